@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.20)
+project(orrery VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "A batch experiment runner for HPC clusters")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug or RelWithDebInfo" FORCE)
+endif()
+option(ORRERY_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+# A fused multiply-add rounds once, not twice, so it would make results depend on the CPU.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    $<$<BOOL:${ORRERY_WERROR}>:-Werror>)
+
+include(cmake/dependencies.cmake)
+add_subdirectory(src)
+
+option(ORRERY_TESTS "Build the tests, which need Check" OFF)
+if(ORRERY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,18 @@
+#include "base/array.h"
+
+#include <string.h>
+
+bool array_grow(void *items_address, size_t *capacity, size_t total, size_t item_size)
+{
+    size_t wanted = *capacity ? 2 * *capacity : 8;
+    if (wanted < total)
+        wanted = total;
+    void *items;
+    memcpy(&items, items_address, sizeof items);
+    items = reallocarray(items, wanted, item_size);
+    if (!items)
+        return false;
+    memcpy(items_address, &items, sizeof items);
+    *capacity = wanted;
+    return true;
+}

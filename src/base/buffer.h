@@ -1,0 +1,38 @@
+/* Bytes written in sequence and read back. A failure sticks, so callers check once, at the end.
+ * Numbers are stored as they lie in memory: Orrery runs on little-endian machines only. */
+#ifndef ORRERY_BASE_BUFFER_H
+#define ORRERY_BASE_BUFFER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/compiler.h"
+
+/* A zeroed Buffer is empty. Once written to, `bytes` has a NUL after its `size` bytes. */
+typedef struct Buffer {
+    char *bytes;
+    size_t size, capacity;
+    bool failed; /* memory ran out */
+} Buffer;
+
+void buffer_put(Buffer *buffer, const void *bytes, size_t size);
+void buffer_put_u64(Buffer *buffer, uint64_t number);
+void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
+void buffer_free(Buffer *buffer);
+
+typedef struct Reader {
+    const char *next;
+    size_t left;
+    bool failed; /* a read went past the end, or the caller refused what it read */
+} Reader;
+
+/* The next `size` bytes in place, perhaps unaligned; NULL after a failure. */
+const void *reader_skip(Reader *reader, size_t size);
+/* These give zeros after a failure. */
+void reader_get(Reader *reader, void *bytes, size_t size);
+uint64_t reader_u64(Reader *reader);
+/* A count of items that follow, refused if so many cannot be there: it is safe to allocate by. */
+size_t reader_count(Reader *reader, size_t item_size);
+
+#endif

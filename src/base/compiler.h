@@ -1,0 +1,14 @@
+/* Hints that gcc and clang share. */
+#ifndef ORRERY_BASE_COMPILER_H
+#define ORRERY_BASE_COMPILER_H
+
+/* For the engine's hot path, which a native model specialises by constant arguments. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define COLD __attribute__((cold))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+#define LENGTH_OF(array) (sizeof(array) / sizeof *(array))
+
+#endif

@@ -1,0 +1,26 @@
+/* A model's code as a shared library, made by the system's C compiler. */
+#ifndef ORRERY_CODEGEN_NATIVE_H
+#define ORRERY_CODEGEN_NATIVE_H
+
+#include "engine/engine.h"
+
+typedef struct Native Native;
+
+/* Whether so many steps and deliveries, in all, repay a compile of this model. */
+bool native_is_worthwhile(const Model *model, double effort);
+
+/* Appends the library's bytes, from the user's cache or else by compiling and caching it.
+ * ORR_SYSTEM says why there is none: no compiler, for one. */
+orr_status native_build(const Model *model, LogLevel log, bool metrics, Buffer *library,
+                        Error *error);
+
+/* Whether native_build would need no compiler. */
+bool native_is_cached(const Model *model, LogLevel log, bool metrics);
+
+/* Loads bytes that native_build made, on this rank or another. */
+orr_status native_load(const Buffer *library, Native **native, Error *error);
+const Backend *native_backend(const Native *native);
+/* Accepts NULL. */
+void native_free(Native *native);
+
+#endif

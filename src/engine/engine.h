@@ -1,0 +1,62 @@
+/* One partition of one run. The engine does no I/O and starts no threads; partitions share only
+ * the model, so any number may run side by side. */
+#ifndef ORRERY_ENGINE_ENGINE_H
+#define ORRERY_ENGINE_ENGINE_H
+
+#include "base/buffer.h"
+#include "engine/outcome.h"
+#include "world/view.h"
+
+typedef struct Partition Partition;
+
+/* The model's code compiled for one log level and metrics setting: see codegen/native.h. */
+typedef struct Backend Backend;
+
+typedef struct RunOptions {
+    uint64_t seed;
+    const Value *params; /* one for each of the model's; copied */
+    LogLevel log;
+    LogSink sink; /* unused at LOG_NONE */
+    bool metrics;
+    const Backend *backend; /* NULL for the interpreter */
+} RunOptions;
+
+/* What a run will be, known before it starts. */
+typedef struct RunSize {
+    int64_t turns, entities;
+} RunSize;
+
+/* Refuses params that make a count, a topology or `turns` impossible, with ORR_BAD_INPUT. */
+orr_status engine_check(const Model *model, const Value *params, RunSize *size, Error *error);
+
+/* A partition before turn 0. It fails only for want of memory. */
+orr_status partition_new(const Model *model, uint32_t index, const RunOptions *options,
+                         Partition **partition, Error *error);
+void partition_free(Partition *partition);
+
+/* Runs whole turns until turn `until` has closed, the run ends, or about `effort` steps, deliveries
+ * and turns are spent (INT64_MAX for no bound on either). Where it pauses changes nothing.
+ *
+ * A fault of the model ends the partition with a failed outcome, and is ORR_OK here. So is running
+ * out of memory, which partition_starved tells apart. Any other status is the sink's. */
+orr_status partition_advance(Partition *partition, int64_t until, int64_t effort, Error *error);
+
+bool partition_ended(const Partition *partition);
+/* Whether it failed for want of memory, which another attempt may have. */
+bool partition_starved(const Partition *partition);
+/* The last turn closed; -1 before turn 0. */
+int64_t partition_turn(const Partition *partition);
+int64_t partition_last_turn(const Partition *partition);
+const World *partition_world(const Partition *partition);
+
+/* Final once it has ended; before that, only the counters and metrics. The partition owns it. */
+const Outcome *partition_outcome(Partition *partition);
+
+/* Appends a checkpoint of a partition that has closed turn 0 and not ended. It serves either wake
+ * queue and either back end. The sink's block is the caller's to save. */
+orr_status partition_save(Partition *partition, Buffer *checkpoint, Error *error);
+
+/* Into a new partition of the same run. The bytes may be hostile. After a failure, free it. */
+orr_status partition_load(Partition *partition, Reader *checkpoint, Error *error);
+
+#endif

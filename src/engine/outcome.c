@@ -1,0 +1,39 @@
+#include "engine/outcome.h"
+
+#include "base/hash.h"
+
+static void add_counters(Counters *total, const Counters *part)
+{
+    total->steps += part->steps;
+    total->messages_delivered += part->messages_delivered;
+    total->messages_dropped += part->messages_dropped;
+    total->mailbox_drops += part->mailbox_drops;
+    total->cascade_loops_detected += part->cascade_loops_detected;
+}
+
+void run_totals_add(RunTotals *totals, const Observers *observers, uint32_t partition,
+                    const Outcome *outcome)
+{
+    add_counters(&totals->counters, &outcome->counters);
+    totals->fingerprint = hash_u64(totals->fingerprint, outcome->state_hash);
+    if (outcome->failed && (!totals->failed || outcome->turn < totals->turns)) {
+        totals->failed = true;
+        totals->failed_partition = partition;
+        totals->turns = outcome->turn;
+    }
+    if (totals->failed)
+        return;
+    totals->turns = outcome->turn;
+    for (uint32_t i = 0; i < observers->result_count; i++)
+        if (observers->results[i].partition == partition)
+            totals->results[i] = outcome->results[i];
+}
+
+void run_totals_seal(RunTotals *totals, const Observers *observers)
+{
+    uint64_t hash = totals->fingerprint;
+    if (!totals->failed)
+        hash = hash_bytes(hash, totals->results, observers->result_count * sizeof(Value));
+    hash = hash_u64(hash, (uint64_t)totals->turns);
+    totals->fingerprint = hash_bytes(hash, &totals->counters, sizeof totals->counters);
+}

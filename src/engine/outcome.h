@@ -1,0 +1,54 @@
+/* What a partition leaves when it ends, and a run's partitions together. */
+#ifndef ORRERY_ENGINE_OUTCOME_H
+#define ORRERY_ENGINE_OUTCOME_H
+
+#include "model/model.h"
+
+typedef struct Counters {
+    int64_t steps, messages_delivered, messages_dropped, mailbox_drops, cascade_loops_detected;
+} Counters;
+
+enum { METRIC_TIERS = 4, METRIC_SLOTS = 256 };
+
+/* These follow from the run alone, whichever structure holds its wakes. */
+typedef struct QueueMetrics {
+    int64_t peak_queued, processed, overflowed;
+    const int64_t *slots; /* METRIC_TIERS x METRIC_SLOTS; NULL with metrics off */
+} QueueMetrics;
+
+/* Sample k was taken at turn k * every. */
+typedef struct Samples {
+    double *items;
+    size_t count, capacity;
+} Samples;
+
+typedef struct Outcome {
+    bool failed;
+    const char *failure; /* one line: file, line, turn, entity and cause */
+    int64_t turn;        /* the last, or the one that failed */
+    Counters counters;
+    uint64_t state_hash;   /* 0 if it failed */
+    const Value *results;  /* all of the model's; only this partition's are set, if it succeeded */
+    const Samples *series; /* all of the model's; only this partition's have samples */
+    int64_t every;
+    QueueMetrics queue;
+    const char *const *warnings; /* a run shows each distinct text once */
+    size_t warning_count;
+} Outcome;
+
+/* A row of results.csv. Zero it, give it `results`, add each partition in order, then seal it. */
+typedef struct RunTotals {
+    Value *results; /* the caller's, one for each of the model's; meaningless if it failed */
+    bool failed;
+    uint32_t failed_partition; /* whose failure the run reports */
+    int64_t turns;
+    Counters counters;
+    uint64_t fingerprint;
+} RunTotals;
+
+/* Reads the outcome's `failed`, `turn`, `counters`, `state_hash` and `results`. */
+void run_totals_add(RunTotals *totals, const Observers *observers, uint32_t partition,
+                    const Outcome *outcome);
+void run_totals_seal(RunTotals *totals, const Observers *observers);
+
+#endif

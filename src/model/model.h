@@ -1,0 +1,139 @@
+/* A compiled scenario. It never changes, and every thread shares it. */
+#ifndef ORRERY_MODEL_MODEL_H
+#define ORRERY_MODEL_MODEL_H
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/value.h"
+#include "model/schema.h"
+
+#define SEED_MAX ((UINT64_C(1) << 53) - 1)
+
+typedef enum Clock { CLOCK_TICK, CLOCK_EVENT } Clock;
+typedef enum Work { WORK_TURN, WORK_FRAME, WORK_EVENT } Work;
+typedef enum Update { UPDATE_ASYNC, UPDATE_SYNC } Update;
+typedef enum Order { ORDER_RANDOM, ORDER_FIXED } Order;
+typedef enum WakeQueue { WAKE_QUEUE_WHEEL, WAKE_QUEUE_HEAP } WakeQueue;
+
+typedef struct Regime {
+    Clock clock;
+    Work work;
+    Update update;
+    Order order;
+    WakeQueue wake_queue;
+    bool batching;
+    int64_t message_cascade_depth, max_cascade_depth;
+} Regime;
+
+typedef struct Limits {
+    int64_t entities, messages, elements, iterations;
+} Limits;
+
+typedef struct Param {
+    const char *name;
+    TypeKind type; /* int, float or bool */
+    Value value;
+} Param;
+
+/* A number that depends on params alone, such as a count. Settings are worked out once a run. */
+typedef struct Setting {
+    const char *name; /* its key, for messages */
+    Position at;
+} Setting;
+
+/* A SettingId counts from 1, so that a zeroed one means "not given". */
+typedef uint32_t SettingId;
+
+typedef enum TopologyKind {
+    TOPOLOGY_NONE,
+    TOPOLOGY_GRID,
+    TOPOLOGY_RING,
+    TOPOLOGY_ERDOS_RENYI,
+    TOPOLOGY_WATTS_STROGATZ,
+    TOPOLOGY_BARABASI_ALBERT,
+    TOPOLOGY_EDGES
+} TopologyKind;
+
+typedef struct Edge {
+    uint32_t source, target;
+} Edge;
+
+typedef struct Topology {
+    TopologyKind kind;
+    Position at;
+    SettingId width, height, radius; /* ints; the radius may be left out */
+    SettingId wrap;                  /* a bool; true if left out */
+    bool von_neumann;
+    SettingId degree;      /* an int: `degree` or `links` */
+    SettingId mean_degree; /* a float */
+    SettingId rewire;      /* a float */
+    const Edge *edges;     /* as in the file, repeats included */
+    size_t edge_count;
+} Topology;
+
+/* A column of a `from` file. A reference's cell is an id, or -1 for none. */
+typedef struct GivenColumn {
+    uint32_t field; /* or GIVEN_STATE */
+    const Value *values;
+    const bool *present; /* false for an empty cell */
+} GivenColumn;
+
+#define GIVEN_STATE UINT32_MAX
+
+/* How a machine's entities come to be. */
+typedef struct Population {
+    SettingId count; /* if left out: the grid's cells, the file's rows, or 1 */
+    SettingId max_count;
+    Topology topology;
+    bool from_file;
+    size_t row_count;
+    const GivenColumn *columns;
+    uint32_t column_count;
+} Population;
+
+/* A column of results.csv. */
+typedef struct Result {
+    const char *name;
+    TypeKind type; /* int, float or bool */
+    uint32_t partition;
+} Result;
+
+typedef struct Series {
+    const char *name;
+    uint32_t partition;
+} Series;
+
+/* A tally fills this many results in a row: count (an int), mean, sd, min, max, p50, p95, p99. */
+enum { RESULTS_PER_TALLY = 8 };
+
+/* Results lie in this order: `results`, time averages (floats), then each tally's. */
+typedef struct Observers {
+    const Result *results;
+    uint32_t result_count; /* all three kinds */
+    uint32_t final_count, average_count, tally_count;
+    const Series *series;
+    uint32_t series_count;
+    SettingId every, warmup;
+} Observers;
+
+typedef struct Model {
+    const char *name, *description;
+    uint64_t seed;
+    const Param *params;
+    uint32_t param_count;
+    const Setting *settings; /* settings[id - 1] */
+    uint32_t setting_count;
+    SettingId turns;
+    Regime regime;
+    Limits limits;
+    Schema schema;
+    const Population *populations; /* by machine */
+    Observers observers;
+    uint32_t partition_count; /* numbered in the order of their first machines */
+    const struct Program *program;
+    const char *const *warnings; /* found at load, ready to print */
+    uint32_t warning_count;
+    Arena arena; /* holds all of the above; positions point into sources that the caller keeps */
+} Model;
+
+#endif

@@ -1,0 +1,70 @@
+/* A partition's log as it is written: one block of rows, handed on whenever it is full. */
+#ifndef ORRERY_WORLD_LOG_H
+#define ORRERY_WORLD_LOG_H
+
+#include "base/error.h"
+
+typedef enum LogLevel { LOG_NONE, LOG_CHANGES, LOG_FULL } LogLevel;
+
+/* These numbers are stored in files. An entity is given by its id, and none by -1. What a kind
+ * does not use is 0. A float goes in `real`, and any other value in `value`. */
+typedef enum RowKind {
+    ROW_CREATE = 0, /* in the state `slot`, its machine's first: all zero, none and unarmed */
+    ROW_DROP = 1,
+    ROW_STATE = 2,     /* slot: the state entered */
+    ROW_FIELD = 3,     /* slot: the field; its new value */
+    ROW_REFERENCE = 4, /* slot: the field; value: the entity */
+    ROW_LIST_PUSH = 5, /* slot: the field; the element */
+    ROW_LIST_POP_FIRST = 6,
+    ROW_LIST_POP_LAST = 7,
+    ROW_LIST_REMOVE = 8, /* value: the element's index */
+    ROW_LIST_CLEAR = 9,
+    ROW_WAKE = 10,              /* value: the turn, or TURN_FOREVER */
+    ROW_EVENT = 11,             /* slot: the event */
+    ROW_MESSAGE_DELIVERED = 12, /* from here on, entity: recipient; slot: route; value: sender */
+    ROW_MESSAGE_DROPPED = 13,
+    ROW_MAILBOX_DROP = 14,
+    ROW_CASCADE_LOOP = 15, /* the guards' rows have no sender, and a value of 0 */
+    ROW_CASCADE_DEPTH_EXCEEDED = 16,
+    ROW_KIND_COUNT
+} RowKind;
+
+extern const char *const ROW_KIND_NAMES[ROW_KIND_COUNT];
+
+/* Part of the format: a log's hash is chained over blocks of this many rows. */
+enum { LOG_BLOCK_ROWS = 16384 };
+
+typedef struct LogBlock {
+    int64_t turn[LOG_BLOCK_ROWS];
+    int64_t entity[LOG_BLOCK_ROWS];
+    int64_t value[LOG_BLOCK_ROWS];
+    double real[LOG_BLOCK_ROWS];
+    uint16_t machine[LOG_BLOCK_ROWS];
+    uint16_t slot[LOG_BLOCK_ROWS];
+    uint8_t kind[LOG_BLOCK_ROWS];
+    uint32_t count;
+} LogBlock;
+
+typedef struct LogRow {
+    int64_t turn, entity, value;
+    double real;
+    uint16_t machine, slot;
+    uint8_t kind;
+} LogRow;
+
+/* The caller owns the block and the rows left in it: at a checkpoint it saves them, and at the
+ * end it writes them. `take` is called with a full block, whose count is then set to 0. If it
+ * fails, the run stops at the end of the turn with that status and error. */
+typedef struct LogSink {
+    LogBlock *block;
+    orr_status (*take)(void *context, const LogBlock *block, Error *error);
+    void *context;
+} LogSink;
+
+LogRow log_block_row(const LogBlock *block, uint32_t index);
+
+/* Extends a log's hash, which starts at 0, by one block. Only a log's last block may be short; an
+ * empty one changes nothing. */
+uint64_t log_hash(uint64_t hash, const LogBlock *block);
+
+#endif
