@@ -16,3 +16,22 @@ foreach(source ${suites})
   set_target_properties(${suite} PROPERTIES ENABLE_EXPORTS ON)
   add_test(NAME ${suite} COMMAND ${suite})
 endforeach()
+
+# The python3 first on PATH is often a private one without the packages.
+function(orrery_python_usable result candidate)
+  execute_process(COMMAND ${candidate} -c "import h5py, pytest"
+                  RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(ORRERY_PYTHON python3 VALIDATOR orrery_python_usable REQUIRED)
+
+# tests/e2e/test_TOPIC.py is the test e2e_TOPIC.
+file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(script ${scripts})
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "e2e_\\1" test ${script})
+  add_test(NAME ${test} COMMAND ${ORRERY_PYTHON} -B -m pytest -q ${script})
+  set_tests_properties(${test} PROPERTIES
+    LABELS e2e ENVIRONMENT ORRERY_BINARY=${PROJECT_BINARY_DIR}/orrery)
+endforeach()
