@@ -32,6 +32,7 @@ orrery_layer(cli orrery_cluster orrery_replay)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
   add_executable(orrery cli/main.c)
   target_link_libraries(orrery PRIVATE orrery_cli)
+  target_compile_definitions(orrery PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
   # Native models and plug-ins call back into the program.
   set_target_properties(orrery PROPERTIES
     ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,94 @@
+/* The program: finds the command and hands it the command line. */
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/nearest.h"
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "cli/report.h"
+
+static const Command HELP_COMMAND;
+
+/* In the order in which --help lists them. */
+static const Command *const COMMANDS[] = {
+    &HELP_COMMAND,
+};
+
+static const Command *find_command(const char *name)
+{
+    for (size_t i = 0; i < LENGTH_OF(COMMANDS); i++)
+        if (strcmp(COMMANDS[i]->name, name) == 0)
+            return COMMANDS[i];
+    return NULL;
+}
+
+static ExitCode refuse_command(const char *name)
+{
+    Nearest nearest = {.word = name};
+    for (size_t i = 0; i < LENGTH_OF(COMMANDS); i++)
+        nearest_offer(&nearest, COMMANDS[i]->name);
+    nearest_offer(&nearest, "--version");
+    if (nearest.best)
+        return report_usage(&(Call){0}, "unknown command '%s'; did you mean '%s'?", name,
+                            nearest.best);
+    return report_usage(&(Call){0}, "unknown command '%s'", name);
+}
+
+static ExitCode call_command(const char *name, int argc, char **argv)
+{
+    Call call = {.command = find_command(name), .argc = argc, .argv = argv};
+    if (!call.command)
+        return refuse_command(name);
+    call.operands = calloc((size_t)argc, sizeof *call.operands);
+    Error error;
+    if (!call.operands)
+        return report_status(error_no_memory(&error), &error);
+    ExitCode code = call.command->main(&call);
+    free((void *)call.operands);
+    return code;
+}
+
+static ExitCode help_main(Call *call)
+{
+    if (!options_parse(call, NULL, 0))
+        return call->exit_code;
+    if (call->operand_count == 1)
+        return call_command(call->operands[0], 3, (char *[]){"orrery", "help", "--help", NULL});
+    help_print_program(stdout, COMMANDS, LENGTH_OF(COMMANDS));
+    return EXIT_DONE;
+}
+
+static const Command HELP_COMMAND = {
+    .name = "help",
+    .operands = "[COMMAND]",
+    .max_operands = 1,
+    .summary = "list the commands, or one command's options",
+    .example = "orrery help sweep",
+    .main = help_main,
+};
+
+static ExitCode dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        help_print_program(stderr, COMMANDS, LENGTH_OF(COMMANDS));
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("orrery " ORRERY_VERSION);
+        return EXIT_DONE;
+    }
+    bool wants_help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
+    return call_command(wants_help ? "help" : argv[1], argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+    /* A file size limit then fails the write, which is reported like a full disk. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+    ExitCode code = dispatch(argc, argv);
+    Error error;
+    if ((fflush(stdout) != 0 || ferror(stdout)) && code == EXIT_DONE)
+        code = report_status(error_system(&error, "cannot write to standard output"), &error);
+    return (int)code;
+}

@@ -1,0 +1,54 @@
+#include "cli/report.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static ExitCode exit_code_of(orr_status status)
+{
+    switch (status) {
+    case ORR_OK: return EXIT_DONE;
+    case ORR_BAD_INPUT: return EXIT_USAGE;
+    case ORR_RUN_FAILED: return EXIT_RUNS_FAILED;
+    default: return EXIT_FAULT;
+    }
+}
+
+/* One that starts with its place in a file stays so, for editors to jump to. */
+static void print_message(const char *severity, const char *text)
+{
+    char mark[16];
+    (void)snprintf(mark, sizeof mark, ": %s: ", severity);
+    (void)fprintf(stderr, "%s%s%s\n", strstr(text, mark) ? "" : "orrery",
+                  strstr(text, mark) ? "" : mark, text);
+}
+
+ExitCode report_status(orr_status status, const Error *error)
+{
+    if (status != ORR_OK)
+        print_message("error", error->text);
+    return exit_code_of(status);
+}
+
+ExitCode report_usage(const Call *call, const char *format, ...)
+{
+    if (call->muted)
+        return EXIT_USAGE;
+    Error mistake;
+    va_list arguments;
+    va_start(arguments, format);
+    error_describe(&mistake, (Position){0}, "error", format, arguments);
+    va_end(arguments);
+    (void)fprintf(stderr, "orrery: error: %s\nSee `orrery %s%s--help`.\n", mistake.text,
+                  call->command ? call->command->name : "", call->command ? " " : "");
+    return EXIT_USAGE;
+}
+
+void report_warning(const char *format, ...)
+{
+    Error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    error_describe(&warning, (Position){0}, "warning", format, arguments);
+    va_end(arguments);
+    print_message("warning", warning.text);
+}

@@ -1,0 +1,16 @@
+/* Errors and warnings on standard error, and the exit code that goes with each. */
+#ifndef ORRERY_CLI_REPORT_H
+#define ORRERY_CLI_REPORT_H
+
+#include "base/error.h"
+#include "cli/command.h"
+
+/* Prints the error, unless the status is ORR_OK, and gives the status's exit code. */
+ExitCode report_status(orr_status status, const Error *error);
+
+/* Prints a mistake on the command line, and where help is. Gives EXIT_USAGE. */
+ExitCode report_usage(const Call *call, const char *format, ...) PRINTF_LIKE(2, 3);
+
+void report_warning(const char *format, ...) PRINTF_LIKE(1, 2);
+
+#endif
