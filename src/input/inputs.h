@@ -1,0 +1,50 @@
+/* The files that an experiment read, so that they can be hashed, stored and read again.
+ *
+ * Each has a name that depends neither on the working folder nor on what was typed: the first
+ * file's is its base name, and any other's is its path from the first one's folder, as the files
+ * spell it ("../scenarios/sir.yaml"). A name is a label: never write to it as a path. */
+#ifndef ORRERY_INPUT_INPUTS_H
+#define ORRERY_INPUT_INPUTS_H
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/error.h"
+
+#define INPUT_MAX_BYTES ((size_t)1 << 30)
+
+typedef struct Input {
+    Source source; /* `text` is NULL and `size` 0 for a file known by its hash alone */
+    const char *name;
+    uint64_t hash; /* of its bytes */
+} Input;
+
+/* A zeroed Inputs is empty and reads from disk. Its sources never move, though it may. */
+typedef struct Inputs {
+    ARRAY(Input *) files; /* in the order in which they were first read */
+    bool restored;        /* it holds stored copies, and reads nothing from disk */
+    /* The caller's to set: where a restored set may find a file known by its hash alone. */
+    const char *stand_in;
+    Arena arena;
+} Inputs;
+
+/* Reads `path`, relative to the file that names it at `named_at`; with a zeroed position,
+ * relative to the working folder. A file named twice is read once. */
+orr_status inputs_read(Inputs *inputs, Position named_at, const char *path, const Source **source,
+                       Error *error);
+
+/* As inputs_read, but keeps only the hash, for a plug-in library. `found` is where it lies on
+ * disk. In a restored set that is `stand_in`, which must have the stored hash, or NULL. */
+orr_status inputs_record(Inputs *inputs, Position named_at, const char *path, const char **found,
+                         Error *error);
+
+/* Adds a stored file, in the stored order. `bytes` is copied; if it is NULL, `hash` stands for it.
+ * Bytes that do not have that hash are ORR_DAMAGED. */
+orr_status inputs_restore(Inputs *inputs, const char *name, const void *bytes, size_t size,
+                          uint64_t hash, Error *error);
+
+/* Covers every name and every byte. */
+uint64_t inputs_hash(const Inputs *inputs);
+
+void inputs_free(Inputs *inputs);
+
+#endif

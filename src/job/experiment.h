@@ -1,0 +1,103 @@
+/* All that is to be run: a model, a design of points, and replicates. `run` is a sweep of one.
+ *
+ * An experiment never changes, and every thread may ask it anything. Its plan is computed on
+ * demand: run = point * replicates + replicate, and task = run * partitions + partition. */
+#ifndef ORRERY_JOB_EXPERIMENT_H
+#define ORRERY_JOB_EXPERIMENT_H
+
+#include "compile/compile.h"
+#include "engine/engine.h"
+#include "input/inputs.h"
+
+/* What the command line may override. A zeroed one overrides nothing. */
+typedef struct ExperimentOptions {
+    bool has_log, metrics;
+    LogLevel log;
+    CompileOptions compile;
+    bool has_seed;
+    uint64_t seed;           /* of a scenario, the run's seed itself; of a job, the job's */
+    const char *const *sets; /* each NAME=VALUE; a name that the job sweeps is refused */
+    size_t set_count;
+} ExperimentOptions;
+
+/* When a point has had enough replicates: see job/stopping.h. */
+typedef struct Until {
+    uint64_t min;
+    uint32_t result; /* an index into the model's results */
+    double half_width, confidence;
+} Until;
+
+typedef struct Experiment {
+    const char *name; /* the stem of the job's or the scenario's file */
+    /* Covers all that changes stored output, and nothing else: not threads, back end or wake queue.
+     * It does not cover the versions of the program, its formats or its random streams. */
+    uint64_t identity;
+    const char *folder; /* the default, out/NAME-HASH */
+    Inputs inputs;      /* the job's file first, or the scenario's if there is no job */
+    const char *recipe; /* one line of JSON that, with the inputs, rebuilds the experiment */
+    const Source *job;  /* NULL for a single run */
+    const Source *scenario;
+    Model *model;
+    LogLevel log;
+    bool metrics;
+
+    uint64_t point_count, run_count, task_count; /* each from 1 to 2^53 */
+    uint64_t replicates;                         /* of each point; `max` if adaptive */
+    bool adaptive;
+    Until until; /* if adaptive */
+
+    uint64_t seed;
+    bool common_random_numbers;
+    const Value *base; /* each param's value where the design does not set it */
+    const bool *swept; /* by param */
+    bool sampled;      /* some points are drawn or come from a table, so they form no grid */
+    struct Design *design;
+    RunSize largest; /* the most turns and the most entities among the points that were checked */
+    Arena arena;
+} Experiment;
+
+/* Each loads, compiles and checks everything, so that a mistake is refused before any run. */
+orr_status experiment_from_job(const char *path, const ExperimentOptions *options,
+                               Experiment **experiment, Error *error);
+orr_status experiment_from_scenario(const char *path, const ExperimentOptions *options,
+                                    Experiment **experiment, Error *error);
+/* Either of the two, by what the file holds. */
+orr_status experiment_from_file(const char *path, const ExperimentOptions *options,
+                                Experiment **experiment, Error *error);
+
+/* From stored inputs (see inputs_restore) and the stored recipe, both of which may be hostile. It
+ * takes the inputs over and zeroes them, even on failure. With `log` NULL the identity is the
+ * stored one; otherwise it is that of the same experiment at that level. */
+orr_status experiment_restore(Inputs *inputs, const char *recipe, const LogLevel *log,
+                              Experiment **experiment, Error *error);
+
+/* Accepts NULL. */
+void experiment_free(Experiment *experiment);
+
+typedef struct Run {
+    uint64_t index, point, replicate, seed;
+} Run;
+
+/* `params` gets a value for each of the model's. */
+void experiment_point(const Experiment *experiment, uint64_t point, Value *params);
+Run experiment_run(const Experiment *experiment, uint64_t index, Value *params);
+
+typedef struct Task {
+    uint64_t run;
+    uint32_t partition;
+} Task;
+
+static inline Task experiment_task(const Experiment *experiment, uint64_t task)
+{
+    uint32_t partitions = experiment->model->partition_count;
+    return (Task){task / partitions, (uint32_t)(task % partitions)};
+}
+
+typedef struct RunRange {
+    uint64_t first, end;
+} RunRange;
+
+/* Shard `index` of `count`: consecutive runs, perhaps none, and whole points if adaptive. */
+RunRange experiment_shard(const Experiment *experiment, uint64_t index, uint64_t count);
+
+#endif
