@@ -5,6 +5,7 @@
 #include "model/model.h"
 
 struct Inputs;
+struct YamlNode;
 
 /* What the command line may override. A zeroed one overrides nothing. */
 typedef struct CompileOptions {
@@ -17,6 +18,11 @@ typedef struct CompileOptions {
 /* Further files are read through `inputs`, which must outlive the model. */
 orr_status compile_scenario(struct Inputs *inputs, const Source *scenario,
                             const CompileOptions *options, Model **model, Error *error);
+
+/* A bool expression of the scenario's params, as a model with those params, no machines and one
+ * setting, for engine_settings to evaluate. `scenario` must outlive it. */
+orr_status compile_condition(const Model *scenario, const struct YamlNode *expression,
+                             Model **condition, Error *error);
 
 /* Accepts NULL. */
 void model_free(Model *model);

@@ -33,6 +33,7 @@ typedef struct Param {
     const char *name;
     TypeKind type; /* int, float or bool */
     Value value;
+    bool in_setting; /* some Setting reads it */
 } Param;
 
 /* A number that depends on params alone, such as a count. Settings are worked out once a run. */
@@ -130,6 +131,7 @@ typedef struct Model {
     const Population *populations; /* by machine */
     Observers observers;
     uint32_t partition_count; /* numbered in the order of their first machines */
+    const struct Plan *plan;
     const struct Program *program;
     const char *const *warnings; /* found at load, ready to print */
     uint32_t warning_count;

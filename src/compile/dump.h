@@ -1,0 +1,13 @@
+/* A model as JSON, for a person or a script that wants to see what a scenario came to. */
+#ifndef ORRERY_COMPILE_DUMP_H
+#define ORRERY_COMPILE_DUMP_H
+
+#include "base/buffer.h"
+#include "model/model.h"
+
+/* Appends the resolved scenario, its regime and its plan, with a final newline. `settings` is what
+ * engine_settings makes of `params`. It fails only for want of memory. */
+orr_status model_dump(const Model *model, uint64_t seed, const Value *params, const Value *settings,
+                      Buffer *json, Error *error);
+
+#endif
