@@ -16,6 +16,10 @@ add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interpositio
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     $<$<BOOL:${ORRERY_WERROR}>:-Werror>)
 
+# Without this, a library that the program never calls is still loaded at every start.
+add_link_options(LINKER:--as-needed)
+
+include(cmake/sanitizers.cmake)
 include(cmake/dependencies.cmake)
 add_subdirectory(src)
 

@@ -18,3 +18,22 @@ orrery_find(jansson jansson.h jansson)
 orrery_find(sleef sleef.h sleef)
 orrery_find(xxhash xxhash.h xxhash)
 orrery_find(yaml yaml.h yaml)
+
+# A shared HDF5 often loads curl and twenty more libraries for its S3 driver, which more than
+# doubles the time to start. So a target marked ORRERY_QUICK_START takes the archive, where there
+# is one that links.
+option(ORRERY_STATIC_HDF5 "Link HDF5 into the program if possible, for a quicker start" ON)
+add_library(external::hdf5 INTERFACE IMPORTED)
+list(GET HDF5_C_LIBRARIES 0 shared)
+string(REGEX REPLACE "\\.so$" ".a" archive ${shared})
+if(ORRERY_STATIC_HDF5 AND EXISTS ${archive})
+  include(CheckFunctionExists)
+  set(CMAKE_REQUIRED_LIBRARIES ${archive} ${HDF5_C_LIBRARIES})
+  check_function_exists(H5Fcreate HDF5_ARCHIVE_LINKS)
+  unset(CMAKE_REQUIRED_LIBRARIES)
+  if(HDF5_ARCHIVE_LINKS)
+    target_link_libraries(external::hdf5 INTERFACE
+                          $<$<BOOL:$<TARGET_PROPERTY:ORRERY_QUICK_START>>:${archive}>)
+  endif()
+endif()
+target_link_libraries(external::hdf5 INTERFACE HDF5::HDF5)

@@ -1,3 +1,5 @@
+cmake_minimum_required(VERSION 3.25) # for find_program(VALIDATOR); the program itself needs less
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
@@ -15,7 +17,10 @@ foreach(source ${suites})
   target_link_libraries(${suite} PRIVATE test_support)
   set_target_properties(${suite} PROPERTIES ENABLE_EXPORTS ON)
   add_test(NAME ${suite} COMMAND ${suite})
+  set_tests_properties(${suite} PROPERTIES ENVIRONMENT "${ORRERY_TEST_ENVIRONMENT}")
 endforeach()
+
+add_subdirectory(fuzz)
 
 # The python3 first on PATH is often a private one without the packages.
 function(orrery_python_usable result candidate)
@@ -32,6 +37,8 @@ file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script ${scripts})
   string(REGEX REPLACE ".*/test_(.*)\\.py" "e2e_\\1" test ${script})
   add_test(NAME ${test} COMMAND ${ORRERY_PYTHON} -B -m pytest -q ${script})
-  set_tests_properties(${test} PROPERTIES
-    LABELS e2e ENVIRONMENT ORRERY_BINARY=${PROJECT_BINARY_DIR}/orrery)
+  file(STRINGS ${script} threaded REGEX "mark\\.threaded")
+  list(TRANSFORM threaded REPLACE ".+" threaded)
+  set_tests_properties(${test} PROPERTIES LABELS "e2e;${threaded}" ENVIRONMENT
+    "ORRERY_BINARY=${PROJECT_BINARY_DIR}/orrery;${ORRERY_TEST_ENVIRONMENT}")
 endforeach()

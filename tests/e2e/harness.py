@@ -28,7 +28,10 @@ MPI_ENV = {
 
 def mpirun(ranks):
     """The words that launch `ranks` ranks, however few cores there are."""
-    return ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
+    words = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
+    if SANITIZER == "address":  # only the slow unwinder sees that a leak is Open MPI's
+        words += ["-x", f"ASAN_OPTIONS={os.environ['ASAN_OPTIONS']}:fast_unwind_on_malloc=0"]
+    return words
 
 
 def start(command, cwd=None, env=None, limits=None, **options):
