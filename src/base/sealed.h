@@ -1,0 +1,40 @@
+/* Files that bear their final name only when whole. One is written under a unique temporary name
+ * in the same folder, synced and renamed; then the folder is synced, so that the name lasts too. */
+#ifndef ORRERY_BASE_SEALED_H
+#define ORRERY_BASE_SEALED_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+#include "base/error.h"
+
+typedef struct Path {
+    char text[PATH_MAX];
+} Path;
+
+/* Refuses a path that is too long. */
+orr_status path_format(Path *path, Error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Makes a folder and any above it that are missing. */
+orr_status path_make_folders(const char *path, Error *error);
+
+/* A zeroed SealedFile is closed. A library may write to `temporary` by name. */
+typedef struct SealedFile {
+    Path path, temporary;
+    int descriptor;
+    bool open;
+} SealedFile;
+
+orr_status sealed_open(SealedFile *file, const char *path, Error *error);
+orr_status sealed_write(SealedFile *file, const void *bytes, size_t size, Error *error);
+/* Closes it, whatever happens. It replaces any file of that name. */
+orr_status sealed_commit(SealedFile *file, Error *error);
+/* Removes the temporary file, unless it has been committed. */
+void sealed_discard(SealedFile *file);
+
+/* All of the above, for bytes at hand. */
+orr_status sealed_save(const char *path, const void *bytes, size_t size, Error *error);
+
+/* If `name` is that of a temporary file, gives the final name that it was meant for. */
+bool sealed_final_name(const char *name, char final[static NAME_MAX + 1]);
+
+#endif

@@ -1,0 +1,26 @@
+/* HDF5's shuffle and deflate filters, done outside the library so that threads can share the work.
+ * A shuffled chunk is a row of planes: every item's byte 0, then every item's byte 1, and so on. */
+#ifndef ORRERY_STORE_CHUNK_H
+#define ORRERY_STORE_CHUNK_H
+
+#include "base/buffer.h"
+#include "world/log.h"
+
+/* Every chunk that Orrery writes has this many items. */
+enum { CHUNK_ROWS = LOG_BLOCK_ROWS };
+
+/* A thread's compressor; NULL when memory runs out. */
+typedef struct Deflater Deflater;
+Deflater *deflater_new(void);
+void deflater_free(Deflater *deflater);
+
+/* Each appends one chunk: of `rows` items (at least 1) padded with the last, or of whole planes. */
+void chunk_encode(Deflater *deflater, const void *items, size_t width, size_t rows, Buffer *chunk);
+void chunk_deflate(Deflater *deflater, const uint8_t *planes, size_t width, Buffer *chunk);
+
+/* Fills `width` planes. False unless the bytes, which may be hostile, are exactly such a chunk. */
+bool chunk_inflate(const void *chunk, size_t size, size_t width, uint8_t *planes);
+/* Gives the first `rows` items. */
+void chunk_unshuffle(const uint8_t *planes, size_t width, size_t rows, void *items);
+
+#endif

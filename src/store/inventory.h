@@ -1,0 +1,51 @@
+/* What is done, known from sealed files alone. It holds stretches of tasks, and reads a task's
+ * record only when asked. It never calls HDF5, and serves one thread at a time. */
+#ifndef ORRERY_STORE_INVENTORY_H
+#define ORRERY_STORE_INVENTORY_H
+
+#include "engine/outcome.h"
+#include "store/folder.h"
+
+typedef struct Inventory Inventory;
+
+typedef struct Warner {
+    void (*warn)(void *context, const char *text); /* may be NULL */
+    void *context;
+} Warner;
+
+/* Reads the indexes and changes nothing, so it is safe beside a live writer. Damaged files are left
+ * out. For `status`, and for the merge after a run. */
+orr_status inventory_survey(const Experiment *experiment, const char *folder, Warner warner,
+                            Inventory **inventory, Error *error);
+
+/* For a writer that is starting. Also checks every byte that its claim covers, removes what is
+ * damaged, and warns of that and of files that have gone missing: their tasks are not done. */
+orr_status inventory_audit(const Experiment *experiment, const Folder *folder, Warner warner,
+                           Inventory **inventory, Error *error);
+void inventory_free(Inventory *inventory);
+
+/* The first task from `task` on that is not done, and the first that is (UINT64_MAX if none). */
+uint64_t inventory_next_undone(const Inventory *inventory, uint64_t task);
+uint64_t inventory_next_done(const Inventory *inventory, uint64_t task);
+
+/* The tasks that are not done and can be resumed, ascending. */
+const uint64_t *inventory_checkpoints(const Inventory *inventory, size_t *count);
+
+bool inventory_has_run(const Inventory *inventory, uint64_t run);
+/* Of a run that it has. Set `totals->results` first. Quickest in ascending order. */
+orr_status inventory_read_run(Inventory *inventory, uint64_t run, RunTotals *totals, Error *error);
+
+/* Counts of runs. With adaptive replicates, surplus runs are in none, and `left` is the most that
+ * unsettled points may still need. */
+typedef struct Census {
+    uint64_t done; /* the failed included */
+    uint64_t failed;
+    uint64_t checkpointed; /* among those left */
+    uint64_t left;
+    uint64_t tasks_done, part_count, bytes;
+    char missing[256]; /* the first of the runs left, as "3, 7-12, ..." */
+} Census;
+
+orr_status inventory_census(Inventory *inventory, Census *census, Error *error);
+
+#endif
