@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/utf8.h"
+
 enum { EXCERPT_BEFORE = 80, EXCERPT_WIDTH = 160 };
 
 static void append_list(Error *error, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
@@ -31,9 +33,7 @@ static bool ends_line(char byte)
 
 static const char *find_line(const Source *source, uint32_t line)
 {
-    const char *at = source->text;
-    if (strncmp(at, "\xEF\xBB\xBF", 3) == 0)
-        at += 3;
+    const char *at = utf8_skip_mark(source->text);
     for (; line > 1 && *at; line--) {
         at += strcspn(at, "\r\n");
         at += at[0] == '\r' && at[1] == '\n' ? 2 : at[0] != '\0';
@@ -62,6 +62,17 @@ static void append_excerpt(Error *error, Position at)
         append(error, "\n  %.*s\n  %*s^", (int)(end - start), start, (int)(before - hidden), "");
 }
 
+/* A message quotes users' files, whose bytes must not upset a terminal or a script. */
+static void make_printable(char *text)
+{
+    while (*text) {
+        size_t width = utf8_width(text);
+        if (width == 0 || ((unsigned char)*text < ' ' && *text != '\n' && *text != '\t'))
+            *text = '?';
+        text += width ? width : 1;
+    }
+}
+
 void error_describe(Error *error, Position at, const char *severity, const char *format,
                     va_list arguments)
 {
@@ -71,6 +82,7 @@ void error_describe(Error *error, Position at, const char *severity, const char 
     append_list(&described, format, arguments);
     if (at.source)
         append_excerpt(&described, at);
+    make_printable(described.text);
     *error = described;
 }
 

@@ -9,7 +9,7 @@
 #include "base/arena.h"
 #include "input/scalar.h"
 
-enum { DOCUMENT_MAX_BYTES = 64 << 20, DOCUMENT_MAX_DEPTH = 64, DOCUMENT_MAX_NODES = 4000000 };
+enum { DOCUMENT_MAX_BYTES = 64 << 20, DOCUMENT_MAX_DEPTH = 64, DOCUMENT_MAX_NODES = 2000000 };
 
 typedef enum YamlKind { YAML_SCALAR, YAML_LIST, YAML_MAP } YamlKind;
 typedef enum YamlStyle { YAML_PLAIN, YAML_QUOTED, YAML_BLOCK /* | or > */ } YamlStyle;
@@ -28,7 +28,7 @@ struct YamlNode {
     Position at;
     const char *text;         /* a scalar's, with no NUL inside; "" for a list or a map */
     const char *written;      /* where a scalar starts in the source, for node_position */
-    const YamlEntry *entries; /* in the file's order; merged ones stand where their `<<` did */
+    const YamlEntry *entries; /* in the file's order; a merged key stands where it first came */
     size_t count;             /* of entries; 0 for a scalar */
 };
 

@@ -1,4 +1,4 @@
-/* The known name nearest to a misspelt one. */
+/* The end of a message about an unknown name. */
 #ifndef ORRERY_INPUT_SUGGEST_H
 #define ORRERY_INPUT_SUGGEST_H
 
@@ -16,7 +16,7 @@ typedef struct Suggestion {
 
 void suggestion_offer(Suggestion *suggestion, const char *name);
 
-/* The end of a message: "; did you mean 'x'?", else "; expected one of: a, b", else "". */
+/* "; did you mean 'x'?", else "; expected one of: a, b", else "". */
 const char *suggestion_text(Suggestion *suggestion);
 
 #endif

@@ -1,0 +1,20 @@
+/* What libyaml refused, in words that say what to do. Private to this folder. */
+#ifndef ORRERY_INPUT_YAML_FAULT_H
+#define ORRERY_INPUT_YAML_FAULT_H
+
+#include <yaml.h>
+
+#include "base/error.h"
+
+#define FLOW_ADVICE "quote it or use block style"
+
+static inline Position position_of_mark(const Source *source, yaml_mark_t mark)
+{
+    return (Position){source, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+}
+
+/* `found` is the source from the parser's problem mark on, or "" if that is not known. */
+orr_status yaml_fault(const yaml_parser_t *parser, const Source *source, const char *found,
+                      Error *error);
+
+#endif
