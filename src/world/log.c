@@ -22,17 +22,6 @@ const char *const ROW_KIND_NAMES[ROW_KIND_COUNT] = {
     [ROW_CASCADE_DEPTH_EXCEEDED] = "cascade_depth_exceeded",
 };
 
-LogRow log_block_row(const LogBlock *block, uint32_t index)
-{
-    return (LogRow){.turn = block->turn[index],
-                    .entity = block->entity[index],
-                    .value = block->value[index],
-                    .real = block->real[index],
-                    .machine = block->machine[index],
-                    .slot = block->slot[index],
-                    .kind = block->kind[index]};
-}
-
 uint64_t log_hash(uint64_t hash, const LogBlock *block)
 {
     size_t rows = block->count;

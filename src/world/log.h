@@ -61,7 +61,16 @@ typedef struct LogSink {
     void *context;
 } LogSink;
 
-LogRow log_block_row(const LogBlock *block, uint32_t index);
+static inline LogRow log_block_row(const LogBlock *block, uint32_t index)
+{
+    return (LogRow){.turn = block->turn[index],
+                    .entity = block->entity[index],
+                    .value = block->value[index],
+                    .real = block->real[index],
+                    .machine = block->machine[index],
+                    .slot = block->slot[index],
+                    .kind = block->kind[index]};
+}
 
 /* Extends a log's hash, which starts at 0, by one block. Only a log's last block may be short; an
  * empty one changes nothing. */

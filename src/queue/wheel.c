@@ -1,0 +1,111 @@
+#include "queue/wheel.h"
+
+#include <stdlib.h>
+
+bool wheel_fill_pool(Wheel *wheel, size_t width)
+{
+    WheelChunk *chunk = malloc(sizeof *chunk + WHEEL_CHUNK_ENTRIES * width * sizeof(Value));
+    if (!chunk)
+        return false;
+    chunk->next = wheel->pool;
+    wheel->pool = chunk;
+    return true;
+}
+
+static Entry *chunk_end(const WheelSlot *slot, WheelChunk *chunk, size_t width)
+{
+    return chunk == slot->last ? slot->free : wheel_chunk_entry(chunk, WHEEL_CHUNK_ENTRIES, width);
+}
+
+ALWAYS_INLINE bool push_all(Wheel *wheel, const Entry *entry, const Entry *end, size_t width)
+{
+    for (; entry != end; entry = entry_after(entry, 1, width)) {
+        Entry *moved = wheel_push(wheel, wheel_due_of(wheel, entry), width);
+        if (!moved)
+            return false;
+        entry_copy(moved, entry, width);
+    }
+    return true;
+}
+
+bool wheel_cascade(Wheel *wheel, size_t width)
+{
+    size_t index = wheel_lowest_slot(wheel);
+    WheelSlot *slot = &wheel->slots[index];
+    wheel->now = wheel_slot_start(wheel, index);
+    EntrySpan span;
+    do {
+        /* A chunk is taken only once it is copied, or a push would get it from the pool. */
+        const Entry *first = wheel_chunk_entry(slot->first, 0, width);
+        const Entry *end = chunk_end(slot, slot->first, width);
+        bool pushed = width == ENTRY_MIN_WIDTH ? push_all(wheel, first, end, ENTRY_MIN_WIDTH)
+                                               : push_all(wheel, first, end, width);
+        if (!pushed)
+            return false;
+    } while (wheel_take(wheel, index, width, &span));
+    return true;
+}
+
+static void pool_chunks(Wheel *wheel, WheelChunk *first, WheelChunk *last)
+{
+    last->next = wheel->pool;
+    wheel->pool = first;
+}
+
+/* Ends the slot after `used` entries of `chunk`. */
+static void truncate_slot(Wheel *wheel, size_t index, WheelChunk *chunk, size_t used, size_t width)
+{
+    WheelSlot *slot = &wheel->slots[index];
+    if (used == 0) {
+        pool_chunks(wheel, slot->first, slot->last);
+        wheel_vacate(wheel, index);
+        return;
+    }
+    if (chunk != slot->last)
+        pool_chunks(wheel, chunk->next, slot->last);
+    chunk->next = NULL;
+    slot->last = chunk;
+    slot->free = wheel_chunk_entry(chunk, used, width);
+    slot->end = wheel_chunk_entry(chunk, WHEEL_CHUNK_ENTRIES, width);
+}
+
+static void filter_slot(Wheel *wheel, size_t index, size_t width, EntryFilter *keep, void *context)
+{
+    const WheelSlot *slot = &wheel->slots[index];
+    WheelChunk *filling = slot->first;
+    size_t used = 0;
+    for (WheelChunk *chunk = slot->first; chunk; chunk = chunk->next) {
+        const Entry *entry = wheel_chunk_entry(chunk, 0, width);
+        for (; entry != chunk_end(slot, chunk, width); entry = entry_after(entry, 1, width)) {
+            if (!keep(context, wheel_due_of(wheel, entry), entry))
+                continue;
+            if (used == WHEEL_CHUNK_ENTRIES) {
+                filling = filling->next;
+                used = 0;
+            }
+            entry_copy(wheel_chunk_entry(filling, used++, width), entry, width);
+        }
+    }
+    truncate_slot(wheel, index, filling, used, width);
+}
+
+void wheel_filter(Wheel *wheel, size_t width, EntryFilter *keep, void *context)
+{
+    for (size_t index = 0; index < WHEEL_SLOTS; index++)
+        if (wheel->slots[index].first)
+            filter_slot(wheel, index, width, keep, context);
+}
+
+void wheel_free(Wheel *wheel)
+{
+    while (wheel->occupied_words) {
+        size_t index = wheel_lowest_slot(wheel);
+        pool_chunks(wheel, wheel->slots[index].first, wheel->slots[index].last);
+        wheel_vacate(wheel, index);
+    }
+    while (wheel->pool) {
+        WheelChunk *next = wheel->pool->next;
+        free(wheel->pool);
+        wheel->pool = next;
+    }
+}

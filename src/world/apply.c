@@ -1,0 +1,115 @@
+/* Log rows as changes to a world. Nothing in a row is trusted. */
+#include "world/mutate.h"
+
+static orr_status refuse(Error *error, const char *reason)
+{
+    return error_set(error, ORR_DAMAGED, "%s", reason);
+}
+
+static orr_status done(bool had_memory, Error *error)
+{
+    return had_memory ? ORR_OK : error_no_memory(error);
+}
+
+static orr_status apply_create(World *world, const LogRow *row, Error *error)
+{
+    const Table *table = &world->tables[row->machine];
+    if (row->entity != table->next_id || table->live >= MAX_ROWS || table->next_id >= MAX_IDS)
+        return refuse(error, "it creates an entity out of order");
+    Handle who = world_create(world, row->machine);
+    return done(who != HANDLE_NONE && world_admit(world, row->machine, who), error);
+}
+
+static orr_status apply_list_edit(World *world, const LogRow *row, Handle who, Error *error)
+{
+    int64_t needed = row->kind == ROW_LIST_REMOVE ? row->value : 0;
+    if (needed < 0 || needed >= world_list(world, row->slot, who)->count)
+        return refuse(error, "it takes from a list an element that is not there");
+    if (row->kind == ROW_LIST_REMOVE)
+        world_list_remove(world, row->slot, who, (uint32_t)row->value);
+    else if (row->kind == ROW_LIST_CLEAR)
+        world_list_clear(world, row->slot, who);
+    else
+        world_list_pop(world, &world->layout, row->slot, who, row->kind);
+    return ORR_OK;
+}
+
+static bool kind_suits(RowKind kind, const Field *field)
+{
+    if (field->is_list)
+        return kind != ROW_FIELD && kind != ROW_REFERENCE;
+    return kind == (field->type.kind == TYPE_ENTITY ? ROW_REFERENCE : ROW_FIELD);
+}
+
+static orr_status apply_to_field(World *world, const LogRow *row, Handle who, Error *error)
+{
+    const Schema *schema = &world->layout.schema;
+    if (row->slot >= schema->field_count || schema->fields[row->slot].machine != row->machine ||
+        !kind_suits(row->kind, &schema->fields[row->slot]))
+        return refuse(error, "its machine has no such field");
+    const Field *field = &schema->fields[row->slot];
+    if (field->is_list && row->kind != ROW_LIST_PUSH)
+        return apply_list_edit(world, row, who, error);
+    Value value = field->type.kind == TYPE_FLOAT ? (Value){.f = row->real} : (Value){row->value};
+    if (!world_import(world, field->type, &value))
+        return refuse(error, "its value is not one that the field can hold");
+    if (field->is_list)
+        return done(world_list_push(world, &world->layout, row->slot, who, value), error);
+    world_set(world, row->slot, who, value);
+    return ORR_OK;
+}
+
+static orr_status apply_to_entity(World *world, const LogRow *row, Error *error)
+{
+    const Layout *layout = &world->layout;
+    Handle who = world_find(world, row->machine, row->entity);
+    if (who == HANDLE_NONE)
+        return refuse(error, "its entity does not exist");
+    switch (row->kind) {
+    case ROW_DROP:
+        if (!world_can_drop(layout, row->machine))
+            return refuse(error, "its machine is never dropped");
+        return done(world_drop(world, row->machine, who), error);
+    case ROW_STATE:
+        if (row->slot >= layout->schema.state_count ||
+            layout->schema.states[row->slot].machine != row->machine)
+            return refuse(error, "its machine has no such state");
+        return done(world_set_state(world, layout, row->machine, who, row->slot), error);
+    case ROW_WAKE: world_set_wake(world, layout, row->machine, who, row->value); return ORR_OK;
+    default: return apply_to_field(world, row, who, error);
+    }
+}
+
+static orr_status apply_row(World *world, const LogRow *row, Error *error)
+{
+    const Schema *schema = &world->layout.schema;
+    if (row->turn < world->turn)
+        return refuse(error, "its turn is before that of the row above");
+    world->turn = row->turn;
+    if (row->kind >= ROW_KIND_COUNT)
+        return refuse(error, "its kind is unknown");
+    if (row->machine >= schema->machine_count ||
+        schema->machines[row->machine].partition != world->partition)
+        return refuse(error, "its machine is not in this partition");
+    if (row->kind == ROW_CREATE)
+        return apply_create(world, row, error);
+    if (row->kind < ROW_EVENT)
+        return apply_to_entity(world, row, error);
+    if (row->slot >= (row->kind == ROW_EVENT ? schema->event_count : schema->route_count))
+        return refuse(error, "its event or message is unknown");
+    return ORR_OK;
+}
+
+orr_status world_apply(World *world, const LogBlock *block, uint32_t first, uint32_t end,
+                       uint32_t *failed_at, Error *error)
+{
+    for (uint32_t at = first; at < end; at++) {
+        LogRow row = log_block_row(block, at);
+        orr_status status = apply_row(world, &row, error);
+        if (status != ORR_OK) {
+            *failed_at = at;
+            return status;
+        }
+    }
+    return ORR_OK;
+}

@@ -1,0 +1,149 @@
+/* Every change to a world, each of which logs itself if it alters a value. A live run, a replay
+ * and a resume all go through these. A function that returns false has run out of memory. */
+#ifndef ORRERY_WORLD_MUTATE_H
+#define ORRERY_WORLD_MUTATE_H
+
+#include "world/world.h"
+
+void world_flush_log(World *world);
+
+/* None when memory runs out. The machine must be below MAX_ROWS and MAX_IDS. */
+Handle world_create(World *world, uint32_t machine);
+/* Between creation and admission these take the place of world_set_state and world_set. */
+void world_init_state(World *world, uint32_t machine, Handle who, uint32_t state);
+void world_init_field(World *world, uint32_t field, Handle who, Value value);
+bool world_admit(World *world, uint32_t machine, Handle who);
+bool world_drop(World *world, uint32_t machine, Handle who);
+
+/* Keeps a state's members in step with world_set_state. */
+bool world_move_member(World *world, uint32_t machine, uint32_t row, uint32_t state);
+/* Puts a row last in the inverse of the live entity that it points at, or takes it out. */
+void world_link(World *world, uint32_t field, uint32_t row);
+void world_unlink(World *world, uint32_t field, uint32_t row);
+
+void world_set_reference(World *world, uint32_t field, Handle who, Handle target);
+/* A field or a reference, of any type. */
+void world_set(World *world, uint32_t field, Handle who, Value value);
+void world_list_remove(World *world, uint32_t field, Handle who, uint32_t index);
+void world_list_clear(World *world, uint32_t field, Handle who);
+
+ALWAYS_INLINE void world_log(World *world, LogRow row)
+{
+    LogBlock *block = world->sink.block;
+    uint32_t at = block->count;
+    block->turn[at] = world->turn;
+    block->entity[at] = row.entity;
+    block->value[at] = row.value;
+    block->real[at] = row.real;
+    block->machine[at] = row.machine;
+    block->slot[at] = row.slot;
+    block->kind[at] = row.kind;
+    block->count = at + 1;
+    if (UNLIKELY(at + 1 == LOG_BLOCK_ROWS))
+        world_flush_log(world);
+}
+
+ALWAYS_INLINE void world_log_entity(World *world, RowKind kind, uint32_t machine, Handle who,
+                                    uint32_t slot, int64_t value)
+{
+    world_log(world, (LogRow){.kind = (uint8_t)kind,
+                              .machine = (uint16_t)machine,
+                              .entity = handle_id_or_none(who),
+                              .slot = (uint16_t)slot,
+                              .value = value});
+}
+
+/* `value` is of the field's type, and exported. */
+ALWAYS_INLINE void world_log_value(World *world, const Layout *layout, RowKind kind, uint32_t field,
+                                   Handle who, Value value)
+{
+    const Field *about = &layout->schema.fields[field];
+    bool real = about->type.kind == TYPE_FLOAT;
+    world_log(world, (LogRow){.kind = (uint8_t)kind,
+                              .machine = (uint16_t)about->machine,
+                              .entity = handle_id(who),
+                              .slot = (uint16_t)field,
+                              .value = real ? 0 : value.i,
+                              .real = real ? value.f : 0});
+}
+
+/* An int, or a float that has been through value_of_float. */
+ALWAYS_INLINE void world_set_number(World *world, const Layout *layout, uint32_t field, Handle who,
+                                    Value value)
+{
+    Value *cell = &world->columns[field].values[handle_row(who)];
+    bool logged = layout->log != LOG_NONE && cell->i != value.i;
+    *cell = value;
+    if (logged)
+        world_log_value(world, layout, ROW_FIELD, field, who, value);
+}
+
+ALWAYS_INLINE void world_set_bool(World *world, const Layout *layout, uint32_t field, Handle who,
+                                  bool value)
+{
+    bool *cell = &world->columns[field].bools[handle_row(who)];
+    bool logged = layout->log != LOG_NONE && *cell != value;
+    *cell = value;
+    if (logged)
+        world_log_value(world, layout, ROW_FIELD, field, who, (Value){value});
+}
+
+ALWAYS_INLINE bool world_set_state(World *world, const Layout *layout, uint32_t machine, Handle who,
+                                   uint32_t state)
+{
+    uint16_t *cell = &world->tables[machine].state[handle_row(who)];
+    if (*cell == state)
+        return true;
+    if (!layout->schema.machines[machine].lists_states) {
+        world->members[*cell].count--;
+        world->members[state].count++;
+    } else if (!world_move_member(world, machine, handle_row(who), state)) {
+        return false;
+    }
+    *cell = (uint16_t)state;
+    if (layout->log != LOG_NONE)
+        world_log_entity(world, ROW_STATE, machine, who, state, 0);
+    return true;
+}
+
+ALWAYS_INLINE void world_set_wake(World *world, const Layout *layout, uint32_t machine, Handle who,
+                                  int64_t when)
+{
+    int64_t *cell = &world->tables[machine].wake[handle_row(who)];
+    bool logged = layout->log != LOG_NONE && *cell != when;
+    *cell = when;
+    if (logged)
+        world_log_entity(world, ROW_WAKE, machine, who, 0, when);
+}
+
+ALWAYS_INLINE List *world_list(const World *world, uint32_t field, Handle who)
+{
+    return &world->columns[field].lists[handle_row(who)];
+}
+
+ALWAYS_INLINE bool world_list_push(World *world, const Layout *layout, uint32_t field, Handle who,
+                                   Value element)
+{
+    if (!list_push(world_list(world, field, who), element))
+        return false;
+    world->elements++;
+    if (layout->log != LOG_NONE) {
+        Value exported = world_export(world, layout, layout->schema.fields[field].type, element);
+        world_log_value(world, layout, ROW_LIST_PUSH, field, who, exported);
+    }
+    return true;
+}
+
+/* `end` is ROW_LIST_POP_FIRST or ROW_LIST_POP_LAST. The list must not be empty. */
+ALWAYS_INLINE void world_list_pop(World *world, const Layout *layout, uint32_t field, Handle who,
+                                  RowKind end)
+{
+    List *list = world_list(world, field, who);
+    list->head += end == ROW_LIST_POP_FIRST;
+    list->count--;
+    world->elements--;
+    if (layout->log != LOG_NONE)
+        world_log_entity(world, end, layout->schema.fields[field].machine, who, field, 0);
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* Rows in order of id, in time that follows their number: a radix sort, but for a few. */
+#include "world/world.h"
+
+enum { FEW = 32, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+
+static void insertion_sort(uint64_t *keys, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        uint64_t key = keys[i];
+        size_t at = i;
+        for (; at > 0 && keys[at - 1] > key; at--)
+            keys[at] = keys[at - 1];
+        keys[at] = key;
+    }
+}
+
+static void sort_by_digit(const uint64_t *from, uint64_t *to, size_t count, int shift)
+{
+    uint32_t starts[DIGITS] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[(from[i] >> shift) % DIGITS]++;
+    for (uint32_t digit = 0, total = 0; digit < DIGITS; digit++) {
+        uint32_t size = starts[digit];
+        starts[digit] = total;
+        total += size;
+    }
+    for (size_t i = 0; i < count; i++)
+        to[starts[(from[i] >> shift) % DIGITS]++] = from[i];
+}
+
+/* `keys` has room for twice `count`; the result lies in either half. */
+static const uint64_t *radix_sort(uint64_t *keys, size_t count)
+{
+    uint64_t differing = 0, *spare = keys + count;
+    bool sorted = true;
+    for (size_t i = 1; i < count; i++) {
+        differing |= keys[i] ^ keys[0];
+        sorted &= keys[i - 1] <= keys[i];
+    }
+    for (int shift = HANDLE_ROW_BITS; !sorted && shift < 64 && differing >> shift;
+         shift += DIGIT_BITS) {
+        sort_by_digit(keys, spare, count, shift);
+        uint64_t *filled = spare;
+        spare = keys;
+        keys = filled;
+    }
+    return keys;
+}
+
+bool world_sort_rows(World *world, uint32_t machine, uint32_t *rows, size_t *count)
+{
+    size_t given = *count;
+    if (!array_reserve(&world->sort_keys, 2 * given))
+        return false;
+    uint64_t *keys = world->sort_keys.items;
+    for (size_t i = 0; i < given; i++) {
+        int64_t id = handle_id(world_handle(world, &world->layout, machine, rows[i]));
+        keys[i] = (uint64_t)id << HANDLE_ROW_BITS | rows[i];
+    }
+    const uint64_t *sorted = keys;
+    if (given <= FEW)
+        insertion_sort(keys, given);
+    else
+        sorted = radix_sort(keys, given);
+    size_t kept = 0;
+    for (size_t i = 0; i < given; i++)
+        if (i == 0 || sorted[i] != sorted[i - 1])
+            rows[kept++] = sorted[i] & MAX_ROWS;
+    *count = kept;
+    return true;
+}

@@ -1,0 +1,89 @@
+/* Entities by id. */
+#include "world/mutate.h"
+
+/* The first place whose id is at least `id`. Ids rise by at least one a place, which bounds the
+ * search from both ends, and ends it at once where few have been dropped. */
+static size_t roster_search(const Roster *roster, int64_t id)
+{
+    size_t low = roster->start, high = roster->count;
+    if (low == high || id <= handle_id(roster->items[low]))
+        return low;
+    if (id > handle_id(roster->items[high - 1]))
+        return high;
+    size_t span = --high - low;
+    size_t above_first = (size_t)(id - handle_id(roster->items[low]));
+    size_t below_last = (size_t)(handle_id(roster->items[high]) - id);
+    if (above_first < span)
+        high = low + above_first;
+    if (below_last < span)
+        low += span - below_last;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        bool before = handle_id(roster->items[middle]) < id;
+        low = before ? middle + 1 : low;
+        high = before ? high : middle;
+    }
+    return low;
+}
+
+Handle world_find(const World *world, uint32_t machine, int64_t id)
+{
+    const Table *table = &world->tables[machine];
+    if (!world_can_drop(&world->layout, machine))
+        return id >= 0 && id < table->count ? id : HANDLE_NONE;
+    size_t at = roster_search(&table->roster, id);
+    if (at == table->roster.count || handle_id(table->roster.items[at]) != id)
+        return HANDLE_NONE;
+    return world_live_or_none(world, &world->layout, machine, table->roster.items[at]);
+}
+
+bool world_import(const World *world, Type type, Value *value)
+{
+    if (type.kind != TYPE_ENTITY || value->i == HANDLE_NONE)
+        return type.kind != TYPE_BOOL || value->i == 0 || value->i == 1;
+    value->i = world_find(world, type.machine, value->i);
+    return value->i != HANDLE_NONE;
+}
+
+int64_t world_next_id(const World *world, uint32_t machine, int64_t from)
+{
+    const Roster *roster = &world->tables[machine].roster;
+    int64_t at = from < 0 ? 0 : from;
+    if (world_can_drop(&world->layout, machine))
+        at = (int64_t)(roster_search(roster, at) - roster->start);
+    return handle_id_or_none(world_walk(world, &world->layout, machine, &at));
+}
+
+uint32_t world_state_of(const World *world, uint32_t machine, int64_t id)
+{
+    return world->tables[machine].state[handle_row(world_find(world, machine, id))];
+}
+
+int64_t world_wake_of(const World *world, uint32_t machine, int64_t id)
+{
+    return world->tables[machine].wake[handle_row(world_find(world, machine, id))];
+}
+
+static Handle owner_of(const World *world, uint32_t field, int64_t id)
+{
+    return world_find(world, world->layout.schema.fields[field].machine, id);
+}
+
+Value world_field_of(const World *world, uint32_t field, int64_t id)
+{
+    const Layout *layout = &world->layout;
+    Value value = world_get(world, layout, field, handle_row(owner_of(world, field, id)));
+    return world_export(world, layout, layout->schema.fields[field].type, value);
+}
+
+uint32_t world_length_of(const World *world, uint32_t list, int64_t id)
+{
+    return world_list(world, list, owner_of(world, list, id))->count;
+}
+
+Value world_element_of(const World *world, uint32_t list, int64_t id, uint32_t index)
+{
+    const Layout *layout = &world->layout;
+    Value element = *list_at(world_list(world, list, owner_of(world, list, id)), index);
+    return world_export(world, layout, layout->schema.fields[list].type, element);
+}

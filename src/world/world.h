@@ -1,0 +1,154 @@
+/* One partition's entities, as columns with a row for each. This file reads them and makes room
+ * for them; world/mutate.h holds every change.
+ *
+ * An entity is first created, which gives it a row and an id, and then admitted, which adds it to
+ * its machine's and its state's members and to inverses. Under sync a turn lies between the two. */
+#ifndef ORRERY_WORLD_WORLD_H
+#define ORRERY_WORLD_WORLD_H
+
+#include "base/array.h"
+#include "world/handle.h"
+#include "world/list.h"
+#include "world/view.h"
+
+/* What never changes in a run. The inline functions take it as an argument because a native model
+ * passes a constant, and then every test on it is compiled away. */
+typedef struct Layout {
+    Schema schema;
+    LogLevel log;
+} Layout;
+
+/* An array with a cell for each row of a machine. The list of them drives growing and clearing. */
+typedef struct Strip {
+    void *address; /* of the pointer to the array */
+    size_t cell_size;
+    int fill; /* each byte of an unused cell */
+} Strip;
+
+/* A droppable machine's admitted entities by id. The dropped stay until they are half of it, but
+ * the first and the last are always live. */
+typedef struct Roster {
+    Handle *items;
+    size_t start, count, capacity;
+} Roster;
+
+typedef struct Table {
+    uint32_t count; /* admitted */
+    uint32_t live;  /* admitted or not */
+    uint32_t rows, capacity;
+    int64_t next_id;
+    uint16_t *state;
+    int64_t *wake;
+    Handle *handles;     /* if droppable */
+    uint32_t *member_at; /* if it lists states: the row's place among its state's members */
+    Roster roster;
+    ARRAY(uint32_t) free_rows;
+    ARRAY(Strip) strips;
+} Table;
+
+typedef struct Column {
+    union {
+        Value *values; /* ints, floats and references */
+        bool *bools;
+        List *lists;
+    };
+    /* An inverse is a doubly linked list of the rows that point at one entity. */
+    uint32_t *next, *previous;       /* by the row that points */
+    uint32_t *first, *last, *length; /* by the row pointed at */
+} Column;
+
+typedef struct Members {
+    uint32_t *items; /* rows, if the machine lists states; in an order that follows from history */
+    size_t count, capacity;
+} Members;
+
+struct World {
+    int64_t turn;
+    Table *tables;    /* by machine */
+    Column *columns;  /* by field */
+    Members *members; /* by state */
+    int64_t live, elements;
+    uint32_t partition;
+    Layout layout;
+    LogSink sink;
+    orr_status sink_status;
+    Error *sink_error;
+    ARRAY(uint64_t) sort_keys;
+};
+
+/* For a World within another struct. After a failure it must still be released. */
+bool world_init(World *world, const Layout *layout, uint32_t partition);
+void world_release(World *world);
+
+/* Has the world grow, clear and free an array of the caller's. Only before there are rows. */
+bool world_add_strip(World *world, uint32_t machine, void *address, size_t cell_size, int fill);
+bool world_reserve(World *world, uint32_t machine, uint32_t rows);
+void world_clear_row(World *world, uint32_t machine, uint32_t row);
+
+/* The admitted entity with this id, or none. */
+Handle world_find(const World *world, uint32_t machine, int64_t id);
+
+/* Sorts rows by id and takes out repeats. False when memory runs out. */
+bool world_sort_rows(World *world, uint32_t machine, uint32_t *rows, size_t *count);
+
+ALWAYS_INLINE bool world_can_drop(const Layout *layout, uint32_t machine)
+{
+    return layout->schema.machines[machine].droppable;
+}
+
+ALWAYS_INLINE Handle world_handle(const World *world, const Layout *layout, uint32_t machine,
+                                  uint32_t row)
+{
+    return world_can_drop(layout, machine) ? world->tables[machine].handles[row] : row;
+}
+
+ALWAYS_INLINE bool world_is_live(const World *world, const Layout *layout, uint32_t machine,
+                                 Handle who)
+{
+    return who >= 0 && (!world_can_drop(layout, machine) ||
+                        world->tables[machine].handles[handle_row(who)] == who);
+}
+
+/* A stored handle as the model sees it: none, once its entity is dropped. */
+ALWAYS_INLINE Handle world_live_or_none(const World *world, const Layout *layout, uint32_t machine,
+                                        Handle who)
+{
+    return world_is_live(world, layout, machine, who) ? who : HANDLE_NONE;
+}
+
+/* A value as files hold it: an entity as its id, and only one NaN. */
+ALWAYS_INLINE Value world_export(const World *world, const Layout *layout, Type type, Value value)
+{
+    if (type.kind == TYPE_ENTITY)
+        return (Value){handle_id_or_none(world_live_or_none(world, layout, type.machine, value.i))};
+    return type.kind == TYPE_FLOAT ? value_of_float(value.f) : value;
+}
+
+/* The other way. False if no such value can be: an unknown id, say. */
+bool world_import(const World *world, Type type, Value *value);
+
+/* A field or a reference. */
+ALWAYS_INLINE Value world_get(const World *world, const Layout *layout, uint32_t field,
+                              uint32_t row)
+{
+    const Column *column = &world->columns[field];
+    bool narrow = layout->schema.fields[field].type.kind == TYPE_BOOL;
+    return narrow ? (Value){column->bools[row]} : column->values[row];
+}
+
+/* Walks a machine's admitted entities by id: `at` starts at 0, and none marks the end. */
+ALWAYS_INLINE Handle world_walk(const World *world, const Layout *layout, uint32_t machine,
+                                int64_t *at)
+{
+    const Table *table = &world->tables[machine];
+    if (!world_can_drop(layout, machine))
+        return *at < table->count ? (*at)++ : HANDLE_NONE;
+    while (table->roster.start + (size_t)*at < table->roster.count) {
+        Handle who = table->roster.items[table->roster.start + (size_t)(*at)++];
+        if (table->handles[handle_row(who)] == who)
+            return who;
+    }
+    return HANDLE_NONE;
+}
+
+#endif
