@@ -1,0 +1,72 @@
+/* SLEEF's "cinz" functions are those that it keeps the same on every CPU. Its logarithm and
+ * exponential are slow for an inner loop, so they serve only the rare arguments. */
+#include "numeric/maths.h"
+
+#include <float.h>
+#include <math.h>
+#include <sleef.h>
+
+double maths_exp_extreme(double x)
+{
+    return Sleef_cinz_expd1_u10purec(x);
+}
+
+/* With z = s^2, the sum of 2 z^k / (2k + 1) for k from 1: that is, 2 atanh(s) / s - 2. */
+static double atanh_excess(double z)
+{
+    double z2 = z * z, z4 = z2 * z2;
+    double early = 2.0 / 3 + z * (2.0 / 5) + z2 * (2.0 / 7 + z * (2.0 / 9));
+    double middle = 2.0 / 11 + z * (2.0 / 13) + z2 * (2.0 / 15 + z * (2.0 / 17));
+    double late = 2.0 / 19 + z * (2.0 / 21);
+    return z * (early + z4 * (middle + z4 * late));
+}
+
+/* With x = 2^k (1 + f) and s = f / (2 + f), log x = k ln 2 + 2 atanh(s). The terms are arranged so
+ * that the largest, f, is exact, and only small corrections carry rounding errors. */
+double maths_log(double x)
+{
+    if (UNLIKELY(!(x >= DBL_MIN && x <= DBL_MAX)))
+        return Sleef_cinz_logd1_u10purec(x);
+    const uint64_t root_of_half = 0x3fe6a09e667f3bcdU;
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    int64_t exponent = (int64_t)(bits - root_of_half) >> 52;
+    bits -= (uint64_t)exponent << 52;
+    double near_one;
+    memcpy(&near_one, &bits, sizeof near_one);
+    double k = (double)exponent, f = near_one - 1, s = f / (2 + f), half_square = f * f / 2;
+    double small = s * (half_square + atanh_excess(s * s)) + k * MATHS_LN2_LOW;
+    return k * MATHS_LN2_HIGH + (f - (half_square - small));
+}
+
+double maths_log1p(double x)
+{
+    double sum = 1 + x, rounded = maths_log(sum);
+    return isfinite(rounded) ? rounded + (x - (sum - 1)) / sum : rounded;
+}
+
+double maths_sin(double x)
+{
+    return Sleef_cinz_sind1_u10purec(x);
+}
+
+double maths_cos(double x)
+{
+    return Sleef_cinz_cosd1_u10purec(x);
+}
+
+double maths_atan2(double y, double x)
+{
+    return Sleef_cinz_atan2d1_u10purec(y, x);
+}
+
+double maths_pow(double base, double exponent)
+{
+    /* Squares are most of what models ask for, and a product is both exact and far quicker. */
+    return exponent == 2 ? base * base : Sleef_cinz_powd1_u10purec(base, exponent);
+}
+
+double maths_erfc(double x)
+{
+    return Sleef_cinz_erfcd1_u15purec(x);
+}

@@ -1,0 +1,42 @@
+/* Who neighbours whom: grids, generated networks and edge lists, all as one compressed table. */
+#ifndef ORRERY_WORLD_TOPOLOGY_H
+#define ORRERY_WORLD_TOPOLOGY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "model/model.h"
+#include "numeric/stream.h"
+
+#define TOPOLOGY_MAX_ENTITIES INT64_C(4000000000)
+#define TOPOLOGY_MAX_EDGES INT64_C(4000000000)
+
+/* Entity i's neighbours are ids[starts[i]] up to ids[starts[i + 1]]: never itself, and none twice.
+ * On a grid they come by (dy, dx), and otherwise by id. */
+typedef struct Adjacency {
+    uint64_t *starts;
+    uint32_t *ids;
+} Adjacency;
+
+/* A topology with its settings worked out, defaults included. Each kind reads only its own. */
+typedef struct TopologyShape {
+    const Topology *topology;
+    int64_t count; /* of entities, at least 0; a grid has width * height instead */
+    int64_t width, height, radius;
+    int64_t degree; /* or `links` */
+    bool wrap;
+    double mean_degree, rewire;
+} TopologyShape;
+
+/* Refuses, at the topology's position, what cannot be built or is past a limit. It costs O(1), or
+ * the length of an edge file. */
+orr_status topology_check(const TopologyShape *shape, Error *error);
+
+/* For a shape that passed the check, in O(entities + edges). False when memory runs out, and the
+ * adjacency is then empty. */
+bool topology_build(const TopologyShape *shape, Stream stream, Adjacency *adjacency);
+
+void adjacency_free(Adjacency *adjacency);
+
+#endif

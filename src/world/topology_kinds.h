@@ -1,0 +1,15 @@
+/* The builders behind topology_build. Each is false when memory runs out, and may then leave
+ * something in the adjacency for its caller to free. */
+#ifndef ORRERY_WORLD_TOPOLOGY_KINDS_H
+#define ORRERY_WORLD_TOPOLOGY_KINDS_H
+
+#include "world/topology.h"
+
+/* No cell has more neighbours than this. */
+int64_t grid_most_neighbors(const TopologyShape *shape);
+bool grid_build(const TopologyShape *shape, Adjacency *adjacency);
+
+/* Every kind but a grid. */
+bool network_build(const TopologyShape *shape, Stream *stream, Adjacency *adjacency);
+
+#endif

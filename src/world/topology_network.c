@@ -1,0 +1,216 @@
+/* Networks. Each generator lists its edges, and one function sorts them into an adjacency. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "numeric/draw.h"
+#include "world/topology_kinds.h"
+
+typedef ARRAY(Edge) Edges;
+
+/* Entity i's edges to i + 1, i + 2, ... lie together. If the two sides meet, everyone neighbours
+ * everyone, and some edges are listed from both ends. */
+static bool list_ring(uint64_t count, uint64_t degree, Edges *edges)
+{
+    uint64_t side = (degree < count ? degree : count) / 2;
+    if (!array_reserve(edges, count * side))
+        return false;
+    for (uint64_t source = 0; source < count; source++)
+        for (uint64_t target = source + 1; target <= source + side; target++)
+            edges->items[edges->count++] =
+                (Edge){(uint32_t)source, (uint32_t)(target < count ? target : target - count)};
+    return true;
+}
+
+/* Finds each entity's present neighbours in O(degree) while a ring is rewired. */
+typedef struct Rewiring {
+    Edge *edges;
+    uint64_t count, side;
+    uint32_t *marks;        /* id + 1 of the entity in hand, on itself and its neighbours */
+    uint32_t *last_arrival; /* by entity: 1 + the last edge moved to it, or 0 */
+    uint32_t *earlier;      /* by edge: the same for the arrival before it */
+} Rewiring;
+
+/* Returns the entity's degree. */
+static uint64_t mark_neighbors(const Rewiring *ring, uint32_t id)
+{
+    uint64_t degree = ring->side;
+    ring->marks[id] = id + 1;
+    for (uint64_t k = 0; k < ring->side; k++) {
+        ring->marks[ring->edges[id * ring->side + k].target] = id + 1;
+        uint64_t behind = id > k ? id - k - 1 : id + ring->count - k - 1;
+        if (ring->edges[behind * ring->side + k].target == id) {
+            ring->marks[behind] = id + 1;
+            degree++;
+        }
+    }
+    for (uint32_t link = ring->last_arrival[id]; link != 0; link = ring->earlier[link - 1]) {
+        uint32_t source = ring->edges[link - 1].source;
+        degree += ring->marks[source] != id + 1;
+        ring->marks[source] = id + 1;
+    }
+    return degree;
+}
+
+static void rewire_entity(const Rewiring *ring, uint32_t id, double chance, Stream *stream)
+{
+    if (mark_neighbors(ring, id) == ring->count - 1)
+        return;
+    for (uint64_t edge = id * ring->side; edge < (id + 1) * ring->side; edge++) {
+        if (stream_unit(stream) >= chance)
+            continue;
+        uint32_t target;
+        do
+            target = (uint32_t)stream_below(stream, ring->count);
+        while (ring->marks[target] == id + 1);
+        ring->marks[ring->edges[edge].target] = 0;
+        ring->marks[target] = id + 1;
+        ring->edges[edge].target = target;
+        ring->earlier[edge] = ring->last_arrival[target];
+        ring->last_arrival[target] = (uint32_t)edge + 1;
+    }
+}
+
+/* Watts and Strogatz: each edge of a ring may move its far end to a stranger, picked uniformly. */
+static bool list_watts_strogatz(const TopologyShape *shape, Stream *stream, Edges *edges)
+{
+    uint64_t count = (uint64_t)shape->count, degree = (uint64_t)shape->degree;
+    if (!list_ring(count, degree, edges))
+        return false;
+    if (degree == 0 || degree + 1 >= count)
+        return true;
+    uint32_t *words = calloc(2 * count + edges->count, sizeof *words);
+    if (!words)
+        return false;
+    Rewiring ring = {edges->items, count, degree / 2, words, words + count, words + 2 * count};
+    for (uint32_t id = 0; id < count; id++)
+        rewire_entity(&ring, id, shape->rewire, stream);
+    free(words);
+    return true;
+}
+
+/* Each pair is an edge with one probability, so the gaps between edges, in the list of all pairs,
+ * are geometric (Batagelj and Brandes). */
+static bool list_erdos_renyi(const TopologyShape *shape, Stream *stream, Edges *edges)
+{
+    double scale = geometric_scale((double)(shape->count - 1) / shape->mean_degree);
+    if (isnan(scale)) /* the probability is 0 */
+        return true;
+    for (int64_t source = 1, target = -1;;) {
+        target += draw_geometric(stream, scale);
+        while (target >= source && source < shape->count)
+            target -= source++;
+        if (source == shape->count)
+            return true;
+        if (!array_push(edges, (Edge){(uint32_t)source, (uint32_t)target}))
+            return false;
+    }
+}
+
+/* A random end of a random edge is an entity picked in proportion to its degree. */
+static uint32_t pick_by_degree(const Edge *edges, uint64_t edge_count, Stream *stream)
+{
+    uint64_t end = stream_below(stream, 2 * edge_count);
+    return end % 2 ? edges[end / 2].target : edges[end / 2].source;
+}
+
+/* Barabási and Albert: the first links + 1 entities all neighbour each other, and each later one
+ * joins `links` earlier ones. */
+static bool list_barabasi_albert(const TopologyShape *shape, Stream *stream, Edges *edges)
+{
+    uint64_t count = (uint64_t)shape->count, links = (uint64_t)shape->degree;
+    uint32_t *joined_by = calloc(count, sizeof *joined_by);
+    bool fits = joined_by && array_reserve(edges, count * links);
+    for (uint32_t source = 1; fits && source < count; source++) {
+        uint64_t earlier = edges->count;
+        for (uint32_t k = 0; k < links && k < source; k++) {
+            uint32_t target = k;
+            if (source > links)
+                do
+                    target = pick_by_degree(edges->items, earlier, stream);
+                while (joined_by[target] == source);
+            joined_by[target] = source;
+            edges->items[edges->count++] = (Edge){source, target};
+        }
+    }
+    free(joined_by);
+    return fits;
+}
+
+/* Lists each edge under both its ends, in no order. `next` is scratch, an entry an entity. */
+static void spread_edges(const Edge *edges, size_t edge_count, size_t count, uint64_t *next,
+                         const Adjacency *rows)
+{
+    for (size_t i = 0; i < edge_count; i++) {
+        rows->starts[edges[i].source + 1]++;
+        rows->starts[edges[i].target + 1]++;
+    }
+    for (size_t id = 0; id < count; id++)
+        rows->starts[id + 1] += rows->starts[id];
+    memcpy(next, rows->starts, count * sizeof *next);
+    for (size_t i = 0; i < edge_count; i++) {
+        rows->ids[next[edges[i].source]++] = edges[i].target;
+        rows->ids[next[edges[i].target]++] = edges[i].source;
+    }
+}
+
+/* The table is symmetric, so transposing it changes nothing but to sort each row. */
+static void transpose(const Adjacency *rows, size_t count, uint64_t *next, uint32_t *sorted)
+{
+    memcpy(next, rows->starts, count * sizeof *next);
+    for (size_t id = 0; id < count; id++)
+        for (uint64_t i = rows->starts[id]; i < rows->starts[id + 1]; i++)
+            sorted[next[rows->ids[i]]++] = (uint32_t)id;
+}
+
+static void remove_loops_and_repeats(const Adjacency *rows, size_t count)
+{
+    uint64_t kept = 0, i = 0;
+    for (size_t id = 0; id < count; id++) {
+        for (uint64_t previous = id; i < rows->starts[id + 1]; previous = rows->ids[i++])
+            if (rows->ids[i] != id && rows->ids[i] != previous)
+                rows->ids[kept++] = rows->ids[i];
+        rows->starts[id + 1] = kept;
+    }
+}
+
+static bool sort_edges(const Edge *edges, size_t edge_count, size_t count, Adjacency *adjacency)
+{
+    adjacency->starts = calloc(count + 1, sizeof *adjacency->starts);
+    adjacency->ids = calloc(2 * edge_count + 1, sizeof *adjacency->ids);
+    Adjacency unsorted = {adjacency->starts, calloc(2 * edge_count + 1, sizeof *unsorted.ids)};
+    uint64_t *next = calloc(count + 1, sizeof *next);
+    bool fits = adjacency->starts && adjacency->ids && unsorted.ids && next;
+    if (fits) {
+        spread_edges(edges, edge_count, count, next, &unsorted);
+        transpose(&unsorted, count, next, adjacency->ids);
+        remove_loops_and_repeats(adjacency, count);
+    }
+    free(unsorted.ids);
+    free(next);
+    return fits;
+}
+
+static bool generate_edges(const TopologyShape *shape, Stream *stream, Edges *edges)
+{
+    switch (shape->topology->kind) {
+    case TOPOLOGY_WATTS_STROGATZ: return list_watts_strogatz(shape, stream, edges);
+    case TOPOLOGY_ERDOS_RENYI: return list_erdos_renyi(shape, stream, edges);
+    case TOPOLOGY_BARABASI_ALBERT: return list_barabasi_albert(shape, stream, edges);
+    default: return list_ring((uint64_t)shape->count, (uint64_t)shape->degree, edges);
+    }
+}
+
+bool network_build(const TopologyShape *shape, Stream *stream, Adjacency *adjacency)
+{
+    const Topology *topology = shape->topology;
+    size_t count = (size_t)shape->count;
+    if (topology->kind == TOPOLOGY_EDGES)
+        return sort_edges(topology->edges, topology->edge_count, count, adjacency);
+    Edges edges = {0};
+    bool built = generate_edges(shape, stream, &edges) &&
+                 sort_edges(edges.items, edges.count, count, adjacency);
+    array_free(&edges);
+    return built;
+}
