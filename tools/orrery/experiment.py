@@ -1,0 +1,147 @@
+"""One finished experiment: the tables of its canonical.h5, each read when first asked for."""
+
+import json
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Iterator
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .log import LogReader, Names, Numbers, Turns, as_array, check_runs, number_names
+from .summary import summarise
+from .tables import find_rows, join_ranges, open_canonical, read_column, read_table
+
+BATCH_ROWS = 1 << 20
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """The timing wheel's statistics. All but `partitions` are None if metrics were off."""
+
+    partitions: pd.DataFrame
+    wheel_slots: NDArray[np.int64] | None = None
+    runs: pd.DataFrame | None = None
+    busiest: pd.DataFrame | None = None
+    cdf: pd.DataFrame | None = None
+    prob_variance: pd.DataFrame | None = None
+
+
+class Experiment:
+    """Use `orrery.open` to get one."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path, "canonical.h5") if Path(path).is_dir() else Path(path)
+        self._file = open_canonical(self.path)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def __enter__(self) -> "Experiment":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"orrery.open({str(self.path)!r})"
+
+    @cached_property
+    def schema(self) -> dict[str, pd.DataFrame]:
+        """The model's machines, states, fields, events, messages, params, results and series."""
+        return {name: read_table(table) for name, table in self._file["schema"].items()}
+
+    @property
+    def params(self) -> list[str]:
+        return list(self.schema["params"]["name"])
+
+    @property
+    def swept(self) -> list[str]:
+        """The params that the job's design sets."""
+        return [name for name, swept in zip(self.params, self.schema["params"]["swept"]) if swept]
+
+    @property
+    def results(self) -> list[str]:
+        return list(self.schema["results"]["name"])
+
+    @property
+    def series_names(self) -> list[str]:
+        return list(self.schema["series"]["name"])
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """A row a run, with the columns of results.csv. A failed run's results are NaN."""
+        runs = read_table(self._file["runs"])
+        runs["status"] = pd.Categorical(runs["status"], ["ok", "failed"])
+        ok = runs["status"] == "ok"
+        if not ok.all():
+            for name in self.results:
+                runs[name] = runs[name].where(ok)
+        return runs
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row a point, with the columns of summary.csv."""
+        return summarise(self.runs, self.params, self.results)
+
+    def series(self, name: str, run: Numbers = None) -> pd.DataFrame:
+        """The `run`, `turn` and `value` of each sample, of all runs or of those given."""
+        number_names("series", name, self.series_names)
+        table = self._file["series"][name]
+        if run is None:
+            return read_table(table)
+        runs = np.unique(as_array(run))
+        check_runs(runs, self.runs["run"])
+        stretches = [find_rows(table["run"], first, end - 1)
+                     for first, end in join_ranges(runs, runs + 1)]
+        return pd.concat([read_table(table, rows) for rows in stretches or [slice(0)]],
+                         ignore_index=True)
+
+    @cached_property
+    def _log(self) -> LogReader:
+        return LogReader(self._file, self.schema)
+
+    def iter_log(self, *, run: Numbers = None, kind: Names = None, machine: Names = None,
+                 entity: Numbers = None, turns: Turns = None,
+                 rows: int = BATCH_ROWS) -> Iterator[pd.DataFrame]:
+        """`log` in pieces of at most `rows` rows, for a log larger than memory."""
+        return self._log.batches(self._log.select(run, kind, machine, entity, turns), rows)
+
+    def log(self, *, run: Numbers = None, kind: Names = None, machine: Names = None,
+            entity: Numbers = None, turns: Turns = None) -> pd.DataFrame:
+        """The log's rows that pass every filter given, with their names as categoricals.
+
+        A filter is one value or several; `turns` is a turn, a range, or (first, last).
+        """
+        batches = self.iter_log(run=run, kind=kind, machine=machine, entity=entity, turns=turns)
+        return pd.concat([self._log.empty(), *batches])
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        group = self._file["metrics"]
+        partitions = read_table(self._file["log_index"])[["run", "partition"]].assign(
+            **{name: group[name][:] for name in ("processed", "peak_queued", "overflowed")})
+        if "wheel_slots" not in group:
+            return Metrics(partitions)
+        tables = (read_table(group[name]) for name in ("runs", "busiest", "cdf", "prob_variance"))
+        return Metrics(partitions, group["wheel_slots"][:], *tables)
+
+    @cached_property
+    def provenance(self) -> dict[str, Any]:
+        """What manifest.json holds: versions, command, design, hosts, load and timings."""
+        return dict(json.loads(read_column(self._file["manifest"])[0]))
+
+    @cached_property
+    def inputs(self) -> dict[str, bytes]:
+        """The job, the scenario and the files that they read, by name. Plug-ins are not kept."""
+        files = read_table(self._file["inputs/files"])
+        return {name: self._file[f"inputs/bytes/{row}"][:].tobytes()
+                for row, name in files["name"][files["size"] >= 0].items()}
+
+
+def open(path: str | os.PathLike[str]) -> Experiment:
+    """Opens a canonical.h5, or the output folder that holds one."""
+    return Experiment(path)

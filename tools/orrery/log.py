@@ -1,0 +1,152 @@
+"""Selects rows of /log, reading only the stretches that can hold them, and names their numbers."""
+
+from dataclasses import dataclass
+from typing import Any, Iterable, Iterator, Mapping
+
+import h5py
+import numpy as np
+import pandas as pd
+
+from .tables import find_rows, join_ranges, read_table
+
+Numbers = int | Iterable[int] | None
+Names = str | Iterable[str] | None
+Turns = int | tuple[int, int] | range | None
+
+COLUMNS = ("turn", "kind", "machine", "entity", "slot", "value", "real")
+SEARCH_ABOVE = 4 * 16384  # a shorter stretch is quicker read than searched
+
+# The table of /schema that names the slot of each kind of row.
+SLOT_TABLES = {
+    "states": ("create", "state"),
+    "fields": ("field", "reference", "list_push", "list_pop_first", "list_pop_last",
+               "list_remove", "list_clear"),
+    "events": ("event",),
+    "messages": ("message_delivered", "message_dropped", "mailbox_drop", "cascade_loop",
+                 "cascade_depth_exceeded"),
+}
+
+
+@dataclass(frozen=True)
+class Selection:
+    stretches: pd.DataFrame  # rows of /log_index
+    allowed: dict[str, Any]  # the values that a column may have
+    turns: tuple[int, int] | None
+
+
+def as_array(numbers: int | Iterable[int]) -> Any:
+    return np.fromiter(numbers if isinstance(numbers, Iterable) else [numbers], np.int64)
+
+
+def check_runs(wanted: Any, present: pd.Series) -> None:
+    absent = np.setdiff1d(wanted, present)
+    if len(absent):
+        raise ValueError(f"there is no run {absent[0]}; "
+                         f"they go from {present.min()} to {present.max()}")
+
+
+def number_names(what: str, wanted: str | Iterable[str], known: Iterable[str]) -> list[int]:
+    names = list(known)
+    chosen = [wanted] if isinstance(wanted, str) else list(wanted)
+    for name in chosen:
+        if name not in names:
+            raise ValueError(f"there is no {what} {name!r}; there are: {', '.join(names)}")
+    return [names.index(name) for name in chosen]
+
+
+def turn_bounds(turns: Turns) -> tuple[int, int] | None:
+    if turns is None:
+        return None
+    if isinstance(turns, range):
+        if turns.step != 1:
+            raise ValueError("a range of turns must have a step of 1")
+        return turns.start, turns.stop - 1
+    first, last = turns if isinstance(turns, Iterable) else (turns, turns)
+    return first, last
+
+
+class LogReader:
+    def __init__(self, file: h5py.File, schema: Mapping[str, pd.DataFrame]) -> None:
+        self.columns = {name: file["log"][name] for name in COLUMNS}
+        index = read_table(file["log_index"])
+        self.index = index[["run", "partition", "start", "rows"]]
+        self.filled = self.index[self.index["rows"] > 0]
+        self.kinds = schema["kinds"]["name"]
+        self.machines = schema["machines"]
+        self.names = pd.Index(pd.concat([schema[table]["name"] for table in SLOT_TABLES])).unique()
+
+        # By kind and slot, the code of the name; -1 is pandas's code for none.
+        widest = max(len(schema[table]) for table in SLOT_TABLES)
+        self.name_codes = np.full((len(self.kinds), widest), -1, np.int32)
+        for table, kinds in SLOT_TABLES.items():
+            codes = self.names.get_indexer(schema[table]["name"])
+            self.name_codes[number_names("kind", kinds, self.kinds), :len(codes)] = codes
+
+    def select(self, run: Numbers, kind: Names, machine: Names, entity: Numbers,
+               turns: Turns) -> Selection:
+        stretches = self.filled
+        allowed: dict[str, Any] = {}
+        if run is not None:
+            runs = as_array(run)
+            check_runs(runs, self.index["run"])
+            stretches = stretches[stretches["run"].isin(runs)]
+        if kind is not None:
+            allowed["kind"] = number_names("kind", kind, self.kinds)
+        if machine is not None:
+            allowed["machine"] = number_names("machine", machine, self.machines["name"])
+            partitions = self.machines["partition"][allowed["machine"]]
+            stretches = stretches[stretches["partition"].isin(partitions)]
+        if entity is not None:
+            allowed["entity"] = as_array(entity)
+        return Selection(stretches, allowed, turn_bounds(turns))
+
+    def batches(self, selection: Selection, size: int) -> Iterator[pd.DataFrame]:
+        if size < 1:
+            raise ValueError("a batch must have at least one row")
+        for start, stop in self.ranges(selection):
+            for first in range(start, stop, size):
+                batch = self.read(selection, slice(first, min(first + size, stop)))
+                if batch is not None:
+                    yield batch
+
+    def ranges(self, selection: Selection) -> list[tuple[int, int]]:
+        starts = selection.stretches["start"].to_numpy(copy=True)
+        stops = starts + selection.stretches["rows"].to_numpy()
+        if selection.turns:
+            for i in np.flatnonzero(stops - starts > SEARCH_ABOVE):
+                rows = find_rows(self.columns["turn"], *selection.turns, slice(starts[i], stops[i]))
+                starts[i], stops[i] = rows.start, rows.stop
+        return join_ranges(starts, stops)
+
+    def read(self, selection: Selection, rows: slice) -> pd.DataFrame | None:
+        """The columns that filter come first, so that a batch with no match costs little."""
+        keep = np.ones(rows.stop - rows.start, bool)
+        values = {name: self.columns[name][rows] for name in selection.allowed}
+        for name, allowed in selection.allowed.items():
+            keep &= np.isin(values[name], allowed)
+        if selection.turns:
+            values["turn"] = self.columns["turn"][rows]
+            keep &= (values["turn"] >= selection.turns[0]) & (values["turn"] <= selection.turns[1])
+        if not keep.any():
+            return None
+        values |= {name: self.columns[name][rows] for name in COLUMNS if name not in values}
+        return self.decode(rows.start + np.flatnonzero(keep),
+                           {name: column[keep] for name, column in values.items()})
+
+    def empty(self) -> pd.DataFrame:
+        return self.decode(np.empty(0, np.int64),
+                           {name: column[:0] for name, column in self.columns.items()})
+
+    def decode(self, positions: Any, values: dict[str, Any]) -> pd.DataFrame:
+        stretch = np.searchsorted(self.filled["start"].to_numpy(), positions, "right") - 1
+        categorical = pd.Categorical.from_codes
+        return pd.DataFrame({
+            "run": self.filled["run"].to_numpy()[stretch],
+            "turn": values["turn"],
+            "kind": categorical(values["kind"], self.kinds.tolist()),
+            "machine": categorical(values["machine"], self.machines["name"].tolist()),
+            "entity": values["entity"],
+            "name": categorical(self.name_codes[values["kind"], values["slot"]], self.names),
+            "value": values["value"],
+            "real": values["real"],
+        }, index=pd.Index(positions, name="row"))

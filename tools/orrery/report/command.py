@@ -1,0 +1,68 @@
+"""The command line of orrery-report."""
+
+import argparse
+import os
+import sys
+import warnings
+from pathlib import Path
+
+import matplotlib.style
+import numpy as np
+
+from .. import __version__
+from ..experiment import Experiment
+from ..tables import FormatError
+from . import style
+from .gallery import Gallery
+from .page import build_page
+
+
+def argument_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="orrery-report", description="Makes one self-contained web page of an experiment.",
+        epilog="example: orrery-report out/sir -o sir.html --figures figures")
+    parser.add_argument("file", metavar="FILE", type=Path, help="a canonical.h5, or its folder")
+    parser.add_argument("-o", "--output", metavar="PAGE", type=Path,
+                        help="where to write it (default: report.html beside the log)")
+    parser.add_argument("--figures", metavar="DIR", type=Path,
+                        help="also save each figure there, as PNG and SVG")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    return parser
+
+
+def write_report(experiment: Experiment, output: Path, figures: Path | None) -> None:
+    output.parent.mkdir(parents=True, exist_ok=True)
+    if figures:
+        figures.mkdir(parents=True, exist_ok=True)
+    # Results may hold infinities and NaNs, which become gaps in a figure.
+    with matplotlib.style.context(["default", style.SETTINGS]), np.errstate(all="ignore"), \
+            warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        page = build_page(experiment, Gallery(figures))
+    unfinished = output.with_name(f".{output.name}.{os.getpid()}")
+    try:
+        unfinished.write_text(page, encoding="utf-8", errors="replace")
+        unfinished.replace(output)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def fail(status: int, problem: object) -> int:
+    print(f"orrery-report: error: {problem}", file=sys.stderr)
+    return status
+
+
+def main() -> int:
+    arguments = argument_parser().parse_args()
+    try:
+        with Experiment(arguments.file) as experiment:
+            output = arguments.output or experiment.path.with_name("report.html")
+            if output.exists() and (not output.is_file() or output.samefile(experiment.path)):
+                return fail(2, f"{output} is in the way: -o takes the name of a page to write")
+            write_report(experiment, output, arguments.figures)
+    except FileNotFoundError as error:
+        return fail(2, error)
+    except (FormatError, OSError) as error:
+        return fail(1, error)
+    print(output)
+    return 0

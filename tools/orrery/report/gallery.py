@@ -1,0 +1,45 @@
+"""Turns figures into images within the page, and into files."""
+
+import base64
+import io
+import re
+from pathlib import Path
+from typing import Iterable
+
+from .markup import Html, tag, void
+from .style import Plot
+
+PRINT_DPI = 300
+RASTER_DPI = 200  # of the dense layers within an SVG
+WIDE_INCHES = 6
+
+
+class Gallery:
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder
+        self.stems: set[str] = set()
+
+    def show(self, plots: Iterable[Plot]) -> Html:
+        return tag("div", *map(self.render, plots), class_="figures")
+
+    def render(self, plot: Plot) -> Html:
+        svg = io.BytesIO()
+        plot.figure.savefig(svg, format="svg", dpi=RASTER_DPI, metadata={"Date": None})
+        if self.folder:
+            stem = self.new_stem(plot.name)
+            (self.folder / f"{stem}.svg").write_bytes(svg.getvalue())
+            plot.figure.savefig(self.folder / f"{stem}.png", dpi=PRINT_DPI)
+        source = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+        return tag("figure", void("img", src=source, alt=plot.name),
+                   tag("figcaption", plot.caption),
+                   class_="wide" if plot.figure.get_figwidth() > WIDE_INCHES else "narrow")
+
+    def new_stem(self, name: str) -> str:
+        """Safe as a file's name, and unlike the others even where letter case does not count."""
+        stem = plain = re.sub(r"[^\w-]+", "_", name)[:60]
+        copies = 1
+        while stem.casefold() in self.stems:
+            copies += 1
+            stem = f"{plain}-{copies}"
+        self.stems.add(stem.casefold())
+        return stem

@@ -1,0 +1,139 @@
+"""Lays out the page, a function a section."""
+
+import shlex
+from importlib import resources
+from typing import Any
+
+from ..experiment import Experiment
+from .design import Design
+from .engine import engine_plots
+from .gallery import Gallery
+from .markup import Html, folded, join, table, tag, void
+from .results import result_plots
+from .series import series_plot
+from .style import count, number
+from .trouble import command, trouble
+
+MOST_ROWS = 200
+OPEN_ROWS = 12
+MOST_LISTED = 6
+MOST_INPUT_BYTES = 20_000
+POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def listed(words: list[str]) -> str:
+    if len(words) <= MOST_LISTED:
+        return ", ".join(words)
+    return f"{', '.join(words[:3])}, … {words[-1]} ({len(words):,} in all)"
+
+
+def heading(experiment: Experiment) -> Html:
+    about = experiment.provenance
+    facts = [count(len(experiment.runs), "run"), count(len(experiment.summary), "point"),
+             f"finished {about['timings']['finished'].replace('T', ' ').replace('Z', ' UTC')}"]
+    return tag("header", tag("h1", about["name"]),
+               tag("p", about["description"], class_="description") if about["description"] else "",
+               tag("p", " · ".join(facts), class_="aside"))
+
+
+def describe_values(design: Design, param: str) -> str:
+    levels = design.levels(param)
+    if design.is_grid and len(levels) <= MOST_LISTED:
+        return ", ".join(map(number, levels))
+    return f"{len(levels):,} values from {number(levels[0])} to {number(levels[-1])}"
+
+
+def show_input(name: str, content: bytes) -> Html:
+    cut = f"\n… and {len(content) - MOST_INPUT_BYTES:,} more bytes"
+    text = content[:MOST_INPUT_BYTES].decode("utf-8-sig", errors="replace")
+    return folded(name, tag("pre", text + (cut if len(content) > MOST_INPUT_BYTES else "")))
+
+
+def what_was_run(experiment: Experiment, design: Design) -> Html:
+    about = experiment.provenance
+    plan = about["design"]
+    fixed = [f"{name} = {number(design.points[name].iloc[0])}"
+             for name in experiment.params if name not in design.params]
+    facts = {
+        "Scenario": about["scenario"],
+        "Swept": "; ".join(f"{name}: {describe_values(design, name)}" for name in design.params),
+        "Fixed": ", ".join(fixed),
+        "Replicates": f"{'up to ' * plan['adaptive']}{plan['replicates']:,} a point, from seed "
+        f"{plan['seed']}{', with common random numbers' * plan['common_random_numbers']}",
+        "Ran on": f"{count(about['ranks'], 'rank')} of {count(about['threads'], 'thread')}, on "
+        f"{listed(about['hosts'])}, in {number(about['timings']['wall_seconds'], 3)} s"
+        + (f", as Slurm job {about['slurm_job']}" if about["slurm_job"] else ""),
+        "Log": f"{about['log']}, {count(about['log_rows'], 'row')}",
+        "Program": f"Orrery {about['orrery_version']}, random streams of version "
+        f"{about['stream_version']}, experiment {about['identity']}",
+        "Command": tag("code", shlex.join(about["command"])),
+        "To repeat it": join([tag("code", command(experiment, "replay", "--rerun")),
+                              " runs the inputs in the log again, and compares every run."]),
+        "Inputs": join(show_input(*file) for file in experiment.inputs.items()),
+    }
+    return tag("section", tag("h2", "What was run"), tag(
+        "dl", *(join([tag("dt", key), tag("dd", value)]) for key, value in facts.items() if value)))
+
+
+def estimate(point: Any, result: str) -> str:
+    half = number(point[f"{result}_ci95"], 2)
+    return number(point[f"{result}_mean"], 4) + ("" if half == number(None) else f" ± {half}")
+
+
+def summary_table(experiment: Experiment, design: Design) -> Html:
+    points = experiment.summary.head(MOST_ROWS).to_dict("records")
+    if len(points) == 1:
+        return table(["result", "value" if len(experiment.runs) == 1 else "mean ± 95% interval"],
+                     [[name, estimate(points[0], name)] for name in experiment.results], "pairs")
+    numbers = table(
+        [*design.params, "runs", *experiment.results],
+        [[*(number(point[name]) for name in [*design.params, "replicates_ok"]),
+          *(estimate(point, name) for name in experiment.results)] for point in points], "numbers")
+    title = "Means and 95% confidence intervals"
+    if len(points) < len(design.points):
+        title += f" of the first {len(points)} points (summary.csv has all)"
+    return join([tag("p", title, class_="aside"), numbers]) if len(points) <= OPEN_ROWS \
+        else folded(title, numbers)
+
+
+def results(experiment: Experiment, design: Design, gallery: Gallery) -> Html:
+    if not experiment.results:
+        return tag("section", tag("h2", "Results"),
+                   tag("p", "The scenario has none. Name them under ", tag("code", "observe"), "."))
+    plots = (plot for name in experiment.results
+             for plot in result_plots(design, experiment.runs, name))
+    blank = [name for name in experiment.results if design.points[f"{name}_mean"].isna().all()]
+    return tag("section", tag("h2", "Results"), gallery.show(plots),
+               tag("p", f"No point has a finite mean of {', '.join(blank)}.") if blank else "",
+               summary_table(experiment, design))
+
+
+def series(experiment: Experiment, design: Design, gallery: Gallery) -> Html:
+    plots = [plot for name in experiment.series_names
+             if (plot := series_plot(experiment, design, name))]
+    return tag("section", tag("h2", "Series"), gallery.show(plots)) if plots else Html()
+
+
+def engine(experiment: Experiment, gallery: Gallery) -> Html:
+    slots = experiment.metrics.wheel_slots
+    note: list[str] = []
+    if slots is None:
+        note = ["For the timing wheel's occupancy, run with ", tag("code", "--metrics"), "."]
+    elif not slots.any():
+        note = ["The model placed nothing on the timing wheel."]
+    return tag("section", tag("h2", "Engine"), gallery.show(engine_plots(experiment)),
+               tag("p", *note, class_="aside") if note else "")
+
+
+def build_page(experiment: Experiment, gallery: Gallery) -> str:
+    design = Design.of(experiment)
+    sheet = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    head = tag("head", void("meta", charset="utf-8"),
+               void("meta", name="viewport", content="width=device-width, initial-scale=1"),
+               void("meta", http_equiv="Content-Security-Policy", content=POLICY),
+               tag("title", f"{experiment.provenance['name']} · Orrery report"),
+               tag("style", Html(sheet)))
+    body = tag("body", heading(experiment), trouble(experiment), what_was_run(experiment, design),
+               results(experiment, design, gallery), series(experiment, design, gallery),
+               engine(experiment, gallery))
+    return f"<!DOCTYPE html>\n{tag('html', head, body, lang='en')}\n"

@@ -1,0 +1,136 @@
+"""A series over the turns: its mean and spread across replicates, for a few points."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ..experiment import Experiment
+from . import style
+from .design import Design
+from .style import Plot, number
+
+MOST_LINES = 6
+MOST_TURNS = 1000
+MOST_SAMPLES = 2_000_000  # read for one line; replicates beyond them are left out
+BAND = (10, 90)  # percentiles
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The points to draw: by the title of a panel, then by the label of a line."""
+
+    panels: dict[str, dict[str, int]]
+    legend: str
+    labels: list[str]
+    note: str = ""
+
+
+def settings(point: pd.Series, params: list[str], digits: int = 6) -> str:
+    return ", ".join(f"{param} = {number(point[param], digits)}" for param in params)
+
+
+def grid_layout(design: Design, points: pd.DataFrame) -> Layout:
+    """A line a value of the first param, a panel a value of the second, and the rest held."""
+    first, second, held = design.params[0], design.params[1:2], design.params[2:]
+    for param in held:
+        levels = np.unique(points[param])
+        points = points[points[param] == levels[len(levels) // 2]]
+    for param, most in zip([*second, first], [*(style.PANELS_ACROSS for _ in second), MOST_LINES]):
+        points = points[points[param].isin(style.spread(np.unique(points[param]), most))]
+    panels: dict[str, dict[str, int]] = {}
+    for _, point in points.sort_values([*second, first]).iterrows():
+        panels.setdefault(settings(point, second), {})[number(point[first])] = int(point["point"])
+    note = f" Held fixed: {settings(points.iloc[0], held)}." if held else ""
+    return Layout(panels, first, [number(level) for level in np.unique(points[first])], note)
+
+
+def sampled_layout(design: Design, points: pd.DataFrame) -> Layout:
+    shown = design.params[:2]
+    ordered = points.sort_values(shown)
+    chosen = ordered.loc[style.spread(ordered.index, MOST_LINES)]
+    lines = {f"{point['point']:.0f}: " + ", ".join(number(point[param], 3) for param in shown):
+             int(point["point"]) for _, point in chosen.iterrows()}
+    return Layout({"": lines}, f"point: {', '.join(shown)}", list(lines))
+
+
+def choose_layout(design: Design) -> Layout | None:
+    points = design.points[design.points["replicates_ok"] > 0]
+    if points.empty:
+        return None
+    if not design.params:
+        return Layout({"": {"": int(points["point"].iloc[0])}}, "", [""])
+    return (grid_layout if design.is_grid else sampled_layout)(design, points)
+
+
+@dataclass(frozen=True)
+class Curves:
+    """The replicates of one point, each at the same turns."""
+
+    turns: Any
+    values: Any  # a row a replicate
+    left_out: bool
+    thinned: bool
+    extended: bool
+
+    @classmethod
+    def read(cls, experiment: Experiment, name: str, point: int) -> "Curves":
+        runs = experiment.runs
+        runs = runs[(runs["point"] == point) & (runs["status"] == "ok")]
+        longest = experiment.series(name, int(runs["run"][runs["turns"].idxmax()]))["turn"]
+        kept = runs["run"].to_numpy()[:max(MOST_SAMPLES // len(longest), 10)]
+        samples = experiment.series(name, kept)
+        starts = np.searchsorted(samples["run"], kept)
+        lengths = np.diff(starts, append=len(samples))
+        steps = style.spread(np.arange(lengths.max()), MOST_TURNS)
+        values = samples["value"].to_numpy()[
+            starts[:, None] + np.minimum(steps, lengths[:, None] - 1)]
+        return cls(longest.to_numpy()[steps], values, len(kept) < len(runs),
+                   len(steps) < lengths.max(), lengths.min() < lengths.max())
+
+    def draw(self, axes: Axes, color: Any) -> Any:
+        if len(self.values) > 1:
+            axes.fill_between(self.turns, *np.percentile(self.values, BAND, axis=0), color=color,
+                              alpha=0.2, linewidth=0)
+        marker = "o" if len(self.turns) == 1 else None
+        return axes.plot(self.turns, self.values.mean(axis=0), color=color, marker=marker)[0]
+
+
+def describe(name: str, drawn: list[Curves], points: int) -> str:
+    caption = f"{name} in one run."
+    if any(len(curves.values) > 1 for curves in drawn):
+        caption = f"Mean {name} across replicates; the band holds the middle " \
+            f"{BAND[1] - BAND[0]}% of them."
+    if len(drawn) < points:
+        caption += f" {len(drawn)} of the {points:,} points are shown."
+    if cut := [len(curves.values) for curves in drawn if curves.left_out]:
+        caption += f" A line takes in as few as the first {min(cut):,} replicates."
+    if any(curves.extended for curves in drawn):
+        caption += " A run that stopped early keeps its last value."
+    if any(curves.thinned for curves in drawn):
+        caption += f" Drawn at {MOST_TURNS:,} evenly spaced turns."
+    return caption
+
+
+def series_plot(experiment: Experiment, design: Design, name: str) -> Plot | None:
+    """None if every run failed."""
+    layout = choose_layout(design)
+    if layout is None:
+        return None
+    figure, panels = style.new_panels(len(layout.panels), sharey=True, sharex=True)
+    colors = dict(zip(layout.labels, style.ordered_colors(len(layout.labels))))
+    handles = dict.fromkeys(layout.labels)
+    drawn = []
+    for axes, (title, lines) in zip(panels, layout.panels.items()):
+        for text, point in lines.items():
+            drawn.append(Curves.read(experiment, name, point))
+            handles[text] = drawn[-1].draw(axes, colors[text])
+        axes.set(title=style.label(title), xlabel="turn")
+        axes.locator_params(axis="x", nbins=5, integer=True)
+        axes.margins(x=0)
+    style.label_left(panels, name)
+    if layout.legend:
+        style.add_legend(panels, layout.legend, handles)
+    return Plot(f"series-{name}", describe(name, drawn, len(design.points)) + layout.note, figure)

@@ -1,0 +1,117 @@
+"""What all figures share: size, type, colours, axes, and how numbers are written."""
+
+import math
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+
+BLUE = "#1f5fa8"
+ORANGE = "#c8501e"
+GREY = "#6b7280"
+COLOR_MAP = "viridis"
+PANELS_ACROSS = 3
+MOST_VECTOR_MARKS = 1000  # more are drawn as an image, or an SVG would grow without bound
+
+SETTINGS = {
+    "axes.edgecolor": "#333333",
+    "axes.formatter.limits": (-4, 7),
+    "axes.formatter.useoffset": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.linewidth": 0.7,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 9,
+    "font.size": 9,
+    "grid.color": "#ececec",
+    "grid.linewidth": 0.6,
+    "legend.fontsize": 8,
+    "legend.frameon": False,
+    "legend.handlelength": 1.5,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 3.5,
+    "svg.fonttype": "none",  # text stays text, for editors and for scripts that the font lacks
+    "svg.hashsalt": "orrery",  # the same input gives the same bytes
+    "text.parse_math": False,  # a $ in a name is a $
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+}
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str  # the start of its files' names
+    caption: str
+    figure: Figure
+
+
+def new_panels(count: int = 1, **options: Any) -> tuple[Figure, list[Axes]]:
+    """One panel is a column wide, and more fill the page."""
+    across = min(count, PANELS_ACROSS)
+    down = math.ceil(count / across)
+    figure = Figure((4.5, 3.1) if count == 1 else (9.2, 0.3 + 2.6 * down), layout="constrained")
+    panels = list(figure.subplots(down, across, squeeze=False, **options).flat)
+    for spare in panels[count:]:
+        spare.remove()
+    return figure, panels[:count]
+
+
+def label_left(panels: list[Axes], name: str) -> None:
+    for axes in panels[::PANELS_ACROSS]:
+        axes.set_ylabel(label(name))
+
+
+def label(name: str) -> str:
+    printable = "".join(letter if letter.isprintable() else " " for letter in name)
+    return textwrap.fill(printable, 36, max_lines=2, placeholder="…")
+
+
+def number(value: Any, digits: int = 6) -> str:
+    if pd.isna(value):
+        return "–"
+    if abs(value) < 1e15 and (value == int(value) or abs(value) >= 10 ** digits):
+        return f"{value:,.0f}" if abs(value) >= 10000 else f"{value:.0f}"
+    return f"{value:.{digits}g}"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def ordered_colors(amount: int) -> list[Any]:
+    """Dark to light, so that the order survives print in grey and colour blindness."""
+    return [BLUE] if amount == 1 else list(colormaps[COLOR_MAP](np.linspace(0.05, 0.82, amount)))
+
+
+def spread(values: Any, most: int) -> Any:
+    """At most so many of the values, evenly spaced, with the first and the last."""
+    return values[np.unique(np.linspace(0, len(values) - 1, most).round().astype(int))]
+
+
+def set_param_axis(axes: Axes, which: str, values: pd.Series) -> None:
+    """Labels the "x" or "y" axis, and makes it logarithmic if the values were chosen so."""
+    axis = getattr(axes, f"{which}axis")
+    axis.set_label_text(label(values.name))
+    levels = np.unique(values)
+    low, high = float(levels[0]), float(levels[-1])
+    if 0 < 20 * low <= high and np.median(levels) < high / 4:
+        axes.set(**{f"{which}scale": "log"})
+        axis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
+        axis.set_minor_formatter(NullFormatter())
+    else:
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10],
+                                           integer=values.dtype.kind != "f"))
+
+
+def add_legend(panels: list[Axes], title: str, handles: dict[str, Any]) -> None:
+    """Beside the first row of panels, where it hides no data."""
+    panels[:PANELS_ACROSS][-1].legend(handles.values(), handles.keys(), title=label(title),
+                                      title_fontsize=8.5, loc="upper left", alignment="left",
+                                      bbox_to_anchor=(1.02, 1), borderaxespad=0)

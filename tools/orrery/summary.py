@@ -1,0 +1,47 @@
+"""Each point's mean, spread and confidence interval, as in summary.csv."""
+
+import math
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+
+def central_probability(angle: float, freedom: int) -> float:
+    """P(|T| < sqrt(freedom) * tan(angle)), by the finite series for whole degrees of freedom."""
+    odd = freedom % 2
+    powers = np.arange(odd, freedom - 1, 2)
+    ratios = np.where(powers > 1, (powers - 1) / np.maximum(powers, 1), 1.0)
+    series = math.sin(angle) * float(np.sum(np.cumprod(ratios) * math.cos(angle) ** powers))
+    return (angle + series) * 2 / math.pi if odd else series
+
+
+@cache
+def student_95(freedom: int) -> float:
+    """The t within which 95% of Student's distribution lies. It spares users SciPy."""
+    if freedom < 1:
+        return math.nan
+    low, high = 0.0, math.pi / 2
+    while low < (middle := (low + high) / 2) < high:
+        if central_probability(middle, freedom) < 0.95:
+            low = middle
+        else:
+            high = middle
+    return math.sqrt(freedom) * math.tan(middle)
+
+
+def summarise(runs: pd.DataFrame, params: list[str], results: list[str]) -> pd.DataFrame:
+    points = runs.drop_duplicates("point").set_index("point")
+    ok = runs["status"] == "ok"
+    count = ok.groupby(runs["point"]).sum()
+    columns = {name: points[name] for name in params}
+    columns["replicates_ok"] = count
+    columns["replicates_failed"] = (~ok).groupby(runs["point"]).sum()
+    factor = (count - 1).map(student_95) / np.sqrt(count)
+    for name in results:
+        values = runs[name].astype(float).where(ok).groupby(runs["point"])
+        whole = values.count() == count  # pandas would pass over a run whose result is NaN
+        columns[f"{name}_mean"] = values.mean().where(whole)
+        columns[f"{name}_sd"] = values.std().where(whole)
+        columns[f"{name}_ci95"] = columns[f"{name}_sd"] * factor
+    return pd.DataFrame(columns).reset_index()

@@ -1,0 +1,67 @@
+"""Opens a canonical log, and reads its tables: groups of equally long columns."""
+
+from bisect import bisect_left, bisect_right
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import pandas as pd
+
+FORMAT_VERSION = 1
+
+
+class FormatError(ValueError):
+    """The file is not a canonical log that this version can read."""
+
+
+def open_canonical(path: Path) -> h5py.File:
+    if not path.is_file():
+        if (path.parent / "parts").is_dir():
+            raise FileNotFoundError(f"{path.parent} is not finished: run the same command again, "
+                                    "or `orrery merge` after a job array")
+        raise FileNotFoundError(f"{path} does not exist")
+    path.open("rb").close()  # so that a lack of permission is not taken for damage
+    try:
+        file = h5py.File(path, "r", locking=False)  # locks fail on NFS and Lustre
+    except OSError as error:
+        raise FormatError(f"{path} is damaged, or is not an HDF5 file") from error
+    version = file.attrs.get("format_version")
+    if version is None or "runs" not in file:
+        problem = "is not a canonical log of Orrery"
+    elif version != FORMAT_VERSION:
+        problem = f"has format {version}, and this package reads format {FORMAT_VERSION}"
+    else:
+        return file
+    file.close()
+    raise FormatError(f"{path} {problem}")
+
+
+def decode(text: bytes) -> str:
+    return text.decode(errors="replace")
+
+
+def read_column(column: h5py.Dataset, rows: slice = slice(None)) -> Any:
+    values = column[rows]
+    if values.dtype.kind == "S":
+        return np.array([decode(text) for text in values.tolist()], dtype=object)
+    return values
+
+
+def read_table(group: h5py.Group, rows: slice = slice(None)) -> pd.DataFrame:
+    return pd.DataFrame({name: read_column(column, rows) for name, column in group.items()})
+
+
+def find_rows(column: h5py.Dataset, first: int, last: int, within: slice = slice(None)) -> slice:
+    """The rows of an ascending column that hold `first` to `last`, found in a few reads."""
+    start, stop, _ = within.indices(len(column))
+    start = bisect_left(column, first, start, stop)
+    return slice(start, bisect_right(column, last, start, stop))
+
+
+def join_ranges(starts: Any, stops: Any) -> list[tuple[int, int]]:
+    """Joins ascending ranges wherever one starts at the stop of the one before."""
+    if len(starts) == 0:
+        return []
+    gap = starts[1:] != stops[:-1]
+    return list(zip(starts[np.r_[True, gap]].tolist(), stops[np.r_[gap, True]].tolist()))
