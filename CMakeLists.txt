@@ -19,9 +19,14 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 # Without this, a library that the program never calls is still loaded at every start.
 add_link_options(LINKER:--as-needed)
 
+# Libraries from cluster modules are then found with no module loaded.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+include(GNUInstallDirs)
 include(cmake/sanitizers.cmake)
 include(cmake/dependencies.cmake)
 add_subdirectory(src)
+include(cmake/install.cmake)
 
 option(ORRERY_TESTS "Build the tests, which need Check" OFF)
 if(ORRERY_TESTS)

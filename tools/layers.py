@@ -19,7 +19,7 @@ LIBRARIES = {
     "hdf5": {"store"},
     "H5": {"store"},
     "isa-l": {"store"},
-    "pthread.h": {"runner"},
+    "pthread.h": {"runner", "store"},
     "mpi.h": {"cluster"},
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')

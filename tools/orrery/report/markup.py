@@ -12,14 +12,14 @@ def join(parts: Iterable[str]) -> Html:
     return Html("".join(part if isinstance(part, Html) else escape(part) for part in parts))
 
 
-def void(name: str, **attributes: str) -> Html:
+def void(name: str, /, **attributes: str) -> Html:
     """An element with no content. In an attribute's name, write `class_` and `http_equiv`."""
     pairs = "".join(f' {key.rstrip("_").replace("_", "-")}="{escape(value)}"'
                     for key, value in attributes.items())
     return Html(f"<{name}{pairs}>")
 
 
-def tag(name: str, *content: str, **attributes: str) -> Html:
+def tag(name: str, /, *content: str, **attributes: str) -> Html:
     return Html(f"{void(name, **attributes)}{join(content)}</{name}>")
 
 
