@@ -62,7 +62,7 @@ double maths_atan2(double y, double x)
 
 double maths_pow(double base, double exponent)
 {
-    /* Squares are most of what models ask for, and a product is both exact and far quicker. */
+    /* Squares are most of what models ask for, and a product rounds once and is far quicker. */
     return exponent == 2 ? base * base : Sleef_cinz_powd1_u10purec(base, exponent);
 }
 

@@ -1,0 +1,92 @@
+/* The portable functions against the C library's, in extended precision. */
+#include <math.h>
+#include <stdbool.h>
+
+#include "numeric/maths.h"
+#include "numeric/stream.h"
+#include "support/suite.h"
+
+static double exp_of(double x)
+{
+    return maths_exp(x);
+}
+
+static double log_of_power(double x)
+{
+    return maths_log(exp2(x));
+}
+
+static long double exact_log_of_power(long double x)
+{
+    return logl(exp2((double)x));
+}
+
+static const struct {
+    double (*ours)(double);
+    long double (*exact)(long double);
+    double from, to, ulps;
+} RANGES[] = {
+    {exp_of, expl, -1, 1, 0.52},
+    {exp_of, expl, -700, 700, 0.52},
+    {exp_of, expl, -745, -699, 1},
+    {exp_of, expl, 699, 709.7, 1},
+    {maths_log, logl, 0.3, 3, 1},
+    {maths_log, logl, 1 - 1e-9, 1 + 1e-9, 1},
+    {log_of_power, exact_log_of_power, -1070, 1023, 1},
+    {maths_log1p, log1pl, -0.999, 5, 2},
+    {maths_log1p, log1pl, -1e-15, 1e-15, 2},
+    {maths_sin, sinl, -100, 100, 1},
+    {maths_cos, cosl, -1e12, 1e12, 1},
+    {maths_erfc, erfcl, 0, 8, 2},
+};
+
+START_TEST(stays_within_its_error)
+{
+    Stream stream = stream_for(1, (uint64_t)_i);
+    double worst = 0;
+    for (int i = 0; i < 100000; i++) {
+        double x = RANGES[_i].from + (RANGES[_i].to - RANGES[_i].from) * stream_unit(&stream);
+        long double exact = RANGES[_i].exact(x);
+        double size = fabs((double)exact), ulp = nextafter(size, INFINITY) - size;
+        double error = (double)(fabsl(RANGES[_i].ours(x) - exact) / ulp);
+        worst = error > worst || isnan(error) ? error : worst;
+    }
+    ck_assert_double_lt(worst, RANGES[_i].ulps);
+}
+
+static bool same(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
+START_TEST(special_values_follow_c99)
+{
+    const double values[] = {0, -0.0, INFINITY, -INFINITY, NAN, -1e300};
+    double x = values[_i];
+    ck_assert(same(maths_exp(x), exp(x)));
+    ck_assert(same(maths_log(x), log(x)));
+    ck_assert(same(maths_log1p(x), log1p(x)));
+    ck_assert(same(maths_atan2(x, -1), atan2(x, -1)));
+    ck_assert(same(maths_pow(x, 0), 1));
+    ck_assert(same(maths_pow(x, 2), pow(x, 2)));
+    ck_assert(same(maths_pow(x, 0.5), pow(x, 0.5)));
+}
+
+START_TEST(exact_cases_are_exact)
+{
+    ck_assert_double_eq(maths_log(1), 0);
+    ck_assert_double_eq(maths_exp(1), M_E);
+    ck_assert_double_eq(maths_log(M_E), 1);
+    ck_assert_double_eq(maths_pow(10, 15), 1e15);
+    ck_assert_double_eq(maths_pow(-2, -3), -0.125);
+    ck_assert_double_eq(maths_pow(49, 0.5), 7);
+    ck_assert(maths_log1p(-1) == -INFINITY);
+    ck_assert(maths_exp(710) == INFINITY);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, stays_within_its_error, 0, LENGTH_OF(RANGES));
+    tcase_add_loop_test(tests, special_values_follow_c99, 0, 6);
+    tcase_add_test(tests, exact_cases_are_exact);
+}
