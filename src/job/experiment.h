@@ -9,6 +9,9 @@
 #include "engine/engine.h"
 #include "input/inputs.h"
 
+/* The most points, runs or tasks: their numbers stay exact in CSV, JSON and R. */
+#define PLAN_MAX (UINT64_C(1) << 53)
+
 /* What the command line may override. A zeroed one overrides nothing. */
 typedef struct ExperimentOptions {
     bool has_log, metrics;
@@ -18,6 +21,7 @@ typedef struct ExperimentOptions {
     uint64_t seed;           /* of a scenario, the run's seed itself; of a job, the job's */
     const char *const *sets; /* each NAME=VALUE; a name that the job sweeps is refused */
     size_t set_count;
+    bool thorough; /* spend up to a minute, not a second, on checking a huge design's points */
 } ExperimentOptions;
 
 /* When a point has had enough replicates: see job/stopping.h. */
@@ -25,6 +29,7 @@ typedef struct Until {
     uint64_t min;
     uint32_t result; /* an index into the model's results */
     double half_width, confidence;
+    double least_quantile; /* Student's t is no lower at any number of replicates */
 } Until;
 
 typedef struct Experiment {
@@ -41,17 +46,18 @@ typedef struct Experiment {
     LogLevel log;
     bool metrics;
 
-    uint64_t point_count, run_count, task_count; /* each from 1 to 2^53 */
+    uint64_t point_count, run_count, task_count; /* each from 1 to PLAN_MAX */
     uint64_t replicates;                         /* of each point; `max` if adaptive */
     bool adaptive;
     Until until; /* if adaptive */
 
     uint64_t seed;
     bool common_random_numbers;
-    const Value *base; /* each param's value where the design does not set it */
-    const bool *swept; /* by param */
-    bool sampled;      /* some points are drawn or come from a table, so they form no grid */
-    struct Design *design;
+    const Value *base;     /* each param's value where the design does not set it */
+    const bool *swept;     /* by param */
+    bool sampled;          /* some points are drawn or come from a table, so they form no grid */
+    struct Design *design; /* NULL for a single run, whose seed is `seed` itself */
+    bool spot_checked;     /* the design is so large that only a sample of it was checked */
     RunSize largest; /* the most turns and the most entities among the points that were checked */
     Arena arena;
 } Experiment;
@@ -70,6 +76,10 @@ orr_status experiment_from_file(const char *path, const ExperimentOptions *optio
  * stored one; otherwise it is that of the same experiment at that level. */
 orr_status experiment_restore(Inputs *inputs, const char *recipe, const LogLevel *log,
                               Experiment **experiment, Error *error);
+
+/* Leaves only the run `index`, as run 0 of a new experiment with a recipe and identity of its own.
+ * Call it before the experiment is shared. */
+orr_status experiment_narrow(Experiment *experiment, uint64_t index, Error *error);
 
 /* Accepts NULL. */
 void experiment_free(Experiment *experiment);

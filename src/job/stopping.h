@@ -4,12 +4,12 @@
 #define ORRERY_JOB_STOPPING_H
 
 #include "job/experiment.h"
+#include "numeric/statistics.h"
 
 /* Zero one for each point. */
 typedef struct Stopping {
     uint64_t seen; /* replicates so far, failed ones included */
-    uint64_t ok;
-    double mean, squares;
+    Moments ok;
     bool done; /* the first `seen` replicates count, and any others are surplus */
 } Stopping;
 

@@ -1,0 +1,29 @@
+/* The values that one swept param takes, by level. A range is never written out. */
+#ifndef ORRERY_JOB_AXIS_H
+#define ORRERY_JOB_AXIS_H
+
+#include "input/document.h"
+#include "model/model.h"
+
+enum { AXIS_MAX_POINTS = 1000000 };
+
+typedef enum AxisKind { AXIS_LIST, AXIS_STEPS, AXIS_RANDOM, AXIS_LATIN } AxisKind;
+
+typedef struct Axis {
+    AxisKind kind;
+    const Param *param;
+    uint64_t levels;
+    const Value *values; /* of a list */
+    int64_t first, step; /* of steps, in units of 10^exponent */
+    int exponent;
+    Value low, high; /* of a sample */
+    uint64_t key;    /* from which a sample is drawn */
+} Axis;
+
+Value axis_value(const Axis *axis, uint64_t level);
+
+/* Each fills in an axis that has its `param`; a sample's has its kind and levels too. */
+orr_status axis_read_grid(Axis *axis, const YamlNode *node, Arena *arena, Error *error);
+orr_status axis_read_sample(Axis *axis, const YamlNode *range, uint64_t seed, Error *error);
+
+#endif

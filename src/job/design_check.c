@@ -1,0 +1,205 @@
+/* The two passes over a design at load: `where`, and whether each point could run. Each varies only
+ * the factors that can matter to it, so most huge designs cost next to nothing. */
+#include <ctype.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "job/design.h"
+
+enum { CHECK_ALL_UP_TO = 1000000, THOROUGH_UP_TO = 100000000, SPOT_CHECKS = 100000 };
+
+typedef struct Dial {
+    const Factor *factor;
+    uint64_t level;
+} Dial;
+
+/* Goes through the combinations of some factors, the last varying fastest. */
+typedef struct Odometer {
+    const Design *design;
+    Dial *dials;
+    size_t dial_count;
+    uint64_t combinations;
+    Value *params;
+} Odometer;
+
+static orr_status odometer_init(Odometer *odometer, Experiment *experiment,
+                                bool (*varies)(const Factor *), Error *error)
+{
+    const Design *design = experiment->design;
+    Arena *arena = &experiment->arena;
+    *odometer = (Odometer){
+        .design = design,
+        .dials = ARENA_NEW(arena, Dial, design->factor_count),
+        .combinations = 1,
+        .params = arena_copy(arena, experiment->base, design->model->param_count, sizeof(Value))};
+    if (!odometer->dials || !odometer->params)
+        return error_no_memory(error);
+    for (size_t i = 0; i < design->factor_count; i++) {
+        const Factor *factor = &design->factors[i];
+        design_apply(design, factor, 0, odometer->params);
+        if (varies(factor)) {
+            odometer->dials[odometer->dial_count++].factor = factor;
+            odometer->combinations *= factor->levels;
+        }
+    }
+    return ORR_OK;
+}
+
+static void odometer_advance(Odometer *odometer)
+{
+    for (size_t i = odometer->dial_count; i-- > 0;) {
+        Dial *dial = &odometer->dials[i];
+        dial->level = dial->level + 1 < dial->factor->levels ? dial->level + 1 : 0;
+        design_apply(odometer->design, dial->factor, dial->level, odometer->params);
+        if (dial->level > 0)
+            break;
+    }
+}
+
+static bool odometer_is_kept(const Odometer *odometer)
+{
+    uint64_t combination = 0;
+    for (const Dial *dial = odometer->dials; dial < odometer->dials + odometer->dial_count; dial++)
+        if (dial->factor->filtered)
+            combination = combination * dial->factor->levels + dial->level;
+    return design_keeps(odometer->design, combination);
+}
+
+static bool is_name_part(char c)
+{
+    return c == '_' || (isascii(c) && isalpha(c));
+}
+
+/* It may err towards true, which costs only time. */
+static bool mentions(const char *expression, const char *name)
+{
+    for (const char *at = expression; (at = strstr(at, name)); at++)
+        if ((at == expression || !is_name_part(at[-1])) && !is_name_part(at[strlen(name)]))
+            return true;
+    return false;
+}
+
+static void split_factors(Design *design, const char *where)
+{
+    design->filtered_count = design->free_count = 1;
+    for (size_t i = 0; i < design->factor_count; i++) {
+        Factor *factor = &design->factors[i];
+        for (size_t j = 0; j < factor->axis_count; j++)
+            factor->filtered |= mentions(where, factor->axes[j].param->name);
+        *(factor->filtered ? &design->filtered_count : &design->free_count) *= factor->levels;
+    }
+}
+
+static bool is_filtered(const Factor *factor)
+{
+    return factor->filtered;
+}
+
+static orr_status mark_kept(Experiment *experiment, const Model *condition, Error *error)
+{
+    Odometer odometer;
+    TRY(odometer_init(&odometer, experiment, is_filtered, error));
+    for (uint64_t i = 0; i < odometer.combinations; i++, odometer_advance(&odometer)) {
+        Value holds;
+        orr_status status = engine_settings(condition, odometer.params, &holds, error);
+        if (status == ORR_NO_MEMORY)
+            return status;
+        if (status != ORR_OK) {
+            design_note_point(experiment->design, odometer.params, true, error);
+            return ORR_BAD_INPUT;
+        }
+        experiment->design->filter[i / 64].kept |= (uint64_t)(holds.i != 0) << i % 64;
+    }
+    return ORR_OK;
+}
+
+static orr_status apply_where(Experiment *experiment, const YamlNode *where, Error *error)
+{
+    Model *condition;
+    TRY(compile_condition(experiment->model, where, &condition, error));
+    orr_status status = mark_kept(experiment, condition, error);
+    model_free(condition);
+    return status;
+}
+
+orr_status design_filter(Experiment *experiment, const YamlNode *where, Error *error)
+{
+    Design *design = experiment->design;
+    Position at = where ? where->at : design->at;
+    split_factors(design, where ? where->text : "");
+    if (design->filtered_count > WHERE_MAX_COMBINATIONS)
+        return error_at(error, at,
+                        "the params that 'where' names have too many combinations: the limit is %d",
+                        WHERE_MAX_COMBINATIONS);
+    uint64_t words = design->filtered_count / 64 + 1, kept = 0;
+    design->filter = ARENA_NEW(&experiment->arena, FilterWord, words);
+    if (!design->filter)
+        return error_no_memory(error);
+    if (where)
+        TRY(apply_where(experiment, where, error));
+    else
+        design->filter[0].kept = 1;
+    for (uint64_t i = 0; i < words; i++) {
+        design->filter[i].before = kept;
+        kept += (uint64_t)__builtin_popcountll(design->filter[i].kept);
+    }
+    design->point_count = kept * design->free_count;
+    return kept ? ORR_OK : error_at(error, at, "'where' is false everywhere, so no point is left");
+}
+
+static bool shapes_run(const Factor *factor)
+{
+    for (size_t i = 0; i < factor->axis_count; i++)
+        if (factor->axes[i].param->in_setting)
+            return true;
+    return false;
+}
+
+static bool matters_to_check(const Factor *factor)
+{
+    return factor->filtered || shapes_run(factor);
+}
+
+static orr_status check_point(Experiment *experiment, const Value *params, Error *error)
+{
+    RunSize size, *largest = &experiment->largest;
+    orr_status status = engine_check(experiment->model, params, &size, error);
+    if (status == ORR_BAD_INPUT)
+        design_note_point(experiment->design, params, false, error);
+    TRY(status);
+    largest->turns = size.turns > largest->turns ? size.turns : largest->turns;
+    largest->entities = size.entities > largest->entities ? size.entities : largest->entities;
+    return ORR_OK;
+}
+
+/* The first point, the last, and others at random. */
+static orr_status check_spots(Experiment *experiment, uint64_t count, Value *params, Error *error)
+{
+    uint64_t points = experiment->design->point_count, rows[FACTOR_GRID];
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t point = i < 2 ? i * (points - 1) : hash_u64(0, i) % points;
+        design_point(experiment->design, point, params, rows);
+        TRY(check_point(experiment, params, error));
+    }
+    return ORR_OK;
+}
+
+orr_status design_check(Experiment *experiment, bool thorough, Error *error)
+{
+    const Design *design = experiment->design;
+    Odometer odometer;
+    TRY(odometer_init(&odometer, experiment, matters_to_check, error));
+    bool all_alike = true;
+    for (size_t i = 0; i < design->factor_count; i++)
+        all_alike &= !shapes_run(&design->factors[i]);
+    if (all_alike)
+        return check_spots(experiment, 1, odometer.params, error);
+    experiment->spot_checked =
+        odometer.combinations > (thorough ? THOROUGH_UP_TO : CHECK_ALL_UP_TO);
+    if (experiment->spot_checked)
+        return check_spots(experiment, SPOT_CHECKS, odometer.params, error);
+    for (uint64_t i = 0; i < odometer.combinations; i++, odometer_advance(&odometer))
+        if (odometer_is_kept(&odometer))
+            TRY(check_point(experiment, odometer.params, error));
+    return ORR_OK;
+}

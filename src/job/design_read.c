@@ -1,0 +1,184 @@
+/* A job's `sweep`, as factors in the order in which it lists them. */
+#include <string.h>
+
+#include "input/table.h"
+#include "job/design.h"
+#include "job/params.h"
+
+typedef struct DesignReader {
+    Experiment *experiment;
+    Design *design;
+    bool *swept;
+    Axis *axes; /* room for one a param, as none is swept twice */
+    uint64_t combinations;
+    Error *error;
+} DesignReader;
+
+static orr_status add_axis(DesignReader *reader, const char *name, Position at, Axis **axis)
+{
+    Design *design = reader->design;
+    uint32_t index;
+    TRY(param_find(design->model, name, at, &index, reader->error));
+    if (reader->swept[index])
+        return error_at(reader->error, at, "the param '%s' is swept twice", name);
+    reader->swept[index] = true;
+    *axis = &reader->axes[design->swept_count];
+    (*axis)->param = design->by_name[design->swept_count++] = &design->model->params[index];
+    return ORR_OK;
+}
+
+/* Of the last `axis_count` axes. */
+static orr_status add_factor(DesignReader *reader, FactorKind kind, size_t axis_count, Position at)
+{
+    Design *design = reader->design;
+    const Axis *axes = &reader->axes[design->swept_count - axis_count];
+    design->factors[design->factor_count++] = (Factor){kind, axes, axis_count, axes->levels, false};
+    reader->experiment->sampled |= kind != FACTOR_GRID;
+    if (__builtin_mul_overflow(reader->combinations, axes->levels, &reader->combinations) ||
+        reader->combinations > PLAN_MAX)
+        return error_at(reader->error, at, "the sweep has too many points: the limit is 2^53 runs");
+    return ORR_OK;
+}
+
+static orr_status read_grid(DesignReader *reader, const YamlNode *grid)
+{
+    TRY(node_expect(grid, YAML_MAP, "'grid'", reader->error));
+    for (size_t i = 0; i < grid->count; i++) {
+        const YamlEntry *entry = &grid->entries[i];
+        Axis *axis;
+        TRY(add_axis(reader, entry->key->text, entry->key->at, &axis));
+        TRY(axis_read_grid(axis, entry->value, &reader->experiment->arena, reader->error));
+        TRY(add_factor(reader, FACTOR_GRID, 1, entry->key->at));
+    }
+    return ORR_OK;
+}
+
+static orr_status read_sample(DesignReader *reader, const YamlNode *sample, FactorKind kind)
+{
+    static const char *const KEYS[] = {"samples", "ranges", NULL};
+    const char *what = kind == FACTOR_LATIN ? "'latin_hypercube'" : "'random'";
+    Error *error = reader->error;
+    const YamlNode *samples, *ranges;
+    int64_t count = 0;
+    TRY(node_check_keys(sample, KEYS, what, error));
+    TRY(node_require(sample, "samples", what, &samples, error));
+    TRY(node_require(sample, "ranges", what, &ranges, error));
+    TRY(node_int(samples, "'samples'", 1, PLAN_MAX, &count, error));
+    TRY(node_expect(ranges, YAML_MAP, "'ranges'", error));
+    if (ranges->count == 0)
+        return error_at(error, ranges->at, "'ranges' is empty; give it 'param: [low, high]'");
+    for (size_t i = 0; i < ranges->count; i++) {
+        const YamlEntry *entry = &ranges->entries[i];
+        Axis *axis;
+        TRY(add_axis(reader, entry->key->text, entry->key->at, &axis));
+        axis->kind = kind == FACTOR_LATIN ? AXIS_LATIN : AXIS_RANDOM;
+        axis->levels = (uint64_t)count;
+        TRY(axis_read_sample(axis, entry->value, reader->experiment->seed, error));
+    }
+    return add_factor(reader, kind, ranges->count, samples->at);
+}
+
+static orr_status add_table_axes(DesignReader *reader, const Table *table)
+{
+    const Model *model = reader->design->model;
+    size_t most_rows = table_row_bound(table);
+    for (uint32_t i = 0; i < model->param_count; i++) {
+        if (!table_has(table, i))
+            continue;
+        Axis *axis;
+        TRY(add_axis(reader, model->params[i].name, table_position(table, i), &axis));
+        axis->values = ARENA_NEW(&reader->experiment->arena, Value, most_rows);
+        if (!axis->values)
+            return error_no_memory(reader->error);
+    }
+    return ORR_OK;
+}
+
+static orr_status read_rows(DesignReader *reader, Table *table, Position at)
+{
+    Design *design = reader->design;
+    Axis *first = &reader->axes[design->swept_count];
+    TRY(add_table_axes(reader, table));
+    Axis *end = &reader->axes[design->swept_count];
+    for (;;) {
+        bool found;
+        TRY(table_next(table, &found, reader->error));
+        if (!found)
+            break;
+        for (Axis *axis = first; axis < end; axis++)
+            TRY(table_value(table, (size_t)(axis->param - design->model->params),
+                            (ScalarKind)axis->param->type, (Value *)&axis->values[axis->levels++],
+                            reader->error));
+    }
+    if (first->levels == 0)
+        return error_at(reader->error, at, "this table has no rows below its header");
+    return add_factor(reader, FACTOR_TABLE, (size_t)(end - first), at);
+}
+
+static orr_status read_table(DesignReader *reader, const YamlNode *path)
+{
+    Experiment *experiment = reader->experiment;
+    const Model *model = experiment->model;
+    const Source *source;
+    TRY(node_expect(path, YAML_SCALAR, "'table'", reader->error));
+    TRY(inputs_read(&experiment->inputs, path->at, path->text, &source, reader->error));
+    const char **names = ARENA_NEW(&experiment->arena, const char *, model->param_count);
+    if (!names)
+        return error_no_memory(reader->error);
+    for (uint32_t i = 0; i < model->param_count; i++)
+        names[i] = model->params[i].name;
+    Table *table;
+    TableColumns columns = {.names = names, .count = model->param_count};
+    TRY(table_open(source, columns, &table, reader->error));
+    orr_status status = read_rows(reader, table, path->at);
+    table_close(table);
+    return status;
+}
+
+static orr_status read_designs(DesignReader *reader, const YamlNode *sweep)
+{
+    static const char *const KEYS[] = {"grid", "latin_hypercube", "random", "table", "where", NULL};
+    TRY(node_check_keys(sweep, KEYS, "'sweep'", reader->error));
+    for (size_t i = 0; i < sweep->count; i++) {
+        const char *key = sweep->entries[i].key->text;
+        const YamlNode *value = sweep->entries[i].value;
+        if (strcmp(key, "grid") == 0)
+            TRY(read_grid(reader, value));
+        else if (strcmp(key, "latin_hypercube") == 0)
+            TRY(read_sample(reader, value, FACTOR_LATIN));
+        else if (strcmp(key, "random") == 0)
+            TRY(read_sample(reader, value, FACTOR_RANDOM));
+        else if (strcmp(key, "table") == 0)
+            TRY(read_table(reader, value));
+    }
+    return ORR_OK;
+}
+
+static int compare_params(const void *a, const void *b)
+{
+    return strcmp((*(const Param *const *)a)->name, (*(const Param *const *)b)->name);
+}
+
+orr_status design_read(Experiment *experiment, const YamlNode *sweep, Error *error)
+{
+    Arena *arena = &experiment->arena;
+    uint32_t most = experiment->model->param_count;
+    Design design = {.model = experiment->model,
+                     .at = sweep ? sweep->at : (Position){experiment->job, 1, 1},
+                     .factors = ARENA_NEW(arena, Factor, most),
+                     .by_name = ARENA_NEW(arena, const Param *, most)};
+    DesignReader reader = {.experiment = experiment,
+                           .design = arena_copy(arena, &design, 1, sizeof design),
+                           .swept = ARENA_NEW(arena, bool, most),
+                           .axes = ARENA_NEW(arena, Axis, most),
+                           .combinations = 1,
+                           .error = error};
+    if (!design.factors || !design.by_name || !reader.design || !reader.swept || !reader.axes)
+        return error_no_memory(error);
+    experiment->design = reader.design;
+    experiment->swept = reader.swept;
+    if (sweep)
+        TRY(read_designs(&reader, sweep));
+    qsort(design.by_name, reader.design->swept_count, sizeof(const Param *), compare_params);
+    return ORR_OK;
+}

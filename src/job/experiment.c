@@ -1,0 +1,250 @@
+/* Loads an experiment. The scenario's values give way to the job's, and those to the options. */
+#include "job/experiment.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "job/design.h"
+#include "job/job_file.h"
+#include "job/params.h"
+#include "job/recipe.h"
+
+typedef enum Wanted { WANT_JOB, WANT_SCENARIO, WANT_EITHER } Wanted;
+
+typedef struct Loader {
+    Experiment *experiment;
+    const ExperimentOptions *options;
+    Arena scratch;
+    const YamlNode *job; /* NULL for a single run */
+    Value *base;
+    Error *error;
+} Loader;
+
+static orr_status find_files(Loader *loader, const char *path, Wanted wanted)
+{
+    Experiment *experiment = loader->experiment;
+    const Source *first;
+    const YamlNode *root;
+    TRY(inputs_read(&experiment->inputs, (Position){0}, path, &first, loader->error));
+    TRY(document_parse(first, &loader->scratch, &root, loader->error));
+    if (wanted == WANT_SCENARIO && job_file_is_job(root))
+        return error_at(loader->error, root->at,
+                        "this is a job, not a scenario; use 'orrery sweep'");
+    if (wanted != WANT_JOB && !job_file_is_job(root)) {
+        experiment->scenario = first;
+        arena_free(&loader->scratch);
+        return ORR_OK;
+    }
+    experiment->job = first;
+    loader->job = root;
+    return job_file_find_scenario(experiment, root, loader->error);
+}
+
+static void count_single_run(Experiment *experiment)
+{
+    experiment->point_count = experiment->run_count = experiment->replicates = 1;
+    experiment->task_count = experiment->model->partition_count;
+}
+
+static orr_status take_defaults(Loader *loader)
+{
+    Experiment *experiment = loader->experiment;
+    const Model *model = experiment->model;
+    experiment->base = loader->base = ARENA_NEW(&experiment->arena, Value, model->param_count);
+    experiment->swept = ARENA_NEW(&experiment->arena, bool, model->param_count);
+    if (!experiment->base || !experiment->swept)
+        return error_no_memory(loader->error);
+    for (uint32_t i = 0; i < model->param_count; i++)
+        loader->base[i] = model->params[i].value;
+    experiment->seed = model->seed;
+    experiment->log = LOG_FULL;
+    count_single_run(experiment);
+    return ORR_OK;
+}
+
+static orr_status take_set(Loader *loader, const char *assignment)
+{
+    const Model *model = loader->experiment->model;
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return error_set(loader->error, ORR_BAD_INPUT, "write it as NAME=VALUE");
+    size_t length = (size_t)(equals - assignment);
+    while (length > 0 && assignment[length - 1] == ' ')
+        length--;
+    const char *name = arena_text(&loader->scratch, assignment, length);
+    if (!name)
+        return error_no_memory(loader->error);
+    uint32_t index;
+    TRY(param_find(model, name, (Position){0}, &index, loader->error));
+    if (loader->experiment->swept[index])
+        return error_set(loader->error, ORR_BAD_INPUT, "the job sweeps that param");
+    return param_parse(&model->params[index], equals + 1, (Position){0}, &loader->base[index],
+                       loader->error);
+}
+
+static orr_status take_options(Loader *loader)
+{
+    Experiment *experiment = loader->experiment;
+    const ExperimentOptions *options = loader->options;
+    if (options->has_seed)
+        experiment->seed = options->seed;
+    if (options->has_log)
+        experiment->log = options->log;
+    experiment->metrics |= options->metrics;
+    for (size_t i = 0; i < options->set_count; i++) {
+        orr_status status = take_set(loader, options->sets[i]);
+        if (status != ORR_OK)
+            return error_set(loader->error, status, "--set %.200s: %s", options->sets[i],
+                             loader->error->text);
+    }
+    return ORR_OK;
+}
+
+static orr_status plan_sweep(Loader *loader)
+{
+    Experiment *experiment = loader->experiment;
+    TRY(design_filter(experiment, node_get(node_get(loader->job, "sweep"), "where"),
+                      loader->error));
+    uint64_t points = experiment->design->point_count;
+    uint32_t partitions = experiment->model->partition_count;
+    if (experiment->replicates > PLAN_MAX / points / partitions) {
+        const YamlNode *replicates = node_get(loader->job, "replicates");
+        return error_at(loader->error, replicates ? replicates->at : experiment->design->at,
+                        "too many runs: %" PRIu64 " points x %" PRIu64
+                        " replicates x %u partitions is past the limit of 2^53",
+                        points, experiment->replicates, partitions);
+    }
+    experiment->point_count = points;
+    experiment->run_count = points * experiment->replicates;
+    experiment->task_count = experiment->run_count * partitions;
+    return design_check(experiment, loader->options->thorough, loader->error);
+}
+
+static orr_status identify(Experiment *experiment, const char *recipe, Error *error)
+{
+    const char *file = experiment->inputs.files.items[0]->name, *dot = strrchr(file, '.');
+    size_t stem = dot && dot > file ? (size_t)(dot - file) : strlen(file);
+    experiment->name = arena_text(&experiment->arena, file, stem);
+    if (!recipe || !experiment->name)
+        return error_no_memory(error);
+    experiment->recipe = recipe;
+    experiment->identity = hash_text(inputs_hash(&experiment->inputs), recipe);
+    experiment->folder = arena_format(&experiment->arena, "out/%s-%08" PRIx64, experiment->name,
+                                      experiment->identity >> 32);
+    return experiment->folder ? ORR_OK : error_no_memory(error);
+}
+
+static orr_status load_steps(Loader *loader, const char *path, Wanted wanted)
+{
+    Experiment *experiment = loader->experiment;
+    const ExperimentOptions *options = loader->options;
+    Error *error = loader->error;
+    TRY(find_files(loader, path, wanted));
+    TRY(compile_scenario(&experiment->inputs, experiment->scenario, &options->compile,
+                         &experiment->model, error));
+    TRY(take_defaults(loader));
+    if (loader->job)
+        TRY(job_file_read(experiment, loader->job, options->has_seed ? &options->seed : NULL,
+                          loader->base, error));
+    TRY(take_options(loader));
+    TRY(loader->job ? plan_sweep(loader)
+                    : engine_check(experiment->model, loader->base, &experiment->largest, error));
+    return identify(experiment, recipe_write(experiment, &options->compile), error);
+}
+
+/* Takes over the inputs. */
+static orr_status load(Inputs *inputs, const char *path, Wanted wanted,
+                       const ExperimentOptions *options, Experiment **experiment, Error *error)
+{
+    *experiment = NULL;
+    Loader loader = {
+        .experiment = calloc(1, sizeof(Experiment)), .options = options, .error = error};
+    if (!loader.experiment)
+        return error_no_memory(error);
+    loader.experiment->inputs = *inputs;
+    *inputs = (Inputs){0};
+    orr_status status = load_steps(&loader, path, wanted);
+    arena_free(&loader.scratch);
+    if (status == ORR_OK)
+        *experiment = loader.experiment;
+    else
+        experiment_free(loader.experiment);
+    return status;
+}
+
+orr_status experiment_from_job(const char *path, const ExperimentOptions *options,
+                               Experiment **experiment, Error *error)
+{
+    return load(&(Inputs){0}, path, WANT_JOB, options, experiment, error);
+}
+
+orr_status experiment_from_scenario(const char *path, const ExperimentOptions *options,
+                                    Experiment **experiment, Error *error)
+{
+    return load(&(Inputs){0}, path, WANT_SCENARIO, options, experiment, error);
+}
+
+orr_status experiment_from_file(const char *path, const ExperimentOptions *options,
+                                Experiment **experiment, Error *error)
+{
+    return load(&(Inputs){0}, path, WANT_EITHER, options, experiment, error);
+}
+
+static orr_status follow_recipe(Inputs *inputs, Recipe *recipe, const LogLevel *log,
+                                Experiment **experiment, Error *error)
+{
+    if (inputs->files.count == 0)
+        return error_set(error, ORR_DAMAGED, "the stored inputs hold no file");
+    if (log)
+        recipe->options.log = *log;
+    TRY(load(inputs, inputs->files.items[0]->name, WANT_EITHER, &recipe->options, experiment,
+             error));
+    return recipe->narrowed ? experiment_narrow(*experiment, recipe->run, error) : ORR_OK;
+}
+
+orr_status experiment_restore(Inputs *inputs, const char *recipe, const LogLevel *log,
+                              Experiment **experiment, Error *error)
+{
+    *experiment = NULL;
+    Arena scratch = {0};
+    Recipe read;
+    orr_status status = recipe_read(recipe, &scratch, &read, error);
+    if (status == ORR_OK)
+        status = follow_recipe(inputs, &read, log, experiment, error);
+    if (status != ORR_OK) {
+        experiment_free(*experiment);
+        *experiment = NULL;
+    }
+    arena_free(&scratch);
+    inputs_free(inputs);
+    return status;
+}
+
+orr_status experiment_narrow(Experiment *experiment, uint64_t index, Error *error)
+{
+    if (index >= experiment->run_count)
+        return error_set(error, ORR_BAD_INPUT, "there is no run %" PRIu64 ": the last is %" PRIu64,
+                         index, experiment->run_count - 1);
+    if (!experiment->design)
+        return ORR_OK;
+    Value *params = ARENA_NEW(&experiment->arena, Value, experiment->model->param_count);
+    if (!params)
+        return error_no_memory(error);
+    experiment->seed = experiment_run(experiment, index, params).seed;
+    experiment->base = params;
+    experiment->design = NULL;
+    experiment->adaptive = false;
+    count_single_run(experiment);
+    return identify(experiment, recipe_narrow(experiment, index), error);
+}
+
+void experiment_free(Experiment *experiment)
+{
+    if (!experiment)
+        return;
+    model_free(experiment->model);
+    inputs_free(&experiment->inputs);
+    arena_free(&experiment->arena);
+    free(experiment);
+}

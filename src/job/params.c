@@ -1,0 +1,52 @@
+#include "job/params.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "input/suggest.h"
+
+_Static_assert((int)SCALAR_INT == TYPE_INT && (int)SCALAR_FLOAT == TYPE_FLOAT &&
+                   (int)SCALAR_BOOL == TYPE_BOOL,
+               "a param's type serves as a scalar's kind");
+
+typedef struct Label {
+    char text[128];
+} Label;
+
+static Label label_of(const Param *param)
+{
+    Label label;
+    (void)snprintf(label.text, sizeof label.text, "the param '%.100s'", param->name);
+    return label;
+}
+
+orr_status param_find(const Model *model, const char *name, Position at, uint32_t *index,
+                      Error *error)
+{
+    for (*index = 0; *index < model->param_count; ++*index)
+        if (strcmp(model->params[*index].name, name) == 0)
+            return ORR_OK;
+    Suggestion suggestion = {.typed = name};
+    for (uint32_t i = 0; i < model->param_count; i++)
+        suggestion_offer(&suggestion, model->params[i].name);
+    return error_at(error, at, "unknown param '%.80s'%s", name,
+                    model->param_count ? suggestion_text(&suggestion) : "; the scenario has none");
+}
+
+orr_status param_parse(const Param *param, const char *text, Position at, Value *value,
+                       Error *error)
+{
+    Label label = label_of(param);
+    return scalar_read(text, at, label.text, (ScalarKind)param->type, value, error);
+}
+
+orr_status param_read(const Param *param, const YamlNode *node, Value *value, Error *error)
+{
+    Label label = label_of(param);
+    return node_value(node, label.text, (ScalarKind)param->type, value, error);
+}
+
+const char *param_format(const Param *param, Value value, char text[SCALAR_TEXT_SIZE])
+{
+    return scalar_format((ScalarKind)param->type, value, text);
+}

@@ -1,0 +1,59 @@
+/* An experiment's runs, each worked out from its number. */
+#include "base/hash.h"
+#include "job/design.h"
+
+static void fill_point(const Experiment *experiment, uint64_t point, Value *params,
+                       uint64_t rows[static FACTOR_GRID])
+{
+    for (uint32_t i = 0; i < experiment->model->param_count; i++)
+        params[i] = experiment->base[i];
+    if (experiment->design)
+        design_point(experiment->design, point, params, rows);
+}
+
+void experiment_point(const Experiment *experiment, uint64_t point, Value *params)
+{
+    uint64_t rows[FACTOR_GRID];
+    fill_point(experiment, point, params, rows);
+}
+
+/* The point's number stays out of it, so a wider grid leaves earlier runs as they were. */
+static uint64_t hash_point(uint64_t hash, const Design *design, const Value *params,
+                           const uint64_t rows[static FACTOR_GRID])
+{
+    for (size_t i = 0; i < design->swept_count; i++) {
+        const Param *param = design->by_name[i];
+        hash = hash_u64(hash_text(hash, param->name), param->type);
+        hash = hash_u64(hash, (uint64_t)params[param - design->model->params].i);
+    }
+    return design->swept_count ? hash_bytes(hash, rows, FACTOR_GRID * sizeof *rows) : hash;
+}
+
+Run experiment_run(const Experiment *experiment, uint64_t index, Value *params)
+{
+    uint64_t replicates = experiment->replicates, rows[FACTOR_GRID];
+    Run run = {index, index / replicates, index % replicates, experiment->seed};
+    fill_point(experiment, run.point, params, rows);
+    if (!experiment->design)
+        return run;
+    const uint64_t origin[] = {experiment->seed, run.replicate};
+    run.seed = hash_bytes(0, origin, sizeof origin);
+    if (!experiment->common_random_numbers)
+        run.seed = hash_point(run.seed, experiment->design, params, rows);
+    run.seed &= SEED_MAX;
+    return run;
+}
+
+static uint64_t shard_start(uint64_t units, uint64_t index, uint64_t count)
+{
+    uint64_t longer = units % count;
+    return units / count * index + (index < longer ? index : longer);
+}
+
+RunRange experiment_shard(const Experiment *experiment, uint64_t index, uint64_t count)
+{
+    uint64_t unit = experiment->adaptive ? experiment->replicates : 1;
+    uint64_t units = experiment->run_count / unit;
+    return (RunRange){shard_start(units, index, count) * unit,
+                      shard_start(units, index + 1, count) * unit};
+}

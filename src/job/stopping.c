@@ -1,0 +1,45 @@
+#include "job/stopping.h"
+
+#include <math.h>
+
+/* The half width is at least this, and it costs no quantile. NaN of fewer than two values. */
+static double least_half_width(const Stopping *stopping, const Until *until)
+{
+    return until->least_quantile * moments_sd(&stopping->ok) / sqrt((double)stopping->ok.count);
+}
+
+static bool is_narrow(const Stopping *stopping, const Until *until)
+{
+    return least_half_width(stopping, until) <= until->half_width &&
+           student_half_width(&(Student){.confidence = until->confidence}, &stopping->ok) <=
+               until->half_width;
+}
+
+bool stopping_add(Stopping *stopping, const Experiment *experiment, const Value *results)
+{
+    const Until *until = &experiment->until;
+    stopping->done = ++stopping->seen >= experiment->replicates;
+    if (!experiment->adaptive || stopping->done)
+        return stopping->done;
+    if (results) {
+        Value result = results[until->result];
+        bool is_float = experiment->model->observers.results[until->result].type == TYPE_FLOAT;
+        moments_add(&stopping->ok, is_float ? result.f : (double)result.i);
+    }
+    stopping->done = stopping->seen >= until->min && is_narrow(stopping, until);
+    return stopping->done;
+}
+
+uint64_t stopping_forecast(const Stopping *stopping, const Experiment *experiment)
+{
+    const Until *until = &experiment->until;
+    if (stopping->done || !experiment->adaptive)
+        return stopping->done ? stopping->seen : experiment->replicates;
+    if (stopping->seen < until->min)
+        return until->min;
+    /* An interval narrows with the square root of the count. */
+    double excess = least_half_width(stopping, until) / until->half_width;
+    double needed = (double)stopping->seen * (isnan(excess) ? 2 : excess * excess);
+    needed = fmax(ceil(needed), (double)(stopping->seen + 1));
+    return needed < (double)experiment->replicates ? (uint64_t)needed : experiment->replicates;
+}
