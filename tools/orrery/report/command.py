@@ -62,6 +62,8 @@ def main() -> int:
             write_report(experiment, output, arguments.figures)
     except FileNotFoundError as error:
         return fail(2, error)
+    except KeyError as error:  # how h5py says that a table is gone
+        return fail(1, f"{arguments.file} is damaged: {error.args[0]}")
     except (FormatError, OSError) as error:
         return fail(1, error)
     print(output)

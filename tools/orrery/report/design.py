@@ -30,9 +30,9 @@ class Design:
     def bins(self, param: str) -> pd.Series:
         """Groups the points by the param: by value if it has few, else by rank."""
         values = self.points[param]
-        if self.is_grid or values.nunique() <= TREND_BINS:
+        amount = int(np.clip(np.sqrt(len(values) / 2.5), 2, TREND_BINS))
+        if self.is_grid or values.nunique() <= amount:
             return values
-        amount = min(TREND_BINS, len(values) // 4)
         return values.rank(method="min").sub(1) * amount // len(values)
 
     def by_influence(self, column: str) -> list[str]:

@@ -29,7 +29,7 @@ def occupancy(slots: Any, overflowed: int) -> Plot:
     width = slots.shape[1]
     for tier, (axes, counts) in enumerate(zip(panels, slots)):
         axes.stairs(counts, np.arange(width + 1) - 0.5, fill=True, color=style.BLUE)
-        axes.set(title=f"tier {tier}: {counts.sum() / slots.sum():.1%} of entries", xlabel="slot",
+        axes.set(title=f"tier {tier}: {counts.sum():,}", xlabel="slot",
                  xlim=(-4, width + 3), xticks=[*range(0, width, 64), width - 1], ylim=(0, None))
         axes.yaxis.set_major_formatter(EngFormatter(sep=""))
         axes.locator_params(axis="y", integer=True, nbins=5)
@@ -39,8 +39,8 @@ def occupancy(slots: Any, overflowed: int) -> Plot:
             axes.text(width / 2, 0.5, "empty", ha="center", color=style.GREY)
     panels[0].set_ylabel("entries")
     return Plot("wheel-occupancy", "The timing wheel's occupancy: entries first placed in each "
-                f"slot, over all runs. A slot of tier k spans {width} to the power k turns; "
-                f"{overflowed:,} entries lay beyond the last tier.", figure)
+                f"slot, over all runs, with each tier's total. A slot of tier k spans {width}ᵏ "
+                f"turns; {overflowed:,} entries lay beyond the last tier.", figure)
 
 
 def cumulative(slots: Any) -> Plot:

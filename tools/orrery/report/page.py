@@ -40,7 +40,7 @@ def describe_values(design: Design, param: str) -> str:
     levels = design.levels(param)
     if design.is_grid and len(levels) <= MOST_LISTED:
         return ", ".join(map(number, levels))
-    return f"{len(levels):,} values from {number(levels[0])} to {number(levels[-1])}"
+    return f"{len(levels):,} values from {number(levels[0], 4)} to {number(levels[-1], 4)}"
 
 
 def show_input(name: str, content: bytes) -> Html:
@@ -56,7 +56,8 @@ def what_was_run(experiment: Experiment, design: Design) -> Html:
              for name in experiment.params if name not in design.params]
     facts = {
         "Scenario": about["scenario"],
-        "Swept": "; ".join(f"{name}: {describe_values(design, name)}" for name in design.params),
+        "Swept": join(tag("div", f"{name}: {describe_values(design, name)}")
+                      for name in design.params),
         "Fixed": ", ".join(fixed),
         "Replicates": f"{'up to ' * plan['adaptive']}{plan['replicates']:,} a point, from seed "
         f"{plan['seed']}{', with common random numbers' * plan['common_random_numbers']}",

@@ -5,6 +5,7 @@ from typing import Any, Iterator
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
 from . import style
 from .design import Design
@@ -14,8 +15,10 @@ MOST_LINES = 7
 MOST_PANELS = 6
 MOST_MARKERS = 25  # on a line; more become a band
 MOST_BARS = 300  # in a scatter
+MOST_DOTS = 1000  # more are binned or drawn as an image, or a page would grow without bound
 MOST_TICKS = 7
 MOST_CELLS_WITH_TEXT = 7  # along one side of a heat map
+DENSITY_COLORS = LinearSegmentedColormap.from_list("density", ["#e4edf7", style.BLUE])
 
 
 def result_plots(design: Design, runs: pd.DataFrame, result: str) -> Iterator[Plot]:
@@ -37,7 +40,7 @@ def result_plots(design: Design, runs: pd.DataFrame, result: str) -> Iterator[Pl
 def describe(design: Design, result: str, interval: bool = True) -> str:
     fewest, most = design.points["replicates_ok"].agg(["min", "max"])
     if most == 1:
-        return f"{result} in one run a point, so with no interval."
+        return f"{result} in one run a point{', so with no interval' * interval}."
     replicates = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     ending = ", with its 95% confidence interval." if interval else "."
     return f"Mean {result} of {replicates} replicates{ending}"
@@ -55,7 +58,7 @@ def histogram(design: Design, runs: pd.DataFrame, result: str) -> Plot:
     else:
         margin = abs(low) / 10 if low == high else 0
         edges = np.unique(np.linspace(low - margin, high + margin, amount + 1))
-    axes.hist(values, edges, color=style.BLUE, alpha=0.75, edgecolor="white", linewidth=0.4)
+    axes.hist(values, edges, color=style.BLUE, alpha=0.5, edgecolor="white", linewidth=0.4)
     mean, half = design.points.iloc[0][[f"{result}_mean", f"{result}_ci95"]]
     axes.axvline(mean, color=style.ORANGE)
     if np.isfinite(half):
@@ -69,7 +72,7 @@ def histogram(design: Design, runs: pd.DataFrame, result: str) -> Plot:
 def draw_line(axes: Axes, points: pd.DataFrame, param: str, result: str, color: Any) -> Any:
     points = points.sort_values(param)
     x, mean, half = points[param], points[f"{result}_mean"], points[f"{result}_ci95"]
-    dense = len(points) > style.MOST_VECTOR_MARKS
+    dense = len(points) > MOST_DOTS
     if len(points) <= MOST_MARKERS:
         axes.errorbar(x, mean, half.fillna(0), fmt="none", color=color, elinewidth=0.9,
                       capsize=2 if half.notna().any() else 0, capthick=0.9)
@@ -103,29 +106,36 @@ def lines(design: Design, result: str) -> Plot:
     return Plot(f"result-{result}", caption, figure)
 
 
-def dot_style(amount: int) -> dict[str, Any]:
-    return {"s": float(np.clip(3000 / amount, 1, 16)), "linewidths": 0,
-            "rasterized": amount > style.MOST_VECTOR_MARKS}
+def dot_area(amount: int) -> float:
+    return float(np.clip(3000 / amount, 4, 16))
+
+
+def draw_cloud(axes: Axes, points: pd.DataFrame, param: str, result: str) -> None:
+    x, mean, half = points[param], points[f"{result}_mean"], points[f"{result}_ci95"]
+    if len(points) > MOST_DOTS:
+        axes.hexbin(x, mean, xscale=style.scale(x), gridsize=36, mincnt=1, cmap=DENSITY_COLORS,
+                    norm=PowerNorm(0.5), linewidths=0.2, rasterized=True)
+        return
+    if len(points) <= MOST_BARS:
+        axes.vlines(x, mean - half, mean + half, style.BLUE, alpha=0.35, linewidth=0.7)
+    axes.scatter(x, mean, dot_area(len(points)), style.BLUE, alpha=0.75, linewidths=0)
 
 
 def scatter(design: Design, result: str) -> Plot:
     """A panel a param: every point, and the trend over all the other params."""
-    points, mean = design.points, design.points[f"{result}_mean"]
-    params = design.by_influence(mean.name)[:2 * MOST_PANELS]
+    points, column = design.points, f"{result}_mean"
+    params = design.by_influence(column)[:2 * MOST_PANELS]
     figure, panels = style.new_panels(len(params), sharey=True)
-    with_bars = len(points) <= MOST_BARS
     for axes, param in zip(panels, params):
-        if with_bars:
-            half = points[f"{result}_ci95"]
-            axes.vlines(points[param], mean - half, mean + half, style.BLUE, alpha=0.35, lw=0.7)
-        axes.scatter(points[param], mean, color=style.BLUE, **dot_style(len(points)),
-                     alpha=float(np.clip(40 / np.sqrt(len(points)), 0.1, 0.8)))
-        trend = points[[param, mean.name]].groupby(design.bins(param).to_numpy()).mean()
-        axes.plot(trend[param], trend[mean.name], color=style.ORANGE)
+        draw_cloud(axes, points, param, result)
+        trend = points[[param, column]].groupby(design.bins(param).to_numpy()).mean()
+        axes.plot(trend[param], trend[column], color=style.ORANGE)
         style.set_param_axis(axes, "x", points[param])
     style.label_left(panels, result)
-    caption = f"{describe(design, result, with_bars)} A dot is a point of the design, and the " \
-        "line the mean of the points near each value."
+    marks = "A dot is a point of the design" if len(points) <= MOST_DOTS else \
+        f"The shade is the density of the {len(points):,} points"
+    caption = f"{describe(design, result, len(points) <= MOST_BARS)} {marks}, and the line is " \
+        "the mean of the points near each value."
     if len(params) < len(design.params):
         caption += f" These are the {len(params)} params that explain the most."
     return Plot(f"result-{result}", caption, figure)
@@ -137,17 +147,23 @@ def finish_map(axes: Axes, marks: Any, result: str) -> None:
 
 
 def colored_scatter(design: Design, result: str) -> Plot:
-    points = design.points
-    x, y = design.by_influence(f"{result}_mean")[:2]
+    mean = design.points[f"{result}_mean"]
+    x, y = (design.points[param] for param in design.by_influence(mean.name)[:2])
     figure, (axes,) = style.new_panels()
-    marks = dot_style(len(points))
-    dots = axes.scatter(points[x], points[y], c=points[f"{result}_mean"], cmap=style.COLOR_MAP,
-                        **{**marks, "s": 2 * marks["s"]})
-    style.set_param_axis(axes, "x", points[x])
-    style.set_param_axis(axes, "y", points[y])
-    finish_map(axes, dots, result)
-    which = " Of the params, these two explain the most." if design.params[2:] else ""
-    return Plot(f"result-{result}-map", describe(design, result, False) + which, figure)
+    caption = describe(design, result, False)
+    if len(mean) > MOST_DOTS:
+        marks = axes.hexbin(x, y, mean, xscale=style.scale(x), yscale=style.scale(y), gridsize=24,
+                            cmap=style.COLOR_MAP, linewidths=0.2, rasterized=True)
+        caption += " A cell is the mean of the points in it."
+    else:
+        marks = axes.scatter(x, y, 2 * dot_area(len(mean)), mean, cmap=style.COLOR_MAP,
+                             linewidths=0)
+    style.set_param_axis(axes, "x", x)
+    style.set_param_axis(axes, "y", y)
+    finish_map(axes, marks, result)
+    if design.params[2:]:
+        caption += " Of the params, these two explain the most."
+    return Plot(f"result-{result}-map", caption, figure)
 
 
 def write_in_cells(axes: Axes, image: Any, cells: Any) -> None:

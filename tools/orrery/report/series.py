@@ -13,6 +13,7 @@ from .design import Design
 from .style import Plot, number
 
 MOST_LINES = 6
+MOST_PANELS = 3
 MOST_TURNS = 1000
 MOST_SAMPLES = 2_000_000  # read for one line; replicates beyond them are left out
 BAND = (10, 90)  # percentiles
@@ -38,7 +39,8 @@ def grid_layout(design: Design, points: pd.DataFrame) -> Layout:
     for param in held:
         levels = np.unique(points[param])
         points = points[points[param] == levels[len(levels) // 2]]
-    for param, most in zip([*second, first], [*(style.PANELS_ACROSS for _ in second), MOST_LINES]):
+    for param in *second, first:
+        most = MOST_LINES if param == first else MOST_PANELS
         points = points[points[param].isin(style.spread(np.unique(points[param]), most))]
     panels: dict[str, dict[str, int]] = {}
     for _, point in points.sort_values([*second, first]).iterrows():
@@ -99,7 +101,7 @@ class Curves:
 
 
 def describe(name: str, drawn: list[Curves], points: int) -> str:
-    caption = f"{name} in one run."
+    caption = f"{name}, a line a run."
     if any(len(curves.values) > 1 for curves in drawn):
         caption = f"Mean {name} across replicates; the band holds the middle " \
             f"{BAND[1] - BAND[0]}% of them."

@@ -16,19 +16,20 @@ BLUE = "#1f5fa8"
 ORANGE = "#c8501e"
 GREY = "#6b7280"
 COLOR_MAP = "viridis"
-PANELS_ACROSS = 3
-MOST_VECTOR_MARKS = 1000  # more are drawn as an image, or an SVG would grow without bound
+MOST_ACROSS = 4
 
 SETTINGS = {
+    "axes.axisbelow": True,
     "axes.edgecolor": "#333333",
     "axes.formatter.limits": (-4, 7),
     "axes.formatter.useoffset": False,
     "axes.grid": True,
-    "axes.axisbelow": True,
     "axes.linewidth": 0.7,
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 9,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.06,
     "font.size": 9,
     "grid.color": "#ececec",
     "grid.linewidth": 0.6,
@@ -52,9 +53,13 @@ class Plot:
     figure: Figure
 
 
+def panels_across(count: int) -> int:
+    return math.ceil(count / math.ceil(count / MOST_ACROSS))
+
+
 def new_panels(count: int = 1, **options: Any) -> tuple[Figure, list[Axes]]:
     """One panel is a column wide, and more fill the page."""
-    across = min(count, PANELS_ACROSS)
+    across = panels_across(count)
     down = math.ceil(count / across)
     figure = Figure((4.5, 3.1) if count == 1 else (9.2, 0.3 + 2.6 * down), layout="constrained")
     panels = list(figure.subplots(down, across, squeeze=False, **options).flat)
@@ -64,7 +69,7 @@ def new_panels(count: int = 1, **options: Any) -> tuple[Figure, list[Axes]]:
 
 
 def label_left(panels: list[Axes], name: str) -> None:
-    for axes in panels[::PANELS_ACROSS]:
+    for axes in panels[::panels_across(len(panels))]:
         axes.set_ylabel(label(name))
 
 
@@ -95,23 +100,28 @@ def spread(values: Any, most: int) -> Any:
     return values[np.unique(np.linspace(0, len(values) - 1, most).round().astype(int))]
 
 
+def scale(values: pd.Series) -> str:
+    """Logarithmic if a param's values were chosen so."""
+    levels = np.unique(values).astype(float)
+    crowded = 0 < 20 * levels[0] <= levels[-1] and np.median(levels) < levels[-1] / 4
+    return "log" if crowded else "linear"
+
+
 def set_param_axis(axes: Axes, which: str, values: pd.Series) -> None:
-    """Labels the "x" or "y" axis, and makes it logarithmic if the values were chosen so."""
+    """`which` is "x" or "y"."""
     axis = getattr(axes, f"{which}axis")
     axis.set_label_text(label(values.name))
-    levels = np.unique(values)
-    low, high = float(levels[0]), float(levels[-1])
-    if 0 < 20 * low <= high and np.median(levels) < high / 4:
+    if scale(values) == "log":
         axes.set(**{f"{which}scale": "log"})
         axis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
         axis.set_minor_formatter(NullFormatter())
     else:
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10],
+        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10],
                                            integer=values.dtype.kind != "f"))
 
 
 def add_legend(panels: list[Axes], title: str, handles: dict[str, Any]) -> None:
     """Beside the first row of panels, where it hides no data."""
-    panels[:PANELS_ACROSS][-1].legend(handles.values(), handles.keys(), title=label(title),
-                                      title_fontsize=8.5, loc="upper left", alignment="left",
-                                      bbox_to_anchor=(1.02, 1), borderaxespad=0)
+    panels[panels_across(len(panels)) - 1].legend(
+        handles.values(), handles.keys(), title=label(title), title_fontsize=8.5, loc="upper left",
+        alignment="left", bbox_to_anchor=(1.02, 1), borderaxespad=0)
