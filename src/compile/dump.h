@@ -6,7 +6,8 @@
 #include "model/model.h"
 
 /* Appends the resolved scenario, its regime and its plan, with a final newline. `settings` is what
- * engine_settings makes of `params`. It fails only for want of memory. */
+ * engine_settings makes of `params`, which engine_check must have passed. It fails only for want of
+ * memory. */
 orr_status model_dump(const Model *model, uint64_t seed, const Value *params, const Value *settings,
                       Buffer *json, Error *error);
 

@@ -1,0 +1,161 @@
+/* The functions of numbers and the draws. */
+#include "compile/code.h"
+
+#include <string.h>
+
+typedef struct Signature {
+    const char *name;
+    const char *parameters; /* as messages show them */
+    const char *types;      /* a letter each: f takes a float, i an int, n either as it is */
+    Function function;
+    TypeKind result;
+} Signature;
+
+static const Signature SIGNATURES[] = {
+    {"abs", "x", "n", FUNCTION_ABS, TYPE_INT},
+    {"sqrt", "x", "f", FUNCTION_SQRT, TYPE_FLOAT},
+    {"exp", "x", "f", FUNCTION_EXP, TYPE_FLOAT},
+    {"log", "x", "f", FUNCTION_LOG, TYPE_FLOAT},
+    {"sin", "x", "f", FUNCTION_SIN, TYPE_FLOAT},
+    {"cos", "x", "f", FUNCTION_COS, TYPE_FLOAT},
+    {"atan2", "y, x", "ff", FUNCTION_ATAN2, TYPE_FLOAT},
+    {"floor", "x", "n", FUNCTION_FLOOR, TYPE_INT},
+    {"ceil", "x", "n", FUNCTION_CEIL, TYPE_INT},
+    {"round", "x", "n", FUNCTION_ROUND, TYPE_INT},
+    {"int", "x", "n", FUNCTION_INT, TYPE_INT},
+    {"random", "", "", FUNCTION_RANDOM, TYPE_FLOAT},
+    {"chance", "p", "f", FUNCTION_CHANCE, TYPE_BOOL},
+    {"uniform", "a, b", "ff", FUNCTION_UNIFORM, TYPE_FLOAT},
+    {"uniform_int", "a, b", "ii", FUNCTION_UNIFORM_INT, TYPE_INT},
+    {"normal", "mean, sd", "ff", FUNCTION_NORMAL, TYPE_FLOAT},
+    {"lognormal", "mu, sigma", "ff", FUNCTION_LOGNORMAL, TYPE_FLOAT},
+    {"exponential", "mean", "f", FUNCTION_EXPONENTIAL, TYPE_FLOAT},
+    {"gamma_dist", "shape, scale", "ff", FUNCTION_GAMMA, TYPE_FLOAT},
+    {"weibull", "shape, scale", "ff", FUNCTION_WEIBULL, TYPE_FLOAT},
+    {"triangular", "lo, mode, hi", "fff", FUNCTION_TRIANGULAR, TYPE_FLOAT},
+    {"poisson", "mean", "f", FUNCTION_POISSON, TYPE_INT},
+    {"binomial", "n, p", "if", FUNCTION_BINOMIAL, TYPE_INT},
+    {"geometric", "mean", "f", FUNCTION_GEOMETRIC, TYPE_INT},
+};
+
+/* What other languages call ours. */
+static const struct {
+    const char *theirs, *ours;
+} SYNONYMS[] = {
+    {"len", "count"},        {"length", "count"},        {"size", "count"},
+    {"choice", "pick"},      {"one_of", "pick"},         {"avg", "mean"},
+    {"average", "mean"},     {"randint", "uniform_int"}, {"rand", "random"},
+    {"gauss", "normal"},     {"gamma", "gamma_dist"},    {"ln", "log"},
+    {"bernoulli", "chance"}, {"pow", "x ** y"},
+};
+
+orr_status check_arity(Checker *c, const Syntax *call, uint32_t count, const char *parameters)
+{
+    if (call->child_count == count)
+        return ORR_OK;
+    return refuse(c, call->at, "%s takes %u argument%s, not %u; write %s(%s)", call->name, count,
+                  count == 1 ? "" : "s", call->child_count, call->name, parameters);
+}
+
+/* abs keeps its argument's type, and the four that make an int leave an int alone. */
+static orr_status finish_generic(Checker *c, Expr expr, const char *what, const Expr **result)
+{
+    *result = expr.args[0];
+    if (expr.index != FUNCTION_ABS)
+        return expr_narrow(c, result, expr.index, what);
+    TRY(expr_expect_number(c, expr.args[0], what));
+    if (expr.args[0]->type.kind == TYPE_FLOAT)
+        expr.type = FLOAT_TYPE;
+    return expr_new(c, expr, result);
+}
+
+static orr_status finish_function(Checker *c, const Signature *signature, Expr expr,
+                                  const Expr **result)
+{
+    Phrase what = phrase("an argument of %s(%s)", signature->name, signature->parameters);
+    if (signature->types[0] == 'n')
+        return finish_generic(c, expr, what.text, result);
+    for (size_t i = 0; signature->types[i]; i++)
+        TRY(expr_convert(c, &expr.args[i], signature->types[i] == 'i' ? INT_TYPE : FLOAT_TYPE,
+                         what.text));
+    return expr_new(c, expr, result);
+}
+
+static orr_status check_function(Checker *c, const Syntax *call, const Signature *signature,
+                                 const Expr **result)
+{
+    TRY(check_arity(c, call, (uint32_t)strlen(signature->types), signature->parameters));
+    if (signature->function >= FUNCTION_RANDOM)
+        TRY(scope_draw(c, call));
+    Expr expr = {EXPR_CALL, {signature->result, 0}, call->at, .index = signature->function};
+    const Expr **argument = expr.args;
+    for (const Syntax *child = call->first; child; child = child->next)
+        TRY(check_value(c, child, NULL, argument++));
+    return finish_function(c, signature, expr, result);
+}
+
+static orr_status check_extreme(Checker *c, const Syntax *call, Function function,
+                                const Expr **result)
+{
+    TRY(check_value(c, call->first, NULL, result));
+    for (const Syntax *child = call->first->next; child; child = child->next) {
+        Expr expr = {EXPR_CALL, .at = call->at, .index = function, .args = {*result}};
+        TRY(check_value(c, child, NULL, &expr.args[1]));
+        TRY(expr_balance(c, &expr.args[0], &expr.args[1], "each of several arguments of min or max",
+                         &expr.type));
+        TRY(expr_new(c, expr, result));
+    }
+    return ORR_OK;
+}
+
+static orr_status refuse_function(Checker *c, const Syntax *call)
+{
+    if (is_statement_function(call->name))
+        return refuse(c, call->at,
+                      "%s is an action, and cannot stand inside an expression; to keep a popped "
+                      "value, write 'let v = pop_first(l)'",
+                      call->name);
+    for (size_t i = 0; i < LENGTH_OF(SYNONYMS); i++)
+        if (strcmp(call->name, SYNONYMS[i].theirs) == 0)
+            return refuse(c, call->at, "unknown function '%s'; did you mean '%s'?", call->name,
+                          SYNONYMS[i].ours);
+    Suggestion suggestion = {.typed = call->name};
+    for (size_t i = 0; i < LENGTH_OF(AGGREGATE_NAMES); i++)
+        suggestion_offer(&suggestion, AGGREGATE_NAMES[i]);
+    for (size_t i = 0; i < LENGTH_OF(SIGNATURES); i++)
+        suggestion_offer(&suggestion, SIGNATURES[i].name);
+    suggestion_offer(&suggestion, "float");
+    suggestion_offer(&suggestion, "range");
+    return refuse(c, call->at, "unknown function '%s'%s", call->name, suggestion_text(&suggestion));
+}
+
+orr_status check_call(Checker *c, const Syntax *call, const Expr **result)
+{
+    for (size_t i = 0; i < LENGTH_OF(SIGNATURES); i++)
+        if (strcmp(call->name, SIGNATURES[i].name) == 0)
+            return check_function(c, call, &SIGNATURES[i], result);
+    for (size_t i = 0; i < LENGTH_OF(AGGREGATE_NAMES); i++) {
+        if (strcmp(call->name, AGGREGATE_NAMES[i]) != 0)
+            continue;
+        if (call->child_count > 1 && (i == AGGREGATE_MIN || i == AGGREGATE_MAX))
+            return check_extreme(c, call, i == AGGREGATE_MIN ? FUNCTION_MIN : FUNCTION_MAX, result);
+        return check_aggregate(c, call, (Aggregate)i, result);
+    }
+    if (strcmp(call->name, "float") != 0)
+        return refuse_function(c, call);
+    TRY(check_arity(c, call, 1, "x"));
+    return check_as(c, call->first, FLOAT_TYPE, "the argument of float(x)", result);
+}
+
+orr_status check_range(Checker *c, const Syntax *call, Collection *range)
+{
+    const char *what = "a bound of range";
+    *range = (Collection){COLLECTION_RANGE, call->at, .member = INT_TYPE};
+    if (call->child_count == 1) {
+        TRY(expr_int(c, 0, call->at, &range->args[0]));
+    } else {
+        TRY(check_arity(c, call, 2, "a, b) or range(n"));
+        TRY(check_as(c, call->first, INT_TYPE, what, &range->args[0]));
+    }
+    return check_as(c, call->last, INT_TYPE, what, &range->args[1]);
+}

@@ -1,0 +1,185 @@
+/* What every pass needs: words for messages, warnings, and the declaring of names. */
+#include "compile/checker.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { WARNINGS_MAX = 50 };
+
+Phrase phrase(const char *format, ...)
+{
+    Phrase result;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+Phrase type_phrase(const Checker *c, Type type)
+{
+    switch (type.kind) {
+    case TYPE_INT: return phrase("an int");
+    case TYPE_FLOAT: return phrase("a float");
+    case TYPE_BOOL: return phrase("a bool");
+    case TYPE_ENTITY: return phrase("an entity of %s", c->machines[type.machine].name);
+    default: return phrase("a state of %s", c->machines[type.machine].name);
+    }
+}
+
+const char *meaning_phrase(Meaning meaning)
+{
+    switch (meaning) {
+    case MEANS_PARAM: return "a param";
+    case MEANS_MACHINE: return "a machine";
+    case MEANS_FIELD: return "a field";
+    case MEANS_REFERENCE: return "a reference";
+    case MEANS_LIST: return "a list";
+    case MEANS_INVERSE: return "an inverse";
+    case MEANS_STATE_NAME: return "a state";
+    case MEANS_LOCAL: return "a local";
+    case MEANS_X:
+    case MEANS_Y:
+    case MEANS_NEIGHBORS: return "a name that the topology gives";
+    default: return "a built-in name";
+    }
+}
+
+static bool already_warned(const Checker *c, Position at, const char *format)
+{
+    for (size_t i = 0; i < c->warnings.count; i++) {
+        const Warning *given = &c->warnings.items[i];
+        if (given->format == format && given->at.line == at.line && given->at.column == at.column)
+            return true;
+    }
+    return false;
+}
+
+orr_status checker_warn(Checker *c, Position at, const char *format, ...)
+{
+    if (c->warnings.count > WARNINGS_MAX || already_warned(c, at, format))
+        return ORR_OK;
+    Error described;
+    va_list arguments;
+    va_start(arguments, format);
+    error_describe(&described, at, "warning", format, arguments);
+    va_end(arguments);
+    if (c->warnings.count == WARNINGS_MAX)
+        error_format(&described, "%s: warning: further warnings are left out", at.source->path);
+    Warning warning = {at, format, NULL};
+    TRY(checker_keep(c, described.text, &warning.text));
+    return APPEND(c, &c->warnings, warning);
+}
+
+orr_status checker_keep(Checker *c, const char *text, const char **kept)
+{
+    *kept = arena_text(&c->model->arena, text, strlen(text));
+    return *kept ? ORR_OK : error_no_memory(c->error);
+}
+
+orr_status checker_room(Checker *c, size_t count, const char *things, Position at)
+{
+    if (count < SCHEMA_MAX_NAMES)
+        return ORR_OK;
+    return refuse(c, at, "too many %s: the limit for a scenario is %d", things, SCHEMA_MAX_NAMES);
+}
+
+orr_status checker_count_node(Checker *c, Position at)
+{
+    if (++c->node_count <= TREE_MAX_NODES)
+        return ORR_OK;
+    return refuse(c, at, "the scenario's code is past the limit of %d operations", TREE_MAX_NODES);
+}
+
+orr_status read_label(Checker *c, const YamlNode *node, const char *what, const char **label)
+{
+    if (node->kind != YAML_SCALAR || !node->text[0])
+        return refuse(c, node->at, "the name of %s must be some text", what);
+    if (strlen(node->text) > NAME_MAX_BYTES)
+        return refuse(c, node->at, "the name of %s is past the limit of %d bytes", what,
+                      NAME_MAX_BYTES);
+    for (const char *at = node->text; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == '\x7F')
+            return refuse(c, node->at, "the name of %s cannot hold a control character", what);
+    return checker_keep(c, node->text, label);
+}
+
+orr_status read_name(Checker *c, const YamlNode *node, const char *what, const char **name)
+{
+    TRY(read_label(c, node, what, name));
+    TokenKind kind = token_kind_of_word(*name);
+    if (kind == TOKEN_END)
+        return refuse(c, node->at,
+                      "'%s' cannot be the name of %s; use letters, digits and _, and start with a "
+                      "letter",
+                      *name, what);
+    if (kind != TOKEN_NAME)
+        return refuse(c, node->at, "'%s' is a word of the language; give %s another name", *name,
+                      what);
+    return ORR_OK;
+}
+
+orr_status checker_claim(Checker *c, uint32_t machine, Symbol symbol)
+{
+    const Symbol *other = names_find(&c->names, SPACE_GLOBAL, 0, symbol.name);
+    if (!other)
+        other = names_find(&c->names, SPACE_MEMBER, machine, symbol.name);
+    if (!other)
+        return ORR_OK;
+    Phrase within =
+        machine == NO_INDEX ? (Phrase){""} : phrase(" in %s", c->machines[machine].name);
+    const Symbol *blamed = symbol.at.source ? &symbol : other;
+    const Symbol *rival = symbol.at.source ? other : &symbol;
+    Phrase line = rival->at.source ? phrase(" (line %u)", rival->at.line) : (Phrase){""};
+    return refuse(c, blamed->at, "'%s' has two meanings%s: it is %s here, and also %s%s; rename it",
+                  symbol.name, within.text, meaning_phrase(blamed->meaning),
+                  meaning_phrase(rival->meaning), line.text);
+}
+
+orr_status checker_declare(Checker *c, Symbol symbol)
+{
+    TRY(checker_claim(c, symbol.space == SPACE_MEMBER ? symbol.owner : NO_INDEX, symbol));
+    return names_add(&c->names, symbol, c->error);
+}
+
+static bool find_machine(const Checker *c, const char *name, uint32_t *machine)
+{
+    const Symbol *symbol = names_find(&c->names, SPACE_GLOBAL, 0, name);
+    if (!symbol || symbol->meaning != MEANS_MACHINE)
+        return false;
+    *machine = symbol->index;
+    return true;
+}
+
+static const char *suggest_machine(const Checker *c, Suggestion *suggestion)
+{
+    for (uint32_t i = 0; i < c->model->schema.machine_count; i++)
+        suggestion_offer(suggestion, c->machines[i].name);
+    return suggestion_text(suggestion);
+}
+
+orr_status read_machine(Checker *c, const YamlNode *node, uint32_t *machine)
+{
+    TRY(node_expect(node, YAML_SCALAR, "a machine's name", c->error));
+    if (find_machine(c, node->text, machine))
+        return ORR_OK;
+    Suggestion suggestion = {.typed = node->text};
+    return refuse(c, node->at, "unknown machine '%s'%s", node->text,
+                  suggest_machine(c, &suggestion));
+}
+
+orr_status read_type(Checker *c, const YamlNode *node, Type *type)
+{
+    TRY(node_expect(node, YAML_SCALAR, "a type (int, float, bool or a machine)", c->error));
+    *type = ENTITY_TYPE(0);
+    if (find_machine(c, node->text, &type->machine))
+        return ORR_OK;
+    Suggestion suggestion = {.typed = node->text};
+    for (TypeKind kind = TYPE_INT; kind <= TYPE_BOOL; kind++) {
+        type->kind = kind;
+        if (strcmp(node->text, TYPE_WORDS[kind]) == 0)
+            return ORR_OK;
+        suggestion_offer(&suggestion, TYPE_WORDS[kind]);
+    }
+    return refuse(c, node->at, "unknown type '%s'%s", node->text, suggest_machine(c, &suggestion));
+}

@@ -1,0 +1,206 @@
+/* What the passes of the front end share. They run in this order, each over the whole scenario:
+ *
+ *   header.c      params, the regime, limits
+ *   machine.c     the names of machines and their members, then the fields' types
+ *   population.c  counts, topologies and the files behind them
+ *   behavior.c    states, events and dwells
+ *   route.c       handlers, once for each machine that can send to them
+ *   observe.c     what is measured, and the columns that it makes
+ *   plan.c        partitions and cycles
+ *
+ * The first error ends the compilation, so no pass tidies up after one. */
+#ifndef ORRERY_COMPILE_CHECKER_H
+#define ORRERY_COMPILE_CHECKER_H
+
+#include "compile/compile.h"
+#include "compile/names.h"
+#include "compile/plan.h"
+#include "compile/syntax.h"
+#include "compile/tree.h"
+#include "compile/words.h"
+
+enum {
+    NAME_MAX_BYTES = 200,
+    LOCALS_MAX = 2000,       /* in scope at once */
+    PAYLOAD_MAX = 255,       /* values in one message */
+    TREE_MAX_NODES = 5000000 /* handlers count once for each machine that sends to them */
+};
+
+#define NO_INDEX UINT32_MAX
+
+#define INT_TYPE ((Type){TYPE_INT, 0})
+#define FLOAT_TYPE ((Type){TYPE_FLOAT, 0})
+#define BOOL_TYPE ((Type){TYPE_BOOL, 0})
+#define ENTITY_TYPE(machine) ((Type){TYPE_ENTITY, machine})
+#define STATE_TYPE(machine) ((Type){TYPE_STATE, machine})
+
+/* Where code stands, which decides what it may read. */
+typedef enum Place {
+    PLACE_SETTING,  /* params alone */
+    PLACE_OBSERVER, /* the whole world, but no entity of its own and no draws */
+    PLACE_FIELD,    /* an initial value: the entity so far */
+    PLACE_ENTITY
+} Place;
+
+typedef struct Scope {
+    Place place;
+    uint32_t machine; /* the entity's; an observer's is the first that it names, or NO_INDEX */
+    uint32_t field;   /* whose initial value this is */
+    const struct Inbox *inbox; /* in a handler; otherwise NULL */
+    uint32_t sender;           /* NO_INDEX in a handler that nothing sends to */
+    bool needs_sender;         /* such a handler could not be checked past its use of `sender` */
+    uint32_t loop_depth;
+} Scope;
+
+typedef struct Local {
+    const char *name; /* "" for a hidden one */
+    Position at;
+    Type type;
+    const Expr *initial;
+    /* A local that began as `none` is open until something shows its machine. */
+    struct OpenUse *open_uses;
+} Local;
+
+typedef struct Message {
+    const char *name;
+    const YamlNode *declared; /* its payload; NULL if it stands for an update_reference */
+    const Type *payload;
+    uint32_t payload_count;
+    const Selection *update; /* the handler of an update_reference */
+} Message;
+
+typedef struct InboxGroup {
+    uint32_t state;
+    const YamlNode *node;
+    struct InboxGroup *next;
+} InboxGroup;
+
+/* One machine's handler groups for one message. */
+typedef struct Inbox {
+    uint32_t machine, message;
+    Position at;
+    InboxGroup *first, *last; /* those of states, ascending */
+    uint32_t group_count;
+    const YamlNode *fallback;
+    bool reached;
+} Inbox;
+
+typedef struct Tally {
+    const char *name;
+    Position at;
+    uint32_t machine; /* the first to record in it */
+} Tally;
+
+typedef struct Warning {
+    Position at;
+    const char *format, *text;
+} Warning;
+
+typedef struct Checker {
+    Model *model;
+    Error *error;
+    struct Inputs *inputs;
+    Arena scratch; /* the document and the tree: all that the model does not keep */
+    Names names;
+    Tree tree;
+    size_t node_count;
+
+    /* The tables of the model and the tree, while they may still be written. */
+    Param *params;
+    Machine *machines;
+    Population *populations;
+    MachineCode *machine_code;
+    const YamlEntry *machine_nodes;
+    ARRAY(State) states;
+    ARRAY(const YamlNode *) state_nodes;
+    ARRAY(Field) fields;
+    const Expr **initials; /* by field */
+    ARRAY(Event) events;
+    ARRAY(Route) routes;
+    ARRAY(RouteCode) route_code;
+    ARRAY(Setting) settings;
+    ARRAY(const Expr *) setting_code;
+    ARRAY(Message) messages;
+    ARRAY(Inbox) inboxes;
+    ARRAY(Tally) tallies;
+    Result *results;
+    Series *series;
+    ARRAY(Warning) warnings;
+    Coupling coupling;
+
+    Scope scope;
+    Local *locals; /* a stack of LOCALS_MAX; a local's number is its place in it */
+    uint32_t local_count;
+} Checker;
+
+/* Each yields a status. What the model keeps goes in its arena; the tree is scratch. */
+#define ALLOCATE(c, arena, pointer, count)                                                         \
+    (((pointer) = arena_alloc(arena, count, sizeof *(pointer))) ? ORR_OK                           \
+                                                                : error_no_memory((c)->error))
+#define MODEL_NEW(c, pointer, count) ALLOCATE(c, &(c)->model->arena, pointer, count)
+#define TREE_NEW(c, pointer, count) ALLOCATE(c, &(c)->scratch, pointer, count)
+#define APPEND(c, array, ...)                                                                      \
+    (array_push(array, __VA_ARGS__) ? ORR_OK : error_no_memory((c)->error))
+#define refuse(c, at, ...) error_at((c)->error, at, __VA_ARGS__)
+
+/* A few words for a message, returned by value: `phrase(...).text`. */
+typedef struct Phrase {
+    char text[2 * NAME_MAX_BYTES + 64];
+} Phrase;
+
+/* checker.c */
+
+Phrase phrase(const char *format, ...) PRINTF_LIKE(1, 2);
+/* "an int", "an entity of Cell". */
+Phrase type_phrase(const Checker *c, Type type);
+const char *meaning_phrase(Meaning meaning);
+/* One warning is given once, however often its place is checked. */
+orr_status checker_warn(Checker *c, Position at, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Copies text into the model. */
+orr_status checker_keep(Checker *c, const char *text, const char **kept);
+/* Refuses one more of `things` when `count` of them are all that a schema can number. */
+orr_status checker_room(Checker *c, size_t count, const char *things, Position at);
+/* Counts a node of the tree against TREE_MAX_NODES. */
+orr_status checker_count_node(Checker *c, Position at);
+/* A name that only messages and output files show. It is kept in the model. */
+orr_status read_label(Checker *c, const YamlNode *node, const char *what, const char **label);
+/* A name that expressions use. It is kept in the model. */
+orr_status read_name(Checker *c, const YamlNode *node, const char *what, const char **name);
+/* Refuses a name that already means something to `machine`, which may be NO_INDEX. */
+orr_status checker_claim(Checker *c, uint32_t machine, Symbol symbol);
+/* Claims a global or a member, and enters it. */
+orr_status checker_declare(Checker *c, Symbol symbol);
+orr_status read_machine(Checker *c, const YamlNode *node, uint32_t *machine);
+/* int, float, bool or a machine. */
+orr_status read_type(Checker *c, const YamlNode *node, Type *type);
+
+/* The passes. */
+
+orr_status check_header(Checker *c, const YamlNode *root, const CompileOptions *options);
+orr_status check_turns(Checker *c, const YamlNode *root, const CompileOptions *options);
+orr_status declare_param(Checker *c, uint32_t index, Position at);
+/* Leaves `id` alone if `node` is NULL. `name` must be a literal. */
+orr_status read_setting(Checker *c, const YamlNode *node, const char *name, Type type,
+                        SettingId *id);
+orr_status declare_machines(Checker *c, const YamlNode *machines);
+orr_status check_fields(Checker *c, uint32_t machine);
+/* Only which kind it is, as that decides the names of a machine. `node` may be NULL. */
+orr_status read_topology_kind(Checker *c, const YamlNode *node, Topology *topology);
+orr_status check_population(Checker *c, uint32_t machine);
+orr_status read_population_file(Checker *c, const YamlNode *path, uint32_t machine);
+orr_status read_edge_file(Checker *c, const YamlNode *path, Topology *topology);
+orr_status declare_messages(Checker *c, const YamlNode *messages);
+bool is_forever(const YamlNode *node);
+orr_status check_behavior(Checker *c);
+/* The `events` or `handlers` in `holder`, with its `decision`. `state` is NO_INDEX for handlers. */
+orr_status check_selection(Checker *c, const YamlNode *holder, uint32_t state,
+                           Selection *selection);
+orr_status declare_inboxes(Checker *c, uint32_t machine);
+orr_status read_message(Checker *c, const YamlNode *node, uint32_t *message);
+/* The route from the machine in scope, made if it is new. */
+orr_status route_find(Checker *c, uint32_t message, uint32_t recipient, Position at,
+                      uint32_t *route);
+orr_status check_routes(Checker *c);
+orr_status check_observers(Checker *c, const YamlNode *root);
+
+#endif

@@ -1,0 +1,114 @@
+/* Comparisons, chained as in Python: a < b < c is a < b and b < c, with b evaluated once. */
+#include "compile/code.h"
+
+/* A name with no machine of its own, which may be a state of the other side's. */
+static bool may_be_state_name(Checker *c, const Syntax *syntax)
+{
+    if (syntax->kind == SYNTAX_IF)
+        return may_be_state_name(c, syntax->first);
+    if (syntax->kind != SYNTAX_NAME || local_find(c, syntax->name))
+        return false;
+    const Symbol *member = names_find(&c->names, SPACE_MEMBER, c->scope.machine, syntax->name);
+    return !member || member->meaning != MEANS_STATE;
+}
+
+/* Entities of any two machines compare, so a comparison leaves an open local open. */
+static orr_status check_operand(Checker *c, const Syntax *syntax, const Expr *other,
+                                const Expr **result)
+{
+    Local *local = syntax->kind == SYNTAX_NAME ? local_find(c, syntax->name) : NULL;
+    if (local && local->open_uses)
+        return local_open_use(c, local, EXPR_LOCAL, syntax->at, result);
+    return check_value(c, syntax, other && other->type.kind == TYPE_STATE ? &other->type : NULL,
+                       result);
+}
+
+static ExprKind relation_kind(TokenKind relation)
+{
+    switch (relation) {
+    case TOKEN_EQUAL: return EXPR_EQUAL;
+    case TOKEN_NOT_EQUAL: return EXPR_NOT_EQUAL;
+    case TOKEN_LESS: return EXPR_LESS;
+    case TOKEN_LESS_EQUAL: return EXPR_LESS_EQUAL;
+    case TOKEN_GREATER: return EXPR_GREATER;
+    default: return EXPR_GREATER_EQUAL;
+    }
+}
+
+static orr_status relate(Checker *c, TokenKind relation, Position at, const Expr *left,
+                         const Expr *right, const Expr **result)
+{
+    Expr expr = {relation_kind(relation), BOOL_TYPE, at, .args = {left, right}};
+    Phrase what = phrase("each side of '%s'", token_spelling(relation));
+    Type type = expr_is_none(left) ? right->type : left->type;
+    if (expr.kind > EXPR_NOT_EQUAL || type_is_number(type)) {
+        TRY(expr_balance(c, &expr.args[0], &expr.args[1], what.text, &type));
+    } else if (type.kind == TYPE_STATE || right->type.kind != TYPE_ENTITY || expr_is_none(left) ||
+               expr_is_none(right)) {
+        TRY(expr_convert(c, &expr.args[0], type, what.text));
+        TRY(expr_convert(c, &expr.args[1], type, what.text));
+    }
+    return expr_new(c, expr, result);
+}
+
+/* It cannot fail or draw, so it is as good to read twice as to keep. */
+static bool is_plain(const Expr *expr)
+{
+    if (expr->kind >= EXPR_FIELD && expr->kind <= EXPR_Y)
+        return expr->args[0]->kind == EXPR_SELF;
+    return expr->kind <= EXPR_SENDER;
+}
+
+/* Unless `*operand` is plain, starts `let`, which holds it in a local, and reads that instead. */
+static orr_status hold(Checker *c, const Expr **operand, Expr *let)
+{
+    const Expr *value = *operand;
+    if (is_plain(value))
+        return ORR_OK;
+    *let = (Expr){EXPR_LET, BOOL_TYPE, value->at, .args = {value}};
+    TRY(local_declare(c, &(Syntax){.at = value->at}, value->type, &let->index));
+    return expr_new(c, (Expr){EXPR_LOCAL, value->type, value->at, .index = let->index}, operand);
+}
+
+static orr_status release(Checker *c, Expr *let, const Expr **body)
+{
+    if (let->kind != EXPR_LET)
+        return ORR_OK;
+    c->local_count--;
+    let->args[1] = *body;
+    return expr_new(c, *let, body);
+}
+
+/* The chain from `left` on, where `syntax` is the next operand. */
+static orr_status check_chain(Checker *c, Position at, const Expr *left, const Syntax *syntax,
+                              const Expr **result)
+{
+    const Expr *right;
+    Expr let = {0}, both = {EXPR_AND, BOOL_TYPE, .at = at};
+    TRY(check_operand(c, syntax, left, &right));
+    if (!syntax->next)
+        return relate(c, syntax->relation, at, left, right, result);
+    TRY(hold(c, &right, &let));
+    TRY(relate(c, syntax->relation, at, left, right, &both.args[0]));
+    TRY(check_chain(c, at, right, syntax->next, &both.args[1]));
+    TRY(expr_new(c, both, result));
+    return release(c, &let, result);
+}
+
+orr_status check_comparison(Checker *c, const Syntax *syntax, const Expr **result)
+{
+    const Syntax *first = syntax->first, *second = first->next;
+    const Expr *left, *right;
+    if (!second->next && may_be_state_name(c, first) && !may_be_state_name(c, second)) {
+        TRY(check_operand(c, second, NULL, &right));
+        TRY(check_operand(c, first, right, &left));
+        return relate(c, second->relation, syntax->at, left, right, result);
+    }
+    Expr let = {0};
+    TRY(check_operand(c, first, NULL, &left));
+    /* The second operand may go into a local, and the first must still be evaluated before it. */
+    if (second->next)
+        TRY(hold(c, &left, &let));
+    TRY(check_chain(c, syntax->at, left, second, result));
+    return release(c, &let, result);
+}

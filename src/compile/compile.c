@@ -1,0 +1,141 @@
+/* The passes in their order, and the handing of their tables to the model. */
+#include "compile/compile.h"
+
+#include "compile/checker.h"
+#include "compile/lower.h"
+
+/* Copies a growing table into the model. */
+#define KEEP(c, table, length, array)                                                              \
+    ((length) = (uint32_t)(array).count,                                                           \
+     ((table) = arena_copy(&(c)->model->arena, (array).items, (array).count, sizeof *(table)))     \
+         ? ORR_OK                                                                                  \
+         : error_no_memory((c)->error))
+
+static orr_status checker_init(Checker *c, Error *error)
+{
+    *c = (Checker){.model = calloc(1, sizeof(Model)), .error = error};
+    return c->model ? TREE_NEW(c, c->locals, LOCALS_MAX) : error_no_memory(error);
+}
+
+static void checker_free(Checker *c)
+{
+    array_free(&c->states);
+    array_free(&c->state_nodes);
+    array_free(&c->fields);
+    array_free(&c->events);
+    array_free(&c->routes);
+    array_free(&c->route_code);
+    array_free(&c->settings);
+    array_free(&c->setting_code);
+    array_free(&c->messages);
+    array_free(&c->inboxes);
+    array_free(&c->tallies);
+    array_free(&c->warnings);
+    coupling_free(&c->coupling);
+    names_free(&c->names);
+    arena_free(&c->scratch);
+}
+
+static orr_status keep_warnings(Checker *c)
+{
+    const char **warnings;
+    TRY(MODEL_NEW(c, warnings, c->warnings.count));
+    for (size_t i = 0; i < c->warnings.count; i++)
+        warnings[i] = c->warnings.items[i].text;
+    c->model->warnings = warnings;
+    c->model->warning_count = (uint32_t)c->warnings.count;
+    return ORR_OK;
+}
+
+static orr_status build_model(Checker *c)
+{
+    Model *model = c->model;
+    Schema *schema = &model->schema;
+    schema->machines = c->machines;
+    model->populations = c->populations;
+    TRY(KEEP(c, schema->states, schema->state_count, c->states));
+    TRY(KEEP(c, schema->fields, schema->field_count, c->fields));
+    TRY(KEEP(c, schema->events, schema->event_count, c->events));
+    TRY(KEEP(c, schema->routes, schema->route_count, c->routes));
+    TRY(KEEP(c, model->settings, model->setting_count, c->settings));
+    TRY(keep_warnings(c));
+    c->tree.settings = c->setting_code.items;
+    c->tree.machines = c->machine_code;
+    c->tree.routes = c->route_code.items;
+    return lower_program(model, c->machines, &c->tree, c->error);
+}
+
+/* Ends a compilation that has gone as `status` says. */
+static orr_status finish(Checker *c, orr_status status, Model **model)
+{
+    if (status == ORR_OK)
+        status = build_model(c);
+    checker_free(c);
+    if (status != ORR_OK)
+        model_free(c->model);
+    *model = status == ORR_OK ? c->model : NULL;
+    return status;
+}
+
+static orr_status check_scenario(Checker *c, const Source *source, const CompileOptions *options)
+{
+    const YamlNode *root, *machines;
+    TRY(document_parse(source, &c->scratch, &root, c->error));
+    TRY(check_header(c, root, options));
+    TRY(node_require(root, "machines", "a scenario", &machines, c->error));
+    TRY(declare_machines(c, machines));
+    TRY(declare_messages(c, node_get(root, "messages")));
+    TRY(check_turns(c, root, options));
+    for (uint32_t machine = 0; machine < c->model->schema.machine_count; machine++) {
+        TRY(check_fields(c, machine));
+        TRY(check_population(c, machine));
+        TRY(declare_inboxes(c, machine));
+    }
+    TRY(check_behavior(c));
+    TRY(check_routes(c));
+    TRY(check_observers(c, root));
+    return plan_scenario(c);
+}
+
+orr_status compile_scenario(struct Inputs *inputs, const Source *scenario,
+                            const CompileOptions *options, Model **model, Error *error)
+{
+    Checker checker;
+    orr_status status = checker_init(&checker, error);
+    checker.inputs = inputs;
+    if (status == ORR_OK)
+        status = check_scenario(&checker, scenario, options);
+    return finish(&checker, status, model);
+}
+
+static orr_status check_condition(Checker *c, const Model *scenario, const YamlNode *expression)
+{
+    TRY(MODEL_NEW(c, c->params, scenario->param_count));
+    c->model->name = scenario->name;
+    c->model->params = c->params;
+    c->model->param_count = scenario->param_count;
+    c->model->limits = scenario->limits;
+    for (uint32_t i = 0; i < scenario->param_count; i++) {
+        c->params[i] = scenario->params[i];
+        c->params[i].in_setting = false;
+        TRY(declare_param(c, i, (Position){0}));
+    }
+    return read_setting(c, expression, "where", BOOL_TYPE, &(SettingId){0});
+}
+
+orr_status compile_condition(const Model *scenario, const YamlNode *expression, Model **condition,
+                             Error *error)
+{
+    Checker checker;
+    orr_status status = checker_init(&checker, error);
+    if (status == ORR_OK)
+        status = check_condition(&checker, scenario, expression);
+    return finish(&checker, status, condition);
+}
+
+void model_free(Model *model)
+{
+    if (model)
+        arena_free(&model->arena);
+    free(model);
+}

@@ -1,0 +1,273 @@
+/* The dump is built as jansson values. jansson passes a failure up: packing or appending NULL
+ * fails too, and frees the rest. So only the top checks. */
+#include "compile/dump.h"
+
+#include <jansson.h>
+#include <math.h>
+
+#include "compile/plan.h"
+#include "compile/words.h"
+
+typedef struct Dump {
+    const Model *model;
+    const Value *params, *settings;
+} Dump;
+
+/* These two take `value`, and give back the container, or NULL once anything has failed. */
+static json_t *put(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *add(json_t *array, json_t *value)
+{
+    if (json_array_append_new(array, value) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
+/* JSON has no infinity and no NaN. */
+static json_t *dump_value(TypeKind type, Value value)
+{
+    if (type == TYPE_FLOAT)
+        return isfinite(value.f) ? json_real(value.f) : json_null();
+    return type == TYPE_BOOL ? json_boolean(value.i) : json_integer(value.i);
+}
+
+static json_int_t setting_or(const Dump *dump, SettingId id, int64_t otherwise)
+{
+    return id ? dump->settings[id - 1].i : otherwise;
+}
+
+/* Under its own key, if it was given. */
+static json_t *put_setting(const Dump *dump, json_t *object, SettingId id, TypeKind type)
+{
+    if (!id)
+        return object;
+    return put(object, dump->model->settings[id - 1].name,
+               dump_value(type, dump->settings[id - 1]));
+}
+
+static json_t *dump_params(const Dump *dump)
+{
+    json_t *params = json_object();
+    for (uint32_t i = 0; i < dump->model->param_count; i++) {
+        const Param *param = &dump->model->params[i];
+        params = put(params, param->name, dump_value(param->type, dump->params[i]));
+    }
+    return params;
+}
+
+static json_t *dump_regime(const Regime *regime)
+{
+    return json_pack("{ss ss ss ss ss sb sI sI}", "clock", CLOCK_WORDS[regime->clock], "work",
+                     WORK_WORDS[regime->work], "update", UPDATE_WORDS[regime->update], "order",
+                     ORDER_WORDS[regime->order], "wake_queue", WAKE_QUEUE_WORDS[regime->wake_queue],
+                     "batching", regime->batching, "message_cascade_depth",
+                     (json_int_t)regime->message_cascade_depth, "max_cascade_depth",
+                     (json_int_t)regime->max_cascade_depth);
+}
+
+static json_t *dump_limits(const Limits *limits)
+{
+    return json_pack("{sI sI sI sI}", "entities", (json_int_t)limits->entities, "messages",
+                     (json_int_t)limits->messages, "elements", (json_int_t)limits->elements,
+                     "iterations", (json_int_t)limits->iterations);
+}
+
+static json_t *dump_shape(const Dump *dump, const Topology *topology)
+{
+    if (topology->kind == TOPOLOGY_GRID)
+        return json_pack("{sI sI sb ss sI}", "width", setting_or(dump, topology->width, 0),
+                         "height", setting_or(dump, topology->height, 0), "wrap",
+                         setting_or(dump, topology->wrap, 1) != 0, "neighborhood",
+                         NEIGHBORHOOD_WORDS[topology->von_neumann], "radius",
+                         setting_or(dump, topology->radius, 1));
+    if (topology->kind == TOPOLOGY_EDGES)
+        return json_pack("{sI}", "rows", (json_int_t)topology->edge_count);
+    json_t *shape = put_setting(dump, json_object(), topology->degree, TYPE_INT);
+    shape = put_setting(dump, shape, topology->mean_degree, TYPE_FLOAT);
+    return put_setting(dump, shape, topology->rewire, TYPE_FLOAT);
+}
+
+static json_t *dump_population(const Dump *dump, const Population *population)
+{
+    const Topology *topology = &population->topology;
+    int64_t count = population->from_file ? (int64_t)population->row_count : 1;
+    if (topology->kind == TOPOLOGY_GRID)
+        count = setting_or(dump, topology->width, 0) * setting_or(dump, topology->height, 0);
+    json_t *object = json_pack("{sI}", "count", setting_or(dump, population->count, count));
+    object = put_setting(dump, object, population->max_count, TYPE_INT);
+    if (topology->kind == TOPOLOGY_NONE)
+        return object;
+    return put(object, "topology",
+               put(json_object(), TOPOLOGY_WORDS[topology->kind - 1], dump_shape(dump, topology)));
+}
+
+static json_t *dump_fields(const Schema *schema, const Machine *machine, bool lists,
+                           bool references)
+{
+    json_t *fields = json_object();
+    for (uint32_t i = 0; i < machine->field_count; i++) {
+        const Field *field = &schema->fields[machine->first_field + i];
+        bool of_entities = field->type.kind == TYPE_ENTITY;
+        if (field->is_list == lists && (lists || of_entities == references))
+            fields = put(fields, field->name,
+                         json_string(of_entities ? schema->machines[field->type.machine].name
+                                                 : TYPE_WORDS[field->type.kind]));
+    }
+    return fields;
+}
+
+/* Events are numbered in the order of their states, so `*event` only ever moves on. */
+static json_t *dump_states(const Schema *schema, const Machine *machine, uint32_t *event)
+{
+    json_t *states = json_object();
+    for (uint32_t i = machine->first_state; i < machine->first_state + machine->state_count; i++) {
+        json_t *events = json_array();
+        for (; *event < schema->event_count && schema->events[*event].state == i; ++*event)
+            events = add(events, json_string(schema->events[*event].name));
+        json_t *state = json_pack("{sb}", "passive", schema->states[i].passive);
+        states = put(states, schema->states[i].name, put(state, "events", events));
+    }
+    return states;
+}
+
+static json_t *dump_machines(const Dump *dump)
+{
+    const Schema *schema = &dump->model->schema;
+    json_t *machines = json_object();
+    for (uint32_t i = 0, event = 0; i < schema->machine_count; i++) {
+        const Machine *machine = &schema->machines[i];
+        json_t *object = dump_population(dump, &dump->model->populations[i]);
+        object = put(object, "partition", json_integer(machine->partition));
+        object = put(object, "fields", dump_fields(schema, machine, false, false));
+        object = put(object, "references", dump_fields(schema, machine, false, true));
+        object = put(object, "lists", dump_fields(schema, machine, true, false));
+        object = put(object, "states", dump_states(schema, machine, &event));
+        machines = put(machines, machine->name, object);
+    }
+    return machines;
+}
+
+static json_t *dump_routes(const Schema *schema)
+{
+    json_t *routes = json_array();
+    for (uint32_t i = 0; i < schema->route_count; i++) {
+        const Route *route = &schema->routes[i];
+        routes = add(routes,
+                     json_pack("{ss ss ss sb}", "message", route->name, "from",
+                               schema->machines[route->sender].name, "to",
+                               schema->machines[route->recipient].name, "watched", route->watched));
+    }
+    return routes;
+}
+
+static json_t *dump_observers(const Dump *dump)
+{
+    const Observers *observers = &dump->model->observers;
+    json_t *series = json_object(), *results = json_object();
+    for (uint32_t i = 0; i < observers->series_count; i++)
+        series = put(series, observers->series[i].name,
+                     json_pack("{si}", "partition", (int)observers->series[i].partition));
+    for (uint32_t i = 0; i < observers->result_count; i++) {
+        const Result *result = &observers->results[i];
+        results = put(results, result->name,
+                      json_pack("{ss si}", "type", TYPE_WORDS[result->type], "partition",
+                                (int)result->partition));
+    }
+    json_t *object = json_pack("{sI sI}", "every", setting_or(dump, observers->every, 1), "warmup",
+                               setting_or(dump, observers->warmup, 0));
+    return put(put(object, "series", series), "results", results);
+}
+
+/* A cycle's nodes are handlings if there are any, else machines. */
+static json_t *dump_cycles(const Schema *schema, const Cycles *cycles, const Handling *handlings)
+{
+    json_t *all = json_array();
+    for (const Cycle *cycle = cycles->items; cycle < cycles->items + cycles->count; cycle++) {
+        json_t *members = json_array();
+        for (uint32_t i = 0; i < cycle->node_count; i++) {
+            uint32_t node = cycle->nodes[i];
+            members =
+                add(members, handlings ? json_pack("{ss ss}", "machine",
+                                                   schema->machines[handlings[node].machine].name,
+                                                   "message", handlings[node].message)
+                                       : json_string(schema->machines[node].name));
+        }
+        all = add(all, members);
+    }
+    return all;
+}
+
+static bool is_independent(const Model *model, uint32_t machine)
+{
+    bool lone = model->schema.machine_count == 1 || !model->plan->stops_together;
+    return lone && !model->plan->tied[machine];
+}
+
+static json_t *dump_partitions(const Model *model)
+{
+    json_t *partitions = json_array();
+    for (uint32_t i = 0; i < model->schema.machine_count; i++) {
+        const Machine *machine = &model->schema.machines[i];
+        if (machine->partition == json_array_size(partitions))
+            partitions =
+                add(partitions, json_pack("{si s[] sb}", "index", (int)machine->partition,
+                                          "machines", "independent", is_independent(model, i)));
+        json_t *members =
+            json_object_get(json_array_get(partitions, machine->partition), "machines");
+        if (json_array_append_new(members, json_string(machine->name)) != 0) {
+            json_decref(partitions);
+            return NULL;
+        }
+    }
+    return partitions;
+}
+
+static json_t *dump_plan(const Model *model)
+{
+    const Schema *schema = &model->schema;
+    const Plan *plan = model->plan;
+    json_t *independent = json_array();
+    for (uint32_t i = 0; i < schema->machine_count; i++)
+        if (is_independent(model, i))
+            independent = add(independent, json_string(schema->machines[i].name));
+    json_t *object =
+        json_pack("{ss}", "executor", model->partition_count > 1 ? "parallel" : "serial");
+    object = put(object, "partitions", dump_partitions(model));
+    object = put(object, "independent", independent);
+    object = put(object, "routes", dump_routes(schema));
+    object = put(object, "spawn_cycles", dump_cycles(schema, &plan->spawn_cycles, NULL));
+    return put(object, "message_cycles",
+               dump_cycles(schema, &plan->message_cycles, plan->handlings));
+}
+
+static int write_bytes(const char *bytes, size_t size, void *json)
+{
+    buffer_put(json, bytes, size);
+    return 0;
+}
+
+orr_status model_dump(const Model *model, uint64_t seed, const Value *params, const Value *settings,
+                      Buffer *json, Error *error)
+{
+    Dump dump = {model, params, settings};
+    json_t *root =
+        json_pack("{ss ss sI sI}", "name", model->name, "description", model->description, "seed",
+                  (json_int_t)seed, "turns", setting_or(&dump, model->turns, 0));
+    root = put(root, "params", dump_params(&dump));
+    root = put(root, "regime", dump_regime(&model->regime));
+    root = put(root, "limits", dump_limits(&model->limits));
+    root = put(root, "machines", dump_machines(&dump));
+    root = put(root, "observe", dump_observers(&dump));
+    root = put(root, "plan", dump_plan(model));
+    bool written = root && json_dump_callback(root, write_bytes, json, JSON_INDENT(2)) == 0;
+    json_decref(root);
+    buffer_put(json, "\n", 1);
+    return written && !json->failed ? ORR_OK : error_no_memory(error);
+}

@@ -1,0 +1,29 @@
+/* The cycles of a directed graph. */
+#ifndef ORRERY_COMPILE_GRAPH_H
+#define ORRERY_COMPILE_GRAPH_H
+
+#include "base/arena.h"
+#include "base/error.h"
+
+typedef struct Arc {
+    uint32_t from, to;
+    Position at;
+} Arc;
+
+/* Nodes that all lead to one another: a strongly connected component with an arc in it. */
+typedef struct Cycle {
+    uint32_t *nodes; /* ascending */
+    uint32_t node_count;
+    Position at; /* of its first arc */
+} Cycle;
+
+typedef struct Cycles {
+    Cycle *items; /* in the order of their first arcs */
+    uint32_t count;
+} Cycles;
+
+/* In time linear in nodes and arcs, and with no recursion. All its memory comes from `arena`. */
+orr_status graph_find_cycles(uint32_t node_count, const Arc *arcs, size_t arc_count, Arena *arena,
+                             Cycles *cycles, Error *error);
+
+#endif

@@ -1,0 +1,205 @@
+/* The names that machines bring: their own, and those of their states, fields, references and
+ * lists. All are declared before any code is checked, so the order in the file does not matter. */
+#include "compile/code.h"
+
+#include <string.h>
+
+/* A machine with no `states` takes these itself. */
+#define STATE_KEYS "events", "decision", "dwell", "passive_on_entry"
+
+static orr_status declare_member(Checker *c, uint32_t machine, const char *name, Meaning meaning,
+                                 size_t index, Position at)
+{
+    return checker_declare(c, (Symbol){SPACE_MEMBER, machine, name, meaning, (uint32_t)index, at});
+}
+
+static orr_status declare_built_ins(Checker *c, uint32_t machine)
+{
+    static const struct {
+        const char *name;
+        Meaning meaning;
+    } NAMES[] = {{"self", MEANS_SELF},           {"id", MEANS_ID}, {"state", MEANS_STATE},
+                 {"neighbors", MEANS_NEIGHBORS}, {"x", MEANS_X},   {"y", MEANS_Y}};
+    TopologyKind topology = c->populations[machine].topology.kind;
+    size_t count = topology == TOPOLOGY_GRID ? 6 : topology == TOPOLOGY_NONE ? 3 : 4;
+    for (size_t i = 0; i < count; i++)
+        TRY(declare_member(c, machine, NAMES[i].name, NAMES[i].meaning, 0, (Position){0}));
+    return ORR_OK;
+}
+
+static orr_status add_state(Checker *c, uint32_t machine, const char *name, const YamlNode *node)
+{
+    TRY(checker_room(c, c->states.count, "states", node->at));
+    TRY(APPEND(c, &c->states, (State){name, machine, false}));
+    c->machines[machine].state_count++;
+    return APPEND(c, &c->state_nodes, node);
+}
+
+/* The writer did not choose this name, so it gives way to any other meaning. */
+static orr_status declare_only_state(Checker *c, uint32_t machine, const YamlNode *node)
+{
+    Symbol symbol = {SPACE_MEMBER, machine, "Active", MEANS_STATE_NAME,
+                     .index = (uint32_t)c->states.count};
+    if (!names_find(&c->names, SPACE_MEMBER, machine, symbol.name))
+        TRY(names_add(&c->names, symbol, c->error));
+    return add_state(c, machine, symbol.name, node);
+}
+
+static orr_status declare_state(Checker *c, uint32_t machine, const YamlEntry *entry)
+{
+    static const char *const KEYS[] = {STATE_KEYS, "messages_accepted", NULL};
+    const char *name;
+    TRY(read_name(c, entry->key, "a state", &name));
+    TRY(node_check_keys(entry->value, KEYS, phrase("the state %s", name).text, c->error));
+    TRY(declare_member(c, machine, name, MEANS_STATE_NAME, c->states.count, entry->key->at));
+    return add_state(c, machine, name, entry->value);
+}
+
+static orr_status declare_states(Checker *c, uint32_t machine, const YamlNode *node)
+{
+    static const char *const KEYS[] = {STATE_KEYS};
+    const YamlNode *states = node_get(node, "states");
+    c->machines[machine].first_state = (uint32_t)c->states.count;
+    if (states)
+        TRY(node_expect(states, YAML_MAP, "'states'", c->error));
+    if (!states || states->count == 0)
+        return declare_only_state(c, machine, node);
+    for (size_t i = 0; i < node->count; i++)
+        for (size_t k = 0; k < LENGTH_OF(KEYS); k++)
+            if (strcmp(node->entries[i].key->text, KEYS[k]) == 0)
+                return refuse(c, node->entries[i].key->at,
+                              "%s has 'states', so '%s' belongs inside one of them",
+                              c->machines[machine].name, KEYS[k]);
+    for (size_t i = 0; i < states->count; i++)
+        TRY(declare_state(c, machine, &states->entries[i]));
+    return ORR_OK;
+}
+
+static orr_status read_reference(Checker *c, const YamlNode *node, Field *field)
+{
+    static const char *const KEYS[] = {"machine", "inverse", NULL};
+    if (node->kind == YAML_MAP) {
+        TRY(node_check_keys(node, KEYS, "a reference", c->error));
+        field->has_inverse = node_get(node, "inverse") != NULL;
+        TRY(node_require(node, "machine", "a reference", &node, c->error));
+    }
+    field->type.kind = TYPE_ENTITY;
+    return read_machine(c, node, &field->type.machine);
+}
+
+static orr_status declare_field(Checker *c, uint32_t machine, Meaning meaning,
+                                const YamlEntry *entry)
+{
+    Field field = {.machine = machine, .is_list = meaning == MEANS_LIST};
+    TRY(checker_room(c, c->fields.count, "fields", entry->key->at));
+    TRY(read_name(c, entry->key, meaning_phrase(meaning), &field.name));
+    TRY(declare_member(c, machine, field.name, meaning, c->fields.count, entry->key->at));
+    if (meaning == MEANS_REFERENCE)
+        TRY(read_reference(c, entry->value, &field));
+    if (meaning == MEANS_LIST)
+        TRY(read_type(c, entry->value, &field.type));
+    if (field.type.kind == TYPE_ENTITY)
+        coupling_tie(&c->coupling, machine, field.type.machine);
+    c->machines[machine].field_count++;
+    return APPEND(c, &c->fields, field);
+}
+
+static orr_status declare_fields(Checker *c, uint32_t machine, const char *key, Meaning meaning)
+{
+    const YamlNode *map = node_get(c->machine_nodes[machine].value, key);
+    if (!map)
+        return ORR_OK;
+    TRY(node_expect(map, YAML_MAP, phrase("'%s'", key).text, c->error));
+    for (size_t i = 0; i < map->count; i++)
+        TRY(declare_field(c, machine, meaning, &map->entries[i]));
+    return ORR_OK;
+}
+
+static orr_status declare_members(Checker *c, uint32_t machine)
+{
+    static const char *const KEYS[] = {"count",      "from",   "max_count",         "fields",
+                                       "references", "lists",  "topology",          "initial_state",
+                                       "on_create",  "states", "messages_accepted", STATE_KEYS,
+                                       NULL};
+    const YamlNode *node = c->machine_nodes[machine].value;
+    Phrase what = phrase("the machine %s", c->machines[machine].name);
+    TRY(node_check_keys(node, KEYS, what.text, c->error));
+    TRY(read_topology_kind(c, node_get(node, "topology"), &c->populations[machine].topology));
+    TRY(declare_built_ins(c, machine));
+    c->machines[machine].first_field = (uint32_t)c->fields.count;
+    TRY(declare_fields(c, machine, "fields", MEANS_FIELD));
+    TRY(declare_fields(c, machine, "references", MEANS_REFERENCE));
+    TRY(declare_fields(c, machine, "lists", MEANS_LIST));
+    return declare_states(c, machine, node);
+}
+
+static orr_status declare_inverses(Checker *c, uint32_t machine)
+{
+    const YamlNode *references = node_get(c->machine_nodes[machine].value, "references");
+    for (size_t i = 0; references && i < references->count; i++) {
+        const YamlEntry *entry = &references->entries[i];
+        const YamlNode *inverse = node_get(entry->value, "inverse");
+        if (!inverse)
+            continue;
+        uint32_t field = names_find(&c->names, SPACE_MEMBER, machine, entry->key->text)->index;
+        const char *name;
+        TRY(read_name(c, inverse, "an inverse", &name));
+        TRY(declare_member(c, c->fields.items[field].type.machine, name, MEANS_INVERSE, field,
+                           inverse->at));
+    }
+    return ORR_OK;
+}
+
+static orr_status declare_machine_names(Checker *c, const YamlNode *machines)
+{
+    TRY(node_expect(machines, YAML_MAP, "'machines'", c->error));
+    if (machines->count == 0)
+        return refuse(c, machines->at, "'machines' must hold at least one machine");
+    TRY(MODEL_NEW(c, c->machines, machines->count));
+    TRY(MODEL_NEW(c, c->populations, machines->count));
+    TRY(TREE_NEW(c, c->machine_code, machines->count));
+    c->machine_nodes = machines->entries;
+    for (uint32_t i = 0; i < machines->count; i++) {
+        const YamlNode *key = machines->entries[i].key;
+        const char **name = &c->machines[i].name;
+        TRY(checker_room(c, i, "machines", key->at));
+        TRY(read_name(c, key, "a machine", name));
+        TRY(checker_declare(c, (Symbol){SPACE_GLOBAL, 0, *name, MEANS_MACHINE, i, key->at}));
+        c->machine_code[i].at = key->at;
+    }
+    c->model->schema.machine_count = (uint32_t)machines->count;
+    return ORR_OK;
+}
+
+orr_status declare_machines(Checker *c, const YamlNode *machines)
+{
+    TRY(declare_machine_names(c, machines));
+    TRY(coupling_init(c));
+    for (uint32_t i = 0; i < machines->count; i++)
+        TRY(declare_members(c, i));
+    for (uint32_t i = 0; i < machines->count; i++)
+        TRY(declare_inverses(c, i));
+    return TREE_NEW(c, c->initials, c->fields.count);
+}
+
+orr_status check_fields(Checker *c, uint32_t machine)
+{
+    const YamlNode *fields = node_get(c->machine_nodes[machine].value, "fields");
+    uint32_t first = c->machines[machine].first_field;
+    c->machine_code[machine].initial = c->initials + first;
+    scope_enter(c, PLACE_FIELD, machine);
+    for (uint32_t i = 0; fields && i < fields->count; i++) {
+        const YamlNode *node = fields->entries[i].value;
+        Field *field = &c->fields.items[first + i];
+        const Expr **initial = &c->initials[first + i];
+        Phrase what = phrase("the initial value of '%s'", field->name);
+        if (node->kind == YAML_LIST)
+            return refuse(c, node->at, "a field holds one value; declare '%s' under 'lists'",
+                          field->name);
+        c->scope.field = first + i;
+        TRY(read_value(c, node, what.text, initial));
+        TRY(expr_expect_number(c, *initial, what.text));
+        field->type = (*initial)->type;
+    }
+    return ORR_OK;
+}

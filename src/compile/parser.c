@@ -1,0 +1,326 @@
+/* Precedence climbing over Python's grammar of expressions. */
+#include "compile/syntax.h"
+
+#include <string.h>
+
+typedef enum Level {
+    LEVEL_NONE,
+    LEVEL_OR,
+    LEVEL_AND,
+    LEVEL_NOT,
+    LEVEL_COMPARE,
+    LEVEL_SUM,
+    LEVEL_PRODUCT,
+    LEVEL_UNARY,
+    LEVEL_POWER
+} Level;
+
+static const Level INFIX_LEVELS[TOKEN_KIND_COUNT] = {
+    [TOKEN_OR] = LEVEL_OR,           [TOKEN_AND] = LEVEL_AND,
+    [TOKEN_EQUAL] = LEVEL_COMPARE,   [TOKEN_NOT_EQUAL] = LEVEL_COMPARE,
+    [TOKEN_LESS] = LEVEL_COMPARE,    [TOKEN_LESS_EQUAL] = LEVEL_COMPARE,
+    [TOKEN_GREATER] = LEVEL_COMPARE, [TOKEN_GREATER_EQUAL] = LEVEL_COMPARE,
+    [TOKEN_PLUS] = LEVEL_SUM,        [TOKEN_MINUS] = LEVEL_SUM,
+    [TOKEN_TIMES] = LEVEL_PRODUCT,   [TOKEN_DIVIDE] = LEVEL_PRODUCT,
+    [TOKEN_MODULO] = LEVEL_PRODUCT,  [TOKEN_FLOOR_DIVIDE] = LEVEL_PRODUCT,
+    [TOKEN_POWER] = LEVEL_POWER,
+};
+
+typedef struct Parser {
+    const YamlNode *node;
+    Token token; /* the next one to be used */
+    uint32_t depth;
+    Arena *arena;
+    Error *error;
+} Parser;
+
+static orr_status parse_conditional(Parser *parser, Syntax **result);
+static orr_status parse_operators(Parser *parser, Level least, Syntax **result);
+
+static orr_status advance(Parser *parser)
+{
+    return token_next(&parser->token, parser->node, parser->error);
+}
+
+static const char *advice_for(TokenKind kind)
+{
+    switch (kind) {
+    case TOKEN_ASSIGN: return "; write == to compare";
+    case TOKEN_IN: return "; to test for a member, write any(v == x for v in C)";
+    case TOKEN_FOR: return "; a generator has one 'for', and stands in a call: sum(E for v in C)";
+    case TOKEN_NOT: return "; put 'not ...' in parentheses, or write !=";
+    case TOKEN_OPEN_BRACKET: return "; there are no list literals: see 'lists' and range()";
+    default: return "";
+    }
+}
+
+static orr_status unexpected(const Parser *parser, const char *wanted)
+{
+    const Token *token = &parser->token;
+    if (token->kind == TOKEN_END)
+        return error_at(parser->error, token->at, "expected %s, but the expression ends", wanted);
+    return error_at(parser->error, token->at, "expected %s, but found '%.*s'%s", wanted,
+                    token->length, token->text, advice_for(token->kind));
+}
+
+static orr_status expect(Parser *parser, TokenKind kind, const char *wanted)
+{
+    return parser->token.kind == kind ? advance(parser) : unexpected(parser, wanted);
+}
+
+static orr_status too_deep(const Parser *parser, Position at)
+{
+    return error_at(parser->error, at,
+                    "this expression is nested or chained past the depth limit of %d; "
+                    "split it with 'let'",
+                    EXPRESSION_MAX_DEPTH);
+}
+
+/* Makes a node of the next token, and moves past that. */
+static orr_status take(Parser *parser, SyntaxKind kind, Syntax **result)
+{
+    const Token *token = &parser->token;
+    Syntax *syntax = ARENA_NEW(parser->arena, Syntax, 1);
+    const char *name = arena_text(parser->arena, token->text, (size_t)token->length);
+    if (!syntax || !name)
+        return error_no_memory(parser->error);
+    *syntax = (Syntax){kind, token->at, name, token->kind, .height = 1};
+    *result = syntax;
+    return advance(parser);
+}
+
+static orr_status take_name(Parser *parser, SyntaxKind kind, Syntax **result)
+{
+    if (parser->token.kind != TOKEN_NAME)
+        return unexpected(parser, "a name");
+    return take(parser, kind, result);
+}
+
+/* Each child counts as a level, since min(a, b, c) and a < b < c become nests. */
+static orr_status adopt(const Parser *parser, Syntax *parent, Syntax *child)
+{
+    *(parent->last ? &parent->last->next : &parent->first) = child;
+    parent->last = child;
+    if (parent->height <= child->height)
+        parent->height = child->height + 1;
+    if (++parent->child_count > 3)
+        parent->height++;
+    return parent->height > EXPRESSION_MAX_DEPTH ? too_deep(parser, parent->at) : ORR_OK;
+}
+
+/* Parses a child: at LEVEL_NONE any expression, otherwise one that binds so tightly. */
+static orr_status parse_child(Parser *parser, Level least, Syntax *parent)
+{
+    Syntax *child;
+    TRY(least == LEVEL_NONE ? parse_conditional(parser, &child)
+                            : parse_operators(parser, least, &child));
+    return adopt(parser, parent, child);
+}
+
+/* Makes a node of the next token, with `*left` as its first child, and puts it in left's place. */
+static orr_status wrap(Parser *parser, SyntaxKind kind, Syntax **left)
+{
+    Syntax *child = *left;
+    TRY(kind == SYNTAX_MEMBER || kind == SYNTAX_GENERATOR ? take_name(parser, kind, left)
+                                                          : take(parser, kind, left));
+    return adopt(parser, *left, child);
+}
+
+static orr_status parse_literal(Parser *parser, Syntax **result)
+{
+    TRY(take(parser, SYNTAX_LITERAL, result));
+    Syntax *literal = *result;
+    if (!scalar_kind_of(literal->name, &literal->scalar))
+        return error_at(parser->error, literal->at, "'%s' is not a number", literal->name);
+    const char *fault = scalar_parse(literal->name, literal->scalar, &literal->value);
+    return fault ? error_at(parser->error, literal->at, "%s %s", literal->name, fault) : ORR_OK;
+}
+
+/* An expression or a generator. */
+static orr_status parse_argument(Parser *parser, Syntax **result)
+{
+    TRY(parse_conditional(parser, result));
+    if (parser->token.kind != TOKEN_FOR)
+        return ORR_OK;
+    TRY(advance(parser));
+    TRY(wrap(parser, SYNTAX_GENERATOR, result));
+    TRY(expect(parser, TOKEN_IN, "'in'"));
+    TRY(parse_child(parser, LEVEL_OR, *result));
+    if (parser->token.kind != TOKEN_IF)
+        return ORR_OK;
+    TRY(advance(parser));
+    return parse_child(parser, LEVEL_OR, *result);
+}
+
+static orr_status parse_arguments(Parser *parser, TokenKind closer, Syntax *parent)
+{
+    const char *wanted = closer == TOKEN_CLOSE ? "',' or ')'" : "',' or ']'";
+    while (parser->token.kind != closer) {
+        Syntax *argument;
+        TRY(parse_argument(parser, &argument));
+        TRY(adopt(parser, parent, argument));
+        if (parser->token.kind != closer)
+            TRY(expect(parser, TOKEN_COMMA, wanted));
+    }
+    return advance(parser);
+}
+
+static orr_status parse_atom(Parser *parser, Syntax **result)
+{
+    switch (parser->token.kind) {
+    case TOKEN_NUMBER:
+    case TOKEN_TRUE:
+    case TOKEN_FALSE: return parse_literal(parser, result);
+    case TOKEN_NONE: return take(parser, SYNTAX_NONE, result);
+    case TOKEN_OPEN:
+        TRY(advance(parser));
+        TRY(parse_argument(parser, result));
+        return expect(parser, TOKEN_CLOSE, "')'");
+    case TOKEN_NAME:
+        TRY(take(parser, SYNTAX_NAME, result));
+        if (parser->token.kind != TOKEN_OPEN)
+            return ORR_OK;
+        (*result)->kind = SYNTAX_CALL;
+        TRY(advance(parser));
+        return parse_arguments(parser, TOKEN_CLOSE, *result);
+    default: return unexpected(parser, "a value");
+    }
+}
+
+static orr_status parse_postfix(Parser *parser, Syntax **result)
+{
+    TRY(parse_atom(parser, result));
+    for (;;) {
+        if (parser->token.kind == TOKEN_DOT) {
+            TRY(advance(parser));
+            TRY(wrap(parser, SYNTAX_MEMBER, result));
+        } else if (parser->token.kind == TOKEN_OPEN_BRACKET) {
+            TRY(wrap(parser, SYNTAX_INDEX, result));
+            TRY(parse_arguments(parser, TOKEN_CLOSE_BRACKET, *result));
+        } else if (parser->token.kind == TOKEN_OPEN && (*result)->kind == SYNTAX_MEMBER) {
+            return error_at(parser->error, (*result)->at,
+                            "there are no methods; call a function, as in push(queue, x)");
+        } else {
+            return ORR_OK;
+        }
+    }
+}
+
+static orr_status parse_prefix(Parser *parser, Level least, Syntax **result)
+{
+    TokenKind sign = parser->token.kind;
+    bool negates = sign == TOKEN_NOT && least <= LEVEL_NOT;
+    if (!negates && sign != TOKEN_MINUS && sign != TOKEN_PLUS)
+        return parse_postfix(parser, result);
+    TRY(take(parser, SYNTAX_UNARY, result));
+    return parse_child(parser, negates ? LEVEL_NOT : LEVEL_UNARY, *result);
+}
+
+static orr_status parse_comparisons(Parser *parser, Syntax **left)
+{
+    TokenKind relation = parser->token.kind;
+    TRY(wrap(parser, SYNTAX_COMPARE, left));
+    for (;;) {
+        TRY(parse_child(parser, LEVEL_SUM, *left));
+        (*left)->last->relation = relation;
+        relation = parser->token.kind;
+        if (INFIX_LEVELS[relation] != LEVEL_COMPARE)
+            return ORR_OK;
+        TRY(advance(parser));
+    }
+}
+
+static orr_status parse_operators(Parser *parser, Level least, Syntax **result)
+{
+    if (++parser->depth > EXPRESSION_MAX_DEPTH)
+        return too_deep(parser, parser->token.at);
+    TRY(parse_prefix(parser, least, result));
+    for (Level level; (level = INFIX_LEVELS[parser->token.kind]) >= least;) {
+        if (level == LEVEL_COMPARE) {
+            TRY(parse_comparisons(parser, result));
+            continue;
+        }
+        TRY(wrap(parser, SYNTAX_BINARY, result));
+        /* ** groups to the right, and its exponent may have a sign. */
+        TRY(parse_child(parser, level == LEVEL_POWER ? LEVEL_UNARY : level + 1, *result));
+    }
+    parser->depth--;
+    return ORR_OK;
+}
+
+static orr_status parse_conditional(Parser *parser, Syntax **result)
+{
+    TRY(parse_operators(parser, LEVEL_OR, result));
+    if (parser->token.kind != TOKEN_IF)
+        return ORR_OK;
+    TRY(wrap(parser, SYNTAX_IF, result));
+    TRY(parse_child(parser, LEVEL_OR, *result));
+    TRY(expect(parser, TOKEN_ELSE, "'else', as in 'A if C else B'"));
+    parser->depth++;
+    TRY(parse_child(parser, LEVEL_NONE, *result));
+    parser->depth--;
+    return ORR_OK;
+}
+
+static orr_status parser_start(Parser *parser, const YamlNode *node, Arena *arena, Error *error)
+{
+    *parser = (Parser){.node = node, .token.text = node->text, .arena = arena, .error = error};
+    if (strlen(node->text) > EXPRESSION_MAX_BYTES)
+        return error_at(error, node->at,
+                        "this expression is too long or too deep: the limits are %d bytes and a "
+                        "depth of %d; split it with 'let'",
+                        EXPRESSION_MAX_BYTES, EXPRESSION_MAX_DEPTH);
+    return advance(parser);
+}
+
+static orr_status parse_to_end(Parser *parser, const Syntax **result)
+{
+    Syntax *syntax;
+    TRY(parse_conditional(parser, &syntax));
+    *result = syntax;
+    return expect(parser, TOKEN_END, "an operator or the end of the expression");
+}
+
+orr_status parse_expression(const YamlNode *node, Arena *arena, const Syntax **expression,
+                            Error *error)
+{
+    Parser parser;
+    TRY(parser_start(&parser, node, arena, error));
+    return parse_to_end(&parser, expression);
+}
+
+orr_status parse_statement(const YamlNode *node, Arena *arena, Statement *statement, Error *error)
+{
+    Parser parser;
+    Syntax *left;
+    TRY(parser_start(&parser, node, arena, error));
+    TRY(parse_conditional(&parser, &left));
+    /* `let` is no reserved word: it declares only where a name follows. */
+    bool declares = left->kind == SYNTAX_NAME && strcmp(left->name, "let") == 0 &&
+                    parser.token.kind >= TOKEN_NAME && parser.token.kind <= TOKEN_IN;
+    if (declares)
+        TRY(take_name(&parser, SYNTAX_NAME, &left));
+    TokenKind sign = parser.token.kind;
+    if (!declares && (sign < TOKEN_PLUS_ASSIGN || sign > TOKEN_ASSIGN)) {
+        *statement = (Statement){.value = left};
+        return expect(&parser, TOKEN_END, "'=', '+=', '-=' or the end of the action");
+    }
+    *statement = (Statement){.declares = declares, .target = left, .sign = sign};
+    TRY(expect(&parser, declares ? TOKEN_ASSIGN : sign, "'='"));
+    return parse_to_end(&parser, &statement->value);
+}
+
+orr_status parse_loop(const YamlNode *node, Arena *arena, Statement *loop, Error *error)
+{
+    Parser parser;
+    Syntax *variable;
+    TRY(parser_start(&parser, node, arena, error));
+    TRY(take_name(&parser, SYNTAX_NAME, &variable));
+    *loop = (Statement){.declares = true, .target = variable, .sign = TOKEN_IN};
+    TRY(expect(&parser, TOKEN_IN, "'in', as in 'for: v in C'"));
+    TRY(parse_operators(&parser, LEVEL_OR, &variable));
+    loop->value = variable;
+    if (parser.token.kind == TOKEN_IF)
+        return error_at(error, parser.token.at, "a loop has no filter; put an 'if' in its 'do'");
+    return expect(&parser, TOKEN_END, "the end of the collection");
+}

@@ -1,0 +1,198 @@
+/* The planner: partitions by union-find, and the cycles of spawns and of handlers. */
+#include "compile/plan.h"
+
+#include <math.h>
+
+#include "compile/checker.h"
+
+enum { NAMED_IN_CYCLE = 6 };
+
+orr_status coupling_init(Checker *c)
+{
+    uint32_t count = c->model->schema.machine_count;
+    TRY(TREE_NEW(c, c->coupling.leaders, count));
+    for (uint32_t i = 0; i < count; i++)
+        c->coupling.leaders[i] = i;
+    return MODEL_NEW(c, c->coupling.tied, count);
+}
+
+void coupling_free(Coupling *coupling)
+{
+    array_free(&coupling->spawns);
+    array_free(&coupling->quick_sends);
+    array_free(&coupling->instant_sends);
+}
+
+static uint32_t find_leader(Coupling *coupling, uint32_t machine)
+{
+    uint32_t *leaders = coupling->leaders;
+    while (leaders[machine] != machine)
+        machine = leaders[machine] = leaders[leaders[machine]];
+    return machine;
+}
+
+/* A group's first machine leads it. */
+void coupling_tie(Coupling *coupling, uint32_t one, uint32_t other)
+{
+    coupling->tied[one] = coupling->tied[other] = true;
+    one = find_leader(coupling, one);
+    other = find_leader(coupling, other);
+    coupling->leaders[one < other ? other : one] = one < other ? one : other;
+}
+
+static double least_value(const Expr *expr);
+
+static double least_result(const Expr *call)
+{
+    switch ((Function)call->index) {
+    case FUNCTION_GEOMETRIC: return 1;
+    case FUNCTION_MIN: return fmin(least_value(call->args[0]), least_value(call->args[1]));
+    case FUNCTION_MAX: return fmax(least_value(call->args[0]), least_value(call->args[1]));
+    case FUNCTION_UNIFORM:
+    case FUNCTION_UNIFORM_INT:
+    case FUNCTION_TRIANGULAR: return least_value(call->args[0]);
+    case FUNCTION_FLOOR:
+    case FUNCTION_CEIL:
+    case FUNCTION_ROUND:
+    case FUNCTION_INT: return floor(least_value(call->args[0]));
+    case FUNCTION_LOG:
+    case FUNCTION_SIN:
+    case FUNCTION_COS:
+    case FUNCTION_ATAN2:
+    case FUNCTION_NORMAL: return -INFINITY;
+    default: return 0;
+    }
+}
+
+/* A bound below which a number never falls, whatever the params. */
+static double least_value(const Expr *expr)
+{
+    switch (expr->kind) {
+    case EXPR_LITERAL: return expr->type.kind == TYPE_FLOAT ? expr->value.f : (double)expr->value.i;
+    case EXPR_TURN:
+    case EXPR_ID: return 0;
+    case EXPR_TO_FLOAT: return least_value(expr->args[0]);
+    case EXPR_ADD: return least_value(expr->args[0]) + least_value(expr->args[1]);
+    case EXPR_IF: return fmin(least_value(expr->args[1]), least_value(expr->args[2]));
+    case EXPR_CALL: return least_result(expr);
+    case EXPR_MULTIPLY: {
+        double left = least_value(expr->args[0]), right = least_value(expr->args[1]);
+        return left >= 0 && right >= 0 ? left * right : -INFINITY;
+    }
+    default: return expr->type.kind == TYPE_BOOL ? 0 : -INFINITY;
+    }
+}
+
+orr_status coupling_send(Coupling *coupling, Arc arc, const Expr *delay, Error *error)
+{
+    if (delay && least_value(delay) >= 0.5) /* it rounds to 1 */
+        return ORR_OK;
+    bool instant = !delay || delay->kind == EXPR_LITERAL;
+    if (!array_push(&coupling->quick_sends, arc) ||
+        (instant && !array_push(&coupling->instant_sends, arc)))
+        return error_no_memory(error);
+    return ORR_OK;
+}
+
+static void number_partitions(Checker *c)
+{
+    Model *model = c->model;
+    Machine *machines = c->machines;
+    for (uint32_t i = 0; i < model->schema.machine_count; i++) {
+        uint32_t leader = c->tree.stop_when ? 0 : find_leader(&c->coupling, i);
+        machines[i].partition = leader == i ? model->partition_count++ : machines[leader].partition;
+    }
+    for (uint32_t i = 0; i < model->observers.result_count; i++)
+        c->results[i].partition = machines[c->results[i].partition].partition;
+    for (uint32_t i = 0; i < model->observers.series_count; i++)
+        c->series[i].partition = machines[c->series[i].partition].partition;
+}
+
+/* The first few members of a cycle: of handlings if there are any, else of machines. */
+static Phrase cycle_phrase(const Checker *c, const Cycle *cycle, const Handling *handlings)
+{
+    Phrase list = {""};
+    for (uint32_t i = 0; i < cycle->node_count && i < NAMED_IN_CYCLE; i++) {
+        uint32_t node = cycle->nodes[i];
+        const char *machine = c->machines[handlings ? handlings[node].machine : node].name;
+        list = handlings ? phrase("%s%s'%s' to %s", list.text, i ? ", " : "",
+                                  handlings[node].message, machine)
+                         : phrase("%s%s%s", list.text, i ? ", " : "", machine);
+    }
+    return cycle->node_count > NAMED_IN_CYCLE ? phrase("%s and more", list.text) : list;
+}
+
+static orr_status judge_spawns(Checker *c, Plan *plan)
+{
+    uint32_t machine_count = c->model->schema.machine_count;
+    Arc *arcs = c->coupling.spawns.items;
+    TRY(graph_find_cycles(machine_count, arcs, c->coupling.spawns.count, &c->model->arena,
+                          &plan->spawn_cycles, c->error));
+    /* What still goes round without the capped machines has no cap on it. */
+    size_t uncapped = 0;
+    for (size_t i = 0; i < c->coupling.spawns.count; i++)
+        if (!c->populations[arcs[i].to].max_count)
+            arcs[uncapped++] = arcs[i];
+    Cycles endless;
+    TRY(graph_find_cycles(machine_count, arcs, uncapped, &c->scratch, &endless, c->error));
+    if (endless.count == 0)
+        return ORR_OK;
+    return refuse(c, endless.items[0].at,
+                  "this spawn is on a cycle (%s) that could grow without end; give a machine on it "
+                  "a 'max_count'",
+                  cycle_phrase(c, &endless.items[0], NULL).text);
+}
+
+static orr_status watch_routes(Checker *c, const Cycles *cycles)
+{
+    bool *watched;
+    TRY(TREE_NEW(c, watched, c->inboxes.count));
+    for (uint32_t i = 0; i < cycles->count; i++)
+        for (uint32_t k = 0; k < cycles->items[i].node_count; k++)
+            watched[cycles->items[i].nodes[k]] = true;
+    for (size_t i = 0; i < c->routes.count; i++) {
+        Route *route = &c->routes.items[i];
+        const Symbol *inbox = names_find(&c->names, SPACE_INBOX, route->recipient, route->name);
+        route->watched = inbox && watched[inbox->index];
+    }
+    return ORR_OK;
+}
+
+static orr_status judge_handlers(Checker *c, Plan *plan)
+{
+    const Coupling *coupling = &c->coupling;
+    uint32_t count = (uint32_t)c->inboxes.count;
+    Handling *handlings;
+    TRY(MODEL_NEW(c, handlings, count));
+    for (uint32_t i = 0; i < count; i++) {
+        const Inbox *inbox = &c->inboxes.items[i];
+        handlings[i] = (Handling){inbox->machine, c->messages.items[inbox->message].name};
+    }
+    plan->handlings = handlings;
+    Cycles watched;
+    TRY(graph_find_cycles(count, coupling->quick_sends.items, coupling->quick_sends.count,
+                          &c->scratch, &watched, c->error));
+    TRY(graph_find_cycles(count, coupling->instant_sends.items, coupling->instant_sends.count,
+                          &c->model->arena, &plan->message_cycles, c->error));
+    for (uint32_t i = 0; i < plan->message_cycles.count; i++) {
+        const Cycle *cycle = &plan->message_cycles.items[i];
+        TRY(checker_warn(c, cycle->at,
+                         "this message is on a cycle of handlers with no delay (%s), which may go "
+                         "round within one turn until 'message_cascade_depth' cuts it; a 'delay' "
+                         "of 1 or more would break it",
+                         cycle_phrase(c, cycle, handlings).text));
+    }
+    return watch_routes(c, &watched);
+}
+
+orr_status plan_scenario(Checker *c)
+{
+    Plan *plan;
+    TRY(MODEL_NEW(c, plan, 1));
+    plan->tied = c->coupling.tied;
+    plan->stops_together = c->tree.stop_when != NULL;
+    c->model->plan = plan;
+    number_partitions(c);
+    TRY(judge_spawns(c, plan));
+    return judge_handlers(c, plan);
+}

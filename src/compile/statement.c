@@ -1,0 +1,242 @@
+/* The actions that are one line of text: assignments, edits of lists, record, return and so on. */
+#include "compile/code.h"
+
+#include <string.h>
+
+typedef struct Verb {
+    const char *name;
+    ActionKind kind;
+    uint32_t argument_count;
+    const char *parameters; /* NULL for a bare word */
+} Verb;
+
+static const Verb VERBS[] = {
+    {"push", ACTION_PUSH, 2, "list, value"},  {"pop_first", ACTION_POP_FIRST, 1, "list"},
+    {"pop_last", ACTION_POP_LAST, 1, "list"}, {"remove", ACTION_REMOVE, 2, "list, value"},
+    {"clear", ACTION_CLEAR, 1, "list"},       {"record", ACTION_RECORD, 2, "tally, value"},
+    {"return", ACTION_RETURN, 0, NULL},       {"drop", ACTION_DROP, 0, NULL},
+    {"break", ACTION_BREAK, 0, NULL},
+};
+
+static const Verb *find_verb(const char *name)
+{
+    for (size_t i = 0; i < LENGTH_OF(VERBS); i++)
+        if (strcmp(name, VERBS[i].name) == 0)
+            return &VERBS[i];
+    return NULL;
+}
+
+bool is_statement_function(const char *name)
+{
+    return find_verb(name) != NULL;
+}
+
+/* `name` or `self.name`, as one of the entity's own members. */
+static orr_status find_own(Checker *c, const Syntax *target, Symbol *member)
+{
+    const Syntax *owner = target->first;
+    if (target->kind == SYNTAX_INDEX)
+        return refuse(c, target->at,
+                      "a list changes only by push, pop_first, pop_last, remove and clear");
+    if (target->kind != SYNTAX_NAME && target->kind != SYNTAX_MEMBER)
+        return refuse(c, target->at, "expected the name of what is to change");
+    if (owner && (owner->kind != SYNTAX_NAME || strcmp(owner->name, "self") != 0))
+        return refuse(c, target->at,
+                      "an entity writes only to itself; change another's '%s' with "
+                      "update_reference, or send it a message with emit_message",
+                      target->name);
+    const Symbol *found = names_find(&c->names, SPACE_MEMBER, c->scope.machine, target->name);
+    if (!found && !owner)
+        found = names_find(&c->names, SPACE_GLOBAL, 0, target->name);
+    if (!found)
+        return refuse_unknown(c, target, NULL);
+    *member = *found;
+    return ORR_OK;
+}
+
+static orr_status check_list_edit(Checker *c, const Syntax *call, Action *action)
+{
+    Symbol list = {.meaning = MEANS_LOCAL};
+    if (call->first->kind != SYNTAX_NAME || !local_find(c, call->first->name))
+        TRY(find_own(c, call->first, &list));
+    if (list.meaning != MEANS_LIST)
+        return refuse(c, call->first->at, "%s edits one of the machine's 'lists', but '%s' is %s",
+                      call->name, call->first->name, meaning_phrase(list.meaning));
+    action->index = list.index;
+    if (call->child_count == 1)
+        return ORR_OK;
+    return check_as(c, call->last, c->fields.items[list.index].type,
+                    phrase("an element of '%s'", list.name).text, &action->value);
+}
+
+static orr_status find_tally(Checker *c, const Syntax *name, uint32_t *index)
+{
+    const Symbol *known = names_find(&c->names, SPACE_TALLY, 0, name->name);
+    *index = known ? known->index : (uint32_t)c->tallies.count;
+    if (known) {
+        if (c->tallies.items[*index].machine != c->scope.machine)
+            coupling_tie(&c->coupling, c->tallies.items[*index].machine, c->scope.machine);
+        return ORR_OK;
+    }
+    Tally tally = {.at = name->at, .machine = c->scope.machine};
+    TRY(checker_room(c, c->tallies.count, "tallies", name->at));
+    TRY(read_label(c, &(YamlNode){.at = name->at, .text = name->name}, "a tally", &tally.name));
+    TRY(APPEND(c, &c->tallies, tally));
+    return names_add(&c->names, (Symbol){SPACE_TALLY, 0, tally.name, .index = *index}, c->error);
+}
+
+static orr_status check_record(Checker *c, const Syntax *call, Action *action)
+{
+    if (call->first->kind != SYNTAX_NAME)
+        return refuse(c, call->first->at, "a tally's name comes first: record(wait, turn - since)");
+    TRY(find_tally(c, call->first, &action->index));
+    return check_as(c, call->last, FLOAT_TYPE, "a recorded value", &action->value);
+}
+
+static orr_status refuse_verb(Checker *c, const Syntax *syntax)
+{
+    if (syntax->kind == SYNTAX_COMPARE && syntax->last->relation == TOKEN_EQUAL)
+        return refuse(c, syntax->at, "== compares; write = to assign");
+    if (syntax->kind != SYNTAX_NAME && syntax->kind != SYNTAX_CALL)
+        return refuse(c, syntax->at, "this is a value, not an action; assign it, as in 'x = ...'");
+    Suggestion suggestion = {.typed = syntax->name};
+    for (size_t i = 0; i < LENGTH_OF(VERBS); i++)
+        suggestion_offer(&suggestion, VERBS[i].name);
+    return refuse(c, syntax->at, "unknown action '%s'%s", syntax->name,
+                  suggestion_text(&suggestion));
+}
+
+static orr_status check_verb(Checker *c, const Syntax *syntax, Action *action)
+{
+    bool named = syntax->kind == SYNTAX_NAME || syntax->kind == SYNTAX_CALL;
+    const Verb *verb = named ? find_verb(syntax->name) : NULL;
+    if (!verb)
+        return refuse_verb(c, syntax);
+    *action = (Action){verb->kind, .at = syntax->at};
+    if (verb->parameters) {
+        TRY(check_arity(c, syntax, verb->argument_count, verb->parameters));
+        return (verb->kind == ACTION_RECORD ? check_record : check_list_edit)(c, syntax, action);
+    }
+    if (syntax->child_count > 0)
+        return refuse(c, syntax->at, "'%s' stands alone, and acts on this entity", verb->name);
+    if (verb->kind == ACTION_BREAK && c->scope.loop_depth == 0)
+        return refuse(c, syntax->at, "'break' is outside any loop; 'return' ends the actions");
+    if (verb->kind == ACTION_DROP && c->populations[c->scope.machine].topology.kind)
+        return refuse(c, syntax->at,
+                      "%s has a topology, so it cannot be dropped; move it to a passive state",
+                      c->machines[c->scope.machine].name);
+    return ORR_OK;
+}
+
+/* The right side of an assignment. A pop there is a read of the list's end, and then `*pop`. */
+static orr_status check_source(Checker *c, const Syntax *syntax, const Type *hint,
+                               const Expr **value, Action *pop)
+{
+    const Verb *verb = syntax->kind == SYNTAX_CALL ? find_verb(syntax->name) : NULL;
+    if (!verb || (verb->kind != ACTION_POP_FIRST && verb->kind != ACTION_POP_LAST))
+        return check_value(c, syntax, hint, value);
+    TRY(check_verb(c, syntax, pop));
+    Aggregate end = verb->kind == ACTION_POP_FIRST ? AGGREGATE_FIRST : AGGREGATE_LAST;
+    return check_aggregate(c, syntax, end, value);
+}
+
+static orr_status check_let(Checker *c, const Statement *statement, Action *action, Action *pop)
+{
+    action->kind = ACTION_LET;
+    TRY(check_source(c, statement->value, NULL, &action->value, pop));
+    TRY(local_declare(c, statement->target, action->value->type, &action->index));
+    Local *local = &c->locals[action->index];
+    local->initial = action->value;
+    if (statement->value->kind == SYNTAX_NONE)
+        return local_open_use(c, local, EXPR_LITERAL, action->value->at, &action->value);
+    return ORR_OK;
+}
+
+/* Makes `value` the whole of what `target += value` and its like leave in the target. */
+static orr_status combine(Checker *c, const Statement *statement, const Expr **value)
+{
+    const Expr *before;
+    if (statement->sign == TOKEN_ASSIGN)
+        return ORR_OK;
+    TRY(check_value(c, statement->target, NULL, &before));
+    return check_arithmetic(c, statement->sign, (*value)->at, before, *value, value);
+}
+
+static orr_status check_set_local(Checker *c, const Statement *statement, Local *local,
+                                  Action *action, Action *pop)
+{
+    action->kind = ACTION_SET_LOCAL;
+    action->index = (uint32_t)(local - c->locals);
+    if (local->open_uses && statement->value->kind == SYNTAX_NONE &&
+        statement->sign == TOKEN_ASSIGN)
+        return local_open_use(c, local, EXPR_LITERAL, statement->value->at, &action->value);
+    TRY(check_source(c, statement->value, local->open_uses ? NULL : &local->type, &action->value,
+                     pop));
+    if (local->open_uses && action->value->type.kind == TYPE_ENTITY)
+        local_settle(local, action->value->type.machine);
+    TRY(combine(c, statement, &action->value));
+    return expr_store(c, &action->value, local->type, local->name, local->initial);
+}
+
+static orr_status check_set_field(Checker *c, const Statement *statement, Action *action,
+                                  Action *pop)
+{
+    Symbol member;
+    TRY(find_own(c, statement->target, &member));
+    TRY(expect_writable(c, &member, action->at));
+    Type type = c->fields.items[member.index].type;
+    action->kind = ACTION_SET;
+    action->index = member.index;
+    TRY(check_source(c, statement->value, &type, &action->value, pop));
+    if (statement->sign != TOKEN_ASSIGN)
+        TRY(expect_countable(c, &member, action->at));
+    if (statement->sign == TOKEN_PLUS_ASSIGN || statement->sign == TOKEN_MINUS_ASSIGN)
+        action->kind = statement->sign == TOKEN_PLUS_ASSIGN ? ACTION_ADD : ACTION_SUBTRACT;
+    else
+        TRY(combine(c, statement, &action->value));
+    return expr_store(c, &action->value, type, member.name, c->initials[member.index]);
+}
+
+orr_status expect_writable(Checker *c, const Symbol *member, Position at)
+{
+    const char *advice = "only a field, a reference or a local can";
+    switch (member->meaning) {
+    case MEANS_FIELD:
+    case MEANS_REFERENCE: return ORR_OK;
+    case MEANS_STATE: advice = "change the state with 'to'"; break;
+    case MEANS_LIST: advice = "its owner edits it with push, remove and the like"; break;
+    case MEANS_INVERSE: advice = "it follows the references that point here"; break;
+    case MEANS_PARAM: advice = "copy it into a field"; break;
+    default: break;
+    }
+    return refuse(c, at, "'%s' is %s, and cannot be assigned; %s", member->name,
+                  meaning_phrase(member->meaning), advice);
+}
+
+orr_status expect_countable(Checker *c, const Symbol *member, Position at)
+{
+    Type type = c->fields.items[member->index].type;
+    if (type.kind == TYPE_INT || type.kind == TYPE_FLOAT)
+        return ORR_OK;
+    return refuse(c, at, "'%s' is %s, so it can only be set; arithmetic needs an int or a float",
+                  member->name, type_phrase(c, type).text);
+}
+
+orr_status check_statement(Checker *c, const YamlNode *node, Block *block)
+{
+    Statement statement;
+    TRY(parse_statement(node, &c->scratch, &statement, c->error));
+    const Syntax *target = statement.target;
+    Local *local = target && target->kind == SYNTAX_NAME ? local_find(c, target->name) : NULL;
+    Action action = {.at = target ? target->at : node->at}, pop = {0};
+    if (!target)
+        TRY(check_verb(c, statement.value, &action));
+    else if (statement.declares)
+        TRY(check_let(c, &statement, &action, &pop));
+    else if (local)
+        TRY(check_set_local(c, &statement, local, &action, &pop));
+    else
+        TRY(check_set_field(c, &statement, &action, &pop));
+    TRY(block_add(c, block, action));
+    return pop.at.source ? block_add(c, block, pop) : ORR_OK;
+}

@@ -1,0 +1,251 @@
+/* Names and what follows them: `a`, `a.b`, `a[i]`. Each is a value or a collection. */
+#include "compile/code.h"
+
+#include <string.h>
+
+static bool is_name(const Syntax *syntax, const char *name)
+{
+    return syntax->kind == SYNTAX_NAME && strcmp(syntax->name, name) == 0;
+}
+
+static orr_status give_value(Checker *c, Expr expr, Term *term)
+{
+    *term = (Term){0};
+    if (expr.type.kind == TYPE_ENTITY && expr.kind != EXPR_SELF)
+        TRY(scope_read(c, expr.type.machine, expr.at));
+    return expr_new(c, expr, &term->value);
+}
+
+static orr_status give_collection(Checker *c, Collection collection, Term *term)
+{
+    *term = (Term){.is_collection = true, .collection = collection};
+    bool of_entities = collection.member.kind == TYPE_ENTITY;
+    return scope_read(c, of_entities ? collection.member.machine : c->scope.machine, collection.at);
+}
+
+static orr_status give_state(Checker *c, const Symbol *state, Position at, Term *term)
+{
+    Expr literal = {EXPR_LITERAL, STATE_TYPE(state->owner), at, .value.i = state->index};
+    return give_value(c, literal, term);
+}
+
+static orr_status give_field(Checker *c, const Symbol *member, Expr expr, Term *term)
+{
+    if (c->scope.place == PLACE_FIELD && member->meaning == MEANS_FIELD &&
+        member->index >= c->scope.field)
+        return refuse(c, expr.at,
+                      "'%s' has no value yet: a field's initial value sees only earlier fields",
+                      member->name);
+    expr.type = c->fields.items[member->index].type;
+    return give_value(c, expr, term);
+}
+
+static orr_status give_member(Checker *c, const Expr *owner, Symbol member, Position at, Term *term)
+{
+    Expr expr = {EXPR_FIELD, INT_TYPE, at, member.index, .args = {owner}};
+    Collection collection = {COLLECTION_NEIGHBORS, at, owner->type, member.index, {owner}};
+    switch (member.meaning) {
+    case MEANS_SELF: *term = (Term){.value = owner}; return ORR_OK;
+    case MEANS_STATE_NAME: return give_state(c, &member, at, term);
+    case MEANS_NEIGHBORS: return give_collection(c, collection, term);
+    case MEANS_LIST:
+        collection.kind = COLLECTION_LIST;
+        collection.member = c->fields.items[member.index].type;
+        return give_collection(c, collection, term);
+    case MEANS_INVERSE:
+        collection.kind = COLLECTION_INVERSE;
+        collection.member = ENTITY_TYPE(c->fields.items[member.index].machine);
+        return give_collection(c, collection, term);
+    case MEANS_STATE:
+        TRY(scope_read(c, member.owner, at));
+        expr.kind = EXPR_STATE;
+        expr.type = STATE_TYPE(member.owner);
+        break;
+    case MEANS_ID: expr.kind = EXPR_ID; break;
+    case MEANS_X: expr.kind = EXPR_X; break;
+    case MEANS_Y: expr.kind = EXPR_Y; break;
+    default: return give_field(c, &member, expr, term);
+    }
+    return give_value(c, expr, term);
+}
+
+static orr_status give_global(Checker *c, const Symbol *global, Position at, Term *term)
+{
+    if (global->meaning == MEANS_MACHINE) {
+        Collection all = {COLLECTION_MACHINE, at, .member = ENTITY_TYPE(global->index)};
+        return give_collection(c, all, term);
+    }
+    if (global->meaning == MEANS_TURN) {
+        if (c->scope.place == PLACE_SETTING)
+            return scope_read(c, 0, at);
+        return give_value(c, (Expr){EXPR_TURN, INT_TYPE, .at = at}, term);
+    }
+    Param *param = &c->params[global->index];
+    param->in_setting |= c->scope.place == PLACE_SETTING;
+    return give_value(c, (Expr){EXPR_PARAM, {param->type, 0}, at, .index = global->index}, term);
+}
+
+static orr_status give_local(Checker *c, Local *local, const Type *hint, Position at, Term *term)
+{
+    if (local->open_uses && hint && hint->kind == TYPE_ENTITY)
+        local_settle(local, hint->machine);
+    else if (local->open_uses)
+        local_guess(c, local, NULL);
+    uint32_t number = (uint32_t)(local - c->locals);
+    return give_value(c, (Expr){EXPR_LOCAL, local->type, at, .index = number}, term);
+}
+
+/* `sender` and `payload` are free names outside a handler, so a clash shows only at their use. */
+static orr_status claim_handler_word(Checker *c, const Syntax *word)
+{
+    const Local *local = local_find(c, word->name);
+    if (local)
+        return refuse(c, local->at, "'%s' has two meanings in a handler; rename this local",
+                      word->name);
+    return checker_claim(c, c->scope.machine, (Symbol){.name = word->name});
+}
+
+static orr_status give_sender(Checker *c, const Syntax *word, Term *term)
+{
+    TRY(claim_handler_word(c, word));
+    if (c->scope.sender == NO_INDEX) {
+        c->scope.needs_sender = true;
+        return refuse(c, word->at, "nothing sends this message");
+    }
+    return give_value(c, (Expr){EXPR_SENDER, ENTITY_TYPE(c->scope.sender), .at = word->at}, term);
+}
+
+static orr_status check_name(Checker *c, const Syntax *name, const Type *hint, Term *term)
+{
+    if (c->scope.inbox && is_name(name, "sender"))
+        return give_sender(c, name, term);
+    Local *local = local_find(c, name->name);
+    if (local)
+        return give_local(c, local, hint, name->at, term);
+    const Symbol *symbol = NULL;
+    if (hint && hint->kind == TYPE_STATE)
+        symbol = names_find(&c->names, SPACE_MEMBER, hint->machine, name->name);
+    if (symbol && symbol->meaning == MEANS_STATE_NAME)
+        return give_state(c, symbol, name->at, term);
+    symbol = names_find(&c->names, SPACE_GLOBAL, 0, name->name);
+    if (symbol)
+        return give_global(c, symbol, name->at, term);
+    if (scope_has_self(c))
+        symbol = names_find(&c->names, SPACE_MEMBER, c->scope.machine, name->name);
+    if (!symbol)
+        return refuse_unknown(c, name, hint);
+    const Expr *self;
+    TRY(expr_new(c, (Expr){EXPR_SELF, ENTITY_TYPE(c->scope.machine), .at = name->at}, &self));
+    return give_member(c, self, *symbol, name->at, term);
+}
+
+static orr_status check_payload(Checker *c, const Syntax *syntax, Term *term)
+{
+    TRY(claim_handler_word(c, syntax->first));
+    uint32_t message = c->scope.inbox->message, slot;
+    TRY(find_payload(c, message, syntax->name, syntax->at, &slot));
+    Type type = c->messages.items[message].payload[slot];
+    return give_value(c, (Expr){EXPR_PAYLOAD, type, syntax->at, .index = slot}, term);
+}
+
+/* Machine.State is the entities in that state or, where one value is wanted, the state itself. */
+static orr_status check_state_of(Checker *c, uint32_t machine, const Syntax *syntax, Term *term)
+{
+    Symbol member;
+    TRY(find_member(c, machine, syntax->name, syntax->at, &member));
+    const char *name = c->machines[machine].name;
+    if (member.meaning != MEANS_STATE_NAME)
+        return refuse(c, syntax->at,
+                      "each %s has its own '%s'; read one, as in %s[0].%s, or all, as in "
+                      "sum(e.%s for e in %s)",
+                      name, member.name, name, member.name, member.name, name);
+    TRY(give_state(c, &member, syntax->at, term));
+    term->is_collection = true;
+    term->collection =
+        (Collection){COLLECTION_STATE, syntax->at, ENTITY_TYPE(machine), .index = member.index};
+    return ORR_OK;
+}
+
+static orr_status check_member(Checker *c, const Syntax *syntax, Term *term)
+{
+    const Syntax *left = syntax->first;
+    if (c->scope.inbox && is_name(left, "payload"))
+        return check_payload(c, syntax, term);
+    Local *local = left->kind == SYNTAX_NAME ? local_find(c, left->name) : NULL;
+    if (local && local->open_uses)
+        local_guess(c, local, syntax->name);
+    TRY(check_term(c, left, NULL, term));
+    if (term->is_collection && term->collection.kind == COLLECTION_MACHINE)
+        return check_state_of(c, term->collection.member.machine, syntax, term);
+    if (term->is_collection)
+        return refuse(c, syntax->at,
+                      "a collection has no '%s'; go through its members, as in sum(e.%s for e in "
+                      "...), or take one with first() or pick()",
+                      syntax->name, syntax->name);
+    const Expr *owner = term->value;
+    if (owner->type.kind != TYPE_ENTITY || expr_is_none(owner))
+        return refuse(c, syntax->at, "'%s' can be read only from an entity, and this is %s",
+                      syntax->name,
+                      expr_is_none(owner) ? "none" : type_phrase(c, owner->type).text);
+    Symbol member;
+    TRY(find_member(c, owner->type.machine, syntax->name, syntax->at, &member));
+    return give_member(c, owner, member, syntax->at, term);
+}
+
+static orr_status check_index(Checker *c, const Syntax *syntax, Term *term)
+{
+    TRY(check_term(c, syntax->first, NULL, term));
+    const Collection *over = &term->collection;
+    if (!term->is_collection || (over->kind != COLLECTION_LIST && over->kind != COLLECTION_MACHINE))
+        return refuse(c, syntax->at,
+                      "only a machine or a list takes [...]; of another collection, use first(), "
+                      "last() or pick()");
+    bool is_list = over->kind == COLLECTION_LIST;
+    bool is_grid = !is_list && c->populations[over->member.machine].topology.kind == TOPOLOGY_GRID;
+    uint32_t count = syntax->child_count - 1;
+    if (count != 1 && (count != 2 || !is_grid))
+        return refuse(c, syntax->at, "write one index in [...], or x, y for a machine on a grid");
+    Expr expr = {count == 2 ? EXPR_CELL : EXPR_BY_ID, over->member, .at = syntax->at};
+    const Expr **argument = expr.args;
+    if (is_list) {
+        expr.kind = EXPR_ELEMENT;
+        expr.index = over->index;
+        *argument++ = over->args[0];
+    }
+    for (const Syntax *index = syntax->first->next; index; index = index->next)
+        TRY(check_as(c, index, INT_TYPE, "an index", argument++));
+    return give_value(c, expr, term);
+}
+
+orr_status check_term(Checker *c, const Syntax *syntax, const Type *hint, Term *term)
+{
+    *term = (Term){0};
+    switch (syntax->kind) {
+    case SYNTAX_NAME: return check_name(c, syntax, hint, term);
+    case SYNTAX_MEMBER: return check_member(c, syntax, term);
+    case SYNTAX_INDEX: return check_index(c, syntax, term);
+    case SYNTAX_CALL:
+        term->is_collection = strcmp(syntax->name, "range") == 0;
+        return term->is_collection ? check_range(c, syntax, &term->collection)
+                                   : check_call(c, syntax, &term->value);
+    default: return check_value(c, syntax, hint, &term->value);
+    }
+}
+
+orr_status check_collection(Checker *c, const Syntax *syntax, const char *what,
+                            Collection *collection)
+{
+    Term term;
+    TRY(check_term(c, syntax, NULL, &term));
+    *collection = term.collection;
+    if (term.is_collection)
+        return ORR_OK;
+    Type type = term.value->type;
+    if (type.kind == TYPE_STATE && syntax->kind == SYNTAX_NAME && term.value->kind == EXPR_LITERAL)
+        return refuse(c, syntax->at, "%s needs a collection; for those in a state, write %s.%s",
+                      what, c->machines[type.machine].name, syntax->name);
+    return refuse(c, syntax->at,
+                  "%s needs a collection (a machine, Machine.State, neighbors, a list, an inverse "
+                  "or range(n)), but this is %s",
+                  what, type_phrase(c, type).text);
+}
