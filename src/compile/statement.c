@@ -181,7 +181,7 @@ static orr_status check_set_local(Checker *c, const Statement *statement, Local 
 static orr_status check_set_field(Checker *c, const Statement *statement, Action *action,
                                   Action *pop)
 {
-    Symbol member;
+    Symbol member = {0};
     TRY(find_own(c, statement->target, &member));
     TRY(expect_writable(c, &member, action->at));
     Type type = c->fields.items[member.index].type;
