@@ -1,0 +1,70 @@
+#!/bin/bash
+# Runs a job over the allocation. Before the wall time ends it checkpoints, requeues itself, and
+# later resumes. As a job array, each task runs one shard, and merge.sbatch follows.
+#
+#   sbatch --nodes=4 --ntasks-per-node=1 --cpus-per-task=32 --time=4:00:00 \
+#       slurm/sweep.sbatch jobs/sir.yaml [OPTIONS OF orrery sweep]
+#
+# It runs $ORRERY, or else orrery from PATH or ./build. See docs/cluster.md.
+#SBATCH --job-name=orrery
+#SBATCH --signal=B:USR1@120
+#SBATCH --requeue
+#SBATCH --open-mode=append
+
+set -u
+: "${SLURM_JOB_ID:?submit this script with sbatch}" "${1:?name a job file}"
+PATH=$PATH:$PWD/build
+job=$SLURM_JOB_ID
+options=()
+
+if [ -n "${SLURM_ARRAY_TASK_ID:-}" ]; then
+    job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID # the bare number may mean the whole array
+    shards=${ORRERY_SHARDS:-$SLURM_ARRAY_TASK_COUNT}
+    if [ "$SLURM_ARRAY_TASK_MAX" -ge "$shards" ]; then
+        echo "number the array from 0 with no gaps, or set ORRERY_SHARDS to its whole size" >&2
+        exit 2
+    fi
+    options+=(--shard "$SLURM_ARRAY_TASK_ID/$shards")
+fi
+
+# Prints one of squeue's fields for this job, with times in seconds.
+job_field() {
+    SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$job" --format="$1"
+}
+
+# Slurm's warning can come late or be switched off, so the program watches the time too.
+end=$(job_field %e)
+if [[ $end =~ ^[0-9]+$ ]]; then
+    left=$((end - $(date +%s)))
+    limit=$((left > 240 ? left - 120 : left / 2))
+    options+=(--time-limit "$((limit > 1 ? limit : 1))")
+fi
+
+# Without -K1 the survivors of a dead rank hang. srun does not inherit --cpus-per-task.
+srun --mpi="${SLURM_MPI_TYPE:-pmix}" -K1 ${SLURM_CPUS_PER_TASK:+-c "$SLURM_CPUS_PER_TASK"} \
+    "${ORRERY:-orrery}" sweep "${options[@]}" "$@" &
+step=$!
+
+# A trapped signal ends a wait early. The ranks get their own SIGTERM, and need time to act on it.
+warned='' interrupted=yes
+trap 'warned=yes interrupted=yes; kill -USR1 "$step"' USR1
+trap 'interrupted=yes' TERM
+while [ -n "$interrupted" ]; do
+    interrupted=''
+    wait "$step"
+    status=$?
+done
+
+# The warning kills a program that is still starting, and so has lost nothing.
+[ -n "$warned" ] && [ "$status" -gt 128 ] && status=75
+
+# A job that was cancelled or pre-empted is no longer RUNNING, and is Slurm's to deal with.
+if [ "$status" = 75 ] && [ "$(job_field %T)" = RUNNING ]; then
+    if [ "${SLURM_RESTART_COUNT:-0}" -lt "${ORRERY_MAX_REQUEUES:-100}" ]; then
+        echo "requeueing job $job" >&2
+        scontrol requeue "$job"
+    else
+        echo "not requeueing again (ORRERY_MAX_REQUEUES); submit the job again to resume" >&2
+    fi
+fi
+exit "$status"

@@ -1,0 +1,34 @@
+/* Batch scripts and sbatch. The scripts are those in slurm/, with their arguments filled in. */
+#ifndef ORRERY_CLUSTER_SLURM_H
+#define ORRERY_CLUSTER_SLURM_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+typedef enum BatchKind { BATCH_SWEEP, BATCH_MERGE } BatchKind;
+
+/* Paths are absolute, so that a script can be submitted again from anywhere. */
+typedef struct Batch {
+    BatchKind kind;
+    const char *name; /* the experiment's */
+    const char *program, *folder;
+    const char *const *arguments; /* of `orrery sweep` or `orrery merge` */
+    size_t argument_count;
+    uint64_t shards;            /* above 0 for a job array */
+    const char *after;          /* the id of a job to wait for, or NULL */
+    char *const *sbatch_options; /* the user's; ends with NULL */
+} Batch;
+
+typedef struct SlurmJob {
+    char id[24];
+    int status; /* sbatch's: 0, or with --wait the job's own */
+} SlurmJob;
+
+/* Each appends text for a shell, in which every path and name is one word. */
+void slurm_script(const Batch *batch, Buffer *script);
+void slurm_command(const Batch *batch, Buffer *command);
+
+/* Writes the script into the folder and calls sbatch, whose own complaints go to standard error. */
+orr_status slurm_submit(const Batch *batch, SlurmJob *job, Error *error);
+
+#endif
