@@ -29,6 +29,12 @@ orrery_layer(runner orrery_store orrery_codegen Threads::Threads)
 orrery_layer(cluster orrery_runner MPI::MPI_C)
 orrery_layer(cli orrery_cluster orrery_replay)
 
+# `orrery submit` writes the scripts in slurm/, which the assembler takes in.
+set(slurm ${PROJECT_SOURCE_DIR}/slurm)
+set_source_files_properties(cluster/slurm.c PROPERTIES
+  COMPILE_DEFINITIONS ORRERY_SLURM_DIR="${slurm}"
+  OBJECT_DEPENDS "${slurm}/sweep.sbatch;${slurm}/merge.sbatch")
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
   add_executable(orrery cli/main.c)
   target_link_libraries(orrery PRIVATE orrery_cli)

@@ -14,8 +14,8 @@ typedef struct Batch {
     const char *program, *folder;
     const char *const *arguments; /* of `orrery sweep` or `orrery merge` */
     size_t argument_count;
-    uint64_t shards;            /* above 0 for a job array */
-    const char *after;          /* the id of a job to wait for, or NULL */
+    uint64_t shards;             /* above 0 for a job array */
+    const char *after;           /* the id of a job to wait for, or NULL */
     char *const *sbatch_options; /* the user's; ends with NULL */
 } Batch;
 
