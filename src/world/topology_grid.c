@@ -60,14 +60,14 @@ static bool list_torus_offsets(const TopologyShape *shape, Offsets *offsets)
 {
     int64_t width = shape->width, height = shape->height;
     bool *seen = calloc((size_t)(width * height), sizeof *seen);
-    bool fits = seen && array_reserve(offsets, (size_t)grid_most_neighbors(shape));
+    bool fits = seen != NULL;
     for (int64_t row = 0; fits && row < span(shape->radius, width + height); row++) {
         int64_t dy = row - shape->radius, columns = reach(shape, dy);
-        for (int64_t column = 0; column < span(columns, width); column++) {
+        for (int64_t column = 0; fits && column < span(columns, width); column++) {
             Offset offset = {wrapped(column - columns, width), wrapped(dy, height)};
             int64_t cell = offset.dy * width + offset.dx;
             if (cell != 0 && !seen[cell])
-                offsets->items[offsets->count++] = offset;
+                fits = array_push(offsets, offset);
             seen[cell] = true;
         }
     }

@@ -9,12 +9,19 @@
 
 typedef ARRAY(Edge) Edges;
 
+/* With room for `total` edges. */
+static bool edges_make(Edges *edges, size_t total)
+{
+    *edges = (Edges){.items = calloc(total + 1, sizeof(Edge)), .capacity = total + 1};
+    return edges->items != NULL;
+}
+
 /* Entity i's edges to i + 1, i + 2, ... lie together. If the two sides meet, everyone neighbours
  * everyone, and some edges are listed from both ends. */
 static bool list_ring(uint64_t count, uint64_t degree, Edges *edges)
 {
     uint64_t side = (degree < count ? degree : count) / 2;
-    if (!array_reserve(edges, count * side))
+    if (!edges_make(edges, count * side))
         return false;
     for (uint64_t source = 0; source < count; source++)
         for (uint64_t target = source + 1; target <= source + side; target++)
@@ -121,7 +128,7 @@ static bool list_barabasi_albert(const TopologyShape *shape, Stream *stream, Edg
 {
     uint64_t count = (uint64_t)shape->count, links = (uint64_t)shape->degree;
     uint32_t *joined_by = calloc(count, sizeof *joined_by);
-    bool fits = joined_by && array_reserve(edges, count * links);
+    bool fits = joined_by && edges_make(edges, count * links);
     for (uint32_t source = 1; fits && source < count; source++) {
         uint64_t earlier = edges->count;
         for (uint32_t k = 0; k < links && k < source; k++) {

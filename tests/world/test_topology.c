@@ -118,12 +118,12 @@ START_TEST(rewiring_keeps_every_edge_even_when_few_places_are_free)
 /* The share of pairs of neighbours who are themselves neighbours. */
 static double clustering(const Adjacency *graph, int64_t count)
 {
-    double pairs = 0, closed = 0;
+    int64_t pairs = 0, closed = 0;
     for (int64_t id = 0; id < count; id++)
         for (uint64_t i = graph->starts[id]; i < graph->starts[id + 1]; i++)
             for (uint64_t j = graph->starts[id]; j < i; j++, pairs++)
                 closed += joined(graph, graph->ids[i], graph->ids[j]);
-    return closed / pairs;
+    return (double)closed / (double)pairs;
 }
 
 /* Barrat and Weigt's formula, with k neighbours a side. */
@@ -196,10 +196,10 @@ START_TEST(an_edge_list_loses_its_loops_and_repeats)
 /* A change here is a change of STREAM_VERSION. */
 START_TEST(generated_networks_are_pinned)
 {
-    const Topology *kinds[] = {KIND(ERDOS_RENYI), KIND(WATTS_STROGATZ), KIND(BARABASI_ALBERT)};
+    const Topology kinds[] = {*KIND(ERDOS_RENYI), *KIND(WATTS_STROGATZ), *KIND(BARABASI_ALBERT)};
     uint64_t hash = STREAM_VERSION;
     for (size_t i = 0; i < LENGTH_OF(kinds); i++) {
-        TopologyShape shape = {kinds[i], 500, .degree = 4, .mean_degree = 4, .rewire = 0.3};
+        TopologyShape shape = {&kinds[i], 500, .degree = 4, .mean_degree = 4, .rewire = 0.3};
         Adjacency graph = build_network(shape, 1);
         hash = hash_bytes(hash, graph.ids, graph.starts[shape.count] * sizeof *graph.ids);
         adjacency_free(&graph);
