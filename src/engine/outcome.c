@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-static void add_counters(Counters *total, const Counters *part)
+void counters_add(Counters *total, const Counters *part)
 {
     total->steps += part->steps;
     total->messages_delivered += part->messages_delivered;
@@ -14,7 +14,7 @@ static void add_counters(Counters *total, const Counters *part)
 void run_totals_add(RunTotals *totals, const Observers *observers, uint32_t partition,
                     const Outcome *outcome)
 {
-    add_counters(&totals->counters, &outcome->counters);
+    counters_add(&totals->counters, &outcome->counters);
     totals->fingerprint = hash_u64(totals->fingerprint, outcome->state_hash);
     if (outcome->failed && (!totals->failed || outcome->turn < totals->turns)) {
         totals->failed = true;

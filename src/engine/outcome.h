@@ -8,6 +8,8 @@ typedef struct Counters {
     int64_t steps, messages_delivered, messages_dropped, mailbox_drops, cascade_loops_detected;
 } Counters;
 
+void counters_add(Counters *total, const Counters *part);
+
 enum { METRIC_TIERS = 4, METRIC_SLOTS = 256 };
 
 /* These follow from the run alone, whichever structure holds its wakes. */

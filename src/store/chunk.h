@@ -18,9 +18,9 @@ void deflater_free(Deflater *deflater);
 void chunk_encode(Deflater *deflater, const void *items, size_t width, size_t rows, Buffer *chunk);
 void chunk_deflate(Deflater *deflater, const uint8_t *planes, size_t width, Buffer *chunk);
 
-/* Fills `width` planes. False unless the bytes, which may be hostile, are exactly such a chunk. */
-bool chunk_inflate(const void *chunk, size_t size, size_t width, uint8_t *planes);
-/* Gives the first `rows` items. */
-void chunk_unshuffle(const uint8_t *planes, size_t width, size_t rows, void *items);
+/* False unless the bytes, which may be hostile, inflate to exactly `planes_size`. */
+bool chunk_inflate(const void *chunk, size_t size, uint8_t *planes, size_t planes_size);
+/* Gives the first `rows` items, from planes that lie `stride` bytes apart. */
+void chunk_unshuffle(const uint8_t *planes, size_t stride, size_t width, size_t rows, void *items);
 
 #endif

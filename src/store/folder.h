@@ -5,10 +5,8 @@
 #ifndef ORRERY_STORE_FOLDER_H
 #define ORRERY_STORE_FOLDER_H
 
-#include "base/sealed.h"
 #include "job/experiment.h"
-
-#define CANONICAL_NAME "canonical.h5"
+#include "store/layout.h"
 
 /* What a writer asks for. The whole, which a merge needs, is shard 0 of 1. */
 typedef struct Claim {
@@ -29,6 +27,9 @@ typedef struct Folder {
 orr_status folder_open(Folder *folder, const char *path, const Experiment *experiment, Claim claim,
                        Error *error);
 void folder_close(Folder *folder);
+
+/* Once the canonical log is sealed: removes the parts, the lock and all else that is not output. */
+void folder_tidy(const Folder *folder);
 
 /* For commands that are given only a folder: the file in it that holds the root attributes and
  * /inputs (see docs/format.md), which is the canonical log once it is finished. */

@@ -31,6 +31,10 @@ uint64_t inventory_next_done(const Inventory *inventory, uint64_t task);
 /* The tasks that are not done and can be resumed, ascending. */
 const uint64_t *inventory_checkpoints(const Inventory *inventory, size_t *count);
 
+/* Of a task that is done. `results` is as long as the model's; the partition's own are set. */
+orr_status inventory_read_task(Inventory *inventory, uint64_t task, bool *failed, Value *results,
+                               Error *error);
+
 bool inventory_has_run(const Inventory *inventory, uint64_t run);
 /* Of a run that it has. Set `totals->results` first. Quickest in ascending order. */
 orr_status inventory_read_run(Inventory *inventory, uint64_t run, RunTotals *totals, Error *error);

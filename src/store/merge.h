@@ -65,7 +65,8 @@ orr_status merge_finish(Merge *merge, const Provenance *provenance, const MergeR
 /* Never calls HDF5. It takes its few megabytes only when it needs them. */
 orr_status splicer_new(const char *folder, Splicer **splicer, Error *error);
 void splicer_free(Splicer *splicer);
-/* Replaces the contents of `chunks`. After ORR_DAMAGED, the same command redoes the damaged work. */
+/* Replaces the contents of `chunks`. After ORR_DAMAGED, the same command redoes the damaged work.
+ */
 orr_status splicer_run(Splicer *splicer, const void *piece, size_t size, Buffer *chunks,
                        Error *error);
 

@@ -4,16 +4,9 @@
 
 #include "store/folder.h"
 #include "store/packer.h"
+#include "store/part.h"
 
 typedef struct PartWriter PartWriter;
-
-/* Who did the work: the manifest's hosts and the load on each rank come from this. */
-typedef struct Origin {
-    char host[64];
-    char slurm_job[32]; /* empty outside Slurm */
-    uint32_t rank, ranks, threads;
-    uint32_t shard, shard_count;
-} Origin;
 
 /* Touches no file yet. */
 orr_status part_writer_new(const Experiment *experiment, const char *folder, const Origin *origin,

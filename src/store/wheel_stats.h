@@ -29,7 +29,9 @@ typedef struct RankedSlot {
 orr_status wheel_stats_add(WheelStats *stats, RunMetrics run, const int64_t *slots, Error *error);
 void wheel_stats_free(WheelStats *stats);
 
-/* Gives the slots that are not empty, busiest first, then by tier and slot, and their number. */
+/* Each gives the slots that are not empty, and their number: by tier and slot, with no
+ * `cumulative`; or busiest first. */
+size_t wheel_stats_list(const WheelStats *stats, RankedSlot slots[static WHEEL_STATS_SLOTS]);
 size_t wheel_stats_rank(const WheelStats *stats, RankedSlot ranked[static WHEEL_STATS_SLOTS]);
 
 /* Each seals its file. `top` is how many slots `busiest` lists. */

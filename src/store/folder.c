@@ -1,0 +1,323 @@
+/* Three files can say whose a folder is: the canonical log, the manifest, and while it is
+ * unfinished a stamp, which holds the inputs and has the identity in its name. */
+#include "store/folder.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "numeric/stream.h"
+#include "store/lock.h"
+#include "store/manifest.h"
+
+#define STAMP_PREFIX "inputs-"
+
+/* In the order of their removal: the first makes a folder finished, and the last makes it ours. */
+static const char *const OUTPUT_NAMES[] = {CANONICAL_NAME,    RESULTS_NAME,     SUMMARY_NAME,
+                                           METRICS_JSON_NAME, METRICS_CSV_NAME, MANIFEST_NAME};
+
+typedef struct Contents {
+    bool ours;        /* Orrery has written here */
+    bool other;       /* for another experiment */
+    bool other_build; /* for this one, in formats or random streams of another version */
+    bool stamped;     /* for this one */
+    bool has_canonical, finished;
+    bool foreign_metrics; /* the manifest says that metrics.json and metrics.csv are not ours */
+    Hex identity;         /* of the experiment that asks */
+    char stamp[64];
+} Contents;
+
+static bool inner_path(const char *folder, const char *name, Path *path)
+{
+    Error ignored;
+    return path_format(path, &ignored, "%s/%s", folder, name) == ORR_OK;
+}
+
+static bool has_file(const char *folder, const char *name)
+{
+    Path path;
+    struct stat facts;
+    return inner_path(folder, name, &path) && lstat(path.text, &facts) == 0;
+}
+
+static void remove_inner(const char *folder, const char *name, int (*remove_path)(const char *))
+{
+    Path path;
+    if (inner_path(folder, name, &path))
+        remove_path(path.text);
+}
+
+static bool is_stamp(const char *name)
+{
+    return strncmp(name, STAMP_PREFIX, strlen(STAMP_PREFIX)) == 0;
+}
+
+static bool is_metrics(const char *name)
+{
+    return strcmp(name, METRICS_JSON_NAME) == 0 || strcmp(name, METRICS_CSV_NAME) == 0;
+}
+
+static void note_owner(Contents *contents, const char *identity)
+{
+    contents->ours = true;
+    contents->other |= strncmp(identity, contents->identity.text, sizeof(Hex) - 1) != 0;
+}
+
+static orr_status note_stamp(void *context, const char *name, const char *path, Error *error)
+{
+    (void)path, (void)error;
+    Contents *contents = context;
+    if (!is_stamp(name))
+        return ORR_OK;
+    note_owner(contents, name + strlen(STAMP_PREFIX));
+    if (strcmp(name, contents->stamp) == 0)
+        contents->stamped = true;
+    else
+        contents->other_build = true;
+    return ORR_OK;
+}
+
+static orr_status examine(const char *folder, const Experiment *experiment, Contents *contents,
+                          Error *error)
+{
+    *contents = (Contents){.identity = hex_of(experiment->identity)};
+    snprintf(contents->stamp, sizeof contents->stamp, STAMP_PREFIX "%s-%d-%d.h5",
+             contents->identity.text, FORMAT_VERSION, STREAM_VERSION);
+    TRY(layout_visit(folder, PRIVATE_NAME, note_stamp, contents, error));
+    Path path;
+    Hex identity;
+    bool metrics;
+    if (inner_path(folder, MANIFEST_NAME, &path) && manifest_read(path.text, &identity, &metrics)) {
+        note_owner(contents, identity.text);
+        contents->foreign_metrics = !metrics;
+    }
+    contents->has_canonical = has_file(folder, CANONICAL_NAME);
+    if (contents->has_canonical && inner_path(folder, CANONICAL_NAME, &path) &&
+        describe_read_identity(path.text, &identity)) {
+        note_owner(contents, identity.text);
+        contents->finished = !contents->other;
+    }
+    return ORR_OK;
+}
+
+static orr_status refuse_foreign(const char *folder, const Experiment *experiment,
+                                 const Contents *contents, Error *error)
+{
+    for (size_t i = 0; i < LENGTH_OF(OUTPUT_NAMES); i++) {
+        const char *name = OUTPUT_NAMES[i];
+        bool foreign = is_metrics(name)
+                           ? experiment->metrics && (!contents->ours || contents->foreign_metrics)
+                           : !contents->ours;
+        if (foreign && has_file(folder, name))
+            return error_set(error, ORR_BAD_INPUT,
+                             "'%s' holds a %s that Orrery did not write. Move it, or choose "
+                             "another folder with -o",
+                             folder, name);
+    }
+    return ORR_OK;
+}
+
+static orr_status refuse_unless_forced(const char *folder, const Contents *contents, Error *error)
+{
+    if (contents->other)
+        return error_set(error, ORR_BAD_INPUT,
+                         "'%s' holds another experiment: its inputs or options differ. Choose "
+                         "another folder with -o, or replace it with --force",
+                         folder);
+    if (contents->other_build && !contents->finished)
+        return error_set(error, ORR_BAD_INPUT,
+                         "'%s' was begun by a version of Orrery with other formats or random "
+                         "streams. Finish it with that version, or start again with --force",
+                         folder);
+    if (contents->has_canonical && !contents->finished)
+        return error_set(error, ORR_DAMAGED,
+                         "'%s/" CANONICAL_NAME "' is damaged. Run it all again with --force",
+                         folder);
+    return ORR_OK;
+}
+
+static orr_status admit(Folder *folder, const Experiment *experiment, Contents *contents,
+                        Error *error)
+{
+    const char *path = folder->path.text;
+    TRY(examine(path, experiment, contents, error));
+    TRY(refuse_foreign(path, experiment, contents, error));
+    if (!folder->claim.force)
+        TRY(refuse_unless_forced(path, contents, error));
+    folder->finished = contents->finished && !folder->claim.force;
+    return ORR_OK;
+}
+
+static bool is_output(const char *name)
+{
+    for (size_t i = 0; i < LENGTH_OF(OUTPUT_NAMES); i++)
+        if (strcmp(name, OUTPUT_NAMES[i]) == 0)
+            return true;
+    return false;
+}
+
+/* A shard leaves alone what another may be writing now. */
+static orr_status remove_temporary(void *context, const char *text, const char *path, Error *error)
+{
+    (void)error;
+    const Claim *claim = context;
+    char final[NAME_MAX + 1];
+    WorkName name;
+    if (!sealed_final_name(text, final))
+        return ORR_OK;
+    bool work = work_name_parse(final, &name);
+    if (claim->shard_count == 1 ? work || is_output(final) || is_stamp(final)
+                                : work && name.kind == WORK_FILE_PART && name.shard == claim->shard)
+        unlink(path);
+    return ORR_OK;
+}
+
+static orr_status remove_temporaries(const char *folder, Claim claim, Error *error)
+{
+    TRY(layout_visit(folder, ".", remove_temporary, &claim, error));
+    TRY(layout_visit(folder, PARTS_NAME, remove_temporary, &claim, error));
+    return layout_visit(folder, PRIVATE_NAME, remove_temporary, &claim, error);
+}
+
+static orr_status remove_file(const char *path, Error *error)
+{
+    return unlink(path) == 0 || errno == ENOENT ? ORR_OK
+                                                : error_system(error, "cannot remove '%s'", path);
+}
+
+static orr_status remove_work(void *context, const char *text, const char *path, Error *error)
+{
+    (void)context;
+    WorkName name;
+    return work_name_parse(text, &name) ? remove_file(path, error) : ORR_OK;
+}
+
+static orr_status remove_private(void *context, const char *text, const char *path, Error *error)
+{
+    (void)context;
+    WorkName name;
+    return is_stamp(text) || work_receipt_parse(text, &name) ? remove_file(path, error) : ORR_OK;
+}
+
+static orr_status remove_unfinished(const char *folder, Error *error)
+{
+    TRY(remove_temporaries(folder, (Claim){.shard_count = 1}, error));
+    TRY(layout_visit(folder, PARTS_NAME, remove_work, NULL, error));
+    return layout_visit(folder, PRIVATE_NAME, remove_private, NULL, error);
+}
+
+static orr_status remove_outputs(const char *folder, const Contents *contents, Error *error)
+{
+    for (size_t i = 0; i < LENGTH_OF(OUTPUT_NAMES); i++) {
+        Path path;
+        TRY(path_format(&path, error, "%s/%s", folder, OUTPUT_NAMES[i]));
+        if (!contents->foreign_metrics || !is_metrics(OUTPUT_NAMES[i]))
+            TRY(remove_file(path.text, error));
+    }
+    return ORR_OK;
+}
+
+/* The outputs are safe by now, so what cannot be removed is only left for the next command. */
+void folder_tidy(const Folder *folder)
+{
+    const char *path = folder->path.text;
+    Error ignored;
+    remove_unfinished(path, &ignored);
+    remove_inner(path, PARTS_NAME, rmdir);
+    remove_inner(path, LOCK_NAME, unlink);
+    remove_inner(path, PRIVATE_NAME, rmdir);
+}
+
+static orr_status write_stamp(const char *folder, const char *name, const Experiment *experiment,
+                              Error *error)
+{
+    Path path;
+    TRY(path_format(&path, error, "%s/" PRIVATE_NAME "/%s", folder, name));
+    TableFile file = {0};
+    orr_status status = table_file_open(&file, path.text, error);
+    if (status == ORR_OK) {
+        describe_inputs(&file, experiment);
+        status = table_file_close(&file, error);
+    }
+    if (status == ORR_OK)
+        status = sealed_commit(&file.writer.sealed, error);
+    table_file_free(&file);
+    return status;
+}
+
+/* So that a folder that cannot be written is found before the work, not after it. */
+static orr_status make_writable(const char *folder, Error *error)
+{
+    Path parts;
+    TRY(path_format(&parts, error, "%s/" PARTS_NAME, folder));
+    TRY(path_make_folders(parts.text, error));
+    if (access(folder, W_OK) != 0 || access(parts.text, W_OK) != 0)
+        return error_system(error, "cannot write to '%s'", folder);
+    return ORR_OK;
+}
+
+static orr_status set_up(Folder *folder, const Experiment *experiment, Error *error)
+{
+    const char *path = folder->path.text;
+    Contents contents;
+    TRY(admit(folder, experiment, &contents, error));
+    bool replace = contents.other || contents.other_build || contents.has_canonical;
+    TRY(lock_claim(folder, replace, error));
+    if (folder->finished) {
+        folder_tidy(folder);
+        return ORR_OK;
+    }
+    if (replace) {
+        TRY(remove_outputs(path, &contents, error));
+        TRY(remove_unfinished(path, error));
+    }
+    TRY(make_writable(path, error));
+    TRY(remove_temporaries(path, folder->claim, error));
+    return contents.stamped && !replace ? ORR_OK
+                                        : write_stamp(path, contents.stamp, experiment, error);
+}
+
+orr_status folder_open(Folder *folder, const char *path, const Experiment *experiment, Claim claim,
+                       Error *error)
+{
+    *folder = (Folder){.claim = claim, .lock = -1};
+    TRY(path_format(&folder->path, error, "%s", path));
+    struct stat facts;
+    if (!*path || (stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode)))
+        return error_set(error, ORR_BAD_INPUT, "'%s' is not a folder", path);
+    /* A first look without the lock leaves a finished or a refused folder untouched. */
+    Contents contents;
+    TRY(admit(folder, experiment, &contents, error));
+    if (folder->finished && !has_file(path, PRIVATE_NAME))
+        return ORR_OK;
+    orr_status status = lock_enter(folder, error);
+    if (status == ORR_OK)
+        status = set_up(folder, experiment, error);
+    if (status == ORR_OK)
+        lock_leave(folder);
+    else
+        folder_close(folder);
+    return folder->finished ? ORR_OK : status;
+}
+
+static orr_status take_stamp(void *file, const char *name, const char *path, Error *error)
+{
+    return is_stamp(name) ? path_format(file, error, "%s", path) : ORR_OK;
+}
+
+orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Error *error)
+{
+    file->text[0] = '\0';
+    if (access(path, F_OK) != 0)
+        return error_set(error, ORR_BAD_INPUT, "there is no folder '%s'", path);
+    /* In this order, so that a writer that finishes meanwhile cannot hide both. */
+    TRY(layout_visit(path, PRIVATE_NAME, take_stamp, file, error));
+    *finished = has_file(path, CANONICAL_NAME);
+    if (*finished)
+        return path_format(file, error, "%s/" CANONICAL_NAME, path);
+    if (!file->text[0])
+        return error_set(error, ORR_BAD_INPUT, "'%s' is not an output folder of Orrery's", path);
+    return ORR_OK;
+}

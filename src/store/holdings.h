@@ -1,0 +1,54 @@
+/* The inside of an inventory, and what the merge asks of it. */
+#ifndef ORRERY_STORE_HOLDINGS_H
+#define ORRERY_STORE_HOLDINGS_H
+
+#include "store/inventory.h"
+#include "store/part.h"
+#include "store/record.h"
+
+typedef struct HeldBlock {
+    BlockEntry entry;
+    WorkName part;
+} HeldBlock;
+
+typedef struct HeldSpan {
+    SpanEntry entry;
+    WorkName part;
+} HeldSpan;
+
+static inline uint64_t span_end(const HeldSpan *span)
+{
+    return span->entry.first.task + span->entry.count;
+}
+
+struct Inventory {
+    const Experiment *experiment;
+    Path folder;
+    ARRAY(HeldBlock) blocks; /* by task, block and hash */
+    ARRAY(HeldSpan) spans;   /* only those whose logs are whole; their starts and ends both rise */
+    ARRAY(uint64_t) checkpoints;
+    ARRAY(Load) loads; /* one for each part */
+    uint64_t bytes;
+    bool any_failed;
+    size_t longest_failure;
+
+    /* Where reading has got to. */
+    Capsule part;
+    const HeldSpan *span;
+    Buffer records;
+    Reader reader;
+    uint64_t next_task;
+    Record record;
+    Value *run_results;
+};
+
+int log_mark_compare(const void *a, const void *b);
+
+/* Follows a log's blocks back from its mark, and gives whether they are all there. `chain`, unless
+ * NULL, gets them in order. */
+bool inventory_trace_log(const Inventory *inventory, LogMark mark, const HeldBlock **chain);
+
+/* Reads a task that is done into `record`, and sets `span`. Both last until the next read. */
+orr_status inventory_read_record(Inventory *inventory, uint64_t task, Error *error);
+
+#endif

@@ -1,0 +1,88 @@
+#include "store/lock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Byte 0 is the gate. The writers of N shards share byte N, and shard I owns SHARD_BYTES + I. */
+static const off_t GATE_BYTE = 0, SHARD_BYTES = (off_t)1 << 33;
+
+/* A length of 0 reaches to the end. */
+static struct flock byte_range(short type, off_t start, off_t length)
+{
+    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = length};
+}
+
+static void set_byte(int lock, int command, short type, off_t byte)
+{
+    struct flock range = byte_range(type, byte, 1);
+    while (fcntl(lock, command, &range) != 0 && errno == EINTR)
+        continue;
+}
+
+static bool held_by_another(int lock, off_t start, off_t length)
+{
+    struct flock range = byte_range(F_WRLCK, start, length);
+    return fcntl(lock, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+}
+
+orr_status lock_enter(Folder *folder, Error *error)
+{
+    Path private, path;
+    TRY(path_format(&private, error, "%s/" PRIVATE_NAME, folder->path.text));
+    TRY(path_format(&path, error, "%s/" LOCK_NAME, folder->path.text));
+    /* A writer that finishes removes the file, and a lock on that one would guard nothing. */
+    for (struct stat facts = {0}; facts.st_nlink == 0;) {
+        folder_close(folder);
+        TRY(path_make_folders(private.text, error));
+        folder->lock = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        if (folder->lock >= 0)
+            set_byte(folder->lock, F_OFD_SETLKW, F_WRLCK, GATE_BYTE);
+        if (folder->lock < 0 || fstat(folder->lock, &facts) != 0)
+            return error_system(error, "cannot write to '%s'", folder->path.text);
+    }
+    return ORR_OK;
+}
+
+void lock_leave(const Folder *folder)
+{
+    set_byte(folder->lock, F_OFD_SETLK, F_UNLCK, GATE_BYTE);
+}
+
+orr_status lock_claim(const Folder *folder, bool alone, Error *error)
+{
+    int lock = folder->lock;
+    off_t count = folder->claim.shard_count, shard = SHARD_BYTES + folder->claim.shard;
+    if ((count > 1 && held_by_another(lock, 1, count - 1)) ||
+        held_by_another(lock, count + 1, SHARD_BYTES - count - 1) ||
+        held_by_another(lock, shard, 1) || (alone && held_by_another(lock, count, 1)))
+        return error_set(error, ORR_BAD_INPUT,
+                         "'%s' is in use: another orrery is writing to it. Wait for that one, "
+                         "stop it, or choose another folder with -o",
+                         folder->path.text);
+    set_byte(lock, F_OFD_SETLK, F_RDLCK, count);
+    set_byte(lock, F_OFD_SETLK, F_WRLCK, shard);
+    return ORR_OK;
+}
+
+void folder_close(Folder *folder)
+{
+    if (folder->lock > 0)
+        close(folder->lock);
+    folder->lock = -1;
+}
+
+bool folder_in_use(const char *path)
+{
+    Path file;
+    Error ignored;
+    if (path_format(&file, &ignored, "%s/" LOCK_NAME, path) != ORR_OK)
+        return false;
+    int lock = open(file.text, O_RDONLY | O_CLOEXEC);
+    if (lock < 0)
+        return false;
+    bool in_use = held_by_another(lock, SHARD_BYTES, 0);
+    close(lock);
+    return in_use;
+}

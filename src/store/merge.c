@@ -1,0 +1,301 @@
+/* One pass over the runs that count, in order. Each task's record goes to the tables at once, and
+ * its log is cut into pieces for others to splice. */
+#include "store/merge.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "job/stopping.h"
+#include "store/holdings.h"
+#include "store/manifest.h"
+#include "store/piece.h"
+#include "store/results.h"
+#include "store/task_tables.h"
+
+/* The driver gets its turn this often, even where the runs have no log. */
+enum { TASKS_PER_CALL = 1 << 16 };
+
+struct Merge {
+    const Experiment *experiment;
+    const Folder *folder;
+    Inventory *inventory;
+    double started;
+
+    TableFile canonical;
+    StoredTable *log;
+    ResultTables results;
+    TaskTables tasks;
+
+    /* The next task, and its run and point so far. */
+    uint64_t task;
+    RunTotals totals;
+    Value *params;
+    Buffer failure;
+    Stopping stopping;
+
+    /* What is left of the last task's log: some blocks, then a tail. */
+    ARRAY(const HeldBlock *) blocks;
+    size_t next_block;
+    Cut tail;
+    Cut rest; /* of the one that did not fit in the last piece */
+
+    /* The piece being filled. */
+    ARRAY(Cut) cuts;
+    uint64_t first_row, rows;
+};
+
+static orr_status require_every_run(Inventory *inventory, Error *error)
+{
+    Census census;
+    TRY(inventory_census(inventory, &census, error));
+    if (census.left == 0)
+        return ORR_OK;
+    return error_set(error, ORR_DAMAGED,
+                     "cannot merge '%s': %s%" PRIu64 " of %" PRIu64 " runs missing: %s. Run the "
+                     "sweep again to finish them",
+                     inventory->folder.text, inventory->experiment->adaptive ? "up to " : "",
+                     census.left, census.left + census.done, census.missing);
+}
+
+static orr_status output_path(const Merge *merge, const char *name, Path *path, Error *error)
+{
+    return path_format(path, error, "%s/%s", merge->folder->path.text, name);
+}
+
+static orr_status open_outputs(Merge *merge, Error *error)
+{
+    const Experiment *experiment = merge->experiment;
+    TableFile *file = &merge->canonical;
+    merge->params = ARENA_NEW(&file->arena, Value, experiment->model->param_count);
+    merge->totals.results =
+        ARENA_NEW(&file->arena, Value, experiment->model->observers.result_count);
+    if (!merge->params || !merge->totals.results)
+        return error_no_memory(error);
+    Path path;
+    TRY(output_path(merge, CANONICAL_NAME, &path, error));
+    TRY(table_file_open(file, path.text, error));
+    describe_inputs(file, experiment);
+    describe_schema(file, experiment);
+    merge->log = table_create(file, "log", LOG_COLUMN_SPECS, FRAME_COLUMNS);
+    table_set_rows(merge->log, 0);
+    TRY(results_open(&merge->results, experiment, merge->folder->path.text, file,
+                     merge->inventory->longest_failure, error));
+    return task_tables_open(&merge->tasks, experiment, file, error);
+}
+
+orr_status merge_new(const Experiment *experiment, const Folder *folder, Inventory *inventory,
+                     Merge **merge, Error *error)
+{
+    *merge = NULL;
+    TRY(require_every_run(inventory, error));
+    Merge *made = calloc(1, sizeof *made);
+    if (!made)
+        return error_no_memory(error);
+    made->experiment = experiment;
+    made->folder = folder;
+    made->inventory = inventory;
+    made->started = manifest_clock();
+    orr_status status = open_outputs(made, error);
+    if (status == ORR_OK)
+        *merge = made;
+    else
+        merge_free(made);
+    return status;
+}
+
+void merge_free(Merge *merge)
+{
+    if (!merge)
+        return;
+    table_file_free(&merge->canonical);
+    results_free(&merge->results);
+    task_tables_free(&merge->tasks);
+    buffer_free(&merge->failure);
+    array_free(&merge->blocks);
+    array_free(&merge->cuts);
+    free(merge);
+}
+
+/* Lines up the log of the task that the inventory has just read. */
+static orr_status queue_log(Merge *merge, Error *error)
+{
+    const Inventory *inventory = merge->inventory;
+    const HeldSpan *span = inventory->span;
+    LogTail tail = inventory->record.tail;
+    if ((uint64_t)tail.skip + tail.rows > CHUNK_ROWS)
+        return capsule_damaged(&inventory->part, error);
+    if (!array_reserve(&merge->blocks, span->entry.first.blocks))
+        return error_no_memory(error);
+    inventory_trace_log(inventory, span->entry.first, merge->blocks.items);
+    merge->blocks.count = span->entry.first.blocks;
+    merge->next_block = 0;
+    merge->tail = (Cut){span->part, span->entry.tails, tail.skip, tail.rows, 0};
+    return ORR_OK;
+}
+
+/* After a point's last run that counts, the next task is the next point's first. */
+static orr_status end_run(Merge *merge, uint64_t index, Error *error)
+{
+    const Experiment *experiment = merge->experiment;
+    RunTotals *totals = &merge->totals;
+    Run run = experiment_run(experiment, index, merge->params);
+    run_totals_seal(totals, &experiment->model->observers);
+    TRY(results_add_run(&merge->results, run, merge->params, totals,
+                        totals->failed ? merge->failure.bytes : "", error));
+    TRY(task_tables_end_run(&merge->tasks, run, error));
+    if (stopping_add(&merge->stopping, experiment, totals->failed ? NULL : totals->results)) {
+        TRY(results_end_point(&merge->results, error));
+        merge->stopping = (Stopping){0};
+        merge->task = (run.point + 1) * experiment->replicates * experiment->model->partition_count;
+    }
+    *totals = (RunTotals){.results = totals->results};
+    return h5_writer_check(&merge->canonical.writer, error);
+}
+
+static orr_status take_task(Merge *merge, Error *error)
+{
+    const Model *model = merge->experiment->model;
+    const Record *record = &merge->inventory->record;
+    Task task = experiment_task(merge->experiment, merge->task);
+    TRY(inventory_read_record(merge->inventory, merge->task++, error));
+    TRY(queue_log(merge, error));
+    task_tables_add(&merge->tasks, task, record,
+                    merge->blocks.count * LOG_BLOCK_ROWS + merge->tail.rows);
+    run_totals_add(&merge->totals, &model->observers, task.partition, &record->outcome);
+    if (record->outcome.failed && merge->totals.failed_partition == task.partition) {
+        merge->failure.size = 0;
+        buffer_put(&merge->failure, record->outcome.failure, strlen(record->outcome.failure));
+        if (merge->failure.failed)
+            return error_no_memory(error);
+    }
+    return task.partition + 1 == model->partition_count ? end_run(merge, task.run, error) : ORR_OK;
+}
+
+/* Makes `rest` the next rows of the task in hand, if it has any. */
+static bool has_rows(Merge *merge)
+{
+    if (merge->rest.rows > 0)
+        return true;
+    if (merge->next_block < merge->blocks.count) {
+        const HeldBlock *block = merge->blocks.items[merge->next_block++];
+        merge->rest = (Cut){block->part, block->entry.frame, 0, LOG_BLOCK_ROWS, 0};
+    } else {
+        merge->rest = merge->tail;
+        merge->tail.rows = 0;
+    }
+    return merge->rest.rows > 0;
+}
+
+/* Takes as much of `rest` as fits. Tails that lie side by side make one cut. */
+static bool add_cut(Merge *merge)
+{
+    Cut cut = merge->rest;
+    cut.at = merge->rows;
+    if (cut.rows > PIECE_ROWS - cut.at)
+        cut.rows = PIECE_ROWS - cut.at;
+    merge->rest.skip += cut.rows;
+    merge->rest.rows -= cut.rows;
+    merge->rows += cut.rows;
+    Cut *last = merge->cuts.count > 0 ? &merge->cuts.items[merge->cuts.count - 1] : NULL;
+    if (!last || !cuts_share_frame(last, &cut) || last->skip + last->rows != cut.skip)
+        return array_push(&merge->cuts, cut);
+    last->rows += cut.rows;
+    return true;
+}
+
+static orr_status issue_piece(Merge *merge, Buffer *piece, Error *error)
+{
+    if (merge->rows == 0)
+        return ORR_OK;
+    buffer_put_u64(piece, merge->first_row);
+    buffer_put(piece, merge->cuts.items, merge->cuts.count * sizeof(Cut));
+    merge->first_row += merge->rows;
+    merge->rows = merge->cuts.count = 0;
+    table_set_rows(merge->log, merge->first_row);
+    return piece->failed ? error_no_memory(error)
+                         : h5_writer_check(&merge->canonical.writer, error);
+}
+
+orr_status merge_next(Merge *merge, Buffer *piece, Error *error)
+{
+    piece->size = 0;
+    for (size_t taken = 0; merge->rows < PIECE_ROWS;) {
+        if (has_rows(merge)) {
+            if (!add_cut(merge))
+                return error_no_memory(error);
+        } else if (merge->task == merge->experiment->task_count) {
+            break;
+        } else if (taken++ < TASKS_PER_CALL) {
+            TRY(take_task(merge, error));
+        } else {
+            buffer_put_u64(piece, merge->first_row); /* with no cuts */
+            return piece->failed ? error_no_memory(error) : ORR_OK;
+        }
+    }
+    return issue_piece(merge, piece, error);
+}
+
+orr_status merge_put(Merge *merge, const void *chunks, size_t size, Error *error)
+{
+    for (Reader reader = {.next = chunks, .left = size}; reader.left > 0;) {
+        uint64_t first_row = reader_u64(&reader);
+        for (size_t column = 0; column < FRAME_COLUMNS; column++) {
+            size_t chunk_size;
+            const void *chunk = frame_next_chunk(&reader, &chunk_size);
+            if (!chunk)
+                return error_set(error, ORR_DAMAGED, "a piece of the log is cut short");
+            table_put_chunk(merge->log, column, first_row, chunk, chunk_size);
+        }
+    }
+    return h5_writer_check(&merge->canonical.writer, error);
+}
+
+static orr_status save_metrics(const Merge *merge, Error *error)
+{
+    Path path;
+    TRY(output_path(merge, METRICS_JSON_NAME, &path, error));
+    TRY(wheel_stats_save_json(&merge->tasks.stats, WHEEL_STATS_TOP, path.text, error));
+    TRY(output_path(merge, METRICS_CSV_NAME, &path, error));
+    return wheel_stats_save_csv(&merge->tasks.stats, path.text, error);
+}
+
+/* The large files are written in full before any takes its name. The manifest is then first, for
+ * it marks the others as ours, and the canonical log last, for it marks the folder as finished. */
+static orr_status seal_outputs(Merge *merge, const Buffer *manifest, Error *error)
+{
+    if (manifest->failed)
+        return error_no_memory(error);
+    table_file_put_text(&merge->canonical, "manifest", manifest->bytes);
+    TRY(table_file_close(&merge->canonical, error));
+    TRY(text_file_flush(&merge->results.results, error));
+    TRY(text_file_flush(&merge->results.summary, error));
+    Path path;
+    TRY(output_path(merge, MANIFEST_NAME, &path, error));
+    TRY(sealed_save(path.text, manifest->bytes, manifest->size, error));
+    TRY(sealed_commit(&merge->results.results.sealed, error));
+    TRY(sealed_commit(&merge->results.summary.sealed, error));
+    if (merge->experiment->metrics)
+        TRY(save_metrics(merge, error));
+    return sealed_commit(&merge->canonical.writer.sealed, error);
+}
+
+orr_status merge_finish(Merge *merge, const Provenance *provenance, const MergeReport **report,
+                        Error *error)
+{
+    MergeReport *made = &merge->results.report;
+    made->log_rows = merge->first_row;
+    task_tables_end(&merge->tasks);
+    Buffer manifest = {0};
+    manifest_write(merge->inventory, provenance, made, merge->started, &manifest);
+    orr_status status = seal_outputs(merge, &manifest, error);
+    buffer_free(&manifest);
+    TRY(status);
+    capsule_close(&merge->inventory->part);
+    folder_tidy(merge->folder);
+    struct stat facts;
+    if (stat(merge->canonical.writer.sealed.path.text, &facts) == 0)
+        made->canonical_bytes = (uint64_t)facts.st_size;
+    *report = made;
+    return ORR_OK;
+}

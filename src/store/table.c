@@ -1,0 +1,194 @@
+#include "store/table.h"
+
+#include <string.h>
+
+#include "base/value.h"
+
+/* A column this small is stored as it is: a chunk's index alone would take more room. */
+enum { CONTIGUOUS_BYTES = 4096 };
+
+typedef struct StoredColumn {
+    ColumnSpec spec;
+    size_t width;
+    Buffer cells;  /* of the chunk being filled */
+    hid_t dataset; /* once it has a chunk */
+    uint64_t rows; /* in the dataset */
+} StoredColumn;
+
+struct StoredTable {
+    TableFile *file;
+    StoredTable *earlier;
+    hid_t group;
+    StoredColumn *columns;
+    size_t column_count, next;
+};
+
+orr_status table_file_open(TableFile *file, const char *path, Error *error)
+{
+    file->deflater = deflater_new();
+    return file->deflater ? h5_writer_open(&file->writer, path, error) : error_no_memory(error);
+}
+
+static void column_set_rows(H5Writer *writer, hid_t group, StoredColumn *column, uint64_t rows)
+{
+    if (column->dataset <= 0)
+        column->dataset = h5_writer_chunked(writer, group, &column->spec);
+    if (writer->status == ORR_OK && rows != column->rows)
+        h5_writer_note(writer, H5Dset_extent(column->dataset, &(hsize_t){rows}) >= 0);
+    column->rows = rows;
+}
+
+static void column_put_chunk(H5Writer *writer, const StoredColumn *column, hsize_t first_row,
+                             const void *chunk, size_t size)
+{
+    if (writer->status == ORR_OK)
+        h5_writer_note(
+            writer, H5Dwrite_chunk(column->dataset, H5P_DEFAULT, 0, &first_row, size, chunk) >= 0);
+}
+
+static void column_append(TableFile *file, hid_t group, StoredColumn *column, const void *items,
+                          size_t rows)
+{
+    uint64_t first_row = column->rows;
+    file->chunk.size = 0;
+    chunk_encode(file->deflater, items, column->width, rows, &file->chunk);
+    h5_writer_note_memory(&file->writer, !file->chunk.failed);
+    column_set_rows(&file->writer, group, column, first_row + rows);
+    column_put_chunk(&file->writer, column, first_row, file->chunk.bytes, file->chunk.size);
+}
+
+/* Writes a column's last rows, which may be all of them. */
+static void column_end(TableFile *file, hid_t group, StoredColumn *column, const char *items,
+                       size_t rows)
+{
+    if (column->dataset <= 0 && (rows == 1 || rows * column->width <= CONTIGUOUS_BYTES)) {
+        h5_writer_array(&file->writer, group, &column->spec, 1, &(hsize_t){rows}, items);
+        return;
+    }
+    for (size_t row = 0; row < rows && file->writer.status == ORR_OK; row += CHUNK_ROWS)
+        column_append(file, group, column, items + row * column->width,
+                      rows - row < CHUNK_ROWS ? rows - row : CHUNK_ROWS);
+}
+
+static void release_tables(TableFile *file)
+{
+    for (StoredTable *table = file->tables; table; table = table->earlier) {
+        for (size_t i = 0; i < table->column_count; i++) {
+            h5_writer_note(&file->writer, h5_close(&table->columns[i].dataset));
+            buffer_free(&table->columns[i].cells);
+        }
+        h5_writer_note(&file->writer, h5_close(&table->group));
+    }
+    file->tables = NULL;
+}
+
+orr_status table_file_close(TableFile *file, Error *error)
+{
+    for (StoredTable *table = file->tables; table; table = table->earlier)
+        for (size_t i = 0; i < table->column_count && file->writer.status == ORR_OK; i++) {
+            StoredColumn *column = &table->columns[i];
+            column_end(file, table->group, column, column->cells.bytes,
+                       column->cells.size / column->width);
+        }
+    release_tables(file);
+    return h5_writer_close(&file->writer, error);
+}
+
+void table_file_free(TableFile *file)
+{
+    release_tables(file);
+    h5_writer_discard(&file->writer);
+    deflater_free(file->deflater);
+    buffer_free(&file->chunk);
+    arena_free(&file->arena);
+}
+
+StoredTable *table_create(TableFile *file, const char *path, const ColumnSpec *specs, size_t count)
+{
+    StoredTable *table = ARENA_NEW(&file->arena, StoredTable, 1);
+    StoredColumn *columns = ARENA_NEW(&file->arena, StoredColumn, count);
+    h5_writer_note_memory(&file->writer, table && columns && path);
+    if (!table || !columns || !path)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        columns[i] = (StoredColumn){.spec = specs[i], .width = column_width(&specs[i])};
+    *table = (StoredTable){.file = file,
+                           .earlier = file->tables,
+                           .group = h5_writer_group(&file->writer, file->writer.file, path),
+                           .columns = columns,
+                           .column_count = count};
+    file->tables = table;
+    return table;
+}
+
+static void end_cell(StoredTable *table, StoredColumn *column)
+{
+    if (++table->next == table->column_count)
+        table->next = 0;
+    if (UNLIKELY(column->cells.failed)) {
+        h5_writer_note_memory(&table->file->writer, false);
+    } else if (column->cells.size == column->width * CHUNK_ROWS) {
+        column_append(table->file, table->group, column, column->cells.bytes, CHUNK_ROWS);
+        column->cells.size = 0;
+    }
+}
+
+/* A narrow integer is the first bytes of a wide one. */
+void table_put_int(StoredTable *table, int64_t number)
+{
+    if (!table)
+        return;
+    StoredColumn *column = &table->columns[table->next];
+    buffer_put(&column->cells, &number, column->width);
+    end_cell(table, column);
+}
+
+void table_put_ints(StoredTable *table, const int64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        table_put_int(table, numbers[i]);
+}
+
+void table_put_float(StoredTable *table, double number)
+{
+    table_put_int(table, value_of_float(number).i);
+}
+
+void table_put_text(StoredTable *table, const char *text)
+{
+    static const char PADDING[64];
+    if (!table)
+        return;
+    StoredColumn *column = &table->columns[table->next];
+    size_t length = strnlen(text, column->width);
+    buffer_put(&column->cells, text, length);
+    for (size_t at = length; at < column->width; at += sizeof PADDING)
+        buffer_put(&column->cells, PADDING,
+                   column->width - at < sizeof PADDING ? column->width - at : sizeof PADDING);
+    end_cell(table, column);
+}
+
+void table_set_rows(StoredTable *table, uint64_t rows)
+{
+    for (size_t i = 0; table && i < table->column_count; i++)
+        column_set_rows(&table->file->writer, table->group, &table->columns[i], rows);
+}
+
+void table_put_chunk(StoredTable *table, size_t column, uint64_t first_row, const void *chunk,
+                     size_t size)
+{
+    if (table)
+        column_put_chunk(&table->file->writer, &table->columns[column], first_row, chunk, size);
+}
+
+void table_file_put_column(TableFile *file, ColumnSpec spec, const void *items, size_t count)
+{
+    StoredColumn column = {.spec = spec, .width = column_width(&spec)};
+    column_end(file, file->writer.file, &column, items, count);
+    h5_writer_note(&file->writer, h5_close(&column.dataset));
+}
+
+void table_file_put_text(TableFile *file, const char *path, const char *text)
+{
+    table_file_put_column(file, (ColumnSpec){path, CELL_TEXT, strlen(text)}, text, 1);
+}
