@@ -17,7 +17,11 @@ typedef struct Call {
     const struct Command *command;
     int argc; /* the whole command line: argv[1] is the command's name */
     char **argv;
-    bool muted; /* another rank speaks for this one */
+
+    /* Set by ranks_call. */
+    struct Link *link;
+    bool muted;     /* another rank speaks for this one */
+    double started; /* on clock_seconds */
 
     /* Filled by options_parse. */
     const char **operands;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static ExitCode exit_code_of(orr_status status)
+ExitCode report_exit_code(orr_status status)
 {
     switch (status) {
     case ORR_OK: return EXIT_DONE;
@@ -26,7 +26,7 @@ ExitCode report_status(orr_status status, const Error *error)
 {
     if (status != ORR_OK)
         print_message("error", error->text);
-    return exit_code_of(status);
+    return report_exit_code(status);
 }
 
 ExitCode report_usage(const Call *call, const char *format, ...)
@@ -51,4 +51,14 @@ void report_warning(const char *format, ...)
     error_describe(&warning, (Position){0}, "warning", format, arguments);
     va_end(arguments);
     print_message("warning", warning.text);
+}
+
+void report_note(const char *format, ...)
+{
+    Error note;
+    va_list arguments;
+    va_start(arguments, format);
+    error_describe(&note, (Position){0}, "note", format, arguments);
+    va_end(arguments);
+    (void)fprintf(stderr, "orrery: %s\n", note.text);
 }

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "cli/command.h"
 
+ExitCode report_exit_code(orr_status status);
+
 /* Prints the error, unless the status is ORR_OK, and gives the status's exit code. */
 ExitCode report_status(orr_status status, const Error *error);
 
@@ -12,5 +14,6 @@ ExitCode report_status(orr_status status, const Error *error);
 ExitCode report_usage(const Call *call, const char *format, ...) PRINTF_LIKE(2, 3);
 
 void report_warning(const char *format, ...) PRINTF_LIKE(1, 2);
+void report_note(const char *format, ...) PRINTF_LIKE(1, 2);
 
 #endif

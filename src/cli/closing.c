@@ -1,0 +1,168 @@
+#include "cli/closing.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "cli/units.h"
+#include "input/scalar.h"
+
+enum { MOST_COLUMNS = 16, SCREEN_WIDTH = 120, GAP = 2 };
+
+/* A heading and a cell for each point. A cell is NULL if memory ran out. */
+typedef struct Column {
+    const char *cells[1 + REPORT_POINTS];
+    int width;
+} Column;
+
+typedef struct Sheet {
+    const Experiment *experiment;
+    const MergeReport *report;
+    Column columns[MOST_COLUMNS];
+    uint32_t column_count, results_shown;
+    int width;
+    Arena arena;
+} Sheet;
+
+static int text_width(const char *text)
+{
+    int characters = 0;
+    for (; text && *text; text++)
+        characters += (*text & 0xC0) != 0x80;
+    return characters;
+}
+
+static const char *value_text(TypeKind type, Value value, char text[static SCALAR_TEXT_SIZE])
+{
+    if (type != TYPE_FLOAT)
+        return scalar_format((ScalarKind)type, value, text);
+    (void)snprintf(text, SCALAR_TEXT_SIZE, "%.6g", value.f);
+    return text;
+}
+
+/* False if it does not fit the screen and may be left out. */
+static bool add_column(Sheet *sheet, Column column, bool needed)
+{
+    for (uint32_t row = 0; row <= sheet->report->point_count; row++)
+        if (text_width(column.cells[row]) > column.width)
+            column.width = text_width(column.cells[row]);
+    if (sheet->column_count == MOST_COLUMNS ||
+        (!needed && sheet->width + GAP + column.width > SCREEN_WIDTH))
+        return false;
+    sheet->width += GAP + column.width;
+    sheet->columns[sheet->column_count++] = column;
+    return true;
+}
+
+static void add_param(Sheet *sheet, uint32_t index, Value *params)
+{
+    const Param *param = &sheet->experiment->model->params[index];
+    Column column = {.cells = {param->name}};
+    char text[SCALAR_TEXT_SIZE];
+    for (uint32_t point = 0; point < sheet->report->point_count; point++) {
+        experiment_point(sheet->experiment, point, params);
+        column.cells[1 + point] =
+            arena_format(&sheet->arena, "%s", value_text(param->type, params[index], text));
+    }
+    add_column(sheet, column, false);
+}
+
+static void add_runs(Sheet *sheet)
+{
+    Column column = {.cells = {"runs"}};
+    for (uint32_t point = 0; point < sheet->report->point_count; point++) {
+        const PointSummary *summary = &sheet->report->points[point];
+        column.cells[1 + point] =
+            summary->failed == 0 ? arena_format(&sheet->arena, "%" PRIu64, summary->ok)
+                                 : arena_format(&sheet->arena, "%" PRIu64 " of %" PRIu64,
+                                                summary->ok, summary->ok + summary->failed);
+    }
+    add_column(sheet, column, true);
+}
+
+static bool add_result(Sheet *sheet, uint32_t index)
+{
+    Column column = {.cells = {sheet->experiment->model->observers.results[index].name}};
+    for (uint32_t point = 0; point < sheet->report->point_count; point++) {
+        ResultSummary result = sheet->report->points[point].results[index];
+        if (isnan(result.mean))
+            column.cells[1 + point] = "-";
+        else if (isnan(result.ci95))
+            column.cells[1 + point] = arena_format(&sheet->arena, "%.6g", result.mean);
+        else
+            column.cells[1 + point] =
+                arena_format(&sheet->arena, "%.6g +/- %.3g", result.mean, result.ci95);
+    }
+    return add_column(sheet, column, index == 0);
+}
+
+static void print_sheet(const Sheet *sheet)
+{
+    for (uint32_t row = 0; row <= sheet->report->point_count; row++) {
+        for (uint32_t i = 0; i < sheet->column_count; i++) {
+            const char *cell = sheet->columns[i].cells[row];
+            printf("%*s%s", GAP + sheet->columns[i].width - text_width(cell), "", cell ? cell : "");
+        }
+        putchar('\n');
+    }
+    uint64_t points = sheet->experiment->point_count - sheet->report->point_count;
+    uint32_t results = sheet->experiment->model->observers.result_count - sheet->results_shown;
+    if (sheet->results_shown > 0 && sheet->experiment->replicates > 1)
+        puts("Means, +/- half their 95% confidence interval.");
+    if (points > 0)
+        printf("summary.csv has %" PRIu64 " more point%s.\n", points, plural(points));
+    if (results > 0)
+        printf("summary.csv has %u more result%s.\n", results, plural(results));
+}
+
+static void print_points(const Experiment *experiment, const MergeReport *report)
+{
+    const Model *model = experiment->model;
+    Sheet sheet = {.experiment = experiment, .report = report};
+    Value *params = ARENA_NEW(&sheet.arena, Value, model->param_count + 1);
+    for (uint32_t i = 0; params && i < model->param_count; i++)
+        if (experiment->swept[i] && sheet.column_count < MOST_COLUMNS / 2)
+            add_param(&sheet, i, params);
+    add_runs(&sheet);
+    while (sheet.results_shown < model->observers.result_count &&
+           add_result(&sheet, sheet.results_shown))
+        sheet.results_shown++;
+    print_sheet(&sheet);
+    arena_free(&sheet.arena);
+}
+
+static void print_line(const char *name, int width, const char *value)
+{
+    printf("%*s%s%*s%s\n", GAP, "", name, GAP + width - text_width(name), "", value);
+}
+
+static void print_run(const Observers *observers, const RunTotals *run)
+{
+    int width = text_width("fingerprint");
+    for (uint32_t i = 0; i < observers->result_count; i++)
+        if (text_width(observers->results[i].name) > width)
+            width = text_width(observers->results[i].name);
+    char text[SCALAR_TEXT_SIZE];
+    for (uint32_t i = 0; !run->failed && i < observers->result_count; i++)
+        print_line(observers->results[i].name, width,
+                   value_text(observers->results[i].type, run->results[i], text));
+    print_line("turns", width, value_text(TYPE_INT, (Value){.i = run->turns}, text));
+    (void)snprintf(text, sizeof text, "%016" PRIx64, run->fingerprint);
+    print_line("fingerprint", width, text);
+}
+
+void closing_print(const Experiment *experiment, const MergeReport *report, const char *folder,
+                   double seconds)
+{
+    if (experiment->run_count == 1)
+        print_run(&experiment->model->observers, &report->first_run);
+    else
+        print_points(experiment, report);
+    char time[UNITS_TEXT_SIZE], size[UNITS_TEXT_SIZE];
+    printf("\n%" PRIu64 " run%s in %s: %" PRId64 " steps, %" PRId64 " messages, %" PRIu64
+           " log rows.\n",
+           report->runs, plural(report->runs), units_seconds(seconds, time), report->counters.steps,
+           report->counters.messages_delivered, report->log_rows);
+    printf("Output is in %s: results.csv, summary.csv and %s (%s).\n", folder, CANONICAL_NAME,
+           units_bytes(report->canonical_bytes, size));
+}

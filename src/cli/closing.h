@@ -1,0 +1,11 @@
+/* The short table of results that ends a run, a sweep or a merge. */
+#ifndef ORRERY_CLI_CLOSING_H
+#define ORRERY_CLI_CLOSING_H
+
+#include "store/merge.h"
+
+/* On standard output. With no memory for it, the table is left out: the files hold it all. */
+void closing_print(const Experiment *experiment, const MergeReport *report, const char *folder,
+                   double seconds);
+
+#endif

@@ -1,0 +1,82 @@
+/* orrery sweep: all of a job's runs, or one shard of them. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "cli/report.h"
+#include "cli/request.h"
+
+enum { MOST_SHARDS = 1000000 };
+
+static bool read_shard(const char *text, ExecuteOptions *options)
+{
+    char *slash, *end;
+    unsigned long long index = strtoull(text, &slash, 10);
+    if (!isdigit((unsigned char)*text) || *slash != '/' || !isdigit((unsigned char)slash[1]))
+        return false;
+    unsigned long long count = strtoull(slash + 1, &end, 10);
+    options->shard = (uint32_t)index;
+    options->shard_count = (uint32_t)count;
+    return *end == '\0' && index < count && count <= MOST_SHARDS;
+}
+
+static void print_plan(const Experiment *experiment, const ExecuteOptions *options)
+{
+    const char *bound = experiment->adaptive ? " at most" : "";
+    printf("points      %" PRIu64 "\n", experiment->point_count);
+    if (experiment->adaptive)
+        printf("replicates  %" PRIu64 " to %" PRIu64 "\n", experiment->until.min,
+               experiment->replicates);
+    else
+        printf("replicates  %" PRIu64 "\n", experiment->replicates);
+    printf("runs        %" PRIu64 "%s\n", experiment->run_count, bound);
+    printf("partitions  %u\n", experiment->model->partition_count);
+    printf("tasks       %" PRIu64 "%s\n", experiment->task_count, bound);
+    if (options->shard_count > 0) {
+        RunRange runs = experiment_shard(experiment, options->shard, options->shard_count);
+        printf("shard       %u/%u has %" PRIu64 " of the runs%s, from run %" PRIu64 "\n",
+               options->shard, options->shard_count, runs.end - runs.first, bound, runs.first);
+    }
+    printf("output      %s\n", options->folder ? options->folder : experiment->folder);
+}
+
+static ExitCode sweep(Call *call, Request *request)
+{
+    bool dry_run = false;
+    const char *shard = NULL;
+    const Option own[] = {
+        {"--dry-run", NULL, "count the points, runs and tasks, and stop", .flag = &dry_run},
+        {"--shard", "I/N", "do part I of N, from 0, and leave the merge to `orrery merge`",
+         .text = &shard},
+    };
+    if (!request_parse(call, request, own, LENGTH_OF(own)))
+        return call->exit_code;
+    if (shard && !read_shard(shard, &request->execute))
+        return report_usage(call, "--shard takes I/N, with I from 0 to N - 1, as in 0/4; not '%s'",
+                            shard);
+    ExitCode code = request_load(call, request, experiment_from_job);
+    if (code != EXIT_DONE)
+        return code;
+    if (!dry_run)
+        return execute_experiment(call, request->experiment, &request->execute);
+    if (!call->muted)
+        print_plan(request->experiment, &request->execute);
+    return EXIT_DONE;
+}
+
+static ExitCode sweep_main(Call *call)
+{
+    return request_serve(call, sweep);
+}
+
+const Command SWEEP_COMMAND = {
+    .name = "sweep",
+    .operands = "JOB",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "do all of a job's runs, alone or under mpirun or srun",
+    .example = "orrery sweep jobs/sir.yaml\n"
+               "mpirun -np 4 --bind-to none orrery sweep jobs/sir.yaml -o out/sir",
+    .main = sweep_main,
+};

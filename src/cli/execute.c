@@ -1,0 +1,174 @@
+#include "cli/execute.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "cli/closing.h"
+#include "cli/meter.h"
+#include "cli/ranks.h"
+#include "cli/report.h"
+#include "cli/standing.h"
+#include "cli/units.h"
+#include "runner/monitor.h"
+#include "runner/signals.h"
+
+typedef struct Execution {
+    const Call *call;
+    const Experiment *experiment;
+    const ExecuteOptions *options;
+    const char *folder;
+    Meter meter;
+    bool failure_shown;
+    uint64_t runs, failed; /* once merged */
+} Execution;
+
+/* A single run's failure is told at the end, when it is known which partition's it reports. An
+ * adaptive job's may belong to a run that will not count. */
+static void on_notice(void *context, NoticeKind kind, const char *text)
+{
+    Execution *execution = context;
+    const Experiment *experiment = execution->experiment;
+    if (kind == NOTICE_FAILURE && (experiment->run_count == 1 || experiment->adaptive))
+        return;
+    execution->failure_shown |= kind == NOTICE_FAILURE;
+    meter_erase(&execution->meter);
+    if (kind == NOTICE_FAILURE)
+        report_note("%s", text);
+    else
+        report_warning("%s", text);
+}
+
+static void on_progress(void *context, const Progress *progress)
+{
+    Execution *execution = context;
+    if (!execution->options->quiet)
+        meter_show(&execution->meter, progress);
+}
+
+static void on_merged(void *context, const MergeReport *report)
+{
+    Execution *execution = context;
+    meter_erase(&execution->meter);
+    execution->runs = report->runs;
+    execution->failed = report->failed;
+    if (report->first_failure && !execution->failure_shown)
+        report_note("run %" PRIu64 " failed: %s", report->first_failed_run, report->first_failure);
+    if (!execution->options->quiet)
+        closing_print(execution->experiment, report, execution->folder,
+                      clock_seconds() - execution->call->started);
+    (void)fflush(stdout);
+}
+
+static ExitCode end_with_failures(uint64_t failed, uint64_t runs)
+{
+    if (failed > 0 && runs > 1)
+        report_note("%" PRIu64 " of %" PRIu64 " runs failed; the `error` column of results.csv "
+                    "says why",
+                    failed, runs);
+    return failed > 0 ? EXIT_RUNS_FAILED : EXIT_DONE;
+}
+
+/* With the code that the command which finished it had, or would have had but for a kill. */
+static ExitCode end_already_finished(const Execution *execution)
+{
+    Census census;
+    Error error;
+    orr_status status = standing_of_finished(execution->folder, &census, &error);
+    if (status != ORR_OK)
+        return report_status(status, &error);
+    report_note("%s is already finished, so there is nothing to do%s", execution->folder,
+                execution->options->merge_only ? "" : "; --force runs it again");
+    return end_with_failures(census.failed, census.done);
+}
+
+static ExitCode end_shard(const Execution *execution, const AttemptReport *report)
+{
+    const ExecuteOptions *options = execution->options;
+    if (!options->quiet)
+        printf("Shard %u/%u is done: %" PRIu64 " run%s, in %s.\n"
+               "When all shards are, `orrery merge` on that folder makes the output.\n",
+               options->shard, options->shard_count, report->shard_runs, plural(report->shard_runs),
+               execution->folder);
+    return end_with_failures(report->shard_failed, report->shard_runs);
+}
+
+static ExitCode end_stopped(const Execution *execution, const Progress *progress)
+{
+    const ExecuteOptions *options = execution->options;
+    bool late = options->has_time_limit && !signals_caught() &&
+                clock_seconds() >= execution->call->started + options->time_limit;
+    report_note("stopped %s with %.0f%% of the work saved in %s; the same command resumes",
+                late ? "at the time limit" : "by a signal",
+                floor(progress_fraction(progress) * 100), execution->folder);
+    return EXIT_STOPPED;
+}
+
+static ExitCode end(const Execution *execution, const AttemptReport *report)
+{
+    uint64_t warnings = report->progress.figures.warnings;
+    if (warnings > NOTICES_SHOWN)
+        report_note("there were %" PRIu64 " warnings in all", warnings);
+    switch (report->ending) {
+    case ENDING_ALREADY_FINISHED: return end_already_finished(execution);
+    case ENDING_SHARD_DONE: return end_shard(execution, report);
+    case ENDING_STOPPED: return end_stopped(execution, &report->progress);
+    default: return end_with_failures(execution->failed, execution->runs);
+    }
+}
+
+static Provenance provenance_of(const Call *call)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    double elapsed = clock_seconds() - call->started;
+    return (Provenance){.argument_count = call->argc,
+                        .arguments = call->argv,
+                        .slurm_job = getenv("SLURM_JOB_ID"),
+                        .started = (double)now.tv_sec + (double)now.tv_nsec * 1e-9 - elapsed};
+}
+
+static AttemptOptions attempt_options(const Execution *execution)
+{
+    const ExecuteOptions *options = execution->options;
+    double checkpoint_every =
+        options->has_checkpoint_every ? options->checkpoint_every : DEFAULT_CHECKPOINT_SECONDS;
+    bool sharded = options->shard_count > 0;
+    return (AttemptOptions){
+        .folder = execution->folder,
+        .claim = {options->shard, sharded ? options->shard_count : 1, options->force},
+        .sharded = sharded,
+        .merge_only = options->merge_only,
+        .threads = (uint32_t)options->threads,
+        .backend = (BackendChoice)options->backend,
+        .started = execution->call->started,
+        .time_limit = options->has_time_limit ? options->time_limit : INFINITY,
+        .checkpoint_every = checkpoint_every > 0 ? checkpoint_every : INFINITY,
+        .provenance = provenance_of(execution->call)};
+}
+
+static ExitCode execute(Call *call, void *context)
+{
+    Execution *execution = context;
+    AttemptOptions options = attempt_options(execution);
+    Listener listener = {on_notice, on_progress, on_merged, execution};
+    AttemptReport report;
+    Error error;
+    orr_status status =
+        attempt_run(call->link, execution->experiment, &options, &listener, &report, &error);
+    meter_erase(&execution->meter);
+    if (status != ORR_OK || call->muted)
+        return ranks_report(call, status, &error);
+    return end(execution, &report);
+}
+
+ExitCode execute_experiment(Call *call, const Experiment *experiment, const ExecuteOptions *options)
+{
+    Execution execution = {.call = call,
+                           .experiment = experiment,
+                           .options = options,
+                           .folder = options->folder ? options->folder : experiment->folder,
+                           .meter = meter_make(experiment)};
+    return call->link ? execute(call, &execution) : ranks_call(call, execute, &execution);
+}

@@ -1,0 +1,25 @@
+/* Carries out an experiment and tells the user how it went: the heart of run, sweep and merge. */
+#ifndef ORRERY_CLI_EXECUTE_H
+#define ORRERY_CLI_EXECUTE_H
+
+#include "cli/command.h"
+#include "cluster/attempt.h"
+
+#define DEFAULT_CHECKPOINT_SECONDS 600
+
+/* A zeroed one has the defaults. */
+typedef struct ExecuteOptions {
+    const char *folder;
+    int64_t threads;
+    int backend; /* a BackendChoice */
+    bool force, quiet, merge_only;
+    bool has_time_limit, has_checkpoint_every;
+    double time_limit, checkpoint_every;
+    uint32_t shard, shard_count; /* a count of 0 for the whole */
+} ExecuteOptions;
+
+/* On every rank. It joins the job itself unless the call has: see cli/ranks.h. */
+ExitCode execute_experiment(Call *call, const Experiment *experiment,
+                            const ExecuteOptions *options);
+
+#endif

@@ -1,0 +1,89 @@
+#include "cli/request.h"
+
+#include <string.h>
+
+#include "cli/ranks.h"
+#include "cli/report.h"
+
+typedef struct Service {
+    ExitCode (*body)(Call *call, Request *request);
+} Service;
+
+static ExitCode serve(Call *call, void *context)
+{
+    Request request = {0};
+    ExitCode code = ((Service *)context)->body(call, &request);
+    experiment_free(request.experiment);
+    array_free(&request.sets);
+    return code;
+}
+
+ExitCode request_serve(Call *call, ExitCode (*body)(Call *call, Request *request))
+{
+    return ranks_call(call, serve, &(Service){body});
+}
+
+bool request_parse(Call *call, Request *request, const Option *own, size_t own_count)
+{
+    ExecuteOptions *execute = &request->execute;
+    ExperimentOptions *overrides = &request->overrides;
+    CompileOptions *compile = &overrides->compile;
+    int64_t seed = 0;
+    int log = 0, clock = 0, wake_queue = 0;
+    const Option shared[] = {
+        {"--output", "DIR", "the output folder (default: out/NAME-HASH)", "-o",
+         .text = &execute->folder},
+        {"--set", "NAME=VALUE", "give a param this value; may be repeated", .texts = &request->sets},
+        {"--seed", "N", "the seed, in place of the file's", .integer = &seed, .max = SEED_MAX,
+         .given = &overrides->has_seed},
+        {"--turns", "N", "the last turn, in place of the scenario's", .integer = &compile->turns,
+         .max = TURN_MAX, .given = &compile->has_turns},
+        {"--log", "none|changes|full", "how much to log (default: full)", .choice = &log,
+         .given = &overrides->has_log},
+        {"--metrics", NULL, "keep the timing wheel's statistics", .flag = &overrides->metrics},
+        {"--threads", "N", "threads of each rank (default: its share of the cores)",
+         .integer = &execute->threads, .min = 1, .max = MOST_THREADS},
+        {"--backend", "auto|vm|native", "interpret the model, or compile it (default: auto)",
+         .choice = &execute->backend},
+        {"--time-limit", "SECONDS", "then checkpoint and exit with 75; the same command resumes",
+         .number = &execute->time_limit, .given = &execute->has_time_limit},
+        {"--checkpoint-every", "SECONDS", "checkpoint long runs this often (default: 600; 0: never)",
+         .number = &execute->checkpoint_every, .given = &execute->has_checkpoint_every},
+        {"--clock", "tick|event", "the clock, in place of the scenario's", .choice = &clock,
+         .given = &compile->has_clock},
+        {"--wake-queue", "wheel|heap", "the structure behind wakes; never changes a result",
+         .choice = &wake_queue, .given = &compile->has_wake_queue},
+        {"--no-batching", NULL, "queue each message by itself; never changes a result",
+         .flag = &compile->no_batching},
+        {"--force", NULL, "replace finished output, or another experiment's",
+         .flag = &execute->force},
+        {"--quiet", NULL, "print only warnings and errors", "-q", .flag = &execute->quiet},
+    };
+    Option options[MOST_OWN_OPTIONS + LENGTH_OF(shared)];
+    memcpy(options, own, own_count * sizeof *own);
+    memcpy(options + own_count, shared, sizeof shared);
+    if (!options_parse(call, options, own_count + LENGTH_OF(shared))) {
+        if (call->exit_code == EXIT_FAULT) /* on this rank alone */
+            link_break(call->link);
+        return false;
+    }
+    overrides->seed = (uint64_t)seed;
+    overrides->log = (LogLevel)log;
+    overrides->sets = request->sets.items;
+    overrides->set_count = request->sets.count;
+    compile->clock = (Clock)clock;
+    compile->wake_queue = (WakeQueue)wake_queue;
+    return true;
+}
+
+ExitCode request_load(const Call *call, Request *request, Loader *load)
+{
+    Error error;
+    Experiment *experiment;
+    orr_status status = load(call->operands[0], &request->overrides, &experiment, &error);
+    request->experiment = status == ORR_OK ? experiment : NULL;
+    for (uint32_t i = 0; status == ORR_OK && i < experiment->model->warning_count; i++)
+        if (!call->muted)
+            report_warning("%s", experiment->model->warnings[i]);
+    return ranks_agree(call, status, &error);
+}

@@ -1,0 +1,29 @@
+/* The options that run and sweep share, and the experiment that they ask for. */
+#ifndef ORRERY_CLI_REQUEST_H
+#define ORRERY_CLI_REQUEST_H
+
+#include "cli/execute.h"
+#include "cli/options.h"
+
+enum { MOST_THREADS = 4096, MOST_OWN_OPTIONS = 4 };
+
+typedef orr_status Loader(const char *path, const ExperimentOptions *options,
+                          Experiment **experiment, Error *error);
+
+typedef struct Request {
+    ExecuteOptions execute;
+    ExperimentOptions overrides;
+    Words sets;
+    Experiment *experiment;
+} Request;
+
+/* Calls `body` on every rank with an empty request, which it frees afterwards. */
+ExitCode request_serve(Call *call, ExitCode (*body)(Call *call, Request *request));
+
+/* As options_parse, with the command's own options ahead of the shared ones. */
+bool request_parse(Call *call, Request *request, const Option *own, size_t own_count);
+
+/* Every rank loads the call's file, and the root prints its warnings or the first error. */
+ExitCode request_load(const Call *call, Request *request, Loader *load);
+
+#endif

@@ -1,0 +1,67 @@
+#include "cluster/backend.h"
+
+#include <math.h>
+
+#include "cluster/protocol.h"
+#include "runner/signals.h"
+
+/* A run may end long before its last turn, so the work seen vouches for only so much more. */
+#define MOST_EXTRAPOLATION 8.0
+
+static orr_status share_library(Root *root, const Builder *builder, Error *error)
+{
+    if (builder->status == ORR_OK) {
+        protocol_broadcast(root->link, TAG_LIBRARY, builder->library.bytes, builder->library.size);
+        root->backend = "native";
+    } else if (root->options->backend == BACKEND_NATIVE) {
+        return error_set(error, builder->status, "%s", builder->error.text);
+    } else if (!signals_caught()) { /* which will have ended the compiler too */
+        error_format(error, "using the interpreter, which is slower: %s", builder->error.text);
+        root->listener->notice(root->listener->context, NOTICE_WARNING, error->text);
+    }
+    return ORR_OK;
+}
+
+orr_status backend_prepare(BackendPlan *plan, Root *root, Error *error)
+{
+    const Experiment *experiment = root->experiment;
+    BackendChoice choice = root->options->backend;
+    root->backend = "vm";
+    plan->decided = choice != BACKEND_AUTO ||
+                    native_is_cached(experiment->model, experiment->log, experiment->metrics);
+    if (!plan->decided || choice == BACKEND_VM)
+        return ORR_OK;
+    builder_run(&plan->builder, experiment);
+    return share_library(root, &plan->builder, error);
+}
+
+/* The steps and deliveries that each busy thread is thought to have left. */
+static double effort_ahead(const Root *root, const Progress *progress)
+{
+    const Figures *figures = &progress->figures;
+    double done = figures->advance - figures->inherited;
+    double left = progress->total - (double)progress->sealed - figures->advance;
+    if (done <= 0 || left <= 0)
+        return 0;
+    double threads = fmin((double)root->threads, ceil(left));
+    return figures->effort * fmin(left / done, MOST_EXTRAPOLATION) / threads;
+}
+
+void backend_review(BackendPlan *plan, Root *root, const Progress *progress)
+{
+    if (!plan->decided &&
+        native_is_worthwhile(root->experiment->model, effort_ahead(root, progress))) {
+        plan->decided = plan->building = true;
+        builder_start(&plan->builder, root->experiment);
+    }
+    if (plan->building && plan->builder.done) {
+        plan->building = false;
+        Error unused;
+        (void)share_library(root, &plan->builder, &unused);
+    }
+}
+
+void backend_finish(BackendPlan *plan)
+{
+    builder_free(&plan->builder);
+}

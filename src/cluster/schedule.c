@@ -1,0 +1,176 @@
+#include "cluster/schedule.h"
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t count_undone(const Inventory *inventory, uint64_t task, uint64_t end)
+{
+    uint64_t undone = 0;
+    while ((task = inventory_next_undone(inventory, task)) < end) {
+        uint64_t stretch_end = least(inventory_next_done(inventory, task), end);
+        undone += stretch_end - task;
+        task = stretch_end;
+    }
+    return undone;
+}
+
+orr_status schedule_init(Schedule *schedule, const Experiment *experiment, Inventory *inventory,
+                         RunRange runs, uint64_t threads, Error *error)
+{
+    *schedule = (Schedule){.experiment = experiment, .inventory = inventory};
+    if (experiment->adaptive) {
+        schedule->results = calloc(experiment->model->observers.result_count, sizeof(Value));
+        if (!schedule->results)
+            return error_no_memory(error);
+        return replicates_new(experiment, runs, threads, &schedule->replicates, error);
+    }
+    schedule->next = runs.first * experiment->model->partition_count;
+    schedule->end = runs.end * experiment->model->partition_count;
+    schedule->undone = count_undone(inventory, schedule->next, schedule->end);
+    schedule->sealed = schedule->end - schedule->next - schedule->undone;
+    return ORR_OK;
+}
+
+void schedule_free(Schedule *schedule)
+{
+    replicates_free(schedule->replicates);
+    array_free(&schedule->returned);
+    free(schedule->results);
+}
+
+/* The first task from `task` on that has a checkpoint, or UINT64_MAX. */
+static uint64_t next_checkpoint(const Inventory *inventory, uint64_t task)
+{
+    size_t count;
+    const uint64_t *tasks = inventory_checkpoints(inventory, &count);
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (tasks[middle] < task)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < count ? tasks[low] : UINT64_MAX;
+}
+
+/* The longest range from `first`, which is not done, that can be dealt as one. */
+static TaskRange undone_range(const Inventory *inventory, uint64_t first, uint64_t end)
+{
+    uint64_t checkpoint = next_checkpoint(inventory, first);
+    if (checkpoint == first)
+        return (TaskRange){first, first + 1, true};
+    return (TaskRange){first, least(least(end, checkpoint), inventory_next_done(inventory, first)),
+                       false};
+}
+
+static void deal_range(Schedule *schedule, TaskRange range, Buffer *batch)
+{
+    buffer_put(batch, &range, sizeof range);
+    schedule->outstanding += range.end - range.first;
+}
+
+/* Each of these deals until `limit` tasks are outstanding, or it has no more. */
+
+static void deal_returned(Schedule *schedule, uint64_t limit, Buffer *batch)
+{
+    while (schedule->outstanding < limit && schedule->returned.count > 0) {
+        TaskRange *rest = &schedule->returned.items[schedule->returned.count - 1];
+        uint64_t count = least(rest->end - rest->first, limit - schedule->outstanding);
+        deal_range(schedule, (TaskRange){rest->first, rest->first + count, rest->resume}, batch);
+        rest->first += count;
+        schedule->returned_tasks -= count;
+        schedule->returned.count -= rest->first == rest->end;
+    }
+}
+
+static void deal_fixed(Schedule *schedule, uint64_t limit, Buffer *batch)
+{
+    while (schedule->outstanding < limit && schedule->undone > 0) {
+        uint64_t first = inventory_next_undone(schedule->inventory, schedule->next);
+        uint64_t end = least(schedule->end, first + (limit - schedule->outstanding));
+        TaskRange range = undone_range(schedule->inventory, first, end);
+        deal_range(schedule, range, batch);
+        schedule->undone -= range.end - range.first;
+        schedule->next = range.end;
+    }
+}
+
+/* A task that an earlier attempt sealed gives its verdict from there. */
+static orr_status recall(Schedule *schedule, uint64_t task, Error *error)
+{
+    Verdict verdict = {.task = task};
+    TRY(inventory_read_task(schedule->inventory, task, &verdict.failed, schedule->results, error));
+    verdict.result = schedule->results[schedule->experiment->until.result];
+    schedule->sealed++;
+    return replicates_hear(schedule->replicates, &verdict, error);
+}
+
+static orr_status deal_or_recall(Schedule *schedule, TaskRange wanted, Buffer *batch, Error *error)
+{
+    for (uint64_t task = wanted.first; task < wanted.end;) {
+        if (inventory_next_undone(schedule->inventory, task) == task) {
+            TaskRange range = undone_range(schedule->inventory, task, wanted.end);
+            deal_range(schedule, range, batch);
+            task = range.end;
+        } else {
+            TRY(recall(schedule, task++, error));
+        }
+    }
+    return ORR_OK;
+}
+
+static orr_status deal_adaptive(Schedule *schedule, uint64_t limit, Buffer *batch, Error *error)
+{
+    while (schedule->outstanding < limit) {
+        TaskRange wanted;
+        TRY(replicates_next(schedule->replicates, limit - schedule->outstanding, &wanted, error));
+        if (wanted.first == wanted.end)
+            break;
+        TRY(deal_or_recall(schedule, wanted, batch, error));
+    }
+    return ORR_OK;
+}
+
+orr_status schedule_deal(Schedule *schedule, uint64_t most, Buffer *batch, Error *error)
+{
+    uint64_t limit = schedule->outstanding + most;
+    deal_returned(schedule, limit, batch);
+    if (schedule->replicates)
+        TRY(deal_adaptive(schedule, limit, batch, error));
+    else
+        deal_fixed(schedule, limit, batch);
+    return batch->failed ? error_no_memory(error) : ORR_OK;
+}
+
+orr_status schedule_hear(Schedule *schedule, const News *news, Error *error)
+{
+    schedule->outstanding -= news->head.figures.finished;
+    const TaskRange *returned = (const TaskRange *)news->returned.bytes;
+    for (size_t i = news->returned.size / sizeof *returned; i-- > 0;) {
+        if (!array_push(&schedule->returned, returned[i]))
+            return error_no_memory(error);
+        schedule->returned_tasks += returned[i].end - returned[i].first;
+        schedule->outstanding -= returned[i].end - returned[i].first;
+    }
+    const Verdict *verdicts = (const Verdict *)news->verdicts.bytes;
+    for (size_t i = 0; i < news->verdicts.size / sizeof *verdicts; i++)
+        TRY(replicates_hear(schedule->replicates, &verdicts[i], error));
+    return ORR_OK;
+}
+
+double schedule_left(const Schedule *schedule)
+{
+    double fresh =
+        schedule->replicates ? replicates_left(schedule->replicates) : (double)schedule->undone;
+    return fresh + (double)schedule->returned_tasks;
+}
+
+bool schedule_complete(const Schedule *schedule)
+{
+    if (schedule->replicates)
+        return replicates_settled(schedule->replicates);
+    return schedule->undone + schedule->returned_tasks + schedule->outstanding == 0;
+}

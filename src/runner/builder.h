@@ -1,0 +1,28 @@
+/* Compiles a model's native code on a thread of its own, while tasks go on in the interpreter. */
+#ifndef ORRERY_RUNNER_BUILDER_H
+#define ORRERY_RUNNER_BUILDER_H
+
+#include <stdatomic.h>
+
+#include "job/experiment.h"
+#include "runner/monitor.h"
+
+/* A zeroed one has not started. */
+typedef struct Builder {
+    const Experiment *experiment;
+    pthread_t thread;
+    bool has_thread;
+    atomic_bool done; /* the rest may then be read */
+    Buffer library;
+    orr_status status;
+    Error error;
+} Builder;
+
+/* One or the other: on this thread, or in the background. */
+void builder_run(Builder *builder, const Experiment *experiment);
+void builder_start(Builder *builder, const Experiment *experiment);
+
+/* Waits for a compile that is under way, which the next command will find in the cache. */
+void builder_free(Builder *builder);
+
+#endif

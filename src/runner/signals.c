@@ -1,0 +1,26 @@
+#include "runner/signals.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stddef.h>
+
+static atomic_bool caught;
+
+static void note_signal(int number)
+{
+    (void)number;
+    atomic_store(&caught, true);
+}
+
+void signals_catch(void)
+{
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGUSR1, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGINT, &action, NULL);
+}
+
+bool signals_caught(void)
+{
+    return atomic_load_explicit(&caught, memory_order_relaxed);
+}

@@ -1,0 +1,136 @@
+#include "runner/writer.h"
+
+#include <math.h>
+
+enum { QUEUE_PARCELS = 16, QUEUE_BYTES = 8 << 20 };
+
+/* Parts start out young and age with the job, so that even a short job has something to show. */
+#define FIRST_SEAL_SECONDS 2.0
+
+struct Writer {
+    PartWriter *parts;
+    Desk *desk;
+    double started, seal_every;
+    pthread_t thread;
+    Monitor monitor; /* guards the rest */
+    Parcel *queue[QUEUE_PARCELS];
+    size_t first, count, bytes;
+    bool finishing, failed;
+};
+
+orr_status writer_submit(void *context, Parcel *parcel, Error *error)
+{
+    Writer *writer = context;
+    monitor_enter(&writer->monitor);
+    while (!writer->failed && (writer->count == QUEUE_PARCELS || writer->bytes > QUEUE_BYTES))
+        monitor_wait(&writer->monitor, INFINITY);
+    bool failed = writer->failed;
+    if (!failed) {
+        writer->queue[(writer->first + writer->count++) % QUEUE_PARCELS] = parcel;
+        writer->bytes += parcel_size(parcel);
+        monitor_notify(&writer->monitor);
+    }
+    monitor_leave(&writer->monitor);
+    if (!failed)
+        return ORR_OK;
+    parcel_free(parcel);
+    return error_set(error, ORR_SYSTEM, "the writer has failed");
+}
+
+/* Sets `parcel` to NULL if `until` came first. False when there will be no more. */
+static bool take_parcel(Writer *writer, double until, Parcel **parcel)
+{
+    monitor_enter(&writer->monitor);
+    while (writer->count == 0 && !writer->finishing && monitor_wait(&writer->monitor, until))
+        continue;
+    *parcel = NULL;
+    if (writer->count > 0) {
+        *parcel = writer->queue[writer->first];
+        writer->first = (writer->first + 1) % QUEUE_PARCELS;
+        writer->count--;
+        writer->bytes -= parcel_size(*parcel);
+        monitor_notify(&writer->monitor);
+    }
+    bool more = *parcel || !writer->finishing;
+    monitor_leave(&writer->monitor);
+    return more;
+}
+
+static double next_seal(const Writer *writer)
+{
+    double now = clock_seconds();
+    return now + fmin(fmax(now - writer->started, FIRST_SEAL_SECONDS), writer->seal_every);
+}
+
+static orr_status write_parcels(Writer *writer, Error *error)
+{
+    double seal_at = INFINITY;
+    for (Parcel *parcel; take_parcel(writer, seal_at, &parcel);) {
+        if (parcel) {
+            seal_at = fmin(seal_at, next_seal(writer));
+            desk_post(writer->desk, &(Figures){.bytes = parcel_size(parcel)});
+            TRY(part_writer_add(writer->parts, parcel, error));
+        }
+        if (clock_seconds() >= seal_at) {
+            TRY(part_writer_seal(writer->parts, error));
+            seal_at = INFINITY;
+        }
+    }
+    return part_writer_seal(writer->parts, error);
+}
+
+static void *writer_main(void *argument)
+{
+    Writer *writer = argument;
+    Error error;
+    orr_status status = write_parcels(writer, &error);
+    if (status != ORR_OK) {
+        /* The desk hears first, so that the cause is reported and not a worker's echo of it. */
+        desk_fail(writer->desk, status, &error);
+        monitor_enter(&writer->monitor);
+        writer->failed = true;
+        monitor_notify(&writer->monitor);
+        monitor_leave(&writer->monitor);
+    }
+    return NULL;
+}
+
+static void writer_free(Writer *writer)
+{
+    for (size_t i = 0; i < writer->count; i++)
+        parcel_free(writer->queue[(writer->first + i) % QUEUE_PARCELS]);
+    if (writer->parts)
+        part_writer_free(writer->parts);
+    monitor_free(&writer->monitor);
+    free(writer);
+}
+
+orr_status writer_start(const Experiment *experiment, const char *folder, const Origin *origin,
+                        double seal_every, Desk *desk, Writer **writer, Error *error)
+{
+    Writer *made = malloc(sizeof *made);
+    if (!made)
+        return error_no_memory(error);
+    *made = (Writer){.desk = desk, .started = clock_seconds(), .seal_every = seal_every};
+    monitor_init(&made->monitor);
+    orr_status status = part_writer_new(experiment, folder, origin, &made->parts, error);
+    if (status == ORR_OK)
+        status = thread_start(&made->thread, writer_main, made, error);
+    if (status == ORR_OK)
+        *writer = made;
+    else
+        writer_free(made);
+    return status;
+}
+
+void writer_finish(Writer *writer)
+{
+    if (!writer)
+        return;
+    monitor_enter(&writer->monitor);
+    writer->finishing = true;
+    monitor_notify(&writer->monitor);
+    monitor_leave(&writer->monitor);
+    pthread_join(writer->thread, NULL);
+    writer_free(writer);
+}

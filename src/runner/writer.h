@@ -1,0 +1,21 @@
+/* A rank's one writing thread, and the only one that calls HDF5 while tasks run. Its queue is
+ * short, so workers wait for a slow disk and memory does not grow with a log. */
+#ifndef ORRERY_RUNNER_WRITER_H
+#define ORRERY_RUNNER_WRITER_H
+
+#include "runner/desk.h"
+#include "store/part_writer.h"
+
+typedef struct Writer Writer;
+
+/* Nothing stays unsealed for longer than `seal_every` seconds. Faults go to the desk. */
+orr_status writer_start(const Experiment *experiment, const char *folder, const Origin *origin,
+                        double seal_every, Desk *desk, Writer **writer, Error *error);
+
+/* A ParcelHandler, whose context is the writer. */
+orr_status writer_submit(void *context, Parcel *parcel, Error *error);
+
+/* Writes and seals what is queued, and frees the writer. Accepts NULL. */
+void writer_finish(Writer *writer);
+
+#endif
