@@ -3,13 +3,15 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
+#include "base/utf8.h"
 #include "cli/units.h"
 #include "input/scalar.h"
 
 enum { MOST_COLUMNS = 16, SCREEN_WIDTH = 120, GAP = 2 };
 
-/* A heading and a cell for each point. A cell is NULL if memory ran out. */
+/* A heading and a cell for each point. */
 typedef struct Column {
     const char *cells[1 + REPORT_POINTS];
     int width;
@@ -26,10 +28,7 @@ typedef struct Sheet {
 
 static int text_width(const char *text)
 {
-    int characters = 0;
-    for (; text && *text; text++)
-        characters += (*text & 0xC0) != 0x80;
-    return characters;
+    return (int)utf8_count(text, strlen(text));
 }
 
 static const char *value_text(TypeKind type, Value value, char text[static SCALAR_TEXT_SIZE])
@@ -43,9 +42,12 @@ static const char *value_text(TypeKind type, Value value, char text[static SCALA
 /* False if it does not fit the screen and may be left out. */
 static bool add_column(Sheet *sheet, Column column, bool needed)
 {
-    for (uint32_t row = 0; row <= sheet->report->point_count; row++)
+    for (uint32_t row = 0; row <= sheet->report->point_count; row++) {
+        if (!column.cells[row]) /* memory ran out */
+            return false;
         if (text_width(column.cells[row]) > column.width)
             column.width = text_width(column.cells[row]);
+    }
     if (sheet->column_count == MOST_COLUMNS ||
         (!needed && sheet->width + GAP + column.width > SCREEN_WIDTH))
         return false;
@@ -72,10 +74,10 @@ static void add_runs(Sheet *sheet)
     Column column = {.cells = {"runs"}};
     for (uint32_t point = 0; point < sheet->report->point_count; point++) {
         const PointSummary *summary = &sheet->report->points[point];
-        column.cells[1 + point] =
-            summary->failed == 0 ? arena_format(&sheet->arena, "%" PRIu64, summary->ok)
-                                 : arena_format(&sheet->arena, "%" PRIu64 " of %" PRIu64,
-                                                summary->ok, summary->ok + summary->failed);
+        column.cells[1 + point] = summary->failed == 0
+                                      ? arena_format(&sheet->arena, "%" PRIu64, summary->ok)
+                                      : arena_format(&sheet->arena, "%" PRIu64 " of %" PRIu64,
+                                                     summary->ok, summary->ok + summary->failed);
     }
     add_column(sheet, column, true);
 }
@@ -101,7 +103,7 @@ static void print_sheet(const Sheet *sheet)
     for (uint32_t row = 0; row <= sheet->report->point_count; row++) {
         for (uint32_t i = 0; i < sheet->column_count; i++) {
             const char *cell = sheet->columns[i].cells[row];
-            printf("%*s%s", GAP + sheet->columns[i].width - text_width(cell), "", cell ? cell : "");
+            printf("%*s%s", GAP + sheet->columns[i].width - text_width(cell), "", cell);
         }
         putchar('\n');
     }

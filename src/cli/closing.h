@@ -4,7 +4,7 @@
 
 #include "store/merge.h"
 
-/* On standard output. With no memory for it, the table is left out: the files hold it all. */
+/* On standard output. What there is no room or memory for is left out: the files hold it all. */
 void closing_print(const Experiment *experiment, const MergeReport *report, const char *folder,
                    double seconds);
 

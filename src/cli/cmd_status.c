@@ -28,7 +28,8 @@ static orr_status survey(const char *folder, Census *census, bool *adaptive, Err
     TRY(standing_experiment(folder, &experiment, error));
     *adaptive = experiment->adaptive;
     Inventory *inventory;
-    orr_status status = inventory_survey(experiment, folder, (Warner){warn}, &inventory, error);
+    orr_status status =
+        inventory_survey(experiment, folder, (Warner){warn, NULL}, &inventory, error);
     if (status == ORR_OK) {
         status = inventory_census(inventory, census, error);
         inventory_free(inventory);

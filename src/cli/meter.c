@@ -63,7 +63,8 @@ static void describe(Buffer *line, const Meter *meter, const Progress *progress)
 {
     char text[UNITS_TEXT_SIZE];
     if (progress->merging) {
-        buffer_format(line, "merging, %s of log so far", units_bytes(progress->figures.bytes, text));
+        buffer_format(line, "merging, %s of log so far",
+                      units_bytes(progress->figures.bytes, text));
         return;
     }
     if (meter->on_terminal)

@@ -1,6 +1,5 @@
 #include "cli/options.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 #include "base/nearest.h"
 #include "cli/help.h"
 #include "cli/report.h"
+#include "input/scalar.h"
 
 #define REFUSE(call, ...) ((call)->exit_code = report_usage(call, __VA_ARGS__), false)
 
@@ -40,28 +40,6 @@ static bool refuse_unknown(Call *call, const Option *options, size_t count, cons
     return REFUSE(call, "unknown option '%s'", name);
 }
 
-static bool read_number(const char *text, double *number)
-{
-    char *end;
-    *number = strtod(text, &end);
-    return end != text && *end == '\0' && isfinite(*number);
-}
-
-/* 1e6 is whole too. */
-static bool read_integer(const char *text, int64_t *integer)
-{
-    char *end;
-    errno = 0;
-    *integer = strtoll(text, &end, 10);
-    if (end != text && *end == '\0')
-        return errno == 0;
-    double number;
-    if (!read_number(text, &number) || number != floor(number) || fabs(number) >= 0x1p63)
-        return false;
-    *integer = (int64_t)number;
-    return true;
-}
-
 static bool refuse_value(Call *call, const Option *option, const char *kind, const char *text)
 {
     if (option->max == 0)
@@ -73,18 +51,22 @@ static bool refuse_value(Call *call, const Option *option, const char *kind, con
 
 static bool set_integer(Call *call, const Option *option, const char *text)
 {
-    if (read_integer(text, option->integer) && *option->integer >= option->min &&
-        (option->max == 0 || *option->integer <= option->max))
-        return true;
-    return refuse_value(call, option, "a whole number", text);
+    Value value;
+    if (scalar_parse(text, SCALAR_INT, &value) || value.i < option->min ||
+        (option->max != 0 && value.i > option->max))
+        return refuse_value(call, option, "a whole number", text);
+    *option->integer = value.i;
+    return true;
 }
 
 static bool set_number(Call *call, const Option *option, const char *text)
 {
-    if (read_number(text, option->number) && *option->number >= (double)option->min &&
-        (option->max == 0 || *option->number <= (double)option->max))
-        return true;
-    return refuse_value(call, option, "a number", text);
+    Value value;
+    if (scalar_parse(text, SCALAR_FLOAT, &value) || !isfinite(value.f) ||
+        value.f < (double)option->min || (option->max != 0 && value.f > (double)option->max))
+        return refuse_value(call, option, "a number", text);
+    *option->number = value.f;
+    return true;
 }
 
 static bool set_choice(Call *call, const Option *option, const char *text)

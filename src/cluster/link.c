@@ -197,7 +197,6 @@ static bool receive_from_other(Link *link, Message *message)
     return true;
 }
 
-
 bool link_receive(Link *link, Message *message)
 {
     if (link->broken)

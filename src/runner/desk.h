@@ -25,7 +25,7 @@ typedef struct Desk {
 
     Bell *bell;
     uint32_t threads;
-    Monitor monitor;         /* guards the rest */
+    Monitor monitor; /* guards the rest */
     Backlog backlog;
     uint64_t last_batch; /* tasks */
     double dealt_at, task_seconds;

@@ -9,7 +9,8 @@ static void *worker_main(void *argument)
 {
     Pool *pool = argument;
     Error error;
-    orr_status status = worker_run(&pool->orders, &pool->desk, pool->writer, pool->numbered++, &error);
+    orr_status status =
+        worker_run(&pool->orders, &pool->desk, pool->writer, pool->numbered++, &error);
     if (status != ORR_OK)
         desk_fail(&pool->desk, status, &error);
     return NULL;
@@ -33,7 +34,9 @@ void pool_start(Pool *pool, const Orders *orders, const Origin *origin, uint32_t
 {
     *pool = (Pool){.orders = *orders};
     Error error;
-    orr_status status = desk_init(&pool->desk, threads, bell) ? start_threads(pool, origin, threads, &error) : error_no_memory(&error);
+    orr_status status = desk_init(&pool->desk, threads, bell)
+                            ? start_threads(pool, origin, threads, &error)
+                            : error_no_memory(&error);
     if (status != ORR_OK)
         desk_fail(&pool->desk, status, &error);
 }

@@ -232,9 +232,11 @@ static orr_status worker_loop(Worker *worker)
     }
 }
 
-orr_status worker_run(const Orders *orders, Desk *desk, Writer *writer, uint32_t number, Error *error)
+orr_status worker_run(const Orders *orders, Desk *desk, Writer *writer, uint32_t number,
+                      Error *error)
 {
-    Worker worker = {.orders = orders, .desk = desk, .number = number, .flush_at = INFINITY, .error = error};
+    Worker worker = {
+        .orders = orders, .desk = desk, .number = number, .flush_at = INFINITY, .error = error};
     worker.params = calloc(orders->experiment->model->param_count + 1, sizeof(Value));
     if (!worker.params)
         return error_no_memory(error);

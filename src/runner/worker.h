@@ -15,6 +15,7 @@ typedef struct Orders {
 
 /* Returns once the desk has stopped and the writer has been given all that was done. Workers are
  * numbered from 0. */
-orr_status worker_run(const Orders *orders, Desk *desk, Writer *writer, uint32_t number, Error *error);
+orr_status worker_run(const Orders *orders, Desk *desk, Writer *writer, uint32_t number,
+                      Error *error);
 
 #endif

@@ -1,0 +1,142 @@
+"""Stops and kills cost only the work in flight, and never change the output."""
+
+import itertools
+import os
+import random
+import signal
+import time
+
+import pytest
+
+from harness import assert_same_output, finish, read_results
+from sweeps import (BRISK, ENDLESS, TOWN, kill, ranks_of, read_status, tasks_done, wait_for,
+                    write_job)
+
+CHECKPOINT = "parts/checkpoint-*.h5"
+
+
+@pytest.mark.threaded
+def test_every_attempt_makes_progress_however_small_the_limit(orrery):
+    job = write_job(orrery, replicates=2, metrics=True, set={"length": 900})
+    orrery("sweep", job, "-o", "clean")
+    layouts = itertools.chain([(None, 1), (2, 1)], itertools.cycle([(None, 3), (None, 1)]))
+    for attempts, (ranks, threads) in enumerate(layouts):
+        assert attempts < 100
+        done = orrery("sweep", job, "-o", "out", "--time-limit", 0, "--threads", threads,
+                      ranks=ranks, env=BRISK, status=(0, 75))
+        if done.returncode == 0:
+            break
+        assert done.stderr.count("at the time limit") == 1
+        if attempts == 0:
+            status = read_status(orrery, "out")
+            assert (status["done"], status["checkpointed"], status["left"]) == ("0", "1", "2")
+    assert attempts > 4
+    clean, out = orrery.folder / "clean", orrery.folder / "out"
+    assert_same_output(clean, out)
+    assert (clean / "metrics.json").read_bytes() == (out / "metrics.json").read_bytes()
+    assert tasks_done(out) == 4
+    assert not (out / "parts").exists()
+
+
+@pytest.mark.threaded
+@pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGTERM, signal.SIGINT])
+def test_a_signal_checkpoints(orrery, number):
+    out = orrery.folder / "out"
+    process = orrery.start("sweep", write_job(orrery, replicates=3), *ENDLESS, "-o", out,
+                           "--threads", 4, "--checkpoint-every", 0.05)
+    assert wait_for(process, out, CHECKPOINT)
+    assert read_status(orrery, out)["state"] == "running"
+    for _ in range(2):
+        process.send_signal(number)
+    assert "by a signal" in finish(process, status=75).stderr
+    status = read_status(orrery, out)
+    assert status["state"].startswith("stopped") and int(status["checkpointed"]) >= 1
+
+
+@pytest.mark.parametrize("target", ["mpirun", 0, 2])
+def test_a_signal_to_one_rank_stops_them_all(orrery, target):
+    out = orrery.folder / "out"
+    process = orrery.start("sweep", write_job(orrery, replicates=3), *ENDLESS, "-o", out,
+                           "--threads", 1, "--checkpoint-every", 0.05, ranks=3, env=BRISK)
+    assert wait_for(process, out, CHECKPOINT)
+    os.kill(process.pid if target == "mpirun" else ranks_of(process)[target], signal.SIGUSR1)
+    assert finish(process, status=75).stderr.count("the same command resumes") == 1
+
+
+def test_a_killed_rank_ends_the_job(orrery):
+    out = orrery.folder / "out"
+    process = orrery.start("sweep", write_job(orrery, replicates=3), *ENDLESS, "-o", out,
+                           "--checkpoint-every", 0.05, ranks=2, env=BRISK)
+    assert wait_for(process, out, CHECKPOINT)
+    kill(ranks_of(process)[1:])
+    assert finish(process, status=None).returncode != 0
+    assert read_status(orrery, out)["state"].startswith("stopped")
+
+
+def test_a_second_writer_is_refused(orrery):
+    out = orrery.folder / "out"
+    command = ("run", orrery.write("town.yaml", TOWN), *ENDLESS, "-o", out)
+    process = orrery.start(*command, "--checkpoint-every", 0.05)
+    assert wait_for(process, out, CHECKPOINT)
+    orrery(*command, status=2)
+    orrery(*command, "--force", status=2)
+    orrery("merge", out, status=2)
+    assert process.poll() is None
+
+
+def test_auto_moves_a_run_to_native_code_midway(orrery):
+    """With a cache of its own, the run can only have started on the interpreter."""
+    cache = orrery.folder / "cache"
+    scenario = orrery.write("town.yaml", TOWN)
+    process = orrery.start("run", scenario, *ENDLESS, "--backend", "auto",
+                           env={"XDG_CACHE_HOME": cache})
+    assert wait_for(process, cache, "**/*.so")
+    time.sleep(0.3)
+    process.terminate()
+    assert "warning" not in finish(process, status=75).stderr
+
+
+def test_auto_says_when_there_is_no_compiler(orrery):
+    bare = {"PATH": "", "CC": "no-such-compiler", "XDG_CACHE_HOME": orrery.folder / "cache"}
+    process = orrery.start("run", orrery.write("town.yaml", TOWN), *ENDLESS, "--backend", "auto",
+                           "--quiet", env=bare)
+    assert "using the interpreter" in process.stderr.readline()
+    process.terminate()
+    finish(process, status=75)
+
+
+def kill_an_attempt(orrery, job, out, dice):
+    """Gives the stage at which it was killed, or None if it finished first."""
+    ranks = dice.choice([None] * 8 + [2, 3])
+    process = orrery.start("sweep", job, "-o", out, "--threads", dice.randint(1, 3),
+                           "--checkpoint-every", 0.01, "--backend", "vm", ranks=ranks, env=BRISK)
+    stage, sign, delay = dice.choice([("start", "*", 0.02), ("run", "parts/*tmp*", 0.1),
+                                      ("run", "parts/*tmp*", 0.02),
+                                      ("merge", "*canonical*", 0.02)])
+    wait_for(process, out, sign)
+    time.sleep(dice.uniform(0, delay))
+    if ranks:
+        pids = ranks_of(process)
+        kill(dice.sample(pids, dice.randint(1, len(pids))) if pids else [])
+    else:
+        process.kill()
+    return stage if finish(process, status=None).returncode != 0 else None
+
+
+def test_thirty_kills(orrery):
+    job = write_job(orrery, replicates=6, sweep={"grid": {"length": [20, 2500, 100]}})
+    orrery("sweep", job, "-o", "clean")
+    dice = random.Random(5)
+    kills = []
+    for folder in itertools.count():
+        assert folder < 100
+        out = orrery.folder / f"out{folder}"
+        while len(kills) < 30 and not (out / "canonical.h5").exists():
+            kills += filter(None, [kill_an_attempt(orrery, job, out, dice)])
+        orrery("sweep", job, "-o", out)
+        assert_same_output(orrery.folder / "clean", out)
+        assert tasks_done(out) == 2 * len(read_results(out))
+        assert not (out / "parts").exists()
+        if len(kills) == 30:
+            break
+    assert set(kills) == {"start", "run", "merge"}
