@@ -27,7 +27,7 @@ orr_status writer_submit(void *context, Parcel *parcel, Error *error)
     bool failed = writer->failed;
     if (!failed) {
         writer->queue[(writer->first + writer->count++) % QUEUE_PARCELS] = parcel;
-        writer->bytes += parcel_size(parcel);
+        writer->bytes += parcel_memory(parcel);
         monitor_notify(&writer->monitor);
     }
     monitor_leave(&writer->monitor);
@@ -48,7 +48,7 @@ static bool take_parcel(Writer *writer, double until, Parcel **parcel)
         *parcel = writer->queue[writer->first];
         writer->first = (writer->first + 1) % QUEUE_PARCELS;
         writer->count--;
-        writer->bytes -= parcel_size(*parcel);
+        writer->bytes -= parcel_memory(*parcel);
         monitor_notify(&writer->monitor);
     }
     bool more = *parcel || !writer->finishing;
@@ -99,8 +99,7 @@ static void writer_free(Writer *writer)
 {
     for (size_t i = 0; i < writer->count; i++)
         parcel_free(writer->queue[(writer->first + i) % QUEUE_PARCELS]);
-    if (writer->parts)
-        part_writer_free(writer->parts);
+    part_writer_free(writer->parts);
     monitor_free(&writer->monitor);
     free(writer);
 }

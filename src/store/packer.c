@@ -45,6 +45,11 @@ size_t parcel_size(const Parcel *parcel)
     return parcel->bytes.size;
 }
 
+size_t parcel_memory(const Parcel *parcel)
+{
+    return parcel->bytes.size + parcel->checkpoint.size;
+}
+
 orr_status packer_new(const Experiment *experiment, const char *folder, ParcelHandler handler,
                       void *context, Packer **packer, Error *error)
 {

@@ -17,6 +17,8 @@ typedef orr_status (*ParcelHandler)(void *context, Parcel *parcel, Error *error)
 void parcel_free(Parcel *parcel);
 /* The bytes that it will add to a part. */
 size_t parcel_size(const Parcel *parcel);
+/* Those and its checkpoint's. */
+size_t parcel_memory(const Parcel *parcel);
 
 orr_status packer_new(const Experiment *experiment, const char *folder, ParcelHandler handler,
                       void *context, Packer **packer, Error *error);
