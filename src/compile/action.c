@@ -70,6 +70,7 @@ static orr_status check_for(Checker *c, const YamlNode *node, Action *action)
     Statement loop;
     Collection *collection;
     TRY(node_expect(header, YAML_SCALAR, "'for'", c->error));
+    TRY(checker_count_text(c, header));
     TRY(parse_loop(header, &c->scratch, &loop, c->error));
     TRY(TREE_NEW(c, collection, 1));
     TRY(check_collection(c, loop.value, "'for'", collection));

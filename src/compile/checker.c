@@ -91,6 +91,15 @@ orr_status checker_count_node(Checker *c, Position at)
     return refuse(c, at, "the scenario's code is past the limit of %d operations", TREE_MAX_NODES);
 }
 
+orr_status checker_count_text(Checker *c, const YamlNode *code)
+{
+    c->code_bytes += strlen(code->text);
+    if (c->code_bytes <= CODE_MAX_BYTES)
+        return ORR_OK;
+    return refuse(c, code->at, "the scenario's expressions are past the limit of %d MiB in all",
+                  CODE_MAX_BYTES >> 20);
+}
+
 orr_status read_label(Checker *c, const YamlNode *node, const char *what, const char **label)
 {
     if (node->kind != YAML_SCALAR || !node->text[0])
@@ -160,9 +169,9 @@ static const char *suggest_machine(const Checker *c, Suggestion *suggestion)
 
 orr_status read_machine(Checker *c, const YamlNode *node, uint32_t *machine)
 {
-    TRY(node_expect(node, YAML_SCALAR, "a machine's name", c->error));
     if (find_machine(c, node->text, machine))
         return ORR_OK;
+    TRY(node_expect(node, YAML_SCALAR, "a machine's name", c->error));
     Suggestion suggestion = {.typed = node->text};
     return refuse(c, node->at, "unknown machine '%s'%s", node->text,
                   suggest_machine(c, &suggestion));

@@ -21,9 +21,12 @@
 
 enum {
     NAME_MAX_BYTES = 200,
-    LOCALS_MAX = 2000,       /* in scope at once */
-    PAYLOAD_MAX = 255,       /* values in one message */
-    TREE_MAX_NODES = 5000000 /* handlers count once for each machine that sends to them */
+    LOCALS_MAX = 1000, /* in scope at once */
+    PAYLOAD_MAX = 255,
+    /* These two count code each time that it is checked: once for each alias of it, and a handler
+     * once for each machine that sends to it. */
+    TREE_MAX_NODES = 2000000,
+    CODE_MAX_BYTES = 16 << 20
 };
 
 #define NO_INDEX UINT32_MAX
@@ -103,7 +106,7 @@ typedef struct Checker {
     Arena scratch; /* the document and the tree: all that the model does not keep */
     Names names;
     Tree tree;
-    size_t node_count;
+    size_t node_count, code_bytes;
 
     /* The tables of the model and the tree, while they may still be written. */
     Param *params;
@@ -160,8 +163,9 @@ orr_status checker_warn(Checker *c, Position at, const char *format, ...) PRINTF
 orr_status checker_keep(Checker *c, const char *text, const char **kept);
 /* Refuses one more of `things` when `count` of them are all that a schema can number. */
 orr_status checker_room(Checker *c, size_t count, const char *things, Position at);
-/* Counts a node of the tree against TREE_MAX_NODES. */
+/* These count against TREE_MAX_NODES and CODE_MAX_BYTES. */
 orr_status checker_count_node(Checker *c, Position at);
+orr_status checker_count_text(Checker *c, const YamlNode *code);
 /* A name that only messages and output files show. It is kept in the model. */
 orr_status read_label(Checker *c, const YamlNode *node, const char *what, const char **label);
 /* A name that expressions use. It is kept in the model. */

@@ -27,7 +27,7 @@ static orr_status check_unary(Checker *c, const Syntax *syntax, const Expr **res
         return ORR_OK;
     const Expr *operand = *result;
     expr = (Expr){EXPR_NEGATE, operand->type, syntax->at, .args = {operand}};
-    if (operand->kind == EXPR_LITERAL) {
+    if (operand->kind == EXPR_LITERAL && operand->value.i != INT64_MIN) {
         bool is_float = operand->type.kind == TYPE_FLOAT;
         Value value =
             is_float ? value_of_float(-operand->value.f) : (Value){.i = -operand->value.i};
@@ -141,11 +141,12 @@ orr_status check_as(Checker *c, const Syntax *syntax, Type type, const char *wha
 
 orr_status read_syntax(Checker *c, const YamlNode *node, const char *what, const Syntax **syntax)
 {
-    if (node->kind != YAML_SCALAR || node_is_empty(node))
+    if (!node->text[0])
         return refuse(c, node->at, "%s must be an expression, but this is %s", what,
                       node->kind == YAML_SCALAR ? "empty"
                       : node->kind == YAML_LIST ? "a list"
                                                 : "a map");
+    TRY(checker_count_text(c, node));
     return parse_expression(node, &c->scratch, syntax, c->error);
 }
 

@@ -62,25 +62,37 @@ orr_status read_edge_file(Checker *c, const YamlNode *path, Topology *topology)
 }
 
 /* Another letter case will do, as in a header, unless it fits two states. */
+static uint32_t find_state(const Checker *c, uint32_t machine, const char *text)
+{
+    const Symbol *exact = names_find(&c->names, SPACE_MEMBER, machine, text);
+    if (exact && exact->meaning == MEANS_STATE_NAME)
+        return exact->index;
+    const Machine *owner = &c->machines[machine];
+    uint32_t found = NO_INDEX, fits = 0;
+    for (uint32_t state = owner->first_state; state < owner->first_state + owner->state_count;
+         state++) {
+        if (strcasecmp(text, c->states.items[state].name) == 0) {
+            found = state;
+            fits++;
+        }
+    }
+    return fits == 1 ? found : NO_INDEX;
+}
+
 static orr_status read_state(Checker *c, Table *table, size_t column, uint32_t machine,
                              Value *value)
 {
     const char *text = table_text(table, column);
-    const Symbol *known = names_find(&c->names, SPACE_MEMBER, machine, text);
-    if (known && known->meaning == MEANS_STATE_NAME) {
-        value->i = known->index;
+    const Symbol *seen = names_find(&c->names, SPACE_SPELLING, machine, text);
+    Symbol spelling = {SPACE_SPELLING, machine,
+                       .index = seen ? seen->index : find_state(c, machine, text)};
+    value->i = spelling.index;
+    if (seen)
         return ORR_OK;
-    }
-    const Machine *owner = &c->machines[machine];
-    uint32_t end = owner->first_state + owner->state_count, fits = 0;
-    for (uint32_t state = owner->first_state; state < end; state++) {
-        if (strcasecmp(text, c->states.items[state].name) == 0) {
-            value->i = state;
-            fits++;
-        }
-    }
-    return fits == 1 ? ORR_OK
-                     : refuse_unknown_state(c, machine, text, table_position(table, column));
+    if (spelling.index == NO_INDEX)
+        return refuse_unknown_state(c, machine, text, table_position(table, column));
+    TRY(checker_keep(c, text, &spelling.name));
+    return names_add(&c->names, spelling, c->error);
 }
 
 static orr_status read_cell(Checker *c, Table *table, size_t column, uint32_t machine,

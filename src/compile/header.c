@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/utf8.h"
+
 enum { DEFAULT_LIMIT = 100000000, DEFAULT_LOOP_DEPTH = 10, DEFAULT_CASCADE_DEPTH = 1000 };
 
 static orr_status add_setting(Checker *c, const Expr *value, Setting setting, SettingId *id)
@@ -43,7 +45,7 @@ static orr_status read_titles(Checker *c, const YamlNode *root)
     const char *file = slash ? slash + 1 : path, *dot = strrchr(file, '.');
     size_t length = dot && dot > file ? (size_t)(dot - file) : strlen(file);
     c->model->description = "";
-    c->model->name = arena_text(&c->model->arena, file, length);
+    c->model->name = utf8_is_valid(file) ? arena_text(&c->model->arena, file, length) : "scenario";
     if (!c->model->name)
         return error_no_memory(c->error);
     TRY(read_text(c, node_get(root, "name"), "'name'", &c->model->name));
@@ -182,6 +184,8 @@ orr_status check_header(Checker *c, const YamlNode *root, const CompileOptions *
         "name",     "description", "params",  "turns",  "seed", "stop_when", "scheduling",
         "messages", "machines",    "observe", "limits", "x-",   NULL};
     int64_t seed = 1;
+    if (node_get(root, "scenario") && !node_get(root, "machines"))
+        return refuse(c, root->at, "this is a job, not a scenario; run it with 'orrery sweep'");
     TRY(check_scheduling_keys(c, root, "a scenario", KEYS));
     TRY(read_titles(c, root));
     TRY(checker_declare(c, (Symbol){SPACE_GLOBAL, 0, "turn", .meaning = MEANS_TURN}));

@@ -157,11 +157,12 @@ static bool starts_number(const char *text, TokenKind previous)
     return is_digit(text[1]) || (!owned && is_letter(text + 1));
 }
 
-orr_status token_next(Token *token, const YamlNode *node, Error *error)
+orr_status token_next(Token *token, YamlNode *rest, Error *error)
 {
     TokenKind previous = token->kind;
-    const char *text = skip_spaces(token->text + token->length);
-    *token = (Token){.text = text, .at = node_position(node, (size_t)(text - node->text))};
+    const char *text = skip_spaces(rest->text + token->length);
+    *rest = node_rest(rest, (size_t)(text - rest->text));
+    *token = (Token){.text = text, .at = rest->at};
     if (starts_number(text, previous)) {
         token->kind = TOKEN_NUMBER;
         token->length = number_length(text);

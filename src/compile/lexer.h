@@ -54,8 +54,8 @@ typedef struct Token {
     Position at;
 } Token;
 
-/* The token that follows `*token` in the scalar `node`. Start from {.text = node->text}. */
-orr_status token_next(Token *token, const YamlNode *node, Error *error);
+/* Moves `token`, zeroed at first, to the next. `rest` is the scalar from the token's start on. */
+orr_status token_next(Token *token, YamlNode *rest, Error *error);
 
 /* Of a word or a sign. */
 const char *token_spelling(TokenKind kind);

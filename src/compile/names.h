@@ -10,9 +10,10 @@ typedef enum Space {
     SPACE_GLOBAL, /* params, machines and `turn` */
     SPACE_MEMBER, /* what an entity of the machine `owner` has */
     SPACE_MESSAGE,
-    SPACE_PAYLOAD, /* of the message `owner` */
-    SPACE_INBOX,   /* the messages that the machine `owner` accepts */
-    SPACE_ROUTE,   /* the messages that pass between the pair of machines `owner` */
+    SPACE_PAYLOAD,  /* of the message `owner` */
+    SPACE_INBOX,    /* the messages that the machine `owner` accepts */
+    SPACE_ROUTE,    /* the messages that pass between the pair of machines `owner` */
+    SPACE_SPELLING, /* a state of the machine `owner`, as a CSV file has spelt it */
     SPACE_TALLY,
     SPACE_RESULTS_COLUMN,
     SPACE_SUMMARY_COLUMN

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define LEAST_INT_DIGITS "9223372036854775808"
+
 typedef enum Level {
     LEVEL_NONE,
     LEVEL_OR,
@@ -27,7 +29,7 @@ static const Level INFIX_LEVELS[TOKEN_KIND_COUNT] = {
 };
 
 typedef struct Parser {
-    const YamlNode *node;
+    YamlNode rest;
     Token token; /* the next one to be used */
     uint32_t depth;
     Arena *arena;
@@ -39,7 +41,7 @@ static orr_status parse_operators(Parser *parser, Level least, Syntax **result);
 
 static orr_status advance(Parser *parser)
 {
-    return token_next(&parser->token, parser->node, parser->error);
+    return token_next(&parser->token, &parser->rest, parser->error);
 }
 
 static const char *advice_for(TokenKind kind)
@@ -206,6 +208,14 @@ static orr_status parse_postfix(Parser *parser, Syntax **result)
     }
 }
 
+/* The least int is the only one whose digits are too many without their sign. */
+static orr_status parse_least_int(Parser *parser, Syntax *minus)
+{
+    *minus = (Syntax){SYNTAX_LITERAL, minus->at, .value.i = INT64_MIN, .height = 1};
+    TRY(advance(parser));
+    return parser->token.kind == TOKEN_POWER ? unexpected(parser, "parentheses") : ORR_OK;
+}
+
 static orr_status parse_prefix(Parser *parser, Level least, Syntax **result)
 {
     TokenKind sign = parser->token.kind;
@@ -213,6 +223,9 @@ static orr_status parse_prefix(Parser *parser, Level least, Syntax **result)
     if (!negates && sign != TOKEN_MINUS && sign != TOKEN_PLUS)
         return parse_postfix(parser, result);
     TRY(take(parser, SYNTAX_UNARY, result));
+    if (sign == TOKEN_MINUS && parser->token.length == (int)strlen(LEAST_INT_DIGITS) &&
+        strncmp(parser->token.text, LEAST_INT_DIGITS, strlen(LEAST_INT_DIGITS)) == 0)
+        return parse_least_int(parser, *result);
     return parse_child(parser, negates ? LEVEL_NOT : LEVEL_UNARY, *result);
 }
 
@@ -264,7 +277,7 @@ static orr_status parse_conditional(Parser *parser, Syntax **result)
 
 static orr_status parser_start(Parser *parser, const YamlNode *node, Arena *arena, Error *error)
 {
-    *parser = (Parser){.node = node, .token.text = node->text, .arena = arena, .error = error};
+    *parser = (Parser){.rest = *node, .arena = arena, .error = error};
     if (strlen(node->text) > EXPRESSION_MAX_BYTES)
         return error_at(error, node->at,
                         "this expression is too long or too deep: the limits are %d bytes and a "

@@ -225,6 +225,7 @@ orr_status expect_countable(Checker *c, const Symbol *member, Position at)
 orr_status check_statement(Checker *c, const YamlNode *node, Block *block)
 {
     Statement statement;
+    TRY(checker_count_text(c, node));
     TRY(parse_statement(node, &c->scratch, &statement, c->error));
     const Syntax *target = statement.target;
     Local *local = target && target->kind == SYNTAX_NAME ? local_find(c, target->name) : NULL;

@@ -27,7 +27,7 @@ struct YamlNode {
     bool in_flow;    /* it lies inside {...} or [...] */
     Position at;
     const char *text;         /* a scalar's, with no NUL inside; "" for a list or a map */
-    const char *written;      /* where a scalar starts in the source, for node_position */
+    const char *written;      /* where a scalar starts in the source, for node_rest */
     const YamlEntry *entries; /* in the file's order; a merged key stands where it first came */
     size_t count;             /* of entries; 0 for a scalar */
 };
@@ -40,8 +40,8 @@ orr_status document_parse(const Source *source, Arena *arena, const YamlNode **r
 /* No value at all, `~` or `null`. It serves as an empty map or list. */
 bool node_is_empty(const YamlNode *node);
 
-/* Where byte `offset` of a scalar's text stands in the file. */
-Position node_position(const YamlNode *node, size_t offset);
+/* A scalar from byte `offset` of its text on, with the position of that byte. It costs `offset`. */
+YamlNode node_rest(const YamlNode *node, size_t offset);
 
 /* The value under `key`, by a linear search. NULL if there is none, or `map` is NULL or no map. */
 const YamlNode *node_get(const YamlNode *map, const char *key);

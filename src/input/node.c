@@ -30,7 +30,7 @@ static const char *step_over(const char *written, Position *at)
 
 /* Folding and quoting only add characters or change blanks, so the text's other characters are
  * found in the source in order. One that an escape made is not, and the search gives up. */
-Position node_position(const YamlNode *node, size_t offset)
+YamlNode node_rest(const YamlNode *node, size_t offset)
 {
     enum { MOST_SKIPPED = 256 };
     Position at = node->at;
@@ -42,14 +42,14 @@ Position node_position(const YamlNode *node, size_t offset)
             continue;
         for (int skipped = 0; *written != node->text[i] && !is_blank(node->text[i]); skipped++) {
             if (!*written || skipped == MOST_SKIPPED)
-                return node->at;
+                return (YamlNode){.at = node->at, .text = node->text + offset, .written = ""};
             written = step_over(written, &at);
         }
         if (i == offset || !*written)
             break;
         written = step_over(written, &at);
     }
-    return at;
+    return (YamlNode){.at = at, .text = node->text + offset, .written = written};
 }
 
 const YamlNode *node_get(const YamlNode *map, const char *key)

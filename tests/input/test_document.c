@@ -86,7 +86,7 @@ static const struct {
 START_TEST(a_character_of_a_scalar_is_found_in_the_file)
 {
     const YamlNode *node = node_get(parse(PLACES[_i].text), "k");
-    Position at = node_position(node, strcspn(node->text, "Z"));
+    Position at = node_rest(node, strcspn(node->text, "Z")).at;
     ck_assert_uint_eq(at.line, PLACES[_i].line);
     ck_assert_uint_eq(at.column, PLACES[_i].column);
 }
