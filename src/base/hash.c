@@ -2,6 +2,10 @@
 
 #include <string.h>
 #include <xxhash.h>
+/* The same hashes with the widest vectors that the CPU has: a log is 37 bytes a row. */
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
 
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
 {

@@ -1,6 +1,7 @@
 /* A chunk is one zlib stream, but each plane is deflated by itself. Most planes of a log hold one
  * byte throughout (the high bytes of ids and turns, unused columns), and those are never gathered
- * or compressed: their few deflated bytes are kept from the first time. */
+ * or compressed: their few deflated bytes are kept from the first time. Others are noise (the low
+ * bytes of random ids), which costs the compressor most and gains least, so they are stored. */
 #include "store/chunk.h"
 
 #include <isa-l/igzip_lib.h>
@@ -8,6 +9,17 @@
 #include <string.h>
 
 enum { ADLER_MODULUS = 65521, DEFLATED_PLANE_MAX = CHUNK_ROWS + 1024 };
+
+/* A plane is noise if it deflates to more than this. It is then tried again only now and then. */
+enum { NOISE_BYTES = CHUNK_ROWS * 6 / 10, NOISE_SKIPS = 31 };
+
+static const uint8_t ZLIB_HEADER[] = {0x78, 0x01};
+static const uint8_t LAST_BLOCK[] = {0x01, 0x00, 0x00, 0xff, 0xff}; /* stored, and empty */
+/* CHUNK_ROWS zeros as zlib deflates them, with a full flush. */
+static const uint8_t ZERO_PLANE[] = {0xec, 0xc1, 0x31, 0x01, 0x00, 0x00, 0x00, 0xc2, 0xa0, 0xf5,
+                                     0x4f, 0x6d, 0x0c, 0x1f, 0xa0, 0x00, 0x00, 0x00, 0x00, 0x00,
+                                     0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00,
+                                     0x80, 0xb7, 0x01, 0x00, 0x00, 0xff, 0xff};
 
 struct Deflater {
     struct isal_zstream stream;
@@ -46,9 +58,26 @@ static void deflate_alone(Deflater *deflater, const uint8_t *plane, Buffer *out)
     buffer_put(out, deflater->deflated, stream->total_out);
 }
 
-static void put_plane(Deflater *deflater, const uint8_t *plane, Buffer *chunk)
+/* A block's header is its type, its length and that length's complement. */
+static void store_alone(const uint8_t *plane, Buffer *out)
 {
-    deflate_alone(deflater, plane, chunk);
+    const uint16_t lengths[] = {CHUNK_ROWS, UINT16_MAX - CHUNK_ROWS};
+    buffer_put(out, "", 1);
+    buffer_put(out, lengths, sizeof lengths);
+    buffer_put(out, plane, CHUNK_ROWS);
+}
+
+static void put_varying(Deflater *deflater, const uint8_t *plane, uint8_t *skips, Buffer *chunk)
+{
+    size_t start = chunk->size;
+    if (skips && *skips > 0) {
+        store_alone(plane, chunk);
+        --*skips;
+    } else {
+        deflate_alone(deflater, plane, chunk);
+        if (skips && chunk->size - start > NOISE_BYTES)
+            *skips = NOISE_SKIPS;
+    }
     deflater->adler = isal_adler32(deflater->adler, plane, CHUNK_ROWS);
 }
 
@@ -64,7 +93,9 @@ static uint32_t adler_of_constant(uint32_t adler, uint64_t byte)
 static void put_constant(Deflater *deflater, uint8_t byte, Buffer *chunk)
 {
     Buffer *known = &deflater->constant[byte];
-    if (known->size == 0) {
+    if (known->size == 0 && byte == 0) {
+        buffer_put(known, ZERO_PLANE, sizeof ZERO_PLANE);
+    } else if (known->size == 0) {
         memset(deflater->plane, byte, CHUNK_ROWS);
         deflate_alone(deflater, deflater->plane, known);
     }
@@ -73,25 +104,26 @@ static void put_constant(Deflater *deflater, uint8_t byte, Buffer *chunk)
     deflater->adler = adler_of_constant(deflater->adler, byte);
 }
 
-static void put_any_plane(Deflater *deflater, const uint8_t *plane, Buffer *chunk)
+static void put_plane(Deflater *deflater, Noise *noise, size_t byte, const uint8_t *plane,
+                      Buffer *chunk)
 {
+    uint8_t *skips = noise && byte < sizeof noise->skips ? &noise->skips[byte] : NULL;
     if (memcmp(plane, plane + 1, CHUNK_ROWS - 1) == 0)
         put_constant(deflater, plane[0], chunk);
     else
-        put_plane(deflater, plane, chunk);
+        put_varying(deflater, plane, skips, chunk);
 }
 
 static void begin_stream(Deflater *deflater, Buffer *chunk)
 {
-    buffer_put(chunk, "\x78\x01", 2);
+    buffer_put(chunk, ZLIB_HEADER, sizeof ZLIB_HEADER);
     deflater->adler = 1;
 }
 
-/* An empty last block, and the checksum. */
 static void end_stream(const Deflater *deflater, Buffer *chunk)
 {
     uint32_t big_endian = __builtin_bswap32(deflater->adler);
-    buffer_put(chunk, "\x01\x00\x00\xff\xff", 5);
+    buffer_put(chunk, LAST_BLOCK, sizeof LAST_BLOCK);
     buffer_put(chunk, &big_endian, sizeof big_endian);
 }
 
@@ -129,7 +161,8 @@ ALWAYS_INLINE void scatter(size_t width, const uint8_t *restrict planes, size_t 
             items[row * width + byte] = planes[byte * stride + row];
 }
 
-void chunk_encode(Deflater *deflater, const void *items, size_t width, size_t rows, Buffer *chunk)
+void chunk_encode(Deflater *deflater, Noise *noise, const void *items, size_t width, size_t rows,
+                  Buffer *chunk)
 {
     const uint8_t *bytes = items;
     uint8_t *plane = deflater->plane;
@@ -143,30 +176,72 @@ void chunk_encode(Deflater *deflater, const void *items, size_t width, size_t ro
         }
         FOR_WIDTH(width, gather, bytes + byte, rows, plane);
         memset(plane + rows, plane[rows - 1], CHUNK_ROWS - rows);
-        put_any_plane(deflater, plane, chunk);
+        put_plane(deflater, noise, byte, plane, chunk);
     }
     end_stream(deflater, chunk);
 }
 
-void chunk_deflate(Deflater *deflater, const uint8_t *planes, size_t width, Buffer *chunk)
+void chunk_deflate(Deflater *deflater, Noise *noise, const uint8_t *planes, size_t width,
+                   Buffer *chunk)
 {
     begin_stream(deflater, chunk);
     for (size_t byte = 0; byte < width; byte++)
-        put_any_plane(deflater, planes + byte * CHUNK_ROWS, chunk);
+        put_plane(deflater, noise, byte, planes + byte * CHUNK_ROWS, chunk);
     end_stream(deflater, chunk);
+}
+
+/* Gives ISA-L's status, or an error unless `out` was filled exactly. */
+static int inflate_exactly(const uint8_t *in, size_t in_size, uint8_t *out, size_t out_size,
+                           uint32_t wrapper)
+{
+    struct inflate_state state;
+    isal_inflate_init(&state);
+    state.crc_flag = wrapper;
+    state.next_in = (uint8_t *)in;
+    state.avail_in = (uint32_t)in_size;
+    state.next_out = out;
+    state.avail_out = (uint32_t)out_size;
+    int status = isal_inflate_stateless(&state);
+    return state.avail_out == 0 ? status : ISAL_INVALID_BLOCK;
+}
+
+static bool take_suffix(const uint8_t *bytes, size_t *size, const uint8_t *suffix, size_t length)
+{
+    bool found = *size >= length && memcmp(bytes + *size - length, suffix, length) == 0;
+    *size -= found ? length : 0;
+    return found;
+}
+
+/* An inflater is slowest on long runs, and would spend most of a log's time on the planes of zeros
+ * that end its chunks. In a chunk of ours they are known by sight. */
+static bool inflate_but_zeros(const uint8_t *chunk, size_t size, uint8_t *planes, size_t filled)
+{
+    uint32_t stored;
+    if (size < sizeof ZLIB_HEADER + sizeof stored ||
+        memcmp(chunk, ZLIB_HEADER, sizeof ZLIB_HEADER) != 0)
+        return false;
+    memcpy(&stored, chunk + size - sizeof stored, sizeof stored);
+    const uint8_t *blocks = chunk + sizeof ZLIB_HEADER;
+    size_t left = size - sizeof ZLIB_HEADER - sizeof stored, zero_planes = 0;
+    if (!take_suffix(blocks, &left, LAST_BLOCK, sizeof LAST_BLOCK))
+        return false;
+    for (; filled >= CHUNK_ROWS && take_suffix(blocks, &left, ZERO_PLANE, sizeof ZERO_PLANE);
+         filled -= CHUNK_ROWS)
+        zero_planes++;
+    if (inflate_exactly(blocks, left, planes, filled, ISAL_DEFLATE) != ISAL_END_INPUT)
+        return false;
+    memset(planes + filled, 0, zero_planes * CHUNK_ROWS);
+    uint32_t adler = isal_adler32(1, planes, filled);
+    while (zero_planes-- > 0)
+        adler = adler_of_constant(adler, 0);
+    return adler == __builtin_bswap32(stored);
 }
 
 bool chunk_inflate(const void *chunk, size_t size, uint8_t *planes, size_t planes_size)
 {
-    struct inflate_state state;
-    isal_inflate_init(&state);
-    state.crc_flag = ISAL_ZLIB;
-    state.next_in = (uint8_t *)chunk;
-    state.avail_in = (uint32_t)size;
-    state.next_out = planes;
-    state.avail_out = (uint32_t)planes_size;
-    return (size | planes_size) <= UINT32_MAX && isal_inflate_stateless(&state) == ISAL_DECOMP_OK &&
-           state.avail_out == 0;
+    return (size | planes_size) <= UINT32_MAX &&
+           (inflate_but_zeros(chunk, size, planes, planes_size) ||
+            inflate_exactly(chunk, size, planes, planes_size, ISAL_ZLIB) == ISAL_DECOMP_OK);
 }
 
 void chunk_unshuffle(const uint8_t *planes, size_t stride, size_t width, size_t rows, void *items)

@@ -14,9 +14,18 @@ typedef struct Deflater Deflater;
 Deflater *deflater_new(void);
 void deflater_free(Deflater *deflater);
 
-/* Each appends one chunk: of `rows` items (at least 1) padded with the last, or of whole planes. */
-void chunk_encode(Deflater *deflater, const void *items, size_t width, size_t rows, Buffer *chunk);
-void chunk_deflate(Deflater *deflater, const uint8_t *planes, size_t width, Buffer *chunk);
+/* What a column's earlier chunks showed: for each of its first planes, how many more times it will
+ * be stored as it is, because it hardly shrank. Zero it at first. */
+typedef struct Noise {
+    uint8_t skips[8];
+} Noise;
+
+/* Each appends one chunk: of `rows` items (at least 1) padded with the last, or of whole planes.
+ * With no `noise`, every plane is compressed. */
+void chunk_encode(Deflater *deflater, Noise *noise, const void *items, size_t width, size_t rows,
+                  Buffer *chunk);
+void chunk_deflate(Deflater *deflater, Noise *noise, const uint8_t *planes, size_t width,
+                   Buffer *chunk);
 
 /* False unless the bytes, which may be hostile, inflate to exactly `planes_size`. */
 bool chunk_inflate(const void *chunk, size_t size, uint8_t *planes, size_t planes_size);

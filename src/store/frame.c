@@ -31,22 +31,23 @@ static void end_chunk(Buffer *frame, size_t start)
         memcpy(frame->bytes + start - sizeof size, &size, sizeof size);
 }
 
-void frame_encode(Deflater *deflater, const LogBlock *block, Buffer *frame)
+void frame_encode(Framer *framer, const LogBlock *block, Buffer *frame)
 {
     for (size_t column = 0; column < FRAME_COLUMNS; column++) {
         size_t start = begin_chunk(frame);
         const char *items = (const char *)block + OFFSETS[column];
-        chunk_encode(deflater, items, width_of(column), block->count, frame);
+        chunk_encode(framer->deflater, &framer->noise[column], items, width_of(column),
+                     block->count, frame);
         end_chunk(frame, start);
     }
 }
 
-void frame_deflate(Deflater *deflater, const Planes *planes, Buffer *frame)
+void frame_deflate(Framer *framer, const Planes *planes, Buffer *frame)
 {
     const uint8_t *plane = (const uint8_t *)planes;
     for (size_t column = 0; column < FRAME_COLUMNS; column++) {
         size_t start = begin_chunk(frame);
-        chunk_deflate(deflater, plane, width_of(column), frame);
+        chunk_deflate(framer->deflater, &framer->noise[column], plane, width_of(column), frame);
         end_chunk(frame, start);
         plane += width_of(column) * CHUNK_ROWS;
     }

@@ -16,9 +16,15 @@ typedef struct Planes {
     uint8_t bytes[FRAME_PLANES][CHUNK_ROWS];
 } Planes;
 
+/* A thread's maker of frames. Zero it, and give it a deflater. */
+typedef struct Framer {
+    Deflater *deflater;
+    Noise noise[FRAME_COLUMNS];
+} Framer;
+
 /* Each appends a frame. The block is not empty. */
-void frame_encode(Deflater *deflater, const LogBlock *block, Buffer *frame);
-void frame_deflate(Deflater *deflater, const Planes *planes, Buffer *frame);
+void frame_encode(Framer *framer, const LogBlock *block, Buffer *frame);
+void frame_deflate(Framer *framer, const Planes *planes, Buffer *frame);
 
 /* The next column's chunk. */
 const void *frame_next_chunk(Reader *frame, size_t *size);

@@ -13,7 +13,7 @@ struct Packer {
     Path folder;
     ParcelHandler handler;
     void *context;
-    Deflater *deflater;
+    Framer framer;
 
     LogMark log; /* of the task in hand */
     bool has_checkpoint;
@@ -59,9 +59,9 @@ orr_status packer_new(const Experiment *experiment, const char *folder, ParcelHa
     made->experiment = experiment;
     made->handler = handler;
     made->context = context;
-    made->deflater = deflater_new();
-    orr_status status =
-        made->deflater ? path_format(&made->folder, error, "%s", folder) : error_no_memory(error);
+    made->framer.deflater = deflater_new();
+    orr_status status = made->framer.deflater ? path_format(&made->folder, error, "%s", folder)
+                                              : error_no_memory(error);
     if (status != ORR_OK) {
         packer_free(made);
         *packer = NULL;
@@ -73,7 +73,7 @@ void packer_free(Packer *packer)
 {
     if (!packer)
         return;
-    deflater_free(packer->deflater);
+    deflater_free(packer->framer.deflater);
     parcel_clear(&packer->parcel);
     buffer_free(&packer->records);
     free(packer);
@@ -84,7 +84,7 @@ static Extent add_frame(Packer *packer, const LogBlock *block)
     Buffer *bytes = &packer->parcel.bytes;
     size_t start = bytes->size;
     if (block->count > 0)
-        frame_encode(packer->deflater, block, bytes);
+        frame_encode(&packer->framer, block, bytes);
     return extent_from(bytes, start);
 }
 

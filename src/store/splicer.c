@@ -15,7 +15,7 @@ struct Splicer {
     Buffer frame;
     ARRAY(Cut) cuts;
     Workshop *workshop;
-    Deflater *deflater;
+    Framer framer;
 
     uint64_t first_row, rows; /* of the piece in hand */
     bool spliced[PIECE_CHUNKS];
@@ -41,7 +41,7 @@ void splicer_free(Splicer *splicer)
     buffer_free(&splicer->frame);
     array_free(&splicer->cuts);
     free(splicer->workshop);
-    deflater_free(splicer->deflater);
+    deflater_free(splicer->framer.deflater);
     free(splicer);
 }
 
@@ -84,9 +84,9 @@ static orr_status inflate_frame(Splicer *splicer, Error *error)
 {
     if (!splicer->workshop)
         splicer->workshop = malloc(sizeof *splicer->workshop);
-    if (!splicer->deflater)
-        splicer->deflater = deflater_new();
-    if (!splicer->workshop || !splicer->deflater)
+    if (!splicer->framer.deflater)
+        splicer->framer.deflater = deflater_new();
+    if (!splicer->workshop || !splicer->framer.deflater)
         return error_no_memory(error);
     Reader frame = {.next = splicer->frame.bytes, .left = splicer->frame.size};
     return frame_inflate(frame, &splicer->workshop->source)
@@ -140,7 +140,7 @@ static void deflate_chunk(Splicer *splicer, size_t chunk, Buffer *chunks)
     for (size_t plane = 0; plane < FRAME_PLANES; plane++)
         memset(planes->bytes[plane] + rows, planes->bytes[plane][rows - 1], CHUNK_ROWS - rows);
     buffer_put_u64(chunks, splicer->first_row + at);
-    frame_deflate(splicer->deflater, planes, chunks);
+    frame_deflate(&splicer->framer, planes, chunks);
 }
 
 orr_status splicer_run(Splicer *splicer, const void *piece, size_t size, Buffer *chunks,

@@ -51,7 +51,7 @@ static void column_append(TableFile *file, hid_t group, StoredColumn *column, co
 {
     uint64_t first_row = column->rows;
     file->chunk.size = 0;
-    chunk_encode(file->deflater, items, column->width, rows, &file->chunk);
+    chunk_encode(file->deflater, NULL, items, column->width, rows, &file->chunk);
     h5_writer_note_memory(&file->writer, !file->chunk.failed);
     column_set_rows(&file->writer, group, column, first_row + rows);
     column_put_chunk(&file->writer, column, first_row, file->chunk.bytes, file->chunk.size);
