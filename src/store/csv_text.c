@@ -30,17 +30,20 @@ void csv_put_int(Buffer *line, int64_t number)
 }
 
 /* Fifteen digits show a number as it was typed, and seventeen always read back. */
+const char *csv_float_text(double number, char text[static CSV_FLOAT_SIZE])
+{
+    int length = snprintf(text, CSV_FLOAT_SIZE, "%.*g", DBL_DIG, isnan(number) ? NAN : number);
+    if (!isnan(number) && strtod(text, NULL) != number)
+        length = snprintf(text, CSV_FLOAT_SIZE, "%.*g", DBL_DECIMAL_DIG, number);
+    if (!strpbrk(text, ".en"))
+        memcpy(text + length, ".0", sizeof ".0");
+    return text;
+}
+
 void csv_put_float(Buffer *line, double number)
 {
-    char text[32] = "nan";
-    if (!isnan(number)) {
-        snprintf(text, sizeof text, "%.*g", DBL_DIG, number);
-        if (strtod(text, NULL) != number)
-            snprintf(text, sizeof text, "%.*g", DBL_DECIMAL_DIG, number);
-    }
-    buffer_put(line, text, strlen(text));
-    if (!strpbrk(text, ".en"))
-        buffer_put(line, ".0", 2);
+    char text[CSV_FLOAT_SIZE];
+    buffer_put(line, text, strlen(csv_float_text(number, text)));
 }
 
 orr_status text_file_flush(TextFile *file, Error *error)

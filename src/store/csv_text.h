@@ -11,6 +11,10 @@ void csv_put_int(Buffer *line, int64_t number);
 /* Reads back to the same bits, and as a float: "2.0", "1e+20", "nan", "-inf". */
 void csv_put_float(Buffer *line, double number);
 
+enum { CSV_FLOAT_SIZE = 32 };
+/* The same, into `text`, which it returns. */
+const char *csv_float_text(double number, char text[static CSV_FLOAT_SIZE]);
+
 /* A text file of any length, written through a buffer. Zeroed, it is closed. */
 typedef struct TextFile {
     SealedFile sealed;

@@ -1,0 +1,25 @@
+/* Threads that check the runs of a canonical log, and what they find. */
+#ifndef ORRERY_REPLAY_CREW_H
+#define ORRERY_REPLAY_CREW_H
+
+#include "replay/rebuild.h"
+
+typedef struct Verdict {
+    uint64_t runs, failed_runs, log_rows; /* that were checked */
+    uint64_t faulty_row; /* after a failure: the row of /runs at fault, or UINT64_MAX */
+} Verdict;
+
+/* Aligned so that no two threads write to one cache line. */
+typedef struct Checker {
+    _Alignas(64) Replayer replayer;
+    Verdict verdict;
+    uint64_t row; /* of /runs, that it is at */
+} Checker;
+
+typedef orr_status BatchCheck(const void *context, Checker *checker, uint64_t batch, Error *error);
+
+/* Checks batches 0 to `count` - 1. The first that fails gives the error, whatever the timing. */
+orr_status crew_check(const Canonical *canonical, uint32_t threads, uint64_t count,
+                      BatchCheck *check, const void *context, Verdict *verdict, Error *error);
+
+#endif

@@ -1,0 +1,186 @@
+/* What two canonical logs were made from, side by side. */
+#include <inttypes.h>
+#include <jansson.h>
+#include <string.h>
+
+#include "replay/diff.h"
+#include "replay/phrase.h"
+
+enum { LINE_SHOWN = 200 };
+
+void diff_add(Diff *diff, const char *heading, const char *in_a, const char *in_b)
+{
+    /* By way of an error, whose text is safe for a terminal. */
+    Error lines;
+    error_format(&lines, "%s:\n  A: %s\n  B: %s", heading, in_a, in_b);
+    buffer_format(&diff->differences, "%s\n", lines.text);
+}
+
+void diff_free(Diff *diff)
+{
+    buffer_free(&diff->differences);
+    buffer_free(&diff->notes);
+}
+
+static Phrase line_phrase(const Source *source, size_t start)
+{
+    if (start == source->size)
+        return phrase_of("the end of the file");
+    size_t length = strcspn(source->text + start, "\r\n");
+    return phrase_of("%.*s", length < LINE_SHOWN ? (int)length : LINE_SHOWN, source->text + start);
+}
+
+static void compare_lines(Diff *diff, Phrase heading, const Source *a, const Source *b)
+{
+    size_t line = 1;
+    size_t start = 0;
+    for (size_t at = 0; at < a->size && at < b->size && a->text[at] == b->text[at]; at++) {
+        if (a->text[at] == '\n') {
+            line++;
+            start = at + 1;
+        }
+    }
+    Phrase in_a = line_phrase(a, start);
+    Phrase in_b = line_phrase(b, start);
+    phrase_append(&heading, ", first at line %zu%s", line,
+                  strcmp(in_a.text, in_b.text) == 0 ? ", at its end" : "");
+    diff_add(diff, heading.text, in_a.text, in_b.text);
+}
+
+static void compare_file(Diff *diff, const Input *a, const Input *b)
+{
+    if (a->hash == b->hash)
+        return;
+    Phrase heading = strcmp(a->name, b->name) == 0
+                         ? phrase_of("input %s differs", a->name)
+                         : phrase_of("inputs %s and %s differ", a->name, b->name);
+    if (a->source.text && b->source.text)
+        compare_lines(diff, heading, &a->source, &b->source);
+    else
+        diff_add(diff, heading.text, phrase_of("hash %016" PRIx64, a->hash).text,
+                 phrase_of("hash %016" PRIx64, b->hash).text);
+}
+
+static const char *base_name(const Input *input)
+{
+    const char *slash = strrchr(input->name, '/');
+    return slash ? slash + 1 : input->name;
+}
+
+/* From the surest sign that two files play one part, to the weakest. */
+typedef enum Likeness { SAME_NAME, SAME_BYTES, SAME_BASE_NAME, SAME_PLACE } Likeness;
+
+static bool are_alike(Likeness likeness, const Input *a, const Input *b, bool same_place)
+{
+    switch (likeness) {
+    case SAME_NAME: return strcmp(a->name, b->name) == 0;
+    case SAME_BYTES: return a->hash == b->hash;
+    case SAME_BASE_NAME: return strcmp(base_name(a), base_name(b)) == 0;
+    default: return same_place;
+    }
+}
+
+/* Each pair that is found is taken out of the lists. */
+static void compare_pairs(Diff *diff, Inputs *a, Inputs *b, Likeness likeness)
+{
+    for (size_t i = 0; i < a->files.count; i++) {
+        for (size_t j = 0; j < b->files.count && a->files.items[i]; j++) {
+            if (b->files.items[j] &&
+                are_alike(likeness, a->files.items[i], b->files.items[j], i == j)) {
+                compare_file(diff, a->files.items[i], b->files.items[j]);
+                a->files.items[i] = b->files.items[j] = NULL;
+            }
+        }
+    }
+}
+
+static void list_unpaired(Diff *diff, const Inputs *inputs, bool is_a)
+{
+    for (size_t i = 0; i < inputs->files.count; i++)
+        if (inputs->files.items[i])
+            diff_add(diff, phrase_of("input %s differs", inputs->files.items[i]->name).text,
+                     is_a ? "present" : "absent", is_a ? "absent" : "present");
+}
+
+static Phrase setting_phrase(const json_t *value)
+{
+    if (json_is_integer(value))
+        return phrase_of("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    return phrase_of("%s", json_is_string(value) ? json_string_value(value) : "not set");
+}
+
+static void compare_setting(Diff *diff, const char *kind, const char *key, const json_t *a,
+                            const json_t *b)
+{
+    Phrase in_a = setting_phrase(json_object_get(a, key));
+    Phrase in_b = setting_phrase(json_object_get(b, key));
+    if (strcmp(in_a.text, in_b.text) != 0)
+        diff_add(diff, phrase_of("%s%s differs", kind, key).text, in_a.text, in_b.text);
+}
+
+static void compare_settings(Diff *diff, json_t *a, json_t *b)
+{
+    static const char *const KEYS[] = {"seed", "turns", "clock", "run"};
+    for (size_t i = 0; i < LENGTH_OF(KEYS); i++)
+        compare_setting(diff, "", KEYS[i], a, b);
+    json_t *set_a = json_object_get(a, "set");
+    json_t *set_b = json_object_get(b, "set");
+    for (void *at = json_object_iter(set_a); at; at = json_object_iter_next(set_a, at))
+        compare_setting(diff, "param ", json_object_iter_key(at), set_a, set_b);
+    for (void *at = json_object_iter(set_b); at; at = json_object_iter_next(set_b, at))
+        if (!json_object_get(set_a, json_object_iter_key(at)))
+            compare_setting(diff, "param ", json_object_iter_key(at), set_a, set_b);
+}
+
+typedef struct Origins {
+    Inputs inputs;
+    json_t *recipe;
+} Origins;
+
+static orr_status origins_load(Origins *origins, Canonical *canonical, Error *error)
+{
+    const char *recipe = NULL;
+    TRY(canonical_inputs(canonical, &origins->inputs, &recipe, error));
+    json_error_t fault;
+    origins->recipe = json_loads(recipe, 0, &fault);
+    if (!origins->recipe)
+        return file_view_damaged(&canonical->file, error, "/inputs/recipe cannot be read: %s",
+                                 fault.text);
+    return ORR_OK;
+}
+
+static void origins_free(Origins *origins)
+{
+    inputs_free(&origins->inputs);
+    json_decref(origins->recipe);
+}
+
+static void compare_versions(Diff *diff, const Canonical *a, const Canonical *b)
+{
+    if (a->stream_version != b->stream_version)
+        diff_add(diff, "stream_version differs", phrase_of("%" PRId64, a->stream_version).text,
+                 phrase_of("%" PRId64, b->stream_version).text);
+    if (strcmp(a->orrery_version, b->orrery_version) != 0)
+        buffer_format(&diff->notes, "A and B were written by different versions of Orrery\n");
+}
+
+orr_status diff_inputs(Diff *diff, Canonical *a, Canonical *b, Error *error)
+{
+    Origins of_a = {0};
+    Origins of_b = {0};
+    orr_status status = origins_load(&of_a, a, error);
+    if (status == ORR_OK)
+        status = origins_load(&of_b, b, error);
+    if (status == ORR_OK) {
+        compare_versions(diff, a, b);
+        for (Likeness likeness = SAME_NAME; likeness <= SAME_PLACE; likeness++)
+            compare_pairs(diff, &of_a.inputs, &of_b.inputs, likeness);
+        list_unpaired(diff, &of_a.inputs, true);
+        list_unpaired(diff, &of_b.inputs, false);
+        compare_settings(diff, of_a.recipe, of_b.recipe);
+    }
+    origins_free(&of_a);
+    origins_free(&of_b);
+    TRY(status);
+    return diff->differences.failed || diff->notes.failed ? error_no_memory(error) : ORR_OK;
+}

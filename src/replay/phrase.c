@@ -1,0 +1,53 @@
+#include "replay/phrase.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "store/csv_text.h"
+
+Reading reading_of(TypeKind type)
+{
+    switch (type) {
+    case TYPE_FLOAT: return READING_FLOAT;
+    case TYPE_BOOL: return READING_BOOL;
+    case TYPE_ENTITY: return READING_ENTITY;
+    default: return READING_INT;
+    }
+}
+
+Phrase phrase_of(const char *format, ...)
+{
+    Phrase phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
+void phrase_append(Phrase *phrase, const char *format, ...)
+{
+    size_t used = strlen(phrase->text);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(phrase->text + used, sizeof phrase->text - used, format, arguments);
+    va_end(arguments);
+}
+
+Phrase value_phrase(Reading reading, Value value)
+{
+    if (reading == READING_FLOAT) {
+        Phrase phrase;
+        csv_float_text(value.f, phrase.text);
+        return phrase;
+    }
+    if (reading == READING_BOOL && (uint64_t)value.i <= 1)
+        return phrase_of("%s", value.i ? "true" : "false");
+    if (reading == READING_ENTITY && value.i == -1)
+        return phrase_of("none");
+    if (reading == READING_WAKE && value.i == TURN_FOREVER)
+        return phrase_of("forever");
+    return phrase_of("%" PRId64, value.i);
+}

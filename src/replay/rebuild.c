@@ -1,0 +1,114 @@
+#include "replay/rebuild.h"
+
+#include <inttypes.h>
+
+#include "replay/row.h"
+
+orr_status replayer_init(Replayer *replayer, const Canonical *canonical, Error *error)
+{
+    run_reader_init(&replayer->reader, canonical);
+    replayer->block = malloc(sizeof *replayer->block);
+    replayer->params = calloc(canonical->param_count + 1, sizeof(Value));
+    replayer->results = calloc(canonical->observers.result_count + 1, sizeof(Value));
+    return replayer->block && replayer->params && replayer->results ? ORR_OK
+                                                                    : error_no_memory(error);
+}
+
+void replayer_free(Replayer *replayer)
+{
+    run_reader_free(&replayer->reader);
+    free(replayer->block);
+    free(replayer->params);
+    free(replayer->results);
+}
+
+typedef struct Rebuild {
+    Replayer *replayer;
+    const StoredPartition *stored;
+    World *world;
+    uint64_t hash;
+    int64_t turn; /* of the last row applied */
+} Rebuild;
+
+static orr_status apply_block(Rebuild *rebuild, uint64_t first, Error *error)
+{
+    const LogBlock *block = rebuild->replayer->block;
+    uint32_t at = block->count - 1;
+    orr_status status = world_apply(rebuild->world, block, 0, block->count, &at, error);
+    rebuild->turn = block->turn[at];
+    if (status == ORR_OK && rebuild->turn > rebuild->stored->turn)
+        status = error_set(error, ORR_DAMAGED, "its turn is after the partition's last");
+    if (status != ORR_DAMAGED)
+        return status;
+    return row_blame(rebuild->replayer->reader.canonical, rebuild->stored, first + at,
+                     rebuild->turn, error);
+}
+
+/* Applies the rows up to `end` to a new world, which the caller frees, after a failure too. */
+static orr_status apply_rows(Rebuild *rebuild, uint64_t end, Error *error)
+{
+    Replayer *replayer = rebuild->replayer;
+    const StoredPartition *stored = rebuild->stored;
+    rebuild->world = world_new(&replayer->reader.canonical->schema, stored->partition);
+    if (!rebuild->world)
+        return error_no_memory(error);
+    for (uint64_t first = stored->start; first < end; first += LOG_BLOCK_ROWS) {
+        orr_status status = run_reader_block(&replayer->reader, first, end, replayer->block, error);
+        if (status != ORR_OK)
+            return error_set(error, status,
+                             "%s, in run %" PRIu64 ", partition %u, from turn %" PRId64 " on",
+                             error->text, stored->run, stored->partition, rebuild->turn);
+        TRY(apply_block(rebuild, first, error));
+        rebuild->hash = log_hash(rebuild->hash, replayer->block);
+    }
+    return ORR_OK;
+}
+
+static orr_status refuse_hash(const Rebuild *rebuild, const char *what, uint64_t found,
+                              uint64_t expected, Error *error)
+{
+    const StoredPartition *stored = rebuild->stored;
+    return file_view_damaged(&rebuild->replayer->reader.canonical->file, error,
+                             "run %" PRIu64 ", partition %u, the %" PRIu64
+                             " rows of /log from row %" PRIu64 " (turn 0 to turn %" PRId64
+                             "): %s is %016" PRIx64 ", but /log_index has %016" PRIx64,
+                             stored->run, stored->partition, stored->end - stored->start,
+                             stored->start, stored->turn, what, found, expected);
+}
+
+static orr_status check_hashes(const Rebuild *rebuild, Error *error)
+{
+    const StoredPartition *stored = rebuild->stored;
+    if (rebuild->hash != stored->hash)
+        return refuse_hash(rebuild, "their hash", rebuild->hash, stored->hash, error);
+    uint64_t state = stored->failed ? 0 : world_state_hash(rebuild->world);
+    if (state != stored->state_hash)
+        return refuse_hash(rebuild, "the state hash that they lead to", state, stored->state_hash,
+                           error);
+    return ORR_OK;
+}
+
+orr_status rebuild_verify(Replayer *replayer, const StoredPartition *stored, Error *error)
+{
+    Rebuild rebuild = {.replayer = replayer, .stored = stored};
+    orr_status status = apply_rows(&rebuild, stored->end, error);
+    if (status == ORR_OK)
+        status = check_hashes(&rebuild, error);
+    world_free(rebuild.world);
+    return status;
+}
+
+orr_status rebuild_until(Replayer *replayer, const StoredPartition *stored, int64_t turn,
+                         World **world, Error *error)
+{
+    Cursor *log = &replayer->reader.log;
+    uint64_t end = cursor_search(log, ROWS_TURN, stored->start, stored->end, turn + 1);
+    TRY(cursor_status(log, error));
+    Rebuild rebuild = {.replayer = replayer, .stored = stored};
+    orr_status status = apply_rows(&rebuild, end, error);
+    if (status == ORR_OK)
+        *world = rebuild.world;
+    else
+        world_free(rebuild.world);
+    return status;
+}

@@ -1,0 +1,305 @@
+#include "replay/rerun.h"
+
+#include <inttypes.h>
+
+#include "replay/row.h"
+
+enum { BATCHES_PER_THREAD = 16, BATCH_MAX_RUNS = 4096 };
+
+typedef struct Plan {
+    const Experiment *experiment;
+    RunRows rows;
+    uint64_t batch_runs;
+} Plan;
+
+typedef struct SeriesCursor {
+    Cursor cursor;
+    uint64_t next;
+} SeriesCursor;
+
+/* One thread's place in a batch. */
+typedef struct Rerun {
+    const Experiment *experiment;
+    const Canonical *canonical;
+    Checker *checker;
+    RunReader *reader;
+    SeriesCursor *series;
+    StoredRun run;
+    RunTotals totals;
+    StoredPartition stored;
+    uint64_t next, hash; /* the row of /log that is to come, and the hash of those before */
+} Rerun;
+
+static orr_status differs(const Rerun *rerun, const char *what, const char *stored,
+                          const char *executed, Error *error)
+{
+    return error_set(error, ORR_DAMAGED,
+                     "run %" PRIu64 " of '%s' is not what its inputs give: %s differs\n"
+                     "  stored:   %s\n  executed: %s",
+                     rerun->run.run.index, rerun->canonical->file.path, what, stored, executed);
+}
+
+static orr_status compare_value(const Rerun *rerun, const char *what, TypeKind type, Value stored,
+                                Value executed, Error *error)
+{
+    if (stored.i == executed.i)
+        return ORR_OK;
+    return differs(rerun, what, value_phrase(reading_of(type), stored).text,
+                   value_phrase(reading_of(type), executed).text, error);
+}
+
+static orr_status compare_int(const Rerun *rerun, const char *what, int64_t stored,
+                              int64_t executed, Error *error)
+{
+    return compare_value(rerun, what, TYPE_INT, (Value){.i = stored}, (Value){.i = executed},
+                         error);
+}
+
+static orr_status compare_hash(const Rerun *rerun, const char *what, uint64_t stored,
+                               uint64_t executed, Error *error)
+{
+    if (stored == executed)
+        return ORR_OK;
+    return differs(rerun, what, phrase_of("%016" PRIx64, stored).text,
+                   phrase_of("%016" PRIx64, executed).text, error);
+}
+
+/* `executed` is NULL at the end of that log. */
+static orr_status row_differs(Rerun *rerun, const LogRow *executed, Error *error)
+{
+    const Schema *schema = &rerun->canonical->schema;
+    Phrase stored = phrase_of("no more rows");
+    Phrase made = executed ? row_phrase(schema, *executed) : stored;
+    if (rerun->next < rerun->stored.end)
+        stored = row_phrase(schema, run_reader_row(rerun->reader, rerun->next));
+    TRY(cursor_status(&rerun->reader->log, error));
+    Phrase what =
+        phrase_of("row %" PRIu64 " of /log (partition %u)", rerun->next, rerun->stored.partition);
+    return differs(rerun, what.text, stored.text, made.text, error);
+}
+
+static bool same_row(LogRow a, LogRow b)
+{
+    return a.turn == b.turn && a.kind == b.kind && a.machine == b.machine && a.entity == b.entity &&
+           a.slot == b.slot && a.value == b.value &&
+           (Value){.f = a.real}.i == (Value){.f = b.real}.i;
+}
+
+static orr_status compare_block(void *context, const LogBlock *block, Error *error)
+{
+    Rerun *rerun = context;
+    for (uint32_t i = 0; i < block->count; i++, rerun->next++) {
+        LogRow row = log_block_row(block, i);
+        if (rerun->next == rerun->stored.end ||
+            !same_row(row, run_reader_row(rerun->reader, rerun->next)))
+            return row_differs(rerun, &row, error);
+    }
+    rerun->hash = log_hash(rerun->hash, block);
+    return cursor_status(&rerun->reader->log, error);
+}
+
+static Phrase sample_phrase(bool exists, int64_t turn, Value value)
+{
+    if (!exists)
+        return phrase_of("no more samples");
+    return phrase_of("%s at turn %" PRId64, value_phrase(READING_FLOAT, value).text, turn);
+}
+
+static orr_status compare_samples(Rerun *rerun, uint32_t index, const Outcome *outcome,
+                                  Error *error)
+{
+    const Samples *samples = &outcome->series[index];
+    SeriesCursor *series = &rerun->series[index];
+    Cursor *cursor = &series->cursor;
+    for (size_t i = 0;; i++, series->next++) {
+        bool is_stored =
+            series->next < cursor->table->rows &&
+            (uint64_t)cursor_int(cursor, SERIES_RUN, series->next) == rerun->stored.run;
+        bool is_made = i < samples->count;
+        if (!is_stored && !is_made)
+            return cursor_status(cursor, error);
+        int64_t turn = is_stored ? cursor_int(cursor, SERIES_TURN, series->next) : 0;
+        Value value = is_stored ? cursor_value(cursor, SERIES_VALUE, series->next) : (Value){0};
+        int64_t made_turn = is_made ? (int64_t)i * outcome->every : 0;
+        Value made = value_of_float(is_made ? samples->items[i] : 0);
+        TRY(cursor_status(cursor, error));
+        if (is_stored != is_made || turn != made_turn || value.i != made.i)
+            return differs(
+                rerun, phrase_of("series %s", rerun->canonical->observers.series[index].name).text,
+                sample_phrase(is_stored, turn, value).text,
+                sample_phrase(is_made, made_turn, made).text, error);
+    }
+}
+
+static Phrase ending_phrase(bool failed, int64_t turn, const char *failure)
+{
+    return phrase_of("it %s at turn %" PRId64 "%s%s", failed ? "fails" : "ends", turn,
+                     failed ? ": " : "", failed ? failure : "");
+}
+
+static orr_status compare_ending(Rerun *rerun, Partition *partition, Error *error)
+{
+    const StoredPartition *stored = &rerun->stored;
+    const Outcome *outcome = partition_outcome(partition);
+    bool ended = partition_ended(partition);
+    if (ended && outcome->failed == stored->failed && outcome->turn == stored->turn)
+        return ORR_OK;
+    const char *failure = cursor_text(&rerun->reader->runs, RUNS_ERROR, rerun->checker->row);
+    Phrase made = ended ? ending_phrase(outcome->failed, outcome->turn, outcome->failure)
+                        : phrase_of("it goes on");
+    return differs(rerun, phrase_of("the end of partition %u", stored->partition).text,
+                   ending_phrase(stored->failed, stored->turn, failure).text, made.text, error);
+}
+
+/* It goes no further than the stored partition did, so other inputs cannot make it run for ever. */
+static orr_status execute_partition(Rerun *rerun, Partition *partition, Error *error)
+{
+    const StoredPartition *stored = &rerun->stored;
+    const Observers *observers = &rerun->experiment->model->observers;
+    TRY(partition_advance(partition, stored->turn + 1, INT64_MAX, error));
+    if (partition_starved(partition))
+        return error_no_memory(error);
+    TRY(compare_block(rerun, rerun->checker->replayer.block, error));
+    if (rerun->next < stored->end)
+        return row_differs(rerun, NULL, error);
+    TRY(compare_ending(rerun, partition, error));
+    const Outcome *outcome = partition_outcome(partition);
+    TRY(compare_hash(rerun, "the hash of a partition's log", stored->hash, rerun->hash, error));
+    TRY(compare_hash(rerun, "a state hash", stored->state_hash, outcome->state_hash, error));
+    for (uint32_t i = 0; i < observers->series_count; i++)
+        if (observers->series[i].partition == stored->partition)
+            TRY(compare_samples(rerun, i, outcome, error));
+    run_totals_add(&rerun->totals, observers, stored->partition, outcome);
+    return ORR_OK;
+}
+
+static orr_status check_partition(Rerun *rerun, uint32_t index, Error *error)
+{
+    Replayer *replayer = &rerun->checker->replayer;
+    TRY(run_reader_partition(rerun->reader, rerun->checker->row, index, &rerun->stored, error));
+    rerun->next = rerun->stored.start;
+    rerun->hash = 0;
+    replayer->block->count = 0;
+    RunOptions options = {.seed = rerun->run.run.seed,
+                          .params = replayer->params,
+                          .log = rerun->canonical->log_level,
+                          .sink = {replayer->block, compare_block, rerun}};
+    Partition *partition = NULL;
+    TRY(partition_new(rerun->experiment->model, index, &options, &partition, error));
+    orr_status status = execute_partition(rerun, partition, error);
+    partition_free(partition);
+    rerun->checker->verdict.log_rows += rerun->stored.end - rerun->stored.start;
+    return status;
+}
+
+/* The run is executed as the job plans it, so nothing that /runs says reaches the engine. */
+static orr_status compare_plan(Rerun *rerun, Error *error)
+{
+    const Model *model = rerun->experiment->model;
+    const Run *stored = &rerun->run.run;
+    Value *params = rerun->checker->replayer.params;
+    if (stored->index >= rerun->experiment->run_count)
+        return file_view_damaged(&rerun->canonical->file, error,
+                                 "the job in /inputs has no run %" PRIu64, stored->index);
+    Run planned = experiment_run(rerun->experiment, stored->index, params);
+    TRY(compare_int(rerun, "point", (int64_t)stored->point, (int64_t)planned.point, error));
+    TRY(compare_int(rerun, "replicate", (int64_t)stored->replicate, (int64_t)planned.replicate,
+                    error));
+    TRY(compare_int(rerun, "seed", (int64_t)stored->seed, (int64_t)planned.seed, error));
+    for (uint32_t i = 0; i < model->param_count; i++) {
+        Value value = run_reader_param(rerun->reader, rerun->checker->row, i);
+        TRY(cursor_status(&rerun->reader->runs, error));
+        TRY(compare_value(rerun, model->params[i].name, model->params[i].type, value, params[i],
+                          error));
+    }
+    return ORR_OK;
+}
+
+static orr_status compare_totals(Rerun *rerun, Error *error)
+{
+    const Observers *observers = &rerun->experiment->model->observers;
+    const StoredRun *run = &rerun->run;
+    const RunTotals *totals = &rerun->totals;
+    if (run->failed != totals->failed)
+        return differs(rerun, "status", run->failed ? "failed" : "ok",
+                       totals->failed ? "failed" : "ok", error);
+    for (uint32_t i = 0; i < observers->result_count && !run->failed; i++) {
+        const Result *result = &observers->results[i];
+        Value value = run_reader_result(rerun->reader, rerun->checker->row, i);
+        TRY(cursor_status(&rerun->reader->runs, error));
+        TRY(compare_value(rerun, result->name, result->type, value, totals->results[i], error));
+    }
+    const int64_t counts[] = {totals->turns,
+                              totals->counters.steps,
+                              totals->counters.messages_delivered,
+                              totals->counters.messages_dropped,
+                              totals->counters.mailbox_drops,
+                              totals->counters.cascade_loops_detected};
+    for (uint32_t i = 0; i < LENGTH_OF(counts); i++)
+        TRY(compare_int(rerun, rerun->canonical->runs.columns[RUNS_TURNS + i].name,
+                        cursor_int(&rerun->reader->runs, RUNS_TURNS + i, rerun->checker->row),
+                        counts[i], error));
+    return compare_hash(rerun, "the fingerprint", run->fingerprint, totals->fingerprint, error);
+}
+
+static orr_status check_run(Rerun *rerun, Error *error)
+{
+    const Model *model = rerun->experiment->model;
+    Checker *checker = rerun->checker;
+    TRY(run_reader_run(rerun->reader, checker->row, &rerun->run, error));
+    TRY(compare_plan(rerun, error));
+    rerun->totals = (RunTotals){.results = checker->replayer.results};
+    for (uint32_t i = 0; i < model->partition_count; i++)
+        TRY(check_partition(rerun, i, error));
+    run_totals_seal(&rerun->totals, &model->observers);
+    TRY(compare_totals(rerun, error));
+    checker->verdict.runs++;
+    checker->verdict.failed_runs += rerun->run.failed;
+    return ORR_OK;
+}
+
+static orr_status check_runs(Rerun *rerun, uint64_t end, Error *error)
+{
+    Checker *checker = rerun->checker;
+    int64_t first_run = cursor_int(&rerun->reader->runs, RUNS_RUN, checker->row);
+    for (uint32_t i = 0; i < rerun->canonical->observers.series_count; i++) {
+        Cursor *cursor = &rerun->series[i].cursor;
+        cursor->table = &rerun->canonical->series[i];
+        rerun->series[i].next =
+            cursor_search(cursor, SERIES_RUN, 0, cursor->table->rows, first_run);
+    }
+    for (; checker->row < end; checker->row++)
+        TRY(check_run(rerun, error));
+    return ORR_OK;
+}
+
+static orr_status check_batch(const void *context, Checker *checker, uint64_t batch, Error *error)
+{
+    const Plan *plan = context;
+    RunReader *reader = &checker->replayer.reader;
+    uint32_t series_count = reader->canonical->observers.series_count;
+    checker->row = plan->rows.first + batch * plan->batch_runs;
+    uint64_t end = checker->row + plan->batch_runs;
+    Rerun rerun = {.experiment = plan->experiment,
+                   .canonical = reader->canonical,
+                   .checker = checker,
+                   .reader = reader,
+                   .series = calloc(series_count + 1, sizeof *rerun.series)};
+    if (!rerun.series)
+        return error_no_memory(error);
+    orr_status status = check_runs(&rerun, end < plan->rows.end ? end : plan->rows.end, error);
+    for (uint32_t i = 0; i < series_count; i++)
+        cursor_free(&rerun.series[i].cursor);
+    free(rerun.series);
+    return status;
+}
+
+orr_status replay_rerun(const Canonical *canonical, const Experiment *experiment, RunRows rows,
+                        uint32_t threads, Verdict *verdict, Error *error)
+{
+    uint64_t runs = rows.end - rows.first;
+    uint64_t share = runs / threads / BATCHES_PER_THREAD + 1;
+    Plan plan = {experiment, rows, share < BATCH_MAX_RUNS ? share : BATCH_MAX_RUNS};
+    uint64_t batches = (runs + plan.batch_runs - 1) / plan.batch_runs;
+    return crew_check(canonical, threads, batches, check_batch, &plan, verdict, error);
+}

@@ -1,0 +1,19 @@
+/* Rerun: whether a canonical log is what its embedded inputs give. */
+#ifndef ORRERY_REPLAY_RERUN_H
+#define ORRERY_REPLAY_RERUN_H
+
+#include "replay/crew.h"
+
+/* The log's experiment, with `log` as its level unless that is NULL. It refuses a log made with
+ * other random streams, one made with a plug-in unless `plugin` is that library's path, and one
+ * whose /schema is not that of its inputs. */
+orr_status rerun_load(Canonical *canonical, const LogLevel *log, const char *plugin,
+                      Experiment **experiment, Error *error);
+
+/* Executes these runs of that experiment on the interpreter, and compares all that is stored of
+ * them: seeds, params, log rows, hashes, series, results, counters and fingerprints. The first
+ * difference is ORR_DAMAGED. */
+orr_status replay_rerun(const Canonical *canonical, const Experiment *experiment, RunRows rows,
+                        uint32_t threads, Verdict *verdict, Error *error);
+
+#endif

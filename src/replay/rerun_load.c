@@ -1,0 +1,86 @@
+/* The experiment behind a canonical log, if this program can execute it again. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "numeric/stream.h"
+#include "replay/rerun.h"
+
+/* Each kind of item starts with its name. */
+static bool same_names(const void *first, uint32_t count, const void *second, uint32_t second_count,
+                       size_t item_size)
+{
+    if (count != second_count)
+        return false;
+    for (size_t at = 0; at < count * item_size; at += item_size)
+        if (strcmp(*(const char *const *)((const char *)first + at),
+                   *(const char *const *)((const char *)second + at)) != 0)
+            return false;
+    return true;
+}
+
+#define SAME_NAMES(first, second, items, count)                                                    \
+    same_names((first)->items, (first)->count, (second)->items, (second)->count,                   \
+               sizeof *(first)->items)
+
+static bool describes(const Canonical *canonical, const Model *model)
+{
+    const Schema *schema = &canonical->schema;
+    return canonical->partition_count == model->partition_count &&
+           SAME_NAMES(schema, &model->schema, machines, machine_count) &&
+           SAME_NAMES(schema, &model->schema, states, state_count) &&
+           SAME_NAMES(schema, &model->schema, fields, field_count) &&
+           SAME_NAMES(schema, &model->schema, events, event_count) &&
+           SAME_NAMES(schema, &model->schema, routes, route_count) &&
+           SAME_NAMES(canonical, model, params, param_count) &&
+           SAME_NAMES(&canonical->observers, &model->observers, results, result_count) &&
+           SAME_NAMES(&canonical->observers, &model->observers, series, series_count);
+}
+
+static orr_status check_plugin(Canonical *canonical, const char *plugin, Error *error)
+{
+    const char *name = NULL;
+    TRY(canonical_plugin(canonical, &name, error));
+    if (name && !plugin)
+        return error_set(error, ORR_BAD_INPUT,
+                         "executing '%s' again takes the plug-in '%s', which a log never holds or "
+                         "loads by itself; if you trust that library, pass `--rerun --plugin PATH`",
+                         canonical->file.path, name);
+    if (plugin && !name)
+        return error_set(error, ORR_BAD_INPUT, "'%s' was made with no plug-in; leave out --plugin",
+                         canonical->file.path);
+    return ORR_OK;
+}
+
+static orr_status check_experiment(const Canonical *canonical, const Experiment *experiment,
+                                   Error *error)
+{
+    if (!describes(canonical, experiment->model))
+        return file_view_damaged(&canonical->file, error,
+                                 "/schema is not that of the scenario in /inputs");
+    if (!experiment->adaptive && experiment->run_count != canonical->runs.rows)
+        return file_view_damaged(&canonical->file, error,
+                                 "/runs has %" PRIu64 " runs, but the job in /inputs has %" PRIu64,
+                                 canonical->runs.rows, experiment->run_count);
+    return ORR_OK;
+}
+
+orr_status rerun_load(Canonical *canonical, const LogLevel *log, const char *plugin,
+                      Experiment **experiment, Error *error)
+{
+    *experiment = NULL;
+    if (canonical->stream_version != STREAM_VERSION)
+        return error_set(error, ORR_DAMAGED,
+                         "'%s' has stream_version %" PRId64 " and this program has %d, so its runs "
+                         "would draw other random numbers here; to execute them again, use Orrery "
+                         "%s, which wrote it",
+                         canonical->file.path, canonical->stream_version, STREAM_VERSION,
+                         canonical->orrery_version);
+    TRY(check_plugin(canonical, plugin, error));
+    TRY(canonical_experiment(canonical, log, plugin, experiment, error));
+    orr_status status = check_experiment(canonical, *experiment, error);
+    if (status != ORR_OK) {
+        experiment_free(*experiment);
+        *experiment = NULL;
+    }
+    return status;
+}

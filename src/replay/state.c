@@ -1,0 +1,35 @@
+#include "replay/state.h"
+
+/* The caller frees the partition, after a failure too. */
+static orr_status execute_until(Replayer *replayer, const Experiment *experiment,
+                                const Snapshot *snapshot, Partition **partition, Error *error)
+{
+    Run run = experiment_run(experiment, snapshot->run, replayer->params);
+    RunOptions options = {.seed = run.seed, .params = replayer->params, .log = LOG_NONE};
+    TRY(partition_new(experiment->model, snapshot->partition, &options, partition, error));
+    TRY(partition_advance(*partition, snapshot->turn, INT64_MAX, error));
+    return partition_starved(*partition) ? error_no_memory(error) : ORR_OK;
+}
+
+orr_status state_visit(Replayer *replayer, const Experiment *experiment, uint64_t row, int64_t turn,
+                       void (*visit)(const void *context, const Snapshot *snapshot),
+                       const void *context, Error *error)
+{
+    orr_status status = ORR_OK;
+    for (uint32_t i = 0; i < replayer->reader.canonical->partition_count && status == ORR_OK; i++) {
+        StoredPartition stored;
+        TRY(run_reader_partition(&replayer->reader, row, i, &stored, error));
+        Snapshot snapshot = {.run = stored.run, .partition = i, .turn = turn};
+        Partition *partition = NULL;
+        World *world = NULL;
+        status = experiment ? execute_until(replayer, experiment, &snapshot, &partition, error)
+                            : rebuild_until(replayer, &stored, turn, &world, error);
+        if (status == ORR_OK) {
+            snapshot.world = partition ? partition_world(partition) : world;
+            visit(context, &snapshot);
+        }
+        partition_free(partition);
+        world_free(world);
+    }
+    return status;
+}

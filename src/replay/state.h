@@ -1,0 +1,20 @@
+/* A run's entities at the close of any turn. */
+#ifndef ORRERY_REPLAY_STATE_H
+#define ORRERY_REPLAY_STATE_H
+
+#include "replay/rebuild.h"
+
+typedef struct Snapshot {
+    uint64_t run;
+    uint32_t partition;
+    int64_t turn;
+    const World *world;
+} Snapshot;
+
+/* Calls `visit` with each partition of the run in `row` of /runs, at a turn that the run reached.
+ * They are rebuilt from the log or, if `experiment` is not NULL, executed. Check the run first. */
+orr_status state_visit(Replayer *replayer, const Experiment *experiment, uint64_t row, int64_t turn,
+                       void (*visit)(const void *context, const Snapshot *snapshot),
+                       const void *context, Error *error);
+
+#endif

@@ -1,0 +1,27 @@
+/* The runs of a canonical log, summed up. */
+#ifndef ORRERY_REPLAY_SUMMARY_H
+#define ORRERY_REPLAY_SUMMARY_H
+
+#include "numeric/statistics.h"
+#include "store/canonical_read_runs.h"
+
+/* Of a param over all runs, or of a result over those that did not fail. */
+typedef struct Spread {
+    Moments moments;
+    Value least, most;
+} Spread;
+
+/* Zeroed, it is empty. */
+typedef struct LogSummary {
+    uint64_t points, failed;
+    uint64_t first_failed;
+    Error first_failure;
+    StoredRun first;
+    Spread *params, *results; /* one allocation */
+} LogSummary;
+
+/* Free it after a failure too. */
+orr_status log_summary_read(LogSummary *summary, const Canonical *canonical, Error *error);
+void log_summary_free(LogSummary *summary);
+
+#endif

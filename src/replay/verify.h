@@ -1,0 +1,12 @@
+/* Replay: whether a canonical log agrees with itself. */
+#ifndef ORRERY_REPLAY_VERIFY_H
+#define ORRERY_REPLAY_VERIFY_H
+
+#include "replay/crew.h"
+
+/* Rebuilds each partition of these runs from its log, which must be there, and checks both of its
+ * hashes, each run's fingerprint, and the hashes of the embedded inputs. */
+orr_status replay_verify(Canonical *canonical, RunRows rows, uint32_t threads, Verdict *verdict,
+                         Error *error);
+
+#endif
