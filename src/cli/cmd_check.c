@@ -4,13 +4,13 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
-#include "cli/options.h"
 #include "cli/report.h"
-#include "job/experiment.h"
+#include "cli/request.h"
+#include "cli/units.h"
 
 static void print_count(uint64_t count, const char *noun, const char *after)
 {
-    printf("%" PRIu64 " %s%s%s", count, noun, count == 1 ? "" : "s", after);
+    printf("%" PRIu64 " %s%s%s", count, noun, plural(count), after);
 }
 
 static void print_verdict(const char *path, const Experiment *experiment)
@@ -33,8 +33,7 @@ static ExitCode check_file(const char *path, bool quiet)
     orr_status status = experiment_from_file(path, &options, &experiment, &error);
     if (status != ORR_OK)
         return report_status(status, &error);
-    for (uint32_t i = 0; i < experiment->model->warning_count; i++)
-        (void)fprintf(stderr, "%s\n", experiment->model->warnings[i]);
+    request_warn(experiment);
     if (experiment->spot_checked)
         report_warning("%s has so many points that only a sample of them was checked", path);
     if (!quiet)
@@ -47,7 +46,7 @@ static ExitCode check_main(Call *call)
 {
     bool quiet = false;
     const Option options[] = {
-        {"--quiet", NULL, "print only warnings and errors", .flag = &quiet},
+        {"--quiet", NULL, "print only warnings and errors", "-q", .flag = &quiet},
     };
     if (!options_parse(call, options, LENGTH_OF(options)))
         return call->exit_code;

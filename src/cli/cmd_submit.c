@@ -4,28 +4,19 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/options.h"
 #include "cli/report.h"
+#include "cli/request.h"
 #include "cluster/slurm.h"
-#include "job/job_file.h"
 #include "store/folder.h"
 
-enum { MOST_SHARDS = 1000000, MOST_ARGUMENTS = 16 };
-
 typedef struct Submission {
-    const char *job, *folder;
+    const Call *call;
+    const Request *request;
+    const char *folder;
     int64_t shards;
-    bool dry_run, force;
-    ExperimentOptions load;
-    int log;
-    /* Checked here, and handed to `orrery sweep`; 0 where not given. */
-    int64_t threads, checkpoint_every;
-    int backend;
-
+    bool dry_run;
     Path program, job_path, folder_path;
-    char threads_text[SCALAR_TEXT_SIZE], checkpoint_text[SCALAR_TEXT_SIZE];
-    const char *arguments[MOST_ARGUMENTS];
-    size_t argument_count;
+    Words arguments; /* of `orrery sweep` */
 } Submission;
 
 /* Links stay as they are: a job names its files relative to the path by which it was found. */
@@ -43,50 +34,44 @@ static orr_status find_paths(Submission *submission, Error *error)
 {
     if (!realpath("/proc/self/exe", submission->program.text))
         return error_system(error, "cannot find this program's own path");
-    TRY(make_absolute(submission->job, &submission->job_path, error));
+    TRY(make_absolute(submission->call->operands[0], &submission->job_path, error));
     return make_absolute(submission->folder, &submission->folder_path, error);
 }
 
-static void add_argument(Submission *submission, const char *word)
+/* How many words from this one on are not for `orrery sweep`. The script must never hold --force,
+ * which would throw work away whenever it was submitted again. */
+static int words_to_skip(const char *word)
 {
-    submission->arguments[submission->argument_count++] = word;
+    static const char *const WITH_VALUE[] = {"--array", "--output", "-o"};
+    for (size_t i = 0; i < LENGTH_OF(WITH_VALUE); i++) {
+        size_t length = strlen(WITH_VALUE[i]);
+        if (strncmp(word, WITH_VALUE[i], length) == 0)
+            return word[length] ? 1 : 2;
+    }
+    return strcmp(word, "--dry-run") == 0 || strcmp(word, "--force") == 0;
 }
 
-static void add_option(Submission *submission, const char *name, const char *value)
+static orr_status list_arguments(Submission *submission, Error *error)
 {
-    add_argument(submission, name);
-    add_argument(submission, value);
-}
-
-/* Never --force, which would throw the work away at each requeue. */
-static void list_arguments(Submission *submission)
-{
-    static const char *const BACKENDS[] = {"auto", "vm", "native"};
-    add_argument(submission, submission->job_path.text);
-    add_option(submission, "-o", submission->folder_path.text);
-    if (submission->load.has_log)
-        add_option(submission, "--log", JOB_LOG_LEVELS[submission->load.log]);
-    if (submission->load.metrics)
-        add_argument(submission, "--metrics");
-    if (submission->backend)
-        add_option(submission, "--backend", BACKENDS[submission->backend]);
-    if (submission->threads)
-        add_option(
-            submission, "--threads",
-            scalar_format(SCALAR_INT, (Value){.i = submission->threads}, submission->threads_text));
-    if (submission->checkpoint_every)
-        add_option(submission, "--checkpoint-every",
-                   scalar_format(SCALAR_INT, (Value){.i = submission->checkpoint_every},
-                                 submission->checkpoint_text));
+    const Call *call = submission->call;
+    Words *words = &submission->arguments;
+    bool listed = array_push(words, submission->job_path.text) && array_push(words, "-o") &&
+                  array_push(words, submission->folder_path.text);
+    for (int i = 2; listed && i < call->argc && strcmp(call->argv[i], "--") != 0;) {
+        const char *word = call->argv[i];
+        int skipped = word == call->operands[0] ? 1 : words_to_skip(word);
+        listed = skipped > 0 || array_push(words, word);
+        i += skipped > 0 ? skipped : 1;
+    }
+    return listed ? ORR_OK : error_no_memory(error);
 }
 
 /* So that a folder that is finished, foreign or in use is found now, and not after the queue. */
-static orr_status claim_folder(const Submission *submission, const Experiment *experiment,
-                               bool *finished, Error *error)
+static orr_status claim_folder(const Submission *submission, bool *finished, Error *error)
 {
     Folder folder;
-    Claim claim = {.shard_count = 1, .force = submission->force};
-    TRY(folder_open(&folder, submission->folder, experiment, claim, error));
+    Claim claim = {.shard_count = 1, .force = submission->request->execute.force};
+    TRY(folder_open(&folder, submission->folder, submission->request->experiment, claim, error));
     *finished = folder.finished;
     folder_close(&folder);
     return ORR_OK;
@@ -115,17 +100,18 @@ static orr_status send_batch(const Batch *batch, SlurmJob *job, Error *error)
     return ORR_OK;
 }
 
-static ExitCode submit_batches(const Submission *submission, const char *name, const Call *call)
+static ExitCode submit_batches(const Submission *submission)
 {
+    const Call *call = submission->call;
     static char *const NONE[] = {NULL};
     orr_status (*act)(const Batch *, SlurmJob *, Error *) =
         submission->dry_run ? show_batch : send_batch;
     Batch batch = {.kind = BATCH_SWEEP,
-                   .name = name,
+                   .name = submission->request->experiment->name,
                    .program = submission->program.text,
                    .folder = submission->folder_path.text,
-                   .arguments = submission->arguments,
-                   .argument_count = submission->argument_count,
+                   .arguments = submission->arguments.items,
+                   .argument_count = submission->arguments.count,
                    .shards = (uint64_t)submission->shards,
                    .sbatch_options = call->passed_count ? call->passed : NONE};
     SlurmJob sweep, merge;
@@ -146,30 +132,31 @@ static ExitCode submit_batches(const Submission *submission, const char *name, c
     return report_status(status, &error);
 }
 
-static ExitCode submit_experiment(Submission *submission, const Experiment *experiment,
-                                  const Call *call)
+static ExitCode submit_experiment(Submission *submission)
 {
-    Error error;
-    bool finished = false;
+    const Experiment *experiment = submission->request->experiment;
+    const char *folder = submission->request->execute.folder;
     uint64_t units = experiment->adaptive ? experiment->point_count : experiment->run_count;
     if ((uint64_t)submission->shards > units)
         report_warning("the job has fewer %s than shards, so some will have nothing to do",
                        experiment->adaptive ? "points" : "runs");
-    if (!submission->folder)
-        submission->folder = experiment->folder;
+    submission->folder = folder ? folder : experiment->folder;
+    Error error;
+    bool finished = false;
     orr_status status = find_paths(submission, &error);
+    if (status == ORR_OK)
+        status = list_arguments(submission, &error);
     if (status == ORR_OK && !submission->dry_run)
-        status = claim_folder(submission, experiment, &finished, &error);
+        status = claim_folder(submission, &finished, &error);
     if (status != ORR_OK)
         return report_status(status, &error);
     if (finished) {
-        (void)fprintf(stderr, "%s is already finished; nothing to submit\n", submission->folder);
+        report_note("%s is already finished; nothing to submit", submission->folder);
         return EXIT_DONE;
     }
-    list_arguments(submission);
-    ExitCode code = submit_batches(submission, experiment->name, call);
-    if (code == EXIT_DONE && !submission->dry_run)
-        (void)fprintf(stderr, "output: %s\n", submission->folder);
+    ExitCode code = submit_batches(submission);
+    if (code == EXIT_DONE && !submission->dry_run && !submission->request->execute.quiet)
+        report_note("the output will be in %s", submission->folder);
     return code;
 }
 
@@ -181,50 +168,37 @@ static bool passes_array(const Call *call)
     return false;
 }
 
-static bool parse_options(Call *call, Submission *to)
+static ExitCode submit(Call *call, Request *request)
 {
-    static const LogLevel LEVELS[] = {LOG_FULL, LOG_CHANGES, LOG_NONE};
-    const Option options[] = {
-        {"--array", "N", "run N shards as a job array, and then a merge", .integer = &to->shards,
-         .min = 1, .max = MOST_SHARDS},
+    Submission submission = {.call = call, .request = request};
+    const Option own[] = {
+        {"--array", "N", "do N shards as a job array, and then a merge",
+         .integer = &submission.shards, .min = 1, .max = MOST_SHARDS},
         {"--dry-run", NULL, "print the scripts, and write and submit nothing",
-         .flag = &to->dry_run},
-        {"--output", "DIR", "the output folder (default: out/NAME-HASH)", "-o",
-         .text = &to->folder},
-        {"--force", NULL, "first remove Orrery's files from a folder in the way",
-         .flag = &to->force},
-        {"--log", "full|changes|none", "how much to log", .choice = &to->log,
-         .given = &to->load.has_log},
-        {"--metrics", NULL, "keep the timing wheel's statistics", .flag = &to->load.metrics},
-        {"--backend", "auto|vm|native", "how to run the model's code", .choice = &to->backend},
-        {"--threads", "N", "workers in each rank (default: its CPUs)", .integer = &to->threads,
-         .min = 1},
-        {"--checkpoint-every", "SECONDS", "how often to save long runs",
-         .integer = &to->checkpoint_every, .min = 1},
+         .flag = &submission.dry_run},
     };
-    if (!options_parse(call, options, LENGTH_OF(options)))
-        return false;
-    to->load.log = LEVELS[to->log];
-    to->job = call->operands[0];
-    return true;
-}
-
-static ExitCode submit_main(Call *call)
-{
-    Submission submission = {.load.thorough = true};
-    if (!parse_options(call, &submission))
+    if (!request_parse(call, request, own, LENGTH_OF(own)))
         return call->exit_code;
     if (passes_array(call))
         return report_usage(call, "give --array N before the '--', so that a merge follows it");
-    Experiment *experiment;
+    request->overrides.thorough = true;
     Error error;
-    orr_status status = experiment_from_job(submission.job, &submission.load, &experiment, &error);
+    orr_status status =
+        experiment_from_job(call->operands[0], &request->overrides, &request->experiment, &error);
     if (status != ORR_OK)
         return report_status(status, &error);
-    for (uint32_t i = 0; i < experiment->model->warning_count; i++)
-        (void)fprintf(stderr, "%s\n", experiment->model->warnings[i]);
-    ExitCode code = submit_experiment(&submission, experiment, call);
-    experiment_free(experiment);
+    request_warn(request->experiment);
+    ExitCode code = submit_experiment(&submission);
+    array_free(&submission.arguments);
+    return code;
+}
+
+/* Not by request_serve: it joins no MPI job, and a signal may simply end it. */
+static ExitCode submit_main(Call *call)
+{
+    Request request = {0};
+    ExitCode code = submit(call, &request);
+    request_free(&request);
     return code;
 }
 

@@ -7,8 +7,6 @@
 #include "cli/report.h"
 #include "cli/request.h"
 
-enum { MOST_SHARDS = 1000000 };
-
 static bool read_shard(const char *text, ExecuteOptions *options)
 {
     char *slash, *end;

@@ -9,12 +9,23 @@ typedef struct Service {
     ExitCode (*body)(Call *call, Request *request);
 } Service;
 
+void request_free(Request *request)
+{
+    experiment_free(request->experiment);
+    array_free(&request->sets);
+}
+
+void request_warn(const Experiment *experiment)
+{
+    for (uint32_t i = 0; i < experiment->model->warning_count; i++)
+        report_warning("%s", experiment->model->warnings[i]);
+}
+
 static ExitCode serve(Call *call, void *context)
 {
     Request request = {0};
     ExitCode code = ((Service *)context)->body(call, &request);
-    experiment_free(request.experiment);
-    array_free(&request.sets);
+    request_free(&request);
     return code;
 }
 
@@ -65,7 +76,7 @@ bool request_parse(Call *call, Request *request, const Option *own, size_t own_c
     memcpy(options, own, own_count * sizeof *own);
     memcpy(options + own_count, shared, sizeof shared);
     if (!options_parse(call, options, own_count + LENGTH_OF(shared))) {
-        if (call->exit_code == EXIT_FAULT) /* on this rank alone */
+        if (call->exit_code == EXIT_FAULT && call->link) /* on this rank alone */
             link_break(call->link);
         return false;
     }
@@ -84,8 +95,7 @@ ExitCode request_load(const Call *call, Request *request, Loader *load)
     Experiment *experiment;
     orr_status status = load(call->operands[0], &request->overrides, &experiment, &error);
     request->experiment = status == ORR_OK ? experiment : NULL;
-    for (uint32_t i = 0; status == ORR_OK && i < experiment->model->warning_count; i++)
-        if (!call->muted)
-            report_warning("%s", experiment->model->warnings[i]);
+    if (status == ORR_OK && !call->muted)
+        request_warn(experiment);
     return ranks_agree(call, status, &error);
 }

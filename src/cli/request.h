@@ -1,11 +1,11 @@
-/* The options that run and sweep share, and the experiment that they ask for. */
+/* The options that run, sweep and submit share, and the experiment that they ask for. */
 #ifndef ORRERY_CLI_REQUEST_H
 #define ORRERY_CLI_REQUEST_H
 
 #include "cli/execute.h"
 #include "cli/options.h"
 
-enum { MOST_THREADS = 4096, MOST_OWN_OPTIONS = 4 };
+enum { MOST_THREADS = 4096, MOST_SHARDS = 1000000, MOST_OWN_OPTIONS = 4 };
 
 typedef orr_status Loader(const char *path, const ExperimentOptions *options,
                           Experiment **experiment, Error *error);
@@ -16,6 +16,11 @@ typedef struct Request {
     Words sets;
     Experiment *experiment;
 } Request;
+
+void request_free(Request *request);
+
+/* Prints what the scenario's compiler warned of. */
+void request_warn(const Experiment *experiment);
 
 /* Calls `body` on every rank with an empty request, which it frees afterwards. */
 ExitCode request_serve(Call *call, ExitCode (*body)(Call *call, Request *request));

@@ -1,0 +1,38 @@
+/* A CSV file, with every cell read as every kind of value. */
+#include <stdlib.h>
+
+#include "base/arena.h"
+#include "fuzz/fuzz.h"
+#include "input/table.h"
+
+static const char *const NAMES[] = {"a", "A", "source", "été"};
+
+static void read_rows(Table *table, Error *error)
+{
+    size_t bound = table_row_bound(table);
+    bool found;
+    while (table_next(table, &found, error) == ORR_OK && found) {
+        if (bound-- == 0)
+            abort();
+        for (size_t i = 0; i < LENGTH_OF(NAMES); i++) {
+            Value value;
+            for (ScalarKind kind = SCALAR_INT; kind <= SCALAR_BOOL; kind++)
+                (void)table_value(table, i, kind, &value, error);
+        }
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Arena arena = {0};
+    Source source = {"t.csv", arena_text(&arena, (const char *)data, size), size};
+    TableColumns columns = {.names = NAMES, .count = LENGTH_OF(NAMES), .others_ignored = size % 2};
+    Table *table;
+    Error error;
+    if (source.text && table_open(&source, columns, &table, &error) == ORR_OK) {
+        read_rows(table, &error);
+        table_close(table);
+    }
+    arena_free(&arena);
+    return 0;
+}
