@@ -4,15 +4,15 @@
 
 #include "replay/rebuild.h"
 
-typedef struct Verdict {
+typedef struct Findings {
     uint64_t runs, failed_runs, log_rows; /* that were checked */
     uint64_t faulty_row; /* after a failure: the row of /runs at fault, or UINT64_MAX */
-} Verdict;
+} Findings;
 
 /* Aligned so that no two threads write to one cache line. */
 typedef struct Checker {
     _Alignas(64) Replayer replayer;
-    Verdict verdict;
+    Findings findings;
     uint64_t row; /* of /runs, that it is at */
 } Checker;
 
@@ -20,6 +20,6 @@ typedef orr_status BatchCheck(const void *context, Checker *checker, uint64_t ba
 
 /* Checks batches 0 to `count` - 1. The first that fails gives the error, whatever the timing. */
 orr_status crew_check(const Canonical *canonical, uint32_t threads, uint64_t count,
-                      BatchCheck *check, const void *context, Verdict *verdict, Error *error);
+                      BatchCheck *check, const void *context, Findings *findings, Error *error);
 
 #endif

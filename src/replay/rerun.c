@@ -188,7 +188,7 @@ static orr_status check_partition(Rerun *rerun, uint32_t index, Error *error)
     TRY(partition_new(rerun->experiment->model, index, &options, &partition, error));
     orr_status status = execute_partition(rerun, partition, error);
     partition_free(partition);
-    rerun->checker->verdict.log_rows += rerun->stored.end - rerun->stored.start;
+    rerun->checker->findings.log_rows += rerun->stored.end - rerun->stored.start;
     return status;
 }
 
@@ -253,8 +253,8 @@ static orr_status check_run(Rerun *rerun, Error *error)
         TRY(check_partition(rerun, i, error));
     run_totals_seal(&rerun->totals, &model->observers);
     TRY(compare_totals(rerun, error));
-    checker->verdict.runs++;
-    checker->verdict.failed_runs += rerun->run.failed;
+    checker->findings.runs++;
+    checker->findings.failed_runs += rerun->run.failed;
     return ORR_OK;
 }
 
@@ -295,11 +295,11 @@ static orr_status check_batch(const void *context, Checker *checker, uint64_t ba
 }
 
 orr_status replay_rerun(const Canonical *canonical, const Experiment *experiment, RunRows rows,
-                        uint32_t threads, Verdict *verdict, Error *error)
+                        uint32_t threads, Findings *findings, Error *error)
 {
     uint64_t runs = rows.end - rows.first;
     uint64_t share = runs / threads / BATCHES_PER_THREAD + 1;
     Plan plan = {experiment, rows, share < BATCH_MAX_RUNS ? share : BATCH_MAX_RUNS};
     uint64_t batches = (runs + plan.batch_runs - 1) / plan.batch_runs;
-    return crew_check(canonical, threads, batches, check_batch, &plan, verdict, error);
+    return crew_check(canonical, threads, batches, check_batch, &plan, findings, error);
 }

@@ -14,6 +14,6 @@ orr_status rerun_load(Canonical *canonical, const LogLevel *log, const char *plu
  * them: seeds, params, log rows, hashes, series, results, counters and fingerprints. The first
  * difference is ORR_DAMAGED. */
 orr_status replay_rerun(const Canonical *canonical, const Experiment *experiment, RunRows rows,
-                        uint32_t threads, Verdict *verdict, Error *error);
+                        uint32_t threads, Findings *findings, Error *error);
 
 #endif

@@ -65,8 +65,8 @@ static orr_status check_run(Checker *checker, Error *error)
                                  "run %" PRIu64 ": its state hashes, results and counters give the "
                                  "fingerprint %016" PRIx64 ", but /runs has %016" PRIx64,
                                  run.run.index, totals.fingerprint, run.fingerprint);
-    checker->verdict.runs++;
-    checker->verdict.failed_runs += run.failed;
+    checker->findings.runs++;
+    checker->findings.failed_runs += run.failed;
     return ORR_OK;
 }
 
@@ -81,7 +81,7 @@ static orr_status check_batch(const void *context, Checker *checker, uint64_t ba
         checker->row = entry / partitions;
         TRY(run_reader_partition(&replayer->reader, checker->row, partition, &stored, error));
         TRY(rebuild_verify(replayer, &stored, error));
-        checker->verdict.log_rows += stored.end - stored.start;
+        checker->findings.log_rows += stored.end - stored.start;
         if (partition + 1 == partitions)
             TRY(check_run(checker, error));
     }
@@ -97,10 +97,10 @@ static orr_status check_inputs(Canonical *canonical, Error *error)
     return status;
 }
 
-orr_status replay_verify(Canonical *canonical, RunRows rows, uint32_t threads, Verdict *verdict,
+orr_status replay_verify(Canonical *canonical, RunRows rows, uint32_t threads, Findings *findings,
                          Error *error)
 {
-    *verdict = (Verdict){.faulty_row = UINT64_MAX};
+    *findings = (Findings){.faulty_row = UINT64_MAX};
     TRY(check_inputs(canonical, error));
     uint32_t partitions = canonical->partition_count;
     Batches batches = {0};
@@ -109,7 +109,7 @@ orr_status replay_verify(Canonical *canonical, RunRows rows, uint32_t threads, V
         cut_batches(&index, rows.first * partitions, rows.end * partitions, &batches, error);
     cursor_free(&index);
     if (status == ORR_OK)
-        status = crew_check(canonical, threads, batches.count - 1, check_batch, &batches, verdict,
+        status = crew_check(canonical, threads, batches.count - 1, check_batch, &batches, findings,
                             error);
     array_free(&batches);
     return status;

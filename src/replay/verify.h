@@ -6,7 +6,7 @@
 
 /* Rebuilds each partition of these runs from its log, which must be there, and checks both of its
  * hashes, each run's fingerprint, and the hashes of the embedded inputs. */
-orr_status replay_verify(Canonical *canonical, RunRows rows, uint32_t threads, Verdict *verdict,
+orr_status replay_verify(Canonical *canonical, RunRows rows, uint32_t threads, Findings *findings,
                          Error *error);
 
 #endif

@@ -1,0 +1,177 @@
+/* orrery log: a log's rows, filtered, with names for numbers. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/nearest.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/report.h"
+#include "cli/spelling.h"
+#include "job/job_file.h"
+#include "replay/select.h"
+
+typedef struct LogRequest {
+    int64_t run;
+    Words kinds, machines;
+    RowFilter filter;
+    int spelling;
+} LogRequest;
+
+static void print_csv(const StoredPartition *stored, const NamedRow *row)
+{
+    printf("%" PRIu64 ",%u,%" PRId64 ",%s,%s,%" PRId64 ",%s,", stored->run, stored->partition,
+           row->raw.turn, row->kind, row->machine, row->raw.entity, row->slot ? row->slot : "");
+    print_value(SPELLING_CSV, row->reading, row->value);
+    printf(",%s\n", row->value_machine ? row->value_machine : "");
+}
+
+static void print_json(const StoredPartition *stored, const NamedRow *row)
+{
+    printf("{\"run\":%" PRIu64 ",\"partition\":%u,\"turn\":%" PRId64
+           ",\"kind\":\"%s\",\"machine\":%s,\"entity\":%" PRId64 ",\"slot\":%s,\"value\":",
+           stored->run, stored->partition, row->raw.turn, row->kind, row->machine, row->raw.entity,
+           row->slot ? row->slot : "null");
+    print_value(SPELLING_JSON, row->reading, row->value);
+    printf(",\"value_machine\":%s}\n", row->value_machine ? row->value_machine : "null");
+}
+
+static orr_status print_row(void *context, const StoredPartition *stored, const NamedRow *row,
+                            Error *error)
+{
+    const LogRequest *request = context;
+    if (request->spelling == SPELLING_CSV)
+        print_csv(stored, row);
+    else
+        print_json(stored, row);
+    return ferror(stdout) ? error_system(error, "cannot write to standard output") : ORR_OK;
+}
+
+/* The names that a filter chooses among. */
+typedef struct Menu {
+    const char *what;
+    const char *const *names;
+    uint32_t count;
+} Menu;
+
+static orr_status choose_name(const Menu *menu, const char *word, bool *chosen, Error *error)
+{
+    Nearest nearest = {.word = word};
+    for (uint32_t i = 0; i < menu->count; i++) {
+        if (strcmp(menu->names[i], word) == 0) {
+            chosen[i] = true;
+            return ORR_OK;
+        }
+        nearest_offer(&nearest, menu->names[i]);
+    }
+    if (nearest.best)
+        return error_set(error, ORR_BAD_INPUT, "there is no %s '%s'; did you mean '%s'?",
+                         menu->what, word, nearest.best);
+    Phrase known = {""};
+    for (uint32_t i = 0; i < menu->count; i++)
+        phrase_append(&known, "%s%s", i > 0 ? ", " : "", menu->names[i]);
+    return error_set(error, ORR_BAD_INPUT, "there is no %s '%s'; choose from %s", menu->what, word,
+                     known.text);
+}
+
+/* Each word is a name, or several with commas between. With no words, `*chosen` stays NULL. */
+static orr_status choose_names(const Menu *menu, const Words *words, Arena *arena,
+                               const bool **chosen, Error *error)
+{
+    bool *flags = ARENA_NEW(arena, bool, menu->count);
+    for (size_t i = 0; i < words->count; i++) {
+        char *rest = arena_text(arena, words->items[i], strlen(words->items[i]));
+        if (!flags || !rest)
+            return error_no_memory(error);
+        while (rest)
+            TRY(choose_name(menu, strsep(&rest, ","), flags, error));
+        *chosen = flags;
+    }
+    return ORR_OK;
+}
+
+static orr_status resolve_filter(const Canonical *canonical, LogRequest *request, Arena *arena,
+                                 Error *error)
+{
+    const Schema *schema = &canonical->schema;
+    RowFilter *filter = &request->filter;
+    const char **machines = ARENA_NEW(arena, const char *, schema->machine_count);
+    if (!machines)
+        return error_no_memory(error);
+    for (uint32_t i = 0; i < schema->machine_count; i++)
+        machines[i] = schema->machines[i].name;
+    TRY(choose_names(&(Menu){"kind", ROW_KIND_NAMES, ROW_KIND_COUNT}, &request->kinds, arena,
+                     &filter->kinds, error));
+    TRY(choose_names(&(Menu){"machine", machines, schema->machine_count}, &request->machines, arena,
+                     &filter->machines, error));
+    return canonical_find_runs(canonical, request->run, &filter->runs, error);
+}
+
+static void warn_of_level(const Canonical *canonical, const bool *kinds)
+{
+    bool lacks_some = canonical->log_level == LOG_NONE;
+    for (int kind = 0; kinds && kind < ROW_KIND_COUNT; kind++)
+        lacks_some |= kinds[kind] && row_level(kind) > canonical->log_level;
+    if (lacks_some)
+        report_warning("'%s' was made at log level %s, so it has no such rows; `orrery replay "
+                       "--rerun -o DIR` makes a full log",
+                       canonical->file.path, JOB_LOG_LEVELS[canonical->log_level]);
+}
+
+static orr_status print_log(const Canonical *canonical, LogRequest *request, Arena *arena,
+                            Error *error)
+{
+    Schema names;
+    TRY(resolve_filter(canonical, request, arena, error));
+    TRY(spell_schema(&canonical->schema, (Spelling)request->spelling, arena, &names, error));
+    warn_of_level(canonical, request->filter.kinds);
+    if (request->spelling == SPELLING_CSV)
+        puts("run,partition,turn,kind,machine,entity,slot,value,value_machine");
+    return select_rows(canonical, &names, &request->filter, print_row, request, error);
+}
+
+static ExitCode show_log(const Call *call, LogRequest *request)
+{
+    if (request->filter.from > request->filter.to)
+        return report_usage(call, "--from is after --to");
+    Error error;
+    Arena arena = {0};
+    Canonical *canonical = NULL;
+    orr_status status = canonical_open(call->operands[0], &canonical, &error);
+    if (status == ORR_OK)
+        status = print_log(canonical, request, &arena, &error);
+    canonical_close(canonical);
+    arena_free(&arena);
+    return report_status(status, &error);
+}
+
+static ExitCode log_main(Call *call)
+{
+    LogRequest request = {.run = -1, .filter = {.entity = -1, .to = INT64_MAX}};
+    const Option options[] = {
+        {"--run", "N", "only this run", .integer = &request.run},
+        {"--kind", "KIND", "only rows of this kind, such as state; repeats",
+         .texts = &request.kinds},
+        {"--machine", "NAME", "only entities of this machine; repeats", .texts = &request.machines},
+        {"--entity", "ID", "only entities with this id", .integer = &request.filter.entity},
+        {"--from", "TURN", "the first turn", .integer = &request.filter.from},
+        {"--to", "TURN", "the last turn", .integer = &request.filter.to},
+        {"--format", "csv|jsonl", "how to print the rows (default csv)",
+         .choice = &request.spelling},
+    };
+    bool parsed = options_parse(call, options, LENGTH_OF(options));
+    ExitCode code = parsed ? show_log(call, &request) : call->exit_code;
+    array_free(&request.kinds);
+    array_free(&request.machines);
+    return code;
+}
+
+const Command LOG_COMMAND = {
+    .name = "log",
+    .operands = "FILE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "print the rows of a canonical log, with their names",
+    .example = "orrery log out/sir --run 3 --kind state --machine Person --from 10 --to 20",
+    .main = log_main,
+};

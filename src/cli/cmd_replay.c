@@ -1,0 +1,236 @@
+/* orrery replay: proves a canonical log, from its rows or by executing its inputs again. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/commands.h"
+#include "cli/entities.h"
+#include "cli/execute.h"
+#include "cli/options.h"
+#include "cli/report.h"
+#include "cli/request.h"
+#include "cli/units.h"
+#include "numeric/stream.h"
+#include "replay/diff.h"
+#include "replay/phrase.h"
+#include "replay/rerun.h"
+#include "replay/verify.h"
+#include "runner/parallel.h"
+#include "store/layout.h"
+
+typedef struct Replay {
+    int64_t run, turn, threads;
+    bool state, rerun, force, quiet;
+    const char *folder, *plugin;
+
+    Canonical *canonical;
+    RunRows rows;
+    Experiment *experiment; /* only once something is to be executed */
+} Replay;
+
+/* With --state, standard output is the entities' alone. */
+static void print_findings(const Replay *replay, const Findings *findings, const char *how,
+                           const char *what)
+{
+    FILE *stream = replay->state ? stderr : stdout;
+    if (replay->quiet)
+        return;
+    (void)fprintf(stream, "ok: %" PRIu64 " run%s %s; %s match\n", findings->runs,
+                  plural(findings->runs), how, what);
+    if (findings->failed_runs > 0)
+        (void)fprintf(stream, "%" PRIu64 " of them ended in a failure, as recorded\n",
+                      findings->failed_runs);
+}
+
+/* A hash tells only which partition is wrong. The model, where it can be executed, tells the row.
+ */
+static void pinpoint(Replay *replay, uint64_t row, Error *error)
+{
+    Error finding;
+    Findings findings;
+    if (rerun_load(replay->canonical, NULL, NULL, &replay->experiment, &finding) == ORR_OK &&
+        replay_rerun(replay->canonical, replay->experiment, (RunRows){row, row + 1}, 1, &findings,
+                     &finding) == ORR_DAMAGED &&
+        !strstr(error->text, finding.text))
+        error_format(error, "%s\nExecuted again to find the place, %s", error->text, finding.text);
+}
+
+static orr_status check_by_log(Replay *replay, Error *error)
+{
+    Canonical *canonical = replay->canonical;
+    if (canonical->stream_version != STREAM_VERSION)
+        report_warning("'%s' has stream_version %" PRId64 " and this program has %d: its log "
+                       "replays, but --rerun would draw other random numbers",
+                       canonical->file.path, canonical->stream_version, STREAM_VERSION);
+    Findings findings;
+    orr_status status =
+        replay_verify(canonical, replay->rows, (uint32_t)replay->threads, &findings, error);
+    if (status == ORR_DAMAGED && findings.faulty_row != UINT64_MAX)
+        pinpoint(replay, findings.faulty_row, error);
+    TRY(status);
+    print_findings(replay, &findings,
+                   phrase_of("rebuilt from %" PRIu64 " log row%s", findings.log_rows,
+                             plural(findings.log_rows))
+                       .text,
+                   "row hashes, state hashes and fingerprints");
+    return ORR_OK;
+}
+
+static orr_status check_by_executing(Replay *replay, Error *error)
+{
+    Canonical *canonical = replay->canonical;
+    bool has_log = canonical->log_level != LOG_NONE;
+    if (!replay->rerun)
+        report_warning("'%s' has no log (its level is none), so its runs are executed again "
+                       "instead, as with --rerun",
+                       canonical->file.path);
+    Findings findings;
+    TRY(rerun_load(canonical, NULL, replay->plugin, &replay->experiment, error));
+    TRY(replay_rerun(canonical, replay->experiment, replay->rows, (uint32_t)replay->threads,
+                     &findings, error));
+    print_findings(replay, &findings, "executed again from the embedded inputs",
+                   has_log ? "log rows, series, results and fingerprints"
+                           : "series, results and fingerprints");
+    return ORR_OK;
+}
+
+static orr_status check(Replay *replay, Error *error)
+{
+    if (replay->turn >= 0)
+        TRY(entities_check_turn(replay->canonical, replay->rows, replay->turn, error));
+    bool has_log = replay->canonical->log_level != LOG_NONE;
+    TRY(has_log && !replay->rerun ? check_by_log(replay, error)
+                                  : check_by_executing(replay, error));
+    if (!replay->state)
+        return ORR_OK;
+    return entities_print(replay->canonical, has_log ? NULL : replay->experiment, replay->rows,
+                          replay->turn, error);
+}
+
+/* Or it would be compared with itself, or removed by --force. */
+static orr_status refuse_own_folder(const Replay *replay, Error *error)
+{
+    Path target;
+    struct stat ours;
+    struct stat theirs;
+    TRY(path_format(&target, error, "%s/" CANONICAL_NAME, replay->folder));
+    if (stat(target.text, &theirs) == 0 && stat(replay->canonical->file.path, &ours) == 0 &&
+        ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino)
+        return error_set(error, ORR_BAD_INPUT,
+                         "'%s' holds the log that is being checked; give -o another folder",
+                         replay->folder);
+    return ORR_OK;
+}
+
+static orr_status prepare_copy(Replay *replay, Error *error)
+{
+    TRY(refuse_own_folder(replay, error));
+    TRY(rerun_load(replay->canonical, &(LogLevel){LOG_FULL}, replay->plugin, &replay->experiment,
+                   error));
+    return replay->run < 0 ? ORR_OK
+                           : experiment_narrow(replay->experiment, (uint64_t)replay->run, error);
+}
+
+static orr_status compare_copy(const Replay *replay, Error *error)
+{
+    const Canonical *original = replay->canonical;
+    Canonical *copy = NULL;
+    Diff diff = {0};
+    TRY(canonical_open(replay->folder, &copy, error));
+    orr_status status = replay->run < 0
+                            ? diff_outputs(&diff, original, copy, error)
+                            : diff_one_run(&diff, original, replay->rows.first, copy, error);
+    if (status == ORR_OK && diff.differences.size > 0)
+        status =
+            error_set(error, ORR_DAMAGED, "'%s' (A) is not what its inputs give (B, in '%s')\n%.*s",
+                      original->file.path, replay->folder, (int)diff.differences.size - 1,
+                      diff.differences.bytes);
+    if (status == ORR_OK)
+        print_findings(replay, &(Findings){.runs = copy->runs.rows},
+                       phrase_of("executed again, with a full log in '%s'", replay->folder).text,
+                       "results and fingerprints");
+    diff_free(&diff);
+    canonical_close(copy);
+    return status;
+}
+
+static ExitCode rerun_into_folder(Call *call, Replay *replay)
+{
+    Error error;
+    orr_status status = prepare_copy(replay, &error);
+    if (status != ORR_OK)
+        return report_status(status, &error);
+    ExecuteOptions options = {.folder = replay->folder,
+                              .threads = replay->threads,
+                              .force = replay->force,
+                              .quiet = replay->quiet};
+    ExitCode code = execute_experiment(call, replay->experiment, &options);
+    if (call->muted || (code != EXIT_DONE && code != EXIT_RUNS_FAILED))
+        return code;
+    return report_status(compare_copy(replay, &error), &error);
+}
+
+static const char *find_conflict(const Replay *replay)
+{
+    if (replay->folder && !replay->rerun)
+        return "-o needs --rerun";
+    if (replay->plugin && !replay->rerun)
+        return "--plugin needs --rerun";
+    if (replay->force && !replay->folder)
+        return "--force needs -o";
+    return replay->folder && replay->state ? "--turn and --state do not go with -o" : NULL;
+}
+
+static ExitCode replay_file(Call *call, Replay *replay)
+{
+    Error error;
+    orr_status status = canonical_open(call->operands[0], &replay->canonical, &error);
+    if (status == ORR_OK)
+        status = canonical_find_runs(replay->canonical, replay->run, &replay->rows, &error);
+    if (status != ORR_OK)
+        return report_status(status, &error);
+    return replay->folder ? rerun_into_folder(call, replay)
+                          : report_status(check(replay, &error), &error);
+}
+
+static ExitCode replay_main(Call *call)
+{
+    Replay replay = {.run = -1, .turn = -1, .threads = parallel_cores()};
+    const Option options[] = {
+        {"--run", "N", "only this run", .integer = &replay.run},
+        {"--state", NULL, "print the live entities as JSON lines", .flag = &replay.state},
+        {"--turn", "T", "print them at the close of this turn, not the last",
+         .integer = &replay.turn, .max = TURN_MAX},
+        {"--rerun", NULL, "execute the embedded inputs again, and compare", .flag = &replay.rerun},
+        {"--output", "DIR", "keep what --rerun gives, with a full log", "-o",
+         .text = &replay.folder},
+        {"--force", NULL, "replace other output in that folder", .flag = &replay.force},
+        {"--plugin", "PATH", "the plug-in library that --rerun may load", .text = &replay.plugin},
+        {"--threads", "N", "how many threads (default: one a core)", .integer = &replay.threads,
+         .min = 1, .max = MOST_THREADS},
+        {"--quiet", NULL, "print no progress and no verdict", .flag = &replay.quiet},
+    };
+    if (!options_parse(call, options, LENGTH_OF(options)))
+        return call->exit_code;
+    replay.state |= replay.turn >= 0;
+    const char *conflict = find_conflict(&replay);
+    if (conflict)
+        return report_usage(call, "%s", conflict);
+    ExitCode code = replay_file(call, &replay);
+    experiment_free(replay.experiment);
+    canonical_close(replay.canonical);
+    return code;
+}
+
+const Command REPLAY_COMMAND = {
+    .name = "replay",
+    .operands = "FILE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "rebuild the runs of a canonical log and check them, or execute them again",
+    .example = "orrery replay out/sir\n"
+               "orrery replay out/sir --run 3 --turn 40 --state\n"
+               "orrery replay out/sir --rerun --run 3 -o out/run3",
+    .main = replay_main,
+};

@@ -1,0 +1,131 @@
+#include "cli/entities.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cli/report.h"
+#include "cli/spelling.h"
+#include "replay/state.h"
+
+typedef enum Holding { HOLDS_FIELD, HOLDS_REFERENCE, HOLDS_LIST } Holding;
+
+static Holding holding_of(const Field *field)
+{
+    if (field->is_list)
+        return HOLDS_LIST;
+    return field->type.kind == TYPE_ENTITY ? HOLDS_REFERENCE : HOLDS_FIELD;
+}
+
+static void print_list(const World *world, uint32_t list, Reading reading, int64_t id)
+{
+    uint32_t length = world_length_of(world, list, id);
+    putchar('[');
+    for (uint32_t i = 0; i < length; i++) {
+        if (i > 0)
+            putchar(',');
+        print_value(SPELLING_JSON, reading, world_element_of(world, list, id, i));
+    }
+    putchar(']');
+}
+
+static void print_holdings(const Schema *names, const World *world, const Machine *machine,
+                           int64_t id, Holding holding)
+{
+    static const char *const KEYS[] = {"fields", "references", "lists"};
+    const char *comma = "";
+    printf(",\"%s\":{", KEYS[holding]);
+    for (uint32_t i = machine->first_field; i < machine->first_field + machine->field_count; i++) {
+        const Field *field = &names->fields[i];
+        if (holding_of(field) != holding)
+            continue;
+        printf("%s%s:", comma, field->name);
+        comma = ",";
+        if (field->is_list)
+            print_list(world, i, reading_of(field->type.kind), id);
+        else
+            print_value(SPELLING_JSON, reading_of(field->type.kind), world_field_of(world, i, id));
+    }
+    putchar('}');
+}
+
+static void print_entity(const Schema *names, const Snapshot *snapshot, uint32_t machine,
+                         int64_t id)
+{
+    const World *world = snapshot->world;
+    printf("{\"run\":%" PRIu64 ",\"turn\":%" PRId64 ",\"machine\":%s,\"id\":%" PRId64
+           ",\"state\":%s,\"next_wake\":",
+           snapshot->run, snapshot->turn, names->machines[machine].name, id,
+           names->states[world_state_of(world, machine, id)].name);
+    int64_t wake = world_wake_of(world, machine, id);
+    print_value(SPELLING_JSON, wake == TURN_FOREVER ? READING_ABSENT : READING_INT,
+                (Value){.i = wake});
+    for (Holding holding = HOLDS_FIELD; holding <= HOLDS_LIST; holding++)
+        print_holdings(names, world, &names->machines[machine], id, holding);
+    puts("}");
+}
+
+static void print_snapshot(const void *context, const Snapshot *snapshot)
+{
+    const Schema *names = context;
+    for (uint32_t machine = 0; machine < names->machine_count; machine++) {
+        if (names->machines[machine].partition != snapshot->partition)
+            continue;
+        for (int64_t id = world_next_id(snapshot->world, machine, 0); id >= 0;
+             id = world_next_id(snapshot->world, machine, id + 1))
+            print_entity(names, snapshot, machine, id);
+    }
+}
+
+orr_status entities_check_turn(const Canonical *canonical, RunRows rows, int64_t turn, Error *error)
+{
+    Cursor runs = {.table = &canonical->runs};
+    uint64_t short_runs = 0;
+    int64_t last = 0;
+    for (uint64_t row = rows.first; row < rows.end && runs.status == ORR_OK; row++) {
+        int64_t turns = cursor_int(&runs, RUNS_TURNS, row);
+        short_runs += turns < turn;
+        last = turns > last ? turns : last;
+    }
+    cursor_free(&runs);
+    TRY(cursor_status(&runs, error));
+    if (turn > last)
+        return error_set(error, ORR_BAD_INPUT,
+                         "there is no turn %" PRId64 ": the last is turn %" PRId64, turn, last);
+    if (short_runs > 0)
+        report_warning("runs left out because they end before turn %" PRId64 ": %" PRIu64, turn,
+                       short_runs);
+    return ORR_OK;
+}
+
+static orr_status print_runs(Replayer *replayer, const Experiment *experiment, const Schema *names,
+                             RunRows rows, int64_t turn, Error *error)
+{
+    for (uint64_t row = rows.first; row < rows.end && !ferror(stdout); row++) {
+        StoredRun run;
+        TRY(run_reader_run(&replayer->reader, row, &run, error));
+        int64_t shown = turn < 0 ? run.turns : turn;
+        if (run.failed && shown == run.turns)
+            report_warning("run %" PRIu64 " failed during turn %" PRId64
+                           "; its entities are shown as it left them",
+                           run.run.index, shown);
+        if (shown <= run.turns)
+            TRY(state_visit(replayer, experiment, row, shown, print_snapshot, names, error));
+    }
+    return ORR_OK;
+}
+
+orr_status entities_print(const Canonical *canonical, const Experiment *experiment, RunRows rows,
+                          int64_t turn, Error *error)
+{
+    Arena arena = {0};
+    Schema names;
+    Replayer replayer;
+    orr_status status = replayer_init(&replayer, canonical, error);
+    if (status == ORR_OK)
+        status = spell_schema(&canonical->schema, SPELLING_JSON, &arena, &names, error);
+    if (status == ORR_OK)
+        status = print_runs(&replayer, experiment, &names, rows, turn, error);
+    replayer_free(&replayer);
+    arena_free(&arena);
+    return status;
+}

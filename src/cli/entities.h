@@ -1,0 +1,16 @@
+/* What `replay --state` prints: a line of JSON for each live entity. */
+#ifndef ORRERY_CLI_ENTITIES_H
+#define ORRERY_CLI_ENTITIES_H
+
+#include "store/canonical_read_runs.h"
+
+/* Refuses a turn that none of these runs reached, and warns if only some did. */
+orr_status entities_check_turn(const Canonical *canonical, RunRows rows, int64_t turn,
+                               Error *error);
+
+/* Of each run that reached `turn`, or of each at its end if that is negative. They come from the
+ * log or, if `experiment` is not NULL, from executing it. */
+orr_status entities_print(const Canonical *canonical, const Experiment *experiment, RunRows rows,
+                          int64_t turn, Error *error);
+
+#endif
