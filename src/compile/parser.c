@@ -302,17 +302,24 @@ orr_status parse_expression(const YamlNode *node, Arena *arena, const Syntax **e
     return parse_to_end(&parser, expression);
 }
 
+/* `let` is no reserved word: it declares only where another word follows. */
+static bool skip_let(Parser *parser)
+{
+    Parser ahead = *parser;
+    if (ahead.token.length != 3 || strncmp(ahead.token.text, "let", 3) != 0 ||
+        advance(&ahead) != ORR_OK || ahead.token.kind == TOKEN_END || ahead.token.kind > TOKEN_IN)
+        return false;
+    *parser = ahead;
+    return true;
+}
+
 orr_status parse_statement(const YamlNode *node, Arena *arena, Statement *statement, Error *error)
 {
     Parser parser;
     Syntax *left;
     TRY(parser_start(&parser, node, arena, error));
-    TRY(parse_conditional(&parser, &left));
-    /* `let` is no reserved word: it declares only where a name follows. */
-    bool declares = left->kind == SYNTAX_NAME && strcmp(left->name, "let") == 0 &&
-                    parser.token.kind >= TOKEN_NAME && parser.token.kind <= TOKEN_IN;
-    if (declares)
-        TRY(take_name(&parser, SYNTAX_NAME, &left));
+    bool declares = skip_let(&parser);
+    TRY(declares ? take_name(&parser, SYNTAX_NAME, &left) : parse_conditional(&parser, &left));
     TokenKind sign = parser.token.kind;
     if (!declares && (sign < TOKEN_PLUS_ASSIGN || sign > TOKEN_ASSIGN)) {
         *statement = (Statement){.value = left};
