@@ -46,7 +46,7 @@ int log_mark_compare(const void *a, const void *b);
 
 /* Follows a log's blocks back from its mark, and gives whether they are all there. `chain`, unless
  * NULL, gets them in order. */
-bool inventory_trace_log(const Inventory *inventory, LogMark mark, const HeldBlock **chain);
+bool inventory_trace_log(const Inventory *inventory, LogMark mark, HeldBlock *chain);
 
 /* Reads a task that is done into `record`, and sets `span`. Both last until the next read. */
 orr_status inventory_read_record(Inventory *inventory, uint64_t task, Error *error);

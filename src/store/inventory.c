@@ -16,7 +16,7 @@ int log_mark_compare(const void *a, const void *b)
     return compare_numbers(left->hash, right->hash);
 }
 
-bool inventory_trace_log(const Inventory *inventory, LogMark mark, const HeldBlock **chain)
+bool inventory_trace_log(const Inventory *inventory, LogMark mark, HeldBlock *chain)
 {
     if (mark.blocks > inventory->blocks.count)
         return false;
@@ -27,7 +27,7 @@ bool inventory_trace_log(const Inventory *inventory, LogMark mark, const HeldBlo
             return false;
         mark = (LogMark){mark.task, mark.blocks - 1, block->entry.hash_before};
         if (chain)
-            chain[mark.blocks] = block;
+            chain[mark.blocks] = *block;
     }
     return true;
 }

@@ -35,7 +35,7 @@ struct Merge {
     Stopping stopping;
 
     /* What is left of the last task's log: some blocks, then a tail. */
-    ARRAY(const HeldBlock *) blocks;
+    ARRAY(HeldBlock) blocks;
     size_t next_block;
     Cut tail;
     Cut rest; /* of the one that did not fit in the last piece */
@@ -178,7 +178,7 @@ static bool has_rows(Merge *merge)
     if (merge->rest.rows > 0)
         return true;
     if (merge->next_block < merge->blocks.count) {
-        const HeldBlock *block = merge->blocks.items[merge->next_block++];
+        const HeldBlock *block = &merge->blocks.items[merge->next_block++];
         merge->rest = (Cut){block->part, block->entry.frame, 0, LOG_BLOCK_ROWS, 0};
     } else {
         merge->rest = merge->tail;

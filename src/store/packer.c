@@ -152,11 +152,6 @@ LogSink packer_begin(Packer *packer, uint64_t task)
     return (LogSink){.block = &packer->block, .take = take_block, .context = packer};
 }
 
-uint64_t packer_rows(const Packer *packer)
-{
-    return packer->log.blocks * LOG_BLOCK_ROWS + packer->block.count;
-}
-
 static orr_status load_checkpoint(Packer *packer, Capsule *file, Buffer *state,
                                   Partition *partition, Error *error)
 {

@@ -41,7 +41,4 @@ orr_status packer_finish(Packer *packer, const Outcome *outcome, double seconds,
  * so, before waiting for work, and at the end; not after every task, for it costs 100 us. */
 orr_status packer_flush(Packer *packer, Error *error);
 
-/* The log rows of the task so far, for progress. */
-uint64_t packer_rows(const Packer *packer);
-
 #endif

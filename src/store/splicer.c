@@ -148,7 +148,12 @@ orr_status splicer_run(Splicer *splicer, const void *piece, size_t size, Buffer 
 {
     chunks->size = 0;
     TRY(take_piece(splicer, (Reader){.next = piece, .left = size}, error));
-    TRY(take_cuts(splicer, chunks, error));
+    orr_status status = take_cuts(splicer, chunks, error);
+    if (status == ORR_DAMAGED) {
+        Error cause = *error;
+        error_format(error, "%s; run the sweep again to redo its work", cause.text);
+    }
+    TRY(status);
     for (size_t chunk = 0; chunk < PIECE_CHUNKS; chunk++)
         if (splicer->spliced[chunk])
             deflate_chunk(splicer, chunk, chunks);

@@ -1,0 +1,75 @@
+/* For LD_PRELOAD: a disk that fills up, or a process that dies at a chosen step.
+ *
+ * FULL_FOR names part of a path. Once FULL_AFTER bytes have gone to such files, writes to them
+ * fail; with FULL_AT_SYNC only the sync does, as over NFS. KILL_AT counts renames and removals. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
+
+static atomic_size_t written, steps;
+
+static size_t setting(const char *name)
+{
+    const char *text = getenv(name);
+    return text ? strtoul(text, NULL, 10) : 0;
+}
+
+static bool is_full(int descriptor, size_t size, bool syncing)
+{
+    const char *part = getenv("FULL_FOR");
+    char link[32], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    if (!part || readlink(link, path, sizeof path - 1) < 0 || !strstr(path, part))
+        return false;
+    if ((written += size) <= setting("FULL_AFTER") || (setting("FULL_AT_SYNC") && !syncing))
+        return false;
+    errno = ENOSPC;
+    return true;
+}
+
+ssize_t write(int fd, const void *buf, size_t n)
+{
+    return is_full(fd, n, false) ? -1 : REAL(write)(fd, buf, n);
+}
+
+ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset)
+{
+    return is_full(fd, n, false) ? -1 : REAL(pwrite)(fd, buf, n, offset);
+}
+
+ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
+{
+    return pwrite(fd, buf, n, offset);
+}
+
+int fsync(int fd)
+{
+    return is_full(fd, 0, true) ? -1 : REAL(fsync)(fd);
+}
+
+static void step(void)
+{
+    if (++steps == setting("KILL_AT"))
+        raise(SIGKILL);
+}
+
+int rename(const char *old, const char *new)
+{
+    step();
+    return REAL(rename)(old, new);
+}
+
+int unlink(const char *name)
+{
+    step();
+    return REAL(unlink)(name);
+}
