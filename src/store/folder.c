@@ -24,8 +24,8 @@ typedef struct Contents {
     bool other_build; /* for this one, in formats or random streams of another version */
     bool stamped;     /* for this one */
     bool has_canonical, finished;
-    bool foreign_metrics; /* the manifest says that metrics.json and metrics.csv are not ours */
-    Hex identity;         /* of the experiment that asks */
+    bool metrics; /* metrics.json and metrics.csv, if there, are ours too */
+    Hex identity; /* of the experiment that asks */
     char stamp[64];
 } Contents;
 
@@ -88,16 +88,16 @@ static orr_status examine(const char *folder, const Experiment *experiment, Cont
     TRY(layout_visit(folder, PRIVATE_NAME, note_stamp, contents, error));
     Path path;
     Hex identity;
-    bool metrics;
-    if (inner_path(folder, MANIFEST_NAME, &path) && manifest_read(path.text, &identity, &metrics)) {
+    bool has_manifest = inner_path(folder, MANIFEST_NAME, &path) &&
+                        manifest_read(path.text, &identity, &contents->metrics);
+    if (has_manifest)
         note_owner(contents, identity.text);
-        contents->foreign_metrics = !metrics;
-    }
     contents->has_canonical = has_file(folder, CANONICAL_NAME);
     if (contents->has_canonical && inner_path(folder, CANONICAL_NAME, &path) &&
         describe_read_identity(path.text, &identity)) {
         note_owner(contents, identity.text);
         contents->finished = !contents->other;
+        contents->metrics |= !has_manifest;
     }
     return ORR_OK;
 }
@@ -107,9 +107,8 @@ static orr_status refuse_foreign(const char *folder, const Experiment *experimen
 {
     for (size_t i = 0; i < LENGTH_OF(OUTPUT_NAMES); i++) {
         const char *name = OUTPUT_NAMES[i];
-        bool foreign = is_metrics(name)
-                           ? experiment->metrics && (!contents->ours || contents->foreign_metrics)
-                           : !contents->ours;
+        bool foreign =
+            is_metrics(name) ? experiment->metrics && !contents->metrics : !contents->ours;
         if (foreign && has_file(folder, name))
             return error_set(error, ORR_BAD_INPUT,
                              "'%s' holds a %s that Orrery did not write. Move it, or choose "
@@ -213,20 +212,21 @@ static orr_status remove_outputs(const char *folder, const Contents *contents, E
     for (size_t i = 0; i < LENGTH_OF(OUTPUT_NAMES); i++) {
         Path path;
         TRY(path_format(&path, error, "%s/%s", folder, OUTPUT_NAMES[i]));
-        if (!contents->foreign_metrics || !is_metrics(OUTPUT_NAMES[i]))
+        if (contents->metrics || !is_metrics(OUTPUT_NAMES[i]))
             TRY(remove_file(path.text, error));
     }
     return ORR_OK;
 }
 
 /* The outputs are safe by now, so what cannot be removed is only left for the next command. */
-void folder_tidy(const Folder *folder)
+void folder_tidy(Folder *folder)
 {
     const char *path = folder->path.text;
     Error ignored;
     remove_unfinished(path, &ignored);
     remove_inner(path, PARTS_NAME, rmdir);
     remove_inner(path, LOCK_NAME, unlink);
+    folder_close(folder); /* over NFS, a removed file stays in its folder while it is open */
     remove_inner(path, PRIVATE_NAME, rmdir);
 }
 

@@ -28,8 +28,9 @@ orr_status folder_open(Folder *folder, const char *path, const Experiment *exper
                        Error *error);
 void folder_close(Folder *folder);
 
-/* Once the canonical log is sealed: removes the parts, the lock and all else that is not output. */
-void folder_tidy(const Folder *folder);
+/* Once the canonical log is sealed: removes all of ours that is not output, and gives up the lock.
+ */
+void folder_tidy(Folder *folder);
 
 /* For commands that are given only a folder: the file in it that holds the root attributes and
  * /inputs (see docs/format.md), which is the canonical log once it is finished. */

@@ -18,7 +18,7 @@ enum { TASKS_PER_CALL = 1 << 16 };
 
 struct Merge {
     const Experiment *experiment;
-    const Folder *folder;
+    Folder *folder;
     Inventory *inventory;
     double started;
 
@@ -84,7 +84,7 @@ static orr_status open_outputs(Merge *merge, Error *error)
     return task_tables_open(&merge->tasks, experiment, file, error);
 }
 
-orr_status merge_new(const Experiment *experiment, const Folder *folder, Inventory *inventory,
+orr_status merge_new(const Experiment *experiment, Folder *folder, Inventory *inventory,
                      Merge **merge, Error *error)
 {
     *merge = NULL;
@@ -197,11 +197,14 @@ static bool add_cut(Merge *merge)
     merge->rest.skip += cut.rows;
     merge->rest.rows -= cut.rows;
     merge->rows += cut.rows;
-    Cut *last = merge->cuts.count > 0 ? &merge->cuts.items[merge->cuts.count - 1] : NULL;
-    if (!last || !cuts_share_frame(last, &cut) || last->skip + last->rows != cut.skip)
-        return array_push(&merge->cuts, cut);
-    last->rows += cut.rows;
-    return true;
+    if (merge->cuts.count > 0) {
+        Cut *last = &merge->cuts.items[merge->cuts.count - 1];
+        if (cuts_share_frame(last, &cut) && last->skip + last->rows == cut.skip) {
+            last->rows += cut.rows;
+            return true;
+        }
+    }
+    return array_push(&merge->cuts, cut);
 }
 
 static orr_status issue_piece(Merge *merge, Buffer *piece, Error *error)

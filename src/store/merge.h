@@ -47,7 +47,7 @@ typedef struct MergeReport {
 
 /* The folder is claimed whole. If runs are missing it names them, with ORR_DAMAGED, and writes
  * nothing. Keep the three until merge_free. The merge_ functions all call HDF5. */
-orr_status merge_new(const Experiment *experiment, const Folder *folder, Inventory *inventory,
+orr_status merge_new(const Experiment *experiment, Folder *folder, Inventory *inventory,
                      Merge **merge, Error *error);
 /* Discards whatever is not sealed. */
 void merge_free(Merge *merge);

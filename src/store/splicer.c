@@ -37,7 +37,6 @@ void splicer_free(Splicer *splicer)
 {
     if (!splicer)
         return;
-    capsule_close(&splicer->part);
     buffer_free(&splicer->frame);
     array_free(&splicer->cuts);
     free(splicer->workshop);
@@ -149,6 +148,7 @@ orr_status splicer_run(Splicer *splicer, const void *piece, size_t size, Buffer 
     chunks->size = 0;
     TRY(take_piece(splicer, (Reader){.next = piece, .left = size}, error));
     orr_status status = take_cuts(splicer, chunks, error);
+    capsule_close(&splicer->part);
     if (status == ORR_DAMAGED) {
         Error cause = *error;
         error_format(error, "%s; run the sweep again to redo its work", cause.text);
