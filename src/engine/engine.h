@@ -26,6 +26,10 @@ typedef struct RunSize {
     int64_t turns, entities;
 } RunSize;
 
+/* Works out settings[id - 1] for each of the model's. ORR_BAD_INPUT if one fails, by overflow say.
+ */
+orr_status engine_settings(const Model *model, const Value *params, Value *settings, Error *error);
+
 /* Refuses params that make a count, a topology or `turns` impossible, with ORR_BAD_INPUT. */
 orr_status engine_check(const Model *model, const Value *params, RunSize *size, Error *error);
 
@@ -35,31 +39,31 @@ orr_status engine_settings(const Model *model, const Value *params, Value *setti
 /* A partition before turn 0. It fails only for want of memory. */
 orr_status partition_new(const Model *model, uint32_t index, const RunOptions *options,
                          Partition **partition, Error *error);
-void partition_free(Partition *partition);
+void partition_free(Partition *part);
 
 /* Runs whole turns until turn `until` has closed, the run ends, or about `effort` steps, deliveries
  * and turns are spent (INT64_MAX for no bound on either). Where it pauses changes nothing.
  *
  * A fault of the model ends the partition with a failed outcome, and is ORR_OK here. So is running
  * out of memory, which partition_starved tells apart. Any other status is the sink's. */
-orr_status partition_advance(Partition *partition, int64_t until, int64_t effort, Error *error);
+orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Error *error);
 
-bool partition_ended(const Partition *partition);
+bool partition_ended(const Partition *part);
 /* Whether it failed for want of memory, which another attempt may have. */
-bool partition_starved(const Partition *partition);
+bool partition_starved(const Partition *part);
 /* The last turn closed; -1 before turn 0. */
-int64_t partition_turn(const Partition *partition);
-int64_t partition_last_turn(const Partition *partition);
-const World *partition_world(const Partition *partition);
+int64_t partition_turn(const Partition *part);
+int64_t partition_last_turn(const Partition *part);
+const World *partition_world(const Partition *part);
 
 /* Final once it has ended; before that, only the counters and metrics. The partition owns it. */
-const Outcome *partition_outcome(Partition *partition);
+const Outcome *partition_outcome(Partition *part);
 
 /* Appends a checkpoint of a partition that has closed turn 0 and not ended. It serves either wake
  * queue and either back end. The sink's block is the caller's to save. */
-orr_status partition_save(Partition *partition, Buffer *checkpoint, Error *error);
+orr_status partition_save(Partition *part, Buffer *checkpoint, Error *error);
 
 /* Into a new partition of the same run. The bytes may be hostile. After a failure, free it. */
-orr_status partition_load(Partition *partition, Reader *checkpoint, Error *error);
+orr_status partition_load(Partition *part, Reader *checkpoint, Error *error);
 
 #endif

@@ -1,0 +1,152 @@
+/* The program's tables, and the routines that belong to no entity. */
+#include "compile/lower.h"
+
+#include "compile/lower_code.h"
+
+static uint32_t larger(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+static MachineProgram lower_machine(Lowering *lowering, uint32_t machine)
+{
+    const Machine *about = &lowering->machines[machine];
+    MachineProgram lowered = {.init = lower_init(lowering, machine)};
+    lowered.on_create = lower_on_create(lowering, machine);
+    lowered.arm = lower_arm(lowering, machine);
+    lowered.step = lower_step(lowering, machine);
+    lowered.footprint = survey_footprint(&lowering->emitter, lowered.step);
+    for (uint32_t i = 0; i < about->state_count; i++)
+        lowered.has_passive |= lowering->model->schema.states[about->first_state + i].passive;
+    return lowered;
+}
+
+static uint32_t first_like(const Route *routes, uint32_t route)
+{
+    uint32_t first = 0;
+    while (routes[first].message != routes[route].message ||
+           routes[first].recipient != routes[route].recipient)
+        first++;
+    return first;
+}
+
+static RouteProgram lower_route(Lowering *lowering, Arena *arena, uint32_t route)
+{
+    const Route *routes = lowering->model->schema.routes;
+    RouteProgram lowered = {.deliver = lower_delivery(lowering, route)};
+    lowered.watched_as = routes[route].watched ? first_like(routes, route) : route;
+    lowered.footprint = survey_footprint(&lowering->emitter, lowered.deliver);
+    lowered.payload = arena_copy(arena, lowering->tree->routes[route].payload,
+                                 routes[route].payload_count, sizeof(Type));
+    lowering->emitter.failed |= !lowered.payload;
+    lowering->program->payload_words =
+        larger(lowering->program->payload_words, routes[route].payload_count);
+    return lowered;
+}
+
+/* A routine of outputs, which is started by the first. */
+typedef struct Outputs {
+    Lowering *lowering;
+    bool started;
+} Outputs;
+
+static void add_output(Outputs *outputs, const Expr *expr, uint32_t place)
+{
+    Lowering *lowering = outputs->lowering;
+    if (!outputs->started)
+        emit_routine_start(&lowering->emitter, NO_MACHINE);
+    outputs->started = true;
+    emit(&lowering->emitter,
+         (Draft){.op = OP_OUTPUT, .a = lower_value(lowering, expr), .k = place});
+    lowering->emitter.top = 0;
+    lowering->program->output_count = larger(lowering->program->output_count, place + 1);
+}
+
+static uint32_t end_outputs(Outputs *outputs)
+{
+    bool started = outputs->started;
+    outputs->started = false;
+    return started ? emit_routine_end(&outputs->lowering->emitter) : 0;
+}
+
+static PartitionProgram lower_observers(Lowering *lowering, uint32_t partition)
+{
+    const Observers *observers = &lowering->model->observers;
+    const Tree *tree = lowering->tree;
+    Outputs outputs = {.lowering = lowering};
+    PartitionProgram lowered;
+    for (uint32_t i = 0; i < observers->series_count; i++)
+        if (observers->series[i].partition == partition)
+            add_output(&outputs, tree->series[i], i);
+    lowered.series = end_outputs(&outputs);
+    for (uint32_t i = 0; i < observers->average_count; i++)
+        if (observers->results[observers->final_count + i].partition == partition)
+            add_output(&outputs, tree->averages[i], observers->final_count + i);
+    lowered.averages = end_outputs(&outputs);
+    for (uint32_t i = 0; i < observers->final_count; i++)
+        if (observers->results[i].partition == partition)
+            add_output(&outputs, tree->finals[i], i);
+    lowered.finals = end_outputs(&outputs);
+    if (tree->stop_when)
+        add_output(&outputs, tree->stop_when, 0);
+    lowered.stop_when = end_outputs(&outputs);
+    return lowered;
+}
+
+static uint32_t lower_settings(Lowering *lowering)
+{
+    Outputs outputs = {.lowering = lowering};
+    for (uint32_t i = 0; i < lowering->model->setting_count; i++)
+        add_output(&outputs, lowering->tree->settings[i], i);
+    return end_outputs(&outputs);
+}
+
+static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
+{
+    const Schema *schema = &model->schema;
+    Program *program = lowering->program;
+    MachineProgram *machines = ARENA_NEW(&model->arena, MachineProgram, schema->machine_count);
+    RouteProgram *routes = ARENA_NEW(&model->arena, RouteProgram, schema->route_count);
+    PartitionProgram *partitions =
+        ARENA_NEW(&model->arena, PartitionProgram, model->partition_count + 1);
+    if (!program || !machines || !routes || !partitions)
+        return error_no_memory(error);
+    *program = (Program){.machines = machines, .routes = routes, .partitions = partitions};
+    survey_model(lowering);
+    program->settings = lower_settings(lowering);
+    for (uint32_t i = 0; i < schema->machine_count; i++)
+        machines[i] = lower_machine(lowering, i);
+    for (uint32_t i = 0; i < schema->route_count; i++)
+        routes[i] = lower_route(lowering, &model->arena, i);
+    for (uint32_t i = 0; i < model->partition_count; i++)
+        partitions[i] = lower_observers(lowering, i);
+    if (program->output_count > SCHEMA_MAX_NAMES || program->payload_words > SCHEMA_MAX_NAMES)
+        return error_at(error, lowering->emitter.at,
+                        "the scenario has more than the limit of %d results, series, counts or "
+                        "values in a payload",
+                        SCHEMA_MAX_NAMES);
+    model->program = program;
+    return emitter_finish(&lowering->emitter, &model->arena, program, error);
+}
+
+orr_status lower_program(Model *model, Machine *machines, const Tree *tree, Error *error)
+{
+    Arena scratch = {0};
+    Lowering lowering = {.model = model,
+                         .tree = tree,
+                         .machines = machines,
+                         .program = ARENA_NEW(&model->arena, Program, 1),
+                         .locals =
+                             ARENA_NEW(&scratch, Reg, tree->local_count + 1), /* one is ours */
+                         .writes_a_turn = ARENA_NEW(&scratch, uint8_t, model->schema.field_count),
+                         .is_spawned = ARENA_NEW(&scratch, bool, model->schema.machine_count),
+                         .arm_labels = ARENA_NEW(&scratch, Label, model->schema.state_count)};
+    emitter_init(&lowering.emitter, model->param_count);
+    bool had_memory =
+        lowering.locals && lowering.writes_a_turn && lowering.is_spawned && lowering.arm_labels;
+    orr_status status = had_memory ? lower_all(&lowering, model, error) : error_no_memory(error);
+    emitter_free(&lowering.emitter);
+    array_free(&lowering.arms_wanted);
+    arena_free(&scratch);
+    return status;
+}

@@ -1,0 +1,90 @@
+/* What the lowering must know of the code before, or after, it emits it. */
+#include "compile/lower_code.h"
+
+enum { MANY = 2 };
+
+static bool repeats(const Action *action)
+{
+    return action->kind == ACTION_WHILE || action->collection != NULL;
+}
+
+unsigned survey_actions(const Action *actions, uint32_t kinds)
+{
+    unsigned times = 0;
+    for (const Action *action = actions; action && times < MANY; action = action->next) {
+        unsigned within = ((kinds & ACTION_BIT(action->kind)) != 0) +
+                          survey_actions(action->body, kinds) +
+                          survey_actions(action->otherwise, kinds);
+        times += repeats(action) ? MANY * within : within;
+    }
+    return times < MANY ? times : MANY;
+}
+
+/* `once`: whether an entity runs these actions at most once in a turn. */
+static void survey_block(Lowering *lowering, uint32_t machine, const Action *actions, bool once)
+{
+    for (const Action *action = actions; action; action = action->next) {
+        if (action->kind == ACTION_DROP)
+            lowering->machines[machine].droppable = true;
+        if (action->kind == ACTION_SPAWN)
+            lowering->is_spawned[action->index] = true;
+        if (action->kind == ACTION_SET || action->kind == ACTION_ADD ||
+            action->kind == ACTION_SUBTRACT) {
+            uint8_t *writes = &lowering->writes_a_turn[action->index];
+            *writes = once && *writes == 0 ? 1 : MANY;
+        }
+        survey_block(lowering, machine, action->body, once && !repeats(action));
+        survey_block(lowering, machine, action->otherwise, once);
+    }
+}
+
+static void survey_selection(Lowering *lowering, uint32_t machine, const Selection *selection,
+                             bool once)
+{
+    for (uint32_t i = 0; selection && i < selection->choice_count; i++)
+        survey_block(lowering, machine, selection->choices[i].actions, once);
+}
+
+void survey_model(Lowering *lowering)
+{
+    const Schema *schema = &lowering->model->schema;
+    const Tree *tree = lowering->tree;
+    for (uint32_t i = 0; i < schema->machine_count; i++)
+        survey_block(lowering, i, tree->machines[i].on_create, false);
+    for (uint32_t i = 0; i < schema->state_count; i++)
+        survey_selection(lowering, schema->states[i].machine, &tree->states[i].events, true);
+    for (uint32_t i = 0; i < schema->route_count; i++) {
+        const RouteCode *route = &tree->routes[i];
+        survey_selection(lowering, schema->routes[i].recipient, route->fallback, false);
+        for (uint32_t group = 0; group < route->group_count; group++)
+            survey_selection(lowering, schema->routes[i].recipient, &route->groups[group].handlers,
+                             false);
+    }
+}
+
+static void add_field(Footprint *footprint, uint32_t field)
+{
+    for (uint32_t i = 0; i < footprint->field_count; i++)
+        if (footprint->fields[i] == field)
+            return;
+    if (footprint->field_count < FOOTPRINT_FIELDS)
+        footprint->fields[footprint->field_count++] = (uint16_t)field;
+}
+
+Footprint survey_footprint(const Emitter *emitter, uint32_t routine)
+{
+    Footprint footprint = {0};
+    if (emitter->failed)
+        return footprint;
+    for (uint32_t at = emitter->routines.items[routine].start;
+         at < emitter->routines.items[routine].end; at++) {
+        const Draft *draft = &emitter->code.items[at];
+        footprint.draws |= (OPCODES[draft->op].traits & OP_DRAWS) != 0;
+        if (draft->op == OP_IF_STATE_FROM || draft->op == OP_SET_STATE)
+            footprint.reads_state = true;
+        else if (draft->op == OP_OWN || draft->op == OP_OWN_BOOL ||
+                 (draft->op >= OP_SET_INT && draft->op <= OP_DECREASE_FLOAT))
+            add_field(&footprint, draft->k);
+    }
+    return footprint;
+}

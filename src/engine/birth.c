@@ -1,0 +1,198 @@
+#include "engine/birth.h"
+
+#include <inttypes.h>
+
+#include "engine/settings.h"
+#include "engine/wake.h"
+
+/* on_create may spawn, and each level takes room on the thread's stack. */
+enum { MAX_SPAWN_DEPTH = 1000 };
+
+bool birth_build_topologies(Partition *part)
+{
+    for (size_t i = 0; i < part->machines.count; i++) {
+        uint32_t machine = part->machines.items[i];
+        TopologyShape shape = settings_topology(part->model, part->settings, machine);
+        if (shape.topology->kind == TOPOLOGY_NONE)
+            continue;
+        Cohort *cohort = &part->cohorts[machine];
+        cohort->width = shape.width;
+        cohort->height = shape.height;
+        cohort->wraps = shape.wrap;
+        uint64_t key =
+            stream_key(part->seed, "topology", part->model->schema.machines[machine].name);
+        if (!topology_build(&shape, stream_for(key, 0), &cohort->adjacency))
+            return partition_starve(part);
+    }
+    return true;
+}
+
+static bool has_room(Partition *part, uint32_t machine, int64_t more)
+{
+    const Table *table = &part->world.tables[machine];
+    const char *name = part->model->schema.machines[machine].name;
+    if (table->live + more > part->cohorts[machine].max_count)
+        return partition_fail(part, "%s would pass its max_count of %" PRId64, name,
+                              part->cohorts[machine].max_count);
+    if (part->world.live + more > part->limits.entities)
+        return partition_pass_limit(part, "entities", part->limits.entities);
+    if (table->live + more > MAX_ROWS || table->next_id + more > MAX_IDS)
+        return partition_fail(
+            part, "%s would pass the most that a machine can have: %d alive, or %" PRId64 " in all",
+            name, MAX_ROWS, MAX_IDS);
+    return true;
+}
+
+static void write_given(Partition *part, uint32_t machine, Handle who)
+{
+    for (size_t i = 0; i < part->given.count; i++) {
+        const Given *given = &part->given.items[i];
+        if (given->field == GIVEN_STATE)
+            world_init_state(&part->world, machine, who, (uint32_t)given->value.i);
+        else
+            world_init_field(&part->world, given->field, who, given->value);
+    }
+}
+
+/* An entity with its initial values, not yet admitted. */
+static bool create(Partition *part, uint32_t machine, Handle *created)
+{
+    Handle who = *created = world_create(&part->world, machine);
+    if (who == HANDLE_NONE)
+        return partition_starve(part);
+    Cohort *cohort = &part->cohorts[machine];
+    uint32_t row = handle_row(who);
+    cohort->streams[row] = stream_for(cohort->stream_key, (uint64_t)handle_id(who));
+    if (cohort->pending)
+        cohort->pending[row] = true;
+    write_given(part, machine, who);
+    uint32_t init = part->shape.machines[machine].init;
+    bool initialised = !init || part->backend->run(part, init, who);
+    part->given.count = 0;
+    if (cohort->next_state)
+        cohort->next_state[row] = part->world.tables[machine].state[row];
+    return initialised;
+}
+
+static bool admit(Partition *part, uint32_t machine, Handle who)
+{
+    return world_admit(&part->world, machine, who) || partition_starve(part);
+}
+
+static bool run_on_create(Partition *part, uint32_t machine, Handle who)
+{
+    uint32_t on_create = part->shape.machines[machine].on_create;
+    return !on_create || part->backend->run(part, on_create, who);
+}
+
+/* A set_next_wake that came first has cleared `pending`, and so has a drop. */
+static bool activate(Partition *part, uint32_t machine, Handle who)
+{
+    bool *pending = part->cohorts[machine].pending;
+    if (!pending || !world_is_live(&part->world, &part->shape.layout, machine, who) ||
+        !pending[handle_row(who)])
+        return true;
+    pending[handle_row(who)] = false;
+    /* A handler may have armed it for this very turn, whose entries are not yet taken. */
+    if (part->world.tables[machine].wake[handle_row(who)] == part->world.turn)
+        wake_disown(part);
+    return part->backend->run(part, part->shape.machines[machine].arm, who);
+}
+
+static bool is_reference(const Partition *part, const GivenColumn *column)
+{
+    return column->field != GIVEN_STATE &&
+           part->model->schema.fields[column->field].type.kind == TYPE_ENTITY;
+}
+
+static bool create_initial(Partition *part, uint32_t machine, Handle id)
+{
+    const Population *population = &part->model->populations[machine];
+    for (uint32_t i = 0; i < population->column_count; i++) {
+        const GivenColumn *column = &population->columns[i];
+        if (column->present[id] && !is_reference(part, column) &&
+            !array_push(&part->given, (Given){column->field, column->values[id]}))
+            return partition_starve(part);
+    }
+    Handle who;
+    return create(part, machine, &who) && admit(part, machine, who);
+}
+
+/* These wait until their targets exist. At this point an entity's handle is its id. */
+static bool set_given_references(Partition *part, uint32_t machine, Handle id)
+{
+    const Population *population = &part->model->populations[machine];
+    for (uint32_t i = 0; i < population->column_count; i++) {
+        const GivenColumn *column = &population->columns[i];
+        if (column->present[id] && is_reference(part, column))
+            world_set_reference(&part->world, column->field, id, column->values[id].i);
+    }
+    return true;
+}
+
+static bool reserve_initial(Partition *part, uint32_t machine)
+{
+    int64_t count = settings_count(part->model, part->settings, machine);
+    return has_room(part, machine, count) &&
+           (world_reserve(&part->world, machine, (uint32_t)count) || partition_starve(part));
+}
+
+/* An initial entity can drop only itself, so each is still live when its on_create comes. */
+bool birth_populate(Partition *part)
+{
+    static bool (*const PASSES[])(Partition *, uint32_t, Handle) = {
+        create_initial, set_given_references, run_on_create, activate};
+    if (!birth_build_topologies(part))
+        return false;
+    for (size_t pass = 0; pass < LENGTH_OF(PASSES); pass++) {
+        for (size_t i = 0; i < part->machines.count; i++) {
+            uint32_t machine = part->machines.items[i];
+            if (pass == 0 && !reserve_initial(part, machine))
+                return false;
+            int64_t count = settings_count(part->model, part->settings, machine);
+            for (Handle id = 0; id < count; id++)
+                if (!PASSES[pass](part, machine, id))
+                    return false;
+        }
+    }
+    return true;
+}
+
+static bool admit_spawn(Partition *part, uint32_t site, uint32_t machine, Handle who)
+{
+    if (!part->frozen)
+        return admit(part, machine, who);
+    return array_push(&part->writes, (Write){.site = site, .row = handle_row(who)}) ||
+           partition_starve(part);
+}
+
+static bool schedule_activation(Partition *part, uint32_t machine, Handle who)
+{
+    return part->shape.regime.work == WORK_TURN ||
+           array_push(&part->activations, (Entity){machine, who}) || partition_starve(part);
+}
+
+bool birth_spawn(Partition *part, uint32_t site, uint32_t machine, bool instant, Handle *child)
+{
+    if (part->spawn_depth == MAX_SPAWN_DEPTH)
+        return partition_fail(part, "spawns in on_create are nested more than %d deep",
+                              MAX_SPAWN_DEPTH);
+    Handle who = HANDLE_NONE;
+    part->spawn_depth++;
+    bool born = has_room(part, machine, 1) && create(part, machine, &who) &&
+                admit_spawn(part, site, machine, who) &&
+                (instant || schedule_activation(part, machine, who)) &&
+                run_on_create(part, machine, who) && (!instant || activate(part, machine, who));
+    part->spawn_depth--;
+    *child = world_live_or_none(&part->world, &part->shape.layout, machine, who);
+    return born;
+}
+
+bool birth_activate_pending(Partition *part)
+{
+    for (size_t i = 0; i < part->activations.count; i++)
+        if (!activate(part, part->activations.items[i].machine, part->activations.items[i].handle))
+            return false;
+    part->activations.count = 0;
+    return true;
+}

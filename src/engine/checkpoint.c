@@ -1,0 +1,288 @@
+/* A partition between turns, as bytes: the world, then all that the engine keeps beside it. What
+ * can be worked out again is left out: topologies, registers and the queue of wakes. */
+#include "engine/birth.h"
+#include "engine/post.h"
+#include "engine/settings.h"
+#include "world/snapshot.h"
+
+enum { CHECKPOINT_VERSION = 1 };
+
+/* Counts that no run reaches, so that adding to one that was loaded cannot overflow. */
+#define COUNT_MAX (INT64_MAX / 8)
+
+static void put_int(Buffer *buffer, int64_t number)
+{
+    buffer_put_u64(buffer, (uint64_t)number);
+}
+
+static int64_t get_int(Reader *reader, int64_t least, int64_t most)
+{
+    int64_t number = (int64_t)reader_u64(reader);
+    reader->failed |= number < least || number > most;
+    return reader->failed ? least : number;
+}
+
+enum { COUNTER_COUNT = 9 };
+
+static int64_t *counter(Partition *part, size_t index)
+{
+    Counters *counters = &part->outcome.counters;
+    QueueMetrics *queue = &part->outcome.queue;
+    int64_t *all[COUNTER_COUNT] = {&counters->steps,
+                                   &counters->messages_delivered,
+                                   &counters->messages_dropped,
+                                   &counters->mailbox_drops,
+                                   &counters->cascade_loops_detected,
+                                   &queue->peak_queued,
+                                   &queue->processed,
+                                   &queue->overflowed,
+                                   &part->queued};
+    return all[index];
+}
+
+static void save_counters(Partition *part, Buffer *buffer)
+{
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        put_int(buffer, *counter(part, i));
+    for (size_t i = 0; part->slot_counts && i < WHEEL_SLOTS; i++)
+        put_int(buffer, part->slot_counts[i]);
+    for (uint32_t i = 0; i < part->model->schema.route_count; i++)
+        put_int(buffer, part->watches[i].looped | part->watches[i].too_deep << 1);
+}
+
+static bool load_counters(Partition *part, Reader *reader)
+{
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        *counter(part, i) = get_int(reader, 0, COUNT_MAX);
+    for (size_t i = 0; part->slot_counts && i < WHEEL_SLOTS; i++)
+        part->slot_counts[i] = get_int(reader, 0, COUNT_MAX);
+    for (uint32_t i = 0; i < part->model->schema.route_count; i++) {
+        int64_t guards = get_int(reader, 0, 3);
+        part->watches[i].looped = guards & 1;
+        part->watches[i].too_deep = guards & 2;
+    }
+    return true;
+}
+
+static void save_streams(Partition *part, Buffer *buffer)
+{
+    for (size_t i = 0; i < part->machines.count; i++) {
+        uint32_t machine = part->machines.items[i];
+        int64_t at = 0;
+        for (Handle who;
+             (who = world_walk(&part->world, &part->shape.layout, machine, &at)) != HANDLE_NONE;)
+            buffer_put(buffer, &part->cohorts[machine].streams[handle_row(who)], sizeof(Stream));
+    }
+}
+
+static void load_cohort(Partition *part, uint32_t machine, Reader *reader)
+{
+    const Table *table = &part->world.tables[machine];
+    Cohort *cohort = &part->cohorts[machine];
+    bool has_wakes = part->shape.regime.work != WORK_TURN && part->shape.machines[machine].step;
+    for (uint32_t row = 0; row < table->rows; row++) { /* just loaded, so in order of id */
+        Stream *stream = &cohort->streams[row];
+        reader_get(reader, stream, sizeof *stream);
+        bool can_wake = has_wakes && !part->model->schema.states[table->state[row]].passive;
+        reader->failed |=
+            (stream->a | stream->b) == 0 || (!can_wake && table->wake[row] != TURN_FOREVER);
+        if (cohort->next_state)
+            cohort->next_state[row] = table->state[row];
+    }
+    if (part->model->populations[machine].topology.kind != TOPOLOGY_NONE)
+        reader->failed |= table->count != settings_count(part->model, part->settings, machine);
+}
+
+static bool load_streams(Partition *part, Reader *reader)
+{
+    for (size_t i = 0; i < part->machines.count; i++)
+        load_cohort(part, part->machines.items[i], reader);
+    return true;
+}
+
+static void save_activations(Partition *part, Buffer *buffer)
+{
+    buffer_put_u64(buffer, part->activations.count);
+    for (size_t i = 0; i < part->activations.count; i++) {
+        Entity who = part->activations.items[i];
+        put_int(buffer, who.machine);
+        put_int(buffer, handle_id(who.handle));
+        put_int(buffer, world_is_live(&part->world, &part->shape.layout, who.machine, who.handle) &&
+                            part->cohorts[who.machine].pending[handle_row(who.handle)]);
+    }
+}
+
+static bool load_activations(Partition *part, Reader *reader)
+{
+    for (size_t count = reader_count(reader, 3 * sizeof(int64_t)); count > 0; count--) {
+        uint32_t machine = (uint32_t)get_int(reader, 0, part->model->schema.machine_count - 1);
+        Handle who = world_load_handle(&part->world, machine, reader);
+        bool live = world_is_live(&part->world, &part->shape.layout, machine, who);
+        bool pending = get_int(reader, 0, live);
+        reader->failed |= who == HANDLE_NONE || !part->cohorts[machine].pending;
+        if (reader->failed)
+            break;
+        if (pending)
+            part->cohorts[machine].pending[handle_row(who)] = true;
+        if (!array_push(&part->activations, (Entity){machine, who}))
+            return false;
+    }
+    return true;
+}
+
+typedef struct Saving {
+    Partition *part;
+    Buffer *buffer;
+} Saving;
+
+static bool save_envelope(void *context, int64_t due, const Entry *envelope)
+{
+    const Shape *shape = &((Saving *)context)->part->shape;
+    Buffer *buffer = ((Saving *)context)->buffer;
+    if (entry_tag(envelope) & TAG_WAKE)
+        return true;
+    uint32_t route = envelope_route(envelope);
+    put_int(buffer, due);
+    put_int(buffer, route);
+    put_int(buffer, (entry_tag(envelope) & TAG_JOINED) != 0);
+    put_int(buffer, handle_id_or_none(envelope->target));
+    put_int(buffer,
+            shape->carries_sender ? handle_id(envelope_sender(shape, envelope)) : HANDLE_NONE);
+    for (uint32_t i = 0; i < shape->layout.schema.routes[route].payload_count; i++) {
+        bool is_entity = shape->routes[route].payload[i].kind == TYPE_ENTITY;
+        put_int(buffer, is_entity ? handle_id_or_none(envelope->words[i].i) : envelope->words[i].i);
+    }
+    return true;
+}
+
+static void save_envelopes(Partition *part, Buffer *buffer)
+{
+    put_int(buffer, part->envelopes);
+    agenda_filter(&part->agenda, part->shape.width, save_envelope, &(Saving){part, buffer});
+}
+
+static void load_payload(Partition *part, uint32_t route, Entry *envelope, Reader *reader)
+{
+    for (uint32_t i = 0; i < part->model->schema.routes[route].payload_count; i++) {
+        Type type = part->shape.routes[route].payload[i];
+        if (type.kind == TYPE_ENTITY)
+            envelope->words[i].i = world_load_handle(&part->world, type.machine, reader);
+        else
+            envelope->words[i].i =
+                type.kind == TYPE_BOOL ? get_int(reader, 0, 1) : (int64_t)reader_u64(reader);
+    }
+}
+
+static bool load_envelope(Partition *part, Reader *reader)
+{
+    const Schema *schema = &part->model->schema;
+    int64_t due = get_int(reader, part->world.turn + 1, TURN_MAX + 1);
+    uint32_t route = (uint32_t)get_int(reader, 0, (int64_t)schema->route_count - 1);
+    uint32_t tag = get_int(reader, 0, 1) ? route | TAG_JOINED : route;
+    if (reader->failed)
+        return true;
+    reader->failed |=
+        schema->machines[schema->routes[route].recipient].partition != part->world.partition;
+    Entry *envelope = agenda_push(&part->agenda, due, tag, part->shape.width);
+    if (!envelope)
+        return false;
+    envelope->target = world_load_handle(&part->world, schema->routes[route].recipient, reader);
+    Handle sender = world_load_handle(&part->world, schema->routes[route].sender, reader);
+    if (part->shape.carries_sender)
+        envelope->words[part->shape.width - ENTRY_MIN_WIDTH - 1].i = sender;
+    load_payload(part, route, envelope, reader);
+    return true;
+}
+
+static bool load_envelopes(Partition *part, Reader *reader)
+{
+    part->agenda.wheel.now = part->world.turn;
+    part->envelopes = (int64_t)reader_count(reader, 5 * sizeof(int64_t));
+    for (int64_t i = 0; i < part->envelopes && !reader->failed; i++)
+        if (!load_envelope(part, reader))
+            return false;
+    return true;
+}
+
+static void save_observers(Partition *part, Buffer *buffer)
+{
+    const Observers *observers = &part->model->observers;
+    for (uint32_t i = 0; i < observers->series_count; i++)
+        buffer_put(buffer, part->series[i].items, part->series[i].count * sizeof(double));
+    buffer_put(buffer, part->averages, observers->average_count * sizeof(Average));
+    for (uint32_t i = 0; i < observers->tally_count; i++)
+        tally_save(&part->tallies[i], buffer);
+}
+
+static bool load_series(Partition *part, Samples *series, Reader *reader)
+{
+    size_t count = (size_t)(part->world.turn / part->outcome.every) + 1;
+    reader->failed |= count > reader->left / sizeof(double) || count > MAX_SAMPLES;
+    if (reader->failed)
+        return true;
+    if (!array_reserve(series, count))
+        return false;
+    reader_get(reader, series->items, count * sizeof(double));
+    series->count = count;
+    part->next_sample = (int64_t)count * part->outcome.every;
+    return true;
+}
+
+static bool load_observers(Partition *part, Reader *reader)
+{
+    const Observers *observers = &part->model->observers;
+    for (uint32_t i = 0; i < observers->series_count; i++)
+        if (observers->series[i].partition == part->world.partition &&
+            !load_series(part, &part->series[i], reader))
+            return false;
+    reader_get(reader, part->averages, observers->average_count * sizeof(Average));
+    for (uint32_t i = 0; i < observers->tally_count; i++)
+        if (!tally_load(&part->tallies[i], reader))
+            return false;
+    return true;
+}
+
+static void save_world(Partition *part, Buffer *buffer)
+{
+    put_int(buffer, CHECKPOINT_VERSION);
+    put_int(buffer, STREAM_VERSION);
+    put_int(buffer, part->world.turn);
+    world_save(&part->world, buffer);
+}
+
+static bool load_world(Partition *part, Reader *reader)
+{
+    get_int(reader, CHECKPOINT_VERSION, CHECKPOINT_VERSION);
+    get_int(reader, STREAM_VERSION, STREAM_VERSION);
+    part->outcome.turn = part->world.turn = get_int(reader, 0, part->last_turn - 1);
+    return world_load(&part->world, reader);
+}
+
+/* A load returns false when memory runs out, and fails the reader for anything else. */
+static const struct {
+    void (*save)(Partition *, Buffer *);
+    bool (*load)(Partition *, Reader *);
+} SECTIONS[] = {{save_world, load_world},         {save_streams, load_streams},
+                {save_counters, load_counters},   {save_activations, load_activations},
+                {save_envelopes, load_envelopes}, {save_observers, load_observers}};
+
+orr_status partition_save(Partition *part, Buffer *checkpoint, Error *error)
+{
+    for (size_t i = 0; i < LENGTH_OF(SECTIONS); i++)
+        SECTIONS[i].save(part, checkpoint);
+    return checkpoint->failed ? error_no_memory(error) : ORR_OK;
+}
+
+orr_status partition_load(Partition *part, Reader *checkpoint, Error *error)
+{
+    checkpoint->failed |= partition_ended(part);
+    for (size_t i = 0; i < LENGTH_OF(SECTIONS) && !checkpoint->failed; i++)
+        if (!SECTIONS[i].load(part, checkpoint))
+            return error_no_memory(error);
+    if (checkpoint->failed)
+        return error_set(error, ORR_DAMAGED, "the checkpoint is damaged, or is of another run");
+    part->world.sink_error = error;
+    if (!birth_build_topologies(part) || !wake_rebuild(part))
+        return error_no_memory(error);
+    return part->world.sink_status;
+}

@@ -1,0 +1,100 @@
+/* A run's failure and its warnings, as text. It holds nothing of the machine or the folder that it
+ * ran in, because it goes into results.csv. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "engine/partition.h"
+
+bool partition_fail(Partition *part, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(part->cause, sizeof part->cause, format, arguments);
+    va_end(arguments);
+    part->ending = ENDING_FAILED;
+    return false;
+}
+
+bool partition_starve(Partition *part)
+{
+    partition_fail(part, "out of memory");
+    part->ending = ENDING_STARVED;
+    return false;
+}
+
+bool partition_pass_limit(Partition *part, const char *name, int64_t limit)
+{
+    return partition_fail(part, "the limit of %" PRId64 " %s is passed; `limits: {%s: N}` sets it",
+                          limit, name, name);
+}
+
+bool partition_locate(Partition *part, uint32_t site, uint32_t machine, Handle self)
+{
+    if (part->outcome.failure)
+        return false;
+    part->failed_site = site;
+    Position at = part->program->positions[site];
+    Buffer text = {0};
+    if (at.source)
+        buffer_format(&text, "%s:%u:%u: ", basename(at.source->path), at.line, at.column);
+    buffer_format(&text, "turn %" PRId64, part->world.turn);
+    if (machine != NO_MACHINE)
+        buffer_format(&text, ", %s %" PRId64, part->model->schema.machines[machine].name,
+                      handle_id(self));
+    buffer_format(&text, ": %s", part->cause);
+    part->outcome.failure = text.failed ? NULL : arena_text(&part->texts, text.bytes, text.size);
+    buffer_free(&text);
+    return part->outcome.failure ? false : partition_starve(part);
+}
+
+static const char *loop_warning(Partition *part, const Route *route)
+{
+    return arena_format(&part->texts,
+                        "cascade_loop: in one turn an entity was sent '%s' at more than %" PRId64
+                        " depths, and the rest were skipped; give the message a delay, or raise "
+                        "message_cascade_depth",
+                        route->name, part->model->regime.message_cascade_depth);
+}
+
+static const char *depth_warning(Partition *part, const Route *route)
+{
+    return arena_format(
+        &part->texts,
+        "cascade_depth_exceeded: in one turn '%s' was sent at a depth above %" PRId64
+        ", and was skipped; give the message a delay, or raise max_cascade_depth",
+        route->name, part->model->regime.max_cascade_depth);
+}
+
+static bool add_warning(Outcome *outcome, const char **warnings, const char *text)
+{
+    for (size_t i = 0; text && i < outcome->warning_count; i++)
+        if (strcmp(warnings[i], text) == 0)
+            return true;
+    if (text)
+        warnings[outcome->warning_count++] = text;
+    return text != NULL;
+}
+
+bool partition_collect_warnings(Partition *part)
+{
+    Outcome *outcome = &part->outcome;
+    if (outcome->counters.cascade_loops_detected == 0 && !part->found_unarmed)
+        return true;
+    const Schema *schema = &part->model->schema;
+    const char **warnings =
+        ARENA_NEW(&part->texts, const char *, 2 * (size_t)schema->route_count + 1);
+    outcome->warnings = warnings;
+    bool added = warnings != NULL;
+    for (uint32_t i = 0; added && i < schema->route_count; i++) {
+        if (part->watches[i].looped)
+            added = add_warning(outcome, warnings, loop_warning(part, &schema->routes[i]));
+        if (added && part->watches[i].too_deep)
+            added = add_warning(outcome, warnings, depth_warning(part, &schema->routes[i]));
+    }
+    if (added && part->found_unarmed)
+        add_warning(outcome, warnings,
+                    "an active entity had no next wake, and was armed for the next turn; "
+                    "this is a fault in Orrery");
+    return added || partition_starve(part);
+}

@@ -1,0 +1,110 @@
+/* What an operation is: an inline function, which the interpreter calls with its registers and a
+ * native model with its local variables. So each has one meaning, whichever runs it.
+ *
+ * Register a takes the result, and may be the same as b, c or d. */
+#ifndef ORRERY_ENGINE_FRAME_H
+#define ORRERY_ENGINE_FRAME_H
+
+#include <inttypes.h>
+
+#include "engine/partition.h"
+
+typedef enum Flow { FLOW_NEXT, FLOW_JUMP, FLOW_END, FLOW_FAIL } Flow;
+
+/* One run of one routine. */
+typedef struct Frame {
+    Partition *part;
+    const Shape *shape;
+    uint32_t machine;
+    Handle self;
+    const Entry *envelope; /* being handled */
+    Entry *sent;           /* the last, whose payload may not be in yet */
+    Handle sent_to;        /* of the last envelope that the next could join */
+    int64_t sent_for;
+    int64_t iterations;
+} Frame;
+
+#define MAYBE_UNUSED __attribute__((unused))
+#define OPERATION(name)                                                                            \
+    ALWAYS_INLINE Flow op_##name(Frame *f MAYBE_UNUSED, Value *a MAYBE_UNUSED,                     \
+                                 Value *b MAYBE_UNUSED, Value *c MAYBE_UNUSED,                     \
+                                 Value *d MAYBE_UNUSED, uint32_t k MAYBE_UNUSED,                   \
+                                 uint32_t site MAYBE_UNUSED)
+
+#define FAIL(f, ...) (partition_fail((f)->part, __VA_ARGS__), FLOW_FAIL)
+
+ALWAYS_INLINE Frame frame_open(Partition *part, const Shape *shape, uint32_t machine, Handle self,
+                               const Entry *envelope)
+{
+    return (Frame){
+        .part = part, .shape = shape, .machine = machine, .self = self, .envelope = envelope};
+}
+
+ALWAYS_INLINE Flow give_int(Value *a, int64_t number)
+{
+    a->i = number;
+    return FLOW_NEXT;
+}
+
+ALWAYS_INLINE Flow give_float(Value *a, double number)
+{
+    a->f = number;
+    return FLOW_NEXT;
+}
+
+ALWAYS_INLINE Flow jump_if(bool condition)
+{
+    return condition ? FLOW_JUMP : FLOW_NEXT;
+}
+
+ALWAYS_INLINE Flow unless_failed(bool succeeded)
+{
+    return LIKELY(succeeded) ? FLOW_NEXT : FLOW_FAIL;
+}
+
+ALWAYS_INLINE Flow unless_starved(Frame *f, bool had_memory)
+{
+    if (LIKELY(had_memory))
+        return FLOW_NEXT;
+    partition_starve(f->part);
+    return FLOW_FAIL;
+}
+
+ALWAYS_INLINE Flow fail_overflow(Frame *f)
+{
+    return FAIL(f, "integer overflow");
+}
+
+ALWAYS_INLINE Flow fail_none(Frame *f)
+{
+    return FAIL(f, "a read through none; test for `!= none` first");
+}
+
+ALWAYS_INLINE Flow fail_empty(Frame *f)
+{
+    return FAIL(f, "a value is asked of an empty collection; test its count first");
+}
+
+ALWAYS_INLINE World *frame_world(const Frame *f)
+{
+    return &f->part->world;
+}
+
+ALWAYS_INLINE const Layout *frame_layout(const Frame *f)
+{
+    return &f->shape->layout;
+}
+
+ALWAYS_INLINE Handle frame_handle(const Frame *f, uint32_t machine, uint32_t row)
+{
+    return world_handle(frame_world(f), frame_layout(f), machine, row);
+}
+
+/* Of no entities the answer is none; of no other values there is no answer. */
+ALWAYS_INLINE Flow give_nothing(Frame *f, Value *a, uint32_t list)
+{
+    return frame_layout(f)->schema.fields[list].type.kind == TYPE_ENTITY ? give_int(a, HANDLE_NONE)
+                                                                         : fail_empty(f);
+}
+
+#endif

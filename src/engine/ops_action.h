@@ -1,0 +1,174 @@
+/* What an entity does besides writing to itself: spawning, sending, arming and reporting. */
+#ifndef ORRERY_ENGINE_OPS_ACTION_H
+#define ORRERY_ENGINE_OPS_ACTION_H
+
+#include "engine/birth.h"
+#include "engine/ops_flow.h"
+#include "engine/post.h"
+
+/* While frozen, jumps over the write that follows, and notes it if b is true. The note is made
+ * either way, and only counted or not, since b is a comparison that no CPU could predict. */
+OPERATION(DEFER)
+{
+    Partition *part = f->part;
+    if (UNLIKELY(!part->frozen))
+        return FLOW_NEXT;
+    size_t count = part->writes.count;
+    if (!array_reserve(&part->writes, count + 1))
+        return unless_starved(f, false);
+    part->writes.items[count] = (Write){site, handle_row(f->self), *a};
+    part->writes.count = count + (size_t)b->i;
+    return FLOW_JUMP;
+}
+
+OPERATION(SET_NEXT_STATE)
+{
+    f->part->cohorts[f->machine].next_state[handle_row(f->self)] = (uint16_t)a->i;
+    return FLOW_NEXT;
+}
+
+OPERATION(INIT_FIELD)
+{
+    world_init_field(frame_world(f), k, f->self, *a);
+    return FLOW_NEXT;
+}
+
+OPERATION(INIT_STATE)
+{
+    world_init_state(frame_world(f), f->machine, f->self, (uint32_t)a->i);
+    return FLOW_NEXT;
+}
+
+/* The value a, for the field k of the next spawn. */
+OPERATION(GIVE)
+{
+    return unless_starved(f, array_push(&f->part->given, (Given){k, *a}));
+}
+
+/* Of the machine k; b: whether it is instant. */
+OPERATION(SPAWN)
+{
+    Handle child;
+    f->sent_for = 0; /* the child may send, and so come between two envelopes */
+    return birth_spawn(f->part, site, k, b->i, &child) ? give_int(a, child) : FLOW_FAIL;
+}
+
+/* On the route k, to a. */
+OPERATION(SEND_NOW)
+{
+    Entry *envelope = f->sent = post_append(f->part, f->shape);
+    f->sent_for = 0;
+    if (LIKELY(envelope))
+        envelope->head = entry_head(k, 0);
+    return unless_failed(post_address(f->part, f->shape, envelope, a->i, f->self));
+}
+
+ALWAYS_INLINE Flow send_later(Frame *f, uint32_t tag, Handle target, int64_t due)
+{
+    if (!(tag & TAG_JOINED))
+        count_placement(f->part, f->shape, due);
+    f->sent = agenda_push(&f->part->agenda, due, tag, f->shape->width);
+    return unless_failed(post_address(f->part, f->shape, f->sent, target, f->self));
+}
+
+/* With the delay b. */
+OPERATION(SEND_LATER)
+{
+    if (LIKELY(b->i > 0))
+        return send_later(f, k, a->i, turn_after(frame_world(f)->turn, b->i));
+    if (b->i < 0)
+        return FAIL(f, "a negative delay, of %" PRId64, b->i);
+    return op_SEND_NOW(f, a, b, c, d, k, site);
+}
+
+/* As SEND_LATER, where one run of the routine may send several. */
+OPERATION(SEND_JOINING)
+{
+    if (b->i <= 0)
+        return op_SEND_LATER(f, a, b, c, d, k, site);
+    int64_t due = turn_after(frame_world(f)->turn, b->i);
+    uint32_t machine = frame_layout(f)->schema.routes[k].recipient;
+    bool joins = due == f->sent_for && a->i == f->sent_to &&
+                 machine == frame_layout(f)->schema.routes[envelope_route(f->sent)].recipient;
+    f->sent_for = due;
+    f->sent_to = a->i;
+    return send_later(f, joins ? k | TAG_JOINED : k, a->i, due);
+}
+
+/* The value a, at the place k in the payload just sent. */
+OPERATION(PUT)
+{
+    f->sent->words[k] = *a;
+    return FLOW_NEXT;
+}
+
+/* These two only work out a turn, which APPLY_WAKE arms once the state is known. */
+OPERATION(WAKE_AFTER)
+{
+    return give_int(a, turn_after(frame_world(f)->turn, b->i > 1 ? b->i : 1));
+}
+
+OPERATION(WAKE_AT)
+{
+    int64_t turn = frame_world(f)->turn;
+    return give_int(a, turn_after(turn, b->i > turn ? b->i - turn : 1));
+}
+
+/* Arms the turn a and jumps, unless a is 0 or the entity is left passive. */
+OPERATION(APPLY_WAKE)
+{
+    if (a->i == 0 || (f->shape->machines[f->machine].has_passive &&
+                      frame_layout(f)->schema.states[next_state(f)].passive))
+        return FLOW_NEXT;
+    f->part->cohorts[f->machine].pending[handle_row(f->self)] = false;
+    return wake_arm(f->part, f->shape, f->machine, f->self, a->i) ? FLOW_JUMP : FLOW_FAIL;
+}
+
+/* With the dwell a. Arming is the last thing that a routine does. */
+OPERATION(ARM)
+{
+    int64_t when = turn_after(frame_world(f)->turn, a->i > 1 ? a->i : 1);
+    return wake_arm(f->part, f->shape, f->machine, f->self, when) ? FLOW_END : FLOW_FAIL;
+}
+
+OPERATION(DISARM)
+{
+    return wake_arm(f->part, f->shape, f->machine, f->self, TURN_FOREVER) ? FLOW_END : FLOW_FAIL;
+}
+
+/* The event k. */
+OPERATION(CHOSEN)
+{
+    if (frame_layout(f)->log == LOG_FULL)
+        world_log_entity(frame_world(f), ROW_EVENT, f->machine, f->self, k, 0);
+    return FLOW_NEXT;
+}
+
+OPERATION(DELIVERED)
+{
+    f->part->outcome.counters.messages_delivered++;
+    post_log(f->part, f->shape, f->envelope, ROW_MESSAGE_DELIVERED);
+    return FLOW_NEXT;
+}
+
+OPERATION(UNHANDLED)
+{
+    post_drop(f->part, f->shape, f->envelope);
+    return FLOW_END;
+}
+
+/* The value a, in the tally k. */
+OPERATION(RECORD)
+{
+    if (frame_world(f)->turn < f->part->first_recorded)
+        return FLOW_NEXT;
+    return unless_starved(f, tally_add(&f->part->tallies[k], a->f));
+}
+
+OPERATION(OUTPUT)
+{
+    f->part->outputs[k] = *a;
+    return FLOW_NEXT;
+}
+
+#endif

@@ -1,0 +1,208 @@
+/* Jumps and loops.
+ *
+ * A loop is an OPEN, which sets the cursor a and the end b and jumps to the NEXT below the body.
+ * The NEXT puts a member in a, moves the cursor b towards the end c, and jumps back up to the body.
+ */
+#ifndef ORRERY_ENGINE_OPS_FLOW_H
+#define ORRERY_ENGINE_OPS_FLOW_H
+
+#include "engine/frame.h"
+
+/* No loop over a longer range would end in reasonable time, unless `iterations` allows it. */
+enum { LONGEST_RANGE = 1000000000 };
+
+#define JUMP_OPERATION(name, condition)                                                            \
+    OPERATION(name)                                                                                \
+    {                                                                                              \
+        return jump_if(condition);                                                                 \
+    }
+
+ALWAYS_INLINE uint32_t frozen_state(const Frame *f)
+{
+    return frame_world(f)->tables[f->machine].state[handle_row(f->self)];
+}
+
+/* The state that the entity will be in when the turn closes. */
+ALWAYS_INLINE uint32_t next_state(const Frame *f)
+{
+    if (f->shape->regime.update == UPDATE_ASYNC)
+        return frozen_state(f);
+    return f->part->cohorts[f->machine].next_state[handle_row(f->self)];
+}
+
+/* `field` is SCHEMA_MAX_NAMES for the state. */
+ALWAYS_INLINE bool is_given(const Frame *f, uint32_t field)
+{
+    for (size_t i = 0; i < f->part->given.count; i++)
+        if ((uint16_t)f->part->given.items[i].field == field)
+            return true;
+    return false;
+}
+
+/* clang-format off */
+JUMP_OPERATION(JUMP, true)
+JUMP_OPERATION(IF_TRUE, a->i)
+JUMP_OPERATION(IF_FALSE, !a->i)
+JUMP_OPERATION(IF_EQUAL, a->i == b->i)
+JUMP_OPERATION(IF_UNEQUAL, a->i != b->i)
+JUMP_OPERATION(IF_LESS, a->i < b->i)
+JUMP_OPERATION(IF_AT_MOST, a->i <= b->i)
+JUMP_OPERATION(IF_STATE_FROM, frozen_state(f) >= k)
+JUMP_OPERATION(IF_NEXT_STATE_FROM, next_state(f) >= k)
+JUMP_OPERATION(IF_GIVEN, is_given(f, k))
+/* clang-format on */
+
+OPERATION(END)
+{
+    return FLOW_END;
+}
+
+OPERATION(COUNT_ITERATION)
+{
+    int64_t limit = f->part->limits.iterations;
+    return unless_failed(++f->iterations <= limit ||
+                         partition_pass_limit(f->part, "iterations", limit));
+}
+
+/* a: whether the loop before found a member. */
+OPERATION(REQUIRE_MEMBER)
+{
+    return LIKELY(a->i) ? FLOW_NEXT : fail_empty(f);
+}
+
+/* Adds the weight or probability c to the running total b. */
+OPERATION(WEIGH)
+{
+    double total = b->f + c->f;
+    if (UNLIKELY(!(c->f >= 0 && total <= __DBL_MAX__)))
+        return FAIL(f, "a weight or probability is %g, but must be finite and at least 0",
+                    value_of_float(c->f).f);
+    return give_float(a, total);
+}
+
+ALWAYS_INLINE Flow open_loop(Value *cursor, Value *end, int64_t from, int64_t to)
+{
+    cursor->i = from;
+    end->i = to;
+    return FLOW_JUMP;
+}
+
+ALWAYS_INLINE Flow next_member(Value *member, int64_t value)
+{
+    member->i = value;
+    return FLOW_JUMP;
+}
+
+/* From c up to d. */
+OPERATION(OPEN_RANGE)
+{
+    uint64_t length = d->i > c->i ? (uint64_t)d->i - (uint64_t)c->i : 0;
+    if (UNLIKELY(length > LONGEST_RANGE) && length > (uint64_t)f->part->limits.iterations)
+        return FAIL(f,
+                    "a loop over a range of %" PRIu64
+                    " is past the limit of %d; `limits: {iterations: N}` raises it",
+                    length, LONGEST_RANGE);
+    return open_loop(a, b, c->i, d->i);
+}
+
+OPERATION(NEXT_IN_RANGE)
+{
+    return b->i < c->i ? next_member(a, b->i++) : FLOW_NEXT;
+}
+
+/* Of the machine k. */
+OPERATION(OPEN_ENTITIES)
+{
+    return open_loop(a, b, 0, frame_world(f)->tables[k].count);
+}
+
+OPERATION(NEXT_ENTITY)
+{
+    int64_t at = b->i;
+    Handle who = world_walk(frame_world(f), frame_layout(f), k, &at);
+    b->i = at;
+    return who != HANDLE_NONE ? next_member(a, who) : FLOW_NEXT;
+}
+
+/* Of the entity c, of the machine k. */
+OPERATION(OPEN_NEIGHBORS)
+{
+    if (UNLIKELY(c->i < 0))
+        return fail_none(f);
+    const uint64_t *starts = f->part->cohorts[k].adjacency.starts + c->i;
+    return open_loop(a, b, (int64_t)starts[0], (int64_t)starts[1]);
+}
+
+OPERATION(NEXT_NEIGHBOR)
+{
+    return b->i < c->i ? next_member(a, f->part->cohorts[k].adjacency.ids[b->i++]) : FLOW_NEXT;
+}
+
+/* Of the list k of the entity c, which is d in the NEXT. */
+OPERATION(OPEN_ELEMENTS)
+{
+    if (UNLIKELY(c->i < 0))
+        return fail_none(f);
+    return open_loop(a, b, 0, world_list(frame_world(f), k, c->i)->count);
+}
+
+OPERATION(NEXT_ELEMENT)
+{
+    if (b->i >= c->i)
+        return FLOW_NEXT;
+    return next_member(a, list_at(world_list(frame_world(f), k, d->i), (uint32_t)b->i++)->i);
+}
+
+/* Those whose reference k is the entity c. */
+OPERATION(OPEN_REFERRERS)
+{
+    if (UNLIKELY(c->i < 0))
+        return fail_none(f);
+    return open_loop(a, b, frame_world(f)->columns[k].first[handle_row(c->i)], NO_ROW);
+}
+
+OPERATION(NEXT_REFERRER)
+{
+    uint32_t row = (uint32_t)b->i;
+    if (row == NO_ROW)
+        return FLOW_NEXT;
+    b->i = frame_world(f)->columns[k].next[row];
+    return next_member(a, frame_handle(f, frame_layout(f)->schema.fields[k].machine, row));
+}
+
+/* What was stashed since the mark c. */
+OPERATION(OPEN_STASH)
+{
+    return open_loop(a, b, c->i, (int64_t)f->part->stash.count);
+}
+
+OPERATION(NEXT_STASHED)
+{
+    return b->i < c->i ? next_member(a, f->part->stash.items[b->i++].i) : FLOW_NEXT;
+}
+
+OPERATION(STASH_MARK)
+{
+    return give_int(a, (int64_t)f->part->stash.count);
+}
+
+OPERATION(STASH)
+{
+    return unless_starved(f, array_push(&f->part->stash, *a));
+}
+
+/* Stashes a state's members, by id. */
+bool stash_state(Partition *part, uint32_t state);
+
+OPERATION(STASH_STATE)
+{
+    return unless_starved(f, stash_state(f->part, k));
+}
+
+OPERATION(STASH_RELEASE)
+{
+    f->part->stash.count = (size_t)a->i;
+    return FLOW_NEXT;
+}
+
+#endif

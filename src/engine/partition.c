@@ -1,0 +1,222 @@
+/* A partition's life: made, advanced, ended and freed. */
+#include "engine/partition.h"
+
+#include <inttypes.h>
+
+#include "engine/observe.h"
+#include "engine/settings.h"
+#include "engine/vm.h"
+
+_Static_assert((int)WHEEL_TIERS == METRIC_TIERS && (int)WHEEL_TIER_SLOTS == METRIC_SLOTS,
+               "the metrics describe the wheel");
+
+Shape shape_for(const Model *model, LogLevel log, bool metrics)
+{
+    const Program *program = model->program;
+    bool carries_sender =
+        model->schema.route_count > 0 && (program->reads_sender || log == LOG_FULL);
+    return (Shape){.layout = {model->schema, log},
+                   .regime = model->regime,
+                   .machines = program->machines,
+                   .routes = program->routes,
+                   .width = ENTRY_MIN_WIDTH + program->payload_words + carries_sender,
+                   .carries_sender = carries_sender,
+                   .metrics = metrics};
+}
+
+static bool add_cohort(Partition *part, uint32_t machine)
+{
+    World *world = &part->world;
+    Cohort *cohort = &part->cohorts[machine];
+    const Regime *regime = &part->shape.regime;
+    const char *name = part->model->schema.machines[machine].name;
+    cohort->stream_key = stream_key(part->seed, "entity", name);
+    cohort->shuffle_key = stream_key(part->seed, "shuffle", name);
+    cohort->max_count =
+        settings_int(part->settings, part->model->populations[machine].max_count, INT64_MAX);
+    return array_push(&part->machines, machine) &&
+           world_add_strip(world, machine, &cohort->streams, sizeof(Stream), 0) &&
+           (regime->work == WORK_TURN ||
+            world_add_strip(world, machine, &cohort->pending, sizeof(bool), 0)) &&
+           (regime->update == UPDATE_ASYNC ||
+            world_add_strip(world, machine, &cohort->next_state, sizeof(uint16_t), 0));
+}
+
+static bool add_entities(Partition *part, uint32_t index)
+{
+    const Schema *schema = &part->model->schema;
+    part->cohorts = calloc(schema->machine_count + 1, sizeof *part->cohorts);
+    part->watches = calloc(schema->route_count + 1, sizeof *part->watches);
+    bool added =
+        world_init(&part->world, &part->shape.layout, index) && part->cohorts && part->watches;
+    for (uint32_t machine = 0; added && machine < schema->machine_count; machine++)
+        if (schema->machines[machine].partition == index)
+            added = add_cohort(part, machine);
+    for (uint32_t i = 0; added && i < schema->route_count; i++) {
+        uint32_t machine = schema->routes[i].recipient;
+        if (schema->routes[i].watched && part->shape.routes[i].watched_as == i &&
+            schema->machines[machine].partition == index)
+            added = world_add_strip(&part->world, machine, &part->watches[i].marks,
+                                    sizeof(LoopMark), 0);
+    }
+    return added;
+}
+
+static bool add_observers(Partition *part, uint32_t index)
+{
+    const Observers *observers = &part->model->observers;
+    int64_t warmup = settings_int(part->settings, observers->warmup, 0);
+    part->observers = &part->program->partitions[index];
+    part->first_recorded = warmup > 0 ? warmup + 1 : 0;
+    part->next_sample = part->observers->series ? 0 : TURN_FOREVER;
+    part->outcome.every = settings_int(part->settings, observers->every, 1);
+    part->outcome.results = part->results = calloc(observers->result_count + 1, sizeof(Value));
+    part->outcome.series = part->series = calloc(observers->series_count + 1, sizeof(Samples));
+    part->averages = calloc(observers->average_count + 1, sizeof(Average));
+    part->tallies = calloc(observers->tally_count + 1, sizeof(Tally));
+    if (part->shape.metrics)
+        part->outcome.queue.slots = part->slot_counts = calloc(WHEEL_SLOTS, sizeof(int64_t));
+    return part->results && part->series && part->averages && part->tallies &&
+           (!part->shape.metrics || part->slot_counts);
+}
+
+/* The outcome of a run that cannot go on. */
+static void end_failed(Partition *part)
+{
+    Outcome *outcome = &part->outcome;
+    outcome->failed = true;
+    outcome->turn = part->world.turn < 0 ? 0 : part->world.turn;
+    if (!outcome->failure)
+        outcome->failure =
+            arena_format(&part->texts, "turn %" PRId64 ": %s", outcome->turn, part->cause);
+    if (!outcome->failure || !partition_collect_warnings(part)) {
+        partition_starve(part);
+        outcome->failure = part->cause;
+    }
+}
+
+/* Params that engine_check would refuse make a run that has already failed. */
+static bool prepare(Partition *part, uint32_t index, const Value *params)
+{
+    Error error;
+    if (settings_prepare(part, params) &&
+        settings_check(part->model, part->settings, &error) != ORR_OK)
+        partition_fail(part, "its params make a count, a topology or `turns` impossible");
+    if (part->ending == ENDING_STARVED || !add_entities(part, index))
+        return false;
+    part->world.turn = -1;
+    part->last_turn = settings_int(part->settings, part->model->turns, 0);
+    return true;
+}
+
+orr_status partition_new(const Model *model, uint32_t index, const RunOptions *options,
+                         Partition **partition, Error *error)
+{
+    Partition *part = *partition = calloc(1, sizeof *part);
+    if (!part)
+        return error_no_memory(error);
+    part->model = model;
+    part->shape = shape_for(model, options->log, options->metrics);
+    part->backend = options->backend ? options->backend : &INTERPRETER;
+    part->seed = options->seed;
+    part->limits = model->limits;
+    part->agenda.heap_only = model->regime.wake_queue == WAKE_QUEUE_HEAP;
+    if (!prepare(part, index, options->params) || !add_observers(part, index)) {
+        partition_free(part);
+        *partition = NULL;
+        return error_no_memory(error);
+    }
+    part->world.sink = options->sink;
+    if (part->ending != ENDING_NOT_YET)
+        end_failed(part);
+    return ORR_OK;
+}
+
+static void free_observers(Partition *part)
+{
+    const Observers *observers = &part->model->observers;
+    for (uint32_t i = 0; part->series && i < observers->series_count; i++)
+        free(part->series[i].items);
+    for (uint32_t i = 0; part->tallies && i < observers->tally_count; i++)
+        tally_free(&part->tallies[i]);
+    free(part->results);
+    free(part->series);
+    free(part->averages);
+    free(part->tallies);
+    free(part->slot_counts);
+}
+
+void partition_free(Partition *part)
+{
+    if (!part)
+        return;
+    world_release(&part->world);
+    for (size_t i = 0; i < part->machines.count; i++) {
+        free(part->cohorts[part->machines.items[i]].due.items);
+        adjacency_free(&part->cohorts[part->machines.items[i]].adjacency);
+    }
+    free_observers(part);
+    agenda_free(&part->agenda);
+    arena_free(&part->texts);
+    void *arrays[] = {part->registers,    part->stash.items,       part->rows.items,
+                      part->given.items,  part->machines.items,    part->cohorts,
+                      part->writes.items, part->activations.items, part->watches,
+                      part->posted.items, part->delivering.items};
+    for (size_t i = 0; i < LENGTH_OF(arrays); i++)
+        free(arrays[i]);
+    free(part);
+}
+
+static bool finish(Partition *part)
+{
+    if (!observe_results(part) || !partition_collect_warnings(part))
+        return false;
+    part->ending = ENDING_FINISHED;
+    part->outcome.state_hash = world_state_hash(&part->world);
+    return true;
+}
+
+orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Error *error)
+{
+    if (part->ending != ENDING_NOT_YET || until <= part->world.turn)
+        return ORR_OK;
+    part->world.sink_error = error;
+    bool well = part->backend->run_turns(part, until, effort) &&
+                (part->world.turn < part->last_turn || finish(part));
+    part->outcome.turn = part->world.turn;
+    if (!well && part->ending == ENDING_NOT_YET)
+        partition_fail(part, "its log could not be written");
+    if (!well)
+        end_failed(part);
+    return part->world.sink_status;
+}
+
+bool partition_ended(const Partition *part)
+{
+    return part->ending != ENDING_NOT_YET;
+}
+
+bool partition_starved(const Partition *part)
+{
+    return part->ending == ENDING_STARVED;
+}
+
+int64_t partition_turn(const Partition *part)
+{
+    return part->world.turn;
+}
+
+int64_t partition_last_turn(const Partition *part)
+{
+    return part->last_turn;
+}
+
+const World *partition_world(const Partition *part)
+{
+    return &part->world;
+}
+
+const Outcome *partition_outcome(Partition *part)
+{
+    return &part->outcome;
+}

@@ -1,0 +1,191 @@
+#include "engine/settings.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "engine/vm.h"
+
+bool settings_prepare(Partition *part, const Value *params)
+{
+    const Model *model = part->model;
+    const Program *program = part->program = model->program;
+    size_t words = (size_t)program->register_count + program->output_count + model->setting_count;
+    part->registers = calloc(words, sizeof(Value));
+    if (!part->registers)
+        return partition_starve(part);
+    part->outputs = part->registers + program->register_count;
+    part->settings = part->outputs + program->output_count;
+    memcpy(part->registers, program->registers, program->register_count * sizeof(Value));
+    for (uint32_t i = 0; i < model->param_count; i++)
+        part->registers[program->temporary_count + i] = params[i];
+    if (!INTERPRETER.run(part, program->prepare, HANDLE_NONE) ||
+        !INTERPRETER.run(part, program->settings, HANDLE_NONE))
+        return false;
+    memcpy(part->settings, part->outputs, model->setting_count * sizeof(Value));
+    return true;
+}
+
+int64_t settings_int(const Value *settings, SettingId id, int64_t otherwise)
+{
+    return id ? settings[id - 1].i : otherwise;
+}
+
+int64_t settings_count(const Model *model, const Value *settings, uint32_t machine)
+{
+    const Population *population = &model->populations[machine];
+    const Topology *topology = &population->topology;
+    int64_t cells;
+    if (topology->kind != TOPOLOGY_GRID)
+        return population->from_file ? (int64_t)population->row_count
+                                     : settings_int(settings, population->count, 1);
+    return __builtin_mul_overflow(settings_int(settings, topology->width, 0),
+                                  settings_int(settings, topology->height, 0), &cells)
+               ? INT64_MAX
+               : cells;
+}
+
+TopologyShape settings_topology(const Model *model, const Value *settings, uint32_t machine)
+{
+    const Topology *topology = &model->populations[machine].topology;
+    return (TopologyShape){.topology = topology,
+                           .count = settings_count(model, settings, machine),
+                           .width = settings_int(settings, topology->width, 0),
+                           .height = settings_int(settings, topology->height, 0),
+                           .radius = settings_int(settings, topology->radius, 1),
+                           .degree = settings_int(settings, topology->degree, 0),
+                           .wrap = settings_int(settings, topology->wrap, true),
+                           .mean_degree =
+                               topology->mean_degree ? settings[topology->mean_degree - 1].f : 0,
+                           .rewire = topology->rewire ? settings[topology->rewire - 1].f : 0};
+}
+
+static orr_status check_range(const Model *model, const Value *settings, SettingId id,
+                              int64_t least, int64_t most, Error *error)
+{
+    int64_t value = settings_int(settings, id, least);
+    if (value >= least && value <= most)
+        return ORR_OK;
+    const Setting *setting = &model->settings[id - 1];
+    return error_at(error, setting->at, "`%s` is %" PRId64 ", but must be at %s %" PRId64,
+                    setting->name, value, value < least ? "least" : "most",
+                    value < least ? least : most);
+}
+
+static orr_status check_count(const Model *model, const Value *settings, uint32_t machine,
+                              Error *error)
+{
+    const Population *population = &model->populations[machine];
+    int64_t count = settings_count(model, settings, machine);
+    if (population->from_file && (int64_t)population->row_count != count)
+        return error_at(error, population->topology.at,
+                        "the grid has %" PRId64 " cells, but the `from` file has %zu rows", count,
+                        population->row_count);
+    if (settings_int(settings, population->count, count) != count)
+        return error_at(error, model->settings[population->count - 1].at,
+                        "`count` is %" PRId64 ", but the %s gives %" PRId64 "; leave `count` out",
+                        settings[population->count - 1].i,
+                        population->from_file ? "`from` file" : "grid", count);
+    if (settings_int(settings, population->max_count, count) < count)
+        return error_at(error, model->settings[population->max_count - 1].at,
+                        "`max_count` is %" PRId64 ", but %s starts with %" PRId64 "; raise it",
+                        settings[population->max_count - 1].i, model->schema.machines[machine].name,
+                        count);
+    return ORR_OK;
+}
+
+static orr_status check_given_references(const Model *model, const Value *settings,
+                                         uint32_t machine, Error *error)
+{
+    const Population *population = &model->populations[machine];
+    for (uint32_t i = 0; i < population->column_count; i++) {
+        const GivenColumn *column = &population->columns[i];
+        const Field *field =
+            column->field == GIVEN_STATE ? NULL : &model->schema.fields[column->field];
+        if (!field || field->type.kind != TYPE_ENTITY)
+            continue;
+        int64_t count = settings_count(model, settings, field->type.machine);
+        for (size_t row = 0; row < population->row_count; row++)
+            if (column->present[row] && column->values[row].i >= count)
+                return error_set(error, ORR_BAD_INPUT,
+                                 "in the `from` file of %s, `%s` of entity %zu is %" PRId64
+                                 ", but %s has only %" PRId64 " entities, whose ids count from 0",
+                                 model->schema.machines[machine].name, field->name, row,
+                                 column->values[row].i,
+                                 model->schema.machines[field->type.machine].name, count);
+    }
+    return ORR_OK;
+}
+
+static orr_status check_population(const Model *model, const Value *settings, uint32_t machine,
+                                   Error *error)
+{
+    const Population *population = &model->populations[machine];
+    TRY(check_range(model, settings, population->count, 0, INT64_MAX / 2, error));
+    TopologyShape shape = settings_topology(model, settings, machine);
+    if (population->topology.kind != TOPOLOGY_NONE)
+        TRY(topology_check(&shape, error));
+    TRY(check_count(model, settings, machine, error));
+    return check_given_references(model, settings, machine, error);
+}
+
+/* With a stop_when the run may well end first, so there the limit is met only as it runs. */
+static orr_status check_samples(const Model *model, const Value *settings, Error *error)
+{
+    int64_t samples = settings_int(settings, model->turns, 0) /
+                          settings_int(settings, model->observers.every, 1) +
+                      1;
+    if (model->observers.series_count == 0 || samples <= MAX_SAMPLES ||
+        model->program->partitions[0].stop_when)
+        return ORR_OK;
+    return error_at(error, model->settings[model->turns - 1].at,
+                    "a series would have %" PRId64
+                    " samples, past the limit of %d; set `every` under `observe`",
+                    samples, MAX_SAMPLES);
+}
+
+orr_status settings_check(const Model *model, const Value *settings, Error *error)
+{
+    TRY(check_range(model, settings, model->turns, 0, TURN_MAX, error));
+    TRY(check_range(model, settings, model->observers.every, 1, TURN_MAX, error));
+    TRY(check_range(model, settings, model->observers.warmup, 0, TURN_MAX, error));
+    for (uint32_t machine = 0; machine < model->schema.machine_count; machine++)
+        TRY(check_population(model, settings, machine, error));
+    return check_samples(model, settings, error);
+}
+
+orr_status engine_settings(const Model *model, const Value *params, Value *settings, Error *error)
+{
+    Partition
+        part; /* the wheel is most of it, and is not worth clearing for each of a sweep's points */
+    memset(&part, 0, offsetof(Partition, agenda));
+    part.model = model;
+    orr_status status = ORR_OK;
+    if (settings_prepare(&part, params))
+        memcpy(settings, part.settings, model->setting_count * sizeof *settings);
+    else if (part.ending == ENDING_STARVED)
+        status = error_no_memory(error);
+    else
+        status = error_at(error, part.program->positions[part.failed_site], "%s", part.cause);
+    free(part.registers);
+    free(part.stash.items);
+    arena_free(&part.texts);
+    return status;
+}
+
+orr_status engine_check(const Model *model, const Value *params, RunSize *size, Error *error)
+{
+    Value *settings = calloc(model->setting_count + 1, sizeof *settings);
+    if (!settings)
+        return error_no_memory(error);
+    orr_status status = engine_settings(model, params, settings, error);
+    if (status == ORR_OK)
+        status = settings_check(model, settings, error);
+    *size = (RunSize){.turns = settings_int(settings, model->turns, 0)};
+    for (uint32_t machine = 0; status == ORR_OK && machine < model->schema.machine_count;
+         machine++) {
+        int64_t count = settings_count(model, settings, machine);
+        size->entities += count < MAX_ROWS ? count : MAX_ROWS;
+    }
+    free(settings);
+    return status;
+}

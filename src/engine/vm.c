@@ -1,0 +1,81 @@
+/* Each operation ends in a jump of its own to the next, which a CPU predicts far better than one
+ * shared switch. */
+#include "engine/vm.h"
+
+#include <string.h>
+
+#include "engine/ops.h"
+#include "engine/turn.h"
+
+#define AS_LABEL(name, traits) &&at_##name,
+#define AS_CASE(name, traits)                                                                      \
+    at_##name : switch (op_##name(&frame, &registers[at->a], &registers[at->b], &registers[at->c], \
+                                  &registers[at->d], at->k, (uint32_t)(at - code)))                \
+    {                                                                                              \
+    case FLOW_NEXT: at++; goto *LABELS[at->op];                                                    \
+    case FLOW_JUMP: at = code + at->target; goto *LABELS[at->op];                                  \
+    case FLOW_END: return true;                                                                    \
+    case FLOW_FAIL: goto failed;                                                                   \
+    }
+
+/* NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity) */
+static bool interpret(Partition *part, uint32_t routine, Handle self, const Entry *envelope)
+{
+    static const void *const LABELS[] = {OPERATIONS(AS_LABEL)};
+    const Instruction *code = part->program->code;
+    const Instruction *at = code + part->program->routines[routine].start;
+    Value *registers = part->registers;
+    Frame frame =
+        frame_open(part, &part->shape, part->program->routines[routine].machine, self, envelope);
+    goto *LABELS[at->op];
+    OPERATIONS(AS_CASE)
+failed:
+    return partition_locate(part, (uint32_t)(at - code), frame.machine, self);
+}
+
+/* All routines share the temporaries, so a spawner's wait on the stash while its child's code runs.
+ */
+static bool run(Partition *part, uint32_t routine, Handle self)
+{
+    if (part->spawn_depth == 0)
+        return interpret(part, routine, self, NULL);
+    size_t mark = part->stash.count, count = part->program->temporary_count;
+    if (!array_reserve(&part->stash, mark + count))
+        return partition_starve(part);
+    memcpy(part->stash.items + mark, part->registers, count * sizeof(Value));
+    part->stash.count += count;
+    bool ran = interpret(part, routine, self, NULL);
+    memcpy(part->registers, part->stash.items + mark, count * sizeof(Value));
+    part->stash.count = mark;
+    return ran;
+}
+
+static inline bool interpret_chosen(Partition *part, Handle self, const Entry *envelope)
+{
+    return interpret(part, part->interpreted, self, envelope);
+}
+
+ALWAYS_INLINE bool step_machines(Partition *part)
+{
+    for (size_t i = 0; i < part->machines.count; i++) {
+        uint32_t machine = part->machines.items[i];
+        part->interpreted = part->shape.machines[machine].step;
+        if (!turn_step_due(part, &part->shape, machine, interpret_chosen))
+            return false;
+    }
+    return true;
+}
+
+ALWAYS_INLINE bool deliver(Partition *part, const Entry *envelope)
+{
+    uint32_t route = envelope_route(envelope);
+    part->interpreted = part->shape.routes[route].deliver;
+    return turn_deliver(part, &part->shape, route, envelope, interpret_chosen);
+}
+
+static bool run_turns(Partition *part, int64_t until, int64_t effort)
+{
+    return turn_loop(part, &part->shape, until, effort);
+}
+
+const Backend INTERPRETER = {run, run_turns};

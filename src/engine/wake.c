@@ -1,0 +1,45 @@
+#include "engine/wake.h"
+
+static bool is_envelope(void *context, int64_t due, const Entry *entry)
+{
+    (void)context;
+    (void)due;
+    return !(entry_tag(entry) & TAG_WAKE);
+}
+
+bool wake_rescue(Partition *part, uint32_t machine, Handle who)
+{
+    part->found_unarmed = true;
+    return wake_arm(part, &part->shape, machine, who, part->world.turn + 1);
+}
+
+static bool enqueue_machine(Partition *part, uint32_t machine)
+{
+    const World *world = &part->world;
+    bool queued = true;
+    int64_t at = 0;
+    for (Handle who;
+         queued && (who = world_walk(world, &world->layout, machine, &at)) != HANDLE_NONE;) {
+        int64_t when = world->tables[machine].wake[handle_row(who)];
+        if (when <= world->turn)
+            queued = wake_rescue(part, machine, who);
+        else if (when != TURN_FOREVER)
+            queued = wake_enqueue(part, &part->shape, machine, who, when);
+    }
+    return queued;
+}
+
+bool wake_rebuild(Partition *part)
+{
+    agenda_filter(&part->agenda, part->shape.width, is_envelope, NULL);
+    part->stale = 0;
+    for (size_t i = 0; i < part->machines.count; i++)
+        if (!enqueue_machine(part, part->machines.items[i]))
+            return false;
+    return true;
+}
+
+bool wake_sweep(Partition *part)
+{
+    return part->stale <= part->world.live + part->envelopes || wake_rebuild(part);
+}

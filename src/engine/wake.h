@@ -1,0 +1,73 @@
+/* Wakes. The world's column is the truth and the agenda only an index to it: arming again leaves
+ * the old entry where it is, stale, to be thrown away when it comes up or when there are many. */
+#ifndef ORRERY_ENGINE_WAKE_H
+#define ORRERY_ENGINE_WAKE_H
+
+#include "engine/partition.h"
+
+/* Replaces the agenda's wakes with one for each armed entity. The metrics see none of it. */
+bool wake_rebuild(Partition *part);
+/* Rebuilds if the stale outnumber all else, which keeps the cost O(1) for each. */
+bool wake_sweep(Partition *part);
+/* The backstop for an entity whose wake is not in the future. */
+COLD bool wake_rescue(Partition *part, uint32_t machine, Handle who);
+
+enum { STALE_WAKES_IGNORED = 256 };
+
+/* A turn past the last that any run can have stands for all such. */
+ALWAYS_INLINE int64_t turn_after(int64_t turn, int64_t delay)
+{
+    return delay > TURN_MAX - turn ? TURN_MAX + 1 : turn + delay;
+}
+
+/* The metrics come from the turn, not from the wheel's own position, so that they are the same
+ * after a resume and under the heap. */
+ALWAYS_INLINE void count_placement(Partition *part, const Shape *shape, int64_t due)
+{
+    part->queued++;
+    if (UNLIKELY(!wheel_reaches(part->world.turn, due)))
+        part->outcome.queue.overflowed++;
+    else if (shape->metrics)
+        part->slot_counts[wheel_slot_for(part->world.turn, due)]++;
+}
+
+ALWAYS_INLINE bool wake_enqueue(Partition *part, const Shape *shape, uint32_t machine, Handle who,
+                                int64_t when)
+{
+    Entry *entry = agenda_push(&part->agenda, when, TAG_WAKE | machine, shape->width);
+    if (UNLIKELY(!entry))
+        return partition_starve(part);
+    entry->target = who;
+    return true;
+}
+
+/* Counts one of the agenda's entries as stale from now on. */
+ALWAYS_INLINE void wake_disown(Partition *part)
+{
+    part->queued--;
+    part->stale++;
+}
+
+/* For a wake that is about to be replaced, or dropped with its entity. */
+ALWAYS_INLINE void wake_abandon(Partition *part, int64_t when)
+{
+    if (when > part->world.turn && when != TURN_FOREVER)
+        wake_disown(part);
+}
+
+/* The only writer of the column, so the agenda can never miss an armed entity. */
+ALWAYS_INLINE bool wake_arm(Partition *part, const Shape *shape, uint32_t machine, Handle who,
+                            int64_t when)
+{
+    int64_t armed = part->world.tables[machine].wake[handle_row(who)];
+    if (armed == when)
+        return true;
+    wake_abandon(part, armed);
+    world_set_wake(&part->world, &shape->layout, machine, who, when);
+    if (when == TURN_FOREVER)
+        return true;
+    count_placement(part, shape, when);
+    return wake_enqueue(part, shape, machine, who, when);
+}
+
+#endif

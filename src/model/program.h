@@ -1,0 +1,163 @@
+/* A model's code: typed, three-address instructions on a file of registers.
+ *
+ * The temporaries come first in the file, then the params, then literals and whatever depends on
+ * params alone, which the `prepare` routine works out once a run. engine/ops_*.h say what each
+ * operation means. */
+#ifndef ORRERY_MODEL_PROGRAM_H
+#define ORRERY_MODEL_PROGRAM_H
+
+#include "model/model.h"
+
+enum {
+    OP_GIVES = 1, /* writes register a, last of all, and does not read it */
+    OP_JUMPS = 2, /* may go to `target` */
+    OP_DRAWS = 4,
+    OP_PURE = 8 | OP_GIVES /* depends on its registers alone, and cannot fail */
+};
+
+/* clang-format off */
+#define NUMBER_OPERATIONS(X)                                                                       \
+    X(MOVE, OP_GIVES) X(TO_FLOAT, OP_PURE)                                                         \
+    X(NEGATE_INT, OP_GIVES) X(ADD_INT, OP_GIVES) X(SUBTRACT_INT, OP_GIVES)                         \
+    X(MULTIPLY_INT, OP_GIVES) X(FLOOR_DIVIDE_INT, OP_GIVES) X(MODULO_INT, OP_GIVES)                \
+    X(POWER_INT, OP_GIVES) X(ABS_INT, OP_GIVES) X(MIN_INT, OP_PURE) X(MAX_INT, OP_PURE)            \
+    X(ADD_COUNT, OP_PURE)                                                                          \
+    X(NEGATE_FLOAT, OP_PURE) X(ADD_FLOAT, OP_PURE) X(SUBTRACT_FLOAT, OP_PURE)                      \
+    X(MULTIPLY_FLOAT, OP_PURE) X(DIVIDE_FLOAT, OP_PURE) X(FLOOR_DIVIDE_FLOAT, OP_PURE)             \
+    X(MODULO_FLOAT, OP_PURE) X(POWER_FLOAT, OP_PURE) X(ABS_FLOAT, OP_PURE)                         \
+    X(MIN_FLOAT, OP_PURE) X(MAX_FLOAT, OP_PURE)                                                    \
+    X(SQRT, OP_PURE) X(EXP, OP_PURE) X(LOG, OP_PURE) X(SIN, OP_PURE) X(COS, OP_PURE)               \
+    X(ATAN2, OP_PURE)                                                                              \
+    X(FLOOR, OP_GIVES) X(CEIL, OP_GIVES) X(ROUND, OP_GIVES) X(TRUNCATE, OP_GIVES)                  \
+    X(EQUAL_INT, OP_PURE) X(UNEQUAL_INT, OP_PURE) X(LESS_INT, OP_PURE) X(AT_MOST_INT, OP_PURE)     \
+    X(EQUAL_FLOAT, OP_PURE) X(UNEQUAL_FLOAT, OP_PURE) X(LESS_FLOAT, OP_PURE)                       \
+    X(AT_MOST_FLOAT, OP_PURE) X(NOT, OP_PURE) X(AND, OP_PURE) X(OR, OP_PURE)
+
+#define FLOW_OPERATIONS(X)                                                                         \
+    X(END, 0) X(JUMP, OP_JUMPS) X(IF_TRUE, OP_JUMPS) X(IF_FALSE, OP_JUMPS)                         \
+    X(IF_EQUAL, OP_JUMPS) X(IF_UNEQUAL, OP_JUMPS) X(IF_LESS, OP_JUMPS) X(IF_AT_MOST, OP_JUMPS)     \
+    X(IF_STATE_FROM, OP_JUMPS) X(IF_NEXT_STATE_FROM, OP_JUMPS) X(IF_GIVEN, OP_JUMPS)               \
+    X(COUNT_ITERATION, 0) X(REQUIRE_MEMBER, 0) X(WEIGH, OP_GIVES)
+
+#define DRAW_OPERATIONS(X)                                                                         \
+    X(RANDOM, OP_GIVES | OP_DRAWS) X(CHANCE, OP_GIVES | OP_DRAWS)                                  \
+    X(UNIFORM, OP_GIVES | OP_DRAWS) X(UNIFORM_INT, OP_GIVES | OP_DRAWS)                            \
+    X(NORMAL, OP_GIVES | OP_DRAWS) X(LOGNORMAL, OP_GIVES | OP_DRAWS)                               \
+    X(EXPONENTIAL, OP_GIVES | OP_DRAWS) X(GAMMA, OP_GIVES | OP_DRAWS)                              \
+    X(WEIBULL, OP_GIVES | OP_DRAWS) X(TRIANGULAR, OP_GIVES | OP_DRAWS)                             \
+    X(POISSON, OP_GIVES | OP_DRAWS) X(BINOMIAL, OP_GIVES | OP_DRAWS)                               \
+    X(GEOMETRIC_SCALE, OP_PURE) X(GEOMETRIC, OP_GIVES | OP_DRAWS)                                  \
+    X(DRAW_BY_WEIGHT, OP_GIVES | OP_DRAWS) X(DRAW_BY_PROBABILITY, OP_GIVES | OP_DRAWS)             \
+    X(PICK_ENTITY, OP_GIVES | OP_DRAWS) X(PICK_IN_STATE, OP_GIVES | OP_DRAWS)                      \
+    X(PICK_NEIGHBOR, OP_GIVES | OP_DRAWS) X(PICK_ELEMENT, OP_GIVES | OP_DRAWS)                     \
+    X(PICK_IN_RANGE, OP_GIVES | OP_DRAWS) X(PICK_STASHED, OP_GIVES | OP_DRAWS)
+
+#define READ_OPERATIONS(X)                                                                         \
+    X(TURN, OP_GIVES) X(SELF, OP_GIVES) X(SENDER, OP_GIVES) X(PAYLOAD, OP_GIVES)                   \
+    X(LIVE, OP_GIVES) X(OWN, OP_GIVES) X(OWN_BOOL, OP_GIVES) X(GET, OP_GIVES)                      \
+    X(GET_BOOL, OP_GIVES) X(ID, OP_GIVES) X(STATE, OP_GIVES) X(GRID_X, OP_GIVES)                   \
+    X(GRID_Y, OP_GIVES) X(BY_ID, OP_GIVES) X(CELL, OP_GIVES) X(ELEMENT, OP_GIVES)                  \
+    X(FIRST_ELEMENT, OP_GIVES) X(LAST_ELEMENT, OP_GIVES) X(LAST_ENTITY, OP_GIVES)                  \
+    X(COUNT_ENTITIES, OP_GIVES) X(COUNT_IN_STATE, OP_GIVES) X(COUNT_NEIGHBORS, OP_GIVES)           \
+    X(COUNT_ELEMENTS, OP_GIVES) X(COUNT_REFERRERS, OP_GIVES) X(COUNT_RANGE, OP_GIVES)
+
+#define LOOP_OPERATIONS(X)                                                                         \
+    X(OPEN_RANGE, OP_JUMPS) X(NEXT_IN_RANGE, OP_JUMPS)                                             \
+    X(OPEN_ENTITIES, OP_JUMPS) X(NEXT_ENTITY, OP_JUMPS)                                            \
+    X(OPEN_NEIGHBORS, OP_JUMPS) X(NEXT_NEIGHBOR, OP_JUMPS)                                         \
+    X(OPEN_ELEMENTS, OP_JUMPS) X(NEXT_ELEMENT, OP_JUMPS)                                           \
+    X(OPEN_REFERRERS, OP_JUMPS) X(NEXT_REFERRER, OP_JUMPS)                                         \
+    X(OPEN_STASH, OP_JUMPS) X(NEXT_STASHED, OP_JUMPS)                                              \
+    X(STASH_MARK, OP_GIVES) X(STASH, 0) X(STASH_STATE, 0) X(STASH_RELEASE, 0)
+
+/* What sync puts off until the commit. Each takes its one value in register a. */
+#define WRITE_OPERATIONS(X)                                                                        \
+    X(SET_INT, 0) X(SET_FLOAT, 0) X(SET_BOOL, 0) X(SET_REFERENCE, 0) X(SET_STATE, 0)               \
+    X(INCREASE_INT, 0) X(DECREASE_INT, 0) X(INCREASE_FLOAT, 0) X(DECREASE_FLOAT, 0)                \
+    X(PUSH, 0) X(POP_FIRST, 0) X(POP_LAST, 0) X(REMOVE, 0) X(CLEAR, 0) X(DROP, 0)
+
+#define ACTION_OPERATIONS(X)                                                                       \
+    X(DEFER, OP_JUMPS) X(SET_NEXT_STATE, 0) X(INIT_FIELD, 0) X(INIT_STATE, 0)                      \
+    X(GIVE, 0) X(SPAWN, OP_GIVES) X(SEND_NOW, 0) X(SEND_LATER, 0) X(SEND_JOINING, 0) X(PUT, 0)     \
+    X(WAKE_AFTER, OP_GIVES) X(WAKE_AT, OP_GIVES) X(APPLY_WAKE, OP_JUMPS) X(ARM, 0) X(DISARM, 0)    \
+    X(CHOSEN, 0) X(DELIVERED, 0) X(UNHANDLED, 0) X(RECORD, 0) X(OUTPUT, 0)
+
+#define OPERATIONS(X)                                                                              \
+    NUMBER_OPERATIONS(X) FLOW_OPERATIONS(X) DRAW_OPERATIONS(X) READ_OPERATIONS(X)                  \
+    LOOP_OPERATIONS(X) WRITE_OPERATIONS(X) ACTION_OPERATIONS(X)
+/* clang-format on */
+
+#define AS_OPCODE(name, traits) OP_##name,
+typedef enum Opcode { OPERATIONS(AS_OPCODE) OPCODE_COUNT } Opcode;
+
+typedef struct OpcodeInfo {
+    const char *name;
+    unsigned traits;
+} OpcodeInfo;
+
+extern const OpcodeInfo OPCODES[OPCODE_COUNT];
+
+typedef struct Instruction {
+    uint16_t op;
+    uint16_t a, b, c, d; /* registers */
+    uint16_t k;          /* a number from the schema, or a place in a payload or the outputs */
+    uint32_t target;
+} Instruction;
+
+enum { MAX_REGISTERS = 65536, NO_MACHINE = 65535 };
+
+/* A stretch of the code. Routine 0 is empty, and stands for one that is not needed. */
+typedef struct Routine {
+    uint32_t start, end;
+    uint32_t machine; /* of `self`, or NO_MACHINE */
+} Routine;
+
+/* What a routine reads of its own entity, for the engine to fetch ahead. */
+enum { FOOTPRINT_FIELDS = 3 };
+
+typedef struct Footprint {
+    bool draws, reads_state;
+    uint16_t field_count;
+    uint16_t fields[FOOTPRINT_FIELDS];
+} Footprint;
+
+typedef struct MachineProgram {
+    uint32_t init;      /* fields and the initial state */
+    uint32_t on_create; /* or 0 */
+    uint32_t arm;       /* the present state's dwell */
+    uint32_t step;      /* 0 if every state is passive */
+    bool has_passive;
+    Footprint footprint; /* of a step */
+} MachineProgram;
+
+typedef struct RouteProgram {
+    uint32_t deliver;
+    uint32_t watched_as; /* the first route with this recipient and message, if it is watched */
+    Footprint footprint;
+    const Type *payload;
+} RouteProgram;
+
+/* Each leaves its values in the outputs, by the number of the series or the result. */
+typedef struct PartitionProgram {
+    uint32_t series, averages, finals, stop_when;
+} PartitionProgram;
+
+typedef struct Program {
+    const Instruction *code;
+    const Position *positions; /* by instruction */
+    uint32_t code_length;
+    const Routine *routines;
+    uint32_t routine_count;
+    uint32_t prepare, settings;
+    const MachineProgram *machines;
+    const RouteProgram *routes;
+    const PartitionProgram *partitions;
+    const Value *registers; /* at the start: only the literals are set */
+    const bool *is_literal;
+    uint32_t register_count, temporary_count;
+    uint32_t output_count;
+    uint32_t payload_words; /* of the largest message */
+    bool reads_sender;
+} Program;
+
+#endif
