@@ -29,6 +29,18 @@ orrery_layer(replay orrery_runner)
 orrery_layer(cluster orrery_runner MPI::MPI_C)
 orrery_layer(cli orrery_cluster orrery_replay)
 
+# Native models are compiled from the engine's headers, which the program carries as text.
+file(GLOB inline_headers base/*.h numeric/*.h queue/*.h model/*.h world/*.h engine/*.h)
+add_custom_command(OUTPUT engine_headers.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=engine_headers.c
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake
+  DEPENDS ${inline_headers} ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake)
+target_sources(orrery_codegen PRIVATE engine_headers.c)
+
+# Left to itself gcc merges the interpreter's jumps into one, which no CPU predicts well.
+set_source_files_properties(engine/vm.c PROPERTIES
+  COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-crossjumping>")
+
 # `orrery submit` writes the scripts in slurm/, which the assembler takes in.
 set(slurm ${PROJECT_SOURCE_DIR}/slurm)
 set_source_files_properties(cluster/slurm.c PROPERTIES

@@ -47,6 +47,21 @@ static orr_status cannot_write(const SealedFile *file, Error *error)
     return error_system(error, "cannot write '%s'", file->path.text);
 }
 
+orr_status path_read(const char *path, Buffer *bytes, Error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return error_system(error, "cannot read %s", path);
+    char piece[BUFSIZ];
+    for (size_t size = sizeof piece; size == sizeof piece && !bytes->failed;) {
+        size = fread(piece, 1, sizeof piece, file);
+        buffer_put(bytes, piece, size);
+    }
+    orr_status status = ferror(file) ? error_system(error, "cannot read %s", path) : ORR_OK;
+    (void)fclose(file);
+    return bytes->failed ? error_no_memory(error) : status;
+}
+
 orr_status sealed_open(SealedFile *file, const char *path, Error *error)
 {
     file->open = false;

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 typedef struct Path {
@@ -16,6 +17,8 @@ typedef struct Path {
 orr_status path_format(Path *path, Error *error, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Makes a folder and any above it that are missing. */
 orr_status path_make_folders(const char *path, Error *error);
+/* Appends a file's bytes. */
+orr_status path_read(const char *path, Buffer *bytes, Error *error);
 
 /* A zeroed SealedFile is closed. A library may write to `temporary` by name. */
 typedef struct SealedFile {

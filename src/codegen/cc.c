@@ -1,0 +1,111 @@
+#include "codegen/cc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/sealed.h"
+
+/* Never -march=native: the library goes to other nodes, whose CPUs may be older. */
+#define FLAGS                                                                                      \
+    "-std=gnu11", "-O2", "-ffp-contract=off", "-fno-fast-math", "-fno-math-errno", "-fPIC",        \
+        "-shared", "-pipe", "-w"
+
+typedef struct Workplace {
+    Path folder, source, library, messages;
+} Workplace;
+
+uint64_t cc_key(const Buffer *source)
+{
+    static const char *const ALL[] = {FLAGS};
+    struct utsname system = {0};
+    uname(&system);
+    uint64_t key = hash_text(hash_bytes(0, source->bytes, source->size), system.machine);
+    for (size_t i = 0; i < LENGTH_OF(ALL); i++)
+        key = hash_text(key, ALL[i]);
+    return key;
+}
+
+static orr_status make_workplace(Workplace *place, Error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    TRY(path_format(&place->folder, error, "%s/orrery-XXXXXX",
+                    parent && *parent ? parent : "/tmp"));
+    if (!mkdtemp(place->folder.text))
+        return error_system(error, "cannot make a folder like %s to compile in",
+                            place->folder.text);
+    TRY(path_format(&place->source, error, "%s/model.c", place->folder.text));
+    TRY(path_format(&place->library, error, "%s/model.so", place->folder.text));
+    return path_format(&place->messages, error, "%s/messages", place->folder.text);
+}
+
+static void remove_workplace(const Workplace *place)
+{
+    unlink(place->source.text);
+    unlink(place->library.text);
+    unlink(place->messages.text);
+    rmdir(place->folder.text);
+}
+
+/* Gives 0 or an error number. */
+static int start(const char *compiler, const Workplace *place, pid_t *child)
+{
+    const char *arguments[] = {compiler,           FLAGS, "-o", place->library.text,
+                               place->source.text, NULL};
+    posix_spawn_file_actions_t actions;
+    int failure = posix_spawn_file_actions_init(&actions);
+    if (failure)
+        return failure;
+    failure = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, place->messages.text,
+                                               O_WRONLY | O_CREAT, 0600);
+    if (!failure)
+        failure = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    if (!failure)
+        failure = posix_spawnp(child, compiler, &actions, NULL, (char *const *)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+static orr_status report_refusal(const char *compiler, const Workplace *place, Error *error)
+{
+    Buffer said = {0};
+    bool spoke = path_read(place->messages.text, &said, error) == ORR_OK && said.size > 0;
+    error_format(error, "the C compiler `%s` failed%s%.500s", compiler, spoke ? ": " : "",
+                 spoke ? said.bytes : "");
+    buffer_free(&said);
+    return ORR_SYSTEM;
+}
+
+static orr_status compile_in(const Workplace *place, const Buffer *source, Buffer *library,
+                             Error *error)
+{
+    const char *chosen = getenv("ORRERY_CC"), *compiler = chosen && *chosen ? chosen : "cc";
+    TRY(sealed_save(place->source.text, source->bytes, source->size, error));
+    pid_t child;
+    errno = start(compiler, place, &child);
+    if (errno)
+        return error_system(error, "cannot run the C compiler `%s`", compiler);
+    int status;
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            return error_system(error, "lost the C compiler `%s`", compiler);
+    if (!WIFEXITED(status) || WEXITSTATUS(status) != 0)
+        return report_refusal(compiler, place, error);
+    return path_read(place->library.text, library, error);
+}
+
+orr_status cc_compile(const Buffer *source, Buffer *library, Error *error)
+{
+    Workplace place = {0};
+    orr_status status = make_workplace(&place, error);
+    if (status == ORR_OK)
+        status = compile_in(&place, source, library, error);
+    remove_workplace(&place);
+    return status;
+}

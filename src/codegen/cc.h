@@ -1,0 +1,15 @@
+/* The system's C compiler: `cc`, or the program that ORRERY_CC names. */
+#ifndef ORRERY_CODEGEN_CC_H
+#define ORRERY_CODEGEN_CC_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Changes with the source, the flags and the kind of CPU. Not with the compiler: all give the same
+ * results. */
+uint64_t cc_key(const Buffer *source);
+
+/* Appends the bytes of a shared library. */
+orr_status cc_compile(const Buffer *source, Buffer *library, Error *error);
+
+#endif

@@ -1,0 +1,204 @@
+/* The source is the engine's inline headers, the model's Shape as a constant, and a function for
+ * each routine with a call for each instruction. The C compiler does the specialising. */
+#include "codegen/source.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "engine/partition.h"
+
+extern const char ENGINE_HEADERS[];
+
+static void write_schema_tables(const Schema *schema, Buffer *out)
+{
+    buffer_format(out, "static const Machine MACHINES[] = {\n");
+    for (uint32_t i = 0; i < schema->machine_count; i++)
+        buffer_format(out, "{.droppable = %d, .lists_states = %d},\n",
+                      schema->machines[i].droppable, schema->machines[i].lists_states);
+    buffer_format(out, "{0}};\nstatic const State STATES[] = {\n");
+    for (uint32_t i = 0; i < schema->state_count; i++)
+        buffer_format(out, "{.machine = %u, .passive = %d},\n", schema->states[i].machine,
+                      schema->states[i].passive);
+    buffer_format(out, "{0}};\nstatic const Field FIELDS[] = {\n");
+    for (const Field *field = schema->fields; field < schema->fields + schema->field_count; field++)
+        buffer_format(out, "{.machine = %u, .type = {%u, %u}},\n", field->machine, field->type.kind,
+                      field->type.machine);
+    buffer_format(out, "{0}};\nstatic const Route ROUTES[] = {\n");
+    for (uint32_t i = 0; i < schema->route_count; i++)
+        buffer_format(out, "{.recipient = %u, .watched = %d},\n", schema->routes[i].recipient,
+                      schema->routes[i].watched);
+    buffer_format(out, "{0}};\n");
+}
+
+static void write_footprint(const Footprint *footprint, Buffer *out)
+{
+    _Static_assert(FOOTPRINT_FIELDS == 3, "three are written");
+    buffer_format(out, ".footprint = {%d, %d, %u, {%u, %u, %u}}},\n", footprint->draws,
+                  footprint->reads_state, footprint->field_count, footprint->fields[0],
+                  footprint->fields[1], footprint->fields[2]);
+}
+
+static void write_program_tables(const Shape *shape, Buffer *out)
+{
+    buffer_format(out, "static const MachineProgram MACHINE_PROGRAMS[] = {\n");
+    for (uint32_t i = 0; i < shape->layout.schema.machine_count; i++) {
+        buffer_format(out, "{.step = %u, .has_passive = %d, ", shape->machines[i].step,
+                      shape->machines[i].has_passive);
+        write_footprint(&shape->machines[i].footprint, out);
+    }
+    buffer_format(out, "{0}};\nstatic const RouteProgram ROUTE_PROGRAMS[] = {\n");
+    for (uint32_t i = 0; i < shape->layout.schema.route_count; i++) {
+        buffer_format(out, "{");
+        write_footprint(&shape->routes[i].footprint, out);
+    }
+    buffer_format(out, "{0}};\n");
+}
+
+/* Only what the inline headers read of a Shape; the rest of the engine uses the partition's. */
+static void write_shape(const Shape *shape, Buffer *out)
+{
+    const Regime *regime = &shape->regime;
+    write_schema_tables(&shape->layout.schema, out);
+    write_program_tables(shape, out);
+    buffer_format(out,
+                  "static const Shape SHAPE = {\n"
+                  ".layout = {{.machines = MACHINES, .states = STATES, .fields = FIELDS, .routes = "
+                  "ROUTES, .route_count = %u}, %u},\n"
+                  ".regime = {.clock = %u, .work = %u, .update = %u, .order = %u, "
+                  ".max_cascade_depth = %" PRId64 "},\n"
+                  ".machines = MACHINE_PROGRAMS, .routes = ROUTE_PROGRAMS,\n"
+                  ".width = %u, .carries_sender = %d, .metrics = %d};\n",
+                  shape->layout.schema.route_count, shape->layout.log, regime->clock, regime->work,
+                  regime->update, regime->order, regime->max_cascade_depth, shape->width,
+                  shape->carries_sender, shape->metrics);
+}
+
+/* Temporaries become locals and literals are written out. Params stay in the partition's registers,
+ * so one library serves a whole sweep. */
+static void write_operand(const Program *program, uint32_t reg, Buffer *out)
+{
+    if (reg < program->temporary_count)
+        buffer_format(out, ", &r%u", reg);
+    else if (program->is_literal[reg])
+        buffer_format(out, ", &(Value){(int64_t)0x%" PRIx64 "u}",
+                      (uint64_t)program->registers[reg].i);
+    else
+        buffer_format(out, ", &part->registers[%u]", reg);
+}
+
+static void write_instruction(const Program *program, uint32_t site, Buffer *out)
+{
+    const Instruction *at = &program->code[site];
+    buffer_format(out, "at%u: flow = op_%s(&frame", site, OPCODES[at->op].name);
+    write_operand(program, at->a, out);
+    write_operand(program, at->b, out);
+    write_operand(program, at->c, out);
+    write_operand(program, at->d, out);
+    buffer_format(out, ", %u, %u);\n", at->k, site);
+    if (OPCODES[at->op].traits & OP_JUMPS)
+        buffer_format(out, "if (flow == FLOW_JUMP) goto at%u;\n", at->target);
+    if ((OPCODES[at->op].traits & OP_PURE) != OP_PURE)
+        buffer_format(out, "LEAVE_IF_DONE(%u)\n", site);
+}
+
+static void write_routine(const Program *program, uint32_t index, Buffer *out)
+{
+    const Routine *routine = &program->routines[index];
+    buffer_format(
+        out,
+        "static inline bool routine%u(Partition *part, Handle self, const Entry *envelope)\n{\n"
+        "Frame frame = frame_open(part, &SHAPE, %u, self, envelope);\n"
+        "Flow flow;\nuint32_t site;\nValue r0 = {0}",
+        index, routine->machine);
+    for (uint32_t reg = 1; reg < program->temporary_count; reg++)
+        buffer_format(out, ", r%u", reg);
+    buffer_format(out, ";\n");
+    for (uint32_t site = routine->start; site < routine->end; site++)
+        write_instruction(program, site, out);
+    buffer_format(out, "failed: partition_locate(part, site, %u, self);\nreturn false;\n}\n",
+                  routine->machine);
+}
+
+static void write_called(const Program *program, uint32_t routine, Buffer *out, Buffer *cases)
+{
+    if (routine == 0)
+        return;
+    write_routine(program, routine, out);
+    buffer_format(cases, "case %u: return routine%u(part, self, NULL);\n", routine, routine);
+}
+
+static void append_cases(Buffer *out, Buffer *cases)
+{
+    out->failed |= cases->failed;
+    buffer_put(out, cases->bytes, cases->size);
+    buffer_free(cases);
+}
+
+/* What runs once a run is left to the interpreter, which shortens the compile. */
+static void write_run(const Model *model, Buffer *out)
+{
+    const Program *program = model->program;
+    Buffer cases = {0};
+    for (uint32_t i = 0; i < model->schema.machine_count; i++) {
+        write_called(program, program->machines[i].init, out, &cases);
+        write_called(program, program->machines[i].on_create, out, &cases);
+        write_called(program, program->machines[i].arm, out, &cases);
+    }
+    for (uint32_t i = 0; i < model->partition_count; i++) {
+        write_called(program, program->partitions[i].series, out, &cases);
+        write_called(program, program->partitions[i].averages, out, &cases);
+        write_called(program, program->partitions[i].stop_when, out, &cases);
+    }
+    buffer_format(
+        out,
+        "extern const Backend INTERPRETER;\n"
+        "static bool run(Partition *part, uint32_t routine, Handle self)\n{\nswitch (routine) {\n");
+    append_cases(out, &cases);
+    buffer_format(out, "}\nreturn INTERPRETER.run(part, routine, self);\n}\n");
+}
+
+static void write_steps(const Model *model, Buffer *out)
+{
+    Buffer calls = {0};
+    for (uint32_t i = 0; i < model->schema.machine_count; i++) {
+        uint32_t step = model->program->machines[i].step;
+        if (step == 0)
+            continue;
+        write_routine(model->program, step, out);
+        buffer_format(&calls, "turn_step_due(part, &SHAPE, %u, routine%u) &&\n", i, step);
+    }
+    buffer_format(out, "ALWAYS_INLINE bool step_machines(Partition *part)\n{\nreturn\n");
+    append_cases(out, &calls);
+    buffer_format(out, "true;\n}\n");
+}
+
+static void write_deliveries(const Model *model, Buffer *out)
+{
+    Buffer cases = {0};
+    for (uint32_t i = 0; i < model->schema.route_count; i++) {
+        uint32_t deliver = model->program->routes[i].deliver;
+        write_routine(model->program, deliver, out);
+        buffer_format(&cases,
+                      "case %u: return turn_deliver(part, &SHAPE, %u, envelope, routine%u);\n", i,
+                      i, deliver);
+    }
+    buffer_format(out, "ALWAYS_INLINE bool deliver(Partition *part, const Entry "
+                       "*envelope)\n{\nswitch (envelope_route(envelope)) {\n");
+    append_cases(out, &cases);
+    buffer_format(out, "}\n__builtin_unreachable();\n}\n");
+}
+
+void source_write(const Model *model, LogLevel log, bool metrics, Buffer *source)
+{
+    Shape shape = shape_for(model, log, metrics);
+    buffer_put(source, ENGINE_HEADERS, strlen(ENGINE_HEADERS));
+    buffer_format(source, "#define LEAVE_IF_DONE(here) if (flow == FLOW_END) return true; "
+                          "if (UNLIKELY(flow == FLOW_FAIL)) { site = here; goto failed; }\n");
+    write_shape(&shape, source);
+    write_run(model, source);
+    write_steps(model, source);
+    write_deliveries(model, source);
+    buffer_format(source, "static bool run_turns(Partition *part, int64_t until, int64_t effort)\n"
+                          "{\nreturn turn_loop(part, &SHAPE, until, effort);\n}\n"
+                          "const Backend " NATIVE_SYMBOL " = {run, run_turns};\n");
+}
