@@ -1,0 +1,103 @@
+/* What cannot be seen from a run's output: the agenda's stale entries, and the backstop. */
+#include "engine/wake.h"
+#include "support/scenario.h"
+#include "support/suite.h"
+
+static Scenario scenario;
+static Partition *part;
+static Error error;
+
+static void start(const char *text)
+{
+    const Model *model = scenario_compile(&scenario, text, NULL);
+    assert_ok(partition_new(model, 0, &(RunOptions){.seed = 1}, &part, &error), &error);
+}
+
+static void advance(int64_t until)
+{
+    assert_ok(partition_advance(part, until, INT64_MAX, &error), &error);
+}
+
+static void clean_up(void)
+{
+    partition_free(part);
+    scenario_free(&scenario);
+}
+
+static bool count_entry(void *count, int64_t due, const Entry *entry)
+{
+    (void)due;
+    (void)entry;
+    ++*(int64_t *)count;
+    return true;
+}
+
+/* Each turn a sleeper's wake moves between two far turns, so every second stale entry looks valid.
+ */
+static const char RESTLESS[] =
+    "turns: 100001\n"
+    "scheduling: {clock: event, work: event}\n"
+    "messages: {nudge: {}}\n"
+    "machines:\n"
+    "  Nudger:\n"
+    "    dwell: 1 if turn < 5001 else 200000\n"
+    "    events:\n"
+    "      - actions: [emit_message: {message: nudge, target: Sleeper}]\n"
+    "  Sleeper:\n"
+    "    count: 10\n"
+    "    dwell: forever\n"
+    "    messages_accepted:\n"
+    "      nudge:\n"
+    "        handlers:\n"
+    "          - actions: [set_next_wake: {at: 100000 + turn % 2}]\n";
+
+START_TEST(stale_entries_do_not_pile_up)
+{
+    start(RESTLESS);
+    for (int64_t turn = 1; turn <= 5001; turn += 50) {
+        advance(turn);
+        int64_t entries = 0;
+        agenda_filter(&part->agenda, part->shape.width, count_entry, &entries);
+        ck_assert_int_eq(part->queued, 11);
+        ck_assert_int_eq(entries, part->queued + part->stale);
+        ck_assert_int_le(part->stale, STALE_WAKES_IGNORED);
+    }
+}
+END_TEST
+
+START_TEST(an_entity_with_several_entries_for_a_turn_steps_once)
+{
+    start(RESTLESS);
+    advance(INT64_MAX);
+    const Outcome *outcome = partition_outcome(part);
+    ck_assert_int_eq(outcome->counters.steps, 5001 + 10);
+    ck_assert_int_eq(outcome->queue.processed, 5001 + 10);
+    ck_assert_int_eq(outcome->queue.peak_queued, 11);
+    ck_assert_int_eq(part->stale, 0);
+}
+END_TEST
+
+START_TEST(an_unarmed_entity_is_armed_for_the_next_turn_with_a_warning)
+{
+    start("turns: 30\n"
+          "scheduling: {clock: event, work: event}\n"
+          "machines: {Ticker: {dwell: 10}}\n");
+    advance(12);
+    part->world.tables[0].wake[0] = 10;
+    ck_assert(wake_rebuild(part));
+    ck_assert_int_eq(world_wake_of(partition_world(part), 0, 0), 13);
+    advance(INT64_MAX);
+    const Outcome *outcome = partition_outcome(part);
+    ck_assert_int_eq(outcome->counters.steps, 3); /* at 10, 13 and 23 */
+    ck_assert_uint_eq(outcome->warning_count, 1);
+    assert_contains(outcome->warnings[0], "no next wake");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, NULL, clean_up);
+    tcase_add_test(tests, stale_entries_do_not_pile_up);
+    tcase_add_test(tests, an_entity_with_several_entries_for_a_turn_steps_once);
+    tcase_add_test(tests, an_unarmed_entity_is_armed_for_the_next_turn_with_a_warning);
+}
