@@ -171,7 +171,8 @@ def test_adaptive_replicates_never_depend_on_timing(orrery):
 
 def test_dry_run_counts_and_writes_nothing(orrery):
     job = write_job(orrery, **{**GRID, "replicates": 20_000_000})
-    plan = dict(line.split(None, 1) for line in orrery("sweep", job, "--dry-run").stdout.splitlines())
+    lines = orrery("sweep", job, "--dry-run").stdout.splitlines()
+    plan = dict(line.split(None, 1) for line in lines)
     assert (plan["points"], plan["runs"], plan["tasks"]) == ("6", "120000000", "240000000")
     assert not (orrery.folder / "out").exists()
 
