@@ -4,4 +4,15 @@
 
 #include "cli/command.h"
 
+extern const Command RUN_COMMAND;
+extern const Command SWEEP_COMMAND;
+extern const Command STATUS_COMMAND;
+extern const Command MERGE_COMMAND;
+extern const Command CHECK_COMMAND;
+extern const Command SUBMIT_COMMAND;
+extern const Command REPLAY_COMMAND;
+extern const Command LOG_COMMAND;
+extern const Command DIFF_COMMAND;
+extern const Command INFO_COMMAND;
+
 #endif

@@ -12,12 +12,16 @@ static const Command HELP_COMMAND;
 
 /* In the order in which --help lists them. */
 static const Command *const COMMANDS[] = {
-    &HELP_COMMAND,
+    &RUN_COMMAND,   &SWEEP_COMMAND,  &STATUS_COMMAND, &MERGE_COMMAND,
+    &CHECK_COMMAND, &SUBMIT_COMMAND, &REPLAY_COMMAND, &LOG_COMMAND,
+    &DIFF_COMMAND,  &INFO_COMMAND,   &HELP_COMMAND,
 };
+
+enum { COMMAND_COUNT = LENGTH_OF(COMMANDS) }; /* NOLINT(bugprone-sizeof-expression) */
 
 static const Command *find_command(const char *name)
 {
-    for (size_t i = 0; i < LENGTH_OF(COMMANDS); i++)
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
         if (strcmp(COMMANDS[i]->name, name) == 0)
             return COMMANDS[i];
     return NULL;
@@ -26,7 +30,7 @@ static const Command *find_command(const char *name)
 static ExitCode refuse_command(const char *name)
 {
     Nearest nearest = {.word = name};
-    for (size_t i = 0; i < LENGTH_OF(COMMANDS); i++)
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
         nearest_offer(&nearest, COMMANDS[i]->name);
     nearest_offer(&nearest, "--version");
     if (nearest.best)
@@ -55,7 +59,7 @@ static ExitCode help_main(Call *call)
         return call->exit_code;
     if (call->operand_count == 1)
         return call_command(call->operands[0], 3, (char *[]){"orrery", "help", "--help", NULL});
-    help_print_program(stdout, COMMANDS, LENGTH_OF(COMMANDS));
+    help_print_program(stdout, COMMANDS, COMMAND_COUNT);
     return EXIT_DONE;
 }
 
@@ -71,7 +75,7 @@ static const Command HELP_COMMAND = {
 static ExitCode dispatch(int argc, char **argv)
 {
     if (argc < 2) {
-        help_print_program(stderr, COMMANDS, LENGTH_OF(COMMANDS));
+        help_print_program(stderr, COMMANDS, COMMAND_COUNT);
         return EXIT_USAGE;
     }
     if (strcmp(argv[1], "--version") == 0) {

@@ -97,7 +97,7 @@ def test_auto_moves_a_run_to_native_code_midway(orrery):
 
 
 def test_auto_says_when_there_is_no_compiler(orrery):
-    bare = {"PATH": "", "CC": "no-such-compiler", "XDG_CACHE_HOME": orrery.folder / "cache"}
+    bare = {"ORRERY_CC": "no-such-compiler", "XDG_CACHE_HOME": orrery.folder / "cache"}
     process = orrery.start("run", orrery.write("town.yaml", TOWN), *ENDLESS, "--backend", "auto",
                            "--quiet", env=bare)
     assert "using the interpreter" in process.stderr.readline()

@@ -66,7 +66,7 @@ def test_both_back_ends_give_the_same_output(orrery, reference):
 
 
 def test_native_without_a_compiler_is_an_error(orrery):
-    bare = {"PATH": "", "CC": "no-such-compiler", "XDG_CACHE_HOME": orrery.folder / "cache"}
+    bare = {"ORRERY_CC": "no-such-compiler", "XDG_CACHE_HOME": orrery.folder / "cache"}
     done = orrery("run", orrery.write("town.yaml", TOWN), "--backend", "native", env=bare, status=1)
     assert "compiler" in done.stderr
 

@@ -1,0 +1,23 @@
+#include "cli/standing.h"
+
+#include "replay/summary.h"
+
+orr_status standing_of_finished(const char *folder, Census *census, Error *error)
+{
+    Canonical *canonical;
+    TRY(canonical_open(folder, &canonical, error));
+    LogSummary summary = {0};
+    orr_status status = log_summary_read(&summary, canonical, error);
+    *census = (Census){.done = canonical->runs.rows, .failed = summary.failed};
+    log_summary_free(&summary);
+    canonical_close(canonical);
+    return status;
+}
+
+orr_status standing_experiment(const char *folder, Experiment **experiment, Error *error)
+{
+    Path file;
+    bool finished;
+    TRY(folder_find_inputs(folder, &file, &finished, error));
+    return canonical_read_experiment(file.text, NULL, NULL, experiment, error);
+}
