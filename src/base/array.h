@@ -17,7 +17,7 @@
 /* Makes room for `total` items. False when memory runs out; the array is then unchanged. */
 #define array_reserve(array, total)                                                                \
     (LIKELY((total) <= (array)->capacity) ||                                                       \
-     array_grow(&(array)->items, &(array)->capacity, total, sizeof *(array)->items))
+     array_grow(&(array)->items, &(array)->capacity, total, sizeof(__typeof__(*(array)->items))))
 
 /* Appends an item. False when memory runs out. */
 #define array_push(array, ...)                                                                     \

@@ -105,6 +105,9 @@ static orr_status refuse_form(Checker *c, const YamlNode *key)
                       key->text, key->text[0] == 'd' ? "'for' or 'while'" : "'if'");
     if (strcmp(key->text, "to") == 0)
         return refuse(c, key->at, "'to' is no action; put it beside 'actions', with no dash");
+    if (is_statement_function(key->text))
+        return refuse(c, key->at, "'%s' takes no colon; write it as in 'drop' or 'push(queue, 1)'",
+                      key->text);
     const Symbol *member = names_find(&c->names, SPACE_MEMBER, c->scope.machine, key->text);
     if (member && (member->meaning == MEANS_FIELD || member->meaning == MEANS_REFERENCE))
         return refuse(c, key->at, "unknown action '%s'; to assign, write '%s = ...'", key->text,

@@ -58,26 +58,16 @@ orr_status check_arity(Checker *c, const Syntax *call, uint32_t count, const cha
 }
 
 /* abs keeps its argument's type, and the four that make an int leave an int alone. */
-static orr_status finish_generic(Checker *c, Expr expr, const char *what, const Expr **result)
+static orr_status check_generic(Checker *c, const Syntax *argument, Expr expr, const char *what,
+                                const Expr **result)
 {
-    *result = expr.args[0];
+    TRY(check_value(c, argument, NULL, result));
     if (expr.index != FUNCTION_ABS)
         return expr_narrow(c, result, expr.index, what);
-    TRY(expr_expect_number(c, expr.args[0], what));
-    if (expr.args[0]->type.kind == TYPE_FLOAT)
+    TRY(expr_expect_number(c, *result, what));
+    expr.args[0] = *result;
+    if ((*result)->type.kind == TYPE_FLOAT)
         expr.type = FLOAT_TYPE;
-    return expr_new(c, expr, result);
-}
-
-static orr_status finish_function(Checker *c, const Signature *signature, Expr expr,
-                                  const Expr **result)
-{
-    Phrase what = phrase("an argument of %s(%s)", signature->name, signature->parameters);
-    if (signature->types[0] == 'n')
-        return finish_generic(c, expr, what.text, result);
-    for (size_t i = 0; signature->types[i]; i++)
-        TRY(expr_convert(c, &expr.args[i], signature->types[i] == 'i' ? INT_TYPE : FLOAT_TYPE,
-                         what.text));
     return expr_new(c, expr, result);
 }
 
@@ -87,11 +77,15 @@ static orr_status check_function(Checker *c, const Syntax *call, const Signature
     TRY(check_arity(c, call, (uint32_t)strlen(signature->types), signature->parameters));
     if (signature->function >= FUNCTION_RANDOM)
         TRY(scope_draw(c, call));
+    Phrase what = phrase("an argument of %s(%s)", signature->name, signature->parameters);
     Expr expr = {EXPR_CALL, {signature->result, 0}, call->at, .index = signature->function};
-    const Expr **argument = expr.args;
-    for (const Syntax *child = call->first; child; child = child->next)
-        TRY(check_value(c, child, NULL, argument++));
-    return finish_function(c, signature, expr, result);
+    if (signature->types[0] == 'n')
+        return check_generic(c, call->first, expr, what.text, result);
+    size_t i = 0;
+    for (const Syntax *child = call->first; child; child = child->next, i++)
+        TRY(check_as(c, child, signature->types[i] == 'i' ? INT_TYPE : FLOAT_TYPE, what.text,
+                     &expr.args[i]));
+    return expr_new(c, expr, result);
 }
 
 static orr_status check_extreme(Checker *c, const Syntax *call, Function function,

@@ -138,8 +138,9 @@ typedef struct Checker {
 
 /* Each yields a status. What the model keeps goes in its arena; the tree is scratch. */
 #define ALLOCATE(c, arena, pointer, count)                                                         \
-    (((pointer) = arena_alloc(arena, count, sizeof *(pointer))) ? ORR_OK                           \
-                                                                : error_no_memory((c)->error))
+    (((pointer) = arena_alloc(arena, count, sizeof(__typeof__(*(pointer)))))                       \
+         ? ORR_OK                                                                                  \
+         : error_no_memory((c)->error))
 #define MODEL_NEW(c, pointer, count) ALLOCATE(c, &(c)->model->arena, pointer, count)
 #define TREE_NEW(c, pointer, count) ALLOCATE(c, &(c)->scratch, pointer, count)
 #define APPEND(c, array, ...)                                                                      \

@@ -57,6 +57,8 @@ orr_status check_as(Checker *c, const Syntax *syntax, Type type, const char *wha
                     const Expr **result);
 orr_status check_arithmetic(Checker *c, TokenKind sign, Position at, const Expr *left,
                             const Expr *right, const Expr **result);
+/* Gives an EXPR_IF the type that both its arms can take. */
+orr_status finish_conditional(Checker *c, Expr expr, const Expr **result);
 orr_status read_syntax(Checker *c, const YamlNode *node, const char *what, const Syntax **syntax);
 /* These two leave `result` alone if `node` is NULL. */
 orr_status read_value(Checker *c, const YamlNode *node, const char *what, const Expr **result);
@@ -117,10 +119,25 @@ orr_status expect_writable(Checker *c, const Symbol *member, Position at);
 /* Refuses a writable member that cannot be added to. */
 orr_status expect_countable(Checker *c, const Symbol *member, Position at);
 
+/* target.c */
+
+/* Fills in the rest of a send, whose map is `send`, once its recipient machine is known. */
+typedef orr_status CompleteSend(Checker *c, const YamlNode *send, uint32_t recipient,
+                                Action *action);
+orr_status check_send(Checker *c, const YamlEntry *send, const char *const *keys,
+                      CompleteSend *complete, Action *action);
+
 /* send.c */
 
+/* A field or a reference of another entity, and a value for it. */
+orr_status read_writable(Checker *c, const YamlNode *name, uint32_t machine, Symbol *member);
+orr_status read_argument(Checker *c, const YamlNode *node, const Symbol *member,
+                         Argument *argument);
 orr_status check_emit(Checker *c, const YamlNode *node, Action *action);
 orr_status check_update(Checker *c, const YamlNode *node, Action *action);
+
+/* spawn.c */
+
 orr_status check_spawn(Checker *c, const YamlNode *node, Action *action);
 
 #endif

@@ -87,6 +87,12 @@ static orr_status unify_arms(Checker *c, const Expr **yes, const Expr **no, Type
     return expr_convert(c, no, *type, what);
 }
 
+orr_status finish_conditional(Checker *c, Expr expr, const Expr **result)
+{
+    TRY(unify_arms(c, &expr.args[1], &expr.args[2], &expr.type));
+    return expr_new(c, expr, result);
+}
+
 static orr_status check_conditional(Checker *c, const Syntax *syntax, const Type *hint,
                                     const Expr **result)
 {
@@ -95,8 +101,7 @@ static orr_status check_conditional(Checker *c, const Syntax *syntax, const Type
     TRY(check_as(c, syntax->first->next, BOOL_TYPE, "the condition", &expr.args[0]));
     TRY(check_value(c, syntax->last, expr_is_none(expr.args[1]) ? hint : &expr.args[1]->type,
                     &expr.args[2]));
-    TRY(unify_arms(c, &expr.args[1], &expr.args[2], &expr.type));
-    return expr_new(c, expr, result);
+    return finish_conditional(c, expr, result);
 }
 
 static orr_status check_named(Checker *c, const Syntax *syntax, const Type *hint,

@@ -1,31 +1,5 @@
-/* The actions that reach another entity: emit_message, update_reference and spawn. */
+/* The actions that send: emit_message, and update_reference, which is rewritten to one. */
 #include "compile/code.h"
-
-static orr_status check_target(Checker *c, const YamlNode *node, Action *action,
-                               uint32_t *recipient)
-{
-    const Syntax *syntax;
-    Term term;
-    TRY(read_syntax(c, node, "'target'", &syntax));
-    TRY(check_term(c, syntax, NULL, &term));
-    Type type = term.is_collection ? term.collection.member : term.value->type;
-    if (type.kind != TYPE_ENTITY)
-        return refuse(c, syntax->at,
-                      "'target' must be an entity or a collection of entities, but %s is %s%s",
-                      term.is_collection ? "each of these" : "this", type_phrase(c, type).text,
-                      type.kind == TYPE_INT ? "; Machine[i] is the entity with the id i" : "");
-    *recipient = type.machine;
-    action->kind = ACTION_SEND;
-    if (!term.is_collection) {
-        action->value = term.value;
-        return ORR_OK;
-    }
-    Collection *collection;
-    TRY(TREE_NEW(c, collection, 1));
-    *collection = term.collection;
-    action->collection = collection;
-    return ORR_OK;
-}
 
 static orr_status finish_send(Checker *c, const YamlNode *send, uint32_t message,
                               uint32_t recipient, Action *action)
@@ -82,30 +56,31 @@ static orr_status check_payload(Checker *c, const YamlNode *given, uint32_t numb
     return ORR_OK;
 }
 
-orr_status check_emit(Checker *c, const YamlNode *node, Action *action)
+static orr_status complete_emit(Checker *c, const YamlNode *send, uint32_t recipient,
+                                Action *action)
 {
-    static const char *const KEYS[] = {"message", "target", "payload", "delay", NULL};
-    const char *what = "'emit_message'";
-    const YamlNode *send = node->entries[0].value, *name, *target;
-    uint32_t message, recipient;
-    TRY(node_check_keys(send, KEYS, what, c->error));
-    TRY(node_require(send, "message", what, &name, c->error));
-    TRY(node_require(send, "target", what, &target, c->error));
+    const YamlNode *name;
+    uint32_t message;
+    TRY(node_require(send, "message", "'emit_message'", &name, c->error));
     TRY(read_message(c, name, &message));
-    TRY(check_target(c, target, action, &recipient));
     TRY(check_payload(c, node_get(send, "payload"), message, action));
     return finish_send(c, send, message, recipient, action);
 }
 
-static orr_status read_writable(Checker *c, const YamlNode *name, uint32_t machine, Symbol *member)
+orr_status check_emit(Checker *c, const YamlNode *node, Action *action)
+{
+    static const char *const KEYS[] = {"message", "target", "payload", "delay", NULL};
+    return check_send(c, node->entries, KEYS, complete_emit, action);
+}
+
+orr_status read_writable(Checker *c, const YamlNode *name, uint32_t machine, Symbol *member)
 {
     TRY(node_expect(name, YAML_SCALAR, "a field's name", c->error));
     TRY(find_member(c, machine, name->text, name->at, member));
     return expect_writable(c, member, name->at);
 }
 
-static orr_status read_argument(Checker *c, const YamlNode *node, const Symbol *member,
-                                Argument *argument)
+orr_status read_argument(Checker *c, const YamlNode *node, const Symbol *member, Argument *argument)
 {
     Type type = c->fields.items[member->index].type;
     const Syntax *syntax;
@@ -151,21 +126,17 @@ static orr_status find_update_message(Checker *c, Action write, uint32_t *number
                      c->error);
 }
 
-orr_status check_update(Checker *c, const YamlNode *node, Action *action)
+static orr_status complete_update(Checker *c, const YamlNode *send, uint32_t recipient,
+                                  Action *action)
 {
-    static const char *const KEYS[] = {"target", "field", "set", "add", "delay", NULL};
-    const char *what = "'update_reference'";
-    const YamlNode *send = node->entries[0].value, *target, *name;
-    TRY(node_check_keys(send, KEYS, what, c->error));
-    TRY(node_require(send, "target", what, &target, c->error));
-    TRY(node_require(send, "field", what, &name, c->error));
+    const YamlNode *name;
+    TRY(node_require(send, "field", "'update_reference'", &name, c->error));
     const YamlNode *set = node_get(send, "set"), *add = node_get(send, "add");
     if (!set == !add)
         return refuse(c, send->at, "'update_reference' takes either 'set' or 'add'");
-    uint32_t message, recipient;
+    uint32_t message;
     Symbol member;
     Argument *argument;
-    TRY(check_target(c, target, action, &recipient));
     TRY(read_writable(c, name, recipient, &member));
     if (add)
         TRY(expect_countable(c, &member, name->at));
@@ -178,53 +149,8 @@ orr_status check_update(Checker *c, const YamlNode *node, Action *action)
     return finish_send(c, send, message, recipient, action);
 }
 
-static orr_status check_spawn_values(Checker *c, const YamlNode *set, Action *action)
+orr_status check_update(Checker *c, const YamlNode *node, Action *action)
 {
-    Argument *arguments;
-    if (!set)
-        return ORR_OK;
-    TRY(node_expect(set, YAML_MAP, "'set'", c->error));
-    TRY(TREE_NEW(c, arguments, set->count));
-    action->arguments = arguments;
-    action->argument_count = (uint32_t)set->count;
-    for (size_t i = 0; i < set->count; i++) {
-        Symbol member;
-        TRY(read_writable(c, set->entries[i].key, action->index, &member));
-        TRY(read_argument(c, set->entries[i].value, &member, &arguments[i]));
-    }
-    return ORR_OK;
-}
-
-static orr_status bind_spawned(Checker *c, const YamlNode *as, Action *action)
-{
-    if (!as)
-        return ORR_OK;
-    Syntax name = {.at = as->at};
-    action->binds = true;
-    TRY(read_name(c, as, "a local", &name.name));
-    return local_declare(c, &name, ENTITY_TYPE(action->index), &action->local);
-}
-
-orr_status check_spawn(Checker *c, const YamlNode *node, Action *action)
-{
-    static const char *const KEYS[] = {"machine", "set", "activation", "as", NULL};
-    static const char *const ACTIVATIONS[] = {"next_turn", "instant", NULL};
-    const YamlNode *spawn = node->entries[0].value, *name;
-    int activation = 0;
-    TRY(node_check_keys(spawn, KEYS, "'spawn'", c->error));
-    TRY(node_require(spawn, "machine", "'spawn'", &name, c->error));
-    TRY(read_machine(c, name, &action->index));
-    if (c->populations[action->index].topology.kind != TOPOLOGY_NONE)
-        return refuse(c, name->at,
-                      "%s has a topology, so it cannot be spawned; start with enough of them, and "
-                      "keep the spare ones in a passive state",
-                      name->text);
-    TRY(node_choice(node_get(spawn, "activation"), "'activation'", ACTIVATIONS, &activation,
-                    c->error));
-    action->kind = ACTION_SPAWN;
-    action->instant = activation == 1;
-    TRY(check_spawn_values(c, node_get(spawn, "set"), action));
-    TRY(bind_spawned(c, node_get(spawn, "as"), action));
-    coupling_tie(&c->coupling, c->scope.machine, action->index);
-    return APPEND(c, &c->coupling.spawns, (Arc){c->scope.machine, action->index, action->at});
+    static const char *const KEYS[] = {"target", "field", "set", "add", "delay", NULL};
+    return check_send(c, node->entries, KEYS, complete_update, action);
 }

@@ -95,6 +95,7 @@ static const Case ACTIONS[] = {
     {"record(@1, 2)", "tally's name"},
     {"@wealth: 1", "wealth = ..."},
     {"@else: [drop]", "same list item"},
+    {"@drop: true", "no colon"},
     {"@to: Idle", "beside 'actions'"},
     {"@emit_mesage: {}", "did you mean 'emit_message'"},
     {"@if: sick", "'then'"},

@@ -139,6 +139,28 @@ def test_sender_is_read_in_the_machine_that_sent(orrery):
     assert float(row["heard"]) == 4.5
 
 
+def test_a_conditional_target_may_span_machines_and_collections(orrery):
+    row = results_of(orrery, """
+        turns: 0
+        machines:
+          Left: {fields: {got: 0}}
+          Right: {count: 3, fields: {got: 0.0}}
+          Switch:
+            count: 4
+            on_create:
+              - update_reference:
+                  target: Left[0] if id == 0 else Right if id == 1
+                    else none if id == 2 else Right[0]
+                  field: got
+                  add: 10 ** id
+        observe:
+          results:
+            left: Left[0].got
+            right: sum(r.got for r in Right)
+        """)
+    assert (int(row["left"]), float(row["right"]), int(row["messages_dropped"])) == (1, 1030, 1)
+
+
 def test_the_dump_shows_the_resolved_scenario_and_its_plan(orrery):
     path = orrery.write("m.yaml", """
         params: {side: 2, rate: 0.5}
