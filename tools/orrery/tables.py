@@ -15,6 +15,14 @@ class FormatError(ValueError):
     """The file is not a canonical log that this version can read."""
 
 
+def open_hdf5(path: Path) -> h5py.File:
+    """Locks fail on NFS and Lustre, yet a file opened without one cannot be opened again with."""
+    try:
+        return h5py.File(path, "r")
+    except OSError:
+        return h5py.File(path, "r", locking=False)
+
+
 def open_canonical(path: Path) -> h5py.File:
     if not path.is_file():
         if (path.parent / "parts").is_dir():
@@ -23,7 +31,7 @@ def open_canonical(path: Path) -> h5py.File:
         raise FileNotFoundError(f"{path} does not exist")
     path.open("rb").close()  # so that a lack of permission is not taken for damage
     try:
-        file = h5py.File(path, "r", locking=False)  # locks fail on NFS and Lustre
+        file = open_hdf5(path)
     except OSError as error:
         raise FormatError(f"{path} is damaged, or is not an HDF5 file") from error
     version = file.attrs.get("format_version")

@@ -1,0 +1,112 @@
+"""A clone builds, runs its quick start, installs and packs; what it made works without it."""
+
+import os
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+from harness import ROOT, mpirun, read_results, run
+
+pytestmark = pytest.mark.unsanitized  # it tests a build of its own
+
+
+def clone(home):
+    """Goes through a repository of its own, so that uncommitted work is tested too."""
+    origin = home / "origin"
+    origin.mkdir()
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@localhost", "-c",
+           "commit.gpgsign=false", f"--git-dir={origin}", f"--work-tree={ROOT}"]
+    run(["git", "init", "--bare", origin])
+    run([*git, "add", "--all"], cwd=ROOT)
+    run([*git, "commit", "--message=Snapshot"], cwd=ROOT)
+    run(["git", "clone", origin.as_uri(), home / "my clone"])
+    return home / "my clone"
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    home = tmp_path_factory.mktemp("install")
+    source = clone(home)
+    # Unoptimised only to build sooner.
+    run(["cmake", "-S", ".", "-B", "build", "-DCMAKE_BUILD_TYPE=None"], cwd=source)
+    run(["cmake", "--build", "build", "--parallel", "2"], cwd=source, timeout=900)
+    one_core = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
+    quickstart = run([*one_core, source / "tools/quickstart"], cwd=home, timeout=600)
+    shutil.copytree(source / "out/quickstart", home / "quickstart")
+
+    run(["cmake", "--install", "build", "--prefix", home / "first prefix"], cwd=source)
+    (home / "first prefix").rename(home / "moved prefix")
+    run(["cpack", "-B", home], cwd=source / "build")
+    (deb,) = home.glob("*.deb")
+    run(["dpkg-deb", "--extract", deb, home / "deb"])
+    shutil.rmtree(source)
+    return SimpleNamespace(home=home, quickstart=quickstart, deb=deb)
+
+
+@pytest.fixture(params=["moved prefix", "deb/usr"])
+def prefix(request, made):
+    return made.home / request.param
+
+
+def test_quickstart_ends_in_a_summary_and_a_report(made):
+    rows = read_results(made.home / "quickstart")
+    assert {row["status"] for row in rows} == {"ok"}
+    assert "attack_rate" in made.quickstart.stdout
+    assert "out/quickstart" in made.quickstart.stdout.splitlines()[-1]
+    assert "attack_rate" in (made.home / "quickstart/report.html").read_text()
+
+
+def test_an_installed_example_sweeps_natively_and_reports(made, prefix, tmp_path):
+    job = prefix / "share/orrery/jobs/sir.yaml"
+    run([*mpirun(2), prefix / "bin/orrery", "sweep", job, "-o", "out", "--backend", "native",
+         "--log", "none"], cwd=tmp_path, env={"XDG_CACHE_HOME": tmp_path / "empty cache"})
+    assert read_results(tmp_path / "out") == read_results(made.home / "quickstart")
+    run([prefix / "bin/orrery-report", "out"], cwd=tmp_path)
+    assert "attack_rate" in (tmp_path / "out/report.html").read_text()
+
+
+def test_the_program_needs_neither_python_nor_a_compiler(prefix, tmp_path):
+    run([prefix / "bin/orrery", "run", prefix / "share/orrery/scenarios/sir.yaml", "-o", "out"],
+        cwd=tmp_path, env={"PATH": tmp_path, "XDG_CACHE_HOME": tmp_path})
+    assert read_results(tmp_path / "out")[0]["status"] == "ok"
+
+
+@pytest.mark.parametrize("folder", ["jobs", "scenarios", "slurm", "tools/schemas"])
+def test_examples_scripts_and_schemas_are_installed(prefix, folder):
+    installed = prefix / "share/orrery" / os.path.basename(folder)
+    assert sorted(os.listdir(installed)) == sorted(os.listdir(ROOT / folder))
+
+
+def test_the_package_depends_on_every_library_that_the_program_loads(made):
+    depends = run(["dpkg-deb", "--field", made.deb, "Depends"]).stdout
+    packages = {entry.split()[0] for entry in depends.split(",")}
+    headers = run(["objdump", "--private-headers", made.home / "deb/usr/bin/orrery"]).stdout
+    needed = [line.split()[1] for line in headers.splitlines() if "NEEDED" in line]
+    assert any(library.startswith("libmpi") for library in needed)
+    for library in needed:
+        owners = run(["dpkg-query", "--search", f"*/{library}"]).stdout.splitlines()
+        assert packages & {line.split(":")[0] for line in owners}, library
+    assert "openmpi-bin" in packages
+    assert "python" not in depends
+    assert "python3-h5py" in run(["dpkg-deb", "--field", made.deb, "Recommends"]).stdout
+
+
+@pytest.mark.parametrize("line, offers", [
+    ("orrery sw", ["sweep"]),
+    ("orrery sweep job.yaml --thr", ["--threads"]),
+    ("orrery run --backend ", ["auto", "vm", "native"]),
+    ("orrery run --log n", ["none"]),
+    ("orrery run sce", []),  # which leaves it to bash to complete files
+    ("orrery-report --fig", ["--figures"]),
+])
+def test_bash_completes(made, line, offers):
+    script = """
+        source "$1/share/bash-completion/completions/$2"
+        PATH=$1/bin:$PATH COMP_WORDS=("${@:2}") COMP_CWORD=$(($# - 2))
+        function=$(complete -p "$2" | sed 's/.*-F //; s/ .*//')
+        "$function" "$2" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+        echo "${COMPREPLY[@]}"
+    """
+    done = run(["bash", "-c", script, "bash", made.home / "moved prefix", *line.split(" ")])
+    assert done.stdout.split() == offers

@@ -1,0 +1,207 @@
+"""orrery-report, on real sweeps of each shape."""
+
+import base64
+import json
+import sys
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import h5py
+import numpy as np
+import pytest
+
+import orrery as analysis
+from harness import ROOT, read_csv, run
+from orrery.report.command import main
+from orrery.report.design import Design
+from orrery.report.results import result_plots
+from orrery.report.series import series_plot
+
+SCENARIO = """
+    params: {a: 1.0, b: 1, c: 1.0, d: false}
+    turns: 20
+    stop_when: sum(w.place for w in Walker) > 15
+    scheduling: {clock: event, work: event}
+    machines:
+      Walker:
+        fields: {place: 0.0}
+        dwell: 1
+        events:
+          - actions:
+              - place += a * uniform(0.6, 1.4) * (1 // b + b) / 2
+    observe:
+      series:
+        distance: sum(w.place for w in Walker)
+      results:
+        speed: sum(w.place for w in Walker) / turn
+"""
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.text, self.tags, self.figures = "", [], {}
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        attributes = dict(attributes)
+        self.tags.append((tag, attributes))
+        if tag == "img":
+            svg = ElementTree.fromstring(base64.b64decode(attributes["src"].split(",")[1]))
+            self.figures[attributes["alt"]] = [
+                node.text for node in svg.iter("{http://www.w3.org/2000/svg}text")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.fixture
+def sweep(orrery):
+    def run_job(job, scenario=SCENARIO, **options):
+        orrery.write("model.yaml", scenario)
+        orrery("sweep", orrery.write("job.yaml", "scenario: model.yaml\n" + job), "-o", "out",
+               **options)
+        return orrery.folder / "out"
+    return run_job
+
+
+@pytest.fixture
+def report(monkeypatch):
+    """In this process, which spares each test the import of matplotlib."""
+    def run_report(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["orrery-report", *map(str, arguments)])
+        assert main() == status
+        return None if status else Page(arguments[0] / "report.html")
+    return run_report
+
+
+def test_the_page_stands_alone_and_figures_are_saved(sweep, tmp_path):
+    out = sweep("replicates: 4\nmetrics: true\nsweep: {grid: {a: [1, 2, 3], b: [1, 2]}}", ranks=2)
+    run([ROOT / "tools/orrery-report", out / "canonical.h5", "-o", "new/page.html", "--figures",
+         "figures"], cwd=tmp_path, env={"DISPLAY": ""})
+    page = Page(tmp_path / "new/page.html")
+    assert list(page.figures) == ["result-speed", "result-speed-map", "series-distance",
+                                  "wheel-occupancy", "wheel-cdf", "rank-load"]
+    for name in page.figures:
+        assert (tmp_path / f"figures/{name}.png").read_bytes().startswith(b"\x89PNG")
+        assert ElementTree.parse(tmp_path / f"figures/{name}.svg").getroot().tag.endswith("svg")
+    links = [attributes[key] for _, attributes in page.tags for key in ("src", "href")
+             if key in attributes]
+    assert all(link.startswith("data:") for link in links)
+    for fact in "No run failed", "24 runs", "2 ranks", "sweep", "--rerun", "uniform(0.6":
+        assert fact in page.text
+
+
+@pytest.mark.parametrize("design, result_figures, phrase", [
+    ("", 1, "in 3 runs"),
+    ("sweep: {grid: {a: {from: 0.01, to: 10, points: 30, scale: log}}}", 1, "6 of the 30 points"),
+    ("sweep: {grid: {a: [1, 2, 3], b: [1, 2, 3]}, where: a <= b}", 2, "95% confidence"),
+    ("sweep: {grid: {a: [1, 2, 3], b: [1, 2], d: [true, false]}}", 2, "Held fixed: d = 1"),
+    ("sweep: {grid: {a: [1, 2], b: [1, 3], c: [1, 2], d: [true, false]}}", 2, "mean over c, d"),
+    ("sweep: {latin_hypercube: {samples: 40, ranges: {a: [1, 2], c: [0, 1]}}}", 2, "A dot is"),
+])
+def test_each_shape_of_design_is_drawn(sweep, report, design, result_figures, phrase):
+    page = report(sweep(f"replicates: 3\n{design}"))
+    drawn = [labels for name, labels in page.figures.items() if name.startswith("result")]
+    assert len(drawn) == result_figures and all("speed" in labels for labels in drawn)
+    assert "distance" in page.figures["series-distance"]
+    assert phrase in page.text
+
+
+def test_the_marks_are_the_data(sweep):
+    out = sweep("replicates: 5\nsweep: {grid: {a: [3, 1, 2]}}")
+    points = sorted(read_csv(out / "summary.csv"), key=lambda point: point["a"])
+    mean, half = np.array([[point["speed_mean"], point["speed_ci95"]] for point in points], float).T
+    with analysis.open(out) as experiment:
+        design = Design.of(experiment)
+        (plot,) = result_plots(design, experiment.runs, "speed")
+        curves = series_plot(experiment, design, "distance").figure.axes[0].lines
+        samples = experiment.series("distance", run=range(5, 10))  # a = 1
+    (axes,) = plot.figure.axes
+    assert np.allclose(axes.lines[-1].get_xydata(), np.c_[[1, 2, 3], mean])
+    assert np.allclose([bar[:, 1] for bar in axes.collections[0].get_segments()],
+                       np.c_[mean - half, mean + half])
+    by_turn = samples.pivot(index="turn", columns="run", values="value")
+    assert by_turn.isna().any(axis=None), "some runs should stop before others"
+    assert np.allclose(curves[0].get_ydata(), by_turn.ffill().mean(axis=1))
+
+
+@pytest.mark.parametrize("values, headline", [("0, 1, 2", "3 of 9 runs"), ("0", "3 of 3 runs")])
+def test_failed_runs_come_first(sweep, report, values, headline):
+    text = report(sweep(f"replicates: 3\nsweep: {{grid: {{b: [{values}]}}}}", status=3)).text
+    assert text.index(f"{headline} failed") < text.index("b = 0") < text.index("What was run")
+    assert text.count("division by zero") == 1
+    assert "No run failed" not in text
+
+
+def test_dropped_messages_and_guard_hits_come_first(sweep, report):
+    text = report(sweep("replicates: 2", """
+        turns: 1
+        messages: {echo: {}, unheard: {}}
+        machines:
+          Cave:
+            events:
+              - actions:
+                  - emit_message: {message: echo, target: self}
+                  - emit_message: {message: unheard, target: self}
+            messages_accepted:
+              echo:
+                handlers:
+                  - actions: [emit_message: {message: echo, target: self}]
+    """)).text
+    for notice in "2 cascade guard hits, in 2 of 2 runs", "2 dropped messages, in 2 of 2 runs":
+        assert text.index(notice) < text.index("What was run")
+
+
+def test_names_and_descriptions_stay_text(sweep, report, tmp_path):
+    names = ["<img src=x onerror=alert(1)>", 'cost in $ or \\$ & "€"', "_人口", "..", ".. "]
+    description = "</pre></title><script>alert(1)</script> &amp;"
+    scenario = {"name": "<b>bold</b>", "description": description, "params": {"größe": 1},
+                "turns": 1, "machines": {"Thing": {}},
+                "observe": {"results": dict.fromkeys(names, "größe")}}
+    out = sweep("sweep: {grid: {größe: [1, 2]}}", json.dumps(scenario, ensure_ascii=False))
+    page = report(out, "--figures", tmp_path / "figures")
+    assert description in page.text and "<b>bold</b>" in page.text
+    assert not [tag for tag, attributes in page.tags
+                if tag in ("script", "b") or "onerror" in attributes]
+    for name in names:
+        assert {name.strip(), "größe"} <= set(page.figures[f"result-{name}"])
+    assert len(list(tmp_path.glob("figures/result-*.svg"))) == len(names)
+
+
+@pytest.mark.parametrize("design", ["", "sweep: {grid: {a: [0, 1], b: [1, 2]}}"])
+def test_results_that_are_hard_to_draw(sweep, report, design):
+    page = report(sweep(f"replicates: 2\n{design}", """
+        params: {a: 1.0, b: 1}
+        turns: 0
+        machines: {Thing: {}}
+        observe:
+          series: {pole: 1 / a}
+          results: {pole: 1 / a, undefined: sqrt(-1.0), huge: 1e300, yes: a > 0, tiny: 1e-300 * b}
+    """))
+    assert "No point has a finite mean of undefined" in page.text
+    assert {"result-pole", "result-huge", "result-yes", "result-tiny"} <= set(page.figures)
+
+
+def test_a_hundred_thousand_runs_make_a_small_page(sweep, report):
+    out = sweep("log: none\nsweep: {random: {samples: 100000, ranges: {a: [5, 9], c: [0, 1]}}}")
+    assert "100,000 runs" in report(out).text
+    assert (out / "report.html").stat().st_size < 3_000_000
+
+
+def test_bad_input_is_refused_and_nothing_is_lost(sweep, report, tmp_path, capsys):
+    log = sweep("") / "canonical.h5"
+    content = log.read_bytes()
+    (tmp_path / "cut.h5").write_bytes(content[:len(content) // 2])
+    h5py.File(tmp_path / "foreign.h5", "w").close()
+    (tmp_path / "unfinished/parts").mkdir(parents=True)
+    for arguments, status, message in [
+        ([tmp_path / "absent"], 2, "does not exist"),
+        ([tmp_path / "unfinished"], 2, "is not finished"),
+        ([tmp_path / "cut.h5"], 1, "damaged"),
+        ([tmp_path / "foreign.h5"], 1, "not a canonical log"),
+        ([log, "-o", log], 2, "in the way"),
+    ]:
+        report(*arguments, status=status)
+        assert message in capsys.readouterr().err
+    assert log.read_bytes() == content
