@@ -140,7 +140,7 @@ def test_rows_belong_to_the_run_that_the_program_says(module_orrery, folder, exp
     ({"kind": "drop"}, "kind == 'drop'"),
 ])
 def test_a_filter_picks_what_pandas_would(experiment, whole_log, filters, query):
-    pd.testing.assert_frame_equal(experiment.log(**filters), whole_log.query(query))
+    assert experiment.log(**filters).equals(whole_log.query(query))
 
 
 def test_rows_that_were_not_asked_for_are_not_read(folder, whole_log, tmp_path):

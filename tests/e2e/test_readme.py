@@ -49,14 +49,14 @@ def test_the_figure_is_the_report_s(folder):
 
 def test_the_submit_command_is_accepted(folder):
     words = re.search(r"`orrery (submit .*?)`", README)[1].split()
-    assert "--nodes=4" in run([BINARY, words[0], "--dry-run", *words[1:]], cwd=folder).stdout
+    assert "--nodes=4" in run([BINARY, words[0], "--dry-run", *words[1:]], cwd=folder).stderr
 
 
 def test_the_analysis_examples_run(folder):
     run(["bash", "-ec", 'PATH=build:$PATH\n' + blocks(ANALYSIS, "sh")[0]], cwd=folder)
     assert (folder / "flu.html").exists()
     script = "\n".join(blocks(ANALYSIS, "python"))
-    script += "\nassert coughs == runs['messages_delivered'].sum() > 0"
+    script += "\nassert infections == runs['messages_delivered'][700:].sum() > 0"
     script += "\nassert log['kind'].tolist() == flu.log(run=700)['kind'].tolist()"
     run([sys.executable, "-B", "-c", script], cwd=folder, env={"PYTHONPATH": ROOT / "tools"})
 
