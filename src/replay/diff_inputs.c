@@ -22,6 +22,13 @@ void diff_free(Diff *diff)
     buffer_free(&diff->notes);
 }
 
+/* What one log was made from. */
+typedef struct Origins {
+    Inputs inputs;
+    bool *paired; /* by file: whether the other log has one that plays its part */
+    json_t *recipe;
+} Origins;
+
 static Phrase line_phrase(const Source *source, size_t start)
 {
     if (start == source->size)
@@ -80,24 +87,25 @@ static bool are_alike(Likeness likeness, const Input *a, const Input *b, bool sa
     }
 }
 
-/* Each pair that is found is taken out of the lists. */
-static void compare_pairs(Diff *diff, Inputs *a, Inputs *b, Likeness likeness)
+static void compare_pairs(Diff *diff, Origins *a, Origins *b, Likeness likeness)
 {
-    for (size_t i = 0; i < a->files.count; i++) {
-        for (size_t j = 0; j < b->files.count && a->files.items[i]; j++) {
-            if (b->files.items[j] &&
-                are_alike(likeness, a->files.items[i], b->files.items[j], i == j)) {
-                compare_file(diff, a->files.items[i], b->files.items[j]);
-                a->files.items[i] = b->files.items[j] = NULL;
+    for (size_t i = 0; i < a->inputs.files.count; i++) {
+        for (size_t j = 0; j < b->inputs.files.count && !a->paired[i]; j++) {
+            const Input *in_a = a->inputs.files.items[i];
+            const Input *in_b = b->inputs.files.items[j];
+            if (!b->paired[j] && are_alike(likeness, in_a, in_b, i == j)) {
+                compare_file(diff, in_a, in_b);
+                a->paired[i] = b->paired[j] = true;
             }
         }
     }
 }
 
-static void list_unpaired(Diff *diff, const Inputs *inputs, bool is_a)
+static void list_unpaired(Diff *diff, const Origins *origins, bool is_a)
 {
+    const Inputs *inputs = &origins->inputs;
     for (size_t i = 0; i < inputs->files.count; i++)
-        if (inputs->files.items[i])
+        if (!origins->paired[i])
             diff_add(diff, phrase_of("input %s differs", inputs->files.items[i]->name).text,
                      is_a ? "present" : "absent", is_a ? "absent" : "present");
 }
@@ -132,15 +140,13 @@ static void compare_settings(Diff *diff, json_t *a, json_t *b)
             compare_setting(diff, "param ", json_object_iter_key(at), set_a, set_b);
 }
 
-typedef struct Origins {
-    Inputs inputs;
-    json_t *recipe;
-} Origins;
-
 static orr_status origins_load(Origins *origins, Canonical *canonical, Error *error)
 {
     const char *recipe = NULL;
     TRY(canonical_inputs(canonical, &origins->inputs, &recipe, error));
+    origins->paired = ARENA_NEW(&origins->inputs.arena, bool, origins->inputs.files.count);
+    if (!origins->paired)
+        return error_no_memory(error);
     json_error_t fault;
     origins->recipe = json_loads(recipe, 0, &fault);
     if (!origins->recipe)
@@ -174,9 +180,9 @@ orr_status diff_inputs(Diff *diff, Canonical *a, Canonical *b, Error *error)
     if (status == ORR_OK) {
         compare_versions(diff, a, b);
         for (Likeness likeness = SAME_NAME; likeness <= SAME_PLACE; likeness++)
-            compare_pairs(diff, &of_a.inputs, &of_b.inputs, likeness);
-        list_unpaired(diff, &of_a.inputs, true);
-        list_unpaired(diff, &of_b.inputs, false);
+            compare_pairs(diff, &of_a, &of_b, likeness);
+        list_unpaired(diff, &of_a, true);
+        list_unpaired(diff, &of_b, false);
         compare_settings(diff, of_a.recipe, of_b.recipe);
     }
     origins_free(&of_a);

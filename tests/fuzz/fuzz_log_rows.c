@@ -1,0 +1,71 @@
+/* Log rows as read back, six bytes to a row. A refused row is passed over, so that the rest still
+ * meet a world with something in it. */
+#include <stdlib.h>
+
+#include "fuzz/fuzz.h"
+#include "fuzz/menagerie.h"
+#include "world/view.h"
+
+enum { ROW_BYTES = 6 };
+
+/* Mostly small, since those are the numbers that get past the checks. */
+static int64_t widen(uint8_t byte)
+{
+    static const int64_t EXTREMES[] = {INT64_MIN,        INT64_MAX,  UINT32_MAX, INT64_C(1) << 28,
+                                       INT64_C(1) << 35, UINT16_MAX, -2,         -1};
+    size_t first = UINT8_MAX + 1 - LENGTH_OF(EXTREMES);
+    return byte < first ? byte : EXTREMES[byte - first];
+}
+
+static void decode(const uint8_t *bytes, LogBlock *block)
+{
+    block->turn[0] = widen(bytes[0]);
+    block->kind[0] = bytes[1];
+    block->machine[0] = (uint16_t)widen(bytes[2]);
+    block->entity[0] = widen(bytes[3]);
+    block->slot[0] = (uint16_t)widen(bytes[4]);
+    block->value[0] = widen(bytes[5]);
+    block->real[0] = (Value){.i = block->value[0]}.f;
+    block->count = 1;
+}
+
+/* Whatever was accepted, a value that is an entity must be none or a live one. */
+static void check_value(const World *world, Type type, Value value)
+{
+    if (type.kind == TYPE_ENTITY && value.i != -1 &&
+        world_next_id(world, type.machine, value.i) != value.i)
+        abort();
+}
+
+static void check_entity(const Schema *schema, const World *world, uint32_t machine, int64_t id)
+{
+    const Machine *about = &schema->machines[machine];
+    if (schema->states[world_state_of(world, machine, id)].machine != machine)
+        abort();
+    for (uint32_t i = about->first_field; i < about->first_field + about->field_count; i++) {
+        const Field *field = &schema->fields[i];
+        if (!field->is_list)
+            check_value(world, field->type, world_field_of(world, i, id));
+        for (uint32_t at = 0; field->is_list && at < world_length_of(world, i, id); at++)
+            check_value(world, field->type, world_element_of(world, i, id, at));
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static LogBlock block;
+    const Schema *schema = &menagerie(0)->schema;
+    World *world = world_new(schema, 0);
+    for (size_t at = 0; at + ROW_BYTES <= size; at += ROW_BYTES) {
+        Error error;
+        uint32_t failed_at = 0;
+        decode(data + at, &block);
+        (void)world_apply(world, &block, 0, 1, &failed_at, &error);
+    }
+    (void)world_state_hash(world);
+    for (uint32_t machine = 0; machine < schema->machine_count; machine++)
+        for (int64_t id = -1; (id = world_next_id(world, machine, id + 1)) >= 0;)
+            check_entity(schema, world, machine, id);
+    world_free(world);
+    return 0;
+}

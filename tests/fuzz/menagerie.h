@@ -1,0 +1,10 @@
+/* The model behind the fuzzers of logs and checkpoints: tests/replay/menagerie.yaml. */
+#ifndef ORRERY_TESTS_FUZZ_MENAGERIE_H
+#define ORRERY_TESTS_FUZZ_MENAGERIE_H
+
+#include "model/model.h"
+
+/* The bits of `variant` choose the clock, the wake queue and sync. Each is loaded once. */
+const Model *menagerie(unsigned variant);
+
+#endif
