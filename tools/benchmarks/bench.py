@@ -1,0 +1,190 @@
+"""The workloads of tools/bench. docs/performance.md says what each figure means."""
+import argparse
+import csv
+import os
+import shutil
+import statistics
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Callable
+
+from measure import Bench, Command, measure, median, read_metrics
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+BASELINE = ROOT / "build" / "baseline"
+
+
+def run_of(bench: Bench, model: str, backend: str, log: str = "none", **params: int) -> Command:
+    sets = [word for name, value in params.items() for word in ("--set", f"{name}={value}")]
+    return bench.orrery("run", HERE / f"{model}.yaml", "--threads", 1, "--backend", backend,
+                        "--log", log, *sets)
+
+
+def first_result(bench: Bench, column: str) -> float:
+    with open(bench.out / "results.csv", newline="") as results:
+        return float(next(csv.DictReader(results))[column])
+
+
+def against_baseline(model: str, params: dict[str, int], bench: Bench, name: str) -> None:
+    native = run_of(bench, model, "native", "none", **params)
+    bench.once(native)  # fills the cache
+    rounds = bench.interleave(name, {"baseline": [BASELINE, model, *params.values()],
+                                     "native": native,
+                                     "vm": run_of(bench, model, "vm", "none", **params)},
+                              partial(bench.metrics, native))
+    bench.report(name, baseline_s=median(rounds, lambda t: t["baseline"].cpu),
+                 native=median(rounds, lambda t: t["native"].cpu / t["baseline"].cpu),
+                 vm=median(rounds, lambda t: t["vm"].cpu / t["baseline"].cpu),
+                 peak_mb=median(rounds, lambda t: t["native"].peak_mb))
+
+
+def logged_phold(bench: Bench, horizon: int) -> tuple[Command, float]:
+    """The command, whose output is left in place, and about how many rows it logs."""
+    command = run_of(bench, "phold", "native", "full", horizon=horizon)
+    bench.once(command)
+    return command, 2 * first_result(bench, "work")  # a delivery and a field each
+
+
+def full_log(bench: Bench, name: str) -> None:
+    command, rows = logged_phold(bench, 30_000)
+    size = (bench.out / "canonical.h5").stat().st_size
+    rounds = bench.interleave(name, {"baseline": [BASELINE, "phold"], "native": command})
+    longer = bench.once(run_of(bench, "phold", "native", "full", horizon=153_000))
+    bench.report(name, native=median(rounds, lambda t: t["native"].cpu / t["baseline"].cpu),
+                 bytes_a_row=size / rows, peak_mb=median(rounds, lambda t: t["native"].peak_mb),
+                 peak_mb_at_200m_rows=longer.peak_mb)
+
+
+def replay(bench: Bench, name: str) -> None:
+    _, rows = logged_phold(bench, 30_000)
+    log = shutil.move(bench.out / "canonical.h5", bench.scratch / "replayed.h5")
+    rounds = bench.interleave(name, {"replay": [bench.program, "replay", log, "--threads", 1]})
+    bench.report(name, million_rows_a_second=median(rounds, lambda t: rows / t["replay"].cpu / 1e6),
+                 peak_mb=median(rounds, lambda t: t["replay"].peak_mb))
+
+
+def sleepers(update: str, bench: Bench, name: str) -> None:
+    """A run of no turns is the set-up, which is taken off."""
+    scenario = bench.scratch / f"{name}.yaml"
+    text = (HERE / "sleepers.yaml").read_text()
+    scenario.write_text(text.replace("work: event", f"work: event, update: {update}"))
+    commands = {f"{n} {turns}": bench.orrery("run", scenario, "--backend", "native", "--threads", 1,
+                                             "--log", "none", "--set", f"n={n}", "--turns", turns)
+                for n in (10_000, 1_000_000) for turns in (0, 2_000_000)}
+    bench.once(commands["10000 2000000"])
+    steps = first_result(bench, "steps")
+    rounds = bench.interleave(name, commands, partial(bench.metrics, commands["1000000 2000000"]))
+    few, many = ([t[f"{n} 2000000"].cpu - t[f"{n} 0"].cpu for t in rounds]
+                 for n in (10_000, 1_000_000))
+    bench.report(name, ns_a_step=statistics.median(few) / steps * 1e9,
+                 million_over_ten_thousand=statistics.median(m / f for m, f in zip(many, few)))
+
+
+def api_phold(bench: Bench, name: str) -> None:
+    command = [bench.program, "phold", 1024, 10_000, "--remote", 0.25, "--fanout", 4, "--stim", 0.5]
+    file = bench.scratch / "phold.json"
+
+    def metrics() -> dict[str, object]:
+        measure([*command, "--metrics", "--metrics-json", file])
+        return read_metrics(file)
+
+    rounds = bench.interleave(name, {"api": command}, metrics)
+    events = bench.summary[name]["processed"]
+    bench.report(name, million_entries_a_second=median(rounds, lambda t: events / t["api"].cpu / 1e6),
+                 peak_mb=median(rounds, lambda t: t["api"].peak_mb))
+
+
+def write_job(bench: Bench, scenario: str, settings: str) -> Path:
+    (bench.scratch / "model.yaml").write_text(scenario)
+    job = bench.scratch / "job.yaml"
+    job.write_text(f"scenario: model.yaml\n{settings}\n")
+    return job
+
+
+TINY = """
+turns: 3
+machines:
+  Coin: {fields: {heads: 0}, events: [actions: [heads += chance(0.5)]]}
+observe:
+  results:
+    heads: Coin[0].heads
+"""
+
+
+def tiny_runs(bench: Bench, name: str) -> None:
+    sweep = bench.orrery("sweep", write_job(bench, TINY, "replicates: 1000000"), "--threads", 1)
+    alone = bench.orrery("run", bench.scratch / "model.yaml")
+    rounds = bench.interleave(name, {"sweep": sweep, "alone": alone})
+    dry = measure([bench.program, "sweep", write_job(bench, TINY, "replicates: 100000000"), "--dry-run"])
+    bench.report(name, microseconds_a_run=median(rounds, lambda t: t["sweep"].wall),
+                 peak_mb=median(rounds, lambda t: t["sweep"].peak_mb),
+                 one_run_ms=median(rounds, lambda t: t["alone"].wall * 1e3),
+                 dry_run_of_100m_ms=dry.wall * 1e3)
+
+
+def scaling(bench: Bench, name: str) -> None:
+    """Runs that differ in length by a factor of 100."""
+    job = write_job(bench, (HERE / "wealth.yaml").read_text(),
+                    "set: {n: 5000}\nlog: none\nreplicates: 12\n"
+                    "sweep: {grid: {horizon: {from: 50, to: 5000, points: 3, scale: log}}}")
+    sweep = bench.orrery("sweep", job, "--backend", "vm")
+    ranks = ["mpirun", "-np", 2, "--oversubscribe", "--bind-to", "none"]
+    rounds = bench.interleave(name, {"one": [*sweep, "--threads", 1],
+                                     "threads": [*sweep, "--threads", 2],
+                                     "ranks": [*ranks, *sweep, "--threads", 1]})
+    bench.report(name, one_thread_s=median(rounds, lambda t: t["one"].wall),
+                 two_threads=median(rounds, lambda t: t["one"].wall / t["threads"].wall),
+                 two_ranks=median(rounds, lambda t: t["one"].wall / t["ranks"].wall))
+
+
+def cold_compile(bench: Bench, name: str) -> None:
+    seconds = []
+    for scenario in sorted((ROOT / "scenarios").glob("*.yaml")):
+        shutil.rmtree(bench.scratch / "cache", ignore_errors=True)
+        command = bench.orrery("run", scenario, "--backend", "native", "--turns", 0)
+        seconds.append(bench.once(command).wall - bench.once(command).wall)
+    bench.report(name, median_s=statistics.median(seconds), slowest_s=max(seconds))
+
+
+WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
+    "phold-1k": partial(against_baseline, "phold", {"n": 1024, "horizon": 1_950_000}),
+    "phold-64k": partial(against_baseline, "phold", {"n": 65_536, "horizon": 30_000}),
+    "phold-1m": partial(against_baseline, "phold", {"n": 1_048_576, "horizon": 1900}),
+    **{model: partial(against_baseline, model, {}) for model in ("mm1", "wealth", "schelling", "life")},
+    "full-log": full_log,
+    "replay": replay,
+    "sleepers-async": partial(sleepers, "async"),
+    "sleepers-sync": partial(sleepers, "sync"),
+    "api-phold": api_phold,
+    "tiny-runs": tiny_runs,
+    "scaling": scaling,
+    "cold-compile": cold_compile,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tools/bench", description="Times Orrery. `native` and `vm` "
+                                     "are its CPU time over the hand-written baseline's.")
+    parser.add_argument("names", nargs="*", metavar="WORKLOAD",
+                        help=f"any start of: {' '.join(WORKLOADS)} (default: all)")
+    parser.add_argument("--rounds", type=int, default=5, help="of which the median is taken (5)")
+    parser.add_argument("-o", "--output", type=Path, default=ROOT / "out" / "bench",
+                        help="the folder for iterations.jsonl and summary.json (out/bench)")
+    options = parser.parse_args()
+    chosen = [name for name in WORKLOADS if name.startswith(tuple(options.names or [""]))]
+    if not chosen or options.rounds < 1:
+        parser.error("nothing to run")
+    options.output.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(XDG_CACHE_HOME=f"{scratch}/cache", OMPI_ALLOW_RUN_AS_ROOT="1",
+                          OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
+        bench = Bench(ROOT / "build" / "orrery", Path(scratch), options.output, options.rounds)
+        for name in chosen:
+            WORKLOADS[name](bench, name)
+    print(f"The figures are in {options.output}.")
+
+
+if __name__ == "__main__":
+    main()
