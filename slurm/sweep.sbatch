@@ -57,14 +57,16 @@ done
 
 # The warning kills a program that is still starting, and so has lost nothing.
 [ -n "$warned" ] && [ "$status" -gt 128 ] && status=75
+[ "$status" = 75 ] || exit "$status"
 
-# A job that was cancelled or pre-empted is no longer RUNNING, and is Slurm's to deal with.
-if [ "$status" = 75 ] && [ "$(job_field %T)" = RUNNING ]; then
-    if [ "${SLURM_RESTART_COUNT:-0}" -lt "${ORRERY_MAX_REQUEUES:-100}" ]; then
-        echo "requeueing job $job" >&2
-        scontrol requeue "$job"
-    else
-        echo "not requeueing again (ORRERY_MAX_REQUEUES); submit the job again to resume" >&2
-    fi
+# A step that -K1 ended holds its PMIx socket for two more seconds. A restart on the same node would
+# find that in its way.
+sleep 3
+
+if [ "${SLURM_RESTART_COUNT:-0}" -ge "${ORRERY_MAX_REQUEUES:-100}" ]; then
+    echo "not requeueing again (ORRERY_MAX_REQUEUES); submit the job again to resume" >&2
+elif [ "$(job_field %T)" = RUNNING ]; then # not cancelled or pre-empted
+    echo "requeueing job $job" >&2
+    scontrol requeue "$job"
 fi
-exit "$status"
+exit 75

@@ -64,7 +64,7 @@ def test_a_dry_run_prints_the_script_and_does_nothing(orrery, fake_sbatch):
     words = script[script.index("\nset -- "):script.index("\nset -u")]
     assert shlex.split(words)[2:] == [str(job), "-o", str(orrery.folder / ODD_NAME),
                                       "--log", "none"]
-    assert "--hold\n" not in script[:script.index("\nORRERY=")]
+    assert "\n#SBATCH --hold" not in script[:script.index("\nORRERY=")]
     assert script.endswith((ROOT / "slurm/sweep.sbatch").read_text().split("\n\n", 1)[1])
     assert {path.name for path in orrery.folder.iterdir()} == {job.name, "walk.yaml", "bin"}
 
