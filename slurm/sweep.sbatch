@@ -61,7 +61,7 @@ done
 
 # A step that -K1 ended holds its PMIx socket for two more seconds. A restart on the same node would
 # find that in its way.
-sleep 3
+sleep 4
 
 if [ "${SLURM_RESTART_COUNT:-0}" -ge "${ORRERY_MAX_REQUEUES:-100}" ]; then
     echo "not requeueing again (ORRERY_MAX_REQUEUES); submit the job again to resume" >&2

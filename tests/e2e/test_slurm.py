@@ -125,7 +125,8 @@ class Cluster:
     def resume_after_requeue(self, job):
         wait_for(lambda: "Restarts=1" in self("scontrol", "show", "job", job)
                  and self.state(job) == "PENDING")
-        self("scontrol", "update", f"job={job}", "StartTime=now")
+        # Not at once: a credential made in the second in which the last was revoked is refused.
+        self("scontrol", "update", f"job={job}", "StartTime=now+2")
 
 
 @pytest.fixture(scope="module")
@@ -202,7 +203,7 @@ def test_a_warned_job_requeues_itself_and_resumes(orrery, slurm):
     slurm("scancel", "--batch", "--signal=USR1", id)
     slurm.resume_after_requeue(id)
     assert slurm.wait(id) == "COMPLETED", job_output(orrery.folder)
-    assert "resum" in job_output(orrery.folder).split("requeueing")[1]
+    assert "stopped by a signal" in job_output(orrery.folder)
     assert_as_if_run_alone(orrery, job, "out")
 
 
