@@ -5,5 +5,5 @@ seed: 1
 replicates: 4
 sweep:
   grid:
-    regrowth: [20, 30, 40, 50, 60]
+    regrowth: [10, 15, 20, 25, 30]
 log: none

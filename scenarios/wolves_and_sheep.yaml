@@ -6,7 +6,7 @@ params:
   side: 50
   first_sheep: 100
   first_wolves: 50
-  regrowth: 30      # the turns that grass takes to grow back
+  regrowth: 20      # the turns that grass takes to grow back
   grass_energy: 4.0
   sheep_energy: 20.0
   sheep_birth: 0.04

@@ -253,7 +253,7 @@ class Group:
         }
 
 
-class Dumper(yaml.SafeDumper):
+class Dumper(yaml.CSafeDumper):
     def ignore_aliases(self, data):
         return True
 
