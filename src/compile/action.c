@@ -118,6 +118,22 @@ static orr_status refuse_form(Checker *c, const YamlNode *key)
     return refuse(c, key->at, "unknown action '%s'%s", key->text, suggestion_text(&suggestion));
 }
 
+/* Keys beside an action's own are most often a slip of indentation. */
+static orr_status check_form_keys(Checker *c, const YamlNode *node, const struct Form *form)
+{
+    const char *name = form->keys[0];
+    if (node_get(node, "elif"))
+        return refuse(c, node_get(node, "elif")->at,
+                      "there is no 'elif'; put an 'if' under 'else'");
+    if (form->keys[1] || node->count == 1)
+        return node_check_keys(node, form->keys, phrase("this '%s' action", name).text, c->error);
+    const YamlNode *stray = node->entries[strcmp(node->entries[0].key->text, name) == 0].key;
+    return refuse(c, stray->at,
+                  "unknown key '%s' beside '%s'; indent it further if it belongs to that, or "
+                  "start a new action with a dash",
+                  stray->text, name);
+}
+
 static orr_status check_action(Checker *c, const YamlNode *node, Block *block)
 {
     if (node->kind == YAML_SCALAR && !node_is_empty(node))
@@ -128,8 +144,7 @@ static orr_status check_action(Checker *c, const YamlNode *node, Block *block)
         if (!node_get(node, form->keys[0]))
             continue;
         Action action = {.at = node->at};
-        TRY(node_check_keys(node, form->keys, phrase("this '%s' action", form->keys[0]).text,
-                            c->error));
+        TRY(check_form_keys(c, node, form));
         TRY(form->check(c, node, &action));
         return block_add(c, block, action);
     }

@@ -44,13 +44,15 @@ static orr_status advance(Parser *parser)
     return token_next(&parser->token, &parser->rest, parser->error);
 }
 
-static const char *advice_for(TokenKind kind)
+static const char *advice_for(const Token *token)
 {
-    switch (kind) {
-    case TOKEN_ASSIGN: return "; write == to compare";
+    switch (token->kind) {
+    case TOKEN_NAME: return strncmp(token->text, "is ", 3) == 0 ? "; write == or !=" : "";
+    case TOKEN_COMMA: return "; a decimal takes a point, as in 0.5";
+    case TOKEN_ASSIGN: return "; write == to compare, and assign with = += -= *= or /=";
     case TOKEN_IN: return "; to test for a member, write any(v == x for v in C)";
     case TOKEN_FOR: return "; a generator has one 'for', and stands in a call: sum(E for v in C)";
-    case TOKEN_NOT: return "; put 'not ...' in parentheses, or write !=";
+    case TOKEN_NOT: return "; put 'not ...' in parentheses, or write != or all(v != x for v in C)";
     case TOKEN_OPEN_BRACKET: return "; there are no list literals: see 'lists' and range()";
     default: return "";
     }
@@ -62,7 +64,7 @@ static orr_status unexpected(const Parser *parser, const char *wanted)
     if (token->kind == TOKEN_END)
         return error_at(parser->error, token->at, "expected %s, but the expression ends", wanted);
     return error_at(parser->error, token->at, "expected %s, but found '%.*s'%s", wanted,
-                    token->length, token->text, advice_for(token->kind));
+                    token->length, token->text, advice_for(token));
 }
 
 static orr_status expect(Parser *parser, TokenKind kind, const char *wanted)

@@ -66,13 +66,20 @@ static orr_status check_choices(Checker *c, const YamlNode *list, uint32_t state
                                        "weight", "probability", NULL};
     bool events = state != NO_INDEX;
     Choice *choices;
-    TRY(node_expect(list, YAML_LIST, events ? "'events'" : "'handlers'", c->error));
+    const char *what = events ? "'events'" : "'handlers'";
+    if (list->kind == YAML_MAP && list->count > 0)
+        return refuse(c, list->at, "%s must be a list; start each one with a dash", what);
+    if (list->kind == YAML_SCALAR)
+        TRY(node_expect(list, YAML_LIST, what, c->error));
     TRY(TREE_NEW(c, choices, list->count));
     selection->at = list->at;
     selection->choices = choices;
     selection->choice_count = (uint32_t)list->count;
     for (size_t i = 0; i < list->count; i++) {
         const YamlNode *node = list->entries[i].value;
+        if (node->kind == YAML_SCALAR && !node_is_empty(node))
+            return refuse(c, node->at, "each of the %s is a map; put an action under 'actions:'",
+                          what);
         TRY(node_check_keys(node, KEYS, events ? "an event" : "a handler", c->error));
         TRY(name_event(c, node, state, i, &choices[i].event));
         TRY(check_choice(c, node, selection->decision, &choices[i]));

@@ -16,6 +16,8 @@ static const struct {
     {"on", "write true or false"},
     {"off", "write true or false"},
     {"null", "write none"},
+    {"random", "call it, as in random()"},
+    {"pi", "make it a param, or write atan2(0, -1)"},
     {"inf", "write .inf"},
     {"forever", "it stands alone, as in 'dwell: forever'"},
     {"turns", "the present turn is 'turn'; to read the last one, make it a param"},
@@ -116,5 +118,9 @@ orr_status refuse_unknown(Checker *c, const Syntax *name, const Type *hint)
         suggestion_offer(&suggestion, "sender");
         suggestion_offer(&suggestion, "payload");
     }
+    if (!suggestion.nearest && c->scope.place == PLACE_ENTITY)
+        return refuse(c, name->at,
+                      "unknown name '%s'; declare it under 'params' or 'fields', or with 'let'%s",
+                      name->name, suggestion_text(&suggestion));
     return refuse(c, name->at, "unknown name '%s'%s", name->name, suggestion_text(&suggestion));
 }
