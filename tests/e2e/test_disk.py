@@ -191,10 +191,10 @@ def test_only_a_harmed_parts_work_is_redone(sweep, harm):
     part = sweep.files("part-*")[1]
     HARMS[harm](part)
     refused = sweep.orrery("merge", sweep.out, status=1)
-    assert part.name in refused.stderr and "warning" in refused.stderr
-    assert "1 of 3 runs missing: 1." in refused.stderr
-    sweep.assert_nothing_half_written()
-    sweep.resume()
+    assert ("is damaged" if harm == "changed" else "1 of 3 runs missing: 1.") in refused.stderr
+    assert not OUTPUTS & sweep.names()
+    done = sweep.resume()
+    assert done.stderr.count("warning") == 1 and part.name in done.stderr
     assert tasks_done(sweep.out) == 2 * SHARDS
 
 
