@@ -23,15 +23,80 @@ void csv_put_text(Buffer *line, const char *text)
     buffer_put(line, "\"", quoted);
 }
 
-void csv_put_int(Buffer *line, int64_t number)
+/* Writes at least `least` digits so that they stop at `end`, and gives their start. */
+static char *digits_before(char *end, uint64_t number, int least)
 {
-    char text[24];
-    buffer_put(line, text, (size_t)snprintf(text, sizeof text, "%lld", (long long)number));
+    for (; number > 0 || least > 0; number /= 10, least--)
+        *--end = (char)('0' + number % 10);
+    return end;
 }
 
-/* Fifteen digits show a number as it was typed, and seventeen always read back. */
+void csv_put_int(Buffer *line, int64_t number)
+{
+    char text[24], *end = text + sizeof text;
+    char *start = digits_before(end, number < 0 ? -(uint64_t)number : (uint64_t)number, 1);
+    if (number < 0)
+        *--start = '-';
+    buffer_put(line, start, (size_t)(end - start));
+}
+
+/* digits / 10^places */
+typedef struct Decimal {
+    uint64_t digits;
+    int places;
+} Decimal;
+
+/* The shortest that reads back as a number from 1e-4 to 1e15, which is mantissa / 2^shift.
+ *
+ * At first decimals lie further apart than floats, so only the nearest can serve, and any shorter
+ * one is that with zeros dropped. With one place more they lie closer, so the nearest must serve.
+ */
+static Decimal shortest_decimal(double number)
+{
+    typedef unsigned __int128 Wide;
+    int exponent;
+    uint64_t mantissa = (uint64_t)(frexp(number, &exponent) * 0x1p53);
+    int shift = DBL_MANT_DIG - exponent;
+    Decimal decimal = {.places = (int)(shift * (M_LN2 / M_LN10))};
+    Wide scale = 1;
+    for (int i = 0; i < decimal.places; i++)
+        scale *= 10;
+    for (;; scale *= 10, decimal.places++) {
+        Wide exact = mantissa * scale;
+        decimal.digits = (uint64_t)((exact + ((Wide)1 << (shift - 1))) >> shift);
+        Wide rounded = (Wide)decimal.digits << shift;
+        if (2 * (rounded > exact ? rounded - exact : exact - rounded) < scale)
+            break;
+    }
+    for (; decimal.places > 0 && decimal.digits % 10 == 0; decimal.places--)
+        decimal.digits /= 10;
+    return decimal;
+}
+
+static const char *plain_float_text(double number, char text[static CSV_FLOAT_SIZE])
+{
+    Decimal decimal = number == 0 ? (Decimal){0} : shortest_decimal(fabs(number));
+    if (decimal.places == 0)
+        decimal = (Decimal){decimal.digits * 10, 1};
+    char digits[CSV_FLOAT_SIZE], *end = digits + sizeof digits, *next = text;
+    if (signbit(number))
+        *next++ = '-';
+    for (char *digit = digits_before(end, decimal.digits, decimal.places + 1); digit < end;
+         digit++) {
+        if (end - digit == decimal.places)
+            *next++ = '.';
+        *next++ = *digit;
+    }
+    *next = '\0';
+    return text;
+}
+
+/* printf would be most of what a tiny run costs, so it gets only the rare numbers. Of those,
+ * fifteen digits show one as it was typed, and seventeen always read back. */
 const char *csv_float_text(double number, char text[static CSV_FLOAT_SIZE])
 {
+    if (number == 0 || (fabs(number) >= 1e-4 && fabs(number) < 1e15))
+        return plain_float_text(number, text);
     int length = snprintf(text, CSV_FLOAT_SIZE, "%.*g", DBL_DIG, isnan(number) ? NAN : number);
     if (!isnan(number) && strtod(text, NULL) != number)
         length = snprintf(text, CSV_FLOAT_SIZE, "%.*g", DBL_DECIMAL_DIG, number);

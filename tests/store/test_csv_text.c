@@ -10,10 +10,22 @@
 static const struct {
     double number;
     const char *cell;
-} FLOATS[] = {{0, "0.0"},         {-0.0, "-0.0"},       {2, "2.0"},
-              {0.1, "0.1"},       {-12.625, "-12.625"}, {0.0001, "0.0001"},
-              {1e-7, "1e-07"},    {1e20, "1e+20"},      {0.1 + 0.2, "0.30000000000000004"},
-              {NAN, "nan"},       {-NAN, "nan"},        {INFINITY, "inf"},
+} FLOATS[] = {{0, "0.0"},
+              {-0.0, "-0.0"},
+              {2, "2.0"},
+              {0.1, "0.1"},
+              {-12.625, "-12.625"},
+              {0.0001, "0.0001"},
+              {1e-7, "1e-07"},
+              {1e20, "1e+20"},
+              {0.1 + 0.2, "0.30000000000000004"},
+              {1.0 / 3, "0.3333333333333333"},
+              {999999999999999.9, "999999999999999.9"},
+              {0x1p-13, "0.0001220703125"},
+              {0x1p49, "562949953421312.0"},
+              {NAN, "nan"},
+              {-NAN, "nan"},
+              {INFINITY, "inf"},
               {-INFINITY, "-inf"}};
 
 START_TEST(a_float_reads_as_it_was_typed)
@@ -30,7 +42,9 @@ START_TEST(every_float_reads_back)
     Buffer line = {0};
     for (uint64_t i = 0; i < 60000; i++) {
         Value bits = {.i = (int64_t)hash_u64(1, i)};
-        const double sorts[] = {bits.f, (double)(bits.i % 100000000) / 1000, (double)bits.i / 1e18};
+        const double sorts[] = {bits.f, (double)(bits.i % 100000000) / 1000,
+                                ldexp((double)bits.i, (int)(i % 71) - 80),
+                                nextafter(ldexp(1, (int)(i % 71) - 17), bits.f)};
         Value number = value_of_float(sorts[i % LENGTH_OF(sorts)]);
         line.size = 0;
         csv_put_float(&line, number.f);
