@@ -50,7 +50,8 @@ set_source_files_properties(cluster/slurm.c PROPERTIES
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
   add_executable(orrery cli/main.c)
   target_link_libraries(orrery PRIVATE orrery_cli)
-  set_target_properties(orrery PROPERTIES ORRERY_QUICK_START ON)
+  # The build tree's own RPATH would end in an empty entry, which means the working folder.
+  set_target_properties(orrery PROPERTIES ORRERY_QUICK_START ON BUILD_WITH_INSTALL_RPATH ON)
   target_compile_definitions(orrery PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
   # Native models and plug-ins call back into the program.
   set_target_properties(orrery PROPERTIES

@@ -62,7 +62,8 @@ def what_was_run(experiment: Experiment, design: Design) -> Html:
         "Replicates": f"{'up to ' * plan['adaptive']}{plan['replicates']:,} a point, from seed "
         f"{plan['seed']}{', with common random numbers' * plan['common_random_numbers']}",
         "Ran on": f"{count(about['ranks'], 'rank')} of {count(about['threads'], 'thread')}, on "
-        f"{listed(about['hosts'])}, in {number(about['timings']['wall_seconds'], 3)} s"
+        f"{count(len(about['hosts']), 'host')} ({listed(about['hosts'])}), "
+        f"in {number(about['timings']['wall_seconds'], 3)} s"
         + (f", as Slurm job {about['slurm_job']}" if about["slurm_job"] else ""),
         "Log": f"{about['log']}, {count(about['log_rows'], 'row')}",
         "Program": f"Orrery {about['orrery_version']}, random streams of version "
