@@ -12,4 +12,12 @@ typedef enum orr_status {
     ORR_WAKE_DEFERRED = 6 /* the entity asked to step is asleep */
 } orr_status;
 
+enum { ORR_ERROR_SIZE = 2048 };
+
+/* Why a call failed, as text for a person, with no final newline. A function that takes one needs
+ * one, and fills it whenever it does not return ORR_OK. */
+typedef struct orr_error {
+    char text[ORR_ERROR_SIZE];
+} orr_error;
+
 #endif

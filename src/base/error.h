@@ -22,11 +22,9 @@ typedef struct Position {
     uint32_t line, column;
 } Position;
 
-enum { ERROR_TEXT_SIZE = 2048 };
+enum { ERROR_TEXT_SIZE = ORR_ERROR_SIZE };
 
-typedef struct Error {
-    char text[ERROR_TEXT_SIZE]; /* no final newline */
-} Error;
+typedef orr_error Error;
 
 /* Returns from the caller if `call` fails. Only for functions that hold nothing to release. */
 #define TRY(call)                                                                                  \

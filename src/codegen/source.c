@@ -42,8 +42,9 @@ static void write_program_tables(const Shape *shape, Buffer *out)
 {
     buffer_format(out, "static const MachineProgram MACHINE_PROGRAMS[] = {\n");
     for (uint32_t i = 0; i < shape->layout.schema.machine_count; i++) {
-        buffer_format(out, "{.step = %u, .has_passive = %d, ", shape->machines[i].step,
-                      shape->machines[i].has_passive);
+        buffer_format(out, "{.step = %u, .has_passive = %d, .is_agent = %d, ",
+                      shape->machines[i].step, shape->machines[i].has_passive,
+                      shape->machines[i].is_agent);
         write_footprint(&shape->machines[i].footprint, out);
     }
     buffer_format(out, "{0}};\nstatic const RouteProgram ROUTE_PROGRAMS[] = {\n");
@@ -67,10 +68,10 @@ static void write_shape(const Shape *shape, Buffer *out)
                   ".regime = {.clock = %u, .work = %u, .update = %u, .order = %u, "
                   ".max_cascade_depth = %" PRId64 "},\n"
                   ".machines = MACHINE_PROGRAMS, .routes = ROUTE_PROGRAMS,\n"
-                  ".width = %u, .carries_sender = %d, .metrics = %d};\n",
+                  ".width = %u, .carries_sender = %d, .metrics = %d, .has_agents = %d};\n",
                   shape->layout.schema.route_count, shape->layout.log, regime->clock, regime->work,
                   regime->update, regime->order, regime->max_cascade_depth, shape->width,
-                  shape->carries_sender, shape->metrics);
+                  shape->carries_sender, shape->metrics, shape->has_agents);
 }
 
 /* Temporaries become locals and literals are written out. Params stay in the partition's registers,
@@ -162,6 +163,8 @@ static void write_steps(const Model *model, Buffer *out)
     Buffer calls = {0};
     for (uint32_t i = 0; i < model->schema.machine_count; i++) {
         uint32_t step = model->program->machines[i].step;
+        if (model->program->machines[i].is_agent)
+            buffer_format(&calls, "agents_step_due(part, %u) &&\n", i);
         if (step == 0)
             continue;
         write_routine(model->program, step, out);

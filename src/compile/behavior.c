@@ -3,6 +3,8 @@
 
 #include <strings.h>
 
+#include "model/agent.h"
+
 bool is_forever(const YamlNode *node)
 {
     return strcasecmp(node->text, "forever") == 0;
@@ -110,6 +112,7 @@ orr_status check_behavior(Checker *c)
     TRY(TREE_NEW(c, states, c->states.count));
     c->tree.states = states;
     for (uint32_t machine = 0; machine < c->model->schema.machine_count; machine++)
-        TRY(check_machine(c, machine, states));
+        if (!model_is_agent(c->model, machine))
+            TRY(check_machine(c, machine, states));
     return ORR_OK;
 }

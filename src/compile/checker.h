@@ -2,6 +2,7 @@
  *
  *   header.c      params, the regime, limits
  *   machine.c     the names of machines and their members, then the fields' types
+ *   plugin.c      the same for machines of agents in C, and the routes of their mail
  *   population.c  counts, topologies and the files behind them
  *   behavior.c    states, events and dwells
  *   route.c       handlers, once for each machine that can send to them
@@ -114,6 +115,9 @@ typedef struct Checker {
     Population *populations;
     MachineCode *machine_code;
     const YamlEntry *machine_nodes;
+    const struct AgentSupply *supplies;
+    struct AgentKind *agents; /* these two are by machine, from the first plug-in on */
+    const YamlNode **peer_lists;
     ARRAY(State) states;
     ARRAY(const YamlNode *) state_nodes;
     ARRAY(Field) fields;
@@ -188,6 +192,9 @@ orr_status declare_param(Checker *c, uint32_t index, Position at);
 orr_status read_setting(Checker *c, const YamlNode *node, const char *name, Type type,
                         SettingId *id);
 orr_status declare_machines(Checker *c, const YamlNode *machines);
+/* A state whose name the writer did not choose, which gives way to any other meaning. */
+orr_status declare_implied_state(Checker *c, uint32_t machine, const char *name,
+                                 const YamlNode *node);
 orr_status check_fields(Checker *c, uint32_t machine);
 /* Only which kind it is, as that decides the names of a machine. `node` may be NULL. */
 orr_status read_topology_kind(Checker *c, const YamlNode *node, Topology *topology);

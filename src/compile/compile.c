@@ -3,6 +3,7 @@
 
 #include "compile/checker.h"
 #include "compile/lower.h"
+#include "compile/plugin.h"
 
 /* Copies a growing table into the model. */
 #define KEEP(c, table, length, array)                                                              \
@@ -85,6 +86,7 @@ static orr_status check_scenario(Checker *c, const Source *source, const Compile
     TRY(node_require(root, "machines", "a scenario", &machines, c->error));
     TRY(declare_machines(c, machines));
     TRY(declare_messages(c, node_get(root, "messages")));
+    TRY(declare_mail(c));
     TRY(check_turns(c, root, options));
     for (uint32_t machine = 0; machine < c->model->schema.machine_count; machine++) {
         TRY(check_fields(c, machine));
@@ -103,6 +105,7 @@ orr_status compile_scenario(struct Inputs *inputs, const Source *scenario,
     Checker checker;
     orr_status status = checker_init(&checker, error);
     checker.inputs = inputs;
+    checker.supplies = options->supplies;
     if (status == ORR_OK)
         status = check_scenario(&checker, scenario, options);
     return finish(&checker, status, model);
@@ -135,7 +138,9 @@ orr_status compile_condition(const Model *scenario, const YamlNode *expression, 
 
 void model_free(Model *model)
 {
-    if (model)
-        arena_free(&model->arena);
+    if (!model)
+        return;
+    plugin_unload_all(model);
+    arena_free(&model->arena);
     free(model);
 }

@@ -13,6 +13,7 @@ typedef struct CompileOptions {
     int64_t turns;
     Clock clock;
     WakeQueue wake_queue;
+    const struct AgentSupply *supplies; /* a builder's: by machine, in place of any library */
 } CompileOptions;
 
 /* Further files are read through `inputs`, which must outlive the model. */

@@ -2,6 +2,7 @@
 #include "compile/lower.h"
 
 #include "compile/lower_code.h"
+#include "model/agent.h"
 
 static uint32_t larger(uint32_t a, uint32_t b)
 {
@@ -10,6 +11,8 @@ static uint32_t larger(uint32_t a, uint32_t b)
 
 static MachineProgram lower_machine(Lowering *lowering, uint32_t machine)
 {
+    if (model_is_agent(lowering->model, machine))
+        return (MachineProgram){.is_agent = true};
     const Machine *about = &lowering->machines[machine];
     MachineProgram lowered = {.init = lower_init(lowering, machine)};
     lowered.on_create = lower_on_create(lowering, machine);

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "compile/plugin.h"
+
 /* A machine with no `states` takes these itself. */
 #define STATE_KEYS "events", "decision", "dwell", "passive_on_entry"
 
@@ -35,10 +37,10 @@ static orr_status add_state(Checker *c, uint32_t machine, const char *name, cons
     return APPEND(c, &c->state_nodes, node);
 }
 
-/* The writer did not choose this name, so it gives way to any other meaning. */
-static orr_status declare_only_state(Checker *c, uint32_t machine, const YamlNode *node)
+orr_status declare_implied_state(Checker *c, uint32_t machine, const char *name,
+                                 const YamlNode *node)
 {
-    Symbol symbol = {SPACE_MEMBER, machine, "Active", MEANS_STATE_NAME,
+    Symbol symbol = {SPACE_MEMBER, machine, name, MEANS_STATE_NAME,
                      .index = (uint32_t)c->states.count};
     if (!names_find(&c->names, SPACE_MEMBER, machine, symbol.name))
         TRY(names_add(&c->names, symbol, c->error));
@@ -63,7 +65,7 @@ static orr_status declare_states(Checker *c, uint32_t machine, const YamlNode *n
     if (states)
         TRY(node_expect(states, YAML_MAP, "'states'", c->error));
     if (!states || states->count == 0)
-        return declare_only_state(c, machine, node);
+        return declare_implied_state(c, machine, "Active", node);
     for (size_t i = 0; i < node->count; i++)
         for (size_t k = 0; k < LENGTH_OF(KEYS); k++)
             if (strcmp(node->entries[i].key->text, KEYS[k]) == 0)
@@ -119,14 +121,16 @@ static orr_status declare_members(Checker *c, uint32_t machine)
 {
     static const char *const KEYS[] = {"count",      "from",   "max_count",         "fields",
                                        "references", "lists",  "topology",          "initial_state",
-                                       "on_create",  "states", "messages_accepted", STATE_KEYS,
-                                       NULL};
+                                       "on_create",  "states", "messages_accepted", "plugin",
+                                       STATE_KEYS,   NULL};
     const YamlNode *node = c->machine_nodes[machine].value;
     Phrase what = phrase("the machine %s", c->machines[machine].name);
     TRY(node_check_keys(node, KEYS, what.text, c->error));
     TRY(read_topology_kind(c, node_get(node, "topology"), &c->populations[machine].topology));
     TRY(declare_built_ins(c, machine));
     c->machines[machine].first_field = (uint32_t)c->fields.count;
+    if (node_get(node, "plugin"))
+        return declare_plugin(c, machine, node_get(node, "plugin"));
     TRY(declare_fields(c, machine, "fields", MEANS_FIELD));
     TRY(declare_fields(c, machine, "references", MEANS_REFERENCE));
     TRY(declare_fields(c, machine, "lists", MEANS_LIST));

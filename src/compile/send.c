@@ -1,5 +1,6 @@
 /* The actions that send: emit_message, and update_reference, which is rewritten to one. */
 #include "compile/code.h"
+#include "compile/plugin.h"
 
 static orr_status finish_send(Checker *c, const YamlNode *send, uint32_t message,
                               uint32_t recipient, Action *action)
@@ -7,6 +8,7 @@ static orr_status finish_send(Checker *c, const YamlNode *send, uint32_t message
     TRY(read_value(c, node_get(send, "delay"), "'delay'", &action->delay));
     if (action->delay)
         TRY(expr_expect_number(c, action->delay, "'delay'"));
+    TRY(expect_no_plugin(c, recipient, action->at, "be sent a scenario's messages"));
     TRY(route_find(c, message, recipient, action->at, &action->index));
     coupling_tie(&c->coupling, c->scope.machine, recipient);
     const Symbol *inbox =

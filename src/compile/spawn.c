@@ -1,5 +1,6 @@
 /* The action that makes an entity. */
 #include "compile/code.h"
+#include "compile/plugin.h"
 
 static orr_status check_spawn_values(Checker *c, const YamlNode *set, Action *action)
 {
@@ -37,6 +38,7 @@ orr_status check_spawn(Checker *c, const YamlNode *node, Action *action)
     TRY(node_check_keys(spawn, KEYS, "'spawn'", c->error));
     TRY(node_require(spawn, "machine", "'spawn'", &name, c->error));
     TRY(read_machine(c, name, &action->index));
+    TRY(expect_no_plugin(c, action->index, name->at, "be spawned"));
     if (c->populations[action->index].topology.kind != TOPOLOGY_NONE)
         return refuse(c, name->at,
                       "%s has a topology, so it cannot be spawned; start with enough of them, and "

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "engine/agent.h"
 #include "engine/settings.h"
 #include "engine/wake.h"
 
@@ -81,6 +82,8 @@ static bool admit(Partition *part, uint32_t machine, Handle who)
 
 static bool run_on_create(Partition *part, uint32_t machine, Handle who)
 {
+    if (part->shape.machines[machine].is_agent)
+        return agents_start(part, machine, who);
     uint32_t on_create = part->shape.machines[machine].on_create;
     return !on_create || part->backend->run(part, on_create, who);
 }

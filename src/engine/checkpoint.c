@@ -1,5 +1,6 @@
 /* A partition between turns, as bytes: the world, then all that the engine keeps beside it. What
  * can be worked out again is left out: topologies, registers and the queue of wakes. */
+#include "engine/agent.h"
 #include "engine/birth.h"
 #include "engine/post.h"
 #include "engine/settings.h"
@@ -47,7 +48,8 @@ static void save_counters(Partition *part, Buffer *buffer)
     for (size_t i = 0; part->slot_counts && i < WHEEL_SLOTS; i++)
         put_int(buffer, part->slot_counts[i]);
     for (uint32_t i = 0; i < part->model->schema.route_count; i++)
-        put_int(buffer, part->watches[i].looped | part->watches[i].too_deep << 1);
+        put_int(buffer, part->watches[i].looped | part->watches[i].too_deep << 1 |
+                            part->watches[i].overflowed << 2);
 }
 
 static bool load_counters(Partition *part, Reader *reader)
@@ -57,9 +59,10 @@ static bool load_counters(Partition *part, Reader *reader)
     for (size_t i = 0; part->slot_counts && i < WHEEL_SLOTS; i++)
         part->slot_counts[i] = get_int(reader, 0, COUNT_MAX);
     for (uint32_t i = 0; i < part->model->schema.route_count; i++) {
-        int64_t guards = get_int(reader, 0, 3);
+        int64_t guards = get_int(reader, 0, part->agents ? 7 : 3);
         part->watches[i].looped = guards & 1;
         part->watches[i].too_deep = guards & 2;
+        part->watches[i].overflowed = guards & 4;
     }
     return true;
 }
@@ -79,7 +82,8 @@ static void load_cohort(Partition *part, uint32_t machine, Reader *reader)
 {
     const Table *table = &part->world.tables[machine];
     Cohort *cohort = &part->cohorts[machine];
-    bool has_wakes = part->shape.regime.work != WORK_TURN && part->shape.machines[machine].step;
+    bool has_wakes = part->shape.machines[machine].is_agent ||
+                     (part->shape.regime.work != WORK_TURN && part->shape.machines[machine].step);
     for (uint32_t row = 0; row < table->rows; row++) { /* just loaded, so in order of id */
         Stream *stream = &cohort->streams[row];
         reader_get(reader, stream, sizeof *stream);
@@ -264,7 +268,8 @@ static const struct {
     bool (*load)(Partition *, Reader *);
 } SECTIONS[] = {{save_world, load_world},         {save_streams, load_streams},
                 {save_counters, load_counters},   {save_activations, load_activations},
-                {save_envelopes, load_envelopes}, {save_observers, load_observers}};
+                {save_envelopes, load_envelopes}, {save_observers, load_observers},
+                {agents_save, agents_load}};
 
 orr_status partition_save(Partition *part, Buffer *checkpoint, Error *error)
 {

@@ -28,7 +28,8 @@ static bool sort_woken(Partition *part, uint32_t machine)
 bool due_order(Partition *part, uint32_t machine)
 {
     Cohort *cohort = &part->cohorts[machine];
-    if (part->shape.regime.work != WORK_TURN && !sort_woken(part, machine))
+    bool woken = part->shape.regime.work != WORK_TURN || part->shape.machines[machine].is_agent;
+    if (woken && !sort_woken(part, machine))
         return false;
     if (part->shape.regime.order == ORDER_RANDOM)
         shuffle(cohort->due.items, cohort->due.count,

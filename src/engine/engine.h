@@ -48,6 +48,14 @@ void partition_free(Partition *part);
  * out of memory, which partition_starved tells apart. Any other status is the sink's. */
 orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Error *error);
 
+/* These take a live entity of this partition. The turn of its next step, or TURN_FOREVER. */
+int64_t partition_next_step(const Partition *part, uint32_t machine, int64_t id);
+/* One more step in the turn just closed, with its cascade. Not for an entity that is passive or
+ * not yet activated, nor once the partition has ended. A fault ends it, as above. */
+void partition_step_entity(Partition *part, uint32_t machine, int64_t id);
+/* An agent's struct; NULL for any other entity. */
+const void *partition_agent(const Partition *part, uint32_t machine, int64_t id);
+
 bool partition_ended(const Partition *part);
 /* Whether it failed for want of memory, which another attempt may have. */
 bool partition_starved(const Partition *part);

@@ -66,6 +66,14 @@ static const char *depth_warning(Partition *part, const Route *route)
         route->name, part->model->regime.max_cascade_depth);
 }
 
+static const char *mailbox_warning(Partition *part, const Route *route)
+{
+    return arena_format(&part->texts,
+                        "mailbox_drop: mail to %s found an inbox full, and was dropped; raise the "
+                        "type's mailbox_capacity, or read more of the inbox in a step",
+                        part->model->schema.machines[route->recipient].name);
+}
+
 static bool add_warning(Outcome *outcome, const char **warnings, const char *text)
 {
     for (size_t i = 0; text && i < outcome->warning_count; i++)
@@ -79,11 +87,12 @@ static bool add_warning(Outcome *outcome, const char **warnings, const char *tex
 bool partition_collect_warnings(Partition *part)
 {
     Outcome *outcome = &part->outcome;
-    if (outcome->counters.cascade_loops_detected == 0 && !part->found_unarmed)
+    if (outcome->counters.cascade_loops_detected == 0 && outcome->counters.mailbox_drops == 0 &&
+        !part->found_unarmed)
         return true;
     const Schema *schema = &part->model->schema;
     const char **warnings =
-        ARENA_NEW(&part->texts, const char *, 2 * (size_t)schema->route_count + 1);
+        ARENA_NEW(&part->texts, const char *, 3 * (size_t)schema->route_count + 1);
     outcome->warnings = warnings;
     bool added = warnings != NULL;
     for (uint32_t i = 0; added && i < schema->route_count; i++) {
@@ -91,6 +100,8 @@ bool partition_collect_warnings(Partition *part)
             added = add_warning(outcome, warnings, loop_warning(part, &schema->routes[i]));
         if (added && part->watches[i].too_deep)
             added = add_warning(outcome, warnings, depth_warning(part, &schema->routes[i]));
+        if (added && part->watches[i].overflowed)
+            added = add_warning(outcome, warnings, mailbox_warning(part, &schema->routes[i]));
     }
     if (added && part->found_unarmed)
         add_warning(outcome, warnings,

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "engine/agent.h"
 #include "engine/observe.h"
 #include "engine/settings.h"
 #include "engine/vm.h"
@@ -21,7 +22,8 @@ Shape shape_for(const Model *model, LogLevel log, bool metrics)
                    .routes = program->routes,
                    .width = ENTRY_MIN_WIDTH + program->payload_words + carries_sender,
                    .carries_sender = carries_sender,
-                   .metrics = metrics};
+                   .metrics = metrics,
+                   .has_agents = model->agents != NULL};
 }
 
 static bool add_cohort(Partition *part, uint32_t machine)
@@ -102,7 +104,8 @@ static bool prepare(Partition *part, uint32_t index, const Value *params)
     if (settings_prepare(part, params) &&
         settings_check(part->model, part->settings, &error) != ORR_OK)
         partition_fail(part, "its params make a count, a topology or `turns` impossible");
-    if (part->ending == ENDING_STARVED || !add_entities(part, index))
+    if (part->ending == ENDING_STARVED || !add_entities(part, index) ||
+        (part->shape.has_agents && !agents_init(part, params)))
         return false;
     part->world.turn = -1;
     part->last_turn = settings_int(part->settings, part->model->turns, 0);
@@ -151,6 +154,7 @@ void partition_free(Partition *part)
     if (!part)
         return;
     world_release(&part->world);
+    agents_free(part);
     for (size_t i = 0; i < part->machines.count; i++) {
         free(part->cohorts[part->machines.items[i]].due.items);
         adjacency_free(&part->cohorts[part->machines.items[i]].adjacency);
@@ -189,6 +193,30 @@ orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Err
     if (!well)
         end_failed(part);
     return part->world.sink_status;
+}
+
+int64_t partition_next_step(const Partition *part, uint32_t machine, int64_t id)
+{
+    const World *world = &part->world;
+    if (part->shape.regime.work != WORK_TURN || part->shape.machines[machine].is_agent)
+        return world_wake_of(world, machine, id);
+    bool passive = part->model->schema.states[world_state_of(world, machine, id)].passive;
+    return passive ? TURN_FOREVER : world->turn + 1;
+}
+
+void partition_step_entity(Partition *part, uint32_t machine, int64_t id)
+{
+    Handle who = world_find(&part->world, machine, id);
+    part->outcome.counters.steps++;
+    bool stepped = part->shape.machines[machine].is_agent ? agents_step_one(part, machine, who)
+                                                          : vm_step_one(part, machine, who);
+    if (!stepped || (part->observers->averages && !observe_averages(part)))
+        end_failed(part);
+}
+
+const void *partition_agent(const Partition *part, uint32_t machine, int64_t id)
+{
+    return part->shape.machines[machine].is_agent ? agents_state(part, machine, id) : NULL;
 }
 
 bool partition_ended(const Partition *part)

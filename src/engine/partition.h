@@ -22,6 +22,7 @@ typedef struct Shape {
     uint32_t width;      /* of an entry: head, target, payload, then the sender if it is carried */
     bool carries_sender; /* only if a handler or the log needs it */
     bool metrics;
+    bool has_agents;
 } Shape;
 
 Shape shape_for(const Model *model, LogLevel log, bool metrics);
@@ -78,6 +79,7 @@ typedef struct LoopMark {
 typedef struct Watch {
     LoopMark *marks;
     bool looped, too_deep; /* each guard, once it has cut this route */
+    bool overflowed;       /* its mail has found an inbox full */
 } Watch;
 
 typedef struct Average {
@@ -106,8 +108,9 @@ struct Partition {
     int spawn_depth;
     uint32_t interpreted; /* the routine for the present steps or delivery */
 
-    ARRAY(uint32_t) machines; /* this partition's */
-    Cohort *cohorts;          /* by machine */
+    ARRAY(uint32_t) machines;   /* this partition's */
+    Cohort *cohorts;            /* by machine */
+    struct orr_context *agents; /* if the model has any */
     ARRAY(Entity) activations;
     bool frozen;
     ARRAY(Write) writes;

@@ -2,6 +2,7 @@
  * costs what its writes cost. Here the instruction that was passed over is executed at last. */
 #include "engine/sync.h"
 
+#include "engine/agent.h"
 #include "engine/ops.h"
 
 #define AS_CASE(name, traits)                                                                      \
@@ -36,5 +37,5 @@ bool sync_commit(Partition *part)
         if (!commit(part, &part->writes.items[i]))
             return false;
     part->writes.count = 0;
-    return true;
+    return !part->agents || agents_commit(part);
 }

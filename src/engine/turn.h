@@ -3,6 +3,7 @@
 #ifndef ORRERY_ENGINE_TURN_H
 #define ORRERY_ENGINE_TURN_H
 
+#include "engine/agent.h"
 #include "engine/birth.h"
 #include "engine/due.h"
 #include "engine/observe.h"
@@ -49,6 +50,8 @@ ALWAYS_INLINE bool turn_step_one(Partition *part, const Shape *shape, uint32_t m
 ALWAYS_INLINE bool turn_step_due(Partition *part, const Shape *shape, uint32_t machine,
                                  EntityRoutine *step)
 {
+    if (shape->machines[machine].is_agent)
+        return agents_step_due(part, machine);
     Cohort *cohort = &part->cohorts[machine];
     if (!shape->machines[machine].step || cohort->due.count == 0)
         return true;
@@ -173,6 +176,8 @@ ALWAYS_INLINE bool turn_open(Partition *part, const Shape *shape, int64_t until,
 /* Stages 3 to 8. Turn 0 comes here with nobody due, and is never frozen. */
 ALWAYS_INLINE bool turn_execute(Partition *part, const Shape *shape)
 {
+    if (shape->has_agents && part->posted.count > 0 && !agents_deliver(part))
+        return false;
     bool sync = shape->regime.update == UPDATE_SYNC && part->world.turn > 0;
     if (sync)
         part->frozen = true;

@@ -78,4 +78,9 @@ static bool run_turns(Partition *part, int64_t until, int64_t effort)
     return turn_loop(part, &part->shape, until, effort);
 }
 
+bool vm_step_one(Partition *part, uint32_t machine, Handle who)
+{
+    return run(part, part->shape.machines[machine].step, who) && turn_drain(part, &part->shape);
+}
+
 const Backend INTERPRETER = {run, run_turns};

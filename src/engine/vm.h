@@ -6,4 +6,7 @@
 
 extern const Backend INTERPRETER;
 
+/* One entity's step and the cascade that it starts, between two turns. */
+bool vm_step_one(Partition *part, uint32_t machine, Handle who);
+
 #endif

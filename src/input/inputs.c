@@ -133,6 +133,32 @@ orr_status inputs_read(Inputs *inputs, Position named_at, const char *path, cons
     return ORR_OK;
 }
 
+orr_status inputs_derive(Inputs *inputs, Position named_at, const char *path, const char *text,
+                         const Source **source, Error *error)
+{
+    Input made;
+    TRY(inputs_locate(inputs, named_at, path, &made, error));
+    if (!inputs->restored && !inputs_find(inputs, made.name, true)) {
+        made.source.size = strlen(text);
+        made.hash = hash_bytes(0, text, made.source.size);
+        made.source.text = strdup(text);
+        TRY(made.source.text ? inputs_add(inputs, &made, error) : error_no_memory(error));
+    }
+    TRY(inputs_read(inputs, named_at, path, source, error));
+    if (strcmp((*source)->text, text) != 0)
+        return error_set(error, ORR_DAMAGED, "the stored '%s' is not what its library declares",
+                         made.name);
+    return ORR_OK;
+}
+
+static const char *find_stand_in(Inputs *inputs, const char *name)
+{
+    struct stat facts;
+    if (stat(inputs->stand_in, &facts) != 0 || !S_ISDIR(facts.st_mode))
+        return inputs->stand_in;
+    return arena_format(&inputs->arena, "%s/%s", inputs->stand_in, basename(name));
+}
+
 static orr_status check_stand_in(const char *path, const Input *stored, Error *error)
 {
     Input given = {.source.path = path};
@@ -154,8 +180,11 @@ orr_status inputs_record(Inputs *inputs, Position named_at, const char *path, co
     if (inputs->restored) {
         if (!known)
             return refuse_missing_copy(named_at, wanted.name, error);
-        *found = inputs->stand_in;
-        return *found ? check_stand_in(*found, known, error) : ORR_OK;
+        *found = NULL;
+        if (!inputs->stand_in)
+            return ORR_OK;
+        *found = find_stand_in(inputs, known->name);
+        return *found ? check_stand_in(*found, known, error) : error_no_memory(error);
     }
     *found = wanted.source.path;
     if (known)

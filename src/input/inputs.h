@@ -22,7 +22,8 @@ typedef struct Input {
 typedef struct Inputs {
     ARRAY(Input *) files; /* in the order in which they were first read */
     bool restored;        /* it holds stored copies, and reads nothing from disk */
-    /* The caller's to set: where a restored set may find a file known by its hash alone. */
+    /* The caller's to set: where a restored set may find a file known by its hash alone, or a
+     * folder that holds all such. */
     const char *stand_in;
     Arena arena;
 } Inputs;
@@ -36,6 +37,11 @@ orr_status inputs_read(Inputs *inputs, Position named_at, const char *path, cons
  * disk. In a restored set that is `stand_in`, which must have the stored hash, or NULL. */
 orr_status inputs_record(Inputs *inputs, Position named_at, const char *path, const char **found,
                          Error *error);
+
+/* As inputs_read, for a file that is not on disk: `text` is copied. If the set holds the file
+ * already, as a restored one must, it must hold that text. */
+orr_status inputs_derive(Inputs *inputs, Position named_at, const char *path, const char *text,
+                         const Source **source, Error *error);
 
 /* Adds a stored file, in the stored order. `bytes` is copied; if it is NULL, `hash` stands for it.
  * Bytes that do not have that hash are ORR_DAMAGED. */

@@ -128,7 +128,8 @@ typedef struct Model {
     Regime regime;
     Limits limits;
     Schema schema;
-    const Population *populations; /* by machine */
+    const Population *populations;  /* by machine */
+    const struct AgentKind *agents; /* by machine; NULL if none has a plug-in */
     Observers observers;
     uint32_t partition_count; /* numbered in the order of their first machines */
     const struct Plan *plan;

@@ -127,6 +127,7 @@ typedef struct MachineProgram {
     uint32_t arm;       /* the present state's dwell */
     uint32_t step;      /* 0 if every state is passive */
     bool has_passive;
+    bool is_agent;       /* its code is C, so it has no routines */
     Footprint footprint; /* of a step */
 } MachineProgram;
 

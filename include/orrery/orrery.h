@@ -1,0 +1,13 @@
+/* Orrery's C API. The library keeps no global state, starts no threads, prints nothing and never
+ * exits. Each object belongs to one thread at a time; different objects may be used side by side.
+ */
+#ifndef ORRERY_ORRERY_H
+#define ORRERY_ORRERY_H
+
+#include "orrery/agent.h"
+#include "orrery/builder.h"
+#include "orrery/scenario.h"
+#include "orrery/sim.h"
+#include "orrery/status.h"
+
+#endif

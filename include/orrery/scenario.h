@@ -1,0 +1,39 @@
+/* A YAML scenario, compiled once and started any number of times. */
+#ifndef ORRERY_SCENARIO_H
+#define ORRERY_SCENARIO_H
+
+#include "orrery/sim.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct orr_scenario orr_scenario;
+
+/* Reads the file and all that it names, plug-in libraries too. After a failure `scenario` is NULL.
+ */
+orr_status orr_scenario_load(const char *path, orr_scenario **scenario, orr_error *error);
+/* Free its sims first. Accepts NULL. */
+void orr_scenario_free(orr_scenario *scenario);
+
+/* These hold for the sims started afterwards. An int will do for a float param, and a whole float
+ * for an int one. */
+orr_status orr_scenario_set_int(orr_scenario *scenario, const char *param, int64_t value,
+                                orr_error *error);
+orr_status orr_scenario_set_double(orr_scenario *scenario, const char *param, double value,
+                                   orr_error *error);
+orr_status orr_scenario_set_bool(orr_scenario *scenario, const char *param, bool value,
+                                 orr_error *error);
+/* At most 2^53 - 1. */
+orr_status orr_scenario_set_seed(orr_scenario *scenario, uint64_t seed, orr_error *error);
+
+/* Makes a sim and runs its turn 0. It is the run that `orrery run` makes of the same params and
+ * seed. Threads may start sims of one scenario side by side. After a failure `sim` is NULL. */
+orr_status orr_scenario_start(const orr_scenario *scenario, const orr_options *options,
+                              orr_sim **sim, orr_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

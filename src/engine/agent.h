@@ -1,0 +1,28 @@
+/* Where the turn meets agents in C. None of this is called for a model that has none. */
+#ifndef ORRERY_ENGINE_AGENT_H
+#define ORRERY_ENGINE_AGENT_H
+
+#include "engine/partition.h"
+
+/* Before there are entities. False when memory runs out. */
+bool agents_init(Partition *part, const Value *params);
+/* After the world is released. */
+void agents_free(Partition *part);
+
+/* In turn 0, where another entity runs its on_create. */
+bool agents_start(Partition *part, uint32_t machine, Handle who);
+/* Takes the turn's mail out of the cascade queue and into inboxes, whose owners become due. */
+bool agents_deliver(Partition *part);
+bool agents_step_due(Partition *part, uint32_t machine);
+bool agents_step_one(Partition *part, uint32_t machine, Handle who);
+/* Under sync, shows the world what the turn's steps have changed. */
+bool agents_commit(Partition *part);
+
+/* The struct of an agent. */
+const void *agents_state(const Partition *part, uint32_t machine, Handle who);
+
+/* A section of a checkpoint, which is empty if the model has no agents. */
+void agents_save(Partition *part, Buffer *buffer);
+bool agents_load(Partition *part, Reader *reader);
+
+#endif

@@ -1,0 +1,76 @@
+/* What the engine keeps for agents, and the context that a step acts through.
+ *
+ * An agent's struct is the truth, and its declared fields are copied to the world's columns after
+ * each step. Mail is an envelope on the agenda like any other until its turn opens. Agents are
+ * never dropped, so an agent's handle, row and id are one number. */
+#ifndef ORRERY_ENGINE_AGENT_FLOCK_H
+#define ORRERY_ENGINE_AGENT_FLOCK_H
+
+#include "engine/agent.h"
+#include "engine/frame.h"
+#include "model/agent.h"
+
+/* A ring of the type's capacity. */
+typedef struct Mailbox {
+    uint32_t head, count;
+    int64_t woken; /* the last turn in which mail made its owner due */
+} Mailbox;
+
+typedef struct Stepped {
+    uint32_t row;
+    bool done;
+} Stepped;
+
+/* One machine's agents. */
+typedef struct Flock {
+    orr_agent_type type; /* a copy, to save a load; zeroed for any other machine */
+    uint32_t machine, first_field, first_route, done_state;
+    void *params;
+    char *states, *rings; /* these three are strips of the world */
+    Mailbox *mailboxes;
+    size_t ring_size;
+    ARRAY(Stepped) unpublished; /* while the world is frozen */
+} Flock;
+
+/* A (turn, recipient) that a step has sent to. */
+typedef struct Batch {
+    uint64_t step;
+    int64_t due;
+    uint64_t recipient;
+} Batch;
+
+/* A hash set, emptied for each step by counting the steps. */
+typedef struct Batches {
+    Batch *slots;
+    size_t size, count;
+    uint64_t step;
+} Batches;
+
+struct orr_context {
+    Frame frame;
+    Flock *flock;
+    Batches batches;
+    Flock flocks[]; /* by machine */
+};
+
+static inline char *flock_state(const Flock *flock, Handle who)
+{
+    return flock->states + (size_t)who * flock->type.state_size;
+}
+
+/* The message at `place` in an inbox, counted from the oldest. */
+static inline char *flock_message(const Flock *flock, Handle who, uint32_t place)
+{
+    size_t at = (size_t)flock->mailboxes[who].head + place;
+    at -= at >= flock->type.mailbox_capacity ? flock->type.mailbox_capacity : 0;
+    return flock->rings + (size_t)who * flock->ring_size + at * flock->type.message_size;
+}
+
+/* After partition_fail in a step: says which agent it was, unless an earlier failure has. */
+COLD void context_blame(orr_context *context);
+
+/* `route` is one of the stepping agent's. */
+void context_send(orr_context *context, uint32_t route, int64_t to, const void *message,
+                  int64_t after);
+
+#endif

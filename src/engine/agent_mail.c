@@ -1,0 +1,135 @@
+/* Agents' mail, from the send to the inbox. */
+#include <string.h>
+
+#include "engine/agent_flock.h"
+#include "engine/ops_action.h"
+
+enum { FIRST_BATCH_SLOTS = 64 };
+
+/* The slot that holds this batch, or the free one where it belongs. */
+ALWAYS_INLINE Batch *batches_find(const Batches *batches, Batch wanted)
+{
+    uint64_t at = stream_mix((uint64_t)wanted.due << 32 ^ wanted.recipient);
+    for (;; at++) {
+        Batch *slot = &batches->slots[at & (batches->size - 1)];
+        if (slot->step != wanted.step ||
+            (slot->due == wanted.due && slot->recipient == wanted.recipient))
+            return slot;
+    }
+}
+
+static bool batches_grow(Batches *batches)
+{
+    Batches grown = *batches;
+    grown.size = batches->size > 0 ? 2 * batches->size : FIRST_BATCH_SLOTS;
+    grown.slots = calloc(grown.size, sizeof(Batch));
+    if (!grown.slots)
+        return false;
+    for (size_t i = 0; i < batches->size; i++)
+        if (batches->slots[i].step == batches->step)
+            *batches_find(&grown, batches->slots[i]) = batches->slots[i];
+    free(batches->slots);
+    *batches = grown;
+    return true;
+}
+
+/* Adds TAG_JOINED if this step has sent to that agent for that turn before. A message that joins
+ * a batch keeps its own place in the order of sending, so batching can change no result. */
+static bool batches_join(Batches *batches, int64_t due, uint32_t machine, Handle to, uint32_t *tag)
+{
+    if (UNLIKELY(2 * batches->count >= batches->size) && !batches_grow(batches))
+        return false;
+    Batch batch = {batches->step, due, (uint64_t)machine << HANDLE_ROW_BITS | (uint64_t)to};
+    Batch *slot = batches_find(batches, batch);
+    if (slot->step == batch.step)
+        *tag |= TAG_JOINED;
+    else
+        batches->count++;
+    *slot = batch;
+    return true;
+}
+
+static bool send(orr_context *context, uint32_t route, int64_t to, const void *message,
+                 int64_t after)
+{
+    Frame *frame = &context->frame;
+    Partition *part = frame->part;
+    const Schema *schema = &part->shape.layout.schema;
+    uint32_t machine = schema->routes[route].recipient, tag = route;
+    if (UNLIKELY((uint64_t)to >= part->world.tables[machine].count))
+        return partition_fail(part, "mail to %s %" PRId64 ", but there are %u, with ids from 0",
+                              schema->machines[machine].name, to,
+                              part->world.tables[machine].count);
+    if (UNLIKELY(after < 0))
+        return partition_fail(part, "a negative delay, of %" PRId64, after);
+    int64_t due = turn_after(part->world.turn, after > 1 ? after : 1);
+    if (part->shape.regime.batching && !batches_join(&context->batches, due, machine, to, &tag))
+        return partition_starve(part);
+    if (UNLIKELY(send_later(frame, tag, to, due) == FLOW_FAIL))
+        return false;
+    size_t size = context->flock->type.message_size;
+    if (size > 0) {
+        frame->sent->words[(size - 1) / sizeof(Value)].i = 0; /* a checkpoint saves whole words */
+        memcpy(frame->sent->words, message, size);
+    }
+    return true;
+}
+
+void context_send(orr_context *context, uint32_t route, int64_t to, const void *message,
+                  int64_t after)
+{
+    if (context->frame.part->ending == ENDING_NOT_YET && !send(context, route, to, message, after))
+        context_blame(context);
+}
+
+/* One whose wake is this turn is due already. */
+static bool wake_for_mail(Partition *part, const Flock *flock, Handle who)
+{
+    int64_t turn = part->world.turn;
+    Mailbox *mailbox = &flock->mailboxes[who];
+    if (part->world.tables[flock->machine].wake[who] == turn || mailbox->woken == turn)
+        return true;
+    mailbox->woken = turn;
+    return array_push(&part->cohorts[flock->machine].due, handle_row(who));
+}
+
+static bool deliver(Partition *part, const Flock *flock, const Entry *envelope)
+{
+    Handle who = envelope->target;
+    part->envelopes--;
+    if (UNLIKELY(who == HANDLE_NONE ||
+                 part->world.tables[flock->machine].state[who] == flock->done_state)) {
+        post_drop(part, &part->shape, envelope);
+        return true;
+    }
+    Mailbox *mailbox = &flock->mailboxes[who];
+    if (UNLIKELY(mailbox->count == flock->type.mailbox_capacity)) {
+        part->outcome.counters.mailbox_drops++;
+        part->watches[envelope_route(envelope)].overflowed = true;
+        post_log(part, &part->shape, envelope, ROW_MAILBOX_DROP);
+        return true;
+    }
+    memcpy(flock_message(flock, who, mailbox->count++), envelope->words, flock->type.message_size);
+    part->outcome.counters.messages_delivered++;
+    post_log(part, &part->shape, envelope, ROW_MESSAGE_DELIVERED);
+    return wake_for_mail(part, flock, who);
+}
+
+bool agents_deliver(Partition *part)
+{
+    const Route *routes = part->shape.layout.schema.routes;
+    size_t width = part->shape.width, kept = 0;
+    Value *words = part->posted.items;
+    for (size_t at = 0; at < part->posted.count; at += width) {
+        const Entry *envelope = (const Entry *)(words + at);
+        const Flock *flock = &part->agents->flocks[routes[envelope_route(envelope)].recipient];
+        if (!flock->type.step) {
+            entry_copy((Entry *)(words + kept), envelope, width);
+            kept += width;
+        } else if (UNLIKELY(!deliver(part, flock, envelope))) {
+            return partition_starve(part);
+        }
+    }
+    part->posted.count = kept;
+    return true;
+}
