@@ -171,6 +171,8 @@ static orr_status add_pair(Builder *builder, YamlEntry pair)
 {
     if (pair.key->kind != YAML_SCALAR)
         return error_at(builder->error, pair.key->at, "a key must be a name, not a list or a map");
+    if (strncmp(pair.key->text, NO_BREAK_SPACE, 2) == 0)
+        return error_at(builder->error, pair.key->at, NO_BREAK_ADVICE);
     if (pair.key->style != YAML_PLAIN || strcmp(pair.key->text, "<<") != 0)
         return add_entry(builder, pair, false);
     if (pair.value->kind != YAML_LIST)

@@ -4,12 +4,14 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/utf8.h"
 #include "input/rows.h"
 #include "input/suggest.h"
 
 enum { MOST_TITLE_ROWS = 100, LONGEST_NUMBER = 128 };
+#define DIGITS "0123456789"
 #define NOWHERE SIZE_MAX
 
 typedef enum Mark { MARK_POINT, MARK_COMMA } Mark;
@@ -137,8 +139,10 @@ static orr_status refuse_column(const Table *table, size_t cell, Error *error)
     Suggestion suggestion = {.typed = rows_cell(&table->rows, cell)};
     for (size_t i = 0; i < table->columns.count; i++)
         suggestion_offer(&suggestion, table->columns.names[i]);
-    return error_at(error, cell_position(table, cell), "unknown column '%.80s' in the header%s",
-                    suggestion.typed, suggestion_text(&suggestion));
+    const char *advice = suggestion_text(&suggestion);
+    return error_at(error, cell_position(table, cell), "unknown column '%.80s' in the header%s%s",
+                    suggestion.typed, advice,
+                    suggestion.nearest ? "" : "; a name that starts with 'x-' is skipped");
 }
 
 static orr_status read_heading(Table *table, size_t cell, Error *error)
@@ -148,8 +152,9 @@ static orr_status read_heading(Table *table, size_t cell, Error *error)
         return cell == 0 || array_push(&table->nameless, cell) ? ORR_OK : error_no_memory(error);
     table->width = cell + 1;
     size_t column = find_column(table, name);
+    bool skipped = table->columns.others_ignored || strncasecmp(name, "x-", 2) == 0;
     if (column == NOWHERE)
-        return table->columns.others_ignored ? ORR_OK : refuse_column(table, cell, error);
+        return skipped ? ORR_OK : refuse_column(table, cell, error);
     if (table_has(table, column))
         return error_at(error, cell_position(table, cell), "duplicate column '%s' in the header",
                         table->columns.names[column]);
@@ -289,10 +294,16 @@ const char *table_text(const Table *table, size_t column)
 
 static bool might_group_thousands(const char *text, const char *mark)
 {
-    static const char DIGITS[] = "0123456789";
     text += *text == '-' || *text == '+';
     ptrdiff_t before = mark - text;
     return before >= 1 && before <= 3 && *text != '0' && strspn(mark + 1, DIGITS) == 3 && !mark[4];
+}
+
+/* As 1,500 for an int, or 1.500,5 or 1 500 for any number. */
+static bool looks_grouped(const char *text)
+{
+    const char *mark = text + strspn(text, "+-" DIGITS);
+    return mark > text && *mark && strchr(".,' ", *mark) && strspn(mark + 1, DIGITS) == 3;
 }
 
 static void note_mark(Table *table, size_t column, const char *mark)
@@ -325,9 +336,9 @@ orr_status table_value(Table *table, size_t column, ScalarKind kind, Value *valu
     const char *name = table->columns.names[column];
     if (!*text)
         return error_at(error, table_position(table, column), "the cell for '%s' is empty", name);
-    bool grouped = mark && (strpbrk(mark + 1, ".,") || might_group_thousands(text, mark));
     return error_at(error, table_position(table, column), "'%.80s' in the column '%s' %s", text,
-                    name, grouped ? "cannot be read; is that a thousands separator?" : fault);
+                    name,
+                    looks_grouped(text) ? "cannot be read; is that a thousands separator?" : fault);
 }
 
 Position table_position(const Table *table, size_t column)

@@ -14,7 +14,7 @@ typedef struct TableColumns {
     const char *const *names; /* must outlive the table; a `column` below is an index into them */
     size_t count;
     bool all_required;
-    bool others_ignored; /* otherwise a column of another name is an error */
+    bool others_ignored; /* otherwise a column of another name is an error, unless it starts "x-" */
 } TableColumns;
 
 orr_status table_open(const Source *source, TableColumns columns, Table **table, Error *error);

@@ -26,6 +26,21 @@ static orr_status refuse_bytes(const yaml_parser_t *parser, const Source *source
                     parser->problem);
 }
 
+/* Text pasted from a page has them, and YAML often stumbles only on the next line. */
+static bool find_no_break_space(Position *near)
+{
+    const char *text = near->source->text;
+    const char *next = text;
+    for (uint32_t line = 1; line + 1 < near->line && strchr(next, '\n'); line++)
+        next = strchr(next, '\n') + 1;
+    next = strstr(next, NO_BREAK_SPACE);
+    Position found = next ? position_of_byte(near->source, (size_t)(next - text)) : *near;
+    if (!next || found.line > near->line)
+        return false;
+    *near = found;
+    return true;
+}
+
 orr_status yaml_fault(const yaml_parser_t *parser, const Source *source, const char *found,
                       Error *error)
 {
@@ -41,6 +56,10 @@ orr_status yaml_fault(const yaml_parser_t *parser, const Source *source, const c
         return error_at(error, at,
                         "inside {...} or [...], YAML refuses an expression that holds a "
                         "bracket; " FLOW_ADVICE);
+    if (strncmp(found, "```", 3) == 0)
+        return error_at(error, at, "this is Markdown's fence, not YAML; remove the line");
+    if (find_no_break_space(&at))
+        return error_at(error, at, NO_BREAK_ADVICE);
     if (strstr(parser->problem, "mapping values are not allowed"))
         return error_at(error, at,
                         "YAML allows no ': ' here; check the indentation, or quote the text");

@@ -7,6 +7,8 @@
 #include "base/error.h"
 
 #define FLOW_ADVICE "quote it or use block style"
+#define NO_BREAK_SPACE "\xC2\xA0"
+#define NO_BREAK_ADVICE "YAML does not take a no-break space for a space; type the spaces again"
 
 static inline Position position_of_mark(const Source *source, yaml_mark_t mark)
 {

@@ -9,7 +9,12 @@
 #include "job/axis.h"
 #include "job/experiment.h"
 
+/* A fuzzer would report the seconds that the real limit allows as a hang. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { WHERE_MAX_COMBINATIONS = 10000 };
+#else
 enum { WHERE_MAX_COMBINATIONS = 100000000 };
+#endif
 
 /* The numbers go into seeds. */
 typedef enum FactorKind { FACTOR_LATIN, FACTOR_RANDOM, FACTOR_TABLE, FACTOR_GRID } FactorKind;

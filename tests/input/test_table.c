@@ -50,6 +50,7 @@ static const char *const SAME[] = {
     "\n\nn,débit,,\n\n1e3,.5,,\n,,,\n  \n2,1.25\n\n\n",
     "Flows; by n, \"as measured\n\xE9t\xE9 2024,,\nn,débit\n1000,0.5\n2,1.25\n",
     "sep=;\nn;;\nn;débit\n1000;0,5\n2;1,25\n",
+    "n,x-note,débit\n1000,\"two\nlines, \"\"quoted\"\"\",0.5\n2,,1.25\n",
     ",n,débit\n0,1000,0.5\n1,2,1.25\n",
 };
 
@@ -70,6 +71,7 @@ static const struct {
     {"n,débit\n\"1,000\",0.5\n", "t.csv:2:1: error: '1,000' is ambiguous"},
     {"n;débit\n1;1.250,5\n", "t.csv:2:3: error: '1.250,5' in the column 'débit' cannot be read"},
     {"n,débit\n1,0,5\n", "t.csv:2:5: error: this cell has no name in the header; with decimal"},
+    {"n\n1 000\n", "thousands separator"},
     {"n,,débit\n1,7,2\n", "t.csv:2:3: error: this cell has no name"},
     {"n,débit\n1,2\n\n3\n", "t.csv:4:1: error: this row has 1 cell, and the header has 2"},
     {"n,débit\n1,\n", "t.csv:2:3: error: the cell for 'débit' is empty"},
