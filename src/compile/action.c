@@ -126,7 +126,8 @@ static orr_status check_form_keys(Checker *c, const YamlNode *node, const struct
         return refuse(c, node_get(node, "elif")->at,
                       "there is no 'elif'; put an 'if' under 'else'");
     if (form->keys[1] || node->count == 1)
-        return node_check_keys(node, form->keys, phrase("this '%s' action", name).text, c->error);
+        return node_check_keys(node, form->keys, phrase_of("this '%s' action", name).text,
+                               c->error);
     const YamlNode *stray = node->entries[strcmp(node->entries[0].key->text, name) == 0].key;
     return refuse(c, stray->at,
                   "unknown key '%s' beside '%s'; indent it further if it belongs to that, or "

@@ -37,7 +37,7 @@ static size_t member_size(const orr_field *member)
 static orr_status check_member(const orr_field *member, const char *what, size_t struct_size,
                                Error *error)
 {
-    TRY(check_name(member->name, phrase("a %s", what).text, error));
+    TRY(check_name(member->name, phrase_of("a %s", what).text, error));
     if ((unsigned)member->type > ORR_BOOL)
         return mistake(error, "the type of the %s '%s' must be ORR_INT64, ORR_DOUBLE or ORR_BOOL",
                        what, member->name);

@@ -15,7 +15,7 @@ static orr_status read_pair(Checker *c, const YamlEntry *law, const char *parame
                             const Expr **dwell)
 {
     const YamlNode *pair = law->value;
-    Phrase what = phrase("each of %s's %s", law->key->text, parameters);
+    Phrase what = phrase_of("each of %s's %s", law->key->text, parameters);
     if (pair->kind != YAML_LIST || pair->count != 2)
         return refuse(c, pair->at, "write this dwell as {%s: %s}", law->key->text, parameters);
     for (size_t i = 0; i < 2; i++)

@@ -77,7 +77,7 @@ static orr_status check_function(Checker *c, const Syntax *call, const Signature
     TRY(check_arity(c, call, (uint32_t)strlen(signature->types), signature->parameters));
     if (signature->function >= FUNCTION_RANDOM)
         TRY(scope_draw(c, call));
-    Phrase what = phrase("an argument of %s(%s)", signature->name, signature->parameters);
+    Phrase what = phrase_of("an argument of %s(%s)", signature->name, signature->parameters);
     Expr expr = {EXPR_CALL, {signature->result, 0}, call->at, .index = signature->function};
     if (signature->types[0] == 'n')
         return check_generic(c, call->first, expr, what.text, result);

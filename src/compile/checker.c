@@ -1,29 +1,18 @@
 /* What every pass needs: words for messages, warnings, and the declaring of names. */
 #include "compile/checker.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { WARNINGS_MAX = 50 };
 
-Phrase phrase(const char *format, ...)
-{
-    Phrase result;
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(result.text, sizeof result.text, format, arguments);
-    va_end(arguments);
-    return result;
-}
-
 Phrase type_phrase(const Checker *c, Type type)
 {
     switch (type.kind) {
-    case TYPE_INT: return phrase("an int");
-    case TYPE_FLOAT: return phrase("a float");
-    case TYPE_BOOL: return phrase("a bool");
-    case TYPE_ENTITY: return phrase("an entity of %s", c->machines[type.machine].name);
-    default: return phrase("a state of %s", c->machines[type.machine].name);
+    case TYPE_INT: return phrase_of("an int");
+    case TYPE_FLOAT: return phrase_of("a float");
+    case TYPE_BOOL: return phrase_of("a bool");
+    case TYPE_ENTITY: return phrase_of("an entity of %s", c->machines[type.machine].name);
+    default: return phrase_of("a state of %s", c->machines[type.machine].name);
     }
 }
 
@@ -136,10 +125,10 @@ orr_status checker_claim(Checker *c, uint32_t machine, Symbol symbol)
     if (!other)
         return ORR_OK;
     Phrase within =
-        machine == NO_INDEX ? (Phrase){""} : phrase(" in %s", c->machines[machine].name);
+        machine == NO_INDEX ? (Phrase){""} : phrase_of(" in %s", c->machines[machine].name);
     const Symbol *blamed = symbol.at.source ? &symbol : other;
     const Symbol *rival = symbol.at.source ? other : &symbol;
-    Phrase line = rival->at.source ? phrase(" (line %u)", rival->at.line) : (Phrase){""};
+    Phrase line = rival->at.source ? phrase_of(" (line %u)", rival->at.line) : (Phrase){""};
     return refuse(c, blamed->at, "'%s' has two meanings%s: it is %s here, and also %s%s; rename it",
                   symbol.name, within.text, meaning_phrase(blamed->meaning),
                   meaning_phrase(rival->meaning), line.text);

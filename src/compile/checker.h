@@ -13,6 +13,7 @@
 #ifndef ORRERY_COMPILE_CHECKER_H
 #define ORRERY_COMPILE_CHECKER_H
 
+#include "base/phrase.h"
 #include "compile/compile.h"
 #include "compile/names.h"
 #include "compile/plan.h"
@@ -151,14 +152,8 @@ typedef struct Checker {
     (array_push(array, __VA_ARGS__) ? ORR_OK : error_no_memory((c)->error))
 #define refuse(c, at, ...) error_at((c)->error, at, __VA_ARGS__)
 
-/* A few words for a message, returned by value: `phrase(...).text`. */
-typedef struct Phrase {
-    char text[2 * NAME_MAX_BYTES + 64];
-} Phrase;
-
 /* checker.c */
 
-Phrase phrase(const char *format, ...) PRINTF_LIKE(1, 2);
 /* "an int", "an entity of Cell". */
 Phrase type_phrase(const Checker *c, Type type);
 const char *meaning_phrase(Meaning meaning);

@@ -39,7 +39,7 @@ static orr_status relate(Checker *c, TokenKind relation, Position at, const Expr
                          const Expr *right, const Expr **result)
 {
     Expr expr = {relation_kind(relation), BOOL_TYPE, at, .args = {left, right}};
-    Phrase what = phrase("each side of '%s'", token_spelling(relation));
+    Phrase what = phrase_of("each side of '%s'", token_spelling(relation));
     Type type = expr_is_none(left) ? right->type : left->type;
     if (expr.kind > EXPR_NOT_EQUAL || type_is_number(type)) {
         TRY(expr_balance(c, &expr.args[0], &expr.args[1], what.text, &type));

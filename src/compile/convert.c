@@ -141,10 +141,10 @@ orr_status expr_store(Checker *c, const Expr **expr, Type type, const char *name
                       const Expr *initial)
 {
     if (type.kind != TYPE_INT || (*expr)->type.kind != TYPE_FLOAT || !initial)
-        return expr_convert(c, expr, type, phrase("a value for '%s'", name).text);
+        return expr_convert(c, expr, type, phrase_of("a value for '%s'", name).text);
     Phrase remedy = initial->kind == EXPR_LITERAL
-                        ? phrase("write it as `%" PRId64 ".0`", initial->value.i)
-                        : phrase("put it in float()");
+                        ? phrase_of("write it as `%" PRId64 ".0`", initial->value.i)
+                        : phrase_of("put it in float()");
     return refuse(c, (*expr)->at,
                   "this is a float, but '%s' is an int, like its initial value on line %u; %s (1 "
                   "is an int, 1.0 a float), or use round(), floor(), ceil() or int() here",

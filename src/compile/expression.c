@@ -56,7 +56,7 @@ orr_status check_arithmetic(Checker *c, TokenKind sign, Position at, const Expr 
                             const Expr *right, const Expr **result)
 {
     Expr expr = {arithmetic_kind(sign), .at = at, .args = {left, right}};
-    Phrase what = phrase("each side of '%s'", token_spelling(sign));
+    Phrase what = phrase_of("each side of '%s'", token_spelling(sign));
     if (expr.kind == EXPR_DIVIDE)
         TRY(expr_convert(c, &expr.args[0], FLOAT_TYPE, what.text));
     TRY(expr_balance(c, &expr.args[0], &expr.args[1], what.text, &expr.type));

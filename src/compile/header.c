@@ -27,7 +27,7 @@ orr_status read_setting(Checker *c, const YamlNode *node, const char *name, Type
         !scalar_parse(node->text, SCALAR_BOOL, &flag))
         TRY(expr_new(c, (Expr){EXPR_LITERAL, type, node->at, .value = flag}, &value));
     else
-        TRY(read_as(c, node, type, phrase("'%s'", name).text, &value));
+        TRY(read_as(c, node, type, phrase_of("'%s'", name).text, &value));
     return add_setting(c, value, (Setting){name, node->at}, id);
 }
 
@@ -63,7 +63,7 @@ static orr_status read_param(Checker *c, const YamlEntry *entry, Param *param)
     const YamlNode *value = entry->value;
     ScalarKind kind;
     TRY(read_name(c, entry->key, "a param", &param->name));
-    Phrase what = phrase("the param '%s'", param->name);
+    Phrase what = phrase_of("the param '%s'", param->name);
     if (value->kind == YAML_LIST)
         return refuse(c, value->at, "%s has one value here; to try several, sweep it in a job",
                       what.text);
@@ -95,13 +95,13 @@ static orr_status read_params(Checker *c, const YamlNode *params)
 static orr_status read_choice(Checker *c, const YamlNode *map, const char *key,
                               const char *const *words, int *choice)
 {
-    return node_choice(node_get(map, key), phrase("'%s'", key).text, words, choice, c->error);
+    return node_choice(node_get(map, key), phrase_of("'%s'", key).text, words, choice, c->error);
 }
 
 static orr_status read_bound(Checker *c, const YamlNode *map, const char *key, int64_t least,
                              int64_t most, int64_t *bound)
 {
-    return node_int(node_get(map, key), phrase("'%s'", key).text, least, most, bound, c->error);
+    return node_int(node_get(map, key), phrase_of("'%s'", key).text, least, most, bound, c->error);
 }
 
 static orr_status check_scheduling_keys(Checker *c, const YamlNode *holder, const char *what,

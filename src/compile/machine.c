@@ -52,7 +52,7 @@ static orr_status declare_state(Checker *c, uint32_t machine, const YamlEntry *e
     static const char *const KEYS[] = {STATE_KEYS, "messages_accepted", NULL};
     const char *name;
     TRY(read_name(c, entry->key, "a state", &name));
-    TRY(node_check_keys(entry->value, KEYS, phrase("the state %s", name).text, c->error));
+    TRY(node_check_keys(entry->value, KEYS, phrase_of("the state %s", name).text, c->error));
     TRY(declare_member(c, machine, name, MEANS_STATE_NAME, c->states.count, entry->key->at));
     return add_state(c, machine, name, entry->value);
 }
@@ -111,7 +111,7 @@ static orr_status declare_fields(Checker *c, uint32_t machine, const char *key, 
     const YamlNode *map = node_get(c->machine_nodes[machine].value, key);
     if (!map)
         return ORR_OK;
-    TRY(node_expect(map, YAML_MAP, phrase("'%s'", key).text, c->error));
+    TRY(node_expect(map, YAML_MAP, phrase_of("'%s'", key).text, c->error));
     for (size_t i = 0; i < map->count; i++)
         TRY(declare_field(c, machine, meaning, &map->entries[i]));
     return ORR_OK;
@@ -124,7 +124,7 @@ static orr_status declare_members(Checker *c, uint32_t machine)
                                        "on_create",  "states", "messages_accepted", "plugin",
                                        STATE_KEYS,   NULL};
     const YamlNode *node = c->machine_nodes[machine].value;
-    Phrase what = phrase("the machine %s", c->machines[machine].name);
+    Phrase what = phrase_of("the machine %s", c->machines[machine].name);
     TRY(node_check_keys(node, KEYS, what.text, c->error));
     TRY(read_topology_kind(c, node_get(node, "topology"), &c->populations[machine].topology));
     TRY(declare_built_ins(c, machine));
@@ -196,7 +196,7 @@ orr_status check_fields(Checker *c, uint32_t machine)
         const YamlNode *node = fields->entries[i].value;
         Field *field = &c->fields.items[first + i];
         const Expr **initial = &c->initials[first + i];
-        Phrase what = phrase("the initial value of '%s'", field->name);
+        Phrase what = phrase_of("the initial value of '%s'", field->name);
         if (node->kind == YAML_LIST)
             return refuse(c, node->at, "a field holds one value; declare '%s' under 'lists'",
                           field->name);

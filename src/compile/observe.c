@@ -26,7 +26,8 @@ static orr_status claim_column(Checker *c, Space table, const char *name, Positi
     const Symbol *other = names_find(&c->names, table, 0, name);
     if (!other)
         return names_add(&c->names, (Symbol){table, 0, name, .at = at}, c->error);
-    Phrase rival = other->at.source ? phrase("line %u", other->at.line) : phrase("Orrery itself");
+    Phrase rival =
+        other->at.source ? phrase_of("line %u", other->at.line) : phrase_of("Orrery itself");
     return refuse(c, at,
                   "%s would have two columns named '%s', one from here and one from %s; "
                   "rename this one",
@@ -50,7 +51,7 @@ static orr_status claim_given_columns(Checker *c)
 
 static orr_status add_suffix(Checker *c, const char *name, const char *suffix, const char **joined)
 {
-    return checker_keep(c, phrase("%s_%s", name, suffix).text, joined);
+    return checker_keep(c, phrase_of("%s_%s", name, suffix).text, joined);
 }
 
 static orr_status add_result(Checker *c, Result result, Position at)
@@ -75,7 +76,7 @@ static orr_status check_measure(Checker *c, const YamlEntry *entry, bool as_floa
         return refuse(c, entry->key->at,
                       "'%s' names a dataset in the output, so it cannot be '.' or hold a '/'",
                       measure->name);
-    Phrase what = phrase("'%s'", measure->name);
+    Phrase what = phrase_of("'%s'", measure->name);
     scope_enter(c, PLACE_OBSERVER, NO_INDEX);
     TRY(read_value(c, entry->value, what.text, code));
     TRY(as_float ? expr_convert(c, code, FLOAT_TYPE, what.text)
@@ -92,7 +93,7 @@ static orr_status find_section(Checker *c, const YamlNode *observe, const char *
     *section = node_get(observe, key);
     if (!*section)
         *section = &EMPTY;
-    return node_expect(*section, YAML_MAP, phrase("'%s'", key).text, c->error);
+    return node_expect(*section, YAML_MAP, phrase_of("'%s'", key).text, c->error);
 }
 
 static orr_status check_series(Checker *c, const YamlNode *observe)

@@ -114,12 +114,14 @@ static Phrase cycle_phrase(const Checker *c, const Cycle *cycle, const Handling 
     Phrase list = {""};
     for (uint32_t i = 0; i < cycle->node_count && i < NAMED_IN_CYCLE; i++) {
         uint32_t node = cycle->nodes[i];
-        const char *machine = c->machines[handlings ? handlings[node].machine : node].name;
-        list = handlings ? phrase("%s%s'%s' to %s", list.text, i ? ", " : "",
-                                  handlings[node].message, machine)
-                         : phrase("%s%s%s", list.text, i ? ", " : "", machine);
+        phrase_append(&list, "%s", i ? ", " : "");
+        if (handlings)
+            phrase_append(&list, "'%s' to ", handlings[node].message);
+        phrase_append(&list, "%s", c->machines[handlings ? handlings[node].machine : node].name);
     }
-    return cycle->node_count > NAMED_IN_CYCLE ? phrase("%s and more", list.text) : list;
+    if (cycle->node_count > NAMED_IN_CYCLE)
+        phrase_append(&list, " and more");
+    return list;
 }
 
 static orr_status judge_spawns(Checker *c, Plan *plan)

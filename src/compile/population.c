@@ -20,7 +20,7 @@ static orr_status require_setting(Checker *c, const YamlEntry *shape, const char
                                   SettingId *id)
 {
     const YamlNode *node;
-    TRY(node_require(shape->value, key, phrase("'%s'", shape->key->text).text, &node, c->error));
+    TRY(node_require(shape->value, key, phrase_of("'%s'", shape->key->text).text, &node, c->error));
     return read_setting(c, node, key, type, id);
 }
 
@@ -50,7 +50,7 @@ static orr_status read_topology(Checker *c, const YamlEntry *shape, Topology *to
     if (topology->kind == TOPOLOGY_EDGES)
         return read_edge_file(c, shape->value, topology);
     const char *const *keys = KEYS[topology->kind];
-    TRY(node_check_keys(shape->value, keys, phrase("'%s'", shape->key->text).text, c->error));
+    TRY(node_check_keys(shape->value, keys, phrase_of("'%s'", shape->key->text).text, c->error));
     if (topology->kind == TOPOLOGY_GRID)
         return read_grid(c, shape, topology);
     if (topology->kind == TOPOLOGY_ERDOS_RENYI)

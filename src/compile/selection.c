@@ -11,7 +11,7 @@ static orr_status name_event(Checker *c, const YamlNode *node, uint32_t state, s
     if (state == NO_INDEX)
         return name ? read_label(c, name, "a handler", &event.name) : ORR_OK;
     TRY(name ? read_label(c, name, "an event", &event.name)
-             : checker_keep(c, phrase("%zu", position).text, &event.name));
+             : checker_keep(c, phrase_of("%zu", position).text, &event.name));
     TRY(checker_room(c, c->events.count, "events", node->at));
     *number = (uint32_t)c->events.count;
     return APPEND(c, &c->events, event);

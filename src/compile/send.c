@@ -52,7 +52,7 @@ static orr_status check_payload(Checker *c, const YamlNode *given, uint32_t numb
         const YamlNode *value = given->kind == YAML_MAP    ? node_get(given, name)
                                 : given->kind == YAML_LIST ? given->entries[i].value
                                                            : given;
-        TRY(read_as(c, value, message->payload[i], phrase("the payload's '%s'", name).text,
+        TRY(read_as(c, value, message->payload[i], phrase_of("the payload's '%s'", name).text,
                     &arguments[i].value));
     }
     return ORR_OK;
@@ -87,7 +87,7 @@ orr_status read_argument(Checker *c, const YamlNode *node, const Symbol *member,
     Type type = c->fields.items[member->index].type;
     const Syntax *syntax;
     argument->field = member->index;
-    TRY(read_syntax(c, node, phrase("the value for '%s'", member->name).text, &syntax));
+    TRY(read_syntax(c, node, phrase_of("the value for '%s'", member->name).text, &syntax));
     TRY(check_value(c, syntax, &type, &argument->value));
     return expr_store(c, &argument->value, type, member->name, c->initials[member->index]);
 }
@@ -111,8 +111,8 @@ static orr_status make_update_handler(Checker *c, Action write, const Selection 
 static orr_status find_update_message(Checker *c, Action write, uint32_t *number)
 {
     const Field *field = &c->fields.items[write.index];
-    Phrase name = phrase("%s %s.%s", write.kind == ACTION_ADD ? "add" : "set",
-                         c->machines[field->machine].name, field->name);
+    Phrase name = phrase_of("%s %s.%s", write.kind == ACTION_ADD ? "add" : "set",
+                            c->machines[field->machine].name, field->name);
     const Symbol *known = names_find(&c->names, SPACE_MESSAGE, 0, name.text);
     *number = known ? known->index : (uint32_t)c->messages.count;
     if (known && c->messages.items[*number].declared)

@@ -66,7 +66,7 @@ static orr_status check_list_edit(Checker *c, const Syntax *call, Action *action
     if (call->child_count == 1)
         return ORR_OK;
     return check_as(c, call->last, c->fields.items[list.index].type,
-                    phrase("an element of '%s'", list.name).text, &action->value);
+                    phrase_of("an element of '%s'", list.name).text, &action->value);
 }
 
 static orr_status find_tally(Checker *c, const Syntax *name, uint32_t *index)

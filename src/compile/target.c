@@ -84,7 +84,7 @@ static orr_status make_sends(Checker *c, const Target *target, const YamlNode *s
 orr_status check_send(Checker *c, const YamlEntry *send, const char *const *keys,
                       CompleteSend *complete, Action *action)
 {
-    Phrase what = phrase("'%s'", send->key->text);
+    Phrase what = phrase_of("'%s'", send->key->text);
     const YamlNode *node;
     const Syntax *syntax;
     Target *target;

@@ -45,7 +45,7 @@ orr_status find_member(Checker *c, uint32_t machine, const char *name, Position 
     names_offer(&c->names, SPACE_MEMBER, machine, &suggestion);
     Phrase role = {""};
     if (c->scope.inbox && c->scope.sender == machine)
-        role = phrase(", which can send '%s',", c->messages.items[c->scope.inbox->message].name);
+        role = phrase_of(", which can send '%s',", c->messages.items[c->scope.inbox->message].name);
     return refuse(c, at, "%s%s has no '%s'%s", c->machines[machine].name, role.text, name,
                   suggestion_text(&suggestion));
 }

@@ -1,7 +1,6 @@
 #include "replay/phrase.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -15,25 +14,6 @@ Reading reading_of(TypeKind type)
     case TYPE_ENTITY: return READING_ENTITY;
     default: return READING_INT;
     }
-}
-
-Phrase phrase_of(const char *format, ...)
-{
-    Phrase phrase;
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
-    va_end(arguments);
-    return phrase;
-}
-
-void phrase_append(Phrase *phrase, const char *format, ...)
-{
-    size_t used = strlen(phrase->text);
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(phrase->text + used, sizeof phrase->text - used, format, arguments);
-    va_end(arguments);
 }
 
 Phrase value_phrase(Reading reading, Value value)

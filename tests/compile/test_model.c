@@ -36,7 +36,7 @@ static const struct {
 START_TEST(a_field_has_the_type_of_its_initial_value)
 {
     Scenario scenario = {0};
-    Phrase text = phrase("turns: 1\nmachines: {A: {fields: {f: '%s'}}}", TYPES[_i].expression);
+    Phrase text = phrase_of("turns: 1\nmachines: {A: {fields: {f: '%s'}}}", TYPES[_i].expression);
     const Model *model = scenario_compile(&scenario, text.text, NULL);
     ck_assert_int_eq(model->schema.fields[0].type.kind, TYPES[_i].type);
     scenario_free(&scenario);
@@ -91,7 +91,7 @@ static const struct {
 START_TEST(what_is_likely_a_slip_is_warned_of)
 {
     Scenario scenario = {0};
-    Phrase text = phrase("turns: 1\nmessages: {m: }\nmachines: {A: %s}", WARNINGS[_i].machine);
+    Phrase text = phrase_of("turns: 1\nmessages: {m: }\nmachines: {A: %s}", WARNINGS[_i].machine);
     const Model *model = scenario_compile(&scenario, text.text, NULL);
     ck_assert_uint_eq(model->warning_count, 1);
     assert_contains(model->warnings[0], "test.yaml:3:");
