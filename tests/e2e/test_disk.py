@@ -10,11 +10,12 @@ import h5py
 import pytest
 
 from harness import BINARY, ROOT, assert_same_output, run
-from sweeps import ENDLESS, read_status, tasks_done, wait_for, write_job
+from sweeps import read_status, tasks_done, wait_for, write_job
 
 OUTPUTS = {"canonical.h5", "results.csv", "summary.csv", "manifest.json", "metrics.json",
            "metrics.csv"}
 ONE_SLICE = ("--time-limit", 0)
+HOURS = ("--set", "length=90000000", "--set", "n=1000", "--log", "none")
 SHARDS = 3
 
 
@@ -138,21 +139,25 @@ def test_a_file_size_limit_that_only_the_csv_passes(orrery):
 
 
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("replacing", [False, True])
-def test_a_kill_before_each_rename_and_removal(sweep, shim, replacing):
-    force = ("--force",) if replacing else ()
+def test_a_kill_before_each_rename_and_removal(sweep, shim):
     for step in itertools.count(1):
-        shutil.rmtree(sweep.out, ignore_errors=True)
-        if replacing:
-            sweep("--set", "drift=0", "--log", "none")
-        killed = sweep(*force, env={"LD_PRELOAD": shim, "KILL_AT": step},
-                       status=(0, -signal.SIGKILL))
-        sweep.resume(*force)
-        assert sweep.names() == OUTPUTS
-        assert tasks_done(sweep.out) == 2 * SHARDS
+        killed = sweep(env={"LD_PRELOAD": shim, "KILL_AT": step}, status=(0, -signal.SIGKILL))
+        sweep.resume()
+        assert sweep.names() == OUTPUTS and tasks_done(sweep.out) == 2 * SHARDS
         if killed.returncode == 0:
             break
+        shutil.rmtree(sweep.out)
     assert step > len(OUTPUTS)
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("step", [2, len(OUTPUTS)])
+def test_a_kill_while_another_experiment_is_removed(sweep, shim, step):
+    sweep("--seed", 99, "--log", "none")
+    sweep("--force", env={"LD_PRELOAD": shim, "KILL_AT": step}, status=-signal.SIGKILL)
+    assert "canonical.h5" not in sweep.names()
+    assert "holds another experiment" in sweep(status=2).stderr
+    sweep.resume("--force")
 
 
 @pytest.mark.parametrize("locked", ["..", ".", "parts"])
@@ -225,14 +230,14 @@ def test_another_experiments_part_is_not_taken_in(sweep):
 
 
 def test_a_dead_writers_lock_is_not_in_the_way(sweep):
-    first = sweep.orrery.start(*sweep.words, *ENDLESS, "--checkpoint-every", 0.01)
+    first = sweep.orrery.start(*sweep.words, *HOURS, "--checkpoint-every", 0.01)
     assert wait_for(first, sweep.out, "parts/checkpoint-*")
-    for words in (ENDLESS, (*ENDLESS, "--shard", "1/2"), ("--force",)):
+    for words in (HOURS, (*HOURS, "--shard", "1/2"), ("--force",)):
         assert "is in use" in sweep(*words, status=2).stderr
     assert "is in use" in sweep.orrery("merge", sweep.out, status=2).stderr
     first.kill()
     first.wait()
-    assert "warning" not in sweep(*ENDLESS, *ONE_SLICE, status=75).stderr
+    assert "warning" not in sweep(*HOURS, *ONE_SLICE, status=75).stderr
     sweep.resume("--force")
 
 
