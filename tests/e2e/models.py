@@ -70,7 +70,7 @@ def run_file(orrery, path, *flags, status=0, env=None, backend=BACKEND, **params
 def write_model(orrery, model, scheduling=None):
     """`model` is YAML text or a dictionary."""
     text = textwrap.dedent(model).lstrip("\n") if isinstance(model, str) \
-        else yaml.safe_dump(model, sort_keys=False, width=1000)
+        else yaml.dump(model, Dumper=yaml.CSafeDumper, sort_keys=False, width=1000)
     if scheduling:
         text = f"{text.rstrip()}\nscheduling: {scheduling}\n"
     return orrery.write("model.yaml", text)

@@ -8,6 +8,7 @@ so both clocks must agree. To see one: python3 random_scenarios.py SEED
 
 import itertools
 import random
+import re
 import sys
 from dataclasses import dataclass, field, replace
 
@@ -20,6 +21,7 @@ REGIMES = [
     if (clock, work) != ("event", "turn")
 ]
 TURNS = 40
+GRID_CELLS = 6
 TOPOLOGIES = [
     {"grid": {"width": 3, "height": 2}},
     {"grid": {"width": 2, "height": 3, "wrap": False, "neighborhood": "von_neumann"}},
@@ -180,7 +182,8 @@ class Group:
                      "else": [self.action(scope, 0)]},
             lambda: {"for": f"member in {self.collection(scope)}",
                      "do": [self.write(inner), {"if": "chance(0.4)", "then": ["break"]}]},
-            lambda: {"while": "chance(0.5)", "do": [self.write(scope)]})
+            lambda: {"if": "true", "then": ["let laps = 0", {
+                "while": "chance(0.6) and laps < 3", "do": ["laps += 1", self.write(scope)]}]})
 
     def ending(self, scope):
         last = self.one("return", {"set_next_wake": "forever"},
@@ -251,6 +254,31 @@ class Group:
             "states": {name: self.state(machine, name == "S0") for name in machine.states},
             "messages_accepted": self.handlers(machine, 0.7),
         }
+
+
+STAND_INS = {
+    r"chance\(([\d.]+)\)": r"((turn * 7 + id * 3 + a) % 10 < 10 * \1)",
+    r"uniform_int\((-?\d+), (\d+)\)": r"(\1 + (turn + id * 5) % (\2 - \1 + 1))",
+    r"(poisson|binomial|geometric)\([^()]*\)": "(1 + (turn + a) % 6)",
+    r"\b(random|normal|exponential|gamma_dist|weibull|lognormal|triangular|uniform)\([^()]*\)":
+        "((turn + id) % 8 / 4)",
+    r"pick\(": "last(",
+}
+
+
+def without_draws(node):
+    """A document, or a part of one, with arithmetic in place of each draw."""
+    if isinstance(node, str):
+        for pattern, stand_in in STAND_INS.items():
+            node = re.sub(pattern, stand_in, node)
+    elif isinstance(node, list):
+        node = [without_draws(item) for item in node]
+    elif isinstance(node, dict):
+        node = {key: without_draws(value) for key, value in node.items()
+                if key not in ("decision", "weight", "probability")}
+        if isinstance(node.get("dwell"), dict):
+            node["dwell"] = "2 + (b + turn) % 3 + f % 1"
+    return node
 
 
 class Dumper(yaml.CSafeDumper):
