@@ -68,10 +68,11 @@ static void write_shape(const Shape *shape, Buffer *out)
                   ".regime = {.clock = %u, .work = %u, .update = %u, .order = %u, "
                   ".max_cascade_depth = %" PRId64 "},\n"
                   ".machines = MACHINE_PROGRAMS, .routes = ROUTE_PROGRAMS,\n"
-                  ".width = %u, .carries_sender = %d, .metrics = %d, .has_agents = %d};\n",
+                  ".width = %u, .carries_sender = %d, .metrics = %d, .has_agents = %d, "
+                  ".watches_turns = %d};\n",
                   shape->layout.schema.route_count, shape->layout.log, regime->clock, regime->work,
                   regime->update, regime->order, regime->max_cascade_depth, shape->width,
-                  shape->carries_sender, shape->metrics, shape->has_agents);
+                  shape->carries_sender, shape->metrics, shape->has_agents, shape->watches_turns);
 }
 
 /* Temporaries become locals and literals are written out. Params stay in the partition's registers,

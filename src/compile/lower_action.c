@@ -143,9 +143,7 @@ static uint32_t reshaping_actions(const Collection *collection)
     switch (collection->kind) {
     case COLLECTION_MACHINE: return ACTION_BIT(ACTION_SPAWN);
     case COLLECTION_INVERSE: return ACTION_BIT(ACTION_SPAWN) | ACTION_BIT(ACTION_SET);
-    case COLLECTION_LIST:
-        return collection->args[0]->kind == EXPR_LOCAL ? edits | ACTION_BIT(ACTION_SET_LOCAL)
-                                                       : edits;
+    case COLLECTION_LIST: return edits;
     default: return 0;
     }
 }

@@ -39,19 +39,20 @@ static Loop open_loop(Emitter *emitter, CollectionKind kind, Draft source, Reg s
                  .done = emit_new_label(emitter),
                  .stash_mark = stash_mark};
     Reg cursor = emit_temporary(emitter), end = emit_temporary(emitter);
+    Reg more = kind == COLLECTION_RANGE ? source.c : emit_temporary(emitter);
     loop.member = emit_temporary(emitter);
     emit(emitter, (Draft){.op = COLLECTIONS[kind].open,
                           .a = cursor,
                           .b = end,
                           .c = source.b,
-                          .d = source.c,
+                          .d = more,
                           .k = source.k,
                           .target = loop.again});
     loop.next = (Draft){.op = COLLECTIONS[kind].next,
                         .a = loop.member,
                         .b = cursor,
                         .c = end,
-                        .d = source.b,
+                        .d = more,
                         .k = source.k,
                         .target = emit_new_label(emitter)};
     emit_label(emitter, loop.next.target);
@@ -185,22 +186,77 @@ static void fold_element(Lowering *lowering, const Fold *fold, Reg element)
     }
 }
 
+static bool is_member(const Generator *generator, const Expr *expr)
+{
+    return expr->kind == EXPR_LOCAL && expr->index == generator->local;
+}
+
+/* Whether the filter is `member.int_field == E` or `member.state == E`, with no member none. */
+static bool tests_the_member(const Lowering *lowering, const Generator *generator)
+{
+    if (generator->filter->kind != EXPR_EQUAL || generator->over.kind == COLLECTION_LIST)
+        return false;
+    const Expr *read = generator->filter->args[0];
+    bool of_int = read->kind == EXPR_FIELD &&
+                  lowering->model->schema.fields[read->index].type.kind == TYPE_INT;
+    return (of_int || read->kind == EXPR_STATE) && is_member(generator, read->args[0]);
+}
+
 /* A count adds its filter's value, which spares a jump that no CPU could predict. */
+static void count_member(Lowering *lowering, const Generator *generator, Reg member, Reg total)
+{
+    lowering->locals[generator->local] = member;
+    if (!tests_the_member(lowering, generator)) {
+        accumulate(&lowering->emitter, OP_ADD_COUNT, total,
+                   lower_value(lowering, generator->filter));
+        return;
+    }
+    const Expr *read = generator->filter->args[0];
+    bool of_state = read->kind == EXPR_STATE;
+    emit(&lowering->emitter, (Draft){.op = of_state ? OP_COUNT_IF_STATE_IS : OP_COUNT_IF_FIELD_IS,
+                                     .a = total,
+                                     .b = member,
+                                     .c = lower_value(lowering, generator->filter->args[1]),
+                                     .k = of_state ? generator->over.member.machine : read->index});
+}
+
+static bool is_filtered_count(const Expr *expr)
+{
+    return expr && expr->kind == EXPR_AGGREGATE && expr->index == AGGREGATE_COUNT &&
+           expr->generator->filter;
+}
+
+static void add_count(Lowering *lowering, const Generator *generator, Reg total)
+{
+    Reg mark = lowering->emitter.top;
+    Loop loop = lower_loop_open(lowering, &generator->over, false);
+    count_member(lowering, generator, loop.member, total);
+    lower_loop_close(lowering, &loop);
+    lowering->emitter.top = mark;
+}
+
+static Reg lower_count(Lowering *lowering, const Expr *expr)
+{
+    Reg total = emit_temporary(&lowering->emitter);
+    set_int(&lowering->emitter, total, 0);
+    add_count(lowering, expr->generator, total);
+    return total;
+}
+
 static void fold_member(Lowering *lowering, const Fold *fold)
 {
-    Emitter *emitter = &lowering->emitter;
     const Generator *generator = fold->generator;
     if (generator->element || generator->filter)
         lowering->locals[generator->local] = fold->loop.member;
-    if (fold->expr->index == AGGREGATE_COUNT) {
-        accumulate(emitter, OP_ADD_COUNT, fold->result, lower_value(lowering, generator->filter));
-        return;
-    }
     if (generator->filter)
         lower_branch(lowering, generator->filter, false, fold->loop.again);
+    if (fold->expr->index == AGGREGATE_SUM && is_filtered_count(generator->element)) {
+        add_count(lowering, generator->element->generator, fold->result);
+        return;
+    }
     Reg element =
         generator->element ? lower_value(lowering, generator->element) : fold->loop.member;
-    emitter->at = fold->expr->at;
+    lowering->emitter.at = fold->expr->at;
     fold_element(lowering, fold, element);
 }
 
@@ -273,8 +329,35 @@ static Opcode direct_answer(const Expr *expr)
     }
 }
 
+/* The field in `sum(n.field for n in neighbors)` or `count(n for n in neighbors if n.field)`. */
+static const Expr *summed_over_neighbors(const Expr *expr)
+{
+    const Generator *generator = expr->generator;
+    const Expr *term = expr->index == AGGREGATE_COUNT                       ? generator->filter
+                       : expr->index == AGGREGATE_SUM && !generator->filter ? generator->element
+                                                                            : NULL;
+    bool suits = term && generator->over.kind == COLLECTION_NEIGHBORS && term->kind == EXPR_FIELD &&
+                 term->type.kind != TYPE_FLOAT && is_member(generator, term->args[0]);
+    return suits ? term : NULL;
+}
+
+static Reg lower_neighbor_sum(Lowering *lowering, const Expr *expr, uint32_t field)
+{
+    Reg mark = lowering->emitter.top;
+    Draft draft = lower_collection(lowering, &expr->generator->over);
+    bool narrow = lowering->model->schema.fields[field].type.kind == TYPE_BOOL;
+    draft.op = narrow ? OP_SUM_NEIGHBOR_BOOLS : OP_SUM_NEIGHBOR_INTS;
+    draft.k = field;
+    return emit_value(&lowering->emitter, mark, draft);
+}
+
 Reg lower_aggregate(Lowering *lowering, const Expr *expr)
 {
+    const Expr *term = summed_over_neighbors(expr);
+    if (term)
+        return lower_neighbor_sum(lowering, expr, term->index);
+    if (is_filtered_count(expr))
+        return lower_count(lowering, expr);
     Opcode op = direct_answer(expr);
     if (op == OP_END)
         return expr->index == AGGREGATE_PICK ? lower_pick(lowering, expr)

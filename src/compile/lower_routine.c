@@ -83,15 +83,15 @@ static Label arm_label(Lowering *lowering, uint32_t state)
     return lowering->arm_labels[state];
 }
 
-static void emit_arm(Lowering *lowering, uint32_t state)
+static void emit_arm(Lowering *lowering, uint32_t state, Opcode arm)
 {
     Emitter *emitter = &lowering->emitter;
     const Expr *dwell = lowering->tree->states[state].dwell;
     Reg mark = emitter->top;
     emit_label(emitter, lowering->arm_labels[state]);
     emit_apply_wake(lowering);
-    emit(emitter, dwell ? (Draft){.op = OP_ARM, .a = lower_value(lowering, dwell)}
-                        : (Draft){.op = OP_DISARM});
+    emit(emitter,
+         dwell ? (Draft){.op = arm, .a = lower_value(lowering, dwell)} : (Draft){.op = OP_DISARM});
     emitter->top = mark;
 }
 
@@ -117,7 +117,7 @@ static uint32_t end_routine(Lowering *lowering, bool armed_in_place)
     for (size_t i = 0; i < lowering->arms_wanted.count; i++) {
         uint32_t state = lowering->arms_wanted.items[i];
         if (!armed_in_place || lowering->model->schema.states[state].passive)
-            emit_arm(lowering, state);
+            emit_arm(lowering, state, OP_REARM);
     }
     emit_label(emitter, lowering->first_label);
     return emit_routine_end(emitter);
@@ -252,7 +252,7 @@ static void lower_state(Lowering *lowering, Case state)
     lowering->exits.on_return = arm_label(lowering, state.first);
     lower_selection(lowering, &lowering->tree->states[state.first].events, state.first);
     if (has_wakes(lowering))
-        emit_arm(lowering, state.first);
+        emit_arm(lowering, state.first, OP_ARM);
     else
         emit_jump(&lowering->emitter, lowering->first_label);
 }

@@ -47,13 +47,13 @@ ALWAYS_INLINE int64_t due_take_all(Partition *part, const Shape *shape, int64_t 
 }
 
 /* Takes the earliest turn that has a valid entry, unless it is after `limit`. */
-ALWAYS_INLINE Sought due_find(Partition *part, const Shape *shape, int64_t limit, int64_t *turn)
+ALWAYS_INLINE Sought due_find(Partition *part, const Shape *shape, int64_t limit)
 {
     for (;;) {
-        Sought sought = agenda_seek(&part->agenda, limit, shape->width, turn);
+        Sought sought = agenda_seek(&part->agenda, limit, shape->width);
         if (sought != SOUGHT_FOUND)
             return sought;
-        int64_t taken = due_take_all(part, shape, *turn);
+        int64_t taken = due_take_all(part, shape, agenda_now(&part->agenda));
         if (LIKELY(taken != 0))
             return taken > 0 ? SOUGHT_FOUND : SOUGHT_NO_MEMORY;
     }

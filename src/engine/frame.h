@@ -100,6 +100,16 @@ ALWAYS_INLINE Handle frame_handle(const Frame *f, uint32_t machine, uint32_t row
     return world_handle(frame_world(f), frame_layout(f), machine, row);
 }
 
+ALWAYS_INLINE Neighbors frame_neighbors(const Frame *f, uint32_t machine, Handle who)
+{
+    return adjacency_of(&f->part->cohorts[machine].adjacency, (uint32_t)who);
+}
+
+ALWAYS_INLINE Handle frame_neighbor(const Frame *f, uint32_t machine, uint32_t origin, uint64_t at)
+{
+    return (uint32_t)(origin + f->part->cohorts[machine].adjacency.ids[at]);
+}
+
 /* Of no entities the answer is none; of no other values there is no answer. */
 ALWAYS_INLINE Flow give_nothing(Frame *f, Value *a, uint32_t list)
 {

@@ -48,7 +48,7 @@ static bool is_ours(const Partition *part, uint32_t result)
     return part->model->observers.results[result].partition == part->world.partition;
 }
 
-bool observe_averages(Partition *part)
+static bool observe_averages(Partition *part)
 {
     const Observers *observers = &part->model->observers;
     if (!part->backend->run(part, part->observers->averages, HANDLE_NONE))
@@ -62,6 +62,22 @@ bool observe_averages(Partition *part)
         }
     }
     return true;
+}
+
+static bool check_stop(Partition *part)
+{
+    if (!part->backend->run(part, part->observers->stop_when, HANDLE_NONE))
+        return false;
+    if (part->outputs[0].i)
+        part->last_turn = part->world.turn;
+    return true;
+}
+
+bool observe_turn(Partition *part)
+{
+    return observe_series(part, part->world.turn) &&
+           (!part->observers->averages || observe_averages(part)) &&
+           (!part->observers->stop_when || check_stop(part));
 }
 
 static double final_average(const Partition *part, Average *average)

@@ -3,6 +3,7 @@
 #define ORRERY_ENGINE_OPS_H
 
 #include "engine/ops_action.h"
+#include "engine/ops_aggregate.h"
 #include "engine/ops_draw.h"
 #include "engine/ops_flow.h"
 #include "engine/ops_number.h"

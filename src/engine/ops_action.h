@@ -102,10 +102,15 @@ OPERATION(PUT)
     return FLOW_NEXT;
 }
 
+ALWAYS_INLINE int64_t after_dwell(const Frame *f, int64_t dwell)
+{
+    return turn_after(frame_world(f)->turn, dwell > 1 ? dwell : 1);
+}
+
 /* These two only work out a turn, which APPLY_WAKE arms once the state is known. */
 OPERATION(WAKE_AFTER)
 {
-    return give_int(a, turn_after(frame_world(f)->turn, b->i > 1 ? b->i : 1));
+    return give_int(a, after_dwell(f, b->i));
 }
 
 OPERATION(WAKE_AT)
@@ -121,19 +126,26 @@ OPERATION(APPLY_WAKE)
                       frame_layout(f)->schema.states[next_state(f)].passive))
         return FLOW_NEXT;
     f->part->cohorts[f->machine].pending[handle_row(f->self)] = false;
-    return wake_arm(f->part, f->shape, f->machine, f->self, a->i) ? FLOW_JUMP : FLOW_FAIL;
+    return wake_rearm(f->part, f->shape, f->machine, f->self, a->i) ? FLOW_JUMP : FLOW_FAIL;
 }
 
-/* With the dwell a. Arming is the last thing that a routine does. */
+/* At the end of a step, with the dwell a. Arming is the last thing that a routine does. */
 OPERATION(ARM)
 {
-    int64_t when = turn_after(frame_world(f)->turn, a->i > 1 ? a->i : 1);
-    return wake_arm(f->part, f->shape, f->machine, f->self, when) ? FLOW_END : FLOW_FAIL;
+    return wake_arm(f->part, f->shape, f->machine, f->self, after_dwell(f, a->i)) ? FLOW_END
+                                                                                  : FLOW_FAIL;
+}
+
+/* The same, anywhere else. */
+OPERATION(REARM)
+{
+    return wake_rearm(f->part, f->shape, f->machine, f->self, after_dwell(f, a->i)) ? FLOW_END
+                                                                                    : FLOW_FAIL;
 }
 
 OPERATION(DISARM)
 {
-    return wake_arm(f->part, f->shape, f->machine, f->self, TURN_FOREVER) ? FLOW_END : FLOW_FAIL;
+    return wake_rearm(f->part, f->shape, f->machine, f->self, TURN_FOREVER) ? FLOW_END : FLOW_FAIL;
 }
 
 /* The event k. */

@@ -181,11 +181,12 @@ OPERATION(PICK_NEIGHBOR)
 {
     if (UNLIKELY(b->i < 0))
         return fail_none(f);
-    const Adjacency *adjacency = &f->part->cohorts[k].adjacency;
-    uint64_t start = adjacency->starts[b->i], degree = adjacency->starts[b->i + 1] - start;
-    if (degree == 0)
+    Neighbors near = frame_neighbors(f, k, b->i);
+    if (near.first == near.end)
         return give_int(a, HANDLE_NONE);
-    return give_int(a, adjacency->ids[start + stream_below(own_stream(f), degree)]);
+    return give_int(
+        a, frame_neighbor(f, k, near.origin,
+                          near.first + stream_below(own_stream(f), near.end - near.first)));
 }
 
 OPERATION(PICK_ELEMENT)

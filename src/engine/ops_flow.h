@@ -2,7 +2,7 @@
  *
  * A loop is an OPEN, which sets the cursor a and the end b and jumps to the NEXT below the body.
  * The NEXT puts a member in a, moves the cursor b towards the end c, and jumps back up to the body.
- */
+ * Whatever more it needs, the OPEN leaves in d. */
 #ifndef ORRERY_ENGINE_OPS_FLOW_H
 #define ORRERY_ENGINE_OPS_FLOW_H
 
@@ -129,20 +129,23 @@ OPERATION(OPEN_NEIGHBORS)
 {
     if (UNLIKELY(c->i < 0))
         return fail_none(f);
-    const uint64_t *starts = f->part->cohorts[k].adjacency.starts + c->i;
-    return open_loop(a, b, (int64_t)starts[0], (int64_t)starts[1]);
+    Neighbors neighbors = frame_neighbors(f, k, c->i);
+    d->i = neighbors.origin;
+    return open_loop(a, b, (int64_t)neighbors.first, (int64_t)neighbors.end);
 }
 
 OPERATION(NEXT_NEIGHBOR)
 {
-    return b->i < c->i ? next_member(a, f->part->cohorts[k].adjacency.ids[b->i++]) : FLOW_NEXT;
+    return b->i < c->i ? next_member(a, frame_neighbor(f, k, (uint32_t)d->i, (uint64_t)b->i++))
+                       : FLOW_NEXT;
 }
 
-/* Of the list k of the entity c, which is d in the NEXT. */
+/* Of the list k of the entity c. */
 OPERATION(OPEN_ELEMENTS)
 {
     if (UNLIKELY(c->i < 0))
         return fail_none(f);
+    d->i = c->i;
     return open_loop(a, b, 0, world_list(frame_world(f), k, c->i)->count);
 }
 
@@ -158,15 +161,17 @@ OPERATION(OPEN_REFERRERS)
 {
     if (UNLIKELY(c->i < 0))
         return fail_none(f);
-    return open_loop(a, b, frame_world(f)->columns[k].first[handle_row(c->i)], NO_ROW);
+    InverseEnds ends = frame_world(f)->columns[k].ends[handle_row(c->i)];
+    return open_loop(a, b, ends.first, ends.last);
 }
 
+/* Most inverses are short, and knowing the last spares a cache miss for its link. */
 OPERATION(NEXT_REFERRER)
 {
     uint32_t row = (uint32_t)b->i;
     if (row == NO_ROW)
         return FLOW_NEXT;
-    b->i = frame_world(f)->columns[k].next[row];
+    b->i = row == c->i ? NO_ROW : frame_world(f)->columns[k].next[row];
     return next_member(a, frame_handle(f, frame_layout(f)->schema.fields[k].machine, row));
 }
 

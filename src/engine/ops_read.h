@@ -18,8 +18,8 @@
 
 ALWAYS_INLINE int64_t degree_of(const Frame *f, uint32_t machine, Handle who)
 {
-    const uint64_t *starts = f->part->cohorts[machine].adjacency.starts + who;
-    return (int64_t)(starts[1] - starts[0]);
+    Neighbors neighbors = frame_neighbors(f, machine, who);
+    return (int64_t)(neighbors.end - neighbors.first);
 }
 
 /* clang-format off */

@@ -23,7 +23,10 @@ Shape shape_for(const Model *model, LogLevel log, bool metrics)
                    .width = ENTRY_MIN_WIDTH + program->payload_words + carries_sender,
                    .carries_sender = carries_sender,
                    .metrics = metrics,
-                   .has_agents = model->agents != NULL};
+                   .has_agents = model->agents != NULL,
+                   .watches_turns = model->observers.series_count > 0 ||
+                                    model->observers.average_count > 0 ||
+                                    program->partitions[0].stop_when};
 }
 
 static bool add_cohort(Partition *part, uint32_t machine)
@@ -123,7 +126,7 @@ orr_status partition_new(const Model *model, uint32_t index, const RunOptions *o
     part->backend = options->backend ? options->backend : &INTERPRETER;
     part->seed = options->seed;
     part->limits = model->limits;
-    part->agenda.heap_only = model->regime.wake_queue == WAKE_QUEUE_HEAP;
+    part->agenda.mode = model->regime.wake_queue == WAKE_QUEUE_HEAP ? AGENDA_HEAP : AGENDA_FEW;
     if (!prepare(part, index, options->params) || !add_observers(part, index)) {
         partition_free(part);
         *partition = NULL;

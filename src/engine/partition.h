@@ -23,6 +23,7 @@ typedef struct Shape {
     bool carries_sender; /* only if a handler or the log needs it */
     bool metrics;
     bool has_agents;
+    bool watches_turns; /* there is a series, a time average or a `stop_when` */
 } Shape;
 
 Shape shape_for(const Model *model, LogLevel log, bool metrics);

@@ -33,19 +33,6 @@ ALWAYS_INLINE void prefetch_entity(const Partition *part, const Shape *shape, ui
     }
 }
 
-ALWAYS_INLINE bool turn_step_one(Partition *part, const Shape *shape, uint32_t machine,
-                                 uint32_t row, EntityRoutine *step)
-{
-    Handle self = world_handle(&part->world, &shape->layout, machine, row);
-    if (!step(part, self, NULL))
-        return false;
-    if (shape->regime.work != WORK_TURN &&
-        UNLIKELY(part->world.tables[machine].wake[row] <= part->world.turn) &&
-        world_is_live(&part->world, &shape->layout, machine, self))
-        return wake_rescue(part, machine, self);
-    return true;
-}
-
 /* An entity changes and drops only itself, so whoever was due at the open still is. */
 ALWAYS_INLINE bool turn_step_due(Partition *part, const Shape *shape, uint32_t machine,
                                  EntityRoutine *step)
@@ -56,19 +43,22 @@ ALWAYS_INLINE bool turn_step_due(Partition *part, const Shape *shape, uint32_t m
     if (!shape->machines[machine].step || cohort->due.count == 0)
         return true;
     bool in_order = due_is_everyone_in_order(shape, machine);
-    if (!in_order && cohort->due.count > 1 && !due_order(part, machine))
-        return false;
+    size_t fetched = 0;
+    if (!in_order && cohort->due.count > 1) {
+        if (!due_order(part, machine))
+            return false;
+        fetched = part->world.live >= PREFETCH_FROM_LIVE ? cohort->due.count : 0;
+    }
     const uint32_t *rows = cohort->due.items;
     size_t count = cohort->due.count;
-    size_t fetched = !in_order && part->world.live >= PREFETCH_FROM_LIVE ? count : 0;
     cohort->due.count = 0;
     part->outcome.counters.steps += (int64_t)count;
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < fetched)
             prefetch_entity(part, shape, machine, &shape->machines[machine].footprint,
                             rows[i + PREFETCH_DISTANCE]);
-        if (UNLIKELY(
-                !turn_step_one(part, shape, machine, in_order ? (uint32_t)i : rows[i], step))) {
+        uint32_t row = in_order ? (uint32_t)i : rows[i];
+        if (UNLIKELY(!step(part, world_handle(&part->world, &shape->layout, machine, row), NULL))) {
             part->outcome.counters.steps -= (int64_t)(count - i - 1);
             return false;
         }
@@ -111,7 +101,7 @@ ALWAYS_INLINE bool turn_deliver_depth(Partition *part, const Shape *shape, bool 
 /* First in, first out is the same as a depth at a time, so no envelope need carry its depth. */
 ALWAYS_INLINE bool turn_drain(Partition *part, const Shape *shape)
 {
-    if (shape->layout.schema.route_count == 0)
+    if (shape->layout.schema.route_count == 0 || part->posted.count == 0)
         return true;
     part->first_generation = part->generation + 1;
     for (int64_t depth = 0; part->posted.count > 0; depth++) {
@@ -127,17 +117,8 @@ ALWAYS_INLINE bool turn_drain(Partition *part, const Shape *shape)
 
 ALWAYS_INLINE bool turn_close(Partition *part, const Shape *shape)
 {
-    const PartitionProgram *observers = part->observers;
-    if (part->next_sample <= part->world.turn && !observe_series(part, part->world.turn))
+    if (shape->watches_turns && !observe_turn(part))
         return false;
-    if (observers->averages && !observe_averages(part))
-        return false;
-    if (observers->stop_when) {
-        if (!part->backend->run(part, observers->stop_when, HANDLE_NONE))
-            return false;
-        if (part->outputs[0].i)
-            part->last_turn = part->world.turn;
-    }
     QueueMetrics *metrics = &part->outcome.queue;
     metrics->peak_queued =
         part->queued > metrics->peak_queued ? part->queued : metrics->peak_queued;
@@ -156,16 +137,16 @@ ALWAYS_INLINE bool turn_open(Partition *part, const Shape *shape, int64_t until,
         if (part->activations.count > 0 && !birth_activate_pending(part))
             return false;
     }
-    int64_t turn = until;
-    Sought sought = due_find(part, shape, until, &turn);
+    Sought sought = due_find(part, shape, until);
     if (UNLIKELY(sought == SOUGHT_NO_MEMORY))
         return partition_starve(part);
     *opened = by_one || sought == SOUGHT_FOUND;
     if (!by_one) {
-        int64_t last_skipped = *opened ? turn - 1 : until;
-        if (UNLIKELY(part->next_sample <= last_skipped) && !observe_series(part, last_skipped))
+        int64_t turn = *opened ? agenda_now(&part->agenda) : until, last_skipped = turn - *opened;
+        if (shape->watches_turns && part->next_sample <= last_skipped &&
+            !observe_series(part, last_skipped))
             return false;
-        part->world.turn = *opened ? turn : until;
+        part->world.turn = turn;
     }
     for (size_t i = 0; shape->regime.work == WORK_TURN && i < part->machines.count; i++)
         if (!due_list_active(part, shape, part->machines.items[i]))

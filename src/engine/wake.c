@@ -7,7 +7,8 @@ static bool is_envelope(void *context, int64_t due, const Entry *entry)
     return !(entry_tag(entry) & TAG_WAKE);
 }
 
-bool wake_rescue(Partition *part, uint32_t machine, Handle who)
+/* The backstop for an entity whose wake is not in the future. */
+static bool rescue(Partition *part, uint32_t machine, Handle who)
 {
     part->found_unarmed = true;
     return wake_arm(part, &part->shape, machine, who, part->world.turn + 1);
@@ -22,7 +23,7 @@ static bool enqueue_machine(Partition *part, uint32_t machine)
          queued && (who = world_walk(world, &world->layout, machine, &at)) != HANDLE_NONE;) {
         int64_t when = world->tables[machine].wake[handle_row(who)];
         if (when <= world->turn)
-            queued = wake_rescue(part, machine, who);
+            queued = rescue(part, machine, who);
         else if (when != TURN_FOREVER)
             queued = wake_enqueue(part, &part->shape, machine, who, when);
     }

@@ -9,15 +9,14 @@
 bool wake_rebuild(Partition *part);
 /* Rebuilds if the stale outnumber all else, which keeps the cost O(1) for each. */
 bool wake_sweep(Partition *part);
-/* The backstop for an entity whose wake is not in the future. */
-COLD bool wake_rescue(Partition *part, uint32_t machine, Handle who);
 
 enum { STALE_WAKES_IGNORED = 256 };
 
 /* A turn past the last that any run can have stands for all such. */
 ALWAYS_INLINE int64_t turn_after(int64_t turn, int64_t delay)
 {
-    return delay > TURN_MAX - turn ? TURN_MAX + 1 : turn + delay;
+    uint64_t sum = (uint64_t)turn + (uint64_t)delay;
+    return LIKELY(sum <= TURN_MAX) ? (int64_t)sum : TURN_MAX + 1;
 }
 
 /* The metrics come from the turn, not from the wheel's own position, so that they are the same
@@ -55,19 +54,27 @@ ALWAYS_INLINE void wake_abandon(Partition *part, int64_t when)
         wake_disown(part);
 }
 
-/* The only writer of the column, so the agenda can never miss an armed entity. */
+/* The only writer of the column, so the agenda can never miss an armed entity. The entity must have
+ * no valid entry, as at the end of its step. */
 ALWAYS_INLINE bool wake_arm(Partition *part, const Shape *shape, uint32_t machine, Handle who,
                             int64_t when)
 {
-    int64_t armed = part->world.tables[machine].wake[handle_row(who)];
-    if (armed == when)
-        return true;
-    wake_abandon(part, armed);
     world_set_wake(&part->world, &shape->layout, machine, who, when);
     if (when == TURN_FOREVER)
         return true;
     count_placement(part, shape, when);
     return wake_enqueue(part, shape, machine, who, when);
+}
+
+/* For an entity that may be armed already. */
+ALWAYS_INLINE bool wake_rearm(Partition *part, const Shape *shape, uint32_t machine, Handle who,
+                              int64_t when)
+{
+    int64_t armed = part->world.tables[machine].wake[handle_row(who)];
+    if (armed == when)
+        return true;
+    wake_abandon(part, armed);
+    return wake_arm(part, shape, machine, who, when);
 }
 
 #endif

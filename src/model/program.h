@@ -70,6 +70,10 @@ enum {
     X(OPEN_STASH, OP_JUMPS) X(NEXT_STASHED, OP_JUMPS)                                              \
     X(STASH_MARK, OP_GIVES) X(STASH, 0) X(STASH_STATE, 0) X(STASH_RELEASE, 0)
 
+#define AGGREGATE_OPERATIONS(X)                                                                    \
+    X(SUM_NEIGHBOR_BOOLS, OP_GIVES) X(SUM_NEIGHBOR_INTS, OP_GIVES)                                 \
+    X(COUNT_IF_FIELD_IS, 0) X(COUNT_IF_STATE_IS, 0)
+
 /* What sync puts off until the commit. Each takes its one value in register a. */
 #define WRITE_OPERATIONS(X)                                                                        \
     X(SET_INT, 0) X(SET_FLOAT, 0) X(SET_BOOL, 0) X(SET_REFERENCE, 0) X(SET_STATE, 0)               \
@@ -80,11 +84,11 @@ enum {
     X(DEFER, OP_JUMPS) X(SET_NEXT_STATE, 0) X(INIT_FIELD, 0) X(INIT_STATE, 0)                      \
     X(GIVE, 0) X(SPAWN, OP_GIVES) X(SEND_NOW, 0) X(SEND_LATER, 0) X(SEND_JOINING, 0) X(PUT, 0)     \
     X(WAKE_AFTER, OP_GIVES) X(WAKE_AT, OP_GIVES) X(APPLY_WAKE, OP_JUMPS) X(ARM, 0) X(DISARM, 0)    \
-    X(CHOSEN, 0) X(DELIVERED, 0) X(UNHANDLED, 0) X(RECORD, 0) X(OUTPUT, 0)
+    X(REARM, 0) X(CHOSEN, 0) X(DELIVERED, 0) X(UNHANDLED, 0) X(RECORD, 0) X(OUTPUT, 0)
 
 #define OPERATIONS(X)                                                                              \
     NUMBER_OPERATIONS(X) FLOW_OPERATIONS(X) DRAW_OPERATIONS(X) READ_OPERATIONS(X)                  \
-    LOOP_OPERATIONS(X) WRITE_OPERATIONS(X) ACTION_OPERATIONS(X)
+    LOOP_OPERATIONS(X) AGGREGATE_OPERATIONS(X) WRITE_OPERATIONS(X) ACTION_OPERATIONS(X)
 /* clang-format on */
 
 #define AS_OPCODE(name, traits) OP_##name,

@@ -1,21 +1,64 @@
 #include "queue/agenda.h"
 
-bool agenda_refill(Agenda *agenda, size_t width)
+static Entry *push_among_many(Agenda *agenda, int64_t due, size_t width)
+{
+    return agenda->mode == AGENDA_WHEEL && wheel_reaches(agenda->wheel.now, due)
+               ? wheel_push(&agenda->wheel, due, width)
+               : heap_push(&agenda->heap, due, width);
+}
+
+Entry *agenda_push_slowly(Agenda *agenda, int64_t due, size_t width)
+{
+    if (agenda->mode == AGENDA_FEW)
+        agenda->mode = AGENDA_WHEEL;
+    for (Few *few = &agenda->few; few->count > 0; few->count--) {
+        Entry *moved = push_among_many(agenda, few->due[few->count - 1], width);
+        if (!moved)
+            return NULL;
+        entry_copy(moved, few_at(few, few->count - 1, width), width);
+    }
+    return push_among_many(agenda, due, width);
+}
+
+/* The wheel, which is empty and has moved to the heap's first turn, takes all that it reaches. */
+static bool refill(Agenda *agenda, size_t width)
 {
     Heap *heap = &agenda->heap;
     Wheel *wheel = &agenda->wheel;
-    wheel->now = heap->nodes[0].due;
     while (heap->count > 0 && wheel_reaches(wheel->now, heap->nodes[0].due)) {
         Entry *moved = wheel_push(wheel, heap->nodes[0].due, width);
         if (!moved)
             return false;
         entry_copy(moved, heap_pop(heap, width), width);
     }
+    agenda->found_slot = wheel_lowest_slot(wheel);
     return true;
+}
+
+Sought agenda_seek_in_heap(Agenda *agenda, int64_t limit, size_t width)
+{
+    bool uses_wheel = agenda->mode == AGENDA_WHEEL;
+    if (agenda->heap.count == 0) {
+        agenda->mode = uses_wheel ? AGENDA_FEW : AGENDA_HEAP;
+        return SOUGHT_NOTHING;
+    }
+    Sought sought = agenda_move_to(agenda, agenda->heap.nodes[0].due, limit);
+    return sought == SOUGHT_FOUND && uses_wheel && !refill(agenda, width) ? SOUGHT_NO_MEMORY
+                                                                          : sought;
+}
+
+static void filter_few(Few *few, size_t width, EntryFilter *keep, void *context)
+{
+    Few all = *few;
+    few->count = 0;
+    for (size_t at = all.count; at-- > 0;)
+        if (keep(context, all.due[at], few_at(&all, at, width)))
+            entry_copy(few_push(few, all.due[at], width), few_at(&all, at, width), width);
 }
 
 void agenda_filter(Agenda *agenda, size_t width, EntryFilter *keep, void *context)
 {
+    filter_few(&agenda->few, width, keep, context);
     wheel_filter(&agenda->wheel, width, keep, context);
     heap_filter(&agenda->heap, width, keep, context);
 }

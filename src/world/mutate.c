@@ -26,11 +26,11 @@ void world_link(World *world, uint32_t field, uint32_t row)
     if (target == NO_ROW)
         return;
     Column *column = &world->columns[field];
-    uint32_t last = column->last[target];
+    uint32_t last = column->ends[target].last;
     column->previous[row] = last;
     column->next[row] = NO_ROW;
-    *(last == NO_ROW ? &column->first[target] : &column->next[last]) = row;
-    column->last[target] = row;
+    *(last == NO_ROW ? &column->ends[target].first : &column->next[last]) = row;
+    column->ends[target].last = row;
     column->length[target]++;
 }
 
@@ -41,8 +41,8 @@ void world_unlink(World *world, uint32_t field, uint32_t row)
         return;
     Column *column = &world->columns[field];
     uint32_t previous = column->previous[row], next = column->next[row];
-    *(previous == NO_ROW ? &column->first[target] : &column->next[previous]) = next;
-    *(next == NO_ROW ? &column->last[target] : &column->previous[next]) = previous;
+    *(previous == NO_ROW ? &column->ends[target].first : &column->next[previous]) = next;
+    *(next == NO_ROW ? &column->ends[target].last : &column->previous[next]) = previous;
     column->length[target]--;
 }
 

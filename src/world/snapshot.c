@@ -57,7 +57,8 @@ static void save_inverse(const World *world, uint32_t field, Buffer *buffer)
     int64_t at = 0;
     for (Handle to;
          (to = world_walk(world, &world->layout, about->type.machine, &at)) != HANDLE_NONE;)
-        for (uint32_t row = column->first[handle_row(to)]; row != NO_ROW; row = column->next[row])
+        for (uint32_t row = column->ends[handle_row(to)].first; row != NO_ROW;
+             row = column->next[row])
             put_id(world, about->machine, row, buffer);
 }
 

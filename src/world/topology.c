@@ -123,5 +123,6 @@ void adjacency_free(Adjacency *adjacency)
 {
     free(adjacency->starts);
     free(adjacency->ids);
+    free(adjacency->shared);
     *adjacency = (Adjacency){0};
 }

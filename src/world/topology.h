@@ -12,12 +12,29 @@
 #define TOPOLOGY_MAX_ENTITIES INT64_C(4000000000)
 #define TOPOLOGY_MAX_EDGES INT64_C(4000000000)
 
-/* Entity i's neighbours are ids[starts[i]] up to ids[starts[i + 1]]: never itself, and none twice.
- * On a grid they come by (dy, dx), and otherwise by id. */
+/* Lists of neighbours: list i is ids[starts[i]] up to ids[starts[i + 1]]. An entity never has
+ * itself or one neighbour twice. On a grid they come by (dy, dx), and otherwise by id.
+ *
+ * In a network each entity has a list of its own. On a grid all cells that lie alike to the border
+ * share one, of differences from the cell's id, so the whole table stays in the nearest cache. */
 typedef struct Adjacency {
     uint64_t *starts;
     uint32_t *ids;
+    uint8_t *shared; /* each entity's list; NULL if they have their own */
 } Adjacency;
+
+/* An entity's neighbours are origin + ids[first] up to origin + ids[end], in 32 bits. */
+typedef struct Neighbors {
+    uint64_t first, end;
+    uint32_t origin;
+} Neighbors;
+
+ALWAYS_INLINE Neighbors adjacency_of(const Adjacency *adjacency, uint32_t id)
+{
+    uint32_t list = adjacency->shared ? adjacency->shared[id] : id;
+    return (Neighbors){adjacency->starts[list], adjacency->starts[list + 1],
+                       adjacency->shared ? id : 0};
+}
 
 /* A topology with its settings worked out, defaults included. Each kind reads only its own. */
 typedef struct TopologyShape {

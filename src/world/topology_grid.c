@@ -75,9 +75,9 @@ static bool list_torus_offsets(const TopologyShape *shape, Offsets *offsets)
     return fits;
 }
 
-/* Writes one cell's neighbours, and returns their end. */
+/* Writes one cell's neighbours, less `origin`, and returns their end. */
 static uint32_t *list_neighbors(const TopologyShape *shape, const Offsets *offsets, int64_t x,
-                                int64_t y, uint32_t *ids)
+                                int64_t y, int64_t origin, uint32_t *ids)
 {
     int64_t width = shape->width, height = shape->height;
     for (size_t i = 0; i < offsets->count; i++) {
@@ -88,34 +88,73 @@ static uint32_t *list_neighbors(const TopologyShape *shape, const Offsets *offse
         } else if (column < 0 || column >= width || row < 0 || row >= height) {
             continue;
         }
-        *ids++ = (uint32_t)(row * width + column);
+        *ids++ = (uint32_t)(row * width + column - origin);
     }
     return ids;
 }
 
-static bool apply_offsets(const TopologyShape *shape, const Offsets *offsets, Adjacency *adjacency)
+/* Along one side, places differ only within `margin` of an end: all between are of one kind. */
+typedef struct Axis {
+    int64_t size, kinds, margin;
+} Axis;
+
+static Axis axis_of(int64_t size, int64_t radius)
 {
-    size_t cells = (size_t)(shape->width * shape->height);
-    uint64_t *start = adjacency->starts = malloc((cells + 1) * sizeof *start);
-    uint32_t *end = adjacency->ids =
-        malloc((cells * (size_t)grid_most_neighbors(shape) + 1) * sizeof *end);
+    int64_t kinds = span(radius, size);
+    return (Axis){size, kinds, kinds / 2};
+}
+
+static int64_t kind_of(Axis axis, int64_t place)
+{
+    int64_t from_far_end = place - (axis.size - axis.kinds);
+    return from_far_end > axis.margin ? from_far_end : least(place, axis.margin);
+}
+
+static int64_t place_of(Axis axis, int64_t kind)
+{
+    return kind > axis.margin ? kind + axis.size - axis.kinds : kind;
+}
+
+static bool apply_offsets(const TopologyShape *shape, const Offsets *offsets, Axis across,
+                          Axis down, Adjacency *adjacency)
+{
+    size_t lists = (size_t)(across.kinds * down.kinds);
+    uint64_t *start = adjacency->starts = malloc((lists + 1) * sizeof *start);
+    uint32_t *end = adjacency->ids = malloc((lists * offsets->count + 1) * sizeof *end);
     if (!start || !end)
         return false;
     *start = 0;
-    for (int64_t y = 0; y < shape->height; y++) {
-        for (int64_t x = 0; x < shape->width; x++) {
-            end = list_neighbors(shape, offsets, x, y, end);
+    for (int64_t row = 0; row < down.kinds; row++) {
+        for (int64_t column = 0; column < across.kinds; column++) {
+            int64_t x = place_of(across, column), y = place_of(down, row);
+            end = list_neighbors(shape, offsets, x, y, adjacency->shared ? y * shape->width + x : 0,
+                                 end);
             *++start = (uint64_t)(end - adjacency->ids);
         }
     }
     return true;
 }
 
+/* A neighbourhood so wide that a byte cannot number its lists gets one for each cell. */
+static bool build_lists(const TopologyShape *shape, const Offsets *offsets, Adjacency *adjacency)
+{
+    int64_t width = shape->width, height = shape->height;
+    Axis across = axis_of(width, shape->radius), down = axis_of(height, shape->radius);
+    if (across.kinds * down.kinds > UINT8_MAX + 1)
+        return apply_offsets(shape, offsets, axis_of(width, width), axis_of(height, height),
+                             adjacency);
+    uint8_t *list = adjacency->shared = malloc((size_t)(width * height));
+    for (int64_t y = 0; list && y < height; y++)
+        for (int64_t x = 0; x < width; x++)
+            *list++ = (uint8_t)(kind_of(down, y) * across.kinds + kind_of(across, x));
+    return list && apply_offsets(shape, offsets, across, down, adjacency);
+}
+
 bool grid_build(const TopologyShape *shape, Adjacency *adjacency)
 {
     Offsets offsets = {0};
     bool built = (shape->wrap ? list_torus_offsets : list_flat_offsets)(shape, &offsets) &&
-                 apply_offsets(shape, &offsets, adjacency);
+                 build_lists(shape, &offsets, adjacency);
     array_free(&offsets);
     return built;
 }

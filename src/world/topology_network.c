@@ -186,7 +186,8 @@ static bool sort_edges(const Edge *edges, size_t edge_count, size_t count, Adjac
 {
     adjacency->starts = calloc(count + 1, sizeof *adjacency->starts);
     adjacency->ids = calloc(2 * edge_count + 1, sizeof *adjacency->ids);
-    Adjacency unsorted = {adjacency->starts, calloc(2 * edge_count + 1, sizeof *unsorted.ids)};
+    Adjacency unsorted = {.starts = adjacency->starts,
+                          .ids = calloc(2 * edge_count + 1, sizeof *unsorted.ids)};
     uint64_t *next = calloc(count + 1, sizeof *next);
     bool fits = adjacency->starts && adjacency->ids && unsorted.ids && next;
     if (fits) {

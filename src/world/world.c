@@ -22,8 +22,7 @@ static bool add_inverse(World *world, const Field *field, Column *column)
     uint32_t owner = field->machine, target = field->type.machine;
     return world_add_strip(world, owner, &column->next, sizeof(uint32_t), ZEROS) &&
            world_add_strip(world, owner, &column->previous, sizeof(uint32_t), ZEROS) &&
-           world_add_strip(world, target, &column->first, sizeof(uint32_t), ONES) &&
-           world_add_strip(world, target, &column->last, sizeof(uint32_t), ONES) &&
+           world_add_strip(world, target, &column->ends, sizeof(InverseEnds), ONES) &&
            world_add_strip(world, target, &column->length, sizeof(uint32_t), ZEROS);
 }
 

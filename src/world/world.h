@@ -46,6 +46,10 @@ typedef struct Table {
     ARRAY(Strip) strips;
 } Table;
 
+typedef struct InverseEnds {
+    uint32_t first, last;
+} InverseEnds;
+
 typedef struct Column {
     union {
         Value *values; /* ints, floats and references */
@@ -53,8 +57,9 @@ typedef struct Column {
         List *lists;
     };
     /* An inverse is a doubly linked list of the rows that point at one entity. */
-    uint32_t *next, *previous;       /* by the row that points */
-    uint32_t *first, *last, *length; /* by the row pointed at */
+    uint32_t *next, *previous; /* by the row that points */
+    InverseEnds *ends;         /* by the row pointed at */
+    uint32_t *length;
 } Column;
 
 typedef struct Members {

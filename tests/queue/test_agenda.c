@@ -7,7 +7,7 @@
 typedef struct Pair {
     Agenda wheel, heap;
     size_t width;
-    int64_t now, pushed, held;
+    int64_t now, pushed, held, most;
     Stream stream;
     int64_t placed[WHEEL_TIERS + 1]; /* by tier, then the overflow */
 } Pair;
@@ -65,14 +65,15 @@ static uint64_t take_turn(Pair *pair, Agenda *agenda, int64_t due, int64_t *coun
 
 static bool advance(Pair *pair, int64_t limit)
 {
-    int64_t due = 0, heap_due = 0, count, heap_count;
-    Sought sought = agenda_seek(&pair->wheel, limit, pair->width, &due);
-    if (sought != agenda_seek(&pair->heap, limit, pair->width, &heap_due))
+    int64_t count, heap_count;
+    Sought sought = agenda_seek(&pair->wheel, limit, pair->width);
+    if (sought != agenda_seek(&pair->heap, limit, pair->width))
         ck_abort_msg("only one finds a turn up to %ld", limit);
     if (sought != SOUGHT_FOUND) {
         pair->now = limit;
         return false;
     }
+    int64_t due = agenda_now(&pair->wheel), heap_due = agenda_now(&pair->heap);
     if (due != heap_due || due <= pair->now || due > limit ||
         take_turn(pair, &pair->wheel, due, &count) !=
             take_turn(pair, &pair->heap, due, &heap_count))
@@ -102,8 +103,10 @@ static void act_at_random(Pair *pair)
 {
     uint64_t choice = stream_below(&pair->stream, 1000);
     int64_t due = random_due(pair);
-    if (choice < 500)
-        for (uint64_t copies = choice < 10 ? 30 * choice : 1; copies > 0; copies--)
+
+    if (choice < 500 && pair->held < pair->most)
+        for (uint64_t copies = choice < 10 && pair->most > FEW_ENTRIES ? 30 * choice : 1;
+             copies > 0; copies--)
             push(pair, due);
     else if (choice < 997)
         advance(pair, due);
@@ -113,7 +116,8 @@ static void act_at_random(Pair *pair)
 
 START_TEST(the_wheel_gives_what_the_heap_gives)
 {
-    Pair pair = {.heap.heap_only = true,
+    Pair pair = {.heap.mode = AGENDA_HEAP,
+                 .most = _i % 4 ? INT64_MAX : FEW_ENTRIES,
                  .width = ENTRY_MIN_WIDTH + (size_t)_i % 3,
                  .stream = stream_for(2024, (uint64_t)_i)};
     for (int action = 0; action < 50000; action++)

@@ -12,7 +12,8 @@ static const Source SOURCE = {"model.yaml", "topology", 8};
 
 static int64_t degree_of(const Adjacency *graph, int64_t id)
 {
-    return (int64_t)(graph->starts[id + 1] - graph->starts[id]);
+    Neighbors neighbors = adjacency_of(graph, (uint32_t)id);
+    return (int64_t)(neighbors.end - neighbors.first);
 }
 
 static bool joined(const Adjacency *graph, int64_t a, int64_t b)
@@ -50,9 +51,10 @@ enum { MAX_SIDE = 5, MAX_CELLS = MAX_SIDE * MAX_SIDE };
 static bool cell_is_as_defined(const TopologyShape *shape, const Adjacency *grid, int64_t id)
 {
     int64_t radius = shape->radius, width = shape->width, height = shape->height;
-    bool seen[MAX_CELLS] = {false};
+    bool seen[20 * 19] = {false};
     seen[id] = true;
-    uint64_t next = grid->starts[id];
+    Neighbors listed = adjacency_of(grid, (uint32_t)id);
+    uint64_t next = listed.first;
     for (int64_t dy = -radius; dy <= radius; dy++) {
         for (int64_t dx = -radius; dx <= radius; dx++) {
             int64_t x = id % width + dx, y = id / width + dy;
@@ -62,11 +64,11 @@ static bool cell_is_as_defined(const TopologyShape *shape, const Adjacency *grid
             if (!inside || !near || seen[cell])
                 continue;
             seen[cell] = true;
-            if (next == grid->starts[id + 1] || grid->ids[next++] != cell)
+            if (next == listed.end || listed.origin + grid->ids[next++] != cell)
                 return false;
         }
     }
-    return next == grid->starts[id + 1];
+    return next == listed.end;
 }
 
 START_TEST(every_small_grid_is_as_defined)
@@ -84,12 +86,28 @@ START_TEST(every_small_grid_is_as_defined)
     }
 }
 
+/* From a radius of 8 the cells no longer share their lists. */
+START_TEST(a_grid_wider_than_its_neighbourhood_is_as_defined)
+{
+    Topology topology = {.kind = TOPOLOGY_GRID, .von_neumann = _i % 2};
+    for (int64_t radius = 7; radius <= 8; radius++) {
+        TopologyShape shape = {&topology, .width = 20, .height = 19, .radius = radius,
+                               .wrap = _i / 2};
+        Adjacency grid = build(&shape, 0);
+        ck_assert((grid.shared != NULL) == (radius == 7));
+        for (int64_t id = 0; id < shape.width * shape.height; id++)
+            ck_assert(cell_is_as_defined(&shape, &grid, id));
+        adjacency_free(&grid);
+    }
+}
+
 START_TEST(a_huge_radius_costs_only_its_edges)
 {
     Topology topology = {.kind = TOPOLOGY_GRID, .von_neumann = _i % 2};
     TopologyShape shape = {&topology, .width = 7, .height = 4, .radius = INT64_MAX, .wrap = _i / 2};
     Adjacency grid = build(&shape, 0);
-    ck_assert_uint_eq(grid.starts[28], 756);
+    for (int64_t id = 0; id < 28; id++)
+        ck_assert_int_eq(degree_of(&grid, id), 27);
     adjacency_free(&grid);
 }
 
@@ -238,6 +256,7 @@ START_TEST(impossible_shapes_are_refused_with_the_reason)
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_small_grid_is_as_defined, 0, 4);
+    tcase_add_loop_test(tests, a_grid_wider_than_its_neighbourhood_is_as_defined, 0, 4);
     tcase_add_loop_test(tests, a_huge_radius_costs_only_its_edges, 0, 4);
     tcase_add_loop_test(tests, a_ring_joins_those_within_half_the_degree, 0, 10);
     tcase_add_loop_test(tests, rewiring_keeps_every_edge_even_when_few_places_are_free, 0, 14);

@@ -1,0 +1,62 @@
+/* The aggregates that spatial models spend their time in, as single operations. Each gives what
+ * the general loop would. */
+#ifndef ORRERY_ENGINE_OPS_AGGREGATE_H
+#define ORRERY_ENGINE_OPS_AGGREGATE_H
+
+#include "engine/frame.h"
+
+/* Adds up the field over `count` neighbours. False on overflow. */
+ALWAYS_INLINE bool add_neighbors(const Frame *f, uint32_t field, bool narrow, Neighbors near,
+                                 uint64_t count, int64_t *sum)
+{
+    const Column *column = &frame_world(f)->columns[field];
+    uint32_t machine = frame_layout(f)->schema.fields[field].machine;
+#pragma GCC unroll 8
+    for (uint64_t i = 0; i < count; i++) {
+        Handle other = frame_neighbor(f, machine, near.origin, near.first + i);
+        if (narrow)
+            *sum += column->bools[other];
+        else if (__builtin_add_overflow(*sum, column->values[other].i, sum))
+            return false;
+    }
+    return true;
+}
+
+/* The two usual neighbourhoods of a grid get code with no loop. */
+ALWAYS_INLINE Flow sum_neighbors(Frame *f, Value *a, Handle who, uint32_t field, bool narrow)
+{
+    if (UNLIKELY(who < 0))
+        return fail_none(f);
+    Neighbors near = frame_neighbors(f, frame_layout(f)->schema.fields[field].machine, who);
+    uint64_t count = near.end - near.first;
+    int64_t sum = 0;
+    bool fits = count == 8   ? add_neighbors(f, field, narrow, near, 8, &sum)
+                : count == 4 ? add_neighbors(f, field, narrow, near, 4, &sum)
+                             : add_neighbors(f, field, narrow, near, count, &sum);
+    return LIKELY(fits) ? give_int(a, sum) : fail_overflow(f);
+}
+
+/* The field k, over the neighbours of the entity b. */
+OPERATION(SUM_NEIGHBOR_BOOLS)
+{
+    return sum_neighbors(f, a, b->i, k, true);
+}
+
+OPERATION(SUM_NEIGHBOR_INTS)
+{
+    return sum_neighbors(f, a, b->i, k, false);
+}
+
+/* Adds 1 to a if the int field k of the entity b, which is not none, is c. */
+OPERATION(COUNT_IF_FIELD_IS)
+{
+    return give_int(a, a->i + (frame_world(f)->columns[k].values[handle_row(b->i)].i == c->i));
+}
+
+/* The same for its state; k is its machine. */
+OPERATION(COUNT_IF_STATE_IS)
+{
+    return give_int(a, a->i + (frame_world(f)->tables[k].state[handle_row(b->i)] == c->i));
+}
+
+#endif
