@@ -48,7 +48,7 @@ TOWN = """
               - x += normal(drift, 1)
               - steps_taken += 1 // (0 if turn == doom else 1)
     observe:
-      every: 10
+      every: max(10, length // 100)
       series:
         reach: max(w.x for w in Walker)
       results:

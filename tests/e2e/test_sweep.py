@@ -3,12 +3,13 @@
 import math
 import os
 import pty
+import select
 import statistics
 
 import pytest
 from scipy import stats
 
-from harness import BINARY, assert_same_output, finish, read_results, run
+from harness import BINARY, TIMEOUT, assert_same_output, finish, read_results, run
 from sweeps import (BRISK, ENDLESS, TOWN, read_manifest, read_status, tasks_done, write_job)
 
 GRID = {"replicates": 4, "sweep": {"grid": {"drift": [0.0, 0.25], "length": [30, 400, 90]}}}
@@ -185,13 +186,14 @@ def test_quiet_prints_nothing(orrery):
 def test_a_terminal_gets_a_bar(orrery):
     screen, terminal = pty.openpty()
     process = orrery.start("sweep", write_job(orrery, replicates=3), *ENDLESS, stderr=terminal)
+    os.close(terminal)
     shown = b""
     while b"left" not in shown:
+        assert select.select([screen], [], [], TIMEOUT)[0]
         shown += os.read(screen, 4096)
     process.terminate()
     finish(process, status=75)
     os.close(screen)
-    os.close(terminal)
     assert shown.startswith(b"\r[") and b"0/3 runs" in shown and b"log " in shown
 
 
