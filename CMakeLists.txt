@@ -26,6 +26,7 @@ include(GNUInstallDirs)
 include(cmake/sanitizers.cmake)
 include(cmake/dependencies.cmake)
 add_subdirectory(src)
+include(cmake/library.cmake)
 include(cmake/install.cmake)
 
 option(ORRERY_TESTS "Build the tests, which need Check" OFF)

@@ -23,11 +23,12 @@ orrery_layer(world orrery_model orrery_numeric)
 orrery_layer(engine orrery_world orrery_queue)
 orrery_layer(codegen orrery_engine ${CMAKE_DL_LIBS})
 orrery_layer(job orrery_compile orrery_engine)
+orrery_layer(api orrery_job)
 orrery_layer(store orrery_job external::hdf5 external::isal Threads::Threads)
 orrery_layer(runner orrery_store orrery_codegen Threads::Threads)
 orrery_layer(replay orrery_runner)
 orrery_layer(cluster orrery_runner MPI::MPI_C)
-orrery_layer(cli orrery_cluster orrery_replay)
+orrery_layer(cli orrery_api orrery_cluster orrery_replay)
 
 # Native models are compiled from the engine's headers, which the program carries as text.
 file(GLOB inline_headers base/*.h numeric/*.h queue/*.h model/*.h world/*.h engine/*.h)

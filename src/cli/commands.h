@@ -14,5 +14,6 @@ extern const Command REPLAY_COMMAND;
 extern const Command LOG_COMMAND;
 extern const Command DIFF_COMMAND;
 extern const Command INFO_COMMAND;
+extern const Command PHOLD_COMMAND;
 
 #endif

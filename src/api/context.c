@@ -1,0 +1,210 @@
+/* What a step can do. All of it is in this one file, so that a program that has any of these
+ * functions has them all for its plug-ins. */
+#include <string.h>
+
+#include "engine/agent_flock.h"
+#include "engine/ops_draw.h"
+
+static const World *world_of(const orr_context *context)
+{
+    return frame_world(&context->frame);
+}
+
+int64_t orr_now(const orr_context *context)
+{
+    return world_of(context)->turn;
+}
+
+const void *orr_params(const orr_context *context)
+{
+    return context->flock->params;
+}
+
+int64_t orr_agent_count(const orr_context *context)
+{
+    return world_of(context)->tables[context->frame.machine].count;
+}
+
+static bool find_peer(orr_context *context, size_t peer, uint32_t *route)
+{
+    const Flock *flock = context->flock;
+    *route = flock->first_route + 1 + (uint32_t)peer;
+    if (LIKELY(peer < flock->type.peer_count))
+        return true;
+    partition_fail(context->frame.part, "there is no peer %zu: its type lists %zu", peer,
+                   flock->type.peer_count);
+    context_blame(context);
+    return false;
+}
+
+int64_t orr_peer_count(orr_context *context, size_t peer)
+{
+    const World *world = world_of(context);
+    uint32_t route;
+    if (!find_peer(context, peer, &route))
+        return 0;
+    return world->tables[world->layout.schema.routes[route].recipient].count;
+}
+
+const uint32_t *orr_neighbors(const orr_context *context, size_t *count)
+{
+    const Frame *frame = &context->frame;
+    const Adjacency *adjacency = &frame->part->cohorts[frame->machine].adjacency;
+    *count =
+        adjacency->starts ? adjacency->starts[frame->self + 1] - adjacency->starts[frame->self] : 0;
+    return *count > 0 ? adjacency->ids + adjacency->starts[frame->self] : NULL;
+}
+
+size_t orr_inbox_count(const orr_context *context)
+{
+    return context->flock->mailboxes[context->frame.self].count;
+}
+
+/* An emptied ring starts again at its front, so a large capacity costs no cache until it is used.
+ */
+bool orr_receive(orr_context *context, void *message)
+{
+    const Flock *flock = context->flock;
+    Mailbox *mailbox = &flock->mailboxes[context->frame.self];
+    if (mailbox->count == 0)
+        return false;
+    const char *oldest = flock_message(flock, context->frame.self, 0);
+    if (--mailbox->count == 0 || ++mailbox->head == flock->type.mailbox_capacity)
+        mailbox->head = 0;
+    if (flock->type.message_size > 0)
+        memcpy(message, oldest, flock->type.message_size);
+    return true;
+}
+
+void orr_send(orr_context *context, int64_t to, const void *message, int64_t after)
+{
+    context_send(context, context->flock->first_route, to, message, after);
+}
+
+void orr_send_to_peer(orr_context *context, size_t peer, int64_t to, const void *message,
+                      int64_t after)
+{
+    uint32_t route;
+    if (find_peer(context, peer, &route))
+        context_send(context, route, to, message, after);
+}
+
+/* The reason goes into results.csv, as one line of valid text. */
+void orr_fail(orr_context *context, const char *reason)
+{
+    Error line;
+    error_format(&line, "%.200s", reason);
+    partition_fail(context->frame.part, "%.*s", (int)strcspn(line.text, "\n"), line.text);
+    context_blame(context);
+}
+
+typedef Flow Draw(Frame *frame, Value *a, Value *b, Value *c, Value *d, uint32_t k, uint32_t site);
+
+/* Through the language's own operation, so that both check and draw alike. */
+ALWAYS_INLINE Value draw(orr_context *context, Draw *operation, Value b, Value c, Value d)
+{
+    Value drawn = {0};
+    if (UNLIKELY(operation(&context->frame, &drawn, &b, &c, &d, 0, 0) == FLOW_FAIL))
+        context_blame(context);
+    return drawn;
+}
+
+ALWAYS_INLINE Value draw_by_floats(orr_context *context, Draw *operation, double b, double c)
+{
+    return draw(context, operation, (Value){.f = b}, (Value){.f = c}, (Value){0});
+}
+
+double orr_random(orr_context *context)
+{
+    return draw_by_floats(context, op_RANDOM, 0, 0).f;
+}
+
+bool orr_chance(orr_context *context, double p)
+{
+    return draw_by_floats(context, op_CHANCE, p, 0).i;
+}
+
+double orr_uniform(orr_context *context, double lo, double hi)
+{
+    return draw_by_floats(context, op_UNIFORM, lo, hi).f;
+}
+
+int64_t orr_uniform_int(orr_context *context, int64_t lo, int64_t hi)
+{
+    return draw(context, op_UNIFORM_INT, (Value){lo}, (Value){hi}, (Value){0}).i;
+}
+
+double orr_normal(orr_context *context, double mean, double sd)
+{
+    return draw_by_floats(context, op_NORMAL, mean, sd).f;
+}
+
+double orr_lognormal(orr_context *context, double mu, double sigma)
+{
+    return draw_by_floats(context, op_LOGNORMAL, mu, sigma).f;
+}
+
+double orr_exponential(orr_context *context, double mean)
+{
+    return draw_by_floats(context, op_EXPONENTIAL, mean, 0).f;
+}
+
+double orr_gamma(orr_context *context, double shape, double scale)
+{
+    return draw_by_floats(context, op_GAMMA, shape, scale).f;
+}
+
+double orr_weibull(orr_context *context, double shape, double scale)
+{
+    return draw_by_floats(context, op_WEIBULL, shape, scale).f;
+}
+
+double orr_triangular(orr_context *context, double lo, double mode, double hi)
+{
+    return draw(context, op_TRIANGULAR, (Value){.f = lo}, (Value){.f = mode}, (Value){.f = hi}).f;
+}
+
+int64_t orr_poisson(orr_context *context, double mean)
+{
+    return draw_by_floats(context, op_POISSON, mean, 0).i;
+}
+
+int64_t orr_binomial(orr_context *context, int64_t n, double p)
+{
+    return draw(context, op_BINOMIAL, (Value){n}, (Value){.f = p}, (Value){0}).i;
+}
+
+int64_t orr_geometric(orr_context *context, double mean)
+{
+    return draw_by_floats(context, op_GEOMETRIC, mean, geometric_scale(mean)).i;
+}
+
+double orr_exp(double x)
+{
+    return maths_exp(x);
+}
+
+double orr_log(double x)
+{
+    return maths_log(x);
+}
+
+double orr_pow(double x, double y)
+{
+    return maths_pow(x, y);
+}
+
+double orr_sin(double x)
+{
+    return maths_sin(x);
+}
+
+double orr_cos(double x)
+{
+    return maths_cos(x);
+}
+
+double orr_atan2(double y, double x)
+{
+    return maths_atan2(y, x);
+}

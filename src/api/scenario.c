@@ -1,0 +1,98 @@
+/* A compiled scenario, and the params and seed that its next sim will have. */
+#include <inttypes.h>
+
+#include "api/objects.h"
+#include "job/params.h"
+
+static orr_status compile(orr_scenario *scenario, const char *path, const char *text,
+                          const CompileOptions *options, Error *error)
+{
+    Inputs *inputs = &scenario->inputs;
+    const Source *source;
+    TRY(text ? inputs_derive(inputs, (Position){0}, path, text, &source, error)
+             : inputs_read(inputs, (Position){0}, path, &source, error));
+    TRY(compile_scenario(inputs, source, options, &scenario->model, error));
+    const Model *model = scenario->model;
+    scenario->seed = model->seed;
+    scenario->params = calloc(model->param_count + 1, sizeof(Value));
+    if (!scenario->params)
+        return error_no_memory(error);
+    for (uint32_t i = 0; i < model->param_count; i++)
+        scenario->params[i] = model->params[i].value;
+    return ORR_OK;
+}
+
+orr_status scenario_new(const char *path, const char *text, const CompileOptions *options,
+                        orr_scenario **scenario, Error *error)
+{
+    *scenario = calloc(1, sizeof **scenario);
+    orr_status status =
+        *scenario ? compile(*scenario, path, text, options, error) : error_no_memory(error);
+    if (status != ORR_OK) {
+        orr_scenario_free(*scenario);
+        *scenario = NULL;
+    }
+    return status;
+}
+
+orr_status orr_scenario_load(const char *path, orr_scenario **scenario, orr_error *error)
+{
+    return scenario_new(path, NULL, &(CompileOptions){0}, scenario, error);
+}
+
+void orr_scenario_free(orr_scenario *scenario)
+{
+    if (!scenario)
+        return;
+    free(scenario->params);
+    model_free(scenario->model);
+    inputs_free(&scenario->inputs);
+    free(scenario);
+}
+
+/* By way of text, so that it is taken or refused just as `--set` would. */
+static orr_status set_param(orr_scenario *scenario, const char *name, ScalarKind kind, Value value,
+                            Error *error)
+{
+    uint32_t index;
+    char text[SCALAR_TEXT_SIZE];
+    Value taken;
+    TRY(param_find(scenario->model, name, (Position){0}, &index, error));
+    TRY(param_parse(&scenario->model->params[index], scalar_format(kind, value, text),
+                    (Position){0}, &taken, error));
+    scenario->params[index] = taken;
+    return ORR_OK;
+}
+
+orr_status orr_scenario_set_int(orr_scenario *scenario, const char *param, int64_t value,
+                                orr_error *error)
+{
+    return set_param(scenario, param, SCALAR_INT, (Value){.i = value}, error);
+}
+
+orr_status orr_scenario_set_double(orr_scenario *scenario, const char *param, double value,
+                                   orr_error *error)
+{
+    return set_param(scenario, param, SCALAR_FLOAT, (Value){.f = value}, error);
+}
+
+orr_status orr_scenario_set_bool(orr_scenario *scenario, const char *param, bool value,
+                                 orr_error *error)
+{
+    return set_param(scenario, param, SCALAR_BOOL, (Value){.i = value}, error);
+}
+
+orr_status seed_check(uint64_t seed, Error *error)
+{
+    if (seed > SEED_MAX)
+        return error_set(error, ORR_BAD_INPUT, "the seed %" PRIu64 " is past the limit of 2^53 - 1",
+                         seed);
+    return ORR_OK;
+}
+
+orr_status orr_scenario_set_seed(orr_scenario *scenario, uint64_t seed, orr_error *error)
+{
+    TRY(seed_check(seed, error));
+    scenario->seed = seed;
+    return ORR_OK;
+}

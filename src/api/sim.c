@@ -1,0 +1,161 @@
+/* A sim's life. It is all of a run's partitions, kept at one turn. */
+#include <inttypes.h>
+
+#include "api/objects.h"
+
+_Static_assert(ORR_NEVER == TURN_FOREVER, "wakes are handed out as they are");
+
+static const char *slot_name(const Schema *schema, LogRow row)
+{
+    switch (row.kind) {
+    case ROW_DROP:
+    case ROW_WAKE: return "";
+    case ROW_CREATE:
+    case ROW_STATE: return schema->states[row.slot].name;
+    case ROW_EVENT: return schema->events[row.slot].name;
+    default: break;
+    }
+    return row.kind < ROW_EVENT ? schema->fields[row.slot].name : schema->routes[row.slot].name;
+}
+
+static orr_status hand_over_rows(void *context, const LogBlock *block, Error *error)
+{
+    (void)error;
+    const orr_sim *sim = context;
+    const Schema *schema = &sim->model->schema;
+    for (uint32_t i = 0; i < block->count; i++) {
+        LogRow row = log_block_row(block, i);
+        sim->options.log(sim->options.log_context,
+                         &(orr_row){.turn = row.turn,
+                                    .kind = ROW_KIND_NAMES[row.kind],
+                                    .machine = schema->machines[row.machine].name,
+                                    .entity = row.entity,
+                                    .name = slot_name(schema, row),
+                                    .value = row.value,
+                                    .real = row.real});
+    }
+    return ORR_OK;
+}
+
+static void flush_log(orr_sim *sim)
+{
+    if (!sim->block)
+        return;
+    (void)hand_over_rows(sim, sim->block, NULL);
+    sim->block->count = 0;
+}
+
+/* Adds up the partitions after they have moved, and reports a failure. */
+static orr_status take_stock(orr_sim *sim, Error *error)
+{
+    const Model *model = sim->model;
+    RunTotals *totals = &sim->totals;
+    *totals = (RunTotals){.results = totals->results};
+    for (uint32_t i = 0; i < model->partition_count; i++) {
+        run_totals_add(totals, &model->observers, i, partition_outcome(sim->partitions[i]));
+        sim->ended |= partition_ended(sim->partitions[i]);
+    }
+    if (sim->ended)
+        run_totals_seal(totals, &model->observers);
+    if (!totals->failed)
+        return ORR_OK;
+    Partition *failed = sim->partitions[totals->failed_partition];
+    return error_set(error, partition_starved(failed) ? ORR_NO_MEMORY : ORR_RUN_FAILED, "%s",
+                     partition_outcome(failed)->failure);
+}
+
+static orr_status advance_to(orr_sim *sim, int64_t turn, Error *error)
+{
+    for (uint32_t i = 0; !sim->ended && i < sim->model->partition_count; i++) {
+        TRY(partition_advance(sim->partitions[i], turn, INT64_MAX, error));
+        flush_log(sim);
+    }
+    return take_stock(sim, error);
+}
+
+static orr_status start(orr_sim *sim, const orr_scenario *scenario, Error *error)
+{
+    const Model *model = sim->model;
+    sim->totals.results = calloc(model->observers.result_count + 1, sizeof(Value));
+    sim->block = sim->options.log ? calloc(1, sizeof *sim->block) : NULL;
+    if (!sim->totals.results || (sim->options.log && !sim->block))
+        return error_no_memory(error);
+    RunOptions options = {.seed = scenario->seed,
+                          .params = scenario->params,
+                          .log = sim->block ? LOG_FULL : LOG_NONE,
+                          .sink = {sim->block, hand_over_rows, sim},
+                          .metrics = sim->options.metrics};
+    for (uint32_t i = 0; i < model->partition_count; i++)
+        TRY(partition_new(model, i, &options, &sim->partitions[i], error));
+    return advance_to(sim, 0, error);
+}
+
+orr_status orr_scenario_start(const orr_scenario *scenario, const orr_options *options,
+                              orr_sim **sim, orr_error *error)
+{
+    *sim = NULL;
+    const Model *model = scenario->model;
+    TRY(engine_check(model, scenario->params, &(RunSize){0}, error));
+    orr_sim *made = calloc(1, sizeof *made + model->partition_count * sizeof(Partition *));
+    if (!made)
+        return error_no_memory(error);
+    made->model = model;
+    if (options)
+        made->options = *options;
+    orr_status status = start(made, scenario, error);
+    if (status == ORR_OK)
+        *sim = made;
+    else
+        orr_sim_free(made);
+    return status;
+}
+
+void orr_sim_free(orr_sim *sim)
+{
+    if (!sim)
+        return;
+    for (uint32_t i = 0; i < sim->model->partition_count; i++)
+        partition_free(sim->partitions[i]);
+    orr_scenario_free(sim->owned);
+    free(sim->totals.results);
+    free(sim->block);
+    free(sim);
+}
+
+orr_status orr_sim_run(orr_sim *sim, orr_error *error)
+{
+    return advance_to(sim, INT64_MAX, error);
+}
+
+orr_status orr_sim_advance(orr_sim *sim, int64_t turns, orr_error *error)
+{
+    if (turns < 0)
+        return error_set(error, ORR_BAD_INPUT, "a sim cannot advance by %" PRId64 " turns", turns);
+    return advance_to(sim, turns > TURN_MAX ? INT64_MAX : orr_sim_time(sim) + turns, error);
+}
+
+static orr_status defer_wake(const char *machine, int64_t id, int64_t wake, Error *error)
+{
+    if (wake == ORR_NEVER)
+        return error_set(error, ORR_WAKE_DEFERRED, "%s %" PRId64 " has no next wake", machine, id);
+    return error_set(error, ORR_WAKE_DEFERRED, "%s %" PRId64 " sleeps until turn %" PRId64, machine,
+                     id, wake);
+}
+
+orr_status orr_sim_step_entity(orr_sim *sim, const char *machine, int64_t id, int64_t *next_wake,
+                               orr_error *error)
+{
+    uint32_t index;
+    TRY(sim_find_entity(sim, machine, id, &index, error));
+    if (sim->ended)
+        return error_set(error, ORR_BAD_INPUT, "the run has ended, so nothing can step");
+    Partition *part = sim_partition_of(sim, index);
+    *next_wake = partition_next_step(part, index, id);
+    if (*next_wake > orr_sim_time(sim) + 1)
+        return defer_wake(machine, id, *next_wake, error);
+    partition_step_entity(part, index, id);
+    flush_log(sim);
+    bool live = world_next_id(partition_world(part), index, id) == id;
+    *next_wake = live ? partition_next_step(part, index, id) : ORR_NEVER;
+    return take_stock(sim, error);
+}

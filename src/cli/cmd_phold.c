@@ -1,0 +1,199 @@
+/* orrery phold: runs the PHOLD workload, and reports its speed and the timing wheel's statistics.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/phold.h"
+#include "cli/report.h"
+#include "cli/units.h"
+#include "input/scalar.h"
+#include "runner/monitor.h"
+#include "store/wheel_stats.h"
+#include "world/handle.h"
+
+enum { MOST_FANOUT = 1000000 };
+
+typedef struct Bench {
+    Phold phold;
+    int64_t seed, runs, top;
+    const char *json, *csv;
+
+    PholdRun first, all; /* of all runs: sums, but the highest peak and the fullest inbox */
+    double seconds;
+    WheelStats stats;
+} Bench;
+
+static bool read_operand(Call *call, int index, const char *name, int64_t least, int64_t most,
+                         int64_t *number)
+{
+    Value value;
+    if (scalar_parse(call->operands[index], SCALAR_INT, &value) || value.i < least ||
+        value.i > most) {
+        call->exit_code =
+            report_usage(call, "%s is a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                         name, least, most, call->operands[index]);
+        return false;
+    }
+    *number = value.i;
+    return true;
+}
+
+static bool parse(Call *call, Bench *bench)
+{
+    Phold *phold = &bench->phold;
+    *phold = (Phold){.remote = 0.1, .fanout = 4, .stim = 0.05, .capacity = 64};
+    bench->seed = bench->runs = 1;
+    bench->top = WHEEL_STATS_TOP;
+    const Option options[] = {
+        {"--remote", "P", "the chance that a message makes more (default: 0.1)",
+         .number = &phold->remote, .max = 1},
+        {"--fanout", "K", "it then makes 1 to K (default: 4)", .integer = &phold->fanout, .min = 1,
+         .max = MOST_FANOUT},
+        {"--stim", "P", "the chance that an agent with no mail sends itself some (default: 0.05)",
+         .number = &phold->stim, .max = 1},
+        {"--capacity", "N", "the messages that an inbox holds (default: 64)",
+         .integer = &phold->capacity, .min = 1, .max = ORR_MAX_MAILBOX_CAPACITY},
+        {"--seed", "N", "the first run's seed; each run after it takes the next (default: 1)",
+         .integer = &bench->seed, .max = SEED_MAX},
+        {"--runs", "N", "how many runs (default: 1)", .integer = &bench->runs, .min = 1},
+        {"--metrics", NULL, "gather the timing wheel's statistics", .flag = &phold->metrics},
+        {"--top", "N", "how many of the busiest slots to list (default: 10)",
+         .integer = &bench->top},
+        {"--metrics-json", "FILE", "write them as JSON (default: phold_metrics_EPOCH.json)",
+         .text = &bench->json, .given = &phold->metrics},
+        {"--metrics-csv", "FILE", "write the slots' counts as CSV", .text = &bench->csv,
+         .given = &phold->metrics},
+        {"--no-batching", NULL, "give every message a queue entry of its own",
+         .flag = &phold->no_batching},
+    };
+    return options_parse(call, options, LENGTH_OF(options)) &&
+           read_operand(call, 0, "AGENTS", 1, MAX_ROWS, &phold->agents) &&
+           read_operand(call, 1, "TERMINAL_TIME", 0, TURN_MAX, &phold->terminal_time);
+}
+
+static void add_run(PholdRun *all, const PholdRun *run)
+{
+    all->events += run->events;
+    all->counters.steps += run->counters.steps;
+    all->counters.processed += run->counters.processed;
+    all->counters.messages_delivered += run->counters.messages_delivered;
+    all->counters.mailbox_drops += run->counters.mailbox_drops;
+    if (run->counters.peak_queued > all->counters.peak_queued)
+        all->counters.peak_queued = run->counters.peak_queued;
+    if (run->fullest_inbox > all->fullest_inbox)
+        all->fullest_inbox = run->fullest_inbox;
+}
+
+static orr_status run_one(Bench *bench, int64_t index, Error *error)
+{
+    PholdRun run;
+    int64_t seed = (int64_t)((uint64_t)(bench->seed + index) & SEED_MAX);
+    double started = clock_seconds();
+    TRY(phold_run(&bench->phold, (uint64_t)seed, &run, error));
+    bench->seconds += clock_seconds() - started;
+    if (index == 0)
+        bench->first = run;
+    add_run(&bench->all, &run);
+    if (!bench->phold.metrics)
+        return ORR_OK;
+    RunMetrics metrics = {.run = index,
+                          .seed = seed,
+                          .processed = run.counters.processed,
+                          .peak_queued = run.counters.peak_queued,
+                          .overflowed = run.counters.overflowed,
+                          .delivered = run.counters.messages_delivered,
+                          .mailbox_drops = run.counters.mailbox_drops};
+    return wheel_stats_add(&bench->stats, metrics, (const int64_t *)run.wheel, error);
+}
+
+static void print_rate(const char *name, int64_t count, double seconds)
+{
+    printf("%-15s%" PRId64 " (%.0f a second)\n", name, count, (double)count / seconds);
+}
+
+static void print_counters(const Bench *bench)
+{
+    const Phold *phold = &bench->phold;
+    const orr_counters *counters = &bench->all.counters;
+    char time[UNITS_TEXT_SIZE];
+    printf("%" PRId64 " run%s of %" PRId64 " agent%s to turn %" PRId64 " in %s\n", bench->runs,
+           plural((uint64_t)bench->runs), phold->agents, plural((uint64_t)phold->agents),
+           phold->terminal_time, units_seconds(bench->seconds, time));
+    print_rate("events", bench->all.events, bench->seconds);
+    print_rate("steps", counters->steps, bench->seconds);
+    print_rate("delivered", counters->messages_delivered, bench->seconds);
+    printf("processed      %" PRId64 "\n", counters->processed);
+    printf("peak_queued    %" PRId64 "\n", counters->peak_queued);
+    printf("mailbox_drops  %" PRId64 "\n", counters->mailbox_drops);
+    printf("fullest inbox  %" PRId64 " of %" PRId64 "\n", bench->all.fullest_inbox,
+           phold->capacity);
+    const PholdRun *first = &bench->first;
+    printf("events of an agent in the first run: min %" PRId64 ", mean %.2f, max %" PRId64
+           ", sd %.2f\n",
+           first->fewest_events, (double)first->events / (double)phold->agents, first->most_events,
+           first->events_sd);
+    if (counters->mailbox_drops > 0)
+        report_warning("mailbox_drop: mail found an inbox full, and was dropped; raise --capacity");
+}
+
+static void print_busiest(const Bench *bench)
+{
+    RankedSlot ranked[WHEEL_STATS_SLOTS];
+    size_t count = wheel_stats_rank(&bench->stats, ranked);
+    printf("\nbusiest slots\n  tier  slot         count  percent\n");
+    for (size_t i = 0; i < count && i < (size_t)bench->top; i++)
+        printf("  %4" PRId64 "  %4" PRId64 "  %12" PRId64 "  %7.3f\n", ranked[i].tier,
+               ranked[i].slot, ranked[i].count, 100 * ranked[i].prob);
+}
+
+static orr_status save_metrics(const Bench *bench, Error *error)
+{
+    char named_by_time[64];
+    (void)snprintf(named_by_time, sizeof named_by_time, "phold_metrics_%jd.json",
+                   (intmax_t)time(NULL));
+    const char *json = bench->json || bench->csv ? bench->json : named_by_time;
+    if (json) {
+        TRY(wheel_stats_save_json(&bench->stats, (size_t)bench->top, json, error));
+        printf("wrote %s\n", json);
+    }
+    if (bench->csv) {
+        TRY(wheel_stats_save_csv(&bench->stats, bench->csv, error));
+        printf("wrote %s\n", bench->csv);
+    }
+    return ORR_OK;
+}
+
+static orr_status run_all(Bench *bench, Error *error)
+{
+    for (int64_t index = 0; index < bench->runs; index++)
+        TRY(run_one(bench, index, error));
+    print_counters(bench);
+    if (!bench->phold.metrics)
+        return ORR_OK;
+    print_busiest(bench);
+    return save_metrics(bench, error);
+}
+
+static ExitCode phold_main(Call *call)
+{
+    Bench bench = {0};
+    if (!parse(call, &bench))
+        return call->exit_code;
+    Error error;
+    orr_status status = run_all(&bench, &error);
+    wheel_stats_free(&bench.stats);
+    return report_status(status, &error);
+}
+
+const Command PHOLD_COMMAND = {
+    .name = "phold",
+    .operands = "AGENTS TERMINAL_TIME",
+    .min_operands = 2,
+    .max_operands = 2,
+    .summary = "run the PHOLD workload on the C API, with the timing wheel's statistics",
+    .example = "orrery phold 32 20000 --remote 0.12 --fanout 6 --stim 0.08 --metrics --runs 5",
+    .main = phold_main,
+};
