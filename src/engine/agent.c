@@ -148,7 +148,7 @@ ALWAYS_INLINE bool settle(orr_context *context, Flock *flock, Handle who, orr_ne
     int64_t when = next.kind == ORR_NEXT_SLEEP
                        ? turn_after(part->world.turn, next.turns > 1 ? next.turns : 1)
                        : TURN_FOREVER;
-    return wake_arm(part, &part->shape, flock->machine, who, when);
+    return wake_rearm(part, &part->shape, flock->machine, who, when);
 }
 
 static Flock *enter(Partition *part, uint32_t machine)

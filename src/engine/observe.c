@@ -48,7 +48,7 @@ static bool is_ours(const Partition *part, uint32_t result)
     return part->model->observers.results[result].partition == part->world.partition;
 }
 
-static bool observe_averages(Partition *part)
+bool observe_averages(Partition *part)
 {
     const Observers *observers = &part->model->observers;
     if (!part->backend->run(part, part->observers->averages, HANDLE_NONE))
