@@ -13,7 +13,7 @@
 #include "base/sealed.h"
 
 #define EMBED(symbol, file)                                                                        \
-    extern const char symbol[] __attribute__((visibility("hidden")));                              \
+    extern const char(symbol)[] __attribute__((visibility("hidden")));                             \
     __asm__(".pushsection .rodata\n" #symbol ": .incbin \"" ORRERY_SLURM_DIR "/" file "\"\n"       \
             ".byte 0\n.popsection")
 
