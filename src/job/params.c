@@ -1,23 +1,17 @@
 #include "job/params.h"
 
-#include <stdio.h>
 #include <string.h>
 
+#include "base/phrase.h"
 #include "input/suggest.h"
 
 _Static_assert((int)SCALAR_INT == TYPE_INT && (int)SCALAR_FLOAT == TYPE_FLOAT &&
                    (int)SCALAR_BOOL == TYPE_BOOL,
                "a param's type serves as a scalar's kind");
 
-typedef struct Label {
-    char text[128];
-} Label;
-
-static Label label_of(const Param *param)
+static Phrase label_of(const Param *param)
 {
-    Label label;
-    (void)snprintf(label.text, sizeof label.text, "the param '%.100s'", param->name);
-    return label;
+    return phrase_of("the param '%s'", param->name);
 }
 
 orr_status param_find(const Model *model, const char *name, Position at, uint32_t *index,
@@ -36,13 +30,13 @@ orr_status param_find(const Model *model, const char *name, Position at, uint32_
 orr_status param_parse(const Param *param, const char *text, Position at, Value *value,
                        Error *error)
 {
-    Label label = label_of(param);
+    Phrase label = label_of(param);
     return scalar_read(text, at, label.text, (ScalarKind)param->type, value, error);
 }
 
 orr_status param_read(const Param *param, const YamlNode *node, Value *value, Error *error)
 {
-    Label label = label_of(param);
+    Phrase label = label_of(param);
     return node_value(node, label.text, (ScalarKind)param->type, value, error);
 }
 

@@ -1,5 +1,6 @@
 """Running out of memory fails one run, or one attempt, and never spoils the output."""
 
+import itertools
 import resource
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -29,10 +30,29 @@ def hdf5_code():
     return {"SPARE_FROM": min(places, default=0), "SPARE_TO": max(places, default=0)}
 
 
-def test_each_allocation_fails_in_turn(orrery):
+def build_shim(orrery):
     shim = orrery.folder / "fail_allocation.so"
     run(["cc", "-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", shim,
          ROOT / "tests" / "e2e" / "fail_allocation.c"])
+    return shim
+
+
+def test_each_allocation_of_loading_a_design_fails_in_turn(orrery):
+    orrery.write("t.csv", "n;drift\n3;0,5\n4;1,5\n")
+    job = write_job(orrery, sweep={
+        "table": "t.csv", "grid": {"length": {"from": 1, "to": 5, "points": 3}},
+        "random": {"samples": 2, "ranges": {"doom": [7, 9]}}, "where": "n < length"})
+    env = {"LD_PRELOAD": build_shim(orrery), **hdf5_code()}
+    for number in itertools.count():
+        done = orrery("check", job, env={**env, "FAIL_ALLOCATION": number}, status=(0, 1))
+        assert "4 points" in done.stdout if done.returncode == 0 else "memory" in done.stderr
+        if "failing an allocation" not in done.stderr:
+            break
+    assert number > 20
+
+
+def test_each_allocation_fails_in_turn(orrery):
+    shim = build_shim(orrery)
     job = write_job(orrery, metrics=True, set={"n": 3, "length": 4},
                     replicates={"min": 2, "max": 3,
                                 "until": {"result": "position", "half_width": 0.01}})
