@@ -38,9 +38,10 @@ add_custom_command(OUTPUT engine_headers.c
   DEPENDS ${inline_headers} ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake)
 target_sources(orrery_codegen PRIVATE engine_headers.c)
 
-# Left to itself gcc merges the interpreter's jumps into one, which no CPU predicts well.
+# Left to itself gcc merges the interpreter's jumps into one, which no CPU predicts well; and
+# a vector load of words just stored one by one stalls.
 set_source_files_properties(engine/vm.c PROPERTIES
-  COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-crossjumping>")
+  COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-crossjumping>;-fno-tree-vectorize;-fno-tree-slp-vectorize")
 
 # `orrery submit` writes the scripts in slurm/, which the assembler takes in.
 set(slurm ${PROJECT_SOURCE_DIR}/slurm)

@@ -171,7 +171,8 @@ static void write_steps(const Model *model, Buffer *out)
         write_routine(model->program, step, out);
         buffer_format(&calls, "turn_step_due(part, &SHAPE, %u, routine%u) &&\n", i, step);
     }
-    buffer_format(out, "ALWAYS_INLINE bool step_machines(Partition *part)\n{\nreturn\n");
+    buffer_format(
+        out, "ALWAYS_INLINE bool step_machines(Partition *part, const Shape *shape)\n{\nreturn\n");
     append_cases(out, &calls);
     buffer_format(out, "true;\n}\n");
 }
@@ -186,8 +187,9 @@ static void write_deliveries(const Model *model, Buffer *out)
                       "case %u: return turn_deliver(part, &SHAPE, %u, envelope, routine%u);\n", i,
                       i, deliver);
     }
-    buffer_format(out, "ALWAYS_INLINE bool deliver(Partition *part, const Entry "
-                       "*envelope)\n{\nswitch (envelope_route(envelope)) {\n");
+    buffer_format(out,
+                  "ALWAYS_INLINE bool deliver(Partition *part, const Shape *shape, const Entry "
+                  "*envelope)\n{\nswitch (envelope_route(envelope)) {\n");
     append_cases(out, &cases);
     buffer_format(out, "}\n__builtin_unreachable();\n}\n");
 }

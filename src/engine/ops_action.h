@@ -151,7 +151,7 @@ OPERATION(DISARM)
 /* The event k. */
 OPERATION(CHOSEN)
 {
-    if (frame_layout(f)->log == LOG_FULL)
+    if (UNLIKELY(frame_layout(f)->log == LOG_FULL))
         world_log_entity(frame_world(f), ROW_EVENT, f->machine, f->self, k, 0);
     return FLOW_NEXT;
 }

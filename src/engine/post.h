@@ -48,7 +48,7 @@ ALWAYS_INLINE bool post_address(Partition *part, const Shape *shape, Entry *enve
 ALWAYS_INLINE void post_log(Partition *part, const Shape *shape, const Entry *envelope,
                             RowKind kind)
 {
-    if (shape->layout.log != LOG_FULL)
+    if (LIKELY(shape->layout.log != LOG_FULL))
         return;
     uint32_t route = envelope_route(envelope);
     world_log_entity(&part->world, kind, shape->layout.schema.routes[route].recipient,

@@ -10,8 +10,8 @@
 #include "engine/sync.h"
 
 /* These call turn_step_due and turn_deliver, with a constant machine or route if they can. */
-ALWAYS_INLINE bool step_machines(Partition *part);
-ALWAYS_INLINE bool deliver(Partition *part, const Entry *envelope);
+ALWAYS_INLINE bool step_machines(Partition *part, const Shape *shape);
+ALWAYS_INLINE bool deliver(Partition *part, const Shape *shape, const Entry *envelope);
 
 /* A machine's step, or a route's handlers. */
 typedef bool EntityRoutine(Partition *part, Handle self, const Entry *envelope);
@@ -37,7 +37,7 @@ ALWAYS_INLINE void prefetch_entity(const Partition *part, const Shape *shape, ui
 ALWAYS_INLINE bool turn_step_due(Partition *part, const Shape *shape, uint32_t machine,
                                  EntityRoutine *step)
 {
-    if (shape->machines[machine].is_agent)
+    if (shape->has_agents && shape->machines[machine].is_agent)
         return agents_step_due(part, machine);
     Cohort *cohort = &part->cohorts[machine];
     if (!shape->machines[machine].step || cohort->due.count == 0)
@@ -92,7 +92,7 @@ ALWAYS_INLINE bool turn_deliver_depth(Partition *part, const Shape *shape, bool 
         part->envelopes--;
         if (UNLIKELY(too_deep))
             post_skip(part, (const Entry *)(words + at), ROW_CASCADE_DEPTH_EXCEEDED);
-        else if (UNLIKELY(!deliver(part, (const Entry *)(words + at))))
+        else if (UNLIKELY(!deliver(part, shape, (const Entry *)(words + at))))
             return false;
     }
     return true;
@@ -127,8 +127,7 @@ ALWAYS_INLINE bool turn_close(Partition *part, const Shape *shape)
     return shape->layout.log == LOG_NONE || part->world.sink_status == ORR_OK;
 }
 
-/* Stages 1 and 2. `opened` is false if nothing is due up to `until`, where the clock then stands.
- */
+/* Stages 1 and 2. If nothing is due up to `until`, the clock goes there and nothing opens. */
 ALWAYS_INLINE bool turn_open(Partition *part, const Shape *shape, int64_t until, bool *opened)
 {
     bool by_one = shape->regime.clock == CLOCK_TICK || part->activations.count > 0;
@@ -162,7 +161,7 @@ ALWAYS_INLINE bool turn_execute(Partition *part, const Shape *shape)
     bool sync = shape->regime.update == UPDATE_SYNC && part->world.turn > 0;
     if (sync)
         part->frozen = true;
-    return step_machines(part) && turn_drain(part, shape) && (!sync || sync_commit(part)) &&
+    return step_machines(part, shape) && turn_drain(part, shape) && (!sync || sync_commit(part)) &&
            turn_close(part, shape);
 }
 

@@ -55,31 +55,52 @@ static inline bool interpret_chosen(Partition *part, Handle self, const Entry *e
     return interpret(part, part->interpreted, self, envelope);
 }
 
-ALWAYS_INLINE bool step_machines(Partition *part)
+ALWAYS_INLINE bool step_machines(Partition *part, const Shape *shape)
 {
     for (size_t i = 0; i < part->machines.count; i++) {
         uint32_t machine = part->machines.items[i];
-        part->interpreted = part->shape.machines[machine].step;
-        if (!turn_step_due(part, &part->shape, machine, interpret_chosen))
+        if (!shape->has_agents && part->cohorts[machine].due.count == 0)
+            continue;
+        part->interpreted = shape->machines[machine].step;
+        if (!turn_step_due(part, shape, machine, interpret_chosen))
             return false;
     }
     return true;
 }
 
-ALWAYS_INLINE bool deliver(Partition *part, const Entry *envelope)
+ALWAYS_INLINE bool deliver(Partition *part, const Shape *shape, const Entry *envelope)
 {
     uint32_t route = envelope_route(envelope);
-    part->interpreted = part->shape.routes[route].deliver;
-    return turn_deliver(part, &part->shape, route, envelope, interpret_chosen);
+    part->interpreted = shape->routes[route].deliver;
+    return turn_deliver(part, shape, route, envelope, interpret_chosen);
 }
 
+/* With a step or two in a turn, the turn's own tests are much of the cost. So the usual regime of
+ * such models gets a copy of the loop in which the compiler knows their answers. */
 static bool run_turns(Partition *part, int64_t until, int64_t effort)
 {
-    return turn_loop(part, &part->shape, until, effort);
+    const Shape *shape = &part->shape;
+    if (shape->regime.clock != CLOCK_EVENT || shape->regime.update != UPDATE_ASYNC ||
+        shape->has_agents)
+        return turn_loop(part, shape, until, effort);
+    Shape known = *shape;
+    known.regime.clock = CLOCK_EVENT;
+    known.regime.work = WORK_EVENT;
+    known.regime.update = UPDATE_ASYNC;
+    known.has_agents = false;
+    if (shape->width != ENTRY_MIN_WIDTH)
+        return turn_loop(part, &known, until, effort);
+    known.width = ENTRY_MIN_WIDTH;
+    return turn_loop(part, &known, until, effort);
 }
 
 bool vm_step_one(Partition *part, uint32_t machine, Handle who)
 {
+    if (part->shape.regime.work != WORK_TURN) { /* a step expects its wake to have come */
+        int64_t *wake = &part->world.tables[machine].wake[handle_row(who)];
+        wake_abandon(part, *wake);
+        *wake = part->world.turn;
+    }
     return run(part, part->shape.machines[machine].step, who) && turn_drain(part, &part->shape);
 }
 

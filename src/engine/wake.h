@@ -26,7 +26,7 @@ ALWAYS_INLINE void count_placement(Partition *part, const Shape *shape, int64_t 
     part->queued++;
     if (UNLIKELY(!wheel_reaches(part->world.turn, due)))
         part->outcome.queue.overflowed++;
-    else if (shape->metrics)
+    else if (UNLIKELY(shape->metrics))
         part->slot_counts[wheel_slot_for(part->world.turn, due)]++;
 }
 

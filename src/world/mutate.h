@@ -27,6 +27,12 @@ void world_set(World *world, uint32_t field, Handle who, Value value);
 void world_list_remove(World *world, uint32_t field, Handle who, uint32_t index);
 void world_list_clear(World *world, uint32_t field, Handle who);
 
+/* A row costs far more than a jump, so the straight path is the one without. */
+ALWAYS_INLINE bool world_logs(const Layout *layout)
+{
+    return UNLIKELY(layout->log != LOG_NONE);
+}
+
 ALWAYS_INLINE void world_log(World *world, LogRow row)
 {
     LogBlock *block = world->sink.block;
@@ -72,7 +78,7 @@ ALWAYS_INLINE void world_set_number(World *world, const Layout *layout, uint32_t
                                     Value value)
 {
     Value *cell = &world->columns[field].values[handle_row(who)];
-    bool logged = layout->log != LOG_NONE && cell->i != value.i;
+    bool logged = world_logs(layout) && cell->i != value.i;
     *cell = value;
     if (logged)
         world_log_value(world, layout, ROW_FIELD, field, who, value);
@@ -82,7 +88,7 @@ ALWAYS_INLINE void world_set_bool(World *world, const Layout *layout, uint32_t f
                                   bool value)
 {
     bool *cell = &world->columns[field].bools[handle_row(who)];
-    bool logged = layout->log != LOG_NONE && *cell != value;
+    bool logged = world_logs(layout) && *cell != value;
     *cell = value;
     if (logged)
         world_log_value(world, layout, ROW_FIELD, field, who, (Value){value});
@@ -101,7 +107,7 @@ ALWAYS_INLINE bool world_set_state(World *world, const Layout *layout, uint32_t 
         return false;
     }
     *cell = (uint16_t)state;
-    if (layout->log != LOG_NONE)
+    if (world_logs(layout))
         world_log_entity(world, ROW_STATE, machine, who, state, 0);
     return true;
 }
@@ -110,7 +116,7 @@ ALWAYS_INLINE void world_set_wake(World *world, const Layout *layout, uint32_t m
                                   int64_t when)
 {
     int64_t *cell = &world->tables[machine].wake[handle_row(who)];
-    bool logged = layout->log != LOG_NONE && *cell != when;
+    bool logged = world_logs(layout) && *cell != when;
     *cell = when;
     if (logged)
         world_log_entity(world, ROW_WAKE, machine, who, 0, when);
@@ -127,7 +133,7 @@ ALWAYS_INLINE bool world_list_push(World *world, const Layout *layout, uint32_t 
     if (!list_push(world_list(world, field, who), element))
         return false;
     world->elements++;
-    if (layout->log != LOG_NONE) {
+    if (world_logs(layout)) {
         Value exported = world_export(world, layout, layout->schema.fields[field].type, element);
         world_log_value(world, layout, ROW_LIST_PUSH, field, who, exported);
     }
@@ -142,7 +148,7 @@ ALWAYS_INLINE void world_list_pop(World *world, const Layout *layout, uint32_t f
     list->head += end == ROW_LIST_POP_FIRST;
     list->count--;
     world->elements--;
-    if (layout->log != LOG_NONE)
+    if (world_logs(layout))
         world_log_entity(world, end, layout->schema.fields[field].machine, who, field, 0);
 }
 
