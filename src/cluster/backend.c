@@ -7,6 +7,8 @@
 
 /* A run may end long before its last turn, so the work seen vouches for only so much more. */
 #define MOST_EXTRAPOLATION 8.0
+/* A step that takes longer, by looping over a population say, counts as several. */
+#define LONGEST_STEP_SECONDS 1e-7
 
 static orr_status share_library(Root *root, const Builder *builder, Error *error)
 {
@@ -44,7 +46,8 @@ static double effort_ahead(const Root *root, const Progress *progress)
     if (done <= 0 || left <= 0)
         return 0;
     double threads = fmin((double)root->threads, ceil(left));
-    return figures->effort * fmin(left / done, MOST_EXTRAPOLATION) / threads;
+    double so_far = fmax(figures->effort / threads, progress->seconds / LONGEST_STEP_SECONDS);
+    return so_far * fmin(left / done, MOST_EXTRAPOLATION);
 }
 
 void backend_review(BackendPlan *plan, Root *root, const Progress *progress)

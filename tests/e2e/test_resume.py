@@ -3,14 +3,15 @@
 import itertools
 import os
 import random
+import resource
 import signal
 import time
 
 import pytest
 
 from harness import assert_same_output, finish, read_results
-from sweeps import (BRISK, ENDLESS, TOWN, kill, ranks_of, read_status, tasks_done, wait_for,
-                    write_job)
+from sweeps import (BRISK, ENDLESS, TOWN, kill, ranks_of, read_manifest, read_status, tasks_done,
+                    wait_for, write_job)
 
 CHECKPOINT = "parts/checkpoint-*.h5"
 
@@ -85,15 +86,25 @@ def test_a_second_writer_is_refused(orrery):
 
 
 def test_auto_moves_a_run_to_native_code_midway(orrery):
-    """With a cache of its own, the run can only have started on the interpreter."""
-    cache = orrery.folder / "cache"
-    scenario = orrery.write("town.yaml", TOWN)
-    process = orrery.start("run", scenario, *ENDLESS, "--backend", "auto",
-                           env={"XDG_CACHE_HOME": cache})
-    assert wait_for(process, cache, "**/*.so")
-    time.sleep(0.3)
-    process.terminate()
-    assert "warning" not in finish(process, status=75).stderr
+    """The compiler holds the program still, so that the run is sure to outlast the compile."""
+    scenario = orrery.write("count.yaml", """
+        turns: 60000
+        scheduling: {order: fixed}
+        machines:
+          Counter:
+            count: 1000
+            fields: {x: 0}
+            events:
+              - actions:
+                  - x += uniform_int(0, 9)
+    """)
+    compiler = orrery.write("cc", '#!/bin/sh\nkill -STOP $PPID; cc "$@"; kill -CONT $PPID\n')
+    compiler.chmod(0o755)
+    env = {"ORRERY_CC": compiler, "XDG_CACHE_HOME": orrery.folder / "cache"}
+    for backend in ("auto", "native"):
+        orrery("run", scenario, "--log", "none", "--backend", backend, "-o", backend, env=env)
+        assert read_manifest(orrery.folder / backend)["backend"] == "native"
+    assert_same_output(orrery.folder / "auto", orrery.folder / "native")
 
 
 def test_auto_says_when_there_is_no_compiler(orrery):
@@ -140,3 +151,13 @@ def test_thirty_kills(orrery):
         if len(kills) == 30:
             break
     assert set(kills) == {"start", "run", "merge"}
+
+
+def test_a_fault_on_one_rank_ends_the_job_with_one_message(orrery):
+    out = orrery.folder / "out"
+    process = orrery.start("sweep", write_job(orrery, replicates=3), *ENDLESS, "-o", out,
+                           "--threads", 1, "--checkpoint-every", 0.05, ranks=3, env=BRISK)
+    assert wait_for(process, out, CHECKPOINT)
+    resource.prlimit(ranks_of(process)[1], resource.RLIMIT_FSIZE, (100, 100))
+    stderr = finish(process, status=1).stderr
+    assert stderr.count("error:") == 1 and "rank 1: " in stderr and "too large" in stderr

@@ -1,5 +1,6 @@
 """A sweep gives the same output however it is spread over threads, ranks and shards."""
 
+import json
 import math
 import os
 import pty
@@ -9,7 +10,7 @@ import statistics
 import pytest
 from scipy import stats
 
-from harness import BINARY, TIMEOUT, assert_same_output, finish, read_results, run
+from harness import BINARY, ROOT, TIMEOUT, assert_same_output, finish, read_results, run
 from sweeps import (BRISK, ENDLESS, TOWN, read_manifest, read_status, tasks_done, write_job)
 
 GRID = {"replicates": 4, "sweep": {"grid": {"drift": [0.0, 0.25], "length": [30, 400, 90]}}}
@@ -219,3 +220,12 @@ def test_pinned_threads_are_warned_of(orrery, binding, warned):
     done = run(["mpirun", "-np", 1, "--bind-to", binding, BINARY, "sweep", write_job(orrery),
                 "--threads", 2], cwd=orrery.folder)
     assert ("--bind-to none" in done.stderr) == warned
+
+
+def test_warnings_are_shown_but_do_not_flood_the_screen(orrery):
+    job = orrery.write("job.yaml", f"""
+        scenario: {json.dumps(str(ROOT / "tests" / "cases" / "cascade-guards.yaml"))}
+        replicates: 30
+    """)
+    stderr = orrery("sweep", job, "--quiet", ranks=2).stderr
+    assert stderr.count("warning: run ") == 10 and "warnings in all" in stderr
