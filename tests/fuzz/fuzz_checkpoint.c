@@ -11,6 +11,9 @@
 
 enum { HEADER_BYTES = 2, EDIT_BYTES = 11, WORD = 8, LAST_STOP = 30 };
 
+/* The variant's bit beyond those of the model. The metrics take most of a checkpoint's words. */
+enum { WITH_METRICS = MENAGERIE_VARIANTS, VARIANTS = 2 * MENAGERIE_VARIANTS };
+
 typedef enum Operation { SET, SET_SMALL, ADD, COPY, INSERT, REMOVE, CUT, OPERATIONS } Operation;
 
 static orr_status discard_block(void *context, const LogBlock *block, Error *error)
@@ -19,15 +22,16 @@ static orr_status discard_block(void *context, const LogBlock *block, Error *err
     return ORR_OK;
 }
 
-static Partition *start(const Model *model)
+static Partition *start(unsigned variant)
 {
     static LogBlock block;
+    const Model *model = menagerie(variant);
     const Value params[] = {model->params[0].value, model->params[1].value};
     RunOptions options = {.seed = 1,
                           .params = params,
                           .log = LOG_FULL,
                           .sink = {&block, discard_block, NULL},
-                          .metrics = true};
+                          .metrics = variant & WITH_METRICS};
     Error error;
     Partition *partition = NULL;
     if (partition_new(model, 0, &options, &partition, &error) != ORR_OK)
@@ -35,13 +39,16 @@ static Partition *start(const Model *model)
     return partition;
 }
 
-static Buffer save_at(const Model *model, int64_t turn)
+static const Buffer *saved_at(unsigned variant, int64_t turn)
 {
+    static Buffer known[VARIANTS][LAST_STOP];
+    Buffer *checkpoint = &known[variant][turn];
+    if (checkpoint->size > 0)
+        return checkpoint;
     Error error;
-    Buffer checkpoint = {0};
-    Partition *partition = start(model);
+    Partition *partition = start(variant);
     if (partition_advance(partition, turn, INT64_MAX, &error) != ORR_OK ||
-        partition_save(partition, &checkpoint, &error) != ORR_OK)
+        partition_save(partition, checkpoint, &error) != ORR_OK)
         abort();
     partition_free(partition);
     return checkpoint;
@@ -74,7 +81,7 @@ static void edit(Buffer *checkpoint, const uint8_t *bytes)
 }
 
 /* From a copy of just the right size, so that a sanitizer sees any read past its end. */
-static orr_status resume(const Model *model, const Buffer *checkpoint)
+static orr_status resume(unsigned variant, const Buffer *checkpoint)
 {
     Error error;
     char *bytes = malloc(checkpoint->size + !checkpoint->size);
@@ -82,7 +89,7 @@ static orr_status resume(const Model *model, const Buffer *checkpoint)
         abort();
     Reader reader = {.next = memcpy(bytes, checkpoint->bytes, checkpoint->size),
                      .left = checkpoint->size};
-    Partition *partition = start(model);
+    Partition *partition = start(variant);
     orr_status status = partition_load(partition, &reader, &error);
     free(bytes);
     if (status == ORR_OK) {
@@ -98,12 +105,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size < HEADER_BYTES)
         return 0;
-    const Model *model = menagerie(data[0]);
-    Buffer checkpoint = save_at(model, data[1] % LAST_STOP);
+    unsigned variant = data[0] % VARIANTS;
+    const Buffer *saved = saved_at(variant, data[1] % LAST_STOP);
+    Buffer checkpoint = {0};
+    buffer_put(&checkpoint, saved->bytes, saved->size);
     size_t at = HEADER_BYTES;
     for (; at + EDIT_BYTES <= size && checkpoint.size >= WORD; at += EDIT_BYTES)
         edit(&checkpoint, data + at);
-    if (resume(model, &checkpoint) != ORR_OK && at == HEADER_BYTES)
+    if (resume(variant, &checkpoint) != ORR_OK && at == HEADER_BYTES)
         abort();
     buffer_free(&checkpoint);
     return 0;

@@ -6,7 +6,7 @@
 #include "compile/compile.h"
 #include "input/inputs.h"
 
-enum { TICK = 1, HEAP = 2, SYNC = 4, VARIANTS = 8 };
+enum { TICK = 1, HEAP = 2, SYNC = 4 };
 
 typedef struct Specimen {
     Inputs inputs;
@@ -45,8 +45,8 @@ static void load(Specimen *specimen, unsigned variant)
 
 const Model *menagerie(unsigned variant)
 {
-    static Specimen specimens[VARIANTS];
-    Specimen *specimen = &specimens[variant % VARIANTS];
+    static Specimen specimens[MENAGERIE_VARIANTS];
+    Specimen *specimen = &specimens[variant % MENAGERIE_VARIANTS];
     if (!specimen->model)
         load(specimen, variant);
     return specimen->model;

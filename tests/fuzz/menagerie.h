@@ -4,6 +4,8 @@
 
 #include "model/model.h"
 
+enum { MENAGERIE_VARIANTS = 8 };
+
 /* The bits of `variant` choose the clock, the wake queue and sync. Each is loaded once. */
 const Model *menagerie(unsigned variant);
 
