@@ -89,6 +89,7 @@ static orr_status check_by_executing(Replay *replay, Error *error)
     TRY(rerun_load(canonical, NULL, replay->plugin, &replay->experiment, error));
     TRY(replay_rerun(canonical, replay->experiment, replay->rows, (uint32_t)replay->threads,
                      &findings, error));
+    TRY(file_view_check_sums(&canonical->file, error));
     print_findings(replay, &findings, "executed again from the embedded inputs",
                    has_log ? "log rows, series, results and fingerprints"
                            : "series, results and fingerprints");

@@ -118,11 +118,13 @@ orr_status entities_print(const Canonical *canonical, const Experiment *experime
                           int64_t turn, Error *error)
 {
     Arena arena = {0};
+    /* A world is safe to read only by the schema that it was made with. */
+    const Schema *schema = experiment ? &experiment->model->schema : &canonical->schema;
     Schema names;
     Replayer replayer;
     orr_status status = replayer_init(&replayer, canonical, error);
     if (status == ORR_OK)
-        status = spell_schema(&canonical->schema, SPELLING_JSON, &arena, &names, error);
+        status = spell_schema(schema, SPELLING_JSON, &arena, &names, error);
     if (status == ORR_OK)
         status = print_runs(&replayer, experiment, &names, rows, turn, error);
     replayer_free(&replayer);

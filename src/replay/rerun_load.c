@@ -22,6 +22,19 @@ static bool same_names(const void *first, uint32_t count, const void *second, ui
     same_names((first)->items, (first)->count, (second)->items, (second)->count,                   \
                sizeof *(first)->items)
 
+/* Of schemas with as many fields. */
+static bool same_types(const Schema *first, const Schema *second)
+{
+    for (uint32_t i = 0; i < first->field_count; i++) {
+        const Field *a = &first->fields[i];
+        const Field *b = &second->fields[i];
+        if (a->machine != b->machine || a->is_list != b->is_list || a->type.kind != b->type.kind ||
+            (a->type.kind == TYPE_ENTITY && a->type.machine != b->type.machine))
+            return false;
+    }
+    return true;
+}
+
 static bool describes(const Canonical *canonical, const Model *model)
 {
     const Schema *schema = &canonical->schema;
@@ -29,6 +42,7 @@ static bool describes(const Canonical *canonical, const Model *model)
            SAME_NAMES(schema, &model->schema, machines, machine_count) &&
            SAME_NAMES(schema, &model->schema, states, state_count) &&
            SAME_NAMES(schema, &model->schema, fields, field_count) &&
+           same_types(schema, &model->schema) &&
            SAME_NAMES(schema, &model->schema, events, event_count) &&
            SAME_NAMES(schema, &model->schema, routes, route_count) &&
            SAME_NAMES(canonical, model, params, param_count) &&

@@ -112,5 +112,5 @@ orr_status replay_verify(Canonical *canonical, RunRows rows, uint32_t threads, F
         status = crew_check(canonical, threads, batches.count - 1, check_batch, &batches, findings,
                             error);
     array_free(&batches);
-    return status;
+    return status == ORR_OK ? file_view_check_sums(&canonical->file, error) : status;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/hash.h"
 #include "store/chunk.h"
 
 enum {
@@ -59,9 +60,9 @@ orr_status file_view_open(FileView *file, const char *path, Error *error)
 
 void file_view_close(FileView *file)
 {
-    for (size_t i = 0; i < file->datasets.count; i++)
-        h5_close(&file->datasets.items[i]);
-    array_free(&file->datasets);
+    for (size_t i = 0; i < file->columns.count; i++)
+        h5_close(&file->columns.items[i]->dataset);
+    array_free(&file->columns);
     h5_close(&file->links);
     h5_close(&file->id);
     arena_free(&file->arena);
@@ -73,9 +74,9 @@ bool file_view_has(const FileView *file, const char *name)
 }
 
 /* Invalid unless the attribute is there and has one value. */
-static hid_t open_attribute(const FileView *file, const char *name)
+static hid_t open_attribute(hid_t owner, const char *name)
 {
-    hid_t attribute = H5Aopen(file->id, name, H5P_DEFAULT);
+    hid_t attribute = H5Aopen(owner, name, H5P_DEFAULT);
     hid_t space = H5Aget_space(attribute);
     if (H5Sget_simple_extent_npoints(space) != 1)
         h5_close(&attribute);
@@ -83,15 +84,23 @@ static hid_t open_attribute(const FileView *file, const char *name)
     return attribute;
 }
 
-orr_status file_view_number(FileView *file, const char *name, int64_t *number, Error *error)
+/* `as` is a type of 8 bytes. */
+static bool read_number(hid_t owner, const char *name, hid_t as, void *number)
 {
-    hid_t attribute = open_attribute(file, name);
+    hid_t attribute = open_attribute(owner, name);
     hid_t type = H5Aget_type(attribute);
-    bool read = H5Tget_class(type) == H5T_INTEGER && H5Tget_size(type) <= sizeof *number &&
-                H5Aread(attribute, H5T_NATIVE_INT64, number) >= 0;
+    bool read = H5Tget_class(type) == H5T_INTEGER && H5Tget_size(type) <= sizeof(int64_t) &&
+                H5Aread(attribute, as, number) >= 0;
     h5_close(&type);
     h5_close(&attribute);
-    return read ? ORR_OK : file_view_damaged(file, error, "its attribute %s is not a number", name);
+    return read;
+}
+
+orr_status file_view_number(FileView *file, const char *name, int64_t *number, Error *error)
+{
+    if (!read_number(file->id, name, H5T_NATIVE_INT64, number))
+        return file_view_damaged(file, error, "its attribute %s is not a number", name);
+    return ORR_OK;
 }
 
 /* Orrery's text has a fixed length, but h5py gives an attribute that it sets a variable one. */
@@ -112,7 +121,7 @@ static bool read_string(hid_t attribute, hid_t type, char text[static ATTRIBUTE_
 orr_status file_view_text(FileView *file, const char *name, const char **text, Error *error)
 {
     char held[ATTRIBUTE_BYTES] = "";
-    hid_t attribute = open_attribute(file, name);
+    hid_t attribute = open_attribute(file->id, name);
     hid_t type = H5Aget_type(attribute);
     bool read = read_string(attribute, type, held);
     h5_close(&type);
@@ -135,7 +144,7 @@ static bool type_matches(hid_t type, CellType expected)
     return H5Tequal(type, numbers[expected]) > 0;
 }
 
-static orr_status read_shape(const FileView *file, ColumnView *column, uint64_t *rows, Error *error)
+static orr_status read_shape(const FileView *file, ColumnView *column, Error *error)
 {
     hid_t type = H5Dget_type(column->dataset);
     hid_t space = H5Dget_space(column->dataset);
@@ -151,7 +160,7 @@ static orr_status read_shape(const FileView *file, ColumnView *column, uint64_t 
     if (length > INT64_MAX / column->width)
         return file_view_damaged(file, error, "%s claims %llu rows", column->path,
                                  (unsigned long long)length);
-    *rows = length;
+    column->rows = length;
     return ORR_OK;
 }
 
@@ -185,9 +194,9 @@ static orr_status plan_chunks(const FileView *file, ColumnView *column, hid_t cr
     return ORR_OK;
 }
 
-static orr_status plan_stretch(const FileView *file, ColumnView *column, uint64_t rows,
-                               Error *error)
+static orr_status plan_stretch(const FileView *file, ColumnView *column, Error *error)
 {
+    uint64_t rows = column->rows;
     uint64_t size = H5Dget_storage_size(column->dataset);
     if (size != rows * column->width || size > file->size)
         return file_view_damaged(file, error, "%s does not hold its %" PRIu64 " rows", column->path,
@@ -199,23 +208,23 @@ static orr_status plan_stretch(const FileView *file, ColumnView *column, uint64_
 }
 
 static orr_status inspect_column(const FileView *file, ColumnView *column, hid_t creation,
-                                 uint64_t *rows, Error *error)
+                                 Error *error)
 {
     /* First, because even to ask a virtual dataset for its shape opens its sources. */
     H5D_layout_t layout = H5Pget_layout(creation);
     if (layout == H5D_VIRTUAL || H5Pget_external_count(creation) > 0)
         return file_view_damaged(file, error, "%s is stored in another file", column->path);
-    TRY(read_shape(file, column, rows, error));
+    TRY(read_shape(file, column, error));
     return layout == H5D_CHUNKED ? plan_chunks(file, column, creation, error)
-                                 : plan_stretch(file, column, *rows, error);
+                                 : plan_stretch(file, column, error);
 }
 
 static orr_status open_column(FileView *file, const char *group, ColumnSpec name,
-                              ColumnView *column, uint64_t *rows, Error *error)
+                              ColumnView *column, Error *error)
 {
     column->type = name.type;
     column->path = arena_format(&file->arena, "%s/%s", group, name.name);
-    if (!column->path || !array_reserve(&file->datasets, file->datasets.count + 1))
+    if (!column->path || !array_reserve(&file->columns, file->columns.count + 1))
         return error_no_memory(error);
     column->name = column->path + strlen(group) + 1;
     column->dataset = H5Dopen2(file->id, column->path, file->links);
@@ -223,11 +232,11 @@ static orr_status open_column(FileView *file, const char *group, ColumnSpec name
         return file_view_damaged(file, error, "%s is %s", column->path,
                                  file->leads_outside ? "a link to another file"
                                                      : "missing or unreadable");
-    file->datasets.items[file->datasets.count++] = column->dataset;
+    file->columns.items[file->columns.count++] = column;
     hid_t creation = H5Dget_create_plist(column->dataset);
     if (creation < 0)
         return file_view_damaged(file, error, "%s is unreadable", column->path);
-    orr_status status = inspect_column(file, column, creation, rows, error);
+    orr_status status = inspect_column(file, column, creation, error);
     h5_close(&creation);
     return status;
 }
@@ -240,13 +249,40 @@ orr_status table_view_open(FileView *file, const char *group, const ColumnSpec *
         return error_no_memory(error);
     *table = (TableView){.file = file, .columns = columns, .column_count = count};
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t rows = 0;
-        TRY(open_column(file, group, names[i], &columns[i], &rows, error));
+        TRY(open_column(file, group, names[i], &columns[i], error));
+        uint64_t rows = columns[i].rows;
         if (i > 0 && rows != table->rows)
             return file_view_damaged(file, error, "%s has %" PRIu64 " rows, but %s has %" PRIu64,
                                      columns[i].path, rows, columns[0].path, table->rows);
         table->rows = rows;
     }
+    return ORR_OK;
+}
+
+static orr_status check_sum(const FileView *file, const ColumnView *column, Error *error)
+{
+    uint64_t expected = 0;
+    if (column->chunked ||
+        !read_number(column->dataset, CHECKSUM_NAME, H5T_NATIVE_UINT64, &expected))
+        return ORR_OK;
+    size_t size = column->rows * column->width;
+    char *bytes = malloc(size + 1);
+    if (!bytes)
+        return error_no_memory(error);
+    hid_t type = H5Dget_type(column->dataset);
+    bool sound = H5Dread(column->dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes) >= 0 &&
+                 hash_bytes(0, bytes, size) == expected;
+    h5_close(&type);
+    free(bytes);
+    if (!sound)
+        return file_view_damaged(file, error, "%s does not match its checksum", column->path);
+    return ORR_OK;
+}
+
+orr_status file_view_check_sums(const FileView *file, Error *error)
+{
+    for (size_t i = 0; i < file->columns.count; i++)
+        TRY(check_sum(file, file->columns.items[i], error));
     return ORR_OK;
 }
 

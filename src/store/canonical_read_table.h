@@ -16,7 +16,7 @@ typedef struct FileView {
     const char *path;
     uint64_t size;
     hid_t id, links;
-    ARRAY(hid_t) datasets;
+    ARRAY(struct ColumnView *) columns; /* all that have been opened */
     pthread_mutex_t lock;
     bool leads_outside; /* a link to another file has been refused */
     Arena arena;
@@ -27,6 +27,7 @@ typedef struct ColumnView {
     CellType type;
     hid_t dataset;
     size_t width;
+    uint64_t rows;
     uint64_t window_rows; /* read at a time: a chunk's, if it has chunks */
     bool chunked;
     uint32_t shuffle, deflate, checksum; /* each filter's bit in a chunk's mask, or 0 */
@@ -57,6 +58,10 @@ orr_status file_view_text(FileView *file, const char *name, const char **text, E
 /* Opens the named datasets of `group` ("" for the root), which must be equally long. */
 orr_status table_view_open(FileView *file, const char *group, const ColumnSpec *names,
                            uint32_t count, TableView *table, Error *error);
+
+/* Holds each contiguous column opened so far to its checksum, if it has one. Reading does not, so
+ * that a check which can say more about the fault may come first. */
+orr_status file_view_check_sums(const FileView *file, Error *error);
 
 /* The bytes that it takes in the file. */
 uint64_t table_view_size(const TableView *table);

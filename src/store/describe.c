@@ -27,12 +27,13 @@ Hex hex_of(uint64_t hash)
 
 static void put_text_attribute(TableFile *file, const char *name, const char *text)
 {
-    h5_writer_attribute(&file->writer, &(ColumnSpec){name, CELL_TEXT, strlen(text)}, text);
+    h5_writer_attribute(&file->writer, file->writer.file, ".",
+                        &(ColumnSpec){name, CELL_TEXT, strlen(text)}, text);
 }
 
 static void put_int_attribute(TableFile *file, const char *name, int64_t number)
 {
-    h5_writer_attribute(&file->writer, &INT_COLUMN(name), &number);
+    h5_writer_attribute(&file->writer, file->writer.file, ".", &INT_COLUMN(name), &number);
 }
 
 static void put_files(TableFile *file, const Inputs *inputs)

@@ -144,10 +144,12 @@ uint64_t h5_writer_array(H5Writer *writer, hid_t parent, const ColumnSpec *spec,
     return offset;
 }
 
-void h5_writer_attribute(H5Writer *writer, const ColumnSpec *spec, const void *value)
+void h5_writer_attribute(H5Writer *writer, hid_t parent, const char *path, const ColumnSpec *spec,
+                         const void *value)
 {
     hid_t type = type_of(writer, spec), space = H5Screate(H5S_SCALAR);
-    hid_t attribute = H5Acreate2(writer->file, spec->name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t attribute = H5Acreate_by_name(parent, path, spec->name, type, space, H5P_DEFAULT,
+                                        H5P_DEFAULT, H5P_DEFAULT);
     h5_writer_note(writer, attribute >= 0 && H5Awrite(attribute, type, value) >= 0);
     h5_writer_note(writer, h5_close(&attribute));
     h5_close(&space);

@@ -45,7 +45,8 @@ hid_t h5_writer_chunked(H5Writer *writer, hid_t parent, const ColumnSpec *spec);
 /* A contiguous dataset. Gives where in the file its bytes lie. */
 uint64_t h5_writer_array(H5Writer *writer, hid_t parent, const ColumnSpec *spec, int rank,
                          const hsize_t *shape, const void *items);
-/* An attribute of the root. */
-void h5_writer_attribute(H5Writer *writer, const ColumnSpec *spec, const void *value);
+/* An attribute of the object at `path` from `parent`. */
+void h5_writer_attribute(H5Writer *writer, hid_t parent, const char *path, const ColumnSpec *spec,
+                         const void *value);
 
 #endif

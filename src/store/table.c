@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/value.h"
 
 /* A column this small is stored as it is: a chunk's index alone would take more room. */
@@ -63,6 +64,9 @@ static void column_end(TableFile *file, hid_t group, StoredColumn *column, const
 {
     if (column->dataset <= 0 && (rows == 1 || rows * column->width <= CONTIGUOUS_BYTES)) {
         h5_writer_array(&file->writer, group, &column->spec, 1, &(hsize_t){rows}, items);
+        uint64_t checksum = hash_bytes(0, items, rows * column->width);
+        h5_writer_attribute(&file->writer, group, column->spec.name,
+                            &(ColumnSpec){CHECKSUM_NAME, CELL_U64, 0}, &checksum);
         return;
     }
     for (size_t row = 0; row < rows && file->writer.status == ORR_OK; row += CHUNK_ROWS)

@@ -71,6 +71,7 @@ def rehash(file, entry):
         for column in columns:
             digest = xxh3(column[start:start + BLOCK].tobytes(), digest)
     file["log_index/hash"][entry] = digest
+    file["log_index/hash"].attrs.pop("checksum", None)
 
 
 def replace_input(file, row, text):

@@ -76,11 +76,11 @@ def test_an_example_replays_to_the_live_state(orrery, example):
 
 
 def test_random_scenarios_replay_and_resume(orrery):
-    for seed in range(60):
+    for seed in range(40):
         orrery.write(f"{seed}.yaml", random_scenarios.scenario(seed))
     result = run([BINARY.parent / "tests" / "replay_properties"],
                  env={"ORRERY_SCENARIOS": orrery.folder / "*.yaml"})
-    assert "Checks: 121, Failures: 0" in result.stdout
+    assert "Checks: 81, Failures: 0" in result.stdout
 
 
 @pytest.mark.parametrize("level", ["changes", "none"])

@@ -101,15 +101,17 @@ def test_one_changed_value_beside_the_log(orrery, bad, path, message):
     ("runs/seed", "seed differs"), ("runs/rate", "rate differs"), ("runs/point", "point differs"),
     ("series/birds/value", "series birds differs"), ("series/birds/turn", "series birds differs"),
 ])
-def test_rerun_checks_what_no_hash_covers(orrery, bad, path, message):
+def test_what_no_fingerprint_covers(orrery, bad, path, message):
     with bad() as file:
         add_one(file[path], 1)
+    assert f"/{path} does not match its checksum" in refusal(orrery)
     assert message in refusal(orrery, "--rerun")
 
 
 def test_rerun_checks_the_names_and_the_inputs(orrery, bad):
     with bad() as file:
         file["schema/states/name"][1] = b"Diving"
+    assert "/schema/states/name does not match its checksum" in refusal(orrery)
     assert "/schema is not that of the scenario" in refusal(orrery, "--rerun")
     with bad() as file:
         scenario = file["inputs/bytes/1"][:].tobytes()
@@ -118,6 +120,12 @@ def test_rerun_checks_the_names_and_the_inputs(orrery, bad):
     with bad() as file:
         replace_input(file, 1, b"machines: [")
     assert "do not load" in refusal(orrery, "--rerun")
+
+
+def test_an_executed_world_is_not_read_by_a_false_schema(orrery):
+    with altered(sweep(orrery, "none", "--log", "none"), orrery.folder / "bad.h5") as file:
+        replace(file, "schema/fields/is_list", numpy.ones_like(file["schema/fields/is_list"]))
+    assert "/schema is not that of the scenario" in refusal(orrery, "--state")
 
 
 @pytest.mark.parametrize("share", [0.001, 0.5, 0.999])
@@ -288,12 +296,14 @@ def test_flipped_bits_never_crash_and_never_change_the_state(orrery, log):
     whole = (log / "canonical.h5").read_bytes()
     state = orrery("replay", log, "--state").stdout
     rng = random.Random(1)
+    # HDF5 itself leaks when one of its own checksums fails.
+    env = {"ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"}
     refused = 0
     for _ in range(60):
         damaged = bytearray(whole)
         damaged[rng.randrange(len(whole))] ^= 1 << rng.randrange(8)
         orrery.write("bad.h5", bytes(damaged))
-        result = orrery("replay", "bad.h5", "--state", status=(0, 1))
+        result = orrery("replay", "bad.h5", "--state", status=(0, 1), env=env)
         assert result.stdout == (state if result.returncode == 0 else "")
         refused += result.returncode
     assert refused > 10
