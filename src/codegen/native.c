@@ -20,7 +20,7 @@ struct Native {
 /* Rough figures, in seconds: a wrong guess costs time, and never changes a result. */
 bool native_is_worthwhile(const Model *model, double effort)
 {
-    const double saved_a_step = 25e-9, any_compile = 0.5, each_instruction = 2e-3;
+    const double saved_a_step = 25e-9, any_compile = 0.5, each_instruction = 3e-3;
     return effort * saved_a_step > any_compile + each_instruction * model->program->code_length;
 }
 

@@ -128,6 +128,10 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
                         "the scenario has more than the limit of %d results, series, counts or "
                         "values in a payload",
                         SCHEMA_MAX_NAMES);
+    program->staged =
+        arena_copy(&model->arena, lowering->staged.items, lowering->staged.count, sizeof(uint32_t));
+    program->staged_count = (uint32_t)lowering->staged.count;
+    lowering->emitter.failed |= !program->staged;
     model->program = program;
     return emitter_finish(&lowering->emitter, &model->arena, program, error);
 }
@@ -150,6 +154,7 @@ orr_status lower_program(Model *model, Machine *machines, const Tree *tree, Erro
     orr_status status = had_memory ? lower_all(&lowering, model, error) : error_no_memory(error);
     emitter_free(&lowering.emitter);
     array_free(&lowering.arms_wanted);
+    array_free(&lowering.staged);
     arena_free(&scratch);
     return status;
 }

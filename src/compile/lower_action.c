@@ -39,12 +39,26 @@ static Opcode write_opcode(ActionKind kind, TypeKind type)
     }
 }
 
+static bool is_sole_write(const Lowering *lowering, const Action *action)
+{
+    return is_sync(lowering) && action->kind == ACTION_SET &&
+           lowering->writes_a_turn[action->index] == 1;
+}
+
+/* Copying a column is cheap beside stepping every entity in it, and safe while rows keep owners. */
+static bool can_be_staged(const Lowering *lowering, const Action *action)
+{
+    const Machine *machine = &lowering->machines[lowering->machine];
+    return is_sole_write(lowering, action) && lowering->model->regime.work == WORK_TURN &&
+           machine->state_count == 1 && !machine->droppable &&
+           lowering->model->schema.fields[action->index].type.kind != TYPE_ENTITY;
+}
+
 /* A field's only write of a turn need not wait for the commit unless it changes the value. */
 static Reg is_worth_deferring(Lowering *lowering, const Action *action, Reg value)
 {
     Emitter *emitter = &lowering->emitter;
-    if (!is_sync(lowering) || action->kind != ACTION_SET ||
-        lowering->writes_a_turn[action->index] != 1)
+    if (!is_sole_write(lowering, action))
         return emit_int(emitter, true);
     bool narrow = lowering->model->schema.fields[action->index].type.kind == TYPE_BOOL;
     Reg mark = emitter->top;
@@ -58,9 +72,16 @@ static void lower_own_write(Lowering *lowering, const Action *action)
     Reg value =
         action->value ? lower_value(lowering, action->value) : emit_int(&lowering->emitter, 0);
     Opcode op = write_opcode(action->kind, lowering->model->schema.fields[action->index].type.kind);
-    lowering->emitter.at = action->at;
+    Emitter *emitter = &lowering->emitter;
+    Label past = emit_new_label(emitter);
+    emitter->at = action->at;
+    if (can_be_staged(lowering, action)) {
+        emitter->failed |= !array_push(&lowering->staged, action->index);
+        emit(emitter, (Draft){.op = OP_STAGE, .a = value, .k = action->index, .target = past});
+    }
     lower_write(lowering, (Draft){.op = op, .a = value, .k = action->index},
                 is_worth_deferring(lowering, action, value));
+    emit_label(emitter, past);
 }
 
 static void lower_block(Lowering *lowering, const Action *actions)

@@ -27,6 +27,7 @@ typedef struct Lowering {
     Label *arm_labels;      /* by state; one below `first_label` is of an earlier routine */
     Label first_label, any_arm_label;
     ARRAY(uint32_t) arms_wanted; /* states */
+    ARRAY(uint32_t) staged;      /* fields */
     uint32_t machine;
     Exits exits;
 } Lowering;

@@ -107,7 +107,7 @@ ALWAYS_INLINE Neighbors frame_neighbors(const Frame *f, uint32_t machine, Handle
 
 ALWAYS_INLINE Handle frame_neighbor(const Frame *f, uint32_t machine, uint32_t origin, uint64_t at)
 {
-    return (uint32_t)(origin + f->part->cohorts[machine].adjacency.ids[at]);
+    return (Handle)origin + (int32_t)f->part->cohorts[machine].adjacency.ids[at];
 }
 
 /* Of no entities the answer is none; of no other values there is no answer. */

@@ -21,6 +21,20 @@ OPERATION(DEFER)
     return FLOW_JUMP;
 }
 
+/* With no log the order of writes cannot show. A field's only write of the turn may then go to a
+ * copy of its column, and jump over the DEFER and the write that follow. */
+OPERATION(STAGE)
+{
+    if (frame_layout(f)->log != LOG_NONE || UNLIKELY(!f->part->frozen))
+        return FLOW_NEXT;
+    const Staging *staging = &f->part->stagings[k];
+    if (frame_layout(f)->schema.fields[k].type.kind == TYPE_BOOL)
+        ((bool *)staging->cells)[handle_row(f->self)] = a->i;
+    else
+        ((Value *)staging->cells)[handle_row(f->self)] = *a;
+    return FLOW_JUMP;
+}
+
 OPERATION(SET_NEXT_STATE)
 {
     f->part->cohorts[f->machine].next_state[handle_row(f->self)] = (uint16_t)a->i;

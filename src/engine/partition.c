@@ -6,6 +6,7 @@
 #include "engine/agent.h"
 #include "engine/observe.h"
 #include "engine/settings.h"
+#include "engine/sync.h"
 #include "engine/vm.h"
 
 _Static_assert((int)WHEEL_TIERS == METRIC_TIERS && (int)WHEEL_TIER_SLOTS == METRIC_SLOTS,
@@ -52,8 +53,8 @@ static bool add_entities(Partition *part, uint32_t index)
     const Schema *schema = &part->model->schema;
     part->cohorts = calloc(schema->machine_count + 1, sizeof *part->cohorts);
     part->watches = calloc(schema->route_count + 1, sizeof *part->watches);
-    bool added =
-        world_init(&part->world, &part->shape.layout, index) && part->cohorts && part->watches;
+    bool added = world_init(&part->world, &part->shape.layout, index) && part->cohorts &&
+                 part->watches && sync_init(part);
     for (uint32_t machine = 0; added && machine < schema->machine_count; machine++)
         if (schema->machines[machine].partition == index)
             added = add_cohort(part, machine);
@@ -168,7 +169,7 @@ void partition_free(Partition *part)
     void *arrays[] = {part->registers,    part->stash.items,       part->rows.items,
                       part->given.items,  part->machines.items,    part->cohorts,
                       part->writes.items, part->activations.items, part->watches,
-                      part->posted.items, part->delivering.items};
+                      part->posted.items, part->delivering.items,  part->stagings};
     for (size_t i = 0; i < LENGTH_OF(arrays); i++)
         free(arrays[i]);
     free(part);

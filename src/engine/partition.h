@@ -65,6 +65,12 @@ typedef struct Write {
     Value value;
 } Write;
 
+/* A column as it will be after the commit. */
+typedef struct Staging {
+    void *cells;
+    size_t size; /* in bytes, at the freeze: entities spawned since have not stepped */
+} Staging;
+
 /* A value that takes the place of an initial expression. */
 typedef struct Given {
     uint32_t field; /* or GIVEN_STATE */
@@ -115,6 +121,7 @@ struct Partition {
     ARRAY(Entity) activations;
     bool frozen;
     ARRAY(Write) writes;
+    Staging *stagings; /* by field */
 
     /* The cascade queue, a depth at a time: one half is read while the other fills. */
     Words posted, delivering;

@@ -1,9 +1,59 @@
-/* The commit. While the world is frozen a write is only noted, so nothing is copied, and a turn
- * costs what its writes cost. Here the instruction that was passed over is executed at last. */
+/* While the world is frozen a write is only noted, so a turn costs what its writes cost. At the
+ * commit the instruction that was passed over is executed at last. Columns are copied only where
+ * every entity steps anyway: see STAGE. */
 #include "engine/sync.h"
 
 #include "engine/agent.h"
+#include <string.h>
+
 #include "engine/ops.h"
+
+static uint32_t staged_count(const Partition *part)
+{
+    return part->shape.layout.log == LOG_NONE ? part->program->staged_count : 0;
+}
+
+static size_t cell_size(const Field *field)
+{
+    return field->type.kind == TYPE_BOOL ? sizeof(bool) : sizeof(Value);
+}
+
+bool sync_init(Partition *part)
+{
+    const Schema *schema = &part->model->schema;
+    if (staged_count(part) == 0)
+        return true;
+    bool added = (part->stagings = calloc(schema->field_count, sizeof(Staging))) != NULL;
+    for (uint32_t i = 0; added && i < staged_count(part); i++) {
+        uint32_t field = part->program->staged[i];
+        added = world_add_strip(&part->world, schema->fields[field].machine,
+                                &part->stagings[field].cells, cell_size(&schema->fields[field]), 0);
+    }
+    return added;
+}
+
+void sync_freeze(Partition *part)
+{
+    part->frozen = true;
+    for (uint32_t i = 0; i < staged_count(part); i++) {
+        uint32_t field = part->program->staged[i];
+        const Field *about = &part->model->schema.fields[field];
+        Staging *staging = &part->stagings[field];
+        staging->size = part->world.tables[about->machine].rows * cell_size(about);
+        if (staging->size > 0)
+            memcpy(staging->cells, part->world.columns[field].values, staging->size);
+    }
+}
+
+static void commit_staged(Partition *part)
+{
+    for (uint32_t i = 0; i < staged_count(part); i++) {
+        uint32_t field = part->program->staged[i];
+        if (part->stagings[field].size > 0)
+            memcpy(part->world.columns[field].values, part->stagings[field].cells,
+                   part->stagings[field].size);
+    }
+}
 
 #define AS_CASE(name, traits)                                                                      \
     case OP_##name: return op_##name(frame, value, NULL, NULL, NULL, write->k, 0);
@@ -33,6 +83,7 @@ static bool commit(Partition *part, Write *write)
 bool sync_commit(Partition *part)
 {
     part->frozen = false;
+    commit_staged(part);
     for (size_t i = 0; i < part->writes.count; i++)
         if (!commit(part, &part->writes.items[i]))
             return false;

@@ -160,7 +160,7 @@ ALWAYS_INLINE bool turn_execute(Partition *part, const Shape *shape)
         return false;
     bool sync = shape->regime.update == UPDATE_SYNC && part->world.turn > 0;
     if (sync)
-        part->frozen = true;
+        sync_freeze(part);
     return step_machines(part, shape) && turn_drain(part, shape) && (!sync || sync_commit(part)) &&
            turn_close(part, shape);
 }

@@ -81,7 +81,7 @@ enum {
     X(PUSH, 0) X(POP_FIRST, 0) X(POP_LAST, 0) X(REMOVE, 0) X(CLEAR, 0) X(DROP, 0)
 
 #define ACTION_OPERATIONS(X)                                                                       \
-    X(DEFER, OP_JUMPS) X(SET_NEXT_STATE, 0) X(INIT_FIELD, 0) X(INIT_STATE, 0)                      \
+    X(STAGE, OP_JUMPS) X(DEFER, OP_JUMPS) X(SET_NEXT_STATE, 0) X(INIT_FIELD, 0) X(INIT_STATE, 0)                      \
     X(GIVE, 0) X(SPAWN, OP_GIVES) X(SEND_NOW, 0) X(SEND_LATER, 0) X(SEND_JOINING, 0) X(PUT, 0)     \
     X(WAKE_AFTER, OP_GIVES) X(WAKE_AT, OP_GIVES) X(APPLY_WAKE, OP_JUMPS) X(ARM, 0) X(DISARM, 0)    \
     X(REARM, 0) X(CHOSEN, 0) X(DELIVERED, 0) X(UNHANDLED, 0) X(RECORD, 0) X(OUTPUT, 0)
@@ -160,6 +160,8 @@ typedef struct Program {
     const Value *registers; /* at the start: only the literals are set */
     const bool *is_literal;
     uint32_t register_count, temporary_count;
+    const uint32_t *staged; /* the fields that STAGE writes */
+    uint32_t staged_count;
     uint32_t output_count;
     uint32_t payload_words; /* of the largest message */
     bool reads_sender;
