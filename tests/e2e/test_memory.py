@@ -75,3 +75,18 @@ def test_each_allocation_fails_in_turn(orrery):
         while any(list(pool.map(fail_one, range(first, first + 20)))):
             first += 20
     assert first > 100
+
+
+@pytest.mark.parametrize("command", [
+    ["replay", "--turn", 2, "--threads", 1], ["replay", "--rerun", "--threads", 1],
+    ["log", "--kind", "field"], ["diff", "out"], ["info"]], ids=str)
+def test_each_allocation_of_reading_a_log_fails_in_turn(orrery, command):
+    orrery("sweep", write_job(orrery, replicates=1, set={"n": 3, "length": 4}), "-o", "out")
+    expected = orrery(*command, "out").stdout
+    env = {"LD_PRELOAD": build_shim(orrery), **hdf5_code()}
+    for number in itertools.count():
+        done = orrery(*command, "out", env={**env, "FAIL_ALLOCATION": number}, status=(0, 1))
+        assert done.stdout == expected if done.returncode == 0 else "memory" in done.stderr
+        if "failing an allocation" not in done.stderr:
+            break
+    assert number > 20
