@@ -81,6 +81,12 @@ def test_what_cannot_work_is_not_submitted(orrery, fake_sbatch):
     assert not (orrery.folder / "calls.txt").exists()
 
 
+def test_a_job_edited_while_it_waits_is_refused(orrery, fake_sbatch):
+    orrery("submit", write_job(orrery), "-o", "out", "--force", env=fake_sbatch)
+    assert "--force" not in (orrery.folder / "out/sweep.sbatch").read_text()
+    orrery("sweep", write_job(orrery, "replicates: 13"), "-o", "out", status=2)
+
+
 def test_submit_says_when_sbatch_is_missing_or_refuses(orrery, fake_sbatch):
     job = write_job(orrery)
     assert "cannot run sbatch" in orrery("submit", job, env={"PATH": "/none"}, status=1).stderr
@@ -204,6 +210,8 @@ def test_a_warned_job_requeues_itself_and_resumes(orrery, slurm):
     slurm.resume_after_requeue(id)
     assert slurm.wait(id) == "COMPLETED", job_output(orrery.folder)
     assert "stopped by a signal" in job_output(orrery.folder)
+    command = json.loads((orrery.folder / "out/manifest.json").read_text())["command"]
+    assert 3000 < int(command[command.index("--time-limit") + 1]) <= 3600 - 120
     assert_as_if_run_alone(orrery, job, "out")
 
 
