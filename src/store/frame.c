@@ -92,7 +92,7 @@ void block_save(const LogBlock *block, Buffer *bytes)
 void block_load(LogBlock *block, Reader *bytes)
 {
     uint64_t count = reader_u64(bytes);
-    bytes->failed |= count > LOG_BLOCK_ROWS;
+    bytes->failed |= count >= LOG_BLOCK_ROWS;
     block->count = bytes->failed ? 0 : (uint32_t)count;
     for (size_t column = 0; column < FRAME_COLUMNS; column++)
         reader_get(bytes, (char *)block + OFFSETS[column], block->count * width_of(column));

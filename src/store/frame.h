@@ -33,7 +33,8 @@ bool frame_inflate(Reader frame, Planes *planes);
 /* The caller sees that the rows fit. */
 void block_append(LogBlock *block, const LogBlock *more);
 
-/* A block as it is, for a checkpoint. */
+/* A block as it is, for a checkpoint. A full one is refused: the engine would write past its end.
+ */
 void block_save(const LogBlock *block, Buffer *bytes);
 void block_load(LogBlock *block, Reader *bytes);
 

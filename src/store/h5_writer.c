@@ -77,6 +77,8 @@ orr_status h5_writer_close(H5Writer *writer, Error *error)
 void h5_writer_discard(H5Writer *writer)
 {
     h5_close(&writer->file);
+    if (writer->status == ORR_SYSTEM)
+        H5Eclear2(H5E_DEFAULT); /* a thread that ends would leak the library's messages */
     sealed_discard(&writer->sealed);
 }
 

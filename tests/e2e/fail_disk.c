@@ -30,7 +30,8 @@ static bool is_full(int descriptor, size_t size, bool syncing)
     snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
     if (!part || readlink(link, path, sizeof path - 1) < 0 || !strstr(path, part))
         return false;
-    if ((written += size) <= setting("FULL_AFTER") || (setting("FULL_AT_SYNC") && !syncing))
+    size_t total = atomic_fetch_add(&written, size) + size;
+    if (total <= setting("FULL_AFTER") || (setting("FULL_AT_SYNC") && !syncing))
         return false;
     errno = ENOSPC;
     return true;
@@ -58,7 +59,7 @@ int fsync(int fd)
 
 static void step(void)
 {
-    if (++steps == setting("KILL_AT"))
+    if (atomic_fetch_add(&steps, 1) + 1 == setting("KILL_AT"))
         raise(SIGKILL);
 }
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "store/h5.h"
+#include "store/frame.h"
 #include "store/merge.h"
 #include "store/part_writer.h"
 #include "support/suite.h"
@@ -382,6 +382,21 @@ START_TEST(only_different_shards_of_one_count_write_together)
 }
 END_TEST
 
+START_TEST(a_checkpoints_block_must_have_room_for_a_row)
+{
+    static LogBlock block;
+    for (uint32_t count = BLOCK - 1; count <= BLOCK; count++) {
+        Buffer bytes = {0};
+        block.count = count;
+        block_save(&block, &bytes);
+        Reader reader = {.next = bytes.bytes, .left = bytes.size};
+        block_load(&block, &reader);
+        ck_assert(reader.failed == (count == BLOCK) && block.count == count % BLOCK);
+        buffer_free(&bytes);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, logs_of_any_length_join_in_order_whoever_wrote_them, 0, 8);
@@ -393,4 +408,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_long_list_of_missing_runs_is_cut_short);
     tcase_add_test(tests, surplus_replicates_are_left_out);
     tcase_add_test(tests, only_different_shards_of_one_count_write_together);
+    tcase_add_test(tests, a_checkpoints_block_must_have_room_for_a_row);
 }
