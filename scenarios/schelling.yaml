@@ -30,8 +30,7 @@ machines:
         events:
           - actions:
               - let around = sum(count(h.occupants) for h in home.neighbors)
-              - let alike = count(h for h in home.neighbors
-                  if any(r.group == group for r in h.occupants))
+              - let alike = count(r for h in home.neighbors for r in h.occupants if r.group == group)
               - likeness = alike / around if around > 0 else 1
               - if: likeness < wanted
                 then: *move

@@ -8,14 +8,36 @@ const char *const AGGREGATE_NAMES[] = {
     [AGGREGATE_PICK] = "pick",   [AGGREGATE_ARGMAX] = "argmax", [AGGREGATE_ARGMIN] = "argmin",
 };
 
-static orr_status check_generator(Checker *c, const Syntax *syntax, Generator *generator)
+/* The part of a call from its second `for` on, as a call of its own. */
+static orr_status check_inner_loop(Checker *c, const Syntax *call, Aggregate aggregate,
+                                   const Expr **result)
 {
-    const Syntax *element = syntax->first, *over = element->next, *filter = over->next;
+    Syntax inner = *call;
+    inner.first = call->first->first;
+    if (aggregate != AGGREGATE_COUNT && aggregate != AGGREGATE_SUM && aggregate != AGGREGATE_ANY &&
+        aggregate != AGGREGATE_ALL)
+        return refuse(c, inner.first->at,
+                      "%s takes a generator with one 'for'; count, sum, any and all take several",
+                      call->name);
+    return check_aggregate(c, &inner, aggregate, result);
+}
+
+static bool has_inner_loop(const Syntax *argument)
+{
+    return argument->kind == SYNTAX_GENERATOR && argument->first->kind == SYNTAX_GENERATOR;
+}
+
+static orr_status check_generator(Checker *c, const Syntax *call, Aggregate aggregate,
+                                  Generator *generator)
+{
+    const Syntax *syntax = call->first, *element = syntax->first, *over = element->next,
+                 *filter = over->next;
     TRY(check_collection(c, over, "'for ... in'", &generator->over));
     TRY(local_declare(c, syntax, generator->over.member, &generator->local));
     if (filter)
         TRY(check_as(c, filter, BOOL_TYPE, "a generator's filter", &generator->filter));
-    TRY(check_value(c, element, NULL, &generator->element));
+    TRY(has_inner_loop(syntax) ? check_inner_loop(c, call, aggregate, &generator->element)
+                               : check_value(c, element, NULL, &generator->element));
     c->local_count--;
     return ORR_OK;
 }
@@ -65,8 +87,10 @@ orr_status check_aggregate(Checker *c, const Syntax *call, Aggregate aggregate, 
     Generator *generator;
     TRY(TREE_NEW(c, generator, 1));
     TRY(call->first->kind == SYNTAX_GENERATOR
-            ? check_generator(c, call->first, generator)
+            ? check_generator(c, call, aggregate, generator)
             : check_collection(c, call->first, call->name, &generator->over));
+    if (aggregate == AGGREGATE_COUNT && has_inner_loop(call->first))
+        aggregate = AGGREGATE_SUM; /* of the inner loop's counts */
     Expr expr = {EXPR_AGGREGATE, .at = call->at, .index = aggregate, .generator = generator};
     TRY(find_type(c, call, &expr));
     return expr_new(c, expr, result);

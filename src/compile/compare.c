@@ -1,4 +1,5 @@
-/* Comparisons, chained as in Python: a < b < c is a < b and b < c, with b evaluated once. */
+/* Comparisons, chained as in Python: a < b < c is a < b and b < c, with b evaluated once.
+ * And tests for a member: x in C is any(v == x for v in C), with x evaluated once. */
 #include "compile/code.h"
 
 /* A name with no machine of its own, which may be a state of the other side's. */
@@ -95,10 +96,48 @@ static orr_status check_chain(Checker *c, Position at, const Expr *left, const S
     return release(c, &let, result);
 }
 
+/* Whether this operand or a later one follows `in` or `not in`. */
+static bool seeks_member(const Syntax *operand)
+{
+    return operand->relation == TOKEN_IN || operand->relation == TOKEN_NOT ||
+           (operand->next && seeks_member(operand->next));
+}
+
+static orr_status check_search(Checker *c, Position at, const Expr *sought, const Syntax *over,
+                               const Expr **result)
+{
+    Generator *search;
+    const Expr *member;
+    TRY(TREE_NEW(c, search, 1));
+    TRY(check_collection(c, over, "'in'", &search->over));
+    TRY(local_declare(c, &(Syntax){.at = at}, search->over.member, &search->local));
+    TRY(expr_new(c, (Expr){EXPR_LOCAL, search->over.member, at, .index = search->local}, &member));
+    TRY(relate(c, TOKEN_EQUAL, at, member, sought, &search->element));
+    c->local_count--;
+    return expr_new(c, (Expr){EXPR_AGGREGATE, BOOL_TYPE, at, AGGREGATE_ANY, .generator = search},
+                    result);
+}
+
+static orr_status check_membership(Checker *c, const Syntax *syntax, const Expr **result)
+{
+    if (syntax->child_count > 2)
+        return refuse(c, syntax->at, "'in' cannot be chained with other comparisons; use 'and'");
+    const Expr *sought;
+    Expr let = {0};
+    TRY(check_operand(c, syntax->first, NULL, &sought));
+    TRY(hold(c, &sought, &let));
+    TRY(check_search(c, syntax->at, sought, syntax->last, result));
+    if (syntax->last->relation == TOKEN_NOT)
+        TRY(expr_new(c, (Expr){EXPR_NOT, BOOL_TYPE, syntax->at, .args = {*result}}, result));
+    return release(c, &let, result);
+}
+
 orr_status check_comparison(Checker *c, const Syntax *syntax, const Expr **result)
 {
     const Syntax *first = syntax->first, *second = first->next;
     const Expr *left, *right;
+    if (seeks_member(second))
+        return check_membership(c, syntax, result);
     if (!second->next && may_be_state_name(c, first) && !may_be_state_name(c, second)) {
         TRY(check_operand(c, second, NULL, &right));
         TRY(check_operand(c, first, right, &left));

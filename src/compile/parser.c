@@ -25,7 +25,8 @@ static const Level INFIX_LEVELS[TOKEN_KIND_COUNT] = {
     [TOKEN_PLUS] = LEVEL_SUM,        [TOKEN_MINUS] = LEVEL_SUM,
     [TOKEN_TIMES] = LEVEL_PRODUCT,   [TOKEN_DIVIDE] = LEVEL_PRODUCT,
     [TOKEN_MODULO] = LEVEL_PRODUCT,  [TOKEN_FLOOR_DIVIDE] = LEVEL_PRODUCT,
-    [TOKEN_POWER] = LEVEL_POWER,
+    [TOKEN_POWER] = LEVEL_POWER,     [TOKEN_IN] = LEVEL_COMPARE,
+    [TOKEN_NOT] = LEVEL_COMPARE, /* of `not in` */
 };
 
 typedef struct Parser {
@@ -50,22 +51,25 @@ static const char *advice_for(const Token *token)
     case TOKEN_NAME: return strncmp(token->text, "is ", 3) == 0 ? "; write == or !=" : "";
     case TOKEN_COMMA: return "; a decimal takes a point, as in 0.5";
     case TOKEN_ASSIGN: return "; write == to compare, and assign with = += -= *= or /=";
-    case TOKEN_IN: return "; to test for a member, write any(v == x for v in C)";
-    case TOKEN_FOR: return "; a generator has one 'for', and stands in a call: sum(E for v in C)";
-    case TOKEN_NOT: return "; put 'not ...' in parentheses, or write != or all(v != x for v in C)";
+    case TOKEN_FOR: return "; a generator stands in a call: sum(E for v in C)";
+    case TOKEN_NOT: return "; put 'not ...' in parentheses, or write !=";
     case TOKEN_OPEN_BRACKET: return "; there are no list literals: see 'lists' and range()";
     default: return "";
     }
 }
 
-static orr_status unexpected(const Parser *parser, const char *wanted)
+static void describe_unexpected(const Parser *parser, const char *wanted)
 {
     const Token *token = &parser->token;
     if (token->kind == TOKEN_END)
-        return error_at(parser->error, token->at, "expected %s, but the expression ends", wanted);
-    return error_at(parser->error, token->at, "expected %s, but found '%.*s'%s", wanted,
-                    token->length, token->text, advice_for(token));
+        error_format_at(parser->error, token->at, "expected %s, but the expression ends", wanted);
+    else
+        error_format_at(parser->error, token->at, "expected %s, but found '%.*s'%s", wanted,
+                        token->length, token->text, advice_for(token));
 }
+
+/* A macro for the same reason as error_at. */
+#define unexpected(parser, wanted) (describe_unexpected(parser, wanted), ORR_BAD_INPUT)
 
 static orr_status expect(Parser *parser, TokenKind kind, const char *wanted)
 {
@@ -125,8 +129,7 @@ static orr_status parse_child(Parser *parser, Level least, Syntax *parent)
 static orr_status wrap(Parser *parser, SyntaxKind kind, Syntax **left)
 {
     Syntax *child = *left;
-    TRY(kind == SYNTAX_MEMBER || kind == SYNTAX_GENERATOR ? take_name(parser, kind, left)
-                                                          : take(parser, kind, left));
+    TRY(kind == SYNTAX_MEMBER ? take_name(parser, kind, left) : take(parser, kind, left));
     return adopt(parser, *left, child);
 }
 
@@ -140,20 +143,34 @@ static orr_status parse_literal(Parser *parser, Syntax **result)
     return fault ? error_at(parser->error, literal->at, "%s %s", literal->name, fault) : ORR_OK;
 }
 
+/* Makes a generator of `*element` if a `for` follows. A second `for` makes one within the first. */
+static orr_status parse_clauses(Parser *parser, Syntax **element)
+{
+    if (parser->token.kind != TOKEN_FOR)
+        return ORR_OK;
+    Syntax *generator, *over, *filter = NULL;
+    TRY(advance(parser));
+    TRY(take_name(parser, SYNTAX_GENERATOR, &generator));
+    TRY(expect(parser, TOKEN_IN, "'in'"));
+    TRY(parse_operators(parser, LEVEL_OR, &over));
+    if (parser->token.kind == TOKEN_IF) {
+        TRY(advance(parser));
+        TRY(parse_operators(parser, LEVEL_OR, &filter));
+    }
+    parser->depth++;
+    TRY(parse_clauses(parser, element));
+    parser->depth--;
+    TRY(adopt(parser, generator, *element));
+    TRY(adopt(parser, generator, over));
+    *element = generator;
+    return filter ? adopt(parser, generator, filter) : ORR_OK;
+}
+
 /* An expression or a generator. */
 static orr_status parse_argument(Parser *parser, Syntax **result)
 {
     TRY(parse_conditional(parser, result));
-    if (parser->token.kind != TOKEN_FOR)
-        return ORR_OK;
-    TRY(advance(parser));
-    TRY(wrap(parser, SYNTAX_GENERATOR, result));
-    TRY(expect(parser, TOKEN_IN, "'in'"));
-    TRY(parse_child(parser, LEVEL_OR, *result));
-    if (parser->token.kind != TOKEN_IF)
-        return ORR_OK;
-    TRY(advance(parser));
-    return parse_child(parser, LEVEL_OR, *result);
+    return parse_clauses(parser, result);
 }
 
 static orr_status parse_arguments(Parser *parser, TokenKind closer, Syntax *parent)
@@ -236,6 +253,8 @@ static orr_status parse_comparisons(Parser *parser, Syntax **left)
     TokenKind relation = parser->token.kind;
     TRY(wrap(parser, SYNTAX_COMPARE, left));
     for (;;) {
+        if (relation == TOKEN_NOT)
+            TRY(expect(parser, TOKEN_IN, "'in', as in 'x not in C'"));
         TRY(parse_child(parser, LEVEL_SUM, *left));
         (*left)->last->relation = relation;
         relation = parser->token.kind;

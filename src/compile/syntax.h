@@ -26,7 +26,7 @@ typedef struct Syntax {
     Position at; /* of its name or sign, if it has one */
     const char *name;
     TokenKind sign;
-    TokenKind relation; /* to the operand before it */
+    TokenKind relation; /* to the operand before it; TOKEN_NOT stands for `not in` */
     ScalarKind scalar;
     Value value;
     struct Syntax *first, *last, *next; /* its children, and its next sibling */

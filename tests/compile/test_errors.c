@@ -40,7 +40,7 @@ static const Case ACTIONS[] = {
     {"wealth = 2 @\u2212 1", "minus sign"},
     {"sick = state == @'Idle'", "no quotes"},
     {"wealth = 1 if sick@", "'else'"},
-    {"sick = 1 @in queue", "any(v == x"},
+    {"sick = 1 in @age", "collection"},
     {"queue.@append(1)", "no methods"},
     {"let @if = 1", "expected a name"},
     {"let \u00e9t\u00e9 = @\u00e9t\u00e9", "unknown name"},

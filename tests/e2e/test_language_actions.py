@@ -128,6 +128,13 @@ def test_of_no_entities_there_is_none(check):
           {"M[0].n": 4})
 
 
+def test_in_finds_an_entity_in_any_collection(check):
+    check([when("id == 0", "push(friends, M[1])", "push(friends, M[2])", "link = M[1]"),
+           when("id == 2", "drop")],
+          {"M[1] in M[0].friends": 1, "M[0] in M[0].friends": 0, "none in M[0].friends": 1,
+           "M[0] in M[1].fans": 1, "M[0].link not in M.End": 1, "M[2] in M": 0}, count=3)
+
+
 def test_a_states_members_come_by_id(check):
     check([when("turn == 7 and id == 0", each("e in M.End", "push(items, e.id)"))],
           {ITEMS: 12345, "first(M.End).id": 1, "last(M.End).id": 5,

@@ -6,7 +6,7 @@ import random
 import pytest
 from pytest import approx
 
-from models import run_model
+from models import run_model, write_model
 
 # Values arrive as literals, params or fields, which the compiler may each treat its own way.
 VALUES = {"zero": 0, "seven": 7, "minus": -3, "big": 2 ** 63 - 1, "half": 0.5, "real": -2.5,
@@ -121,6 +121,30 @@ def test_reductions_over_ranges(orrery):
         "count(i for i in range(big - 2, big))": 2})
 
 
+def test_members_and_inner_loops_agree_with_python(orrery):
+    expressions = [
+        "seven in range(8)", "seven in range(seven)", "seven not in range(minus, 3)",
+        "not seven - 6 in range(2) or half in range(2)", "2.0 in range(3) and yes in range(2)",
+        "sum(i for i in range(9) if i * i not in range(2, 30))",
+        "(1 if zero in range(1) else 2) + 3", "sum(i * j for i in range(5) for j in range(i))",
+        "sum(i * half + j - k for i in range(6) if i != 2 for j in range(i) "
+        "for k in range(j) if k > 0)",
+        "count(j for i in range(seven) if i % 2 == 1 for j in range(i) if j != 1)",
+        "any(i * j == 6 for i in range(4) for j in range(i))",
+        "all(i > j + 1 for i in range(4) for j in range(i))"]
+    names = {**VALUES, "count": lambda members: len(list(members))}
+    assert_values(orrery, {text: float(eval(text, names)) for text in expressions})
+
+
+@pytest.mark.parametrize("expression, words", [
+    ("0 < 1 in range(2)", "chained"), ("1 in 2", "'in'"), ("1 not 2", "not in"),
+    ("mean(j for i in range(2) for j in range(i))", "one 'for'"),
+    ("sum(1 " + "for i in M " * 600 + ")", "depth")], ids=range(5))
+def test_misuses_of_in_and_for_are_refused(orrery, expression, words):
+    path = write_model(orrery, {"turns": 0, "machines": {"M": {"fields": {"a": expression}}}})
+    assert words in orrery("check", path, status=2).stderr.splitlines()[0]
+
+
 def test_draws_with_no_freedom(orrery):
     assert_values(orrery, {
         "chance(zero)": 0, "chance(1)": 1, "uniform(real, real)": -2.5, "normal(seven, 0)": 7,
@@ -135,6 +159,7 @@ def test_draws_go_left_to_right_and_once_each(orrery):
     a, b, c, d = values("random()", "random() + 0", "random() * 1", "random() - 0")
     assert values("random() - random() / random()", "random()") == [a - b / c, d]
     assert values("-1 < random() < 2", "yes or random() < 1", "random()") == [1, 1, b]
+    assert values("random() in range(5)", "random()") == [0, b]
 
 
 FAILURES = {
