@@ -4,6 +4,7 @@
 #include <mpi.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "runner/monitor.h"
@@ -22,6 +23,7 @@ typedef struct Sending {
 struct Link {
     uint32_t rank, ranks;
     bool launched, broken;
+    pid_t parent;
     double last_traffic;
     ARRAY(Sending) sending;
     ARRAY(Message) to_self;
@@ -56,6 +58,7 @@ orr_status link_open(Link **link, Error *error)
     if (!made)
         return error_no_memory(error);
     made->ranks = 1;
+    made->parent = getppid();
     /* MPI_Init takes 300 ms, which a process on its own need not pay. */
     made->launched = getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK");
     if (made->launched)
@@ -116,6 +119,11 @@ uint32_t link_ranks(const Link *link)
 bool link_is_launched(const Link *link)
 {
     return link->launched;
+}
+
+bool link_is_orphaned(const Link *link)
+{
+    return link->launched && getppid() != link->parent;
 }
 
 bool link_is_broken(const Link *link)

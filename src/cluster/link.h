@@ -28,6 +28,8 @@ uint32_t link_rank(const Link *link);
 uint32_t link_ranks(const Link *link);
 /* Whether mpirun or srun started this process. */
 bool link_is_launched(const Link *link);
+/* Whether that launcher has died since. */
+bool link_is_orphaned(const Link *link);
 
 /* A message was lost for want of memory, so the ranks can no longer agree on anything. */
 bool link_is_broken(const Link *link);

@@ -107,9 +107,16 @@ static void take_library(Member *member, const Buffer *library)
         use_native(member);
 }
 
+/* Ranks outlive a killed mpirun by a second or two. They use it to save their work and to free the
+ * folder for the next attempt. */
+static bool is_told_to_stop(const Member *member)
+{
+    return signals_caught() || link_is_orphaned(member->link);
+}
+
 static void take_piece(Member *member, Buffer *piece)
 {
-    if (signals_caught()) {
+    if (is_told_to_stop(member)) {
         link_send(member->link, ROOT, TAG_DECLINED, &(Buffer){0});
         return;
     }
@@ -141,7 +148,7 @@ static void obey(Member *member, Message *message)
 
 static void report_running(Member *member)
 {
-    if (signals_caught())
+    if (is_told_to_stop(member))
         desk_stop(&member->pool.desk, STOP_SAVING);
     double now = clock_seconds();
     News news;

@@ -18,7 +18,7 @@ typedef enum Tag {
     TAG_NEWS,     /* see runner/news.h */
     TAG_FAULT,    /* a Fault */
     TAG_CHUNKS,   /* see store/merge.h */
-    TAG_DECLINED, /* nothing: the rank has had a signal */
+    TAG_DECLINED, /* nothing: the rank has been told to stop */
     /* To a member. */
     TAG_THREADS, /* a uint32_t, in answer to its seat */
     TAG_START,   /* nothing */

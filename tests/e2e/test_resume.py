@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from harness import assert_same_output, finish, read_results
+from harness import TIMEOUT, assert_same_output, finish, read_results
 from sweeps import (BRISK, ENDLESS, TOWN, kill, ranks_of, read_manifest, read_status, tasks_done,
                     wait_for, write_job)
 
@@ -72,6 +72,19 @@ def test_a_killed_rank_ends_the_job(orrery):
     kill(ranks_of(process)[1:])
     assert finish(process, status=None).returncode != 0
     assert read_status(orrery, out)["state"].startswith("stopped")
+
+
+def test_ranks_save_their_work_when_mpirun_is_killed(orrery):
+    out = orrery.folder / "out"
+    process = orrery.start("sweep", write_job(orrery, replicates=3), *ENDLESS, "-o", out,
+                           "--threads", 1, "--log", "full", ranks=2)
+    assert wait_for(process, out, "parts/*tmp*")
+    process.kill()
+    deadline = time.monotonic() + TIMEOUT
+    while read_status(orrery, out)["state"] == "running":
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert any(out.glob(CHECKPOINT))
 
 
 def test_a_second_writer_is_refused(orrery):
