@@ -2,13 +2,19 @@
 # file. It holds the layers up to `api`, so it needs neither MPI nor HDF5.
 include(CMakePackageConfigHelpers)
 
-# A plug-in takes its functions from the program that loads it, so it links nothing.
 add_library(orrery_headers INTERFACE)
 target_include_directories(orrery_headers INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_options(orrery_headers INTERFACE -ffp-contract=off)
-set_target_properties(orrery_headers PROPERTIES EXPORT_NAME plugin)
-add_library(orrery::plugin ALIAS orrery_headers)
+set_target_properties(orrery_headers PROPERTIES EXPORT_NAME headers)
+
+# A plug-in takes the API from the program that loads it, so it links nothing. -Bsymbolic keeps its
+# own functions from giving way to the program's or libc's of the same name.
+add_library(orrery_plugin INTERFACE)
+target_link_libraries(orrery_plugin INTERFACE orrery_headers)
+target_link_options(orrery_plugin INTERFACE LINKER:-Bsymbolic)
+set_target_properties(orrery_plugin PROPERTIES EXPORT_NAME plugin)
+add_library(orrery::plugin ALIAS orrery_plugin)
 
 set(exports ${PROJECT_SOURCE_DIR}/cmake/liborrery.map)
 add_library(orrery_library SHARED $<TARGET_OBJECTS:orrery_api>)
@@ -20,7 +26,7 @@ set_target_properties(orrery_library PROPERTIES
 add_library(orrery::orrery ALIAS orrery_library)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/orrery)
-install(TARGETS orrery_library orrery_headers EXPORT orrery)
+install(TARGETS orrery_library orrery_plugin orrery_headers EXPORT orrery)
 install(DIRECTORY include/orrery TYPE INCLUDE)
 install(EXPORT orrery NAMESPACE orrery:: FILE orreryConfig.cmake DESTINATION ${package})
 write_basic_package_version_file(orreryConfigVersion.cmake COMPATIBILITY SameMajorVersion)

@@ -105,8 +105,9 @@ const void *orr_params(const orr_context *context);
 /* How many agents there are of its own type, or of peers[peer]; those that are done included. */
 int64_t orr_agent_count(const orr_context *context);
 int64_t orr_peer_count(orr_context *context, size_t peer);
-/* The ids of its neighbours in its machine's topology. With no topology, `count` is 0. */
-const uint32_t *orr_neighbors(const orr_context *context, size_t *count);
+/* Its neighbours in its machine's topology, if there is one. An index past them fails the run. */
+int64_t orr_neighbor_count(const orr_context *context);
+int64_t orr_neighbor(orr_context *context, int64_t index);
 
 /* The messages in its inbox: never more than the capacity. */
 size_t orr_inbox_count(const orr_context *context);

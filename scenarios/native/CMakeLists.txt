@@ -10,7 +10,6 @@ target_link_libraries(ping_pong PRIVATE orrery::orrery)
 
 add_library(rumor MODULE rumor.c)
 target_link_libraries(rumor PRIVATE orrery::plugin)
-set_target_properties(rumor PROPERTIES C_VISIBILITY_PRESET hidden)
 
 # A scenario looks for its library beside itself.
 configure_file(rumor.yaml . COPYONLY)

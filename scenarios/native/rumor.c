@@ -1,7 +1,7 @@
 /* A plug-in: Maki and Thompson's rumor. A spreader rings people at random, and loses interest on
  * reaching one who knows already. In a large crowd, 20.3% never hear it. This is both C and C++:
  *
- *     cc -O2 -shared -fPIC rumor.c $(pkg-config --cflags orrery) -o librumor.so
+ *     cc -O2 -shared -fPIC -Wl,-Bsymbolic rumor.c $(pkg-config --cflags orrery) -o librumor.so
  *     orrery sweep rumor_job.yaml
  */
 #include <orrery/agent.h>

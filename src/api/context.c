@@ -46,13 +46,30 @@ int64_t orr_peer_count(orr_context *context, size_t peer)
     return world->tables[world->layout.schema.routes[route].recipient].count;
 }
 
-const uint32_t *orr_neighbors(const orr_context *context, size_t *count)
+static const Adjacency *adjacency_for(const orr_context *context)
 {
-    const Frame *frame = &context->frame;
-    const Adjacency *adjacency = &frame->part->cohorts[frame->machine].adjacency;
-    *count =
-        adjacency->starts ? adjacency->starts[frame->self + 1] - adjacency->starts[frame->self] : 0;
-    return *count > 0 ? adjacency->ids + adjacency->starts[frame->self] : NULL;
+    return &context->frame.part->cohorts[context->frame.machine].adjacency;
+}
+
+int64_t orr_neighbor_count(const orr_context *context)
+{
+    if (!adjacency_for(context)->starts)
+        return 0;
+    Neighbors neighbors = adjacency_of(adjacency_for(context), handle_row(context->frame.self));
+    return (int64_t)(neighbors.end - neighbors.first);
+}
+
+int64_t orr_neighbor(orr_context *context, int64_t index)
+{
+    int64_t count = orr_neighbor_count(context);
+    if (UNLIKELY(index < 0 || index >= count)) {
+        partition_fail(context->frame.part, "there is no neighbour %" PRId64 ": it has %" PRId64,
+                       index, count);
+        context_blame(context);
+        return 0;
+    }
+    Neighbors neighbors = adjacency_of(adjacency_for(context), handle_row(context->frame.self));
+    return (uint32_t)(neighbors.origin + adjacency_for(context)->ids[neighbors.first + index]);
 }
 
 size_t orr_inbox_count(const orr_context *context)
