@@ -38,7 +38,7 @@ def test_queue_batching_and_clock_change_nothing(orrery, seed):
     assert run_file(orrery, path, "--log", "none").row == plain.row
 
 
-@pytest.mark.parametrize("seed", [2, 8, 36, *SEEDS[40::7]], ids=label)
+@pytest.mark.parametrize("seed", [2, 32, 36, *SEEDS[40::7]], ids=label)
 def test_native_code_does_what_the_interpreter_does(orrery, seed):
     """The first three are short, and so quick to compile."""
     path = orrery.write("model.yaml", random_scenarios.scenario(seed))
