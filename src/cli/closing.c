@@ -92,8 +92,8 @@ static bool add_result(Sheet *sheet, uint32_t index)
         else if (isnan(result.ci95))
             column.cells[1 + point] = arena_format(&sheet->arena, "%.6g", result.mean);
         else
-            column.cells[1 + point] =
-                arena_format(&sheet->arena, "%.6g +/- %.3g", result.mean, result.ci95);
+            column.cells[1 + point] = arena_format(&sheet->arena, "%.6g +/- %.*g", result.mean,
+                                                   result.ci95 < 999 ? 3 : 6, result.ci95);
     }
     return add_column(sheet, column, index == 0);
 }

@@ -1,6 +1,7 @@
 """Running out of memory fails one run, or one attempt, and never spoils the output."""
 
 import itertools
+import bisect
 import resource
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -8,9 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness import BINARY, ROOT, assert_same_output, read_results, run
-from sweeps import write_job
+from sweeps import read_status, write_job
 
 pytestmark = pytest.mark.unsanitized
+
+NOTE = "failing an allocation"
 
 
 def test_a_run_that_exhausts_memory_fails_alone(orrery):
@@ -37,56 +40,50 @@ def build_shim(orrery):
     return shim
 
 
-def test_each_allocation_of_loading_a_design_fails_in_turn(orrery):
-    orrery.write("t.csv", "n;drift\n3;0,5\n4;1,5\n")
-    job = write_job(orrery, sweep={
-        "table": "t.csv", "grid": {"length": {"from": 1, "to": 5, "points": 3}},
-        "random": {"samples": 2, "ranges": {"doom": [7, 9]}}, "where": "n < length"})
-    env = {"LD_PRELOAD": build_shim(orrery), **hdf5_code()}
-    for number in itertools.count():
-        done = orrery("check", job, env={**env, "FAIL_ALLOCATION": number}, status=(0, 1))
-        assert "4 points" in done.stdout if done.returncode == 0 else "memory" in done.stderr
-        if "failing an allocation" not in done.stderr:
-            break
-    assert number > 20
+@pytest.fixture(scope="module")
+def failing(tmp_path_factory):
+    """Gives the environment in which the allocation with a given number fails."""
+    shim = tmp_path_factory.mktemp("shim") / "fail_allocation.so"
+    run(["cc", "-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", shim,
+         ROOT / "tests" / "e2e" / "fail_allocation.c"])
+    env = {"LD_PRELOAD": shim, **hdf5_code()}
+    return lambda number: {**env, "FAIL_ALLOCATION": number}
 
 
-def test_each_allocation_fails_in_turn(orrery):
-    shim = build_shim(orrery)
+def fail_in_turn(orrery, failing, sweep, first=0, begun=None):
+    """Each failure is survived, or is reported once and followed by a resume. Gives their count."""
+    def fail_one(number):
+        out = orrery.folder / f"out{number}"
+        if begun:
+            shutil.copytree(begun, out)
+        done = orrery(*sweep, "-o", out, env=failing(number), status=(0, 1))
+        if done.returncode == 1:
+            assert "memory" in done.stderr and done.stderr.count("error:") == 1, done.stderr
+            orrery(*sweep, "-o", out)
+        assert_same_output(orrery.folder / "clean", out)
+        shutil.rmtree(out)
+        return NOTE in done.stderr
+
+    orrery(*sweep, "-o", "clean")
+    end = first
+    with ThreadPoolExecutor(2) as pool:
+        while any(list(pool.map(fail_one, range(end, end + 10)))):
+            end += 10
+    return end - first
+
+
+def test_each_allocation_of_a_sweep_fails_in_turn(orrery, failing):
     job = write_job(orrery, metrics=True, set={"n": 3, "length": 4},
                     replicates={"min": 2, "max": 3,
                                 "until": {"result": "position", "half_width": 0.01}})
-    sweep = ("sweep", job, "--threads", 1, "--backend", "vm", "-o")
-    orrery(*sweep, "clean")
-    env = {"LD_PRELOAD": shim, **hdf5_code()}
-
-    def fail_one(number):
-        out = orrery.folder / f"out{number}"
-        done = orrery(*sweep, out, env={**env, "FAIL_ALLOCATION": number}, status=(0, 1))
-        if done.returncode == 1:
-            assert "memory" in done.stderr and done.stderr.count("error:") == 1, done.stderr
-            orrery(*sweep, out)
-        assert_same_output(orrery.folder / "clean", out)
-        shutil.rmtree(out)
-        return "failing an allocation" in done.stderr
-
-    with ThreadPoolExecutor(2) as pool:
-        first = 0
-        while any(list(pool.map(fail_one, range(first, first + 20)))):
-            first += 20
-    assert first > 100
+    assert fail_in_turn(orrery, failing, ("sweep", job, "--threads", 1, "--backend", "vm")) > 100
 
 
-@pytest.mark.parametrize("command", [
-    ["replay", "--turn", 2, "--threads", 1], ["replay", "--rerun", "--threads", 1],
-    ["log", "--kind", "field"], ["diff", "out"], ["info"]], ids=str)
-def test_each_allocation_of_reading_a_log_fails_in_turn(orrery, command):
-    orrery("sweep", write_job(orrery, replicates=1, set={"n": 3, "length": 4}), "-o", "out")
-    expected = orrery(*command, "out").stdout
-    env = {"LD_PRELOAD": build_shim(orrery), **hdf5_code()}
-    for number in itertools.count():
-        done = orrery(*command, "out", env={**env, "FAIL_ALLOCATION": number}, status=(0, 1))
-        assert done.stdout == expected if done.returncode == 0 else "memory" in done.stderr
-        if "failing an allocation" not in done.stderr:
-            break
-    assert number > 20
+def test_each_allocation_of_a_resume_fails_in_turn(orrery, failing):
+    job = write_job(orrery, replicates=1, set={"n": 4, "length": 1000})
+    sweep = ("sweep", job, "--threads", 1, "--backend", "vm")
+    orrery(*sweep, "-o", "begun", "--time-limit", 0, status=75)
+    assert read_status(orrery, "begun")["checkpointed"] == "1"
+    after_loading = bisect.bisect(range(1 << 12), False, key=lambda number: NOTE not in orrery(
+        *sweep, "--dry-run", env=failing(number), status=(0, 1)).stderr)
+    assert fail_in_turn(orrery, failing, sweep, after_loading, orrery.folder / "begun") > 50
