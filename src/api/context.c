@@ -77,8 +77,7 @@ size_t orr_inbox_count(const orr_context *context)
     return context->flock->mailboxes[context->frame.self].count;
 }
 
-/* An emptied ring starts again at its front, so a large capacity costs no cache until it is used.
- */
+/* An emptied ring starts again at its front, where the slots are in use already. */
 bool orr_receive(orr_context *context, void *message)
 {
     const Flock *flock = context->flock;

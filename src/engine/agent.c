@@ -5,7 +5,8 @@
 #include "engine/agent_flock.h"
 #include "engine/due.h"
 
-enum { FETCH_AHEAD = 8 };
+/* Far enough ahead to hide a miss, and only for flocks too large for the nearest caches. */
+enum { FETCH_AHEAD = 8, FETCH_FROM_AGENTS = 8192 };
 
 static Value member_read(const char *structure, const orr_field *member)
 {
@@ -55,16 +56,18 @@ static bool flock_init(Flock *flock, Partition *part, uint32_t machine, const Va
     *flock = (Flock){.type = *type,
                      .machine = machine,
                      .first_field = about->first_field,
+                     .end_field = about->first_field + about->field_count,
                      .first_route = kind->first_route,
                      .done_state = about->first_state + AGENT_DONE,
                      .params = calloc(1, at_least_one(type->params_size)),
-                     .ring_size = type->mailbox_capacity * type->message_size};
+                     .table = &part->world.tables[machine]};
     if (!flock->params)
         return false;
     fill_params(flock, kind, part->model, params);
     World *world = &part->world;
+    size_t ring_size = type->mailbox_capacity * type->message_size;
     return world_add_strip(world, machine, &flock->states, at_least_one(type->state_size), 0) &&
-           world_add_strip(world, machine, &flock->rings, at_least_one(flock->ring_size), 0) &&
+           world_add_strip(world, machine, &flock->rings, at_least_one(ring_size), 0) &&
            world_add_strip(world, machine, &flock->mailboxes, sizeof(Mailbox), 0);
 }
 
@@ -111,44 +114,54 @@ void context_blame(orr_context *context)
                      part->cause);
 }
 
-ALWAYS_INLINE bool publish(Partition *part, const Flock *flock, Handle who, bool done)
+ALWAYS_INLINE bool publish(Partition *part, const Layout *layout, const Flock *flock, uint32_t row,
+                           bool done)
 {
     World *world = &part->world;
-    const char *state = flock_state(flock, who);
-    for (uint32_t i = 0; i < flock->type.field_count; i++) {
-        const orr_field *member = &flock->type.fields[i];
-        Value value = member_read(state, member);
+    const char *state = flock_state(flock, row);
+    const orr_field *member = flock->type.fields;
+    for (uint32_t field = flock->first_field; field < flock->end_field; field++, member++) {
         if (member->type == ORR_BOOL)
-            world_set_bool(world, &world->layout, flock->first_field + i, who, value.i);
+            world_set_bool(world, layout, field, row, member_read(state, member).i);
         else
-            world_set_number(world, &world->layout, flock->first_field + i, who, value);
+            world_set_number(world, layout, field, row, member_read(state, member));
     }
     return LIKELY(!done) ||
-           world_set_state(world, &world->layout, flock->machine, who, flock->done_state) ||
+           world_set_state(world, layout, flock->machine, row, flock->done_state) ||
            partition_starve(part);
 }
 
-/* Arms what a step has returned, and shows the world its changes. */
-ALWAYS_INLINE bool settle(orr_context *context, Flock *flock, Handle who, orr_next next)
+static COLD bool refuse_return(orr_context *context)
 {
-    Partition *part = context->frame.part;
-    if (UNLIKELY((unsigned)next.kind > ORR_NEXT_DONE)) {
-        partition_fail(part, "a step must return orr_sleep(), orr_wait() or orr_done()");
-        context_blame(context);
-    }
+    partition_fail(context->frame.part, "a step must return orr_sleep(), orr_wait() or orr_done()");
+    context_blame(context);
+    return false;
+}
+
+/* Runs a step, shows the world its changes, and arms what it returns. */
+ALWAYS_INLINE bool call(Partition *part, const Shape *shape, Flock *flock,
+                        orr_step_function *function, uint32_t row)
+{
+    orr_context *context = part->agents;
+    context->frame.self = row;
+    context->batches.step++;
+    context->batches.count = 0;
+    orr_next next = function(context, flock_state(flock, row), row);
     if (UNLIKELY(part->ending != ENDING_NOT_YET))
         return false;
+    if (UNLIKELY((unsigned)next.kind > ORR_NEXT_DONE))
+        return refuse_return(context);
     bool done = next.kind == ORR_NEXT_DONE;
-    if (UNLIKELY(part->frozen)) {
-        if (!array_push(&flock->unpublished, (Stepped){handle_row(who), done}))
+    if (shape->regime.update == UPDATE_SYNC && part->frozen) {
+        if (!array_push(&flock->unpublished, (Stepped){row, done}))
             return partition_starve(part);
-    } else if (!publish(part, flock, who, done)) {
+    } else if (!publish(part, &shape->layout, flock, row, done)) {
         return false;
     }
     int64_t when = next.kind == ORR_NEXT_SLEEP
                        ? turn_after(part->world.turn, next.turns > 1 ? next.turns : 1)
                        : TURN_FOREVER;
-    return wake_rearm(part, &part->shape, flock->machine, who, when);
+    return wake_rearm(part, shape, flock->machine, row, when);
 }
 
 static Flock *enter(Partition *part, uint32_t machine)
@@ -157,12 +170,9 @@ static Flock *enter(Partition *part, uint32_t machine)
     return part->agents->flock = &part->agents->flocks[machine];
 }
 
-ALWAYS_INLINE bool call(orr_context *context, Flock *flock, orr_step_function *function, Handle who)
+static bool call_one(Partition *part, Flock *flock, orr_step_function *function, Handle who)
 {
-    context->frame.self = who;
-    context->batches.step++;
-    context->batches.count = 0;
-    return settle(context, flock, who, function(context, flock_state(flock, who), who));
+    return call(part, &part->shape, flock, function, handle_row(who));
 }
 
 static orr_next step_in_turn_one(orr_context *context, void *state, int64_t id)
@@ -185,13 +195,38 @@ bool agents_start(Partition *part, uint32_t machine, Handle who)
         memcpy(state, supply->states + (size_t)who * flock->type.state_size,
                flock->type.state_size);
     return part->world.tables[machine].state[who] == flock->done_state ||
-           call(part->agents, flock, flock->type.init ? flock->type.init : step_in_turn_one, who);
+           call_one(part, flock, flock->type.init ? flock->type.init : step_in_turn_one, who);
 }
 
 bool agents_step_one(Partition *part, uint32_t machine, Handle who)
 {
     Flock *flock = enter(part, machine);
-    return call(part->agents, flock, flock->type.step, who);
+    return call_one(part, flock, flock->type.step, who);
+}
+
+ALWAYS_INLINE bool step_rows(Partition *part, const Shape *shape, Flock *flock,
+                             const uint32_t *rows, size_t count)
+{
+    size_t fetched = flock->table->count >= FETCH_FROM_AGENTS ? count : 0;
+    part->outcome.counters.steps += (int64_t)count;
+    for (size_t i = 0; i < count; i++) {
+        if (i + FETCH_AHEAD < fetched)
+            __builtin_prefetch(flock_state(flock, rows[i + FETCH_AHEAD]), 1);
+        if (UNLIKELY(!call(part, shape, flock, flock->type.step, rows[i] & MAX_ROWS))) {
+            part->outcome.counters.steps -= (int64_t)(count - i - 1);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Agents that all sleep alike wake in the order in which they stepped. */
+static bool is_in_order(const Partition *part, const uint32_t *rows, size_t count)
+{
+    unsigned descents = 0;
+    for (size_t i = 1; i < count; i++)
+        descents += rows[i - 1] >= rows[i];
+    return count == 1 || (descents == 0 && part->shape.regime.order == ORDER_FIXED);
 }
 
 bool agents_step_due(Partition *part, uint32_t machine)
@@ -199,20 +234,19 @@ bool agents_step_due(Partition *part, uint32_t machine)
     Cohort *cohort = &part->cohorts[machine];
     if (cohort->due.count == 0)
         return true;
-    if (cohort->due.count > 1 && !due_order(part, machine))
+    if (!is_in_order(part, cohort->due.items, cohort->due.count) && !due_order(part, machine))
         return false;
     Flock *flock = enter(part, machine);
-    const uint32_t *rows = cohort->due.items;
     size_t count = cohort->due.count;
     cohort->due.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i + FETCH_AHEAD < count)
-            __builtin_prefetch(flock_state(flock, rows[i + FETCH_AHEAD]), 1);
-        part->outcome.counters.steps++;
-        if (UNLIKELY(!call(part->agents, flock, flock->type.step, rows[i])))
-            return false;
-    }
-    return true;
+    const Shape *shape = &part->shape;
+    if (shape->layout.log != LOG_NONE || shape->regime.update == UPDATE_SYNC)
+        return step_rows(part, shape, flock, cohort->due.items, count);
+    /* The same loop again, with the compiler told what is known here. */
+    Shape plain = *shape;
+    plain.layout.log = LOG_NONE;
+    plain.regime.update = UPDATE_ASYNC;
+    return step_rows(part, &plain, flock, cohort->due.items, count);
 }
 
 bool agents_commit(Partition *part)
@@ -221,7 +255,7 @@ bool agents_commit(Partition *part)
         Flock *flock = &part->agents->flocks[part->machines.items[i]];
         for (size_t k = 0; k < flock->unpublished.count; k++) {
             Stepped stepped = flock->unpublished.items[k];
-            if (!publish(part, flock, stepped.row, stepped.done))
+            if (!publish(part, &part->shape.layout, flock, stepped.row, stepped.done))
                 return false;
         }
         flock->unpublished.count = 0;

@@ -19,7 +19,8 @@ static void load_agent(const Flock *flock, Handle who, Reader *reader)
     if (reader->failed)
         return;
     flock->mailboxes[who].count = (uint32_t)count;
-    reader_get(reader, flock_message(flock, who, 0), count * flock->type.message_size);
+    for (uint32_t i = 0; i < count; i++)
+        reader_get(reader, flock_message(flock, who, i), flock->type.message_size);
 }
 
 /* Of a machine of this partition; none unless it is one of agents. */

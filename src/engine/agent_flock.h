@@ -24,11 +24,11 @@ typedef struct Stepped {
 /* One machine's agents. */
 typedef struct Flock {
     orr_agent_type type; /* a copy, to save a load; zeroed for any other machine */
-    uint32_t machine, first_field, first_route, done_state;
+    uint32_t machine, first_field, end_field, first_route, done_state;
     void *params;
     char *states, *rings; /* these three are strips of the world */
     Mailbox *mailboxes;
-    size_t ring_size;
+    const Table *table;
     ARRAY(Stepped) unpublished; /* while the world is frozen */
 } Flock;
 
@@ -58,12 +58,13 @@ static inline char *flock_state(const Flock *flock, Handle who)
     return flock->states + (size_t)who * flock->type.state_size;
 }
 
-/* The message at `place` in an inbox, counted from the oldest. */
+/* The message at `place` in an inbox, counted from the oldest. All agents' first slots lie
+ * together, then their second, so capacity that is never used takes neither cache nor memory. */
 static inline char *flock_message(const Flock *flock, Handle who, uint32_t place)
 {
     size_t at = (size_t)flock->mailboxes[who].head + place;
     at -= at >= flock->type.mailbox_capacity ? flock->type.mailbox_capacity : 0;
-    return flock->rings + (size_t)who * flock->ring_size + at * flock->type.message_size;
+    return flock->rings + (at * flock->table->count + (size_t)who) * flock->type.message_size;
 }
 
 /* After partition_fail in a step: says which agent it was, unless an earlier failure has. */
