@@ -1,5 +1,6 @@
 """The installed library, used from outside the tree as C and as C++."""
 
+import itertools
 import re
 import shlex
 import shutil
@@ -108,3 +109,20 @@ def test_a_program_of_ones_own_loads_plug_ins(prefix, examples):
     run(["cc", "-shared", "-fPIC", "rumor.c", *flags(prefix, "--cflags"), "-o", "librumor.so"],
         cwd=examples)
     run([examples / "host"], cwd=examples)
+
+
+@pytest.mark.parametrize("arguments", [
+    ("phold", 3, 50, "--remote", 0.5, "--metrics-csv", "a.csv"),
+    ("check", "rumor.yaml"),
+])
+def test_each_allocation_fails_in_turn(prefix, examples, arguments):
+    library = ["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", *flags(prefix, "--cflags")]
+    run([*library, ROOT / "tests/e2e/fail_allocation.c", "-o", "shim.so"], cwd=examples)
+    run([*library, "rumor.c", "-o", "librumor.so"], cwd=examples)
+    for number in itertools.count():
+        done = run([BINARY, *arguments], cwd=examples, status=(0, 1),
+                   env={"LD_PRELOAD": examples / "shim.so", "FAIL_ALLOCATION": number})
+        if "failing an allocation" not in done.stderr:
+            break
+        assert done.returncode == 1 and "out of memory" in done.stderr
+    assert number > 20 and done.returncode == 0
