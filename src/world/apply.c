@@ -59,10 +59,24 @@ static orr_status apply_to_field(World *world, const LogRow *row, Handle who, Er
     return ORR_OK;
 }
 
-static orr_status apply_to_entity(World *world, const LogRow *row, Error *error)
+/* The entity of the row before. A step's rows come together, so most need no search. */
+typedef struct Subject {
+    uint32_t machine;
+    Handle who;
+} Subject;
+
+static Handle find_subject(const World *world, const LogRow *row, Subject *last)
+{
+    if (last->machine != row->machine || handle_id(last->who) != row->entity ||
+        !world_is_live(world, &world->layout, row->machine, last->who))
+        *last = (Subject){row->machine, world_find(world, row->machine, row->entity)};
+    return last->who;
+}
+
+static orr_status apply_to_entity(World *world, const LogRow *row, Subject *last, Error *error)
 {
     const Layout *layout = &world->layout;
-    Handle who = world_find(world, row->machine, row->entity);
+    Handle who = find_subject(world, row, last);
     if (who == HANDLE_NONE)
         return refuse(error, "its entity does not exist");
     switch (row->kind) {
@@ -80,7 +94,7 @@ static orr_status apply_to_entity(World *world, const LogRow *row, Error *error)
     }
 }
 
-static orr_status apply_row(World *world, const LogRow *row, Error *error)
+static orr_status apply_row(World *world, const LogRow *row, Subject *last, Error *error)
 {
     const Schema *schema = &world->layout.schema;
     if (row->turn < world->turn)
@@ -94,7 +108,7 @@ static orr_status apply_row(World *world, const LogRow *row, Error *error)
     if (row->kind == ROW_CREATE)
         return apply_create(world, row, error);
     if (row->kind < ROW_EVENT)
-        return apply_to_entity(world, row, error);
+        return apply_to_entity(world, row, last, error);
     if (row->slot >= (row->kind == ROW_EVENT ? schema->event_count : schema->route_count))
         return refuse(error, "its event or message is unknown");
     return ORR_OK;
@@ -103,9 +117,10 @@ static orr_status apply_row(World *world, const LogRow *row, Error *error)
 orr_status world_apply(World *world, const LogBlock *block, uint32_t first, uint32_t end,
                        uint32_t *failed_at, Error *error)
 {
+    Subject last = {.who = HANDLE_NONE};
     for (uint32_t at = first; at < end; at++) {
         LogRow row = log_block_row(block, at);
-        orr_status status = apply_row(world, &row, error);
+        orr_status status = apply_row(world, &row, &last, error);
         if (status != ORR_OK) {
             *failed_at = at;
             return status;

@@ -19,14 +19,14 @@ static int64_t widen(uint8_t byte)
 
 static void decode(const uint8_t *bytes, LogBlock *block)
 {
-    block->turn[0] = widen(bytes[0]);
-    block->kind[0] = bytes[1];
-    block->machine[0] = (uint16_t)widen(bytes[2]);
-    block->entity[0] = widen(bytes[3]);
-    block->slot[0] = (uint16_t)widen(bytes[4]);
-    block->value[0] = widen(bytes[5]);
-    block->real[0] = (Value){.i = block->value[0]}.f;
-    block->count = 1;
+    uint32_t at = block->count++;
+    block->turn[at] = widen(bytes[0]);
+    block->kind[at] = bytes[1];
+    block->machine[at] = (uint16_t)widen(bytes[2]);
+    block->entity[at] = widen(bytes[3]);
+    block->slot[at] = (uint16_t)widen(bytes[4]);
+    block->value[at] = widen(bytes[5]);
+    block->real[at] = (Value){.i = block->value[at]}.f;
 }
 
 /* Whatever was accepted, a value that is an entity must be none or a live one. */
@@ -56,12 +56,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static LogBlock block;
     const Schema *schema = &menagerie(0)->schema;
     World *world = world_new(schema, 0);
-    for (size_t at = 0; at + ROW_BYTES <= size; at += ROW_BYTES) {
-        Error error;
-        uint32_t failed_at = 0;
+    block.count = 0;
+    for (size_t at = 0; at + ROW_BYTES <= size && block.count < LOG_BLOCK_ROWS; at += ROW_BYTES)
         decode(data + at, &block);
-        (void)world_apply(world, &block, 0, 1, &failed_at, &error);
-    }
+    Error error;
+    for (uint32_t at = 0; world_apply(world, &block, at, block.count, &at, &error) != ORR_OK;)
+        at++;
     (void)world_state_hash(world);
     for (uint32_t machine = 0; machine < schema->machine_count; machine++)
         for (int64_t id = -1; (id = world_next_id(world, machine, id + 1)) >= 0;)
