@@ -1,7 +1,7 @@
 """Running out of memory fails one run, or one attempt, and never spoils the output."""
 
-import itertools
 import bisect
+import itertools
 import resource
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -87,3 +87,30 @@ def test_each_allocation_of_a_resume_fails_in_turn(orrery, failing):
     after_loading = bisect.bisect(range(1 << 12), False, key=lambda number: NOTE not in orrery(
         *sweep, "--dry-run", env=failing(number), status=(0, 1)).stderr)
     assert fail_in_turn(orrery, failing, sweep, after_loading, orrery.folder / "begun") > 50
+
+
+def test_each_allocation_of_loading_a_design_fails_in_turn(orrery, failing):
+    orrery.write("t.csv", "n;drift\n3;0,5\n4;1,5\n")
+    job = write_job(orrery, sweep={
+        "table": "t.csv", "grid": {"length": {"from": 1, "to": 5, "points": 3}},
+        "random": {"samples": 2, "ranges": {"doom": [7, 9]}}, "where": "n < length"})
+    for number in itertools.count():
+        done = orrery("check", job, env=failing(number), status=(0, 1))
+        assert "4 points" in done.stdout if done.returncode == 0 else "memory" in done.stderr
+        if NOTE not in done.stderr:
+            break
+    assert number > 20
+
+
+@pytest.mark.parametrize("command", [
+    ["replay", "--turn", 2, "--threads", 1], ["replay", "--rerun", "--threads", 1],
+    ["log", "--kind", "field"], ["diff", "out"], ["info"]], ids=str)
+def test_each_allocation_of_reading_a_log_fails_in_turn(orrery, failing, command):
+    orrery("sweep", write_job(orrery, replicates=1, set={"n": 3, "length": 4}), "-o", "out")
+    expected = orrery(*command, "out").stdout
+    for number in itertools.count():
+        done = orrery(*command, "out", env=failing(number), status=(0, 1))
+        assert done.stdout == expected if done.returncode == 0 else "memory" in done.stderr
+        if NOTE not in done.stderr:
+            break
+    assert number > 20
