@@ -33,9 +33,10 @@ static void write_schema_tables(const Schema *schema, Buffer *out)
 static void write_footprint(const Footprint *footprint, Buffer *out)
 {
     _Static_assert(FOOTPRINT_FIELDS == 3, "three are written");
-    buffer_format(out, ".footprint = {%d, %d, %u, {%u, %u, %u}}},\n", footprint->draws,
-                  footprint->reads_state, footprint->field_count, footprint->fields[0],
-                  footprint->fields[1], footprint->fields[2]);
+    buffer_format(out, ".footprint = {%d, %d, %d, %d, %u, {%u, %u, %u}}},\n", footprint->draws,
+                  footprint->reads_state, footprint->arms, footprint->reads_network,
+                  footprint->field_count, footprint->fields[0], footprint->fields[1],
+                  footprint->fields[2]);
 }
 
 static void write_program_tables(const Shape *shape, Buffer *out)

@@ -18,7 +18,7 @@ static MachineProgram lower_machine(Lowering *lowering, uint32_t machine)
     lowered.on_create = lower_on_create(lowering, machine);
     lowered.arm = lower_arm(lowering, machine);
     lowered.step = lower_step(lowering, machine);
-    lowered.footprint = survey_footprint(&lowering->emitter, lowered.step);
+    lowered.footprint = survey_footprint(lowering, lowered.step);
     for (uint32_t i = 0; i < about->state_count; i++)
         lowered.has_passive |= lowering->model->schema.states[about->first_state + i].passive;
     return lowered;
@@ -38,7 +38,7 @@ static RouteProgram lower_route(Lowering *lowering, Arena *arena, uint32_t route
     const Route *routes = lowering->model->schema.routes;
     RouteProgram lowered = {.deliver = lower_delivery(lowering, route)};
     lowered.watched_as = routes[route].watched ? first_like(routes, route) : route;
-    lowered.footprint = survey_footprint(&lowering->emitter, lowered.deliver);
+    lowered.footprint = survey_footprint(lowering, lowered.deliver);
     lowered.payload = arena_copy(arena, lowering->tree->routes[route].payload,
                                  routes[route].payload_count, sizeof(Type));
     lowering->emitter.failed |= !lowered.payload;

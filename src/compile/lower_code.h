@@ -68,7 +68,7 @@ void lower_write(Lowering *lowering, Draft write, Reg wanted);
 unsigned survey_actions(const Action *actions, uint32_t kinds);
 /* Finds which machines are dropped and spawned, and how often each field is written. */
 void survey_model(Lowering *lowering);
-Footprint survey_footprint(const Emitter *emitter, uint32_t routine);
+Footprint survey_footprint(const Lowering *lowering, uint32_t routine);
 
 /* lower_routine.c. Each gives the routine's number, or 0 if there is nothing to do. */
 uint32_t lower_init(Lowering *lowering, uint32_t machine);

@@ -71,20 +71,36 @@ static void add_field(Footprint *footprint, uint32_t field)
         footprint->fields[footprint->field_count++] = (uint16_t)field;
 }
 
-Footprint survey_footprint(const Emitter *emitter, uint32_t routine)
+static void add_to_footprint(Footprint *footprint, const Draft *draft, bool in_network)
 {
-    Footprint footprint = {0};
-    if (emitter->failed)
-        return footprint;
-    for (uint32_t at = emitter->routines.items[routine].start;
-         at < emitter->routines.items[routine].end; at++) {
-        const Draft *draft = &emitter->code.items[at];
-        footprint.draws |= (OPCODES[draft->op].traits & OP_DRAWS) != 0;
-        if (draft->op == OP_IF_STATE_FROM || draft->op == OP_SET_STATE)
-            footprint.reads_state = true;
-        else if (draft->op == OP_OWN || draft->op == OP_OWN_BOOL ||
-                 (draft->op >= OP_SET_INT && draft->op <= OP_DECREASE_FLOAT))
-            add_field(&footprint, draft->k);
+    footprint->draws |= (OPCODES[draft->op].traits & OP_DRAWS) != 0;
+    switch (draft->op) {
+    case OP_IF_STATE_FROM:
+    case OP_SET_STATE: footprint->reads_state = true; break;
+    case OP_ARM:
+    case OP_REARM:
+    case OP_APPLY_WAKE: footprint->arms = true; break;
+    case OP_OPEN_NEIGHBORS:
+    case OP_PICK_NEIGHBOR:
+    case OP_SUM_NEIGHBOR_BOOLS:
+    case OP_SUM_NEIGHBOR_INTS: footprint->reads_network = in_network; break;
+    default:
+        if (draft->op == OP_OWN || draft->op == OP_OWN_BOOL ||
+            (draft->op >= OP_SET_INT && draft->op <= OP_DECREASE_FLOAT))
+            add_field(footprint, draft->k);
     }
+}
+
+Footprint survey_footprint(const Lowering *lowering, uint32_t routine)
+{
+    const Emitter *emitter = &lowering->emitter;
+    Footprint footprint = {0};
+    if (emitter->failed || routine == 0)
+        return footprint;
+    const Routine *code = &emitter->routines.items[routine];
+    TopologyKind topology = lowering->model->populations[code->machine].topology.kind;
+    for (uint32_t at = code->start; at < code->end; at++)
+        add_to_footprint(&footprint, &emitter->code.items[at],
+                         topology != TOPOLOGY_NONE && topology != TOPOLOGY_GRID);
     return footprint;
 }

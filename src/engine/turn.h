@@ -26,11 +26,27 @@ ALWAYS_INLINE void prefetch_entity(const Partition *part, const Shape *shape, ui
         __builtin_prefetch(part->cohorts[machine].streams + row, 1);
     if (footprint->reads_state)
         __builtin_prefetch(part->world.tables[machine].state + row, 1);
+    if (footprint->arms)
+        __builtin_prefetch(part->world.tables[machine].wake + row, 1);
+    if (footprint->reads_network)
+        __builtin_prefetch(part->cohorts[machine].adjacency.starts + row);
     for (uint32_t i = 0; i < footprint->field_count; i++) {
         const Column *column = &part->world.columns[footprint->fields[i]];
         bool narrow = shape->layout.schema.fields[footprint->fields[i]].type.kind == TYPE_BOOL;
         __builtin_prefetch(narrow ? (void *)(column->bools + row) : column->values + row, 1);
     }
+}
+
+/* Where an entity's neighbours are listed is itself a miss, so they are fetched in a second stage.
+ */
+ALWAYS_INLINE void prefetch_due(const Partition *part, const Shape *shape, uint32_t machine,
+                                const uint32_t *rows)
+{
+    const Footprint *footprint = &shape->machines[machine].footprint;
+    const Adjacency *network = &part->cohorts[machine].adjacency;
+    prefetch_entity(part, shape, machine, footprint, rows[PREFETCH_DISTANCE]);
+    if (footprint->reads_network)
+        __builtin_prefetch(network->ids + network->starts[rows[PREFETCH_DISTANCE / 2]]);
 }
 
 /* An entity changes and drops only itself, so whoever was due at the open still is. */
@@ -55,8 +71,7 @@ ALWAYS_INLINE bool turn_step_due(Partition *part, const Shape *shape, uint32_t m
     part->outcome.counters.steps += (int64_t)count;
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < fetched)
-            prefetch_entity(part, shape, machine, &shape->machines[machine].footprint,
-                            rows[i + PREFETCH_DISTANCE]);
+            prefetch_due(part, shape, machine, rows + i);
         uint32_t row = in_order ? (uint32_t)i : rows[i];
         if (UNLIKELY(!step(part, world_handle(&part->world, &shape->layout, machine, row), NULL))) {
             part->outcome.counters.steps -= (int64_t)(count - i - 1);

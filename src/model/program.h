@@ -120,7 +120,7 @@ typedef struct Routine {
 enum { FOOTPRINT_FIELDS = 3 };
 
 typedef struct Footprint {
-    bool draws, reads_state;
+    bool draws, reads_state, arms, reads_network;
     uint16_t field_count;
     uint16_t fields[FOOTPRINT_FIELDS];
 } Footprint;

@@ -1,4 +1,7 @@
-/* Rows in order of id, in time that follows their number: a radix sort, but for a few. */
+/* Rows in order of id, in time that follows their number: by a bitmap if they are dense, by
+ * insertion if they are few, and otherwise by radix. */
+#include <string.h>
+
 #include "world/world.h"
 
 enum { FEW = 32, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
@@ -47,9 +50,27 @@ static const uint64_t *radix_sort(uint64_t *keys, size_t count)
     return keys;
 }
 
+/* Only where a row is its id. */
+static bool sort_by_bitmap(World *world, size_t words, uint32_t *rows, size_t *count)
+{
+    if (!array_reserve(&world->sort_keys, words))
+        return false;
+    uint64_t *bits = memset(world->sort_keys.items, 0, words * sizeof *bits);
+    for (size_t i = 0; i < *count; i++)
+        bits[rows[i] / 64] |= UINT64_C(1) << rows[i] % 64;
+    size_t kept = 0;
+    for (size_t word = 0; word < words; word++)
+        for (uint64_t left = bits[word]; left != 0; left &= left - 1)
+            rows[kept++] = (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(left);
+    *count = kept;
+    return true;
+}
+
 bool world_sort_rows(World *world, uint32_t machine, uint32_t *rows, size_t *count)
 {
-    size_t given = *count;
+    size_t given = *count, words = world->tables[machine].rows / 64 + 1;
+    if (!world_can_drop(&world->layout, machine) && words <= given)
+        return sort_by_bitmap(world, words, rows, count);
     if (!array_reserve(&world->sort_keys, 2 * given))
         return false;
     uint64_t *keys = world->sort_keys.items;
