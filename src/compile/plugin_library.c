@@ -41,6 +41,22 @@ static orr_status find_type(Checker *c, const YamlNode *library, const YamlNode 
                   suggestion_text(&suggestion));
 }
 
+/* The loader binds a function that is not static to any earlier one of its name, and libc has a
+ * `step`. */
+static orr_status check_binding(Checker *c, Position at, void *library, orr_step_function *function)
+{
+    Dl_info bound;
+    if (!function || !dladdr(function, &bound) || !bound.dli_sname)
+        return ORR_OK;
+    void *own = dlsym(library, bound.dli_sname);
+    if (!own || own == function)
+        return ORR_OK;
+    return refuse(c, at,
+                  "the plug-in's function '%s' has given way to one of that name in %s; make it "
+                  "static, or link with -Wl,-Bsymbolic",
+                  bound.dli_sname, basename(bound.dli_fname));
+}
+
 static orr_status bind_params(Checker *c, Position at, AgentKind *kind)
 {
     const orr_agent_type *type = kind->supply.type;
@@ -74,6 +90,8 @@ static orr_status load_type(Checker *c, const YamlNode *library, const YamlNode 
         return ORR_OK;
     TRY(open_library(c, path, library->at, &kind->library));
     TRY(find_type(c, library, name, kind));
+    TRY(check_binding(c, library->at, kind->library, kind->supply.type->step));
+    TRY(check_binding(c, library->at, kind->library, kind->supply.type->init));
     return bind_params(c, name->at, kind);
 }
 

@@ -46,7 +46,9 @@ def check_examples(prefix, folder):
 def test_the_examples_build_with_pkg_config(prefix, examples, language):
     compiler = [*COMPILERS[language], *STRICT, *flags(prefix, "--cflags")]
     run([*compiler, "ping_pong.c", *flags(prefix, "--libs"), "-o", "ping_pong"], cwd=examples)
-    run([*compiler, "-shared", "-fPIC", "rumor.c", "-o", "librumor.so"], cwd=examples)
+    # A plug-in need not link the library, but may.
+    run([*compiler, "-shared", "-fPIC", "rumor.c", *flags(prefix, "--libs"), "-o", "librumor.so"],
+        cwd=examples)
     check_examples(prefix, examples)
 
 

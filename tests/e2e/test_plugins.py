@@ -54,9 +54,9 @@ MARKET = """
 """
 
 
-def compile_library(source, library):
+def compile_library(source, library, *flags):
     run(["cc", "-O1", "-shared", "-fPIC", "-ffp-contract=off", "-I", ROOT / "include", source,
-         "-o", library])
+         "-o", library, *flags])
 
 
 @pytest.fixture(scope="module")
@@ -270,3 +270,11 @@ def test_a_mistake_is_refused_with_its_place(orrery, old, new, reason):
 def test_a_library_that_is_no_plug_in_is_refused(orrery, code, reason):
     compile_library(orrery.write("wrong.c", code), orrery.folder / "libplugins.so")
     assert reason in orrery("check", "market.yaml", status=2).stderr
+
+
+def test_a_step_that_gives_way_to_libcs_is_refused(orrery):
+    code = (NATIVE / "rumor.c").read_text().replace("static orr_next step", "orr_next step")
+    compile_library(orrery.write("open.c", code), orrery.folder / "librumor.so")
+    assert "'step' has given way" in orrery("check", "rumor.yaml", status=2).stderr
+    compile_library(orrery.folder / "open.c", orrery.folder / "librumor.so", "-Wl,-Bsymbolic")
+    orrery("run", "rumor.yaml", "--set", "n=50")
