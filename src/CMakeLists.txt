@@ -2,11 +2,6 @@
 function(orrery_layer name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-  if(NOT sources)
-    add_library(orrery_${name} INTERFACE)
-    target_link_libraries(orrery_${name} INTERFACE ${ARGN})
-    return()
-  endif()
   add_library(orrery_${name} STATIC ${sources})
   target_include_directories(orrery_${name} PUBLIC . ${PROJECT_SOURCE_DIR}/include)
   target_compile_definitions(orrery_${name} PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
@@ -49,13 +44,11 @@ set_source_files_properties(cluster/slurm.c PROPERTIES
   COMPILE_DEFINITIONS ORRERY_SLURM_DIR="${slurm}"
   OBJECT_DEPENDS "${slurm}/sweep.sbatch;${slurm}/merge.sbatch")
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
-  add_executable(orrery cli/main.c)
-  target_link_libraries(orrery PRIVATE orrery_cli)
-  # The build tree's own RPATH would end in an empty entry, which means the working folder.
-  set_target_properties(orrery PROPERTIES ORRERY_QUICK_START ON BUILD_WITH_INSTALL_RPATH ON)
-  target_compile_definitions(orrery PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
-  # Native models and plug-ins call back into the program.
-  set_target_properties(orrery PROPERTIES
-    ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-endif()
+add_executable(orrery cli/main.c)
+target_link_libraries(orrery PRIVATE orrery_cli)
+# The build tree's own RPATH would end in an empty entry, which means the working folder.
+set_target_properties(orrery PROPERTIES ORRERY_QUICK_START ON BUILD_WITH_INSTALL_RPATH ON)
+target_compile_definitions(orrery PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
+# Native models and plug-ins call back into the program.
+set_target_properties(orrery PROPERTIES
+  ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -95,7 +95,7 @@ orr_status orr_scenario_start(const orr_scenario *scenario, const orr_options *o
 {
     *sim = NULL;
     const Model *model = scenario->model;
-    TRY(engine_check(model, scenario->params, &(RunSize){0}, error));
+    TRY(engine_check(model, scenario->params, error));
     orr_sim *made = calloc(1, sizeof *made + model->partition_count * sizeof(Partition *));
     if (!made)
         return error_no_memory(error);

@@ -22,8 +22,6 @@ typedef struct Position {
     uint32_t line, column;
 } Position;
 
-enum { ERROR_TEXT_SIZE = ORR_ERROR_SIZE };
-
 typedef orr_error Error;
 
 /* Returns from the caller if `call` fails. Only for functions that hold nothing to release. */

@@ -21,17 +21,12 @@ typedef struct RunOptions {
     const Backend *backend; /* NULL for the interpreter */
 } RunOptions;
 
-/* What a run will be, known before it starts. */
-typedef struct RunSize {
-    int64_t turns, entities;
-} RunSize;
-
 /* Works out settings[id - 1] for each of the model's. ORR_BAD_INPUT if one fails, by overflow say.
  */
 orr_status engine_settings(const Model *model, const Value *params, Value *settings, Error *error);
 
 /* Refuses params that make a count, a topology or `turns` impossible, with ORR_BAD_INPUT. */
-orr_status engine_check(const Model *model, const Value *params, RunSize *size, Error *error);
+orr_status engine_check(const Model *model, const Value *params, Error *error);
 
 /* Works out the model's settings into `settings`, which has room for them all. */
 orr_status engine_settings(const Model *model, const Value *params, Value *settings, Error *error);

@@ -172,7 +172,7 @@ orr_status engine_settings(const Model *model, const Value *params, Value *setti
     return status;
 }
 
-orr_status engine_check(const Model *model, const Value *params, RunSize *size, Error *error)
+orr_status engine_check(const Model *model, const Value *params, Error *error)
 {
     Value *settings = calloc(model->setting_count + 1, sizeof *settings);
     if (!settings)
@@ -180,12 +180,6 @@ orr_status engine_check(const Model *model, const Value *params, RunSize *size, 
     orr_status status = engine_settings(model, params, settings, error);
     if (status == ORR_OK)
         status = settings_check(model, settings, error);
-    *size = (RunSize){.turns = settings_int(settings, model->turns, 0)};
-    for (uint32_t machine = 0; status == ORR_OK && machine < model->schema.machine_count;
-         machine++) {
-        int64_t count = settings_count(model, settings, machine);
-        size->entities += count < MAX_ROWS ? count : MAX_ROWS;
-    }
     free(settings);
     return status;
 }

@@ -51,7 +51,7 @@ orr_status design_read(Experiment *experiment, const YamlNode *sweep, Error *err
 /* Applies `where`, which may be NULL, and counts the points. */
 orr_status design_filter(Experiment *experiment, const YamlNode *where, Error *error);
 
-/* Refuses a point that could not run, and fills in `largest` and `spot_checked`. */
+/* Refuses a point that could not run, and fills in `spot_checked`. */
 orr_status design_check(Experiment *experiment, bool thorough, Error *error);
 
 /* Sets the swept params. `rows` gets, by kind, the row of each sample or table, from 1; else 0. */

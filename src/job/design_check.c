@@ -160,16 +160,12 @@ static bool matters_to_check(const Factor *factor)
     return factor->filtered || shapes_run(factor);
 }
 
-static orr_status check_point(Experiment *experiment, const Value *params, Error *error)
+static orr_status check_point(const Experiment *experiment, const Value *params, Error *error)
 {
-    RunSize size, *largest = &experiment->largest;
-    orr_status status = engine_check(experiment->model, params, &size, error);
+    orr_status status = engine_check(experiment->model, params, error);
     if (status == ORR_BAD_INPUT)
         design_note_point(experiment->design, params, false, error);
-    TRY(status);
-    largest->turns = size.turns > largest->turns ? size.turns : largest->turns;
-    largest->entities = size.entities > largest->entities ? size.entities : largest->entities;
-    return ORR_OK;
+    return status;
 }
 
 /* The first point, the last, and others at random. */

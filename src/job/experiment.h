@@ -58,7 +58,6 @@ typedef struct Experiment {
     bool sampled;          /* some points are drawn or come from a table, so they form no grid */
     struct Design *design; /* NULL for a single run, whose seed is `seed` itself */
     bool spot_checked;     /* the design is so large that only a sample of it was checked */
-    RunSize largest; /* the most turns and the most entities among the points that were checked */
     Arena arena;
 } Experiment;
 

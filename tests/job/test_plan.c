@@ -40,6 +40,16 @@ START_TEST(filtered_points_come_in_the_order_of_nested_loops)
     experiment_free(experiment);
 }
 
+START_TEST(a_huge_plan_is_checked_along_the_axes_that_matter)
+{
+    const char text[] = "scenario: s.yaml\n"
+                        "sweep: {grid: {k: {from: 1, to: 1e9, step: 1}, n: [1, -2, 3]}}";
+    Experiment *experiment;
+    Error error;
+    ck_assert_int_eq(job_load(text, sizeof text - 1, &experiment, &error), ORR_BAD_INPUT);
+    assert_contains(error.text, "`count` is -2");
+}
+
 START_TEST(a_huge_plan_is_never_listed)
 {
     Experiment *experiment = load("replicates: 1000\n"
@@ -49,7 +59,6 @@ START_TEST(a_huge_plan_is_never_listed)
                                   "  where: n > 1");
     ck_assert_uint_eq(experiment->run_count, UINT64_C(2000000000000000));
     ck_assert(!experiment->spot_checked);
-    ck_assert_int_eq(experiment->largest.entities, 3);
     Value params[PARAM_COUNT];
     Run last = experiment_run(experiment, experiment->run_count - 1, params);
     ck_assert_uint_eq(last.replicate, 999);
@@ -174,6 +183,7 @@ START_TEST(a_narrowed_experiment_is_stored_as_that_run)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, filtered_points_come_in_the_order_of_nested_loops);
+    tcase_add_test(tests, a_huge_plan_is_checked_along_the_axes_that_matter);
     tcase_add_test(tests, a_huge_plan_is_never_listed);
     tcase_add_loop_test(tests, a_latin_hypercube_fills_each_stratum_once, 0, 7);
     tcase_add_test(tests, the_seed_is_the_documented_hash);

@@ -86,11 +86,20 @@ static Experiment *load(const char *path, CompileOptions options)
     return experiment;
 }
 
+static int64_t last_turn(const Experiment *experiment)
+{
+    Trial trial;
+    trial_start(&trial, experiment, 0, LOG_NONE);
+    int64_t turn = partition_last_turn(trial.partition);
+    trial_free(&trial);
+    return turn;
+}
+
 /* Options that cut a long scenario short, a few turns after it has spent its effort. */
 static CompileOptions shorten(const char *path)
 {
     Experiment *experiment = load(path, (CompileOptions){0});
-    CompileOptions options = {.has_turns = true, .turns = experiment->largest.turns};
+    CompileOptions options = {.has_turns = true, .turns = last_turn(experiment)};
     for (uint32_t i = 0; i < experiment->model->partition_count; i++) {
         Trial trial;
         trial_start(&trial, experiment, i, LOG_NONE);
@@ -184,7 +193,7 @@ static void check_replay(const char *path, const Experiment *experiment, uint32_
     uint64_t seed = hash_text(log, strrchr(path, '/'));
     size_t next = 0;
     for (int64_t turn = 0; !partition_ended(live.partition);
-         turn = next_stop(&seed, turn, experiment->largest.turns)) {
+         turn = next_stop(&seed, turn, last_turn(experiment))) {
         trial_advance(&live, turn, INT64_MAX);
         replay_until(path, &logged, world, &next, turn);
         if (!partition_outcome(live.partition)->failed)
@@ -277,7 +286,7 @@ static void check_resume(const char *path, Experiment *const queues[2], uint32_t
     for (int stop = 1;
          trial_advance(&stopped, turn, INT64_MAX), !partition_ended(stopped.partition); stop++) {
         stop_and_resume(path, &stopped, queues[stop % 2]);
-        turn = next_stop(&seed, turn, queues[0]->largest.turns);
+        turn = next_stop(&seed, turn, last_turn(queues[0]));
     }
     trial_finish(&stopped);
     const Outcome *expected = partition_outcome(straight.partition);
