@@ -51,9 +51,13 @@ typedef struct Loop {
     Reg stash_mark; /* or NO_REG */
 } Loop;
 
+/* Evaluates what names a collection, as the operands b, c and k. */
+Draft lower_collection(Lowering *lowering, const Collection *collection);
 /* Emits up to the body. With `copied`, over the members as they are now, whatever the body does. */
 Loop lower_loop_open(Lowering *lowering, const Collection *collection, bool copied);
 void lower_loop_close(Lowering *lowering, const Loop *loop);
+
+/* lower_aggregate.c */
 Reg lower_aggregate(Lowering *lowering, const Expr *expr);
 
 /* lower_action.c. The block's locals stay allocated. */

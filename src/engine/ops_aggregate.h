@@ -59,4 +59,18 @@ OPERATION(COUNT_IF_STATE_IS)
     return give_int(a, a->i + (frame_world(f)->tables[k].state[handle_row(b->i)] == c->i));
 }
 
+/* Adds to a those whose reference k is the entity b, and whose int field number d is c. */
+OPERATION(COUNT_REFERRERS_WITH)
+{
+    if (UNLIKELY(b->i < 0))
+        return fail_none(f);
+    const Column *columns = frame_world(f)->columns;
+    InverseEnds ends = columns[k].ends[handle_row(b->i)];
+    int64_t count = a->i;
+    for (uint32_t row = ends.first; row != NO_ROW;
+         row = row == ends.last ? NO_ROW : columns[k].next[row])
+        count += columns[d->i].values[row].i == c->i;
+    return give_int(a, count);
+}
+
 #endif

@@ -72,7 +72,7 @@ enum {
 
 #define AGGREGATE_OPERATIONS(X)                                                                    \
     X(SUM_NEIGHBOR_BOOLS, OP_GIVES) X(SUM_NEIGHBOR_INTS, OP_GIVES)                                 \
-    X(COUNT_IF_FIELD_IS, 0) X(COUNT_IF_STATE_IS, 0)
+    X(COUNT_IF_FIELD_IS, 0) X(COUNT_IF_STATE_IS, 0) X(COUNT_REFERRERS_WITH, 0)
 
 /* What sync puts off until the commit. Each takes its one value in register a. */
 #define WRITE_OPERATIONS(X)                                                                        \
