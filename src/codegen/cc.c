@@ -87,7 +87,7 @@ static orr_status compile_in(const Workplace *place, const Buffer *source, Buffe
 {
     const char *chosen = getenv("ORRERY_CC"), *compiler = chosen && *chosen ? chosen : "cc";
     TRY(sealed_save(place->source.text, source->bytes, source->size, error));
-    pid_t child;
+    pid_t child = 0;
     errno = start(compiler, place, &child);
     if (errno)
         return error_system(error, "cannot run the C compiler `%s`", compiler);

@@ -43,11 +43,15 @@ void emit(Emitter *emitter, Draft draft)
     emitter->failed |= !array_push(&emitter->code, draft);
 }
 
-/* The last instruction, if control can reach the present place only through it. */
-static Draft *only_predecessor(Emitter *emitter)
+/* Whether control can reach the present place only through the last instruction. */
+static bool has_one_way_in(const Emitter *emitter)
 {
-    size_t count = emitter->code.count;
-    return !emitter->failed && emitter->labelled < count ? &emitter->code.items[count - 1] : NULL;
+    return !emitter->failed && emitter->labelled < emitter->code.count;
+}
+
+static Draft *last_draft(const Emitter *emitter)
+{
+    return &emitter->code.items[emitter->code.count - 1];
 }
 
 static uint32_t *find_constant(const Emitter *emitter, const Constant *wanted)
@@ -129,9 +133,9 @@ Reg emit_value(Emitter *emitter, Reg mark, Draft draft)
 
 void emit_move(Emitter *emitter, Reg mark, Reg to, Reg from)
 {
-    Draft *last = only_predecessor(emitter);
-    if (last && OPCODES[last->op].traits & OP_GIVES && last->a == from && from >= mark)
-        last->a = to;
+    if (has_one_way_in(emitter) && OPCODES[last_draft(emitter)->op].traits & OP_GIVES &&
+        last_draft(emitter)->a == from && from >= mark)
+        last_draft(emitter)->a = to;
     else if (to != from)
         emit(emitter, (Draft){.op = OP_MOVE, .a = to, .b = from});
     emitter->top = mark;
@@ -152,8 +156,8 @@ void emit_label(Emitter *emitter, Label label)
 {
     if (emitter->failed)
         return;
-    const Draft *last = only_predecessor(emitter);
-    if (last && last->op == OP_JUMP && last->target == label)
+    if (has_one_way_in(emitter) && last_draft(emitter)->op == OP_JUMP &&
+        last_draft(emitter)->target == label)
         emitter->code.count--;
     emitter->labelled = emitter->code.count;
     emitter->labels.items[label - 1] = (uint32_t)emitter->code.count;

@@ -99,9 +99,10 @@ static void free_lists(World *world, uint32_t machine, uint32_t first_row, uint3
     const Schema *schema = &world->layout.schema;
     for (uint32_t i = 0; i < schema->machines[machine].field_count; i++) {
         uint32_t field = schema->machines[machine].first_field + i;
-        for (uint32_t row = first_row; schema->fields[field].is_list && row < end_row; row++) {
-            world->elements -= world->columns[field].lists[row].count;
-            free(world->columns[field].lists[row].items);
+        List *lists = schema->fields[field].is_list ? world->columns[field].lists : NULL;
+        for (uint32_t row = first_row; lists && row < end_row; row++) {
+            world->elements -= lists[row].count;
+            free(lists[row].items);
         }
     }
 }

@@ -18,7 +18,7 @@ static void push(Pair *pair, int64_t due)
     int64_t now = pair->wheel.wheel.now;
     pair->placed[wheel_reaches(now, due) ? wheel_slot_for(now, due) / WHEEL_TIER_SLOTS
                                          : WHEEL_TIERS]++;
-    for (size_t i = 0; i < LENGTH_OF(both); i++) {
+    for (size_t i = 0; i < 2; i++) {
         Entry *entry = agenda_push(both[i], due, (uint32_t)pair->pushed * 7919, pair->width);
         if (!entry)
             ck_abort_msg("out of memory");

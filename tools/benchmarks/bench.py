@@ -91,8 +91,8 @@ def api_phold(bench: Bench, name: str) -> None:
         return read_metrics(file)
 
     rounds = bench.interleave(name, {"api": command}, metrics)
-    events = bench.summary[name]["processed"]
-    bench.report(name, million_entries_a_second=median(rounds, lambda t: events / t["api"].cpu / 1e6),
+    millions: float = bench.summary[name]["processed"] / 1e6
+    bench.report(name, million_entries_a_second=median(rounds, lambda t: millions / t["api"].cpu),
                  peak_mb=median(rounds, lambda t: t["api"].peak_mb))
 
 
@@ -117,7 +117,8 @@ def tiny_runs(bench: Bench, name: str) -> None:
     sweep = bench.orrery("sweep", write_job(bench, TINY, "replicates: 1000000"), "--threads", 1)
     alone = bench.orrery("run", bench.scratch / "model.yaml")
     rounds = bench.interleave(name, {"sweep": sweep, "alone": alone})
-    dry = measure([bench.program, "sweep", write_job(bench, TINY, "replicates: 100000000"), "--dry-run"])
+    huge = write_job(bench, TINY, "replicates: 100000000")
+    dry = measure([bench.program, "sweep", huge, "--dry-run"])
     bench.report(name, microseconds_a_run=median(rounds, lambda t: t["sweep"].wall),
                  peak_mb=median(rounds, lambda t: t["sweep"].peak_mb),
                  one_run_ms=median(rounds, lambda t: t["alone"].wall * 1e3),
@@ -152,7 +153,8 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
     "phold-1k": partial(against_baseline, "phold", {"n": 1024, "horizon": 1_950_000}),
     "phold-64k": partial(against_baseline, "phold", {"n": 65_536, "horizon": 30_000}),
     "phold-1m": partial(against_baseline, "phold", {"n": 1_048_576, "horizon": 1900}),
-    **{model: partial(against_baseline, model, {}) for model in ("mm1", "wealth", "schelling", "life")},
+    **{model: partial(against_baseline, model, {})
+       for model in ("mm1", "wealth", "schelling", "life")},
     "full-log": full_log,
     "replay": replay,
     "sleepers-async": partial(sleepers, "async"),
@@ -165,8 +167,9 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="tools/bench", description="Times Orrery. `native` and `vm` "
-                                     "are its CPU time over the hand-written baseline's.")
+    parser = argparse.ArgumentParser(
+        prog="tools/bench",
+        description="Times Orrery. `native` and `vm` are its CPU time over the baseline's.")
     parser.add_argument("names", nargs="*", metavar="WORKLOAD",
                         help=f"any start of: {' '.join(WORKLOADS)} (default: all)")
     parser.add_argument("--rounds", type=int, default=5, help="of which the median is taken (5)")
