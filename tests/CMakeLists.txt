@@ -19,6 +19,7 @@ foreach(source ${suites})
   add_test(NAME ${suite} COMMAND ${suite})
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "${ORRERY_TEST_ENVIRONMENT}")
 endforeach()
+set_tests_properties(runner_parallel PROPERTIES LABELS threaded)
 
 add_subdirectory(fuzz)
 
@@ -42,3 +43,5 @@ foreach(script ${scripts})
   set_tests_properties(${test} PROPERTIES LABELS "e2e;${threaded}" ENVIRONMENT
     "ORRERY_BINARY=${PROJECT_BINARY_DIR}/orrery;${ORRERY_TEST_ENVIRONMENT}")
 endforeach()
+# It builds a whole clone, so it must not be the last to start.
+set_tests_properties(e2e_install PROPERTIES COST 100)
