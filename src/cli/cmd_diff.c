@@ -5,16 +5,20 @@
 #include "cli/options.h"
 #include "cli/report.h"
 #include "replay/diff.h"
+#include "store/canonical_read_sums.h"
 
 static orr_status print_diff(Diff *diff, Canonical *a, Canonical *b, Error *error)
 {
     TRY(diff_inputs(diff, a, b, error));
     size_t of_inputs = diff->differences.size;
     TRY(diff_outputs(diff, a, b, error));
-    if (diff->differences.size == 0)
+    if (diff->differences.size == 0) {
+        TRY(canonical_check_sums(a, (RunRows){0, a->runs.rows}, error));
+        TRY(canonical_check_sums(b, (RunRows){0, b->runs.rows}, error));
         puts("same");
-    else
+    } else {
         printf("A is %s\nB is %s\n%s", a->file.path, b->file.path, diff->differences.bytes);
+    }
     if (of_inputs > 0 && diff->differences.size == of_inputs)
         puts("only the inputs differ: the runs, series and log rows agree");
     if (diff->notes.size > 0)

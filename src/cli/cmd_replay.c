@@ -17,6 +17,7 @@
 #include "replay/rerun.h"
 #include "replay/verify.h"
 #include "runner/parallel.h"
+#include "store/canonical_read_sums.h"
 #include "store/layout.h"
 
 typedef struct Replay {
@@ -26,6 +27,7 @@ typedef struct Replay {
 
     Canonical *canonical;
     RunRows rows;
+    uint64_t faulty_row;    /* of /runs, whose log is wrong; else UINT64_MAX */
     Experiment *experiment; /* only once something is to be executed */
 } Replay;
 
@@ -44,16 +46,19 @@ static void print_findings(const Replay *replay, const Findings *findings, const
 }
 
 /* A hash tells only which partition is wrong. The model, where it can be executed, tells the row.
- */
-static void pinpoint(Replay *replay, uint64_t row, Error *error)
+ * That may take as long as the run did, so the verdict has been printed by now. */
+static void pinpoint(Replay *replay, const Error *verdict)
 {
     Error finding;
     Findings findings;
-    if (rerun_load(replay->canonical, NULL, NULL, &replay->experiment, &finding) == ORR_OK &&
-        replay_rerun(replay->canonical, replay->experiment, (RunRows){row, row + 1}, 1, &findings,
-                     &finding) == ORR_DAMAGED &&
-        !strstr(error->text, finding.text))
-        error_format(error, "%s\nExecuted again to find the place, %s", error->text, finding.text);
+    RunRows faulty = {replay->faulty_row, replay->faulty_row + 1};
+    if (rerun_load(replay->canonical, NULL, NULL, &replay->experiment, &finding) != ORR_OK)
+        return;
+    report_note("executing that run again, to find the place");
+    if (replay_rerun(replay->canonical, replay->experiment, faulty, 1, &findings, &finding) ==
+            ORR_DAMAGED &&
+        !strstr(verdict->text, finding.text))
+        report_note("%s", finding.text);
 }
 
 static orr_status check_by_log(Replay *replay, Error *error)
@@ -63,11 +68,13 @@ static orr_status check_by_log(Replay *replay, Error *error)
         report_warning("'%s' has stream_version %" PRId64 " and this program has %d: its log "
                        "replays, but --rerun would draw other random numbers",
                        canonical->file.path, canonical->stream_version, STREAM_VERSION);
+    if (!canonical_has_inputs(canonical))
+        report_warning("'%s' has no /inputs: its log replays, but nothing shows what made it",
+                       canonical->file.path);
     Findings findings;
     orr_status status =
         replay_verify(canonical, replay->rows, (uint32_t)replay->threads, &findings, error);
-    if (status == ORR_DAMAGED && findings.faulty_row != UINT64_MAX)
-        pinpoint(replay, findings.faulty_row, error);
+    replay->faulty_row = findings.faulty_row;
     TRY(status);
     print_findings(replay, &findings,
                    phrase_of("rebuilt from %" PRIu64 " log row%s", findings.log_rows,
@@ -89,7 +96,6 @@ static orr_status check_by_executing(Replay *replay, Error *error)
     TRY(rerun_load(canonical, NULL, replay->plugin, &replay->experiment, error));
     TRY(replay_rerun(canonical, replay->experiment, replay->rows, (uint32_t)replay->threads,
                      &findings, error));
-    TRY(file_view_check_sums(&canonical->file, error));
     print_findings(replay, &findings, "executed again from the embedded inputs",
                    has_log ? "log rows, series, results and fingerprints"
                            : "series, results and fingerprints");
@@ -135,7 +141,7 @@ static orr_status prepare_copy(Replay *replay, Error *error)
 
 static orr_status compare_copy(const Replay *replay, Error *error)
 {
-    const Canonical *original = replay->canonical;
+    Canonical *original = replay->canonical;
     Canonical *copy = NULL;
     Diff diff = {0};
     TRY(canonical_open(replay->folder, &copy, error));
@@ -147,6 +153,8 @@ static orr_status compare_copy(const Replay *replay, Error *error)
             error_set(error, ORR_DAMAGED, "'%s' (A) is not what its inputs give (B, in '%s')\n%.*s",
                       original->file.path, replay->folder, (int)diff.differences.size - 1,
                       diff.differences.bytes);
+    if (status == ORR_OK)
+        status = canonical_check_sums(original, replay->rows, error);
     if (status == ORR_OK)
         print_findings(replay, &(Findings){.runs = copy->runs.rows},
                        phrase_of("executed again, with a full log in '%s'", replay->folder).text,
@@ -191,13 +199,18 @@ static ExitCode replay_file(Call *call, Replay *replay)
         status = canonical_find_runs(replay->canonical, replay->run, &replay->rows, &error);
     if (status != ORR_OK)
         return report_status(status, &error);
-    return replay->folder ? rerun_into_folder(call, replay)
-                          : report_status(check(replay, &error), &error);
+    if (replay->folder)
+        return rerun_into_folder(call, replay);
+    status = check(replay, &error);
+    ExitCode code = report_status(status, &error);
+    if (status == ORR_DAMAGED && replay->faulty_row != UINT64_MAX)
+        pinpoint(replay, &error);
+    return code;
 }
 
 static ExitCode replay_main(Call *call)
 {
-    Replay replay = {.run = -1, .turn = -1, .threads = parallel_cores()};
+    Replay replay = {.run = -1, .turn = -1, .threads = parallel_cores(), .faulty_row = UINT64_MAX};
     const Option options[] = {
         {"--run", "N", "only this run", .integer = &replay.run},
         {"--state", NULL, "print the live entities as JSON lines", .flag = &replay.state},

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/hash.h"
 #include "job/design.h"
 #include "job/job_file.h"
 #include "job/params.h"
@@ -129,7 +128,7 @@ static orr_status identify(Experiment *experiment, const char *recipe, Error *er
     if (!recipe || !experiment->name)
         return error_no_memory(error);
     experiment->recipe = recipe;
-    experiment->identity = hash_text(inputs_hash(&experiment->inputs), recipe);
+    experiment->identity = recipe_identity(&experiment->inputs, recipe);
     experiment->folder = arena_format(&experiment->arena, "out/%s-%08" PRIx64, experiment->name,
                                       experiment->identity >> 32);
     return experiment->folder ? ORR_OK : error_no_memory(error);

@@ -4,6 +4,7 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "job/job_file.h"
 #include "job/params.h"
 
@@ -58,6 +59,11 @@ const char *recipe_narrow(Experiment *experiment, uint64_t run)
     int without_brace = (int)strlen(experiment->recipe) - 1;
     return arena_format(&experiment->arena, "%.*s,\"run\":%" PRIu64 "}", without_brace,
                         experiment->recipe, run);
+}
+
+uint64_t recipe_identity(const Inputs *inputs, const char *text)
+{
+    return hash_text(inputs_hash(inputs), text);
 }
 
 static int index_of(const char *word, const char *const *words)

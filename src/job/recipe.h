@@ -15,6 +15,8 @@ typedef struct Recipe {
 const char *recipe_write(Experiment *experiment, const CompileOptions *options);
 const char *recipe_narrow(Experiment *experiment, uint64_t run);
 
+uint64_t recipe_identity(const Inputs *inputs, const char *text);
+
 /* What the recipe points to lives in `arena`. */
 orr_status recipe_read(const char *text, Arena *arena, Recipe *recipe, Error *error);
 

@@ -115,9 +115,13 @@ static bool same_row(Side *a, Side *b)
 {
     NamedRow in_a;
     NamedRow in_b;
+    /* Events of two states may share a name. Within one experiment, their numbers tell them apart.
+     */
     return row_name(&a->reader.canonical->schema, run_reader_row(&a->reader, a->at), &in_a) &&
            row_name(&b->reader.canonical->schema, run_reader_row(&b->reader, b->at), &in_b) &&
-           row_equals(&in_a, &in_b);
+           row_equals(&in_a, &in_b) &&
+           (in_a.raw.slot == in_b.raw.slot ||
+            strcmp(a->reader.canonical->identity, b->reader.canonical->identity) != 0);
 }
 
 static bool same_rows(Side *a, Side *b, LogLevel level)

@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "job/stopping.h"
 #include "replay/row.h"
+#include "store/canonical_read_sums.h"
 
 enum { BATCHES_PER_THREAD = 16, BATCH_MAX_RUNS = 4096 };
 
@@ -294,12 +296,57 @@ static orr_status check_batch(const void *context, Checker *checker, uint64_t ba
     return status;
 }
 
-orr_status replay_rerun(const Canonical *canonical, const Experiment *experiment, RunRows rows,
+/* Each run may be right, and yet the unwelcome ones have been left out, or more been added. */
+static orr_status follow_stopping_rule(Replayer *replayer, const Experiment *experiment,
+                                       Error *error)
+{
+    RunReader *reader = &replayer->reader;
+    const Canonical *canonical = reader->canonical;
+    uint32_t watched = experiment->until.result;
+    Stopping stopping = {0};
+    uint64_t next = 0;
+    for (uint64_t row = 0; row < canonical->runs.rows; row++) {
+        StoredRun run;
+        TRY(run_reader_run(reader, row, &run, error));
+        if (run.run.index < next)
+            return file_view_damaged(&canonical->file, error,
+                                     "/runs has run %" PRIu64 ", after its point had enough",
+                                     run.run.index);
+        if (run.run.index > next)
+            break;
+        replayer->results[watched] = run_reader_result(reader, row, watched);
+        bool settled = stopping_add(&stopping, experiment, run.failed ? NULL : replayer->results);
+        next += settled ? experiment->replicates - run.run.replicate : 1;
+        if (settled)
+            stopping = (Stopping){0};
+    }
+    if (next < experiment->run_count)
+        return file_view_damaged(&canonical->file, error,
+                                 "/runs lacks run %" PRIu64 ", which the job in /inputs calls for",
+                                 next);
+    return cursor_status(&reader->runs, error);
+}
+
+static orr_status check_replicates(const Canonical *canonical, const Experiment *experiment,
+                                   Error *error)
+{
+    Replayer replayer;
+    orr_status status = replayer_init(&replayer, canonical, error);
+    if (status == ORR_OK)
+        status = follow_stopping_rule(&replayer, experiment, error);
+    replayer_free(&replayer);
+    return status;
+}
+
+orr_status replay_rerun(Canonical *canonical, const Experiment *experiment, RunRows rows,
                         uint32_t threads, Findings *findings, Error *error)
 {
     uint64_t runs = rows.end - rows.first;
     uint64_t share = runs / threads / BATCHES_PER_THREAD + 1;
     Plan plan = {experiment, rows, share < BATCH_MAX_RUNS ? share : BATCH_MAX_RUNS};
     uint64_t batches = (runs + plan.batch_runs - 1) / plan.batch_runs;
-    return crew_check(canonical, threads, batches, check_batch, &plan, findings, error);
+    TRY(crew_check(canonical, threads, batches, check_batch, &plan, findings, error));
+    if (experiment->adaptive && runs == canonical->runs.rows)
+        TRY(check_replicates(canonical, experiment, error));
+    return canonical_check_sums(canonical, rows, error);
 }

@@ -11,9 +11,10 @@ orr_status rerun_load(Canonical *canonical, const LogLevel *log, const char *plu
                       Experiment **experiment, Error *error);
 
 /* Executes these runs of that experiment on the interpreter, and compares all that is stored of
- * them: seeds, params, log rows, hashes, series, results, counters and fingerprints. The first
- * difference is ORR_DAMAGED. */
-orr_status replay_rerun(const Canonical *canonical, const Experiment *experiment, RunRows rows,
+ * them: seeds, params, log rows, hashes, series, results, counters and fingerprints. Of all the
+ * runs, it also checks that they are those that the job calls for; and then the file's checksums.
+ * The first difference is ORR_DAMAGED. */
+orr_status replay_rerun(Canonical *canonical, const Experiment *experiment, RunRows rows,
                         uint32_t threads, Findings *findings, Error *error);
 
 #endif

@@ -89,6 +89,10 @@ orr_status rerun_load(Canonical *canonical, const LogLevel *log, const char *plu
                          "%s, which wrote it",
                          canonical->file.path, canonical->stream_version, STREAM_VERSION,
                          canonical->orrery_version);
+    if (!canonical_has_inputs(canonical))
+        return error_set(error, ORR_DAMAGED,
+                         "'%s' has no /inputs, so its runs cannot be executed again",
+                         canonical->file.path);
     TRY(check_plugin(canonical, plugin, error));
     TRY(canonical_experiment(canonical, log, plugin, experiment, error));
     orr_status status = check_experiment(canonical, *experiment, error);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "store/canonical_read_sums.h"
+
 /* A batch is some consecutive partitions. Its weight, in log rows, is enough to make little of the
  * chunks at its ends, which two threads inflate, and a partition weighs something even if empty. */
 enum { BATCH_WEIGHT = 32 * LOG_BLOCK_ROWS, PARTITION_WEIGHT = 32 };
@@ -88,20 +90,10 @@ static orr_status check_batch(const void *context, Checker *checker, uint64_t ba
     return ORR_OK;
 }
 
-static orr_status check_inputs(Canonical *canonical, Error *error)
-{
-    Inputs inputs = {0};
-    const char *recipe = NULL;
-    orr_status status = canonical_inputs(canonical, &inputs, &recipe, error);
-    inputs_free(&inputs);
-    return status;
-}
-
 orr_status replay_verify(Canonical *canonical, RunRows rows, uint32_t threads, Findings *findings,
                          Error *error)
 {
     *findings = (Findings){.faulty_row = UINT64_MAX};
-    TRY(check_inputs(canonical, error));
     uint32_t partitions = canonical->partition_count;
     Batches batches = {0};
     Cursor index = {.table = &canonical->index};
@@ -112,5 +104,5 @@ orr_status replay_verify(Canonical *canonical, RunRows rows, uint32_t threads, F
         status = crew_check(canonical, threads, batches.count - 1, check_batch, &batches, findings,
                             error);
     array_free(&batches);
-    return status == ORR_OK ? file_view_check_sums(&canonical->file, error) : status;
+    return status == ORR_OK ? canonical_check_sums(canonical, rows, error) : status;
 }

@@ -64,6 +64,10 @@ void canonical_close(Canonical *canonical);
 /* The embedded files, each checked against its hash. Free `inputs` after a failure too. */
 orr_status canonical_inputs(Canonical *canonical, Inputs *inputs, const char **recipe,
                             Error *error);
+/* False if /inputs has been taken out, as by an author whose data are private. */
+bool canonical_has_inputs(const Canonical *canonical);
+/* Holds the embedded files to their hashes, and the identity and the log level to /inputs. */
+orr_status canonical_check_inputs(Canonical *canonical, Error *error);
 /* The name of the plug-in library that it was made with, or NULL. */
 orr_status canonical_plugin(Canonical *canonical, const char **name, Error *error);
 orr_status canonical_manifest(Canonical *canonical, const char **json, Error *error);

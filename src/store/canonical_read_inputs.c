@@ -1,8 +1,12 @@
 /* What a canonical log was made from: its embedded files, its recipe and its manifest. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
+#include "job/job_file.h"
+#include "job/recipe.h"
 #include "store/canonical_read.h"
+#include "store/describe.h"
 
 enum { FILES_NAME, FILES_HASH, FILES_SIZE };
 
@@ -84,6 +88,37 @@ orr_status canonical_inputs(Canonical *canonical, Inputs *inputs, const char **r
     for (uint64_t row = 0; row < table.rows && status == ORR_OK; row++)
         status = restore_file(&files, row, inputs, error);
     cursor_free(&files);
+    return status;
+}
+
+bool canonical_has_inputs(const Canonical *canonical)
+{
+    return H5Lexists(canonical->file.id, "inputs", canonical->file.links) != 0;
+}
+
+static orr_status check_root(Canonical *canonical, Inputs *inputs, Error *error)
+{
+    const char *text = NULL;
+    Recipe recipe;
+    TRY(canonical_inputs(canonical, inputs, &text, error));
+    Hex identity = hex_of(recipe_identity(inputs, text));
+    if (strcmp(identity.text, canonical->identity) != 0)
+        return file_view_damaged(&canonical->file, error,
+                                 "its identity is %s, but /inputs gives %s", canonical->identity,
+                                 identity.text);
+    TRY(recipe_read(text, &inputs->arena, &recipe, error));
+    if (recipe.options.log != canonical->log_level)
+        return file_view_damaged(
+            &canonical->file, error, "its log_level is %s, but /inputs/recipe has %s",
+            JOB_LOG_LEVELS[canonical->log_level], JOB_LOG_LEVELS[recipe.options.log]);
+    return ORR_OK;
+}
+
+orr_status canonical_check_inputs(Canonical *canonical, Error *error)
+{
+    Inputs inputs = {0};
+    orr_status status = check_root(canonical, &inputs, error);
+    inputs_free(&inputs);
     return status;
 }
 

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/hash.h"
 #include "store/chunk.h"
 
 enum {
@@ -84,8 +83,7 @@ static hid_t open_attribute(hid_t owner, const char *name)
     return attribute;
 }
 
-/* `as` is a type of 8 bytes. */
-static bool read_number(hid_t owner, const char *name, hid_t as, void *number)
+bool attribute_read_number(hid_t owner, const char *name, hid_t as, void *number)
 {
     hid_t attribute = open_attribute(owner, name);
     hid_t type = H5Aget_type(attribute);
@@ -98,7 +96,7 @@ static bool read_number(hid_t owner, const char *name, hid_t as, void *number)
 
 orr_status file_view_number(FileView *file, const char *name, int64_t *number, Error *error)
 {
-    if (!read_number(file->id, name, H5T_NATIVE_INT64, number))
+    if (!attribute_read_number(file->id, name, H5T_NATIVE_INT64, number))
         return file_view_damaged(file, error, "its attribute %s is not a number", name);
     return ORR_OK;
 }
@@ -259,31 +257,17 @@ orr_status table_view_open(FileView *file, const char *group, const ColumnSpec *
     return ORR_OK;
 }
 
-static orr_status check_sum(const FileView *file, const ColumnView *column, Error *error)
+/* A type that is none of ours is refused as the last of them. */
+orr_status table_view_open_any(FileView *file, const char *path, TableView *table, Error *error)
 {
-    uint64_t expected = 0;
-    if (column->chunked ||
-        !read_number(column->dataset, CHECKSUM_NAME, H5T_NATIVE_UINT64, &expected))
-        return ORR_OK;
-    size_t size = column->rows * column->width;
-    char *bytes = malloc(size + 1);
-    if (!bytes)
-        return error_no_memory(error);
-    hid_t type = H5Dget_type(column->dataset);
-    bool sound = H5Dread(column->dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes) >= 0 &&
-                 hash_bytes(0, bytes, size) == expected;
+    hid_t dataset = H5Dopen2(file->id, path, file->links);
+    hid_t type = H5Dget_type(dataset);
+    ColumnSpec spec = {path, CELL_I64, 0};
+    while (spec.type < CELL_TEXT && !type_matches(type, spec.type))
+        spec.type++;
     h5_close(&type);
-    free(bytes);
-    if (!sound)
-        return file_view_damaged(file, error, "%s does not match its checksum", column->path);
-    return ORR_OK;
-}
-
-orr_status file_view_check_sums(const FileView *file, Error *error)
-{
-    for (size_t i = 0; i < file->columns.count; i++)
-        TRY(check_sum(file, file->columns.items[i], error));
-    return ORR_OK;
+    h5_close(&dataset);
+    return table_view_open(file, "", &spec, 1, table, error);
 }
 
 uint64_t table_view_size(const TableView *table)

@@ -50,6 +50,9 @@ typedef struct TableView {
 orr_status file_view_open(FileView *file, const char *path, Error *error);
 void file_view_close(FileView *file);
 
+/* An integer attribute of any object. `as` is a type of 8 bytes. */
+bool attribute_read_number(hid_t owner, const char *name, hid_t as, void *number);
+
 /* Attributes of the root. */
 bool file_view_has(const FileView *file, const char *name);
 orr_status file_view_number(FileView *file, const char *name, int64_t *number, Error *error);
@@ -59,9 +62,8 @@ orr_status file_view_text(FileView *file, const char *name, const char **text, E
 orr_status table_view_open(FileView *file, const char *group, const ColumnSpec *names,
                            uint32_t count, TableView *table, Error *error);
 
-/* Holds each contiguous column opened so far to its checksum, if it has one. Reading does not, so
- * that a check which can say more about the fault may come first. */
-orr_status file_view_check_sums(const FileView *file, Error *error);
+/* One dataset, of whatever type it has, by its path from the root. */
+orr_status table_view_open_any(FileView *file, const char *path, TableView *table, Error *error);
 
 /* The bytes that it takes in the file. */
 uint64_t table_view_size(const TableView *table);

@@ -10,8 +10,9 @@
 /* Of canonical.h5, parts and checkpoints: see docs/format.md. */
 enum { FORMAT_VERSION = 1 };
 
-/* An attribute of a contiguous column: the hash of its bytes. A chunk has deflate's checksum. */
+/* An attribute of each dataset outside /log: the hash of its values. */
 #define CHECKSUM_NAME "checksum"
+#define WHEEL_SLOTS_PATH "metrics/wheel_slots"
 
 /* Call it before anything else of HDF5's, constants such as H5T_NATIVE_INT64 included, and on each
  * thread that uses the library. The functions that open and create files do. */

@@ -14,6 +14,8 @@ typedef struct StoredColumn {
     Buffer cells;  /* of the chunk being filled */
     hid_t dataset; /* once it has a chunk */
     uint64_t rows; /* in the dataset */
+    uint64_t checksum;
+    bool is_given_chunks; /* whose values never pass through here */
 } StoredColumn;
 
 struct StoredTable {
@@ -51,6 +53,7 @@ static void column_append(TableFile *file, hid_t group, StoredColumn *column, co
                           size_t rows)
 {
     uint64_t first_row = column->rows;
+    column->checksum = hash_bytes(column->checksum, items, rows * column->width);
     file->chunk.size = 0;
     chunk_encode(file->deflater, NULL, items, column->width, rows, &file->chunk);
     h5_writer_note_memory(&file->writer, !file->chunk.failed);
@@ -58,20 +61,27 @@ static void column_append(TableFile *file, hid_t group, StoredColumn *column, co
     column_put_chunk(&file->writer, column, first_row, file->chunk.bytes, file->chunk.size);
 }
 
+static void put_checksum(TableFile *file, hid_t group, const char *name, uint64_t checksum)
+{
+    h5_writer_attribute(&file->writer, group, name, &(ColumnSpec){CHECKSUM_NAME, CELL_U64, 0},
+                        &checksum);
+}
+
 /* Writes a column's last rows, which may be all of them. */
 static void column_end(TableFile *file, hid_t group, StoredColumn *column, const char *items,
                        size_t rows)
 {
+    if (column->is_given_chunks)
+        return;
     if (column->dataset <= 0 && (rows == 1 || rows * column->width <= CONTIGUOUS_BYTES)) {
         h5_writer_array(&file->writer, group, &column->spec, 1, &(hsize_t){rows}, items);
-        uint64_t checksum = hash_bytes(0, items, rows * column->width);
-        h5_writer_attribute(&file->writer, group, column->spec.name,
-                            &(ColumnSpec){CHECKSUM_NAME, CELL_U64, 0}, &checksum);
-        return;
+        column->checksum = hash_bytes(0, items, rows * column->width);
+    } else {
+        for (size_t row = 0; row < rows && file->writer.status == ORR_OK; row += CHUNK_ROWS)
+            column_append(file, group, column, items + row * column->width,
+                          rows - row < CHUNK_ROWS ? rows - row : CHUNK_ROWS);
     }
-    for (size_t row = 0; row < rows && file->writer.status == ORR_OK; row += CHUNK_ROWS)
-        column_append(file, group, column, items + row * column->width,
-                      rows - row < CHUNK_ROWS ? rows - row : CHUNK_ROWS);
+    put_checksum(file, group, column->spec.name, column->checksum);
 }
 
 static void release_tables(TableFile *file)
@@ -174,8 +184,10 @@ void table_put_text(StoredTable *table, const char *text)
 
 void table_set_rows(StoredTable *table, uint64_t rows)
 {
-    for (size_t i = 0; table && i < table->column_count; i++)
+    for (size_t i = 0; table && i < table->column_count; i++) {
+        table->columns[i].is_given_chunks = true;
         column_set_rows(&table->file->writer, table->group, &table->columns[i], rows);
+    }
 }
 
 void table_put_chunk(StoredTable *table, size_t column, uint64_t first_row, const void *chunk,
@@ -190,6 +202,15 @@ void table_file_put_column(TableFile *file, ColumnSpec spec, const void *items, 
     StoredColumn column = {.spec = spec, .width = column_width(&spec)};
     column_end(file, file->writer.file, &column, items, count);
     h5_writer_note(&file->writer, h5_close(&column.dataset));
+}
+
+void table_file_put_matrix(TableFile *file, const char *path, const int64_t *numbers, size_t rows,
+                           size_t columns)
+{
+    h5_writer_array(&file->writer, file->writer.file, &INT_COLUMN(path), 2,
+                    (hsize_t[]){rows, columns}, numbers);
+    put_checksum(file, file->writer.file, path,
+                 hash_bytes(0, numbers, rows * columns * sizeof *numbers));
 }
 
 void table_file_put_text(TableFile *file, const char *path, const char *text)

@@ -47,6 +47,8 @@ void table_put_chunk(StoredTable *table, size_t column, uint64_t first_row, cons
 
 /* A dataset by itself, whose name is a path from the root. */
 void table_file_put_column(TableFile *file, ColumnSpec spec, const void *items, size_t count);
+void table_file_put_matrix(TableFile *file, const char *path, const int64_t *numbers, size_t rows,
+                           size_t columns);
 void table_file_put_text(TableFile *file, const char *path, const char *text);
 
 #endif

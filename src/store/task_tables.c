@@ -131,9 +131,8 @@ void task_tables_end(TaskTables *tables)
 {
     if (!tables->experiment->metrics)
         return;
-    H5Writer *writer = &tables->file->writer;
-    h5_writer_array(writer, writer->file, &INT_COLUMN("metrics/wheel_slots"), 2,
-                    (hsize_t[]){METRIC_TIERS, METRIC_SLOTS}, tables->stats.counts);
+    table_file_put_matrix(tables->file, WHEEL_SLOTS_PATH, tables->stats.counts, METRIC_TIERS,
+                          METRIC_SLOTS);
     put_runs(tables->file, &tables->stats);
     put_ranking(tables->file, &tables->stats);
     put_variances(tables->file, &tables->stats);

@@ -1,25 +1,14 @@
 """A small sweep to replay, and the means to alter its canonical log as a forger would."""
 
 import contextlib
-import ctypes
-import ctypes.util
 import shutil
 
 import h5py
 from harness import ROOT
+from reader import COLUMNS, hash_blocks, identity, xxh3
 
 MENAGERIE = ROOT / "tests" / "replay" / "menagerie.yaml"
-COLUMNS = ["turn", "kind", "machine", "entity", "slot", "value", "real"]
-BLOCK = 16384
 FIELD = 3  # the kind of row
-
-_xxh3 = ctypes.CDLL(ctypes.util.find_library("xxhash")).XXH3_64bits_withSeed
-_xxh3.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64]
-_xxh3.restype = ctypes.c_uint64
-
-
-def xxh3(data, seed=0):
-    return _xxh3(data, len(data), seed)
 
 
 def sweep(orrery, folder, *options, turns=40):
@@ -66,11 +55,7 @@ def rows_of(file, entry, kind, field=None):
 def rehash(file, entry):
     """Gives a partition's rows the hash that docs/format.md defines."""
     columns = [file["log"][name][stretch(file, entry)] for name in COLUMNS]
-    digest = 0
-    for start in range(0, len(columns[0]), BLOCK):
-        for column in columns:
-            digest = xxh3(column[start:start + BLOCK].tobytes(), digest)
-    file["log_index/hash"][entry] = digest
+    file["log_index/hash"][entry] = hash_blocks(columns)
     file["log_index/hash"].attrs.pop("checksum", None)
 
 
@@ -79,3 +64,10 @@ def replace_input(file, row, text):
     replace(file, f"inputs/bytes/{row}", list(text), dtype="u1")
     file["inputs/files/size"][row] = len(text)
     file["inputs/files/hash"][row] = xxh3(text)
+    reidentify(file)
+
+
+def reidentify(file):
+    for column in file["inputs/files"].values():
+        column.attrs.pop("checksum", None)
+    file.attrs["identity"] = identity(file)

@@ -8,7 +8,8 @@ import statistics
 import h5py
 import pytest
 from harness import read_log, read_results, read_table
-from tampering import BLOCK, COLUMNS, FIELD, MENAGERIE, altered, rows_of, sweep
+from reader import BLOCK, COLUMNS
+from tampering import FIELD, MENAGERIE, altered, rows_of, sweep
 
 
 @pytest.fixture(scope="module")

@@ -1,10 +1,7 @@
 """The output files, read as docs/format.md describes them, with nothing of Orrery's."""
 
-import ctypes
-import ctypes.util
 import json
 import math
-import struct
 
 import h5py
 import numpy
@@ -12,19 +9,8 @@ import pytest
 import scipy.stats
 
 from harness import read_csv, read_results, read_table, run
+from reader import COLUMNS, COUNTERS, hash_blocks, xxh3
 from sweeps import read_manifest, write_job
-
-LOG_COLUMNS = ["turn", "kind", "machine", "entity", "slot", "value", "real"]
-COUNTERS = ["steps", "messages_delivered", "messages_dropped", "mailbox_drops",
-            "cascade_loops_detected"]
-
-XXH3 = ctypes.CDLL(ctypes.util.find_library("xxhash")).XXH3_64bits_withSeed
-XXH3.argtypes = ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64
-XXH3.restype = ctypes.c_uint64
-
-
-def extend(seed, data):
-    return XXH3(data, len(data), seed)
 
 
 def datasets(file):
@@ -92,29 +78,13 @@ def test_runs_has_what_results_csv_has(out):
 
 def test_the_index_covers_the_log_and_its_hashes_are_as_documented(out):
     log, index = read_table(out, "log"), read_table(out, "log_index")
-    assert list(log) == LOG_COLUMNS
+    assert list(log) == COLUMNS
     assert list(zip(index["run"], index["partition"])) == [divmod(i, 2) for i in range(24)]
     ends = numpy.cumsum(index["rows"])
     assert index["start"].tolist() == [0, *ends[:-1]] and ends[-1] == len(log["turn"])
     assert index["rows"].min() < 16384 < index["rows"].max()
     for start, end, stored in zip(index["start"], ends, index["hash"].tolist()):
-        computed = 0
-        for first in range(start, end, 16384):
-            for name in LOG_COLUMNS:
-                computed = extend(computed, log[name][first:min(first + 16384, end)].tobytes())
-        assert computed == stored
-
-
-def test_fingerprints_are_as_documented(out):
-    runs, index = read_table(out, "runs"), read_table(out, "log_index")
-    results = texts(read_table(out, "schema/results")["name"])
-    for row, fingerprint in enumerate(texts(runs["fingerprint"])):
-        computed = 0
-        for state_hash in index["state_hash"][index["run"] == row]:
-            computed = extend(computed, struct.pack("<Q", state_hash))
-        for names in ([results] if runs["status"][row] == b"ok" else []) + [["turns"], COUNTERS]:
-            computed = extend(computed, b"".join(runs[name][row].tobytes() for name in names))
-        assert f"{computed:016x}" == fingerprint
+        assert hash_blocks([log[name][start:end] for name in COLUMNS]) == stored
 
 
 def test_the_schema_and_the_series_agree_with_the_log(out):
@@ -157,7 +127,7 @@ def test_the_inputs_and_the_manifest_are_embedded(out):
         for row, entry in enumerate(manifest["inputs"]):
             data = (out.parent / entry["name"]).read_bytes()
             assert file[f"inputs/bytes/{row}"][:].tobytes() == data
-            assert int(entry["hash"], 16) == extend(0, data) == int(file["inputs/files/hash"][row])
+            assert int(entry["hash"], 16) == xxh3(data) == int(file["inputs/files/hash"][row])
         assert manifest["log_rows"] == len(file["log/turn"])
     assert (manifest["runs"], manifest["failed"], manifest["threads"]) == (12, 6, 2)
     assert manifest["design"]["swept"] == ["n", "doom"] and "job.yaml" in str(manifest["command"])

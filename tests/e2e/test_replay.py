@@ -8,7 +8,8 @@ import h5py
 import pytest
 import random_scenarios
 from harness import BINARY, ROOT, assert_same_output, read_log, read_results, read_table, run
-from tampering import BLOCK, COLUMNS, MENAGERIE, altered, replace, sweep
+from reader import BLOCK, COLUMNS
+from tampering import MENAGERIE, altered, replace, sweep
 
 EXAMPLES = sorted((ROOT / "scenarios").glob("*.yaml"))
 COUNTER = """

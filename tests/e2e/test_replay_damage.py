@@ -7,8 +7,9 @@ import zlib
 import h5py
 import numpy
 import pytest
-from tampering import (BLOCK, COLUMNS, FIELD, altered, rehash, replace, replace_input, rows_of,
-                       stretch, sweep, xxh3)
+from reader import BLOCK, COLUMNS, checksum, xxh3
+from tampering import (FIELD, altered, rehash, reidentify, replace, replace_input, rows_of, stretch,
+                       sweep)
 
 READERS = [["replay"], ["replay", "--rerun"], ["log"], ["info"], ["diff", "bad.h5"]]
 
@@ -106,6 +107,69 @@ def test_what_no_fingerprint_covers(orrery, bad, path, message):
         add_one(file[path], 1)
     assert f"/{path} does not match its checksum" in refusal(orrery)
     assert message in refusal(orrery, "--rerun")
+
+
+def test_no_dataset_can_be_changed_unnoticed(orrery):
+    """With a series and an input that are long enough to be stored in chunks."""
+    orrery.write("model.yaml", "#" * 20000 + """
+turns: 20000
+machines: {Clock: {fields: {ticks: 0}, events: [{when: turn < 3, actions: [ticks += 1]}]}}
+observe: {series: {ticks: sum(clock.ticks for clock in Clock)}}""")
+    orrery("run", "model.yaml", "-o", "out", "--metrics", "--backend", "vm")
+    with h5py.File(orrery.folder / "out" / "canonical.h5") as file:
+        paths = []
+        file.visit(paths.append)
+        paths = [path for path in paths if isinstance(file[path], h5py.Dataset)]
+        for path in paths:
+            assert path.startswith("log/") or file[path].attrs["checksum"] == checksum(file[path])
+        paths = [path for path in paths if file[path].size > 0]
+    assert len(paths) > 70
+    for path in paths:
+        with altered(orrery.folder / "out", orrery.folder / "bad.h5") as file:
+            values = file[path][:]
+            values.view("u1").ravel()[-values.itemsize] ^= 1
+            file[path][...] = values
+        refusal(orrery)
+        assert "same" not in orrery("diff", "out", "bad.h5", status=1).stdout.split()
+
+
+@pytest.mark.parametrize("name, value", [("identity", "0" * 16), ("log_level", "changes")])
+def test_a_changed_attribute(orrery, bad, name, value):
+    with bad() as file:
+        file.attrs[name] = value
+    assert f"its {name} is {value}, but /inputs" in refusal(orrery)
+    refusal(orrery, "--rerun")
+
+
+def test_a_log_without_its_inputs_replays_and_says_so(orrery, log, bad):
+    with bad() as file:
+        del file["inputs"]
+    replayed = orrery("replay", "bad.h5", "--state")
+    assert "has no /inputs" in replayed.stderr
+    assert replayed.stdout == orrery("replay", log, "--state").stdout
+    assert "has no /inputs, so its runs cannot be executed" in refusal(orrery, "--rerun")
+
+
+@pytest.mark.parametrize("left_out", [1, -1])
+def test_rerun_finds_a_replicate_that_was_left_out(orrery, left_out):
+    orrery.write("model.yaml", """
+        params: {sd: 1.0}
+        turns: 0
+        machines: {Die: {fields: {face: "normal(0, sd)"}}}
+        observe: {results: {face: sum(die.face for die in Die)}}
+        """)
+    orrery.write("job.yaml", """
+        scenario: model.yaml
+        log: none
+        replicates: {min: 3, max: 50, until: {result: face, half_width: 1}}
+        sweep: {grid: {sd: [1, 2]}}
+        """)
+    orrery("sweep", "job.yaml", "-o", "out")
+    with altered(orrery.folder / "out", orrery.folder / "bad.h5") as file:
+        run = file["runs/run"][left_out]
+        for column in [*file["runs"].values(), *file["log_index"].values()]:
+            replace(file, column.name, numpy.delete(column[:], left_out))
+    assert f"/runs lacks run {run}, which the job" in refusal(orrery, "--rerun")
 
 
 def test_rerun_checks_the_names_and_the_inputs(orrery, bad):
@@ -277,6 +341,7 @@ def test_input_names_are_never_paths(orrery, bad):
     with bad() as file:
         replace_input(file, 0, job.replace(b"model.yaml", b"../elsewhere/model.yaml"))
         replace(file, "inputs/files/name", numpy.array([b"job.yaml", b"../elsewhere/model.yaml"]))
+        reidentify(file)
     orrery("replay", "bad.h5", "--rerun", "-o", "again")
     assert victim.read_text() == "untouched"
     assert sorted(os.listdir(orrery.folder)) == ["again", "bad.h5", "elsewhere"]
@@ -288,6 +353,7 @@ def test_a_plug_in_is_not_loaded_unless_it_is_named(orrery, bad):
             column = file["inputs/files"][name][:]
             replace(file, f"inputs/files/{name}",
                     numpy.append(column, numpy.array([value], column.dtype)))
+        reidentify(file)
     orrery("replay", "bad.h5")
     assert "--plugin PATH" in orrery("replay", "bad.h5", "--rerun", status=2).stderr
 
