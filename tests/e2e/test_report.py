@@ -17,6 +17,8 @@ from orrery.report.design import Design
 from orrery.report.results import result_plots
 from orrery.report.series import series_plot
 
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+
 SCENARIO = """
     params: {a: 1.0, b: 1, c: 1.0, d: false}
     turns: 20
@@ -169,9 +171,13 @@ def test_names_and_descriptions_stay_text(sweep, report, tmp_path):
     assert len(list(tmp_path.glob("figures/result-*.svg"))) == len(names)
 
 
-@pytest.mark.parametrize("design", ["", "sweep: {grid: {a: [0, 1], b: [1, 2]}}"])
+@pytest.mark.parametrize("design", [
+    "replicates: 2",
+    "replicates: 2\nsweep: {grid: {a: [0, 1], b: [1, 2]}}",
+    "sweep: {random: {samples: 5, ranges: {a: [0, 1], b: [1, 3]}}}",
+])
 def test_results_that_are_hard_to_draw(sweep, report, design):
-    page = report(sweep(f"replicates: 2\n{design}", """
+    page = report(sweep(design, """
         params: {a: 1.0, b: 1}
         turns: 0
         machines: {Thing: {}}
@@ -197,6 +203,7 @@ def test_bad_input_is_refused_and_nothing_is_lost(sweep, report, tmp_path, capsy
     (tmp_path / "unfinished/parts").mkdir(parents=True)
     for arguments, status, message in [
         ([tmp_path / "absent"], 2, "does not exist"),
+        ([tmp_path], 2, f"did you mean {log.parent}?"),
         ([tmp_path / "unfinished"], 2, "is not finished"),
         ([tmp_path / "cut.h5"], 1, "damaged"),
         ([tmp_path / "foreign.h5"], 1, "not a canonical log"),

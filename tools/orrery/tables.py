@@ -28,7 +28,9 @@ def open_canonical(path: Path) -> h5py.File:
         if (path.parent / "parts").is_dir():
             raise FileNotFoundError(f"{path.parent} is not finished: run the same command again, "
                                     "or `orrery merge` after a job array")
-        raise FileNotFoundError(f"{path} does not exist")
+        nearby = sorted(path.parent.glob("*/canonical.h5"))
+        hint = f"; did you mean {nearby[0].parent}?" if nearby else ""
+        raise FileNotFoundError(f"{path} does not exist{hint}")
     path.open("rb").close()  # so that a lack of permission is not taken for damage
     try:
         file = open_hdf5(path)

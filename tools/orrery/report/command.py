@@ -43,8 +43,9 @@ def write_report(experiment: Experiment, output: Path, figures: Path | None) -> 
     try:
         unfinished.write_text(page, encoding="utf-8", errors="replace")
         unfinished.replace(output)
-    finally:
+    except OSError as error:
         unfinished.unlink(missing_ok=True)
+        raise OSError(f"cannot write {output}: {error.strerror}; -o names another place") from error
 
 
 def fail(status: int, problem: object) -> int:

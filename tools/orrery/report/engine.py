@@ -24,7 +24,7 @@ def engine_plots(experiment: Experiment) -> Iterator[Plot]:
 
 
 def occupancy(slots: Any, overflowed: int) -> Plot:
-    figure = Figure((9.2, 2.4), layout="constrained")
+    figure = Figure((style.PAGE_INCHES, 2.4))
     panels = figure.subplots(1, len(slots))
     width = slots.shape[1]
     for tier, (axes, counts) in enumerate(zip(panels, slots)):
@@ -61,7 +61,7 @@ def cumulative(slots: Any) -> Plot:
 def load(rows: pd.DataFrame) -> Plot:
     ranks = rows.groupby(["shard", "rank"])[["tasks", "seconds"]].sum()
     sharded = rows["shard"].nunique() > 1
-    figure = Figure((4.5, 3.1), layout="constrained")
+    figure = Figure(style.COLUMN)
     busy, tasks = figure.subplots(2, sharex=True)
     for axes, column, color in (busy, "seconds", style.BLUE), (tasks, "tasks", style.GREY):
         if len(ranks) <= MOST_NAMED_RANKS:

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Iterable
 
 from .markup import Html, tag, void
-from .style import Plot
+from .style import PAGE_INCHES, Plot
 
 PRINT_DPI = 300
 RASTER_DPI = 200  # of the dense layers within an SVG
-WIDE_INCHES = 6
 
 
 class Gallery:
@@ -32,7 +31,7 @@ class Gallery:
         source = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
         return tag("figure", void("img", src=source, alt=plot.name),
                    tag("figcaption", plot.caption),
-                   class_="wide" if plot.figure.get_figwidth() > WIDE_INCHES else "narrow")
+                   class_="wide" if plot.figure.get_figwidth() == PAGE_INCHES else "narrow")
 
     def new_stem(self, name: str) -> str:
         """Safe as a file's name, and unlike the others even where letter case does not count."""

@@ -40,10 +40,10 @@ def result_plots(design: Design, runs: pd.DataFrame, result: str) -> Iterator[Pl
 def describe(design: Design, result: str, interval: bool = True) -> str:
     fewest, most = design.points["replicates_ok"].agg(["min", "max"])
     if most == 1:
-        return f"{result} in one run a point{', so with no interval' * interval}."
+        return f"{result}: one run a point{', so with no interval' * interval}."
     replicates = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     ending = ", with its 95% confidence interval." if interval else "."
-    return f"Mean {result} of {replicates} replicates{ending}"
+    return f"{result}: the mean of {replicates} replicates{ending}"
 
 
 def histogram(design: Design, runs: pd.DataFrame, result: str) -> Plot:
@@ -117,7 +117,8 @@ def draw_cloud(axes: Axes, points: pd.DataFrame, param: str, result: str) -> Non
                     norm=PowerNorm(0.5), linewidths=0.2, rasterized=True)
         return
     if len(points) <= MOST_BARS:
-        axes.vlines(x, mean - half, mean + half, style.BLUE, alpha=0.35, linewidth=0.7)
+        axes.errorbar(x, mean, half.fillna(0), fmt="none", color=style.BLUE, alpha=0.35,
+                      elinewidth=0.7)
     axes.scatter(x, mean, dot_area(len(points)), style.BLUE, alpha=0.75, linewidths=0)
 
 

@@ -53,9 +53,9 @@ def sampled_layout(design: Design, points: pd.DataFrame) -> Layout:
     shown = design.params[:2]
     ordered = points.sort_values(shown)
     chosen = ordered.loc[style.spread(ordered.index, MOST_LINES)]
-    lines = {f"{point['point']:.0f}: " + ", ".join(number(point[param], 3) for param in shown):
-             int(point["point"]) for _, point in chosen.iterrows()}
-    return Layout({"": lines}, f"point: {', '.join(shown)}", list(lines))
+    lines = {f"{point['point']:.0f}: {settings(point, shown, 3)}": int(point["point"])
+             for _, point in chosen.iterrows()}
+    return Layout({"": lines}, "point", list(lines))
 
 
 def choose_layout(design: Design) -> Layout | None:
@@ -92,18 +92,18 @@ class Curves:
         return cls(longest.to_numpy()[steps], values, len(kept) < len(runs),
                    len(steps) < lengths.max(), lengths.min() < lengths.max())
 
-    def draw(self, axes: Axes, color: Any) -> Any:
+    def draw(self, axes: Axes, color: Any, opacity: float) -> Any:
         if len(self.values) > 1:
             axes.fill_between(self.turns, *np.percentile(self.values, BAND, axis=0), color=color,
-                              alpha=0.2, linewidth=0)
+                              alpha=opacity, linewidth=0)
         marker = "o" if len(self.turns) == 1 else None
         return axes.plot(self.turns, self.values.mean(axis=0), color=color, marker=marker)[0]
 
 
 def describe(name: str, drawn: list[Curves], points: int) -> str:
-    caption = f"{name}, a line a run."
+    caption = f"{name}: a line is one run."
     if any(len(curves.values) > 1 for curves in drawn):
-        caption = f"Mean {name} across replicates; the band holds the middle " \
+        caption = f"{name}: the mean across replicates, in a band that holds the middle " \
             f"{BAND[1] - BAND[0]}% of them."
     if len(drawn) < points:
         caption += f" {len(drawn)} of the {points:,} points are shown."
@@ -122,13 +122,15 @@ def series_plot(experiment: Experiment, design: Design, name: str) -> Plot | Non
     if layout is None:
         return None
     figure, panels = style.new_panels(len(layout.panels), sharey=True, sharex=True)
+    if design.params and not design.is_grid:
+        figure.set_figwidth(style.PAGE_INCHES)  # for its long legend
     colors = dict(zip(layout.labels, style.ordered_colors(len(layout.labels))))
     handles = dict.fromkeys(layout.labels)
     drawn = []
     for axes, (title, lines) in zip(panels, layout.panels.items()):
         for text, point in lines.items():
             drawn.append(Curves.read(experiment, name, point))
-            handles[text] = drawn[-1].draw(axes, colors[text])
+            handles[text] = drawn[-1].draw(axes, colors[text], min(0.22, 0.7 / len(lines)))
         axes.set(title=style.label(title), xlabel="turn")
         axes.locator_params(axis="x", nbins=5, integer=True)
         axes.margins(x=0)

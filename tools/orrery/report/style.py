@@ -17,6 +17,8 @@ ORANGE = "#c8501e"
 GREY = "#6b7280"
 COLOR_MAP = "viridis"
 MOST_ACROSS = 4
+COLUMN = (4.5, 3.1)  # inches
+PAGE_INCHES = 9.2
 
 SETTINGS = {
     "axes.axisbelow": True,
@@ -29,6 +31,7 @@ SETTINGS = {
     "axes.spines.top": False,
     "axes.titlesize": 9,
     "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.use": True,
     "figure.constrained_layout.w_pad": 0.06,
     "font.size": 9,
     "grid.color": "#ececec",
@@ -61,7 +64,7 @@ def new_panels(count: int = 1, **options: Any) -> tuple[Figure, list[Axes]]:
     """One panel is a column wide, and more fill the page."""
     across = panels_across(count)
     down = math.ceil(count / across)
-    figure = Figure((4.5, 3.1) if count == 1 else (9.2, 0.3 + 2.6 * down), layout="constrained")
+    figure = Figure(COLUMN if count == 1 else (PAGE_INCHES, 0.3 + 2.6 * down))
     panels = list(figure.subplots(down, across, squeeze=False, **options).flat)
     for spare in panels[count:]:
         spare.remove()
