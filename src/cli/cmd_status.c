@@ -31,7 +31,7 @@ static orr_status survey(const char *folder, Census *census, bool *adaptive, Err
     orr_status status =
         inventory_survey(experiment, folder, (Warner){warn, NULL}, &inventory, error);
     if (status == ORR_OK) {
-        status = inventory_census(inventory, census, error);
+        status = inventory_census(inventory, (RunRange){0, experiment->run_count}, census, error);
         inventory_free(inventory);
     }
     experiment_free(experiment);

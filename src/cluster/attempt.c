@@ -4,7 +4,6 @@
 
 #include "cluster/protocol.h"
 #include "cluster/root.h"
-#include "job/stopping.h"
 
 static void warn(void *context, const char *text)
 {
@@ -57,40 +56,21 @@ static orr_status seat_ranks(Root *root, Error *error)
     return ORR_OK;
 }
 
-/* Of the shard's runs that count, whichever attempt made them. */
-static orr_status count_shard(Root *root, Inventory *inventory, Value *results, Error *error)
-{
-    const Experiment *experiment = root->experiment;
-    Claim claim = root->options->claim;
-    RunRange runs = experiment_shard(experiment, claim.shard, claim.shard_count);
-    Stopping stopping = {0};
-    for (uint64_t run = runs.first; run < runs.end; run++) {
-        if (!inventory_has_run(inventory, run))
-            return error_set(error, ORR_DAMAGED,
-                             "run %llu has gone missing from %s; the same command redoes it",
-                             (unsigned long long)run, root->options->folder);
-        RunTotals totals = {.results = results};
-        TRY(inventory_read_run(inventory, run, &totals, error));
-        root->report->shard_runs++;
-        root->report->shard_failed += totals.failed;
-        if (experiment->adaptive &&
-            stopping_add(&stopping, experiment, totals.failed ? NULL : results)) {
-            run += experiment->replicates - stopping.seen;
-            stopping = (Stopping){0};
-        }
-    }
-    return ORR_OK;
-}
-
+/* Counts the shard's runs, whichever attempt made them. */
 static orr_status finish_shard(Root *root, Inventory *inventory, Error *error)
 {
-    Value *results = calloc(root->experiment->model->observers.result_count + 1, sizeof(Value));
-    if (!results)
-        return error_no_memory(error);
+    Claim claim = root->options->claim;
+    RunRange runs = experiment_shard(root->experiment, claim.shard, claim.shard_count);
+    Census census;
+    TRY(inventory_census(inventory, runs, &census, error));
+    if (census.left > 0)
+        return error_set(error, ORR_DAMAGED,
+                         "runs have gone missing from '%s': %s. The same command does them again",
+                         root->options->folder, census.missing);
     root->report->ending = ENDING_SHARD_DONE;
-    orr_status status = count_shard(root, inventory, results, error);
-    free(results);
-    return status;
+    root->report->shard_runs = census.done;
+    root->report->shard_failed = census.failed;
+    return ORR_OK;
 }
 
 static orr_status run_tasks(Root *root, Error *error)

@@ -52,11 +52,11 @@ static void count_left(Count *count, RunRange runs)
 }
 
 /* The end of a stretch of runs that are not done, from one that is not. */
-static uint64_t end_of_gap(const Inventory *inventory, uint64_t run)
+static uint64_t end_of_gap(const Inventory *inventory, uint64_t run, uint64_t end)
 {
-    const Experiment *experiment = inventory->experiment;
-    uint64_t task = inventory_next_done(inventory, (run + 1) * experiment->model->partition_count);
-    return task == UINT64_MAX ? experiment->run_count : experiment_task(experiment, task).run;
+    uint64_t partitions = inventory->experiment->model->partition_count;
+    uint64_t task = inventory_next_done(inventory, (run + 1) * partitions);
+    return task < end * partitions ? task / partitions : end;
 }
 
 /* Counts a run that is done, and moves on to the next that counts. */
@@ -78,30 +78,17 @@ static orr_status count_done(Count *count, Stopping *stopping, uint64_t *run, Er
     return ORR_OK;
 }
 
-static uint64_t count_tasks(const Inventory *inventory)
+orr_status inventory_census(Inventory *inventory, RunRange runs, Census *census, Error *error)
 {
-    uint64_t count = 0, end = 0;
-    for (size_t i = 0; i < inventory->spans.count; i++) {
-        const HeldSpan *span = &inventory->spans.items[i];
-        count += span->entry.first.task < end ? span_end(span) - end : span->entry.count;
-        end = span_end(span);
-    }
-    return count;
-}
-
-orr_status inventory_census(Inventory *inventory, Census *census, Error *error)
-{
-    *census = (Census){.tasks_done = count_tasks(inventory),
-                       .part_count = inventory->loads.count,
-                       .bytes = inventory->bytes};
+    *census = (Census){.part_count = inventory->loads.count, .bytes = inventory->bytes};
     Count count = {.inventory = inventory, .census = census};
     Stopping stopping = {0};
-    for (uint64_t run = 0; run < inventory->experiment->run_count;) {
+    for (uint64_t run = runs.first; run < runs.end;) {
         if (inventory_has_run(inventory, run)) {
             TRY(count_done(&count, &stopping, &run, error));
             continue;
         }
-        RunRange gap = {run, end_of_gap(inventory, run)};
+        RunRange gap = {run, end_of_gap(inventory, run, runs.end)};
         count_left(&count, gap);
         stopping.seen = UINT64_MAX; /* the rule cannot pass a gap: it waits for the next point */
         run = gap.end;

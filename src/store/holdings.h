@@ -51,4 +51,8 @@ bool inventory_trace_log(const Inventory *inventory, LogMark mark, HeldBlock *ch
 /* Reads a task that is done into `record`, and sets `span`. Both last until the next read. */
 orr_status inventory_read_record(Inventory *inventory, uint64_t task, Error *error);
 
+bool inventory_has_run(const Inventory *inventory, uint64_t run);
+/* Of a run that it has. Set `totals->results` first. Quickest in ascending order. */
+orr_status inventory_read_run(Inventory *inventory, uint64_t run, RunTotals *totals, Error *error);
+
 #endif

@@ -35,10 +35,6 @@ const uint64_t *inventory_checkpoints(const Inventory *inventory, size_t *count)
 orr_status inventory_read_task(Inventory *inventory, uint64_t task, bool *failed, Value *results,
                                Error *error);
 
-bool inventory_has_run(const Inventory *inventory, uint64_t run);
-/* Of a run that it has. Set `totals->results` first. Quickest in ascending order. */
-orr_status inventory_read_run(Inventory *inventory, uint64_t run, RunTotals *totals, Error *error);
-
 /* Counts of runs. With adaptive replicates, surplus runs are in none, and `left` is the most that
  * unsettled points may still need. */
 typedef struct Census {
@@ -46,10 +42,11 @@ typedef struct Census {
     uint64_t failed;
     uint64_t checkpointed; /* among those left */
     uint64_t left;
-    uint64_t tasks_done, part_count, bytes;
-    char missing[256]; /* the first of the runs left, as "3, 7-12, ..." */
+    uint64_t part_count, bytes; /* of the whole folder */
+    char missing[256];          /* the first of the runs left, as "3, 7-12, ..." */
 } Census;
 
-orr_status inventory_census(Inventory *inventory, Census *census, Error *error);
+/* Of all the runs, or a shard's. */
+orr_status inventory_census(Inventory *inventory, RunRange runs, Census *census, Error *error);
 
 #endif

@@ -48,7 +48,8 @@ struct Merge {
 static orr_status require_every_run(Inventory *inventory, Error *error)
 {
     Census census;
-    TRY(inventory_census(inventory, &census, error));
+    TRY(inventory_census(inventory, (RunRange){0, inventory->experiment->run_count}, &census,
+                         error));
     if (census.left == 0)
         return ORR_OK;
     return error_set(error, ORR_DAMAGED,

@@ -121,7 +121,8 @@ static Census audit(Bench *bench)
     bench->warnings.size = 0;
     OK(inventory_audit(bench->experiment, &bench->folder, (Warner){note_warning, bench},
                        &bench->inventory, &bench->error));
-    OK(inventory_census(bench->inventory, &census, &bench->error));
+    OK(inventory_census(bench->inventory, (RunRange){0, bench->experiment->run_count}, &census,
+                        &bench->error));
     return census;
 }
 
@@ -227,7 +228,8 @@ START_TEST(a_killed_attempt_leaves_no_row_behind)
         log_rows(bench, 0, 0, 3 * BLOCK, attempt);
         seal(bench);
     }
-    ck_assert_uint_eq(audit(bench).tasks_done, 0);
+    audit(bench);
+    ck_assert_uint_eq(inventory_next_done(bench->inventory, 0), UINT64_MAX);
     do_tasks(bench, 0, 1, lengths[0]);
     do_tasks(bench, 1, 2, lengths[1]);
     seal(bench);
@@ -246,7 +248,7 @@ START_TEST(tasks_done_twice_count_once)
         do_tasks(bench, stretches[i][0], stretches[i][1], 4);
         seal(bench);
     }
-    ck_assert_uint_eq(audit(bench).tasks_done, 6);
+    ck_assert_uint_eq(audit(bench).done, 3);
     merge_all(bench);
     assert_log(bench, (uint64_t[]){4, 4, 4, 4, 4, 4}, 6);
     bench_close(bench);
@@ -291,7 +293,8 @@ START_TEST(a_changed_bit_is_found_wherever_it_is)
         file = fopen(path.text, "w");
         ck_assert(fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
         bytes[at] ^= 0x10;
-        ck_assert_msg(audit(bench).tasks_done == 0, "at byte %zu", at);
+        audit(bench);
+        ck_assert_msg(inventory_next_done(bench->inventory, 0) == UINT64_MAX, "at byte %zu", at);
         assert_contains(bench->warnings.bytes, "is damaged");
     }
     bench_close(bench);
