@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "cli/closing.h"
 #include "cli/meter.h"
@@ -70,6 +71,15 @@ static ExitCode end_with_failures(uint64_t failed, uint64_t runs)
     return failed > 0 ? EXIT_RUNS_FAILED : EXIT_DONE;
 }
 
+static void warn_if_missing(const char *folder, const char *name)
+{
+    Path path;
+    Error ignored;
+    if (path_format(&path, &ignored, "%s/%s", folder, name) == ORR_OK &&
+        access(path.text, F_OK) != 0)
+        report_warning("'%s' is missing; /runs in " CANONICAL_NAME " has every result", path.text);
+}
+
 /* With the code that the command which finished it had, or would have had but for a kill. */
 static ExitCode end_already_finished(const Execution *execution)
 {
@@ -78,6 +88,8 @@ static ExitCode end_already_finished(const Execution *execution)
     orr_status status = standing_of_finished(execution->folder, &census, &error);
     if (status != ORR_OK)
         return report_status(status, &error);
+    warn_if_missing(execution->folder, RESULTS_NAME);
+    warn_if_missing(execution->folder, SUMMARY_NAME);
     report_note("%s is already finished, so there is nothing to do%s", execution->folder,
                 execution->options->merge_only ? "" : "; --force runs it again");
     return end_with_failures(census.failed, census.done);

@@ -1,7 +1,9 @@
 /* The program: finds the command and hands it the command line. */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/nearest.h"
 #include "cli/commands.h"
@@ -86,13 +88,19 @@ static ExitCode dispatch(int argc, char **argv)
     return call_command(wants_help ? "help" : argv[1], argc, argv);
 }
 
+/* A file of ours would take the number of a closed stream, and with it the messages meant for that.
+ * What holds the place cannot be written either. */
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)open("/dev/null", O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     /* A file size limit then fails the write, which is reported like a full disk. */
     (void)signal(SIGXFSZ, SIG_IGN);
-    ExitCode code = dispatch(argc, argv);
-    Error error;
-    if ((fflush(stdout) != 0 || ferror(stdout)) && code == EXIT_DONE)
-        code = report_status(error_system(&error, "cannot write to standard output"), &error);
-    return (int)code;
+    return (int)report_flush(dispatch(argc, argv));
 }

@@ -1,7 +1,5 @@
 #include "cli/ranks.h"
 
-#include <stdio.h>
-
 #include "cli/report.h"
 #include "cluster/protocol.h"
 #include "runner/monitor.h"
@@ -16,8 +14,7 @@ ExitCode ranks_call(Call *call, ExitCode (*body)(Call *call, void *context), voi
     if (status != ORR_OK)
         return report_status(status, &error);
     call->muted = link_rank(call->link) != ROOT;
-    ExitCode code = body(call, context);
-    (void)fflush(stdout);
+    ExitCode code = report_flush(body(call, context));
     link_close(call->link, (int)code);
     call->link = NULL;
     return call->muted ? EXIT_DONE : code;

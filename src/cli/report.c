@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -27,6 +28,16 @@ ExitCode report_status(orr_status status, const Error *error)
     if (status != ORR_OK)
         print_message("error", error->text);
     return report_exit_code(status);
+}
+
+ExitCode report_flush(ExitCode code)
+{
+    bool lost = (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE;
+    clearerr(stdout);
+    Error error;
+    return lost && code == EXIT_DONE
+               ? report_status(error_system(&error, "cannot write to standard output"), &error)
+               : code;
 }
 
 ExitCode report_usage(const Call *call, const char *format, ...)

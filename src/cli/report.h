@@ -9,6 +9,9 @@ ExitCode report_exit_code(orr_status status);
 
 /* Prints the error, unless the status is ORR_OK, and gives the status's exit code. */
 ExitCode report_status(orr_status status, const Error *error);
+/* Gives `code`, unless that is success and standard output has lost some of what it was given. A
+ * reader that has left, as `head` does, has lost nothing that it wanted. */
+ExitCode report_flush(ExitCode code);
 
 /* Prints a mistake on the command line, and where help is. Gives EXIT_USAGE. */
 ExitCode report_usage(const Call *call, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -15,9 +15,11 @@ static orr_status share_library(Root *root, const Builder *builder, Error *error
     if (builder->status == ORR_OK) {
         protocol_broadcast(root->link, TAG_LIBRARY, builder->library.bytes, builder->library.size);
         root->backend = "native";
+    } else if (signals_caught()) {
+        return ORR_OK; /* that has ended the compiler, and the attempt is about to stop */
     } else if (root->options->backend == BACKEND_NATIVE) {
         return error_set(error, builder->status, "%s", builder->error.text);
-    } else if (!signals_caught()) { /* which will have ended the compiler too */
+    } else {
         error_format(error, "using the interpreter, which is slower: %s", builder->error.text);
         root->listener->notice(root->listener->context, NOTICE_WARNING, error->text);
     }

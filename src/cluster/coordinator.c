@@ -161,7 +161,7 @@ static orr_status coordinate(Coordinator *coordinator, Error *error)
         if (!coordinator->stopping)
             direct(coordinator);
         Message message;
-        if (member_step(root->member, &message))
+        if (root_step(root, &message))
             hear(coordinator, &message);
     }
     if (link_is_broken(root->link))

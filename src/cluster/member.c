@@ -107,16 +107,14 @@ static void take_library(Member *member, const Buffer *library)
         use_native(member);
 }
 
-/* Ranks outlive a killed mpirun by a second or two. They use it to save their work and to free the
- * folder for the next attempt. */
-static bool is_told_to_stop(const Member *member)
+bool member_is_told_to_stop(const Member *member)
 {
     return signals_caught() || link_is_orphaned(member->link);
 }
 
 static void take_piece(Member *member, Buffer *piece)
 {
-    if (is_told_to_stop(member)) {
+    if (member_is_told_to_stop(member)) {
         link_send(member->link, ROOT, TAG_DECLINED, &(Buffer){0});
         return;
     }
@@ -148,7 +146,7 @@ static void obey(Member *member, Message *message)
 
 static void report_running(Member *member)
 {
-    if (is_told_to_stop(member))
+    if (member_is_told_to_stop(member))
         desk_stop(&member->pool.desk, STOP_SAVING);
     double now = clock_seconds();
     News news;

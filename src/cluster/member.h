@@ -35,4 +35,8 @@ void member_free(Member *member);
  * which is the caller's to act on and free. */
 bool member_step(Member *member, Message *message);
 
+/* By a signal, or by its launcher's death. Ranks outlive a killed mpirun by a second or two, and
+ * use it to save their work. */
+bool member_is_told_to_stop(const Member *member);
+
 #endif

@@ -80,12 +80,14 @@ static orr_status splice_log(Merging *merging, Error *error)
         if (link_is_broken(root->link))
             return error_no_memory(error);
         Message message;
-        if (member_step(root->member, &message))
+        if (root_step(root, &message))
             hear(merging, &message);
         merging->progress.seconds = clock_seconds() - started;
         root->listener->progress(root->listener->context, &merging->progress);
     }
     *error = merging->fault.error;
+    if (merging->fault.status == ORR_DAMAGED)
+        error_format(error, "%s. Run the sweep again to redo its work", merging->fault.error.text);
     return merging->fault.status;
 }
 

@@ -17,6 +17,14 @@ typedef struct Root {
     const char *backend; /* the last that it ran tasks on; NULL if it ran none */
 } Root;
 
+/* As member_step, on its own member. */
+static inline bool root_step(Root *root, Message *message)
+{
+    if (member_is_told_to_stop(root->member))
+        folder_give_notice(&root->folder);
+    return member_step(root->member, message);
+}
+
 /* Hands out the claim's tasks until all are sealed, or sets ENDING_STOPPED. */
 orr_status coordinator_run(Root *root, Inventory *inventory, Error *error);
 

@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/hash.h"
@@ -53,6 +55,21 @@ static void remove_workplace(const Workplace *place)
     rmdir(place->folder.text);
 }
 
+/* In a process group of its own, so that all its passes can be ended together. */
+static int spawn_apart(const char *const *arguments, const posix_spawn_file_actions_t *actions,
+                       pid_t *child)
+{
+    posix_spawnattr_t attributes;
+    int failure = posix_spawnattr_init(&attributes);
+    if (failure)
+        return failure;
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    failure =
+        posix_spawnp(child, arguments[0], actions, &attributes, (char *const *)arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    return failure;
+}
+
 /* Gives 0 or an error number. */
 static int start(const char *compiler, const Workplace *place, pid_t *child)
 {
@@ -67,9 +84,22 @@ static int start(const char *compiler, const Workplace *place, pid_t *child)
     if (!failure)
         failure = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     if (!failure)
-        failure = posix_spawnp(child, compiler, &actions, NULL, (char *const *)arguments, environ);
+        failure = spawn_apart(arguments, &actions, child);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
+}
+
+/* False if the child is lost. */
+static bool await(pid_t child, bool (*give_up)(void), int *status)
+{
+    const struct timespec pause = {.tv_nsec = 5000000};
+    pid_t ended;
+    while ((ended = waitpid(child, status, WNOHANG)) == 0) {
+        if (give_up())
+            kill(-child, SIGTERM);
+        nanosleep(&pause, NULL);
+    }
+    return ended > 0;
 }
 
 static orr_status report_refusal(const char *compiler, const Workplace *place, Error *error)
@@ -82,8 +112,8 @@ static orr_status report_refusal(const char *compiler, const Workplace *place, E
     return ORR_SYSTEM;
 }
 
-static orr_status compile_in(const Workplace *place, const Buffer *source, Buffer *library,
-                             Error *error)
+static orr_status compile_in(const Workplace *place, const Buffer *source, bool (*give_up)(void),
+                             Buffer *library, Error *error)
 {
     const char *chosen = getenv("ORRERY_CC"), *compiler = chosen && *chosen ? chosen : "cc";
     TRY(sealed_save(place->source.text, source->bytes, source->size, error));
@@ -92,20 +122,19 @@ static orr_status compile_in(const Workplace *place, const Buffer *source, Buffe
     if (errno)
         return error_system(error, "cannot run the C compiler `%s`", compiler);
     int status;
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            return error_system(error, "lost the C compiler `%s`", compiler);
+    if (!await(child, give_up, &status))
+        return error_system(error, "lost the C compiler `%s`", compiler);
     if (!WIFEXITED(status) || WEXITSTATUS(status) != 0)
         return report_refusal(compiler, place, error);
     return path_read(place->library.text, library, error);
 }
 
-orr_status cc_compile(const Buffer *source, Buffer *library, Error *error)
+orr_status cc_compile(const Buffer *source, bool (*give_up)(void), Buffer *library, Error *error)
 {
     Workplace place = {0};
     orr_status status = make_workplace(&place, error);
     if (status == ORR_OK)
-        status = compile_in(&place, source, library, error);
+        status = compile_in(&place, source, give_up, library, error);
     remove_workplace(&place);
     return status;
 }

@@ -9,7 +9,8 @@
  * results. */
 uint64_t cc_key(const Buffer *source);
 
-/* Appends the bytes of a shared library. */
-orr_status cc_compile(const Buffer *source, Buffer *library, Error *error);
+/* Appends the bytes of a shared library. It ends the compiler, and fails, once `give_up` is true.
+ */
+orr_status cc_compile(const Buffer *source, bool (*give_up)(void), Buffer *library, Error *error);
 
 #endif

@@ -10,9 +10,10 @@ typedef struct Native Native;
 bool native_is_worthwhile(const Model *model, double effort);
 
 /* Appends the library's bytes, from the user's cache or else by compiling and caching it.
- * ORR_SYSTEM says why there is none: no compiler, for one. */
-orr_status native_build(const Model *model, LogLevel log, bool metrics, Buffer *library,
-                        Error *error);
+ * ORR_SYSTEM says why there is none: no compiler, for one, or `give_up` came true during the
+ * compile. */
+orr_status native_build(const Model *model, LogLevel log, bool metrics, bool (*give_up)(void),
+                        Buffer *library, Error *error);
 
 /* Whether native_build would need no compiler. */
 bool native_is_cached(const Model *model, LogLevel log, bool metrics);

@@ -1,11 +1,12 @@
 #include "runner/builder.h"
 
 #include "codegen/native.h"
+#include "runner/signals.h"
 
 void builder_run(Builder *builder, const Experiment *experiment)
 {
     builder->status = native_build(experiment->model, experiment->log, experiment->metrics,
-                                   &builder->library, &builder->error);
+                                   signals_caught, &builder->library, &builder->error);
     builder->done = true;
 }
 

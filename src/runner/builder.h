@@ -18,7 +18,7 @@ typedef struct Builder {
     Error error;
 } Builder;
 
-/* One or the other: on this thread, or in the background. */
+/* One or the other: on this thread, or in the background. A signal to stop makes it fail. */
 void builder_run(Builder *builder, const Experiment *experiment);
 void builder_start(Builder *builder, const Experiment *experiment);
 

@@ -166,8 +166,10 @@ static orr_status duty_finish(Worker *worker, Duty *duty)
     const Experiment *experiment = worker->orders->experiment;
     const Outcome *outcome = partition_outcome(duty->partition);
     TRY(packer_finish(worker->packer, outcome, worker->now - duty->started, worker->error));
-    if (worker->flush_at == INFINITY)
-        worker->flush_at = worker->now + fmin(FLUSH_SECONDS, worker->orders->checkpoint_every);
+    /* From its start, so that a long task never waits here behind the next one's slow first turn.
+     */
+    double flush_after = fmin(FLUSH_SECONDS, worker->orders->checkpoint_every);
+    worker->flush_at = fmin(worker->flush_at, duty->started + flush_after);
     for (size_t i = 0; i < outcome->warning_count; i++)
         desk_notice(worker->desk, NOTICE_WARNING, "run %" PRIu64 ": %s", duty->task.run,
                     outcome->warnings[i]);

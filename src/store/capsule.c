@@ -121,6 +121,18 @@ static orr_status read_trailer(const Capsule *capsule, Trailer *trailer, Error *
     return ORR_OK;
 }
 
+bool capsule_is_foreign(const char *path, uint64_t key)
+{
+    Capsule capsule = {0};
+    Trailer trailer = {0};
+    Error ignored;
+    if (capsule_open(&capsule, path, &ignored) == ORR_OK)
+        read_trailer(&capsule, &trailer, &ignored);
+    capsule_close(&capsule);
+    return memcmp(trailer.magic, MAGIC, sizeof MAGIC) == 0 &&
+           (trailer.key != key || trailer.format_version != FORMAT_VERSION);
+}
+
 orr_status capsule_read_index(const Capsule *capsule, uint64_t key, Buffer *index, Error *error)
 {
     Trailer trailer;

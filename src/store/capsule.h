@@ -38,6 +38,9 @@ orr_status capsule_read(const Capsule *capsule, Extent extent, Buffer *bytes, Er
 /* Reads every byte. */
 orr_status capsule_verify(const Capsule *capsule, Error *error);
 
+/* Whether the file is a capsule that was sealed with another key, or in another format. */
+bool capsule_is_foreign(const char *path, uint64_t key);
+
 /* For a reader that finds nonsense behind good checksums. */
 #define capsule_damaged(capsule, error)                                                            \
     error_set(error, ORR_DAMAGED, "'%s' is damaged", (capsule)->path.text)

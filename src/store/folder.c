@@ -1,5 +1,6 @@
 /* Three files can say whose a folder is: the canonical log, the manifest, and while it is
- * unfinished a stamp, which holds the inputs and has the identity in its name. */
+ * unfinished a stamp, which holds the inputs and has the identity in its name. In a copy
+ * that has left the hidden stamp behind, the parts say it. */
 #include "store/folder.h"
 
 #include <errno.h>
@@ -11,6 +12,7 @@
 #include "numeric/stream.h"
 #include "store/lock.h"
 #include "store/manifest.h"
+#include "store/part.h"
 
 #define STAMP_PREFIX "inputs-"
 
@@ -26,6 +28,7 @@ typedef struct Contents {
     bool has_canonical, finished;
     bool metrics; /* metrics.json and metrics.csv, if there, are ours too */
     Hex identity; /* of the experiment that asks */
+    uint64_t key; /* of its parts */
     char stamp[64];
 } Contents;
 
@@ -79,10 +82,20 @@ static orr_status note_stamp(void *context, const char *name, const char *path, 
     return ORR_OK;
 }
 
+static orr_status note_work(void *context, const char *text, const char *path, Error *error)
+{
+    (void)error;
+    Contents *contents = context;
+    WorkName name;
+    if (!contents->other && work_name_parse(text, &name))
+        contents->other = capsule_is_foreign(path, contents->key);
+    return ORR_OK;
+}
+
 static orr_status examine(const char *folder, const Experiment *experiment, Contents *contents,
                           Error *error)
 {
-    *contents = (Contents){.identity = hex_of(experiment->identity)};
+    *contents = (Contents){.identity = hex_of(experiment->identity), .key = work_key(experiment)};
     snprintf(contents->stamp, sizeof contents->stamp, STAMP_PREFIX "%s-%d-%d.h5",
              contents->identity.text, FORMAT_VERSION, STREAM_VERSION);
     TRY(layout_visit(folder, PRIVATE_NAME, note_stamp, contents, error));
@@ -99,7 +112,7 @@ static orr_status examine(const char *folder, const Experiment *experiment, Cont
         contents->finished = !contents->other;
         contents->metrics |= !has_manifest;
     }
-    return ORR_OK;
+    return contents->ours ? ORR_OK : layout_visit(folder, PARTS_NAME, note_work, contents, error);
 }
 
 static orr_status refuse_foreign(const char *folder, const Experiment *experiment,
@@ -317,6 +330,11 @@ orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Erro
     *finished = has_file(path, CANONICAL_NAME);
     if (*finished)
         return path_format(file, error, "%s/" CANONICAL_NAME, path);
+    if (!file->text[0] && has_file(path, PARTS_NAME))
+        return error_set(error, ORR_BAD_INPUT,
+                         "'%s' has " PARTS_NAME "/ but not the hidden " PRIVATE_NAME "/ that goes "
+                         "with it. Copy that too, or run the sweep on this folder",
+                         path);
     if (!file->text[0])
         return error_set(error, ORR_BAD_INPUT, "'%s' is not an output folder of Orrery's", path);
     return ORR_OK;

@@ -27,6 +27,8 @@ typedef struct Folder {
 orr_status folder_open(Folder *folder, const char *path, const Experiment *experiment, Claim claim,
                        Error *error);
 void folder_close(Folder *folder);
+/* Says that this writer is about to go, so that the next waits for it instead of being refused. */
+void folder_give_notice(const Folder *folder);
 
 /* Once the canonical log is sealed: removes all of ours that is not output, and gives up the lock.
  */

@@ -3,10 +3,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
-/* Byte 0 is the gate. The writers of N shards share byte N, and shard I owns SHARD_BYTES + I. */
-static const off_t GATE_BYTE = 0, SHARD_BYTES = (off_t)1 << 33;
+/* Byte 0 is the gate. The writers of N shards share byte N, and shard I owns SHARD_BYTES + I. Those
+ * that are about to go share LEAVING_BYTE. */
+static const off_t GATE_BYTE = 0, SHARD_BYTES = (off_t)1 << 33, LEAVING_BYTE = (off_t)1 << 34;
+
+/* A writer that has just been killed keeps its locks until its memory is freed. One that is leaving
+ * has checkpoints to write, or waits in vain for a dead rank. */
+enum { NAP_NANOSECONDS = 50000000, NAPS_FOR_ANY = 6, NAPS_FOR_LEAVING = 200 };
 
 /* A length of 0 reaches to the end. */
 static struct flock byte_range(short type, off_t start, off_t length)
@@ -27,7 +33,8 @@ static bool held_by_another(int lock, off_t start, off_t length)
     return fcntl(lock, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 
-orr_status lock_enter(Folder *folder, Error *error)
+/* Waits until no other process is setting the folder up. */
+static orr_status enter_gate(Folder *folder, Error *error)
 {
     Path private, path;
     TRY(path_format(&private, error, "%s/" PRIVATE_NAME, folder->path.text));
@@ -45,6 +52,30 @@ orr_status lock_enter(Folder *folder, Error *error)
     return ORR_OK;
 }
 
+static bool has_rival(const Folder *folder, bool alone)
+{
+    int lock = folder->lock;
+    off_t count = folder->claim.shard_count;
+    return (count > 1 && held_by_another(lock, 1, count - 1)) ||
+           held_by_another(lock, count + 1, SHARD_BYTES - count - 1) ||
+           held_by_another(lock, SHARD_BYTES + folder->claim.shard, 1) ||
+           (alone && held_by_another(lock, count, 1));
+}
+
+orr_status lock_enter(Folder *folder, Error *error)
+{
+    TRY(enter_gate(folder, error));
+    for (int naps = 0; has_rival(folder, false); naps++) {
+        if (naps >=
+            (held_by_another(folder->lock, LEAVING_BYTE, 1) ? NAPS_FOR_LEAVING : NAPS_FOR_ANY))
+            break;
+        lock_leave(folder);
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+        TRY(enter_gate(folder, error));
+    }
+    return ORR_OK;
+}
+
 void lock_leave(const Folder *folder)
 {
     set_byte(folder->lock, F_OFD_SETLK, F_UNLCK, GATE_BYTE);
@@ -52,18 +83,19 @@ void lock_leave(const Folder *folder)
 
 orr_status lock_claim(const Folder *folder, bool alone, Error *error)
 {
-    int lock = folder->lock;
-    off_t count = folder->claim.shard_count, shard = SHARD_BYTES + folder->claim.shard;
-    if ((count > 1 && held_by_another(lock, 1, count - 1)) ||
-        held_by_another(lock, count + 1, SHARD_BYTES - count - 1) ||
-        held_by_another(lock, shard, 1) || (alone && held_by_another(lock, count, 1)))
+    if (has_rival(folder, alone))
         return error_set(error, ORR_BAD_INPUT,
                          "'%s' is in use: another orrery is writing to it. Wait for that one, "
                          "stop it, or choose another folder with -o",
                          folder->path.text);
-    set_byte(lock, F_OFD_SETLK, F_RDLCK, count);
-    set_byte(lock, F_OFD_SETLK, F_WRLCK, shard);
+    set_byte(folder->lock, F_OFD_SETLK, F_RDLCK, folder->claim.shard_count);
+    set_byte(folder->lock, F_OFD_SETLK, F_WRLCK, SHARD_BYTES + folder->claim.shard);
     return ORR_OK;
+}
+
+void folder_give_notice(const Folder *folder)
+{
+    set_byte(folder->lock, F_OFD_SETLK, F_RDLCK, LEAVING_BYTE);
 }
 
 void folder_close(Folder *folder)

@@ -8,7 +8,8 @@
 
 #define LOCK_NAME PRIVATE_NAME "/lock"
 
-/* Sets `folder->lock`, and waits until no other process is setting the folder up. */
+/* Sets `folder->lock`, and waits until no other process is setting the folder up. It gives a writer
+ * that is in the way a moment to go. */
 orr_status lock_enter(Folder *folder, Error *error);
 void lock_leave(const Folder *folder);
 

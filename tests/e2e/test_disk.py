@@ -10,7 +10,7 @@ import h5py
 import pytest
 
 from harness import BINARY, ROOT, assert_same_output, run
-from sweeps import read_status, tasks_done, wait_for, write_job
+from sweeps import read_manifest, read_status, tasks_done, wait_for, write_job
 
 OUTPUTS = {"canonical.h5", "results.csv", "summary.csv", "manifest.json", "metrics.json",
            "metrics.csv"}
@@ -197,7 +197,7 @@ def test_only_a_harmed_parts_work_is_redone(sweep, harm):
     HARMS[harm](part)
     refused = sweep.orrery("merge", sweep.out, status=1)
     assert ("is damaged" if harm == "changed" else "1 of 3 runs missing: 1.") in refused.stderr
-    assert not OUTPUTS & sweep.names()
+    assert "Run the sweep again" in refused.stderr and not OUTPUTS & sweep.names()
     done = sweep.resume()
     assert done.stderr.count("warning") == 1 and part.name in done.stderr
     assert tasks_done(sweep.out) == 2 * SHARDS
@@ -225,8 +225,27 @@ def test_an_older_checkpoint_repeats_no_row(sweep):
 
 def test_another_experiments_part_is_not_taken_in(sweep):
     sweep("--seed", 99, "--shard", "0/2", "-o", "other")
-    shutil.copytree(sweep.orrery.folder / "other" / "parts", sweep.out / "parts")
+    sweep(*ONE_SLICE, status=75)
+    shutil.copytree(sweep.orrery.folder / "other/parts", sweep.out / "parts", dirs_exist_ok=True)
     assert "another experiment's" in sweep.resume().stderr
+
+
+def test_a_copy_without_its_hidden_files_loses_no_work(sweep):
+    sweep.run_shards()
+    shutil.rmtree(sweep.out / ".orrery")
+    before = sweep.names()
+    assert "hidden .orrery/" in sweep.orrery("merge", sweep.out, status=2).stderr
+    assert "holds another experiment" in sweep("--seed", 99, status=2).stderr
+    assert sweep.names() == before
+    sweep.resume()
+    assert read_manifest(sweep.out)["backend"] is None
+
+
+def test_a_finished_folder_without_its_table_is_warned_of(sweep):
+    sweep()
+    assert "warning" not in sweep().stderr
+    (sweep.out / "results.csv").unlink()
+    assert "results.csv' is missing" in sweep().stderr
 
 
 def test_a_dead_writers_lock_is_not_in_the_way(sweep):

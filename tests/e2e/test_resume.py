@@ -5,11 +5,12 @@ import os
 import random
 import resource
 import signal
+import subprocess
 import time
 
 import pytest
 
-from harness import TIMEOUT, assert_same_output, finish, read_results
+from harness import BINARY, TIMEOUT, assert_same_output, finish, read_results, run
 from sweeps import (BRISK, ENDLESS, TOWN, kill, ranks_of, read_manifest, read_status, tasks_done,
                     wait_for, write_job)
 
@@ -40,7 +41,8 @@ def test_every_attempt_makes_progress_however_small_the_limit(orrery):
 
 
 @pytest.mark.threaded
-@pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGUSR2, signal.SIGTERM, signal.SIGINT,
+                                    signal.SIGXCPU])
 def test_a_signal_checkpoints(orrery, number):
     out = orrery.folder / "out"
     process = orrery.start("sweep", write_job(orrery, replicates=3), *ENDLESS, "-o", out,
@@ -54,6 +56,54 @@ def test_a_signal_checkpoints(orrery, number):
     assert status["state"].startswith("stopped") and int(status["checkpointed"]) >= 1
 
 
+@pytest.mark.parametrize("nohup, ending", [(False, "by a signal"), (True, "at the time limit")])
+def test_a_hangup_checkpoints_unless_it_is_ignored(orrery, nohup, ending):
+    out = orrery.folder / "out"
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN if nohup else signal.SIG_DFL)
+    process = orrery.start("run", orrery.write("town.yaml", TOWN), *ENDLESS, "-o", out,
+                           "--checkpoint-every", 0.01, "--time-limit", 1 if nohup else TIMEOUT)
+    signal.signal(signal.SIGHUP, before)
+    assert wait_for(process, out, CHECKPOINT)
+    process.send_signal(signal.SIGHUP)
+    assert ending in finish(process, status=75).stderr
+
+
+@pytest.mark.parametrize("backend", ["native", "auto"])
+@pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["kill", "Ctrl-C"])
+def test_a_signal_ends_a_compile(orrery, backend, send):
+    compiler = orrery.write("cc", f"#!/bin/sh\ntouch compiling; sleep {2 * TIMEOUT}; false\n")
+    compiler.chmod(0o755)
+    env = {"ORRERY_CC": compiler, "XDG_CACHE_HOME": orrery.folder / "cache",
+           "TMPDIR": orrery.folder}
+    process = orrery.start("run", orrery.write("town.yaml", TOWN), *ENDLESS, "--backend", backend,
+                           "--quiet", env=env)
+    assert wait_for(process, orrery.folder, "compiling")
+    send(process.pid, signal.SIGINT)
+    (line,) = finish(process, status=75).stderr.splitlines()
+    assert "by a signal" in line and not list(orrery.folder.glob("orrery-*"))
+
+
+def test_the_work_outlives_the_reader_of_its_messages(orrery):
+    job = write_job(orrery, sweep={"grid": {"doom": [1, -1]}})
+    orrery("sweep", job, "-o", "clean", status=3)
+    reading, writing = os.pipe()
+    os.close(reading)
+    orrery("sweep", job, "-o", "out", stdout=writing, stderr=subprocess.STDOUT, status=3)
+    assert_same_output(orrery.folder / "clean", orrery.folder / "out")
+    assert orrery("run", "town.yaml", stdout=writing).stderr == ""
+    os.close(writing)
+
+
+def test_no_file_takes_the_place_of_a_closed_stream(orrery):
+    """The compiler reports what the program has open."""
+    compiler = orrery.write("cc", "#!/bin/sh\nreadlink /proc/$PPID/fd/[012] > open; false\n")
+    compiler.chmod(0o755)
+    run(["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh", BINARY, "run", orrery.write("town.yaml", TOWN),
+         "--backend", "native"], cwd=orrery.folder, status=1,
+        env={"ORRERY_CC": compiler, "XDG_CACHE_HOME": orrery.folder / "cache"})
+    assert (orrery.folder / "open").read_text().split() == ["/dev/null"] * 3
+
+
 @pytest.mark.parametrize("target", ["mpirun", 0, 2])
 def test_a_signal_to_one_rank_stops_them_all(orrery, target):
     out = orrery.folder / "out"
@@ -62,6 +112,26 @@ def test_a_signal_to_one_rank_stops_them_all(orrery, target):
     assert wait_for(process, out, CHECKPOINT)
     os.kill(process.pid if target == "mpirun" else ranks_of(process)[target], signal.SIGUSR1)
     assert finish(process, status=75).stderr.count("the same command resumes") == 1
+
+
+def test_a_finished_run_is_sealed_though_the_next_never_ends_a_turn(orrery):
+    orrery.write("slow.yaml", """
+        params: {draws: 1}
+        turns: 1
+        machines:
+          Drawer:
+            count: 10000
+            fields: {x: 0}
+            events:
+              - actions:
+                  - x += sum(uniform_int(0, 1) for i in range(draws))
+    """)
+    job = orrery.write("job.yaml", "{scenario: slow.yaml, sweep: {grid: {draws: [300, 1e7]}}}")
+    process = orrery.start("sweep", job, "-o", "out", "--threads", 1, "--backend", "vm",
+                           "--log", "none", "--checkpoint-every", 0.001)
+    assert wait_for(process, orrery.folder / "out", "parts/part-*")
+    process.kill()
+    assert read_status(orrery, "out")["done"] == "1"
 
 
 def test_a_killed_rank_ends_the_job(orrery):
@@ -85,6 +155,15 @@ def test_ranks_save_their_work_when_mpirun_is_killed(orrery):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     assert any(out.glob(CHECKPOINT))
+
+
+def test_a_resume_waits_for_the_survivor_of_a_killed_job(orrery):
+    out = orrery.folder / "out"
+    command = ("sweep", write_job(orrery, replicates=3), *ENDLESS, "-o", out, "--threads", 1)
+    process = orrery.start(*command, "--checkpoint-every", 0.05, ranks=2)
+    assert wait_for(process, out, CHECKPOINT)
+    kill([process.pid, ranks_of(process)[1]])
+    orrery(*command, "--time-limit", 0, status=75)
 
 
 def test_a_second_writer_is_refused(orrery):
