@@ -64,7 +64,7 @@ orr_status path_read(const char *path, Buffer *bytes, Error *error)
 
 orr_status sealed_open(SealedFile *file, const char *path, Error *error)
 {
-    file->open = false;
+    file->open = file->in_place = false;
     TRY(path_format(&file->path, error, "%s", path));
     uint64_t unique;
     if (getentropy(&unique, sizeof unique) != 0)
@@ -75,6 +75,37 @@ orr_status sealed_open(SealedFile *file, const char *path, Error *error)
     file->descriptor = open(file->temporary.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     file->open = file->descriptor >= 0;
     return file->open ? ORR_OK : cannot_write(file, error);
+}
+
+static bool is_replaceable(const char *path)
+{
+    struct stat facts;
+    return lstat(path, &facts) != 0 || S_ISREG(facts.st_mode) || S_ISDIR(facts.st_mode);
+}
+
+orr_status sealed_open_chosen(SealedFile *file, const char *path, Error *error)
+{
+    if (is_replaceable(path))
+        return sealed_open(file, path, error);
+    file->open = false;
+    TRY(path_format(&file->path, error, "%s", path));
+    file->descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    file->open = file->in_place = file->descriptor >= 0;
+    return file->open ? ORR_OK : cannot_write(file, error);
+}
+
+/* A pipe is not tried, for its reader would take the close for the end. */
+orr_status sealed_check_chosen(const char *path, Error *error)
+{
+    struct stat facts;
+    if (!*path || (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)))
+        return error_set(error, ORR_BAD_INPUT, "'%s' is a folder, not a file", path);
+    if (!is_replaceable(path))
+        return ORR_OK;
+    SealedFile file;
+    TRY(sealed_open(&file, path, error));
+    sealed_discard(&file);
+    return ORR_OK;
 }
 
 orr_status sealed_write(SealedFile *file, const void *bytes, size_t size, Error *error)
@@ -104,6 +135,10 @@ static void sync_folder_of(Path path)
 
 orr_status sealed_commit(SealedFile *file, Error *error)
 {
+    if (file->in_place) {
+        file->open = false;
+        return close(file->descriptor) == 0 ? ORR_OK : cannot_write(file, error);
+    }
     orr_status status = fsync(file->descriptor) == 0 ? ORR_OK : cannot_write(file, error);
     file->open = false;
     if (close(file->descriptor) != 0 && status == ORR_OK)
@@ -123,7 +158,8 @@ void sealed_discard(SealedFile *file)
         return;
     file->open = false;
     close(file->descriptor);
-    unlink(file->temporary.text);
+    if (!file->in_place)
+        unlink(file->temporary.text);
 }
 
 orr_status sealed_save(const char *path, const void *bytes, size_t size, Error *error)

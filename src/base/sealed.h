@@ -25,9 +25,17 @@ typedef struct SealedFile {
     Path path, temporary;
     int descriptor;
     bool open;
+    bool in_place; /* it has no temporary name */
 } SealedFile;
 
-orr_status sealed_open(SealedFile *file, const char *path, Error *error);
+typedef orr_status SealedOpener(SealedFile *file, const char *path, Error *error);
+
+SealedOpener sealed_open;
+/* For a path that the user chose. A link, a pipe or a device is written through, not replaced. */
+SealedOpener sealed_open_chosen;
+/* Refuses a chosen path that cannot be written, before the work that it is to hold is done. */
+orr_status sealed_check_chosen(const char *path, Error *error);
+
 orr_status sealed_write(SealedFile *file, const void *bytes, size_t size, Error *error);
 /* Closes it, whatever happens. It replaces any file of that name. */
 orr_status sealed_commit(SealedFile *file, Error *error);

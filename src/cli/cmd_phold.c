@@ -2,6 +2,7 @@
  */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "cli/commands.h"
@@ -155,19 +156,31 @@ static orr_status save_metrics(const Bench *bench, Error *error)
     (void)snprintf(named_by_time, sizeof named_by_time, "phold_metrics_%jd.json",
                    (intmax_t)time(NULL));
     const char *json = bench->json || bench->csv ? bench->json : named_by_time;
+    (void)fflush(stdout); /* a file may be the same stream */
     if (json) {
-        TRY(wheel_stats_save_json(&bench->stats, (size_t)bench->top, json, error));
-        printf("wrote %s\n", json);
+        TRY(wheel_stats_save_json(&bench->stats, (size_t)bench->top, sealed_open_chosen, json,
+                                  error));
+        report_note("wrote %s", json);
     }
     if (bench->csv) {
-        TRY(wheel_stats_save_csv(&bench->stats, bench->csv, error));
-        printf("wrote %s\n", bench->csv);
+        TRY(wheel_stats_save_csv(&bench->stats, sealed_open_chosen, bench->csv, error));
+        report_note("wrote %s", bench->csv);
     }
     return ORR_OK;
 }
 
+static orr_status check_files(const Bench *bench, Error *error)
+{
+    if (bench->json && bench->csv && strcmp(bench->json, bench->csv) == 0)
+        return error_set(error, ORR_BAD_INPUT, "--metrics-json and --metrics-csv name one file");
+    if (bench->json)
+        TRY(sealed_check_chosen(bench->json, error));
+    return bench->csv ? sealed_check_chosen(bench->csv, error) : ORR_OK;
+}
+
 static orr_status run_all(Bench *bench, Error *error)
 {
+    TRY(check_files(bench, error));
     for (int64_t index = 0; index < bench->runs; index++)
         TRY(run_one(bench, index, error));
     print_counters(bench);

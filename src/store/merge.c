@@ -259,9 +259,9 @@ static orr_status save_metrics(const Merge *merge, Error *error)
 {
     Path path;
     TRY(output_path(merge, METRICS_JSON_NAME, &path, error));
-    TRY(wheel_stats_save_json(&merge->tasks.stats, WHEEL_STATS_TOP, path.text, error));
+    TRY(wheel_stats_save_json(&merge->tasks.stats, WHEEL_STATS_TOP, sealed_open, path.text, error));
     TRY(output_path(merge, METRICS_CSV_NAME, &path, error));
-    return wheel_stats_save_csv(&merge->tasks.stats, path.text, error);
+    return wheel_stats_save_csv(&merge->tasks.stats, sealed_open, path.text, error);
 }
 
 /* The large files are written in full before any takes its name. The manifest is then first, for

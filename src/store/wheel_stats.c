@@ -148,6 +148,12 @@ static void put_variances(const WheelStats *stats, Buffer *text)
     buffer_format(text, "\n  ]\n");
 }
 
+static orr_status commit(TextFile *file, Error *error)
+{
+    TRY(text_file_flush(file, error));
+    return sealed_commit(&file->sealed, error);
+}
+
 static orr_status write_json(const WheelStats *stats, size_t top, TextFile *file, Error *error)
 {
     buffer_format(&file->text, "{\n");
@@ -156,35 +162,42 @@ static orr_status write_json(const WheelStats *stats, size_t top, TextFile *file
     put_ranking(stats, top, &file->text);
     put_variances(stats, &file->text);
     buffer_format(&file->text, "}\n");
-    TRY(text_file_flush(file, error));
-    return sealed_commit(&file->sealed, error);
+    return commit(file, error);
 }
 
-orr_status wheel_stats_save_json(const WheelStats *stats, size_t top, const char *path,
-                                 Error *error)
+orr_status wheel_stats_save_json(const WheelStats *stats, size_t top, SealedOpener *open_file,
+                                 const char *path, Error *error)
 {
     TextFile file = {0};
-    orr_status status = sealed_open(&file.sealed, path, error);
+    orr_status status = open_file(&file.sealed, path, error);
     if (status == ORR_OK)
         status = write_json(stats, top, &file, error);
     text_file_free(&file);
     return status;
 }
 
-orr_status wheel_stats_save_csv(const WheelStats *stats, const char *path, Error *error)
+static orr_status write_csv(const WheelStats *stats, TextFile *file, Error *error)
 {
     RankedSlot slots[WHEEL_STATS_SLOTS];
     size_t count = wheel_stats_list(stats, slots);
-    Buffer text = {0};
-    buffer_format(&text, "tier,slot,count,prob\n");
+    Buffer *text = &file->text;
+    buffer_format(text, "tier,slot,count,prob\n");
     for (size_t i = 0; i < count; i++) {
-        buffer_format(&text, "%" PRId64 ",%" PRId64 ",%" PRId64 ",", slots[i].tier, slots[i].slot,
+        buffer_format(text, "%" PRId64 ",%" PRId64 ",%" PRId64 ",", slots[i].tier, slots[i].slot,
                       slots[i].count);
-        csv_put_float(&text, slots[i].prob);
-        buffer_put(&text, "\n", 1);
+        csv_put_float(text, slots[i].prob);
+        buffer_put(text, "\n", 1);
     }
-    orr_status status =
-        text.failed ? error_no_memory(error) : sealed_save(path, text.bytes, text.size, error);
-    buffer_free(&text);
+    return commit(file, error);
+}
+
+orr_status wheel_stats_save_csv(const WheelStats *stats, SealedOpener *open_file, const char *path,
+                                Error *error)
+{
+    TextFile file = {0};
+    orr_status status = open_file(&file.sealed, path, error);
+    if (status == ORR_OK)
+        status = write_csv(stats, &file, error);
+    text_file_free(&file);
     return status;
 }

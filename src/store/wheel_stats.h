@@ -4,6 +4,7 @@
 #define ORRERY_STORE_WHEEL_STATS_H
 
 #include "base/array.h"
+#include "base/sealed.h"
 #include "engine/outcome.h"
 
 enum { WHEEL_STATS_SLOTS = METRIC_TIERS * METRIC_SLOTS, WHEEL_STATS_TOP = 10 };
@@ -35,8 +36,9 @@ size_t wheel_stats_list(const WheelStats *stats, RankedSlot slots[static WHEEL_S
 size_t wheel_stats_rank(const WheelStats *stats, RankedSlot ranked[static WHEEL_STATS_SLOTS]);
 
 /* Each seals its file. `top` is how many slots `busiest` lists. */
-orr_status wheel_stats_save_json(const WheelStats *stats, size_t top, const char *path,
-                                 Error *error);
-orr_status wheel_stats_save_csv(const WheelStats *stats, const char *path, Error *error);
+orr_status wheel_stats_save_json(const WheelStats *stats, size_t top, SealedOpener *open_file,
+                                 const char *path, Error *error);
+orr_status wheel_stats_save_csv(const WheelStats *stats, SealedOpener *open_file, const char *path,
+                                Error *error);
 
 #endif

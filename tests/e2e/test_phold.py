@@ -1,13 +1,14 @@
 """orrery phold, and the timing wheel's statistics worked out a second way."""
 
 import json
+import os
 import re
 import time
 
 import numpy as np
 import pytest
 
-from harness import ROOT, read_csv, run
+from harness import ROOT, finish, read_csv, run
 
 WORKLOAD = (32, 20000, "--remote", 0.12, "--fanout", 6, "--stim", 0.08)
 
@@ -114,9 +115,25 @@ def test_metrics_with_no_file_named_go_to_one_named_by_the_time(orrery):
     ((2,), 2, "too few"), ((2, 10, "--remote", 1.5), 2, "--remote"),
     ((2, 10, "--fanout", 0), 2, "--fanout"), ((2, 10, "--runs", 0), 2, "--runs"),
     ((2, 10, "--metrics-json", "absent/a.json"), 1, "absent"),
+    ((2, 10, "--metrics-csv", "."), 2, "is a folder"),
+    ((2, 10, "--metrics-json", "a", "--metrics-csv", "a"), 2, "name one file"),
 ])
-def test_a_mistake_is_named(orrery, arguments, status, reason):
-    assert reason in orrery("phold", *arguments, status=status).stderr
+def test_a_mistake_is_named_before_anything_runs(orrery, arguments, status, reason):
+    done = orrery("phold", *arguments, status=status)
+    assert reason in done.stderr and done.stdout == ""
+    assert not list(orrery.folder.iterdir())
+
+
+def test_a_link_and_a_pipe_are_written_through(orrery):
+    orrery("phold", 2, 10, "--metrics-json", "a.json", "--metrics-csv", "a.csv")
+    link, pipe = orrery.folder / "link", orrery.folder / "pipe"
+    link.symlink_to(orrery.write("kept.json", "old " * 9999))
+    os.mkfifo(pipe)
+    process = orrery.start("phold", 2, 10, "--metrics-json", link, "--metrics-csv", pipe)
+    assert run(["cat", pipe]).stdout == (orrery.folder / "a.csv").read_text()
+    finish(process)
+    assert link.is_symlink() and pipe.is_fifo()
+    assert link.read_text() == (orrery.folder / "a.json").read_text()
 
 
 def test_the_workload_needs_only_the_public_headers(tmp_path):

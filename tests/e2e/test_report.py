@@ -195,6 +195,14 @@ def test_a_hundred_thousand_runs_make_a_small_page(sweep, report):
     assert (out / "report.html").stat().st_size < 3_000_000
 
 
+def test_a_link_is_written_through(sweep, report, tmp_path):
+    out = sweep("")
+    link = out / "report.html"
+    link.symlink_to(tmp_path / "page.html")
+    report(out)
+    assert link.is_symlink() and "</html>" in (tmp_path / "page.html").read_text()
+
+
 def test_bad_input_is_refused_and_nothing_is_lost(sweep, report, tmp_path, capsys):
     log = sweep("") / "canonical.h5"
     content = log.read_bytes()

@@ -39,6 +39,7 @@ def write_report(experiment: Experiment, output: Path, figures: Path | None) -> 
             warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         page = build_page(experiment, Gallery(figures))
+    output = output.resolve()  # a link is written through, not replaced
     unfinished = output.with_name(f".{output.name}.{os.getpid()}")
     try:
         unfinished.write_text(page, encoding="utf-8", errors="replace")
