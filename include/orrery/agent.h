@@ -46,7 +46,8 @@ typedef struct orr_next {
     int64_t turns;
 } orr_next;
 
-/* An agent steps at most once in a turn. Ids count from 0 within a type. */
+/* An agent steps at most once in a turn, unless orr_sim_step_entity asks for more. Ids count from 0
+ * within a type. A step must not use its sim. */
 typedef orr_next orr_step_function(orr_context *context, void *state, int64_t id);
 
 /* It, and all that it points to, must outlive every use: make it static. Whatever follows `step`
@@ -111,17 +112,19 @@ int64_t orr_neighbor(orr_context *context, int64_t index);
 
 /* The messages in its inbox: never more than the capacity. */
 size_t orr_inbox_count(const orr_context *context);
-/* Pops the oldest into `message`. False if there is none. */
+/* Pops the oldest into `message`, or discards it if that is NULL. False if there is none. */
 bool orr_receive(orr_context *context, void *message);
 
 /* Copies a message, for the agent `to` of its own type or of peers[peer]. It is delivered at the
  * open of the turn `after` turns from now, where 0 also means the next. A turn's mail comes in the
- * order of sending. An unknown recipient or a negative delay fails the run. */
+ * order of sending. An unknown recipient, a negative delay, or a NULL message that has a size
+ * fails the run. */
 void orr_send(orr_context *context, int64_t to, const void *message, int64_t after);
 void orr_send_to_peer(orr_context *context, size_t peer, int64_t to, const void *message,
                       int64_t after);
 
-/* Fails this run, and no other, once the step has returned. The first reason is the one kept. */
+/* Fails this run, and no other, once the step has returned. The first reason is the one kept;
+ * it may be NULL. */
 void orr_fail(orr_context *context, const char *reason);
 
 /* Draws from the agent's own stream: the scenario language's, bit for bit. An impossible argument

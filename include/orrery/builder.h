@@ -1,5 +1,6 @@
 /* A simulation of agents, put together in C. It runs on the event clock, and in a turn the agents
- * step by type, in the order added, and then by id. */
+ * step by type, in the order added, and then by id. Types that no `peers` join share nothing, and
+ * are advanced one after another. */
 #ifndef ORRERY_BUILDER_H
 #define ORRERY_BUILDER_H
 
@@ -31,8 +32,8 @@ orr_status orr_builder_add_agents(orr_builder *builder, const orr_agent_type *ty
  * the counts of entries, and nothing else. */
 void orr_builder_set_batching(orr_builder *builder, bool batching);
 
-/* Makes a sim and runs its turn 0. The builder may then be changed, built again or freed. After a
- * failure `sim` is NULL. */
+/* Makes a sim and runs its turn 0; `options` may be NULL. The builder may then be changed, built
+ * again or freed. After a failure `sim` is NULL. */
 orr_status orr_builder_build(const orr_builder *builder, const orr_options *options, orr_sim **sim,
                              orr_error *error);
 

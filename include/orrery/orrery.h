@@ -10,4 +10,15 @@
 #include "orrery/sim.h"
 #include "orrery/status.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Of the library in use, such as "0.1.0". */
+const char *orr_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
 #endif

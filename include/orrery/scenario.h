@@ -27,8 +27,9 @@ orr_status orr_scenario_set_bool(orr_scenario *scenario, const char *param, bool
 /* At most 2^53 - 1. */
 orr_status orr_scenario_set_seed(orr_scenario *scenario, uint64_t seed, orr_error *error);
 
-/* Makes a sim and runs its turn 0. It is the run that `orrery run` makes of the same params and
- * seed. Threads may start sims of one scenario side by side. After a failure `sim` is NULL. */
+/* Makes a sim and runs its turn 0; `options` may be NULL. It is the run that `orrery run` makes of
+ * the same params and seed. Threads may start sims of one scenario side by side. After a failure
+ * `sim` is NULL. */
 orr_status orr_scenario_start(const orr_scenario *scenario, const orr_options *options,
                               orr_sim **sim, orr_error *error);
 

@@ -1,7 +1,9 @@
 /* One run, of agents from a builder or of a scenario: advancing it and reading it.
  *
  * A `machine` is the name of a scenario's machine or of a builder's type. An unknown name or id is
- * ORR_BAD_INPUT, and changes nothing. Text that a sim gives out lasts as long as the sim. */
+ * ORR_BAD_INPUT, and changes nothing. Text that a sim gives out lasts as long as the sim.
+ *
+ * A `reserved` member is room for what later versions add, so that they need no recompiling. */
 #ifndef ORRERY_SIM_H
 #define ORRERY_SIM_H
 
@@ -27,7 +29,7 @@ typedef struct orr_value {
     double real;
 } orr_value;
 
-/* A row of the log, as docs/format.md describes it. */
+/* A row of the log, as docs/format.md describes it. Later versions may add members at its end. */
 typedef struct orr_row {
     int64_t turn;
     const char *kind; /* "field", "wake", "message_delivered", "mailbox_drop", ... */
@@ -35,7 +37,10 @@ typedef struct orr_row {
     int64_t entity;
     const char *name; /* of the field, state, event or message; "" for a kind with none */
     int64_t value;
-    double real; /* takes the place of `value` for a float */
+    double real;
+    bool is_real; /* the value is a float, and so in `real` */
+    const char
+        *value_machine; /* if the value is an entity, such as a sender, its machine; else NULL */
 } orr_row;
 
 /* How a sim is watched, which never changes a result. Zeroed or NULL, it is not. */
@@ -45,6 +50,7 @@ typedef struct orr_options {
      * partition, and a partition at a time. It must not use the sim. */
     void (*log)(void *log_context, const orr_row *row);
     void *log_context;
+    int64_t reserved[8]; /* must be zeros */
 } orr_options;
 
 typedef struct orr_counters {
@@ -56,12 +62,14 @@ typedef struct orr_counters {
     int64_t processed;   /* queue entries taken: wakes, and batches of delayed messages */
     int64_t peak_queued; /* the most entries waiting at a turn's close, in any one partition */
     int64_t overflowed;  /* entries placed beyond the wheel's reach */
+    int64_t reserved[8];
 } orr_counters;
 
 typedef struct orr_entity {
     const char *state; /* an agent's is "Active" or "Done" */
     int64_t next_wake; /* a turn, or ORR_NEVER */
     const void *agent; /* an agent's struct, as it changes; NULL for any other entity */
+    int64_t reserved[4];
 } orr_entity;
 
 /* Accepts NULL. */
@@ -75,11 +83,12 @@ orr_status orr_sim_advance(orr_sim *sim, int64_t turns, orr_error *error);
 /* Has one entity step now, at the end of the present turn, and delivers what it sends with no
  * delay. That is only for an entity that would step in the next turn; its next wake is then armed
  * anew. Any other is asleep: it is left alone, and the status is ORR_WAKE_DEFERRED. Either way
- * `next_wake` gets the turn of its next step, or ORR_NEVER. */
+ * `next_wake`, unless it is NULL, gets the turn of its next step, or ORR_NEVER. */
 orr_status orr_sim_step_entity(orr_sim *sim, const char *machine, int64_t id, int64_t *next_wake,
                                orr_error *error);
 
-/* The last turn closed, which is 0 for a new sim; or the turn that failed. */
+/* These have no status to give, so they and orr_sim_warning need a sim that is not NULL.
+ * The time is the last turn closed, which is 0 for a new sim; or the turn that failed. */
 int64_t orr_sim_time(const orr_sim *sim);
 bool orr_sim_ended(const orr_sim *sim);
 orr_counters orr_sim_counters(const orr_sim *sim);

@@ -2,6 +2,7 @@
 #ifndef ORRERY_STATUS_H
 #define ORRERY_STATUS_H
 
+/* Later versions may add to these: take any that you do not know as a failure. */
 typedef enum orr_status {
     ORR_OK = 0,
     ORR_BAD_INPUT = 1,    /* a mistake in a file, an argument or a call; nothing ran */
@@ -14,8 +15,9 @@ typedef enum orr_status {
 
 enum { ORR_ERROR_SIZE = 2048 };
 
-/* Why a call failed, as text for a person, with no final newline. A function that takes one needs
- * one, and fills it whenever it does not return ORR_OK. */
+/* Why a call failed, as text for a person, with no final newline. A function fills it whenever it
+ * does not return ORR_OK. It may be NULL; any other NULL is ORR_BAD_INPUT, unless the function's
+ * contract allows it. */
 typedef struct orr_error {
     char text[ORR_ERROR_SIZE];
 } orr_error;

@@ -23,7 +23,9 @@ struct orr_builder {
 orr_status orr_builder_new(int64_t terminal_time, uint64_t seed, orr_builder **builder,
                            orr_error *error)
 {
-    *builder = NULL;
+    if (builder)
+        *builder = NULL;
+    API_NEEDS(builder);
     if (terminal_time < 0 || terminal_time > TURN_MAX)
         return error_set(error, ORR_BAD_INPUT,
                          "the terminal time is %" PRId64 ", but must be from 0 to 2^62 - 1",
@@ -48,13 +50,21 @@ void orr_builder_free(orr_builder *builder)
     free(builder);
 }
 
+static bool has_type_called(const orr_builder *builder, const char *name)
+{
+    for (size_t i = 0; i < builder->types.count; i++)
+        if (strcmp(builder->types.items[i].type->name, name) == 0)
+            return true;
+    return false;
+}
+
 orr_status orr_builder_add_type(orr_builder *builder, const orr_agent_type *type,
                                 const void *params, orr_error *error)
 {
+    API_NEEDS(builder, type);
     TRY(agent_type_check(type, error));
-    for (size_t i = 0; i < builder->types.count; i++)
-        if (strcmp(builder->types.items[i].type->name, type->name) == 0)
-            return error_set(error, ORR_BAD_INPUT, "there is a type called %s already", type->name);
+    if (has_type_called(builder, type->name))
+        return error_set(error, ORR_BAD_INPUT, "there is a type called %s already", type->name);
     Declared declared = {.type = type, .params = calloc(1, type->params_size + 1)};
     if (!declared.params || !array_push(&builder->types, declared)) {
         free(declared.params);
@@ -90,6 +100,7 @@ static Declared *find_declared(const orr_builder *builder, const orr_agent_type 
 orr_status orr_builder_add_agents(orr_builder *builder, const orr_agent_type *type, size_t count,
                                   const void *states, orr_error *error)
 {
+    API_NEEDS(builder, type);
     Declared *declared = find_declared(builder, type);
     if (!declared)
         return error_set(error, ORR_BAD_INPUT,
@@ -105,7 +116,8 @@ orr_status orr_builder_add_agents(orr_builder *builder, const orr_agent_type *ty
 
 void orr_builder_set_batching(orr_builder *builder, bool batching)
 {
-    builder->batching = batching;
+    if (builder)
+        builder->batching = batching;
 }
 
 static void write_scenario(const orr_builder *builder, Buffer *text, AgentSupply *supplies)
@@ -123,10 +135,35 @@ static void write_scenario(const orr_builder *builder, Buffer *text, AgentSupply
     }
 }
 
+/* A place in text that the caller never wrote would only puzzle. */
+static void drop_position(Error *error)
+{
+    static const char MARK[] = ": error: ";
+    const char *reason = strstr(error->text, MARK);
+    if (!reason)
+        return;
+    reason += sizeof MARK - 1;
+    error_format(error, "%.*s", (int)strcspn(reason, "\n"), reason);
+}
+
+static orr_status check_peers(const orr_builder *builder, Error *error)
+{
+    for (size_t i = 0; i < builder->types.count; i++) {
+        const orr_agent_type *type = builder->types.items[i].type;
+        for (size_t k = 0; k < type->peer_count; k++)
+            if (!has_type_called(builder, type->peers[k]))
+                return error_set(error, ORR_BAD_INPUT,
+                                 "%s has the peer %s, but no type of that name has been added",
+                                 type->name, type->peers[k]);
+    }
+    return ORR_OK;
+}
+
 static orr_status compile(const orr_builder *builder, orr_scenario **scenario, Error *error)
 {
     if (builder->types.count == 0)
         return error_set(error, ORR_BAD_INPUT, "there is nothing to build; add an agent type");
+    TRY(check_peers(builder, error));
     AgentSupply *supplies = calloc(builder->types.count, sizeof *supplies);
     if (!supplies)
         return error_no_memory(error);
@@ -136,6 +173,8 @@ static orr_status compile(const orr_builder *builder, orr_scenario **scenario, E
     orr_status status = text.failed
                             ? error_no_memory(error)
                             : scenario_new("<builder>", text.bytes, &options, scenario, error);
+    if (status == ORR_BAD_INPUT)
+        drop_position(error);
     buffer_free(&text);
     free(supplies);
     return status;
@@ -145,7 +184,9 @@ static orr_status compile(const orr_builder *builder, orr_scenario **scenario, E
 orr_status orr_builder_build(const orr_builder *builder, const orr_options *options, orr_sim **sim,
                              orr_error *error)
 {
-    *sim = NULL;
+    if (sim)
+        *sim = NULL;
+    API_NEEDS(builder, sim);
     orr_scenario *scenario;
     TRY(compile(builder, &scenario, error));
     orr_status status = orr_scenario_start(scenario, options, sim, error);

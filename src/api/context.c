@@ -87,7 +87,7 @@ bool orr_receive(orr_context *context, void *message)
     const char *oldest = flock_message(flock, context->frame.self, 0);
     if (--mailbox->count == 0 || ++mailbox->head == flock->type.mailbox_capacity)
         mailbox->head = 0;
-    if (flock->type.message_size > 0)
+    if (message)
         memcpy(message, oldest, flock->type.message_size);
     return true;
 }
@@ -109,7 +109,7 @@ void orr_send_to_peer(orr_context *context, size_t peer, int64_t to, const void 
 void orr_fail(orr_context *context, const char *reason)
 {
     Error line;
-    error_format(&line, "%.200s", reason);
+    error_format(&line, "%.200s", reason ? reason : "the step called orr_fail");
     partition_fail(context->frame.part, "%.*s", (int)strcspn(line.text, "\n"), line.text);
     context_blame(context);
 }

@@ -2,6 +2,8 @@
 #ifndef ORRERY_API_OBJECTS_H
 #define ORRERY_API_OBJECTS_H
 
+#include <string.h>
+
 #include "compile/compile.h"
 #include "engine/engine.h"
 #include "input/inputs.h"
@@ -23,6 +25,29 @@ struct orr_sim {
     bool ended;
     Partition *partitions[];
 };
+
+/* Opens each public function that has an `error`: stands in for that if it is NULL, and returns
+ * ORR_BAD_INPUT if one of the listed arguments is. */
+#define API_NEEDS(...)                                                                             \
+    Error unwanted;                                                                                \
+    error = error ? error : &unwanted;                                                             \
+    const void *const needed[] = {__VA_ARGS__};                                                    \
+    TRY(arguments_check(__func__, #__VA_ARGS__, needed, LENGTH_OF(needed), error))
+
+/* `names` has a name for each of the arguments, with ", " between. */
+static inline orr_status arguments_check(const char *function, const char *names,
+                                         const void *const *arguments, size_t count, Error *error)
+{
+    size_t at = 0;
+    while (at < count && arguments[at])
+        at++;
+    if (LIKELY(at == count))
+        return ORR_OK;
+    while (at-- > 0)
+        names += strcspn(names, " ") + 1;
+    return error_set(error, ORR_BAD_INPUT, "%s: `%.*s` is NULL", function, (int)strcspn(names, ","),
+                     names);
+}
 
 /* Compiles the file `path`; or, if it is not NULL, `text` under that name. */
 orr_status scenario_new(const char *path, const char *text, const CompileOptions *options,

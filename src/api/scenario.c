@@ -37,6 +37,9 @@ orr_status scenario_new(const char *path, const char *text, const CompileOptions
 
 orr_status orr_scenario_load(const char *path, orr_scenario **scenario, orr_error *error)
 {
+    if (scenario)
+        *scenario = NULL;
+    API_NEEDS(path, scenario);
     return scenario_new(path, NULL, &(CompileOptions){0}, scenario, error);
 }
 
@@ -67,18 +70,21 @@ static orr_status set_param(orr_scenario *scenario, const char *name, ScalarKind
 orr_status orr_scenario_set_int(orr_scenario *scenario, const char *param, int64_t value,
                                 orr_error *error)
 {
+    API_NEEDS(scenario, param);
     return set_param(scenario, param, SCALAR_INT, (Value){.i = value}, error);
 }
 
 orr_status orr_scenario_set_double(orr_scenario *scenario, const char *param, double value,
                                    orr_error *error)
 {
+    API_NEEDS(scenario, param);
     return set_param(scenario, param, SCALAR_FLOAT, (Value){.f = value}, error);
 }
 
 orr_status orr_scenario_set_bool(orr_scenario *scenario, const char *param, bool value,
                                  orr_error *error)
 {
+    API_NEEDS(scenario, param);
     return set_param(scenario, param, SCALAR_BOOL, (Value){.i = value}, error);
 }
 
@@ -92,6 +98,7 @@ orr_status seed_check(uint64_t seed, Error *error)
 
 orr_status orr_scenario_set_seed(orr_scenario *scenario, uint64_t seed, orr_error *error)
 {
+    API_NEEDS(scenario);
     TRY(seed_check(seed, error));
     scenario->seed = seed;
     return ORR_OK;

@@ -5,17 +5,30 @@
 
 _Static_assert(ORR_NEVER == TURN_FOREVER, "wakes are handed out as they are");
 
-static const char *slot_name(const Schema *schema, LogRow row)
+const char *orr_version(void)
 {
-    switch (row.kind) {
-    case ROW_DROP:
-    case ROW_WAKE: return "";
-    case ROW_CREATE:
-    case ROW_STATE: return schema->states[row.slot].name;
-    case ROW_EVENT: return schema->events[row.slot].name;
-    default: break;
+    return ORRERY_VERSION;
+}
+
+static void name_slot(const Schema *schema, LogRow row, orr_row *named)
+{
+    if (row.kind == ROW_CREATE || row.kind == ROW_STATE) {
+        named->name = schema->states[row.slot].name;
+    } else if (row.kind == ROW_EVENT) {
+        named->name = schema->events[row.slot].name;
+    } else if (row.kind > ROW_EVENT) {
+        const Route *route = &schema->routes[row.slot];
+        named->name = route->name;
+        if (row.kind < ROW_CASCADE_LOOP)
+            named->value_machine = schema->machines[route->sender].name;
+    } else if (row.kind != ROW_DROP && row.kind != ROW_WAKE) {
+        const Field *field = &schema->fields[row.slot];
+        bool has_value = row.kind <= ROW_LIST_PUSH;
+        named->name = field->name;
+        named->is_real = has_value && field->type.kind == TYPE_FLOAT;
+        if (has_value && field->type.kind == TYPE_ENTITY)
+            named->value_machine = schema->machines[field->type.machine].name;
     }
-    return row.kind < ROW_EVENT ? schema->fields[row.slot].name : schema->routes[row.slot].name;
 }
 
 static orr_status hand_over_rows(void *context, const LogBlock *block, Error *error)
@@ -25,14 +38,15 @@ static orr_status hand_over_rows(void *context, const LogBlock *block, Error *er
     const Schema *schema = &sim->model->schema;
     for (uint32_t i = 0; i < block->count; i++) {
         LogRow row = log_block_row(block, i);
-        sim->options.log(sim->options.log_context,
-                         &(orr_row){.turn = row.turn,
-                                    .kind = ROW_KIND_NAMES[row.kind],
-                                    .machine = schema->machines[row.machine].name,
-                                    .entity = row.entity,
-                                    .name = slot_name(schema, row),
-                                    .value = row.value,
-                                    .real = row.real});
+        orr_row named = {.turn = row.turn,
+                         .kind = ROW_KIND_NAMES[row.kind],
+                         .machine = schema->machines[row.machine].name,
+                         .entity = row.entity,
+                         .name = "",
+                         .value = row.value,
+                         .real = row.real};
+        name_slot(schema, row, &named);
+        sim->options.log(sim->options.log_context, &named);
     }
     return ORR_OK;
 }
@@ -90,10 +104,24 @@ static orr_status start(orr_sim *sim, const orr_scenario *scenario, Error *error
     return advance_to(sim, 0, error);
 }
 
+/* Refused now, so that a later version can give these words a meaning. */
+static orr_status check_reserved(const orr_options *options, Error *error)
+{
+    for (size_t i = 0; options && i < LENGTH_OF(options->reserved); i++)
+        if (options->reserved[i] != 0)
+            return error_set(error, ORR_BAD_INPUT,
+                             "the options have a `reserved` word that is not 0; zero the struct "
+                             "before filling it in, or use the Orrery that it was compiled for");
+    return ORR_OK;
+}
+
 orr_status orr_scenario_start(const orr_scenario *scenario, const orr_options *options,
                               orr_sim **sim, orr_error *error)
 {
-    *sim = NULL;
+    if (sim)
+        *sim = NULL;
+    API_NEEDS(scenario, sim);
+    TRY(check_reserved(options, error));
     const Model *model = scenario->model;
     TRY(engine_check(model, scenario->params, error));
     orr_sim *made = calloc(1, sizeof *made + model->partition_count * sizeof(Partition *));
@@ -124,11 +152,13 @@ void orr_sim_free(orr_sim *sim)
 
 orr_status orr_sim_run(orr_sim *sim, orr_error *error)
 {
+    API_NEEDS(sim);
     return advance_to(sim, INT64_MAX, error);
 }
 
 orr_status orr_sim_advance(orr_sim *sim, int64_t turns, orr_error *error)
 {
+    API_NEEDS(sim);
     if (turns < 0)
         return error_set(error, ORR_BAD_INPUT, "a sim cannot advance by %" PRId64 " turns", turns);
     return advance_to(sim, turns > TURN_MAX ? INT64_MAX : orr_sim_time(sim) + turns, error);
@@ -145,11 +175,14 @@ static orr_status defer_wake(const char *machine, int64_t id, int64_t wake, Erro
 orr_status orr_sim_step_entity(orr_sim *sim, const char *machine, int64_t id, int64_t *next_wake,
                                orr_error *error)
 {
+    API_NEEDS(sim, machine);
     uint32_t index;
     TRY(sim_find_entity(sim, machine, id, &index, error));
     if (sim->ended)
         return error_set(error, ORR_BAD_INPUT, "the run has ended, so nothing can step");
     Partition *part = sim_partition_of(sim, index);
+    int64_t unwanted_wake;
+    next_wake = next_wake ? next_wake : &unwanted_wake;
     *next_wake = partition_next_step(part, index, id);
     if (*next_wake > orr_sim_time(sim) + 1)
         return defer_wake(machine, id, *next_wake, error);

@@ -39,6 +39,7 @@ orr_counters orr_sim_counters(const orr_sim *sim)
 orr_status orr_sim_wheel(const orr_sim *sim, int64_t counts[ORR_WHEEL_TIERS][ORR_WHEEL_SLOTS],
                          orr_error *error)
 {
+    API_NEEDS(sim, counts);
     if (!sim->options.metrics)
         return error_set(error, ORR_BAD_INPUT, "this sim was started without the `metrics` option");
     memset(counts, 0, ORR_WHEEL_TIERS * sizeof *counts);
@@ -109,6 +110,7 @@ orr_status sim_find_entity(const orr_sim *sim, const char *name, int64_t id, uin
 orr_status orr_sim_next_id(const orr_sim *sim, const char *machine, int64_t from, int64_t *id,
                            orr_error *error)
 {
+    API_NEEDS(sim, machine, id);
     uint32_t index;
     TRY(find_machine(sim, machine, &index, error));
     *id = world_next_id(world_of(sim, index), index, from);
@@ -118,6 +120,7 @@ orr_status orr_sim_next_id(const orr_sim *sim, const char *machine, int64_t from
 orr_status orr_sim_entity(const orr_sim *sim, const char *machine, int64_t id, orr_entity *entity,
                           orr_error *error)
 {
+    API_NEEDS(sim, machine, entity);
     uint32_t index;
     TRY(sim_find_entity(sim, machine, id, &index, error));
     const Partition *part = sim_partition_of(sim, index);
@@ -138,6 +141,7 @@ static orr_value publish_value(TypeKind type, Value value)
 orr_status orr_sim_field(const orr_sim *sim, const char *machine, int64_t id, const char *field,
                          orr_value *value, orr_error *error)
 {
+    API_NEEDS(sim, machine, field, value);
     uint32_t index, place;
     TRY(sim_find_entity(sim, machine, id, &index, error));
     const Machine *about = &sim->model->schema.machines[index];
@@ -160,6 +164,7 @@ static orr_status expect_finished(const orr_sim *sim, Error *error)
 
 orr_status orr_sim_result(const orr_sim *sim, const char *name, orr_value *value, orr_error *error)
 {
+    API_NEEDS(sim, name, value);
     const Observers *observers = &sim->model->observers;
     uint32_t index;
     TRY(FIND(observers->results, observers->result_count, "result", name, &index, error));
@@ -170,6 +175,7 @@ orr_status orr_sim_result(const orr_sim *sim, const char *name, orr_value *value
 
 orr_status orr_sim_fingerprint(const orr_sim *sim, uint64_t *fingerprint, orr_error *error)
 {
+    API_NEEDS(sim, fingerprint);
     TRY(expect_finished(sim, error));
     *fingerprint = sim->totals.fingerprint;
     return ORR_OK;

@@ -62,12 +62,14 @@ static bool send(orr_context *context, uint32_t route, int64_t to, const void *m
                               part->world.tables[machine].count);
     if (UNLIKELY(after < 0))
         return partition_fail(part, "a negative delay, of %" PRId64, after);
+    size_t size = context->flock->type.message_size;
+    if (UNLIKELY(!message && size > 0))
+        return partition_fail(part, "a message of %zu bytes is NULL", size);
     int64_t due = turn_after(part->world.turn, after > 1 ? after : 1);
     if (part->shape.regime.batching && !batches_join(&context->batches, due, machine, to, &tag))
         return partition_starve(part);
     if (UNLIKELY(send_later(frame, tag, to, due) == FLOW_FAIL))
         return false;
-    size_t size = context->flock->type.message_size;
     if (size > 0) {
         frame->sent->words[(size - 1) / sizeof(Value)].i = 0; /* a checkpoint saves whole words */
         memcpy(frame->sent->words, message, size);

@@ -49,7 +49,9 @@ START_TEST(only_changes_to_declared_fields_reach_the_log)
 {
     Buffer log = {0};
     orr_error error;
-    orr_sim *sim = sim_of_type(&CELL, 1, 1000, &(orr_options){true, sim_log_to_buffer, &log});
+    orr_sim *sim =
+        sim_of_type(&CELL, 1, 1000,
+                    &(orr_options){.metrics = true, .log = sim_log_to_buffer, .log_context = &log});
     assert_ok(orr_sim_run(sim, &error), &error);
     ck_assert_str_eq(log.bytes, "0 Cell 0 create Active 0\n0 Cell 0 wake  1\n"
                                 "1 Cell 0 field count 1\n1 Cell 0 field level 0.5\n"
@@ -126,7 +128,7 @@ START_TEST(a_type_sends_to_its_peers)
     orr_sim *sim;
     orr_error error;
     ck_assert_int_eq(orr_builder_build(builder, NULL, &sim, &error), ORR_BAD_INPUT);
-    assert_contains(error.text, "unknown machine 'Cell'");
+    assert_contains(error.text, "Teller has the peer Cell, but no type of that name");
     assert_ok(orr_builder_add_type(builder, &taker, NULL, &error), &error);
     assert_ok(orr_builder_add_agents(builder, &taker, 5, NULL, &error), &error);
     assert_ok(orr_builder_build(builder, NULL, &sim, &error), &error);
@@ -135,7 +137,7 @@ START_TEST(a_type_sends_to_its_peers)
     orr_sim_free(sim);
     taker.message_size = 4;
     ck_assert_int_eq(orr_builder_build(builder, NULL, &sim, &error), ORR_BAD_INPUT);
-    assert_contains(error.text, "Teller sends messages of 8 bytes, but its peer Cell takes 4");
+    ck_assert_str_eq(error.text, "Teller sends messages of 8 bytes, but its peer Cell takes 4");
     orr_builder_free(builder);
 }
 END_TEST
@@ -215,6 +217,8 @@ static const char *const FAILURES[] = {
     "turn 1, Cell 1: uniform_int(2, 1): the ends must be in order",
     "turn 1, Cell 1: 100% ?wrong",
     "turn 1, Cell 1: there is no neighbour 0: it has 0",
+    "turn 1, Cell 1: a message of 8 bytes is NULL",
+    "turn 1, Cell 1: the step called orr_fail",
     "turn 1, Cell 1: a step must return orr_sleep(), orr_wait() or orr_done()"};
 
 static orr_next misbehave(orr_context *context, void *state, int64_t id)
@@ -230,6 +234,8 @@ static orr_next misbehave(orr_context *context, void *state, int64_t id)
     case 4: ck_assert_int_eq(orr_uniform_int(context, 2, 1), 0); break;
     case 5: orr_fail(context, "100% \xffwrong\nand more"); break;
     case 6: orr_neighbor(context, 0); break;
+    case 7: orr_send(context, 0, NULL, 1); break;
+    case 8: orr_fail(context, NULL); break;
     default: return (orr_next){(orr_next_kind)9, 0};
     }
     orr_fail(context, "a later reason");

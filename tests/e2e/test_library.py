@@ -128,3 +128,12 @@ def test_each_allocation_fails_in_turn(prefix, examples, arguments):
             break
         assert done.returncode == 1 and "out of memory" in done.stderr
     assert number > 20 and done.returncode == 0
+
+
+def test_the_library_names_its_version(prefix, tmp_path):
+    (tmp_path / "version.c").write_text("""
+        #include <orrery/orrery.h>
+        #include <stdio.h>
+        int main(void) { return puts(orr_version()) < 0; }""")
+    run(["cc", "version.c", *flags(prefix, "--cflags", "--libs"), "-o", "version"], cwd=tmp_path)
+    assert run([tmp_path / "version"]).stdout.strip() in run([BINARY, "--version"]).stdout.split()
