@@ -86,12 +86,7 @@ static bool is_letter(const char *text)
 
 static const char *skip_spaces(const char *text)
 {
-    for (;;) {
-        text += strspn(text, " \t\r\n");
-        if (!starts_with(text, "\u00A0"))
-            return text;
-        text += character_length(text);
-    }
+    return text + strspn(text, " \t\r\n");
 }
 
 static int word_length(const char *text)

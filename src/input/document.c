@@ -29,6 +29,7 @@ typedef struct Builder {
     yaml_parser_t parser;
     yaml_event_t event;
     const Source *source;
+    const char *parsed; /* its text, as libyaml is given it */
     Arena *arena;
     Error *error;
     void *anchors;          /* a search tree of Anchor */
@@ -61,7 +62,7 @@ static orr_status next_event(Builder *builder)
     if (yaml_parser_parse(&builder->parser, &builder->event))
         return ORR_OK;
     const char *found = text_at(builder, builder->parser.problem_mark);
-    return yaml_fault(&builder->parser, builder->source, found, builder->error);
+    return yaml_fault(&builder->parser, builder->source, builder->parsed, found, builder->error);
 }
 
 static orr_status grow_total(Builder *builder, Extent added)
@@ -171,8 +172,6 @@ static orr_status add_pair(Builder *builder, YamlEntry pair)
 {
     if (pair.key->kind != YAML_SCALAR)
         return error_at(builder->error, pair.key->at, "a key must be a name, not a list or a map");
-    if (strncmp(pair.key->text, NO_BREAK_SPACE, 2) == 0)
-        return error_at(builder->error, pair.key->at, NO_BREAK_ADVICE);
     if (pair.key->style != YAML_PLAIN || strcmp(pair.key->text, "<<") != 0)
         return add_entry(builder, pair, false);
     if (pair.value->kind != YAML_LIST)
@@ -344,6 +343,24 @@ static void leave_to_arena(void *anchor)
     (void)anchor;
 }
 
+/* Text pasted from a page has no-break spaces, which YAML takes for letters. A plain one for each
+ * leaves every line and column as it was. UTF-16 is left alone: its mark starts with FE or FF. */
+static const char *plain_spaces(const Source *source, Arena *arena, size_t *size)
+{
+    static const char NO_BREAK_SPACE[] = "\u00A0";
+    *size = source->size;
+    if ((unsigned char)source->text[0] >= 0xFE || !strstr(source->text, NO_BREAK_SPACE))
+        return source->text;
+    char *plain = ARENA_NEW(arena, char, source->size + 1);
+    *size = 0;
+    for (size_t i = 0; plain && i < source->size; i++) {
+        bool replaced = strncmp(source->text + i, NO_BREAK_SPACE, 2) == 0;
+        plain[(*size)++] = *(replaced ? " " : source->text + i);
+        i += replaced;
+    }
+    return plain;
+}
+
 orr_status document_parse(const Source *source, Arena *arena, const YamlNode **root, Error *error)
 {
     YamlNode empty = {.at = {source, 1, 1}, .text = "", .written = ""};
@@ -351,12 +368,13 @@ orr_status document_parse(const Source *source, Arena *arena, const YamlNode **r
         return error_at(error, empty.at, "the file is too large: the limit on YAML is %d MiB",
                         DOCUMENT_MAX_BYTES >> 20);
     Builder builder = {.source = source, .arena = arena, .error = error};
-    builder.cursor = utf8_skip_mark(source->text);
+    size_t size;
+    builder.parsed = plain_spaces(source, arena, &size);
     *root = arena_copy(arena, &empty, 1, sizeof empty);
-    if (!*root || !yaml_parser_initialize(&builder.parser))
+    if (!builder.parsed || !*root || !yaml_parser_initialize(&builder.parser))
         return error_no_memory(error);
-    yaml_parser_set_input_string(&builder.parser, (const unsigned char *)source->text,
-                                 source->size);
+    builder.cursor = utf8_skip_mark(builder.parsed);
+    yaml_parser_set_input_string(&builder.parser, (const unsigned char *)builder.parsed, size);
     orr_status status = build_stream(&builder, root);
     yaml_event_delete(&builder.event);
     yaml_parser_delete(&builder.parser);

@@ -7,16 +7,15 @@
 #include "base/error.h"
 
 #define FLOW_ADVICE "quote it or use block style"
-#define NO_BREAK_SPACE "\xC2\xA0"
-#define NO_BREAK_ADVICE "YAML does not take a no-break space for a space; type the spaces again"
 
 static inline Position position_of_mark(const Source *source, yaml_mark_t mark)
 {
     return (Position){source, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
 }
 
-/* `found` is the source from the parser's problem mark on, or "" if that is not known. */
-orr_status yaml_fault(const yaml_parser_t *parser, const Source *source, const char *found,
-                      Error *error);
+/* `parsed` is the text that the parser was given for `source`. `found` is that from the problem
+ * mark on, or "" if that is not known. */
+orr_status yaml_fault(const yaml_parser_t *parser, const Source *source, const char *parsed,
+                      const char *found, Error *error);
 
 #endif
