@@ -15,6 +15,7 @@
 
 #include "base/phrase.h"
 #include "compile/compile.h"
+#include "compile/hindsight.h"
 #include "compile/names.h"
 #include "compile/plan.h"
 #include "compile/syntax.h"
@@ -109,9 +110,11 @@ typedef struct Checker {
     Names names;
     Tree tree;
     size_t node_count, code_bytes;
+    Hindsight *hindsight; /* NULL if there can be no second check */
 
     /* The tables of the model and the tree, while they may still be written. */
     Param *params;
+    Expr *param_literals;
     Machine *machines;
     Population *populations;
     MachineCode *machine_code;

@@ -80,18 +80,18 @@ static orr_status release(Checker *c, Expr *let, const Expr **body)
     return expr_new(c, *let, body);
 }
 
-/* The chain from `left` on, where `syntax` is the next operand. */
-static orr_status check_chain(Checker *c, Position at, const Expr *left, const Syntax *syntax,
-                              const Expr **result)
+/* The chain from `left` on, where `right` is the next operand and `syntax` its spelling. */
+static orr_status check_chain(Checker *c, Position at, const Expr *left, const Expr *right,
+                              const Syntax *syntax, const Expr **result)
 {
-    const Expr *right;
-    Expr let = {0}, both = {EXPR_AND, BOOL_TYPE, .at = at};
-    TRY(check_operand(c, syntax, left, &right));
     if (!syntax->next)
         return relate(c, syntax->relation, at, left, right, result);
+    const Expr *next;
+    Expr let = {0}, both = {EXPR_AND, BOOL_TYPE, .at = at};
     TRY(hold(c, &right, &let));
     TRY(relate(c, syntax->relation, at, left, right, &both.args[0]));
-    TRY(check_chain(c, at, right, syntax->next, &both.args[1]));
+    TRY(check_operand(c, syntax->next, right, &next));
+    TRY(check_chain(c, at, right, next, syntax->next, &both.args[1]));
     TRY(expr_new(c, both, result));
     return release(c, &let, result);
 }
@@ -138,16 +138,18 @@ orr_status check_comparison(Checker *c, const Syntax *syntax, const Expr **resul
     const Expr *left, *right;
     if (seeks_member(second))
         return check_membership(c, syntax, result);
-    if (!second->next && may_be_state_name(c, first) && !may_be_state_name(c, second)) {
+    bool needs_no_local = !second->next || first->kind == SYNTAX_NAME;
+    if (needs_no_local && may_be_state_name(c, first) && !may_be_state_name(c, second)) {
         TRY(check_operand(c, second, NULL, &right));
         TRY(check_operand(c, first, right, &left));
-        return relate(c, second->relation, syntax->at, left, right, result);
+        return check_chain(c, syntax->at, left, right, second, result);
     }
     Expr let = {0};
     TRY(check_operand(c, first, NULL, &left));
     /* The second operand may go into a local, and the first must still be evaluated before it. */
     if (second->next)
         TRY(hold(c, &left, &let));
-    TRY(check_chain(c, syntax->at, left, second, result));
+    TRY(check_operand(c, second, left, &right));
+    TRY(check_chain(c, syntax->at, left, right, second, result));
     return release(c, &let, result);
 }

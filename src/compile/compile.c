@@ -102,13 +102,22 @@ static orr_status check_scenario(Checker *c, const Source *source, const Compile
 orr_status compile_scenario(struct Inputs *inputs, const Source *scenario,
                             const CompileOptions *options, Model **model, Error *error)
 {
-    Checker checker;
-    orr_status status = checker_init(&checker, error);
-    checker.inputs = inputs;
-    checker.supplies = options->supplies;
-    if (status == ORR_OK)
-        status = check_scenario(&checker, scenario, options);
-    return finish(&checker, status, model);
+    Hindsight hindsight = {0};
+    for (;;) {
+        Checker checker;
+        orr_status status = checker_init(&checker, error);
+        checker.inputs = inputs;
+        checker.supplies = options->supplies;
+        checker.hindsight = &hindsight;
+        if (status == ORR_OK)
+            status = check_scenario(&checker, scenario, options);
+        if ((status != ORR_OK && status != ORR_BAD_INPUT) || !hindsight_settle(&hindsight)) {
+            array_free(&hindsight.lessons);
+            return finish(&checker, status, model);
+        }
+        checker_free(&checker);
+        model_free(checker.model);
+    }
 }
 
 static orr_status check_condition(Checker *c, const Model *scenario, const YamlNode *expression)

@@ -67,7 +67,7 @@ static orr_status mismatch(Checker *c, const Expr *expr, Type type, const char *
     if (expr->kind == EXPR_PARAM && type.kind == TYPE_INT)
         return refuse(c, expr->at,
                       "%s must be an int, but the param '%s' is a float; write its value with no "
-                      "point or exponent (1_000_000 for 1e6), or use int(%s)",
+                      "point, or use int(%s)",
                       what, c->params[expr->index].name, c->params[expr->index].name);
     return refuse(c, expr->at, "%s must be %s, but this is %s%s", what, wanted,
                   type_phrase(c, expr->type).text, advice_for(type, expr->type));
@@ -87,7 +87,15 @@ static orr_status widen(Checker *c, const Expr **expr)
     return expr_new(c, (Expr){EXPR_LITERAL, FLOAT_TYPE, narrow->at, .value = value}, expr);
 }
 
-/* So that 1e6 may be written for a count. */
+/* If the next check may find `expr` to be of the type wanted, lets this one go on as if it were. */
+static orr_status excuse(Checker *c, const Expr **expr, Type wanted)
+{
+    bool noted;
+    TRY(hindsight_note(c, *expr, wanted, &noted));
+    return noted ? expr_new(c, (Expr){EXPR_LITERAL, wanted, .at = (*expr)->at}, expr) : ORR_OK;
+}
+
+/* So that 1000.0 may be written for a count. */
 static bool is_whole_literal(const Expr *expr)
 {
     return expr->kind == EXPR_LITERAL && expr->type.kind == TYPE_FLOAT &&
@@ -96,6 +104,8 @@ static bool is_whole_literal(const Expr *expr)
 
 orr_status expr_convert(Checker *c, const Expr **expr, Type type, const char *what)
 {
+    if (!is_whole_literal(*expr))
+        TRY(excuse(c, expr, type));
     Type given = (*expr)->type;
     if (given.kind == type.kind && given.machine == type.machine)
         return ORR_OK;
@@ -140,6 +150,9 @@ orr_status expr_narrow(Checker *c, const Expr **expr, Function function, const c
 orr_status expr_store(Checker *c, const Expr **expr, Type type, const char *name,
                       const Expr *initial)
 {
+    TRY(excuse(c, expr, type));
+    if (type.kind == TYPE_ENTITY && !expr_is_none(*expr))
+        TRY(hindsight_note(c, initial, (*expr)->type, &(bool){0}));
     if (type.kind != TYPE_INT || (*expr)->type.kind != TYPE_FLOAT || !initial)
         return expr_convert(c, expr, type, phrase_of("a value for '%s'", name).text);
     Phrase remedy = initial->kind == EXPR_LITERAL

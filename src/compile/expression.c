@@ -1,6 +1,14 @@
 /* The types of literals, operators and conditionals, and the way in from a YAML scalar. */
 #include "compile/code.h"
 
+static orr_status check_literal(Checker *c, const Syntax *syntax, const Expr **result)
+{
+    Expr expr = {EXPR_LITERAL, {(TypeKind)syntax->scalar, 0}, syntax->at, .value = syntax->value};
+    if (syntax->scalar == SCALAR_FLOAT)
+        hindsight_read_number(c, syntax->name, &expr);
+    return expr_new(c, expr, result);
+}
+
 static orr_status check_none(Checker *c, const Syntax *syntax, const Expr **result)
 {
     if (c->scope.place == PLACE_FIELD)
@@ -27,7 +35,7 @@ static orr_status check_unary(Checker *c, const Syntax *syntax, const Expr **res
         return ORR_OK;
     const Expr *operand = *result;
     expr = (Expr){EXPR_NEGATE, operand->type, syntax->at, .args = {operand}};
-    if (operand->kind == EXPR_LITERAL && operand->value.i != INT64_MIN) {
+    if (operand->kind == EXPR_LITERAL && operand->value.i != INT64_MIN && !operand->provisional) {
         bool is_float = operand->type.kind == TYPE_FLOAT;
         Value value =
             is_float ? value_of_float(-operand->value.f) : (Value){.i = -operand->value.i};
@@ -82,6 +90,8 @@ static orr_status unify_arms(Checker *c, const Expr **yes, const Expr **no, Type
     bool both_bool = (*yes)->type.kind == TYPE_BOOL && (*no)->type.kind == TYPE_BOOL;
     if (type_is_number((*yes)->type) && !both_bool)
         return expr_balance(c, yes, no, what, type);
+    if (!expr_is_none(*no) && (*no)->type.kind == TYPE_ENTITY)
+        TRY(hindsight_note(c, *yes, (*no)->type, &(bool){0}));
     *type = expr_is_none(*yes) ? (*no)->type : (*yes)->type;
     TRY(expr_convert(c, yes, *type, what));
     return expr_convert(c, no, *type, what);
@@ -121,10 +131,7 @@ static orr_status check_named(Checker *c, const Syntax *syntax, const Type *hint
 orr_status check_value(Checker *c, const Syntax *syntax, const Type *hint, const Expr **result)
 {
     switch (syntax->kind) {
-    case SYNTAX_LITERAL: {
-        Type type = {(TypeKind)syntax->scalar, 0};
-        return expr_new(c, (Expr){EXPR_LITERAL, type, syntax->at, .value = syntax->value}, result);
-    }
+    case SYNTAX_LITERAL: return check_literal(c, syntax, result);
     case SYNTAX_NONE: return check_none(c, syntax, result);
     case SYNTAX_UNARY: return check_unary(c, syntax, result);
     case SYNTAX_BINARY: return check_binary(c, syntax, result);

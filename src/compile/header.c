@@ -58,7 +58,7 @@ orr_status declare_param(Checker *c, uint32_t index, Position at)
     return checker_declare(c, (Symbol){SPACE_GLOBAL, 0, name, MEANS_PARAM, index, at});
 }
 
-static orr_status read_param(Checker *c, const YamlEntry *entry, Param *param)
+static orr_status read_param(Checker *c, const YamlEntry *entry, Param *param, Expr *literal)
 {
     const YamlNode *value = entry->value;
     ScalarKind kind;
@@ -71,8 +71,12 @@ static orr_status read_param(Checker *c, const YamlEntry *entry, Param *param)
         return refuse(c, value->at,
                       "%s must be an int, a float or a bool, written out: 100, 0.5, 1e-3 or true",
                       what.text);
-    param->type = (TypeKind)kind;
-    return node_value(value, what.text, kind, &param->value, c->error);
+    *literal = (Expr){EXPR_LITERAL, {(TypeKind)kind, 0}, .at = value->at};
+    TRY(node_value(value, what.text, kind, &literal->value, c->error));
+    hindsight_read_number(c, value->text, literal);
+    param->type = literal->type.kind;
+    param->value = literal->value;
+    return ORR_OK;
 }
 
 static orr_status read_params(Checker *c, const YamlNode *params)
@@ -81,11 +85,12 @@ static orr_status read_params(Checker *c, const YamlNode *params)
         return ORR_OK;
     TRY(node_expect(params, YAML_MAP, "'params'", c->error));
     TRY(MODEL_NEW(c, c->params, params->count));
+    TRY(TREE_NEW(c, c->param_literals, params->count));
     c->model->params = c->params;
     for (uint32_t i = 0; i < params->count; i++) {
         Position at = params->entries[i].key->at;
         TRY(checker_room(c, i, "params", at));
-        TRY(read_param(c, &params->entries[i], &c->params[i]));
+        TRY(read_param(c, &params->entries[i], &c->params[i], &c->param_literals[i]));
         TRY(declare_param(c, i, at));
         c->model->param_count++;
     }

@@ -24,20 +24,11 @@ static MachineProgram lower_machine(Lowering *lowering, uint32_t machine)
     return lowered;
 }
 
-static uint32_t first_like(const Route *routes, uint32_t route)
-{
-    uint32_t first = 0;
-    while (routes[first].message != routes[route].message ||
-           routes[first].recipient != routes[route].recipient)
-        first++;
-    return first;
-}
-
 static RouteProgram lower_route(Lowering *lowering, Arena *arena, uint32_t route)
 {
     const Route *routes = lowering->model->schema.routes;
     RouteProgram lowered = {.deliver = lower_delivery(lowering, route)};
-    lowered.watched_as = routes[route].watched ? first_like(routes, route) : route;
+    lowered.watched_as = routes[route].watched ? lowering->tree->routes[route].first_alike : route;
     lowered.footprint = survey_footprint(lowering, lowered.deliver);
     lowered.payload = arena_copy(arena, lowering->tree->routes[route].payload,
                                  routes[route].payload_count, sizeof(Type));
@@ -72,28 +63,72 @@ static uint32_t end_outputs(Outputs *outputs)
     return started ? emit_routine_end(&outputs->lowering->emitter) : 0;
 }
 
-static PartitionProgram lower_observers(Lowering *lowering, uint32_t partition)
+typedef enum MeasureKind { MEASURE_SERIES, MEASURE_AVERAGE, MEASURE_FINAL } MeasureKind;
+
+typedef struct Measure {
+    uint32_t partition, place;
+    MeasureKind kind;
+    const Expr *code;
+} Measure;
+
+static int compare_measures(const void *a, const void *b)
+{
+    const Measure *first = a, *second = b;
+    if (first->partition != second->partition)
+        return first->partition < second->partition ? -1 : 1;
+    if (first->kind != second->kind)
+        return first->kind < second->kind ? -1 : 1;
+    return (first->place > second->place) - (first->place < second->place);
+}
+
+/* In the order in which they are lowered, and then one with no code. NULL if memory runs out. */
+static Measure *list_measures(const Lowering *lowering)
 {
     const Observers *observers = &lowering->model->observers;
     const Tree *tree = lowering->tree;
-    Outputs outputs = {.lowering = lowering};
-    PartitionProgram lowered;
+    uint32_t finals = observers->final_count, results = finals + observers->average_count;
+    size_t count = (size_t)results + observers->series_count;
+    Measure *measures = calloc(count + 1, sizeof *measures);
+    if (!measures)
+        return NULL;
+    for (uint32_t i = 0; i < results; i++)
+        measures[i] = (Measure){observers->results[i].partition, i,
+                                i < finals ? MEASURE_FINAL : MEASURE_AVERAGE,
+                                i < finals ? tree->finals[i] : tree->averages[i - finals]};
     for (uint32_t i = 0; i < observers->series_count; i++)
-        if (observers->series[i].partition == partition)
-            add_output(&outputs, tree->series[i], i);
-    lowered.series = end_outputs(&outputs);
-    for (uint32_t i = 0; i < observers->average_count; i++)
-        if (observers->results[observers->final_count + i].partition == partition)
-            add_output(&outputs, tree->averages[i], observers->final_count + i);
-    lowered.averages = end_outputs(&outputs);
-    for (uint32_t i = 0; i < observers->final_count; i++)
-        if (observers->results[i].partition == partition)
-            add_output(&outputs, tree->finals[i], i);
-    lowered.finals = end_outputs(&outputs);
-    if (tree->stop_when)
-        add_output(&outputs, tree->stop_when, 0);
-    lowered.stop_when = end_outputs(&outputs);
-    return lowered;
+        measures[results + i] =
+            (Measure){observers->series[i].partition, i, MEASURE_SERIES, tree->series[i]};
+    qsort(measures, count, sizeof *measures, compare_measures);
+    return measures;
+}
+
+/* The routine of those from `*next` on that are of this partition and kind. */
+static uint32_t lower_measures(Lowering *lowering, const Measure **next, uint32_t partition,
+                               MeasureKind kind)
+{
+    Outputs outputs = {.lowering = lowering};
+    for (; (*next)->code && (*next)->partition == partition && (*next)->kind == kind; ++*next)
+        add_output(&outputs, (*next)->code, (*next)->place);
+    return end_outputs(&outputs);
+}
+
+static void lower_observers(Lowering *lowering, PartitionProgram *partitions)
+{
+    Measure *measures = list_measures(lowering);
+    const Measure *next = measures;
+    lowering->emitter.failed |= !measures;
+    for (uint32_t i = 0; measures && i < lowering->model->partition_count; i++) {
+        lowering->has_read_turn = false;
+        partitions[i].series = lower_measures(lowering, &next, i, MEASURE_SERIES);
+        partitions[i].series_read_turn = lowering->has_read_turn;
+        partitions[i].averages = lower_measures(lowering, &next, i, MEASURE_AVERAGE);
+        partitions[i].finals = lower_measures(lowering, &next, i, MEASURE_FINAL);
+    }
+    free(measures);
+    Outputs outputs = {.lowering = lowering};
+    if (lowering->tree->stop_when) /* then there is one partition */
+        add_output(&outputs, lowering->tree->stop_when, 0);
+    partitions[0].stop_when = end_outputs(&outputs);
 }
 
 static uint32_t lower_settings(Lowering *lowering)
@@ -121,8 +156,7 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
         machines[i] = lower_machine(lowering, i);
     for (uint32_t i = 0; i < schema->route_count; i++)
         routes[i] = lower_route(lowering, &model->arena, i);
-    for (uint32_t i = 0; i < model->partition_count; i++)
-        partitions[i] = lower_observers(lowering, i);
+    lower_observers(lowering, partitions);
     if (program->output_count > SCHEMA_MAX_NAMES || program->payload_words > SCHEMA_MAX_NAMES)
         return error_at(error, lowering->emitter.at,
                         "the scenario has more than the limit of %d results, series, counts or "

@@ -30,6 +30,7 @@ typedef struct Lowering {
     ARRAY(uint32_t) staged;      /* fields */
     uint32_t machine;
     Exits exits;
+    bool has_read_turn;
 } Lowering;
 
 /* lower_expr.c. A value's register may be a local or a constant; it lasts until `top` is lowered.

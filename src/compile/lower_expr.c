@@ -199,7 +199,9 @@ Reg lower_value(Lowering *lowering, const Expr *expr)
     case EXPR_PARAM: return emit_param(expr->index);
     case EXPR_LOCAL: return lowering->locals[expr->index];
     case EXPR_PAYLOAD: return lower_load(lowering, expr, OP_PAYLOAD);
-    case EXPR_TURN: return lower_operation(lowering, expr, OP_TURN, 0);
+    case EXPR_TURN:
+        lowering->has_read_turn = true;
+        return lower_operation(lowering, expr, OP_TURN, 0);
     case EXPR_SELF: return lower_operation(lowering, expr, OP_SELF, 0);
     case EXPR_SENDER:
         lowering->program->reads_sender = true;

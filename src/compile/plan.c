@@ -148,14 +148,21 @@ static orr_status judge_spawns(Checker *c, Plan *plan)
 static orr_status watch_routes(Checker *c, const Cycles *cycles)
 {
     bool *watched;
+    uint32_t *first_routes; /* by inbox, plus 1 */
     TRY(TREE_NEW(c, watched, c->inboxes.count));
+    TRY(TREE_NEW(c, first_routes, c->inboxes.count));
     for (uint32_t i = 0; i < cycles->count; i++)
         for (uint32_t k = 0; k < cycles->items[i].node_count; k++)
             watched[cycles->items[i].nodes[k]] = true;
-    for (size_t i = 0; i < c->routes.count; i++) {
+    for (uint32_t i = 0; i < c->routes.count; i++) {
         Route *route = &c->routes.items[i];
         const Symbol *inbox = names_find(&c->names, SPACE_INBOX, route->recipient, route->name);
         route->watched = inbox && watched[inbox->index];
+        if (!route->watched)
+            continue;
+        if (first_routes[inbox->index] == 0)
+            first_routes[inbox->index] = i + 1;
+        c->route_code.items[i].first_alike = first_routes[inbox->index] - 1;
     }
     return ORR_OK;
 }

@@ -109,7 +109,7 @@ static bool has_member(const Checker *c, uint32_t machine, const char *member)
     return !member || names_find(&c->names, SPACE_MEMBER, machine, member);
 }
 
-/* A wrong guess cannot change a meaning: the assignment that follows is then refused. */
+/* A wrong guess cannot change a meaning: the assignment that follows shows it up. */
 static uint32_t guess_machine(const Checker *c, const char *member)
 {
     for (uint32_t i = c->local_count; i-- > 0;) {
@@ -127,5 +127,7 @@ static uint32_t guess_machine(const Checker *c, const char *member)
 
 void local_guess(Checker *c, Local *local, const char *member)
 {
+    for (OpenUse *use = local->open_uses; use; use = use->next)
+        use->expr.provisional = true;
     local_settle(local, guess_machine(c, member));
 }

@@ -147,8 +147,13 @@ static orr_status check_let(Checker *c, const Statement *statement, Action *acti
     TRY(local_declare(c, statement->target, action->value->type, &action->index));
     Local *local = &c->locals[action->index];
     local->initial = action->value;
-    if (statement->value->kind == SYNTAX_NONE)
-        return local_open_use(c, local, EXPR_LITERAL, action->value->at, &action->value);
+    if (statement->value->kind != SYNTAX_NONE)
+        return ORR_OK;
+    TRY(local_open_use(c, local, EXPR_LITERAL, action->value->at, &action->value));
+    local->initial = action->value;
+    const Lesson *lesson = hindsight_find(c, action->value->at);
+    if (lesson)
+        local_settle(local, lesson->machine);
     return ORR_OK;
 }
 

@@ -134,6 +134,7 @@ struct Expr {
     Type type;
     Position at;
     uint32_t index;
+    bool provisional; /* of a literal: see hindsight.h */
     Value value;
     const Expr *args[3]; /* NULL past the last */
     const Generator *generator;
@@ -228,6 +229,7 @@ typedef struct RouteCode {
     const StateGroup *groups; /* by state, ascending */
     uint32_t group_count;
     const Selection *fallback; /* the machine's own group, or NULL */
+    uint32_t first_alike; /* if it is watched: the first route with its recipient and message */
 } RouteCode;
 
 typedef struct Tree {

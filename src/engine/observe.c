@@ -20,10 +20,13 @@ static bool keep_samples(Partition *part)
 
 bool observe_series(Partition *part, int64_t turn)
 {
-    for (; part->next_sample <= turn; part->next_sample += part->outcome.every) {
+    for (bool known = false; part->next_sample <= turn; part->next_sample += part->outcome.every) {
         part->world.turn = part->next_sample;
-        if (!part->backend->run(part, part->observers->series, HANDLE_NONE) || !keep_samples(part))
+        if (!known && !part->backend->run(part, part->observers->series, HANDLE_NONE))
             return false;
+        if (!keep_samples(part))
+            return false;
+        known = !part->observers->series_read_turn;
     }
     return true;
 }

@@ -145,6 +145,7 @@ typedef struct RouteProgram {
 /* Each leaves its values in the outputs, by the number of the series or the result. */
 typedef struct PartitionProgram {
     uint32_t series, averages, finals, stop_when;
+    bool series_read_turn; /* if not, they stay as they are over skipped turns */
 } PartitionProgram;
 
 typedef struct Program {

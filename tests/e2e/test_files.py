@@ -58,6 +58,7 @@ ANY_FILE = {
     "trailing spaces": lambda text: text.replace("\n", "  \n"),
     "empty rows": lambda text: "\n" + text.replace("\n", "\n\n"),
     "other spellings": numbers,
+    "no-break spaces": lambda text: text.replace(" ", "\u00a0").replace("\n", "\u00a0\n"),
     "underscores": lambda text: text.replace("1000", "1_000"),
     "quoted numbers": lambda text: re.sub(r"\b(1000|0\.001)\b", r'"\1"', text),
 }
@@ -178,6 +179,16 @@ def test_five_thousand_states_load(orrery):
     states = "".join(f"      S{i}: {{events: [{{to: S{(i + 1) % 5000}}}]}}\n" for i in range(5000))
     orrery.write("ring.yaml", f"turns: 1\nmachines:\n  M:\n    states:\n{states}")
     check_within_bounds(orrery, "ring.yaml", 400, status=0)
+
+
+@pytest.mark.unsanitized
+def test_fifty_thousand_partitions_load(orrery):
+    echo = "{handlers: [{actions: {emit_message: {message: m, target: self, delay: id}}}]}"
+    orrery.write("many.yaml", "".join([
+        "turns: 1\nmessages: {m: }\nx-echo: &echo {messages_accepted: {m: ", echo, "}}\n",
+        "machines:\n", *(f"  M{i}: *echo\n" for i in range(50_000)),
+        "observe:\n  series:\n", *(f"    s{i}: count(M{i})\n" for i in range(50_000))]))
+    check_within_bounds(orrery, "many.yaml", 600, status=0)
 
 
 @pytest.mark.unsanitized

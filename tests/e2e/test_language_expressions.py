@@ -203,3 +203,16 @@ def test_a_failure_names_its_cause_line_turn_and_entity(orrery, cause, expressio
     assert run["status", "turns"] == ("failed", 3)
     for words in ("model.yaml:11:", "turn 3", "M 0", cause):
         assert words in run["error"].split("\n")[0] and words in run.stderr
+
+
+def test_a_chain_may_start_with_the_name_of_another_machines_state(orrery):
+    run = run_model(orrery, """
+        turns: 0
+        machines:
+          Lamp: {count: 3, initial_state: On if id < 2 else Off, states: {Off: , On: }}
+        observe:
+          results:
+            both: On == Lamp[0].state == Lamp[1].state
+            one: On == Lamp[0].state == Lamp[2].state
+        """)
+    assert run["both", "one"] == (1, 0)

@@ -31,6 +31,8 @@ def test_a_series_has_each_multiple_though_the_clock_skips_it(timed, every):
     turns = range(0, 26, every)
     assert run.series("n") == {turn: turn // 10 for turn in turns}
     assert run.series("now") == {turn: turn + turn // 10 for turn in turns}
+    alone = timed(counter({"every": every, "series": {"n": "M[0].n"}}))
+    assert alone.series("n") == run.series("n")
 
 
 @pytest.mark.parametrize("warmup", [0, 9, 10, 24])

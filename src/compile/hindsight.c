@@ -1,0 +1,98 @@
+#include "compile/hindsight.h"
+
+#include <string.h>
+
+#include "compile/checker.h"
+
+/* These keep the work linear in the scenario, and the recursion shallow. */
+enum { CHECKS_MAX = 12, VARIABLES_FOLLOWED = 8 };
+
+static uint64_t place_of(Position at)
+{
+    return (uint64_t)at.line << 32 | at.column;
+}
+
+static int compare_lessons(const void *a, const void *b)
+{
+    uint64_t first = ((const Lesson *)a)->place, second = ((const Lesson *)b)->place;
+    return (first > second) - (first < second);
+}
+
+const Lesson *hindsight_find(const Checker *c, Position at)
+{
+    if (!c->hindsight || c->hindsight->settled == 0)
+        return NULL;
+    return bsearch(&(Lesson){.place = place_of(at)}, c->hindsight->lessons.items,
+                   c->hindsight->settled, sizeof(Lesson), compare_lessons);
+}
+
+void hindsight_read_number(const Checker *c, const char *text, Expr *literal)
+{
+    Value number;
+    if (!strpbrk(text, "eE") || scalar_parse(text, SCALAR_INT, &number))
+        return;
+    if (hindsight_find(c, literal->at))
+        *literal = (Expr){EXPR_LITERAL, INT_TYPE, literal->at, .value = number};
+    else
+        literal->provisional = true;
+}
+
+/* Whether its type follows that of its operands. */
+static bool passes_type_on(const Expr *expr)
+{
+    if (expr->kind == EXPR_CALL)
+        return expr->index <= FUNCTION_MAX;
+    return expr->kind == EXPR_IF ||
+           (expr->kind >= EXPR_NEGATE && expr->kind <= EXPR_POWER && expr->kind != EXPR_DIVIDE);
+}
+
+/* What gave a param, a field or a local its type. */
+static const Expr *origin_of(const Checker *c, const Expr *expr)
+{
+    switch (expr->kind) {
+    case EXPR_PARAM: return &c->param_literals[expr->index];
+    case EXPR_FIELD: return c->initials[expr->index];
+    case EXPR_LOCAL: return c->locals[expr->index].initial;
+    default: return NULL;
+    }
+}
+
+static bool clashes(Type given, Type wanted)
+{
+    if (wanted.kind == TYPE_ENTITY)
+        return given.kind == TYPE_ENTITY && given.machine != wanted.machine;
+    return wanted.kind == TYPE_INT && given.kind == TYPE_FLOAT;
+}
+
+static orr_status note(Checker *c, const Expr *expr, Type wanted, unsigned followed)
+{
+    if (!expr || !clashes(expr->type, wanted) || followed > VARIABLES_FOLLOWED)
+        return ORR_OK;
+    TRY(checker_count_node(c, expr->at));
+    if (expr->kind == EXPR_LITERAL && expr->provisional)
+        return APPEND(c, &c->hindsight->lessons, (Lesson){place_of(expr->at), wanted.machine});
+    for (size_t i = 0; passes_type_on(expr) && i < LENGTH_OF(expr->args); i++)
+        TRY(note(c, expr->args[i], wanted, followed));
+    return note(c, origin_of(c, expr), wanted, followed + 1);
+}
+
+orr_status hindsight_note(Checker *c, const Expr *expr, Type wanted, bool *noted)
+{
+    *noted = false;
+    if (!c->hindsight || c->hindsight->checks == CHECKS_MAX)
+        return ORR_OK;
+    size_t before = c->hindsight->lessons.count;
+    TRY(note(c, expr, wanted, 0));
+    *noted = c->hindsight->lessons.count > before;
+    return ORR_OK;
+}
+
+bool hindsight_settle(Hindsight *hindsight)
+{
+    if (hindsight->settled == hindsight->lessons.count)
+        return false;
+    hindsight->settled = hindsight->lessons.count;
+    hindsight->checks++;
+    qsort(hindsight->lessons.items, hindsight->settled, sizeof(Lesson), compare_lessons);
+    return true;
+}

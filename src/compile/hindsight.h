@@ -1,0 +1,37 @@
+/* The two kinds of literal whose type only later code can show.
+ *
+ * A whole number with an exponent is a float, as in `temperature: 2e0`, unless the scenario needs
+ * it as an int, as in `n: 1e6`. And the machine of `let best = none` may have to be guessed. Both
+ * are provisional: when types clash, the checker notes the literals behind the clash, and then
+ * checks the scenario afresh with their types put right. */
+#ifndef ORRERY_COMPILE_HINDSIGHT_H
+#define ORRERY_COMPILE_HINDSIGHT_H
+
+#include "base/array.h"
+#include "compile/tree.h"
+
+struct Checker;
+
+typedef struct Lesson {
+    uint64_t place; /* of a literal, in the file */
+    uint32_t machine;
+} Lesson;
+
+/* It outlives each check. A zeroed one is empty. */
+typedef struct Hindsight {
+    ARRAY(Lesson) lessons;
+    size_t settled; /* so many are from earlier checks, and are sorted */
+    unsigned checks;
+} Hindsight;
+
+/* What an earlier check noted of the literal at `at`, or NULL. */
+const Lesson *hindsight_find(const struct Checker *c, Position at);
+/* If `text` is a whole number with an exponent, makes its `literal` provisional, or an int. */
+void hindsight_read_number(const struct Checker *c, const char *text, Expr *literal);
+/* Notes the provisional literals that keep `expr` from being `wanted`, and says if there are any.
+ */
+orr_status hindsight_note(struct Checker *c, const Expr *expr, Type wanted, bool *noted);
+/* Ends a check, and says whether it noted any, so that another must follow. */
+bool hindsight_settle(Hindsight *hindsight);
+
+#endif
