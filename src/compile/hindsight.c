@@ -71,7 +71,7 @@ static orr_status note(Checker *c, const Expr *expr, Type wanted, unsigned follo
     TRY(checker_count_node(c, expr->at));
     if (expr->kind == EXPR_LITERAL && expr->provisional)
         return APPEND(c, &c->hindsight->lessons, (Lesson){place_of(expr->at), wanted.machine});
-    for (size_t i = 0; passes_type_on(expr) && i < LENGTH_OF(expr->args); i++)
+    for (size_t i = 0; passes_type_on(expr) && i < 3; i++)
         TRY(note(c, expr->args[i], wanted, followed));
     return note(c, origin_of(c, expr), wanted, followed + 1);
 }

@@ -133,11 +133,18 @@ static bool set_given_references(Partition *part, uint32_t machine, Handle id)
     return true;
 }
 
-static bool reserve_initial(Partition *part, uint32_t machine)
+/* Asked first, so that a run past a limit fails before it has taken time or memory. */
+static bool has_initial_room(Partition *part)
 {
-    int64_t count = settings_count(part->model, part->settings, machine);
-    return has_room(part, machine, count) &&
-           (world_reserve(&part->world, machine, (uint32_t)count) || partition_starve(part));
+    int64_t total = 0;
+    for (size_t i = 0; i < part->machines.count; i++) {
+        int64_t count = settings_count(part->model, part->settings, part->machines.items[i]);
+        if (!has_room(part, part->machines.items[i], count))
+            return false;
+        total += count;
+    }
+    return total <= part->limits.entities ||
+           partition_pass_limit(part, "entities", part->limits.entities);
 }
 
 /* An initial entity can drop only itself, so each is still live when its on_create comes. */
@@ -145,14 +152,14 @@ bool birth_populate(Partition *part)
 {
     static bool (*const PASSES[])(Partition *, uint32_t, Handle) = {
         create_initial, set_given_references, run_on_create, activate};
-    if (!birth_build_topologies(part))
+    if (!has_initial_room(part) || !birth_build_topologies(part))
         return false;
     for (size_t pass = 0; pass < LENGTH_OF(PASSES); pass++) {
         for (size_t i = 0; i < part->machines.count; i++) {
             uint32_t machine = part->machines.items[i];
-            if (pass == 0 && !reserve_initial(part, machine))
-                return false;
             int64_t count = settings_count(part->model, part->settings, machine);
+            if (pass == 0 && !world_reserve(&part->world, machine, (uint32_t)count))
+                return partition_starve(part);
             for (Handle id = 0; id < count; id++)
                 if (!PASSES[pass](part, machine, id))
                     return false;

@@ -159,6 +159,24 @@ def test_yaml_past_a_limit_is_refused(orrery, kind):
 
 
 @pytest.mark.unsanitized
+@pytest.mark.parametrize("machines, rest, status, cause", [
+    ("M: {count: 1e12}", "", 3, "entities"),
+    ("M: {count: 6e7, references: {r: N}}, N: {count: 6e7}", "", 3, "entities"),
+    ("M: {topology: {grid: {width: 1e5, height: 1e4}}}", "", 3, "entities"),
+    ("M: {count: 2e8, topology: {ring: {degree: 2}}}", "", 3, "entities"),
+    ("M: {count: 1e6, topology: {ring: {degree: 1e5}}}", "", 2, "edges"),
+    ("M: {on_create: {while: true, do: }}", "", 3, "iterations"),
+    ("M: {on_create: {for: i in range(1e15), do: }}", "", 3, "iterations"),
+    ("M: {count: 1e4, on_create: {emit_message: {message: m, target: M}}}",
+     "messages: {m: }\nlimits: {messages: 1e6}", 3, "messages"),
+    ("M: ", "observe: {series: {t: turn}}", 2, "samples")])
+def test_a_run_past_a_limit_ends_at_once(orrery, machines, rest, status, cause):
+    orrery.write("big.yaml", f"turns: 1e12\nmachines: {{{machines}}}\n{rest}")
+    assert cause in orrery("run", "big.yaml", "--threads", 1, "--backend", "vm", status=status,
+                           timeout=60, limits={resource.RLIMIT_AS: 500 << 20}).stderr
+
+
+@pytest.mark.unsanitized
 def test_a_huge_or_endless_file_is_refused_unread(orrery):
     with open(orrery.folder / "huge.yaml", "wb") as file:
         file.truncate(8 << 30)

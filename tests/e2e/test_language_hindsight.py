@@ -37,11 +37,10 @@ def test_such_an_int_takes_only_whole_overrides(orrery):
 
 def searching(actions):
     """Both machines have `sugar`, so reading it from a local does not show which is meant."""
-    return {"turns": 1, "machines": {
+    return {"turns": 1, "observe": {"results": {"found": "Ant[0].sugar"}}, "machines": {
         "Cell": {"count": 4, "fields": {"sugar": "10 + id * (3 - id)"}},
         "Ant": {"fields": {"sugar": 0}, "lists": {"seen": "Cell"},
-                "events": [{"actions": ["let best = none", *actions, "sugar = best.id"]}]}},
-        "observe": {"results": {"found": "Ant[0].sugar"}}}
+                "events": [{"actions": ["let best = none", *actions, "sugar = best.id"]}]}}}
 
 
 def each(*actions):

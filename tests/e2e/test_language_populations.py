@@ -103,8 +103,3 @@ def test_an_impossible_population_is_refused_before_anything_runs(orrery, machin
     said = orrery("run", path, "-o", "out", status=2).stderr
     assert "model.yaml:" in said and words in said.splitlines()[0]
     assert not (orrery.folder / "out").exists()
-
-
-def test_too_many_initial_entities_fail_at_once_naming_the_limit(orrery):
-    path = write_model(orrery, {"turns": 1, "machines": {"M": {"count": 10 ** 12}}})
-    assert "entities" in orrery("run", path, "-o", "out", status=(2, 3)).stderr
