@@ -1,6 +1,7 @@
 """Fixtures and markers of the end-to-end tests. The helpers are in harness.py."""
 
 import os
+import signal
 
 import pytest
 
@@ -16,6 +17,7 @@ MARKERS = {
 
 
 def pytest_configure(config):
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that fixtures stop their daemons
     for name, meaning in MARKERS.items():
         config.addinivalue_line("markers", f"{name}: {meaning}")
 

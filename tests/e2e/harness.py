@@ -24,13 +24,17 @@ MPI_ENV = {
     "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
     "OMPI_MCA_oob_tcp_if_include": "lo",
 }
+# What a rank needs under any launcher: only the slow unwinder sees that a leak is Open MPI's.
+RANK_ENV = {}
+if SANITIZER == "address":
+    RANK_ENV["ASAN_OPTIONS"] = os.environ["ASAN_OPTIONS"] + ":fast_unwind_on_malloc=0"
 
 
 def mpirun(ranks):
     """The words that launch `ranks` ranks, however few cores there are."""
     words = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
-    if SANITIZER == "address":  # only the slow unwinder sees that a leak is Open MPI's
-        words += ["-x", f"ASAN_OPTIONS={os.environ['ASAN_OPTIONS']}:fast_unwind_on_malloc=0"]
+    for name, value in RANK_ENV.items():
+        words += ["-x", f"{name}={value}"]
     return words
 
 

@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from harness import BINARY, ROOT, TIMEOUT, assert_same_output, read_results, run
+from harness import BINARY, RANK_ENV, ROOT, TIMEOUT, assert_same_output, read_results, run
 
 SCENARIO = """
     params: {length: 20, divisor: 1}
@@ -144,7 +144,7 @@ def slurm():
             run([script, "start", folder], env={"PORT": free_ports(3)})
             with open(f"{folder}/env") as file:
                 env = dict(word.split("=", 1) for word in file.read().split() if "=" in word)
-            yield Cluster({**env, "ORRERY": BINARY})
+            yield Cluster({**env, **RANK_ENV, "ORRERY": BINARY})
         finally:
             run([script, "stop", folder])
 
