@@ -20,6 +20,7 @@
 EMBED(SWEEP_SCRIPT, "sweep.sbatch");
 EMBED(MERGE_SCRIPT, "merge.sbatch");
 
+#define SCRIPT_START "#!/bin/bash\n# Written by orrery submit.\n"
 #define DIGITS "0123456789"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "_-."
 
@@ -65,7 +66,7 @@ void slurm_script(const Batch *batch, Buffer *script)
     const char *template = batch->kind == BATCH_SWEEP ? SWEEP_SCRIPT : MERGE_SCRIPT;
     const char *directives = strchr(strstr(template, "#SBATCH --job-name"), '\n') + 1;
     const char *code = strstr(directives, "\n\n") + 1;
-    put_text(script, "#!/bin/bash\n# Written by orrery submit.\n");
+    put_text(script, SCRIPT_START);
     put_job_name(script, batch);
     buffer_put(script, directives, (size_t)(code - directives));
     if (batch->shards > 0)
@@ -188,6 +189,18 @@ static orr_status call_sbatch(const char *const *words, const char *script, Slur
     return error_set(error, ORR_SYSTEM, "sbatch did not submit %s", script);
 }
 
+static orr_status save_script(const char *path, const Buffer *script, Error *error)
+{
+    Buffer old = {0};
+    bool foreign = path_read(path, &old, error) == ORR_OK && old.size > 0 &&
+                   strncmp(old.bytes, SCRIPT_START, strlen(SCRIPT_START)) != 0;
+    buffer_free(&old);
+    if (foreign)
+        return error_set(error, ORR_BAD_INPUT, "Orrery did not write '%s', and will not replace it",
+                         path);
+    return sealed_save(path, script->bytes, script->size, error);
+}
+
 orr_status slurm_submit(const Batch *batch, SlurmJob *job, Error *error)
 {
     *job = (SlurmJob){0};
@@ -196,9 +209,8 @@ orr_status slurm_submit(const Batch *batch, SlurmJob *job, Error *error)
     size_t count = 0;
     slurm_script(batch, &script);
     const char **words = command_words(batch, &arena, &count);
-    orr_status status = words && !script.failed
-                            ? sealed_save(words[count - 1], script.bytes, script.size, error)
-                            : error_no_memory(error);
+    orr_status status = words && !script.failed ? save_script(words[count - 1], &script, error)
+                                                : error_no_memory(error);
     if (status == ORR_OK)
         status = call_sbatch(words, words[count - 1], job, error);
     buffer_free(&script);

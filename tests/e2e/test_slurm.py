@@ -81,6 +81,16 @@ def test_what_cannot_work_is_not_submitted(orrery, fake_sbatch):
     assert not (orrery.folder / "calls.txt").exists()
 
 
+def test_a_users_own_script_is_not_replaced(orrery, fake_sbatch):
+    job = write_job(orrery)
+    for _ in range(2):
+        orrery("submit", job, "-o", "out", env=fake_sbatch)
+    script = orrery.write("out/sweep.sbatch", "#!/bin/bash\nmodule load mpi\n")
+    refused = orrery("submit", job, "-o", "out", "--force", env=fake_sbatch, status=2)
+    assert "did not write" in refused.stderr
+    assert "module load" in script.read_text()
+
+
 def test_a_job_edited_while_it_waits_is_refused(orrery, fake_sbatch):
     orrery("submit", write_job(orrery), "-o", "out", "--force", env=fake_sbatch)
     assert "--force" not in (orrery.folder / "out/sweep.sbatch").read_text()
