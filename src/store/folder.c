@@ -264,10 +264,12 @@ static orr_status write_stamp(const char *folder, const char *name, const Experi
 static orr_status make_writable(const char *folder, Error *error)
 {
     Path parts;
-    TRY(path_format(&parts, error, "%s/" PARTS_NAME, folder));
+    TRY(path_format(&parts, error, "%s/" PARTS_NAME "/", folder));
     TRY(path_make_folders(parts.text, error));
-    if (access(folder, W_OK) != 0 || access(parts.text, W_OK) != 0)
+    if (access(folder, W_OK) != 0)
         return error_system(error, "cannot write to '%s'", folder);
+    if (access(parts.text, W_OK) != 0)
+        return error_system(error, "cannot write to '%s'", parts.text);
     return ORR_OK;
 }
 

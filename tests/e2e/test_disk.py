@@ -293,3 +293,9 @@ def test_a_file_is_not_an_output_folder(sweep):
     sweep.out.write_text("mine")
     assert "is not a folder" in sweep("--force", status=2).stderr
     assert sweep.out.read_text() == "mine"
+
+
+def test_a_file_in_the_place_of_the_parts_is_found_before_the_work(sweep):
+    mine = sweep.orrery.write("out/parts", "mine")
+    assert "parts/': Not a directory" in sweep("--force", status=1).stderr
+    assert mine.read_text() == "mine"
