@@ -88,7 +88,7 @@ static bool add_result(Sheet *sheet, uint32_t index)
     for (uint32_t point = 0; point < sheet->report->point_count; point++) {
         ResultSummary result = sheet->report->points[point].results[index];
         if (isnan(result.mean))
-            column.cells[1 + point] = "-";
+            column.cells[1 + point] = sheet->report->points[point].ok > 0 ? "nan" : "-";
         else if (isnan(result.ci95))
             column.cells[1 + point] = arena_format(&sheet->arena, "%.6g", result.mean);
         else

@@ -1,6 +1,7 @@
 #include "numeric/statistics.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 #include "numeric/maths.h"
 
@@ -12,7 +13,9 @@ double moments_mean(const Moments *moments)
     if (moments->count == 0)
         return NAN;
     /* The running mean is exact for equal values, and the sum for whole or infinite ones. */
-    return moments->squares == 0 ? moments->centre : moments->sum / (double)moments->count;
+    bool overflowed = isinf(moments->sum) && isfinite(moments->centre);
+    return moments->squares == 0 || overflowed ? moments->centre
+                                               : moments->sum / (double)moments->count;
 }
 
 double moments_sd(const Moments *moments)

@@ -175,6 +175,22 @@ def test_metrics_are_those_of_the_runs_taken_alone(orrery):
             key: column(table, key) for key in metrics[table][0]}
 
 
+def test_a_nan_result_is_told_from_none(orrery):
+    orrery.write("few.yaml", """
+        params: {n: 1}
+        turns: 1
+        machines:
+          Coin: {count: 1, fields: {x: "uniform(0, 1 // n)"}}
+        observe:
+          results:
+            high: mean(c.x for c in Coin if c.x > 0.5)
+    """)
+    job = orrery.write("j.yaml", "{scenario: few.yaml, replicates: 30, sweep: {grid: {n: [1, 0]}}}")
+    table = orrery("sweep", job, "-o", "out", status=3).stdout.splitlines()
+    assert [line.split()[-1] for line in table[:3]] == ["high", "nan", "-"]
+    assert [row["high_mean"] for row in read_csv(orrery.folder / "out/summary.csv")] == ["nan", ""]
+
+
 def test_text_that_looks_like_a_formula_stays_text(orrery):
     scenario = orrery.write("=cmd(), é.yaml", """
         params: {divisor: 1, flag: true}

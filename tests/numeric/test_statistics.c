@@ -48,6 +48,14 @@ START_TEST(equal_values_have_that_mean_and_no_spread)
     ck_assert_double_eq(moments_sd(&moments), 0);
 }
 
+START_TEST(a_sum_that_overflows_still_has_a_mean)
+{
+    Moments moments = {0};
+    moments_add(&moments, 0x1p1023);
+    moments_add(&moments, 0x1.8p1023);
+    ck_assert_double_eq(moments_mean(&moments), 0x1.4p1023);
+}
+
 START_TEST(an_interval_follows_the_count_past_what_is_remembered)
 {
     Student student = {.confidence = 0.9};
@@ -69,5 +77,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_confidence_next_to_one_gives_a_wide_but_finite_interval);
     tcase_add_test(tests, a_large_offset_costs_no_precision);
     tcase_add_test(tests, equal_values_have_that_mean_and_no_spread);
+    tcase_add_test(tests, a_sum_that_overflows_still_has_a_mean);
     tcase_add_test(tests, an_interval_follows_the_count_past_what_is_remembered);
 }
