@@ -30,9 +30,9 @@ if SANITIZER == "address":
     RANK_ENV["ASAN_OPTIONS"] = os.environ["ASAN_OPTIONS"] + ":fast_unwind_on_malloc=0"
 
 
-def mpirun(ranks):
+def mpirun(ranks, binding="none"):
     """The words that launch `ranks` ranks, however few cores there are."""
-    words = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
+    words = ["mpirun", "--oversubscribe", "--bind-to", binding, "-np", str(ranks)]
     for name, value in RANK_ENV.items():
         words += ["-x", f"{name}={value}"]
     return words

@@ -10,7 +10,7 @@ import statistics
 import pytest
 from scipy import stats
 
-from harness import BINARY, ROOT, TIMEOUT, assert_same_output, finish, read_results, run
+from harness import BINARY, ROOT, TIMEOUT, assert_same_output, finish, mpirun, read_results, run
 from sweeps import (BRISK, ENDLESS, TOWN, read_manifest, read_status, tasks_done, write_job)
 
 GRID = {"replicates": 4, "sweep": {"grid": {"drift": [0.0, 0.25], "length": [30, 400, 90]}}}
@@ -217,8 +217,8 @@ def test_unjoined_copies_are_refused(orrery):
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core cannot be pinned")
 @pytest.mark.parametrize("binding, warned", [("hwthread", True), ("none", False)])
 def test_pinned_threads_are_warned_of(orrery, binding, warned):
-    done = run(["mpirun", "-np", 1, "--bind-to", binding, BINARY, "sweep", write_job(orrery),
-                "--threads", 2], cwd=orrery.folder)
+    done = run([*mpirun(1, binding), BINARY, "sweep", write_job(orrery), "--threads", 2],
+               cwd=orrery.folder)
     assert ("--bind-to none" in done.stderr) == warned
 
 
