@@ -90,12 +90,12 @@ static int start(const char *compiler, const Workplace *place, pid_t *child)
 }
 
 /* False if the child is lost. */
-static bool await(pid_t child, bool (*give_up)(void), int *status)
+static bool await(pid_t child, Patience patience, int *status)
 {
     const struct timespec pause = {.tv_nsec = 5000000};
     pid_t ended;
     while ((ended = waitpid(child, status, WNOHANG)) == 0) {
-        if (give_up())
+        if (patience.has_run_out(patience.context))
             kill(-child, SIGTERM);
         nanosleep(&pause, NULL);
     }
@@ -112,7 +112,7 @@ static orr_status report_refusal(const char *compiler, const Workplace *place, E
     return ORR_SYSTEM;
 }
 
-static orr_status compile_in(const Workplace *place, const Buffer *source, bool (*give_up)(void),
+static orr_status compile_in(const Workplace *place, const Buffer *source, Patience patience,
                              Buffer *library, Error *error)
 {
     const char *chosen = getenv("ORRERY_CC"), *compiler = chosen && *chosen ? chosen : "cc";
@@ -122,19 +122,19 @@ static orr_status compile_in(const Workplace *place, const Buffer *source, bool 
     if (errno)
         return error_system(error, "cannot run the C compiler `%s`", compiler);
     int status;
-    if (!await(child, give_up, &status))
+    if (!await(child, patience, &status))
         return error_system(error, "lost the C compiler `%s`", compiler);
     if (!WIFEXITED(status) || WEXITSTATUS(status) != 0)
         return report_refusal(compiler, place, error);
     return path_read(place->library.text, library, error);
 }
 
-orr_status cc_compile(const Buffer *source, bool (*give_up)(void), Buffer *library, Error *error)
+orr_status cc_compile(const Buffer *source, Patience patience, Buffer *library, Error *error)
 {
     Workplace place = {0};
     orr_status status = make_workplace(&place, error);
     if (status == ORR_OK)
-        status = compile_in(&place, source, give_up, library, error);
+        status = compile_in(&place, source, patience, library, error);
     remove_workplace(&place);
     return status;
 }

@@ -9,8 +9,13 @@
  * results. */
 uint64_t cc_key(const Buffer *source);
 
-/* Appends the bytes of a shared library. It ends the compiler, and fails, once `give_up` is true.
- */
-orr_status cc_compile(const Buffer *source, bool (*give_up)(void), Buffer *library, Error *error);
+/* Asked often while the compiler runs. */
+typedef struct Patience {
+    bool (*has_run_out)(const void *context);
+    const void *context;
+} Patience;
+
+/* Appends the bytes of a shared library. It ends the compiler, and fails, if patience runs out. */
+orr_status cc_compile(const Buffer *source, Patience patience, Buffer *library, Error *error);
 
 #endif

@@ -24,7 +24,7 @@ bool native_is_worthwhile(const Model *model, double effort)
     return effort * saved_a_step > any_compile + each_instruction * model->program->code_length;
 }
 
-orr_status native_build(const Model *model, LogLevel log, bool metrics, bool (*give_up)(void),
+orr_status native_build(const Model *model, LogLevel log, bool metrics, Patience patience,
                         Buffer *library, Error *error)
 {
     Buffer source = {0};
@@ -33,7 +33,7 @@ orr_status native_build(const Model *model, LogLevel log, bool metrics, bool (*g
     uint64_t key = cc_key(&source);
     orr_status status = source.failed ? error_no_memory(error) : ORR_OK;
     if (status == ORR_OK && !cache_get(key, library)) {
-        status = cc_compile(&source, give_up, library, error);
+        status = cc_compile(&source, patience, library, error);
         if (status == ORR_OK)
             cache_put(key, library->bytes + start, library->size - start);
     }

@@ -2,6 +2,7 @@
 #ifndef ORRERY_CODEGEN_NATIVE_H
 #define ORRERY_CODEGEN_NATIVE_H
 
+#include "codegen/cc.h"
 #include "engine/engine.h"
 
 typedef struct Native Native;
@@ -10,9 +11,8 @@ typedef struct Native Native;
 bool native_is_worthwhile(const Model *model, double effort);
 
 /* Appends the library's bytes, from the user's cache or else by compiling and caching it.
- * ORR_SYSTEM says why there is none: no compiler, for one, or `give_up` came true during the
- * compile. */
-orr_status native_build(const Model *model, LogLevel log, bool metrics, bool (*give_up)(void),
+ * ORR_SYSTEM says why there is none: no compiler, for one, or too little patience. */
+orr_status native_build(const Model *model, LogLevel log, bool metrics, Patience patience,
                         Buffer *library, Error *error);
 
 /* Whether native_build would need no compiler. */

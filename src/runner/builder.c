@@ -3,10 +3,17 @@
 #include "codegen/native.h"
 #include "runner/signals.h"
 
+static bool is_unwanted(const void *context)
+{
+    const Builder *builder = context;
+    return builder->abandoned || signals_caught();
+}
+
 void builder_run(Builder *builder, const Experiment *experiment)
 {
-    builder->status = native_build(experiment->model, experiment->log, experiment->metrics,
-                                   signals_caught, &builder->library, &builder->error);
+    builder->status =
+        native_build(experiment->model, experiment->log, experiment->metrics,
+                     (Patience){is_unwanted, builder}, &builder->library, &builder->error);
     builder->done = true;
 }
 
@@ -30,6 +37,7 @@ void builder_start(Builder *builder, const Experiment *experiment)
 
 void builder_free(Builder *builder)
 {
+    builder->abandoned = true;
     if (builder->has_thread)
         pthread_join(builder->thread, NULL);
     buffer_free(&builder->library);

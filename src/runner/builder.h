@@ -12,6 +12,7 @@ typedef struct Builder {
     const Experiment *experiment;
     pthread_t thread;
     bool has_thread;
+    atomic_bool abandoned;
     atomic_bool done; /* the rest may then be read */
     Buffer library;
     orr_status status;
@@ -22,7 +23,7 @@ typedef struct Builder {
 void builder_run(Builder *builder, const Experiment *experiment);
 void builder_start(Builder *builder, const Experiment *experiment);
 
-/* Waits for a compile that is under way, which the next command will find in the cache. */
+/* Ends a compile that is under way: that of a large model could outlast a time limit by minutes. */
 void builder_free(Builder *builder);
 
 #endif

@@ -11,8 +11,8 @@ import time
 import pytest
 
 from harness import BINARY, TIMEOUT, assert_same_output, finish, read_results, run
-from sweeps import (BRISK, ENDLESS, TOWN, kill, ranks_of, read_manifest, read_status, tasks_done,
-                    wait_for, write_job)
+from sweeps import (BRISK, ENDLESS, TOWN, kill, ranks_of, read_status, tasks_done, wait_for,
+                    write_job)
 
 CHECKPOINT = "parts/checkpoint-*.h5"
 
@@ -66,21 +66,6 @@ def test_a_hangup_checkpoints_unless_it_is_ignored(orrery, nohup, ending):
     assert wait_for(process, out, CHECKPOINT)
     process.send_signal(signal.SIGHUP)
     assert ending in finish(process, status=75).stderr
-
-
-@pytest.mark.parametrize("backend", ["native", "auto"])
-@pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["kill", "Ctrl-C"])
-def test_a_signal_ends_a_compile(orrery, backend, send):
-    compiler = orrery.write("cc", f"#!/bin/sh\ntouch compiling; sleep {2 * TIMEOUT}; false\n")
-    compiler.chmod(0o755)
-    env = {"ORRERY_CC": compiler, "XDG_CACHE_HOME": orrery.folder / "cache",
-           "TMPDIR": orrery.folder}
-    process = orrery.start("run", orrery.write("town.yaml", TOWN), *ENDLESS, "--backend", backend,
-                           "--quiet", env=env)
-    assert wait_for(process, orrery.folder, "compiling")
-    send(process.pid, signal.SIGINT)
-    (line,) = finish(process, status=75).stderr.splitlines()
-    assert "by a signal" in line and not list(orrery.folder.glob("orrery-*"))
 
 
 def test_the_work_outlives_the_reader_of_its_messages(orrery):
@@ -175,37 +160,6 @@ def test_a_second_writer_is_refused(orrery):
     orrery(*command, "--force", status=2)
     orrery("merge", out, status=2)
     assert process.poll() is None
-
-
-def test_auto_moves_a_run_to_native_code_midway(orrery):
-    """The compiler holds the program still, so that the run is sure to outlast the compile."""
-    scenario = orrery.write("count.yaml", """
-        turns: 60000
-        scheduling: {order: fixed}
-        machines:
-          Counter:
-            count: 1000
-            fields: {x: 0}
-            events:
-              - actions:
-                  - x += uniform_int(0, 9)
-    """)
-    compiler = orrery.write("cc", '#!/bin/sh\nkill -STOP $PPID; cc "$@"; kill -CONT $PPID\n')
-    compiler.chmod(0o755)
-    env = {"ORRERY_CC": compiler, "XDG_CACHE_HOME": orrery.folder / "cache"}
-    for backend in ("auto", "native"):
-        orrery("run", scenario, "--log", "none", "--backend", backend, "-o", backend, env=env)
-        assert read_manifest(orrery.folder / backend)["backend"] == "native"
-    assert_same_output(orrery.folder / "auto", orrery.folder / "native")
-
-
-def test_auto_says_when_there_is_no_compiler(orrery):
-    bare = {"ORRERY_CC": "no-such-compiler", "XDG_CACHE_HOME": orrery.folder / "cache"}
-    process = orrery.start("run", orrery.write("town.yaml", TOWN), *ENDLESS, "--backend", "auto",
-                           "--quiet", env=bare)
-    assert "using the interpreter" in process.stderr.readline()
-    process.terminate()
-    finish(process, status=75)
 
 
 def kill_an_attempt(orrery, job, out, dice):

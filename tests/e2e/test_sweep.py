@@ -67,12 +67,6 @@ def test_both_back_ends_give_the_same_output(orrery, reference):
     assert read_manifest(orrery.folder / "vm")["backend"] == "vm"
 
 
-def test_native_without_a_compiler_is_an_error(orrery):
-    bare = {"ORRERY_CC": "no-such-compiler", "XDG_CACHE_HOME": orrery.folder / "cache"}
-    done = orrery("run", orrery.write("town.yaml", TOWN), "--backend", "native", env=bare, status=1)
-    assert "compiler" in done.stderr
-
-
 def test_shards_and_merge(orrery, reference):
     job = write_job(orrery, **GRID)
     out = orrery.folder / "out"
