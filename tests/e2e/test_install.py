@@ -1,6 +1,7 @@
 """A clone builds, runs its quick start, installs and packs; what it made works without it."""
 
 import os
+import re
 import shutil
 from types import SimpleNamespace
 
@@ -89,7 +90,29 @@ def test_the_package_depends_on_every_library_that_the_program_loads(made):
         assert packages & {line.split(":")[0] for line in owners}, library
     assert "openmpi-bin" in packages
     assert "python" not in depends
-    assert "python3-h5py" in run(["dpkg-deb", "--field", made.deb, "Recommends"]).stdout
+
+
+def test_the_package_recommends_what_the_native_back_end_and_the_report_need(made):
+    recommends = run(["dpkg-deb", "--field", made.deb, "Recommends"]).stdout.strip().split(", ")
+    libraries = re.search("^dependencies = .*", (ROOT / "tools/pyproject.toml").read_text(), re.M)
+    for_python = [f"python3-{name}" for name in re.findall(r'"(\w+)', libraries[0])]
+    assert recommends == ["gcc", "libc6-dev", *for_python]
+
+
+def test_a_library_that_is_linked_in_brings_its_licence(prefix):
+    documents = prefix / "share/doc/orrery"
+    is_static = "libhdf5" not in run(["ldd", prefix / "bin/orrery"]).stdout
+    assert [path.name for path in documents.glob("copyright.*")] == ["copyright.hdf5"] * is_static
+    if is_static:
+        assert "The HDF Group" in (documents / "copyright.hdf5").read_text()
+    assert (documents / "copyright").read_text() == (ROOT / "LICENSE").read_text()
+
+
+def test_no_package_is_made_without_the_licence_of_an_archive(tmp_path):
+    archive = tmp_path / "libsleef.a"
+    archive.touch()
+    run(["cmake", "-S", ROOT, "-B", tmp_path, f"-Dsleef_LIBRARY={archive}"])
+    assert "-DORRERY_NOTICE_sleef=FILE" in run(["cpack"], cwd=tmp_path, status=1).stderr
 
 
 @pytest.mark.parametrize("line, offers", [
