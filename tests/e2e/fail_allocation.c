@@ -42,10 +42,21 @@ __attribute__((constructor)) static void start(void)
     dl_iterate_phdr(find_program, NULL);
 }
 
+/* What a coverage build adds to the program allocates at exit, and does not check. */
+static void spare_the_rest(void)
+{
+    doomed = UINTPTR_MAX;
+}
+
 static bool fails(const void *caller)
 {
     uintptr_t offset = (uintptr_t)caller - program;
-    if (offset >= program_size || (offset >= spare_from && offset < spare_to) || made++ != doomed)
+    if (offset >= program_size || (offset >= spare_from && offset < spare_to))
+        return false;
+    uintptr_t number = made++;
+    if (number == 0)
+        atexit(spare_the_rest); /* only now, so that it runs before the program's destructors */
+    if (number != doomed)
         return false;
     static const char NOTE[] = "failing an allocation\n";
     bool told = write(STDERR_FILENO, NOTE, sizeof NOTE - 1) > 0;

@@ -33,13 +33,6 @@ def hdf5_code():
     return {"SPARE_FROM": min(places, default=0), "SPARE_TO": max(places, default=0)}
 
 
-def build_shim(orrery):
-    shim = orrery.folder / "fail_allocation.so"
-    run(["cc", "-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", shim,
-         ROOT / "tests" / "e2e" / "fail_allocation.c"])
-    return shim
-
-
 @pytest.fixture(scope="module")
 def failing(tmp_path_factory):
     """Gives the environment in which the allocation with a given number fails."""
