@@ -161,3 +161,10 @@ def test_native_without_a_compiler_is_an_error(orrery):
     done = orrery("run", orrery.write("town.yaml", TOWN), "--backend", "native",
                   env=no_compiler(orrery), status=1)
     assert "compiler" in done.stderr
+
+
+def test_code_that_will_not_load_is_an_error_only_if_native_was_asked_for(orrery):
+    env = compiler(orrery, 'while [ "$1" != -o ]; do shift; done; echo rubbish > "$2"')
+    command = ("run", orrery.write("counter.yaml", COUNTER), "--backend")
+    assert "cannot load" in orrery(*command, "native", env=env, status=1).stderr
+    assert "using the interpreter" in orrery(*command, "auto", "-o", "out", env=env).stderr

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 
 import h5py
 import numpy
@@ -231,3 +232,10 @@ def test_many_runs_make_long_tables_and_no_more_objects(orrery):
     assert objects[0] == objects[1] and runs["run"].tolist() == list(range(20_000))
     assert texts(runs["fingerprint"]) == [row["fingerprint"] for row in rows]
     assert runs["position"].tolist() == [float(row["position"]) for row in rows]
+
+
+def test_a_path_that_is_not_utf_8_leaves_the_manifest_readable(orrery):
+    latin = os.fsdecode("résultats".encode("latin-1"))
+    orrery("sweep", write_job(orrery, replicates=1), "-o", latin)
+    assert "r?sultats" in str(read_manifest(orrery.folder / latin)["command"])
+    orrery("replay", latin)

@@ -173,14 +173,28 @@ def test_dry_run_counts_and_writes_nothing(orrery):
     assert not (orrery.folder / "out").exists()
 
 
+def test_dry_run_bounds_a_shard_of_an_adaptive_job(orrery):
+    job = write_job(orrery, **{**GRID, "replicates": {
+        "min": 3, "max": 10, "until": {"result": "position", "half_width": 0.1}}})
+    lines = orrery("sweep", job, "--dry-run", "--shard", "1/3").stdout.splitlines()
+    plan = dict(line.split(None, 1) for line in lines)
+    assert (plan["replicates"], plan["runs"]) == ("3 to 10", "60 at most")
+    assert plan["shard"] == "1/3 has 20 of the runs at most, from run 20"
+
+
 def test_quiet_prints_nothing(orrery):
     done = orrery("sweep", write_job(orrery, **GRID), "--quiet")
     assert (done.stdout, done.stderr) == ("", "")
 
 
-def test_a_terminal_gets_a_bar(orrery):
+@pytest.mark.parametrize("job, words", [
+    ({"replicates": 3}, b"0/3 runs"),
+    ({"replicates": 1}, b"million events/s"),
+    ({"replicates": 1, "sweep": {"grid": {"doom": [1, -1]}}}, b"1 failed"),
+])
+def test_a_terminal_gets_a_bar(orrery, job, words):
     screen, terminal = pty.openpty()
-    process = orrery.start("sweep", write_job(orrery, replicates=3), *ENDLESS, stderr=terminal)
+    process = orrery.start("sweep", write_job(orrery, **job), *ENDLESS, stderr=terminal)
     os.close(terminal)
     shown = b""
     while b"left" not in shown:
@@ -189,7 +203,7 @@ def test_a_terminal_gets_a_bar(orrery):
     process.terminate()
     finish(process, status=75)
     os.close(screen)
-    assert shown.startswith(b"\r[") and b"0/3 runs" in shown and b"log " in shown
+    assert b"\r[" in shown and words in shown and b"log " in shown
 
 
 @pytest.mark.parametrize("arguments, message", [
