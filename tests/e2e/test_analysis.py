@@ -17,7 +17,7 @@ from orrery.summary import student_95
 
 # Two partitions. The Walkers' log is long enough to be searched by turn; half the points fail.
 SCENARIO = """
-    params: {bias: 0.5, divisor: 1}
+    params: {bias: 0.5, divisor: 1, lit: true}
     turns: 600
     scheduling: {clock: event, work: event}
     messages: {ping: {}}
@@ -51,6 +51,7 @@ SCENARIO = """
       results:
         furthest: max(w.place for w in Walker)
         all_flips: sum(l.flips for l in Lamp)
+        any_behind: any(w.place < 0 for w in Walker)
         nothing: mean(w.place for w in Walker if w.place > 1e9)
 """
 JOB = """
@@ -81,7 +82,7 @@ def whole_log(experiment):
 
 
 def test_runs_are_those_of_results_csv(folder, experiment):
-    expected = pd.read_csv(folder / "results.csv", dtype={"fingerprint": str},
+    expected = pd.read_csv(folder / "results.csv", dtype={"fingerprint": str, "lit": bool},
                            float_precision="round_trip").fillna({"error": ""})
     assert set(expected["status"]) == {"ok", "failed"}
     pd.testing.assert_frame_equal(experiment.runs.astype({"status": str}), expected,
@@ -89,8 +90,8 @@ def test_runs_are_those_of_results_csv(folder, experiment):
 
 
 def test_the_summary_is_that_of_summary_csv(folder, experiment):
-    pd.testing.assert_frame_equal(experiment.summary, pd.read_csv(folder / "summary.csv"),
-                                  rtol=1e-9)
+    expected = pd.read_csv(folder / "summary.csv", dtype={"lit": bool})
+    pd.testing.assert_frame_equal(experiment.summary, expected, rtol=1e-9)
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 3, 4, 5, 19, 30, 999, 99_999])
@@ -136,6 +137,10 @@ def test_rows_belong_to_the_run_that_the_program_says(module_orrery, folder, exp
     ({"turns": (100, 102)}, "100 <= turn <= 102"),
     ({"turns": range(598, 900), "run": range(2)}, "turn >= 598 and run < 2"),
     ({"turns": 0}, "turn == 0"),
+    ({"turns": [300, 7]}, "turn in [7, 300]"),
+    ({"turns": []}, "turn < 0"),
+    ({"turns": (590, None)}, "turn >= 590"),
+    ({"turns": (None, 3), "run": 2.0}, "turn <= 3 and run == 2"),
     ({"turns": (700, 800)}, "turn >= 700"),
     ({"kind": "drop"}, "kind == 'drop'"),
 ])
@@ -179,6 +184,7 @@ def test_a_run_with_no_log_and_no_metrics(module_orrery, folder):
     module_orrery("run", "model.yaml", "-o", "bare", "--log", "none")
     with analysis.open(str(folder.parent / "bare/canonical.h5")) as bare:
         assert bare.log(run=0).empty and "kind" in bare.log()
+        assert bare.runs["any_behind"].dtype == bool
         assert bare.metrics.wheel_slots is None
         assert bare.summary["furthest_ci95"].isna().all()
 
@@ -190,10 +196,28 @@ def test_a_run_with_no_log_and_no_metrics(module_orrery, folder):
     (lambda it: it.iter_log(kind="State"), "no kind 'State'"),
     (lambda it: it.log(machine="walker"), "there are: Walker, Lamp"),
     (lambda it: it.log(turns=range(0, 9, 2)), "step of 1"),
+    (lambda it: it.log(turns=(1, 2, 3)), "give a list"),
+    (lambda it: it.log(kind=2), "no kind 2"),
+    (lambda it: it.iter_log(rows=0), "at least one row"),
 ])
 def test_mistakes_are_named(experiment, ask, message):
     with pytest.raises(ValueError, match=message):
         ask(experiment)
+
+
+@pytest.mark.parametrize("wrong", [pd.Series([False, True]), "10", 1.5, [np.nan], slice(2)])
+def test_what_is_no_whole_number_is_not_taken_for_one(experiment, wrong):
+    for name in "run", "entity", "turns":
+        with pytest.raises(TypeError, match=f"{name} takes"):
+            experiment.log(**{name: wrong})
+    with pytest.raises(TypeError, match="run takes"):
+        experiment.series("centre", run=wrong)
+
+
+def test_a_path_may_start_from_home(folder, monkeypatch):
+    monkeypatch.setenv("HOME", str(folder.parent))
+    with analysis.open("~/out") as opened:
+        assert opened.path == folder / "canonical.h5"
 
 
 def test_a_later_format_is_refused(folder, tmp_path):

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .log import LogReader, Names, Numbers, Turns, as_array, check_runs, number_names
+from .filters import Names, Numbers, Turns, as_array, check_runs, number_names
+from .log import LogReader
 from .summary import summarise
 from .tables import find_rows, join_ranges, open_canonical, read_column, read_table
 
@@ -34,7 +35,8 @@ class Experiment:
     """Use `orrery.open` to get one."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path, "canonical.h5") if Path(path).is_dir() else Path(path)
+        given = Path(os.path.expanduser(path))
+        self.path = given / "canonical.h5" if given.is_dir() else given
         self._file = open_canonical(self.path)
 
     def close(self) -> None:
@@ -79,7 +81,7 @@ class Experiment:
         ok = runs["status"] == "ok"
         if not ok.all():
             for name in self.results:
-                runs[name] = runs[name].where(ok)
+                runs[name] = runs[name].astype(float).where(ok)
         return runs
 
     @cached_property
@@ -93,7 +95,7 @@ class Experiment:
         table = self._file["series"][name]
         if run is None:
             return read_table(table)
-        runs = np.unique(as_array(run))
+        runs = np.unique(as_array("run", run))
         check_runs(runs, self.runs["run"])
         stretches = [find_rows(table["run"], first, end - 1)
                      for first, end in join_ranges(runs, runs + 1)]
@@ -108,13 +110,15 @@ class Experiment:
                  entity: Numbers = None, turns: Turns = None,
                  rows: int = BATCH_ROWS) -> Iterator[pd.DataFrame]:
         """`log` in pieces of at most `rows` rows, for a log larger than memory."""
-        return self._log.batches(self._log.select(run, kind, machine, entity, turns), rows)
+        if rows < 1:
+            raise ValueError("a piece must have at least one row")
+        return self._log.batches(self._log.select(run, kind, machine, entity, turns), int(rows))
 
     def log(self, *, run: Numbers = None, kind: Names = None, machine: Names = None,
             entity: Numbers = None, turns: Turns = None) -> pd.DataFrame:
         """The log's rows that pass every filter given, with their names as categoricals.
 
-        A filter is one value or several; `turns` is a turn, a range, or (first, last).
+        A filter is one value or several. For `turns`, a tuple is (first, last), where None is open.
         """
         batches = self.iter_log(run=run, kind=kind, machine=machine, entity=entity, turns=turns)
         return pd.concat([self._log.empty(), *batches])

@@ -1,17 +1,14 @@
 """Selects rows of /log, reading only the stretches that can hold them, and names their numbers."""
 
 from dataclasses import dataclass
-from typing import Any, Iterable, Iterator, Mapping
+from typing import Any, Iterator, Mapping
 
 import h5py
 import numpy as np
 import pandas as pd
 
+from .filters import Names, Numbers, Turns, as_array, check_runs, number_names, parse_turns
 from .tables import find_rows, join_ranges, read_table
-
-Numbers = int | Iterable[int] | None
-Names = str | Iterable[str] | None
-Turns = int | tuple[int, int] | range | None
 
 COLUMNS = ("turn", "kind", "machine", "entity", "slot", "value", "real")
 SEARCH_ABOVE = 4 * 16384  # a shorter stretch is quicker read than searched
@@ -32,37 +29,6 @@ class Selection:
     stretches: pd.DataFrame  # rows of /log_index
     allowed: dict[str, Any]  # the values that a column may have
     turns: tuple[int, int] | None
-
-
-def as_array(numbers: int | Iterable[int]) -> Any:
-    return np.fromiter(numbers if isinstance(numbers, Iterable) else [numbers], np.int64)
-
-
-def check_runs(wanted: Any, present: pd.Series) -> None:
-    absent = np.setdiff1d(wanted, present)
-    if len(absent):
-        raise ValueError(f"there is no run {absent[0]}; "
-                         f"they go from {present.min()} to {present.max()}")
-
-
-def number_names(what: str, wanted: str | Iterable[str], known: Iterable[str]) -> list[int]:
-    names = list(known)
-    chosen = [wanted] if isinstance(wanted, str) else list(wanted)
-    for name in chosen:
-        if name not in names:
-            raise ValueError(f"there is no {what} {name!r}; there are: {', '.join(names)}")
-    return [names.index(name) for name in chosen]
-
-
-def turn_bounds(turns: Turns) -> tuple[int, int] | None:
-    if turns is None:
-        return None
-    if isinstance(turns, range):
-        if turns.step != 1:
-            raise ValueError("a range of turns must have a step of 1")
-        return turns.start, turns.stop - 1
-    first, last = turns if isinstance(turns, Iterable) else (turns, turns)
-    return first, last
 
 
 class LogReader:
@@ -87,7 +53,7 @@ class LogReader:
         stretches = self.filled
         allowed: dict[str, Any] = {}
         if run is not None:
-            runs = as_array(run)
+            runs = as_array("run", run)
             check_runs(runs, self.index["run"])
             stretches = stretches[stretches["run"].isin(runs)]
         if kind is not None:
@@ -97,12 +63,13 @@ class LogReader:
             partitions = self.machines["partition"][allowed["machine"]]
             stretches = stretches[stretches["partition"].isin(partitions)]
         if entity is not None:
-            allowed["entity"] = as_array(entity)
-        return Selection(stretches, allowed, turn_bounds(turns))
+            allowed["entity"] = as_array("entity", entity)
+        bounds, listed = parse_turns(turns)
+        if listed is not None:
+            allowed["turn"] = listed
+        return Selection(stretches, allowed, bounds)
 
     def batches(self, selection: Selection, size: int) -> Iterator[pd.DataFrame]:
-        if size < 1:
-            raise ValueError("a batch must have at least one row")
         for start, stop in self.ranges(selection):
             for first in range(start, stop, size):
                 batch = self.read(selection, slice(first, min(first + size, stop)))
@@ -124,7 +91,7 @@ class LogReader:
         values = {name: self.columns[name][rows] for name in selection.allowed}
         for name, allowed in selection.allowed.items():
             keep &= np.isin(values[name], allowed)
-        if selection.turns:
+        if selection.turns and "turn" not in values:  # a list of turns is tested above
             values["turn"] = self.columns["turn"][rows]
             keep &= (values["turn"] >= selection.turns[0]) & (values["turn"] <= selection.turns[1])
         if not keep.any():

@@ -35,7 +35,9 @@ def open_canonical(path: Path) -> h5py.File:
     try:
         file = open_hdf5(path)
     except OSError as error:
-        raise FormatError(f"{path} is damaged, or is not an HDF5 file") from error
+        problem = "is damaged" if h5py.is_hdf5(path) else \
+            "is not an HDF5 file: name a canonical.h5, or the output folder that holds one"
+        raise FormatError(f"{path} {problem}") from error
     version = file.attrs.get("format_version")
     if version is None or "runs" not in file:
         problem = "is not a canonical log of Orrery"
@@ -55,7 +57,8 @@ def read_column(column: h5py.Dataset, rows: slice = slice(None)) -> Any:
     values = column[rows]
     if values.dtype.kind == "S":
         return np.array([decode(text) for text in values.tolist()], dtype=object)
-    return values
+    # A table's bytes are bools. Left as numbers they would be no mask, and `~` would give 254.
+    return values.astype(bool) if values.dtype == np.uint8 else values
 
 
 def read_table(group: h5py.Group, rows: slice = slice(None)) -> pd.DataFrame:
