@@ -2,6 +2,8 @@
 
 import base64
 import json
+import re
+import shlex
 import sys
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -11,11 +13,12 @@ import numpy as np
 import pytest
 
 import orrery as analysis
-from harness import ROOT, read_csv, run
+from harness import BINARY, ROOT, read_csv, run
 from orrery.report.command import main
 from orrery.report.design import Design
 from orrery.report.results import result_plots
 from orrery.report.series import series_plot
+from orrery.report.style import estimate
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -98,7 +101,7 @@ def test_the_page_stands_alone_and_figures_are_saved(sweep, tmp_path):
     ("", 1, "in 3 runs"),
     ("sweep: {grid: {a: {from: 0.01, to: 10, points: 30, scale: log}}}", 1, "6 of the 30 points"),
     ("sweep: {grid: {a: [1, 2, 3], b: [1, 2, 3]}, where: a <= b}", 2, "95% confidence"),
-    ("sweep: {grid: {a: [1, 2, 3], b: [1, 2], d: [true, false]}}", 2, "Held fixed: d = 1"),
+    ("sweep: {grid: {a: [1, 2, 3], b: [1, 2], d: [true, false]}}", 2, "Held fixed: d = true"),
     ("sweep: {grid: {a: [1, 2], b: [1, 3], c: [1, 2], d: [true, false]}}", 2, "mean over c, d"),
     ("sweep: {latin_hypercube: {samples: 40, ranges: {a: [1, 2], c: [0, 1]}}}", 2, "A dot is"),
 ])
@@ -155,6 +158,23 @@ def test_dropped_messages_and_guard_hits_come_first(sweep, report):
         assert text.index(notice) < text.index("What was run")
 
 
+@pytest.mark.parametrize("log", ["full", "changes", "none"])
+def test_the_commands_in_a_notice_list_its_rows(orrery, sweep, report, log):
+    text = report(sweep(f"log: {log}", """
+        turns: 1
+        scheduling: {max_cascade_depth: 3}
+        messages: {echo: {}}
+        machines:
+          Cave:
+            events: [actions: [emit_message: {message: echo, target: self}]]
+            messages_accepted:
+              echo: [actions: [emit_message: {message: echo, target: self}]]
+    """)).text
+    commands = text[text.index("orrery ", text.index("guard hit")):text.index("What was run")]
+    printed = [orrery(*shlex.split(line)[1:]).stdout for line in commands.splitlines()]
+    assert printed[-1].count("cascade_depth_exceeded") == 1
+
+
 def test_names_and_descriptions_stay_text(sweep, report, tmp_path):
     names = ["<img src=x onerror=alert(1)>", 'cost in $ or \\$ & "€"', "_人口", "..", ".. "]
     description = "</pre></title><script>alert(1)</script> &amp;"
@@ -171,22 +191,80 @@ def test_names_and_descriptions_stay_text(sweep, report, tmp_path):
     assert len(list(tmp_path.glob("figures/result-*.svg"))) == len(names)
 
 
-@pytest.mark.parametrize("design", [
-    "replicates: 2",
-    "replicates: 2\nsweep: {grid: {a: [0, 1], b: [1, 2]}}",
-    "sweep: {random: {samples: 5, ranges: {a: [0, 1], b: [1, 3]}}}",
+@pytest.mark.parametrize("design, has_pole", [
+    ("replicates: 9", False),
+    ("replicates: 2\nsweep: {grid: {a: [0, 1], b: [1, 2]}}", True),
+    ("sweep: {random: {samples: 9, ranges: {a: [0, 1], b: [1, 3]}}}", False),
 ])
-def test_results_that_are_hard_to_draw(sweep, report, design):
+def test_results_that_are_hard_to_draw(sweep, report, design, has_pole):
     page = report(sweep(design, """
         params: {a: 1.0, b: 1}
         turns: 0
-        machines: {Thing: {}}
+        machines: {Thing: {fields: {u: 1 + random()}}}
         observe:
           series: {pole: 1 / a}
-          results: {pole: 1 / a, undefined: sqrt(-1.0), huge: 1e300, yes: a > 0, tiny: 1e-300 * b}
+          results:
+            pole: Thing[0].u / a
+            undefined: sqrt(-1.0)
+            huge: 1e300 * Thing[0].u
+            yes: Thing[0].u > 1.5
+            tiny: 1e-300 * Thing[0].u
+            flat: 2.5
     """))
     assert "No point has a finite mean of undefined" in page.text
     assert {"result-pole", "result-huge", "result-yes", "result-tiny"} <= set(page.figures)
+    assert "flat is 2.5 in every run" in page.text and "result-flat" not in page.figures
+    assert ("no finite mean: 2 of 4 points" in page.text) == has_pole
+    assert ("a gap wherever" in page.text) == has_pole
+
+
+@pytest.mark.parametrize("axis, labels", [
+    ("d: [true, false]", ["false", "true"]),
+    ("c: [1.000000001, 1.000000002]", ["1.000000001", "1.000000002"]),
+    ("c: [1, .inf]", ["1", "inf"]),
+    ("c: [-1.5, 0, 2020.25, 2020.5]", ["-1.5", "0", "2020.25", "2020.5"]),
+])
+def test_each_value_of_a_param_has_a_label_of_its_own(sweep, report, axis, labels):
+    page = report(sweep(f"sweep: {{grid: {{a: [1, 2, 3, 4, 5], {axis}}}}}"))
+    assert set(labels) <= set(page.figures["result-speed-map"])
+    param = axis[0]
+    panels = [text for text in page.figures["series-distance"] if text.startswith(f"{param} = ")]
+    assert len(panels) == min(len(labels), 3)
+    legend = page.figures["result-speed"]
+    assert len(set(legend[legend.index(param) + 1:])) == len(labels)
+
+
+@pytest.mark.parametrize("axis, ticks", [
+    ("b: [1, 2, 4, 8, 16, 32]", "1 2 4 8 16 32"),
+    ("c: {from: 1, to: 50, points: 20, scale: log}", "1 2 5 10 20 50"),
+    ("c: [5, .inf, 1]", "1 5 inf"),
+    ("d: [true, false]", "false true"),
+])
+def test_an_axis_is_ticked_to_suit_its_param(sweep, report, axis, ticks):
+    texts = report(sweep(f"sweep: {{grid: {{{axis}}}}}")).figures["result-speed"]
+    assert texts[:texts.index(axis[0])] == ticks.split()
+
+
+def test_the_command_to_repeat_a_plug_in_s_run_asks_for_its_library(orrery, report):
+    example = BINARY.parent / "scenarios/native"
+    orrery("run", example / "rumor.yaml", "-o", "out")
+    words = re.search("orrery (replay .* PATH)", report(orrery.folder / "out").text)[1].split()
+    orrery(*words[:-1], example / "librumor.so")
+
+
+@pytest.mark.parametrize("mean, half, text", [
+    (0.0502737, 0.0072, "0.0503 ± 0.0072"),
+    (0.25, 0.0148, "0.250 ± 0.015"),
+    (12345.6789, 0.0011, "12,345.6789 ± 0.0011"),
+    (12345.6789, 321.0, "12,346 ± 321"),
+    (1.23456e-12, 2.5e-15, "1.2346e-12 ± 2.5e-15"),
+    (0.0, 2.5e-15, "0 ± 2.5e-15"),
+    (1.0, 0.0, "1 ± 0"),
+    (0.1185274, np.nan, "0.118527"),
+    (np.nan, np.nan, "–"),
+])
+def test_a_mean_is_as_precise_as_its_interval(mean, half, text):
+    assert estimate(mean, half) == text
 
 
 def test_a_hundred_thousand_runs_make_a_small_page(sweep, report):
@@ -215,7 +293,9 @@ def test_bad_input_is_refused_and_nothing_is_lost(sweep, report, tmp_path, capsy
         ([tmp_path / "unfinished"], 2, "is not finished"),
         ([tmp_path / "cut.h5"], 1, "damaged"),
         ([tmp_path / "foreign.h5"], 1, "not a canonical log"),
+        ([log.with_name("results.csv")], 1, "not an HDF5 file: name a canonical.h5"),
         ([log, "-o", log], 2, "in the way"),
+        ([log, "--figures", log], 2, "takes a folder"),
     ]:
         report(*arguments, status=status)
         assert message in capsys.readouterr().err

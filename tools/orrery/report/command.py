@@ -61,6 +61,8 @@ def main() -> int:
             output = arguments.output or experiment.path.with_name("report.html")
             if output.exists() and (not output.is_file() or output.samefile(experiment.path)):
                 return fail(2, f"{output} is in the way: -o takes the name of a page to write")
+            if arguments.figures and arguments.figures.is_file():
+                return fail(2, f"{arguments.figures} is in the way: --figures takes a folder")
             write_report(experiment, output, arguments.figures)
     except FileNotFoundError as error:
         return fail(2, error)

@@ -2,17 +2,16 @@
 
 import shlex
 from importlib import resources
-from typing import Any
 
 from ..experiment import Experiment
 from .design import Design
 from .engine import engine_plots
 from .gallery import Gallery
 from .markup import Html, folded, join, table, tag, void
-from .results import result_plots
+from .results import remark, result_plots
 from .series import series_plot
-from .style import count, number
-from .trouble import command, trouble
+from .style import count, estimate, number
+from .trouble import rerun, trouble
 
 MOST_ROWS = 200
 OPEN_ROWS = 12
@@ -38,9 +37,10 @@ def heading(experiment: Experiment) -> Html:
 
 def describe_values(design: Design, param: str) -> str:
     levels = design.levels(param)
-    if design.is_grid and len(levels) <= MOST_LISTED:
-        return ", ".join(map(number, levels))
-    return f"{len(levels):,} values from {number(levels[0], 4)} to {number(levels[-1], 4)}"
+    if len(levels) <= MOST_LISTED:
+        return ", ".join(design.text(param, level) for level in levels)
+    first, last = (design.text(param, level, 4) for level in levels[[0, -1]])
+    return f"{len(levels):,} values from {first} to {last}"
 
 
 def show_input(name: str, content: bytes) -> Html:
@@ -52,7 +52,7 @@ def show_input(name: str, content: bytes) -> Html:
 def what_was_run(experiment: Experiment, design: Design) -> Html:
     about = experiment.provenance
     plan = about["design"]
-    fixed = [f"{name} = {number(design.points[name].iloc[0])}"
+    fixed = [f"{name} = {number(experiment.runs[name].iloc[0], 15)}"
              for name in experiment.params if name not in design.params]
     facts = {
         "Scenario": about["scenario"],
@@ -69,7 +69,7 @@ def what_was_run(experiment: Experiment, design: Design) -> Html:
         "Program": f"Orrery {about['orrery_version']}, random streams of version "
         f"{about['stream_version']}, experiment {about['identity']}",
         "Command": tag("code", shlex.join(about["command"])),
-        "To repeat it": join([tag("code", command(experiment, "replay", "--rerun")),
+        "To repeat it": join([tag("code", rerun(experiment)),
                               " runs the inputs in the log again, and compares every run."]),
         "Inputs": join(show_input(*file) for file in experiment.inputs.items()),
     }
@@ -77,20 +77,20 @@ def what_was_run(experiment: Experiment, design: Design) -> Html:
         "dl", *(join([tag("dt", key), tag("dd", value)]) for key, value in facts.items() if value)))
 
 
-def estimate(point: Any, result: str) -> str:
-    half = number(point[f"{result}_ci95"], 2)
-    return number(point[f"{result}_mean"], 4) + ("" if half == number(None) else f" ± {half}")
-
-
 def summary_table(experiment: Experiment, design: Design) -> Html:
-    points = experiment.summary.head(MOST_ROWS).to_dict("records")
+    shown = experiment.summary.head(MOST_ROWS).copy()
+    shown[design.params] = design.points[design.params]
+    points = shown.to_dict("records")
+    estimates = [[estimate(point[f"{name}_mean"], point[f"{name}_ci95"])
+                  for name in experiment.results] for point in points]
     if len(points) == 1:
         return table(["result", "value" if len(experiment.runs) == 1 else "mean ± 95% interval"],
-                     [[name, estimate(points[0], name)] for name in experiment.results], "pairs")
+                     zip(experiment.results, estimates[0]), "pairs")
     numbers = table(
         [*design.params, "runs", *experiment.results],
-        [[*(number(point[name]) for name in [*design.params, "replicates_ok"]),
-          *(estimate(point, name) for name in experiment.results)] for point in points], "numbers")
+        [[*(design.text(name, point[name]) for name in design.params),
+          number(point["replicates_ok"]), *cells] for point, cells in zip(points, estimates)],
+        "numbers")
     title = "Means and 95% confidence intervals"
     if len(points) < len(design.points):
         title += f" of the first {len(points)} points (summary.csv has all)"
@@ -104,10 +104,10 @@ def results(experiment: Experiment, design: Design, gallery: Gallery) -> Html:
                    tag("p", "The scenario has none. Name them under ", tag("code", "observe"), "."))
     plots = (plot for name in experiment.results
              for plot in result_plots(design, experiment.runs, name))
-    blank = [name for name in experiment.results if design.points[f"{name}_mean"].isna().all()]
+    remarks = [text for name in experiment.results
+               if len(experiment.runs) > 1 and (text := remark(design, experiment.runs, name))]
     return tag("section", tag("h2", "Results"), gallery.show(plots),
-               tag("p", f"No point has a finite mean of {', '.join(blank)}.") if blank else "",
-               summary_table(experiment, design))
+               *(tag("p", text) for text in remarks), summary_table(experiment, design))
 
 
 def series(experiment: Experiment, design: Design, gallery: Gallery) -> Html:

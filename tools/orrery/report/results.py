@@ -16,14 +16,22 @@ MOST_PANELS = 6
 MOST_MARKERS = 25  # on a line; more become a band
 MOST_BARS = 300  # in a scatter
 MOST_DOTS = 1000  # more are binned or drawn as an image, or a page would grow without bound
-MOST_TICKS = 7
 MOST_CELLS_WITH_TEXT = 7  # along one side of a heat map
 DENSITY_COLORS = LinearSegmentedColormap.from_list("density", ["#e4edf7", style.BLUE])
 
 
+def remark(design: Design, runs: pd.DataFrame, result: str) -> str:
+    """What to say of a result that would make an empty or a flat figure, or else nothing."""
+    if design.points[f"{result}_mean"].isna().all():
+        return f"No point has a finite mean of {result}."
+    values = runs[result][runs["status"] == "ok"]
+    if values.nunique(dropna=False) == 1:
+        return f"{result} is {number(values.iloc[0])} in every run that finished."
+    return ""
+
+
 def result_plots(design: Design, runs: pd.DataFrame, result: str) -> Iterator[Plot]:
-    """Nothing where the result has no finite value, or there is just one run."""
-    if design.points[f"{result}_mean"].isna().all() or len(runs) == 1:
+    if remark(design, runs, result):
         return
     if not design.params:
         yield histogram(design, runs, result)
@@ -38,26 +46,28 @@ def result_plots(design: Design, runs: pd.DataFrame, result: str) -> Iterator[Pl
 
 
 def describe(design: Design, result: str, interval: bool = True) -> str:
-    fewest, most = design.points["replicates_ok"].agg(["min", "max"])
-    if most == 1:
-        return f"{result}: one run a point{', so with no interval' * interval}."
+    drawn = design.points[f"{result}_mean"].notna()
+    fewest, most = design.points["replicates_ok"][drawn].agg(["min", "max"])
     replicates = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    ending = ", with its 95% confidence interval." if interval else "."
-    return f"{result}: the mean of {replicates} replicates{ending}"
+    caption = f"{result}: one run a point{', so with no interval' * interval}." if most == 1 else \
+        f"{result}: the mean of {replicates} replicates" \
+        f"{', with its 95% confidence interval' * interval}."
+    if not drawn.all():
+        caption += f" Left out, with no finite mean: {(~drawn).sum():,} of {len(drawn):,} points."
+    return caption
 
 
 def histogram(design: Design, runs: pd.DataFrame, result: str) -> Plot:
     figure, (axes,) = style.new_panels()
     values = runs[result].astype(float).dropna()
-    values = values[np.isfinite(values)]
     low, high = values.min(), values.max()
     amount = int(np.clip(np.sqrt(len(values)) * 1.5, 5, 60))
     if (values % 1 == 0).all() and high < 2 ** 50 > -low:  # as many whole numbers in every bin
         width = np.ceil((high - low + 1) / amount)
         edges = np.arange(low - 0.5, high + width, width)
+        axes.locator_params(axis="x", integer=True)
     else:
-        margin = abs(low) / 10 if low == high else 0
-        edges = np.unique(np.linspace(low - margin, high + margin, amount + 1))
+        edges = np.unique(np.linspace(low, high, amount + 1))
     axes.hist(values, edges, color=style.BLUE, alpha=0.5, edgecolor="white", linewidth=0.4)
     mean, half = design.points.iloc[0][[f"{result}_mean", f"{result}_ci95"]]
     axes.axvline(mean, color=style.ORANGE)
@@ -66,7 +76,7 @@ def histogram(design: Design, runs: pd.DataFrame, result: str) -> Plot:
     axes.set(xlabel=label(result), ylabel="runs")
     axes.locator_params(axis="y", integer=True)
     return Plot(f"result-{result}", f"{result} in {style.count(len(values), 'run')}. The line is "
-                f"the mean, {number(mean, 4)} ± {number(half, 2)} at 95% confidence.", figure)
+                f"the mean, {style.estimate(mean, half)} at 95% confidence.", figure)
 
 
 def draw_line(axes: Axes, points: pd.DataFrame, param: str, result: str, color: Any) -> Any:
@@ -93,14 +103,15 @@ def lines(design: Design, result: str) -> Plot:
     for axes, (value, points) in zip(panels, groups):
         for level, color in zip(levels, style.ordered_colors(len(levels))):
             chosen = points[points[others[0]] == level] if others else points
-            handles[number(level)] = draw_line(axes, chosen, x, result, color)
-        style.set_param_axis(axes, "x", design.points[x])
+            handles[level] = draw_line(axes, chosen, x, result, color)
+        style.set_param_axis(axes, "x", design.points[x], design.categories.get(x))
         if others[1:]:
-            axes.set_title(label(f"{others[1]} = {number(value)}"))
+            axes.set_title(label(f"{others[1]} = {design.text(others[1], value)}"))
     style.label_left(panels, result)
     caption = describe(design, result)
     if others:
-        style.add_legend(panels, others[0], handles)
+        style.add_legend(panels, others[0],
+                         {design.text(others[0], level): line for level, line in handles.items()})
         if len(levels) < (total := len(design.levels(others[0]))):
             caption += f" Lines are for {len(levels)} of the {total:,} values of {others[0]}."
     return Plot(f"result-{result}", caption, figure)
@@ -131,7 +142,7 @@ def scatter(design: Design, result: str) -> Plot:
         draw_cloud(axes, points, param, result)
         trend = points[[param, column]].groupby(design.bins(param).to_numpy()).mean()
         axes.plot(trend[param], trend[column], color=style.ORANGE)
-        style.set_param_axis(axes, "x", points[param])
+        style.set_param_axis(axes, "x", points[param], design.categories.get(param))
     style.label_left(panels, result)
     marks = "A dot is a point of the design" if len(points) <= MOST_DOTS else \
         f"The shade is the density of the {len(points):,} points"
@@ -159,8 +170,8 @@ def colored_scatter(design: Design, result: str) -> Plot:
     else:
         marks = axes.scatter(x, y, 2 * dot_area(len(mean)), mean, cmap=style.COLOR_MAP,
                              linewidths=0)
-    style.set_param_axis(axes, "x", x)
-    style.set_param_axis(axes, "y", y)
+    style.set_param_axis(axes, "x", x, design.categories.get(x.name))
+    style.set_param_axis(axes, "y", y, design.categories.get(y.name))
     finish_map(axes, marks, result)
     if design.params[2:]:
         caption += " Of the params, these two explain the most."
@@ -184,8 +195,8 @@ def heat_map(design: Design, result: str) -> Plot:
     image = axes.imshow(table.to_numpy(), origin="lower", aspect="auto", cmap=style.COLOR_MAP,
                         interpolation="nearest")
     for axis, values in (axes.xaxis, table.columns), (axes.yaxis, table.index):
-        ticks = range(0, len(values), -(-len(values) // MOST_TICKS))
-        axis.set_ticks(ticks, [number(values[tick], 4) for tick in ticks])
+        ticks = range(0, len(values), -(-len(values) // style.MOST_TICKS))
+        axis.set_ticks(ticks, [design.text(values.name, values[tick], 4) for tick in ticks])
         axis.set_label_text(label(values.name))
     if max(table.shape) <= MOST_CELLS_WITH_TEXT:
         write_in_cells(axes, image, table.to_numpy())

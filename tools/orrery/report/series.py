@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from ..experiment import Experiment
 from . import style
 from .design import Design
-from .style import Plot, number
+from .style import Plot
 
 MOST_LINES = 6
 MOST_PANELS = 3
@@ -29,10 +29,6 @@ class Layout:
     note: str = ""
 
 
-def settings(point: pd.Series, params: list[str], digits: int = 6) -> str:
-    return ", ".join(f"{param} = {number(point[param], digits)}" for param in params)
-
-
 def grid_layout(design: Design, points: pd.DataFrame) -> Layout:
     """A line a value of the first param, a panel a value of the second, and the rest held."""
     first, second, held = design.params[0], design.params[1:2], design.params[2:]
@@ -44,16 +40,18 @@ def grid_layout(design: Design, points: pd.DataFrame) -> Layout:
         points = points[points[param].isin(style.spread(np.unique(points[param]), most))]
     panels: dict[str, dict[str, int]] = {}
     for _, point in points.sort_values([*second, first]).iterrows():
-        panels.setdefault(settings(point, second), {})[number(point[first])] = int(point["point"])
-    note = f" Held fixed: {settings(points.iloc[0], held)}." if held else ""
-    return Layout(panels, first, [number(level) for level in np.unique(points[first])], note)
+        lines = panels.setdefault(design.settings(point, second), {})
+        lines[design.text(first, point[first])] = int(point["point"])
+    note = f" Held fixed: {design.settings(points.iloc[0], held)}." if held else ""
+    labels = [design.text(first, level) for level in np.unique(points[first])]
+    return Layout(panels, first, labels, note)
 
 
 def sampled_layout(design: Design, points: pd.DataFrame) -> Layout:
     shown = design.params[:2]
     ordered = points.sort_values(shown)
     chosen = ordered.loc[style.spread(ordered.index, MOST_LINES)]
-    lines = {f"{point['point']:.0f}: {settings(point, shown, 3)}": int(point["point"])
+    lines = {f"{point['point']:.0f}: {design.settings(point, shown, 3)}": int(point["point"])
              for _, point in chosen.iterrows()}
     return Layout({"": lines}, "point", list(lines))
 
@@ -111,6 +109,8 @@ def describe(name: str, drawn: list[Curves], points: int) -> str:
         caption += f" A line takes in as few as the first {min(cut):,} replicates."
     if any(curves.extended for curves in drawn):
         caption += " A run that stopped early keeps its last value."
+    if not all(np.isfinite(curves.values).all() for curves in drawn):
+        caption += " There is a gap wherever a run's value is not finite."
     if any(curves.thinned for curves in drawn):
         caption += f" Drawn at {MOST_TURNS:,} evenly spaced turns."
     return caption

@@ -9,14 +9,16 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 BLUE = "#1f5fa8"
 ORANGE = "#c8501e"
 GREY = "#6b7280"
 COLOR_MAP = "viridis"
 MOST_ACROSS = 4
+MOST_TICKS = 7
 COLUMN = (4.5, 3.1)  # inches
 PAGE_INCHES = 9.2
 
@@ -84,9 +86,22 @@ def label(name: str) -> str:
 def number(value: Any, digits: int = 6) -> str:
     if pd.isna(value):
         return "–"
+    if isinstance(value, (bool, np.bool_)):
+        return str(value).lower()
     if abs(value) < 1e15 and (value == int(value) or abs(value) >= 10 ** digits):
         return f"{value:,.0f}" if abs(value) >= 10000 else f"{value:.0f}"
     return f"{value:.{digits}g}"
+
+
+def estimate(mean: float, half: float) -> str:
+    """A mean to the same decimal place as the two digits of its interval's half width."""
+    if not (math.isfinite(mean) and 0 < half < math.inf):
+        return number(mean) + ("" if math.isnan(half) else f" ± {number(half, 2)}")
+    places = 1 - math.floor(math.log10(half))
+    if places <= 8 and max(abs(mean), half) < 1e15:
+        return " ± ".join(f"{value:,.{max(places, 0)}f}" for value in (mean, half))
+    digits = places + 1 + math.floor(math.log10(max(abs(mean), half)))
+    return f"{number(mean, min(digits, 15))} ± {number(half, 2)}"
 
 
 def count(amount: int, noun: str) -> str:
@@ -110,14 +125,29 @@ def scale(values: pd.Series) -> str:
     return "log" if crowded else "linear"
 
 
-def set_param_axis(axes: Axes, which: str, values: pd.Series) -> None:
-    """`which` is "x" or "y"."""
+def tick_log_axis(axis: Axis, levels: Any) -> None:
+    """At the param's own values where those have room, or else at round numbers."""
+    decades = np.log10(levels.astype(float))
+    if np.diff(decades).min() * MOST_TICKS > np.ptp(decades):
+        axis.set_ticks(levels)
+        axis.set_minor_locator(NullLocator())
+    elif np.ptp(decades) < 2.5:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, 3)))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def set_param_axis(axes: Axes, which: str, values: pd.Series, labels: list[str] | None) -> None:
+    """`which` is "x" or "y". With `labels`, the values are indices into them."""
     axis = getattr(axes, f"{which}axis")
     axis.set_label_text(label(values.name))
-    if scale(values) == "log":
+    if labels:
+        ticks = spread(np.arange(len(labels)), MOST_TICKS)
+        axis.set_ticks(ticks, [labels[tick] for tick in ticks])
+        axes.set(**{f"{which}lim": (-0.4, len(labels) - 0.6)})
+    elif scale(values) == "log":
         axes.set(**{f"{which}scale": "log"})
-        axis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
-        axis.set_minor_formatter(NullFormatter())
+        tick_log_axis(axis, np.unique(values))
     else:
         axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10],
                                            integer=values.dtype.kind != "f"))

@@ -16,16 +16,16 @@ COUNTERS = {
         "cascade guard hit",
         "A chain of messages went round in a loop or too deep, and was cut short. That changes "
         "results: give a message on the loop a delay, or raise the guard.",
-        "cascade_loop"),
+        ["cascade_loop", "cascade_depth_exceeded"]),
     "mailbox_drops": (
         "mailbox drop",
         "Mail was lost to a full inbox. That changes results: raise the mailbox's capacity.",
-        "mailbox_drop"),
+        ["mailbox_drop"]),
     "messages_dropped": (
         "dropped message",
         "The recipient was gone, or had no handler for the message in its state. Many models "
         "mean that to happen.",
-        "message_dropped"),
+        ["message_dropped"]),
 }
 
 
@@ -33,9 +33,26 @@ def command(experiment: Experiment, verb: str, *options: str) -> str:
     return shlex.join(["orrery", verb, str(experiment.path), *options])
 
 
+def rerun(experiment: Experiment, *options: str) -> str:
+    """A plug-in is the one input that a log does not hold, so the reader must say where it is."""
+    if any(file["name"] not in experiment.inputs for file in experiment.provenance["inputs"]):
+        options += ("--plugin", "PATH")
+    return command(experiment, "replay", "--rerun", *options)
+
+
+def how_to_see(experiment: Experiment, run: int, kinds: list[str]) -> Html:
+    """Commands that list a run's rows of those kinds, making its full log first if need be."""
+    filters = [word for kind in kinds for word in ("--kind", kind)]
+    if experiment.provenance["log"] == "full":
+        return tag("pre", command(experiment, "log", "--run", str(run), *filters))
+    folder = f"out/run{run}"
+    return tag("pre", rerun(experiment, "--run", str(run), "-o", folder), "\n",
+               shlex.join(["orrery", "log", folder, *filters]))
+
+
 def failures(experiment: Experiment, failed: pd.DataFrame) -> Html:
-    # Errors at one place in a file are of one cause, whatever their turn and entity.
-    causes = failed["error"].str.replace(r"(?<![:\d])\d+", "", regex=True)
+    # Errors at one place in a file are of one cause, whatever their turn, entity and values.
+    causes = failed["error"].str.replace(r"(?<![:\d])-?\d[\d.]*(e[-+]\d+)?", "", regex=True)
     sizes = causes.value_counts(sort=False).sort_values(ascending=False, kind="stable")
     rows = []
     for cause, size in sizes.head(MOST_CAUSES).items():
@@ -50,21 +67,17 @@ def failures(experiment: Experiment, failed: pd.DataFrame) -> Html:
         tag("p", "They are left out of every mean and figure below, which may bias them."),
         table(["runs", "error", "first in"], rows),
         tag("p", f"{count(more, 'rarer cause')} can be found in results.csv.") if more > 0 else "",
-        tag("pre", command(experiment, "log", "--run", str(failed["run"].iloc[0])))
-        if experiment.provenance["log"] != "none" else "",
-        class_="notice failure")
+        how_to_see(experiment, failed["run"].iloc[0], []), class_="notice failure")
 
 
 def counter(experiment: Experiment, column: str) -> Html:
-    noun, meaning, kind = COUNTERS[column]
+    noun, meaning, kinds = COUNTERS[column]
     runs = experiment.runs
     affected = runs["run"][runs[column] > 0]
     title = f"{count(int(runs[column].sum()), noun)}, in {len(affected):,} of " \
         f"{count(len(runs), 'run')}"
-    listing = command(experiment, "log", "--run", str(affected.iloc[0]), "--kind", kind)
     return tag("div", tag("h2", title), tag("p", meaning),
-               tag("pre", listing) if experiment.provenance["log"] == "full" else "",
-               class_="notice warning")
+               how_to_see(experiment, affected.iloc[0], kinds), class_="notice warning")
 
 
 def trouble(experiment: Experiment) -> Html:
