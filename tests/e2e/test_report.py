@@ -6,9 +6,11 @@ import re
 import shlex
 import sys
 from html.parser import HTMLParser
+from itertools import combinations
 from xml.etree import ElementTree
 
 import h5py
+import matplotlib
 import numpy as np
 import pytest
 
@@ -18,7 +20,7 @@ from orrery.report.command import main
 from orrery.report.design import Design
 from orrery.report.results import result_plots
 from orrery.report.series import series_plot
-from orrery.report.style import estimate
+from orrery.report.style import SETTINGS, estimate
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -221,6 +223,7 @@ def test_results_that_are_hard_to_draw(sweep, report, design, has_pole):
 @pytest.mark.parametrize("axis, labels", [
     ("d: [true, false]", ["false", "true"]),
     ("c: [1.000000001, 1.000000002]", ["1.000000001", "1.000000002"]),
+    ("c: [4000, 16000]", ["4000", "16000"]),
     ("c: [1, .inf]", ["1", "inf"]),
     ("c: [-1.5, 0, 2020.25, 2020.5]", ["-1.5", "0", "2020.25", "2020.5"]),
 ])
@@ -243,6 +246,22 @@ def test_each_value_of_a_param_has_a_label_of_its_own(sweep, report, axis, label
 def test_an_axis_is_ticked_to_suit_its_param(sweep, report, axis, ticks):
     texts = report(sweep(f"sweep: {{grid: {{{axis}}}}}")).figures["result-speed"]
     assert texts[:texts.index(axis[0])] == ticks.split()
+
+
+@pytest.mark.parametrize("grid", [
+    "a: {from: 0.001, to: 1, points: 7, scale: log}, b: [1, 2]",
+    "c: {from: 1e5, to: 64e5, points: 7, scale: log}, a: [1e-4, 2e-4], b: [1, 2]",
+    "c: {from: 0.001, to: 0.1, points: 7, scale: log}, a: [1, 2, 3, 4], b: [1, 2, 3, 4]",
+])
+def test_labels_do_not_collide(sweep, grid):
+    with analysis.open(sweep(f"sweep: {{grid: {{{grid}}}}}")) as experiment, \
+            matplotlib.rc_context(SETTINGS):
+        for plot in result_plots(Design.of(experiment), experiment.runs, "speed"):
+            plot.figure.draw_without_rendering()
+            axes = plot.figure.axes[0]
+            boxes = [text.get_window_extent() for text in [*axes.get_xticklabels(), *axes.texts]]
+            assert len(boxes) > 1
+            assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
 
 
 def test_the_command_to_repeat_a_plug_in_s_run_asks_for_its_library(orrery, report):

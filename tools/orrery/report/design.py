@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..experiment import Experiment
-from .style import number
+from .style import setting
 
 TREND_BINS = 12
 
@@ -29,7 +29,7 @@ class Design:
         for name in experiment.swept:
             if points[name].dtype == bool or not np.isfinite(points[name]).all():
                 levels, points[name] = np.unique(points[name], return_inverse=True)
-                categories[name] = [number(level) for level in levels]
+                categories[name] = [setting(level) for level in levels]
         varying = [name for name in experiment.swept if points[name].nunique() > 1]
         varying.sort(key=lambda name: -int(points[name].nunique()))
         return cls(points.replace([np.inf, -np.inf], np.nan), varying,
@@ -54,7 +54,7 @@ class Design:
         if param in self.categories:
             return self.categories[param][int(value)]
         is_short = float(f"{value:.8g}") == value
-        return number(value, 8 if is_short else max(digits, self.digits[param]))
+        return setting(value, 8 if is_short else max(digits, self.digits[param]))
 
     def settings(self, point: Any, params: list[str], digits: int = 6) -> str:
         return ", ".join(f"{param} = {self.text(param, point[param], digits)}" for param in params)

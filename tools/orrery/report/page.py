@@ -10,7 +10,7 @@ from .gallery import Gallery
 from .markup import Html, folded, join, table, tag, void
 from .results import remark, result_plots
 from .series import series_plot
-from .style import count, estimate, number
+from .style import count, estimate, number, setting
 from .trouble import rerun, trouble
 
 MOST_ROWS = 200
@@ -52,7 +52,7 @@ def show_input(name: str, content: bytes) -> Html:
 def what_was_run(experiment: Experiment, design: Design) -> Html:
     about = experiment.provenance
     plan = about["design"]
-    fixed = [f"{name} = {number(experiment.runs[name].iloc[0], 15)}"
+    fixed = [f"{name} = {setting(experiment.runs[name].iloc[0], 15)}"
              for name in experiment.params if name not in design.params]
     facts = {
         "Scenario": about["scenario"],

@@ -179,10 +179,15 @@ def colored_scatter(design: Design, result: str) -> Plot:
 
 
 def write_in_cells(axes: Axes, image: Any, cells: Any) -> None:
-    for (row, column), value in np.ndenumerate(cells):
-        if np.isfinite(value):
-            axes.text(column, row, number(value, 3), ha="center", va="center", fontsize=6.5,
-                      color="black" if image.norm(value) > 0.6 else "white")
+    """All to the largest one's third digit, and only if they fit."""
+    largest = np.abs(cells[np.isfinite(cells)]).max(initial=0)
+    places = max(2 - int(np.floor(np.log10(largest))), 0) if largest else 0
+    texts = {place: f"{value:.{places}f}" for place, value in np.ndenumerate(cells)
+             if np.isfinite(value)}
+    if texts and cells.shape[1] <= style.room(axes, texts.values()):
+        for (row, column), text in texts.items():
+            axes.text(column, row, text, ha="center", va="center", fontsize=6.5,
+                      color="black" if image.norm(cells[row, column]) > 0.6 else "white")
 
 
 def heat_map(design: Design, result: str) -> Plot:
@@ -195,8 +200,10 @@ def heat_map(design: Design, result: str) -> Plot:
     image = axes.imshow(table.to_numpy(), origin="lower", aspect="auto", cmap=style.COLOR_MAP,
                         interpolation="nearest")
     for axis, values in (axes.xaxis, table.columns), (axes.yaxis, table.index):
-        ticks = range(0, len(values), -(-len(values) // style.MOST_TICKS))
-        axis.set_ticks(ticks, [design.text(values.name, values[tick], 4) for tick in ticks])
+        labels = [design.text(values.name, value, 4) for value in values]
+        most = style.room(axes, labels) if axis is axes.xaxis else style.MOST_TICKS
+        stride = -(-len(values) // most)
+        axis.set_ticks(range(0, len(values), stride), labels[::stride])
         axis.set_label_text(label(values.name))
     if max(table.shape) <= MOST_CELLS_WITH_TEXT:
         write_in_cells(axes, image, table.to_numpy())

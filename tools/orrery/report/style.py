@@ -3,7 +3,7 @@
 import math
 import textwrap
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Iterable
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, NullLocator
 
 BLUE = "#1f5fa8"
 ORANGE = "#c8501e"
@@ -21,6 +21,7 @@ MOST_ACROSS = 4
 MOST_TICKS = 7
 COLUMN = (4.5, 3.1)  # inches
 PAGE_INCHES = 9.2
+LETTER_INCHES = 0.07  # in a tick's label
 
 SETTINGS = {
     "axes.axisbelow": True,
@@ -93,6 +94,11 @@ def number(value: Any, digits: int = 6) -> str:
     return f"{value:.{digits}g}"
 
 
+def setting(value: Any, digits: int = 6) -> str:
+    """A param's value as one would type it, which in a list also keeps its commas unambiguous."""
+    return number(value, digits).replace(",", "")
+
+
 def estimate(mean: float, half: float) -> str:
     """A mean to the same decimal place as the two digits of its interval's half width."""
     if not (math.isfinite(mean) and 0 < half < math.inf):
@@ -125,15 +131,24 @@ def scale(values: pd.Series) -> str:
     return "log" if crowded else "linear"
 
 
+def room(axes: Axes, labels: Iterable[str]) -> int:
+    """How many such labels fit side by side along a panel, which margins leave 70% of its share."""
+    inches = 0.7 * axes.figure.get_figwidth() / axes.get_gridspec().ncols
+    fitting = inches / (LETTER_INCHES * (max(map(len, labels)) + 1))
+    return int(np.clip(fitting, 1, MOST_TICKS))
+
+
 def tick_log_axis(axis: Axis, levels: Any) -> None:
-    """At the param's own values where those have room, or else at round numbers."""
-    decades = np.log10(levels.astype(float))
-    if np.diff(decades).min() * MOST_TICKS > np.ptp(decades):
-        axis.set_ticks(levels)
-        axis.set_minor_locator(NullLocator())
-    elif np.ptp(decades) < 2.5:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, 3)))
+    """At the param's own values if those have room, or else at 1, 2 and 5, or else by decades."""
+    low, high = np.log10(levels[[0, -1]])
+    rounds = np.outer(10 ** np.arange(np.floor(low), np.floor(high) + 1), [1, 2, 5]).ravel()
+    for ticks in levels, rounds[(rounds >= levels[0]) & (rounds <= levels[-1])]:
+        most = room(axis.axes, (setting(tick, 3) for tick in ticks[:MOST_TICKS]))
+        if len(ticks) <= most and np.diff(np.log10(ticks)).min() * most > high - low:
+            axis.set_ticks(ticks)
+            axis.set_minor_locator(NullLocator())
+            break
+    axis.set_major_formatter(FuncFormatter(lambda value, _: setting(value, 3)))
     axis.set_minor_formatter(NullFormatter())
 
 
@@ -142,12 +157,12 @@ def set_param_axis(axes: Axes, which: str, values: pd.Series, labels: list[str] 
     axis = getattr(axes, f"{which}axis")
     axis.set_label_text(label(values.name))
     if labels:
-        ticks = spread(np.arange(len(labels)), MOST_TICKS)
+        ticks = spread(np.arange(len(labels)), room(axes, labels))
         axis.set_ticks(ticks, [labels[tick] for tick in ticks])
         axes.set(**{f"{which}lim": (-0.4, len(labels) - 0.6)})
     elif scale(values) == "log":
         axes.set(**{f"{which}scale": "log"})
-        tick_log_axis(axis, np.unique(values))
+        tick_log_axis(axis, np.unique(values).astype(float))
     else:
         axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10],
                                            integer=values.dtype.kind != "f"))

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..experiment import Experiment
 from .markup import Html, join, table, tag
-from .style import count, number
+from .style import count, setting
 
 MOST_CAUSES = 10
 
@@ -58,7 +58,7 @@ def failures(experiment: Experiment, failed: pd.DataFrame) -> Html:
     for cause, size in sizes.head(MOST_CAUSES).items():
         first = failed.loc[(causes == cause).idxmax()]
         values = [f"seed {first['seed']}"] + [
-            f"{name} = {number(first[name])}" for name in experiment.swept]
+            f"{name} = {setting(first[name])}" for name in experiment.swept]
         rows.append([f"{size:,}", tag("code", first["error"]),
                      f"run {first['run']}: {', '.join(values)}"])
     more = len(sizes) - MOST_CAUSES
