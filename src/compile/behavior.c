@@ -93,9 +93,10 @@ static orr_status check_machine(Checker *c, uint32_t machine, StateCode *states)
 {
     const YamlNode *node = c->machine_nodes[machine].value;
     MachineCode *code = &c->machine_code[machine];
-    scope_enter(c, PLACE_ENTITY, machine);
+    scope_enter(c, PLACE_STATE, machine);
     TRY(read_as(c, node_get(node, "initial_state"), STATE_TYPE(machine), "'initial_state'",
                 &code->initial_state));
+    scope_enter(c, PLACE_ENTITY, machine);
     TRY(check_actions(c, node_get(node, "on_create"), &code->on_create));
     uint32_t first = c->machines[machine].first_state;
     for (uint32_t state = first; state < first + c->machines[machine].state_count; state++) {

@@ -45,6 +45,7 @@ typedef enum Place {
     PLACE_SETTING,  /* params alone */
     PLACE_OBSERVER, /* the whole world, but no entity of its own and no draws */
     PLACE_FIELD,    /* an initial value: the entity so far */
+    PLACE_STATE,    /* `initial_state`: the world so far, which at turn 0 is not all there */
     PLACE_ENTITY
 } Place;
 

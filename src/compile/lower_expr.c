@@ -214,6 +214,7 @@ Reg lower_value(Lowering *lowering, const Expr *expr)
     case EXPR_ELEMENT: return lower_load(lowering, expr, OP_ELEMENT);
     case EXPR_BY_ID: return lower_operation(lowering, expr, OP_BY_ID, expr->type.machine);
     case EXPR_CELL: return lower_operation(lowering, expr, OP_CELL, expr->type.machine);
+    case EXPR_MADE: return lower_operation(lowering, expr, OP_MADE, expr->type.machine);
     case EXPR_LET:
         lowering->locals[expr->index] = lower_value(lowering, expr->args[0]);
         return lower_value(lowering, expr->args[1]);

@@ -29,6 +29,15 @@ static orr_status give_state(Checker *c, const Symbol *state, Position at, Term 
     return give_value(c, literal, term);
 }
 
+static bool is_given_by_file(const Checker *c, uint32_t field)
+{
+    const Population *population = &c->populations[c->scope.machine];
+    for (uint32_t i = 0; i < population->column_count; i++)
+        if (population->columns[i].field == field)
+            return true;
+    return false;
+}
+
 static orr_status give_field(Checker *c, const Symbol *member, Expr expr, Term *term)
 {
     if (c->scope.place == PLACE_FIELD && member->meaning == MEANS_FIELD &&
@@ -36,6 +45,12 @@ static orr_status give_field(Checker *c, const Symbol *member, Expr expr, Term *
         return refuse(c, expr.at,
                       "'%s' has no value yet: a field's initial value sees only earlier fields",
                       member->name);
+    if (c->scope.place == PLACE_STATE && member->meaning == MEANS_REFERENCE &&
+        is_given_by_file(c, member->index) && !is_given_by_file(c, GIVEN_STATE))
+        TRY(checker_warn(c, expr.at,
+                         "at turn 0 '%s' is still none here, for the file's references are set "
+                         "once all entities exist; give the file a column 'state'",
+                         member->name));
     expr.type = c->fields.items[member->index].type;
     return give_value(c, expr, term);
 }
@@ -166,6 +181,16 @@ static orr_status check_state_of(Checker *c, uint32_t machine, const Syntax *syn
     return ORR_OK;
 }
 
+/* A topology names entities before they are made, when their cells hold nothing to read. */
+static orr_status require_made(Checker *c, const Symbol *member, Position at, const Expr **owner)
+{
+    bool may_be_early = c->scope.place == PLACE_STATE && member->owner == c->scope.machine &&
+                        c->populations[member->owner].topology.kind != TOPOLOGY_NONE;
+    if (!may_be_early || (member->meaning != MEANS_FIELD && member->meaning != MEANS_STATE))
+        return ORR_OK;
+    return expr_new(c, (Expr){EXPR_MADE, (*owner)->type, at, .args = {*owner}}, owner);
+}
+
 static orr_status check_member(Checker *c, const Syntax *syntax, Term *term)
 {
     const Syntax *left = syntax->first;
@@ -189,6 +214,7 @@ static orr_status check_member(Checker *c, const Syntax *syntax, Term *term)
                       expr_is_none(owner) ? "none" : type_phrase(c, owner->type).text);
     Symbol member;
     TRY(find_member(c, owner->type.machine, syntax->name, syntax->at, &member));
+    TRY(require_made(c, &member, syntax->at, &owner));
     return give_member(c, owner, member, syntax->at, term);
 }
 

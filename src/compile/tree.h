@@ -28,6 +28,7 @@ typedef enum ExprKind {
 
     EXPR_BY_ID, /* Machine[args[0]] */
     EXPR_CELL,  /* Machine[args[0], args[1]] */
+    EXPR_MADE,  /* the entity args[0]; the run fails if it is a neighbour that is yet to be made */
 
     EXPR_TO_FLOAT, /* from an int or a bool */
     EXPR_NEGATE,

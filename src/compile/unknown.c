@@ -118,7 +118,7 @@ orr_status refuse_unknown(Checker *c, const Syntax *name, const Type *hint)
         suggestion_offer(&suggestion, "sender");
         suggestion_offer(&suggestion, "payload");
     }
-    if (!suggestion.nearest && c->scope.place == PLACE_ENTITY)
+    if (!suggestion.nearest && c->scope.place >= PLACE_STATE)
         return refuse(c, name->at,
                       "unknown name '%s'; declare it under 'params' or 'fields', or with 'let'%s",
                       name->name, suggestion_text(&suggestion));

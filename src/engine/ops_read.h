@@ -87,6 +87,17 @@ OPERATION(CELL)
     return give_int(a, x >= 0 && y >= 0 && id < frame_world(f)->tables[k].count ? id : HANDLE_NONE);
 }
 
+/* During turn 0 a neighbour may not exist yet either. The one being made comes after the count. */
+OPERATION(MADE)
+{
+    if (UNLIKELY(b->i > frame_world(f)->tables[k].count))
+        return FAIL(f,
+                    "`initial_state` reads the neighbour %" PRId64 ", which is not made yet; read "
+                    "it in `on_create`, and send a message to self to change state",
+                    b->i);
+    return give_int(a, b->i);
+}
+
 /* At the index c. */
 OPERATION(ELEMENT)
 {

@@ -59,7 +59,8 @@ enum {
     X(GRID_Y, OP_GIVES) X(BY_ID, OP_GIVES) X(CELL, OP_GIVES) X(ELEMENT, OP_GIVES)                  \
     X(FIRST_ELEMENT, OP_GIVES) X(LAST_ELEMENT, OP_GIVES) X(LAST_ENTITY, OP_GIVES)                  \
     X(COUNT_ENTITIES, OP_GIVES) X(COUNT_IN_STATE, OP_GIVES) X(COUNT_NEIGHBORS, OP_GIVES)           \
-    X(COUNT_ELEMENTS, OP_GIVES) X(COUNT_REFERRERS, OP_GIVES) X(COUNT_RANGE, OP_GIVES)
+    X(COUNT_ELEMENTS, OP_GIVES) X(COUNT_REFERRERS, OP_GIVES) X(COUNT_RANGE, OP_GIVES)              \
+    X(MADE, OP_GIVES)
 
 #define LOOP_OPERATIONS(X)                                                                         \
     X(OPEN_RANGE, OP_JUMPS) X(NEXT_IN_RANGE, OP_JUMPS)                                             \
@@ -81,7 +82,7 @@ enum {
     X(PUSH, 0) X(POP_FIRST, 0) X(POP_LAST, 0) X(REMOVE, 0) X(CLEAR, 0) X(DROP, 0)
 
 #define ACTION_OPERATIONS(X)                                                                       \
-    X(STAGE, OP_JUMPS) X(DEFER, OP_JUMPS) X(SET_NEXT_STATE, 0) X(INIT_FIELD, 0) X(INIT_STATE, 0)                      \
+    X(STAGE, OP_JUMPS) X(DEFER, OP_JUMPS) X(SET_NEXT_STATE, 0) X(INIT_FIELD, 0) X(INIT_STATE, 0)   \
     X(GIVE, 0) X(SPAWN, OP_GIVES) X(SEND_NOW, 0) X(SEND_LATER, 0) X(SEND_JOINING, 0) X(PUT, 0)     \
     X(WAKE_AFTER, OP_GIVES) X(WAKE_AT, OP_GIVES) X(APPLY_WAKE, OP_JUMPS) X(ARM, 0) X(DISARM, 0)    \
     X(REARM, 0) X(CHOSEN, 0) X(DELIVERED, 0) X(UNHANDLED, 0) X(RECORD, 0) X(OUTPUT, 0)

@@ -63,6 +63,44 @@ def test_edges_from_a_file_are_undirected_and_simple(orrery):
     assert neighbours(orrery, {"edges": "links.csv"}, count=5) == [[1, 3], [0], [], [0], []]
 
 
+def started_by(initial_state):
+    """A cell that was never set would hold the first state of `Earlier`."""
+    return {"turns": 0, "observe": {"results": {"on": "sum(2 ** c.id for c in Cell.On)"}},
+            "machines": {"Earlier": {}, "Cell": {
+                "count": 6, "topology": {"ring": {"degree": 2}}, "references": {"to": "Earlier"},
+                "fields": {"size": "id + 1", "lit": True}, "states": {"Off": {}, "On": {}},
+                "initial_state": initial_state}}}
+
+
+@pytest.mark.parametrize("condition, on", [
+    ("count(neighbors) == 2 and last(neighbors).id == 5", 0b010001),
+    ("not any(n.state == On for n in neighbors if n.id < id)", 0b010101),
+    ("sum(n.size for n in first(neighbors).neighbors if n.id <= id) > 4", 0b111000)])
+def test_an_initial_state_reads_the_neighbours_made_before_it(orrery, condition, on):
+    assert run_model(orrery, started_by(f"On if {condition} else Off"))["on"] == on
+
+
+@pytest.mark.parametrize("initial_state", [
+    "first(neighbors).state",
+    "On if sum(n.size for n in neighbors) > 0 else Off",
+    "On if count(n for n in neighbors if n.lit) > 0 else Off",
+    "On if count(n for n in neighbors if n.size == 2) > 0 else Off",
+    "On if count(n for n in neighbors if n.state == Off) > 0 else Off"])
+def test_it_cannot_read_those_made_after(orrery, initial_state):
+    error = run_model(orrery, started_by(initial_state), status=3)["error"]
+    assert "turn 0, Cell 0: `initial_state` reads the neighbour 1, which is not made yet" in error
+
+
+@pytest.mark.parametrize("table, warned", [
+    ("home\n0\n", True), ("work\n0\n", False), ("home,state\n0,In\n", False)])
+def test_it_is_warned_that_a_files_references_come_later(orrery, table, warned):
+    orrery.write("people.csv", table)
+    run = run_model(orrery, {"turns": 0, "machines": {"House": {}, "Person": {
+        "from": "people.csv", "references": {"home": "House", "work": "House"},
+        "initial_state": "Out if home == none else In", "states": {"In": {}, "Out": {}}}}})
+    assert ("'home' is still none here" in run.stderr) == warned
+
+
 def test_a_population_from_a_file(orrery):
     orrery.write("people.csv", "age,state,income,retired\n30,Ill,,false\n,,2.5,\n70,Well,4,\n")
     run = run_model(orrery, """
