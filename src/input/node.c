@@ -28,8 +28,17 @@ static const char *step_over(const char *written, Position *at)
     return written + 1;
 }
 
+/* As if the text stood on one line with no escapes. Near enough for a message, and it keeps two
+ * literals from sharing a position, by which the checker knows them. */
+static YamlNode estimate_rest(const YamlNode *node, size_t offset)
+{
+    Position at = node->at;
+    at.column += (uint32_t)utf8_count(node->text, offset);
+    return (YamlNode){.at = at, .text = node->text + offset, .written = ""};
+}
+
 /* Folding and quoting only add characters or change blanks, so the text's other characters are
- * found in the source in order. One that an escape made is not, and the search gives up. */
+ * found in the source in order. One that an escape made is not, nor is any in UTF-16. */
 YamlNode node_rest(const YamlNode *node, size_t offset)
 {
     enum { MOST_SKIPPED = 256 };
@@ -42,7 +51,7 @@ YamlNode node_rest(const YamlNode *node, size_t offset)
             continue;
         for (int skipped = 0; *written != node->text[i] && !is_blank(node->text[i]); skipped++) {
             if (!*written || skipped == MOST_SKIPPED)
-                return (YamlNode){.at = node->at, .text = node->text + offset, .written = ""};
+                return estimate_rest(node, offset);
             written = step_over(written, &at);
         }
         if (i == offset || !*written)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from models import run_model, write_model
+from models import run_file, run_model, write_model
 
 COUNTED = """
     params: {n: %s, stock: %s, step: %s, temperature: 2e0}
@@ -33,6 +33,16 @@ def test_a_number_with_an_exponent_is_an_int_where_it_must_be(orrery):
 def test_such_an_int_takes_only_whole_overrides(orrery):
     model = write_model(orrery, "params: {n: 1e3}\nturns: n\nmachines: {M: }")
     assert "whole" in orrery("run", model, "--set", "n=2.5", status=2).stderr
+
+
+@pytest.mark.parametrize("encoding, plus", [("utf-8", "+"), ("utf-16", "+"), ("utf-8", r"\x2B")])
+def test_the_other_numbers_of_its_expression_stay_floats(orrery, encoding, plus):
+    text = f"""
+        turns: 0
+        machines: {{M: {{fields: {{big: "binomial({plus}2 * 1e3, 1) * 1e17"}}}}}}
+        observe: {{results: {{big: "M[0].big"}}}}
+        """
+    assert run_file(orrery, orrery.write("model.yaml", text.encode(encoding)))["big"] == 2e20
 
 
 def searching(actions):
