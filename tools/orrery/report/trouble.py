@@ -45,7 +45,7 @@ def how_to_see(experiment: Experiment, run: int, kinds: list[str]) -> Html:
     filters = [word for kind in kinds for word in ("--kind", kind)]
     if experiment.provenance["log"] == "full":
         return tag("pre", command(experiment, "log", "--run", str(run), *filters))
-    folder = f"out/run{run}"
+    folder = f"out/{experiment.provenance['identity'][:8]}-run{run}"
     return tag("pre", rerun(experiment, "--run", str(run), "-o", folder), "\n",
                shlex.join(["orrery", "log", folder, *filters]))
 
