@@ -7,23 +7,30 @@
 /* These keep the work linear in the scenario, and the recursion shallow. */
 enum { CHECKS_MAX = 12, VARIABLES_FOLLOWED = 8 };
 
-static uint64_t place_of(Position at)
+/* A number has one type everywhere. An alias or a handler is checked once for each machine that
+ * has it or sends to it, and there a `none` may be of another machine each time. */
+static Lesson lesson_about(const Checker *c, const Expr *literal, uint32_t machine)
 {
-    return (uint64_t)at.line << 32 | at.column;
+    uint64_t use = (uint64_t)c->scope.machine << 32 | c->scope.sender;
+    return (Lesson){(uint64_t)literal->at.line << 32 | literal->at.column,
+                    literal->type.kind == TYPE_ENTITY ? use : 0, machine};
 }
 
 static int compare_lessons(const void *a, const void *b)
 {
-    uint64_t first = ((const Lesson *)a)->place, second = ((const Lesson *)b)->place;
-    return (first > second) - (first < second);
+    const Lesson *first = a, *second = b;
+    if (first->place != second->place)
+        return first->place < second->place ? -1 : 1;
+    return (first->use > second->use) - (first->use < second->use);
 }
 
-const Lesson *hindsight_find(const Checker *c, Position at)
+const Lesson *hindsight_find(const Checker *c, const Expr *literal)
 {
     if (!c->hindsight || c->hindsight->settled == 0)
         return NULL;
-    return bsearch(&(Lesson){.place = place_of(at)}, c->hindsight->lessons.items,
-                   c->hindsight->settled, sizeof(Lesson), compare_lessons);
+    Lesson wanted = lesson_about(c, literal, 0);
+    return bsearch(&wanted, c->hindsight->lessons.items, c->hindsight->settled, sizeof wanted,
+                   compare_lessons);
 }
 
 void hindsight_read_number(const Checker *c, const char *text, Expr *literal)
@@ -31,7 +38,7 @@ void hindsight_read_number(const Checker *c, const char *text, Expr *literal)
     Value number;
     if (!strpbrk(text, "eE") || scalar_parse(text, SCALAR_INT, &number))
         return;
-    if (hindsight_find(c, literal->at))
+    if (hindsight_find(c, literal))
         *literal = (Expr){EXPR_LITERAL, INT_TYPE, literal->at, .value = number};
     else
         literal->provisional = true;
@@ -70,7 +77,7 @@ static orr_status note(Checker *c, const Expr *expr, Type wanted, unsigned follo
         return ORR_OK;
     TRY(checker_count_node(c, expr->at));
     if (expr->kind == EXPR_LITERAL && expr->provisional)
-        return APPEND(c, &c->hindsight->lessons, (Lesson){place_of(expr->at), wanted.machine});
+        return APPEND(c, &c->hindsight->lessons, lesson_about(c, expr, wanted.machine));
     for (size_t i = 0; passes_type_on(expr) && i < 3; i++)
         TRY(note(c, expr->args[i], wanted, followed));
     return note(c, origin_of(c, expr), wanted, followed + 1);

@@ -14,6 +14,7 @@ struct Checker;
 
 typedef struct Lesson {
     uint64_t place; /* of a literal, in the file */
+    uint64_t use;   /* of a `none`: which of the checks of its code, by machine and sender */
     uint32_t machine;
 } Lesson;
 
@@ -24,8 +25,8 @@ typedef struct Hindsight {
     unsigned checks;
 } Hindsight;
 
-/* What an earlier check noted of the literal at `at`, or NULL. */
-const Lesson *hindsight_find(const struct Checker *c, Position at);
+/* What an earlier check noted of the literal, or NULL. */
+const Lesson *hindsight_find(const struct Checker *c, const Expr *literal);
 /* If `text` is a whole number with an exponent, makes its `literal` provisional, or an int. */
 void hindsight_read_number(const struct Checker *c, const char *text, Expr *literal);
 /* Notes the provisional literals that keep `expr` from being `wanted`, and says if there are any.

@@ -151,7 +151,7 @@ static orr_status check_let(Checker *c, const Statement *statement, Action *acti
         return ORR_OK;
     TRY(local_open_use(c, local, EXPR_LITERAL, action->value->at, &action->value));
     local->initial = action->value;
-    const Lesson *lesson = hindsight_find(c, action->value->at);
+    const Lesson *lesson = hindsight_find(c, action->value);
     if (lesson)
         local_settle(local, lesson->machine);
     return ORR_OK;

@@ -68,6 +68,18 @@ def test_a_local_that_starts_as_none_is_of_the_machine_it_comes_to_hold(orrery, 
     assert run_model(orrery, searching(actions))["found"] == found
 
 
+def test_in_shared_code_its_machine_may_differ_with_each_use(orrery):
+    keep = ["let best = none", {"if": "best != none", "then": "size = best.size"}]
+    sending = {"fields": {"size": 5},
+               "on_create": {"emit_message": {"message": "call", "target": "Hub[0]"}}}
+    handling = {"actions": [*keep, "best = sender", "size += best.size"]}
+    run = run_model(orrery, {
+        "turns": 0, "messages": {"call": {}}, "observe": {"results": {"size": "Hub[0].size"}},
+        "machines": {"Ant": sending, "Bee": sending,
+                     "Hub": {"fields": {"size": 0}, "messages_accepted": {"call": [handling]}}}})
+    assert run["size"] == 10
+
+
 @pytest.mark.parametrize("first", ["best = self", "sugar = best.sugar"])
 def test_it_cannot_hold_two_machines(orrery, first):
     model = write_model(orrery, searching([first, "best = Cell[0]", "best = self"]))
