@@ -114,11 +114,13 @@ static void act_at_random(Pair *pair)
         filter(pair);
 }
 
+static const size_t WIDTHS[] = {ENTRY_MIN_WIDTH, 3, 4, FEW_MAX_WIDTH, FEW_MAX_WIDTH + 1};
+
 START_TEST(the_wheel_gives_what_the_heap_gives)
 {
     Pair pair = {.heap.mode = AGENDA_HEAP,
                  .most = _i % 4 ? INT64_MAX : FEW_ENTRIES,
-                 .width = ENTRY_MIN_WIDTH + (size_t)_i % 3,
+                 .width = WIDTHS[_i % LENGTH_OF(WIDTHS)],
                  .stream = stream_for(2024, (uint64_t)_i)};
     for (int action = 0; action < 50000; action++)
         act_at_random(&pair);
@@ -144,6 +146,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_wheel_gives_what_the_heap_gives, 0, 12);
+    tcase_add_loop_test(tests, the_wheel_gives_what_the_heap_gives, 0, 4 * LENGTH_OF(WIDTHS));
     tcase_add_test(tests, a_slot_is_the_highest_byte_that_differs);
 }
