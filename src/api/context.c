@@ -46,16 +46,15 @@ int64_t orr_peer_count(orr_context *context, size_t peer)
     return world->tables[world->layout.schema.routes[route].recipient].count;
 }
 
-static const Adjacency *adjacency_for(const orr_context *context)
+static Neighbors own_neighbors(const Frame *frame)
 {
-    return &context->frame.part->cohorts[context->frame.machine].adjacency;
+    bool has_topology = frame->part->cohorts[frame->machine].adjacency.starts != NULL;
+    return has_topology ? frame_neighbors(frame, frame->machine, frame->self) : (Neighbors){0};
 }
 
 int64_t orr_neighbor_count(const orr_context *context)
 {
-    if (!adjacency_for(context)->starts)
-        return 0;
-    Neighbors neighbors = adjacency_of(adjacency_for(context), handle_row(context->frame.self));
+    Neighbors neighbors = own_neighbors(&context->frame);
     return (int64_t)(neighbors.end - neighbors.first);
 }
 
@@ -68,8 +67,9 @@ int64_t orr_neighbor(orr_context *context, int64_t index)
         context_blame(context);
         return 0;
     }
-    Neighbors neighbors = adjacency_of(adjacency_for(context), handle_row(context->frame.self));
-    return (uint32_t)(neighbors.origin + adjacency_for(context)->ids[neighbors.first + index]);
+    const Frame *frame = &context->frame;
+    Neighbors near = own_neighbors(frame);
+    return frame_neighbor(frame, frame->machine, near.origin, near.first + (uint64_t)index);
 }
 
 size_t orr_inbox_count(const orr_context *context)

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/objects.h"
+#include "world/log_names.h"
 
 _Static_assert(ORR_NEVER == TURN_FOREVER, "wakes are handed out as they are");
 
@@ -10,43 +11,28 @@ const char *orr_version(void)
     return ORRERY_VERSION;
 }
 
-static void name_slot(const Schema *schema, LogRow row, orr_row *named)
+static orr_row publish_row(const NamedRow *row)
 {
-    if (row.kind == ROW_CREATE || row.kind == ROW_STATE) {
-        named->name = schema->states[row.slot].name;
-    } else if (row.kind == ROW_EVENT) {
-        named->name = schema->events[row.slot].name;
-    } else if (row.kind > ROW_EVENT) {
-        const Route *route = &schema->routes[row.slot];
-        named->name = route->name;
-        if (row.kind < ROW_CASCADE_LOOP)
-            named->value_machine = schema->machines[route->sender].name;
-    } else if (row.kind != ROW_DROP && row.kind != ROW_WAKE) {
-        const Field *field = &schema->fields[row.slot];
-        bool has_value = row.kind <= ROW_LIST_PUSH;
-        named->name = field->name;
-        named->is_real = has_value && field->type.kind == TYPE_FLOAT;
-        if (has_value && field->type.kind == TYPE_ENTITY)
-            named->value_machine = schema->machines[field->type.machine].name;
-    }
+    return (orr_row){.turn = row->raw.turn,
+                     .kind = row->kind,
+                     .machine = row->machine,
+                     .entity = row->raw.entity,
+                     .name = row->slot ? row->slot : "",
+                     .value = row->raw.value,
+                     .real = row->raw.real,
+                     .is_real = row->reading == READING_FLOAT,
+                     .value_machine = row->value_machine};
 }
 
 static orr_status hand_over_rows(void *context, const LogBlock *block, Error *error)
 {
     (void)error;
     const orr_sim *sim = context;
-    const Schema *schema = &sim->model->schema;
     for (uint32_t i = 0; i < block->count; i++) {
-        LogRow row = log_block_row(block, i);
-        orr_row named = {.turn = row.turn,
-                         .kind = ROW_KIND_NAMES[row.kind],
-                         .machine = schema->machines[row.machine].name,
-                         .entity = row.entity,
-                         .name = "",
-                         .value = row.value,
-                         .real = row.real};
-        name_slot(schema, row, &named);
-        sim->options.log(sim->options.log_context, &named);
+        NamedRow named = {0};
+        (void)row_name(&sim->model->schema, log_block_row(block, i), &named);
+        orr_row row = publish_row(&named);
+        sim->options.log(sim->options.log_context, &row);
     }
     return ORR_OK;
 }

@@ -65,13 +65,7 @@ const char *orr_sim_warning(const orr_sim *sim, size_t index)
     return NULL;
 }
 
-/* Machines, fields and results each start with their name. */
 #define FIND(items, count, ...) find_named(items, count, sizeof *(items), __VA_ARGS__)
-
-static const char *name_at(const void *items, size_t item_size, uint32_t index)
-{
-    return *(const char *const *)((const char *)items + index * item_size);
-}
 
 static orr_status find_named(const void *items, uint32_t count, size_t item_size, const char *what,
                              const char *name, uint32_t *index, Error *error)

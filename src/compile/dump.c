@@ -7,6 +7,7 @@
 
 #include "compile/plan.h"
 #include "compile/words.h"
+#include "model/settings.h"
 
 typedef struct Dump {
     const Model *model;
@@ -40,7 +41,7 @@ static json_t *dump_value(TypeKind type, Value value)
 
 static json_int_t setting_or(const Dump *dump, SettingId id, int64_t otherwise)
 {
-    return id ? dump->settings[id - 1].i : otherwise;
+    return settings_int(dump->settings, id, otherwise);
 }
 
 /* Under its own key, if it was given. */
@@ -94,13 +95,12 @@ static json_t *dump_shape(const Dump *dump, const Topology *topology)
     return put_setting(dump, shape, topology->rewire, TYPE_FLOAT);
 }
 
-static json_t *dump_population(const Dump *dump, const Population *population)
+static json_t *dump_population(const Dump *dump, uint32_t machine)
 {
+    const Population *population = &dump->model->populations[machine];
     const Topology *topology = &population->topology;
-    int64_t count = population->from_file ? (int64_t)population->row_count : 1;
-    if (topology->kind == TOPOLOGY_GRID)
-        count = setting_or(dump, topology->width, 0) * setting_or(dump, topology->height, 0);
-    json_t *object = json_pack("{sI}", "count", setting_or(dump, population->count, count));
+    json_int_t count = settings_count(dump->model, dump->settings, machine);
+    json_t *object = json_pack("{sI}", "count", count);
     object = put_setting(dump, object, population->max_count, TYPE_INT);
     if (topology->kind == TOPOLOGY_NONE)
         return object;
@@ -143,7 +143,7 @@ static json_t *dump_machines(const Dump *dump)
     json_t *machines = json_object();
     for (uint32_t i = 0, event = 0; i < schema->machine_count; i++) {
         const Machine *machine = &schema->machines[i];
-        json_t *object = dump_population(dump, &dump->model->populations[i]);
+        json_t *object = dump_population(dump, i);
         object = put(object, "partition", json_integer(machine->partition));
         object = put(object, "fields", dump_fields(schema, machine, false, false));
         object = put(object, "references", dump_fields(schema, machine, false, true));

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/utf8.h"
+
 static const char *const SPELLINGS[TOKEN_KIND_COUNT] = {
     [TOKEN_TRUE] = "true",       [TOKEN_FALSE] = "false",
     [TOKEN_NONE] = "none",       [TOKEN_AND] = "and",
@@ -54,18 +56,15 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 /* libyaml has seen to it that the text is UTF-8. */
 static int character_length(const char *text)
 {
-    int length = 1;
-    while ((text[length] & 0xC0) == 0x80)
-        length++;
-    return length;
+    return (int)utf8_width(text);
+}
+
+static bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
 }
 
 /* Beyond ASCII, all is a letter but the blocks of spaces, punctuation and mathematical signs, which

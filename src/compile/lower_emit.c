@@ -214,7 +214,6 @@ static bool copy_code(const Emitter *emitter, Arena *arena, Program *program)
     program->code = code;
     program->positions = positions;
     program->code_length = (uint32_t)emitter->code.count;
-    program->routine_count = (uint32_t)emitter->routines.count;
     return true;
 }
 

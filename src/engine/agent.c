@@ -5,9 +5,6 @@
 #include "engine/agent_flock.h"
 #include "engine/due.h"
 
-/* Far enough ahead to hide a miss, and only for flocks too large for the nearest caches. */
-enum { FETCH_AHEAD = 8, FETCH_FROM_AGENTS = 8192 };
-
 static Value member_read(const char *structure, const orr_field *member)
 {
     Value value;
@@ -207,11 +204,11 @@ bool agents_step_one(Partition *part, uint32_t machine, Handle who)
 ALWAYS_INLINE bool step_rows(Partition *part, const Shape *shape, Flock *flock,
                              const uint32_t *rows, size_t count)
 {
-    size_t fetched = flock->table->count >= FETCH_FROM_AGENTS ? count : 0;
+    size_t fetched = flock->table->count >= PREFETCH_FROM_LIVE ? count : 0;
     part->outcome.counters.steps += (int64_t)count;
     for (size_t i = 0; i < count; i++) {
-        if (i + FETCH_AHEAD < fetched)
-            __builtin_prefetch(flock_state(flock, rows[i + FETCH_AHEAD]), 1);
+        if (i + PREFETCH_DISTANCE < fetched)
+            __builtin_prefetch(flock_state(flock, rows[i + PREFETCH_DISTANCE]), 1);
         if (UNLIKELY(!call(part, shape, flock, flock->type.step, rows[i] & MAX_ROWS))) {
             part->outcome.counters.steps -= (int64_t)(count - i - 1);
             return false;

@@ -190,10 +190,9 @@ static bool load_envelope(Partition *part, Reader *reader)
     Entry *envelope = agenda_push(&part->agenda, due, tag, part->shape.width);
     if (!envelope)
         return false;
-    envelope->target = world_load_handle(&part->world, schema->routes[route].recipient, reader);
+    Handle target = world_load_handle(&part->world, schema->routes[route].recipient, reader);
     Handle sender = world_load_handle(&part->world, schema->routes[route].sender, reader);
-    if (part->shape.carries_sender)
-        envelope->words[part->shape.width - ENTRY_MIN_WIDTH - 1].i = sender;
+    envelope_address(&part->shape, envelope, target, sender);
     load_payload(part, route, envelope, reader);
     return true;
 }

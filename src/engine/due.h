@@ -4,6 +4,9 @@
 
 #include "engine/post.h"
 
+/* Far enough ahead to hide a miss, and only for machines too large for the nearest caches. */
+enum { PREFETCH_DISTANCE = 8, PREFETCH_FROM_LIVE = 8192 };
+
 ALWAYS_INLINE bool due_take_wake(Partition *part, const Entry *wake, int64_t turn, int64_t *taken)
 {
     uint32_t machine = entry_tag(wake) & TAG_INDEX, row = handle_row(wake->target);

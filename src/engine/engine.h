@@ -28,9 +28,6 @@ orr_status engine_settings(const Model *model, const Value *params, Value *setti
 /* Refuses params that make a count, a topology or `turns` impossible, with ORR_BAD_INPUT. */
 orr_status engine_check(const Model *model, const Value *params, Error *error);
 
-/* Works out the model's settings into `settings`, which has room for them all. */
-orr_status engine_settings(const Model *model, const Value *params, Value *settings, Error *error);
-
 /* A partition before turn 0. It fails only for want of memory. */
 orr_status partition_new(const Model *model, uint32_t index, const RunOptions *options,
                          Partition **partition, Error *error);

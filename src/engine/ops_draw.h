@@ -107,7 +107,7 @@ OPERATION(TRIANGULAR)
 
 OPERATION(POISSON)
 {
-    if (UNLIKELY(!is_within(b->f, 0, 0x1p53)))
+    if (UNLIKELY(!is_within(b->f, 0, DRAW_POISSON_MAX_MEAN)))
         return FAIL(f, "poisson(%g): the mean must be from 0 to 2^53", shown(b));
     return give_int(a, draw_poisson(own_stream(f), b->f));
 }

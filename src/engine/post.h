@@ -19,6 +19,14 @@ ALWAYS_INLINE Handle envelope_sender(const Shape *shape, const Entry *envelope)
     return envelope->words[shape->width - ENTRY_MIN_WIDTH - 1].i;
 }
 
+ALWAYS_INLINE void envelope_address(const Shape *shape, Entry *envelope, Handle target,
+                                    Handle sender)
+{
+    envelope->target = target;
+    if (shape->carries_sender)
+        envelope->words[shape->width - ENTRY_MIN_WIDTH - 1].i = sender;
+}
+
 /* Room at the end of the cascade queue. NULL when memory runs out. */
 ALWAYS_INLINE Entry *post_append(Partition *part, const Shape *shape)
 {
@@ -36,9 +44,7 @@ ALWAYS_INLINE bool post_address(Partition *part, const Shape *shape, Entry *enve
 {
     if (UNLIKELY(!envelope))
         return partition_starve(part);
-    envelope->target = target;
-    if (shape->carries_sender)
-        envelope->words[shape->width - ENTRY_MIN_WIDTH - 1].i = sender;
+    envelope_address(shape, envelope, target, sender);
     if (UNLIKELY(++part->envelopes > part->limits.messages))
         return partition_pass_limit(part, "messages", part->limits.messages);
     return true;

@@ -16,9 +16,6 @@ ALWAYS_INLINE bool deliver(Partition *part, const Shape *shape, const Entry *env
 /* A machine's step, or a route's handlers. */
 typedef bool EntityRoutine(Partition *part, Handle self, const Entry *envelope);
 
-/* Far enough ahead to hide a miss, and only for machines too large for the nearest caches. */
-enum { PREFETCH_DISTANCE = 8, PREFETCH_FROM_LIVE = 8192 };
-
 ALWAYS_INLINE void prefetch_entity(const Partition *part, const Shape *shape, uint32_t machine,
                                    const Footprint *footprint, uint32_t row)
 {

@@ -54,7 +54,7 @@ ALWAYS_INLINE void wake_abandon(Partition *part, int64_t when)
         wake_disown(part);
 }
 
-/* The only writer of the column, so the agenda can never miss an armed entity. The entity must have
+/* The only way to arm a wake, so the agenda can never miss an armed entity. The entity must have
  * no valid entry, as at the end of its step. */
 ALWAYS_INLINE bool wake_arm(Partition *part, const Shape *shape, uint32_t machine, Handle who,
                             int64_t when)

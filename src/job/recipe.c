@@ -5,10 +5,9 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "compile/words.h"
 #include "job/job_file.h"
 #include "job/params.h"
-
-static const char *const CLOCKS[] = {"tick", "event", NULL};
 
 /* As text, since JSON has no infinity, and many of its readers round a large int. */
 static json_t *unswept_params(const Experiment *experiment)
@@ -31,7 +30,7 @@ static json_t *recipe_object(const Experiment *experiment, const CompileOptions 
     json_t *recipe =
         json_pack("{sI ss sb ss so}", "seed", (json_int_t)experiment->seed, "log",
                   JOB_LOG_LEVELS[experiment->log], "metrics", experiment->metrics, "clock",
-                  CLOCKS[experiment->model->regime.clock], "set", unswept_params(experiment));
+                  CLOCK_WORDS[experiment->model->regime.clock], "set", unswept_params(experiment));
     bool failed = !recipe;
     if (options->has_turns)
         failed |= json_object_set_new(recipe, "turns", json_integer(options->turns)) != 0;
@@ -107,7 +106,7 @@ static orr_status read_object(json_t *object, Arena *arena, Recipe *recipe, Erro
                        &log_name, "metrics", &metrics, "clock", &clock_name, "set", &params,
                        "turns", &turns, "no_batching", &no_batching, "run", &run) != 0)
         return refuse(fault.text, error);
-    int level = index_of(log_name, JOB_LOG_LEVELS), clock = index_of(clock_name, CLOCKS);
+    int level = index_of(log_name, JOB_LOG_LEVELS), clock = index_of(clock_name, CLOCK_WORDS);
     if (level < 0 || clock < 0 || (uint64_t)seed > SEED_MAX || turns > TURN_MAX)
         return refuse("a value is out of range", error);
     CompileOptions compile = {.has_turns = turns >= 0,

@@ -154,7 +154,6 @@ typedef struct Program {
     const Position *positions; /* by instruction */
     uint32_t code_length;
     const Routine *routines;
-    uint32_t routine_count;
     uint32_t prepare, settings;
     const MachineProgram *machines;
     const RouteProgram *routes;

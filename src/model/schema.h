@@ -6,6 +6,7 @@
 #define ORRERY_MODEL_SCHEMA_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* The most machines, states, fields, events or routes: instructions hold their numbers. */
@@ -73,5 +74,12 @@ typedef struct Schema {
     const Route *routes;
     uint32_t machine_count, state_count, field_count, event_count, route_count;
 } Schema;
+
+/* Machines, states, fields, events, routes, params, results and series each start with their name,
+ * so one loop can serve an array of any of them. */
+static inline const char *name_at(const void *items, size_t item_size, size_t index)
+{
+    return *(const char *const *)((const char *)items + index * item_size);
+}
 
 #endif

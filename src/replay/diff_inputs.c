@@ -68,12 +68,6 @@ static void compare_file(Diff *diff, const Input *a, const Input *b)
                  phrase_of("hash %016" PRIx64, b->hash).text);
 }
 
-static const char *base_name(const Input *input)
-{
-    const char *slash = strrchr(input->name, '/');
-    return slash ? slash + 1 : input->name;
-}
-
 /* From the surest sign that two files play one part, to the weakest. */
 typedef enum Likeness { SAME_NAME, SAME_BYTES, SAME_BASE_NAME, SAME_PLACE } Likeness;
 
@@ -82,7 +76,7 @@ static bool are_alike(Likeness likeness, const Input *a, const Input *b, bool sa
     switch (likeness) {
     case SAME_NAME: return strcmp(a->name, b->name) == 0;
     case SAME_BYTES: return a->hash == b->hash;
-    case SAME_BASE_NAME: return strcmp(base_name(a), base_name(b)) == 0;
+    case SAME_BASE_NAME: return strcmp(basename(a->name), basename(b->name)) == 0;
     default: return same_place;
     }
 }

@@ -6,16 +6,6 @@
 
 #include "store/csv_text.h"
 
-Reading reading_of(TypeKind type)
-{
-    switch (type) {
-    case TYPE_FLOAT: return READING_FLOAT;
-    case TYPE_BOOL: return READING_BOOL;
-    case TYPE_ENTITY: return READING_ENTITY;
-    default: return READING_INT;
-    }
-}
-
 Phrase value_phrase(Reading reading, Value value)
 {
     if (reading == READING_FLOAT) {

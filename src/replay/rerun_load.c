@@ -5,15 +5,13 @@
 #include "numeric/stream.h"
 #include "replay/rerun.h"
 
-/* Each kind of item starts with its name. */
 static bool same_names(const void *first, uint32_t count, const void *second, uint32_t second_count,
                        size_t item_size)
 {
     if (count != second_count)
         return false;
-    for (size_t at = 0; at < count * item_size; at += item_size)
-        if (strcmp(*(const char *const *)((const char *)first + at),
-                   *(const char *const *)((const char *)second + at)) != 0)
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(name_at(first, item_size, i), name_at(second, item_size, i)) != 0)
             return false;
     return true;
 }

@@ -3,60 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static bool name_field(const Schema *schema, NamedRow *named)
-{
-    const LogRow *row = &named->raw;
-    if (row->slot >= schema->field_count)
-        return false;
-    const Field *field = &schema->fields[row->slot];
-    named->slot = field->name;
-    if (row->kind == ROW_LIST_REMOVE)
-        named->reading = READING_INT;
-    else if (row->kind == ROW_FIELD || row->kind == ROW_REFERENCE || row->kind == ROW_LIST_PUSH)
-        named->reading = reading_of(field->type.kind);
-    if (named->reading == READING_FLOAT)
-        named->value.f = row->real;
-    if (named->reading == READING_ENTITY)
-        named->value_machine = schema->machines[field->type.machine].name;
-    return true;
-}
-
-static bool name_message(const Schema *schema, NamedRow *named)
-{
-    const LogRow *row = &named->raw;
-    if (row->slot >= schema->route_count)
-        return false;
-    const Route *route = &schema->routes[row->slot];
-    named->slot = route->name;
-    if (row->kind < ROW_CASCADE_LOOP) {
-        named->reading = READING_ENTITY;
-        named->value_machine = schema->machines[route->sender].name;
-    }
-    return true;
-}
-
-bool row_name(const Schema *schema, LogRow row, NamedRow *named)
-{
-    if (row.kind >= ROW_KIND_COUNT || row.machine >= schema->machine_count)
-        return false;
-    *named = (NamedRow){.raw = row,
-                        .kind = ROW_KIND_NAMES[row.kind],
-                        .machine = schema->machines[row.machine].name,
-                        .value = {.i = row.value}};
-    switch (row.kind) {
-    case ROW_DROP: return true;
-    case ROW_WAKE: named->reading = READING_WAKE; return true;
-    case ROW_CREATE:
-    case ROW_STATE:
-        named->slot = row.slot < schema->state_count ? schema->states[row.slot].name : NULL;
-        return named->slot != NULL;
-    case ROW_EVENT:
-        named->slot = row.slot < schema->event_count ? schema->events[row.slot].name : NULL;
-        return named->slot != NULL;
-    default: return row.kind < ROW_EVENT ? name_field(schema, named) : name_message(schema, named);
-    }
-}
-
 orr_status row_blame(const Canonical *canonical, const StoredPartition *stored, uint64_t at,
                      int64_t turn, Error *error)
 {

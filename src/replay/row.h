@@ -1,27 +1,15 @@
-/* Log rows and values with their numbers turned into names and text. */
+/* Stored log rows: reading them by name, comparing them, and putting them in words. */
 #ifndef ORRERY_REPLAY_ROW_H
 #define ORRERY_REPLAY_ROW_H
 
 #include "replay/phrase.h"
 #include "store/canonical_read_runs.h"
 
-typedef struct NamedRow {
-    LogRow raw;
-    const char *kind, *machine;
-    const char *slot; /* the state, field, event or message; NULL for a drop or a wake */
-    Reading reading;
-    Value value;
-    const char *value_machine; /* of a value that is an entity, else NULL */
-} NamedRow;
-
 /* The lowest level at which rows of this kind are logged. */
 static inline LogLevel row_level(int64_t kind)
 {
     return kind >= ROW_EVENT && kind <= ROW_MAILBOX_DROP ? LOG_FULL : LOG_CHANGES;
 }
-
-/* False if the row names something that the schema lacks. */
-bool row_name(const Schema *schema, LogRow row, NamedRow *named);
 
 /* Row `at` of /log, which lies in `stored`, with the names of `schema`. */
 orr_status row_read(RunReader *reader, const Schema *schema, const StoredPartition *stored,

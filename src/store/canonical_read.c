@@ -6,6 +6,7 @@
 
 #include "job/job_file.h"
 #include "store/canonical_read_schema.h"
+#include "store/describe.h"
 #include "store/frame.h"
 #include "store/layout.h"
 
@@ -89,11 +90,6 @@ static orr_status read_root(Canonical *canonical, Error *error)
     return read_log_level(canonical, error);
 }
 
-static CellType cell_type_of(TypeKind type)
-{
-    return type == TYPE_FLOAT ? CELL_F64 : type == TYPE_BOOL ? CELL_U8 : CELL_I64;
-}
-
 static orr_status open_runs(Canonical *canonical, Error *error)
 {
     const Observers *observers = &canonical->observers;
@@ -104,11 +100,9 @@ static orr_status open_runs(Canonical *canonical, Error *error)
     memcpy(names, RUNS, sizeof RUNS);
     ColumnSpec *next = names + RUNS_PARAMS;
     for (uint32_t i = 0; i < canonical->param_count; i++)
-        *next++ =
-            (ColumnSpec){canonical->params[i].name, cell_type_of(canonical->params[i].type), 0};
+        *next++ = column_of(canonical->params[i].name, canonical->params[i].type);
     for (uint32_t i = 0; i < observers->result_count; i++)
-        *next++ =
-            (ColumnSpec){observers->results[i].name, cell_type_of(observers->results[i].type), 0};
+        *next++ = column_of(observers->results[i].name, observers->results[i].type);
     return table_view_open(&canonical->file, "/runs", names, count, &canonical->runs, error);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "store/describe.h"
 
 /* One row of one table. Its cells are taken in the order in which its columns were named. */
 typedef struct SchemaRow {
@@ -51,11 +52,9 @@ static const char *take_name(SchemaRow *row)
 
 static TypeKind take_type(SchemaRow *row, TypeKind last)
 {
-    static const char *const NAMES[] = {
-        [TYPE_INT] = "int", [TYPE_FLOAT] = "float", [TYPE_BOOL] = "bool", [TYPE_ENTITY] = "entity"};
     const char *name = cursor_text(&row->cursor, row->column++, row->index);
     for (TypeKind kind = TYPE_INT; kind <= last; kind++)
-        if (strcmp(name, NAMES[kind]) == 0)
+        if (strcmp(name, STORED_TYPE_NAMES[kind]) == 0)
             return kind;
     require(row, false);
     return TYPE_INT;
@@ -192,9 +191,7 @@ static orr_status read_table(Canonical *canonical, const SchemaTable *layout, vo
         columns++;
     TableView table;
     TRY(table_view_open(file, layout->group, layout->columns, columns, &table, error));
-    /* Each of as many tallies as there may be names gives several results. */
-    uint64_t most = (uint64_t)SCHEMA_MAX_NAMES * (layout == &RESULTS ? RESULTS_PER_TALLY + 2 : 1);
-    if (table.rows > most)
+    if (table.rows > SCHEMA_MAX_NAMES)
         return file_view_damaged(file, error, "%s has %" PRIu64 " rows, more than any model",
                                  layout->group, table.rows);
     char *items = arena_alloc(&file->arena, table.rows, layout->item_size);

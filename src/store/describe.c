@@ -9,14 +9,21 @@
 
 #define TYPE_COLUMN ((ColumnSpec){"type", CELL_TEXT, sizeof "entity" - 1})
 
-/* A table whose first column is the names of `items`, each of which starts with its name. */
+/* A table whose first column is the names of `items`. */
 #define NAMED_TABLE(file, path, items, count, ...)                                                 \
     TABLE_CREATE(file, path, NAME_COLUMN(items, count), __VA_ARGS__)
 #define NAME_COLUMN(items, count)                                                                  \
     ((ColumnSpec){"name", CELL_TEXT, longest_name(items, count, sizeof *(items))})
 
-static const char *const TYPE_NAMES[] = {
+const char *const STORED_TYPE_NAMES[TYPE_ENTITY + 1] = {
     [TYPE_INT] = "int", [TYPE_FLOAT] = "float", [TYPE_BOOL] = "bool", [TYPE_ENTITY] = "entity"};
+
+ColumnSpec column_of(const char *name, TypeKind type)
+{
+    return type == TYPE_FLOAT  ? FLOAT_COLUMN(name)
+           : type == TYPE_BOOL ? BOOL_COLUMN(name)
+                               : INT_COLUMN(name);
+}
 
 Hex hex_of(uint64_t hash)
 {
@@ -90,7 +97,7 @@ static size_t longest_name(const void *items, size_t count, size_t item_size)
 {
     size_t longest = 0;
     for (size_t i = 0; i < count; i++) {
-        size_t length = strlen(*(const char *const *)((const char *)items + i * item_size));
+        size_t length = strlen(name_at(items, item_size, i));
         longest = length > longest ? length : longest;
     }
     return longest;
@@ -138,7 +145,7 @@ static void put_fields(TableFile *file, const Field *fields, uint32_t count)
         const Field *field = &fields[i];
         table_put_text(table, field->name);
         table_put_int(table, field->machine);
-        table_put_text(table, TYPE_NAMES[field->type.kind]);
+        table_put_text(table, STORED_TYPE_NAMES[field->type.kind]);
         TABLE_PUT_INTS(table, field->type.kind == TYPE_ENTITY ? (int64_t)field->type.machine : -1,
                        field->is_list, field->has_inverse);
     }
@@ -173,7 +180,7 @@ static void put_params(TableFile *file, const Param *params, uint32_t count, con
         NAMED_TABLE(file, "schema/params", params, count, TYPE_COLUMN, BOOL_COLUMN("swept"));
     for (uint32_t i = 0; i < count; i++) {
         table_put_text(table, params[i].name);
-        table_put_text(table, TYPE_NAMES[params[i].type]);
+        table_put_text(table, STORED_TYPE_NAMES[params[i].type]);
         table_put_int(table, swept[i]);
     }
 }
@@ -184,7 +191,7 @@ static void put_results(TableFile *file, const Result *results, uint32_t count)
         NAMED_TABLE(file, "schema/results", results, count, TYPE_COLUMN, INT_COLUMN("partition"));
     for (uint32_t i = 0; i < count; i++) {
         table_put_text(table, results[i].name);
-        table_put_text(table, TYPE_NAMES[results[i].type]);
+        table_put_text(table, STORED_TYPE_NAMES[results[i].type]);
         table_put_int(table, results[i].partition);
     }
 }

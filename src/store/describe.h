@@ -1,4 +1,5 @@
-/* What an HDF5 file says of its experiment. All of it calls HDF5; a failure sticks in the file. */
+/* What an HDF5 file says of its experiment. The describe_ functions call HDF5; a failure sticks
+ * in the file. */
 #ifndef ORRERY_STORE_DESCRIBE_H
 #define ORRERY_STORE_DESCRIBE_H
 
@@ -11,6 +12,10 @@ typedef struct Hex {
 } Hex;
 
 Hex hex_of(uint64_t hash);
+
+extern const char *const STORED_TYPE_NAMES[TYPE_ENTITY + 1];
+/* The column of /runs for a param or a result. */
+ColumnSpec column_of(const char *name, TypeKind type);
 
 /* The root's attributes and /inputs. */
 void describe_inputs(TableFile *file, const Experiment *experiment);

@@ -49,13 +49,6 @@ static void put_value(Buffer *line, TypeKind type, Value value)
     put_comma(line);
 }
 
-static ColumnSpec column_of(const char *name, TypeKind type)
-{
-    return type == TYPE_FLOAT  ? FLOAT_COLUMN(name)
-           : type == TYPE_BOOL ? BOOL_COLUMN(name)
-                               : INT_COLUMN(name);
-}
-
 static orr_status begin_runs(ResultTables *tables, TableFile *canonical, size_t longest_failure,
                              Error *error)
 {

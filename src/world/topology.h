@@ -23,7 +23,8 @@ typedef struct Adjacency {
     uint8_t *shared; /* each entity's list; NULL if they have their own */
 } Adjacency;
 
-/* An entity's neighbours are origin + ids[first] up to origin + ids[end], in 32 bits. */
+/* An entity's neighbours are origin + ids[first] up to origin + ids[end], each id read as signed.
+ */
 typedef struct Neighbors {
     uint64_t first, end;
     uint32_t origin;
