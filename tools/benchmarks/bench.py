@@ -1,6 +1,7 @@
 """The workloads of tools/bench. docs/performance.md says what each figure means."""
 import argparse
 import csv
+import json
 import os
 import shutil
 import statistics
@@ -40,11 +41,11 @@ def against_baseline(model: str, params: dict[str, int], bench: Bench, name: str
                  peak_mb=median(rounds, lambda t: t["native"].peak_mb))
 
 
-def logged_phold(bench: Bench, horizon: int) -> tuple[Command, float]:
-    """The command, whose output is left in place, and about how many rows it logs."""
+def logged_phold(bench: Bench, horizon: int) -> tuple[Command, int]:
+    """The command, whose output is left in place, and how many rows it logs."""
     command = run_of(bench, "phold", "native", "full", horizon=horizon)
     bench.once(command)
-    return command, 2 * first_result(bench, "work")  # a delivery and a field each
+    return command, json.loads((bench.out / "manifest.json").read_text())["log_rows"]
 
 
 def full_log(bench: Bench, name: str) -> None:
@@ -177,8 +178,11 @@ def main() -> None:
                         help="the folder for iterations.jsonl and summary.json (out/bench)")
     options = parser.parse_args()
     chosen = [name for name in WORKLOADS if name.startswith(tuple(options.names or [""]))]
-    if not chosen or options.rounds < 1:
-        parser.error("nothing to run")
+    for start in options.names:
+        if not any(name.startswith(start) for name in chosen):
+            parser.error(f"no workload starts with '{start}'")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
     options.output.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(XDG_CACHE_HOME=f"{scratch}/cache", OMPI_ALLOW_RUN_AS_ROOT="1",
