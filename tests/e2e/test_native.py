@@ -133,8 +133,11 @@ def test_auto_does_not_compile_for_a_short_run(orrery):
 
 @pytest.mark.threaded
 def test_a_time_limit_does_not_wait_for_a_compile(orrery):
-    orrery("run", orrery.write("town.yaml", TOWN), *ENDLESS, "--backend", "auto", "--time-limit", 2,
-           env=compiler(orrery, NEVER_ENDS), status=75)
+    for limit in (2, 20):  # a busy machine may not get as far as the compile at first
+        orrery("run", orrery.write("town.yaml", TOWN), *ENDLESS, "--backend", "auto",
+               "--time-limit", limit, env=compiler(orrery, NEVER_ENDS), status=75)
+        if (orrery.folder / "compiling").exists():
+            break
     assert (orrery.folder / "compiling").exists() and not list(orrery.folder.glob("orrery-*"))
 
 

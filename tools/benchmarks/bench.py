@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import statistics
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from measure import Bench, Command, measure, median, read_metrics
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BASELINE = ROOT / "build" / "baseline"
+MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none"]
 
 
 def run_of(bench: Bench, model: str, backend: str, log: str = "none", **params: int) -> Command:
@@ -132,13 +134,34 @@ def scaling(bench: Bench, name: str) -> None:
                     "set: {n: 5000}\nlog: none\nreplicates: 12\n"
                     "sweep: {grid: {horizon: {from: 50, to: 5000, points: 3, scale: log}}}")
     sweep = bench.orrery("sweep", job, "--backend", "vm")
-    ranks = ["mpirun", "-np", 2, "--oversubscribe", "--bind-to", "none"]
     rounds = bench.interleave(name, {"one": [*sweep, "--threads", 1],
                                      "threads": [*sweep, "--threads", 2],
-                                     "ranks": [*ranks, *sweep, "--threads", 1]})
+                                     "ranks": [*MPIRUN, "-np", 2, *sweep, "--threads", 1]})
     bench.report(name, one_thread_s=median(rounds, lambda t: t["one"].wall),
                  two_threads=median(rounds, lambda t: t["one"].wall / t["threads"].wall),
                  two_ranks=median(rounds, lambda t: t["one"].wall / t["ranks"].wall))
+
+
+def root_seconds_of_merge(bench: Bench, job: Path) -> float:
+    """The CPU time of rank 0's main thread, which no number of ranks can share."""
+    file = bench.scratch / "seconds"
+    rank = [bench.program, "merge", bench.out, "--threads", 1, "--quiet"]
+    seconds = []
+    for _ in range(bench.rounds):
+        bench.once(bench.orrery("sweep", job, "--shard", "0/1"))
+        measure([*MPIRUN, "-np", 1, sys.executable, HERE / "main_thread.py", file, *rank,
+                 ":", "-np", 1, *rank])
+        seconds.append(float(file.read_text()))
+    return statistics.median(seconds)
+
+
+def merge(bench: Bench, name: str) -> None:
+    many_runs = write_job(bench, TINY, "replicates: 1000000\nlog: none")
+    microseconds_a_run = root_seconds_of_merge(bench, many_runs)
+    long_log = write_job(bench, (HERE / "phold.yaml").read_text(), "replicates: 4")
+    seconds = root_seconds_of_merge(bench, long_log)
+    bench.report(name, microseconds_a_run=microseconds_a_run,
+                 log_mb_a_second=(bench.out / "canonical.h5").stat().st_size / 1e6 / seconds)
 
 
 def cold_compile(bench: Bench, name: str) -> None:
@@ -163,6 +186,7 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
     "api-phold": api_phold,
     "tiny-runs": tiny_runs,
     "scaling": scaling,
+    "merge": merge,
     "cold-compile": cold_compile,
 }
 
