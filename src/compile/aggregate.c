@@ -42,14 +42,41 @@ static orr_status check_generator(Checker *c, const Syntax *call, Aggregate aggr
     return ORR_OK;
 }
 
-static orr_status expect_items(Checker *c, const Syntax *call, bool fit, const char *wanted,
-                               Type item)
+static orr_status expect_bools(Checker *c, const Syntax *call, Type item)
 {
-    if (fit)
+    if (item.kind == TYPE_BOOL)
         return ORR_OK;
-    return refuse(c, call->at, "%s needs %s, but each of these is %s; write %s(%s for e in ...)",
-                  call->name, wanted, type_phrase(c, item).text, call->name,
-                  wanted[0] == 'b' ? "e.field != 0" : "e.field");
+    const char *test = item.kind == TYPE_ENTITY  ? "!= none"
+                       : item.kind == TYPE_STATE ? "== Name"
+                                                 : "!= 0";
+    if (call->first->kind == SYNTAX_GENERATOR)
+        return refuse(c, call->at,
+                      "%s needs bools, but each of these is %s; compare it, as in "
+                      "'x %s'",
+                      call->name, type_phrase(c, item).text, test);
+    return refuse(c, call->at,
+                  "%s needs bools, but each of these is %s; write %s(v %s for v in C), or "
+                  "count(C) > 0 for whether there are any",
+                  call->name, type_phrase(c, item).text, call->name, test);
+}
+
+static orr_status expect_numbers(Checker *c, const Syntax *call, Type item)
+{
+    if (type_is_number(item))
+        return ORR_OK;
+    return refuse(c, call->at,
+                  "%s needs numbers, but each of these is %s; write %s(%s for e in ...)",
+                  call->name, type_phrase(c, item).text, call->name,
+                  item.kind == TYPE_STATE ? "e.state == Name" : "e.field");
+}
+
+/* Elsewhere argmax(l) is an index, and a model that takes it for one would run and be wrong. */
+static orr_status warn_of_no_index(Checker *c, const Syntax *call)
+{
+    return checker_warn(c, call->at,
+                        "this gives the member itself, not its position; for that, write "
+                        "%s(l[i] for i in range(count(l)))",
+                        call->name);
 }
 
 static orr_status find_type(Checker *c, const Syntax *call, Expr *expr)
@@ -65,18 +92,37 @@ static orr_status find_type(Checker *c, const Syntax *call, Expr *expr)
                             "this counts every member, whether the test holds or not; write "
                             "sum(TEST for v in C) or count(v for v in C if TEST)");
     case AGGREGATE_ANY:
-    case AGGREGATE_ALL:
-        expr->type = BOOL_TYPE;
-        return expect_items(c, call, item.kind == TYPE_BOOL, "bools", item);
+    case AGGREGATE_ALL: expr->type = BOOL_TYPE; return expect_bools(c, call, item);
     case AGGREGATE_FIRST:
     case AGGREGATE_LAST:
     case AGGREGATE_PICK: expr->type = item; return ORR_OK;
     case AGGREGATE_MEAN: expr->type = FLOAT_TYPE; break;
     case AGGREGATE_ARGMAX:
-    case AGGREGATE_ARGMIN: expr->type = generator->over.member; break;
+    case AGGREGATE_ARGMIN:
+        expr->type = generator->over.member;
+        if (!generator->element && generator->over.kind == COLLECTION_LIST && type_is_number(item))
+            TRY(warn_of_no_index(c, call));
+        break;
     default: expr->type = item.kind == TYPE_FLOAT ? FLOAT_TYPE : INT_TYPE;
     }
-    return expect_items(c, call, type_is_number(item), "numbers", item);
+    return expect_numbers(c, call, item);
+}
+
+/* Not a list, which may hold none: there, any(l) could ask either of two things. */
+static bool is_bare_live_entities(const Generator *generator)
+{
+    return !generator->element && generator->over.member.kind == TYPE_ENTITY &&
+           generator->over.kind != COLLECTION_LIST;
+}
+
+/* any(C) as count(C) > 0, which takes constant time. */
+static orr_status check_not_empty(Checker *c, Position at, Generator *members, const Expr **result)
+{
+    Expr count = {EXPR_AGGREGATE, INT_TYPE, at, AGGREGATE_COUNT, .generator = members};
+    Expr test = {EXPR_GREATER, BOOL_TYPE, .at = at};
+    TRY(expr_new(c, count, &test.args[0]));
+    TRY(expr_int(c, 0, at, &test.args[1]));
+    return expr_new(c, test, result);
 }
 
 orr_status check_aggregate(Checker *c, const Syntax *call, Aggregate aggregate, const Expr **result)
@@ -89,6 +135,8 @@ orr_status check_aggregate(Checker *c, const Syntax *call, Aggregate aggregate, 
     TRY(call->first->kind == SYNTAX_GENERATOR
             ? check_generator(c, call, aggregate, generator)
             : check_collection(c, call->first, call->name, &generator->over));
+    if (aggregate == AGGREGATE_ANY && is_bare_live_entities(generator))
+        return check_not_empty(c, call->at, generator, result);
     if (aggregate == AGGREGATE_COUNT && has_inner_loop(call->first))
         aggregate = AGGREGATE_SUM; /* of the inner loop's counts */
     Expr expr = {EXPR_AGGREGATE, .at = call->at, .index = aggregate, .generator = generator};

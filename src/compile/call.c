@@ -49,6 +49,28 @@ static const struct {
     {"bernoulli", "chance"}, {"pow", "x ** y"},
 };
 
+/* Functions that we lack. The nearest name would mislead: it is log for log2, and sin for sign. */
+static const struct {
+    const char *name, *recipe;
+} RECIPES[] = {
+    {"log2", "log(x) / log(2)"},
+    {"log10", "log(x) / log(10)"},
+    {"log1p", "log(1 + x)"},
+    {"expm1", "exp(x) - 1"},
+    {"exp2", "2.0 ** x"},
+    {"tan", "sin(x) / cos(x)"},
+    {"atan", "atan2(x, 1)"},
+    {"asin", "atan2(x, sqrt(1 - x * x))"},
+    {"acos", "atan2(sqrt(1 - x * x), x)"},
+    {"sinh", "(exp(x) - exp(-x)) / 2"},
+    {"cosh", "(exp(x) + exp(-x)) / 2"},
+    {"tanh", "1 - 2 / (exp(2 * x) + 1)"},
+    {"hypot", "sqrt(x * x + y * y)"},
+    {"sign", "(x > 0) - (x < 0)"},
+    {"bool", "x != 0"},
+    {"median", "record(name, x) for each value, which gives the result name_p50"},
+};
+
 orr_status check_arity(Checker *c, const Syntax *call, uint32_t count, const char *parameters)
 {
     if (call->child_count == count)
@@ -113,6 +135,10 @@ static orr_status refuse_function(Checker *c, const Syntax *call)
         if (strcmp(call->name, SYNONYMS[i].theirs) == 0)
             return refuse(c, call->at, "unknown function '%s'; did you mean '%s'?", call->name,
                           SYNONYMS[i].ours);
+    for (size_t i = 0; i < LENGTH_OF(RECIPES); i++)
+        if (strcmp(call->name, RECIPES[i].name) == 0)
+            return refuse(c, call->at, "unknown function '%s'; write %s", call->name,
+                          RECIPES[i].recipe);
     Suggestion suggestion = {.typed = call->name};
     for (size_t i = 0; i < LENGTH_OF(AGGREGATE_NAMES); i++)
         suggestion_offer(&suggestion, AGGREGATE_NAMES[i]);

@@ -139,7 +139,8 @@ orr_status check_value(Checker *c, const Syntax *syntax, const Type *hint, const
     case SYNTAX_IF: return check_conditional(c, syntax, hint, result);
     case SYNTAX_GENERATOR:
         return refuse(c, syntax->at,
-                      "a generator must be the only argument of count, sum, pick or the like");
+                      "a generator must be the only argument of count, sum, pick or the like; to "
+                      "act on or send to some of a collection, use 'for' with an 'if' in its 'do'");
     default: return check_named(c, syntax, hint, result);
     }
 }

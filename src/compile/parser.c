@@ -1,6 +1,7 @@
 /* Precedence climbing over Python's grammar of expressions. */
 #include "compile/syntax.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define LEAST_INT_DIGITS "9223372036854775808"
@@ -49,11 +50,18 @@ static const char *advice_for(const Token *token)
 {
     switch (token->kind) {
     case TOKEN_NAME: return strncmp(token->text, "is ", 3) == 0 ? "; write == or !=" : "";
-    case TOKEN_COMMA: return "; a decimal takes a point, as in 0.5";
+    case TOKEN_COMMA:
+        return isdigit((unsigned char)token->text[1])
+                   ? "; a decimal takes a point, as in 0.5"
+                   : "; there are no tuples: take one value at a time, as in 'x == A or x == B'";
     case TOKEN_ASSIGN: return "; write == to compare, and assign with = += -= *= or /=";
-    case TOKEN_FOR: return "; a generator stands in a call: sum(E for v in C)";
+    case TOKEN_FOR:
+        return "; a generator stands in a call, as in sum(E for v in C); to act on or send to some "
+               "of C, use 'for' with an 'if' in its 'do'";
     case TOKEN_NOT: return "; put 'not ...' in parentheses, or write !=";
-    case TOKEN_OPEN_BRACKET: return "; there are no list literals: see 'lists' and range()";
+    case TOKEN_OPEN_BRACKET:
+        return "; there are no list literals: see 'lists' and range(), and write a generator with "
+               "no brackets";
     default: return "";
     }
 }

@@ -41,10 +41,11 @@ static orr_status find_own(Checker *c, const Syntax *target, Symbol *member)
     if (target->kind != SYNTAX_NAME && target->kind != SYNTAX_MEMBER)
         return refuse(c, target->at, "expected the name of what is to change");
     if (owner && (owner->kind != SYNTAX_NAME || strcmp(owner->name, "self") != 0))
-        return refuse(c, target->at,
-                      "an entity writes only to itself; change another's '%s' with "
-                      "update_reference, or send it a message with emit_message",
-                      target->name);
+        return refuse(
+            c, target->at,
+            "an entity writes only to itself; to change another's '%s', send it a message "
+            "with emit_message or, for a field or a reference, use update_reference",
+            target->name);
     const Symbol *found = names_find(&c->names, SPACE_MEMBER, c->scope.machine, target->name);
     if (!found && !owner)
         found = names_find(&c->names, SPACE_GLOBAL, 0, target->name);
@@ -208,7 +209,9 @@ orr_status expect_writable(Checker *c, const Symbol *member, Position at)
     switch (member->meaning) {
     case MEANS_FIELD:
     case MEANS_REFERENCE: return ORR_OK;
-    case MEANS_STATE: advice = "change the state with 'to'"; break;
+    case MEANS_STATE:
+        advice = "change the state with 'to', or start it with 'initial_state'";
+        break;
     case MEANS_LIST: advice = "its owner edits it with push, remove and the like"; break;
     case MEANS_INVERSE: advice = "it follows the references that point here"; break;
     case MEANS_PARAM: advice = "copy it into a field"; break;

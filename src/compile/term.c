@@ -191,6 +191,25 @@ static orr_status require_made(Checker *c, const Symbol *member, Position at, co
     return expr_new(c, (Expr){EXPR_MADE, (*owner)->type, at, .args = {*owner}}, owner);
 }
 
+static orr_status refuse_member_of(Checker *c, Type members, const Syntax *syntax)
+{
+    const char *name = syntax->name;
+    if (members.kind != TYPE_ENTITY)
+        return refuse(c, syntax->at,
+                      "a collection has no '%s'; call a function on it, as in count(C) or first(C)",
+                      name);
+    const Symbol *member = names_find(&c->names, SPACE_MEMBER, members.machine, name);
+    if (member && member->meaning == MEANS_STATE_NAME)
+        return refuse(c, syntax->at,
+                      "only a machine takes '.%s'; filter any other collection, as in "
+                      "count(e for e in ... if e.state == %s)",
+                      name, name);
+    return refuse(c, syntax->at,
+                  "a collection has no '%s'; go through its members, as in sum(e.%s for e in "
+                  "...), or take one with first() or pick()",
+                  name, name);
+}
+
 static orr_status check_member(Checker *c, const Syntax *syntax, Term *term)
 {
     const Syntax *left = syntax->first;
@@ -203,10 +222,7 @@ static orr_status check_member(Checker *c, const Syntax *syntax, Term *term)
     if (term->is_collection && term->collection.kind == COLLECTION_MACHINE)
         return check_state_of(c, term->collection.member.machine, syntax, term);
     if (term->is_collection)
-        return refuse(c, syntax->at,
-                      "a collection has no '%s'; go through its members, as in sum(e.%s for e in "
-                      "...), or take one with first() or pick()",
-                      syntax->name, syntax->name);
+        return refuse_member_of(c, term->collection.member, syntax);
     const Expr *owner = term->value;
     if (owner->type.kind != TYPE_ENTITY || expr_is_none(owner))
         return refuse(c, syntax->at, "'%s' can be read only from an entity, and this is %s",

@@ -86,6 +86,7 @@ static const struct {
     {"{passive_on_entry: true, events: [name: e]}", "never happen"},
     {"{messages_accepted: {m: [when: sender.ok]}}", "sends 'm' to A"},
     {"{on_create: let v = count(a.id > 0 for a in A)}", "counts every member"},
+    {"{lists: {l: int}, on_create: let v = argmax(l)}", "not its position"},
 };
 
 START_TEST(what_is_likely_a_slip_is_warned_of)

@@ -216,3 +216,23 @@ def test_a_chain_may_start_with_the_name_of_another_machines_state(orrery):
             one: On == Lamp[0].state == Lamp[2].state
         """)
     assert run["both", "one"] == (1, 0)
+
+
+def test_any_of_entities_asks_whether_there_is_one(orrery):
+    run = run_model(orrery, """
+        turns: 10
+        stop_when: not any(Lamp.On)
+        machines:
+          Moth: {count: 0, references: {at: {machine: Lamp, inverse: moths}}}
+          Lamp:
+            count: 3
+            topology: {ring: {degree: 2}}
+            states:
+              On: {events: [{when: turn > id, to: Off}]}
+              Off:
+        observe:
+          results:
+            moths: any(Moth) or any(Lamp[0].moths)
+            lamps: any(Lamp) and any(Lamp.Off) and any(Lamp[0].neighbors)
+        """)
+    assert run["turns", "moths", "lamps"] == (3, 0, 1)
