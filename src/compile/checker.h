@@ -57,6 +57,7 @@ typedef struct Scope {
     uint32_t sender;           /* NO_INDEX in a handler that nothing sends to */
     bool needs_sender;         /* such a handler could not be checked past its use of `sender` */
     uint32_t loop_depth;
+    Position turn_read; /* its latest use of `turn`; with no source if there is none */
 } Scope;
 
 typedef struct Local {

@@ -115,7 +115,18 @@ static orr_status check_series(Checker *c, const YamlNode *observe)
     return ORR_OK;
 }
 
-static orr_status check_measures(Checker *c, const YamlNode *map, bool as_float,
+/* An average holds its value over skipped turns, so that of `turn - since` comes out too low. */
+static orr_status warn_of_held_turn(Checker *c)
+{
+    if (c->model->regime.clock != CLOCK_EVENT || !c->scope.turn_read.source)
+        return ORR_OK;
+    return checker_warn(c, c->scope.turn_read,
+                        "under 'clock: event' a time average is evaluated only on turns with work, "
+                        "and 'turn' stands still between them; use 'clock: tick' to average over "
+                        "every turn");
+}
+
+static orr_status check_measures(Checker *c, const YamlNode *map, bool averaged,
                                  const Expr *const **all)
 {
     const Expr **code;
@@ -123,7 +134,9 @@ static orr_status check_measures(Checker *c, const YamlNode *map, bool as_float,
     *all = code;
     for (size_t i = 0; i < map->count; i++) {
         Result result;
-        TRY(check_measure(c, &map->entries[i], as_float, &result, &code[i]));
+        TRY(check_measure(c, &map->entries[i], averaged, &result, &code[i]));
+        if (averaged)
+            TRY(warn_of_held_turn(c));
         TRY(add_result(c, result, map->entries[i].key->at));
     }
     return ORR_OK;

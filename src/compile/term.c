@@ -93,6 +93,7 @@ static orr_status give_global(Checker *c, const Symbol *global, Position at, Ter
     if (global->meaning == MEANS_TURN) {
         if (c->scope.place == PLACE_SETTING)
             return scope_read(c, 0, at);
+        c->scope.turn_read = at;
         return give_value(c, (Expr){EXPR_TURN, INT_TYPE, .at = at}, term);
     }
     Param *param = &c->params[global->index];

@@ -79,6 +79,23 @@ START_TEST(the_clock_decides_what_a_state_with_no_dwell_is)
 }
 END_TEST
 
+START_TEST(an_average_that_reads_turn_is_warned_of_where_turns_are_skipped)
+{
+    Scenario scenario = {0};
+    CompileOptions options = {.has_clock = true, .clock = (Clock)_i};
+    const Model *model = scenario_compile(&scenario,
+                                          "turns: 1\nscheduling: {work: event}\nmachines: {A: }\n"
+                                          "observe: {series: {s: turn}, results: {r: turn},\n"
+                                          "          time_averages: {age: turn, n: count(A)}}",
+                                          &options);
+    bool event = options.clock == CLOCK_EVENT;
+    ck_assert_uint_eq(model->warning_count, event);
+    if (event)
+        assert_contains(model->warnings[0], "test.yaml:5:32: warning: under 'clock: event'");
+    scenario_free(&scenario);
+}
+END_TEST
+
 static const struct {
     const char *machine, *says;
 } WARNINGS[] = {
@@ -254,6 +271,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_field_has_the_type_of_its_initial_value, 0, LENGTH_OF(TYPES));
     tcase_add_test(tests, what_is_left_out_has_its_default);
     tcase_add_loop_test(tests, the_clock_decides_what_a_state_with_no_dwell_is, 0, 2);
+    tcase_add_loop_test(tests, an_average_that_reads_turn_is_warned_of_where_turns_are_skipped, 0,
+                        2);
     tcase_add_loop_test(tests, what_is_likely_a_slip_is_warned_of, 0, LENGTH_OF(WARNINGS));
     tcase_add_test(tests, updates_of_one_field_share_a_generated_message);
     tcase_add_test(tests, files_give_a_population_and_its_edges);
