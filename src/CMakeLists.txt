@@ -1,6 +1,6 @@
 # One library a folder. A folder may use only those declared before it.
 function(orrery_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   add_library(orrery_${name} STATIC ${sources})
   target_include_directories(orrery_${name} PUBLIC . ${PROJECT_SOURCE_DIR}/include)
@@ -26,7 +26,7 @@ orrery_layer(cluster orrery_runner MPI::MPI_C)
 orrery_layer(cli orrery_api orrery_cluster orrery_replay)
 
 # Native models are compiled from the engine's headers, which the program carries as text.
-file(GLOB inline_headers base/*.h numeric/*.h queue/*.h model/*.h world/*.h engine/*.h)
+file(GLOB_RECURSE inline_headers base/*.h numeric/*.h queue/*.h model/*.h world/*.h engine/*.h)
 add_custom_command(OUTPUT engine_headers.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=engine_headers.c
           -P ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake
