@@ -6,18 +6,18 @@
 #include "compile/agent_type.h"
 #include "world/handle.h"
 
-typedef struct Declared {
+typedef struct DeclaredType {
     const orr_agent_type *type;
     void *params;
     size_t count;
     ARRAY(char) states; /* up to the last agent that was given one */
-} Declared;
+} DeclaredType;
 
 struct orr_builder {
     int64_t terminal_time;
     uint64_t seed;
     bool batching;
-    ARRAY(Declared) types;
+    ARRAY(DeclaredType) types;
 };
 
 orr_status orr_builder_new(int64_t terminal_time, uint64_t seed, orr_builder **builder,
@@ -65,7 +65,7 @@ orr_status orr_builder_add_type(orr_builder *builder, const orr_agent_type *type
     TRY(agent_type_check(type, error));
     if (has_type_called(builder, type->name))
         return error_set(error, ORR_BAD_INPUT, "there is a type called %s already", type->name);
-    Declared declared = {.type = type, .params = calloc(1, type->params_size + 1)};
+    DeclaredType declared = {.type = type, .params = calloc(1, type->params_size + 1)};
     if (!declared.params || !array_push(&builder->types, declared)) {
         free(declared.params);
         return error_no_memory(error);
@@ -75,7 +75,7 @@ orr_status orr_builder_add_type(orr_builder *builder, const orr_agent_type *type
     return ORR_OK;
 }
 
-static bool keep_states(Declared *declared, size_t count, const void *states)
+static bool keep_states(DeclaredType *declared, size_t count, const void *states)
 {
     size_t start = declared->count * declared->type->state_size;
     size_t size = count * declared->type->state_size;
@@ -89,7 +89,7 @@ static bool keep_states(Declared *declared, size_t count, const void *states)
     return true;
 }
 
-static Declared *find_declared(const orr_builder *builder, const orr_agent_type *type)
+static DeclaredType *find_declared(const orr_builder *builder, const orr_agent_type *type)
 {
     for (size_t i = 0; i < builder->types.count; i++)
         if (builder->types.items[i].type == type)
@@ -101,7 +101,7 @@ orr_status orr_builder_add_agents(orr_builder *builder, const orr_agent_type *ty
                                   const void *states, orr_error *error)
 {
     API_NEEDS(builder, type);
-    Declared *declared = find_declared(builder, type);
+    DeclaredType *declared = find_declared(builder, type);
     if (!declared)
         return error_set(error, ORR_BAD_INPUT,
                          "these agents' type is not declared; call orr_builder_add_type first");
@@ -127,7 +127,7 @@ static void write_scenario(const orr_builder *builder, Buffer *text, AgentSupply
                   "scheduling: {clock: event, work: event, order: fixed}\nmachines:\n",
                   builder->terminal_time, builder->seed, INT64_MAX);
     for (size_t i = 0; i < builder->types.count; i++) {
-        const Declared *declared = &builder->types.items[i];
+        const DeclaredType *declared = &builder->types.items[i];
         const orr_agent_type *type = declared->type;
         buffer_format(text, "  %s: {count: %zu, plugin: {}}\n", type->name, declared->count);
         size_t given = type->state_size > 0 ? declared->states.count / type->state_size : 0;

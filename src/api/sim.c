@@ -11,7 +11,7 @@ const char *orr_version(void)
     return ORRERY_VERSION;
 }
 
-static orr_row publish_row(const NamedRow *row)
+static orr_row to_public_row(const NamedRow *row)
 {
     return (orr_row){.turn = row->raw.turn,
                      .kind = row->kind,
@@ -24,14 +24,14 @@ static orr_row publish_row(const NamedRow *row)
                      .value_machine = row->value_machine};
 }
 
-static orr_status hand_over_rows(void *context, const LogBlock *block, Error *error)
+static orr_status deliver_rows(void *context, const LogBlock *block, Error *error)
 {
     (void)error;
     const orr_sim *sim = context;
     for (uint32_t i = 0; i < block->count; i++) {
         NamedRow named = {0};
         (void)row_name(&sim->model->schema, log_block_row(block, i), &named);
-        orr_row row = publish_row(&named);
+        orr_row row = to_public_row(&named);
         sim->options.log(sim->options.log_context, &row);
     }
     return ORR_OK;
@@ -41,12 +41,12 @@ static void flush_log(orr_sim *sim)
 {
     if (!sim->block)
         return;
-    (void)hand_over_rows(sim, sim->block, NULL);
+    (void)deliver_rows(sim, sim->block, NULL);
     sim->block->count = 0;
 }
 
 /* Adds up the partitions after they have moved, and reports a failure. */
-static orr_status take_stock(orr_sim *sim, Error *error)
+static orr_status update_totals(orr_sim *sim, Error *error)
 {
     const Model *model = sim->model;
     RunTotals *totals = &sim->totals;
@@ -70,7 +70,7 @@ static orr_status advance_to(orr_sim *sim, int64_t turn, Error *error)
         TRY(partition_advance(sim->partitions[i], turn, INT64_MAX, error));
         flush_log(sim);
     }
-    return take_stock(sim, error);
+    return update_totals(sim, error);
 }
 
 static orr_status start(orr_sim *sim, const orr_scenario *scenario, Error *error)
@@ -83,7 +83,7 @@ static orr_status start(orr_sim *sim, const orr_scenario *scenario, Error *error
     RunOptions options = {.seed = scenario->seed,
                           .params = scenario->params,
                           .log = sim->block ? LOG_FULL : LOG_NONE,
-                          .sink = {sim->block, hand_over_rows, sim},
+                          .sink = {sim->block, deliver_rows, sim},
                           .metrics = sim->options.metrics};
     for (uint32_t i = 0; i < model->partition_count; i++)
         TRY(partition_new(model, i, &options, &sim->partitions[i], error));
@@ -176,5 +176,5 @@ orr_status orr_sim_step_entity(orr_sim *sim, const char *machine, int64_t id, in
     flush_log(sim);
     bool live = world_next_id(partition_world(part), index, id) == id;
     *next_wake = live ? partition_next_step(part, index, id) : ORR_NEVER;
-    return take_stock(sim, error);
+    return update_totals(sim, error);
 }

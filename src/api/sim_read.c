@@ -125,7 +125,7 @@ orr_status orr_sim_entity(const orr_sim *sim, const char *machine, int64_t id, o
     return ORR_OK;
 }
 
-static orr_value publish_value(TypeKind type, Value value)
+static orr_value to_public_value(TypeKind type, Value value)
 {
     if (type == TYPE_FLOAT)
         return (orr_value){.type = ORR_DOUBLE, .real = value.f};
@@ -143,8 +143,8 @@ orr_status orr_sim_field(const orr_sim *sim, const char *machine, int64_t id, co
     TRY(FIND(fields, about->field_count, "field", field, &place, error));
     if (fields[place].is_list)
         return error_set(error, ORR_BAD_INPUT, "'%s' is a list, not a field", field);
-    *value = publish_value(fields[place].type.kind,
-                           world_field_of(world_of(sim, index), about->first_field + place, id));
+    *value = to_public_value(fields[place].type.kind,
+                             world_field_of(world_of(sim, index), about->first_field + place, id));
     return ORR_OK;
 }
 
@@ -163,7 +163,7 @@ orr_status orr_sim_result(const orr_sim *sim, const char *name, orr_value *value
     uint32_t index;
     TRY(FIND(observers->results, observers->result_count, "result", name, &index, error));
     TRY(expect_finished(sim, error));
-    *value = publish_value(observers->results[index].type, sim->totals.results[index]);
+    *value = to_public_value(observers->results[index].type, sim->totals.results[index]);
     return ORR_OK;
 }
 

@@ -13,7 +13,7 @@ static void print_count(uint64_t count, const char *noun, const char *after)
     printf("%" PRIu64 " %s%s%s", count, noun, plural(count), after);
 }
 
-static void print_verdict(const char *path, const Experiment *experiment)
+static void print_summary(const char *path, const Experiment *experiment)
 {
     printf("%s: ok, ", path);
     if (experiment->job) {
@@ -37,12 +37,12 @@ static ExitCode check_file(const char *path, bool quiet)
     if (experiment->spot_checked)
         report_warning("%s has so many points that only a sample of them was checked", path);
     if (!quiet)
-        print_verdict(path, experiment);
+        print_summary(path, experiment);
     experiment_free(experiment);
     return EXIT_DONE;
 }
 
-static ExitCode check_main(Call *call)
+static ExitCode check_main(Invocation *call)
 {
     bool quiet = false;
     const Option options[] = {

@@ -26,7 +26,7 @@ static orr_status print_diff(Diff *diff, Canonical *a, Canonical *b, Error *erro
     return ORR_OK;
 }
 
-static ExitCode diff_main(Call *call)
+static ExitCode diff_main(Invocation *call)
 {
     if (!options_parse(call, NULL, 0))
         return call->exit_code;

@@ -15,10 +15,10 @@
 
 enum { LABEL_WIDTH = 12, NAME_WIDTH = 24 };
 
-static void print_fact(const char *label, const char *format, ...) PRINTF_LIKE(2, 3);
+static void print_item(const char *label, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* By way of an error, whose text is safe for a terminal whatever the file holds. */
-static void print_fact(const char *label, const char *format, ...)
+static void print_item(const char *label, const char *format, ...)
 {
     Error fact;
     va_list arguments;
@@ -54,19 +54,19 @@ static Phrase words_in(const json_t *object, const char *key)
 static void print_provenance(const Canonical *canonical, const json_t *manifest)
 {
     const json_t *timings = json_object_get(manifest, "timings");
-    print_fact("file", "%s", canonical->file.path);
-    print_fact("name", "%s", text_in(manifest, "name"));
-    print_fact("scenario", "%s", text_in(manifest, "scenario"));
-    print_fact("about", "%s", text_in(manifest, "description"));
-    print_fact("identity", "%s", canonical->identity);
-    print_fact("written by", "Orrery %s, format_version %" PRId64 ", stream_version %" PRId64,
+    print_item("file", "%s", canonical->file.path);
+    print_item("name", "%s", text_in(manifest, "name"));
+    print_item("scenario", "%s", text_in(manifest, "scenario"));
+    print_item("about", "%s", text_in(manifest, "description"));
+    print_item("identity", "%s", canonical->identity);
+    print_item("written by", "Orrery %s, format_version %" PRId64 ", stream_version %" PRId64,
                canonical->orrery_version, canonical->format_version, canonical->stream_version);
-    print_fact("command", "%s", words_in(manifest, "command").text);
-    print_fact("finished", "%s, after %.3g s (ranks %.0f, threads %.0f)",
+    print_item("command", "%s", words_in(manifest, "command").text);
+    print_item("finished", "%s, after %.3g s (ranks %.0f, threads %.0f)",
                text_in(timings, "finished"), number_in(timings, "wall_seconds"),
                number_in(manifest, "ranks"), number_in(manifest, "threads"));
-    print_fact("hosts", "%s", words_in(manifest, "hosts").text);
-    print_fact("slurm job", "%s", text_in(manifest, "slurm_job"));
+    print_item("hosts", "%s", words_in(manifest, "hosts").text);
+    print_item("slurm job", "%s", text_in(manifest, "slurm_job"));
 }
 
 static Phrase size_phrase(uint64_t bytes)
@@ -80,7 +80,7 @@ static void print_inputs(const Inputs *inputs)
 {
     for (size_t i = 0; i < inputs->files.count; i++) {
         const Input *input = inputs->files.items[i];
-        print_fact(i == 0 ? "inputs" : "", "%s (%s, hash %016" PRIx64 ")", input->name,
+        print_item(i == 0 ? "inputs" : "", "%s (%s, hash %016" PRIx64 ")", input->name,
                    input->source.text ? size_phrase(input->source.size).text : "a plug-in",
                    input->hash);
     }
@@ -89,19 +89,19 @@ static void print_inputs(const Inputs *inputs)
 static void print_runs(const Canonical *canonical, const LogSummary *summary)
 {
     uint64_t runs = canonical->runs.rows;
-    print_fact("runs", "%" PRIu64 " (%" PRIu64 " ok, %" PRIu64 " failed)", runs,
+    print_item("runs", "%" PRIu64 " (%" PRIu64 " ok, %" PRIu64 " failed)", runs,
                runs - summary->failed, summary->failed);
     if (summary->failed > 0)
-        print_fact("", "the first to fail is run %" PRIu64 ": %s", summary->first_failed,
+        print_item("", "the first to fail is run %" PRIu64 ": %s", summary->first_failed,
                    summary->first_failure.text);
     if (runs == 1) {
-        print_fact("seed", "%" PRIu64, summary->first.run.seed);
-        print_fact("fingerprint", "%016" PRIx64, summary->first.fingerprint);
+        print_item("seed", "%" PRIu64, summary->first.run.seed);
+        print_item("fingerprint", "%016" PRIx64, summary->first.fingerprint);
     } else {
-        print_fact("points", "%" PRIu64, summary->points);
+        print_item("points", "%" PRIu64, summary->points);
     }
     for (uint32_t i = 0; i < canonical->schema.machine_count; i++)
-        print_fact(i == 0 ? "machines" : "", "%s (partition %u)",
+        print_item(i == 0 ? "machines" : "", "%s (partition %u)",
                    canonical->schema.machines[i].name, canonical->schema.machines[i].partition);
 }
 
@@ -113,10 +113,10 @@ static void print_sizes(const Canonical *canonical)
     if (rows > 0)
         phrase_append(&log, " in %s (%.1f bytes a row)", size_phrase(size).text,
                       (double)size / (double)rows);
-    print_fact("size", "%s", size_phrase(canonical->file.size).text);
-    print_fact("log", "%s", log.text);
+    print_item("size", "%s", size_phrase(canonical->file.size).text);
+    print_item("log", "%s", log.text);
     for (uint32_t i = 0; i < canonical->observers.series_count; i++)
-        print_fact(i == 0 ? "series" : "", "%s (%" PRIu64 " samples)",
+        print_item(i == 0 ? "series" : "", "%s (%" PRIu64 " samples)",
                    canonical->observers.series[i].name, canonical->series[i].rows);
 }
 
@@ -144,56 +144,56 @@ static void print_values(const Canonical *canonical, const LogSummary *summary)
 {
     for (uint32_t i = 0; i < canonical->param_count; i++) {
         const Param *param = &canonical->params[i];
-        print_fact(i == 0 ? "params" : "", "%s",
+        print_item(i == 0 ? "params" : "", "%s",
                    spread_phrase(param->name, param->type, &summary->params[i], false).text);
     }
     for (uint32_t i = 0; i < canonical->observers.result_count; i++) {
         const Result *result = &canonical->observers.results[i];
-        print_fact(i == 0 ? "results" : "", "%s",
+        print_item(i == 0 ? "results" : "", "%s",
                    spread_phrase(result->name, result->type, &summary->results[i], true).text);
     }
 }
 
 /* All is read before any is printed. */
-typedef struct Facts {
+typedef struct LogInfo {
     Canonical *canonical;
     json_t *manifest;
     Inputs inputs;
     LogSummary summary;
-} Facts;
+} LogInfo;
 
-static orr_status read_facts(Facts *facts, const char *path, Error *error)
+static orr_status read_info(LogInfo *info, const char *path, Error *error)
 {
     const char *text = NULL;
     json_error_t fault;
-    TRY(canonical_open(path, &facts->canonical, error));
-    TRY(canonical_manifest(facts->canonical, &text, error));
-    facts->manifest = json_loads(text, 0, &fault);
-    if (!facts->manifest)
-        return file_view_damaged(&facts->canonical->file, error, "/manifest cannot be read: %s",
+    TRY(canonical_open(path, &info->canonical, error));
+    TRY(canonical_manifest(info->canonical, &text, error));
+    info->manifest = json_loads(text, 0, &fault);
+    if (!info->manifest)
+        return file_view_damaged(&info->canonical->file, error, "/manifest cannot be read: %s",
                                  fault.text);
-    TRY(canonical_inputs(facts->canonical, &facts->inputs, &text, error));
-    return log_summary_read(&facts->summary, facts->canonical, error);
+    TRY(canonical_inputs(info->canonical, &info->inputs, &text, error));
+    return log_summary_read(&info->summary, info->canonical, error);
 }
 
-static ExitCode info_main(Call *call)
+static ExitCode info_main(Invocation *call)
 {
     if (!options_parse(call, NULL, 0))
         return call->exit_code;
     Error error;
-    Facts facts = {0};
-    orr_status status = read_facts(&facts, call->operands[0], &error);
+    LogInfo info = {0};
+    orr_status status = read_info(&info, call->operands[0], &error);
     if (status == ORR_OK) {
-        print_provenance(facts.canonical, facts.manifest);
-        print_inputs(&facts.inputs);
-        print_runs(facts.canonical, &facts.summary);
-        print_sizes(facts.canonical);
-        print_values(facts.canonical, &facts.summary);
+        print_provenance(info.canonical, info.manifest);
+        print_inputs(&info.inputs);
+        print_runs(info.canonical, &info.summary);
+        print_sizes(info.canonical);
+        print_values(info.canonical, &info.summary);
     }
-    log_summary_free(&facts.summary);
-    inputs_free(&facts.inputs);
-    json_decref(facts.manifest);
-    canonical_close(facts.canonical);
+    log_summary_free(&info.summary);
+    inputs_free(&info.inputs);
+    json_decref(info.manifest);
+    canonical_close(info.canonical);
     return report_status(status, &error);
 }
 

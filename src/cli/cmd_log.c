@@ -6,23 +6,23 @@
 #include "base/nearest.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/output_format.h"
 #include "cli/report.h"
-#include "cli/spelling.h"
 #include "job/job_file.h"
 #include "replay/select.h"
 
 typedef struct LogRequest {
     int64_t run;
-    Words kinds, machines;
+    WordList kinds, machines;
     RowFilter filter;
-    int spelling;
+    int format;
 } LogRequest;
 
 static void print_csv(const StoredPartition *stored, const NamedRow *row)
 {
     printf("%" PRIu64 ",%u,%" PRId64 ",%s,%s,%" PRId64 ",%s,", stored->run, stored->partition,
            row->raw.turn, row->kind, row->machine, row->raw.entity, row->slot ? row->slot : "");
-    print_value(SPELLING_CSV, row->reading, row->value);
+    output_print_value(OUTPUT_CSV, row->reading, row->value);
     printf(",%s\n", row->value_machine ? row->value_machine : "");
 }
 
@@ -32,7 +32,7 @@ static void print_json(const StoredPartition *stored, const NamedRow *row)
            ",\"kind\":\"%s\",\"machine\":%s,\"entity\":%" PRId64 ",\"slot\":%s,\"value\":",
            stored->run, stored->partition, row->raw.turn, row->kind, row->machine, row->raw.entity,
            row->slot ? row->slot : "null");
-    print_value(SPELLING_JSON, row->reading, row->value);
+    output_print_value(OUTPUT_JSON, row->reading, row->value);
     printf(",\"value_machine\":%s}\n", row->value_machine ? row->value_machine : "null");
 }
 
@@ -40,7 +40,7 @@ static orr_status print_row(void *context, const StoredPartition *stored, const 
                             Error *error)
 {
     const LogRequest *request = context;
-    if (request->spelling == SPELLING_CSV)
+    if (request->format == OUTPUT_CSV)
         print_csv(stored, row);
     else
         print_json(stored, row);
@@ -48,43 +48,43 @@ static orr_status print_row(void *context, const StoredPartition *stored, const 
 }
 
 /* The names that a filter chooses among. */
-typedef struct Menu {
+typedef struct NameList {
     const char *what;
     const char *const *names;
     uint32_t count;
-} Menu;
+} NameList;
 
-static orr_status choose_name(const Menu *menu, const char *word, bool *chosen, Error *error)
+static orr_status choose_name(const NameList *options, const char *word, bool *chosen, Error *error)
 {
     Nearest nearest = {.word = word};
-    for (uint32_t i = 0; i < menu->count; i++) {
-        if (strcmp(menu->names[i], word) == 0) {
+    for (uint32_t i = 0; i < options->count; i++) {
+        if (strcmp(options->names[i], word) == 0) {
             chosen[i] = true;
             return ORR_OK;
         }
-        nearest_offer(&nearest, menu->names[i]);
+        nearest_offer(&nearest, options->names[i]);
     }
     if (nearest.best)
         return error_set(error, ORR_BAD_INPUT, "there is no %s '%s'; did you mean '%s'?",
-                         menu->what, word, nearest.best);
+                         options->what, word, nearest.best);
     Phrase known = {""};
-    for (uint32_t i = 0; i < menu->count; i++)
-        phrase_append(&known, "%s%s", i > 0 ? ", " : "", menu->names[i]);
-    return error_set(error, ORR_BAD_INPUT, "there is no %s '%s'; choose from %s", menu->what, word,
-                     known.text);
+    for (uint32_t i = 0; i < options->count; i++)
+        phrase_append(&known, "%s%s", i > 0 ? ", " : "", options->names[i]);
+    return error_set(error, ORR_BAD_INPUT, "there is no %s '%s'; choose from %s", options->what,
+                     word, known.text);
 }
 
 /* Each word is a name, or several with commas between. With no words, `*chosen` stays NULL. */
-static orr_status choose_names(const Menu *menu, const Words *words, Arena *arena,
+static orr_status choose_names(const NameList *options, const WordList *words, Arena *arena,
                                const bool **chosen, Error *error)
 {
-    bool *flags = ARENA_NEW(arena, bool, menu->count);
+    bool *flags = ARENA_NEW(arena, bool, options->count);
     for (size_t i = 0; i < words->count; i++) {
         char *rest = arena_text(arena, words->items[i], strlen(words->items[i]));
         if (!flags || !rest)
             return error_no_memory(error);
         while (rest)
-            TRY(choose_name(menu, strsep(&rest, ","), flags, error));
+            TRY(choose_name(options, strsep(&rest, ","), flags, error));
         *chosen = flags;
     }
     return ORR_OK;
@@ -100,10 +100,10 @@ static orr_status resolve_filter(const Canonical *canonical, LogRequest *request
         return error_no_memory(error);
     for (uint32_t i = 0; i < schema->machine_count; i++)
         machines[i] = schema->machines[i].name;
-    TRY(choose_names(&(Menu){"kind", ROW_KIND_NAMES, ROW_KIND_COUNT}, &request->kinds, arena,
+    TRY(choose_names(&(NameList){"kind", ROW_KIND_NAMES, ROW_KIND_COUNT}, &request->kinds, arena,
                      &filter->kinds, error));
-    TRY(choose_names(&(Menu){"machine", machines, schema->machine_count}, &request->machines, arena,
-                     &filter->machines, error));
+    TRY(choose_names(&(NameList){"machine", machines, schema->machine_count}, &request->machines,
+                     arena, &filter->machines, error));
     return canonical_find_runs(canonical, request->run, &filter->runs, error);
 }
 
@@ -123,14 +123,15 @@ static orr_status print_log(const Canonical *canonical, LogRequest *request, Are
 {
     Schema names;
     TRY(resolve_filter(canonical, request, arena, error));
-    TRY(spell_schema(&canonical->schema, (Spelling)request->spelling, arena, &names, error));
+    TRY(output_quote_schema(&canonical->schema, (OutputFormat)request->format, arena, &names,
+                            error));
     warn_of_level(canonical, request->filter.kinds);
-    if (request->spelling == SPELLING_CSV)
+    if (request->format == OUTPUT_CSV)
         puts("run,partition,turn,kind,machine,entity,slot,value,value_machine");
     return select_rows(canonical, &names, &request->filter, print_row, request, error);
 }
 
-static ExitCode show_log(const Call *call, LogRequest *request)
+static ExitCode show_log(const Invocation *call, LogRequest *request)
 {
     if (request->filter.from > request->filter.to)
         return report_usage(call, "--from is after --to");
@@ -145,7 +146,7 @@ static ExitCode show_log(const Call *call, LogRequest *request)
     return report_status(status, &error);
 }
 
-static ExitCode log_main(Call *call)
+static ExitCode log_main(Invocation *call)
 {
     LogRequest request = {.run = -1, .filter = {.entity = -1, .to = INT64_MAX}};
     const Option options[] = {
@@ -156,8 +157,7 @@ static ExitCode log_main(Call *call)
         {"--entity", "ID", "only entities with this id", .integer = &request.filter.entity},
         {"--from", "TURN", "the first turn", .integer = &request.filter.from},
         {"--to", "TURN", "the last turn", .integer = &request.filter.to},
-        {"--format", "csv|jsonl", "how to print the rows (default csv)",
-         .choice = &request.spelling},
+        {"--format", "csv|jsonl", "how to print the rows (default csv)", .choice = &request.format},
     };
     bool parsed = options_parse(call, options, LENGTH_OF(options));
     ExitCode code = parsed ? show_log(call, &request) : call->exit_code;

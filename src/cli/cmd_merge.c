@@ -1,15 +1,15 @@
 /* orrery merge: the output of a folder whose shards have all run. */
 #include "cli/commands.h"
+#include "cli/folder_status.h"
 #include "cli/ranks.h"
 #include "cli/request.h"
-#include "cli/standing.h"
 
-static ExitCode merge(Call *call, Request *request)
+static ExitCode merge(Invocation *call, Request *request)
 {
     ExecuteOptions *execute = &request->execute;
     const Option options[] = {
         {"--threads", "N", "threads of each rank (default: its share of the cores)",
-         .integer = &execute->threads, .min = 1, .max = MOST_THREADS},
+         .integer = &execute->threads, .min = 1, .max = MAX_THREADS},
         {"--quiet", NULL, "print only warnings and errors", "-q", .flag = &execute->quiet},
     };
     if (!options_parse(call, options, LENGTH_OF(options)))
@@ -17,14 +17,15 @@ static ExitCode merge(Call *call, Request *request)
     execute->folder = call->operands[0];
     execute->merge_only = true;
     Error error;
-    orr_status status = standing_experiment(execute->folder, &request->experiment, &error);
+    orr_status status =
+        folder_status_read_experiment(execute->folder, &request->experiment, &error);
     ExitCode code = ranks_agree(call, status, &error);
     return code == EXIT_DONE ? execute_experiment(call, request->experiment, execute) : code;
 }
 
-static ExitCode merge_main(Call *call)
+static ExitCode merge_main(Invocation *call)
 {
-    return request_serve(call, merge);
+    return request_run_on_ranks(call, merge);
 }
 
 const Command MERGE_COMMAND = {

@@ -15,7 +15,7 @@
 #include "store/wheel_stats.h"
 #include "world/handle.h"
 
-enum { MOST_FANOUT = 1000000 };
+enum { MAX_FANOUT = 1000000 };
 
 typedef struct Bench {
     Phold phold;
@@ -27,22 +27,21 @@ typedef struct Bench {
     WheelStats stats;
 } Bench;
 
-static bool read_operand(Call *call, int index, const char *name, int64_t least, int64_t most,
+static bool read_operand(Invocation *call, int index, const char *name, int64_t min, int64_t max,
                          int64_t *number)
 {
     Value value;
-    if (scalar_parse(call->operands[index], SCALAR_INT, &value) || value.i < least ||
-        value.i > most) {
+    if (scalar_parse(call->operands[index], SCALAR_INT, &value) || value.i < min || value.i > max) {
         call->exit_code =
             report_usage(call, "%s is a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
-                         name, least, most, call->operands[index]);
+                         name, min, max, call->operands[index]);
         return false;
     }
     *number = value.i;
     return true;
 }
 
-static bool parse(Call *call, Bench *bench)
+static bool parse(Invocation *call, Bench *bench)
 {
     Phold *phold = &bench->phold;
     *phold = (Phold){.remote = 0.1, .fanout = 4, .stim = 0.05, .capacity = 64};
@@ -52,7 +51,7 @@ static bool parse(Call *call, Bench *bench)
         {"--remote", "P", "the chance that a message makes more (default: 0.1)",
          .number = &phold->remote, .max = 1},
         {"--fanout", "K", "it then makes 1 to K (default: 4)", .integer = &phold->fanout, .min = 1,
-         .max = MOST_FANOUT},
+         .max = MAX_FANOUT},
         {"--stim", "P", "the chance that an agent with no mail sends itself some (default: 0.05)",
          .number = &phold->stim, .max = 1},
         {"--capacity", "N", "the messages that an inbox holds (default: 64)",
@@ -190,7 +189,7 @@ static orr_status run_all(Bench *bench, Error *error)
     return save_metrics(bench, error);
 }
 
-static ExitCode phold_main(Call *call)
+static ExitCode phold_main(Invocation *call)
 {
     Bench bench = {0};
     if (!parse(call, &bench))

@@ -47,7 +47,7 @@ static void print_findings(const Replay *replay, const Findings *findings, const
 
 /* A hash tells only which partition is wrong. The model, where it can be executed, tells the row.
  * That may take as long as the run did, so the verdict has been printed by now. */
-static void pinpoint(Replay *replay, const Error *verdict)
+static void locate_faulty_row(Replay *replay, const Error *mismatch)
 {
     Error finding;
     Findings findings;
@@ -57,7 +57,7 @@ static void pinpoint(Replay *replay, const Error *verdict)
     report_note("executing that run again, to find the place");
     if (replay_rerun(replay->canonical, replay->experiment, faulty, 1, &findings, &finding) ==
             ORR_DAMAGED &&
-        !strstr(verdict->text, finding.text))
+        !strstr(mismatch->text, finding.text))
         report_note("%s", finding.text);
 }
 
@@ -164,7 +164,7 @@ static orr_status compare_copy(const Replay *replay, Error *error)
     return status;
 }
 
-static ExitCode rerun_into_folder(Call *call, Replay *replay)
+static ExitCode rerun_into_folder(Invocation *call, Replay *replay)
 {
     Error error;
     orr_status status = prepare_copy(replay, &error);
@@ -191,7 +191,7 @@ static const char *find_conflict(const Replay *replay)
     return replay->folder && replay->state ? "--turn and --state do not go with -o" : NULL;
 }
 
-static ExitCode replay_file(Call *call, Replay *replay)
+static ExitCode replay_file(Invocation *call, Replay *replay)
 {
     Error error;
     orr_status status = canonical_open(call->operands[0], &replay->canonical, &error);
@@ -204,11 +204,11 @@ static ExitCode replay_file(Call *call, Replay *replay)
     status = check(replay, &error);
     ExitCode code = report_status(status, &error);
     if (status == ORR_DAMAGED && replay->faulty_row != UINT64_MAX)
-        pinpoint(replay, &error);
+        locate_faulty_row(replay, &error);
     return code;
 }
 
-static ExitCode replay_main(Call *call)
+static ExitCode replay_main(Invocation *call)
 {
     Replay replay = {.run = -1, .turn = -1, .threads = parallel_cores(), .faulty_row = UINT64_MAX};
     const Option options[] = {
@@ -222,7 +222,7 @@ static ExitCode replay_main(Call *call)
         {"--force", NULL, "replace other output in that folder", .flag = &replay.force},
         {"--plugin", "PATH", "the plug-in library that --rerun may load", .text = &replay.plugin},
         {"--threads", "N", "how many threads (default: one a core)", .integer = &replay.threads,
-         .min = 1, .max = MOST_THREADS},
+         .min = 1, .max = MAX_THREADS},
         {"--quiet", NULL, "print no progress and no verdict", .flag = &replay.quiet},
     };
     if (!options_parse(call, options, LENGTH_OF(options)))

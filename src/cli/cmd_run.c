@@ -30,7 +30,7 @@ static ExitCode dump(const Experiment *experiment)
     return report_status(status, &error);
 }
 
-static ExitCode run(Call *call, Request *request)
+static ExitCode run(Invocation *call, Request *request)
 {
     bool dumps = false;
     const Option own[] = {
@@ -46,9 +46,9 @@ static ExitCode run(Call *call, Request *request)
                  : execute_experiment(call, request->experiment, &request->execute);
 }
 
-static ExitCode run_main(Call *call)
+static ExitCode run_main(Invocation *call)
 {
-    return request_serve(call, run);
+    return request_run_on_ranks(call, run);
 }
 
 const Command RUN_COMMAND = {

@@ -3,9 +3,9 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "cli/folder_status.h"
 #include "cli/options.h"
 #include "cli/report.h"
-#include "cli/standing.h"
 #include "cli/units.h"
 
 static bool is_finished(const char *folder)
@@ -25,7 +25,7 @@ static void warn(void *context, const char *text)
 static orr_status survey(const char *folder, Census *census, bool *adaptive, Error *error)
 {
     Experiment *experiment;
-    TRY(standing_experiment(folder, &experiment, error));
+    TRY(folder_status_read_experiment(folder, &experiment, error));
     *adaptive = experiment->adaptive;
     Inventory *inventory;
     orr_status status =
@@ -48,7 +48,7 @@ static const char *describe_state(const char *folder, bool finished, const Censu
                             : "ready for `orrery merge`";
 }
 
-static ExitCode status_main(Call *call)
+static ExitCode status_main(Invocation *call)
 {
     if (!options_parse(call, NULL, 0))
         return call->exit_code;
@@ -60,7 +60,7 @@ static ExitCode status_main(Call *call)
     /* Asked again, since a job that finishes during the survey takes its parts away. */
     bool finished = is_finished(folder);
     if (finished)
-        status = standing_of_finished(folder, &census, &error);
+        status = folder_status_count_finished(folder, &census, &error);
     if (status != ORR_OK)
         return report_status(status, &error);
 

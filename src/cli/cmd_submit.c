@@ -10,13 +10,13 @@
 #include "store/folder.h"
 
 typedef struct Submission {
-    const Call *call;
+    const Invocation *call;
     const Request *request;
     const char *folder;
     int64_t shards;
     bool dry_run;
     Path program, job_path, folder_path;
-    Words arguments; /* of `orrery sweep` */
+    WordList arguments; /* of `orrery sweep` */
 } Submission;
 
 /* Links stay as they are: a job names its files relative to the path by which it was found. */
@@ -53,8 +53,8 @@ static int words_to_skip(const char *word)
 
 static orr_status list_arguments(Submission *submission, Error *error)
 {
-    const Call *call = submission->call;
-    Words *words = &submission->arguments;
+    const Invocation *call = submission->call;
+    WordList *words = &submission->arguments;
     bool listed = array_push(words, submission->job_path.text) && array_push(words, "-o") &&
                   array_push(words, submission->folder_path.text);
     for (int i = 2; listed && i < call->argc && strcmp(call->argv[i], "--") != 0;) {
@@ -77,7 +77,7 @@ static orr_status claim_folder(const Submission *submission, bool *finished, Err
     return ORR_OK;
 }
 
-static orr_status show_batch(const Batch *batch, SlurmJob *job, Error *error)
+static orr_status show_batch(const BatchScript *batch, SlurmJob *job, Error *error)
 {
     Buffer script = {0}, command = {0};
     slurm_script(batch, &script);
@@ -93,7 +93,7 @@ static orr_status show_batch(const Batch *batch, SlurmJob *job, Error *error)
     return failed ? error_no_memory(error) : ORR_OK;
 }
 
-static orr_status send_batch(const Batch *batch, SlurmJob *job, Error *error)
+static orr_status send_batch(const BatchScript *batch, SlurmJob *job, Error *error)
 {
     TRY(slurm_submit(batch, job, error));
     printf("Submitted batch job %s\n", job->id);
@@ -102,18 +102,18 @@ static orr_status send_batch(const Batch *batch, SlurmJob *job, Error *error)
 
 static ExitCode submit_batches(const Submission *submission)
 {
-    const Call *call = submission->call;
+    const Invocation *call = submission->call;
     static char *const NONE[] = {NULL};
-    orr_status (*act)(const Batch *, SlurmJob *, Error *) =
+    orr_status (*act)(const BatchScript *, SlurmJob *, Error *) =
         submission->dry_run ? show_batch : send_batch;
-    Batch batch = {.kind = BATCH_SWEEP,
-                   .name = submission->request->experiment->name,
-                   .program = submission->program.text,
-                   .folder = submission->folder_path.text,
-                   .arguments = submission->arguments.items,
-                   .argument_count = submission->arguments.count,
-                   .shards = (uint64_t)submission->shards,
-                   .sbatch_options = call->passed_count ? call->passed : NONE};
+    BatchScript batch = {.kind = BATCH_SWEEP,
+                         .name = submission->request->experiment->name,
+                         .program = submission->program.text,
+                         .folder = submission->folder_path.text,
+                         .arguments = submission->arguments.items,
+                         .argument_count = submission->arguments.count,
+                         .shards = (uint64_t)submission->shards,
+                         .sbatch_options = call->passed_count ? call->passed : NONE};
     SlurmJob sweep, merge;
     Error error;
     orr_status status = act(&batch, &sweep, &error);
@@ -160,7 +160,7 @@ static ExitCode submit_experiment(Submission *submission)
     return code;
 }
 
-static bool passes_array(const Call *call)
+static bool passes_array(const Invocation *call)
 {
     for (int i = 0; i < call->passed_count; i++)
         if (strncmp(call->passed[i], "--array", 7) == 0 || strncmp(call->passed[i], "-a", 2) == 0)
@@ -168,12 +168,12 @@ static bool passes_array(const Call *call)
     return false;
 }
 
-static ExitCode submit(Call *call, Request *request)
+static ExitCode submit(Invocation *call, Request *request)
 {
     Submission submission = {.call = call, .request = request};
     const Option own[] = {
         {"--array", "N", "do N shards as a job array, and then a merge",
-         .integer = &submission.shards, .min = 1, .max = MOST_SHARDS},
+         .integer = &submission.shards, .min = 1, .max = MAX_SHARDS},
         {"--dry-run", NULL, "print the scripts, and write and submit nothing",
          .flag = &submission.dry_run},
     };
@@ -193,8 +193,8 @@ static ExitCode submit(Call *call, Request *request)
     return code;
 }
 
-/* Not by request_serve: it joins no MPI job, and a signal may simply end it. */
-static ExitCode submit_main(Call *call)
+/* Not by request_run_on_ranks: it joins no MPI job, and a signal may simply end it. */
+static ExitCode submit_main(Invocation *call)
 {
     Request request = {0};
     ExitCode code = submit(call, &request);

@@ -16,7 +16,7 @@ static bool read_shard(const char *text, ExecuteOptions *options)
     unsigned long long count = strtoull(slash + 1, &end, 10);
     options->shard = (uint32_t)index;
     options->shard_count = (uint32_t)count;
-    return *end == '\0' && index < count && count <= MOST_SHARDS;
+    return *end == '\0' && index < count && count <= MAX_SHARDS;
 }
 
 static void print_plan(const Experiment *experiment, const ExecuteOptions *options)
@@ -39,7 +39,7 @@ static void print_plan(const Experiment *experiment, const ExecuteOptions *optio
     printf("output      %s\n", options->folder ? options->folder : experiment->folder);
 }
 
-static ExitCode sweep(Call *call, Request *request)
+static ExitCode sweep(Invocation *call, Request *request)
 {
     bool dry_run = false;
     const char *shard = NULL;
@@ -63,9 +63,9 @@ static ExitCode sweep(Call *call, Request *request)
     return EXIT_DONE;
 }
 
-static ExitCode sweep_main(Call *call)
+static ExitCode sweep_main(Invocation *call)
 {
-    return request_serve(call, sweep);
+    return request_run_on_ranks(call, sweep);
 }
 
 const Command SWEEP_COMMAND = {

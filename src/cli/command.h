@@ -13,13 +13,13 @@ typedef enum ExitCode {
 } ExitCode;
 
 /* One use of a command. */
-typedef struct Call {
+typedef struct Invocation {
     const struct Command *command;
     int argc; /* the whole command line: argv[1] is the command's name */
     char **argv;
 
     /* Set by ranks_call. */
-    struct Link *link;
+    struct Comm *comm;
     bool muted;     /* another rank speaks for this one */
     double started; /* on clock_seconds */
 
@@ -29,7 +29,7 @@ typedef struct Call {
     char **passed; /* what follows `--`, for a command that passes it on; ends with NULL */
     int passed_count;
     ExitCode exit_code; /* what to return when it gave false */
-} Call;
+} Invocation;
 
 typedef struct Command {
     const char *name;
@@ -38,7 +38,7 @@ typedef struct Command {
     bool passes_on;      /* words after `--` are not operands */
     const char *summary; /* one line, with no full stop */
     const char *example; /* one or more whole command lines */
-    ExitCode (*main)(Call *call);
+    ExitCode (*main)(Invocation *call);
 } Command;
 
 #endif

@@ -3,17 +3,17 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "cli/output_format.h"
 #include "cli/report.h"
-#include "cli/spelling.h"
 #include "replay/state.h"
 
-typedef enum Holding { HOLDS_FIELD, HOLDS_REFERENCE, HOLDS_LIST } Holding;
+typedef enum FieldGroup { GROUP_FIELDS, GROUP_REFERENCES, GROUP_LISTS } FieldGroup;
 
-static Holding holding_of(const Field *field)
+static FieldGroup group_of(const Field *field)
 {
     if (field->is_list)
-        return HOLDS_LIST;
-    return field->type.kind == TYPE_ENTITY ? HOLDS_REFERENCE : HOLDS_FIELD;
+        return GROUP_LISTS;
+    return field->type.kind == TYPE_ENTITY ? GROUP_REFERENCES : GROUP_FIELDS;
 }
 
 static void print_list(const World *world, uint32_t list, Reading reading, int64_t id)
@@ -23,27 +23,28 @@ static void print_list(const World *world, uint32_t list, Reading reading, int64
     for (uint32_t i = 0; i < length; i++) {
         if (i > 0)
             putchar(',');
-        print_value(SPELLING_JSON, reading, world_element_of(world, list, id, i));
+        output_print_value(OUTPUT_JSON, reading, world_element_of(world, list, id, i));
     }
     putchar(']');
 }
 
-static void print_holdings(const Schema *names, const World *world, const Machine *machine,
-                           int64_t id, Holding holding)
+static void print_group(const Schema *names, const World *world, const Machine *machine, int64_t id,
+                        FieldGroup group)
 {
     static const char *const KEYS[] = {"fields", "references", "lists"};
     const char *comma = "";
-    printf(",\"%s\":{", KEYS[holding]);
+    printf(",\"%s\":{", KEYS[group]);
     for (uint32_t i = machine->first_field; i < machine->first_field + machine->field_count; i++) {
         const Field *field = &names->fields[i];
-        if (holding_of(field) != holding)
+        if (group_of(field) != group)
             continue;
         printf("%s%s:", comma, field->name);
         comma = ",";
         if (field->is_list)
             print_list(world, i, reading_of(field->type.kind), id);
         else
-            print_value(SPELLING_JSON, reading_of(field->type.kind), world_field_of(world, i, id));
+            output_print_value(OUTPUT_JSON, reading_of(field->type.kind),
+                               world_field_of(world, i, id));
     }
     putchar('}');
 }
@@ -57,10 +58,10 @@ static void print_entity(const Schema *names, const Snapshot *snapshot, uint32_t
            snapshot->run, snapshot->turn, names->machines[machine].name, id,
            names->states[world_state_of(world, machine, id)].name);
     int64_t wake = world_wake_of(world, machine, id);
-    print_value(SPELLING_JSON, wake == TURN_FOREVER ? READING_ABSENT : READING_INT,
-                (Value){.i = wake});
-    for (Holding holding = HOLDS_FIELD; holding <= HOLDS_LIST; holding++)
-        print_holdings(names, world, &names->machines[machine], id, holding);
+    output_print_value(OUTPUT_JSON, wake == TURN_FOREVER ? READING_ABSENT : READING_INT,
+                       (Value){.i = wake});
+    for (FieldGroup group = GROUP_FIELDS; group <= GROUP_LISTS; group++)
+        print_group(names, world, &names->machines[machine], id, group);
     puts("}");
 }
 
@@ -124,7 +125,7 @@ orr_status entities_print(const Canonical *canonical, const Experiment *experime
     Replayer replayer;
     orr_status status = replayer_init(&replayer, canonical, error);
     if (status == ORR_OK)
-        status = spell_schema(schema, SPELLING_JSON, &arena, &names, error);
+        status = output_quote_schema(schema, OUTPUT_JSON, &arena, &names, error);
     if (status == ORR_OK)
         status = print_runs(&replayer, experiment, &names, rows, turn, error);
     replayer_free(&replayer);

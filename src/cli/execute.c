@@ -6,21 +6,21 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/closing.h"
-#include "cli/meter.h"
+#include "cli/folder_status.h"
+#include "cli/progress.h"
 #include "cli/ranks.h"
 #include "cli/report.h"
-#include "cli/standing.h"
+#include "cli/result_table.h"
 #include "cli/units.h"
 #include "runner/monitor.h"
 #include "runner/signals.h"
 
 typedef struct Execution {
-    const Call *call;
+    const Invocation *call;
     const Experiment *experiment;
     const ExecuteOptions *options;
     const char *folder;
-    Meter meter;
+    ProgressDisplay display;
     bool failure_shown;
     uint64_t runs, failed; /* once merged */
 } Execution;
@@ -34,7 +34,7 @@ static void on_notice(void *context, NoticeKind kind, const char *text)
     if (kind == NOTICE_FAILURE && (experiment->run_count == 1 || experiment->adaptive))
         return;
     execution->failure_shown |= kind == NOTICE_FAILURE;
-    meter_erase(&execution->meter);
+    progress_display_erase(&execution->display);
     if (kind == NOTICE_FAILURE)
         report_note("%s", text);
     else
@@ -45,20 +45,20 @@ static void on_progress(void *context, const Progress *progress)
 {
     Execution *execution = context;
     if (!execution->options->quiet)
-        meter_show(&execution->meter, progress);
+        progress_display_show(&execution->display, progress);
 }
 
 static void on_merged(void *context, const MergeReport *report)
 {
     Execution *execution = context;
-    meter_erase(&execution->meter);
+    progress_display_erase(&execution->display);
     execution->runs = report->runs;
     execution->failed = report->failed;
     if (report->first_failure && !execution->failure_shown)
         report_note("run %" PRIu64 " failed: %s", report->first_failed_run, report->first_failure);
     if (!execution->options->quiet)
-        closing_print(execution->experiment, report, execution->folder,
-                      clock_seconds() - execution->call->started);
+        result_table_print(execution->experiment, report, execution->folder,
+                           clock_seconds() - execution->call->started);
     (void)fflush(stdout);
 }
 
@@ -85,7 +85,7 @@ static ExitCode end_already_finished(const Execution *execution)
 {
     Census census;
     Error error;
-    orr_status status = standing_of_finished(execution->folder, &census, &error);
+    orr_status status = folder_status_count_finished(execution->folder, &census, &error);
     if (status != ORR_OK)
         return report_status(status, &error);
     warn_if_missing(execution->folder, RESULTS_NAME);
@@ -119,18 +119,18 @@ static ExitCode end_stopped(const Execution *execution, const Progress *progress
 
 static ExitCode end(const Execution *execution, const AttemptReport *report)
 {
-    uint64_t warnings = report->progress.figures.warnings;
+    uint64_t warnings = report->progress.counts.warnings;
     if (warnings > NOTICES_SHOWN)
         report_note("there were %" PRIu64 " warnings in all", warnings);
-    switch (report->ending) {
-    case ENDING_ALREADY_FINISHED: return end_already_finished(execution);
-    case ENDING_SHARD_DONE: return end_shard(execution, report);
-    case ENDING_STOPPED: return end_stopped(execution, &report->progress);
+    switch (report->outcome) {
+    case ATTEMPT_ALREADY_FINISHED: return end_already_finished(execution);
+    case ATTEMPT_SHARD_DONE: return end_shard(execution, report);
+    case ATTEMPT_STOPPED: return end_stopped(execution, &report->progress);
     default: return end_with_failures(execution->failed, execution->runs);
     }
 }
 
-static Provenance provenance_of(const Call *call)
+static Provenance provenance_of(const Invocation *call)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -160,27 +160,28 @@ static AttemptOptions attempt_options(const Execution *execution)
         .provenance = provenance_of(execution->call)};
 }
 
-static ExitCode execute(Call *call, void *context)
+static ExitCode execute(Invocation *call, void *context)
 {
     Execution *execution = context;
     AttemptOptions options = attempt_options(execution);
-    Listener listener = {on_notice, on_progress, on_merged, execution};
+    AttemptListener listener = {on_notice, on_progress, on_merged, execution};
     AttemptReport report;
     Error error;
     orr_status status =
-        attempt_run(call->link, execution->experiment, &options, &listener, &report, &error);
-    meter_erase(&execution->meter);
+        attempt_run(call->comm, execution->experiment, &options, &listener, &report, &error);
+    progress_display_erase(&execution->display);
     if (status != ORR_OK || call->muted)
         return ranks_report(call, status, &error);
     return end(execution, &report);
 }
 
-ExitCode execute_experiment(Call *call, const Experiment *experiment, const ExecuteOptions *options)
+ExitCode execute_experiment(Invocation *call, const Experiment *experiment,
+                            const ExecuteOptions *options)
 {
     Execution execution = {.call = call,
                            .experiment = experiment,
                            .options = options,
                            .folder = options->folder ? options->folder : experiment->folder,
-                           .meter = meter_make(experiment)};
-    return call->link ? execute(call, &execution) : ranks_call(call, execute, &execution);
+                           .display = progress_display_make(experiment)};
+    return call->comm ? execute(call, &execution) : ranks_call(call, execute, &execution);
 }

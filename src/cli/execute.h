@@ -19,7 +19,7 @@ typedef struct ExecuteOptions {
 } ExecuteOptions;
 
 /* On every rank. It joins the job itself unless the call has: see cli/ranks.h. */
-ExitCode execute_experiment(Call *call, const Experiment *experiment,
+ExitCode execute_experiment(Invocation *call, const Experiment *experiment,
                             const ExecuteOptions *options);
 
 #endif

@@ -36,14 +36,14 @@ static ExitCode refuse_command(const char *name)
         nearest_offer(&nearest, COMMANDS[i]->name);
     nearest_offer(&nearest, "--version");
     if (nearest.best)
-        return report_usage(&(Call){0}, "unknown command '%s'; did you mean '%s'?", name,
+        return report_usage(&(Invocation){0}, "unknown command '%s'; did you mean '%s'?", name,
                             nearest.best);
-    return report_usage(&(Call){0}, "unknown command '%s'", name);
+    return report_usage(&(Invocation){0}, "unknown command '%s'", name);
 }
 
 static ExitCode call_command(const char *name, int argc, char **argv)
 {
-    Call call = {.command = find_command(name), .argc = argc, .argv = argv};
+    Invocation call = {.command = find_command(name), .argc = argc, .argv = argv};
     if (!call.command)
         return refuse_command(name);
     call.operands = calloc((size_t)argc, sizeof *call.operands);
@@ -55,7 +55,7 @@ static ExitCode call_command(const char *name, int argc, char **argv)
     return code;
 }
 
-static ExitCode help_main(Call *call)
+static ExitCode help_main(Invocation *call)
 {
     if (!options_parse(call, NULL, 0))
         return call->exit_code;

@@ -26,7 +26,7 @@ static const Option *find_option(const Option *options, size_t count, const char
     return NULL;
 }
 
-static bool refuse_unknown(Call *call, const Option *options, size_t count, const char *word,
+static bool refuse_unknown(Invocation *call, const Option *options, size_t count, const char *word,
                            size_t length)
 {
     char name[64];
@@ -40,7 +40,7 @@ static bool refuse_unknown(Call *call, const Option *options, size_t count, cons
     return REFUSE(call, "unknown option '%s'", name);
 }
 
-static bool refuse_value(Call *call, const Option *option, const char *kind, const char *text)
+static bool refuse_value(Invocation *call, const Option *option, const char *kind, const char *text)
 {
     if (option->max == 0)
         return REFUSE(call, "%s takes %s of at least %" PRId64 ", not '%s'", option->name, kind,
@@ -49,7 +49,7 @@ static bool refuse_value(Call *call, const Option *option, const char *kind, con
                   option->min, option->max, text);
 }
 
-static bool set_integer(Call *call, const Option *option, const char *text)
+static bool set_integer(Invocation *call, const Option *option, const char *text)
 {
     Value value;
     if (scalar_parse(text, SCALAR_INT, &value) || value.i < option->min ||
@@ -59,7 +59,7 @@ static bool set_integer(Call *call, const Option *option, const char *text)
     return true;
 }
 
-static bool set_number(Call *call, const Option *option, const char *text)
+static bool set_number(Invocation *call, const Option *option, const char *text)
 {
     Value value;
     if (scalar_parse(text, SCALAR_FLOAT, &value) || !isfinite(value.f) ||
@@ -69,7 +69,7 @@ static bool set_number(Call *call, const Option *option, const char *text)
     return true;
 }
 
-static bool set_choice(Call *call, const Option *option, const char *text)
+static bool set_choice(Invocation *call, const Option *option, const char *text)
 {
     const char *word = option->value;
     for (int index = 0; *word; index++) {
@@ -83,7 +83,7 @@ static bool set_choice(Call *call, const Option *option, const char *text)
     return REFUSE(call, "%s takes one of %s, not '%s'", option->name, option->value, text);
 }
 
-static bool add_word(Call *call, Words *words, const char *text)
+static bool add_word(Invocation *call, WordList *words, const char *text)
 {
     if (array_push(words, text))
         return true;
@@ -93,7 +93,7 @@ static bool add_word(Call *call, Words *words, const char *text)
 }
 
 /* `text` is NULL where no value was given. */
-static bool set_option(Call *call, const Option *option, const char *text)
+static bool set_option(Invocation *call, const Option *option, const char *text)
 {
     if (option->given)
         *option->given = true;
@@ -116,7 +116,7 @@ static bool set_option(Call *call, const Option *option, const char *text)
 }
 
 /* Moves `at` on if the value is the next word. */
-static bool take_option(Call *call, const Option *options, size_t count, int *at)
+static bool take_option(Invocation *call, const Option *options, size_t count, int *at)
 {
     const char *word = call->argv[*at];
     size_t length = strcspn(word, "=");
@@ -130,7 +130,7 @@ static bool take_option(Call *call, const Option *options, size_t count, int *at
     return set_option(call, option, follows ? call->argv[++*at] : NULL);
 }
 
-static bool check_operands(Call *call)
+static bool check_operands(Invocation *call)
 {
     const Command *command = call->command;
     if (call->operand_count < command->min_operands)
@@ -141,7 +141,7 @@ static bool check_operands(Call *call)
     return true;
 }
 
-static bool asks_for_help(const Call *call)
+static bool asks_for_help(const Invocation *call)
 {
     for (int at = 2; at < call->argc && strcmp(call->argv[at], "--") != 0; at++)
         if (strcmp(call->argv[at], "--help") == 0 || strcmp(call->argv[at], "-h") == 0)
@@ -149,7 +149,7 @@ static bool asks_for_help(const Call *call)
     return false;
 }
 
-bool options_parse(Call *call, const Option *options, size_t count)
+bool options_parse(Invocation *call, const Option *options, size_t count)
 {
     if (asks_for_help(call)) {
         if (!call->muted)

@@ -18,7 +18,7 @@
 #include "cli/command.h"
 
 /* The words belong to the command line, and the array to the caller. */
-typedef ARRAY(const char *) Words;
+typedef ARRAY(const char *) WordList;
 
 /* Exactly one target is set. It keeps its value unless the option is given. */
 typedef struct Option {
@@ -29,7 +29,7 @@ typedef struct Option {
 
     bool *flag;
     const char **text;
-    Words *texts; /* an option that repeats */
+    WordList *texts; /* an option that repeats */
     int64_t *integer;
     double *number;
     int *choice; /* the index of a word in `value`, which reads "one|two|three" */
@@ -40,6 +40,6 @@ typedef struct Option {
 
 /* Reads `--name value` and `--name=value`, before or after the operands. False means that it has
  * printed the help or a mistake, and set the call's exit code. */
-bool options_parse(Call *call, const Option *options, size_t count);
+bool options_parse(Invocation *call, const Option *options, size_t count);
 
 #endif

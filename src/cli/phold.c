@@ -8,9 +8,9 @@ typedef struct Process {
     int64_t events, fullest_inbox;
 } Process;
 
-typedef struct Job {
+typedef struct PholdMessage {
     int64_t hops;
-} Job;
+} PholdMessage;
 
 static int64_t pick_another(orr_context *context, int64_t id)
 {
@@ -21,7 +21,7 @@ static int64_t pick_another(orr_context *context, int64_t id)
     return picked + (picked >= id);
 }
 
-static void send_on(orr_context *context, const Phold *phold, int64_t id, Job job)
+static void send_on(orr_context *context, const Phold *phold, int64_t id, PholdMessage job)
 {
     job.hops++;
     for (int64_t left = orr_uniform_int(context, 1, phold->fanout); left > 0; left--) {
@@ -36,7 +36,7 @@ static orr_next step(orr_context *context, void *state, int64_t id)
     Process *process = state;
     int64_t waiting = (int64_t)orr_inbox_count(context);
     process->events += 1 + waiting;
-    Job job = {0};
+    PholdMessage job = {0};
     if (waiting == 0) {
         if (orr_chance(context, phold->stim))
             orr_send(context, id, &job, 1);
@@ -67,7 +67,8 @@ static orr_status build(const Phold *phold, const orr_agent_type *type, uint64_t
     return status;
 }
 
-static orr_status survey(const Phold *phold, const orr_sim *sim, PholdRun *run, orr_error *error)
+static orr_status collect_statistics(const Phold *phold, const orr_sim *sim, PholdRun *run,
+                                     orr_error *error)
 {
     *run = (PholdRun){.counters = orr_sim_counters(sim), .fewest_events = INT64_MAX};
     run->events = run->counters.steps + run->counters.messages_delivered;
@@ -98,7 +99,7 @@ orr_status phold_run(const Phold *phold, uint64_t seed, PholdRun *run, orr_error
                                  .state_size = sizeof(Process),
                                  .fields = FIELDS,
                                  .field_count = 1,
-                                 .message_size = sizeof(Job),
+                                 .message_size = sizeof(PholdMessage),
                                  .mailbox_capacity = (size_t)phold->capacity,
                                  .step = step,
                                  .params_size = sizeof *phold};
@@ -107,7 +108,7 @@ orr_status phold_run(const Phold *phold, uint64_t seed, PholdRun *run, orr_error
     if (status == ORR_OK)
         status = orr_sim_run(sim, error);
     if (status == ORR_OK)
-        status = survey(phold, sim, run, error);
+        status = collect_statistics(phold, sim, run, error);
     orr_sim_free(sim);
     return status;
 }

@@ -40,7 +40,7 @@ ExitCode report_flush(ExitCode code)
                : code;
 }
 
-ExitCode report_usage(const Call *call, const char *format, ...)
+ExitCode report_usage(const Invocation *call, const char *format, ...)
 {
     if (call->muted)
         return EXIT_USAGE;

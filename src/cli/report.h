@@ -14,7 +14,7 @@ ExitCode report_status(orr_status status, const Error *error);
 ExitCode report_flush(ExitCode code);
 
 /* Prints a mistake on the command line, and where help is. Gives EXIT_USAGE. */
-ExitCode report_usage(const Call *call, const char *format, ...) PRINTF_LIKE(2, 3);
+ExitCode report_usage(const Invocation *call, const char *format, ...) PRINTF_LIKE(2, 3);
 
 void report_warning(const char *format, ...) PRINTF_LIKE(1, 2);
 void report_note(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -5,9 +5,9 @@
 #include "cli/ranks.h"
 #include "cli/report.h"
 
-typedef struct Service {
-    ExitCode (*body)(Call *call, Request *request);
-} Service;
+typedef struct RequestHandler {
+    ExitCode (*body)(Invocation *call, Request *request);
+} RequestHandler;
 
 void request_free(Request *request)
 {
@@ -21,20 +21,21 @@ void request_warn(const Experiment *experiment)
         report_warning("%s", experiment->model->warnings[i]);
 }
 
-static ExitCode serve(Call *call, void *context)
+static ExitCode call_with_request(Invocation *call, void *context)
 {
     Request request = {0};
-    ExitCode code = ((Service *)context)->body(call, &request);
+    ExitCode code = ((RequestHandler *)context)->body(call, &request);
     request_free(&request);
     return code;
 }
 
-ExitCode request_serve(Call *call, ExitCode (*body)(Call *call, Request *request))
+ExitCode request_run_on_ranks(Invocation *call,
+                              ExitCode (*body)(Invocation *call, Request *request))
 {
-    return ranks_call(call, serve, &(Service){body});
+    return ranks_call(call, call_with_request, &(RequestHandler){body});
 }
 
-bool request_parse(Call *call, Request *request, const Option *own, size_t own_count)
+bool request_parse(Invocation *call, Request *request, const Option *own, size_t own_count)
 {
     ExecuteOptions *execute = &request->execute;
     ExperimentOptions *overrides = &request->overrides;
@@ -54,7 +55,7 @@ bool request_parse(Call *call, Request *request, const Option *own, size_t own_c
          .given = &overrides->has_log},
         {"--metrics", NULL, "keep the timing wheel's statistics", .flag = &overrides->metrics},
         {"--threads", "N", "threads of each rank (default: its share of the cores)",
-         .integer = &execute->threads, .min = 1, .max = MOST_THREADS},
+         .integer = &execute->threads, .min = 1, .max = MAX_THREADS},
         {"--backend", "auto|vm|native", "interpret the model, or compile it (default: auto)",
          .choice = &execute->backend},
         {"--time-limit", "SECONDS", "then checkpoint and exit with 75; the same command resumes",
@@ -72,12 +73,12 @@ bool request_parse(Call *call, Request *request, const Option *own, size_t own_c
          .flag = &execute->force},
         {"--quiet", NULL, "print only warnings and errors", "-q", .flag = &execute->quiet},
     };
-    Option options[MOST_OWN_OPTIONS + LENGTH_OF(shared)];
+    Option options[MAX_OWN_OPTIONS + LENGTH_OF(shared)];
     memcpy(options, own, own_count * sizeof *own);
     memcpy(options + own_count, shared, sizeof shared);
     if (!options_parse(call, options, own_count + LENGTH_OF(shared))) {
-        if (call->exit_code == EXIT_FAULT && call->link) /* on this rank alone */
-            link_break(call->link);
+        if (call->exit_code == EXIT_FAULT && call->comm) /* on this rank alone */
+            comm_mark_broken(call->comm);
         return false;
     }
     overrides->seed = (uint64_t)seed;
@@ -89,7 +90,7 @@ bool request_parse(Call *call, Request *request, const Option *own, size_t own_c
     return true;
 }
 
-ExitCode request_load(const Call *call, Request *request, Loader *load)
+ExitCode request_load(const Invocation *call, Request *request, ExperimentLoader *load)
 {
     Error error;
     Experiment *experiment;

@@ -5,15 +5,15 @@
 #include "cli/execute.h"
 #include "cli/options.h"
 
-enum { MOST_THREADS = 4096, MOST_SHARDS = 1000000, MOST_OWN_OPTIONS = 4 };
+enum { MAX_THREADS = 4096, MAX_SHARDS = 1000000, MAX_OWN_OPTIONS = 4 };
 
-typedef orr_status Loader(const char *path, const ExperimentOptions *options,
-                          Experiment **experiment, Error *error);
+typedef orr_status ExperimentLoader(const char *path, const ExperimentOptions *options,
+                                    Experiment **experiment, Error *error);
 
 typedef struct Request {
     ExecuteOptions execute;
     ExperimentOptions overrides;
-    Words sets;
+    WordList sets;
     Experiment *experiment;
 } Request;
 
@@ -23,12 +23,13 @@ void request_free(Request *request);
 void request_warn(const Experiment *experiment);
 
 /* Calls `body` on every rank with an empty request, which it frees afterwards. */
-ExitCode request_serve(Call *call, ExitCode (*body)(Call *call, Request *request));
+ExitCode request_run_on_ranks(Invocation *call,
+                              ExitCode (*body)(Invocation *call, Request *request));
 
 /* As options_parse, with the command's own options ahead of the shared ones. */
-bool request_parse(Call *call, Request *request, const Option *own, size_t own_count);
+bool request_parse(Invocation *call, Request *request, const Option *own, size_t own_count);
 
 /* Every rank loads the call's file, and the root prints its warnings or the first error. */
-ExitCode request_load(const Call *call, Request *request, Loader *load);
+ExitCode request_load(const Invocation *call, Request *request, ExperimentLoader *load);
 
 #endif

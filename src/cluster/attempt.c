@@ -7,51 +7,53 @@
 
 static void warn(void *context, const char *text)
 {
-    const Listener *listener = ((Root *)context)->listener;
+    const AttemptListener *listener = ((Root *)context)->listener;
     listener->notice(listener->context, NOTICE_WARNING, text);
 }
 
-static void warn_of_pinning(Root *root, const Seat *seat)
+static void warn_of_pinning(Root *root, const RankPlacement *placement)
 {
     Error warning;
     error_format(&warning,
                  "rank %u is pinned to %u core%s of %u, and all its threads with it; give mpirun "
                  "`--bind-to none`, or srun `--cpus-per-task`",
-                 seat->rank, seat->cores, seat->cores == 1 ? "" : "s", seat->launcher_cores);
+                 placement->rank, placement->cores, placement->cores == 1 ? "" : "s",
+                 placement->launcher_cores);
     warn(root, warning.text);
 }
 
-static orr_status gather_seats(Root *root, Error *error)
+static orr_status gather_placements(Root *root, Error *error)
 {
-    uint32_t ranks = link_ranks(root->link);
-    root->seats = calloc(ranks, sizeof(Seat));
-    if (!root->seats)
-        link_break(root->link);
-    for (uint32_t heard = 0; heard < ranks; heard++) {
-        Message message;
-        if (!root->seats || !link_await(root->link, &message))
+    uint32_t ranks = comm_size(root->comm);
+    root->placements = calloc(ranks, sizeof(RankPlacement));
+    if (!root->placements)
+        comm_mark_broken(root->comm);
+    for (uint32_t received = 0; received < ranks; received++) {
+        RankMessage message;
+        if (!root->placements || !comm_await(root->comm, &message))
             return error_no_memory(error);
-        memcpy(&root->seats[message.source], message.bytes.bytes, sizeof(Seat));
+        memcpy(&root->placements[message.source], message.bytes.bytes, sizeof(RankPlacement));
         buffer_free(&message.bytes);
     }
     return ORR_OK;
 }
 
-static orr_status seat_ranks(Root *root, Error *error)
+static orr_status assign_threads(Root *root, Error *error)
 {
-    TRY(gather_seats(root, error));
-    const Seat *pinned = seating_assign(root->seats, link_ranks(root->link));
+    TRY(gather_placements(root, error));
+    const RankPlacement *pinned = placement_assign_threads(root->placements, comm_size(root->comm));
     if (pinned)
         warn_of_pinning(root, pinned);
-    for (uint32_t rank = 0; rank < link_ranks(root->link); rank++) {
-        const Seat *seat = &root->seats[rank];
-        if (seat->identity != root->experiment->identity)
+    for (uint32_t rank = 0; rank < comm_size(root->comm); rank++) {
+        const RankPlacement *placement = &root->placements[rank];
+        if (placement->identity != root->experiment->identity)
             return error_set(error, ORR_BAD_INPUT,
                              "rank %u, on %s, read other inputs than rank 0; all ranks must share "
                              "a file system, and the files must not change as the job starts",
-                             rank, seat->host);
-        root->threads += seat->threads;
-        link_send_copy(root->link, rank, TAG_THREADS, &seat->threads, sizeof seat->threads);
+                             rank, placement->host);
+        root->threads += placement->threads;
+        comm_send_copy(root->comm, rank, TAG_FROM_ROOT_THREAD_COUNT, &placement->threads,
+                       sizeof placement->threads);
     }
     return ORR_OK;
 }
@@ -67,7 +69,7 @@ static orr_status finish_shard(Root *root, Inventory *inventory, Error *error)
         return error_set(error, ORR_DAMAGED,
                          "runs have gone missing from '%s': %s. The same command does them again",
                          root->options->folder, census.missing);
-    root->report->ending = ENDING_SHARD_DONE;
+    root->report->outcome = ATTEMPT_SHARD_DONE;
     root->report->shard_runs = census.done;
     root->report->shard_failed = census.failed;
     return ORR_OK;
@@ -82,14 +84,14 @@ static orr_status run_tasks(Root *root, Error *error)
     return status;
 }
 
-static orr_status conclude(Root *root, Error *error)
+static orr_status merge_or_finish_shard(Root *root, Error *error)
 {
     const AttemptOptions *options = root->options;
     Inventory *inventory;
     Warner warner = {options->sharded ? NULL : warn, root};
     TRY(inventory_survey(root->experiment, options->folder, warner, &inventory, error));
     orr_status status = options->sharded ? finish_shard(root, inventory, error)
-                                         : merging_run(root, inventory, error);
+                                         : merge_coordinator_run(root, inventory, error);
     inventory_free(inventory);
     return status;
 }
@@ -97,45 +99,46 @@ static orr_status conclude(Root *root, Error *error)
 static orr_status work_in_folder(Root *root, Error *error)
 {
     if (root->folder.finished) {
-        root->report->ending = ENDING_ALREADY_FINISHED;
+        root->report->outcome = ATTEMPT_ALREADY_FINISHED;
         return ORR_OK;
     }
     if (!root->options->merge_only)
         TRY(run_tasks(root, error));
-    return root->report->ending == ENDING_STOPPED ? ORR_OK : conclude(root, error);
+    return root->report->outcome == ATTEMPT_STOPPED ? ORR_OK : merge_or_finish_shard(root, error);
 }
 
-static orr_status lead(Root *root, Error *error)
+static orr_status run_as_root(Root *root, Error *error)
 {
     const AttemptOptions *options = root->options;
-    TRY(seat_ranks(root, error));
+    TRY(assign_threads(root, error));
     TRY(folder_open(&root->folder, options->folder, root->experiment, options->claim, error));
     orr_status status = work_in_folder(root, error);
     folder_close(&root->folder);
     return status;
 }
 
-orr_status attempt_run(Link *link, const Experiment *experiment, const AttemptOptions *options,
-                       const Listener *listener, AttemptReport *report, Error *error)
+orr_status attempt_run(Comm *comm, const Experiment *experiment, const AttemptOptions *options,
+                       const AttemptListener *listener, AttemptReport *report, Error *error)
 {
-    Member member;
-    member_init(&member, link, experiment, options);
+    RankLoop loop;
+    rank_loop_init(&loop, comm, experiment, options);
     *report = (AttemptReport){0};
-    if (link_rank(link) == ROOT) {
-        Root root = {.link = link,
-                     .member = &member,
+    if (comm_rank(comm) == ROOT) {
+        Root root = {.comm = comm,
+                     .loop = &loop,
                      .experiment = experiment,
                      .options = options,
                      .listener = listener,
                      .report = report};
-        member.status = lead(&root, error);
-        member.ended = true;
-        free(root.seats);
-        for (uint32_t rank = ROOT + 1; rank < link_ranks(link); rank++)
-            link_send_copy(link, rank, TAG_END, &member.status, sizeof member.status);
+        loop.status = run_as_root(&root, error);
+        loop.ended = true;
+        free(root.placements);
+        for (uint32_t rank = ROOT + 1; rank < comm_size(comm); rank++)
+            comm_send_copy(comm, rank, TAG_FROM_ROOT_FINAL_STATUS, &loop.status,
+                           sizeof loop.status);
     }
-    for (Message none; !member.ended && !link_is_broken(link);)
-        member_step(&member, &none);
-    member_free(&member);
-    return link_is_broken(link) ? error_no_memory(error) : member.status;
+    for (RankMessage none; !loop.ended && !comm_is_broken(comm);)
+        rank_loop_step(&loop, &none);
+    rank_loop_free(&loop);
+    return comm_is_broken(comm) ? error_no_memory(error) : loop.status;
 }

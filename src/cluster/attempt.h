@@ -3,8 +3,8 @@
 #ifndef ORRERY_CLUSTER_ATTEMPT_H
 #define ORRERY_CLUSTER_ATTEMPT_H
 
-#include "cluster/link.h"
-#include "runner/news.h"
+#include "cluster/comm.h"
+#include "runner/rank_report.h"
 #include "store/merge.h"
 
 typedef enum BackendChoice { BACKEND_AUTO, BACKEND_VM, BACKEND_NATIVE } BackendChoice;
@@ -23,36 +23,36 @@ typedef struct AttemptOptions {
 
 typedef struct Progress {
     bool merging;
-    double seconds;  /* since this stage began */
-    double total;    /* tasks, of which adaptive replicates allow only a guess */
-    uint64_t sealed; /* tasks that earlier attempts did */
-    Figures figures; /* of this attempt; while merging, `bytes` is what has been merged */
+    double seconds;        /* since this stage began */
+    double total;          /* tasks, of which adaptive replicates allow only a guess */
+    uint64_t sealed;       /* tasks that earlier attempts did */
+    ProgressCounts counts; /* of this attempt; while merging, `bytes` is what has been merged */
 } Progress;
 
 /* Called on the root's main thread alone. */
-typedef struct Listener {
+typedef struct AttemptListener {
     void (*notice)(void *context, NoticeKind kind, const char *text);
     void (*progress)(void *context, const Progress *progress); /* very often */
     void (*merged)(void *context, const MergeReport *report);
     void *context;
-} Listener;
+} AttemptListener;
 
-typedef enum Ending {
-    ENDING_MERGED,
-    ENDING_ALREADY_FINISHED,
-    ENDING_SHARD_DONE,
-    ENDING_STOPPED
-} Ending;
+typedef enum AttemptOutcome {
+    ATTEMPT_MERGED,
+    ATTEMPT_ALREADY_FINISHED,
+    ATTEMPT_SHARD_DONE,
+    ATTEMPT_STOPPED
+} AttemptOutcome;
 
 typedef struct AttemptReport {
-    Ending ending;
+    AttemptOutcome outcome;
     Progress progress;                 /* as the running of tasks ended */
-    uint64_t shard_runs, shard_failed; /* for ENDING_SHARD_DONE, over all attempts */
+    uint64_t shard_runs, shard_failed; /* for ATTEMPT_SHARD_DONE, over all attempts */
 } AttemptReport;
 
 /* Every rank calls it, and all get the same status. The listener, the report and the error's text
  * are the root's alone, unless the link breaks. */
-orr_status attempt_run(Link *link, const Experiment *experiment, const AttemptOptions *options,
-                       const Listener *listener, AttemptReport *report, Error *error);
+orr_status attempt_run(Comm *comm, const Experiment *experiment, const AttemptOptions *options,
+                       const AttemptListener *listener, AttemptReport *report, Error *error);
 
 #endif

@@ -10,17 +10,18 @@
 /* A step that takes longer, by looping over a population say, counts as several. */
 #define LONGEST_STEP_SECONDS 1e-7
 
-static orr_status share_library(Root *root, const Builder *builder, Error *error)
+static orr_status broadcast_library(Root *root, const CompileThread *compile, Error *error)
 {
-    if (builder->status == ORR_OK) {
-        protocol_broadcast(root->link, TAG_LIBRARY, builder->library.bytes, builder->library.size);
+    if (compile->status == ORR_OK) {
+        protocol_broadcast(root->comm, TAG_FROM_ROOT_NATIVE_LIBRARY, compile->library.bytes,
+                           compile->library.size);
         root->backend = "native";
     } else if (signals_caught()) {
         return ORR_OK; /* that has ended the compiler, and the attempt is about to stop */
     } else if (root->options->backend == BACKEND_NATIVE) {
-        return error_set(error, builder->status, "%s", builder->error.text);
+        return error_set(error, compile->status, "%s", compile->error.text);
     } else {
-        error_format(error, "using the interpreter, which is slower: %s", builder->error.text);
+        error_format(error, "using the interpreter, which is slower: %s", compile->error.text);
         root->listener->notice(root->listener->context, NOTICE_WARNING, error->text);
     }
     return ORR_OK;
@@ -35,38 +36,38 @@ orr_status backend_prepare(BackendPlan *plan, Root *root, Error *error)
                     native_is_cached(experiment->model, experiment->log, experiment->metrics);
     if (!plan->decided || choice == BACKEND_VM)
         return ORR_OK;
-    builder_run(&plan->builder, experiment);
-    return share_library(root, &plan->builder, error);
+    compile_thread_run_here(&plan->compile, experiment);
+    return broadcast_library(root, &plan->compile, error);
 }
 
 /* The steps and deliveries that each busy thread is thought to have left. */
-static double effort_ahead(const Root *root, const Progress *progress)
+static double effort_remaining(const Root *root, const Progress *progress)
 {
-    const Figures *figures = &progress->figures;
-    double done = figures->advance - figures->inherited;
-    double left = progress->total - (double)progress->sealed - figures->advance;
+    const ProgressCounts *counts = &progress->counts;
+    double done = counts->advance - counts->inherited;
+    double left = progress->total - (double)progress->sealed - counts->advance;
     if (done <= 0 || left <= 0)
         return 0;
     double threads = fmin((double)root->threads, ceil(left));
-    double so_far = fmax(figures->effort / threads, progress->seconds / LONGEST_STEP_SECONDS);
+    double so_far = fmax(counts->effort / threads, progress->seconds / LONGEST_STEP_SECONDS);
     return so_far * fmin(left / done, MOST_EXTRAPOLATION);
 }
 
 void backend_review(BackendPlan *plan, Root *root, const Progress *progress)
 {
     if (!plan->decided &&
-        native_is_worthwhile(root->experiment->model, effort_ahead(root, progress))) {
-        plan->decided = plan->building = true;
-        builder_start(&plan->builder, root->experiment);
+        native_is_worthwhile(root->experiment->model, effort_remaining(root, progress))) {
+        plan->decided = plan->compiling = true;
+        compile_thread_start(&plan->compile, root->experiment);
     }
-    if (plan->building && plan->builder.done) {
-        plan->building = false;
+    if (plan->compiling && plan->compile.done) {
+        plan->compiling = false;
         Error unused;
-        (void)share_library(root, &plan->builder, &unused);
+        (void)broadcast_library(root, &plan->compile, &unused);
     }
 }
 
 void backend_finish(BackendPlan *plan)
 {
-    builder_free(&plan->builder);
+    compile_thread_free(&plan->compile);
 }

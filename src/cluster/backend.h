@@ -7,11 +7,11 @@
 #define ORRERY_CLUSTER_BACKEND_H
 
 #include "cluster/root.h"
-#include "runner/builder.h"
+#include "runner/compile_thread.h"
 
 typedef struct BackendPlan {
-    Builder builder;
-    bool building, decided;
+    CompileThread compile;
+    bool compiling, decided;
 } BackendPlan;
 
 /* Before any task, on a zeroed plan. It fails only if the user insisted on native code. */

@@ -10,67 +10,67 @@
 /* A rank gets at most this share of its part of what is left, so all finish close together. */
 #define BATCH_SHARE 0.5
 
-typedef struct Request {
+typedef struct TaskRequest {
     uint32_t rank;
-    uint64_t want;
-} Request;
+    uint64_t tasks_wanted;
+} TaskRequest;
 
 typedef struct Coordinator {
     Root *root;
     Schedule schedule;
     BackendPlan backend;
-    Request *requests; /* a ring, oldest first; a rank has one at most */
+    TaskRequest *requests; /* a ring, oldest first; a rank has one at most */
     uint32_t ranks, first_request, request_count;
     uint32_t ranks_running;
     bool stopping;
-    Fault fault;
+    RankError fault;
     double started;
     uint64_t shown[NOTICE_KINDS][NOTICES_SHOWN]; /* hashes of notices */
     uint32_t shown_count[NOTICE_KINDS];
 } Coordinator;
 
-static void add_request(Coordinator *coordinator, uint32_t rank, uint64_t want)
+static void add_request(Coordinator *coordinator, uint32_t rank, uint64_t tasks_wanted)
 {
     uint32_t at = (coordinator->first_request + coordinator->request_count++) % coordinator->ranks;
-    coordinator->requests[at] = (Request){rank, want};
+    coordinator->requests[at] = (TaskRequest){rank, tasks_wanted};
 }
 
-static uint64_t batch_size(const Coordinator *coordinator, Request request)
+static uint64_t batch_size(const Coordinator *coordinator, TaskRequest request)
 {
     const Root *root = coordinator->root;
-    double part = (double)root->seats[request.rank].threads / (double)root->threads;
+    double part = (double)root->placements[request.rank].threads / (double)root->threads;
     double most = fmax(ceil(schedule_left(&coordinator->schedule) * part * BATCH_SHARE), 1);
-    return (uint64_t)fmin(most, (double)request.want);
+    return (uint64_t)fmin(most, (double)request.tasks_wanted);
 }
 
-static orr_status meet_requests(Coordinator *coordinator, Error *error)
+static orr_status serve_requests(Coordinator *coordinator, Error *error)
 {
     for (; coordinator->request_count > 0; coordinator->request_count--) {
-        Request request = coordinator->requests[coordinator->first_request];
+        TaskRequest request = coordinator->requests[coordinator->first_request];
         Buffer batch = {0};
-        orr_status status =
-            schedule_deal(&coordinator->schedule, batch_size(coordinator, request), &batch, error);
+        orr_status status = schedule_next_batch(&coordinator->schedule,
+                                                batch_size(coordinator, request), &batch, error);
         if (status != ORR_OK || batch.size == 0) {
             buffer_free(&batch);
             return status;
         }
-        link_send(coordinator->root->link, request.rank, TAG_BATCH, &batch);
+        comm_send(coordinator->root->comm, request.rank, TAG_FROM_ROOT_TASK_BATCH, &batch);
         coordinator->first_request = (coordinator->first_request + 1) % coordinator->ranks;
     }
     return ORR_OK;
 }
 
-static void stop_all(Coordinator *coordinator, Stop stop)
+static void stop_all(Coordinator *coordinator, StopMode stop)
 {
     if (!coordinator->stopping)
-        protocol_broadcast(coordinator->root->link, TAG_STOP, &stop, sizeof stop);
+        protocol_broadcast(coordinator->root->comm, TAG_FROM_ROOT_STOP_TASKS, &stop, sizeof stop);
     coordinator->stopping = true;
 }
 
 static void fail(Coordinator *coordinator, orr_status status, const Error *error)
 {
     if (coordinator->fault.status == ORR_OK)
-        coordinator->fault = (Fault){status, *error};
+        coordinator->fault = (RankError){status, *error};
     stop_all(coordinator, STOP_SAVING);
 }
 
@@ -86,37 +86,38 @@ static void show_notice(Coordinator *coordinator, const Notice *notice)
         if (shown[i] == hash)
             return;
     shown[(*count)++] = hash;
-    const Listener *listener = coordinator->root->listener;
+    const AttemptListener *listener = coordinator->root->listener;
     listener->notice(listener->context, notice->kind, notice->text);
 }
 
-static void hear_news(Coordinator *coordinator, uint32_t rank, const News *news)
+static void handle_report(Coordinator *coordinator, uint32_t rank, const RankReport *report)
 {
     Error error;
     orr_status status = coordinator->fault.status;
-    if (status == ORR_OK && (status = schedule_hear(&coordinator->schedule, news, &error)))
+    if (status == ORR_OK &&
+        (status = schedule_apply_report(&coordinator->schedule, report, &error)))
         fail(coordinator, status, &error);
-    figures_add(&coordinator->root->report->progress.figures, &news->head.figures);
-    const Notice *notices = (const Notice *)news->notices.bytes;
-    for (size_t i = 0; i < news->notices.size / sizeof *notices; i++)
+    progress_counts_add(&coordinator->root->report->progress.counts, &report->header.counts);
+    const Notice *notices = (const Notice *)report->notices.bytes;
+    for (size_t i = 0; i < report->notices.size / sizeof *notices; i++)
         show_notice(coordinator, &notices[i]);
-    if (news->head.want > 0)
-        add_request(coordinator, rank, news->head.want);
-    if (news->head.stopped)
+    if (report->header.tasks_wanted > 0)
+        add_request(coordinator, rank, report->header.tasks_wanted);
+    if (report->header.stopped)
         stop_all(coordinator, STOP_SAVING);
-    coordinator->ranks_running -= news->head.last;
+    coordinator->ranks_running -= report->header.last;
 }
 
-static void hear(Coordinator *coordinator, Message *message)
+static void handle_message(Coordinator *coordinator, RankMessage *message)
 {
-    News news = {0};
-    if (message->tag == TAG_FAULT)
-        protocol_hear_fault(message, &coordinator->fault);
-    else if (news_decode(&message->bytes, &news))
-        hear_news(coordinator, message->source, &news);
+    RankReport report = {0};
+    if (message->tag == TAG_TO_ROOT_ERROR)
+        protocol_keep_first_error(message, &coordinator->fault);
+    else if (rank_report_decode(&message->bytes, &report))
+        handle_report(coordinator, message->source, &report);
     else
-        link_break(coordinator->root->link);
-    news_free(&news);
+        comm_mark_broken(coordinator->root->comm);
+    rank_report_free(&report);
     buffer_free(&message->bytes);
 }
 
@@ -127,15 +128,15 @@ static const Progress *update_progress(Coordinator *coordinator)
     progress->seconds = clock_seconds() - coordinator->started;
     progress->sealed = schedule->sealed;
     progress->total = schedule_left(schedule) + (double)(schedule->sealed + schedule->outstanding +
-                                                         progress->figures.finished);
+                                                         progress->counts.finished);
     return progress;
 }
 
-static void direct(Coordinator *coordinator)
+static void dispatch(Coordinator *coordinator)
 {
     Root *root = coordinator->root;
     Error error;
-    orr_status status = meet_requests(coordinator, &error);
+    orr_status status = serve_requests(coordinator, &error);
     if (status != ORR_OK) {
         fail(coordinator, status, &error);
     } else if (schedule_complete(&coordinator->schedule)) {
@@ -153,18 +154,18 @@ static orr_status coordinate(Coordinator *coordinator, Error *error)
     Root *root = coordinator->root;
     TRY(backend_prepare(&coordinator->backend, root, error));
     coordinator->started = clock_seconds();
-    protocol_broadcast(root->link, TAG_START, NULL, 0);
+    protocol_broadcast(root->comm, TAG_FROM_ROOT_START_TASKS, NULL, 0);
     for (uint32_t rank = 0; rank < coordinator->ranks; rank++)
-        add_request(coordinator, rank, root->seats[rank].threads);
+        add_request(coordinator, rank, root->placements[rank].threads);
     coordinator->ranks_running = coordinator->ranks;
-    while (coordinator->ranks_running > 0 && !link_is_broken(root->link)) {
+    while (coordinator->ranks_running > 0 && !comm_is_broken(root->comm)) {
         if (!coordinator->stopping)
-            direct(coordinator);
-        Message message;
+            dispatch(coordinator);
+        RankMessage message;
         if (root_step(root, &message))
-            hear(coordinator, &message);
+            handle_message(coordinator, &message);
     }
-    if (link_is_broken(root->link))
+    if (comm_is_broken(root->comm))
         return error_no_memory(error);
     *error = coordinator->fault.error;
     return coordinator->fault.status;
@@ -172,13 +173,13 @@ static orr_status coordinate(Coordinator *coordinator, Error *error)
 
 orr_status coordinator_run(Root *root, Inventory *inventory, Error *error)
 {
-    Coordinator coordinator = {.root = root, .ranks = link_ranks(root->link)};
+    Coordinator coordinator = {.root = root, .ranks = comm_size(root->comm)};
     Claim claim = root->options->claim;
     RunRange runs = experiment_shard(root->experiment, claim.shard, claim.shard_count);
     Schedule *schedule = &coordinator.schedule;
     orr_status status =
         schedule_init(schedule, root->experiment, inventory, runs, root->threads, error);
-    coordinator.requests = calloc(coordinator.ranks, sizeof(Request));
+    coordinator.requests = calloc(coordinator.ranks, sizeof(TaskRequest));
     if (status == ORR_OK && !coordinator.requests)
         status = error_no_memory(error);
     if (status == ORR_OK && !schedule_complete(schedule))
@@ -186,7 +187,7 @@ orr_status coordinator_run(Root *root, Inventory *inventory, Error *error)
     if (status == ORR_OK) {
         update_progress(&coordinator);
         if (!schedule_complete(schedule))
-            root->report->ending = ENDING_STOPPED;
+            root->report->outcome = ATTEMPT_STOPPED;
     }
     backend_finish(&coordinator.backend);
     free(coordinator.requests);

@@ -2,15 +2,15 @@
 
 #include <string.h>
 
-void protocol_send_fault(Link *link, orr_status status, const Error *error)
+void protocol_send_error(Comm *comm, orr_status status, const Error *error)
 {
-    Fault fault = {.status = status};
+    RankError fault = {.status = status};
     if (status != ORR_OK)
         error_format(&fault.error, "%s", error->text);
-    link_send_copy(link, ROOT, TAG_FAULT, &fault, sizeof fault);
+    comm_send_copy(comm, ROOT, TAG_TO_ROOT_ERROR, &fault, sizeof fault);
 }
 
-void protocol_hear_fault(const Message *message, Fault *first)
+void protocol_keep_first_error(const RankMessage *message, RankError *first)
 {
     if (first->status != ORR_OK)
         return;
@@ -20,36 +20,37 @@ void protocol_hear_fault(const Message *message, Fault *first)
 }
 
 /* The root comes last, so that the others need not wait while it obeys. */
-void protocol_broadcast(Link *link, Tag tag, const void *bytes, size_t size)
+void protocol_broadcast(Comm *comm, MessageTag tag, const void *bytes, size_t size)
 {
-    for (uint32_t rank = link_ranks(link); rank-- > 0;)
-        link_send_copy(link, rank, (int)tag, bytes, size);
+    for (uint32_t rank = comm_size(comm); rank-- > 0;)
+        comm_send_copy(comm, rank, (int)tag, bytes, size);
 }
 
 /* The root's own fault is the first that it hears, as messages to oneself come first. */
-static void decide(Link *link, Error *error)
+static void gather_and_broadcast_status(Comm *comm, Error *error)
 {
-    Fault first = {0};
-    Message message;
-    for (uint32_t heard = 0; heard < link_ranks(link) && link_await(link, &message); heard++) {
-        protocol_hear_fault(&message, &first);
+    RankError first = {0};
+    RankMessage message;
+    for (uint32_t received = 0; received < comm_size(comm) && comm_await(comm, &message);
+         received++) {
+        protocol_keep_first_error(&message, &first);
         buffer_free(&message.bytes);
     }
     *error = first.error;
-    protocol_broadcast(link, TAG_END, &first.status, sizeof first.status);
+    protocol_broadcast(comm, TAG_FROM_ROOT_FINAL_STATUS, &first.status, sizeof first.status);
 }
 
-orr_status protocol_agree(Link *link, orr_status status, Error *error)
+orr_status protocol_agree(Comm *comm, orr_status status, Error *error)
 {
-    if (link_ranks(link) == 1)
+    if (comm_size(comm) == 1)
         return status;
-    protocol_send_fault(link, status, error);
-    if (link_rank(link) == ROOT)
-        decide(link, error);
-    Message verdict;
-    if (!link_await(link, &verdict))
+    protocol_send_error(comm, status, error);
+    if (comm_rank(comm) == ROOT)
+        gather_and_broadcast_status(comm, error);
+    RankMessage reply;
+    if (!comm_await(comm, &reply))
         return error_no_memory(error);
-    memcpy(&status, verdict.bytes.bytes, sizeof status);
-    buffer_free(&verdict.bytes);
+    memcpy(&status, reply.bytes.bytes, sizeof status);
+    buffer_free(&reply.bytes);
     return status;
 }

@@ -10,44 +10,45 @@
 #ifndef ORRERY_CLUSTER_PROTOCOL_H
 #define ORRERY_CLUSTER_PROTOCOL_H
 
-#include "cluster/link.h"
+#include "cluster/comm.h"
 
-typedef enum Tag {
+typedef enum MessageTag {
     /* To the root. */
-    TAG_SEAT,     /* a Seat */
-    TAG_NEWS,     /* see runner/news.h */
-    TAG_FAULT,    /* a Fault */
-    TAG_CHUNKS,   /* see store/merge.h */
-    TAG_DECLINED, /* nothing: the rank has been told to stop */
+    TAG_TO_ROOT_PLACEMENT,      /* a Seat */
+    TAG_TO_ROOT_REPORT,         /* see runner/rank_report.h */
+    TAG_TO_ROOT_ERROR,          /* a Fault */
+    TAG_TO_ROOT_MERGED_CHUNKS,  /* see store/merge.h */
+    TAG_TO_ROOT_MERGE_DECLINED, /* nothing: the rank has been told to stop */
     /* To a member. */
-    TAG_THREADS, /* a uint32_t, in answer to its seat */
-    TAG_START,   /* nothing */
-    TAG_LIBRARY, /* see codegen/native.h; before START, or at any time while running */
-    TAG_BATCH,   /* TaskRanges */
-    TAG_STOP,    /* a Stop */
-    TAG_PIECE,   /* see store/merge.h */
-    TAG_END      /* an orr_status */
-} Tag;
+    TAG_FROM_ROOT_THREAD_COUNT,   /* a uint32_t, in answer to its seat */
+    TAG_FROM_ROOT_START_TASKS,    /* nothing */
+    TAG_FROM_ROOT_NATIVE_LIBRARY, /* see codegen/native.h; before START, or at any time while
+                                     running */
+    TAG_FROM_ROOT_TASK_BATCH,     /* TaskRanges */
+    TAG_FROM_ROOT_STOP_TASKS,     /* a Stop */
+    TAG_FROM_ROOT_MERGE_JOB,      /* see store/merge.h */
+    TAG_FROM_ROOT_FINAL_STATUS    /* an orr_status */
+} MessageTag;
 
-static inline bool tag_is_for_root(int tag)
+static inline bool tag_is_to_root(int tag)
 {
-    return tag < TAG_THREADS;
+    return tag < TAG_FROM_ROOT_THREAD_COUNT;
 }
 
-typedef struct Fault {
+typedef struct RankError {
     orr_status status;
     Error error;
-} Fault;
+} RankError;
 
-void protocol_send_fault(Link *link, orr_status status, const Error *error);
+void protocol_send_error(Comm *comm, orr_status status, const Error *error);
 
 /* Keeps the fault that a message holds, unless `first` holds one already. */
-void protocol_hear_fault(const Message *message, Fault *first);
+void protocol_keep_first_error(const RankMessage *message, RankError *first);
 
-void protocol_broadcast(Link *link, Tag tag, const void *bytes, size_t size);
+void protocol_broadcast(Comm *comm, MessageTag tag, const void *bytes, size_t size);
 
 /* Every rank brings a status, and all leave with the first failure among them, the root's before
  * any other's. Only the root gets its text. */
-orr_status protocol_agree(Link *link, orr_status status, Error *error);
+orr_status protocol_agree(Comm *comm, orr_status status, Error *error);
 
 #endif

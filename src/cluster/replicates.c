@@ -6,31 +6,31 @@
 #include "job/stopping.h"
 
 /* A replicate that has been given out, and not yet passed to the rule. */
-typedef struct Awaited {
+typedef struct PendingReplicate {
     Value result;
-    uint32_t partitions_heard;
+    uint32_t partitions_done;
     bool failed;
-} Awaited;
+} PendingReplicate;
 
-typedef struct Point {
+typedef struct PointProgress {
     Stopping stopping;
-    uint64_t given;    /* tasks */
+    uint64_t issued;   /* tasks */
     uint64_t forecast; /* replicates */
-    ARRAY(Awaited) awaited;
-    uint64_t first_awaited; /* the replicate of awaited.items[0] */
-    bool listed;            /* among the needy */
-} Point;
+    ARRAY(PendingReplicate) pending;
+    uint64_t first_pending; /* the replicate of awaited.items[0] */
+    bool is_candidate;      /* among the needy */
+} PointProgress;
 
 struct Replicates {
     const Experiment *experiment;
     uint64_t partitions, threads;
-    ARRAY(Point) points; /* those begun, from first_point on, less some that have settled */
+    ARRAY(PointProgress) points; /* those begun, from first_point on, less some that have settled */
     uint64_t first_point, end_point;
     size_t leading_settled;
-    ARRAY(uint64_t) needy; /* points that may want more tasks */
-    uint64_t lead;         /* how far each point may run ahead of its rule */
+    ARRAY(uint64_t) candidates; /* points that may want more tasks */
+    uint64_t lookahead;         /* how far each point may run ahead of its rule */
     uint64_t unsettled, settled, settled_runs;
-    double ungiven; /* the tasks that points under way are forecast to need still */
+    double unissued; /* the tasks that points under way are forecast to need still */
     Value results[];
 };
 
@@ -46,7 +46,7 @@ orr_status replicates_new(const Experiment *experiment, RunRange runs, uint64_t 
     made->threads = threads;
     made->first_point = runs.first / experiment->replicates;
     made->end_point = runs.end / experiment->replicates;
-    made->lead = 1;
+    made->lookahead = 1;
     *replicates = made;
     return ORR_OK;
 }
@@ -56,18 +56,18 @@ void replicates_free(Replicates *replicates)
     if (!replicates)
         return;
     for (size_t i = 0; i < replicates->points.count; i++)
-        array_free(&replicates->points.items[i].awaited);
+        array_free(&replicates->points.items[i].pending);
     array_free(&replicates->points);
-    array_free(&replicates->needy);
+    array_free(&replicates->candidates);
     free(replicates);
 }
 
-static uint64_t least(uint64_t a, uint64_t b)
+static uint64_t min_u64(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
 }
 
-static uint64_t greatest(uint64_t a, uint64_t b)
+static uint64_t max_u64(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;
 }
@@ -78,95 +78,96 @@ static uint64_t points_not_begun(const Replicates *replicates)
 }
 
 /* NULL if it has settled. */
-static Point *find_point(Replicates *replicates, uint64_t number)
+static PointProgress *find_point(Replicates *replicates, uint64_t number)
 {
     if (number < replicates->first_point)
         return NULL;
-    Point *point = &replicates->points.items[number - replicates->first_point];
+    PointProgress *point = &replicates->points.items[number - replicates->first_point];
     return point->stopping.done ? NULL : point;
 }
 
 /* Only half way to the forecast, which is noisy and will be made again. */
-static uint64_t tasks_wanted(const Replicates *replicates, const Point *point)
+static uint64_t tasks_wanted(const Replicates *replicates, const PointProgress *point)
 {
     const Experiment *experiment = replicates->experiment;
     uint64_t seen = point->stopping.seen;
-    uint64_t goal = seen + greatest(replicates->lead, (point->forecast - seen) / 2);
-    goal = least(greatest(goal, experiment->until.min), experiment->replicates);
-    return greatest(goal * replicates->partitions, point->given) - point->given;
+    uint64_t goal = seen + max_u64(replicates->lookahead, (point->forecast - seen) / 2);
+    goal = min_u64(max_u64(goal, experiment->until.min), experiment->replicates);
+    return max_u64(goal * replicates->partitions, point->issued) - point->issued;
 }
 
-static double tasks_forecast(const Replicates *replicates, const Point *point)
+static double tasks_forecast(const Replicates *replicates, const PointProgress *point)
 {
     uint64_t total = point->stopping.done ? 0 : point->forecast * replicates->partitions;
-    return (double)(greatest(total, point->given) - point->given);
+    return (double)(max_u64(total, point->issued) - point->issued);
 }
 
-static orr_status enlist(Replicates *replicates, uint64_t number, Error *error)
+static orr_status add_candidate(Replicates *replicates, uint64_t number, Error *error)
 {
-    Point *point = find_point(replicates, number);
-    if (!point || point->listed)
+    PointProgress *point = find_point(replicates, number);
+    if (!point || point->is_candidate)
         return ORR_OK;
-    point->listed = true;
-    return array_push(&replicates->needy, number) ? ORR_OK : error_no_memory(error);
+    point->is_candidate = true;
+    return array_push(&replicates->candidates, number) ? ORR_OK : error_no_memory(error);
 }
 
 static orr_status begin_point(Replicates *replicates, Error *error)
 {
-    Point point = {.forecast = replicates->experiment->until.min};
+    PointProgress point = {.forecast = replicates->experiment->until.min};
     if (!array_push(&replicates->points, point))
         return error_no_memory(error);
     replicates->unsettled++;
-    replicates->ungiven += tasks_forecast(replicates, &point);
-    return enlist(replicates, replicates->first_point + replicates->points.count - 1, error);
+    replicates->unissued += tasks_forecast(replicates, &point);
+    return add_candidate(replicates, replicates->first_point + replicates->points.count - 1, error);
 }
 
 /* With few points left, threads that would stand idle run replicates that may not be needed. */
-static orr_status lengthen_lead(Replicates *replicates, Error *error)
+static orr_status extend_lookahead(Replicates *replicates, Error *error)
 {
-    uint64_t tasks = greatest(replicates->unsettled, 1) * replicates->partitions;
-    uint64_t lead = (replicates->threads + tasks - 1) / tasks;
-    if (lead <= replicates->lead)
+    uint64_t tasks = max_u64(replicates->unsettled, 1) * replicates->partitions;
+    uint64_t lookahead = (replicates->threads + tasks - 1) / tasks;
+    if (lookahead <= replicates->lookahead)
         return ORR_OK;
-    replicates->lead = lead;
+    replicates->lookahead = lookahead;
     for (size_t i = 0; i < replicates->points.count; i++)
-        TRY(enlist(replicates, replicates->first_point + i, error));
+        TRY(add_candidate(replicates, replicates->first_point + i, error));
     return ORR_OK;
 }
 
-static orr_status give(Replicates *replicates, uint64_t number, uint64_t count, TaskRange *tasks,
-                       Error *error)
+static orr_status issue(Replicates *replicates, uint64_t number, uint64_t count, TaskRange *tasks,
+                        Error *error)
 {
-    Point *point = find_point(replicates, number);
+    PointProgress *point = find_point(replicates, number);
     uint64_t partitions = replicates->partitions;
-    tasks->first = number * replicates->experiment->replicates * partitions + point->given;
+    tasks->first = number * replicates->experiment->replicates * partitions + point->issued;
     tasks->end = tasks->first + count;
-    replicates->ungiven -= tasks_forecast(replicates, point);
-    point->given += count;
-    replicates->ungiven += tasks_forecast(replicates, point);
-    while ((point->first_awaited + point->awaited.count) * partitions < point->given)
-        if (!array_push(&point->awaited, (Awaited){0}))
+    replicates->unissued -= tasks_forecast(replicates, point);
+    point->issued += count;
+    replicates->unissued += tasks_forecast(replicates, point);
+    while ((point->first_pending + point->pending.count) * partitions < point->issued)
+        if (!array_push(&point->pending, (PendingReplicate){0}))
             return error_no_memory(error);
     return ORR_OK;
 }
 
-orr_status replicates_next(Replicates *replicates, uint64_t most, TaskRange *tasks, Error *error)
+orr_status replicates_next(Replicates *replicates, uint64_t max_tasks, TaskRange *tasks,
+                           Error *error)
 {
     *tasks = (TaskRange){0};
     for (;;) {
-        if (replicates->needy.count == 0)
+        if (replicates->candidates.count == 0)
             TRY(points_not_begun(replicates) > 0 ? begin_point(replicates, error)
-                                                 : lengthen_lead(replicates, error));
-        if (replicates->needy.count == 0)
+                                                 : extend_lookahead(replicates, error));
+        if (replicates->candidates.count == 0)
             return ORR_OK;
-        uint64_t number = replicates->needy.items[replicates->needy.count - 1];
-        Point *point = find_point(replicates, number);
+        uint64_t number = replicates->candidates.items[replicates->candidates.count - 1];
+        PointProgress *point = find_point(replicates, number);
         uint64_t wanted = point ? tasks_wanted(replicates, point) : 0;
         if (wanted > 0)
-            return give(replicates, number, least(wanted, most), tasks, error);
-        replicates->needy.count--;
+            return issue(replicates, number, min_u64(wanted, max_tasks), tasks, error);
+        replicates->candidates.count--;
         if (point)
-            point->listed = false;
+            point->is_candidate = false;
     }
 }
 
@@ -180,25 +181,25 @@ static size_t drop_front(void *items, size_t *length, size_t count, size_t item_
     return count;
 }
 
-static void apply_rule(Replicates *replicates, Point *point)
+static void apply_rule(Replicates *replicates, PointProgress *point)
 {
     const Experiment *experiment = replicates->experiment;
-    size_t next = point->stopping.seen - point->first_awaited;
-    for (; !point->stopping.done && next < point->awaited.count; next++) {
-        const Awaited *awaited = &point->awaited.items[next];
-        if (awaited->partitions_heard < replicates->partitions)
+    size_t next = point->stopping.seen - point->first_pending;
+    for (; !point->stopping.done && next < point->pending.count; next++) {
+        const PendingReplicate *pending = &point->pending.items[next];
+        if (pending->partitions_done < replicates->partitions)
             break;
-        replicates->results[experiment->until.result] = awaited->result;
-        stopping_add(&point->stopping, experiment, awaited->failed ? NULL : replicates->results);
+        replicates->results[experiment->until.result] = pending->result;
+        stopping_add(&point->stopping, experiment, pending->failed ? NULL : replicates->results);
     }
-    point->first_awaited +=
-        drop_front(point->awaited.items, &point->awaited.count, next, sizeof(Awaited));
+    point->first_pending +=
+        drop_front(point->pending.items, &point->pending.count, next, sizeof(PendingReplicate));
     point->forecast = stopping_forecast(&point->stopping, experiment);
 }
 
-static void settle(Replicates *replicates, Point *point)
+static void settle(Replicates *replicates, PointProgress *point)
 {
-    array_free(&point->awaited);
+    array_free(&point->pending);
     replicates->unsettled--;
     replicates->settled++;
     replicates->settled_runs += point->stopping.seen;
@@ -206,33 +207,34 @@ static void settle(Replicates *replicates, Point *point)
            replicates->points.items[replicates->leading_settled].stopping.done)
         replicates->leading_settled++;
     size_t dropped = drop_front(replicates->points.items, &replicates->points.count,
-                                replicates->leading_settled, sizeof(Point));
+                                replicates->leading_settled, sizeof(PointProgress));
     replicates->first_point += dropped;
     replicates->leading_settled -= dropped;
 }
 
-orr_status replicates_hear(Replicates *replicates, const Verdict *verdict, Error *error)
+orr_status replicates_add_result(Replicates *replicates, const TaskResult *task_result,
+                                 Error *error)
 {
     const Experiment *experiment = replicates->experiment;
-    Task task = experiment_task(experiment, verdict->task);
+    Task task = experiment_task(experiment, task_result->task);
     uint64_t number = task.run / experiment->replicates;
     uint64_t replicate = task.run % experiment->replicates;
-    Point *point = find_point(replicates, number);
+    PointProgress *point = find_point(replicates, number);
     if (!point)
         return ORR_OK;
-    Awaited *awaited = &point->awaited.items[replicate - point->first_awaited];
-    awaited->partitions_heard++;
-    awaited->failed |= verdict->failed;
+    PendingReplicate *pending = &point->pending.items[replicate - point->first_pending];
+    pending->partitions_done++;
+    pending->failed |= task_result->failed;
     if (task.partition == experiment->model->observers.results[experiment->until.result].partition)
-        awaited->result = verdict->result;
-    if (replicate != point->stopping.seen || awaited->partitions_heard < replicates->partitions)
+        pending->result = task_result->result;
+    if (replicate != point->stopping.seen || pending->partitions_done < replicates->partitions)
         return ORR_OK;
 
-    replicates->ungiven -= tasks_forecast(replicates, point);
+    replicates->unissued -= tasks_forecast(replicates, point);
     apply_rule(replicates, point);
-    replicates->ungiven += tasks_forecast(replicates, point);
+    replicates->unissued += tasks_forecast(replicates, point);
     if (!point->stopping.done)
-        return enlist(replicates, number, error);
+        return add_candidate(replicates, number, error);
     settle(replicates, point);
     return ORR_OK;
 }
@@ -247,6 +249,6 @@ double replicates_left(const Replicates *replicates)
     double runs_each = replicates->settled > 0
                            ? (double)replicates->settled_runs / (double)replicates->settled
                            : (double)replicates->experiment->until.min;
-    return fmax(replicates->ungiven, 0) +
+    return fmax(replicates->unissued, 0) +
            (double)points_not_begun(replicates) * runs_each * (double)replicates->partitions;
 }

@@ -7,7 +7,7 @@
 #define ORRERY_CLUSTER_REPLICATES_H
 
 #include "job/experiment.h"
-#include "runner/news.h"
+#include "runner/rank_report.h"
 
 typedef struct Replicates Replicates;
 
@@ -17,11 +17,14 @@ orr_status replicates_new(const Experiment *experiment, RunRange runs, uint64_t 
 /* Accepts NULL. */
 void replicates_free(Replicates *replicates);
 
-/* Up to `most` tasks that have not been given before; none if all depends on verdicts to come. */
-orr_status replicates_next(Replicates *replicates, uint64_t most, TaskRange *tasks, Error *error);
+/* Up to `max_tasks` tasks that have not been given before; none if all depends on verdicts to come.
+ */
+orr_status replicates_next(Replicates *replicates, uint64_t max_tasks, TaskRange *tasks,
+                           Error *error);
 
 /* Once for each task given. */
-orr_status replicates_hear(Replicates *replicates, const Verdict *verdict, Error *error);
+orr_status replicates_add_result(Replicates *replicates, const TaskResult *task_result,
+                                 Error *error);
 
 bool replicates_settled(const Replicates *replicates);
 

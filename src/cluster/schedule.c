@@ -1,6 +1,6 @@
 #include "cluster/schedule.h"
 
-static uint64_t least(uint64_t a, uint64_t b)
+static uint64_t min_u64(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
 }
@@ -9,9 +9,9 @@ static uint64_t count_undone(const Inventory *inventory, uint64_t task, uint64_t
 {
     uint64_t undone = 0;
     while ((task = inventory_next_undone(inventory, task)) < end) {
-        uint64_t stretch_end = least(inventory_next_done(inventory, task), end);
-        undone += stretch_end - task;
-        task = stretch_end;
+        uint64_t range_end = min_u64(inventory_next_done(inventory, task), end);
+        undone += range_end - task;
+        task = range_end;
     }
     return undone;
 }
@@ -21,8 +21,8 @@ orr_status schedule_init(Schedule *schedule, const Experiment *experiment, Inven
 {
     *schedule = (Schedule){.experiment = experiment, .inventory = inventory};
     if (experiment->adaptive) {
-        schedule->results = calloc(experiment->model->observers.result_count, sizeof(Value));
-        if (!schedule->results)
+        schedule->stored_results = calloc(experiment->model->observers.result_count, sizeof(Value));
+        if (!schedule->stored_results)
             return error_no_memory(error);
         return replicates_new(experiment, runs, threads, &schedule->replicates, error);
     }
@@ -37,7 +37,7 @@ void schedule_free(Schedule *schedule)
 {
     replicates_free(schedule->replicates);
     array_free(&schedule->returned);
-    free(schedule->results);
+    free(schedule->stored_results);
 }
 
 /* The first task from `task` on that has a checkpoint, or UINT64_MAX. */
@@ -62,11 +62,11 @@ static TaskRange undone_range(const Inventory *inventory, uint64_t first, uint64
     uint64_t checkpoint = next_checkpoint(inventory, first);
     if (checkpoint == first)
         return (TaskRange){first, first + 1, true};
-    return (TaskRange){first, least(least(end, checkpoint), inventory_next_done(inventory, first)),
-                       false};
+    return (TaskRange){
+        first, min_u64(min_u64(end, checkpoint), inventory_next_done(inventory, first)), false};
 }
 
-static void deal_range(Schedule *schedule, TaskRange range, Buffer *batch)
+static void assign_range(Schedule *schedule, TaskRange range, Buffer *batch)
 {
     buffer_put(batch, &range, sizeof range);
     schedule->outstanding += range.end - range.first;
@@ -74,90 +74,91 @@ static void deal_range(Schedule *schedule, TaskRange range, Buffer *batch)
 
 /* Each of these deals until `limit` tasks are outstanding, or it has no more. */
 
-static void deal_returned(Schedule *schedule, uint64_t limit, Buffer *batch)
+static void assign_returned(Schedule *schedule, uint64_t limit, Buffer *batch)
 {
     while (schedule->outstanding < limit && schedule->returned.count > 0) {
         TaskRange *rest = &schedule->returned.items[schedule->returned.count - 1];
-        uint64_t count = least(rest->end - rest->first, limit - schedule->outstanding);
-        deal_range(schedule, (TaskRange){rest->first, rest->first + count, rest->resume}, batch);
+        uint64_t count = min_u64(rest->end - rest->first, limit - schedule->outstanding);
+        assign_range(schedule, (TaskRange){rest->first, rest->first + count, rest->resume}, batch);
         rest->first += count;
         schedule->returned_tasks -= count;
         schedule->returned.count -= rest->first == rest->end;
     }
 }
 
-static void deal_fixed(Schedule *schedule, uint64_t limit, Buffer *batch)
+static void assign_fixed(Schedule *schedule, uint64_t limit, Buffer *batch)
 {
     while (schedule->outstanding < limit && schedule->undone > 0) {
         uint64_t first = inventory_next_undone(schedule->inventory, schedule->next);
-        uint64_t end = least(schedule->end, first + (limit - schedule->outstanding));
+        uint64_t end = min_u64(schedule->end, first + (limit - schedule->outstanding));
         TaskRange range = undone_range(schedule->inventory, first, end);
-        deal_range(schedule, range, batch);
+        assign_range(schedule, range, batch);
         schedule->undone -= range.end - range.first;
         schedule->next = range.end;
     }
 }
 
 /* A task that an earlier attempt sealed gives its verdict from there. */
-static orr_status recall(Schedule *schedule, uint64_t task, Error *error)
+static orr_status reuse_stored_result(Schedule *schedule, uint64_t task, Error *error)
 {
-    Verdict verdict = {.task = task};
-    TRY(inventory_read_task(schedule->inventory, task, &verdict.failed, schedule->results, error));
-    verdict.result = schedule->results[schedule->experiment->until.result];
+    TaskResult task_result = {.task = task};
+    TRY(inventory_read_task(schedule->inventory, task, &task_result.failed,
+                            schedule->stored_results, error));
+    task_result.result = schedule->stored_results[schedule->experiment->until.result];
     schedule->sealed++;
-    return replicates_hear(schedule->replicates, &verdict, error);
+    return replicates_add_result(schedule->replicates, &task_result, error);
 }
 
-static orr_status deal_or_recall(Schedule *schedule, TaskRange wanted, Buffer *batch, Error *error)
+static orr_status assign_or_reuse(Schedule *schedule, TaskRange wanted, Buffer *batch, Error *error)
 {
     for (uint64_t task = wanted.first; task < wanted.end;) {
         if (inventory_next_undone(schedule->inventory, task) == task) {
             TaskRange range = undone_range(schedule->inventory, task, wanted.end);
-            deal_range(schedule, range, batch);
+            assign_range(schedule, range, batch);
             task = range.end;
         } else {
-            TRY(recall(schedule, task++, error));
+            TRY(reuse_stored_result(schedule, task++, error));
         }
     }
     return ORR_OK;
 }
 
-static orr_status deal_adaptive(Schedule *schedule, uint64_t limit, Buffer *batch, Error *error)
+static orr_status assign_adaptive(Schedule *schedule, uint64_t limit, Buffer *batch, Error *error)
 {
     while (schedule->outstanding < limit) {
         TaskRange wanted;
         TRY(replicates_next(schedule->replicates, limit - schedule->outstanding, &wanted, error));
         if (wanted.first == wanted.end)
             break;
-        TRY(deal_or_recall(schedule, wanted, batch, error));
+        TRY(assign_or_reuse(schedule, wanted, batch, error));
     }
     return ORR_OK;
 }
 
-orr_status schedule_deal(Schedule *schedule, uint64_t most, Buffer *batch, Error *error)
+orr_status schedule_next_batch(Schedule *schedule, uint64_t max_tasks, Buffer *batch, Error *error)
 {
-    uint64_t limit = schedule->outstanding + most;
-    deal_returned(schedule, limit, batch);
+    uint64_t limit = schedule->outstanding + max_tasks;
+    assign_returned(schedule, limit, batch);
     if (schedule->replicates)
-        TRY(deal_adaptive(schedule, limit, batch, error));
+        TRY(assign_adaptive(schedule, limit, batch, error));
     else
-        deal_fixed(schedule, limit, batch);
+        assign_fixed(schedule, limit, batch);
     return batch->failed ? error_no_memory(error) : ORR_OK;
 }
 
-orr_status schedule_hear(Schedule *schedule, const News *news, Error *error)
+orr_status schedule_apply_report(Schedule *schedule, const RankReport *report, Error *error)
 {
-    schedule->outstanding -= news->head.figures.finished;
-    const TaskRange *returned = (const TaskRange *)news->returned.bytes;
-    for (size_t i = news->returned.size / sizeof *returned; i-- > 0;) {
+    schedule->outstanding -= report->header.counts.finished;
+    const TaskRange *returned = (const TaskRange *)report->returned.bytes;
+    for (size_t i = report->returned.size / sizeof *returned; i-- > 0;) {
         if (!array_push(&schedule->returned, returned[i]))
             return error_no_memory(error);
         schedule->returned_tasks += returned[i].end - returned[i].first;
         schedule->outstanding -= returned[i].end - returned[i].first;
     }
-    const Verdict *verdicts = (const Verdict *)news->verdicts.bytes;
-    for (size_t i = 0; i < news->verdicts.size / sizeof *verdicts; i++)
-        TRY(replicates_hear(schedule->replicates, &verdicts[i], error));
+    const TaskResult *task_results = (const TaskResult *)report->task_results.bytes;
+    for (size_t i = 0; i < report->task_results.size / sizeof *task_results; i++)
+        TRY(replicates_add_result(schedule->replicates, &task_results[i], error));
     return ORR_OK;
 }
 

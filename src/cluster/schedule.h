@@ -16,7 +16,7 @@ typedef struct Schedule {
     uint64_t returned_tasks;
     uint64_t sealed;      /* tasks that earlier attempts did; if adaptive, those met so far */
     uint64_t outstanding; /* dealt, and neither finished nor returned */
-    Value *results;
+    Value *stored_results;
 } Schedule;
 
 /* Free it even if this fails. */
@@ -24,10 +24,10 @@ orr_status schedule_init(Schedule *schedule, const Experiment *experiment, Inven
                          RunRange runs, uint64_t threads, Error *error);
 void schedule_free(Schedule *schedule);
 
-/* Appends TaskRanges that hold up to `most` tasks. */
-orr_status schedule_deal(Schedule *schedule, uint64_t most, Buffer *batch, Error *error);
+/* Appends TaskRanges that hold up to `max_tasks` tasks. */
+orr_status schedule_next_batch(Schedule *schedule, uint64_t max_tasks, Buffer *batch, Error *error);
 
-orr_status schedule_hear(Schedule *schedule, const News *news, Error *error);
+orr_status schedule_apply_report(Schedule *schedule, const RankReport *report, Error *error);
 
 /* The tasks not yet dealt: a guess, if the job is adaptive. */
 double schedule_left(const Schedule *schedule);

@@ -52,7 +52,7 @@ static void put_words(Buffer *buffer, const char *const *words, size_t count)
 }
 
 /* A directive has quoting rules of its own, so the name is kept to what needs none. */
-static void put_job_name(Buffer *script, const Batch *batch)
+static void put_job_name(Buffer *script, const BatchScript *batch)
 {
     put_text(script, "#SBATCH --job-name=");
     for (size_t i = 0; batch->name[i] && i < LONGEST_JOB_NAME; i++)
@@ -61,7 +61,7 @@ static void put_job_name(Buffer *script, const Batch *batch)
 }
 
 /* A template is a comment on its use, its job name, other directives, an empty line, and code. */
-void slurm_script(const Batch *batch, Buffer *script)
+void slurm_script(const BatchScript *batch, Buffer *script)
 {
     const char *template = batch->kind == BATCH_SWEEP ? SWEEP_SCRIPT : MERGE_SCRIPT;
     const char *directives = strchr(strstr(template, "#SBATCH --job-name"), '\n') + 1;
@@ -81,7 +81,7 @@ void slurm_script(const Batch *batch, Buffer *script)
 
 /* Slurm expands % in the pattern. A backslash there would switch that off, and then vanish, so a
  * folder with one leaves the job's output in the working folder. */
-static const char *output_option(const Batch *batch, Arena *arena)
+static const char *output_option(const BatchScript *batch, Arena *arena)
 {
     Buffer option = {0};
     put_text(&option, "--output=");
@@ -98,7 +98,7 @@ static const char *output_option(const Batch *batch, Arena *arena)
 
 /* The script's path comes last, and then NULL. The user's options may override the output's place,
  * but not what a merge waits for. NULL when memory runs out. */
-static const char **command_words(const Batch *batch, Arena *arena, size_t *count)
+static const char **command_words(const BatchScript *batch, Arena *arena, size_t *count)
 {
     size_t passed = 0;
     while (batch->sbatch_options[passed])
@@ -123,7 +123,7 @@ static const char **command_words(const Batch *batch, Arena *arena, size_t *coun
     return words;
 }
 
-void slurm_command(const Batch *batch, Buffer *command)
+void slurm_command(const BatchScript *batch, Buffer *command)
 {
     Arena arena = {0};
     size_t count;
@@ -201,7 +201,7 @@ static orr_status save_script(const char *path, const Buffer *script, Error *err
     return sealed_save(path, script->bytes, script->size, error);
 }
 
-orr_status slurm_submit(const Batch *batch, SlurmJob *job, Error *error)
+orr_status slurm_submit(const BatchScript *batch, SlurmJob *job, Error *error)
 {
     *job = (SlurmJob){0};
     Arena arena = {0};

@@ -5,11 +5,11 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-typedef enum BatchKind { BATCH_SWEEP, BATCH_MERGE } BatchKind;
+typedef enum BatchScriptKind { BATCH_SWEEP, BATCH_MERGE } BatchScriptKind;
 
 /* Paths are absolute, so that a script can be submitted again from anywhere. */
-typedef struct Batch {
-    BatchKind kind;
+typedef struct BatchScript {
+    BatchScriptKind kind;
     const char *name; /* the experiment's */
     const char *program, *folder;
     const char *const *arguments; /* of `orrery sweep` or `orrery merge` */
@@ -17,7 +17,7 @@ typedef struct Batch {
     uint64_t shards;             /* above 0 for a job array */
     const char *after;           /* the id of a job to wait for, or NULL */
     char *const *sbatch_options; /* the user's; ends with NULL */
-} Batch;
+} BatchScript;
 
 typedef struct SlurmJob {
     char id[24];
@@ -25,10 +25,10 @@ typedef struct SlurmJob {
 } SlurmJob;
 
 /* Each appends text for a shell, in which every path and name is one word. */
-void slurm_script(const Batch *batch, Buffer *script);
-void slurm_command(const Batch *batch, Buffer *command);
+void slurm_script(const BatchScript *batch, Buffer *script);
+void slurm_command(const BatchScript *batch, Buffer *command);
 
 /* Writes the script into the folder and calls sbatch, whose own complaints go to standard error. */
-orr_status slurm_submit(const Batch *batch, SlurmJob *job, Error *error);
+orr_status slurm_submit(const BatchScript *batch, SlurmJob *job, Error *error);
 
 #endif

@@ -23,7 +23,7 @@ typedef struct SeriesCursor {
 typedef struct Rerun {
     const Experiment *experiment;
     const Canonical *canonical;
-    Checker *checker;
+    Verifier *verifier;
     RunReader *reader;
     SeriesCursor *series;
     StoredRun run;
@@ -146,7 +146,7 @@ static orr_status compare_ending(Rerun *rerun, Partition *partition, Error *erro
     bool ended = partition_ended(partition);
     if (ended && outcome->failed == stored->failed && outcome->turn == stored->turn)
         return ORR_OK;
-    const char *failure = cursor_text(&rerun->reader->runs, RUNS_ERROR, rerun->checker->row);
+    const char *failure = cursor_text(&rerun->reader->runs, RUNS_ERROR, rerun->verifier->row);
     Phrase made = ended ? ending_phrase(outcome->failed, outcome->turn, outcome->failure)
                         : phrase_of("it goes on");
     return differs(rerun, phrase_of("the end of partition %u", stored->partition).text,
@@ -161,7 +161,7 @@ static orr_status execute_partition(Rerun *rerun, Partition *partition, Error *e
     TRY(partition_advance(partition, stored->turn + 1, INT64_MAX, error));
     if (partition_starved(partition))
         return error_no_memory(error);
-    TRY(compare_block(rerun, rerun->checker->replayer.block, error));
+    TRY(compare_block(rerun, rerun->verifier->replayer.block, error));
     if (rerun->next < stored->end)
         return row_differs(rerun, NULL, error);
     TRY(compare_ending(rerun, partition, error));
@@ -177,8 +177,8 @@ static orr_status execute_partition(Rerun *rerun, Partition *partition, Error *e
 
 static orr_status check_partition(Rerun *rerun, uint32_t index, Error *error)
 {
-    Replayer *replayer = &rerun->checker->replayer;
-    TRY(run_reader_partition(rerun->reader, rerun->checker->row, index, &rerun->stored, error));
+    Replayer *replayer = &rerun->verifier->replayer;
+    TRY(run_reader_partition(rerun->reader, rerun->verifier->row, index, &rerun->stored, error));
     rerun->next = rerun->stored.start;
     rerun->hash = 0;
     replayer->block->count = 0;
@@ -190,7 +190,7 @@ static orr_status check_partition(Rerun *rerun, uint32_t index, Error *error)
     TRY(partition_new(rerun->experiment->model, index, &options, &partition, error));
     orr_status status = execute_partition(rerun, partition, error);
     partition_free(partition);
-    rerun->checker->findings.log_rows += rerun->stored.end - rerun->stored.start;
+    rerun->verifier->findings.log_rows += rerun->stored.end - rerun->stored.start;
     return status;
 }
 
@@ -199,7 +199,7 @@ static orr_status compare_plan(Rerun *rerun, Error *error)
 {
     const Model *model = rerun->experiment->model;
     const Run *stored = &rerun->run.run;
-    Value *params = rerun->checker->replayer.params;
+    Value *params = rerun->verifier->replayer.params;
     if (stored->index >= rerun->experiment->run_count)
         return file_view_damaged(&rerun->canonical->file, error,
                                  "the job in /inputs has no run %" PRIu64, stored->index);
@@ -209,7 +209,7 @@ static orr_status compare_plan(Rerun *rerun, Error *error)
                     error));
     TRY(compare_int(rerun, "seed", (int64_t)stored->seed, (int64_t)planned.seed, error));
     for (uint32_t i = 0; i < model->param_count; i++) {
-        Value value = run_reader_param(rerun->reader, rerun->checker->row, i);
+        Value value = run_reader_param(rerun->reader, rerun->verifier->row, i);
         TRY(cursor_status(&rerun->reader->runs, error));
         TRY(compare_value(rerun, model->params[i].name, model->params[i].type, value, params[i],
                           error));
@@ -227,7 +227,7 @@ static orr_status compare_totals(Rerun *rerun, Error *error)
                        totals->failed ? "failed" : "ok", error);
     for (uint32_t i = 0; i < observers->result_count && !run->failed; i++) {
         const Result *result = &observers->results[i];
-        Value value = run_reader_result(rerun->reader, rerun->checker->row, i);
+        Value value = run_reader_result(rerun->reader, rerun->verifier->row, i);
         TRY(cursor_status(&rerun->reader->runs, error));
         TRY(compare_value(rerun, result->name, result->type, value, totals->results[i], error));
     }
@@ -239,7 +239,7 @@ static orr_status compare_totals(Rerun *rerun, Error *error)
                               totals->counters.cascade_loops_detected};
     for (uint32_t i = 0; i < LENGTH_OF(counts); i++)
         TRY(compare_int(rerun, rerun->canonical->runs.columns[RUNS_TURNS + i].name,
-                        cursor_int(&rerun->reader->runs, RUNS_TURNS + i, rerun->checker->row),
+                        cursor_int(&rerun->reader->runs, RUNS_TURNS + i, rerun->verifier->row),
                         counts[i], error));
     return compare_hash(rerun, "the fingerprint", run->fingerprint, totals->fingerprint, error);
 }
@@ -247,44 +247,44 @@ static orr_status compare_totals(Rerun *rerun, Error *error)
 static orr_status check_run(Rerun *rerun, Error *error)
 {
     const Model *model = rerun->experiment->model;
-    Checker *checker = rerun->checker;
-    TRY(run_reader_run(rerun->reader, checker->row, &rerun->run, error));
+    Verifier *verifier = rerun->verifier;
+    TRY(run_reader_run(rerun->reader, verifier->row, &rerun->run, error));
     TRY(compare_plan(rerun, error));
-    rerun->totals = (RunTotals){.results = checker->replayer.results};
+    rerun->totals = (RunTotals){.results = verifier->replayer.results};
     for (uint32_t i = 0; i < model->partition_count; i++)
         TRY(check_partition(rerun, i, error));
     run_totals_seal(&rerun->totals, &model->observers);
     TRY(compare_totals(rerun, error));
-    checker->findings.runs++;
-    checker->findings.failed_runs += rerun->run.failed;
+    verifier->findings.runs++;
+    verifier->findings.failed_runs += rerun->run.failed;
     return ORR_OK;
 }
 
 static orr_status check_runs(Rerun *rerun, uint64_t end, Error *error)
 {
-    Checker *checker = rerun->checker;
-    int64_t first_run = cursor_int(&rerun->reader->runs, RUNS_RUN, checker->row);
+    Verifier *verifier = rerun->verifier;
+    int64_t first_run = cursor_int(&rerun->reader->runs, RUNS_RUN, verifier->row);
     for (uint32_t i = 0; i < rerun->canonical->observers.series_count; i++) {
         Cursor *cursor = &rerun->series[i].cursor;
         cursor->table = &rerun->canonical->series[i];
         rerun->series[i].next =
             cursor_search(cursor, SERIES_RUN, 0, cursor->table->rows, first_run);
     }
-    for (; checker->row < end; checker->row++)
+    for (; verifier->row < end; verifier->row++)
         TRY(check_run(rerun, error));
     return ORR_OK;
 }
 
-static orr_status check_batch(const void *context, Checker *checker, uint64_t batch, Error *error)
+static orr_status check_batch(const void *context, Verifier *verifier, uint64_t batch, Error *error)
 {
     const Plan *plan = context;
-    RunReader *reader = &checker->replayer.reader;
+    RunReader *reader = &verifier->replayer.reader;
     uint32_t series_count = reader->canonical->observers.series_count;
-    checker->row = plan->rows.first + batch * plan->batch_runs;
-    uint64_t end = checker->row + plan->batch_runs;
+    verifier->row = plan->rows.first + batch * plan->batch_runs;
+    uint64_t end = verifier->row + plan->batch_runs;
     Rerun rerun = {.experiment = plan->experiment,
                    .canonical = reader->canonical,
-                   .checker = checker,
+                   .verifier = verifier,
                    .reader = reader,
                    .series = calloc(series_count + 1, sizeof *rerun.series)};
     if (!rerun.series)
@@ -345,7 +345,7 @@ orr_status replay_rerun(Canonical *canonical, const Experiment *experiment, RunR
     uint64_t share = runs / threads / BATCHES_PER_THREAD + 1;
     Plan plan = {experiment, rows, share < BATCH_MAX_RUNS ? share : BATCH_MAX_RUNS};
     uint64_t batches = (runs + plan.batch_runs - 1) / plan.batch_runs;
-    TRY(crew_check(canonical, threads, batches, check_batch, &plan, findings, error));
+    TRY(verify_pool_run(canonical, threads, batches, check_batch, &plan, findings, error));
     if (experiment->adaptive && runs == canonical->runs.rows)
         TRY(check_replicates(canonical, experiment, error));
     return canonical_check_sums(canonical, rows, error);

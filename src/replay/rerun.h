@@ -2,7 +2,7 @@
 #ifndef ORRERY_REPLAY_RERUN_H
 #define ORRERY_REPLAY_RERUN_H
 
-#include "replay/crew.h"
+#include "replay/verify_pool.h"
 
 /* The log's experiment, with `log` as its level unless that is NULL. It refuses a log made with
  * other random streams, one made with a plug-in unless `plugin` is that library's path, and one

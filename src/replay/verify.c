@@ -49,13 +49,13 @@ static orr_status total_run(Replayer *replayer, uint64_t row, const StoredRun *r
     return ORR_OK;
 }
 
-static orr_status check_run(Checker *checker, Error *error)
+static orr_status check_run(Verifier *verifier, Error *error)
 {
-    const FileView *file = &checker->replayer.reader.canonical->file;
+    const FileView *file = &verifier->replayer.reader.canonical->file;
     StoredRun run;
     RunTotals totals;
-    TRY(run_reader_run(&checker->replayer.reader, checker->row, &run, error));
-    TRY(total_run(&checker->replayer, checker->row, &run, &totals, error));
+    TRY(run_reader_run(&verifier->replayer.reader, verifier->row, &run, error));
+    TRY(total_run(&verifier->replayer, verifier->row, &run, &totals, error));
     if (totals.failed != run.failed || totals.turns != run.turns)
         return file_view_damaged(file, error,
                                  "run %" PRIu64 " %s at turn %" PRId64
@@ -67,25 +67,25 @@ static orr_status check_run(Checker *checker, Error *error)
                                  "run %" PRIu64 ": its state hashes, results and counters give the "
                                  "fingerprint %016" PRIx64 ", but /runs has %016" PRIx64,
                                  run.run.index, totals.fingerprint, run.fingerprint);
-    checker->findings.runs++;
-    checker->findings.failed_runs += run.failed;
+    verifier->findings.runs++;
+    verifier->findings.failed_runs += run.failed;
     return ORR_OK;
 }
 
-static orr_status check_batch(const void *context, Checker *checker, uint64_t batch, Error *error)
+static orr_status check_batch(const void *context, Verifier *verifier, uint64_t batch, Error *error)
 {
     const Batches *batches = context;
-    Replayer *replayer = &checker->replayer;
+    Replayer *replayer = &verifier->replayer;
     uint32_t partitions = replayer->reader.canonical->partition_count;
     for (uint64_t entry = batches->items[batch]; entry < batches->items[batch + 1]; entry++) {
         uint32_t partition = (uint32_t)(entry % partitions);
         StoredPartition stored;
-        checker->row = entry / partitions;
-        TRY(run_reader_partition(&replayer->reader, checker->row, partition, &stored, error));
+        verifier->row = entry / partitions;
+        TRY(run_reader_partition(&replayer->reader, verifier->row, partition, &stored, error));
         TRY(rebuild_verify(replayer, &stored, error));
-        checker->findings.log_rows += stored.end - stored.start;
+        verifier->findings.log_rows += stored.end - stored.start;
         if (partition + 1 == partitions)
-            TRY(check_run(checker, error));
+            TRY(check_run(verifier, error));
     }
     return ORR_OK;
 }
@@ -101,8 +101,8 @@ orr_status replay_verify(Canonical *canonical, RunRows rows, uint32_t threads, F
         cut_batches(&index, rows.first * partitions, rows.end * partitions, &batches, error);
     cursor_free(&index);
     if (status == ORR_OK)
-        status = crew_check(canonical, threads, batches.count - 1, check_batch, &batches, findings,
-                            error);
+        status = verify_pool_run(canonical, threads, batches.count - 1, check_batch, &batches,
+                                 findings, error);
     array_free(&batches);
     return status == ORR_OK ? canonical_check_sums(canonical, rows, error) : status;
 }

@@ -2,7 +2,7 @@
 #ifndef ORRERY_REPLAY_VERIFY_H
 #define ORRERY_REPLAY_VERIFY_H
 
-#include "replay/crew.h"
+#include "replay/verify_pool.h"
 
 /* Rebuilds each partition of these runs from its log, which must be there, and checks both of its
  * hashes, each run's fingerprint, and then the file's checksums. */

@@ -7,62 +7,63 @@ static uint64_t range_length(TaskRange range)
 
 bool backlog_init(Backlog *backlog, uint32_t workers)
 {
-    *backlog = (Backlog){.hands = calloc(workers, sizeof(TaskRange))};
-    backlog->workers = backlog->hands ? workers : 0;
-    return backlog->hands != NULL;
+    *backlog = (Backlog){.assigned = calloc(workers, sizeof(TaskRange))};
+    backlog->workers = backlog->assigned ? workers : 0;
+    return backlog->assigned != NULL;
 }
 
 void backlog_free(Backlog *backlog)
 {
-    array_free(&backlog->queue);
-    free(backlog->hands);
+    array_free(&backlog->unassigned);
+    free(backlog->assigned);
 }
 
 bool backlog_add(Backlog *backlog, const TaskRange *ranges, size_t count)
 {
     size_t kept = 0;
-    while (backlog->next < backlog->queue.count)
-        backlog->queue.items[kept++] = backlog->queue.items[backlog->next++];
-    backlog->queue.count = kept;
+    while (backlog->next < backlog->unassigned.count)
+        backlog->unassigned.items[kept++] = backlog->unassigned.items[backlog->next++];
+    backlog->unassigned.count = kept;
     backlog->next = 0;
     for (size_t i = 0; i < count; i++) {
-        if (!array_push(&backlog->queue, ranges[i]))
+        if (!array_push(&backlog->unassigned, ranges[i]))
             return false;
         backlog->tasks += range_length(ranges[i]);
     }
     return true;
 }
 
-static TaskRange split_fullest_hand(Backlog *backlog)
+static TaskRange steal_half(Backlog *backlog)
 {
-    TaskRange *fullest = backlog->hands;
+    TaskRange *longest = backlog->assigned;
     for (uint32_t i = 1; i < backlog->workers; i++)
-        if (range_length(backlog->hands[i]) > range_length(*fullest))
-            fullest = &backlog->hands[i];
-    TaskRange half = *fullest;
-    half.first = fullest->end = fullest->first + range_length(*fullest) / 2;
+        if (range_length(backlog->assigned[i]) > range_length(*longest))
+            longest = &backlog->assigned[i];
+    TaskRange half = *longest;
+    half.first = longest->end = longest->first + range_length(*longest) / 2;
     return half;
 }
 
 TaskRange backlog_take(Backlog *backlog, uint32_t worker)
 {
-    TaskRange *hand = &backlog->hands[worker];
-    if (range_length(*hand) == 0)
-        *hand = backlog->next < backlog->queue.count ? backlog->queue.items[backlog->next++]
-                                                     : split_fullest_hand(backlog);
+    TaskRange *own = &backlog->assigned[worker];
+    if (range_length(*own) == 0)
+        *own = backlog->next < backlog->unassigned.count
+                   ? backlog->unassigned.items[backlog->next++]
+                   : steal_half(backlog);
     backlog->tasks--;
-    hand->first++;
-    return (TaskRange){hand->first - 1, hand->first, hand->resume};
+    own->first++;
+    return (TaskRange){own->first - 1, own->first, own->resume};
 }
 
-void backlog_empty(Backlog *backlog, Buffer *ranges)
+void backlog_drain(Backlog *backlog, Buffer *ranges)
 {
     for (uint32_t i = 0; i < backlog->workers; i++) {
-        if (range_length(backlog->hands[i]) > 0)
-            buffer_put(ranges, &backlog->hands[i], sizeof(TaskRange));
-        backlog->hands[i] = (TaskRange){0};
+        if (range_length(backlog->assigned[i]) > 0)
+            buffer_put(ranges, &backlog->assigned[i], sizeof(TaskRange));
+        backlog->assigned[i] = (TaskRange){0};
     }
-    while (backlog->next < backlog->queue.count)
-        buffer_put(ranges, &backlog->queue.items[backlog->next++], sizeof(TaskRange));
+    while (backlog->next < backlog->unassigned.count)
+        buffer_put(ranges, &backlog->unassigned.items[backlog->next++], sizeof(TaskRange));
     backlog->tasks = 0;
 }

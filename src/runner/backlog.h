@@ -4,13 +4,13 @@
 #define ORRERY_RUNNER_BACKLOG_H
 
 #include "base/array.h"
-#include "runner/news.h"
+#include "runner/rank_report.h"
 
 typedef struct Backlog {
     uint64_t tasks;
-    ARRAY(TaskRange) queue; /* from `next` on, in no worker's hand */
+    ARRAY(TaskRange) unassigned; /* from `next` on, in no worker's hand */
     size_t next;
-    TaskRange *hands;
+    TaskRange *assigned;
     uint32_t workers;
 } Backlog;
 
@@ -23,6 +23,6 @@ void backlog_free(Backlog *backlog);
 TaskRange backlog_take(Backlog *backlog, uint32_t worker);
 
 /* Appends every waiting task, as TaskRanges, and forgets them. */
-void backlog_empty(Backlog *backlog, Buffer *ranges);
+void backlog_drain(Backlog *backlog, Buffer *ranges);
 
 #endif

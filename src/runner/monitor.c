@@ -53,21 +53,21 @@ void monitor_notify(Monitor *monitor)
     pthread_cond_broadcast(&monitor->changed);
 }
 
-void bell_ring(Bell *bell)
+void wakeup_signal(Wakeup *wakeup)
 {
-    monitor_enter(&bell->monitor);
-    bell->rung = true;
-    monitor_notify(&bell->monitor);
-    monitor_leave(&bell->monitor);
+    monitor_enter(&wakeup->monitor);
+    wakeup->signalled = true;
+    monitor_notify(&wakeup->monitor);
+    monitor_leave(&wakeup->monitor);
 }
 
-void bell_wait(Bell *bell, double seconds)
+void wakeup_wait(Wakeup *wakeup, double seconds)
 {
-    monitor_enter(&bell->monitor);
-    if (!bell->rung)
-        monitor_wait(&bell->monitor, clock_seconds() + seconds);
-    bell->rung = false;
-    monitor_leave(&bell->monitor);
+    monitor_enter(&wakeup->monitor);
+    if (!wakeup->signalled)
+        monitor_wait(&wakeup->monitor, clock_seconds() + seconds);
+    wakeup->signalled = false;
+    monitor_leave(&wakeup->monitor);
 }
 
 orr_status thread_start(pthread_t *thread, void *(*body)(void *), void *argument, Error *error)

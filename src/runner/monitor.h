@@ -25,13 +25,13 @@ bool monitor_wait(Monitor *monitor, double until);
 void monitor_notify(Monitor *monitor);
 
 /* Wakes a rank's main thread. A ring while it is awake cuts its next wait short. */
-typedef struct Bell {
+typedef struct Wakeup {
     Monitor monitor;
-    bool rung;
-} Bell;
+    bool signalled;
+} Wakeup;
 
-void bell_ring(Bell *bell);
-void bell_wait(Bell *bell, double seconds);
+void wakeup_signal(Wakeup *wakeup);
+void wakeup_wait(Wakeup *wakeup, double seconds);
 
 orr_status thread_start(pthread_t *thread, void *(*body)(void *), void *argument, Error *error);
 

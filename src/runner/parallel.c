@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-typedef struct Loop {
+typedef struct ParallelLoop {
     ParallelBody *body;
     void *context;
     uint64_t count;
@@ -15,9 +15,9 @@ typedef struct Loop {
     uint64_t failed_index;
     orr_status status;
     Error *error;
-} Loop;
+} ParallelLoop;
 
-static void loop_fail(Loop *loop, uint64_t index, orr_status status, const Error *error)
+static void loop_fail(ParallelLoop *loop, uint64_t index, orr_status status, const Error *error)
 {
     atomic_store(&loop->next, loop->count);
     pthread_mutex_lock(&loop->lock);
@@ -31,7 +31,7 @@ static void loop_fail(Loop *loop, uint64_t index, orr_status status, const Error
 
 static void *loop_work(void *argument)
 {
-    Loop *loop = argument;
+    ParallelLoop *loop = argument;
     uint32_t thread = atomic_fetch_add(&loop->threads, 1);
     Error error;
     for (uint64_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
@@ -46,11 +46,11 @@ static void *loop_work(void *argument)
 orr_status parallel_for(uint32_t threads, uint64_t count, ParallelBody *body, void *context,
                         Error *error)
 {
-    Loop loop = {.body = body,
-                 .context = context,
-                 .count = count,
-                 .lock = PTHREAD_MUTEX_INITIALIZER,
-                 .error = error};
+    ParallelLoop loop = {.body = body,
+                         .context = context,
+                         .count = count,
+                         .lock = PTHREAD_MUTEX_INITIALIZER,
+                         .error = error};
     uint32_t wanted = count < threads ? (uint32_t)count : threads;
     pthread_t *helpers = wanted > 1 ? calloc(wanted - 1, sizeof *helpers) : NULL;
     uint32_t started = 0;

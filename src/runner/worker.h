@@ -6,16 +6,16 @@
 #include "runner/writer.h"
 
 /* What all of a rank's workers are told. Any of the times may be INFINITY. */
-typedef struct Orders {
+typedef struct WorkerConfig {
     const Experiment *experiment;
     const char *folder;
     double deadline; /* heeded only after some work, so that every attempt makes progress */
     double checkpoint_every;
-} Orders;
+} WorkerConfig;
 
 /* Returns once the desk has stopped and the writer has been given all that was done. Workers are
  * numbered from 0. */
-orr_status worker_run(const Orders *orders, Desk *desk, Writer *writer, uint32_t number,
+orr_status worker_run(const WorkerConfig *config, WorkQueue *queue, Writer *writer, uint32_t number,
                       Error *error);
 
 #endif

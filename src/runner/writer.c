@@ -9,11 +9,11 @@ enum { QUEUE_PARCELS = 16, QUEUE_BYTES = 8 << 20 };
 
 struct Writer {
     PartWriter *parts;
-    Desk *desk;
+    WorkQueue *queue;
     double started, seal_every;
     pthread_t thread;
     Monitor monitor; /* guards the rest */
-    Parcel *queue[QUEUE_PARCELS];
+    Parcel *pending[QUEUE_PARCELS];
     size_t first, count, bytes;
     bool finishing, failed;
 };
@@ -26,7 +26,7 @@ orr_status writer_submit(void *context, Parcel *parcel, Error *error)
         monitor_wait(&writer->monitor, INFINITY);
     bool failed = writer->failed;
     if (!failed) {
-        writer->queue[(writer->first + writer->count++) % QUEUE_PARCELS] = parcel;
+        writer->pending[(writer->first + writer->count++) % QUEUE_PARCELS] = parcel;
         writer->bytes += parcel_memory(parcel);
         monitor_notify(&writer->monitor);
     }
@@ -45,7 +45,7 @@ static bool take_parcel(Writer *writer, double until, Parcel **parcel)
         continue;
     *parcel = NULL;
     if (writer->count > 0) {
-        *parcel = writer->queue[writer->first];
+        *parcel = writer->pending[writer->first];
         writer->first = (writer->first + 1) % QUEUE_PARCELS;
         writer->count--;
         writer->bytes -= parcel_memory(*parcel);
@@ -68,7 +68,7 @@ static orr_status write_parcels(Writer *writer, Error *error)
     for (Parcel *parcel; take_parcel(writer, seal_at, &parcel);) {
         if (parcel) {
             seal_at = fmin(seal_at, next_seal(writer));
-            desk_post(writer->desk, &(Figures){.bytes = parcel_size(parcel)});
+            work_queue_add_progress(writer->queue, &(ProgressCounts){.bytes = parcel_size(parcel)});
             TRY(part_writer_add(writer->parts, parcel, error));
         }
         if (clock_seconds() >= seal_at) {
@@ -86,7 +86,7 @@ static void *writer_main(void *argument)
     orr_status status = write_parcels(writer, &error);
     if (status != ORR_OK) {
         /* The desk hears first, so that the cause is reported and not a worker's echo of it. */
-        desk_fail(writer->desk, status, &error);
+        work_queue_fail(writer->queue, status, &error);
         monitor_enter(&writer->monitor);
         writer->failed = true;
         monitor_notify(&writer->monitor);
@@ -98,19 +98,19 @@ static void *writer_main(void *argument)
 static void writer_free(Writer *writer)
 {
     for (size_t i = 0; i < writer->count; i++)
-        parcel_free(writer->queue[(writer->first + i) % QUEUE_PARCELS]);
+        parcel_free(writer->pending[(writer->first + i) % QUEUE_PARCELS]);
     part_writer_free(writer->parts);
     monitor_free(&writer->monitor);
     free(writer);
 }
 
 orr_status writer_start(const Experiment *experiment, const char *folder, const Origin *origin,
-                        double seal_every, Desk *desk, Writer **writer, Error *error)
+                        double seal_every, WorkQueue *queue, Writer **writer, Error *error)
 {
     Writer *made = malloc(sizeof *made);
     if (!made)
         return error_no_memory(error);
-    *made = (Writer){.desk = desk, .started = clock_seconds(), .seal_every = seal_every};
+    *made = (Writer){.queue = queue, .started = clock_seconds(), .seal_every = seal_every};
     monitor_init(&made->monitor);
     orr_status status = part_writer_new(experiment, folder, origin, &made->parts, error);
     if (status == ORR_OK)

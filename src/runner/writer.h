@@ -3,14 +3,14 @@
 #ifndef ORRERY_RUNNER_WRITER_H
 #define ORRERY_RUNNER_WRITER_H
 
-#include "runner/desk.h"
+#include "runner/work_queue.h"
 #include "store/part_writer.h"
 
 typedef struct Writer Writer;
 
 /* Nothing stays unsealed for longer than `seal_every` seconds. Faults go to the desk. */
 orr_status writer_start(const Experiment *experiment, const char *folder, const Origin *origin,
-                        double seal_every, Desk *desk, Writer **writer, Error *error);
+                        double seal_every, WorkQueue *queue, Writer **writer, Error *error);
 
 /* A ParcelHandler, whose context is the writer. */
 orr_status writer_submit(void *context, Parcel *parcel, Error *error);

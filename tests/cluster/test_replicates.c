@@ -9,11 +9,11 @@ enum { POINTS = 40, MOST = 60, PARTITIONS = 3, TASKS = POINTS * MOST * PARTITION
 static const Result RESULT = {.type = TYPE_FLOAT, .partition = WATCHED};
 
 /* Later points are noisier, and one task in 50 fails. */
-static Verdict verdict_of(uint64_t task)
+static TaskResult verdict_of(uint64_t task)
 {
     uint64_t hash = hash_u64(0, task), point = task / PARTITIONS / MOST;
     double noise = (double)(hash % 1000) / 1000 * (double)point;
-    return (Verdict){task, {.f = task % PARTITIONS == WATCHED ? noise : 1e9}, hash % 50 == 7};
+    return (TaskResult){task, {.f = task % PARTITIONS == WATCHED ? noise : 1e9}, hash % 50 == 7};
 }
 
 static uint64_t tasks_needed(const Experiment *experiment, uint64_t point)
@@ -45,8 +45,8 @@ static void run_in_random_order(Replicates *replicates, uint64_t threads, bool *
         uint64_t *finished = &running[dice % count];
         ck_assert(!heard[*finished]);
         heard[*finished] = true;
-        Verdict verdict = verdict_of(*finished);
-        assert_ok(replicates_hear(replicates, &verdict, &error), &error);
+        TaskResult task_result = verdict_of(*finished);
+        assert_ok(replicates_add_result(replicates, &task_result, &error), &error);
         *finished = running[--count];
     }
 }

@@ -1,6 +1,6 @@
 /* What passes between a rank and the coordinator: tasks one way, and news of them the other. */
-#ifndef ORRERY_RUNNER_NEWS_H
-#define ORRERY_RUNNER_NEWS_H
+#ifndef ORRERY_RUNNER_RANK_REPORT_H
+#define ORRERY_RUNNER_RANK_REPORT_H
 
 #include "base/buffer.h"
 #include "base/value.h"
@@ -11,11 +11,11 @@ typedef struct TaskRange {
 } TaskRange;
 
 /* What a finished task adds to the decision on how many replicates its point needs. */
-typedef struct Verdict {
+typedef struct TaskResult {
     uint64_t task;
     Value result; /* the one that is watched, if this task's partition computes it */
     bool failed;
-} Verdict;
+} TaskResult;
 
 typedef enum NoticeKind { NOTICE_WARNING, NOTICE_FAILURE, NOTICE_KINDS } NoticeKind;
 
@@ -27,34 +27,34 @@ typedef struct Notice {
     char text[NOTICE_SIZE];
 } Notice;
 
-typedef struct Figures {
+typedef struct ProgressCounts {
     uint64_t finished, failed; /* tasks */
     uint64_t warnings;         /* shown or not */
     uint64_t bytes;            /* written */
     double advance;            /* in tasks: half of one's turns count as 0.5 */
     double inherited;          /* the part of that which came from checkpoints */
     double effort;             /* steps and deliveries */
-} Figures;
+} ProgressCounts;
 
-void figures_add(Figures *total, const Figures *more);
+void progress_counts_add(ProgressCounts *total, const ProgressCounts *more);
 
 /* All that has happened on a rank since its last news. A zeroed one is empty. */
-typedef struct News {
+typedef struct RankReport {
     struct {
-        Figures figures;
-        uint64_t want; /* a request for up to so many tasks, which stands until it is met */
-        bool stopped;  /* by a signal, the time limit or a fault: the whole job should stop */
-        bool last;     /* all that the rank did is sealed */
-    } head;
+        ProgressCounts counts;
+        uint64_t tasks_wanted; /* a request for up to so many tasks, which stands until it is met */
+        bool stopped; /* by a signal, the time limit or a fault: the whole job should stop */
+        bool last;    /* all that the rank did is sealed */
+    } header;
     Buffer returned; /* TaskRanges that it will not run after all */
-    Buffer verdicts;
+    Buffer task_results;
     Buffer notices;
-} News;
+} RankReport;
 
 /* Sets `message->failed` if memory ran out, now or while the news was gathered. */
-void news_encode(const News *news, Buffer *message);
+void rank_report_encode(const RankReport *report, Buffer *message);
 /* False when memory runs out. Free the news either way. */
-bool news_decode(const Buffer *message, News *news);
-void news_free(News *news);
+bool rank_report_decode(const Buffer *message, RankReport *report);
+void rank_report_free(RankReport *report);
 
 #endif

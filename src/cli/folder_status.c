@@ -1,8 +1,8 @@
-#include "cli/standing.h"
+#include "cli/folder_status.h"
 
 #include "replay/summary.h"
 
-orr_status standing_of_finished(const char *folder, Census *census, Error *error)
+orr_status folder_status_count_finished(const char *folder, Census *census, Error *error)
 {
     Canonical *canonical;
     TRY(canonical_open(folder, &canonical, error));
@@ -14,7 +14,7 @@ orr_status standing_of_finished(const char *folder, Census *census, Error *error
     return status;
 }
 
-orr_status standing_experiment(const char *folder, Experiment **experiment, Error *error)
+orr_status folder_status_read_experiment(const char *folder, Experiment **experiment, Error *error)
 {
     Path file;
     bool finished;

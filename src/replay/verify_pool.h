@@ -1,6 +1,6 @@
 /* Threads that check the runs of a canonical log, and what they find. */
-#ifndef ORRERY_REPLAY_CREW_H
-#define ORRERY_REPLAY_CREW_H
+#ifndef ORRERY_REPLAY_VERIFY_POOL_H
+#define ORRERY_REPLAY_VERIFY_POOL_H
 
 #include "replay/rebuild.h"
 
@@ -10,16 +10,18 @@ typedef struct Findings {
 } Findings;
 
 /* Aligned so that no two threads write to one cache line. */
-typedef struct Checker {
+typedef struct Verifier {
     _Alignas(64) Replayer replayer;
     Findings findings;
     uint64_t row; /* of /runs, that it is at */
-} Checker;
+} Verifier;
 
-typedef orr_status BatchCheck(const void *context, Checker *checker, uint64_t batch, Error *error);
+typedef orr_status BatchCheck(const void *context, Verifier *verifier, uint64_t batch,
+                              Error *error);
 
 /* Checks batches 0 to `count` - 1. The first that fails gives the error, whatever the timing. */
-orr_status crew_check(const Canonical *canonical, uint32_t threads, uint64_t count,
-                      BatchCheck *check, const void *context, Findings *findings, Error *error);
+orr_status verify_pool_run(const Canonical *canonical, uint32_t threads, uint64_t count,
+                           BatchCheck *check, const void *context, Findings *findings,
+                           Error *error);
 
 #endif

@@ -1,6 +1,6 @@
 /* Compiles a model's native code on a thread of its own, while tasks go on in the interpreter. */
-#ifndef ORRERY_RUNNER_BUILDER_H
-#define ORRERY_RUNNER_BUILDER_H
+#ifndef ORRERY_RUNNER_COMPILE_THREAD_H
+#define ORRERY_RUNNER_COMPILE_THREAD_H
 
 #include <stdatomic.h>
 
@@ -8,22 +8,22 @@
 #include "runner/monitor.h"
 
 /* A zeroed one has not started. */
-typedef struct Builder {
+typedef struct CompileThread {
     const Experiment *experiment;
     pthread_t thread;
     bool has_thread;
-    atomic_bool abandoned;
+    atomic_bool cancelled;
     atomic_bool done; /* the rest may then be read */
     Buffer library;
     orr_status status;
     Error error;
-} Builder;
+} CompileThread;
 
 /* One or the other: on this thread, or in the background. A signal to stop makes it fail. */
-void builder_run(Builder *builder, const Experiment *experiment);
-void builder_start(Builder *builder, const Experiment *experiment);
+void compile_thread_run_here(CompileThread *compile, const Experiment *experiment);
+void compile_thread_start(CompileThread *compile, const Experiment *experiment);
 
 /* Ends a compile that is under way: that of a large model could outlast a time limit by minutes. */
-void builder_free(Builder *builder);
+void compile_thread_free(CompileThread *compile);
 
 #endif

@@ -1,4 +1,4 @@
-#include "cli/closing.h"
+#include "cli/result_table.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,22 +9,22 @@
 #include "cli/units.h"
 #include "input/scalar.h"
 
-enum { MOST_COLUMNS = 16, SCREEN_WIDTH = 120, GAP = 2 };
+enum { MAX_COLUMNS = 16, SCREEN_WIDTH = 120, GAP = 2 };
 
 /* A heading and a cell for each point. */
-typedef struct Column {
+typedef struct TextColumn {
     const char *cells[1 + REPORT_POINTS];
     int width;
-} Column;
+} TextColumn;
 
-typedef struct Sheet {
+typedef struct ResultTable {
     const Experiment *experiment;
     const MergeReport *report;
-    Column columns[MOST_COLUMNS];
+    TextColumn columns[MAX_COLUMNS];
     uint32_t column_count, results_shown;
     int width;
     Arena arena;
-} Sheet;
+} ResultTable;
 
 static int text_width(const char *text)
 {
@@ -40,76 +40,76 @@ static const char *value_text(TypeKind type, Value value, char text[static SCALA
 }
 
 /* False if it does not fit the screen and may be left out. */
-static bool add_column(Sheet *sheet, Column column, bool needed)
+static bool add_column(ResultTable *table, TextColumn column, bool needed)
 {
-    for (uint32_t row = 0; row <= sheet->report->point_count; row++) {
+    for (uint32_t row = 0; row <= table->report->point_count; row++) {
         if (!column.cells[row]) /* memory ran out */
             return false;
         if (text_width(column.cells[row]) > column.width)
             column.width = text_width(column.cells[row]);
     }
-    if (sheet->column_count == MOST_COLUMNS ||
-        (!needed && sheet->width + GAP + column.width > SCREEN_WIDTH))
+    if (table->column_count == MAX_COLUMNS ||
+        (!needed && table->width + GAP + column.width > SCREEN_WIDTH))
         return false;
-    sheet->width += GAP + column.width;
-    sheet->columns[sheet->column_count++] = column;
+    table->width += GAP + column.width;
+    table->columns[table->column_count++] = column;
     return true;
 }
 
-static void add_param(Sheet *sheet, uint32_t index, Value *params)
+static void add_param(ResultTable *table, uint32_t index, Value *params)
 {
-    const Param *param = &sheet->experiment->model->params[index];
-    Column column = {.cells = {param->name}};
+    const Param *param = &table->experiment->model->params[index];
+    TextColumn column = {.cells = {param->name}};
     char text[SCALAR_TEXT_SIZE];
-    for (uint32_t point = 0; point < sheet->report->point_count; point++) {
-        experiment_point(sheet->experiment, point, params);
+    for (uint32_t point = 0; point < table->report->point_count; point++) {
+        experiment_point(table->experiment, point, params);
         column.cells[1 + point] =
-            arena_format(&sheet->arena, "%s", value_text(param->type, params[index], text));
+            arena_format(&table->arena, "%s", value_text(param->type, params[index], text));
     }
-    add_column(sheet, column, false);
+    add_column(table, column, false);
 }
 
-static void add_runs(Sheet *sheet)
+static void add_runs(ResultTable *table)
 {
-    Column column = {.cells = {"runs"}};
-    for (uint32_t point = 0; point < sheet->report->point_count; point++) {
-        const PointSummary *summary = &sheet->report->points[point];
+    TextColumn column = {.cells = {"runs"}};
+    for (uint32_t point = 0; point < table->report->point_count; point++) {
+        const PointSummary *summary = &table->report->points[point];
         column.cells[1 + point] = summary->failed == 0
-                                      ? arena_format(&sheet->arena, "%" PRIu64, summary->ok)
-                                      : arena_format(&sheet->arena, "%" PRIu64 " of %" PRIu64,
+                                      ? arena_format(&table->arena, "%" PRIu64, summary->ok)
+                                      : arena_format(&table->arena, "%" PRIu64 " of %" PRIu64,
                                                      summary->ok, summary->ok + summary->failed);
     }
-    add_column(sheet, column, true);
+    add_column(table, column, true);
 }
 
-static bool add_result(Sheet *sheet, uint32_t index)
+static bool add_result(ResultTable *table, uint32_t index)
 {
-    Column column = {.cells = {sheet->experiment->model->observers.results[index].name}};
-    for (uint32_t point = 0; point < sheet->report->point_count; point++) {
-        ResultSummary result = sheet->report->points[point].results[index];
+    TextColumn column = {.cells = {table->experiment->model->observers.results[index].name}};
+    for (uint32_t point = 0; point < table->report->point_count; point++) {
+        ResultSummary result = table->report->points[point].results[index];
         if (isnan(result.mean))
-            column.cells[1 + point] = sheet->report->points[point].ok > 0 ? "nan" : "-";
+            column.cells[1 + point] = table->report->points[point].ok > 0 ? "nan" : "-";
         else if (isnan(result.ci95))
-            column.cells[1 + point] = arena_format(&sheet->arena, "%.6g", result.mean);
+            column.cells[1 + point] = arena_format(&table->arena, "%.6g", result.mean);
         else
-            column.cells[1 + point] = arena_format(&sheet->arena, "%.6g +/- %.*g", result.mean,
+            column.cells[1 + point] = arena_format(&table->arena, "%.6g +/- %.*g", result.mean,
                                                    result.ci95 < 999 ? 3 : 6, result.ci95);
     }
-    return add_column(sheet, column, index == 0);
+    return add_column(table, column, index == 0);
 }
 
-static void print_sheet(const Sheet *sheet)
+static void print_table(const ResultTable *table)
 {
-    for (uint32_t row = 0; row <= sheet->report->point_count; row++) {
-        for (uint32_t i = 0; i < sheet->column_count; i++) {
-            const char *cell = sheet->columns[i].cells[row];
-            printf("%*s%s", GAP + sheet->columns[i].width - text_width(cell), "", cell);
+    for (uint32_t row = 0; row <= table->report->point_count; row++) {
+        for (uint32_t i = 0; i < table->column_count; i++) {
+            const char *cell = table->columns[i].cells[row];
+            printf("%*s%s", GAP + table->columns[i].width - text_width(cell), "", cell);
         }
         putchar('\n');
     }
-    uint64_t points = sheet->experiment->point_count - sheet->report->point_count;
-    uint32_t results = sheet->experiment->model->observers.result_count - sheet->results_shown;
-    if (sheet->results_shown > 0 && sheet->experiment->replicates > 1)
+    uint64_t points = table->experiment->point_count - table->report->point_count;
+    uint32_t results = table->experiment->model->observers.result_count - table->results_shown;
+    if (table->results_shown > 0 && table->experiment->replicates > 1)
         puts("Means, +/- half their 95% confidence interval.");
     if (points > 0)
         printf("summary.csv has %" PRIu64 " more point%s.\n", points, plural(points));
@@ -120,17 +120,17 @@ static void print_sheet(const Sheet *sheet)
 static void print_points(const Experiment *experiment, const MergeReport *report)
 {
     const Model *model = experiment->model;
-    Sheet sheet = {.experiment = experiment, .report = report};
-    Value *params = ARENA_NEW(&sheet.arena, Value, model->param_count + 1);
+    ResultTable table = {.experiment = experiment, .report = report};
+    Value *params = ARENA_NEW(&table.arena, Value, model->param_count + 1);
     for (uint32_t i = 0; params && i < model->param_count; i++)
-        if (experiment->swept[i] && sheet.column_count < MOST_COLUMNS / 2)
-            add_param(&sheet, i, params);
-    add_runs(&sheet);
-    while (sheet.results_shown < model->observers.result_count &&
-           add_result(&sheet, sheet.results_shown))
-        sheet.results_shown++;
-    print_sheet(&sheet);
-    arena_free(&sheet.arena);
+        if (experiment->swept[i] && table.column_count < MAX_COLUMNS / 2)
+            add_param(&table, i, params);
+    add_runs(&table);
+    while (table.results_shown < model->observers.result_count &&
+           add_result(&table, table.results_shown))
+        table.results_shown++;
+    print_table(&table);
+    arena_free(&table.arena);
 }
 
 static void print_line(const char *name, int width, const char *value)
@@ -153,8 +153,8 @@ static void print_run(const Observers *observers, const RunTotals *run)
     print_line("fingerprint", width, text);
 }
 
-void closing_print(const Experiment *experiment, const MergeReport *report, const char *folder,
-                   double seconds)
+void result_table_print(const Experiment *experiment, const MergeReport *report, const char *folder,
+                        double seconds)
 {
     if (experiment->run_count == 1)
         print_run(&experiment->model->observers, &report->first_run);

@@ -1,32 +1,32 @@
 /* A rank's threads during the merge: pieces go in, and their chunks come out in any order. Threads
  * start only as pieces wait for them, so a small merge pays for one. */
-#ifndef ORRERY_RUNNER_SPLICERS_H
-#define ORRERY_RUNNER_SPLICERS_H
+#ifndef ORRERY_RUNNER_MERGE_QUEUE_H
+#define ORRERY_RUNNER_MERGE_QUEUE_H
 
 #include "base/array.h"
 #include "base/buffer.h"
 #include "runner/monitor.h"
 
-typedef struct Splice Splice;
+typedef struct QueuedJob QueuedJob;
 
-typedef struct Splicers {
+typedef struct MergeQueue {
     const char *folder;
-    Bell *bell;
+    Wakeup *wakeup;
     ARRAY(pthread_t) threads;
     Monitor monitor; /* guards the rest */
-    Splice *waiting, *done;
+    QueuedJob *waiting, *done;
     size_t unfinished;
     bool closing;
-} Splicers;
+} MergeQueue;
 
 /* The bell rings for each piece that is done. */
-void splicers_init(Splicers *splicers, const char *folder, Bell *bell);
-void splicers_free(Splicers *splicers);
+void merge_queue_init(MergeQueue *queue, const char *folder, Wakeup *wakeup);
+void merge_queue_free(MergeQueue *queue);
 
 /* Takes the piece over and zeroes it, unless it fails. */
-orr_status splicers_add(Splicers *splicers, Buffer *piece, uint32_t most_threads, Error *error);
+orr_status merge_queue_add(MergeQueue *queue, Buffer *piece, uint32_t max_threads, Error *error);
 
 /* False if no piece is done. Otherwise the caller owns `chunks`, or `status` says why not. */
-bool splicers_collect(Splicers *splicers, Buffer *chunks, orr_status *status, Error *error);
+bool merge_queue_collect(MergeQueue *queue, Buffer *chunks, orr_status *status, Error *error);
 
 #endif

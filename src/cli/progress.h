@@ -1,22 +1,22 @@
 /* Progress on standard error: a bar on a terminal, and a line every half minute in a file. */
-#ifndef ORRERY_CLI_METER_H
-#define ORRERY_CLI_METER_H
+#ifndef ORRERY_CLI_PROGRESS_H
+#define ORRERY_CLI_PROGRESS_H
 
 #include "cluster/attempt.h"
 
-typedef struct Meter {
+typedef struct ProgressDisplay {
     const Experiment *experiment;
     bool on_terminal, drawn;
     double due;
-} Meter;
+} ProgressDisplay;
 
-Meter meter_make(const Experiment *experiment);
+ProgressDisplay progress_display_make(const Experiment *experiment);
 
 /* Prints only when it is time to. */
-void meter_show(Meter *meter, const Progress *progress);
+void progress_display_show(ProgressDisplay *display, const Progress *progress);
 
 /* Before anything else is printed. */
-void meter_erase(Meter *meter);
+void progress_display_erase(ProgressDisplay *display);
 
 /* From 0 to 1, over all attempts. */
 double progress_fraction(const Progress *progress);

@@ -1,6 +1,6 @@
 /* Where each rank sits, and so how many threads it should run. */
-#ifndef ORRERY_CLUSTER_SEATING_H
-#define ORRERY_CLUSTER_SEATING_H
+#ifndef ORRERY_CLUSTER_PLACEMENT_H
+#define ORRERY_CLUSTER_PLACEMENT_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -8,22 +8,22 @@
 
 enum { HOST_NAME_SIZE = 64 };
 
-typedef struct Seat {
+typedef struct RankPlacement {
     uint32_t rank;
     uint64_t identity; /* of the experiment as this rank read it */
     char host[HOST_NAME_SIZE];
     uint64_t core_set; /* a hash of which cores it may use */
     uint32_t cores;
     uint32_t launcher_cores; /* more than `cores` if the launcher has bound it */
-    uint32_t allowance;      /* Slurm's CPUs for each task; 0 outside Slurm */
-    uint32_t threads;        /* 0 until seating_assign, unless the user chose */
-} Seat;
+    uint32_t cpus_per_task;  /* Slurm's CPUs for each task; 0 outside Slurm */
+    uint32_t threads;        /* 0 until placement_assign_threads, unless the user chose */
+} RankPlacement;
 
 /* This process's. `launched`: by mpirun or srun. */
-Seat seat_find(uint32_t rank, bool launched, uint64_t identity, uint32_t threads);
+RankPlacement placement_detect(uint32_t rank, bool launched, uint64_t identity, uint32_t threads);
 
 /* Ranks that hold the same cores of a host share them out. The seats end up in order of rank.
  * Returns a rank whose binding crowds its threads or leaves cores idle, or NULL. */
-const Seat *seating_assign(Seat *seats, size_t count);
+const RankPlacement *placement_assign_threads(RankPlacement *placements, size_t count);
 
 #endif

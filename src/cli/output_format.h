@@ -1,0 +1,18 @@
+/* A log's names and values as CSV cells or as JSON. */
+#ifndef ORRERY_CLI_OUTPUT_FORMAT_H
+#define ORRERY_CLI_OUTPUT_FORMAT_H
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "replay/phrase.h"
+
+typedef enum OutputFormat { OUTPUT_CSV, OUTPUT_JSON } OutputFormat;
+
+/* A copy of the schema whose names are quoted once and for all, and can be printed as they are. */
+orr_status output_quote_schema(const Schema *schema, OutputFormat format, Arena *arena,
+                               Schema *quoted, Error *error);
+
+/* None is an empty cell or null. Words that JSON has no number for, such as nan, are strings. */
+void output_print_value(OutputFormat format, Reading reading, Value value);
+
+#endif
