@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "api/objects.h"
-#include "compile/agent_type.h"
+#include "compile/plugin/agent_type.h"
 #include "world/handle.h"
 
 typedef struct DeclaredType {

@@ -13,7 +13,7 @@ typedef struct PendingReplicate {
 } PendingReplicate;
 
 typedef struct PointProgress {
-    Stopping stopping;
+    StoppingState stopping;
     uint64_t issued;   /* tasks */
     uint64_t forecast; /* replicates */
     ARRAY(PendingReplicate) pending;

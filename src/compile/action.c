@@ -1,5 +1,5 @@
 /* Blocks of actions, and the actions that are maps: branches, loops and wakes. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 #include <string.h>
 
@@ -94,7 +94,7 @@ static orr_status check_wake(Checker *c, const YamlNode *node, Action *action)
     TRY(node_check_keys(wake, KEYS, "'set_next_wake'", c->error));
     action->kind = node_get(wake, "at") ? ACTION_WAKE_AT : ACTION_WAKE_AFTER;
     TRY(read_value(c, wake->entries[0].value, "the wake", &action->value));
-    return expr_narrow(c, &action->value, FUNCTION_ROUND, "the wake");
+    return expr_to_int(c, &action->value, FUNCTION_ROUND, "the wake");
 }
 
 static orr_status refuse_form(Checker *c, const YamlNode *key)
@@ -108,8 +108,8 @@ static orr_status refuse_form(Checker *c, const YamlNode *key)
     if (is_statement_function(key->text))
         return refuse(c, key->at, "'%s' takes no colon; write it as in 'drop' or 'push(queue, 1)'",
                       key->text);
-    const Symbol *member = names_find(&c->names, SPACE_MEMBER, c->scope.machine, key->text);
-    if (member && (member->meaning == MEANS_FIELD || member->meaning == MEANS_REFERENCE))
+    const Symbol *member = symbols_find(&c->symbols, NAMESPACE_MEMBER, c->scope.machine, key->text);
+    if (member && (member->kind == SYMBOL_FIELD || member->kind == SYMBOL_REFERENCE))
         return refuse(c, key->at, "unknown action '%s'; to assign, write '%s = ...'", key->text,
                       key->text);
     Suggestion suggestion = {.typed = key->text};

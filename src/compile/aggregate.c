@@ -1,5 +1,5 @@
 /* The functions over a collection or a generator. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 const char *const AGGREGATE_NAMES[] = {
     [AGGREGATE_COUNT] = "count", [AGGREGATE_SUM] = "sum",       [AGGREGATE_MEAN] = "mean",
@@ -71,7 +71,7 @@ static orr_status expect_numbers(Checker *c, const Syntax *call, Type item)
 }
 
 /* Elsewhere argmax(l) is an index, and a model that takes it for one would run and be wrong. */
-static orr_status warn_of_no_index(Checker *c, const Syntax *call)
+static orr_status warn_argmax_is_no_index(Checker *c, const Syntax *call)
 {
     return checker_warn(c, call->at,
                         "this gives the member itself, not its position; for that, write "
@@ -101,7 +101,7 @@ static orr_status find_type(Checker *c, const Syntax *call, Expr *expr)
     case AGGREGATE_ARGMIN:
         expr->type = generator->over.member;
         if (!generator->element && generator->over.kind == COLLECTION_LIST && type_is_number(item))
-            TRY(warn_of_no_index(c, call));
+            TRY(warn_argmax_is_no_index(c, call));
         break;
     default: expr->type = item.kind == TYPE_FLOAT ? FLOAT_TYPE : INT_TYPE;
     }

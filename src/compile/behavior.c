@@ -1,5 +1,5 @@
 /* What a machine does by itself: how it starts, and each state's events and dwell. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 #include <strings.h>
 
@@ -11,38 +11,39 @@ bool is_forever(const YamlNode *node)
 }
 
 /* {uniform: [lo, hi]} and {normal: [mean, sd]}. */
-static orr_status read_pair(Checker *c, const YamlEntry *law, const char *parameters, Expr call,
-                            const Expr **dwell)
+static orr_status read_pair(Checker *c, const YamlEntry *distribution, const char *parameters,
+                            Expr call, const Expr **dwell)
 {
-    const YamlNode *pair = law->value;
-    Phrase what = phrase_of("each of %s's %s", law->key->text, parameters);
+    const YamlNode *pair = distribution->value;
+    Phrase what = phrase_of("each of %s's %s", distribution->key->text, parameters);
     if (pair->kind != YAML_LIST || pair->count != 2)
-        return refuse(c, pair->at, "write this dwell as {%s: %s}", law->key->text, parameters);
+        return refuse(c, pair->at, "write this dwell as {%s: %s}", distribution->key->text,
+                      parameters);
     for (size_t i = 0; i < 2; i++)
         TRY(read_as(c, pair->entries[i].value, call.type, what.text, &call.args[i]));
     return expr_new(c, call, dwell);
 }
 
-static orr_status read_law(Checker *c, const YamlNode *node, const Expr **dwell)
+static orr_status read_distribution(Checker *c, const YamlNode *node, const Expr **dwell)
 {
     static const char *const KEYS[] = {"fixed", "uniform", "normal", "exponential", NULL};
     TRY(node_check_keys(node, KEYS, "'dwell'", c->error));
     if (node->count != 1)
         return refuse(c, node->at, "a dwell has one of fixed, uniform, normal and exponential");
-    const YamlEntry *law = &node->entries[0];
-    Expr call = {EXPR_CALL, INT_TYPE, law->key->at, .index = FUNCTION_GEOMETRIC};
+    const YamlEntry *distribution = &node->entries[0];
+    Expr call = {EXPR_CALL, INT_TYPE, distribution->key->at, .index = FUNCTION_GEOMETRIC};
     if (node_get(node, "fixed"))
-        return read_value(c, law->value, "'fixed'", dwell);
+        return read_value(c, distribution->value, "'fixed'", dwell);
     if (node_get(node, "uniform")) {
         call.index = FUNCTION_UNIFORM_INT;
-        return read_pair(c, law, "[lo, hi]", call, dwell);
+        return read_pair(c, distribution, "[lo, hi]", call, dwell);
     }
     if (node_get(node, "normal")) {
         call.index = FUNCTION_NORMAL;
         call.type = FLOAT_TYPE;
-        return read_pair(c, law, "[mean, sd]", call, dwell);
+        return read_pair(c, distribution, "[mean, sd]", call, dwell);
     }
-    TRY(read_as(c, law->value, FLOAT_TYPE, "the mean of 'exponential'", &call.args[0]));
+    TRY(read_as(c, distribution->value, FLOAT_TYPE, "the mean of 'exponential'", &call.args[0]));
     return expr_new(c, call, dwell);
 }
 
@@ -50,11 +51,12 @@ static orr_status read_dwell(Checker *c, const YamlNode *node, const Expr **dwel
 {
     if (is_forever(node))
         return ORR_OK;
-    TRY(node->kind == YAML_MAP ? read_law(c, node, dwell) : read_value(c, node, "'dwell'", dwell));
-    return expr_narrow(c, dwell, FUNCTION_ROUND, "'dwell'");
+    TRY(node->kind == YAML_MAP ? read_distribution(c, node, dwell)
+                               : read_value(c, node, "'dwell'", dwell));
+    return expr_to_int(c, dwell, FUNCTION_ROUND, "'dwell'");
 }
 
-static orr_status supply_dwell(Checker *c, State *state, StateCode *code)
+static orr_status apply_default_dwell(Checker *c, State *state, StateCode *code)
 {
     if (c->model->regime.clock == CLOCK_TICK)
         return expr_int(c, 1, code->events.at, &code->dwell);
@@ -86,21 +88,21 @@ static orr_status check_timing(Checker *c, const YamlNode *node, State *state, S
         return checker_warn(c, dwell->at,
                             "this dwell has no effect: under 'work: turn' every active entity "
                             "steps every turn; write 'work: event' under 'scheduling'");
-    return dwell || every_turn ? ORR_OK : supply_dwell(c, state, code);
+    return dwell || every_turn ? ORR_OK : apply_default_dwell(c, state, code);
 }
 
 static orr_status check_machine(Checker *c, uint32_t machine, StateCode *states)
 {
     const YamlNode *node = c->machine_nodes[machine].value;
     MachineCode *code = &c->machine_code[machine];
-    scope_enter(c, PLACE_STATE, machine);
+    scope_enter(c, SCOPE_INITIAL_STATE, machine);
     TRY(read_as(c, node_get(node, "initial_state"), STATE_TYPE(machine), "'initial_state'",
                 &code->initial_state));
-    scope_enter(c, PLACE_ENTITY, machine);
+    scope_enter(c, SCOPE_ENTITY, machine);
     TRY(check_actions(c, node_get(node, "on_create"), &code->on_create));
     uint32_t first = c->machines[machine].first_state;
     for (uint32_t state = first; state < first + c->machines[machine].state_count; state++) {
-        scope_enter(c, PLACE_ENTITY, machine);
+        scope_enter(c, SCOPE_ENTITY, machine);
         TRY(check_selection(c, c->state_nodes.items[state], state, &states[state].events));
         TRY(check_timing(c, c->state_nodes.items[state], &c->states.items[state], &states[state]));
     }

@@ -1,5 +1,5 @@
 /* The functions of numbers and the draws. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 #include <string.h>
 
@@ -85,7 +85,7 @@ static orr_status check_generic(Checker *c, const Syntax *argument, Expr expr, c
 {
     TRY(check_value(c, argument, NULL, result));
     if (expr.index != FUNCTION_ABS)
-        return expr_narrow(c, result, expr.index, what);
+        return expr_to_int(c, result, expr.index, what);
     TRY(expr_expect_number(c, *result, what));
     expr.args[0] = *result;
     if ((*result)->type.kind == TYPE_FLOAT)
@@ -110,14 +110,14 @@ static orr_status check_function(Checker *c, const Syntax *call, const Signature
     return expr_new(c, expr, result);
 }
 
-static orr_status check_extreme(Checker *c, const Syntax *call, Function function,
+static orr_status check_min_max(Checker *c, const Syntax *call, Function function,
                                 const Expr **result)
 {
     TRY(check_value(c, call->first, NULL, result));
     for (const Syntax *child = call->first->next; child; child = child->next) {
         Expr expr = {EXPR_CALL, .at = call->at, .index = function, .args = {*result}};
         TRY(check_value(c, child, NULL, &expr.args[1]));
-        TRY(expr_balance(c, &expr.args[0], &expr.args[1], "each of several arguments of min or max",
+        TRY(expr_promote(c, &expr.args[0], &expr.args[1], "each of several arguments of min or max",
                          &expr.type));
         TRY(expr_new(c, expr, result));
     }
@@ -158,7 +158,7 @@ orr_status check_call(Checker *c, const Syntax *call, const Expr **result)
         if (strcmp(call->name, AGGREGATE_NAMES[i]) != 0)
             continue;
         if (call->child_count > 1 && (i == AGGREGATE_MIN || i == AGGREGATE_MAX))
-            return check_extreme(c, call, i == AGGREGATE_MIN ? FUNCTION_MIN : FUNCTION_MAX, result);
+            return check_min_max(c, call, i == AGGREGATE_MIN ? FUNCTION_MIN : FUNCTION_MAX, result);
         return check_aggregate(c, call, (Aggregate)i, result);
     }
     if (strcmp(call->name, "float") != 0)

@@ -16,20 +16,20 @@ Phrase type_phrase(const Checker *c, Type type)
     }
 }
 
-const char *meaning_phrase(Meaning meaning)
+const char *symbol_kind_phrase(SymbolKind kind)
 {
-    switch (meaning) {
-    case MEANS_PARAM: return "a param";
-    case MEANS_MACHINE: return "a machine";
-    case MEANS_FIELD: return "a field";
-    case MEANS_REFERENCE: return "a reference";
-    case MEANS_LIST: return "a list";
-    case MEANS_INVERSE: return "an inverse";
-    case MEANS_STATE_NAME: return "a state";
-    case MEANS_LOCAL: return "a local";
-    case MEANS_X:
-    case MEANS_Y:
-    case MEANS_NEIGHBORS: return "a name that the topology gives";
+    switch (kind) {
+    case SYMBOL_PARAM: return "a param";
+    case SYMBOL_MACHINE: return "a machine";
+    case SYMBOL_FIELD: return "a field";
+    case SYMBOL_REFERENCE: return "a reference";
+    case SYMBOL_LIST: return "a list";
+    case SYMBOL_INVERSE: return "an inverse";
+    case SYMBOL_STATE_NAME: return "a state";
+    case SYMBOL_LOCAL: return "a local";
+    case SYMBOL_X:
+    case SYMBOL_Y:
+    case SYMBOL_NEIGHBORS: return "a name that the topology gives";
     default: return "a built-in name";
     }
 }
@@ -56,17 +56,17 @@ orr_status checker_warn(Checker *c, Position at, const char *format, ...)
     if (c->warnings.count == WARNINGS_MAX)
         error_format(&described, "%s: warning: further warnings are left out", at.source->path);
     Warning warning = {at, format, NULL};
-    TRY(checker_keep(c, described.text, &warning.text));
+    TRY(checker_copy_text(c, described.text, &warning.text));
     return APPEND(c, &c->warnings, warning);
 }
 
-orr_status checker_keep(Checker *c, const char *text, const char **kept)
+orr_status checker_copy_text(Checker *c, const char *text, const char **kept)
 {
     *kept = arena_text(&c->model->arena, text, strlen(text));
     return *kept ? ORR_OK : error_no_memory(c->error);
 }
 
-orr_status checker_room(Checker *c, size_t count, const char *things, Position at)
+orr_status checker_expect_room(Checker *c, size_t count, const char *things, Position at)
 {
     if (count < SCHEMA_MAX_NAMES)
         return ORR_OK;
@@ -99,7 +99,7 @@ orr_status read_label(Checker *c, const YamlNode *node, const char *what, const 
     for (const char *at = node->text; *at; at++)
         if ((unsigned char)*at < ' ' || *at == '\x7F')
             return refuse(c, node->at, "the name of %s cannot hold a control character", what);
-    return checker_keep(c, node->text, label);
+    return checker_copy_text(c, node->text, label);
 }
 
 orr_status read_name(Checker *c, const YamlNode *node, const char *what, const char **name)
@@ -117,33 +117,34 @@ orr_status read_name(Checker *c, const YamlNode *node, const char *what, const c
     return ORR_OK;
 }
 
-orr_status checker_claim(Checker *c, uint32_t machine, Symbol symbol)
+orr_status checker_expect_unused(Checker *c, uint32_t machine, Symbol symbol)
 {
-    const Symbol *other = names_find(&c->names, SPACE_GLOBAL, 0, symbol.name);
+    const Symbol *other = symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, symbol.name);
     if (!other)
-        other = names_find(&c->names, SPACE_MEMBER, machine, symbol.name);
+        other = symbols_find(&c->symbols, NAMESPACE_MEMBER, machine, symbol.name);
     if (!other)
         return ORR_OK;
     Phrase within =
         machine == NO_INDEX ? (Phrase){""} : phrase_of(" in %s", c->machines[machine].name);
     const Symbol *blamed = symbol.at.source ? &symbol : other;
-    const Symbol *rival = symbol.at.source ? other : &symbol;
-    Phrase line = rival->at.source ? phrase_of(" (line %u)", rival->at.line) : (Phrase){""};
+    const Symbol *existing = symbol.at.source ? other : &symbol;
+    Phrase line = existing->at.source ? phrase_of(" (line %u)", existing->at.line) : (Phrase){""};
     return refuse(c, blamed->at, "'%s' has two meanings%s: it is %s here, and also %s%s; rename it",
-                  symbol.name, within.text, meaning_phrase(blamed->meaning),
-                  meaning_phrase(rival->meaning), line.text);
+                  symbol.name, within.text, symbol_kind_phrase(blamed->kind),
+                  symbol_kind_phrase(existing->kind), line.text);
 }
 
 orr_status checker_declare(Checker *c, Symbol symbol)
 {
-    TRY(checker_claim(c, symbol.space == SPACE_MEMBER ? symbol.owner : NO_INDEX, symbol));
-    return names_add(&c->names, symbol, c->error);
+    TRY(checker_expect_unused(c, symbol.space == NAMESPACE_MEMBER ? symbol.owner : NO_INDEX,
+                              symbol));
+    return symbols_add(&c->symbols, symbol, c->error);
 }
 
 static bool find_machine(const Checker *c, const char *name, uint32_t *machine)
 {
-    const Symbol *symbol = names_find(&c->names, SPACE_GLOBAL, 0, name);
-    if (!symbol || symbol->meaning != MEANS_MACHINE)
+    const Symbol *symbol = symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, name);
+    if (!symbol || symbol->kind != SYMBOL_MACHINE)
         return false;
     *machine = symbol->index;
     return true;

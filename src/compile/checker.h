@@ -1,6 +1,6 @@
 /* What the passes of the front end share. They run in this order, each over the whole scenario:
  *
- *   header.c      params, the regime, limits
+ *   top_level.c   params, the regime, limits
  *   machine.c     the names of machines and their members, then the fields' types
  *   plugin.c      the same for machines of agents in C, and the routes of their mail
  *   population.c  counts, topologies and the files behind them
@@ -15,12 +15,12 @@
 
 #include "base/phrase.h"
 #include "compile/compile.h"
-#include "compile/hindsight.h"
-#include "compile/names.h"
+#include "compile/keywords.h"
+#include "compile/literal_types.h"
 #include "compile/plan.h"
-#include "compile/syntax.h"
-#include "compile/tree.h"
-#include "compile/words.h"
+#include "compile/symbols.h"
+#include "lower/tree.h"
+#include "syntax/parser.h"
 
 enum {
     NAME_MAX_BYTES = 200,
@@ -41,16 +41,16 @@ enum {
 #define STATE_TYPE(machine) ((Type){TYPE_STATE, machine})
 
 /* Where code stands, which decides what it may read. */
-typedef enum Place {
-    PLACE_SETTING,  /* params alone */
-    PLACE_OBSERVER, /* the whole world, but no entity of its own and no draws */
-    PLACE_FIELD,    /* an initial value: the entity so far */
-    PLACE_STATE,    /* `initial_state`: the world so far, which at turn 0 is not all there */
-    PLACE_ENTITY
-} Place;
+typedef enum ScopeKind {
+    SCOPE_SETTING,       /* params alone */
+    SCOPE_OBSERVER,      /* the whole world, but no entity of its own and no draws */
+    SCOPE_INITIAL_VALUE, /* an initial value: the entity so far */
+    SCOPE_INITIAL_STATE, /* `initial_state`: the world so far, which at turn 0 is not all there */
+    SCOPE_ENTITY
+} ScopeKind;
 
 typedef struct Scope {
-    Place place;
+    ScopeKind kind;
     uint32_t machine; /* the entity's; an observer's is the first that it names, or NO_INDEX */
     uint32_t field;   /* whose initial value this is */
     const struct Inbox *inbox; /* in a handler; otherwise NULL */
@@ -66,16 +66,16 @@ typedef struct Local {
     Type type;
     const Expr *initial;
     /* A local that began as `none` is open until something shows its machine. */
-    struct OpenUse *open_uses;
+    struct UnresolvedUse *unresolved_uses;
 } Local;
 
-typedef struct Message {
+typedef struct MessageDecl {
     const char *name;
     const YamlNode *declared; /* its payload; NULL if it stands for an update_reference */
     const Type *payload;
     uint32_t payload_count;
     const Selection *update; /* the handler of an update_reference */
-} Message;
+} MessageDecl;
 
 typedef struct InboxGroup {
     uint32_t state;
@@ -93,11 +93,11 @@ typedef struct Inbox {
     bool reached;
 } Inbox;
 
-typedef struct Tally {
+typedef struct TallyDecl {
     const char *name;
     Position at;
     uint32_t machine; /* the first to record in it */
-} Tally;
+} TallyDecl;
 
 typedef struct Warning {
     Position at;
@@ -109,10 +109,10 @@ typedef struct Checker {
     Error *error;
     struct Inputs *inputs;
     Arena scratch; /* the document and the tree: all that the model does not keep */
-    Names names;
+    SymbolTable symbols;
     Tree tree;
     size_t node_count, code_bytes;
-    Hindsight *hindsight; /* NULL if there can be no second check */
+    TypeFixes *type_fixes; /* NULL if there can be no second check */
 
     /* The tables of the model and the tree, while they may still be written. */
     Param *params;
@@ -123,7 +123,7 @@ typedef struct Checker {
     const YamlEntry *machine_nodes;
     const struct AgentSupply *supplies;
     struct AgentKind *agents; /* these two are by machine, from the first plug-in on */
-    const YamlNode **peer_lists;
+    const YamlNode **peer_nodes;
     ARRAY(State) states;
     ARRAY(const YamlNode *) state_nodes;
     ARRAY(Field) fields;
@@ -133,9 +133,9 @@ typedef struct Checker {
     ARRAY(RouteCode) route_code;
     ARRAY(Setting) settings;
     ARRAY(const Expr *) setting_code;
-    ARRAY(Message) messages;
+    ARRAY(MessageDecl) messages;
     ARRAY(Inbox) inboxes;
-    ARRAY(Tally) tallies;
+    ARRAY(TallyDecl) tallies;
     Result *results;
     Series *series;
     ARRAY(Warning) warnings;
@@ -161,13 +161,13 @@ typedef struct Checker {
 
 /* "an int", "an entity of Cell". */
 Phrase type_phrase(const Checker *c, Type type);
-const char *meaning_phrase(Meaning meaning);
+const char *symbol_kind_phrase(SymbolKind kind);
 /* One warning is given once, however often its place is checked. */
 orr_status checker_warn(Checker *c, Position at, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Copies text into the model. */
-orr_status checker_keep(Checker *c, const char *text, const char **kept);
+orr_status checker_copy_text(Checker *c, const char *text, const char **kept);
 /* Refuses one more of `things` when `count` of them are all that a schema can number. */
-orr_status checker_room(Checker *c, size_t count, const char *things, Position at);
+orr_status checker_expect_room(Checker *c, size_t count, const char *things, Position at);
 /* These count against TREE_MAX_NODES and CODE_MAX_BYTES. */
 orr_status checker_count_node(Checker *c, Position at);
 orr_status checker_count_text(Checker *c, const YamlNode *code);
@@ -176,7 +176,7 @@ orr_status read_label(Checker *c, const YamlNode *node, const char *what, const 
 /* A name that expressions use. It is kept in the model. */
 orr_status read_name(Checker *c, const YamlNode *node, const char *what, const char **name);
 /* Refuses a name that already means something to `machine`, which may be NO_INDEX. */
-orr_status checker_claim(Checker *c, uint32_t machine, Symbol symbol);
+orr_status checker_expect_unused(Checker *c, uint32_t machine, Symbol symbol);
 /* Claims a global or a member, and enters it. */
 orr_status checker_declare(Checker *c, Symbol symbol);
 orr_status read_machine(Checker *c, const YamlNode *node, uint32_t *machine);
@@ -185,7 +185,7 @@ orr_status read_type(Checker *c, const YamlNode *node, Type *type);
 
 /* The passes. */
 
-orr_status check_header(Checker *c, const YamlNode *root, const CompileOptions *options);
+orr_status check_top_level(Checker *c, const YamlNode *root, const CompileOptions *options);
 orr_status check_turns(Checker *c, const YamlNode *root, const CompileOptions *options);
 orr_status declare_param(Checker *c, uint32_t index, Position at);
 /* Leaves `id` alone if `node` is NULL. `name` must be a literal. */

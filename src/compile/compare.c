@@ -1,6 +1,6 @@
 /* Comparisons, chained as in Python: a < b < c is a < b and b < c, with b evaluated once.
  * And tests for a member: x in C is any(v == x for v in C), with x evaluated once. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 /* A name with no machine of its own, which may be a state of the other side's. */
 static bool may_be_state_name(Checker *c, const Syntax *syntax)
@@ -9,8 +9,9 @@ static bool may_be_state_name(Checker *c, const Syntax *syntax)
         return may_be_state_name(c, syntax->first);
     if (syntax->kind != SYNTAX_NAME || local_find(c, syntax->name))
         return false;
-    const Symbol *member = names_find(&c->names, SPACE_MEMBER, c->scope.machine, syntax->name);
-    return !member || member->meaning != MEANS_STATE;
+    const Symbol *member =
+        symbols_find(&c->symbols, NAMESPACE_MEMBER, c->scope.machine, syntax->name);
+    return !member || member->kind != SYMBOL_STATE;
 }
 
 /* Entities of any two machines compare, so a comparison leaves an open local open. */
@@ -18,8 +19,8 @@ static orr_status check_operand(Checker *c, const Syntax *syntax, const Expr *ot
                                 const Expr **result)
 {
     Local *local = syntax->kind == SYNTAX_NAME ? local_find(c, syntax->name) : NULL;
-    if (local && local->open_uses)
-        return local_open_use(c, local, EXPR_LOCAL, syntax->at, result);
+    if (local && local->unresolved_uses)
+        return local_add_unresolved_use(c, local, EXPR_LOCAL, syntax->at, result);
     return check_value(c, syntax, other && other->type.kind == TYPE_STATE ? &other->type : NULL,
                        result);
 }
@@ -36,14 +37,14 @@ static ExprKind relation_kind(TokenKind relation)
     }
 }
 
-static orr_status relate(Checker *c, TokenKind relation, Position at, const Expr *left,
-                         const Expr *right, const Expr **result)
+static orr_status check_relation(Checker *c, TokenKind relation, Position at, const Expr *left,
+                                 const Expr *right, const Expr **result)
 {
     Expr expr = {relation_kind(relation), BOOL_TYPE, at, .args = {left, right}};
     Phrase what = phrase_of("each side of '%s'", token_spelling(relation));
     Type type = expr_is_none(left) ? right->type : left->type;
     if (expr.kind > EXPR_NOT_EQUAL || type_is_number(type)) {
-        TRY(expr_balance(c, &expr.args[0], &expr.args[1], what.text, &type));
+        TRY(expr_promote(c, &expr.args[0], &expr.args[1], what.text, &type));
     } else if (type.kind == TYPE_STATE || right->type.kind != TYPE_ENTITY || expr_is_none(left) ||
                expr_is_none(right)) {
         TRY(expr_convert(c, &expr.args[0], type, what.text));
@@ -53,7 +54,7 @@ static orr_status relate(Checker *c, TokenKind relation, Position at, const Expr
 }
 
 /* It cannot fail or draw, so it is as good to read twice as to keep. */
-static bool is_plain(const Expr *expr)
+static bool can_evaluate_twice(const Expr *expr)
 {
     if (expr->kind >= EXPR_FIELD && expr->kind <= EXPR_Y)
         return expr->args[0]->kind == EXPR_SELF;
@@ -61,17 +62,17 @@ static bool is_plain(const Expr *expr)
 }
 
 /* Unless `*operand` is plain, starts `let`, which holds it in a local, and reads that instead. */
-static orr_status hold(Checker *c, const Expr **operand, Expr *let)
+static orr_status bind_to_local(Checker *c, const Expr **operand, Expr *let)
 {
     const Expr *value = *operand;
-    if (is_plain(value))
+    if (can_evaluate_twice(value))
         return ORR_OK;
     *let = (Expr){EXPR_LET, BOOL_TYPE, value->at, .args = {value}};
     TRY(local_declare(c, &(Syntax){.at = value->at}, value->type, &let->index));
     return expr_new(c, (Expr){EXPR_LOCAL, value->type, value->at, .index = let->index}, operand);
 }
 
-static orr_status release(Checker *c, Expr *let, const Expr **body)
+static orr_status close_let(Checker *c, Expr *let, const Expr **body)
 {
     if (let->kind != EXPR_LET)
         return ORR_OK;
@@ -85,22 +86,22 @@ static orr_status check_chain(Checker *c, Position at, const Expr *left, const E
                               const Syntax *syntax, const Expr **result)
 {
     if (!syntax->next)
-        return relate(c, syntax->relation, at, left, right, result);
+        return check_relation(c, syntax->relation, at, left, right, result);
     const Expr *next;
     Expr let = {0}, both = {EXPR_AND, BOOL_TYPE, .at = at};
-    TRY(hold(c, &right, &let));
-    TRY(relate(c, syntax->relation, at, left, right, &both.args[0]));
+    TRY(bind_to_local(c, &right, &let));
+    TRY(check_relation(c, syntax->relation, at, left, right, &both.args[0]));
     TRY(check_operand(c, syntax->next, right, &next));
     TRY(check_chain(c, at, right, next, syntax->next, &both.args[1]));
     TRY(expr_new(c, both, result));
-    return release(c, &let, result);
+    return close_let(c, &let, result);
 }
 
 /* Whether this operand or a later one follows `in` or `not in`. */
-static bool seeks_member(const Syntax *operand)
+static bool has_membership_test(const Syntax *operand)
 {
     return operand->relation == TOKEN_IN || operand->relation == TOKEN_NOT ||
-           (operand->next && seeks_member(operand->next));
+           (operand->next && has_membership_test(operand->next));
 }
 
 static orr_status check_search(Checker *c, Position at, const Expr *sought, const Syntax *over,
@@ -112,7 +113,7 @@ static orr_status check_search(Checker *c, Position at, const Expr *sought, cons
     TRY(check_collection(c, over, "'in'", &search->over));
     TRY(local_declare(c, &(Syntax){.at = at}, search->over.member, &search->local));
     TRY(expr_new(c, (Expr){EXPR_LOCAL, search->over.member, at, .index = search->local}, &member));
-    TRY(relate(c, TOKEN_EQUAL, at, member, sought, &search->element));
+    TRY(check_relation(c, TOKEN_EQUAL, at, member, sought, &search->element));
     c->local_count--;
     return expr_new(c, (Expr){EXPR_AGGREGATE, BOOL_TYPE, at, AGGREGATE_ANY, .generator = search},
                     result);
@@ -125,18 +126,18 @@ static orr_status check_membership(Checker *c, const Syntax *syntax, const Expr 
     const Expr *sought;
     Expr let = {0};
     TRY(check_operand(c, syntax->first, NULL, &sought));
-    TRY(hold(c, &sought, &let));
+    TRY(bind_to_local(c, &sought, &let));
     TRY(check_search(c, syntax->at, sought, syntax->last, result));
     if (syntax->last->relation == TOKEN_NOT)
         TRY(expr_new(c, (Expr){EXPR_NOT, BOOL_TYPE, syntax->at, .args = {*result}}, result));
-    return release(c, &let, result);
+    return close_let(c, &let, result);
 }
 
 orr_status check_comparison(Checker *c, const Syntax *syntax, const Expr **result)
 {
     const Syntax *first = syntax->first, *second = first->next;
     const Expr *left, *right;
-    if (seeks_member(second))
+    if (has_membership_test(second))
         return check_membership(c, syntax, result);
     bool needs_no_local = !second->next || first->kind == SYNTAX_NAME;
     if (needs_no_local && may_be_state_name(c, first) && !may_be_state_name(c, second)) {
@@ -148,8 +149,8 @@ orr_status check_comparison(Checker *c, const Syntax *syntax, const Expr **resul
     TRY(check_operand(c, first, NULL, &left));
     /* The second operand may go into a local, and the first must still be evaluated before it. */
     if (second->next)
-        TRY(hold(c, &left, &let));
+        TRY(bind_to_local(c, &left, &let));
     TRY(check_operand(c, second, left, &right));
     TRY(check_chain(c, syntax->at, left, right, second, result));
-    return release(c, &let, result);
+    return close_let(c, &let, result);
 }

@@ -2,8 +2,8 @@
 #include "compile/compile.h"
 
 #include "compile/checker.h"
-#include "compile/lower.h"
-#include "compile/plugin.h"
+#include "compile/plugin/plugin.h"
+#include "lower/lower.h"
 
 /* Copies a growing table into the model. */
 #define KEEP(c, table, length, array)                                                              \
@@ -33,7 +33,7 @@ static void checker_free(Checker *c)
     array_free(&c->tallies);
     array_free(&c->warnings);
     coupling_free(&c->coupling);
-    names_free(&c->names);
+    symbols_free(&c->symbols);
     arena_free(&c->scratch);
 }
 
@@ -82,7 +82,7 @@ static orr_status check_scenario(Checker *c, const Source *source, const Compile
 {
     const YamlNode *root, *machines;
     TRY(document_parse(source, &c->scratch, &root, c->error));
-    TRY(check_header(c, root, options));
+    TRY(check_top_level(c, root, options));
     TRY(node_require(root, "machines", "a scenario", &machines, c->error));
     TRY(declare_machines(c, machines));
     TRY(declare_messages(c, node_get(root, "messages")));
@@ -102,17 +102,17 @@ static orr_status check_scenario(Checker *c, const Source *source, const Compile
 orr_status compile_scenario(struct Inputs *inputs, const Source *scenario,
                             const CompileOptions *options, Model **model, Error *error)
 {
-    Hindsight hindsight = {0};
+    TypeFixes type_fixes = {0};
     for (;;) {
         Checker checker;
         orr_status status = checker_init(&checker, error);
         checker.inputs = inputs;
         checker.supplies = options->supplies;
-        checker.hindsight = &hindsight;
+        checker.type_fixes = &type_fixes;
         if (status == ORR_OK)
             status = check_scenario(&checker, scenario, options);
-        if ((status != ORR_OK && status != ORR_BAD_INPUT) || !hindsight_settle(&hindsight)) {
-            array_free(&hindsight.lessons);
+        if ((status != ORR_OK && status != ORR_BAD_INPUT) || !type_fixes_commit(&type_fixes)) {
+            array_free(&type_fixes.fixes);
             return finish(&checker, status, model);
         }
         checker_free(&checker);

@@ -1,5 +1,5 @@
 /* The making of nodes, and every rule by which a value may take another type. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -33,13 +33,13 @@ bool expr_is_none(const Expr *expr)
     return expr->kind == EXPR_LITERAL;
 }
 
-static orr_status give_none_a_machine(Checker *c, const Expr **expr, Type type)
+static orr_status retype_none(Checker *c, const Expr **expr, Type type)
 {
     Expr typed = **expr;
     typed.type = type;
     if (typed.kind == EXPR_IF) {
-        TRY(give_none_a_machine(c, &typed.args[1], type));
-        TRY(give_none_a_machine(c, &typed.args[2], type));
+        TRY(retype_none(c, &typed.args[1], type));
+        TRY(retype_none(c, &typed.args[2], type));
     }
     return expr_new(c, typed, expr);
 }
@@ -88,10 +88,10 @@ static orr_status widen(Checker *c, const Expr **expr)
 }
 
 /* If the next check may find `expr` to be of the type wanted, lets this one go on as if it were. */
-static orr_status excuse(Checker *c, const Expr **expr, Type wanted)
+static orr_status assume_fixed_type(Checker *c, const Expr **expr, Type wanted)
 {
     bool noted;
-    TRY(hindsight_note(c, *expr, wanted, &noted));
+    TRY(type_fixes_record(c, *expr, wanted, &noted));
     return noted ? expr_new(c, (Expr){EXPR_LITERAL, wanted, .at = (*expr)->at}, expr) : ORR_OK;
 }
 
@@ -105,7 +105,7 @@ static bool is_whole_literal(const Expr *expr)
 orr_status expr_convert(Checker *c, const Expr **expr, Type type, const char *what)
 {
     if (!is_whole_literal(*expr))
-        TRY(excuse(c, expr, type));
+        TRY(assume_fixed_type(c, expr, type));
     Type given = (*expr)->type;
     if (given.kind == type.kind && given.machine == type.machine)
         return ORR_OK;
@@ -118,11 +118,11 @@ orr_status expr_convert(Checker *c, const Expr **expr, Type type, const char *wh
         return widen(c, expr);
     }
     if (type.kind == TYPE_ENTITY && expr_is_none(*expr))
-        return give_none_a_machine(c, expr, type);
+        return retype_none(c, expr, type);
     return mismatch(c, *expr, type, type_phrase(c, type).text, what);
 }
 
-orr_status expr_balance(Checker *c, const Expr **left, const Expr **right, const char *what,
+orr_status expr_promote(Checker *c, const Expr **left, const Expr **right, const char *what,
                         Type *type)
 {
     TRY(expr_expect_number(c, *left, what));
@@ -133,7 +133,7 @@ orr_status expr_balance(Checker *c, const Expr **left, const Expr **right, const
     return expr_convert(c, right, *type, what);
 }
 
-orr_status expr_narrow(Checker *c, const Expr **expr, Function function, const char *what)
+orr_status expr_to_int(Checker *c, const Expr **expr, Function function, const char *what)
 {
     const Expr *given = *expr;
     TRY(expr_expect_number(c, given, what));
@@ -150,9 +150,9 @@ orr_status expr_narrow(Checker *c, const Expr **expr, Function function, const c
 orr_status expr_store(Checker *c, const Expr **expr, Type type, const char *name,
                       const Expr *initial)
 {
-    TRY(excuse(c, expr, type));
+    TRY(assume_fixed_type(c, expr, type));
     if (type.kind == TYPE_ENTITY && !expr_is_none(*expr))
-        TRY(hindsight_note(c, initial, (*expr)->type, &(bool){0}));
+        TRY(type_fixes_record(c, initial, (*expr)->type, &(bool){0}));
     if (type.kind != TYPE_INT || (*expr)->type.kind != TYPE_FLOAT || !initial)
         return expr_convert(c, expr, type, phrase_of("a value for '%s'", name).text);
     Phrase remedy = initial->kind == EXPR_LITERAL

@@ -5,8 +5,8 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "compile/keywords.h"
 #include "compile/plan.h"
-#include "compile/words.h"
 #include "model/settings.h"
 
 typedef struct Dump {
@@ -80,7 +80,7 @@ static json_t *dump_limits(const Limits *limits)
                      "iterations", (json_int_t)limits->iterations);
 }
 
-static json_t *dump_shape(const Dump *dump, const Topology *topology)
+static json_t *dump_topology_settings(const Dump *dump, const Topology *topology)
 {
     if (topology->kind == TOPOLOGY_GRID)
         return json_pack("{sI sI sb ss sI}", "width", setting_or(dump, topology->width, 0),
@@ -105,7 +105,8 @@ static json_t *dump_population(const Dump *dump, uint32_t machine)
     if (topology->kind == TOPOLOGY_NONE)
         return object;
     return put(object, "topology",
-               put(json_object(), TOPOLOGY_WORDS[topology->kind - 1], dump_shape(dump, topology)));
+               put(json_object(), TOPOLOGY_WORDS[topology->kind - 1],
+                   dump_topology_settings(dump, topology)));
 }
 
 static json_t *dump_fields(const Schema *schema, const Machine *machine, bool lists,
@@ -186,17 +187,17 @@ static json_t *dump_observers(const Dump *dump)
 }
 
 /* A cycle's nodes are handlings if there are any, else machines. */
-static json_t *dump_cycles(const Schema *schema, const Cycles *cycles, const Handling *handlings)
+static json_t *dump_cycles(const Schema *schema, const Cycles *cycles, const InboxName *inbox_names)
 {
     json_t *all = json_array();
     for (const Cycle *cycle = cycles->items; cycle < cycles->items + cycles->count; cycle++) {
         json_t *members = json_array();
         for (uint32_t i = 0; i < cycle->node_count; i++) {
             uint32_t node = cycle->nodes[i];
-            members =
-                add(members, handlings ? json_pack("{ss ss}", "machine",
-                                                   schema->machines[handlings[node].machine].name,
-                                                   "message", handlings[node].message)
+            members = add(members, inbox_names
+                                       ? json_pack("{ss ss}", "machine",
+                                                   schema->machines[inbox_names[node].machine].name,
+                                                   "message", inbox_names[node].message)
                                        : json_string(schema->machines[node].name));
         }
         all = add(all, members);
@@ -206,8 +207,8 @@ static json_t *dump_cycles(const Schema *schema, const Cycles *cycles, const Han
 
 static bool is_independent(const Model *model, uint32_t machine)
 {
-    bool lone = model->schema.machine_count == 1 || !model->plan->stops_together;
-    return lone && !model->plan->tied[machine];
+    bool lone = model->schema.machine_count == 1 || !model->plan->has_stop_when;
+    return lone && !model->plan->coupled[machine];
 }
 
 static json_t *dump_partitions(const Model *model)
@@ -244,7 +245,7 @@ static json_t *dump_plan(const Model *model)
     object = put(object, "routes", dump_routes(schema));
     object = put(object, "spawn_cycles", dump_cycles(schema, &plan->spawn_cycles, NULL));
     return put(object, "message_cycles",
-               dump_cycles(schema, &plan->message_cycles, plan->handlings));
+               dump_cycles(schema, &plan->message_cycles, plan->inbox_names));
 }
 
 static int write_bytes(const char *bytes, size_t size, void *json)

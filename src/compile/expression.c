@@ -1,21 +1,21 @@
 /* The types of literals, operators and conditionals, and the way in from a YAML scalar. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 static orr_status check_literal(Checker *c, const Syntax *syntax, const Expr **result)
 {
     Expr expr = {EXPR_LITERAL, {(TypeKind)syntax->scalar, 0}, syntax->at, .value = syntax->value};
     if (syntax->scalar == SCALAR_FLOAT)
-        hindsight_read_number(c, syntax->name, &expr);
+        literal_resolve_number(c, syntax->name, &expr);
     return expr_new(c, expr, result);
 }
 
 static orr_status check_none(Checker *c, const Syntax *syntax, const Expr **result)
 {
-    if (c->scope.place == PLACE_FIELD)
+    if (c->scope.kind == SCOPE_INITIAL_VALUE)
         return refuse(c, syntax->at,
                       "a field holds an int, a float or a bool; for an entity, declare it under "
                       "'references'");
-    if (c->scope.place == PLACE_SETTING)
+    if (c->scope.kind == SCOPE_SETTING)
         return scope_read(c, 0, syntax->at);
     Type type = ENTITY_TYPE(c->scope.machine == NO_INDEX ? 0 : c->scope.machine);
     return expr_new(c, (Expr){EXPR_LITERAL, type, syntax->at, .value.i = -1}, result);
@@ -24,14 +24,14 @@ static orr_status check_none(Checker *c, const Syntax *syntax, const Expr **resu
 static orr_status check_unary(Checker *c, const Syntax *syntax, const Expr **result)
 {
     Expr expr = {EXPR_NOT, BOOL_TYPE, .at = syntax->at};
-    if (syntax->sign == TOKEN_NOT) {
+    if (syntax->op == TOKEN_NOT) {
         TRY(check_as(c, syntax->first, BOOL_TYPE, "the operand of 'not'", &expr.args[0]));
         return expr_new(c, expr, result);
     }
     TRY(check_value(c, syntax->first, NULL, result));
     if ((*result)->type.kind != TYPE_FLOAT)
-        TRY(expr_narrow(c, result, FUNCTION_INT, "what follows a sign"));
-    if (syntax->sign == TOKEN_PLUS)
+        TRY(expr_to_int(c, result, FUNCTION_INT, "what follows a sign"));
+    if (syntax->op == TOKEN_PLUS)
         return ORR_OK;
     const Expr *operand = *result;
     expr = (Expr){EXPR_NEGATE, operand->type, syntax->at, .args = {operand}};
@@ -44,9 +44,9 @@ static orr_status check_unary(Checker *c, const Syntax *syntax, const Expr **res
     return expr_new(c, expr, result);
 }
 
-static ExprKind arithmetic_kind(TokenKind sign)
+static ExprKind arithmetic_kind(TokenKind op)
 {
-    switch (sign) {
+    switch (op) {
     case TOKEN_PLUS:
     case TOKEN_PLUS_ASSIGN: return EXPR_ADD;
     case TOKEN_MINUS:
@@ -60,25 +60,25 @@ static ExprKind arithmetic_kind(TokenKind sign)
     }
 }
 
-orr_status check_arithmetic(Checker *c, TokenKind sign, Position at, const Expr *left,
+orr_status check_arithmetic(Checker *c, TokenKind op, Position at, const Expr *left,
                             const Expr *right, const Expr **result)
 {
-    Expr expr = {arithmetic_kind(sign), .at = at, .args = {left, right}};
-    Phrase what = phrase_of("each side of '%s'", token_spelling(sign));
+    Expr expr = {arithmetic_kind(op), .at = at, .args = {left, right}};
+    Phrase what = phrase_of("each side of '%s'", token_spelling(op));
     if (expr.kind == EXPR_DIVIDE)
         TRY(expr_convert(c, &expr.args[0], FLOAT_TYPE, what.text));
-    TRY(expr_balance(c, &expr.args[0], &expr.args[1], what.text, &expr.type));
+    TRY(expr_promote(c, &expr.args[0], &expr.args[1], what.text, &expr.type));
     return expr_new(c, expr, result);
 }
 
 static orr_status check_binary(Checker *c, const Syntax *syntax, const Expr **result)
 {
-    Expr expr = {syntax->sign == TOKEN_AND ? EXPR_AND : EXPR_OR, BOOL_TYPE, .at = syntax->at};
+    Expr expr = {syntax->op == TOKEN_AND ? EXPR_AND : EXPR_OR, BOOL_TYPE, .at = syntax->at};
     TRY(check_value(c, syntax->first, NULL, &expr.args[0]));
     TRY(check_value(c, syntax->last, NULL, &expr.args[1]));
-    if (syntax->sign != TOKEN_AND && syntax->sign != TOKEN_OR)
-        return check_arithmetic(c, syntax->sign, syntax->at, expr.args[0], expr.args[1], result);
-    const char *what = syntax->sign == TOKEN_AND ? "each side of 'and'" : "each side of 'or'";
+    if (syntax->op != TOKEN_AND && syntax->op != TOKEN_OR)
+        return check_arithmetic(c, syntax->op, syntax->at, expr.args[0], expr.args[1], result);
+    const char *what = syntax->op == TOKEN_AND ? "each side of 'and'" : "each side of 'or'";
     TRY(expr_convert(c, &expr.args[0], BOOL_TYPE, what));
     TRY(expr_convert(c, &expr.args[1], BOOL_TYPE, what));
     return expr_new(c, expr, result);
@@ -89,9 +89,9 @@ static orr_status unify_arms(Checker *c, const Expr **yes, const Expr **no, Type
     const char *what = "this arm of the conditional, like the other,";
     bool both_bool = (*yes)->type.kind == TYPE_BOOL && (*no)->type.kind == TYPE_BOOL;
     if (type_is_number((*yes)->type) && !both_bool)
-        return expr_balance(c, yes, no, what, type);
+        return expr_promote(c, yes, no, what, type);
     if (!expr_is_none(*no) && (*no)->type.kind == TYPE_ENTITY)
-        TRY(hindsight_note(c, *yes, (*no)->type, &(bool){0}));
+        TRY(type_fixes_record(c, *yes, (*no)->type, &(bool){0}));
     *type = expr_is_none(*yes) ? (*no)->type : (*yes)->type;
     TRY(expr_convert(c, yes, *type, what));
     return expr_convert(c, no, *type, what);

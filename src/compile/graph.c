@@ -3,13 +3,13 @@
 
 #include <stdbool.h>
 
-typedef struct Link {
+typedef struct Successor {
     struct Node *to;
-    struct Link *next;
-} Link;
+    struct Successor *next;
+} Successor;
 
 typedef struct Node {
-    Link *unfollowed;
+    Successor *unfollowed;
     uint32_t order, low; /* `order` is 0 until the search arrives */
     struct Node *caller; /* whence the search came */
     struct Node *below;  /* on the stack of nodes that are in no component yet */
@@ -18,12 +18,12 @@ typedef struct Node {
     Cycle *cycle;        /* likewise */
 } Node;
 
-typedef struct Search {
+typedef struct Tarjan {
     Node *top;
     uint32_t visited;
-} Search;
+} Tarjan;
 
-static void arrive(Search *search, Node *node, Node *caller)
+static void arrive(Tarjan *search, Node *node, Node *caller)
 {
     node->order = node->low = ++search->visited;
     node->caller = caller;
@@ -31,7 +31,7 @@ static void arrive(Search *search, Node *node, Node *caller)
     search->top = node;
 }
 
-static void leave(Search *search, Node *node)
+static void leave(Tarjan *search, Node *node)
 {
     if (node->caller && node->low < node->caller->low)
         node->caller->low = node->low;
@@ -43,7 +43,7 @@ static void leave(Search *search, Node *node)
     }
 }
 
-static void search_from(Search *search, Node *node)
+static void search_from(Tarjan *search, Node *node)
 {
     arrive(search, node, NULL);
     while (node) {
@@ -78,15 +78,15 @@ orr_status graph_find_cycles(uint32_t node_count, const Arc *arcs, size_t arc_co
                              Cycles *cycles, Error *error)
 {
     Node *nodes = ARENA_NEW(arena, Node, node_count);
-    Link *links = ARENA_NEW(arena, Link, arc_count);
+    Successor *successors = ARENA_NEW(arena, Successor, arc_count);
     *cycles = (Cycles){ARENA_NEW(arena, Cycle, node_count), 0};
-    if (!nodes || !links || !cycles->items)
+    if (!nodes || !successors || !cycles->items)
         return error_no_memory(error);
     for (size_t i = 0; i < arc_count; i++) {
-        links[i] = (Link){&nodes[arcs[i].to], nodes[arcs[i].from].unfollowed};
-        nodes[arcs[i].from].unfollowed = &links[i];
+        successors[i] = (Successor){&nodes[arcs[i].to], nodes[arcs[i].from].unfollowed};
+        nodes[arcs[i].from].unfollowed = &successors[i];
     }
-    Search search = {0};
+    Tarjan search = {0};
     for (uint32_t i = 0; i < node_count; i++)
         if (nodes[i].order == 0)
             search_from(&search, &nodes[i]);

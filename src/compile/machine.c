@@ -1,37 +1,37 @@
 /* The names that machines bring: their own, and those of their states, fields, references and
  * lists. All are declared before any code is checked, so the order in the file does not matter. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 #include <string.h>
 
-#include "compile/plugin.h"
+#include "compile/plugin/plugin.h"
 
 /* A machine with no `states` takes these itself. */
 #define STATE_KEYS "events", "decision", "dwell", "passive_on_entry"
 
-static orr_status declare_member(Checker *c, uint32_t machine, const char *name, Meaning meaning,
+static orr_status declare_member(Checker *c, uint32_t machine, const char *name, SymbolKind kind,
                                  size_t index, Position at)
 {
-    return checker_declare(c, (Symbol){SPACE_MEMBER, machine, name, meaning, (uint32_t)index, at});
+    return checker_declare(c, (Symbol){NAMESPACE_MEMBER, machine, name, kind, (uint32_t)index, at});
 }
 
 static orr_status declare_built_ins(Checker *c, uint32_t machine)
 {
     static const struct {
         const char *name;
-        Meaning meaning;
-    } NAMES[] = {{"self", MEANS_SELF},           {"id", MEANS_ID}, {"state", MEANS_STATE},
-                 {"neighbors", MEANS_NEIGHBORS}, {"x", MEANS_X},   {"y", MEANS_Y}};
+        SymbolKind kind;
+    } NAMES[] = {{"self", SYMBOL_SELF},           {"id", SYMBOL_ID}, {"state", SYMBOL_STATE},
+                 {"neighbors", SYMBOL_NEIGHBORS}, {"x", SYMBOL_X},   {"y", SYMBOL_Y}};
     TopologyKind topology = c->populations[machine].topology.kind;
     size_t count = topology == TOPOLOGY_GRID ? 6 : topology == TOPOLOGY_NONE ? 3 : 4;
     for (size_t i = 0; i < count; i++)
-        TRY(declare_member(c, machine, NAMES[i].name, NAMES[i].meaning, 0, (Position){0}));
+        TRY(declare_member(c, machine, NAMES[i].name, NAMES[i].kind, 0, (Position){0}));
     return ORR_OK;
 }
 
 static orr_status add_state(Checker *c, uint32_t machine, const char *name, const YamlNode *node)
 {
-    TRY(checker_room(c, c->states.count, "states", node->at));
+    TRY(checker_expect_room(c, c->states.count, "states", node->at));
     TRY(APPEND(c, &c->states, (State){name, machine, false}));
     c->machines[machine].state_count++;
     return APPEND(c, &c->state_nodes, node);
@@ -40,10 +40,10 @@ static orr_status add_state(Checker *c, uint32_t machine, const char *name, cons
 orr_status declare_implied_state(Checker *c, uint32_t machine, const char *name,
                                  const YamlNode *node)
 {
-    Symbol symbol = {SPACE_MEMBER, machine, name, MEANS_STATE_NAME,
+    Symbol symbol = {NAMESPACE_MEMBER, machine, name, SYMBOL_STATE_NAME,
                      .index = (uint32_t)c->states.count};
-    if (!names_find(&c->names, SPACE_MEMBER, machine, symbol.name))
-        TRY(names_add(&c->names, symbol, c->error));
+    if (!symbols_find(&c->symbols, NAMESPACE_MEMBER, machine, symbol.name))
+        TRY(symbols_add(&c->symbols, symbol, c->error));
     return add_state(c, machine, symbol.name, node);
 }
 
@@ -53,7 +53,7 @@ static orr_status declare_state(Checker *c, uint32_t machine, const YamlEntry *e
     const char *name;
     TRY(read_name(c, entry->key, "a state", &name));
     TRY(node_check_keys(entry->value, KEYS, phrase_of("the state %s", name).text, c->error));
-    TRY(declare_member(c, machine, name, MEANS_STATE_NAME, c->states.count, entry->key->at));
+    TRY(declare_member(c, machine, name, SYMBOL_STATE_NAME, c->states.count, entry->key->at));
     return add_state(c, machine, name, entry->value);
 }
 
@@ -89,31 +89,31 @@ static orr_status read_reference(Checker *c, const YamlNode *node, Field *field)
     return read_machine(c, node, &field->type.machine);
 }
 
-static orr_status declare_field(Checker *c, uint32_t machine, Meaning meaning,
+static orr_status declare_field(Checker *c, uint32_t machine, SymbolKind kind,
                                 const YamlEntry *entry)
 {
-    Field field = {.machine = machine, .is_list = meaning == MEANS_LIST};
-    TRY(checker_room(c, c->fields.count, "fields", entry->key->at));
-    TRY(read_name(c, entry->key, meaning_phrase(meaning), &field.name));
-    TRY(declare_member(c, machine, field.name, meaning, c->fields.count, entry->key->at));
-    if (meaning == MEANS_REFERENCE)
+    Field field = {.machine = machine, .is_list = kind == SYMBOL_LIST};
+    TRY(checker_expect_room(c, c->fields.count, "fields", entry->key->at));
+    TRY(read_name(c, entry->key, symbol_kind_phrase(kind), &field.name));
+    TRY(declare_member(c, machine, field.name, kind, c->fields.count, entry->key->at));
+    if (kind == SYMBOL_REFERENCE)
         TRY(read_reference(c, entry->value, &field));
-    if (meaning == MEANS_LIST)
+    if (kind == SYMBOL_LIST)
         TRY(read_type(c, entry->value, &field.type));
     if (field.type.kind == TYPE_ENTITY)
-        coupling_tie(&c->coupling, machine, field.type.machine);
+        coupling_join(&c->coupling, machine, field.type.machine);
     c->machines[machine].field_count++;
     return APPEND(c, &c->fields, field);
 }
 
-static orr_status declare_fields(Checker *c, uint32_t machine, const char *key, Meaning meaning)
+static orr_status declare_fields(Checker *c, uint32_t machine, const char *key, SymbolKind kind)
 {
     const YamlNode *map = node_get(c->machine_nodes[machine].value, key);
     if (!map)
         return ORR_OK;
     TRY(node_expect(map, YAML_MAP, phrase_of("'%s'", key).text, c->error));
     for (size_t i = 0; i < map->count; i++)
-        TRY(declare_field(c, machine, meaning, &map->entries[i]));
+        TRY(declare_field(c, machine, kind, &map->entries[i]));
     return ORR_OK;
 }
 
@@ -131,9 +131,9 @@ static orr_status declare_members(Checker *c, uint32_t machine)
     c->machines[machine].first_field = (uint32_t)c->fields.count;
     if (node_get(node, "plugin"))
         return declare_plugin(c, machine, node_get(node, "plugin"));
-    TRY(declare_fields(c, machine, "fields", MEANS_FIELD));
-    TRY(declare_fields(c, machine, "references", MEANS_REFERENCE));
-    TRY(declare_fields(c, machine, "lists", MEANS_LIST));
+    TRY(declare_fields(c, machine, "fields", SYMBOL_FIELD));
+    TRY(declare_fields(c, machine, "references", SYMBOL_REFERENCE));
+    TRY(declare_fields(c, machine, "lists", SYMBOL_LIST));
     return declare_states(c, machine, node);
 }
 
@@ -145,10 +145,11 @@ static orr_status declare_inverses(Checker *c, uint32_t machine)
         const YamlNode *inverse = node_get(entry->value, "inverse");
         if (!inverse)
             continue;
-        uint32_t field = names_find(&c->names, SPACE_MEMBER, machine, entry->key->text)->index;
+        uint32_t field =
+            symbols_find(&c->symbols, NAMESPACE_MEMBER, machine, entry->key->text)->index;
         const char *name;
         TRY(read_name(c, inverse, "an inverse", &name));
-        TRY(declare_member(c, c->fields.items[field].type.machine, name, MEANS_INVERSE, field,
+        TRY(declare_member(c, c->fields.items[field].type.machine, name, SYMBOL_INVERSE, field,
                            inverse->at));
     }
     return ORR_OK;
@@ -166,9 +167,9 @@ static orr_status declare_machine_names(Checker *c, const YamlNode *machines)
     for (uint32_t i = 0; i < machines->count; i++) {
         const YamlNode *key = machines->entries[i].key;
         const char **name = &c->machines[i].name;
-        TRY(checker_room(c, i, "machines", key->at));
+        TRY(checker_expect_room(c, i, "machines", key->at));
         TRY(read_name(c, key, "a machine", name));
-        TRY(checker_declare(c, (Symbol){SPACE_GLOBAL, 0, *name, MEANS_MACHINE, i, key->at}));
+        TRY(checker_declare(c, (Symbol){NAMESPACE_GLOBAL, 0, *name, SYMBOL_MACHINE, i, key->at}));
         c->machine_code[i].at = key->at;
     }
     c->model->schema.machine_count = (uint32_t)machines->count;
@@ -191,7 +192,7 @@ orr_status check_fields(Checker *c, uint32_t machine)
     const YamlNode *fields = node_get(c->machine_nodes[machine].value, "fields");
     uint32_t first = c->machines[machine].first_field;
     c->machine_code[machine].initial = c->initials + first;
-    scope_enter(c, PLACE_FIELD, machine);
+    scope_enter(c, SCOPE_INITIAL_VALUE, machine);
     for (uint32_t i = 0; fields && i < fields->count; i++) {
         const YamlNode *node = fields->entries[i].value;
         Field *field = &c->fields.items[first + i];

@@ -1,5 +1,5 @@
 /* What is measured, and the columns that it makes in results.csv and summary.csv. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 #include <string.h>
 
@@ -21,48 +21,49 @@ static const char *const SUMMARY_SUFFIXES[] = {"mean", "sd", "ci95"};
 static const char *const TALLY_SUFFIXES[RESULTS_PER_TALLY] = {"count", "mean", "sd",  "min",
                                                               "max",   "p50",  "p95", "p99"};
 
-static orr_status claim_column(Checker *c, Space table, const char *name, Position at)
+static orr_status reserve_column(Checker *c, Namespace table, const char *name, Position at)
 {
-    const Symbol *other = names_find(&c->names, table, 0, name);
+    const Symbol *other = symbols_find(&c->symbols, table, 0, name);
     if (!other)
-        return names_add(&c->names, (Symbol){table, 0, name, .at = at}, c->error);
-    Phrase rival =
+        return symbols_add(&c->symbols, (Symbol){table, 0, name, .at = at}, c->error);
+    Phrase existing =
         other->at.source ? phrase_of("line %u", other->at.line) : phrase_of("Orrery itself");
     return refuse(c, at,
                   "%s would have two columns named '%s', one from here and one from %s; "
                   "rename this one",
-                  table == SPACE_RESULTS_COLUMN ? "results.csv" : "summary.csv", name, rival.text);
+                  table == NAMESPACE_RESULTS_COLUMN ? "results.csv" : "summary.csv", name,
+                  existing.text);
 }
 
-static orr_status claim_given_columns(Checker *c)
+static orr_status reserve_standard_columns(Checker *c)
 {
     for (size_t i = 0; i < LENGTH_OF(RESULTS_COLUMNS); i++)
-        TRY(claim_column(c, SPACE_RESULTS_COLUMN, RESULTS_COLUMNS[i], (Position){0}));
+        TRY(reserve_column(c, NAMESPACE_RESULTS_COLUMN, RESULTS_COLUMNS[i], (Position){0}));
     for (size_t i = 0; i < LENGTH_OF(SUMMARY_COLUMNS); i++)
-        TRY(claim_column(c, SPACE_SUMMARY_COLUMN, SUMMARY_COLUMNS[i], (Position){0}));
+        TRY(reserve_column(c, NAMESPACE_SUMMARY_COLUMN, SUMMARY_COLUMNS[i], (Position){0}));
     for (uint32_t i = 0; i < c->model->param_count; i++) {
         const char *name = c->params[i].name;
-        Position at = names_find(&c->names, SPACE_GLOBAL, 0, name)->at;
-        TRY(claim_column(c, SPACE_RESULTS_COLUMN, name, at));
-        TRY(claim_column(c, SPACE_SUMMARY_COLUMN, name, at));
+        Position at = symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, name)->at;
+        TRY(reserve_column(c, NAMESPACE_RESULTS_COLUMN, name, at));
+        TRY(reserve_column(c, NAMESPACE_SUMMARY_COLUMN, name, at));
     }
     return ORR_OK;
 }
 
 static orr_status add_suffix(Checker *c, const char *name, const char *suffix, const char **joined)
 {
-    return checker_keep(c, phrase_of("%s_%s", name, suffix).text, joined);
+    return checker_copy_text(c, phrase_of("%s_%s", name, suffix).text, joined);
 }
 
 static orr_status add_result(Checker *c, Result result, Position at)
 {
-    TRY(checker_room(c, c->model->observers.result_count, "results", at));
+    TRY(checker_expect_room(c, c->model->observers.result_count, "results", at));
     c->results[c->model->observers.result_count++] = result;
-    TRY(claim_column(c, SPACE_RESULTS_COLUMN, result.name, at));
+    TRY(reserve_column(c, NAMESPACE_RESULTS_COLUMN, result.name, at));
     for (size_t i = 0; i < LENGTH_OF(SUMMARY_SUFFIXES); i++) {
         const char *name;
         TRY(add_suffix(c, result.name, SUMMARY_SUFFIXES[i], &name));
-        TRY(claim_column(c, SPACE_SUMMARY_COLUMN, name, at));
+        TRY(reserve_column(c, NAMESPACE_SUMMARY_COLUMN, name, at));
     }
     return ORR_OK;
 }
@@ -77,7 +78,7 @@ static orr_status check_measure(Checker *c, const YamlEntry *entry, bool as_floa
                       "'%s' names a dataset in the output, so it cannot be '.' or hold a '/'",
                       measure->name);
     Phrase what = phrase_of("'%s'", measure->name);
-    scope_enter(c, PLACE_OBSERVER, NO_INDEX);
+    scope_enter(c, SCOPE_OBSERVER, NO_INDEX);
     TRY(read_value(c, entry->value, what.text, code));
     TRY(as_float ? expr_convert(c, code, FLOAT_TYPE, what.text)
                  : expr_expect_number(c, *code, what.text));
@@ -105,7 +106,7 @@ static orr_status check_series(Checker *c, const YamlNode *observe)
     TRY(MODEL_NEW(c, c->series, map->count));
     for (size_t i = 0; i < map->count; i++) {
         Result measure;
-        TRY(checker_room(c, i, "series", map->entries[i].key->at));
+        TRY(checker_expect_room(c, i, "series", map->entries[i].key->at));
         TRY(check_measure(c, &map->entries[i], true, &measure, &code[i]));
         c->series[i] = (Series){measure.name, measure.partition};
     }
@@ -142,7 +143,7 @@ static orr_status check_measures(Checker *c, const YamlNode *map, bool averaged,
     return ORR_OK;
 }
 
-static orr_status add_tally(Checker *c, const Tally *tally)
+static orr_status add_tally(Checker *c, const TallyDecl *tally)
 {
     for (size_t i = 0; i < RESULTS_PER_TALLY; i++) {
         Result result = {.type = i == 0 ? TYPE_INT : TYPE_FLOAT, .partition = tally->machine};
@@ -164,7 +165,7 @@ static orr_status check_results(Checker *c, const YamlNode *observe)
     observers->final_count = (uint32_t)finals->count;
     observers->average_count = (uint32_t)averages->count;
     observers->tally_count = (uint32_t)c->tallies.count;
-    TRY(claim_given_columns(c));
+    TRY(reserve_standard_columns(c));
     TRY(check_measures(c, finals, false, &c->tree.finals));
     TRY(check_measures(c, averages, true, &c->tree.averages));
     for (size_t i = 0; i < c->tallies.count; i++)
@@ -178,7 +179,7 @@ orr_status check_observers(Checker *c, const YamlNode *root)
                                        "time_averages", "warmup", NULL};
     const YamlNode *observe = node_get(root, "observe");
     Observers *observers = &c->model->observers;
-    scope_enter(c, PLACE_OBSERVER, NO_INDEX);
+    scope_enter(c, SCOPE_OBSERVER, NO_INDEX);
     TRY(read_as(c, node_get(root, "stop_when"), BOOL_TYPE, "'stop_when'", &c->tree.stop_when));
     if (observe)
         TRY(node_check_keys(observe, KEYS, "'observe'", c->error));

@@ -10,34 +10,34 @@ enum { NAMED_IN_CYCLE = 6 };
 orr_status coupling_init(Checker *c)
 {
     uint32_t count = c->model->schema.machine_count;
-    TRY(TREE_NEW(c, c->coupling.leaders, count));
+    TRY(TREE_NEW(c, c->coupling.parents, count));
     for (uint32_t i = 0; i < count; i++)
-        c->coupling.leaders[i] = i;
-    return MODEL_NEW(c, c->coupling.tied, count);
+        c->coupling.parents[i] = i;
+    return MODEL_NEW(c, c->coupling.coupled, count);
 }
 
 void coupling_free(Coupling *coupling)
 {
     array_free(&coupling->spawns);
-    array_free(&coupling->quick_sends);
+    array_free(&coupling->maybe_instant_sends);
     array_free(&coupling->instant_sends);
 }
 
-static uint32_t find_leader(Coupling *coupling, uint32_t machine)
+static uint32_t find_root(Coupling *coupling, uint32_t machine)
 {
-    uint32_t *leaders = coupling->leaders;
-    while (leaders[machine] != machine)
-        machine = leaders[machine] = leaders[leaders[machine]];
+    uint32_t *parents = coupling->parents;
+    while (parents[machine] != machine)
+        machine = parents[machine] = parents[parents[machine]];
     return machine;
 }
 
 /* A group's first machine leads it. */
-void coupling_tie(Coupling *coupling, uint32_t one, uint32_t other)
+void coupling_join(Coupling *coupling, uint32_t one, uint32_t other)
 {
-    coupling->tied[one] = coupling->tied[other] = true;
-    one = find_leader(coupling, one);
-    other = find_leader(coupling, other);
-    coupling->leaders[one < other ? other : one] = one < other ? one : other;
+    coupling->coupled[one] = coupling->coupled[other] = true;
+    one = find_root(coupling, one);
+    other = find_root(coupling, other);
+    coupling->parents[one < other ? other : one] = one < other ? one : other;
 }
 
 static double least_value(const Expr *expr);
@@ -88,7 +88,7 @@ orr_status coupling_send(Coupling *coupling, Arc arc, const Expr *delay, Error *
     if (delay && least_value(delay) >= 0.5) /* it rounds to 1 */
         return ORR_OK;
     bool instant = !delay || delay->kind == EXPR_LITERAL;
-    if (!array_push(&coupling->quick_sends, arc) ||
+    if (!array_push(&coupling->maybe_instant_sends, arc) ||
         (instant && !array_push(&coupling->instant_sends, arc)))
         return error_no_memory(error);
     return ORR_OK;
@@ -99,8 +99,8 @@ static void number_partitions(Checker *c)
     Model *model = c->model;
     Machine *machines = c->machines;
     for (uint32_t i = 0; i < model->schema.machine_count; i++) {
-        uint32_t leader = c->tree.stop_when ? 0 : find_leader(&c->coupling, i);
-        machines[i].partition = leader == i ? model->partition_count++ : machines[leader].partition;
+        uint32_t root = c->tree.stop_when ? 0 : find_root(&c->coupling, i);
+        machines[i].partition = root == i ? model->partition_count++ : machines[root].partition;
     }
     for (uint32_t i = 0; i < model->observers.result_count; i++)
         c->results[i].partition = machines[c->results[i].partition].partition;
@@ -109,22 +109,23 @@ static void number_partitions(Checker *c)
 }
 
 /* The first few members of a cycle: of handlings if there are any, else of machines. */
-static Phrase cycle_phrase(const Checker *c, const Cycle *cycle, const Handling *handlings)
+static Phrase cycle_phrase(const Checker *c, const Cycle *cycle, const InboxName *inbox_names)
 {
     Phrase list = {""};
     for (uint32_t i = 0; i < cycle->node_count && i < NAMED_IN_CYCLE; i++) {
         uint32_t node = cycle->nodes[i];
         phrase_append(&list, "%s", i ? ", " : "");
-        if (handlings)
-            phrase_append(&list, "'%s' to ", handlings[node].message);
-        phrase_append(&list, "%s", c->machines[handlings ? handlings[node].machine : node].name);
+        if (inbox_names)
+            phrase_append(&list, "'%s' to ", inbox_names[node].message);
+        phrase_append(&list, "%s",
+                      c->machines[inbox_names ? inbox_names[node].machine : node].name);
     }
     if (cycle->node_count > NAMED_IN_CYCLE)
         phrase_append(&list, " and more");
     return list;
 }
 
-static orr_status judge_spawns(Checker *c, Plan *plan)
+static orr_status check_spawn_cycles(Checker *c, Plan *plan)
 {
     uint32_t machine_count = c->model->schema.machine_count;
     Arc *arcs = c->coupling.spawns.items;
@@ -156,31 +157,32 @@ static orr_status watch_routes(Checker *c, const Cycles *cycles)
             watched[cycles->items[i].nodes[k]] = true;
     for (uint32_t i = 0; i < c->routes.count; i++) {
         Route *route = &c->routes.items[i];
-        const Symbol *inbox = names_find(&c->names, SPACE_INBOX, route->recipient, route->name);
+        const Symbol *inbox =
+            symbols_find(&c->symbols, NAMESPACE_INBOX, route->recipient, route->name);
         route->watched = inbox && watched[inbox->index];
         if (!route->watched)
             continue;
         if (first_routes[inbox->index] == 0)
             first_routes[inbox->index] = i + 1;
-        c->route_code.items[i].first_alike = first_routes[inbox->index] - 1;
+        c->route_code.items[i].first_with_same_inbox = first_routes[inbox->index] - 1;
     }
     return ORR_OK;
 }
 
-static orr_status judge_handlers(Checker *c, Plan *plan)
+static orr_status check_handler_cycles(Checker *c, Plan *plan)
 {
     const Coupling *coupling = &c->coupling;
     uint32_t count = (uint32_t)c->inboxes.count;
-    Handling *handlings;
-    TRY(MODEL_NEW(c, handlings, count));
+    InboxName *inbox_names;
+    TRY(MODEL_NEW(c, inbox_names, count));
     for (uint32_t i = 0; i < count; i++) {
         const Inbox *inbox = &c->inboxes.items[i];
-        handlings[i] = (Handling){inbox->machine, c->messages.items[inbox->message].name};
+        inbox_names[i] = (InboxName){inbox->machine, c->messages.items[inbox->message].name};
     }
-    plan->handlings = handlings;
+    plan->inbox_names = inbox_names;
     Cycles watched;
-    TRY(graph_find_cycles(count, coupling->quick_sends.items, coupling->quick_sends.count,
-                          &c->scratch, &watched, c->error));
+    TRY(graph_find_cycles(count, coupling->maybe_instant_sends.items,
+                          coupling->maybe_instant_sends.count, &c->scratch, &watched, c->error));
     TRY(graph_find_cycles(count, coupling->instant_sends.items, coupling->instant_sends.count,
                           &c->model->arena, &plan->message_cycles, c->error));
     for (uint32_t i = 0; i < plan->message_cycles.count; i++) {
@@ -189,7 +191,7 @@ static orr_status judge_handlers(Checker *c, Plan *plan)
                          "this message is on a cycle of handlers with no delay (%s), which may go "
                          "round within one turn until 'message_cascade_depth' cuts it; a 'delay' "
                          "of 1 or more would break it",
-                         cycle_phrase(c, cycle, handlings).text));
+                         cycle_phrase(c, cycle, inbox_names).text));
     }
     return watch_routes(c, &watched);
 }
@@ -198,10 +200,10 @@ orr_status plan_scenario(Checker *c)
 {
     Plan *plan;
     TRY(MODEL_NEW(c, plan, 1));
-    plan->tied = c->coupling.tied;
-    plan->stops_together = c->tree.stop_when != NULL;
+    plan->coupled = c->coupling.coupled;
+    plan->has_stop_when = c->tree.stop_when != NULL;
     c->model->plan = plan;
     number_partitions(c);
-    TRY(judge_spawns(c, plan));
-    return judge_handlers(c, plan);
+    TRY(check_spawn_cycles(c, plan));
+    return check_handler_cycles(c, plan);
 }

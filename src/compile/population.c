@@ -16,20 +16,20 @@ orr_status read_topology_kind(Checker *c, const YamlNode *node, Topology *topolo
     return ORR_OK;
 }
 
-static orr_status require_setting(Checker *c, const YamlEntry *shape, const char *key, Type type,
+static orr_status require_setting(Checker *c, const YamlEntry *entry, const char *key, Type type,
                                   SettingId *id)
 {
     const YamlNode *node;
-    TRY(node_require(shape->value, key, phrase_of("'%s'", shape->key->text).text, &node, c->error));
+    TRY(node_require(entry->value, key, phrase_of("'%s'", entry->key->text).text, &node, c->error));
     return read_setting(c, node, key, type, id);
 }
 
-static orr_status read_grid(Checker *c, const YamlEntry *shape, Topology *topology)
+static orr_status read_grid(Checker *c, const YamlEntry *entry, Topology *topology)
 {
-    const YamlNode *grid = shape->value;
+    const YamlNode *grid = entry->value;
     int neighborhood = 0;
-    TRY(require_setting(c, shape, "width", INT_TYPE, &topology->width));
-    TRY(require_setting(c, shape, "height", INT_TYPE, &topology->height));
+    TRY(require_setting(c, entry, "width", INT_TYPE, &topology->width));
+    TRY(require_setting(c, entry, "height", INT_TYPE, &topology->height));
     TRY(read_setting(c, node_get(grid, "wrap"), "wrap", BOOL_TYPE, &topology->wrap));
     TRY(read_setting(c, node_get(grid, "radius"), "radius", INT_TYPE, &topology->radius));
     TRY(node_choice(node_get(grid, "neighborhood"), "'neighborhood'", NEIGHBORHOOD_WORDS,
@@ -38,7 +38,7 @@ static orr_status read_grid(Checker *c, const YamlEntry *shape, Topology *topolo
     return ORR_OK;
 }
 
-static orr_status read_topology(Checker *c, const YamlEntry *shape, Topology *topology)
+static orr_status read_topology(Checker *c, const YamlEntry *entry, Topology *topology)
 {
     static const char *const KEYS[][6] = {
         [TOPOLOGY_GRID] = {"width", "height", "wrap", "neighborhood", "radius"},
@@ -48,15 +48,15 @@ static orr_status read_topology(Checker *c, const YamlEntry *shape, Topology *to
         [TOPOLOGY_BARABASI_ALBERT] = {"links"},
     };
     if (topology->kind == TOPOLOGY_EDGES)
-        return read_edge_file(c, shape->value, topology);
+        return read_edge_file(c, entry->value, topology);
     const char *const *keys = KEYS[topology->kind];
-    TRY(node_check_keys(shape->value, keys, phrase_of("'%s'", shape->key->text).text, c->error));
+    TRY(node_check_keys(entry->value, keys, phrase_of("'%s'", entry->key->text).text, c->error));
     if (topology->kind == TOPOLOGY_GRID)
-        return read_grid(c, shape, topology);
+        return read_grid(c, entry, topology);
     if (topology->kind == TOPOLOGY_ERDOS_RENYI)
-        return require_setting(c, shape, keys[0], FLOAT_TYPE, &topology->mean_degree);
-    TRY(require_setting(c, shape, keys[0], INT_TYPE, &topology->degree));
-    return keys[1] ? require_setting(c, shape, keys[1], FLOAT_TYPE, &topology->rewire) : ORR_OK;
+        return require_setting(c, entry, keys[0], FLOAT_TYPE, &topology->mean_degree);
+    TRY(require_setting(c, entry, keys[0], INT_TYPE, &topology->degree));
+    return keys[1] ? require_setting(c, entry, keys[1], FLOAT_TYPE, &topology->rewire) : ORR_OK;
 }
 
 orr_status check_population(Checker *c, uint32_t machine)

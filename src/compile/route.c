@@ -3,9 +3,9 @@
  * A handler's `sender` has one type only once the sending machine is fixed, so a machine's
  * handlers are checked anew for each route into them. That may find more routes, which join the
  * end of the list. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
-static orr_status declare_payload(Checker *c, uint32_t number, Message *message)
+static orr_status declare_payload(Checker *c, uint32_t number, MessageDecl *message)
 {
     const YamlNode *map = message->declared;
     Type *types;
@@ -16,10 +16,10 @@ static orr_status declare_payload(Checker *c, uint32_t number, Message *message)
     message->payload = types;
     message->payload_count = (uint32_t)map->count;
     for (uint32_t i = 0; i < map->count; i++) {
-        Symbol slot = {SPACE_PAYLOAD, number, .index = i};
+        Symbol slot = {NAMESPACE_PAYLOAD, number, .index = i};
         TRY(read_name(c, map->entries[i].key, "a payload's value", &slot.name));
         TRY(read_type(c, map->entries[i].value, &types[i]));
-        TRY(names_add(&c->names, slot, c->error));
+        TRY(symbols_add(&c->symbols, slot, c->error));
     }
     return ORR_OK;
 }
@@ -31,13 +31,13 @@ orr_status declare_messages(Checker *c, const YamlNode *messages)
     TRY(node_expect(messages, YAML_MAP, "'messages'", c->error));
     for (uint32_t i = 0; i < messages->count; i++) {
         const YamlNode *key = messages->entries[i].key;
-        Message message = {.declared = messages->entries[i].value};
-        TRY(checker_room(c, i, "messages", key->at));
+        MessageDecl message = {.declared = messages->entries[i].value};
+        TRY(checker_expect_room(c, i, "messages", key->at));
         TRY(read_label(c, key, "a message", &message.name));
         TRY(declare_payload(c, i, &message));
         TRY(APPEND(c, &c->messages, message));
-        Symbol symbol = {SPACE_MESSAGE, 0, message.name, .index = i, .at = key->at};
-        TRY(names_add(&c->names, symbol, c->error));
+        Symbol symbol = {NAMESPACE_MESSAGE, 0, message.name, .index = i, .at = key->at};
+        TRY(symbols_add(&c->symbols, symbol, c->error));
     }
     return ORR_OK;
 }
@@ -45,7 +45,7 @@ orr_status declare_messages(Checker *c, const YamlNode *messages)
 orr_status read_message(Checker *c, const YamlNode *node, uint32_t *message)
 {
     TRY(node_expect(node, YAML_SCALAR, "a message's name", c->error));
-    const Symbol *known = names_find(&c->names, SPACE_MESSAGE, 0, node->text);
+    const Symbol *known = symbols_find(&c->symbols, NAMESPACE_MESSAGE, 0, node->text);
     if (known && c->messages.items[known->index].declared) {
         *message = known->index;
         return ORR_OK;
@@ -61,12 +61,12 @@ static orr_status find_inbox(Checker *c, const YamlNode *name, uint32_t machine,
 {
     uint32_t message;
     TRY(read_message(c, name, &message));
-    const Symbol *known = names_find(&c->names, SPACE_INBOX, machine, name->text);
+    const Symbol *known = symbols_find(&c->symbols, NAMESPACE_INBOX, machine, name->text);
     uint32_t index = known ? known->index : (uint32_t)c->inboxes.count;
     if (!known) {
         TRY(APPEND(c, &c->inboxes, (Inbox){machine, message, .at = name->at}));
-        TRY(names_add(&c->names, (Symbol){SPACE_INBOX, machine, name->text, .index = index},
-                      c->error));
+        TRY(symbols_add(&c->symbols, (Symbol){NAMESPACE_INBOX, machine, name->text, .index = index},
+                        c->error));
     }
     *inbox = &c->inboxes.items[index];
     return ORR_OK;
@@ -119,24 +119,26 @@ orr_status declare_inboxes(Checker *c, uint32_t machine)
 orr_status route_find(Checker *c, uint32_t message, uint32_t recipient, Position at,
                       uint32_t *route)
 {
-    const Message *sent = &c->messages.items[message];
+    const MessageDecl *sent = &c->messages.items[message];
     uint32_t sender = c->scope.machine, pair = sender * SCHEMA_MAX_NAMES + recipient;
-    const Symbol *known = names_find(&c->names, SPACE_ROUTE, pair, sent->name);
+    const Symbol *known = symbols_find(&c->symbols, NAMESPACE_ROUTE, pair, sent->name);
     *route = known ? known->index : (uint32_t)c->routes.count;
     if (known)
         return ORR_OK;
-    TRY(checker_room(c, c->routes.count, "routes (a message from one machine to another)", at));
+    TRY(checker_expect_room(c, c->routes.count, "routes (a message from one machine to another)",
+                            at));
     TRY(APPEND(c, &c->routes,
                (Route){sent->name, message, sender, recipient, sent->payload_count, false}));
     TRY(APPEND(c, &c->route_code, (RouteCode){sent->payload, .fallback = sent->update}));
-    return names_add(&c->names, (Symbol){SPACE_ROUTE, pair, sent->name, .index = *route}, c->error);
+    return symbols_add(&c->symbols, (Symbol){NAMESPACE_ROUTE, pair, sent->name, .index = *route},
+                       c->error);
 }
 
 static orr_status check_inbox(Checker *c, Inbox *inbox, uint32_t sender, RouteCode *code)
 {
     StateGroup *groups;
     inbox->reached = true;
-    scope_enter(c, PLACE_ENTITY, inbox->machine);
+    scope_enter(c, SCOPE_ENTITY, inbox->machine);
     c->scope.inbox = inbox;
     c->scope.sender = sender;
     TRY(TREE_NEW(c, groups, inbox->group_count));
@@ -160,7 +162,8 @@ static orr_status check_new_routes(Checker *c, size_t *done)
     for (; *done < c->routes.count; ++*done) {
         Route route = c->routes.items[*done];
         RouteCode code = c->route_code.items[*done]; /* a copy, as the list may grow and move */
-        const Symbol *inbox = names_find(&c->names, SPACE_INBOX, route.recipient, route.name);
+        const Symbol *inbox =
+            symbols_find(&c->symbols, NAMESPACE_INBOX, route.recipient, route.name);
         if (inbox)
             TRY(check_inbox(c, &c->inboxes.items[inbox->index], route.sender, &code));
         c->route_code.items[*done] = code;

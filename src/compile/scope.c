@@ -2,38 +2,38 @@
  *
  * `let best = none` names no machine. Such a local stays open, and the nodes that use it are given
  * their type once an assignment or a read shows which machine it is. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 #include <string.h>
 
-typedef struct OpenUse {
+typedef struct UnresolvedUse {
     Expr expr;
-    struct OpenUse *next;
-} OpenUse;
+    struct UnresolvedUse *next;
+} UnresolvedUse;
 
-void scope_enter(Checker *c, Place place, uint32_t machine)
+void scope_enter(Checker *c, ScopeKind kind, uint32_t machine)
 {
-    c->scope = (Scope){.place = place, .machine = machine};
+    c->scope = (Scope){.kind = kind, .machine = machine};
     c->local_count = 0;
 }
 
 bool scope_has_self(const Checker *c)
 {
-    return c->scope.place >= PLACE_FIELD;
+    return c->scope.kind >= SCOPE_INITIAL_VALUE;
 }
 
 orr_status scope_read(Checker *c, uint32_t machine, Position at)
 {
-    if (c->scope.place == PLACE_SETTING)
+    if (c->scope.kind == SCOPE_SETTING)
         return refuse(c, at, "this is worked out before the run, so it may use params alone");
-    if (c->scope.place == PLACE_FIELD)
+    if (c->scope.kind == SCOPE_INITIAL_VALUE)
         return refuse(c, at,
                       "a field's initial value sees only params, id, turn, x, y and earlier "
                       "fields; set it in 'on_create' to read more");
     if (c->scope.machine == NO_INDEX)
         c->scope.machine = machine;
     if (machine != c->scope.machine)
-        coupling_tie(&c->coupling, c->scope.machine, machine);
+        coupling_join(&c->coupling, c->scope.machine, machine);
     return ORR_OK;
 }
 
@@ -41,7 +41,7 @@ orr_status scope_draw(Checker *c, const Syntax *call)
 {
     if (scope_has_self(c))
         return ORR_OK;
-    if (c->scope.place == PLACE_SETTING)
+    if (c->scope.kind == SCOPE_SETTING)
         return refuse(c, call->at, "%s draws at random, but this may depend on params alone",
                       call->name);
     return refuse(c, call->at,
@@ -58,7 +58,7 @@ Local *local_find(Checker *c, const char *name)
     return NULL;
 }
 
-static orr_status claim_local(Checker *c, const Syntax *name)
+static orr_status expect_unused_local(Checker *c, const Syntax *name)
 {
     const Local *other = local_find(c, name->name);
     if (other)
@@ -66,15 +66,16 @@ static orr_status claim_local(Checker *c, const Syntax *name)
                       "'%s' has two meanings: it is already a local (line %u); rename it, or "
                       "assign to it without 'let'",
                       name->name, other->at.line);
-    return checker_claim(c, scope_has_self(c) ? c->scope.machine : NO_INDEX,
-                         (Symbol){.name = name->name, .meaning = MEANS_LOCAL, .at = name->at});
+    return checker_expect_unused(
+        c, scope_has_self(c) ? c->scope.machine : NO_INDEX,
+        (Symbol){.name = name->name, .kind = SYMBOL_LOCAL, .at = name->at});
 }
 
 orr_status local_declare(Checker *c, const Syntax *name, Type type, uint32_t *number)
 {
     bool hidden = !name->name;
     if (!hidden)
-        TRY(claim_local(c, name));
+        TRY(expect_unused_local(c, name));
     if (c->local_count == LOCALS_MAX)
         return refuse(c, name->at, "too many locals: the limit is %d at once", LOCALS_MAX);
     *number = c->local_count++;
@@ -84,29 +85,30 @@ orr_status local_declare(Checker *c, const Syntax *name, Type type, uint32_t *nu
     return ORR_OK;
 }
 
-orr_status local_open_use(Checker *c, Local *local, ExprKind kind, Position at, const Expr **use)
+orr_status local_add_unresolved_use(Checker *c, Local *local, ExprKind kind, Position at,
+                                    const Expr **use)
 {
-    OpenUse *open;
+    UnresolvedUse *open;
     TRY(checker_count_node(c, at));
     TRY(TREE_NEW(c, open, 1));
     open->expr = (Expr){kind, local->type, at, (uint32_t)(local - c->locals), .value.i = -1};
-    open->next = local->open_uses;
-    local->open_uses = open;
+    open->next = local->unresolved_uses;
+    local->unresolved_uses = open;
     *use = &open->expr;
     return ORR_OK;
 }
 
-void local_settle(Local *local, uint32_t machine)
+void local_resolve(Local *local, uint32_t machine)
 {
     local->type.machine = machine;
-    for (OpenUse *use = local->open_uses; use; use = use->next)
+    for (UnresolvedUse *use = local->unresolved_uses; use; use = use->next)
         use->expr.type.machine = machine;
-    local->open_uses = NULL;
+    local->unresolved_uses = NULL;
 }
 
 static bool has_member(const Checker *c, uint32_t machine, const char *member)
 {
-    return !member || names_find(&c->names, SPACE_MEMBER, machine, member);
+    return !member || symbols_find(&c->symbols, NAMESPACE_MEMBER, machine, member);
 }
 
 /* A wrong guess cannot change a meaning: the assignment that follows shows it up. */
@@ -114,7 +116,7 @@ static uint32_t guess_machine(const Checker *c, const char *member)
 {
     for (uint32_t i = c->local_count; i-- > 0;) {
         const Local *other = &c->locals[i];
-        if (other->type.kind == TYPE_ENTITY && !other->open_uses &&
+        if (other->type.kind == TYPE_ENTITY && !other->unresolved_uses &&
             has_member(c, other->type.machine, member))
             return other->type.machine;
     }
@@ -125,9 +127,9 @@ static uint32_t guess_machine(const Checker *c, const char *member)
     return c->scope.machine;
 }
 
-void local_guess(Checker *c, Local *local, const char *member)
+void local_guess_machine(Checker *c, Local *local, const char *member)
 {
-    for (OpenUse *use = local->open_uses; use; use = use->next)
+    for (UnresolvedUse *use = local->unresolved_uses; use; use = use->next)
         use->expr.provisional = true;
-    local_settle(local, guess_machine(c, member));
+    local_resolve(local, guess_machine(c, member));
 }

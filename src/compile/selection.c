@@ -1,5 +1,5 @@
 /* A list of events or of handlers, and the decision among them. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 static const char *const DECISIONS[] = {"first", "weighted", "probability", NULL};
 
@@ -11,8 +11,8 @@ static orr_status name_event(Checker *c, const YamlNode *node, uint32_t state, s
     if (state == NO_INDEX)
         return name ? read_label(c, name, "a handler", &event.name) : ORR_OK;
     TRY(name ? read_label(c, name, "an event", &event.name)
-             : checker_keep(c, phrase_of("%zu", position).text, &event.name));
-    TRY(checker_room(c, c->events.count, "events", node->at));
+             : checker_copy_text(c, phrase_of("%zu", position).text, &event.name));
+    TRY(checker_expect_room(c, c->events.count, "events", node->at));
     *number = (uint32_t)c->events.count;
     return APPEND(c, &c->events, event);
 }
@@ -33,7 +33,7 @@ static orr_status check_weight(Checker *c, const YamlNode *node, Decision decisi
 }
 
 /* With no sender there is no type for `sender`, so the part that uses it goes unchecked. */
-static orr_status forgive_sender(Checker *c, orr_status status)
+static orr_status ignore_unknown_sender(Checker *c, orr_status status)
 {
     if (!c->scope.needs_sender)
         return status;
@@ -54,9 +54,10 @@ static orr_status check_choice(Checker *c, const YamlNode *node, Decision decisi
 {
     choice->at = node->at;
     TRY(checker_count_node(c, node->at));
-    TRY(forgive_sender(c, read_as(c, node_get(node, "when"), BOOL_TYPE, "'when'", &choice->when)));
-    TRY(forgive_sender(c, check_weight(c, node, decision, choice)));
-    return forgive_sender(c, check_effects(c, node, choice));
+    TRY(ignore_unknown_sender(
+        c, read_as(c, node_get(node, "when"), BOOL_TYPE, "'when'", &choice->when)));
+    TRY(ignore_unknown_sender(c, check_weight(c, node, decision, choice)));
+    return ignore_unknown_sender(c, check_effects(c, node, choice));
 }
 
 static orr_status check_choices(Checker *c, const YamlNode *list, uint32_t state,

@@ -1,6 +1,6 @@
 /* The actions that send: emit_message, and update_reference, which is rewritten to one. */
-#include "compile/code.h"
-#include "compile/plugin.h"
+#include "compile/check_code.h"
+#include "compile/plugin/plugin.h"
 
 static orr_status finish_send(Checker *c, const YamlNode *send, uint32_t message,
                               uint32_t recipient, Action *action)
@@ -10,9 +10,9 @@ static orr_status finish_send(Checker *c, const YamlNode *send, uint32_t message
         TRY(expr_expect_number(c, action->delay, "'delay'"));
     TRY(expect_no_plugin(c, recipient, action->at, "be sent a scenario's messages"));
     TRY(route_find(c, message, recipient, action->at, &action->index));
-    coupling_tie(&c->coupling, c->scope.machine, recipient);
+    coupling_join(&c->coupling, c->scope.machine, recipient);
     const Symbol *inbox =
-        names_find(&c->names, SPACE_INBOX, recipient, c->messages.items[message].name);
+        symbols_find(&c->symbols, NAMESPACE_INBOX, recipient, c->messages.items[message].name);
     if (!inbox || !c->scope.inbox)
         return ORR_OK;
     Arc arc = {(uint32_t)(c->scope.inbox - c->inboxes.items), inbox->index, action->at};
@@ -22,7 +22,7 @@ static orr_status finish_send(Checker *c, const YamlNode *send, uint32_t message
 /* A payload is a list in the declared order. A map by name, or one bare value, serves too. */
 static orr_status expect_payload(Checker *c, const YamlNode *given, Position at, uint32_t number)
 {
-    const Message *message = &c->messages.items[number];
+    const MessageDecl *message = &c->messages.items[number];
     size_t count = !given || node_is_empty(given) ? 0
                    : given->kind == YAML_SCALAR   ? 1
                                                   : given->count;
@@ -41,7 +41,7 @@ static orr_status expect_payload(Checker *c, const YamlNode *given, Position at,
 
 static orr_status check_payload(Checker *c, const YamlNode *given, uint32_t number, Action *action)
 {
-    const Message *message = &c->messages.items[number];
+    const MessageDecl *message = &c->messages.items[number];
     Argument *arguments;
     TRY(expect_payload(c, given, action->at, number));
     TRY(TREE_NEW(c, arguments, message->payload_count));
@@ -113,19 +113,19 @@ static orr_status find_update_message(Checker *c, Action write, uint32_t *number
     const Field *field = &c->fields.items[write.index];
     Phrase name = phrase_of("%s %s.%s", write.kind == ACTION_ADD ? "add" : "set",
                             c->machines[field->machine].name, field->name);
-    const Symbol *known = names_find(&c->names, SPACE_MESSAGE, 0, name.text);
+    const Symbol *known = symbols_find(&c->symbols, NAMESPACE_MESSAGE, 0, name.text);
     *number = known ? known->index : (uint32_t)c->messages.count;
     if (known && c->messages.items[*number].declared)
         return refuse(c, known->at, "update_reference needs the name '%s'; rename this message",
                       name.text);
     if (known)
         return ORR_OK;
-    Message message = {.payload = &field->type, .payload_count = 1};
-    TRY(checker_keep(c, name.text, &message.name));
+    MessageDecl message = {.payload = &field->type, .payload_count = 1};
+    TRY(checker_copy_text(c, name.text, &message.name));
     TRY(make_update_handler(c, write, &message.update));
     TRY(APPEND(c, &c->messages, message));
-    return names_add(&c->names, (Symbol){SPACE_MESSAGE, 0, message.name, .index = *number},
-                     c->error);
+    return symbols_add(&c->symbols, (Symbol){NAMESPACE_MESSAGE, 0, message.name, .index = *number},
+                       c->error);
 }
 
 static orr_status complete_update(Checker *c, const YamlNode *send, uint32_t recipient,
@@ -141,7 +141,7 @@ static orr_status complete_update(Checker *c, const YamlNode *send, uint32_t rec
     Argument *argument;
     TRY(read_writable(c, name, recipient, &member));
     if (add)
-        TRY(expect_countable(c, &member, name->at));
+        TRY(expect_numeric_field(c, &member, name->at));
     TRY(TREE_NEW(c, argument, 1));
     TRY(read_argument(c, set ? set : add, &member, argument));
     action->arguments = argument;

@@ -1,6 +1,6 @@
 /* The action that makes an entity. */
-#include "compile/code.h"
-#include "compile/plugin.h"
+#include "compile/check_code.h"
+#include "compile/plugin/plugin.h"
 
 static orr_status check_spawn_values(Checker *c, const YamlNode *set, Action *action)
 {
@@ -50,6 +50,6 @@ orr_status check_spawn(Checker *c, const YamlNode *node, Action *action)
     action->instant = activation == 1;
     TRY(check_spawn_values(c, node_get(spawn, "set"), action));
     TRY(bind_spawned(c, node_get(spawn, "as"), action));
-    coupling_tie(&c->coupling, c->scope.machine, action->index);
+    coupling_join(&c->coupling, c->scope.machine, action->index);
     return APPEND(c, &c->coupling.spawns, (Arc){c->scope.machine, action->index, action->at});
 }

@@ -1,16 +1,16 @@
 /* The actions that are one line of text: assignments, edits of lists, record, return and so on. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 #include <string.h>
 
-typedef struct Verb {
+typedef struct BuiltinAction {
     const char *name;
     ActionKind kind;
     uint32_t argument_count;
     const char *parameters; /* NULL for a bare word */
-} Verb;
+} BuiltinAction;
 
-static const Verb VERBS[] = {
+static const BuiltinAction BUILTIN_ACTIONS[] = {
     {"push", ACTION_PUSH, 2, "list, value"},  {"pop_first", ACTION_POP_FIRST, 1, "list"},
     {"pop_last", ACTION_POP_LAST, 1, "list"}, {"remove", ACTION_REMOVE, 2, "list, value"},
     {"clear", ACTION_CLEAR, 1, "list"},       {"record", ACTION_RECORD, 2, "tally, value"},
@@ -18,17 +18,17 @@ static const Verb VERBS[] = {
     {"break", ACTION_BREAK, 0, NULL},
 };
 
-static const Verb *find_verb(const char *name)
+static const BuiltinAction *find_builtin_action(const char *name)
 {
-    for (size_t i = 0; i < LENGTH_OF(VERBS); i++)
-        if (strcmp(name, VERBS[i].name) == 0)
-            return &VERBS[i];
+    for (size_t i = 0; i < LENGTH_OF(BUILTIN_ACTIONS); i++)
+        if (strcmp(name, BUILTIN_ACTIONS[i].name) == 0)
+            return &BUILTIN_ACTIONS[i];
     return NULL;
 }
 
 bool is_statement_function(const char *name)
 {
-    return find_verb(name) != NULL;
+    return find_builtin_action(name) != NULL;
 }
 
 /* `name` or `self.name`, as one of the entity's own members. */
@@ -46,9 +46,10 @@ static orr_status find_own(Checker *c, const Syntax *target, Symbol *member)
             "an entity writes only to itself; to change another's '%s', send it a message "
             "with emit_message or, for a field or a reference, use update_reference",
             target->name);
-    const Symbol *found = names_find(&c->names, SPACE_MEMBER, c->scope.machine, target->name);
+    const Symbol *found =
+        symbols_find(&c->symbols, NAMESPACE_MEMBER, c->scope.machine, target->name);
     if (!found && !owner)
-        found = names_find(&c->names, SPACE_GLOBAL, 0, target->name);
+        found = symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, target->name);
     if (!found)
         return refuse_unknown(c, target, NULL);
     *member = *found;
@@ -57,12 +58,12 @@ static orr_status find_own(Checker *c, const Syntax *target, Symbol *member)
 
 static orr_status check_list_edit(Checker *c, const Syntax *call, Action *action)
 {
-    Symbol list = {.meaning = MEANS_LOCAL};
+    Symbol list = {.kind = SYMBOL_LOCAL};
     if (call->first->kind != SYNTAX_NAME || !local_find(c, call->first->name))
         TRY(find_own(c, call->first, &list));
-    if (list.meaning != MEANS_LIST)
+    if (list.kind != SYMBOL_LIST)
         return refuse(c, call->first->at, "%s edits one of the machine's 'lists', but '%s' is %s",
-                      call->name, call->first->name, meaning_phrase(list.meaning));
+                      call->name, call->first->name, symbol_kind_phrase(list.kind));
     action->index = list.index;
     if (call->child_count == 1)
         return ORR_OK;
@@ -72,18 +73,19 @@ static orr_status check_list_edit(Checker *c, const Syntax *call, Action *action
 
 static orr_status find_tally(Checker *c, const Syntax *name, uint32_t *index)
 {
-    const Symbol *known = names_find(&c->names, SPACE_TALLY, 0, name->name);
+    const Symbol *known = symbols_find(&c->symbols, NAMESPACE_TALLY, 0, name->name);
     *index = known ? known->index : (uint32_t)c->tallies.count;
     if (known) {
         if (c->tallies.items[*index].machine != c->scope.machine)
-            coupling_tie(&c->coupling, c->tallies.items[*index].machine, c->scope.machine);
+            coupling_join(&c->coupling, c->tallies.items[*index].machine, c->scope.machine);
         return ORR_OK;
     }
-    Tally tally = {.at = name->at, .machine = c->scope.machine};
-    TRY(checker_room(c, c->tallies.count, "tallies", name->at));
+    TallyDecl tally = {.at = name->at, .machine = c->scope.machine};
+    TRY(checker_expect_room(c, c->tallies.count, "tallies", name->at));
     TRY(read_label(c, &(YamlNode){.at = name->at, .text = name->name}, "a tally", &tally.name));
     TRY(APPEND(c, &c->tallies, tally));
-    return names_add(&c->names, (Symbol){SPACE_TALLY, 0, tally.name, .index = *index}, c->error);
+    return symbols_add(&c->symbols, (Symbol){NAMESPACE_TALLY, 0, tally.name, .index = *index},
+                       c->error);
 }
 
 static orr_status check_record(Checker *c, const Syntax *call, Action *action)
@@ -94,35 +96,35 @@ static orr_status check_record(Checker *c, const Syntax *call, Action *action)
     return check_as(c, call->last, FLOAT_TYPE, "a recorded value", &action->value);
 }
 
-static orr_status refuse_verb(Checker *c, const Syntax *syntax)
+static orr_status refuse_builtin_action(Checker *c, const Syntax *syntax)
 {
     if (syntax->kind == SYNTAX_COMPARE && syntax->last->relation == TOKEN_EQUAL)
         return refuse(c, syntax->at, "== compares; write = to assign");
     if (syntax->kind != SYNTAX_NAME && syntax->kind != SYNTAX_CALL)
         return refuse(c, syntax->at, "this is a value, not an action; assign it, as in 'x = ...'");
     Suggestion suggestion = {.typed = syntax->name};
-    for (size_t i = 0; i < LENGTH_OF(VERBS); i++)
-        suggestion_offer(&suggestion, VERBS[i].name);
+    for (size_t i = 0; i < LENGTH_OF(BUILTIN_ACTIONS); i++)
+        suggestion_offer(&suggestion, BUILTIN_ACTIONS[i].name);
     return refuse(c, syntax->at, "unknown action '%s'%s", syntax->name,
                   suggestion_text(&suggestion));
 }
 
-static orr_status check_verb(Checker *c, const Syntax *syntax, Action *action)
+static orr_status check_builtin_action(Checker *c, const Syntax *syntax, Action *action)
 {
     bool named = syntax->kind == SYNTAX_NAME || syntax->kind == SYNTAX_CALL;
-    const Verb *verb = named ? find_verb(syntax->name) : NULL;
-    if (!verb)
-        return refuse_verb(c, syntax);
-    *action = (Action){verb->kind, .at = syntax->at};
-    if (verb->parameters) {
-        TRY(check_arity(c, syntax, verb->argument_count, verb->parameters));
-        return (verb->kind == ACTION_RECORD ? check_record : check_list_edit)(c, syntax, action);
+    const BuiltinAction *builtin = named ? find_builtin_action(syntax->name) : NULL;
+    if (!builtin)
+        return refuse_builtin_action(c, syntax);
+    *action = (Action){builtin->kind, .at = syntax->at};
+    if (builtin->parameters) {
+        TRY(check_arity(c, syntax, builtin->argument_count, builtin->parameters));
+        return (builtin->kind == ACTION_RECORD ? check_record : check_list_edit)(c, syntax, action);
     }
     if (syntax->child_count > 0)
-        return refuse(c, syntax->at, "'%s' stands alone, and acts on this entity", verb->name);
-    if (verb->kind == ACTION_BREAK && c->scope.loop_depth == 0)
+        return refuse(c, syntax->at, "'%s' stands alone, and acts on this entity", builtin->name);
+    if (builtin->kind == ACTION_BREAK && c->scope.loop_depth == 0)
         return refuse(c, syntax->at, "'break' is outside any loop; 'return' ends the actions");
-    if (verb->kind == ACTION_DROP && c->populations[c->scope.machine].topology.kind)
+    if (builtin->kind == ACTION_DROP && c->populations[c->scope.machine].topology.kind)
         return refuse(c, syntax->at,
                       "%s has a topology, so it cannot be dropped; move it to a passive state",
                       c->machines[c->scope.machine].name);
@@ -133,11 +135,12 @@ static orr_status check_verb(Checker *c, const Syntax *syntax, Action *action)
 static orr_status check_source(Checker *c, const Syntax *syntax, const Type *hint,
                                const Expr **value, Action *pop)
 {
-    const Verb *verb = syntax->kind == SYNTAX_CALL ? find_verb(syntax->name) : NULL;
-    if (!verb || (verb->kind != ACTION_POP_FIRST && verb->kind != ACTION_POP_LAST))
+    const BuiltinAction *builtin =
+        syntax->kind == SYNTAX_CALL ? find_builtin_action(syntax->name) : NULL;
+    if (!builtin || (builtin->kind != ACTION_POP_FIRST && builtin->kind != ACTION_POP_LAST))
         return check_value(c, syntax, hint, value);
-    TRY(check_verb(c, syntax, pop));
-    Aggregate end = verb->kind == ACTION_POP_FIRST ? AGGREGATE_FIRST : AGGREGATE_LAST;
+    TRY(check_builtin_action(c, syntax, pop));
+    Aggregate end = builtin->kind == ACTION_POP_FIRST ? AGGREGATE_FIRST : AGGREGATE_LAST;
     return check_aggregate(c, syntax, end, value);
 }
 
@@ -150,11 +153,11 @@ static orr_status check_let(Checker *c, const Statement *statement, Action *acti
     local->initial = action->value;
     if (statement->value->kind != SYNTAX_NONE)
         return ORR_OK;
-    TRY(local_open_use(c, local, EXPR_LITERAL, action->value->at, &action->value));
+    TRY(local_add_unresolved_use(c, local, EXPR_LITERAL, action->value->at, &action->value));
     local->initial = action->value;
-    const Lesson *lesson = hindsight_find(c, action->value);
-    if (lesson)
-        local_settle(local, lesson->machine);
+    const TypeFix *fix = type_fix_find(c, action->value);
+    if (fix)
+        local_resolve(local, fix->machine);
     return ORR_OK;
 }
 
@@ -162,10 +165,10 @@ static orr_status check_let(Checker *c, const Statement *statement, Action *acti
 static orr_status combine(Checker *c, const Statement *statement, const Expr **value)
 {
     const Expr *before;
-    if (statement->sign == TOKEN_ASSIGN)
+    if (statement->op == TOKEN_ASSIGN)
         return ORR_OK;
     TRY(check_value(c, statement->target, NULL, &before));
-    return check_arithmetic(c, statement->sign, (*value)->at, before, *value, value);
+    return check_arithmetic(c, statement->op, (*value)->at, before, *value, value);
 }
 
 static orr_status check_set_local(Checker *c, const Statement *statement, Local *local,
@@ -173,13 +176,14 @@ static orr_status check_set_local(Checker *c, const Statement *statement, Local 
 {
     action->kind = ACTION_SET_LOCAL;
     action->index = (uint32_t)(local - c->locals);
-    if (local->open_uses && statement->value->kind == SYNTAX_NONE &&
-        statement->sign == TOKEN_ASSIGN)
-        return local_open_use(c, local, EXPR_LITERAL, statement->value->at, &action->value);
-    TRY(check_source(c, statement->value, local->open_uses ? NULL : &local->type, &action->value,
-                     pop));
-    if (local->open_uses && action->value->type.kind == TYPE_ENTITY)
-        local_settle(local, action->value->type.machine);
+    if (local->unresolved_uses && statement->value->kind == SYNTAX_NONE &&
+        statement->op == TOKEN_ASSIGN)
+        return local_add_unresolved_use(c, local, EXPR_LITERAL, statement->value->at,
+                                        &action->value);
+    TRY(check_source(c, statement->value, local->unresolved_uses ? NULL : &local->type,
+                     &action->value, pop));
+    if (local->unresolved_uses && action->value->type.kind == TYPE_ENTITY)
+        local_resolve(local, action->value->type.machine);
     TRY(combine(c, statement, &action->value));
     return expr_store(c, &action->value, local->type, local->name, local->initial);
 }
@@ -194,10 +198,10 @@ static orr_status check_set_field(Checker *c, const Statement *statement, Action
     action->kind = ACTION_SET;
     action->index = member.index;
     TRY(check_source(c, statement->value, &type, &action->value, pop));
-    if (statement->sign != TOKEN_ASSIGN)
-        TRY(expect_countable(c, &member, action->at));
-    if (statement->sign == TOKEN_PLUS_ASSIGN || statement->sign == TOKEN_MINUS_ASSIGN)
-        action->kind = statement->sign == TOKEN_PLUS_ASSIGN ? ACTION_ADD : ACTION_SUBTRACT;
+    if (statement->op != TOKEN_ASSIGN)
+        TRY(expect_numeric_field(c, &member, action->at));
+    if (statement->op == TOKEN_PLUS_ASSIGN || statement->op == TOKEN_MINUS_ASSIGN)
+        action->kind = statement->op == TOKEN_PLUS_ASSIGN ? ACTION_ADD : ACTION_SUBTRACT;
     else
         TRY(combine(c, statement, &action->value));
     return expr_store(c, &action->value, type, member.name, c->initials[member.index]);
@@ -206,22 +210,22 @@ static orr_status check_set_field(Checker *c, const Statement *statement, Action
 orr_status expect_writable(Checker *c, const Symbol *member, Position at)
 {
     const char *advice = "only a field, a reference or a local can";
-    switch (member->meaning) {
-    case MEANS_FIELD:
-    case MEANS_REFERENCE: return ORR_OK;
-    case MEANS_STATE:
+    switch (member->kind) {
+    case SYMBOL_FIELD:
+    case SYMBOL_REFERENCE: return ORR_OK;
+    case SYMBOL_STATE:
         advice = "change the state with 'to', or start it with 'initial_state'";
         break;
-    case MEANS_LIST: advice = "its owner edits it with push, remove and the like"; break;
-    case MEANS_INVERSE: advice = "it follows the references that point here"; break;
-    case MEANS_PARAM: advice = "copy it into a field"; break;
+    case SYMBOL_LIST: advice = "its owner edits it with push, remove and the like"; break;
+    case SYMBOL_INVERSE: advice = "it follows the references that point here"; break;
+    case SYMBOL_PARAM: advice = "copy it into a field"; break;
     default: break;
     }
     return refuse(c, at, "'%s' is %s, and cannot be assigned; %s", member->name,
-                  meaning_phrase(member->meaning), advice);
+                  symbol_kind_phrase(member->kind), advice);
 }
 
-orr_status expect_countable(Checker *c, const Symbol *member, Position at)
+orr_status expect_numeric_field(Checker *c, const Symbol *member, Position at)
 {
     Type type = c->fields.items[member->index].type;
     if (type.kind == TYPE_INT || type.kind == TYPE_FLOAT)
@@ -239,7 +243,7 @@ orr_status check_statement(Checker *c, const YamlNode *node, Block *block)
     Local *local = target && target->kind == SYNTAX_NAME ? local_find(c, target->name) : NULL;
     Action action = {.at = target ? target->at : node->at}, pop = {0};
     if (!target)
-        TRY(check_verb(c, statement.value, &action));
+        TRY(check_builtin_action(c, statement.value, &action));
     else if (statement.declares)
         TRY(check_let(c, &statement, &action, &pop));
     else if (local)

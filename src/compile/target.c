@@ -2,7 +2,7 @@
  *
  * Each send in the tree has one recipient machine. So a conditional target whose arms are of two
  * machines, or are collections, becomes a branch with a send in each arm. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 /* An entity, a collection, or a branch between two targets. */
 typedef struct Target {

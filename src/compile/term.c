@@ -1,5 +1,5 @@
 /* Names and what follows them: `a`, `a.b`, `a[i]`. Each is a value or a collection. */
-#include "compile/code.h"
+#include "compile/check_code.h"
 
 #include <string.h>
 
@@ -8,7 +8,7 @@ static bool is_name(const Syntax *syntax, const char *name)
     return syntax->kind == SYNTAX_NAME && strcmp(syntax->name, name) == 0;
 }
 
-static orr_status give_value(Checker *c, Expr expr, Term *term)
+static orr_status value_term(Checker *c, Expr expr, Term *term)
 {
     *term = (Term){0};
     if (expr.type.kind == TYPE_ENTITY && expr.kind != EXPR_SELF)
@@ -16,17 +16,17 @@ static orr_status give_value(Checker *c, Expr expr, Term *term)
     return expr_new(c, expr, &term->value);
 }
 
-static orr_status give_collection(Checker *c, Collection collection, Term *term)
+static orr_status collection_term(Checker *c, Collection collection, Term *term)
 {
     *term = (Term){.is_collection = true, .collection = collection};
     bool of_entities = collection.member.kind == TYPE_ENTITY;
     return scope_read(c, of_entities ? collection.member.machine : c->scope.machine, collection.at);
 }
 
-static orr_status give_state(Checker *c, const Symbol *state, Position at, Term *term)
+static orr_status state_term(Checker *c, const Symbol *state, Position at, Term *term)
 {
     Expr literal = {EXPR_LITERAL, STATE_TYPE(state->owner), at, .value.i = state->index};
-    return give_value(c, literal, term);
+    return value_term(c, literal, term);
 }
 
 static bool is_given_by_file(const Checker *c, uint32_t field)
@@ -38,130 +38,130 @@ static bool is_given_by_file(const Checker *c, uint32_t field)
     return false;
 }
 
-static orr_status give_field(Checker *c, const Symbol *member, Expr expr, Term *term)
+static orr_status field_term(Checker *c, const Symbol *member, Expr expr, Term *term)
 {
-    if (c->scope.place == PLACE_FIELD && member->meaning == MEANS_FIELD &&
+    if (c->scope.kind == SCOPE_INITIAL_VALUE && member->kind == SYMBOL_FIELD &&
         member->index >= c->scope.field)
         return refuse(c, expr.at,
                       "'%s' has no value yet: a field's initial value sees only earlier fields",
                       member->name);
-    if (c->scope.place == PLACE_STATE && member->meaning == MEANS_REFERENCE &&
+    if (c->scope.kind == SCOPE_INITIAL_STATE && member->kind == SYMBOL_REFERENCE &&
         is_given_by_file(c, member->index) && !is_given_by_file(c, GIVEN_STATE))
         TRY(checker_warn(c, expr.at,
                          "at turn 0 '%s' is still none here, for the file's references are set "
                          "once all entities exist; give the file a column 'state'",
                          member->name));
     expr.type = c->fields.items[member->index].type;
-    return give_value(c, expr, term);
+    return value_term(c, expr, term);
 }
 
-static orr_status give_member(Checker *c, const Expr *owner, Symbol member, Position at, Term *term)
+static orr_status member_term(Checker *c, const Expr *owner, Symbol member, Position at, Term *term)
 {
     Expr expr = {EXPR_FIELD, INT_TYPE, at, member.index, .args = {owner}};
     Collection collection = {COLLECTION_NEIGHBORS, at, owner->type, member.index, {owner}};
-    switch (member.meaning) {
-    case MEANS_SELF: *term = (Term){.value = owner}; return ORR_OK;
-    case MEANS_STATE_NAME: return give_state(c, &member, at, term);
-    case MEANS_NEIGHBORS: return give_collection(c, collection, term);
-    case MEANS_LIST:
+    switch (member.kind) {
+    case SYMBOL_SELF: *term = (Term){.value = owner}; return ORR_OK;
+    case SYMBOL_STATE_NAME: return state_term(c, &member, at, term);
+    case SYMBOL_NEIGHBORS: return collection_term(c, collection, term);
+    case SYMBOL_LIST:
         collection.kind = COLLECTION_LIST;
         collection.member = c->fields.items[member.index].type;
-        return give_collection(c, collection, term);
-    case MEANS_INVERSE:
+        return collection_term(c, collection, term);
+    case SYMBOL_INVERSE:
         collection.kind = COLLECTION_INVERSE;
         collection.member = ENTITY_TYPE(c->fields.items[member.index].machine);
-        return give_collection(c, collection, term);
-    case MEANS_STATE:
+        return collection_term(c, collection, term);
+    case SYMBOL_STATE:
         TRY(scope_read(c, member.owner, at));
         expr.kind = EXPR_STATE;
         expr.type = STATE_TYPE(member.owner);
         break;
-    case MEANS_ID: expr.kind = EXPR_ID; break;
-    case MEANS_X: expr.kind = EXPR_X; break;
-    case MEANS_Y: expr.kind = EXPR_Y; break;
-    default: return give_field(c, &member, expr, term);
+    case SYMBOL_ID: expr.kind = EXPR_ID; break;
+    case SYMBOL_X: expr.kind = EXPR_X; break;
+    case SYMBOL_Y: expr.kind = EXPR_Y; break;
+    default: return field_term(c, &member, expr, term);
     }
-    return give_value(c, expr, term);
+    return value_term(c, expr, term);
 }
 
-static orr_status give_global(Checker *c, const Symbol *global, Position at, Term *term)
+static orr_status global_term(Checker *c, const Symbol *global, Position at, Term *term)
 {
-    if (global->meaning == MEANS_MACHINE) {
+    if (global->kind == SYMBOL_MACHINE) {
         Collection all = {COLLECTION_MACHINE, at, .member = ENTITY_TYPE(global->index)};
-        return give_collection(c, all, term);
+        return collection_term(c, all, term);
     }
-    if (global->meaning == MEANS_TURN) {
-        if (c->scope.place == PLACE_SETTING)
+    if (global->kind == SYMBOL_TURN) {
+        if (c->scope.kind == SCOPE_SETTING)
             return scope_read(c, 0, at);
         c->scope.turn_read = at;
-        return give_value(c, (Expr){EXPR_TURN, INT_TYPE, .at = at}, term);
+        return value_term(c, (Expr){EXPR_TURN, INT_TYPE, .at = at}, term);
     }
     Param *param = &c->params[global->index];
-    param->in_setting |= c->scope.place == PLACE_SETTING;
-    return give_value(c, (Expr){EXPR_PARAM, {param->type, 0}, at, .index = global->index}, term);
+    param->in_setting |= c->scope.kind == SCOPE_SETTING;
+    return value_term(c, (Expr){EXPR_PARAM, {param->type, 0}, at, .index = global->index}, term);
 }
 
-static orr_status give_local(Checker *c, Local *local, const Type *hint, Position at, Term *term)
+static orr_status local_term(Checker *c, Local *local, const Type *hint, Position at, Term *term)
 {
-    if (local->open_uses && hint && hint->kind == TYPE_ENTITY)
-        local_settle(local, hint->machine);
-    else if (local->open_uses)
-        local_guess(c, local, NULL);
+    if (local->unresolved_uses && hint && hint->kind == TYPE_ENTITY)
+        local_resolve(local, hint->machine);
+    else if (local->unresolved_uses)
+        local_guess_machine(c, local, NULL);
     uint32_t number = (uint32_t)(local - c->locals);
-    return give_value(c, (Expr){EXPR_LOCAL, local->type, at, .index = number}, term);
+    return value_term(c, (Expr){EXPR_LOCAL, local->type, at, .index = number}, term);
 }
 
 /* `sender` and `payload` are free names outside a handler, so a clash shows only at their use. */
-static orr_status claim_handler_word(Checker *c, const Syntax *word)
+static orr_status expect_unshadowed(Checker *c, const Syntax *word)
 {
     const Local *local = local_find(c, word->name);
     if (local)
         return refuse(c, local->at, "'%s' has two meanings in a handler; rename this local",
                       word->name);
-    return checker_claim(c, c->scope.machine, (Symbol){.name = word->name});
+    return checker_expect_unused(c, c->scope.machine, (Symbol){.name = word->name});
 }
 
-static orr_status give_sender(Checker *c, const Syntax *word, Term *term)
+static orr_status sender_term(Checker *c, const Syntax *word, Term *term)
 {
-    TRY(claim_handler_word(c, word));
+    TRY(expect_unshadowed(c, word));
     if (c->scope.sender == NO_INDEX) {
         c->scope.needs_sender = true;
         return refuse(c, word->at, "nothing sends this message");
     }
-    return give_value(c, (Expr){EXPR_SENDER, ENTITY_TYPE(c->scope.sender), .at = word->at}, term);
+    return value_term(c, (Expr){EXPR_SENDER, ENTITY_TYPE(c->scope.sender), .at = word->at}, term);
 }
 
 static orr_status check_name(Checker *c, const Syntax *name, const Type *hint, Term *term)
 {
     if (c->scope.inbox && is_name(name, "sender"))
-        return give_sender(c, name, term);
+        return sender_term(c, name, term);
     Local *local = local_find(c, name->name);
     if (local)
-        return give_local(c, local, hint, name->at, term);
+        return local_term(c, local, hint, name->at, term);
     const Symbol *symbol = NULL;
     if (hint && hint->kind == TYPE_STATE)
-        symbol = names_find(&c->names, SPACE_MEMBER, hint->machine, name->name);
-    if (symbol && symbol->meaning == MEANS_STATE_NAME)
-        return give_state(c, symbol, name->at, term);
-    symbol = names_find(&c->names, SPACE_GLOBAL, 0, name->name);
+        symbol = symbols_find(&c->symbols, NAMESPACE_MEMBER, hint->machine, name->name);
+    if (symbol && symbol->kind == SYMBOL_STATE_NAME)
+        return state_term(c, symbol, name->at, term);
+    symbol = symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, name->name);
     if (symbol)
-        return give_global(c, symbol, name->at, term);
+        return global_term(c, symbol, name->at, term);
     if (scope_has_self(c))
-        symbol = names_find(&c->names, SPACE_MEMBER, c->scope.machine, name->name);
+        symbol = symbols_find(&c->symbols, NAMESPACE_MEMBER, c->scope.machine, name->name);
     if (!symbol)
         return refuse_unknown(c, name, hint);
     const Expr *self;
     TRY(expr_new(c, (Expr){EXPR_SELF, ENTITY_TYPE(c->scope.machine), .at = name->at}, &self));
-    return give_member(c, self, *symbol, name->at, term);
+    return member_term(c, self, *symbol, name->at, term);
 }
 
 static orr_status check_payload(Checker *c, const Syntax *syntax, Term *term)
 {
-    TRY(claim_handler_word(c, syntax->first));
+    TRY(expect_unshadowed(c, syntax->first));
     uint32_t message = c->scope.inbox->message, slot;
     TRY(find_payload(c, message, syntax->name, syntax->at, &slot));
     Type type = c->messages.items[message].payload[slot];
-    return give_value(c, (Expr){EXPR_PAYLOAD, type, syntax->at, .index = slot}, term);
+    return value_term(c, (Expr){EXPR_PAYLOAD, type, syntax->at, .index = slot}, term);
 }
 
 /* Machine.State is the entities in that state or, where one value is wanted, the state itself. */
@@ -170,12 +170,12 @@ static orr_status check_state_of(Checker *c, uint32_t machine, const Syntax *syn
     Symbol member;
     TRY(find_member(c, machine, syntax->name, syntax->at, &member));
     const char *name = c->machines[machine].name;
-    if (member.meaning != MEANS_STATE_NAME)
+    if (member.kind != SYMBOL_STATE_NAME)
         return refuse(c, syntax->at,
                       "each %s has its own '%s'; read one, as in %s[0].%s, or all, as in "
                       "sum(e.%s for e in %s)",
                       name, member.name, name, member.name, member.name, name);
-    TRY(give_state(c, &member, syntax->at, term));
+    TRY(state_term(c, &member, syntax->at, term));
     term->is_collection = true;
     term->collection =
         (Collection){COLLECTION_STATE, syntax->at, ENTITY_TYPE(machine), .index = member.index};
@@ -183,13 +183,13 @@ static orr_status check_state_of(Checker *c, uint32_t machine, const Syntax *syn
 }
 
 /* A topology names entities before they are made, when their cells hold nothing to read. */
-static orr_status require_made(Checker *c, const Symbol *member, Position at, const Expr **owner)
+static orr_status require_created(Checker *c, const Symbol *member, Position at, const Expr **owner)
 {
-    bool may_be_early = c->scope.place == PLACE_STATE && member->owner == c->scope.machine &&
+    bool may_be_early = c->scope.kind == SCOPE_INITIAL_STATE && member->owner == c->scope.machine &&
                         c->populations[member->owner].topology.kind != TOPOLOGY_NONE;
-    if (!may_be_early || (member->meaning != MEANS_FIELD && member->meaning != MEANS_STATE))
+    if (!may_be_early || (member->kind != SYMBOL_FIELD && member->kind != SYMBOL_STATE))
         return ORR_OK;
-    return expr_new(c, (Expr){EXPR_MADE, (*owner)->type, at, .args = {*owner}}, owner);
+    return expr_new(c, (Expr){EXPR_CHECK_CREATED, (*owner)->type, at, .args = {*owner}}, owner);
 }
 
 static orr_status refuse_member_of(Checker *c, Type members, const Syntax *syntax)
@@ -199,8 +199,8 @@ static orr_status refuse_member_of(Checker *c, Type members, const Syntax *synta
         return refuse(c, syntax->at,
                       "a collection has no '%s'; call a function on it, as in count(C) or first(C)",
                       name);
-    const Symbol *member = names_find(&c->names, SPACE_MEMBER, members.machine, name);
-    if (member && member->meaning == MEANS_STATE_NAME)
+    const Symbol *member = symbols_find(&c->symbols, NAMESPACE_MEMBER, members.machine, name);
+    if (member && member->kind == SYMBOL_STATE_NAME)
         return refuse(c, syntax->at,
                       "only a machine takes '.%s'; filter any other collection, as in "
                       "count(e for e in ... if e.state == %s)",
@@ -217,8 +217,8 @@ static orr_status check_member(Checker *c, const Syntax *syntax, Term *term)
     if (c->scope.inbox && is_name(left, "payload"))
         return check_payload(c, syntax, term);
     Local *local = left->kind == SYNTAX_NAME ? local_find(c, left->name) : NULL;
-    if (local && local->open_uses)
-        local_guess(c, local, syntax->name);
+    if (local && local->unresolved_uses)
+        local_guess_machine(c, local, syntax->name);
     TRY(check_term(c, left, NULL, term));
     if (term->is_collection && term->collection.kind == COLLECTION_MACHINE)
         return check_state_of(c, term->collection.member.machine, syntax, term);
@@ -231,8 +231,8 @@ static orr_status check_member(Checker *c, const Syntax *syntax, Term *term)
                       expr_is_none(owner) ? "none" : type_phrase(c, owner->type).text);
     Symbol member;
     TRY(find_member(c, owner->type.machine, syntax->name, syntax->at, &member));
-    TRY(require_made(c, &member, syntax->at, &owner));
-    return give_member(c, owner, member, syntax->at, term);
+    TRY(require_created(c, &member, syntax->at, &owner));
+    return member_term(c, owner, member, syntax->at, term);
 }
 
 static orr_status check_index(Checker *c, const Syntax *syntax, Term *term)
@@ -257,7 +257,7 @@ static orr_status check_index(Checker *c, const Syntax *syntax, Term *term)
     }
     for (const Syntax *index = syntax->first->next; index; index = index->next)
         TRY(check_as(c, index, INT_TYPE, "an index", argument++));
-    return give_value(c, expr, term);
+    return value_term(c, expr, term);
 }
 
 orr_status check_term(Checker *c, const Syntax *syntax, const Type *hint, Term *term)

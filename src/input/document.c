@@ -7,42 +7,43 @@
 
 #include "base/array.h"
 #include "base/utf8.h"
-#include "input/yaml_fault.h"
+#include "input/yaml_errors.h"
 
 /* What a reader of the tree will meet, with every alias followed. */
-typedef struct Extent {
+typedef struct ExpandedSize {
     size_t nodes, bytes, depth;
-} Extent;
+} ExpandedSize;
 
 typedef struct Anchor {
     const char *name;
     const YamlNode *node; /* NULL until its node is complete */
-    Extent extent;
+    ExpandedSize expanded;
 } Anchor;
 
-typedef struct Pending {
+typedef struct PendingEntry {
     YamlEntry entry;
     bool merged;
-} Pending;
+} PendingEntry;
 
-typedef struct Builder {
+typedef struct TreeBuilder {
     yaml_parser_t parser;
     yaml_event_t event;
     const Source *source;
     const char *parsed; /* its text, as libyaml is given it */
     Arena *arena;
     Error *error;
-    void *anchors;          /* a search tree of Anchor */
-    ARRAY(Pending) pending; /* the entries of every list and map that is still open */
-    Extent total;           /* its depth is the greatest reached inside the present node */
-    const char *cursor;     /* the source at character number `cursor_index` */
+    void *anchors;               /* a search tree of Anchor */
+    ARRAY(PendingEntry) pending; /* the entries of every list and map that is still open */
+    ExpandedSize total;          /* its depth is the greatest reached inside the present node */
+    const char *cursor;          /* the source at character number `cursor_index` */
     size_t cursor_index;
-} Builder;
+} TreeBuilder;
 
-static orr_status build_node(Builder *builder, size_t depth, bool in_flow, const YamlNode **built);
+static orr_status build_node(TreeBuilder *builder, size_t depth, bool in_flow,
+                             const YamlNode **built);
 
 /* libyaml counts characters. Its marks only move on, so following them takes linear time. */
-static const char *text_at(Builder *builder, yaml_mark_t mark)
+static const char *text_at(TreeBuilder *builder, yaml_mark_t mark)
 {
     if (builder->parser.encoding != YAML_UTF8_ENCODING || mark.index < builder->cursor_index)
         return "";
@@ -51,23 +52,24 @@ static const char *text_at(Builder *builder, yaml_mark_t mark)
     return builder->cursor;
 }
 
-static Position event_position(const Builder *builder)
+static Position event_position(const TreeBuilder *builder)
 {
     return position_of_mark(builder->source, builder->event.start_mark);
 }
 
-static orr_status next_event(Builder *builder)
+static orr_status next_event(TreeBuilder *builder)
 {
     yaml_event_delete(&builder->event);
     if (yaml_parser_parse(&builder->parser, &builder->event))
         return ORR_OK;
     const char *found = text_at(builder, builder->parser.problem_mark);
-    return yaml_fault(&builder->parser, builder->source, builder->parsed, found, builder->error);
+    return explain_yaml_error(&builder->parser, builder->source, builder->parsed, found,
+                              builder->error);
 }
 
-static orr_status grow_total(Builder *builder, Extent added)
+static orr_status grow_total(TreeBuilder *builder, ExpandedSize added)
 {
-    Extent *total = &builder->total;
+    ExpandedSize *total = &builder->total;
     total->nodes += added.nodes;
     total->bytes += added.bytes;
     total->depth = added.depth > total->depth ? added.depth : total->depth;
@@ -88,7 +90,7 @@ static int compare_anchors(const void *a, const void *b)
 }
 
 /* A name that is anchored again means the later node from there on. */
-static Anchor *open_anchor(Builder *builder, const char *name)
+static Anchor *open_anchor(TreeBuilder *builder, const char *name)
 {
     Anchor *anchor = ARENA_NEW(builder->arena, Anchor, 1);
     if (!anchor)
@@ -98,7 +100,7 @@ static Anchor *open_anchor(Builder *builder, const char *name)
     return slot ? (*slot = anchor) : NULL;
 }
 
-static orr_status follow_alias(Builder *builder, size_t depth, const YamlNode **built)
+static orr_status follow_alias(TreeBuilder *builder, size_t depth, const YamlNode **built)
 {
     const char *name = (const char *)builder->event.data.alias.anchor;
     Anchor **slot = tfind(&(Anchor){.name = name}, &builder->anchors, compare_anchors);
@@ -109,9 +111,9 @@ static orr_status follow_alias(Builder *builder, size_t depth, const YamlNode **
         return error_at(builder->error, event_position(builder),
                         "the alias '*%s' lies inside its own anchor, which makes a cycle", name);
     *built = (*slot)->node;
-    Extent extent = (*slot)->extent;
-    extent.depth += depth;
-    return grow_total(builder, extent);
+    ExpandedSize expanded = (*slot)->expanded;
+    expanded.depth += depth;
+    return grow_total(builder, expanded);
 }
 
 static bool leaves_parenthesis_open(const char *text)
@@ -122,7 +124,7 @@ static bool leaves_parenthesis_open(const char *text)
     return open > 0;
 }
 
-static orr_status refuse_if_cut(Builder *builder, const YamlNode *node)
+static orr_status refuse_if_cut(TreeBuilder *builder, const YamlNode *node)
 {
     if (!node->in_flow || node->style != YAML_PLAIN || !leaves_parenthesis_open(node->text))
         return ORR_OK;
@@ -135,7 +137,7 @@ static orr_status refuse_if_cut(Builder *builder, const YamlNode *node)
                     node->text);
 }
 
-static orr_status build_scalar(Builder *builder, YamlNode *node)
+static orr_status build_scalar(TreeBuilder *builder, YamlNode *node)
 {
     const yaml_event_t *event = &builder->event;
     size_t length = event->data.scalar.length;
@@ -149,18 +151,18 @@ static orr_status build_scalar(Builder *builder, YamlNode *node)
         return error_no_memory(builder->error);
     if (strlen(node->text) != length)
         return error_at(builder->error, node->at, "text may not hold a NUL character");
-    TRY(grow_total(builder, (Extent){.bytes = length}));
+    TRY(grow_total(builder, (ExpandedSize){.bytes = length}));
     return refuse_if_cut(builder, node);
 }
 
-static orr_status add_entry(Builder *builder, YamlEntry entry, bool merged)
+static orr_status add_entry(TreeBuilder *builder, YamlEntry entry, bool merged)
 {
-    if (!array_push(&builder->pending, (Pending){entry, merged}))
+    if (!array_push(&builder->pending, (PendingEntry){entry, merged}))
         return error_no_memory(builder->error);
     return ORR_OK;
 }
 
-static orr_status merge_map(Builder *builder, const YamlNode *map)
+static orr_status merge_map(TreeBuilder *builder, const YamlNode *map)
 {
     TRY(node_expect(map, YAML_MAP, "what '<<' merges", builder->error));
     for (size_t i = 0; i < map->count; i++)
@@ -168,7 +170,7 @@ static orr_status merge_map(Builder *builder, const YamlNode *map)
     return ORR_OK;
 }
 
-static orr_status add_pair(Builder *builder, YamlEntry pair)
+static orr_status add_pair(TreeBuilder *builder, YamlEntry pair)
 {
     if (pair.key->kind != YAML_SCALAR)
         return error_at(builder->error, pair.key->at, "a key must be a name, not a list or a map");
@@ -184,17 +186,17 @@ static orr_status add_pair(Builder *builder, YamlEntry pair)
 /* By key, and then as in the file. */
 static int compare_pending(const void *a, const void *b)
 {
-    const Pending *first = *(Pending *const *)a, *second = *(Pending *const *)b;
+    const PendingEntry *first = *(PendingEntry *const *)a, *second = *(PendingEntry *const *)b;
     int order = strcmp(first->entry.key->text, second->entry.key->text);
     return order ? order : (first > second) - (first < second);
 }
 
 /* A written key beats a merged one, and an earlier merged one a later. Losers get no value. */
-static orr_status settle_sorted_keys(Pending **sorted, size_t count, Error *error)
+static orr_status resolve_sorted_keys(PendingEntry **sorted, size_t count, Error *error)
 {
-    Pending *kept = sorted[0];
+    PendingEntry *kept = sorted[0];
     for (size_t i = 1; i < count; i++) {
-        Pending *next = sorted[i];
+        PendingEntry *next = sorted[i];
         const YamlNode *key = next->entry.key;
         if (strcmp(kept->entry.key->text, key->text) != 0) {
             kept = next;
@@ -210,23 +212,23 @@ static orr_status settle_sorted_keys(Pending **sorted, size_t count, Error *erro
     return ORR_OK;
 }
 
-static orr_status settle_keys(Builder *builder, size_t first)
+static orr_status resolve_keys(TreeBuilder *builder, size_t first)
 {
     size_t count = builder->pending.count - first;
     if (count < 2)
         return ORR_OK;
-    Pending **sorted = calloc(count, sizeof(Pending *));
+    PendingEntry **sorted = calloc(count, sizeof(PendingEntry *));
     if (!sorted)
         return error_no_memory(builder->error);
     for (size_t i = 0; i < count; i++)
         sorted[i] = &builder->pending.items[first + i];
-    qsort(sorted, count, sizeof(Pending *), compare_pending);
-    orr_status status = settle_sorted_keys(sorted, count, builder->error);
+    qsort(sorted, count, sizeof(PendingEntry *), compare_pending);
+    orr_status status = resolve_sorted_keys(sorted, count, builder->error);
     free(sorted);
     return status;
 }
 
-static orr_status take_entries(Builder *builder, size_t first, YamlNode *node)
+static orr_status take_entries(TreeBuilder *builder, size_t first, YamlNode *node)
 {
     YamlEntry *entries = ARENA_NEW(builder->arena, YamlEntry, builder->pending.count - first);
     if (!entries)
@@ -239,7 +241,7 @@ static orr_status take_entries(Builder *builder, size_t first, YamlNode *node)
     return ORR_OK;
 }
 
-static orr_status build_list(Builder *builder, size_t depth, YamlNode *node)
+static orr_status build_list(TreeBuilder *builder, size_t depth, YamlNode *node)
 {
     bool flow = builder->event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
     size_t first = builder->pending.count;
@@ -254,7 +256,7 @@ static orr_status build_list(Builder *builder, size_t depth, YamlNode *node)
     return take_entries(builder, first, node);
 }
 
-static orr_status build_map(Builder *builder, size_t depth, YamlNode *node)
+static orr_status build_map(TreeBuilder *builder, size_t depth, YamlNode *node)
 {
     bool flow = builder->event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
     size_t first = builder->pending.count;
@@ -268,18 +270,18 @@ static orr_status build_map(Builder *builder, size_t depth, YamlNode *node)
         TRY(add_pair(builder, pair));
         TRY(next_event(builder));
     }
-    TRY(settle_keys(builder, first));
+    TRY(resolve_keys(builder, first));
     return take_entries(builder, first, node);
 }
 
-static orr_status build_content(Builder *builder, size_t depth, YamlNode *node)
+static orr_status build_content(TreeBuilder *builder, size_t depth, YamlNode *node)
 {
     /* Scalars, lists and maps all start their data with an anchor and a tag. */
     const char *tag = (const char *)builder->event.data.scalar.tag;
     if (tag && !strstr(tag, "tag:yaml.org,"))
         return error_at(builder->error, node->at,
                         "YAML takes a leading '!' for a tag; write 'not', or quote the text");
-    TRY(grow_total(builder, (Extent){.nodes = 1, .depth = depth}));
+    TRY(grow_total(builder, (ExpandedSize){.nodes = 1, .depth = depth}));
     if (builder->event.type == YAML_SCALAR_EVENT)
         return build_scalar(builder, node);
     if (builder->event.type == YAML_SEQUENCE_START_EVENT)
@@ -287,22 +289,24 @@ static orr_status build_content(Builder *builder, size_t depth, YamlNode *node)
     return build_map(builder, depth, node);
 }
 
-static orr_status build_anchored(Builder *builder, size_t depth, const char *name, YamlNode *node)
+static orr_status build_anchored(TreeBuilder *builder, size_t depth, const char *name,
+                                 YamlNode *node)
 {
     Anchor *anchor = open_anchor(builder, name);
     if (!anchor)
         return error_no_memory(builder->error);
-    Extent before = builder->total, *after = &builder->total;
+    ExpandedSize before = builder->total, *after = &builder->total;
     after->depth = depth;
     TRY(build_content(builder, depth, node));
     anchor->node = node;
-    anchor->extent =
-        (Extent){after->nodes - before.nodes, after->bytes - before.bytes, after->depth - depth};
-    return grow_total(builder, (Extent){.depth = before.depth});
+    anchor->expanded = (ExpandedSize){after->nodes - before.nodes, after->bytes - before.bytes,
+                                      after->depth - depth};
+    return grow_total(builder, (ExpandedSize){.depth = before.depth});
 }
 
 /* From the node's first event, which is the present one, to its last. */
-static orr_status build_node(Builder *builder, size_t depth, bool in_flow, const YamlNode **built)
+static orr_status build_node(TreeBuilder *builder, size_t depth, bool in_flow,
+                             const YamlNode **built)
 {
     if (builder->event.type == YAML_ALIAS_EVENT)
         return follow_alias(builder, depth, built);
@@ -318,7 +322,7 @@ static orr_status build_node(Builder *builder, size_t depth, bool in_flow, const
 }
 
 /* A `---` with nothing after it does no harm. */
-static orr_status build_stream(Builder *builder, const YamlNode **root)
+static orr_status build_stream(TreeBuilder *builder, const YamlNode **root)
 {
     TRY(next_event(builder));
     TRY(next_event(builder));
@@ -367,7 +371,7 @@ orr_status document_parse(const Source *source, Arena *arena, const YamlNode **r
     if (source->size > DOCUMENT_MAX_BYTES)
         return error_at(error, empty.at, "the file is too large: the limit on YAML is %d MiB",
                         DOCUMENT_MAX_BYTES >> 20);
-    Builder builder = {.source = source, .arena = arena, .error = error};
+    TreeBuilder builder = {.source = source, .arena = arena, .error = error};
     size_t size;
     builder.parsed = plain_spaces(source, arena, &size);
     *root = arena_copy(arena, &empty, 1, sizeof empty);

@@ -119,7 +119,7 @@ static orr_status read_steps(Axis *axis, Range *range, Error *error)
                         "a float holds");
     if (span != 0 && (span < 0) != (axis->step < 0))
         return error_at(error, at, "'step' goes backward, away from 'to'; change its sign");
-    if (span / axis->step >= (Wide)PLAN_MAX)
+    if (span / axis->step >= (Wide)EXPERIMENT_MAX_COUNT)
         return error_at(error, at, "the range has too many values: the limit is 2^53");
     axis->levels = (uint64_t)(span / axis->step) + 1;
     return ORR_OK;

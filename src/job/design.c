@@ -30,12 +30,12 @@ static uint64_t filter_select(const Design *design, uint64_t rank)
 
 /* The points that agree with the levels chosen so far: each kept combination in
  * [first, first + span), crossed with `free` combinations of the other factors. */
-typedef struct Search {
+typedef struct PointSearch {
     uint64_t first, span, free;
     uint64_t point; /* the one wanted, among them */
-} Search;
+} PointSearch;
 
-static uint64_t choose_level(const Design *design, const Factor *factor, Search *search)
+static uint64_t choose_level(const Design *design, const Factor *factor, PointSearch *search)
 {
     uint64_t before = filter_rank(design, search->first);
     if (!factor->filtered) {
@@ -62,7 +62,8 @@ void design_apply(const Design *design, const Factor *factor, uint64_t level, Va
 void design_point(const Design *design, uint64_t point, Value *params,
                   uint64_t rows[static FACTOR_GRID])
 {
-    Search search = {.span = design->filtered_count, .free = design->free_count, .point = point};
+    PointSearch search = {
+        .span = design->filtered_count, .free = design->free_count, .point = point};
     rows[FACTOR_LATIN] = rows[FACTOR_RANDOM] = rows[FACTOR_TABLE] = 0;
     for (size_t i = 0; i < design->factor_count; i++) {
         const Factor *factor = &design->factors[i];

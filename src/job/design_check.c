@@ -8,16 +8,16 @@
 
 enum { CHECK_ALL_UP_TO = 1000000, THOROUGH_UP_TO = 100000000, SPOT_CHECKS = 100000 };
 
-typedef struct Dial {
+typedef struct OdometerDigit {
     const Factor *factor;
     uint64_t level;
-} Dial;
+} OdometerDigit;
 
 /* Goes through the combinations of some factors, the last varying fastest. */
 typedef struct Odometer {
     const Design *design;
-    Dial *dials;
-    size_t dial_count;
+    OdometerDigit *digits;
+    size_t digit_count;
     uint64_t combinations;
     Value *params;
 } Odometer;
@@ -29,16 +29,16 @@ static orr_status odometer_init(Odometer *odometer, Experiment *experiment,
     Arena *arena = &experiment->arena;
     *odometer = (Odometer){
         .design = design,
-        .dials = ARENA_NEW(arena, Dial, design->factor_count),
+        .digits = ARENA_NEW(arena, OdometerDigit, design->factor_count),
         .combinations = 1,
         .params = arena_copy(arena, experiment->base, design->model->param_count, sizeof(Value))};
-    if (!odometer->dials || !odometer->params)
+    if (!odometer->digits || !odometer->params)
         return error_no_memory(error);
     for (size_t i = 0; i < design->factor_count; i++) {
         const Factor *factor = &design->factors[i];
         design_apply(design, factor, 0, odometer->params);
         if (varies(factor)) {
-            odometer->dials[odometer->dial_count++].factor = factor;
+            odometer->digits[odometer->digit_count++].factor = factor;
             odometer->combinations *= factor->levels;
         }
     }
@@ -47,11 +47,11 @@ static orr_status odometer_init(Odometer *odometer, Experiment *experiment,
 
 static void odometer_advance(Odometer *odometer)
 {
-    for (size_t i = odometer->dial_count; i-- > 0;) {
-        Dial *dial = &odometer->dials[i];
-        dial->level = dial->level + 1 < dial->factor->levels ? dial->level + 1 : 0;
-        design_apply(odometer->design, dial->factor, dial->level, odometer->params);
-        if (dial->level > 0)
+    for (size_t i = odometer->digit_count; i-- > 0;) {
+        OdometerDigit *digit = &odometer->digits[i];
+        digit->level = digit->level + 1 < digit->factor->levels ? digit->level + 1 : 0;
+        design_apply(odometer->design, digit->factor, digit->level, odometer->params);
+        if (digit->level > 0)
             break;
     }
 }
@@ -59,9 +59,10 @@ static void odometer_advance(Odometer *odometer)
 static bool odometer_is_kept(const Odometer *odometer)
 {
     uint64_t combination = 0;
-    for (const Dial *dial = odometer->dials; dial < odometer->dials + odometer->dial_count; dial++)
-        if (dial->factor->filtered)
-            combination = combination * dial->factor->levels + dial->level;
+    for (const OdometerDigit *digit = odometer->digits;
+         digit < odometer->digits + odometer->digit_count; digit++)
+        if (digit->factor->filtered)
+            combination = combination * digit->factor->levels + digit->level;
     return design_keeps(odometer->design, combination);
 }
 
@@ -147,7 +148,7 @@ orr_status design_filter(Experiment *experiment, const YamlNode *where, Error *e
     return kept ? ORR_OK : error_at(error, at, "'where' is false everywhere, so no point is left");
 }
 
-static bool shapes_run(const Factor *factor)
+static bool affects_settings(const Factor *factor)
 {
     for (size_t i = 0; i < factor->axis_count; i++)
         if (factor->axes[i].param->in_setting)
@@ -157,7 +158,7 @@ static bool shapes_run(const Factor *factor)
 
 static bool matters_to_check(const Factor *factor)
 {
-    return factor->filtered || shapes_run(factor);
+    return factor->filtered || affects_settings(factor);
 }
 
 static orr_status check_point(const Experiment *experiment, const Value *params, Error *error)
@@ -169,7 +170,8 @@ static orr_status check_point(const Experiment *experiment, const Value *params,
 }
 
 /* The first point, the last, and others at random. */
-static orr_status check_spots(Experiment *experiment, uint64_t count, Value *params, Error *error)
+static orr_status check_sampled_points(Experiment *experiment, uint64_t count, Value *params,
+                                       Error *error)
 {
     uint64_t points = experiment->design->point_count, rows[FACTOR_GRID];
     for (uint64_t i = 0; i < count; i++) {
@@ -187,13 +189,13 @@ orr_status design_check(Experiment *experiment, bool thorough, Error *error)
     TRY(odometer_init(&odometer, experiment, matters_to_check, error));
     bool all_alike = true;
     for (size_t i = 0; i < design->factor_count; i++)
-        all_alike &= !shapes_run(&design->factors[i]);
+        all_alike &= !affects_settings(&design->factors[i]);
     if (all_alike)
-        return check_spots(experiment, 1, odometer.params, error);
+        return check_sampled_points(experiment, 1, odometer.params, error);
     experiment->spot_checked =
         odometer.combinations > (thorough ? THOROUGH_UP_TO : CHECK_ALL_UP_TO);
     if (experiment->spot_checked)
-        return check_spots(experiment, SPOT_CHECKS, odometer.params, error);
+        return check_sampled_points(experiment, SPOT_CHECKS, odometer.params, error);
     for (uint64_t i = 0; i < odometer.combinations; i++, odometer_advance(&odometer))
         if (odometer_is_kept(&odometer))
             TRY(check_point(experiment, odometer.params, error));

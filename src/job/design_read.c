@@ -1,7 +1,7 @@
 /* A job's `sweep`, as factors in the order in which it lists them. */
 #include <string.h>
 
-#include "input/table.h"
+#include "input/csv_table.h"
 #include "job/design.h"
 #include "job/params.h"
 
@@ -35,7 +35,7 @@ static orr_status add_factor(DesignReader *reader, FactorKind kind, size_t axis_
     design->factors[design->factor_count++] = (Factor){kind, axes, axis_count, axes->levels, false};
     reader->experiment->sampled |= kind != FACTOR_GRID;
     if (__builtin_mul_overflow(reader->combinations, axes->levels, &reader->combinations) ||
-        reader->combinations > PLAN_MAX)
+        reader->combinations > EXPERIMENT_MAX_COUNT)
         return error_at(reader->error, at, "the sweep has too many points: the limit is 2^53 runs");
     return ORR_OK;
 }
@@ -63,7 +63,7 @@ static orr_status read_sample(DesignReader *reader, const YamlNode *sample, Fact
     TRY(node_check_keys(sample, KEYS, what, error));
     TRY(node_require(sample, "samples", what, &samples, error));
     TRY(node_require(sample, "ranges", what, &ranges, error));
-    TRY(node_int(samples, "'samples'", 1, PLAN_MAX, &count, error));
+    TRY(node_int(samples, "'samples'", 1, EXPERIMENT_MAX_COUNT, &count, error));
     TRY(node_expect(ranges, YAML_MAP, "'ranges'", error));
     if (ranges->count == 0)
         return error_at(error, ranges->at, "'ranges' is empty; give it 'param: [low, high]'");
@@ -78,15 +78,15 @@ static orr_status read_sample(DesignReader *reader, const YamlNode *sample, Fact
     return add_factor(reader, kind, ranges->count, samples->at);
 }
 
-static orr_status add_table_axes(DesignReader *reader, const Table *table)
+static orr_status add_table_axes(DesignReader *reader, const CsvTable *table)
 {
     const Model *model = reader->design->model;
-    size_t most_rows = table_row_bound(table);
+    size_t most_rows = csv_table_row_bound(table);
     for (uint32_t i = 0; i < model->param_count; i++) {
-        if (!table_has(table, i))
+        if (!csv_table_has(table, i))
             continue;
         Axis *axis;
-        TRY(add_axis(reader, model->params[i].name, table_position(table, i), &axis));
+        TRY(add_axis(reader, model->params[i].name, csv_table_position(table, i), &axis));
         axis->values = ARENA_NEW(&reader->experiment->arena, Value, most_rows);
         if (!axis->values)
             return error_no_memory(reader->error);
@@ -94,7 +94,7 @@ static orr_status add_table_axes(DesignReader *reader, const Table *table)
     return ORR_OK;
 }
 
-static orr_status read_rows(DesignReader *reader, Table *table, Position at)
+static orr_status read_rows(DesignReader *reader, CsvTable *table, Position at)
 {
     Design *design = reader->design;
     Axis *first = &reader->axes[design->swept_count];
@@ -102,13 +102,13 @@ static orr_status read_rows(DesignReader *reader, Table *table, Position at)
     Axis *end = &reader->axes[design->swept_count];
     for (;;) {
         bool found;
-        TRY(table_next(table, &found, reader->error));
+        TRY(csv_table_next(table, &found, reader->error));
         if (!found)
             break;
         for (Axis *axis = first; axis < end; axis++)
-            TRY(table_value(table, (size_t)(axis->param - design->model->params),
-                            (ScalarKind)axis->param->type, (Value *)&axis->values[axis->levels++],
-                            reader->error));
+            TRY(csv_table_value(table, (size_t)(axis->param - design->model->params),
+                                (ScalarKind)axis->param->type,
+                                (Value *)&axis->values[axis->levels++], reader->error));
     }
     if (first->levels == 0)
         return error_at(reader->error, at, "this table has no rows below its header");
@@ -127,11 +127,11 @@ static orr_status read_table(DesignReader *reader, const YamlNode *path)
         return error_no_memory(reader->error);
     for (uint32_t i = 0; i < model->param_count; i++)
         names[i] = model->params[i].name;
-    Table *table;
-    TableColumns columns = {.names = names, .count = model->param_count};
-    TRY(table_open(source, columns, &table, reader->error));
+    CsvTable *table;
+    CsvColumns columns = {.names = names, .count = model->param_count};
+    TRY(csv_table_open(source, columns, &table, reader->error));
     orr_status status = read_rows(reader, table, path->at);
-    table_close(table);
+    csv_table_close(table);
     return status;
 }
 

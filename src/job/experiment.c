@@ -9,7 +9,7 @@
 #include "job/params.h"
 #include "job/recipe.h"
 
-typedef enum Wanted { WANT_JOB, WANT_SCENARIO, WANT_EITHER } Wanted;
+typedef enum FileKind { FILE_JOB, FILE_SCENARIO, FILE_EITHER } FileKind;
 
 typedef struct Loader {
     Experiment *experiment;
@@ -20,17 +20,17 @@ typedef struct Loader {
     Error *error;
 } Loader;
 
-static orr_status find_files(Loader *loader, const char *path, Wanted wanted)
+static orr_status find_files(Loader *loader, const char *path, FileKind wanted)
 {
     Experiment *experiment = loader->experiment;
     const Source *first;
     const YamlNode *root;
     TRY(inputs_read(&experiment->inputs, (Position){0}, path, &first, loader->error));
     TRY(document_parse(first, &loader->scratch, &root, loader->error));
-    if (wanted == WANT_SCENARIO && job_file_is_job(root))
+    if (wanted == FILE_SCENARIO && job_file_is_job(root))
         return error_at(loader->error, root->at,
                         "this is a job, not a scenario; use 'orrery sweep'");
-    if (wanted != WANT_JOB && !job_file_is_job(root)) {
+    if (wanted != FILE_JOB && !job_file_is_job(root)) {
         experiment->scenario = first;
         arena_free(&loader->scratch);
         return ORR_OK;
@@ -107,7 +107,7 @@ static orr_status plan_sweep(Loader *loader)
                       loader->error));
     uint64_t points = experiment->design->point_count;
     uint32_t partitions = experiment->model->partition_count;
-    if (experiment->replicates > PLAN_MAX / points / partitions) {
+    if (experiment->replicates > EXPERIMENT_MAX_COUNT / points / partitions) {
         const YamlNode *replicates = node_get(loader->job, "replicates");
         return error_at(loader->error, replicates ? replicates->at : experiment->design->at,
                         "too many runs: %" PRIu64 " points x %" PRIu64
@@ -134,7 +134,7 @@ static orr_status identify(Experiment *experiment, const char *recipe, Error *er
     return experiment->folder ? ORR_OK : error_no_memory(error);
 }
 
-static orr_status load_steps(Loader *loader, const char *path, Wanted wanted)
+static orr_status load_steps(Loader *loader, const char *path, FileKind wanted)
 {
     Experiment *experiment = loader->experiment;
     const ExperimentOptions *options = loader->options;
@@ -152,7 +152,7 @@ static orr_status load_steps(Loader *loader, const char *path, Wanted wanted)
 }
 
 /* Takes over the inputs. */
-static orr_status load(Inputs *inputs, const char *path, Wanted wanted,
+static orr_status load(Inputs *inputs, const char *path, FileKind wanted,
                        const ExperimentOptions *options, Experiment **experiment, Error *error)
 {
     *experiment = NULL;
@@ -174,19 +174,19 @@ static orr_status load(Inputs *inputs, const char *path, Wanted wanted,
 orr_status experiment_from_job(const char *path, const ExperimentOptions *options,
                                Experiment **experiment, Error *error)
 {
-    return load(&(Inputs){0}, path, WANT_JOB, options, experiment, error);
+    return load(&(Inputs){0}, path, FILE_JOB, options, experiment, error);
 }
 
 orr_status experiment_from_scenario(const char *path, const ExperimentOptions *options,
                                     Experiment **experiment, Error *error)
 {
-    return load(&(Inputs){0}, path, WANT_SCENARIO, options, experiment, error);
+    return load(&(Inputs){0}, path, FILE_SCENARIO, options, experiment, error);
 }
 
 orr_status experiment_from_file(const char *path, const ExperimentOptions *options,
                                 Experiment **experiment, Error *error)
 {
-    return load(&(Inputs){0}, path, WANT_EITHER, options, experiment, error);
+    return load(&(Inputs){0}, path, FILE_EITHER, options, experiment, error);
 }
 
 static orr_status follow_recipe(Inputs *inputs, Recipe *recipe, const LogLevel *log,
@@ -196,7 +196,7 @@ static orr_status follow_recipe(Inputs *inputs, Recipe *recipe, const LogLevel *
         return error_set(error, ORR_DAMAGED, "the stored inputs hold no file");
     if (log)
         recipe->options.log = *log;
-    TRY(load(inputs, inputs->files.items[0]->name, WANT_EITHER, &recipe->options, experiment,
+    TRY(load(inputs, inputs->files.items[0]->name, FILE_EITHER, &recipe->options, experiment,
              error));
     return recipe->narrowed ? experiment_narrow(*experiment, recipe->run, error) : ORR_OK;
 }

@@ -10,7 +10,7 @@
 #include "input/inputs.h"
 
 /* The most points, runs or tasks: their numbers stay exact in CSV, JSON and R. */
-#define PLAN_MAX (UINT64_C(1) << 53)
+#define EXPERIMENT_MAX_COUNT (UINT64_C(1) << 53)
 
 /* What the command line may override. A zeroed one overrides nothing. */
 typedef struct ExperimentOptions {
@@ -25,12 +25,12 @@ typedef struct ExperimentOptions {
 } ExperimentOptions;
 
 /* When a point has had enough replicates: see job/stopping.h. */
-typedef struct Until {
+typedef struct StoppingRule {
     uint64_t min;
     uint32_t result; /* an index into the model's results */
     double half_width, confidence;
     double least_quantile; /* Student's t is no lower at any number of replicates */
-} Until;
+} StoppingRule;
 
 typedef struct Experiment {
     const char *name; /* the stem of the job's or the scenario's file */
@@ -46,10 +46,10 @@ typedef struct Experiment {
     LogLevel log;
     bool metrics;
 
-    uint64_t point_count, run_count, task_count; /* each from 1 to PLAN_MAX */
+    uint64_t point_count, run_count, task_count; /* each from 1 to EXPERIMENT_MAX_COUNT */
     uint64_t replicates;                         /* of each point; `max` if adaptive */
     bool adaptive;
-    Until until; /* if adaptive */
+    StoppingRule until; /* if adaptive */
 
     uint64_t seed;
     bool common_random_numbers;

@@ -52,7 +52,7 @@ static orr_status find_result(const Observers *observers, const YamlNode *name, 
 static orr_status read_until(Experiment *experiment, const YamlNode *node, Error *error)
 {
     static const char *const KEYS[] = {"result", "half_width", "confidence", NULL};
-    Until *until = &experiment->until;
+    StoppingRule *until = &experiment->until;
     const YamlNode *result, *width_node, *confidence_node = node_get(node, "confidence");
     Value width = {0}, confidence = {.f = 0.95};
     TRY(node_check_keys(node, KEYS, "'until'", error));
@@ -82,8 +82,8 @@ static orr_status read_adaptive(Experiment *experiment, const YamlNode *node, Er
     TRY(node_require(node, "min", "'replicates'", &min_node, error));
     TRY(node_require(node, "max", "'replicates'", &max_node, error));
     TRY(node_require(node, "until", "'replicates'", &until, error));
-    TRY(node_int(min_node, "'min'", 1, PLAN_MAX, &min, error));
-    TRY(node_int(max_node, "'max'", 1, PLAN_MAX, &max, error));
+    TRY(node_int(min_node, "'min'", 1, EXPERIMENT_MAX_COUNT, &min, error));
+    TRY(node_int(max_node, "'max'", 1, EXPERIMENT_MAX_COUNT, &max, error));
     if (max < min)
         return error_at(error, max_node->at, "'max' must be at least 'min'");
     experiment->adaptive = true;
@@ -97,7 +97,7 @@ static orr_status read_replicates(Experiment *experiment, const YamlNode *node, 
     if (node && node->kind == YAML_MAP)
         return read_adaptive(experiment, node, error);
     int64_t replicates = 1;
-    TRY(node_int(node, "'replicates'", 1, PLAN_MAX, &replicates, error));
+    TRY(node_int(node, "'replicates'", 1, EXPERIMENT_MAX_COUNT, &replicates, error));
     experiment->replicates = (uint64_t)replicates;
     return ORR_OK;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "compile/words.h"
+#include "compile/keywords.h"
 #include "job/job_file.h"
 #include "job/params.h"
 

@@ -3,21 +3,21 @@
 #include <math.h>
 
 /* The half width is at least this, and it costs no quantile. NaN of fewer than two values. */
-static double least_half_width(const Stopping *stopping, const Until *until)
+static double least_half_width(const StoppingState *stopping, const StoppingRule *until)
 {
     return until->least_quantile * moments_sd(&stopping->ok) / sqrt((double)stopping->ok.count);
 }
 
-static bool is_narrow(const Stopping *stopping, const Until *until)
+static bool is_narrow(const StoppingState *stopping, const StoppingRule *until)
 {
     return least_half_width(stopping, until) <= until->half_width &&
            student_half_width(&(Student){.confidence = until->confidence}, &stopping->ok) <=
                until->half_width;
 }
 
-bool stopping_add(Stopping *stopping, const Experiment *experiment, const Value *results)
+bool stopping_add(StoppingState *stopping, const Experiment *experiment, const Value *results)
 {
-    const Until *until = &experiment->until;
+    const StoppingRule *until = &experiment->until;
     stopping->done = ++stopping->seen >= experiment->replicates;
     if (!experiment->adaptive || stopping->done)
         return stopping->done;
@@ -30,9 +30,9 @@ bool stopping_add(Stopping *stopping, const Experiment *experiment, const Value 
     return stopping->done;
 }
 
-uint64_t stopping_forecast(const Stopping *stopping, const Experiment *experiment)
+uint64_t stopping_forecast(const StoppingState *stopping, const Experiment *experiment)
 {
-    const Until *until = &experiment->until;
+    const StoppingRule *until = &experiment->until;
     if (stopping->done || !experiment->adaptive)
         return stopping->done ? stopping->seen : experiment->replicates;
     if (stopping->seen < until->min)

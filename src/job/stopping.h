@@ -7,19 +7,19 @@
 #include "numeric/statistics.h"
 
 /* Zero one for each point. */
-typedef struct Stopping {
+typedef struct StoppingState {
     uint64_t seen; /* replicates so far, failed ones included */
     Moments ok;
     bool done; /* the first `seen` replicates count, and any others are surplus */
-} Stopping;
+} StoppingState;
 
 /* Adds replicate number `seen` of a point that is not done, and returns `done`. `results` has one
  * value for each of the model's (only `until.result` is read), or is NULL for a failed run.
  * It serves fixed replicates too. */
-bool stopping_add(Stopping *stopping, const Experiment *experiment, const Value *results);
+bool stopping_add(StoppingState *stopping, const Experiment *experiment, const Value *results);
 
 /* A guess at how many replicates the point will need in all, for scheduling only: above `seen`
  * unless it is done, at least `min` and at most `max`. */
-uint64_t stopping_forecast(const Stopping *stopping, const Experiment *experiment);
+uint64_t stopping_forecast(const StoppingState *stopping, const Experiment *experiment);
 
 #endif

@@ -303,7 +303,7 @@ static orr_status follow_stopping_rule(Replayer *replayer, const Experiment *exp
     RunReader *reader = &replayer->reader;
     const Canonical *canonical = reader->canonical;
     uint32_t watched = experiment->until.result;
-    Stopping stopping = {0};
+    StoppingState stopping = {0};
     uint64_t next = 0;
     for (uint64_t row = 0; row < canonical->runs.rows; row++) {
         StoredRun run;
@@ -318,7 +318,7 @@ static orr_status follow_stopping_rule(Replayer *replayer, const Experiment *exp
         bool settled = stopping_add(&stopping, experiment, run.failed ? NULL : replayer->results);
         next += settled ? experiment->replicates - run.run.replicate : 1;
         if (settled)
-            stopping = (Stopping){0};
+            stopping = (StoppingState){0};
     }
     if (next < experiment->run_count)
         return file_view_damaged(&canonical->file, error,

@@ -60,7 +60,7 @@ static uint64_t end_of_gap(const Inventory *inventory, uint64_t run, uint64_t en
 }
 
 /* Counts a run that is done, and moves on to the next that counts. */
-static orr_status count_done(Count *count, Stopping *stopping, uint64_t *run, Error *error)
+static orr_status count_done(Count *count, StoppingState *stopping, uint64_t *run, Error *error)
 {
     Inventory *inventory = count->inventory;
     const Experiment *experiment = inventory->experiment;
@@ -71,7 +71,7 @@ static orr_status count_done(Count *count, Stopping *stopping, uint64_t *run, Er
     count->census->failed += totals.failed;
     uint64_t replicate = *run % experiment->replicates;
     if (replicate == 0)
-        *stopping = (Stopping){0};
+        *stopping = (StoppingState){0};
     bool settled = experiment->adaptive && stopping->seen == replicate &&
                    stopping_add(stopping, experiment, totals.failed ? NULL : totals.results);
     *run += settled ? experiment->replicates - replicate : 1;
@@ -82,7 +82,7 @@ orr_status inventory_census(Inventory *inventory, RunRange runs, Census *census,
 {
     *census = (Census){.part_count = inventory->loads.count, .bytes = inventory->bytes};
     Count count = {.inventory = inventory, .census = census};
-    Stopping stopping = {0};
+    StoppingState stopping = {0};
     for (uint64_t run = runs.first; run < runs.end;) {
         if (inventory_has_run(inventory, run)) {
             TRY(count_done(&count, &stopping, &run, error));

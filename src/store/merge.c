@@ -32,7 +32,7 @@ struct Merge {
     RunTotals totals;
     Value *params;
     Buffer failure;
-    Stopping stopping;
+    StoppingState stopping;
 
     /* What is left of the last task's log: some blocks, then a tail. */
     ARRAY(HeldBlock) blocks;
@@ -147,7 +147,7 @@ static orr_status end_run(Merge *merge, uint64_t index, Error *error)
     TRY(task_tables_end_run(&merge->tasks, run, error));
     if (stopping_add(&merge->stopping, experiment, totals->failed ? NULL : totals->results)) {
         TRY(results_end_point(&merge->results, error));
-        merge->stopping = (Stopping){0};
+        merge->stopping = (StoppingState){0};
         merge->task = (run.point + 1) * experiment->replicates * experiment->model->partition_count;
     }
     *totals = (RunTotals){.results = totals->results};

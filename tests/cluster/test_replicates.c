@@ -18,7 +18,7 @@ static TaskResult verdict_of(uint64_t task)
 
 static uint64_t tasks_needed(const Experiment *experiment, uint64_t point)
 {
-    Stopping stopping = {0};
+    StoppingState stopping = {0};
     for (uint64_t task = point * MOST * PARTITIONS; !stopping.done; task += PARTITIONS) {
         bool failed = false;
         for (uint64_t i = 0; i < PARTITIONS; i++)

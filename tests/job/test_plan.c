@@ -134,7 +134,7 @@ START_TEST(failed_runs_count_towards_max_but_not_the_interval)
     } CASES[] = {{0, 7}, {2, 9}, {8, 12}};
     Experiment *experiment =
         load("replicates: {min: 3, max: 12, until: {result: y, half_width: 0.5}}");
-    Stopping stopping = {0};
+    StoppingState stopping = {0};
     for (int i = -CASES[_i].failures; !stopping.done; i++) {
         ck_assert_uint_gt(stopping_forecast(&stopping, experiment), stopping.seen);
         ck_assert_uint_le(stopping_forecast(&stopping, experiment), 12);

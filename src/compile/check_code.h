@@ -1,0 +1,144 @@
+/* The checking of expressions and actions, in the checker's present scope.
+ *
+ * `what` names a value's place in messages, as "'when'" or "the delay". A `hint` is the type that
+ * the place wants, if that is known: it says whose state a bare name is. */
+#ifndef ORRERY_COMPILE_CHECK_CODE_H
+#define ORRERY_COMPILE_CHECK_CODE_H
+
+#include "compile/checker.h"
+
+/* What a name, with all that leads up to it, stands for. */
+typedef struct Term {
+    const Expr *value;  /* NULL if it is only a collection */
+    bool is_collection; /* Machine.State is both */
+    Collection collection;
+} Term;
+
+/* scope.c */
+
+/* Starts afresh, with no locals. `machine` is NO_INDEX for a setting or an observer. */
+void scope_enter(Checker *c, ScopeKind kind, uint32_t machine);
+bool scope_has_self(const Checker *c);
+/* Notes that the code reads `machine`, or refuses it where it may not. */
+orr_status scope_read(Checker *c, uint32_t machine, Position at);
+/* Refuses a call that draws, where there is no entity's stream to draw from. */
+orr_status scope_draw(Checker *c, const Syntax *call);
+/* A local lasts until `local_count` is set back. If `name->name` is NULL, it is hidden. */
+orr_status local_declare(Checker *c, const Syntax *name, Type type, uint32_t *number);
+Local *local_find(Checker *c, const char *name);
+/* A read, or `none` as a value, that takes the local's machine once that is known. */
+orr_status local_add_unresolved_use(Checker *c, Local *local, ExprKind kind, Position at,
+                                    const Expr **use);
+void local_resolve(Local *local, uint32_t machine);
+/* Settles an open local on the likeliest machine that has `member`, which may be NULL. */
+void local_guess_machine(Checker *c, Local *local, const char *member);
+
+/* convert.c */
+
+orr_status expr_new(Checker *c, Expr expr, const Expr **result);
+orr_status expr_int(Checker *c, int64_t number, Position at, const Expr **result);
+bool type_is_number(Type type);
+/* A `none` that belongs to no machine yet. */
+bool expr_is_none(const Expr *expr);
+orr_status expr_expect_number(Checker *c, const Expr *expr, const char *what);
+orr_status expr_convert(Checker *c, const Expr **expr, Type type, const char *what);
+/* Makes two numbers both floats or both not; `type` is then float or int. */
+orr_status expr_promote(Checker *c, const Expr **left, const Expr **right, const char *what,
+                        Type *type);
+/* A number as an int, by `function` if it is a float. */
+orr_status expr_to_int(Checker *c, const Expr **expr, Function function, const char *what);
+/* As expr_convert, for the variable `name`, whose type came from `initial` if that is not NULL. */
+orr_status expr_store(Checker *c, const Expr **expr, Type type, const char *name,
+                      const Expr *initial);
+
+/* expression.c */
+
+orr_status check_value(Checker *c, const Syntax *syntax, const Type *hint, const Expr **result);
+orr_status check_as(Checker *c, const Syntax *syntax, Type type, const char *what,
+                    const Expr **result);
+orr_status check_arithmetic(Checker *c, TokenKind op, Position at, const Expr *left,
+                            const Expr *right, const Expr **result);
+/* Gives an EXPR_IF the type that both its arms can take. */
+orr_status finish_conditional(Checker *c, Expr expr, const Expr **result);
+orr_status read_syntax(Checker *c, const YamlNode *node, const char *what, const Syntax **syntax);
+/* These two leave `result` alone if `node` is NULL. */
+orr_status read_value(Checker *c, const YamlNode *node, const char *what, const Expr **result);
+orr_status read_as(Checker *c, const YamlNode *node, Type type, const char *what,
+                   const Expr **result);
+
+/* compare.c */
+
+orr_status check_comparison(Checker *c, const Syntax *syntax, const Expr **result);
+
+/* term.c */
+
+/* Any expression or collection. */
+orr_status check_term(Checker *c, const Syntax *syntax, const Type *hint, Term *term);
+orr_status check_collection(Checker *c, const Syntax *syntax, const char *what,
+                            Collection *collection);
+
+/* name_errors.c */
+
+/* A member of `machine`, or an error with the nearest name. */
+orr_status find_member(Checker *c, uint32_t machine, const char *name, Position at, Symbol *member);
+orr_status find_payload(Checker *c, uint32_t message, const char *name, Position at,
+                        uint32_t *slot);
+orr_status refuse_unknown_state(Checker *c, uint32_t owner, const char *name, Position at);
+/* The error for a bare name that means nothing in this scope. */
+orr_status refuse_unknown(Checker *c, const Syntax *name, const Type *hint);
+
+/* call.c */
+
+orr_status check_call(Checker *c, const Syntax *call, const Expr **result);
+orr_status check_range(Checker *c, const Syntax *call, Collection *range);
+/* `parameters` are their names, for the error. */
+orr_status check_arity(Checker *c, const Syntax *call, uint32_t count, const char *parameters);
+
+/* aggregate.c */
+
+extern const char *const AGGREGATE_NAMES[AGGREGATE_ARGMIN + 1];
+orr_status check_aggregate(Checker *c, const Syntax *call, Aggregate aggregate,
+                           const Expr **result);
+
+/* action.c */
+
+/* Where the next action of a block goes. */
+typedef struct Block {
+    const Action **end;
+} Block;
+
+orr_status block_add(Checker *c, Block *block, Action action);
+/* `node` may be NULL. Its locals stay in scope, for `to`. */
+orr_status check_actions(Checker *c, const YamlNode *node, const Action **actions);
+
+/* statement.c */
+
+orr_status check_statement(Checker *c, const YamlNode *node, Block *block);
+bool is_statement_function(const char *name);
+/* Refuses any member but a field or a reference. */
+orr_status expect_writable(Checker *c, const Symbol *member, Position at);
+/* Refuses a writable member that cannot be added to. */
+orr_status expect_numeric_field(Checker *c, const Symbol *member, Position at);
+
+/* target.c */
+
+/* Fills in the rest of a send, whose map is `send`, once its recipient machine is known. */
+typedef orr_status CompleteSend(Checker *c, const YamlNode *send, uint32_t recipient,
+                                Action *action);
+orr_status check_send(Checker *c, const YamlEntry *send, const char *const *keys,
+                      CompleteSend *complete, Action *action);
+
+/* send.c */
+
+/* A field or a reference of another entity, and a value for it. */
+orr_status read_writable(Checker *c, const YamlNode *name, uint32_t machine, Symbol *member);
+orr_status read_argument(Checker *c, const YamlNode *node, const Symbol *member,
+                         Argument *argument);
+orr_status check_emit(Checker *c, const YamlNode *node, Action *action);
+orr_status check_update(Checker *c, const YamlNode *node, Action *action);
+
+/* spawn.c */
+
+orr_status check_spawn(Checker *c, const YamlNode *node, Action *action);
+
+#endif

@@ -1,0 +1,128 @@
+/* Names that are not found, and what the writer most likely meant by them. */
+#include "compile/check_code.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name, *advice;
+} COMMON_MISTAKES[] = {
+    {"sender", "only a handler has a sender"},
+    {"payload", "a handler reads its values as payload.NAME"},
+    {"neighbors", "give the machine a 'topology'"},
+    {"x", "x and y come with a 'grid' topology"},
+    {"y", "x and y come with a 'grid' topology"},
+    {"yes", "write true or false"},
+    {"no", "write true or false"},
+    {"on", "write true or false"},
+    {"off", "write true or false"},
+    {"null", "write none"},
+    {"random", "call it, as in random()"},
+    {"pi", "make it a param, or write atan2(0, -1)"},
+    {"inf", "write .inf"},
+    {"forever", "it stands alone, as in 'dwell: forever'"},
+    {"turns", "the present turn is 'turn'; to read the last one, make it a param"},
+    {"int", "give an initial value, whose type is the field's: 0, 0.0 or false"},
+    {"float", "give an initial value, whose type is the field's: 0, 0.0 or false"},
+    {"bool", "give an initial value, whose type is the field's: 0, 0.0 or false"},
+};
+
+static const char *common_mistake_advice(const char *name)
+{
+    for (size_t i = 0; i < LENGTH_OF(COMMON_MISTAKES); i++)
+        if (strcmp(name, COMMON_MISTAKES[i].name) == 0)
+            return COMMON_MISTAKES[i].advice;
+    return NULL;
+}
+
+orr_status find_member(Checker *c, uint32_t machine, const char *name, Position at, Symbol *member)
+{
+    const Symbol *found = symbols_find(&c->symbols, NAMESPACE_MEMBER, machine, name);
+    if (found) {
+        *member = *found;
+        return ORR_OK;
+    }
+    Suggestion suggestion = {.typed = name};
+    symbols_offer(&c->symbols, NAMESPACE_MEMBER, machine, &suggestion);
+    Phrase role = {""};
+    if (c->scope.inbox && c->scope.sender == machine)
+        role = phrase_of(", which can send '%s',", c->messages.items[c->scope.inbox->message].name);
+    return refuse(c, at, "%s%s has no '%s'%s", c->machines[machine].name, role.text, name,
+                  suggestion_text(&suggestion));
+}
+
+static const Symbol *find_in_any_machine(const Checker *c, const char *name)
+{
+    const Symbol *found = NULL;
+    for (uint32_t i = 0; i < c->model->schema.machine_count && !found; i++)
+        found = symbols_find(&c->symbols, NAMESPACE_MEMBER, i, name);
+    return found;
+}
+
+static orr_status refuse_foreign(Checker *c, const Syntax *name, const Symbol *member)
+{
+    const char *owner = c->machines[member->owner].name;
+    if (c->scope.kind == SCOPE_SETTING)
+        return scope_read(c, member->owner, name->at);
+    if (member->kind == SYMBOL_STATE_NAME)
+        return refuse(c, name->at, "unknown name '%s' here; for the state of %s, write %s.%s",
+                      name->name, owner, owner, name->name);
+    return refuse(c, name->at,
+                  "unknown name '%s' here; each %s has one, so read it from an entity, as in "
+                  "%s[0].%s",
+                  name->name, owner, owner, name->name);
+}
+
+orr_status refuse_unknown_state(Checker *c, uint32_t owner, const char *name, Position at)
+{
+    const Machine *machine = &c->machines[owner];
+    Suggestion suggestion = {.typed = name};
+    for (uint32_t i = 0; i < machine->state_count; i++)
+        suggestion_offer(&suggestion, c->states.items[machine->first_state + i].name);
+    return refuse(c, at, "%s has no state '%s'%s", machine->name, name,
+                  suggestion_text(&suggestion));
+}
+
+orr_status find_payload(Checker *c, uint32_t message, const char *name, Position at, uint32_t *slot)
+{
+    const Symbol *found = symbols_find(&c->symbols, NAMESPACE_PAYLOAD, message, name);
+    if (found) {
+        *slot = found->index;
+        return ORR_OK;
+    }
+    Suggestion suggestion = {.typed = name};
+    symbols_offer(&c->symbols, NAMESPACE_PAYLOAD, message, &suggestion);
+    return refuse(c, at, "the message '%s' has no '%s' in its payload%s",
+                  c->messages.items[message].name, name, suggestion_text(&suggestion));
+}
+
+orr_status refuse_unknown(Checker *c, const Syntax *name, const Type *hint)
+{
+    if (hint && hint->kind == TYPE_STATE)
+        return refuse_unknown_state(c, hint->machine, name->name, name->at);
+    if (c->scope.inbox &&
+        symbols_find(&c->symbols, NAMESPACE_PAYLOAD, c->scope.inbox->message, name->name))
+        return refuse(c, name->at, "unknown name '%s'; did you mean 'payload.%s'?", name->name,
+                      name->name);
+    const Symbol *foreign = find_in_any_machine(c, name->name);
+    if (foreign)
+        return refuse_foreign(c, name, foreign);
+    if (common_mistake_advice(name->name))
+        return refuse(c, name->at, "unknown name '%s'; %s", name->name,
+                      common_mistake_advice(name->name));
+    Suggestion suggestion = {.typed = name->name};
+    for (uint32_t i = 0; i < c->local_count; i++)
+        if (c->locals[i].name[0])
+            suggestion_offer(&suggestion, c->locals[i].name);
+    if (scope_has_self(c))
+        symbols_offer(&c->symbols, NAMESPACE_MEMBER, c->scope.machine, &suggestion);
+    symbols_offer(&c->symbols, NAMESPACE_GLOBAL, 0, &suggestion);
+    if (c->scope.inbox) {
+        suggestion_offer(&suggestion, "sender");
+        suggestion_offer(&suggestion, "payload");
+    }
+    if (!suggestion.nearest && c->scope.kind >= SCOPE_INITIAL_STATE)
+        return refuse(c, name->at,
+                      "unknown name '%s'; declare it under 'params' or 'fields', or with 'let'%s",
+                      name->name, suggestion_text(&suggestion));
+    return refuse(c, name->at, "unknown name '%s'%s", name->name, suggestion_text(&suggestion));
+}

@@ -1,0 +1,69 @@
+/* Every declared name of a scenario, in one hash table. A zeroed Names is empty. */
+#ifndef ORRERY_COMPILE_SYMBOLS_H
+#define ORRERY_COMPILE_SYMBOLS_H
+
+#include "base/array.h"
+#include "base/error.h"
+#include "input/suggest.h"
+
+typedef enum Namespace {
+    NAMESPACE_GLOBAL, /* params, machines and `turn` */
+    NAMESPACE_MEMBER, /* what an entity of the machine `owner` has */
+    NAMESPACE_MESSAGE,
+    NAMESPACE_PAYLOAD,  /* of the message `owner` */
+    NAMESPACE_INBOX,    /* the messages that the machine `owner` accepts */
+    NAMESPACE_ROUTE,    /* the messages that pass between the pair of machines `owner` */
+    NAMESPACE_SPELLING, /* a state of the machine `owner`, as a CSV file has spelt it */
+    NAMESPACE_TALLY,
+    NAMESPACE_RESULTS_COLUMN,
+    NAMESPACE_SUMMARY_COLUMN
+} Namespace;
+
+typedef enum SymbolKind {
+    SYMBOL_OTHER, /* its space says all */
+    SYMBOL_PARAM,
+    SYMBOL_MACHINE,
+    SYMBOL_TURN,
+    SYMBOL_FIELD,
+    SYMBOL_REFERENCE,
+    SYMBOL_LIST,
+    SYMBOL_INVERSE,
+    SYMBOL_STATE_NAME,
+    SYMBOL_SELF,
+    SYMBOL_ID,
+    SYMBOL_STATE,
+    SYMBOL_X,
+    SYMBOL_Y,
+    SYMBOL_NEIGHBORS,
+    SYMBOL_LOCAL
+} SymbolKind;
+
+typedef struct Symbol {
+    Namespace space;
+    uint32_t owner;
+    const char *name;
+    SymbolKind kind;
+    uint32_t index;
+    Position at; /* zeroed for a built-in name */
+} Symbol;
+
+typedef struct SymbolTable {
+    ARRAY(Symbol) symbols;
+    uint32_t *slots; /* one more than a symbol's index; 0 if free */
+    size_t slot_count;
+} SymbolTable;
+
+/* NULL if there is none. The pointer holds until the next symbols_add. */
+const Symbol *symbols_find(const SymbolTable *table, Namespace space, uint32_t owner,
+                           const char *name);
+
+/* The symbol must be new, and its name must outlive the table. */
+orr_status symbols_add(SymbolTable *table, Symbol symbol, Error *error);
+
+/* Offers every name of one space and owner. It takes linear time, so it is for errors alone. */
+void symbols_offer(const SymbolTable *table, Namespace space, uint32_t owner,
+                   Suggestion *suggestion);
+
+void symbols_free(SymbolTable *table);
+
+#endif

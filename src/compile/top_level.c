@@ -1,0 +1,213 @@
+/* The top of a scenario: its name, params, seed, turns, regime and limits. */
+#include "compile/check_code.h"
+
+#include <string.h>
+
+#include "base/utf8.h"
+
+enum { DEFAULT_LIMIT = 100000000, DEFAULT_LOOP_DEPTH = 10, DEFAULT_CASCADE_DEPTH = 1000 };
+
+static orr_status add_setting(Checker *c, const Expr *value, Setting setting, SettingId *id)
+{
+    TRY(APPEND(c, &c->settings, setting));
+    *id = (SettingId)c->settings.count;
+    return APPEND(c, &c->setting_code, value);
+}
+
+orr_status read_setting(Checker *c, const YamlNode *node, const char *name, Type type,
+                        SettingId *id)
+{
+    if (!node)
+        return ORR_OK;
+    const Expr *value = NULL;
+    Value flag;
+    scope_enter(c, SCOPE_SETTING, NO_INDEX);
+    /* As with any other key that takes a bool, `wrap: no` will do. */
+    if (type.kind == TYPE_BOOL && !symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, node->text) &&
+        !scalar_parse(node->text, SCALAR_BOOL, &flag))
+        TRY(expr_new(c, (Expr){EXPR_LITERAL, type, node->at, .value = flag}, &value));
+    else
+        TRY(read_as(c, node, type, phrase_of("'%s'", name).text, &value));
+    return add_setting(c, value, (Setting){name, node->at}, id);
+}
+
+static orr_status read_text(Checker *c, const YamlNode *node, const char *what, const char **text)
+{
+    if (!node || node_is_empty(node))
+        return ORR_OK;
+    TRY(node_expect(node, YAML_SCALAR, what, c->error));
+    return checker_copy_text(c, node->text, text);
+}
+
+static orr_status read_titles(Checker *c, const YamlNode *root)
+{
+    const char *path = root->at.source->path, *slash = strrchr(path, '/');
+    const char *file = slash ? slash + 1 : path, *dot = strrchr(file, '.');
+    size_t length = dot && dot > file ? (size_t)(dot - file) : strlen(file);
+    c->model->description = "";
+    c->model->name = utf8_is_valid(file) ? arena_text(&c->model->arena, file, length) : "scenario";
+    if (!c->model->name)
+        return error_no_memory(c->error);
+    TRY(read_text(c, node_get(root, "name"), "'name'", &c->model->name));
+    return read_text(c, node_get(root, "description"), "'description'", &c->model->description);
+}
+
+orr_status declare_param(Checker *c, uint32_t index, Position at)
+{
+    const char *name = c->params[index].name;
+    return checker_declare(c, (Symbol){NAMESPACE_GLOBAL, 0, name, SYMBOL_PARAM, index, at});
+}
+
+static orr_status read_param(Checker *c, const YamlEntry *entry, Param *param, Expr *literal)
+{
+    const YamlNode *value = entry->value;
+    ScalarKind kind;
+    TRY(read_name(c, entry->key, "a param", &param->name));
+    Phrase what = phrase_of("the param '%s'", param->name);
+    if (value->kind == YAML_LIST)
+        return refuse(c, value->at, "%s has one value here; to try several, sweep it in a job",
+                      what.text);
+    if (!scalar_kind_of(value->text, &kind))
+        return refuse(c, value->at,
+                      "%s must be an int, a float or a bool, written out: 100, 0.5, 1e-3 or true",
+                      what.text);
+    *literal = (Expr){EXPR_LITERAL, {(TypeKind)kind, 0}, .at = value->at};
+    TRY(node_value(value, what.text, kind, &literal->value, c->error));
+    literal_resolve_number(c, value->text, literal);
+    param->type = literal->type.kind;
+    param->value = literal->value;
+    return ORR_OK;
+}
+
+static orr_status read_params(Checker *c, const YamlNode *params)
+{
+    if (!params)
+        return ORR_OK;
+    TRY(node_expect(params, YAML_MAP, "'params'", c->error));
+    TRY(MODEL_NEW(c, c->params, params->count));
+    TRY(TREE_NEW(c, c->param_literals, params->count));
+    c->model->params = c->params;
+    for (uint32_t i = 0; i < params->count; i++) {
+        Position at = params->entries[i].key->at;
+        TRY(checker_expect_room(c, i, "params", at));
+        TRY(read_param(c, &params->entries[i], &c->params[i], &c->param_literals[i]));
+        TRY(declare_param(c, i, at));
+        c->model->param_count++;
+    }
+    return ORR_OK;
+}
+
+static orr_status read_choice(Checker *c, const YamlNode *map, const char *key,
+                              const char *const *words, int *choice)
+{
+    return node_choice(node_get(map, key), phrase_of("'%s'", key).text, words, choice, c->error);
+}
+
+static orr_status read_bound(Checker *c, const YamlNode *map, const char *key, int64_t least,
+                             int64_t most, int64_t *bound)
+{
+    return node_int(node_get(map, key), phrase_of("'%s'", key).text, least, most, bound, c->error);
+}
+
+static orr_status check_scheduling_keys(Checker *c, const YamlNode *holder, const char *what,
+                                        const char *const *keys)
+{
+    for (size_t i = 0; holder->kind == YAML_MAP && i < holder->count; i++)
+        if (strcmp(holder->entries[i].key->text, "concurrency") == 0)
+            return refuse(c, holder->entries[i].key->at,
+                          "'concurrency' is derived from how the machines depend on one another, "
+                          "never declared; remove it, and see the plan with 'orrery run --dump'");
+    return node_check_keys(holder, keys, what, c->error);
+}
+
+static orr_status read_regime(Checker *c, const YamlNode *map, Regime *regime)
+{
+    static const char *const KEYS[] = {"clock",
+                                       "work",
+                                       "update",
+                                       "order",
+                                       "wake_queue",
+                                       "batching",
+                                       "message_cascade_depth",
+                                       "max_cascade_depth",
+                                       NULL};
+    int clock = 0, work = 0, update = 0, order = 0, queue = 0;
+    if (map)
+        TRY(check_scheduling_keys(c, map, "'scheduling'", KEYS));
+    TRY(read_choice(c, map, "clock", CLOCK_WORDS, &clock));
+    TRY(read_choice(c, map, "work", WORK_WORDS, &work));
+    TRY(read_choice(c, map, "update", UPDATE_WORDS, &update));
+    TRY(read_choice(c, map, "order", ORDER_WORDS, &order));
+    TRY(read_choice(c, map, "wake_queue", WAKE_QUEUE_WORDS, &queue));
+    *regime = (Regime){(Clock)clock,     (Work)work, (Update)update,     (Order)order,
+                       (WakeQueue)queue, true,       DEFAULT_LOOP_DEPTH, DEFAULT_CASCADE_DEPTH};
+    TRY(node_bool(node_get(map, "batching"), "'batching'", &regime->batching, c->error));
+    TRY(read_bound(c, map, "message_cascade_depth", 1, INT32_MAX, &regime->message_cascade_depth));
+    return read_bound(c, map, "max_cascade_depth", 0, INT32_MAX, &regime->max_cascade_depth);
+}
+
+static orr_status resolve_regime(Checker *c, const YamlNode *root, const CompileOptions *options)
+{
+    const YamlNode *map = node_get(root, "scheduling");
+    Regime *regime = &c->model->regime;
+    TRY(read_regime(c, map, regime));
+    if (options->has_clock)
+        regime->clock = options->clock;
+    if (options->has_wake_queue)
+        regime->wake_queue = options->wake_queue;
+    if (options->no_batching)
+        regime->batching = false;
+    if (regime->clock != CLOCK_EVENT || regime->work != WORK_TURN)
+        return ORR_OK;
+    const YamlNode *work = node_get(map, "work"), *clock = node_get(map, "clock");
+    const YamlNode *blamed = work ? work : clock ? clock : root;
+    return refuse(c, blamed->at,
+                  "'clock: event'%s cannot go with 'work: turn'%s: that steps every entity every "
+                  "turn, so there is no turn to skip; write 'work: event' under 'scheduling' and "
+                  "give each state a dwell, or use 'clock: tick'",
+                  options->has_clock ? " (from --clock)" : "", work ? "" : " (the default)");
+}
+
+static orr_status read_limits(Checker *c, const YamlNode *map)
+{
+    static const char *const KEYS[] = {"entities", "messages", "elements", "iterations", NULL};
+    Limits *limits = &c->model->limits;
+    int64_t *bounds[] = {&limits->entities, &limits->messages, &limits->elements,
+                         &limits->iterations};
+    if (map)
+        TRY(node_check_keys(map, KEYS, "'limits'", c->error));
+    for (size_t i = 0; i < LENGTH_OF(bounds); i++) {
+        *bounds[i] = DEFAULT_LIMIT;
+        TRY(read_bound(c, map, KEYS[i], 0, INT64_MAX, bounds[i]));
+    }
+    return ORR_OK;
+}
+
+orr_status check_top_level(Checker *c, const YamlNode *root, const CompileOptions *options)
+{
+    static const char *const KEYS[] = {
+        "name",     "description", "params",  "turns",  "seed", "stop_when", "scheduling",
+        "messages", "machines",    "observe", "limits", "x-",   NULL};
+    int64_t seed = 1;
+    if (node_get(root, "scenario") && !node_get(root, "machines"))
+        return refuse(c, root->at, "this is a job, not a scenario; run it with 'orrery sweep'");
+    TRY(check_scheduling_keys(c, root, "a scenario", KEYS));
+    TRY(read_titles(c, root));
+    TRY(checker_declare(c, (Symbol){NAMESPACE_GLOBAL, 0, "turn", .kind = SYMBOL_TURN}));
+    TRY(read_params(c, node_get(root, "params")));
+    TRY(read_bound(c, root, "seed", 0, (int64_t)SEED_MAX, &seed));
+    c->model->seed = (uint64_t)seed;
+    TRY(resolve_regime(c, root, options));
+    return read_limits(c, node_get(root, "limits"));
+}
+
+orr_status check_turns(Checker *c, const YamlNode *root, const CompileOptions *options)
+{
+    const YamlNode *turns;
+    SettingId *id = &c->model->turns;
+    TRY(node_require(root, "turns", "a scenario", &turns, c->error));
+    TRY(read_setting(c, turns, "turns", INT_TYPE, id));
+    if (!options->has_turns)
+        return ORR_OK;
+    return expr_int(c, options->turns, turns->at, &c->setting_code.items[*id - 1]);
+}

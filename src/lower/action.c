@@ -1,0 +1,329 @@
+/* Actions. */
+#include "lower/lowering.h"
+
+static bool is_sync(const Lowering *lowering)
+{
+    return lowering->model->regime.update == UPDATE_SYNC;
+}
+
+void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted)
+{
+    Emitter *emitter = &lowering->emitter;
+    if (!is_sync(lowering)) {
+        emit(emitter, write);
+        return;
+    }
+    Label past = emit_new_label(emitter);
+    emit(emitter,
+         (PendingInstruction){
+             .op = OP_DEFER, .a = write.a, .b = wanted, .k = lowering->machine, .target = past});
+    emit(emitter, write);
+    emit_label(emitter, past);
+}
+
+static Opcode write_opcode(ActionKind kind, TypeKind type)
+{
+    static const Opcode SETS[] = {[TYPE_INT] = OP_SET_INT,
+                                  [TYPE_FLOAT] = OP_SET_FLOAT,
+                                  [TYPE_BOOL] = OP_SET_BOOL,
+                                  [TYPE_ENTITY] = OP_SET_REFERENCE};
+    switch (kind) {
+    case ACTION_SET: return SETS[type];
+    case ACTION_ADD: return type == TYPE_FLOAT ? OP_INCREASE_FLOAT : OP_INCREASE_INT;
+    case ACTION_SUBTRACT: return type == TYPE_FLOAT ? OP_DECREASE_FLOAT : OP_DECREASE_INT;
+    case ACTION_PUSH: return OP_PUSH;
+    case ACTION_POP_FIRST: return OP_POP_FIRST;
+    case ACTION_POP_LAST: return OP_POP_LAST;
+    case ACTION_REMOVE: return OP_REMOVE;
+    default: return OP_CLEAR;
+    }
+}
+
+static bool is_sole_write(const Lowering *lowering, const Action *action)
+{
+    return is_sync(lowering) && action->kind == ACTION_SET &&
+           lowering->writes_per_turn[action->index] == 1;
+}
+
+/* Copying a column is cheap beside stepping every entity in it, and safe while rows keep owners. */
+static bool can_be_staged(const Lowering *lowering, const Action *action)
+{
+    const Machine *machine = &lowering->machines[lowering->machine];
+    return is_sole_write(lowering, action) && lowering->model->regime.work == WORK_TURN &&
+           machine->state_count == 1 && !machine->droppable &&
+           lowering->model->schema.fields[action->index].type.kind != TYPE_ENTITY;
+}
+
+/* A field's only write of a turn need not wait for the commit unless it changes the value. */
+static Reg is_worth_deferring(Lowering *lowering, const Action *action, Reg value)
+{
+    Emitter *emitter = &lowering->emitter;
+    if (!is_sole_write(lowering, action))
+        return emit_int(emitter, true);
+    bool narrow = lowering->model->schema.fields[action->index].type.kind == TYPE_BOOL;
+    Reg mark = emitter->top;
+    Reg held =
+        emit_value(emitter, mark,
+                   (PendingInstruction){.op = narrow ? OP_OWN_BOOL : OP_OWN, .k = action->index});
+    return emit_value(emitter, mark,
+                      (PendingInstruction){.op = OP_UNEQUAL_INT, .b = held, .c = value});
+}
+
+static void lower_own_write(Lowering *lowering, const Action *action)
+{
+    Reg value =
+        action->value ? lower_value(lowering, action->value) : emit_int(&lowering->emitter, 0);
+    Opcode op = write_opcode(action->kind, lowering->model->schema.fields[action->index].type.kind);
+    Emitter *emitter = &lowering->emitter;
+    Label past = emit_new_label(emitter);
+    emitter->at = action->at;
+    if (can_be_staged(lowering, action)) {
+        emitter->failed |= !array_push(&lowering->staged, action->index);
+        emit(emitter,
+             (PendingInstruction){.op = OP_STAGE, .a = value, .k = action->index, .target = past});
+    }
+    lower_write(lowering, (PendingInstruction){.op = op, .a = value, .k = action->index},
+                is_worth_deferring(lowering, action, value));
+    emit_label(emitter, past);
+}
+
+static void lower_block(Lowering *lowering, const Action *actions)
+{
+    Reg mark = lowering->emitter.top;
+    lower_actions(lowering, actions);
+    lowering->emitter.top = mark;
+}
+
+static void release_loops(Lowering *lowering)
+{
+    if (lowering->block.stash_mark != NO_REG)
+        emit(&lowering->emitter,
+             (PendingInstruction){.op = OP_STASH_RELEASE, .a = lowering->block.stash_mark});
+}
+
+/* Under sync the entity lives on until the commit, and must not look unarmed meanwhile. At turn 0
+ * it goes at once even so, and then there is nothing left to disarm. */
+static void lower_drop(Lowering *lowering)
+{
+    Emitter *emitter = &lowering->emitter;
+    release_loops(lowering);
+    Reg always = emit_int(emitter, true);
+    Label frozen = emit_new_label(emitter);
+    if (is_sync(lowering))
+        emit(emitter, (PendingInstruction){.op = OP_DEFER,
+                                           .a = always,
+                                           .b = always,
+                                           .k = lowering->machine,
+                                           .target = frozen});
+    emit(emitter, (PendingInstruction){.op = OP_DROP});
+    emit(emitter, (PendingInstruction){.op = OP_END});
+    if (is_sync(lowering)) {
+        emit_label(emitter, frozen);
+        emit(emitter, (PendingInstruction){.op = OP_DISARM});
+    }
+}
+
+static void lower_if(Lowering *lowering, const Action *action)
+{
+    Emitter *emitter = &lowering->emitter;
+    Label otherwise = emit_new_label(emitter), end = emit_new_label(emitter);
+    lower_branch(lowering, action->value, false, otherwise);
+    lower_block(lowering, action->body);
+    if (action->otherwise)
+        emit_jump(emitter, end);
+    emit_label(emitter, otherwise);
+    lower_block(lowering, action->otherwise);
+    emit_label(emitter, end);
+}
+
+static void lower_loop_body(Lowering *lowering, const Action *body, Label done, Reg stash_mark)
+{
+    BlockContext outer = lowering->block;
+    lowering->block.on_break = done;
+    if (outer.stash_mark == NO_REG)
+        lowering->block.stash_mark = stash_mark;
+    lower_block(lowering, body);
+    lowering->block = outer;
+}
+
+static void lower_while(Lowering *lowering, const Action *action)
+{
+    Emitter *emitter = &lowering->emitter;
+    Label again = emit_new_label(emitter), done = emit_new_label(emitter);
+    emit_label(emitter, again);
+    lower_branch(lowering, action->value, false, done);
+    emitter->at = action->at;
+    emit(emitter, (PendingInstruction){.op = OP_COUNT_ITERATION});
+    lower_loop_body(lowering, action->body, done, NO_REG);
+    emit_jump(emitter, again);
+    emit_label(emitter, done);
+}
+
+/* The actions that may change a collection's members while a `for` is going over it. */
+static uint32_t invalidating_actions(const Collection *collection)
+{
+    uint32_t edits = ACTION_BIT(ACTION_PUSH) | ACTION_BIT(ACTION_POP_FIRST) |
+                     ACTION_BIT(ACTION_POP_LAST) | ACTION_BIT(ACTION_REMOVE) |
+                     ACTION_BIT(ACTION_CLEAR);
+    switch (collection->kind) {
+    case COLLECTION_MACHINE: return ACTION_BIT(ACTION_SPAWN);
+    case COLLECTION_INVERSE: return ACTION_BIT(ACTION_SPAWN) | ACTION_BIT(ACTION_SET);
+    case COLLECTION_LIST: return edits;
+    default: return 0;
+    }
+}
+
+static void lower_for(Lowering *lowering, const Action *action)
+{
+    Loop loop =
+        lower_loop_open(lowering, action->collection,
+                        count_actions(action->body, invalidating_actions(action->collection)) > 0);
+    lowering->locals[action->index] = loop.member;
+    lower_loop_body(lowering, action->body, loop.done, loop.stash_mark);
+    lower_loop_close(lowering, &loop);
+}
+
+/* Evaluates the arguments into consecutive registers, and gives the first. */
+static Reg lower_arguments(Lowering *lowering, const Action *action)
+{
+    Reg first = lowering->emitter.top;
+    for (uint32_t i = 0; i < action->argument_count; i++)
+        lower_into(lowering, action->arguments[i].value, emit_temporary(&lowering->emitter));
+    return first;
+}
+
+/* Evaluates what follows the target, and gives the SEND that needs only that. */
+static PendingInstruction lower_contents(Lowering *lowering, const Action *action, Reg *payload)
+{
+    Emitter *emitter = &lowering->emitter;
+    *payload = lower_arguments(lowering, action);
+    PendingInstruction send = {.op = OP_SEND_NOW, .k = action->index};
+    if (action->delay) {
+        Reg mark = emitter->top;
+        send.op = lowering->block.may_batch ? OP_SEND_JOINING : OP_SEND_LATER;
+        send.b = lower_value(lowering, action->delay);
+        emitter->at = action->delay->at;
+        if (action->delay->type.kind == TYPE_FLOAT)
+            send.b = emit_value(emitter, mark, (PendingInstruction){.op = OP_ROUND, .b = send.b});
+    }
+    return send;
+}
+
+static void emit_send(Emitter *emitter, const Action *action, PendingInstruction send, Reg target,
+                      Reg payload)
+{
+    emitter->at = action->at;
+    send.a = target;
+    emit(emitter, send);
+    for (uint32_t i = 0; i < action->argument_count; i++)
+        emit(emitter, (PendingInstruction){.op = OP_PUT, .a = payload + i, .k = i});
+}
+
+/* The collection's own operand may draw, and so must be evaluated before the payload. */
+static void lower_broadcast(Lowering *lowering, const Action *action)
+{
+    Collection members = *action->collection;
+    Expr owner;
+    if (members.args[0]) {
+        owner = (Expr){.kind = EXPR_LOCAL,
+                       .type = members.args[0]->type,
+                       .index = lowering->tree->local_count};
+        lowering->locals[owner.index] = lower_value(lowering, members.args[0]);
+        members.args[0] = &owner;
+    }
+    Reg payload;
+    PendingInstruction send = lower_contents(lowering, action, &payload);
+    Loop loop = lower_loop_open(lowering, &members, false);
+    emit_send(&lowering->emitter, action, send, loop.member, payload);
+    lower_loop_close(lowering, &loop);
+}
+
+static void lower_send(Lowering *lowering, const Action *action)
+{
+    if (action->collection) {
+        lower_broadcast(lowering, action);
+        return;
+    }
+    Reg target = lower_value(lowering, action->value), payload;
+    PendingInstruction send = lower_contents(lowering, action, &payload);
+    emit_send(&lowering->emitter, action, send, target, payload);
+}
+
+static void lower_spawn(Lowering *lowering, const Action *action)
+{
+    Emitter *emitter = &lowering->emitter;
+    Reg first = lower_arguments(lowering, action);
+    emitter->at = action->at;
+    for (uint32_t i = 0; i < action->argument_count; i++)
+        emit(emitter,
+             (PendingInstruction){.op = OP_GIVE, .a = first + i, .k = action->arguments[i].field});
+    Reg child = emit_value(emitter, first,
+                           (PendingInstruction){.op = OP_SPAWN,
+                                                .b = emit_int(emitter, action->instant),
+                                                .k = action->index});
+    if (action->binds)
+        lowering->locals[action->local] = child;
+    else
+        emitter->top = first;
+}
+
+static void lower_wake(Lowering *lowering, const Action *action)
+{
+    Emitter *emitter = &lowering->emitter;
+    PendingInstruction instruction = {
+        .op = OP_MOVE, .a = lowering->block.wake, .b = emit_int(emitter, TURN_FOREVER)};
+    if (action->kind != ACTION_WAKE_NEVER) {
+        instruction.op = action->kind == ACTION_WAKE_AT ? OP_WAKE_AT : OP_WAKE_AFTER;
+        instruction.b = lower_value(lowering, action->value);
+    }
+    if (instruction.a != NO_REG)
+        emit(emitter, instruction);
+}
+
+/* Any action that declares no local. */
+static void lower_statement(Lowering *lowering, const Action *action)
+{
+    Emitter *emitter = &lowering->emitter;
+    switch (action->kind) {
+    case ACTION_SET_LOCAL:
+        lower_into(lowering, action->value, lowering->locals[action->index]);
+        break;
+    case ACTION_RECORD:
+        emit(emitter, (PendingInstruction){.op = OP_RECORD,
+                                           .a = lower_value(lowering, action->value),
+                                           .k = action->index});
+        break;
+    case ACTION_RETURN:
+        release_loops(lowering);
+        emit_jump(emitter, lowering->block.on_return);
+        break;
+    case ACTION_BREAK: emit_jump(emitter, lowering->block.on_break); break;
+    case ACTION_DROP: lower_drop(lowering); break;
+    case ACTION_IF: lower_if(lowering, action); break;
+    case ACTION_WHILE: lower_while(lowering, action); break;
+    case ACTION_FOR: lower_for(lowering, action); break;
+    case ACTION_SEND: lower_send(lowering, action); break;
+    case ACTION_WAKE_AFTER:
+    case ACTION_WAKE_AT:
+    case ACTION_WAKE_NEVER: lower_wake(lowering, action); break;
+    default: lower_own_write(lowering, action);
+    }
+}
+
+void lower_actions(Lowering *lowering, const Action *actions)
+{
+    Emitter *emitter = &lowering->emitter;
+    for (const Action *action = actions; action; action = action->next) {
+        Reg mark = emitter->top;
+        emitter->at = action->at;
+        if (action->kind == ACTION_LET) {
+            lower_into(lowering, action->value, emit_temporary(emitter));
+            lowering->locals[action->index] = mark;
+        } else if (action->kind == ACTION_SPAWN) {
+            lower_spawn(lowering, action);
+        } else {
+            lower_statement(lowering, action);
+            emitter->top = mark;
+        }
+    }
+}

@@ -1,0 +1,107 @@
+/* What the lowering must know of the code before, or after, it emits it. */
+#include "lower/lowering.h"
+
+enum { MANY = 2 };
+
+static bool repeats(const Action *action)
+{
+    return action->kind == ACTION_WHILE || action->collection != NULL;
+}
+
+unsigned count_actions(const Action *actions, uint32_t kinds)
+{
+    unsigned times = 0;
+    for (const Action *action = actions; action && times < MANY; action = action->next) {
+        unsigned within = ((kinds & ACTION_BIT(action->kind)) != 0) +
+                          count_actions(action->body, kinds) +
+                          count_actions(action->otherwise, kinds);
+        times += repeats(action) ? MANY * within : within;
+    }
+    return times < MANY ? times : MANY;
+}
+
+/* `once`: whether an entity runs these actions at most once in a turn. */
+static void analyze_block(Lowering *lowering, uint32_t machine, const Action *actions, bool once)
+{
+    for (const Action *action = actions; action; action = action->next) {
+        if (action->kind == ACTION_DROP)
+            lowering->machines[machine].droppable = true;
+        if (action->kind == ACTION_SPAWN)
+            lowering->is_spawned[action->index] = true;
+        if (action->kind == ACTION_SET || action->kind == ACTION_ADD ||
+            action->kind == ACTION_SUBTRACT) {
+            uint8_t *writes = &lowering->writes_per_turn[action->index];
+            *writes = once && *writes == 0 ? 1 : MANY;
+        }
+        analyze_block(lowering, machine, action->body, once && !repeats(action));
+        analyze_block(lowering, machine, action->otherwise, once);
+    }
+}
+
+static void analyze_selection(Lowering *lowering, uint32_t machine, const Selection *selection,
+                              bool once)
+{
+    for (uint32_t i = 0; selection && i < selection->choice_count; i++)
+        analyze_block(lowering, machine, selection->choices[i].actions, once);
+}
+
+void analyze_model(Lowering *lowering)
+{
+    const Schema *schema = &lowering->model->schema;
+    const Tree *tree = lowering->tree;
+    for (uint32_t i = 0; i < schema->machine_count; i++)
+        analyze_block(lowering, i, tree->machines[i].on_create, false);
+    for (uint32_t i = 0; i < schema->state_count; i++)
+        analyze_selection(lowering, schema->states[i].machine, &tree->states[i].events, true);
+    for (uint32_t i = 0; i < schema->route_count; i++) {
+        const RouteCode *route = &tree->routes[i];
+        analyze_selection(lowering, schema->routes[i].recipient, route->fallback, false);
+        for (uint32_t group = 0; group < route->group_count; group++)
+            analyze_selection(lowering, schema->routes[i].recipient, &route->groups[group].handlers,
+                              false);
+    }
+}
+
+static void add_field(Footprint *footprint, uint32_t field)
+{
+    for (uint32_t i = 0; i < footprint->field_count; i++)
+        if (footprint->fields[i] == field)
+            return;
+    if (footprint->field_count < FOOTPRINT_FIELDS)
+        footprint->fields[footprint->field_count++] = (uint16_t)field;
+}
+
+static void add_to_footprint(Footprint *footprint, const PendingInstruction *instruction,
+                             bool in_network)
+{
+    footprint->draws |= (OPCODES[instruction->op].traits & OP_DRAWS) != 0;
+    switch (instruction->op) {
+    case OP_IF_STATE_FROM:
+    case OP_SET_STATE: footprint->reads_state = true; break;
+    case OP_ARM:
+    case OP_REARM:
+    case OP_APPLY_WAKE: footprint->arms = true; break;
+    case OP_OPEN_NEIGHBORS:
+    case OP_PICK_NEIGHBOR:
+    case OP_SUM_NEIGHBOR_BOOLS:
+    case OP_SUM_NEIGHBOR_INTS: footprint->reads_network = in_network; break;
+    default:
+        if (instruction->op == OP_OWN || instruction->op == OP_OWN_BOOL ||
+            (instruction->op >= OP_SET_INT && instruction->op <= OP_DECREASE_FLOAT))
+            add_field(footprint, instruction->k);
+    }
+}
+
+Footprint analyze_footprint(const Lowering *lowering, uint32_t routine)
+{
+    const Emitter *emitter = &lowering->emitter;
+    Footprint footprint = {0};
+    if (emitter->failed || routine == 0)
+        return footprint;
+    const Routine *code = &emitter->routines.items[routine];
+    TopologyKind topology = lowering->model->populations[code->machine].topology.kind;
+    for (uint32_t at = code->start; at < code->end; at++)
+        add_to_footprint(&footprint, &emitter->code.items[at],
+                         topology != TOPOLOGY_NONE && topology != TOPOLOGY_GRID);
+    return footprint;
+}

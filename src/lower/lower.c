@@ -1,0 +1,195 @@
+/* The program's tables, and the routines that belong to no entity. */
+#include "lower/lower.h"
+
+#include "lower/lowering.h"
+#include "model/agent.h"
+
+static uint32_t larger(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+static MachineProgram lower_machine(Lowering *lowering, uint32_t machine)
+{
+    if (model_is_agent(lowering->model, machine))
+        return (MachineProgram){.is_agent = true};
+    const Machine *declared = &lowering->machines[machine];
+    MachineProgram lowered = {.init = lower_init(lowering, machine)};
+    lowered.on_create = lower_on_create(lowering, machine);
+    lowered.arm = lower_arm(lowering, machine);
+    lowered.step = lower_step(lowering, machine);
+    lowered.footprint = analyze_footprint(lowering, lowered.step);
+    for (uint32_t i = 0; i < declared->state_count; i++)
+        lowered.has_passive |= lowering->model->schema.states[declared->first_state + i].passive;
+    return lowered;
+}
+
+static RouteProgram lower_route(Lowering *lowering, Arena *arena, uint32_t route)
+{
+    const Route *routes = lowering->model->schema.routes;
+    RouteProgram lowered = {.deliver = lower_delivery(lowering, route)};
+    lowered.watched_as =
+        routes[route].watched ? lowering->tree->routes[route].first_with_same_inbox : route;
+    lowered.footprint = analyze_footprint(lowering, lowered.deliver);
+    lowered.payload = arena_copy(arena, lowering->tree->routes[route].payload,
+                                 routes[route].payload_count, sizeof(Type));
+    lowering->emitter.failed |= !lowered.payload;
+    lowering->program->payload_words =
+        larger(lowering->program->payload_words, routes[route].payload_count);
+    return lowered;
+}
+
+/* A routine of outputs, which is started by the first. */
+typedef struct Outputs {
+    Lowering *lowering;
+    bool started;
+} Outputs;
+
+static void add_output(Outputs *outputs, const Expr *expr, uint32_t place)
+{
+    Lowering *lowering = outputs->lowering;
+    if (!outputs->started)
+        emit_routine_start(&lowering->emitter, NO_MACHINE);
+    outputs->started = true;
+    emit(&lowering->emitter,
+         (PendingInstruction){.op = OP_OUTPUT, .a = lower_value(lowering, expr), .k = place});
+    lowering->emitter.top = 0;
+    lowering->program->output_count = larger(lowering->program->output_count, place + 1);
+}
+
+static uint32_t end_outputs(Outputs *outputs)
+{
+    bool started = outputs->started;
+    outputs->started = false;
+    return started ? emit_routine_end(&outputs->lowering->emitter) : 0;
+}
+
+typedef enum MeasureKind { MEASURE_SERIES, MEASURE_AVERAGE, MEASURE_FINAL } MeasureKind;
+
+typedef struct Measure {
+    uint32_t partition, place;
+    MeasureKind kind;
+    const Expr *code;
+} Measure;
+
+static int compare_measures(const void *a, const void *b)
+{
+    const Measure *first = a, *second = b;
+    if (first->partition != second->partition)
+        return first->partition < second->partition ? -1 : 1;
+    if (first->kind != second->kind)
+        return first->kind < second->kind ? -1 : 1;
+    return (first->place > second->place) - (first->place < second->place);
+}
+
+/* In the order in which they are lowered, and then one with no code. NULL if memory runs out. */
+static Measure *list_measures(const Lowering *lowering)
+{
+    const Observers *observers = &lowering->model->observers;
+    const Tree *tree = lowering->tree;
+    uint32_t finals = observers->final_count, results = finals + observers->average_count;
+    size_t count = (size_t)results + observers->series_count;
+    Measure *measures = calloc(count + 1, sizeof *measures);
+    if (!measures)
+        return NULL;
+    for (uint32_t i = 0; i < results; i++)
+        measures[i] = (Measure){observers->results[i].partition, i,
+                                i < finals ? MEASURE_FINAL : MEASURE_AVERAGE,
+                                i < finals ? tree->finals[i] : tree->averages[i - finals]};
+    for (uint32_t i = 0; i < observers->series_count; i++)
+        measures[results + i] =
+            (Measure){observers->series[i].partition, i, MEASURE_SERIES, tree->series[i]};
+    qsort(measures, count, sizeof *measures, compare_measures);
+    return measures;
+}
+
+/* The routine of those from `*next` on that are of this partition and kind. */
+static uint32_t lower_measures(Lowering *lowering, const Measure **next, uint32_t partition,
+                               MeasureKind kind)
+{
+    Outputs outputs = {.lowering = lowering};
+    for (; (*next)->code && (*next)->partition == partition && (*next)->kind == kind; ++*next)
+        add_output(&outputs, (*next)->code, (*next)->place);
+    return end_outputs(&outputs);
+}
+
+static void lower_observers(Lowering *lowering, PartitionProgram *partitions)
+{
+    Measure *measures = list_measures(lowering);
+    const Measure *next = measures;
+    lowering->emitter.failed |= !measures;
+    for (uint32_t i = 0; measures && i < lowering->model->partition_count; i++) {
+        lowering->has_read_turn = false;
+        partitions[i].series = lower_measures(lowering, &next, i, MEASURE_SERIES);
+        partitions[i].series_read_turn = lowering->has_read_turn;
+        partitions[i].averages = lower_measures(lowering, &next, i, MEASURE_AVERAGE);
+        partitions[i].finals = lower_measures(lowering, &next, i, MEASURE_FINAL);
+    }
+    free(measures);
+    Outputs outputs = {.lowering = lowering};
+    if (lowering->tree->stop_when) /* then there is one partition */
+        add_output(&outputs, lowering->tree->stop_when, 0);
+    partitions[0].stop_when = end_outputs(&outputs);
+}
+
+static uint32_t lower_settings(Lowering *lowering)
+{
+    Outputs outputs = {.lowering = lowering};
+    for (uint32_t i = 0; i < lowering->model->setting_count; i++)
+        add_output(&outputs, lowering->tree->settings[i], i);
+    return end_outputs(&outputs);
+}
+
+static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
+{
+    const Schema *schema = &model->schema;
+    Program *program = lowering->program;
+    MachineProgram *machines = ARENA_NEW(&model->arena, MachineProgram, schema->machine_count);
+    RouteProgram *routes = ARENA_NEW(&model->arena, RouteProgram, schema->route_count);
+    PartitionProgram *partitions =
+        ARENA_NEW(&model->arena, PartitionProgram, model->partition_count + 1);
+    if (!program || !machines || !routes || !partitions)
+        return error_no_memory(error);
+    *program = (Program){.machines = machines, .routes = routes, .partitions = partitions};
+    analyze_model(lowering);
+    program->settings = lower_settings(lowering);
+    for (uint32_t i = 0; i < schema->machine_count; i++)
+        machines[i] = lower_machine(lowering, i);
+    for (uint32_t i = 0; i < schema->route_count; i++)
+        routes[i] = lower_route(lowering, &model->arena, i);
+    lower_observers(lowering, partitions);
+    if (program->output_count > SCHEMA_MAX_NAMES || program->payload_words > SCHEMA_MAX_NAMES)
+        return error_at(error, lowering->emitter.at,
+                        "the scenario has more than the limit of %d results, series, counts or "
+                        "values in a payload",
+                        SCHEMA_MAX_NAMES);
+    program->staged =
+        arena_copy(&model->arena, lowering->staged.items, lowering->staged.count, sizeof(uint32_t));
+    program->staged_count = (uint32_t)lowering->staged.count;
+    lowering->emitter.failed |= !program->staged;
+    model->program = program;
+    return emitter_finish(&lowering->emitter, &model->arena, program, error);
+}
+
+orr_status lower_program(Model *model, Machine *machines, const Tree *tree, Error *error)
+{
+    Arena scratch = {0};
+    Lowering lowering = {.model = model,
+                         .tree = tree,
+                         .machines = machines,
+                         .program = ARENA_NEW(&model->arena, Program, 1),
+                         .locals =
+                             ARENA_NEW(&scratch, Reg, tree->local_count + 1), /* one is ours */
+                         .writes_per_turn = ARENA_NEW(&scratch, uint8_t, model->schema.field_count),
+                         .is_spawned = ARENA_NEW(&scratch, bool, model->schema.machine_count),
+                         .arm_labels = ARENA_NEW(&scratch, Label, model->schema.state_count)};
+    emitter_init(&lowering.emitter, model->param_count);
+    bool had_memory =
+        lowering.locals && lowering.writes_per_turn && lowering.is_spawned && lowering.arm_labels;
+    orr_status status = had_memory ? lower_all(&lowering, model, error) : error_no_memory(error);
+    emitter_free(&lowering.emitter);
+    array_free(&lowering.arms_wanted);
+    array_free(&lowering.staged);
+    arena_free(&scratch);
+    return status;
+}

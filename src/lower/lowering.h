@@ -1,0 +1,85 @@
+/* What the files of the lowering share. */
+#ifndef ORRERY_LOWER_LOWERING_H
+#define ORRERY_LOWER_LOWERING_H
+
+#include "lower/emit.h"
+#include "lower/tree.h"
+
+#define NO_REG UINT32_MAX
+
+/* Of the block of actions being lowered. */
+typedef struct BlockContext {
+    Label on_return, on_break;
+    Reg wake;       /* holds what set_next_wake asks for, or 0; NO_REG if nothing reads it */
+    Reg stash_mark; /* of the outermost loop that `return` must release, or NO_REG */
+    bool may_batch;
+} BlockContext;
+
+typedef struct Lowering {
+    Emitter emitter;
+    const Model *model;
+    const Tree *tree;
+    Machine *machines;
+    Program *program;
+    Reg *locals;
+    uint8_t *writes_per_turn; /* by field: 0, 1, or 2 for perhaps more */
+    bool *is_spawned;         /* by machine */
+    Label *arm_labels;        /* by state; one below `first_label` is of an earlier routine */
+    Label first_label, any_arm_label;
+    ARRAY(uint32_t) arms_wanted; /* states */
+    ARRAY(uint32_t) staged;      /* fields */
+    uint32_t machine;
+    BlockContext block;
+    bool has_read_turn;
+} Lowering;
+
+/* expr.c. A value's register may be a local or a constant; it lasts until `top` is lowered.
+ */
+Reg lower_value(Lowering *lowering, const Expr *expr);
+void lower_into(Lowering *lowering, const Expr *expr, Reg to);
+/* Jumps if the condition's value is `when`. */
+void lower_branch(Lowering *lowering, const Expr *condition, bool when, Label target);
+/* Follows the load of a value that may be a dropped entity. */
+Reg lower_live(Lowering *lowering, Reg mark, Type type, Reg loaded);
+/* Gives left < right. */
+Reg lower_less(Lowering *lowering, Reg mark, TypeKind kind, Reg left, Reg right);
+
+/* loop.c */
+typedef struct Loop {
+    Reg member;
+    PendingInstruction next;
+    Label again, done;
+    Reg stash_mark; /* or NO_REG */
+} Loop;
+
+/* Evaluates what names a collection, as the operands b, c and k. */
+PendingInstruction lower_collection(Lowering *lowering, const Collection *collection);
+/* Emits up to the body. With `copied`, over the members as they are now, whatever the body does. */
+Loop lower_loop_open(Lowering *lowering, const Collection *collection, bool copied);
+void lower_loop_close(Lowering *lowering, const Loop *loop);
+
+/* aggregate.c */
+Reg lower_aggregate(Lowering *lowering, const Expr *expr);
+
+/* action.c. The block's locals stay allocated. */
+void lower_actions(Lowering *lowering, const Action *actions);
+/* Emits a write, after what makes it wait for the commit under sync, if `wanted` then holds. */
+void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted);
+
+/* analysis.c */
+#define ACTION_BIT(kind) (UINT32_C(1) << (kind))
+
+/* How often the block may run actions of these kinds: 0, 1, or 2 for perhaps more. */
+unsigned count_actions(const Action *actions, uint32_t kinds);
+/* Finds which machines are dropped and spawned, and how often each field is written. */
+void analyze_model(Lowering *lowering);
+Footprint analyze_footprint(const Lowering *lowering, uint32_t routine);
+
+/* routine.c. Each gives the routine's number, or 0 if there is nothing to do. */
+uint32_t lower_init(Lowering *lowering, uint32_t machine);
+uint32_t lower_on_create(Lowering *lowering, uint32_t machine);
+uint32_t lower_arm(Lowering *lowering, uint32_t machine);
+uint32_t lower_step(Lowering *lowering, uint32_t machine);
+uint32_t lower_delivery(Lowering *lowering, uint32_t route);
+
+#endif

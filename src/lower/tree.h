@@ -1,0 +1,250 @@
+/* A scenario's code with every name resolved and every type checked: what the checker hands to
+ * the lowering. Nothing here can be wrong, so the lowering reports only limits.
+ *
+ * Conversions are explicit. The operands of an operator, the arms of a conditional, an argument
+ * and its parameter, a value and its destination are all floats or all not; a bool serves as an
+ * int as it is. A bare `none` is a literal -1 of the entity type that its place expects. */
+#ifndef ORRERY_LOWER_TREE_H
+#define ORRERY_LOWER_TREE_H
+
+#include "model/model.h"
+
+typedef enum ExprKind {
+    EXPR_LITERAL, /* `value`; a state's is its number in the schema */
+    EXPR_PARAM,   /* `index` */
+    EXPR_LOCAL,   /* `index` */
+    EXPR_PAYLOAD, /* `index` */
+    EXPR_TURN,
+    EXPR_SELF,
+    EXPR_SENDER,
+
+    /* Of the entity args[0], which is EXPR_SELF for a bare name. */
+    EXPR_FIELD, /* the field or reference `index` */
+    EXPR_ID,
+    EXPR_STATE,
+    EXPR_X,
+    EXPR_Y,
+    EXPR_ELEMENT, /* of its list `index`, at args[1] */
+
+    EXPR_BY_ID,         /* Machine[args[0]] */
+    EXPR_CELL,          /* Machine[args[0], args[1]] */
+    EXPR_CHECK_CREATED, /* the entity args[0]; the run fails if it is a neighbour that is yet to be
+                           made */
+
+    EXPR_TO_FLOAT, /* from an int or a bool */
+    EXPR_NEGATE,
+    EXPR_ADD,
+    EXPR_SUBTRACT,
+    EXPR_MULTIPLY,
+    EXPR_DIVIDE, /* floats only */
+    EXPR_FLOOR_DIVIDE,
+    EXPR_MODULO,
+    EXPR_POWER,
+
+    /* Entities of two machines may be compared: they are equal only if both are none. */
+    EXPR_EQUAL,
+    EXPR_NOT_EQUAL,
+    EXPR_LESS,
+    EXPR_LESS_EQUAL,
+    EXPR_GREATER,
+    EXPR_GREATER_EQUAL,
+
+    EXPR_NOT, /* these three take bools */
+    EXPR_AND,
+    EXPR_OR,
+    EXPR_IF,  /* args[1] if args[0] else args[2] */
+    EXPR_LET, /* args[1], with the local `index` set to args[0]; for chained comparisons */
+
+    EXPR_CALL,     /* the Function `index` */
+    EXPR_AGGREGATE /* the Aggregate `index`, over `generator` */
+} ExprKind;
+
+/* Arguments are floats, but as noted. */
+typedef enum Function {
+    FUNCTION_ABS, /* an int or a float */
+    FUNCTION_MIN, /* two ints or two floats; more are nested, leftmost innermost */
+    FUNCTION_MAX,
+    FUNCTION_SQRT,
+    FUNCTION_EXP,
+    FUNCTION_LOG,
+    FUNCTION_SIN,
+    FUNCTION_COS,
+    FUNCTION_ATAN2,
+    FUNCTION_FLOOR, /* of an int, these four are left out of the tree */
+    FUNCTION_CEIL,
+    FUNCTION_ROUND,
+    FUNCTION_INT,
+    FUNCTION_RANDOM, /* the first of the draws */
+    FUNCTION_CHANCE,
+    FUNCTION_UNIFORM,
+    FUNCTION_UNIFORM_INT, /* ints */
+    FUNCTION_NORMAL,
+    FUNCTION_LOGNORMAL,
+    FUNCTION_EXPONENTIAL,
+    FUNCTION_GAMMA,
+    FUNCTION_WEIBULL,
+    FUNCTION_TRIANGULAR,
+    FUNCTION_POISSON,
+    FUNCTION_BINOMIAL, /* an int and a float */
+    FUNCTION_GEOMETRIC
+} Function;
+
+typedef enum Aggregate {
+    AGGREGATE_COUNT, /* of the members that pass the filter; `element` is not evaluated */
+    AGGREGATE_SUM,
+    AGGREGATE_MEAN, /* of ints, bools or floats, unconverted */
+    AGGREGATE_MIN,
+    AGGREGATE_MAX,
+    AGGREGATE_ANY,
+    AGGREGATE_ALL,
+    AGGREGATE_FIRST,
+    AGGREGATE_LAST,
+    AGGREGATE_PICK,
+    AGGREGATE_ARGMAX,
+    AGGREGATE_ARGMIN
+} Aggregate;
+
+typedef enum CollectionKind {
+    COLLECTION_MACHINE,   /* the machine `member.machine` */
+    COLLECTION_STATE,     /* the state `index` */
+    COLLECTION_NEIGHBORS, /* of the entity args[0] */
+    COLLECTION_LIST,      /* the list `index` of the entity args[0] */
+    COLLECTION_INVERSE,   /* those whose reference `index` is the entity args[0] */
+    COLLECTION_RANGE      /* from args[0] up to, not including, args[1] */
+} CollectionKind;
+
+typedef struct Expr Expr;
+
+typedef struct Collection {
+    CollectionKind kind;
+    Position at;
+    Type member;
+    uint32_t index;
+    const Expr *args[2];
+} Collection;
+
+/* `element for LOCAL in over if filter`. A bare collection has neither, and uses no local. */
+typedef struct Generator {
+    Collection over;
+    uint32_t local;
+    const Expr *element; /* NULL only for a bare collection */
+    const Expr *filter;  /* or NULL */
+} Generator;
+
+struct Expr {
+    ExprKind kind;
+    Type type;
+    Position at;
+    uint32_t index;
+    bool provisional; /* of a literal: see compile/literal_types.h */
+    Value value;
+    const Expr *args[3]; /* NULL past the last */
+    const Generator *generator;
+};
+
+typedef enum ActionKind {
+    ACTION_LET,       /* declares the local `index`, set to `value` */
+    ACTION_SET_LOCAL, /* `v += E` arrives as `v = v + E` */
+    ACTION_SET,       /* the own field or reference `index` */
+    ACTION_ADD,       /* the own int or float field `index` */
+    ACTION_SUBTRACT,
+    ACTION_PUSH, /* the own list `index`. `let v = pop_first(l)` is a LET of first(l), then a pop */
+    ACTION_POP_FIRST,
+    ACTION_POP_LAST,
+    ACTION_REMOVE,
+    ACTION_CLEAR,
+    ACTION_RECORD, /* the float `value`, in the tally `index` */
+    ACTION_RETURN,
+    ACTION_DROP,
+    ACTION_IF,    /* `value`, `body`, `otherwise` */
+    ACTION_WHILE, /* `value`, `body` */
+    ACTION_FOR,   /* the local `index` over `collection`, `body` */
+    ACTION_BREAK,
+    ACTION_SEND,  /* on the route `index` to `value` or `collection`, with `arguments`, `delay` */
+    ACTION_SPAWN, /* the machine `index`, with `arguments`, `instant`, `binds`, `local` */
+    ACTION_WAKE_AFTER, /* the int `value` */
+    ACTION_WAKE_AT,
+    ACTION_WAKE_NEVER
+} ActionKind;
+
+typedef struct Argument {
+    const Expr *value;
+    uint32_t field; /* that a spawn sets */
+} Argument;
+
+typedef struct Action {
+    ActionKind kind;
+    Position at;
+    uint32_t index;
+    const Expr *value;
+    const Collection *collection;
+    const struct Action *body, *otherwise;
+    const Argument *arguments;
+    uint32_t argument_count;
+    const Expr *delay; /* an int or a float; NULL for none */
+    bool instant, binds;
+    uint32_t local;
+    const struct Action *next; /* in its block */
+} Action;
+
+/* An event or a handler. Any expression may be NULL. */
+typedef struct Choice {
+    Position at;
+    uint32_t event; /* its number in the schema, if it is an event */
+    const Expr *when;
+    const Expr *weight; /* a float: its `weight` or its `probability` */
+    const Action *actions;
+    const Expr *to;
+} Choice;
+
+typedef enum Decision { DECISION_FIRST, DECISION_WEIGHTED, DECISION_PROBABILITY } Decision;
+
+typedef struct Selection {
+    Position at;
+    Decision decision;
+    const Choice *choices;
+    uint32_t choice_count;
+} Selection;
+
+typedef struct StateCode {
+    Selection events;
+    /* An int; NULL for `forever`, for a passive state and under `work: turn`. A float is wrapped
+     * in round(); the maps arrive as uniform_int(), round(normal()) and geometric(). */
+    const Expr *dwell;
+} StateCode;
+
+typedef struct MachineCode {
+    Position at;
+    const Expr *const *initial; /* by field, from the machine's first; NULL for references, lists */
+    const Expr *initial_state;  /* or NULL */
+    const Action *on_create;
+} MachineCode;
+
+typedef struct StateGroup {
+    uint32_t state;
+    Selection handlers;
+} StateGroup;
+
+/* The recipient's handlers, checked with `sender` as the route's sender. */
+typedef struct RouteCode {
+    const Type *payload;
+    const StateGroup *groups; /* by state, ascending */
+    uint32_t group_count;
+    const Selection *fallback;      /* the machine's own group, or NULL */
+    uint32_t first_with_same_inbox; /* if it is watched: the first route with its recipient and
+                                       message */
+} RouteCode;
+
+typedef struct Tree {
+    const Expr *const *settings; /* [id - 1]; params and literals only, no draws */
+    const MachineCode *machines;
+    const StateCode *states;
+    const RouteCode *routes;
+    const Expr *stop_when;       /* or NULL */
+    const Expr *const *series;   /* floats */
+    const Expr *const *averages; /* floats */
+    const Expr *const *finals;
+    uint32_t local_count; /* every local's number is below this; numbers may be used again */
+} Tree;
+
+#endif

@@ -1,0 +1,66 @@
+/* The text of an expression or an action, a token at a time. */
+#ifndef ORRERY_SYNTAX_LEXER_H
+#define ORRERY_SYNTAX_LEXER_H
+
+#include "input/document.h"
+
+typedef enum TokenKind {
+    TOKEN_END,
+    TOKEN_NAME,
+    TOKEN_NUMBER,
+
+    TOKEN_TRUE, /* the words */
+    TOKEN_FALSE,
+    TOKEN_NONE,
+    TOKEN_AND,
+    TOKEN_OR,
+    TOKEN_NOT,
+    TOKEN_IF,
+    TOKEN_ELSE,
+    TOKEN_FOR,
+    TOKEN_IN,
+
+    TOKEN_POWER, /* the signs, the longer ones first */
+    TOKEN_FLOOR_DIVIDE,
+    TOKEN_EQUAL,
+    TOKEN_NOT_EQUAL,
+    TOKEN_LESS_EQUAL,
+    TOKEN_GREATER_EQUAL,
+    TOKEN_PLUS_ASSIGN,
+    TOKEN_MINUS_ASSIGN,
+    TOKEN_TIMES_ASSIGN,
+    TOKEN_DIVIDE_ASSIGN,
+    TOKEN_ASSIGN,
+    TOKEN_LESS,
+    TOKEN_GREATER,
+    TOKEN_PLUS,
+    TOKEN_MINUS,
+    TOKEN_TIMES,
+    TOKEN_DIVIDE,
+    TOKEN_MODULO,
+    TOKEN_OPEN,
+    TOKEN_CLOSE,
+    TOKEN_OPEN_BRACKET,
+    TOKEN_CLOSE_BRACKET,
+    TOKEN_COMMA,
+    TOKEN_DOT,
+    TOKEN_KIND_COUNT
+} TokenKind;
+
+typedef struct Token {
+    TokenKind kind;
+    const char *text;
+    int length;
+    Position at;
+} Token;
+
+/* Moves `token`, zeroed at first, to the next. `rest` is the scalar from the token's start on. */
+orr_status token_next(Token *token, YamlNode *rest, Error *error);
+
+/* Of a word or a sign. */
+const char *token_spelling(TokenKind kind);
+
+/* TOKEN_NAME or a word if that is all there is to `text`; otherwise TOKEN_END. */
+TokenKind token_kind_of_word(const char *text);
+
+#endif
