@@ -5,7 +5,7 @@
 #include "cli/options.h"
 #include "cli/report.h"
 #include "replay/diff.h"
-#include "store/canonical_read_sums.h"
+#include "store/read/checksums.h"
 
 static orr_status print_diff(Diff *diff, Canonical *a, Canonical *b, Error *error)
 {
@@ -13,8 +13,8 @@ static orr_status print_diff(Diff *diff, Canonical *a, Canonical *b, Error *erro
     size_t of_inputs = diff->differences.size;
     TRY(diff_outputs(diff, a, b, error));
     if (diff->differences.size == 0) {
-        TRY(canonical_check_sums(a, (RunRows){0, a->runs.rows}, error));
-        TRY(canonical_check_sums(b, (RunRows){0, b->runs.rows}, error));
+        TRY(canonical_verify_checksums(a, (RunRows){0, a->runs.rows}, error));
+        TRY(canonical_verify_checksums(b, (RunRows){0, b->runs.rows}, error));
         puts("same");
     } else {
         printf("A is %s\nB is %s\n%s", a->file.path, b->file.path, diff->differences.bytes);

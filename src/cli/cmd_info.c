@@ -10,8 +10,8 @@
 #include "cli/report.h"
 #include "cli/units.h"
 #include "job/job_file.h"
-#include "replay/phrase.h"
 #include "replay/summary.h"
+#include "replay/value_phrase.h"
 
 enum { LABEL_WIDTH = 12, NAME_WIDTH = 24 };
 
@@ -120,7 +120,8 @@ static void print_sizes(const Canonical *canonical)
                    canonical->observers.series[i].name, canonical->series[i].rows);
 }
 
-static Phrase spread_phrase(const char *name, TypeKind type, const Spread *spread, bool with_mean)
+static Phrase spread_phrase(const char *name, TypeKind type, const ValueStats *spread,
+                            bool with_mean)
 {
     int padding = NAME_WIDTH - (int)utf8_count(name, strlen(name));
     Phrase phrase = phrase_of("%s %*s", name, padding > 0 ? padding : 0, "");

@@ -12,7 +12,7 @@
 #include "cli/units.h"
 #include "input/scalar.h"
 #include "runner/monitor.h"
-#include "store/wheel_stats.h"
+#include "store/merge/wheel_stats.h"
 #include "world/handle.h"
 
 enum { MAX_FANOUT = 1000000 };

@@ -13,12 +13,12 @@
 #include "cli/units.h"
 #include "numeric/stream.h"
 #include "replay/diff.h"
-#include "replay/phrase.h"
 #include "replay/rerun.h"
+#include "replay/value_phrase.h"
 #include "replay/verify.h"
 #include "runner/parallel.h"
-#include "store/canonical_read_sums.h"
-#include "store/layout.h"
+#include "store/file_names.h"
+#include "store/read/checksums.h"
 
 typedef struct Replay {
     int64_t run, turn, threads;
@@ -154,7 +154,7 @@ static orr_status compare_copy(const Replay *replay, Error *error)
                       original->file.path, replay->folder, (int)diff.differences.size - 1,
                       diff.differences.bytes);
     if (status == ORR_OK)
-        status = canonical_check_sums(original, replay->rows, error);
+        status = canonical_verify_checksums(original, replay->rows, error);
     if (status == ORR_OK)
         print_findings(replay, &(Findings){.runs = copy->runs.rows},
                        phrase_of("executed again, with a full log in '%s'", replay->folder).text,

@@ -22,29 +22,30 @@ static void warn(void *context, const char *text)
     report_warning("%s", text);
 }
 
-static orr_status survey(const char *folder, Census *census, bool *adaptive, Error *error)
+static orr_status survey(const char *folder, RunCounts *counts, bool *adaptive, Error *error)
 {
     Experiment *experiment;
     TRY(folder_status_read_experiment(folder, &experiment, error));
     *adaptive = experiment->adaptive;
     Inventory *inventory;
     orr_status status =
-        inventory_survey(experiment, folder, (Warner){warn, NULL}, &inventory, error);
+        inventory_scan(experiment, folder, (WarningSink){warn, NULL}, &inventory, error);
     if (status == ORR_OK) {
-        status = inventory_census(inventory, (RunRange){0, experiment->run_count}, census, error);
+        status =
+            inventory_count_runs(inventory, (RunRange){0, experiment->run_count}, counts, error);
         inventory_free(inventory);
     }
     experiment_free(experiment);
     return status;
 }
 
-static const char *describe_state(const char *folder, bool finished, const Census *census)
+static const char *describe_state(const char *folder, bool finished, const RunCounts *counts)
 {
     if (finished)
         return "finished";
     if (folder_in_use(folder))
         return "running";
-    return census->left > 0 ? "stopped; the command that began it resumes it"
+    return counts->left > 0 ? "stopped; the command that began it resumes it"
                             : "ready for `orrery merge`";
 }
 
@@ -53,28 +54,28 @@ static ExitCode status_main(Invocation *call)
     if (!options_parse(call, NULL, 0))
         return call->exit_code;
     const char *folder = call->operands[0];
-    Census census = {0};
+    RunCounts counts = {0};
     bool adaptive = false;
     Error error;
-    orr_status status = is_finished(folder) ? ORR_OK : survey(folder, &census, &adaptive, &error);
+    orr_status status = is_finished(folder) ? ORR_OK : survey(folder, &counts, &adaptive, &error);
     /* Asked again, since a job that finishes during the survey takes its parts away. */
     bool finished = is_finished(folder);
     if (finished)
-        status = folder_status_count_finished(folder, &census, &error);
+        status = folder_status_count_finished(folder, &counts, &error);
     if (status != ORR_OK)
         return report_status(status, &error);
 
-    printf("state         %s\n", describe_state(folder, finished, &census));
-    printf("done          %" PRIu64 "\n", census.done);
-    printf("failed        %" PRIu64 "\n", census.failed);
-    printf("checkpointed  %" PRIu64 "\n", census.checkpointed);
-    printf("left          %" PRIu64 "%s\n", census.left, adaptive && census.left ? " at most" : "");
-    if (census.left > 0)
-        printf("missing       %s\n", census.missing);
+    printf("state         %s\n", describe_state(folder, finished, &counts));
+    printf("done          %" PRIu64 "\n", counts.done);
+    printf("failed        %" PRIu64 "\n", counts.failed);
+    printf("checkpointed  %" PRIu64 "\n", counts.checkpointed);
+    printf("left          %" PRIu64 "%s\n", counts.left, adaptive && counts.left ? " at most" : "");
+    if (counts.left > 0)
+        printf("missing       %s\n", counts.missing);
     char size[UNITS_TEXT_SIZE];
     if (!finished)
-        printf("parts         %" PRIu64 " (%s)\n", census.part_count,
-               units_bytes(census.bytes, size));
+        printf("parts         %" PRIu64 " (%s)\n", counts.part_count,
+               units_bytes(counts.bytes, size));
     return EXIT_DONE;
 }
 

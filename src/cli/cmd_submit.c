@@ -70,7 +70,7 @@ static orr_status list_arguments(Submission *submission, Error *error)
 static orr_status claim_folder(const Submission *submission, bool *finished, Error *error)
 {
     Folder folder;
-    Claim claim = {.shard_count = 1, .force = submission->request->execute.force};
+    FolderClaim claim = {.shard_count = 1, .force = submission->request->execute.force};
     TRY(folder_open(&folder, submission->folder, submission->request->experiment, claim, error));
     *finished = folder.finished;
     folder_close(&folder);

@@ -2,7 +2,7 @@
 #ifndef ORRERY_CLI_ENTITIES_H
 #define ORRERY_CLI_ENTITIES_H
 
-#include "store/canonical_read_runs.h"
+#include "store/read/run_reader.h"
 
 /* Refuses a turn that none of these runs reached, and warns if only some did. */
 orr_status entities_check_turn(const Canonical *canonical, RunRows rows, int64_t turn,

@@ -83,16 +83,16 @@ static void warn_if_missing(const char *folder, const char *name)
 /* With the code that the command which finished it had, or would have had but for a kill. */
 static ExitCode end_already_finished(const Execution *execution)
 {
-    Census census;
+    RunCounts counts;
     Error error;
-    orr_status status = folder_status_count_finished(execution->folder, &census, &error);
+    orr_status status = folder_status_count_finished(execution->folder, &counts, &error);
     if (status != ORR_OK)
         return report_status(status, &error);
     warn_if_missing(execution->folder, RESULTS_NAME);
     warn_if_missing(execution->folder, SUMMARY_NAME);
     report_note("%s is already finished, so there is nothing to do%s", execution->folder,
                 execution->options->merge_only ? "" : "; --force runs it again");
-    return end_with_failures(census.failed, census.done);
+    return end_with_failures(counts.failed, counts.done);
 }
 
 static ExitCode end_shard(const Execution *execution, const AttemptReport *report)

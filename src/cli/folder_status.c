@@ -2,13 +2,13 @@
 
 #include "replay/summary.h"
 
-orr_status folder_status_count_finished(const char *folder, Census *census, Error *error)
+orr_status folder_status_count_finished(const char *folder, RunCounts *counts, Error *error)
 {
     Canonical *canonical;
     TRY(canonical_open(folder, &canonical, error));
     LogSummary summary = {0};
     orr_status status = log_summary_read(&summary, canonical, error);
-    *census = (Census){.done = canonical->runs.rows, .failed = summary.failed};
+    *counts = (RunCounts){.done = canonical->runs.rows, .failed = summary.failed};
     log_summary_free(&summary);
     canonical_close(canonical);
     return status;

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
-#include "replay/phrase.h"
+#include "replay/value_phrase.h"
 
 typedef enum OutputFormat { OUTPUT_CSV, OUTPUT_JSON } OutputFormat;
 

@@ -61,24 +61,25 @@ static orr_status assign_threads(Root *root, Error *error)
 /* Counts the shard's runs, whichever attempt made them. */
 static orr_status finish_shard(Root *root, Inventory *inventory, Error *error)
 {
-    Claim claim = root->options->claim;
+    FolderClaim claim = root->options->claim;
     RunRange runs = experiment_shard(root->experiment, claim.shard, claim.shard_count);
-    Census census;
-    TRY(inventory_census(inventory, runs, &census, error));
-    if (census.left > 0)
+    RunCounts counts;
+    TRY(inventory_count_runs(inventory, runs, &counts, error));
+    if (counts.left > 0)
         return error_set(error, ORR_DAMAGED,
                          "runs have gone missing from '%s': %s. The same command does them again",
-                         root->options->folder, census.missing);
+                         root->options->folder, counts.missing);
     root->report->outcome = ATTEMPT_SHARD_DONE;
-    root->report->shard_runs = census.done;
-    root->report->shard_failed = census.failed;
+    root->report->shard_runs = counts.done;
+    root->report->shard_failed = counts.failed;
     return ORR_OK;
 }
 
 static orr_status run_tasks(Root *root, Error *error)
 {
     Inventory *inventory;
-    TRY(inventory_audit(root->experiment, &root->folder, (Warner){warn, root}, &inventory, error));
+    TRY(inventory_audit(root->experiment, &root->folder, (WarningSink){warn, root}, &inventory,
+                        error));
     orr_status status = coordinator_run(root, inventory, error);
     inventory_free(inventory);
     return status;
@@ -88,8 +89,8 @@ static orr_status merge_or_finish_shard(Root *root, Error *error)
 {
     const AttemptOptions *options = root->options;
     Inventory *inventory;
-    Warner warner = {options->sharded ? NULL : warn, root};
-    TRY(inventory_survey(root->experiment, options->folder, warner, &inventory, error));
+    WarningSink warnings = {options->sharded ? NULL : warn, root};
+    TRY(inventory_scan(root->experiment, options->folder, warnings, &inventory, error));
     orr_status status = options->sharded ? finish_shard(root, inventory, error)
                                          : merge_coordinator_run(root, inventory, error);
     inventory_free(inventory);

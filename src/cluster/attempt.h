@@ -5,13 +5,13 @@
 
 #include "cluster/comm.h"
 #include "runner/rank_report.h"
-#include "store/merge.h"
+#include "store/merge/merge.h"
 
 typedef enum BackendChoice { BACKEND_AUTO, BACKEND_VM, BACKEND_NATIVE } BackendChoice;
 
 typedef struct AttemptOptions {
     const char *folder;
-    Claim claim;
+    FolderClaim claim;
     bool sharded; /* so it does not merge */
     bool merge_only;
     uint32_t threads; /* of each rank; 0 for its share of its cores */

@@ -174,7 +174,7 @@ static orr_status coordinate(Coordinator *coordinator, Error *error)
 orr_status coordinator_run(Root *root, Inventory *inventory, Error *error)
 {
     Coordinator coordinator = {.root = root, .ranks = comm_size(root->comm)};
-    Claim claim = root->options->claim;
+    FolderClaim claim = root->options->claim;
     RunRange runs = experiment_shard(root->experiment, claim.shard, claim.shard_count);
     Schedule *schedule = &coordinator.schedule;
     orr_status status =

@@ -47,7 +47,7 @@ static void send_jobs(MergeCoordinator *coordinator)
     RankError *fault = &coordinator->fault;
     for (uint32_t rank; has_more(coordinator) && find_rank(coordinator, &rank);) {
         Buffer piece = {0};
-        fault->status = merge_next(coordinator->merge, &piece, &fault->error);
+        fault->status = merge_next_job(coordinator->merge, &piece, &fault->error);
         coordinator->exhausted = piece.size == 0;
         if (fault->status == ORR_OK && !coordinator->exhausted) {
             comm_send(coordinator->root->comm, rank, TAG_FROM_ROOT_MERGE_JOB, &piece);
@@ -68,8 +68,8 @@ static void handle_reply(MergeCoordinator *coordinator, RankMessage *message)
     else if (message->tag == TAG_TO_ROOT_MERGE_DECLINED)
         coordinator->stopped = true;
     else if (fault->status == ORR_OK)
-        fault->status =
-            merge_put(coordinator->merge, message->bytes.bytes, message->bytes.size, &fault->error);
+        fault->status = merge_write_chunks(coordinator->merge, message->bytes.bytes,
+                                           message->bytes.size, &fault->error);
     coordinator->progress.counts.bytes += message->bytes.size;
     buffer_free(&message->bytes);
 }

@@ -17,7 +17,7 @@ typedef enum MessageTag {
     TAG_TO_ROOT_PLACEMENT,      /* a Seat */
     TAG_TO_ROOT_REPORT,         /* see runner/rank_report.h */
     TAG_TO_ROOT_ERROR,          /* a Fault */
-    TAG_TO_ROOT_MERGED_CHUNKS,  /* see store/merge.h */
+    TAG_TO_ROOT_MERGED_CHUNKS,  /* see store/merge/merge.h */
     TAG_TO_ROOT_MERGE_DECLINED, /* nothing: the rank has been told to stop */
     /* To a member. */
     TAG_FROM_ROOT_THREAD_COUNT,   /* a uint32_t, in answer to its seat */
@@ -26,7 +26,7 @@ typedef enum MessageTag {
                                      running */
     TAG_FROM_ROOT_TASK_BATCH,     /* TaskRanges */
     TAG_FROM_ROOT_STOP_TASKS,     /* a Stop */
-    TAG_FROM_ROOT_MERGE_JOB,      /* see store/merge.h */
+    TAG_FROM_ROOT_MERGE_JOB,      /* see store/merge/merge.h */
     TAG_FROM_ROOT_FINAL_STATUS    /* an orr_status */
 } MessageTag;
 

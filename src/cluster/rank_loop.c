@@ -53,14 +53,14 @@ void rank_loop_free(RankLoop *loop)
     monitor_free(&loop->wakeup.monitor);
 }
 
-static Origin origin_of(const RankLoop *loop)
+static WriterOrigin origin_of(const RankLoop *loop)
 {
     const AttemptOptions *options = loop->options;
-    Origin origin = {.rank = comm_rank(loop->comm),
-                     .ranks = comm_size(loop->comm),
-                     .threads = loop->placement.threads,
-                     .shard = options->claim.shard,
-                     .shard_count = options->claim.shard_count};
+    WriterOrigin origin = {.rank = comm_rank(loop->comm),
+                           .ranks = comm_size(loop->comm),
+                           .threads = loop->placement.threads,
+                           .shard = options->claim.shard,
+                           .shard_count = options->claim.shard_count};
     (void)snprintf(origin.host, sizeof origin.host, "%s", loop->placement.host);
     if (options->provenance.slurm_job)
         (void)snprintf(origin.slurm_job, sizeof origin.slurm_job, "%s",
@@ -91,7 +91,7 @@ static void start_tasks(RankLoop *loop)
                            .deadline = fmax(options->started + options->time_limit,
                                             now + fmin(options->time_limit, MIN_WORK_SECONDS)),
                            .checkpoint_every = options->checkpoint_every};
-    Origin origin = origin_of(loop);
+    WriterOrigin origin = origin_of(loop);
     uint64_t tasks = loop->experiment->task_count;
     task_runner_start(&loop->runner, &config, &origin,
                       tasks < origin.threads ? (uint32_t)tasks : origin.threads, &loop->wakeup);

@@ -21,7 +21,7 @@ typedef struct Root {
 static inline bool root_step(Root *root, RankMessage *message)
 {
     if (rank_loop_is_told_to_stop(root->loop))
-        folder_give_notice(&root->folder);
+        folder_announce_exit(&root->folder);
     return rank_loop_step(root->loop, message);
 }
 

@@ -4,7 +4,7 @@
 #define ORRERY_CLUSTER_SCHEDULE_H
 
 #include "cluster/replicates.h"
-#include "store/inventory.h"
+#include "store/parts/inventory.h"
 
 typedef struct Schedule {
     const Experiment *experiment;

@@ -4,7 +4,7 @@
 #define ORRERY_REPLAY_DIFF_H
 
 #include "base/buffer.h"
-#include "store/canonical_read_runs.h"
+#include "store/read/run_reader.h"
 
 /* Zeroed, it is empty. Both are whole lines of text; the logs are the same if the first is empty.
  */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "replay/diff.h"
-#include "replay/phrase.h"
+#include "replay/value_phrase.h"
 
 enum { LINE_SHOWN = 200 };
 
@@ -23,11 +23,11 @@ void diff_free(Diff *diff)
 }
 
 /* What one log was made from. */
-typedef struct Origins {
+typedef struct LogInputs {
     Inputs inputs;
     bool *paired; /* by file: whether the other log has one that plays its part */
     json_t *recipe;
-} Origins;
+} LogInputs;
 
 static Phrase line_phrase(const Source *source, size_t start)
 {
@@ -69,11 +69,11 @@ static void compare_file(Diff *diff, const Input *a, const Input *b)
 }
 
 /* From the surest sign that two files play one part, to the weakest. */
-typedef enum Likeness { SAME_NAME, SAME_BYTES, SAME_BASE_NAME, SAME_PLACE } Likeness;
+typedef enum MatchRule { SAME_NAME, SAME_BYTES, SAME_BASE_NAME, SAME_PLACE } MatchRule;
 
-static bool are_alike(Likeness likeness, const Input *a, const Input *b, bool same_place)
+static bool files_match(MatchRule rule, const Input *a, const Input *b, bool same_place)
 {
-    switch (likeness) {
+    switch (rule) {
     case SAME_NAME: return strcmp(a->name, b->name) == 0;
     case SAME_BYTES: return a->hash == b->hash;
     case SAME_BASE_NAME: return strcmp(basename(a->name), basename(b->name)) == 0;
@@ -81,13 +81,13 @@ static bool are_alike(Likeness likeness, const Input *a, const Input *b, bool sa
     }
 }
 
-static void compare_pairs(Diff *diff, Origins *a, Origins *b, Likeness likeness)
+static void compare_pairs(Diff *diff, LogInputs *a, LogInputs *b, MatchRule rule)
 {
     for (size_t i = 0; i < a->inputs.files.count; i++) {
         for (size_t j = 0; j < b->inputs.files.count && !a->paired[i]; j++) {
             const Input *in_a = a->inputs.files.items[i];
             const Input *in_b = b->inputs.files.items[j];
-            if (!b->paired[j] && are_alike(likeness, in_a, in_b, i == j)) {
+            if (!b->paired[j] && files_match(rule, in_a, in_b, i == j)) {
                 compare_file(diff, in_a, in_b);
                 a->paired[i] = b->paired[j] = true;
             }
@@ -95,11 +95,11 @@ static void compare_pairs(Diff *diff, Origins *a, Origins *b, Likeness likeness)
     }
 }
 
-static void list_unpaired(Diff *diff, const Origins *origins, bool is_a)
+static void list_unpaired(Diff *diff, const LogInputs *loaded, bool is_a)
 {
-    const Inputs *inputs = &origins->inputs;
+    const Inputs *inputs = &loaded->inputs;
     for (size_t i = 0; i < inputs->files.count; i++)
-        if (!origins->paired[i])
+        if (!loaded->paired[i])
             diff_add(diff, phrase_of("input %s differs", inputs->files.items[i]->name).text,
                      is_a ? "present" : "absent", is_a ? "absent" : "present");
 }
@@ -134,25 +134,25 @@ static void compare_settings(Diff *diff, json_t *a, json_t *b)
             compare_setting(diff, "param ", json_object_iter_key(at), set_a, set_b);
 }
 
-static orr_status origins_load(Origins *origins, Canonical *canonical, Error *error)
+static orr_status log_inputs_load(LogInputs *loaded, Canonical *canonical, Error *error)
 {
     const char *recipe = NULL;
-    TRY(canonical_inputs(canonical, &origins->inputs, &recipe, error));
-    origins->paired = ARENA_NEW(&origins->inputs.arena, bool, origins->inputs.files.count);
-    if (!origins->paired)
+    TRY(canonical_inputs(canonical, &loaded->inputs, &recipe, error));
+    loaded->paired = ARENA_NEW(&loaded->inputs.arena, bool, loaded->inputs.files.count);
+    if (!loaded->paired)
         return error_no_memory(error);
     json_error_t fault;
-    origins->recipe = json_loads(recipe, 0, &fault);
-    if (!origins->recipe)
+    loaded->recipe = json_loads(recipe, 0, &fault);
+    if (!loaded->recipe)
         return file_view_damaged(&canonical->file, error, "/inputs/recipe cannot be read: %s",
                                  fault.text);
     return ORR_OK;
 }
 
-static void origins_free(Origins *origins)
+static void log_inputs_free(LogInputs *loaded)
 {
-    inputs_free(&origins->inputs);
-    json_decref(origins->recipe);
+    inputs_free(&loaded->inputs);
+    json_decref(loaded->recipe);
 }
 
 static void compare_versions(Diff *diff, const Canonical *a, const Canonical *b)
@@ -166,21 +166,21 @@ static void compare_versions(Diff *diff, const Canonical *a, const Canonical *b)
 
 orr_status diff_inputs(Diff *diff, Canonical *a, Canonical *b, Error *error)
 {
-    Origins of_a = {0};
-    Origins of_b = {0};
-    orr_status status = origins_load(&of_a, a, error);
+    LogInputs of_a = {0};
+    LogInputs of_b = {0};
+    orr_status status = log_inputs_load(&of_a, a, error);
     if (status == ORR_OK)
-        status = origins_load(&of_b, b, error);
+        status = log_inputs_load(&of_b, b, error);
     if (status == ORR_OK) {
         compare_versions(diff, a, b);
-        for (Likeness likeness = SAME_NAME; likeness <= SAME_PLACE; likeness++)
-            compare_pairs(diff, &of_a, &of_b, likeness);
+        for (MatchRule rule = SAME_NAME; rule <= SAME_PLACE; rule++)
+            compare_pairs(diff, &of_a, &of_b, rule);
         list_unpaired(diff, &of_a, true);
         list_unpaired(diff, &of_b, false);
         compare_settings(diff, of_a.recipe, of_b.recipe);
     }
-    origins_free(&of_a);
-    origins_free(&of_b);
+    log_inputs_free(&of_a);
+    log_inputs_free(&of_b);
     TRY(status);
     return diff->differences.failed || diff->notes.failed ? error_no_memory(error) : ORR_OK;
 }

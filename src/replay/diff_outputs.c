@@ -23,7 +23,7 @@ typedef struct Comparison {
     LogLevel level;
     uint32_t first_column; /* of /runs, that is compared */
     int64_t *matches;      /* for each of A's columns of /runs, B's of that name and type */
-    uint64_t runs, differing, alone[SIDES], first_alone[SIDES];
+    uint64_t runs, differing, unpaired[SIDES], first_unpaired[SIDES];
     bool log_differs;
 } Comparison;
 
@@ -95,7 +95,7 @@ static bool find_row(Side *side, LogLevel level)
 {
     Cursor *log = &side->reader.log;
     for (; side->at < side->stored.end && log->status == ORR_OK; side->at++) {
-        if (row_level(cursor_int(log, ROWS_KIND, side->at)) <= level)
+        if (row_level(cursor_int(log, LOG_COLUMN_KIND, side->at)) <= level)
             return true;
     }
     return false;
@@ -201,8 +201,8 @@ static orr_status compare_runs(Comparison *comparison, Error *error)
             continue;
         }
         int behind = next[A] < next[B] ? A : B;
-        if (comparison->alone[behind]++ == 0)
-            comparison->first_alone[behind] = next[behind];
+        if (comparison->unpaired[behind]++ == 0)
+            comparison->first_unpaired[behind] = next[behind];
         comparison->sides[behind].row++;
     }
 }
@@ -214,9 +214,9 @@ static void summarise(const Comparison *comparison)
         buffer_format(text, "runs that differ: %" PRIu64 " of %" PRIu64 "\n", comparison->differing,
                       comparison->runs);
     for (int side = A; side < SIDES; side++)
-        if (comparison->alone[side] > 0)
+        if (comparison->unpaired[side] > 0)
             buffer_format(text, "runs only in %c: %" PRIu64 ", the first of them run %" PRIu64 "\n",
-                          'A' + side, comparison->alone[side], comparison->first_alone[side]);
+                          'A' + side, comparison->unpaired[side], comparison->first_unpaired[side]);
 }
 
 static Phrase sample_phrase(Cursor *series, uint64_t row)

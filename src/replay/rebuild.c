@@ -40,8 +40,8 @@ static orr_status apply_block(Rebuild *rebuild, uint64_t first, Error *error)
         status = error_set(error, ORR_DAMAGED, "its turn is after the partition's last");
     if (status != ORR_DAMAGED)
         return status;
-    return row_blame(rebuild->replayer->reader.canonical, rebuild->stored, first + at,
-                     rebuild->turn, error);
+    return row_locate_error(rebuild->replayer->reader.canonical, rebuild->stored, first + at,
+                            rebuild->turn, error);
 }
 
 /* Applies the rows up to `end` to a new world, which the caller frees, after a failure too. */
@@ -64,8 +64,8 @@ static orr_status apply_rows(Rebuild *rebuild, uint64_t end, Error *error)
     return ORR_OK;
 }
 
-static orr_status refuse_hash(const Rebuild *rebuild, const char *what, uint64_t found,
-                              uint64_t expected, Error *error)
+static orr_status hash_mismatch(const Rebuild *rebuild, const char *what, uint64_t found,
+                                uint64_t expected, Error *error)
 {
     const StoredPartition *stored = rebuild->stored;
     return file_view_damaged(&rebuild->replayer->reader.canonical->file, error,
@@ -80,11 +80,11 @@ static orr_status check_hashes(const Rebuild *rebuild, Error *error)
 {
     const StoredPartition *stored = rebuild->stored;
     if (rebuild->hash != stored->hash)
-        return refuse_hash(rebuild, "their hash", rebuild->hash, stored->hash, error);
+        return hash_mismatch(rebuild, "their hash", rebuild->hash, stored->hash, error);
     uint64_t state = stored->failed ? 0 : world_state_hash(rebuild->world);
     if (state != stored->state_hash)
-        return refuse_hash(rebuild, "the state hash that they lead to", state, stored->state_hash,
-                           error);
+        return hash_mismatch(rebuild, "the state hash that they lead to", state, stored->state_hash,
+                             error);
     return ORR_OK;
 }
 
@@ -102,7 +102,7 @@ orr_status rebuild_until(Replayer *replayer, const StoredPartition *stored, int6
                          World **world, Error *error)
 {
     Cursor *log = &replayer->reader.log;
-    uint64_t end = cursor_search(log, ROWS_TURN, stored->start, stored->end, turn + 1);
+    uint64_t end = cursor_search(log, LOG_COLUMN_TURN, stored->start, stored->end, turn + 1);
     TRY(cursor_status(log, error));
     Rebuild rebuild = {.replayer = replayer, .stored = stored};
     orr_status status = apply_rows(&rebuild, end, error);

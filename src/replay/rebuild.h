@@ -3,7 +3,7 @@
 #ifndef ORRERY_REPLAY_REBUILD_H
 #define ORRERY_REPLAY_REBUILD_H
 
-#include "store/canonical_read_runs.h"
+#include "store/read/run_reader.h"
 
 /* What one thread needs to replay or rerun. */
 typedef struct Replayer {

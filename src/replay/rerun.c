@@ -4,15 +4,15 @@
 
 #include "job/stopping.h"
 #include "replay/row.h"
-#include "store/canonical_read_sums.h"
+#include "store/read/checksums.h"
 
 enum { BATCHES_PER_THREAD = 16, BATCH_MAX_RUNS = 4096 };
 
-typedef struct Plan {
+typedef struct RerunPlan {
     const Experiment *experiment;
     RunRows rows;
     uint64_t batch_runs;
-} Plan;
+} RerunPlan;
 
 typedef struct SeriesCursor {
     Cursor cursor;
@@ -71,13 +71,13 @@ static orr_status row_differs(Rerun *rerun, const LogRow *executed, Error *error
 {
     const Schema *schema = &rerun->canonical->schema;
     Phrase stored = phrase_of("no more rows");
-    Phrase made = executed ? row_phrase(schema, *executed) : stored;
+    Phrase actual = executed ? row_phrase(schema, *executed) : stored;
     if (rerun->next < rerun->stored.end)
         stored = row_phrase(schema, run_reader_row(rerun->reader, rerun->next));
     TRY(cursor_status(&rerun->reader->log, error));
     Phrase what =
         phrase_of("row %" PRIu64 " of /log (partition %u)", rerun->next, rerun->stored.partition);
-    return differs(rerun, what.text, stored.text, made.text, error);
+    return differs(rerun, what.text, stored.text, actual.text, error);
 }
 
 static bool same_row(LogRow a, LogRow b)
@@ -117,19 +117,19 @@ static orr_status compare_samples(Rerun *rerun, uint32_t index, const Outcome *o
         bool is_stored =
             series->next < cursor->table->rows &&
             (uint64_t)cursor_int(cursor, SERIES_RUN, series->next) == rerun->stored.run;
-        bool is_made = i < samples->count;
-        if (!is_stored && !is_made)
+        bool is_executed = i < samples->count;
+        if (!is_stored && !is_executed)
             return cursor_status(cursor, error);
         int64_t turn = is_stored ? cursor_int(cursor, SERIES_TURN, series->next) : 0;
         Value value = is_stored ? cursor_value(cursor, SERIES_VALUE, series->next) : (Value){0};
-        int64_t made_turn = is_made ? (int64_t)i * outcome->every : 0;
-        Value made = value_of_float(is_made ? samples->items[i] : 0);
+        int64_t executed_turn = is_executed ? (int64_t)i * outcome->every : 0;
+        Value actual = value_of_float(is_executed ? samples->items[i] : 0);
         TRY(cursor_status(cursor, error));
-        if (is_stored != is_made || turn != made_turn || value.i != made.i)
+        if (is_stored != is_executed || turn != executed_turn || value.i != actual.i)
             return differs(
                 rerun, phrase_of("series %s", rerun->canonical->observers.series[index].name).text,
                 sample_phrase(is_stored, turn, value).text,
-                sample_phrase(is_made, made_turn, made).text, error);
+                sample_phrase(is_executed, executed_turn, actual).text, error);
     }
 }
 
@@ -147,10 +147,10 @@ static orr_status compare_ending(Rerun *rerun, Partition *partition, Error *erro
     if (ended && outcome->failed == stored->failed && outcome->turn == stored->turn)
         return ORR_OK;
     const char *failure = cursor_text(&rerun->reader->runs, RUNS_ERROR, rerun->verifier->row);
-    Phrase made = ended ? ending_phrase(outcome->failed, outcome->turn, outcome->failure)
-                        : phrase_of("it goes on");
+    Phrase actual = ended ? ending_phrase(outcome->failed, outcome->turn, outcome->failure)
+                          : phrase_of("it goes on");
     return differs(rerun, phrase_of("the end of partition %u", stored->partition).text,
-                   ending_phrase(stored->failed, stored->turn, failure).text, made.text, error);
+                   ending_phrase(stored->failed, stored->turn, failure).text, actual.text, error);
 }
 
 /* It goes no further than the stored partition did, so other inputs cannot make it run for ever. */
@@ -277,7 +277,7 @@ static orr_status check_runs(Rerun *rerun, uint64_t end, Error *error)
 
 static orr_status check_batch(const void *context, Verifier *verifier, uint64_t batch, Error *error)
 {
-    const Plan *plan = context;
+    const RerunPlan *plan = context;
     RunReader *reader = &verifier->replayer.reader;
     uint32_t series_count = reader->canonical->observers.series_count;
     verifier->row = plan->rows.first + batch * plan->batch_runs;
@@ -302,7 +302,7 @@ static orr_status follow_stopping_rule(Replayer *replayer, const Experiment *exp
 {
     RunReader *reader = &replayer->reader;
     const Canonical *canonical = reader->canonical;
-    uint32_t watched = experiment->until.result;
+    uint32_t result = experiment->until.result;
     StoppingState stopping = {0};
     uint64_t next = 0;
     for (uint64_t row = 0; row < canonical->runs.rows; row++) {
@@ -314,7 +314,7 @@ static orr_status follow_stopping_rule(Replayer *replayer, const Experiment *exp
                                      run.run.index);
         if (run.run.index > next)
             break;
-        replayer->results[watched] = run_reader_result(reader, row, watched);
+        replayer->results[result] = run_reader_result(reader, row, result);
         bool settled = stopping_add(&stopping, experiment, run.failed ? NULL : replayer->results);
         next += settled ? experiment->replicates - run.run.replicate : 1;
         if (settled)
@@ -343,10 +343,10 @@ orr_status replay_rerun(Canonical *canonical, const Experiment *experiment, RunR
 {
     uint64_t runs = rows.end - rows.first;
     uint64_t share = runs / threads / BATCHES_PER_THREAD + 1;
-    Plan plan = {experiment, rows, share < BATCH_MAX_RUNS ? share : BATCH_MAX_RUNS};
+    RerunPlan plan = {experiment, rows, share < BATCH_MAX_RUNS ? share : BATCH_MAX_RUNS};
     uint64_t batches = (runs + plan.batch_runs - 1) / plan.batch_runs;
     TRY(verify_pool_run(canonical, threads, batches, check_batch, &plan, findings, error));
     if (experiment->adaptive && runs == canonical->runs.rows)
         TRY(check_replicates(canonical, experiment, error));
-    return canonical_check_sums(canonical, rows, error);
+    return canonical_verify_checksums(canonical, rows, error);
 }

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-orr_status row_blame(const Canonical *canonical, const StoredPartition *stored, uint64_t at,
-                     int64_t turn, Error *error)
+orr_status row_locate_error(const Canonical *canonical, const StoredPartition *stored, uint64_t at,
+                            int64_t turn, Error *error)
 {
     return file_view_damaged(&canonical->file, error,
                              "run %" PRIu64 ", partition %u, row %" PRIu64 " of /log (turn %" PRId64
@@ -21,7 +21,7 @@ orr_status row_read(RunReader *reader, const Schema *schema, const StoredPartiti
         return ORR_OK;
     error_format(error, "/schema has no kind %u of machine %u with slot %u", row.kind, row.machine,
                  row.slot);
-    (void)row_blame(reader->canonical, stored, at, row.turn, error);
+    (void)row_locate_error(reader->canonical, stored, at, row.turn, error);
     return ORR_DAMAGED;
 }
 
@@ -51,7 +51,7 @@ static void append_value(Phrase *phrase, const NamedRow *named)
 }
 
 /* What a kind does not use is 0, so only a damaged row shows these. */
-static void append_strays(Phrase *phrase, const NamedRow *named)
+static void append_unused_cells(Phrase *phrase, const NamedRow *named)
 {
     const LogRow *row = &named->raw;
     bool is_float = named->reading == READING_FLOAT;
@@ -78,6 +78,6 @@ Phrase row_phrase(const Schema *schema, LogRow row)
         phrase_append(&phrase, " %s", named.slot);
     if (named.reading != READING_ABSENT)
         append_value(&phrase, &named);
-    append_strays(&phrase, &named);
+    append_unused_cells(&phrase, &named);
     return phrase;
 }

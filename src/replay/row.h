@@ -2,8 +2,8 @@
 #ifndef ORRERY_REPLAY_ROW_H
 #define ORRERY_REPLAY_ROW_H
 
-#include "replay/phrase.h"
-#include "store/canonical_read_runs.h"
+#include "replay/value_phrase.h"
+#include "store/read/run_reader.h"
 
 /* The lowest level at which rows of this kind are logged. */
 static inline LogLevel row_level(int64_t kind)
@@ -22,7 +22,7 @@ bool row_equals(const NamedRow *first, const NamedRow *second);
 Phrase row_phrase(const Schema *schema, LogRow row);
 
 /* Puts "'PATH' is damaged: run R, partition P, row N of /log (turn T): " before the error. */
-orr_status row_blame(const Canonical *canonical, const StoredPartition *stored, uint64_t at,
-                     int64_t turn, Error *error);
+orr_status row_locate_error(const Canonical *canonical, const StoredPartition *stored, uint64_t at,
+                            int64_t turn, Error *error);
 
 #endif

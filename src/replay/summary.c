@@ -10,13 +10,13 @@ static bool is_below(TypeKind type, Value first, Value second)
     return type == TYPE_FLOAT ? first.f < second.f : first.i < second.i;
 }
 
-static void spread_add(Spread *spread, TypeKind type, Value value)
+static void value_stats_add(ValueStats *stats, TypeKind type, Value value)
 {
-    if (spread->moments.count == 0 || is_below(type, value, spread->least))
-        spread->least = value;
-    if (spread->moments.count == 0 || is_below(type, spread->most, value))
-        spread->most = value;
-    moments_add(&spread->moments, as_float(type, value));
+    if (stats->moments.count == 0 || is_below(type, value, stats->least))
+        stats->least = value;
+    if (stats->moments.count == 0 || is_below(type, stats->most, value))
+        stats->most = value;
+    moments_add(&stats->moments, as_float(type, value));
 }
 
 static orr_status add_runs(LogSummary *summary, RunReader *reader, Error *error)
@@ -37,11 +37,11 @@ static orr_status add_runs(LogSummary *summary, RunReader *reader, Error *error)
                          cursor_text(&reader->runs, RUNS_ERROR, row));
         }
         for (uint32_t i = 0; i < canonical->param_count; i++)
-            spread_add(&summary->params[i], canonical->params[i].type,
-                       run_reader_param(reader, row, i));
+            value_stats_add(&summary->params[i], canonical->params[i].type,
+                            run_reader_param(reader, row, i));
         for (uint32_t i = 0; i < observers->result_count && !run.failed; i++)
-            spread_add(&summary->results[i], observers->results[i].type,
-                       run_reader_result(reader, row, i));
+            value_stats_add(&summary->results[i], observers->results[i].type,
+                            run_reader_result(reader, row, i));
     }
     return cursor_status(&reader->runs, error);
 }
@@ -49,7 +49,7 @@ static orr_status add_runs(LogSummary *summary, RunReader *reader, Error *error)
 orr_status log_summary_read(LogSummary *summary, const Canonical *canonical, Error *error)
 {
     size_t count = (size_t)canonical->param_count + canonical->observers.result_count;
-    *summary = (LogSummary){.params = calloc(count + 1, sizeof(Spread))};
+    *summary = (LogSummary){.params = calloc(count + 1, sizeof(ValueStats))};
     if (!summary->params)
         return error_no_memory(error);
     summary->results = summary->params + canonical->param_count;

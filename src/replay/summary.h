@@ -3,13 +3,13 @@
 #define ORRERY_REPLAY_SUMMARY_H
 
 #include "numeric/statistics.h"
-#include "store/canonical_read_runs.h"
+#include "store/read/run_reader.h"
 
 /* Of a param over all runs, or of a result over those that did not fail. */
-typedef struct Spread {
+typedef struct ValueStats {
     Moments moments;
     Value least, most;
-} Spread;
+} ValueStats;
 
 /* Zeroed, it is empty. */
 typedef struct LogSummary {
@@ -17,7 +17,7 @@ typedef struct LogSummary {
     uint64_t first_failed;
     Error first_failure;
     StoredRun first;
-    Spread *params, *results; /* one allocation */
+    ValueStats *params, *results; /* one allocation */
 } LogSummary;
 
 /* Free it after a failure too. */

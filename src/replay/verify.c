@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "store/canonical_read_sums.h"
+#include "store/read/checksums.h"
 
 /* A batch is some consecutive partitions. Its weight, in log rows, is enough to make little of the
  * chunks at its ends, which two threads inflate, and a partition weighs something even if empty. */
@@ -11,8 +11,8 @@ enum { BATCH_WEIGHT = 32 * LOG_BLOCK_ROWS, PARTITION_WEIGHT = 32 };
 /* Batch b is the rows of /log_index from items[b] up to items[b + 1]. */
 typedef ARRAY(uint64_t) Batches;
 
-static orr_status cut_batches(Cursor *index, uint64_t first, uint64_t end, Batches *batches,
-                              Error *error)
+static orr_status split_into_batches(Cursor *index, uint64_t first, uint64_t end, Batches *batches,
+                                     Error *error)
 {
     uint64_t weight = BATCH_WEIGHT;
     for (uint64_t entry = first; entry < end && index->status == ORR_OK; entry++) {
@@ -98,11 +98,11 @@ orr_status replay_verify(Canonical *canonical, RunRows rows, uint32_t threads, F
     Batches batches = {0};
     Cursor index = {.table = &canonical->index};
     orr_status status =
-        cut_batches(&index, rows.first * partitions, rows.end * partitions, &batches, error);
+        split_into_batches(&index, rows.first * partitions, rows.end * partitions, &batches, error);
     cursor_free(&index);
     if (status == ORR_OK)
         status = verify_pool_run(canonical, threads, batches.count - 1, check_batch, &batches,
                                  findings, error);
     array_free(&batches);
-    return status == ORR_OK ? canonical_check_sums(canonical, rows, error) : status;
+    return status == ORR_OK ? canonical_verify_checksums(canonical, rows, error) : status;
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "store/merge.h"
+#include "store/merge/merge.h"
 
 struct QueuedJob {
     QueuedJob *next;
@@ -35,14 +35,14 @@ static void list_free(QueuedJob **list)
     }
 }
 
-static void run_job(QueuedJob *queued, const char *folder, Splicer **splicer)
+static void run_job(QueuedJob *queued, const char *folder, Rechunker **rechunker)
 {
     Buffer chunks = {0};
-    if (!*splicer)
-        queued->status = splicer_new(folder, splicer, &queued->error);
+    if (!*rechunker)
+        queued->status = rechunker_new(folder, rechunker, &queued->error);
     if (queued->status == ORR_OK)
-        queued->status =
-            splicer_run(*splicer, queued->bytes.bytes, queued->bytes.size, &chunks, &queued->error);
+        queued->status = rechunker_run(*rechunker, queued->bytes.bytes, queued->bytes.size, &chunks,
+                                       &queued->error);
     buffer_free(&queued->bytes);
     if (queued->status == ORR_OK)
         queued->bytes = chunks;
@@ -53,7 +53,7 @@ static void run_job(QueuedJob *queued, const char *folder, Splicer **splicer)
 static void *splicer_main(void *argument)
 {
     MergeQueue *queue = argument;
-    Splicer *splicer = NULL;
+    Rechunker *rechunker = NULL;
     monitor_enter(&queue->monitor);
     while (!queue->closing) {
         QueuedJob *queued = list_pop(&queue->waiting);
@@ -62,15 +62,15 @@ static void *splicer_main(void *argument)
             continue;
         }
         monitor_leave(&queue->monitor);
-        run_job(queued, queue->folder, &splicer);
+        run_job(queued, queue->folder, &rechunker);
         monitor_enter(&queue->monitor);
         list_append(&queue->done, queued);
         queue->unfinished--;
         wakeup_signal(queue->wakeup);
     }
     monitor_leave(&queue->monitor);
-    if (splicer)
-        splicer_free(splicer);
+    if (rechunker)
+        rechunker_free(rechunker);
     return NULL;
 }
 

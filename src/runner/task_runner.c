@@ -16,7 +16,7 @@ static void *worker_main(void *argument)
     return NULL;
 }
 
-static orr_status start_threads(TaskRunner *runner, const Origin *origin, uint32_t threads,
+static orr_status start_threads(TaskRunner *runner, const WriterOrigin *origin, uint32_t threads,
                                 Error *error)
 {
     const WorkerConfig *config = &runner->config;
@@ -31,7 +31,7 @@ static orr_status start_threads(TaskRunner *runner, const Origin *origin, uint32
     return ORR_OK;
 }
 
-void task_runner_start(TaskRunner *runner, const WorkerConfig *config, const Origin *origin,
+void task_runner_start(TaskRunner *runner, const WorkerConfig *config, const WriterOrigin *origin,
                        uint32_t threads, Wakeup *wakeup)
 {
     *runner = (TaskRunner){.config = *config};

@@ -14,7 +14,7 @@ typedef struct TaskRunner {
 
 /* Starts `threads` workers, which ring the bell when the desk has urgent news. A failure here is
  * the desk's first fault, like any later one. The pool must not move. */
-void task_runner_start(TaskRunner *runner, const WorkerConfig *config, const Origin *origin,
+void task_runner_start(TaskRunner *runner, const WorkerConfig *config, const WriterOrigin *origin,
                        uint32_t threads, Wakeup *wakeup);
 
 /* Waits until every thread has ended and all is sealed. The desk keeps its last news and its

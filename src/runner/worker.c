@@ -13,7 +13,7 @@ typedef struct Worker {
     const WorkerConfig *config;
     WorkQueue *queue;
     uint32_t number;
-    Packer *packer;
+    TaskEncoder *encoder;
     Value *params;
     double now;      /* as of the last slice's end */
     double flush_at; /* INFINITY while nothing is packed */
@@ -43,7 +43,7 @@ static bool worker_must_stop(Worker *worker)
 static orr_status worker_flush(Worker *worker)
 {
     worker->flush_at = INFINITY;
-    return packer_flush(worker->packer, worker->error);
+    return task_encoder_flush(worker->encoder, worker->error);
 }
 
 static orr_status worker_flush_if_due(Worker *worker)
@@ -77,14 +77,14 @@ static orr_status task_new_partition(Worker *worker, ActiveTask *active)
 
 static orr_status task_begin(Worker *worker, ActiveTask *active)
 {
-    active->options.sink = packer_begin(worker->packer, active->range.first);
+    active->options.sink = task_encoder_begin(worker->encoder, active->range.first);
     active->checkpoint_at = worker->now + worker->config->checkpoint_every;
     return task_new_partition(worker, active);
 }
 
 static orr_status task_resume(Worker *worker, ActiveTask *active)
 {
-    orr_status status = packer_resume(worker->packer, active->partition, worker->error);
+    orr_status status = task_encoder_resume(worker->encoder, active->partition, worker->error);
     if (status == ORR_DAMAGED) {
         work_queue_notice(worker->queue, NOTICE_WARNING, "run %" PRIu64 " starts again: %s",
                           active->task.run, worker->error->text);
@@ -117,7 +117,7 @@ static orr_status task_switch_backend(Worker *worker, ActiveTask *active)
 
 static orr_status task_checkpoint(Worker *worker, ActiveTask *active)
 {
-    TRY(packer_checkpoint(worker->packer, active->partition, worker->error));
+    TRY(task_encoder_checkpoint(worker->encoder, active->partition, worker->error));
     worker->now = clock_seconds();
     active->checkpoint_at = worker->now + worker->config->checkpoint_every;
     return ORR_OK;
@@ -166,7 +166,8 @@ static orr_status task_finish(Worker *worker, ActiveTask *active)
 {
     const Experiment *experiment = worker->config->experiment;
     const Outcome *outcome = partition_outcome(active->partition);
-    TRY(packer_finish(worker->packer, outcome, worker->now - active->started, worker->error));
+    TRY(task_encoder_finish(worker->encoder, outcome, worker->now - active->started,
+                            worker->error));
     /* From its start, so that a long task never waits here behind the next one's slow first turn.
      */
     double flush_after = fmin(FLUSH_SECONDS, worker->config->checkpoint_every);
@@ -244,11 +245,11 @@ orr_status worker_run(const WorkerConfig *config, WorkQueue *queue, Writer *writ
     worker.params = calloc(config->experiment->model->param_count + 1, sizeof(Value));
     if (!worker.params)
         return error_no_memory(error);
-    orr_status status = packer_new(config->experiment, config->folder, writer_submit, writer,
-                                   &worker.packer, error);
+    orr_status status = task_encoder_new(config->experiment, config->folder, writer_submit, writer,
+                                         &worker.encoder, error);
     if (status == ORR_OK) {
         status = worker_loop(&worker);
-        packer_free(worker.packer);
+        task_encoder_free(worker.encoder);
     }
     free(worker.params);
     return status;

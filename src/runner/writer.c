@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { QUEUE_PARCELS = 16, QUEUE_BYTES = 8 << 20 };
+enum { QUEUE_BATCHES = 16, QUEUE_BYTES = 8 << 20 };
 
 /* Parts start out young and age with the job, so that even a short job has something to show. */
 #define FIRST_SEAL_SECONDS 2.0
@@ -13,45 +13,45 @@ struct Writer {
     double started, seal_every;
     pthread_t thread;
     Monitor monitor; /* guards the rest */
-    Parcel *pending[QUEUE_PARCELS];
+    WriteBatch *pending[QUEUE_BATCHES];
     size_t first, count, bytes;
     bool finishing, failed;
 };
 
-orr_status writer_submit(void *context, Parcel *parcel, Error *error)
+orr_status writer_submit(void *context, WriteBatch *batch, Error *error)
 {
     Writer *writer = context;
     monitor_enter(&writer->monitor);
-    while (!writer->failed && (writer->count == QUEUE_PARCELS || writer->bytes > QUEUE_BYTES))
+    while (!writer->failed && (writer->count == QUEUE_BATCHES || writer->bytes > QUEUE_BYTES))
         monitor_wait(&writer->monitor, INFINITY);
     bool failed = writer->failed;
     if (!failed) {
-        writer->pending[(writer->first + writer->count++) % QUEUE_PARCELS] = parcel;
-        writer->bytes += parcel_memory(parcel);
+        writer->pending[(writer->first + writer->count++) % QUEUE_BATCHES] = batch;
+        writer->bytes += write_batch_memory(batch);
         monitor_notify(&writer->monitor);
     }
     monitor_leave(&writer->monitor);
     if (!failed)
         return ORR_OK;
-    parcel_free(parcel);
+    write_batch_free(batch);
     return error_set(error, ORR_SYSTEM, "the writer has failed");
 }
 
-/* Sets `parcel` to NULL if `until` came first. False when there will be no more. */
-static bool take_parcel(Writer *writer, double until, Parcel **parcel)
+/* Sets `batch` to NULL if `until` came first. False when there will be no more. */
+static bool take_batch(Writer *writer, double until, WriteBatch **batch)
 {
     monitor_enter(&writer->monitor);
     while (writer->count == 0 && !writer->finishing && monitor_wait(&writer->monitor, until))
         continue;
-    *parcel = NULL;
+    *batch = NULL;
     if (writer->count > 0) {
-        *parcel = writer->pending[writer->first];
-        writer->first = (writer->first + 1) % QUEUE_PARCELS;
+        *batch = writer->pending[writer->first];
+        writer->first = (writer->first + 1) % QUEUE_BATCHES;
         writer->count--;
-        writer->bytes -= parcel_memory(*parcel);
+        writer->bytes -= write_batch_memory(*batch);
         monitor_notify(&writer->monitor);
     }
-    bool more = *parcel || !writer->finishing;
+    bool more = *batch || !writer->finishing;
     monitor_leave(&writer->monitor);
     return more;
 }
@@ -62,14 +62,15 @@ static double next_seal(const Writer *writer)
     return now + fmin(fmax(now - writer->started, FIRST_SEAL_SECONDS), writer->seal_every);
 }
 
-static orr_status write_parcels(Writer *writer, Error *error)
+static orr_status write_batches(Writer *writer, Error *error)
 {
     double seal_at = INFINITY;
-    for (Parcel *parcel; take_parcel(writer, seal_at, &parcel);) {
-        if (parcel) {
+    for (WriteBatch *batch; take_batch(writer, seal_at, &batch);) {
+        if (batch) {
             seal_at = fmin(seal_at, next_seal(writer));
-            work_queue_add_progress(writer->queue, &(ProgressCounts){.bytes = parcel_size(parcel)});
-            TRY(part_writer_add(writer->parts, parcel, error));
+            work_queue_add_progress(writer->queue,
+                                    &(ProgressCounts){.bytes = write_batch_size(batch)});
+            TRY(part_writer_add(writer->parts, batch, error));
         }
         if (clock_seconds() >= seal_at) {
             TRY(part_writer_seal(writer->parts, error));
@@ -83,7 +84,7 @@ static void *writer_main(void *argument)
 {
     Writer *writer = argument;
     Error error;
-    orr_status status = write_parcels(writer, &error);
+    orr_status status = write_batches(writer, &error);
     if (status != ORR_OK) {
         /* The desk hears first, so that the cause is reported and not a worker's echo of it. */
         work_queue_fail(writer->queue, status, &error);
@@ -98,14 +99,15 @@ static void *writer_main(void *argument)
 static void writer_free(Writer *writer)
 {
     for (size_t i = 0; i < writer->count; i++)
-        parcel_free(writer->pending[(writer->first + i) % QUEUE_PARCELS]);
+        write_batch_free(writer->pending[(writer->first + i) % QUEUE_BATCHES]);
     part_writer_free(writer->parts);
     monitor_free(&writer->monitor);
     free(writer);
 }
 
-orr_status writer_start(const Experiment *experiment, const char *folder, const Origin *origin,
-                        double seal_every, WorkQueue *queue, Writer **writer, Error *error)
+orr_status writer_start(const Experiment *experiment, const char *folder,
+                        const WriterOrigin *origin, double seal_every, WorkQueue *queue,
+                        Writer **writer, Error *error)
 {
     Writer *made = malloc(sizeof *made);
     if (!made)

@@ -4,16 +4,17 @@
 #define ORRERY_RUNNER_WRITER_H
 
 #include "runner/work_queue.h"
-#include "store/part_writer.h"
+#include "store/parts/part_writer.h"
 
 typedef struct Writer Writer;
 
 /* Nothing stays unsealed for longer than `seal_every` seconds. Faults go to the desk. */
-orr_status writer_start(const Experiment *experiment, const char *folder, const Origin *origin,
-                        double seal_every, WorkQueue *queue, Writer **writer, Error *error);
+orr_status writer_start(const Experiment *experiment, const char *folder,
+                        const WriterOrigin *origin, double seal_every, WorkQueue *queue,
+                        Writer **writer, Error *error);
 
-/* A ParcelHandler, whose context is the writer. */
-orr_status writer_submit(void *context, Parcel *parcel, Error *error);
+/* A WriteBatchHandler, whose context is the writer. */
+orr_status writer_submit(void *context, WriteBatch *batch, Error *error);
 
 /* Writes and seals what is queued, and frees the writer. Accepts NULL. */
 void writer_finish(Writer *writer);

@@ -41,23 +41,23 @@ void csv_put_int(Buffer *line, int64_t number)
 }
 
 /* digits / 10^places */
-typedef struct Decimal {
+typedef struct FixedPoint {
     uint64_t digits;
     int places;
-} Decimal;
+} FixedPoint;
 
 /* The shortest that reads back as a number from 1e-4 to 1e15, which is mantissa / 2^shift.
  *
  * At first decimals lie further apart than floats, so only the nearest can serve, and any shorter
  * one is that with zeros dropped. With one place more they lie closer, so the nearest must serve.
  */
-static Decimal shortest_decimal(double number)
+static FixedPoint shortest_decimal(double number)
 {
     typedef unsigned __int128 Wide;
     int exponent;
     uint64_t mantissa = (uint64_t)(frexp(number, &exponent) * 0x1p53);
     int shift = DBL_MANT_DIG - exponent;
-    Decimal decimal = {.places = (int)(shift * (M_LN2 / M_LN10))};
+    FixedPoint decimal = {.places = (int)(shift * (M_LN2 / M_LN10))};
     Wide scale = 1;
     for (int i = 0; i < decimal.places; i++)
         scale *= 10;
@@ -75,9 +75,9 @@ static Decimal shortest_decimal(double number)
 
 static const char *plain_float_text(double number, char text[static CSV_FLOAT_SIZE])
 {
-    Decimal decimal = number == 0 ? (Decimal){0} : shortest_decimal(fabs(number));
+    FixedPoint decimal = number == 0 ? (FixedPoint){0} : shortest_decimal(fabs(number));
     if (decimal.places == 0)
-        decimal = (Decimal){decimal.digits * 10, 1};
+        decimal = (FixedPoint){decimal.digits * 10, 1};
     char digits[CSV_FLOAT_SIZE], *end = digits + sizeof digits, *next = text;
     if (signbit(number))
         *next++ = '-';

@@ -1,6 +1,6 @@
 /* Three files can say whose a folder is: the canonical log, the manifest, and while it is
- * unfinished a stamp, which holds the inputs and has the identity in its name. In a copy
- * that has left the hidden stamp behind, the parts say it. */
+ * unfinished a marker, which holds the inputs and has the identity in its name. In a copy
+ * that has left the hidden marker behind, the parts say it. */
 #include "store/folder.h"
 
 #include <errno.h>
@@ -10,27 +10,27 @@
 #include <unistd.h>
 
 #include "numeric/stream.h"
-#include "store/lock.h"
-#include "store/manifest.h"
-#include "store/part.h"
+#include "store/folder_lock.h"
+#include "store/merge/manifest.h"
+#include "store/parts/part_index.h"
 
-#define STAMP_PREFIX "inputs-"
+#define MARKER_PREFIX "inputs-"
 
 /* In the order of their removal: the first makes a folder finished, and the last makes it ours. */
 static const char *const OUTPUT_NAMES[] = {CANONICAL_NAME,    RESULTS_NAME,     SUMMARY_NAME,
                                            METRICS_JSON_NAME, METRICS_CSV_NAME, MANIFEST_NAME};
 
-typedef struct Contents {
+typedef struct FolderContents {
     bool ours;        /* Orrery has written here */
     bool other;       /* for another experiment */
     bool other_build; /* for this one, in formats or random streams of another version */
-    bool stamped;     /* for this one */
+    bool has_marker;  /* for this one */
     bool has_canonical, finished;
-    bool metrics; /* metrics.json and metrics.csv, if there, are ours too */
-    Hex identity; /* of the experiment that asks */
-    uint64_t key; /* of its parts */
-    char stamp[64];
-} Contents;
+    bool metrics;      /* metrics.json and metrics.csv, if there, are ours too */
+    HashText identity; /* of the experiment that asks */
+    uint64_t key;      /* of its parts */
+    char marker[64];
+} FolderContents;
 
 static bool inner_path(const char *folder, const char *name, Path *path)
 {
@@ -41,8 +41,8 @@ static bool inner_path(const char *folder, const char *name, Path *path)
 static bool has_file(const char *folder, const char *name)
 {
     Path path;
-    struct stat facts;
-    return inner_path(folder, name, &path) && lstat(path.text, &facts) == 0;
+    struct stat info;
+    return inner_path(folder, name, &path) && lstat(path.text, &info) == 0;
 }
 
 static void remove_inner(const char *folder, const char *name, int (*remove_path)(const char *))
@@ -52,9 +52,9 @@ static void remove_inner(const char *folder, const char *name, int (*remove_path
         remove_path(path.text);
 }
 
-static bool is_stamp(const char *name)
+static bool is_marker(const char *name)
 {
-    return strncmp(name, STAMP_PREFIX, strlen(STAMP_PREFIX)) == 0;
+    return strncmp(name, MARKER_PREFIX, strlen(MARKER_PREFIX)) == 0;
 }
 
 static bool is_metrics(const char *name)
@@ -62,61 +62,63 @@ static bool is_metrics(const char *name)
     return strcmp(name, METRICS_JSON_NAME) == 0 || strcmp(name, METRICS_CSV_NAME) == 0;
 }
 
-static void note_owner(Contents *contents, const char *identity)
+static void note_owner(FolderContents *contents, const char *identity)
 {
     contents->ours = true;
-    contents->other |= strncmp(identity, contents->identity.text, sizeof(Hex) - 1) != 0;
+    contents->other |= strncmp(identity, contents->identity.text, sizeof(HashText) - 1) != 0;
 }
 
-static orr_status note_stamp(void *context, const char *name, const char *path, Error *error)
+static orr_status note_marker(void *context, const char *name, const char *path, Error *error)
 {
     (void)path, (void)error;
-    Contents *contents = context;
-    if (!is_stamp(name))
+    FolderContents *contents = context;
+    if (!is_marker(name))
         return ORR_OK;
-    note_owner(contents, name + strlen(STAMP_PREFIX));
-    if (strcmp(name, contents->stamp) == 0)
-        contents->stamped = true;
+    note_owner(contents, name + strlen(MARKER_PREFIX));
+    if (strcmp(name, contents->marker) == 0)
+        contents->has_marker = true;
     else
         contents->other_build = true;
     return ORR_OK;
 }
 
-static orr_status note_work(void *context, const char *text, const char *path, Error *error)
+static orr_status note_part_file(void *context, const char *text, const char *path, Error *error)
 {
     (void)error;
-    Contents *contents = context;
-    WorkName name;
-    if (!contents->other && work_name_parse(text, &name))
-        contents->other = capsule_is_foreign(path, contents->key);
+    FolderContents *contents = context;
+    PartFileName name;
+    if (!contents->other && part_file_name_parse(text, &name))
+        contents->other = part_file_is_foreign(path, contents->key);
     return ORR_OK;
 }
 
-static orr_status examine(const char *folder, const Experiment *experiment, Contents *contents,
-                          Error *error)
+static orr_status examine(const char *folder, const Experiment *experiment,
+                          FolderContents *contents, Error *error)
 {
-    *contents = (Contents){.identity = hex_of(experiment->identity), .key = work_key(experiment)};
-    snprintf(contents->stamp, sizeof contents->stamp, STAMP_PREFIX "%s-%d-%d.h5",
+    *contents = (FolderContents){.identity = hash_text(experiment->identity),
+                                 .key = part_file_key(experiment)};
+    snprintf(contents->marker, sizeof contents->marker, MARKER_PREFIX "%s-%d-%d.h5",
              contents->identity.text, FORMAT_VERSION, STREAM_VERSION);
-    TRY(layout_visit(folder, PRIVATE_NAME, note_stamp, contents, error));
+    TRY(list_files(folder, PRIVATE_NAME, note_marker, contents, error));
     Path path;
-    Hex identity;
+    HashText identity;
     bool has_manifest = inner_path(folder, MANIFEST_NAME, &path) &&
                         manifest_read(path.text, &identity, &contents->metrics);
     if (has_manifest)
         note_owner(contents, identity.text);
     contents->has_canonical = has_file(folder, CANONICAL_NAME);
     if (contents->has_canonical && inner_path(folder, CANONICAL_NAME, &path) &&
-        describe_read_identity(path.text, &identity)) {
+        metadata_read_identity(path.text, &identity)) {
         note_owner(contents, identity.text);
         contents->finished = !contents->other;
         contents->metrics |= !has_manifest;
     }
-    return contents->ours ? ORR_OK : layout_visit(folder, PARTS_NAME, note_work, contents, error);
+    return contents->ours ? ORR_OK
+                          : list_files(folder, PARTS_NAME, note_part_file, contents, error);
 }
 
 static orr_status refuse_foreign(const char *folder, const Experiment *experiment,
-                                 const Contents *contents, Error *error)
+                                 const FolderContents *contents, Error *error)
 {
     for (size_t i = 0; i < LENGTH_OF(OUTPUT_NAMES); i++) {
         const char *name = OUTPUT_NAMES[i];
@@ -131,7 +133,8 @@ static orr_status refuse_foreign(const char *folder, const Experiment *experimen
     return ORR_OK;
 }
 
-static orr_status refuse_unless_forced(const char *folder, const Contents *contents, Error *error)
+static orr_status refuse_unless_forced(const char *folder, const FolderContents *contents,
+                                       Error *error)
 {
     if (contents->other)
         return error_set(error, ORR_BAD_INPUT,
@@ -150,8 +153,8 @@ static orr_status refuse_unless_forced(const char *folder, const Contents *conte
     return ORR_OK;
 }
 
-static orr_status admit(Folder *folder, const Experiment *experiment, Contents *contents,
-                        Error *error)
+static orr_status check_contents(Folder *folder, const Experiment *experiment,
+                                 FolderContents *contents, Error *error)
 {
     const char *path = folder->path.text;
     TRY(examine(path, experiment, contents, error));
@@ -174,23 +177,24 @@ static bool is_output(const char *name)
 static orr_status remove_temporary(void *context, const char *text, const char *path, Error *error)
 {
     (void)error;
-    const Claim *claim = context;
+    const FolderClaim *claim = context;
     char final[NAME_MAX + 1];
-    WorkName name;
+    PartFileName name;
     if (!sealed_final_name(text, final))
         return ORR_OK;
-    bool work = work_name_parse(final, &name);
-    if (claim->shard_count == 1 ? work || is_output(final) || is_stamp(final)
-                                : work && name.kind == WORK_FILE_PART && name.shard == claim->shard)
+    bool is_part_file = part_file_name_parse(final, &name);
+    if (claim->shard_count == 1
+            ? is_part_file || is_output(final) || is_marker(final)
+            : is_part_file && name.kind == FILE_PART && name.shard == claim->shard)
         unlink(path);
     return ORR_OK;
 }
 
-static orr_status remove_temporaries(const char *folder, Claim claim, Error *error)
+static orr_status remove_temporaries(const char *folder, FolderClaim claim, Error *error)
 {
-    TRY(layout_visit(folder, ".", remove_temporary, &claim, error));
-    TRY(layout_visit(folder, PARTS_NAME, remove_temporary, &claim, error));
-    return layout_visit(folder, PRIVATE_NAME, remove_temporary, &claim, error);
+    TRY(list_files(folder, ".", remove_temporary, &claim, error));
+    TRY(list_files(folder, PARTS_NAME, remove_temporary, &claim, error));
+    return list_files(folder, PRIVATE_NAME, remove_temporary, &claim, error);
 }
 
 static orr_status remove_file(const char *path, Error *error)
@@ -199,28 +203,28 @@ static orr_status remove_file(const char *path, Error *error)
                                                 : error_system(error, "cannot remove '%s'", path);
 }
 
-static orr_status remove_work(void *context, const char *text, const char *path, Error *error)
+static orr_status remove_part_file(void *context, const char *text, const char *path, Error *error)
 {
     (void)context;
-    WorkName name;
-    return work_name_parse(text, &name) ? remove_file(path, error) : ORR_OK;
+    PartFileName name;
+    return part_file_name_parse(text, &name) ? remove_file(path, error) : ORR_OK;
 }
 
 static orr_status remove_private(void *context, const char *text, const char *path, Error *error)
 {
     (void)context;
-    WorkName name;
-    return is_stamp(text) || work_receipt_parse(text, &name) ? remove_file(path, error) : ORR_OK;
+    PartFileName name;
+    return is_marker(text) || receipt_name_parse(text, &name) ? remove_file(path, error) : ORR_OK;
 }
 
 static orr_status remove_unfinished(const char *folder, Error *error)
 {
-    TRY(remove_temporaries(folder, (Claim){.shard_count = 1}, error));
-    TRY(layout_visit(folder, PARTS_NAME, remove_work, NULL, error));
-    return layout_visit(folder, PRIVATE_NAME, remove_private, NULL, error);
+    TRY(remove_temporaries(folder, (FolderClaim){.shard_count = 1}, error));
+    TRY(list_files(folder, PARTS_NAME, remove_part_file, NULL, error));
+    return list_files(folder, PRIVATE_NAME, remove_private, NULL, error);
 }
 
-static orr_status remove_outputs(const char *folder, const Contents *contents, Error *error)
+static orr_status remove_outputs(const char *folder, const FolderContents *contents, Error *error)
 {
     for (size_t i = 0; i < LENGTH_OF(OUTPUT_NAMES); i++) {
         Path path;
@@ -232,7 +236,7 @@ static orr_status remove_outputs(const char *folder, const Contents *contents, E
 }
 
 /* The outputs are safe by now, so what cannot be removed is only left for the next command. */
-void folder_tidy(Folder *folder)
+void folder_clean_up(Folder *folder)
 {
     const char *path = folder->path.text;
     Error ignored;
@@ -243,15 +247,15 @@ void folder_tidy(Folder *folder)
     remove_inner(path, PRIVATE_NAME, rmdir);
 }
 
-static orr_status write_stamp(const char *folder, const char *name, const Experiment *experiment,
-                              Error *error)
+static orr_status write_marker(const char *folder, const char *name, const Experiment *experiment,
+                               Error *error)
 {
     Path path;
     TRY(path_format(&path, error, "%s/" PRIVATE_NAME "/%s", folder, name));
     TableFile file = {0};
     orr_status status = table_file_open(&file, path.text, error);
     if (status == ORR_OK) {
-        describe_inputs(&file, experiment);
+        metadata_write_inputs(&file, experiment);
         status = table_file_close(&file, error);
     }
     if (status == ORR_OK)
@@ -276,12 +280,12 @@ static orr_status make_writable(const char *folder, Error *error)
 static orr_status set_up(Folder *folder, const Experiment *experiment, Error *error)
 {
     const char *path = folder->path.text;
-    Contents contents;
-    TRY(admit(folder, experiment, &contents, error));
+    FolderContents contents;
+    TRY(check_contents(folder, experiment, &contents, error));
     bool replace = contents.other || contents.other_build || contents.has_canonical;
     TRY(lock_claim(folder, replace, error));
     if (folder->finished) {
-        folder_tidy(folder);
+        folder_clean_up(folder);
         return ORR_OK;
     }
     if (replace) {
@@ -290,36 +294,36 @@ static orr_status set_up(Folder *folder, const Experiment *experiment, Error *er
     }
     TRY(make_writable(path, error));
     TRY(remove_temporaries(path, folder->claim, error));
-    return contents.stamped && !replace ? ORR_OK
-                                        : write_stamp(path, contents.stamp, experiment, error);
+    return contents.has_marker && !replace ? ORR_OK
+                                           : write_marker(path, contents.marker, experiment, error);
 }
 
-orr_status folder_open(Folder *folder, const char *path, const Experiment *experiment, Claim claim,
-                       Error *error)
+orr_status folder_open(Folder *folder, const char *path, const Experiment *experiment,
+                       FolderClaim claim, Error *error)
 {
     *folder = (Folder){.claim = claim, .lock = -1};
     TRY(path_format(&folder->path, error, "%s", path));
-    struct stat facts;
-    if (!*path || (stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode)))
+    struct stat info;
+    if (!*path || (stat(path, &info) == 0 && !S_ISDIR(info.st_mode)))
         return error_set(error, ORR_BAD_INPUT, "'%s' is not a folder", path);
     /* A first look without the lock leaves a finished or a refused folder untouched. */
-    Contents contents;
-    TRY(admit(folder, experiment, &contents, error));
+    FolderContents contents;
+    TRY(check_contents(folder, experiment, &contents, error));
     if (folder->finished && !has_file(path, PRIVATE_NAME))
         return ORR_OK;
-    orr_status status = lock_enter(folder, error);
+    orr_status status = lock_begin_setup(folder, error);
     if (status == ORR_OK)
         status = set_up(folder, experiment, error);
     if (status == ORR_OK)
-        lock_leave(folder);
+        lock_end_setup(folder);
     else
         folder_close(folder);
     return folder->finished ? ORR_OK : status;
 }
 
-static orr_status take_stamp(void *file, const char *name, const char *path, Error *error)
+static orr_status find_marker(void *file, const char *name, const char *path, Error *error)
 {
-    return is_stamp(name) ? path_format(file, error, "%s", path) : ORR_OK;
+    return is_marker(name) ? path_format(file, error, "%s", path) : ORR_OK;
 }
 
 orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Error *error)
@@ -328,7 +332,7 @@ orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Erro
     if (access(path, F_OK) != 0)
         return error_set(error, ORR_BAD_INPUT, "there is no folder '%s'", path);
     /* In this order, so that a writer that finishes meanwhile cannot hide both. */
-    TRY(layout_visit(path, PRIVATE_NAME, take_stamp, file, error));
+    TRY(list_files(path, PRIVATE_NAME, find_marker, file, error));
     *finished = has_file(path, CANONICAL_NAME);
     if (*finished)
         return path_format(file, error, "%s/" CANONICAL_NAME, path);

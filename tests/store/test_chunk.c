@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
-#include "store/chunk.h"
-#include "store/h5.h"
+#include "store/hdf5/chunk_codec.h"
+#include "store/hdf5/library.h"
 #include "support/suite.h"
 
 static const size_t WIDTHS[] = {1, 2, 6, 8, 16};
@@ -32,9 +32,9 @@ static Buffer encode(const uint8_t *items, size_t width, size_t rows, size_t tim
 {
     Deflater *deflater = deflater_new();
     Buffer chunk = {0};
-    for (Noise noise = {0}; times > 0; times--) {
+    for (PlaneHistory history = {0}; times > 0; times--) {
         chunk.size = 0;
-        chunk_encode(deflater, &noise, items, width, rows, &chunk);
+        chunk_encode(deflater, &history, items, width, rows, &chunk);
     }
     ck_assert(!chunk.failed);
     deflater_free(deflater);

@@ -1,4 +1,4 @@
-/* From packers through parts to the merge, with made-up tasks whose every row is known. */
+/* From encoders through parts to the merge, with made-up tasks whose every row is known. */
 #include <ftw.h>
 #include <glob.h>
 #include <stdio.h>
@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "store/frame.h"
-#include "store/merge.h"
-#include "store/part_writer.h"
+#include "store/merge/merge.h"
+#include "store/parts/encoded_block.h"
+#include "store/parts/part_writer.h"
 #include "support/suite.h"
 
-enum { BLOCK = LOG_BLOCK_ROWS, PACKERS = 3 };
+enum { BLOCK = LOG_BLOCK_ROWS, ENCODERS = 3 };
 
 static const char SCENARIO[] = "turns: 1\n"
                                "machines: {A: {fields: {n: 0}}, B: {fields: {n: 0}}}\n"
@@ -22,7 +22,7 @@ typedef struct Bench {
     Experiment *experiment;
     Folder folder;
     PartWriter *writer;
-    Packer *packers[PACKERS];
+    TaskEncoder *encoders[ENCODERS];
     Inventory *inventory;
     Buffer warnings;
     Error error;
@@ -30,9 +30,9 @@ typedef struct Bench {
 
 #define OK(call) assert_ok(call, &bench->error)
 
-static orr_status deliver(void *context, Parcel *parcel, Error *error)
+static orr_status deliver(void *context, WriteBatch *batch, Error *error)
 {
-    return part_writer_add(((Bench *)context)->writer, parcel, error);
+    return part_writer_add(((Bench *)context)->writer, batch, error);
 }
 
 static void note_warning(void *context, const char *text)
@@ -49,12 +49,13 @@ static void bench_open(Bench *bench, const char *replicates)
     OK(sealed_save("model.yaml", SCENARIO, strlen(SCENARIO), &bench->error));
     OK(sealed_save("job.yaml", job, strlen(job), &bench->error));
     OK(experiment_from_job("job.yaml", &(ExperimentOptions){0}, &bench->experiment, &bench->error));
-    OK(folder_open(&bench->folder, "out", bench->experiment, (Claim){.shard_count = 1},
+    OK(folder_open(&bench->folder, "out", bench->experiment, (FolderClaim){.shard_count = 1},
                    &bench->error));
-    OK(part_writer_new(bench->experiment, "out", &(Origin){.host = "here"}, &bench->writer,
+    OK(part_writer_new(bench->experiment, "out", &(WriterOrigin){.host = "here"}, &bench->writer,
                        &bench->error));
-    for (size_t i = 0; i < PACKERS; i++)
-        OK(packer_new(bench->experiment, "out", deliver, bench, &bench->packers[i], &bench->error));
+    for (size_t i = 0; i < ENCODERS; i++)
+        OK(task_encoder_new(bench->experiment, "out", deliver, bench, &bench->encoders[i],
+                            &bench->error));
 }
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk)
@@ -65,8 +66,8 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 
 static void bench_close(Bench *bench)
 {
-    for (size_t i = 0; i < PACKERS; i++)
-        packer_free(bench->packers[i]);
+    for (size_t i = 0; i < ENCODERS; i++)
+        task_encoder_free(bench->encoders[i]);
     part_writer_free(bench->writer);
     inventory_free(bench->inventory);
     folder_close(&bench->folder);
@@ -80,9 +81,10 @@ static int64_t value_at(uint64_t task, uint64_t row, int attempt)
     return (int64_t)(task << 32 | row << 4 | (uint64_t)attempt);
 }
 
-static Packer *log_rows(Bench *bench, size_t packer, uint64_t task, uint64_t rows, int attempt)
+static TaskEncoder *log_rows(Bench *bench, size_t encoder, uint64_t task, uint64_t rows,
+                             int attempt)
 {
-    LogSink sink = packer_begin(bench->packers[packer], task);
+    LogSink sink = task_encoder_begin(bench->encoders[encoder], task);
     LogBlock *block = sink.block;
     for (uint64_t row = 0; row < rows; row++) {
         block->value[block->count] = value_at(task, row, attempt);
@@ -92,13 +94,13 @@ static Packer *log_rows(Bench *bench, size_t packer, uint64_t task, uint64_t row
             block->count = 0;
         }
     }
-    return bench->packers[packer];
+    return bench->encoders[encoder];
 }
 
-static void finish(Bench *bench, Packer *packer, int64_t result, const char *failure)
+static void finish(Bench *bench, TaskEncoder *encoder, int64_t result, const char *failure)
 {
     Outcome outcome = {.failed = failure, .failure = failure, .results = &(Value){.i = result}};
-    OK(packer_finish(packer, &outcome, 0, &bench->error));
+    OK(task_encoder_finish(encoder, &outcome, 0, &bench->error));
 }
 
 static void do_tasks(Bench *bench, uint64_t first, uint64_t end, uint64_t rows)
@@ -109,48 +111,48 @@ static void do_tasks(Bench *bench, uint64_t first, uint64_t end, uint64_t rows)
 
 static void seal(Bench *bench)
 {
-    for (size_t i = 0; i < PACKERS; i++)
-        OK(packer_flush(bench->packers[i], &bench->error));
+    for (size_t i = 0; i < ENCODERS; i++)
+        OK(task_encoder_flush(bench->encoders[i], &bench->error));
     OK(part_writer_seal(bench->writer, &bench->error));
 }
 
-static Census audit(Bench *bench)
+static RunCounts audit(Bench *bench)
 {
-    Census census;
+    RunCounts counts;
     inventory_free(bench->inventory);
     bench->warnings.size = 0;
-    OK(inventory_audit(bench->experiment, &bench->folder, (Warner){note_warning, bench},
+    OK(inventory_audit(bench->experiment, &bench->folder, (WarningSink){note_warning, bench},
                        &bench->inventory, &bench->error));
-    OK(inventory_census(bench->inventory, (RunRange){0, bench->experiment->run_count}, &census,
-                        &bench->error));
-    return census;
+    OK(inventory_count_runs(bench->inventory, (RunRange){0, bench->experiment->run_count}, &counts,
+                            &bench->error));
+    return counts;
 }
 
 /* Puts the pieces back last first. Gives the number of runs. */
 static uint64_t merge_all(Bench *bench)
 {
     Merge *merge;
-    Splicer *splicer;
+    Rechunker *rechunker;
     const MergeReport *report;
-    Buffer piece = {0}, chunks[64] = {0};
+    Buffer job = {0}, chunks[64] = {0};
     size_t count = 0;
     audit(bench);
     OK(merge_new(bench->experiment, &bench->folder, bench->inventory, &merge, &bench->error));
-    OK(splicer_new("out", &splicer, &bench->error));
+    OK(rechunker_new("out", &rechunker, &bench->error));
     do {
         ck_assert_uint_lt(count, LENGTH_OF(chunks));
-        OK(merge_next(merge, &piece, &bench->error));
-        if (piece.size > 0)
-            OK(splicer_run(splicer, piece.bytes, piece.size, &chunks[count++], &bench->error));
-    } while (piece.size > 0);
+        OK(merge_next_job(merge, &job, &bench->error));
+        if (job.size > 0)
+            OK(rechunker_run(rechunker, job.bytes, job.size, &chunks[count++], &bench->error));
+    } while (job.size > 0);
     while (count-- > 0) {
-        OK(merge_put(merge, chunks[count].bytes, chunks[count].size, &bench->error));
+        OK(merge_write_chunks(merge, chunks[count].bytes, chunks[count].size, &bench->error));
         buffer_free(&chunks[count]);
     }
     OK(merge_finish(merge, &(Provenance){0}, &report, &bench->error));
     uint64_t runs = report->runs;
-    buffer_free(&piece);
-    splicer_free(splicer);
+    buffer_free(&job);
+    rechunker_free(rechunker);
     merge_free(merge);
     return runs;
 }
@@ -207,7 +209,7 @@ START_TEST(logs_of_any_length_join_in_order_whoever_wrote_them)
     for (uint64_t i = 0; i < LENGTH_OF(lengths); i++) {
         uint64_t dice = hash_u64(_i, i), task = _i % 2 ? i : (i * 7 + 3) % LENGTH_OF(lengths);
         lengths[task] = LENGTHS[dice % LENGTH_OF(LENGTHS)];
-        finish(bench, log_rows(bench, (dice >> 8) % PACKERS, task, lengths[task], 0), 0, NULL);
+        finish(bench, log_rows(bench, (dice >> 8) % ENCODERS, task, lengths[task], 0), 0, NULL);
         if ((dice >> 16) % 8 == 0)
             seal(bench);
     }
@@ -259,10 +261,10 @@ START_TEST(a_task_is_lost_with_any_part_of_its_log)
 {
     Bench *bench = &(Bench){0};
     bench_open(bench, "1");
-    Packer *packer = log_rows(bench, 0, 0, BLOCK + 1, 0);
+    TaskEncoder *encoder = log_rows(bench, 0, 0, BLOCK + 1, 0);
     seal(bench);
     Path early = find_part();
-    finish(bench, packer, 0, NULL);
+    finish(bench, encoder, 0, NULL);
     do_tasks(bench, 1, 2, 3);
     seal(bench);
     ck_assert_uint_eq(audit(bench).left, 0);
@@ -310,9 +312,9 @@ START_TEST(missing_runs_are_named_and_not_merged)
     finish(bench, log_rows(bench, 0, 9, 0, 0), 0, "it broke");
     do_tasks(bench, 13, 16, 0);
     seal(bench);
-    Census census = audit(bench);
-    ck_assert(census.done == 5 && census.failed == 1 && census.left == 5);
-    ck_assert_str_eq(census.missing, "2, 5-6, 8-9");
+    RunCounts counts = audit(bench);
+    ck_assert(counts.done == 5 && counts.failed == 1 && counts.left == 5);
+    ck_assert_str_eq(counts.missing, "2, 5-6, 8-9");
     Merge *merge;
     ck_assert_int_eq(
         merge_new(bench->experiment, &bench->folder, bench->inventory, &merge, &bench->error),
@@ -329,10 +331,10 @@ START_TEST(a_long_list_of_missing_runs_is_cut_short)
     for (uint64_t run = 1; run < 400; run += 2)
         do_tasks(bench, 2 * run, 2 * run + 2, 0);
     seal(bench);
-    Census census = audit(bench);
-    ck_assert_uint_eq(census.left, 1000000000000 - 200);
-    assert_contains(census.missing, "0, 2, 4, ");
-    ck_assert_str_eq(strrchr(census.missing, ','), ", ...");
+    RunCounts counts = audit(bench);
+    ck_assert_uint_eq(counts.left, 1000000000000 - 200);
+    assert_contains(counts.missing, "0, 2, 4, ");
+    ck_assert_str_eq(strrchr(counts.missing, ','), ", ...");
     bench_close(bench);
 }
 END_TEST
@@ -348,8 +350,8 @@ START_TEST(surplus_replicates_are_left_out)
     ck_assert_str_eq(audit(bench).missing, "1, 5-8");
     do_tasks(bench, 2, 4, 2);
     seal(bench);
-    Census census = audit(bench);
-    ck_assert(census.done == 3 && census.left == 0);
+    RunCounts counts = audit(bench);
+    ck_assert(counts.done == 3 && counts.left == 0);
     ck_assert_uint_eq(merge_all(bench), 3);
     assert_log(bench, (uint64_t[]){2, 2, 2, 2, 2, 2}, 6);
     bench_close(bench);
@@ -358,7 +360,7 @@ END_TEST
 
 static orr_status claim(Bench *bench, Folder *folder, uint32_t shard, uint32_t count)
 {
-    return folder_open(folder, "out", bench->experiment, (Claim){shard, count, false},
+    return folder_open(folder, "out", bench->experiment, (FolderClaim){shard, count, false},
                        &bench->error);
 }
 
@@ -391,9 +393,9 @@ START_TEST(a_checkpoints_block_must_have_room_for_a_row)
     for (uint32_t count = BLOCK - 1; count <= BLOCK; count++) {
         Buffer bytes = {0};
         block.count = count;
-        block_save(&block, &bytes);
+        log_block_save(&block, &bytes);
         Reader reader = {.next = bytes.bytes, .left = bytes.size};
-        block_load(&block, &reader);
+        log_block_load(&block, &reader);
         ck_assert(reader.failed == (count == BLOCK) && block.count == count % BLOCK);
         buffer_free(&bytes);
     }

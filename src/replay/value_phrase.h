@@ -1,0 +1,10 @@
+/* Stored values in words. */
+#ifndef ORRERY_REPLAY_VALUE_PHRASE_H
+#define ORRERY_REPLAY_VALUE_PHRASE_H
+
+#include "base/phrase.h"
+#include "world/log_names.h"
+
+Phrase value_phrase(Reading reading, Value value);
+
+#endif

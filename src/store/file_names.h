@@ -1,0 +1,41 @@
+/* The names of the files in an output folder. A file is Orrery's only if it has one of these. */
+#ifndef ORRERY_STORE_FILE_NAMES_H
+#define ORRERY_STORE_FILE_NAMES_H
+
+#include "base/sealed.h"
+
+#define CANONICAL_NAME "canonical.h5"
+#define RESULTS_NAME "results.csv"
+#define SUMMARY_NAME "summary.csv"
+#define MANIFEST_NAME "manifest.json"
+#define METRICS_JSON_NAME "metrics.json"
+#define METRICS_CSV_NAME "metrics.csv"
+#define PARTS_NAME "parts"
+/* It holds the lock, the inputs, and an empty receipt for each sealed piece of
+ * work, by which one that goes missing is noticed. */
+#define PRIVATE_NAME ".orrery"
+
+typedef enum PartFileKind { FILE_PART, FILE_CHECKPOINT } PartFileKind;
+
+/* A file in parts/. */
+typedef struct PartFileName {
+    PartFileKind kind;
+    uint32_t shard;  /* that wrote a part */
+    uint64_t number; /* a part's is random, and a checkpoint's is its task */
+} PartFileName;
+
+bool part_file_name_parse(const char *text, PartFileName *name);
+bool receipt_name_parse(const char *text, PartFileName *name);
+orr_status part_file_path(const char *folder, PartFileName name, Path *path, Error *error);
+
+/* Receipts serve warnings alone, so these pass over failures. */
+void receipt_create(const char *folder, PartFileName name);
+/* Removes the file and its receipt. Gives whether it had one. */
+bool part_file_remove(const char *folder, PartFileName name);
+
+/* Calls `visit` for each name in folder/inner, if that exists, until one fails. */
+typedef orr_status (*NameVisitor)(void *context, const char *name, const char *path, Error *error);
+orr_status list_files(const char *folder, const char *inner, NameVisitor visit, void *context,
+                      Error *error);
+
+#endif

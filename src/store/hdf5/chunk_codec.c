@@ -1,0 +1,251 @@
+/* A chunk is one zlib stream, but each plane is deflated by itself. Most planes of a log hold one
+ * byte throughout (the high bytes of ids and turns, unused columns), and those are never gathered
+ * or compressed: their few deflated bytes are kept from the first time. Others are noise (the low
+ * bytes of random ids), which costs the compressor most and gains least, so they are stored. */
+#include "store/hdf5/chunk_codec.h"
+
+#include <isa-l/igzip_lib.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ADLER_MODULUS = 65521, DEFLATED_PLANE_MAX = CHUNK_ROWS + 1024 };
+
+/* A plane is noise if it deflates to more than this. It is then tried again only now and then. */
+enum { INCOMPRESSIBLE_BYTES = CHUNK_ROWS * 6 / 10, INCOMPRESSIBLE_SKIPS = 31 };
+
+static const uint8_t ZLIB_HEADER[] = {0x78, 0x01};
+static const uint8_t LAST_BLOCK[] = {0x01, 0x00, 0x00, 0xff, 0xff}; /* stored, and empty */
+/* CHUNK_ROWS zeros as zlib deflates them, with a full flush. */
+static const uint8_t ZERO_PLANE[] = {0xec, 0xc1, 0x31, 0x01, 0x00, 0x00, 0x00, 0xc2, 0xa0, 0xf5,
+                                     0x4f, 0x6d, 0x0c, 0x1f, 0xa0, 0x00, 0x00, 0x00, 0x00, 0x00,
+                                     0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00,
+                                     0x80, 0xb7, 0x01, 0x00, 0x00, 0xff, 0xff};
+
+struct Deflater {
+    struct isal_zstream stream;
+    uint8_t workspace[ISAL_DEF_LVL1_DEFAULT];
+    uint8_t plane[CHUNK_ROWS], deflated[DEFLATED_PLANE_MAX];
+    Buffer constant[UINT8_MAX + 1];
+    uint32_t adler; /* of the chunk so far */
+};
+
+Deflater *deflater_new(void)
+{
+    return calloc(1, sizeof(Deflater));
+}
+
+void deflater_free(Deflater *deflater)
+{
+    for (size_t i = 0; deflater && i < LENGTH_OF(deflater->constant); i++)
+        buffer_free(&deflater->constant[i]);
+    free(deflater);
+}
+
+/* Deflate blocks that refer to nothing before them, end on a byte, and are not the last. */
+static void deflate_plane(Deflater *deflater, const uint8_t *plane, Buffer *out)
+{
+    struct isal_zstream *stream = &deflater->stream;
+    isal_deflate_stateless_init(stream);
+    stream->level = 1;
+    stream->level_buf = deflater->workspace;
+    stream->level_buf_size = sizeof deflater->workspace;
+    stream->flush = FULL_FLUSH;
+    stream->next_in = (uint8_t *)plane;
+    stream->avail_in = CHUNK_ROWS;
+    stream->next_out = deflater->deflated;
+    stream->avail_out = sizeof deflater->deflated;
+    out->failed |= isal_deflate_stateless(stream) != COMP_OK;
+    buffer_put(out, deflater->deflated, stream->total_out);
+}
+
+/* A block's header is its type, its length and that length's complement. */
+static void store_plane(const uint8_t *plane, Buffer *out)
+{
+    const uint16_t lengths[] = {CHUNK_ROWS, UINT16_MAX - CHUNK_ROWS};
+    buffer_put(out, "", 1);
+    buffer_put(out, lengths, sizeof lengths);
+    buffer_put(out, plane, CHUNK_ROWS);
+}
+
+static void put_varying(Deflater *deflater, const uint8_t *plane, uint8_t *skips, Buffer *chunk)
+{
+    size_t start = chunk->size;
+    if (skips && *skips > 0) {
+        store_plane(plane, chunk);
+        --*skips;
+    } else {
+        deflate_plane(deflater, plane, chunk);
+        if (skips && chunk->size - start > INCOMPRESSIBLE_BYTES)
+            *skips = INCOMPRESSIBLE_SKIPS;
+    }
+    deflater->adler = isal_adler32(deflater->adler, plane, CHUNK_ROWS);
+}
+
+static uint32_t adler_of_constant(uint32_t adler, uint64_t byte)
+{
+    const uint64_t count = CHUNK_ROWS;
+    uint64_t low = adler & 0xffff, high = adler >> 16;
+    high += count * low + byte * count * (count + 1) / 2;
+    low += count * byte;
+    return (uint32_t)(high % ADLER_MODULUS << 16 | low % ADLER_MODULUS);
+}
+
+static void put_constant(Deflater *deflater, uint8_t byte, Buffer *chunk)
+{
+    Buffer *known = &deflater->constant[byte];
+    if (known->size == 0 && byte == 0) {
+        buffer_put(known, ZERO_PLANE, sizeof ZERO_PLANE);
+    } else if (known->size == 0) {
+        memset(deflater->plane, byte, CHUNK_ROWS);
+        deflate_plane(deflater, deflater->plane, known);
+    }
+    chunk->failed |= known->failed;
+    buffer_put(chunk, known->bytes, known->size);
+    deflater->adler = adler_of_constant(deflater->adler, byte);
+}
+
+static void put_plane(Deflater *deflater, PlaneHistory *history, size_t byte, const uint8_t *plane,
+                      Buffer *chunk)
+{
+    uint8_t *skips = history && byte < sizeof history->skips ? &history->skips[byte] : NULL;
+    if (memcmp(plane, plane + 1, CHUNK_ROWS - 1) == 0)
+        put_constant(deflater, plane[0], chunk);
+    else
+        put_varying(deflater, plane, skips, chunk);
+}
+
+static void begin_stream(Deflater *deflater, Buffer *chunk)
+{
+    buffer_put(chunk, ZLIB_HEADER, sizeof ZLIB_HEADER);
+    deflater->adler = 1;
+}
+
+static void end_stream(const Deflater *deflater, Buffer *chunk)
+{
+    uint32_t big_endian = __builtin_bswap32(deflater->adler);
+    buffer_put(chunk, LAST_BLOCK, sizeof LAST_BLOCK);
+    buffer_put(chunk, &big_endian, sizeof big_endian);
+}
+
+/* The bits in which any word differs from the first. */
+static uint64_t varying_bits(const uint8_t *words, size_t rows)
+{
+    uint64_t bits = 0, first, word;
+    memcpy(&first, words, sizeof first);
+    for (size_t row = 0; row < rows; row++) {
+        memcpy(&word, words + row * sizeof word, sizeof word);
+        bits |= word ^ first;
+    }
+    return bits;
+}
+
+/* With the width a constant, compilers make vector code of these loops. */
+#define FOR_WIDTH(width, function, ...)                                                            \
+    ((width) == 8   ? function(8, __VA_ARGS__)                                                     \
+     : (width) == 2 ? function(2, __VA_ARGS__)                                                     \
+     : (width) == 1 ? function(1, __VA_ARGS__)                                                     \
+                    : function(width, __VA_ARGS__))
+
+ALWAYS_INLINE void gather(size_t width, const uint8_t *restrict bytes, size_t rows,
+                          uint8_t *restrict plane)
+{
+    for (size_t row = 0; row < rows; row++)
+        plane[row] = bytes[row * width];
+}
+
+ALWAYS_INLINE void scatter(size_t width, const uint8_t *restrict planes, size_t stride, size_t rows,
+                           uint8_t *restrict items)
+{
+    for (size_t row = 0; row < rows; row++)
+        for (size_t byte = 0; byte < width; byte++)
+            items[row * width + byte] = planes[byte * stride + row];
+}
+
+void chunk_encode(Deflater *deflater, PlaneHistory *history, const void *items, size_t width,
+                  size_t rows, Buffer *chunk)
+{
+    const uint8_t *bytes = items;
+    uint8_t *plane = deflater->plane;
+    bool words = width == sizeof(uint64_t);
+    uint64_t varying = words ? varying_bits(items, rows) : 0;
+    begin_stream(deflater, chunk);
+    for (size_t byte = 0; byte < width; byte++) {
+        if (words && (varying >> 8 * byte & 0xff) == 0) {
+            put_constant(deflater, bytes[byte], chunk);
+            continue;
+        }
+        FOR_WIDTH(width, gather, bytes + byte, rows, plane);
+        memset(plane + rows, plane[rows - 1], CHUNK_ROWS - rows);
+        put_plane(deflater, history, byte, plane, chunk);
+    }
+    end_stream(deflater, chunk);
+}
+
+void chunk_deflate(Deflater *deflater, PlaneHistory *history, const uint8_t *planes, size_t width,
+                   Buffer *chunk)
+{
+    begin_stream(deflater, chunk);
+    for (size_t byte = 0; byte < width; byte++)
+        put_plane(deflater, history, byte, planes + byte * CHUNK_ROWS, chunk);
+    end_stream(deflater, chunk);
+}
+
+/* Gives ISA-L's status, or an error unless `out` was filled exactly. */
+static int inflate_exactly(const uint8_t *in, size_t in_size, uint8_t *out, size_t out_size,
+                           uint32_t wrapper)
+{
+    struct inflate_state state;
+    isal_inflate_init(&state);
+    state.crc_flag = wrapper;
+    state.next_in = (uint8_t *)in;
+    state.avail_in = (uint32_t)in_size;
+    state.next_out = out;
+    state.avail_out = (uint32_t)out_size;
+    int status = isal_inflate_stateless(&state);
+    return state.avail_out == 0 ? status : ISAL_INVALID_BLOCK;
+}
+
+static bool take_suffix(const uint8_t *bytes, size_t *size, const uint8_t *suffix, size_t length)
+{
+    bool found = *size >= length && memcmp(bytes + *size - length, suffix, length) == 0;
+    *size -= found ? length : 0;
+    return found;
+}
+
+/* An inflater is slowest on long runs, and would spend most of a log's time on the planes of zeros
+ * that end its chunks. In a chunk of ours they are known by sight. */
+static bool inflate_skipping_zero_planes(const uint8_t *chunk, size_t size, uint8_t *planes,
+                                         size_t filled)
+{
+    uint32_t stored;
+    if (size < sizeof ZLIB_HEADER + sizeof stored ||
+        memcmp(chunk, ZLIB_HEADER, sizeof ZLIB_HEADER) != 0)
+        return false;
+    memcpy(&stored, chunk + size - sizeof stored, sizeof stored);
+    const uint8_t *blocks = chunk + sizeof ZLIB_HEADER;
+    size_t left = size - sizeof ZLIB_HEADER - sizeof stored, zero_planes = 0;
+    if (!take_suffix(blocks, &left, LAST_BLOCK, sizeof LAST_BLOCK))
+        return false;
+    for (; filled >= CHUNK_ROWS && take_suffix(blocks, &left, ZERO_PLANE, sizeof ZERO_PLANE);
+         filled -= CHUNK_ROWS)
+        zero_planes++;
+    if (inflate_exactly(blocks, left, planes, filled, ISAL_DEFLATE) != ISAL_END_INPUT)
+        return false;
+    memset(planes + filled, 0, zero_planes * CHUNK_ROWS);
+    uint32_t adler = isal_adler32(1, planes, filled);
+    while (zero_planes-- > 0)
+        adler = adler_of_constant(adler, 0);
+    return adler == __builtin_bswap32(stored);
+}
+
+bool chunk_inflate(const void *chunk, size_t size, uint8_t *planes, size_t planes_size)
+{
+    return (size | planes_size) <= UINT32_MAX &&
+           (inflate_skipping_zero_planes(chunk, size, planes, planes_size) ||
+            inflate_exactly(chunk, size, planes, planes_size, ISAL_ZLIB) == ISAL_DECOMP_OK);
+}
+
+void chunk_unshuffle(const uint8_t *planes, size_t stride, size_t width, size_t rows, void *items)
+{
+    FOR_WIDTH(width, scatter, planes, stride, rows, items);
+}

@@ -1,0 +1,222 @@
+#include "store/hdf5/metadata.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "job/job_file.h"
+#include "numeric/stream.h"
+
+#define TYPE_COLUMN ((ColumnSpec){"type", CELL_TEXT, sizeof "entity" - 1})
+
+/* A table whose first column is the names of `items`. */
+#define NAMED_TABLE(file, path, items, count, ...)                                                 \
+    TABLE_CREATE(file, path, NAME_COLUMN(items, count), __VA_ARGS__)
+#define NAME_COLUMN(items, count)                                                                  \
+    ((ColumnSpec){"name", CELL_TEXT, longest_name(items, count, sizeof *(items))})
+
+const char *const STORED_TYPE_NAMES[TYPE_ENTITY + 1] = {
+    [TYPE_INT] = "int", [TYPE_FLOAT] = "float", [TYPE_BOOL] = "bool", [TYPE_ENTITY] = "entity"};
+
+ColumnSpec column_of(const char *name, TypeKind type)
+{
+    return type == TYPE_FLOAT  ? FLOAT_COLUMN(name)
+           : type == TYPE_BOOL ? BOOL_COLUMN(name)
+                               : INT_COLUMN(name);
+}
+
+HashText hash_text(uint64_t hash)
+{
+    HashText hex;
+    snprintf(hex.text, sizeof hex.text, "%016" PRIx64, hash);
+    return hex;
+}
+
+static void put_text_attribute(TableFile *file, const char *name, const char *text)
+{
+    h5_writer_attribute(&file->writer, file->writer.file, ".",
+                        &(ColumnSpec){name, CELL_TEXT, strlen(text)}, text);
+}
+
+static void put_int_attribute(TableFile *file, const char *name, int64_t number)
+{
+    h5_writer_attribute(&file->writer, file->writer.file, ".", &INT_COLUMN(name), &number);
+}
+
+static void put_files(TableFile *file, const Inputs *inputs)
+{
+    ColumnSpec specs[] = {{"name", CELL_TEXT, 0}, {"hash", CELL_U64, 0}, INT_COLUMN("size")};
+    for (size_t i = 0; i < inputs->files.count; i++)
+        if (strlen(inputs->files.items[i]->name) > specs[0].longest)
+            specs[0].longest = strlen(inputs->files.items[i]->name);
+    TableWriter *table = table_create(file, "inputs/files", specs, LENGTH_OF(specs));
+    table_create(file, "inputs/bytes", NULL, 0);
+    for (size_t i = 0; i < inputs->files.count; i++) {
+        const Input *input = inputs->files.items[i];
+        const Source *source = &input->source;
+        table_put_text(table, input->name);
+        TABLE_PUT_INTS(table, (int64_t)input->hash, source->text ? (int64_t)source->size : -1);
+        char path[48];
+        snprintf(path, sizeof path, "inputs/bytes/%zu", i);
+        if (source->text)
+            table_file_put_column(file, (ColumnSpec){path, CELL_U8, 0}, source->text, source->size);
+    }
+}
+
+void metadata_write_inputs(TableFile *file, const Experiment *experiment)
+{
+    put_int_attribute(file, "format_version", FORMAT_VERSION);
+    put_text_attribute(file, "orrery_version", ORRERY_VERSION);
+    put_int_attribute(file, "stream_version", STREAM_VERSION);
+    put_text_attribute(file, "identity", hash_text(experiment->identity).text);
+    put_text_attribute(file, "log_level", JOB_LOG_LEVELS[experiment->log]);
+    table_create(file, "inputs", NULL, 0);
+    put_files(file, &experiment->inputs);
+    table_file_put_text(file, "inputs/recipe", experiment->recipe);
+}
+
+bool metadata_read_identity(const char *path, HashText *identity)
+{
+    hid_t file;
+    Error ignored;
+    if (h5_open(path, &file, &ignored) != ORR_OK)
+        return false;
+    hid_t attribute = H5Aopen(file, "identity", H5P_DEFAULT);
+    hid_t type = H5Aget_type(attribute);
+    *identity = (HashText){0};
+    bool read = H5Aexists(file, "orrery_version") > 0 && H5Tis_variable_str(type) == 0 &&
+                H5Aget_storage_size(attribute) == sizeof identity->text - 1 &&
+                H5Aread(attribute, type, identity->text) >= 0;
+    h5_close(&type);
+    h5_close(&attribute);
+    h5_close(&file);
+    return read;
+}
+
+static size_t longest_name(const void *items, size_t count, size_t item_size)
+{
+    size_t longest = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t length = strlen(name_at(items, item_size, i));
+        longest = length > longest ? length : longest;
+    }
+    return longest;
+}
+
+static void put_kinds(TableFile *file)
+{
+    TableWriter *table =
+        TABLE_CREATE(file, "schema/kinds", NAME_COLUMN(ROW_KIND_NAMES, ROW_KIND_COUNT));
+    for (size_t kind = 0; kind < ROW_KIND_COUNT; kind++)
+        table_put_text(table, ROW_KIND_NAMES[kind]);
+}
+
+static void put_machines(TableFile *file, const Machine *machines, uint32_t count)
+{
+    TableWriter *table = NAMED_TABLE(
+        file, "schema/machines", machines, count, INT_COLUMN("partition"),
+        INT_COLUMN("first_state"), INT_COLUMN("state_count"), INT_COLUMN("first_field"),
+        INT_COLUMN("field_count"), BOOL_COLUMN("droppable"), BOOL_COLUMN("lists_states"));
+    for (uint32_t i = 0; i < count; i++) {
+        const Machine *machine = &machines[i];
+        table_put_text(table, machine->name);
+        TABLE_PUT_INTS(table, machine->partition, machine->first_state, machine->state_count,
+                       machine->first_field, machine->field_count, machine->droppable,
+                       machine->lists_states);
+    }
+}
+
+static void put_states(TableFile *file, const State *states, uint32_t count)
+{
+    TableWriter *table = NAMED_TABLE(file, "schema/states", states, count, INT_COLUMN("machine"),
+                                     BOOL_COLUMN("passive"));
+    for (uint32_t i = 0; i < count; i++) {
+        table_put_text(table, states[i].name);
+        TABLE_PUT_INTS(table, states[i].machine, states[i].passive);
+    }
+}
+
+static void put_fields(TableFile *file, const Field *fields, uint32_t count)
+{
+    TableWriter *table =
+        NAMED_TABLE(file, "schema/fields", fields, count, INT_COLUMN("machine"), TYPE_COLUMN,
+                    INT_COLUMN("target"), BOOL_COLUMN("is_list"), BOOL_COLUMN("has_inverse"));
+    for (uint32_t i = 0; i < count; i++) {
+        const Field *field = &fields[i];
+        table_put_text(table, field->name);
+        table_put_int(table, field->machine);
+        table_put_text(table, STORED_TYPE_NAMES[field->type.kind]);
+        TABLE_PUT_INTS(table, field->type.kind == TYPE_ENTITY ? (int64_t)field->type.machine : -1,
+                       field->is_list, field->has_inverse);
+    }
+}
+
+static void put_events(TableFile *file, const Event *events, uint32_t count)
+{
+    TableWriter *table = NAMED_TABLE(file, "schema/events", events, count, INT_COLUMN("machine"),
+                                     INT_COLUMN("state"));
+    for (uint32_t i = 0; i < count; i++) {
+        table_put_text(table, events[i].name);
+        TABLE_PUT_INTS(table, events[i].machine, events[i].state);
+    }
+}
+
+static void put_routes(TableFile *file, const Route *routes, uint32_t count)
+{
+    TableWriter *table = NAMED_TABLE(file, "schema/messages", routes, count, INT_COLUMN("message"),
+                                     INT_COLUMN("sender"), INT_COLUMN("recipient"),
+                                     INT_COLUMN("payload_count"), BOOL_COLUMN("watched"));
+    for (uint32_t i = 0; i < count; i++) {
+        const Route *route = &routes[i];
+        table_put_text(table, route->name);
+        TABLE_PUT_INTS(table, route->message, route->sender, route->recipient, route->payload_count,
+                       route->watched);
+    }
+}
+
+static void put_params(TableFile *file, const Param *params, uint32_t count, const bool *swept)
+{
+    TableWriter *table =
+        NAMED_TABLE(file, "schema/params", params, count, TYPE_COLUMN, BOOL_COLUMN("swept"));
+    for (uint32_t i = 0; i < count; i++) {
+        table_put_text(table, params[i].name);
+        table_put_text(table, STORED_TYPE_NAMES[params[i].type]);
+        table_put_int(table, swept[i]);
+    }
+}
+
+static void put_results(TableFile *file, const Result *results, uint32_t count)
+{
+    TableWriter *table =
+        NAMED_TABLE(file, "schema/results", results, count, TYPE_COLUMN, INT_COLUMN("partition"));
+    for (uint32_t i = 0; i < count; i++) {
+        table_put_text(table, results[i].name);
+        table_put_text(table, STORED_TYPE_NAMES[results[i].type]);
+        table_put_int(table, results[i].partition);
+    }
+}
+
+static void put_series(TableFile *file, const Series *series, uint32_t count)
+{
+    TableWriter *table = NAMED_TABLE(file, "schema/series", series, count, INT_COLUMN("partition"));
+    for (uint32_t i = 0; i < count; i++) {
+        table_put_text(table, series[i].name);
+        table_put_int(table, series[i].partition);
+    }
+}
+
+void metadata_write_schema(TableFile *file, const Experiment *experiment)
+{
+    const Model *model = experiment->model;
+    const Schema *schema = &model->schema;
+    table_create(file, "schema", NULL, 0);
+    put_kinds(file);
+    put_machines(file, schema->machines, schema->machine_count);
+    put_states(file, schema->states, schema->state_count);
+    put_fields(file, schema->fields, schema->field_count);
+    put_events(file, schema->events, schema->event_count);
+    put_routes(file, schema->routes, schema->route_count);
+    put_params(file, model->params, model->param_count, experiment->swept);
+    put_results(file, model->observers.results, model->observers.result_count);
+    put_series(file, model->observers.series, model->observers.series_count);
+}

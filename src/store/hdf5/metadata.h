@@ -1,0 +1,27 @@
+/* What an HDF5 file says of its experiment. The describe_ functions call HDF5; a failure sticks
+ * in the file. */
+#ifndef ORRERY_STORE_HDF5_METADATA_H
+#define ORRERY_STORE_HDF5_METADATA_H
+
+#include "job/experiment.h"
+#include "store/hdf5/table_writer.h"
+
+/* A hash as people see it. */
+typedef struct HashText {
+    char text[17];
+} HashText;
+
+HashText hash_text(uint64_t hash);
+
+extern const char *const STORED_TYPE_NAMES[TYPE_ENTITY + 1];
+/* The column of /runs for a param or a result. */
+ColumnSpec column_of(const char *name, TypeKind type);
+
+/* The root's attributes and /inputs. */
+void metadata_write_inputs(TableFile *file, const Experiment *experiment);
+void metadata_write_schema(TableFile *file, const Experiment *experiment);
+
+/* False if the file cannot be read, or is not Orrery's. */
+bool metadata_read_identity(const char *path, HashText *identity);
+
+#endif

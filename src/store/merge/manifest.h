@@ -1,0 +1,18 @@
+/* manifest.json: what ran, where and for how long. */
+#ifndef ORRERY_STORE_MERGE_MANIFEST_H
+#define ORRERY_STORE_MERGE_MANIFEST_H
+
+#include "store/hdf5/metadata.h"
+#include "store/merge/merge.h"
+
+/* Seconds since 1970. */
+double manifest_clock(void);
+
+/* Appends the text. It sorts the inventory's loads. */
+void manifest_write(Inventory *inventory, const Provenance *provenance, const MergeReport *report,
+                    double merge_started, Buffer *text);
+
+/* False if the file cannot be read, or is not Orrery's. */
+bool manifest_read(const char *path, HashText *identity, bool *metrics);
+
+#endif

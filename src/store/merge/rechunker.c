@@ -1,0 +1,163 @@
+/* Turns a piece into chunks. An encoded block that already is one of them is copied as it is. Any
+ * other is inflated once, however many cuts it has, and its rows are moved while still shuffled. */
+#include <string.h>
+
+#include "store/merge/merge.h"
+#include "store/merge/merge_job.h"
+
+typedef struct Scratch {
+    Planes source, chunks[JOB_CHUNKS];
+} Scratch;
+
+struct Rechunker {
+    Path folder;
+    PartFile part;
+    Buffer encoded;
+    ARRAY(RowRange) ranges;
+    Scratch *scratch;
+    BlockEncoder block_encoder;
+
+    uint64_t first_row, rows; /* of the piece in hand */
+    bool assembled[JOB_CHUNKS];
+};
+
+orr_status rechunker_new(const char *folder, Rechunker **rechunker, Error *error)
+{
+    Path path;
+    *rechunker = NULL;
+    TRY(path_format(&path, error, "%s", folder));
+    *rechunker = malloc(sizeof **rechunker);
+    if (!*rechunker)
+        return error_no_memory(error);
+    **rechunker = (Rechunker){.folder = path};
+    return ORR_OK;
+}
+
+void rechunker_free(Rechunker *rechunker)
+{
+    if (!rechunker)
+        return;
+    buffer_free(&rechunker->encoded);
+    array_free(&rechunker->ranges);
+    free(rechunker->scratch);
+    deflater_free(rechunker->block_encoder.deflater);
+    free(rechunker);
+}
+
+static int compare_sources(const void *a, const void *b)
+{
+    const RowRange *left = a, *right = b;
+    if (left->part.number != right->part.number)
+        return left->part.number < right->part.number ? -1 : 1;
+    return (left->encoded.offset > right->encoded.offset) -
+           (left->encoded.offset < right->encoded.offset);
+}
+
+static orr_status parse_job(Rechunker *rechunker, Reader job, Error *error)
+{
+    rechunker->first_row = reader_u64(&job);
+    rechunker->rows = 0;
+    memset(rechunker->assembled, 0, sizeof rechunker->assembled);
+    size_t count = job.left / sizeof(RowRange);
+    if (!array_reserve(&rechunker->ranges, count + 1))
+        return error_no_memory(error);
+    rechunker->ranges.count = count;
+    reader_get(&job, rechunker->ranges.items, count * sizeof(RowRange));
+    for (size_t i = 0; i < count; i++)
+        rechunker->rows += rechunker->ranges.items[i].rows;
+    qsort(rechunker->ranges.items, count, sizeof(RowRange), compare_sources);
+    return ORR_OK;
+}
+
+/* The rows that a chunk has: all but the log's last are full. */
+static uint64_t rows_from(const Rechunker *rechunker, uint64_t at)
+{
+    return rechunker->rows - at < CHUNK_ROWS ? rechunker->rows - at : CHUNK_ROWS;
+}
+
+static bool is_whole_chunk(const Rechunker *rechunker, const RowRange *range)
+{
+    return range->skip == 0 && range->at % CHUNK_ROWS == 0 &&
+           range->rows == rows_from(rechunker, range->at);
+}
+
+static orr_status inflate_source(Rechunker *rechunker, Error *error)
+{
+    if (!rechunker->scratch)
+        rechunker->scratch = malloc(sizeof *rechunker->scratch);
+    if (!rechunker->block_encoder.deflater)
+        rechunker->block_encoder.deflater = deflater_new();
+    if (!rechunker->scratch || !rechunker->block_encoder.deflater)
+        return error_no_memory(error);
+    Reader encoded = {.next = rechunker->encoded.bytes, .left = rechunker->encoded.size};
+    return encoded_block_inflate(encoded, &rechunker->scratch->source)
+               ? ORR_OK
+               : part_file_damaged(&rechunker->part, error);
+}
+
+static void move_rows(Rechunker *rechunker, RowRange range)
+{
+    Scratch *scratch = rechunker->scratch;
+    while (range.rows > 0) {
+        uint64_t chunk = range.at / CHUNK_ROWS, row = range.at % CHUNK_ROWS;
+        uint64_t rows = range.rows < CHUNK_ROWS - row ? range.rows : CHUNK_ROWS - row;
+        for (size_t plane = 0; plane < LOG_PLANE_COUNT; plane++)
+            memcpy(&scratch->chunks[chunk].bytes[plane][row],
+                   &scratch->source.bytes[plane][range.skip], rows);
+        rechunker->assembled[chunk] = true;
+        range.at += rows;
+        range.skip += rows;
+        range.rows -= rows;
+    }
+}
+
+static orr_status copy_ranges(Rechunker *rechunker, Buffer *chunks, Error *error)
+{
+    bool inflated = false;
+    for (size_t i = 0; i < rechunker->ranges.count; i++) {
+        const RowRange *range = &rechunker->ranges.items[i];
+        if (i == 0 || !ranges_share_block(range - 1, range)) {
+            TRY(part_file_switch_to(&rechunker->part, rechunker->folder.text, range->part, error));
+            TRY(part_file_read(&rechunker->part, range->encoded, &rechunker->encoded, error));
+            inflated = false;
+        }
+        if (is_whole_chunk(rechunker, range)) {
+            buffer_put_u64(chunks, rechunker->first_row + range->at);
+            buffer_put(chunks, rechunker->encoded.bytes, rechunker->encoded.size);
+            continue;
+        }
+        if (!inflated)
+            TRY(inflate_source(rechunker, error));
+        inflated = true;
+        move_rows(rechunker, *range);
+    }
+    return ORR_OK;
+}
+
+static void deflate_chunk(Rechunker *rechunker, size_t chunk, Buffer *chunks)
+{
+    Planes *planes = &rechunker->scratch->chunks[chunk];
+    uint64_t at = chunk * CHUNK_ROWS, rows = rows_from(rechunker, at);
+    for (size_t plane = 0; plane < LOG_PLANE_COUNT; plane++)
+        memset(planes->bytes[plane] + rows, planes->bytes[plane][rows - 1], CHUNK_ROWS - rows);
+    buffer_put_u64(chunks, rechunker->first_row + at);
+    encoded_block_from_planes(&rechunker->block_encoder, planes, chunks);
+}
+
+orr_status rechunker_run(Rechunker *rechunker, const void *job, size_t size, Buffer *chunks,
+                         Error *error)
+{
+    chunks->size = 0;
+    TRY(parse_job(rechunker, (Reader){.next = job, .left = size}, error));
+    orr_status status = copy_ranges(rechunker, chunks, error);
+    part_file_close(&rechunker->part);
+    if (status == ORR_DAMAGED) {
+        Error cause = *error;
+        error_format(error, "%s; run the sweep again to redo its work", cause.text);
+    }
+    TRY(status);
+    for (size_t chunk = 0; chunk < JOB_CHUNKS; chunk++)
+        if (rechunker->assembled[chunk])
+            deflate_chunk(rechunker, chunk, chunks);
+    return chunks->failed ? error_no_memory(error) : ORR_OK;
+}

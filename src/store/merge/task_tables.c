@@ -1,0 +1,139 @@
+#include "store/merge/task_tables.h"
+
+#include <string.h>
+
+orr_status task_tables_open(TaskTables *tables, const Experiment *experiment, TableFile *file,
+                            Error *error)
+{
+    const Observers *observers = &experiment->model->observers;
+    tables->experiment = experiment;
+    tables->file = file;
+    tables->series = ARENA_NEW(&file->arena, TableWriter *, observers->series_count);
+    if (!tables->series)
+        return error_no_memory(error);
+    tables->index =
+        TABLE_CREATE(file, "log_index", INT_COLUMN("run"), INT_COLUMN("partition"),
+                     INT_COLUMN("start"), INT_COLUMN("rows"), {"hash", CELL_U64, 0},
+                     {"state_hash", CELL_U64, 0}, INT_COLUMN("turn"), BOOL_COLUMN("failed"));
+    tables->metrics = TABLE_CREATE(file, "metrics", INT_COLUMN("peak_queued"),
+                                   INT_COLUMN("processed"), INT_COLUMN("overflowed"));
+    table_create(file, "series", NULL, 0);
+    for (uint32_t i = 0; i < observers->series_count; i++) {
+        const char *path = arena_format(&file->arena, "series/%s", observers->series[i].name);
+        tables->series[i] =
+            TABLE_CREATE(file, path, INT_COLUMN("run"), INT_COLUMN("turn"), FLOAT_COLUMN("value"));
+    }
+    return h5_writer_check(&file->writer, error);
+}
+
+void task_tables_free(TaskTables *tables)
+{
+    wheel_stats_free(&tables->stats);
+}
+
+static void add_samples(TableWriter *table, uint64_t run, int64_t every, const Samples *samples)
+{
+    for (size_t k = 0; k < samples->count; k++) {
+        TABLE_PUT_INTS(table, (int64_t)run, (int64_t)(k * (uint64_t)every));
+        table_put_float(table, samples->items[k]);
+    }
+}
+
+static void add_metrics(TaskTables *tables, const TaskRecord *record)
+{
+    const Outcome *outcome = &record->outcome;
+    RunMetrics *run = &tables->run;
+    run->processed += outcome->queue.processed;
+    run->overflowed += outcome->queue.overflowed;
+    run->delivered += outcome->counters.messages_delivered;
+    run->mailbox_drops += outcome->counters.mailbox_drops;
+    if (outcome->queue.peak_queued > run->peak_queued)
+        run->peak_queued = outcome->queue.peak_queued;
+    task_record_add_slots(record, tables->slots);
+}
+
+void task_tables_add(TaskTables *tables, Task task, const TaskRecord *record, uint64_t rows)
+{
+    const Outcome *outcome = &record->outcome;
+    TABLE_PUT_INTS(tables->index, (int64_t)task.run, task.partition, (int64_t)tables->log_rows,
+                   (int64_t)rows, (int64_t)record->tail.hash, (int64_t)outcome->state_hash,
+                   outcome->turn, outcome->failed);
+    tables->log_rows += rows;
+    TABLE_PUT_INTS(tables->metrics, outcome->queue.peak_queued, outcome->queue.processed,
+                   outcome->queue.overflowed);
+    for (uint32_t i = 0; i < tables->experiment->model->observers.series_count; i++)
+        add_samples(tables->series[i], task.run, outcome->every, &outcome->series[i]);
+    if (tables->experiment->metrics)
+        add_metrics(tables, record);
+}
+
+orr_status task_tables_end_run(TaskTables *tables, Run run, Error *error)
+{
+    if (!tables->experiment->metrics)
+        return ORR_OK;
+    tables->run.run = (int64_t)run.index;
+    tables->run.seed = (int64_t)run.seed;
+    TRY(wheel_stats_add(&tables->stats, tables->run, tables->slots, error));
+    tables->run = (RunMetrics){0};
+    memset(tables->slots, 0, sizeof tables->slots);
+    return ORR_OK;
+}
+
+static void put_runs(TableFile *file, const WheelStats *stats)
+{
+    TableWriter *table =
+        TABLE_CREATE(file, "metrics/runs", INT_COLUMN("run"), INT_COLUMN("seed"),
+                     INT_COLUMN("processed"), INT_COLUMN("peak_queued"), INT_COLUMN("overflowed"),
+                     INT_COLUMN("delivered"), INT_COLUMN("mailbox_drops"));
+    for (size_t i = 0; i < stats->runs.count; i++) {
+        const RunMetrics *run = &stats->runs.items[i];
+        TABLE_PUT_INTS(table, run->run, run->seed, run->processed, run->peak_queued,
+                       run->overflowed, run->delivered, run->mailbox_drops);
+    }
+}
+
+static void put_ranking(TableFile *file, const WheelStats *stats)
+{
+    TableWriter *busiest =
+        TABLE_CREATE(file, "metrics/busiest", INT_COLUMN("tier"), INT_COLUMN("slot"),
+                     INT_COLUMN("count"), FLOAT_COLUMN("percent"));
+    TableWriter *cdf =
+        TABLE_CREATE(file, "metrics/cdf", INT_COLUMN("tier"), INT_COLUMN("slot"),
+                     INT_COLUMN("count"), FLOAT_COLUMN("prob"), FLOAT_COLUMN("cumulative"));
+    RankedSlot ranked[WHEEL_STATS_SLOTS];
+    size_t count = wheel_stats_rank(stats, ranked);
+    for (size_t i = 0; i < count; i++) {
+        const RankedSlot *slot = &ranked[i];
+        TABLE_PUT_INTS(cdf, slot->tier, slot->slot, slot->count);
+        table_put_float(cdf, slot->prob);
+        table_put_float(cdf, slot->cumulative);
+        if (i < WHEEL_STATS_TOP) {
+            TABLE_PUT_INTS(busiest, slot->tier, slot->slot, slot->count);
+            table_put_float(busiest, 100 * slot->prob);
+        }
+    }
+}
+
+static void put_variances(TableFile *file, const WheelStats *stats)
+{
+    TableWriter *table = TABLE_CREATE(file, "metrics/prob_variance", INT_COLUMN("tier"),
+                                      INT_COLUMN("slot"), FLOAT_COLUMN("variance"));
+    RankedSlot slots[WHEEL_STATS_SLOTS];
+    size_t count = wheel_stats_list(stats, slots);
+    for (size_t i = 0; i < count; i++)
+        if (slots[i].variance > 0) {
+            TABLE_PUT_INTS(table, slots[i].tier, slots[i].slot);
+            table_put_float(table, slots[i].variance);
+        }
+}
+
+void task_tables_end(TaskTables *tables)
+{
+    if (!tables->experiment->metrics)
+        return;
+    table_file_put_matrix(tables->file, WHEEL_SLOTS_PATH, tables->stats.counts, METRIC_TIERS,
+                          METRIC_SLOTS);
+    put_runs(tables->file, &tables->stats);
+    put_ranking(tables->file, &tables->stats);
+    put_variances(tables->file, &tables->stats);
+}

@@ -1,0 +1,44 @@
+/* The timing wheel's statistics over many runs: metrics.json and metrics.csv. Runs are added in
+ * order, so the bytes never depend on who ran them. Memory grows by 56 bytes a run. */
+#ifndef ORRERY_STORE_MERGE_WHEEL_STATS_H
+#define ORRERY_STORE_MERGE_WHEEL_STATS_H
+
+#include "base/array.h"
+#include "base/sealed.h"
+#include "engine/outcome.h"
+
+enum { WHEEL_STATS_SLOTS = METRIC_TIERS * METRIC_SLOTS, WHEEL_STATS_TOP = 10 };
+
+typedef struct RunMetrics {
+    int64_t run, seed, processed, peak_queued, overflowed, delivered, mailbox_drops;
+} RunMetrics;
+
+/* Zeroed, it is empty. A slot's number is tier * METRIC_SLOTS + slot. */
+typedef struct WheelStats {
+    ARRAY(RunMetrics) runs;
+    int64_t counts[WHEEL_STATS_SLOTS], total;
+    double share_mean[WHEEL_STATS_SLOTS], share_squares[WHEEL_STATS_SLOTS];
+} WheelStats;
+
+typedef struct RankedSlot {
+    int64_t tier, slot, count;
+    double prob, cumulative; /* its share of all slots' entries; that of it and all busier ones */
+    double variance;         /* of its share of a run's entries, over the runs (divided by n) */
+} RankedSlot;
+
+/* `slots` is the run's histogram, summed over its partitions. */
+orr_status wheel_stats_add(WheelStats *stats, RunMetrics run, const int64_t *slots, Error *error);
+void wheel_stats_free(WheelStats *stats);
+
+/* Each gives the slots that are not empty, and their number: by tier and slot, with no
+ * `cumulative`; or busiest first. */
+size_t wheel_stats_list(const WheelStats *stats, RankedSlot slots[static WHEEL_STATS_SLOTS]);
+size_t wheel_stats_rank(const WheelStats *stats, RankedSlot ranked[static WHEEL_STATS_SLOTS]);
+
+/* Each seals its file. `top` is how many slots `busiest` lists. */
+orr_status wheel_stats_save_json(const WheelStats *stats, size_t top, SealedOpener *open_file,
+                                 const char *path, Error *error);
+orr_status wheel_stats_save_csv(const WheelStats *stats, SealedOpener *open_file, const char *path,
+                                Error *error);
+
+#endif

@@ -1,0 +1,100 @@
+#include "store/parts/encoded_block.h"
+
+#include <string.h>
+
+const ColumnSpec LOG_COLUMN_SPECS[LOG_COLUMN_COUNT] = {
+    {"turn", CELL_I64, 0},   {"kind", CELL_U8, 0},  {"machine", CELL_U16, 0},
+    {"entity", CELL_I64, 0}, {"slot", CELL_U16, 0}, {"value", CELL_I64, 0},
+    {"real", CELL_F64, 0}};
+
+static const size_t OFFSETS[LOG_COLUMN_COUNT] = {
+    offsetof(LogBlock, turn),   offsetof(LogBlock, kind), offsetof(LogBlock, machine),
+    offsetof(LogBlock, entity), offsetof(LogBlock, slot), offsetof(LogBlock, value),
+    offsetof(LogBlock, real)};
+
+static size_t width_of(size_t column)
+{
+    return column_width(&LOG_COLUMN_SPECS[column]);
+}
+
+/* Leaves room for the size of the chunk that follows. */
+static size_t begin_chunk(Buffer *encoded)
+{
+    buffer_put_u64(encoded, 0);
+    return encoded->size;
+}
+
+static void end_chunk(Buffer *encoded, size_t start)
+{
+    uint64_t size = encoded->size - start;
+    if (!encoded->failed)
+        memcpy(encoded->bytes + start - sizeof size, &size, sizeof size);
+}
+
+void encoded_block_from_rows(BlockEncoder *block_encoder, const LogBlock *block, Buffer *encoded)
+{
+    for (size_t column = 0; column < LOG_COLUMN_COUNT; column++) {
+        size_t start = begin_chunk(encoded);
+        const char *items = (const char *)block + OFFSETS[column];
+        chunk_encode(block_encoder->deflater, &block_encoder->history[column], items,
+                     width_of(column), block->count, encoded);
+        end_chunk(encoded, start);
+    }
+}
+
+void encoded_block_from_planes(BlockEncoder *block_encoder, const Planes *planes, Buffer *encoded)
+{
+    const uint8_t *plane = (const uint8_t *)planes;
+    for (size_t column = 0; column < LOG_COLUMN_COUNT; column++) {
+        size_t start = begin_chunk(encoded);
+        chunk_deflate(block_encoder->deflater, &block_encoder->history[column], plane,
+                      width_of(column), encoded);
+        end_chunk(encoded, start);
+        plane += width_of(column) * CHUNK_ROWS;
+    }
+}
+
+const void *encoded_block_next_chunk(Reader *encoded, size_t *size)
+{
+    *size = reader_count(encoded, 1);
+    return reader_skip(encoded, *size);
+}
+
+bool encoded_block_inflate(Reader encoded, Planes *planes)
+{
+    uint8_t *plane = (uint8_t *)planes;
+    for (size_t column = 0; column < LOG_COLUMN_COUNT; column++) {
+        size_t size;
+        const void *chunk = encoded_block_next_chunk(&encoded, &size);
+        if (!chunk || !chunk_inflate(chunk, size, plane, width_of(column) * CHUNK_ROWS))
+            return false;
+        plane += width_of(column) * CHUNK_ROWS;
+    }
+    return true;
+}
+
+void log_block_append(LogBlock *block, const LogBlock *more)
+{
+    for (size_t column = 0; column < LOG_COLUMN_COUNT; column++) {
+        size_t width = width_of(column);
+        memcpy((char *)block + OFFSETS[column] + block->count * width,
+               (const char *)more + OFFSETS[column], more->count * width);
+    }
+    block->count += more->count;
+}
+
+void log_block_save(const LogBlock *block, Buffer *bytes)
+{
+    buffer_put_u64(bytes, block->count);
+    for (size_t column = 0; column < LOG_COLUMN_COUNT; column++)
+        buffer_put(bytes, (const char *)block + OFFSETS[column], block->count * width_of(column));
+}
+
+void log_block_load(LogBlock *block, Reader *bytes)
+{
+    uint64_t count = reader_u64(bytes);
+    bytes->failed |= count >= LOG_BLOCK_ROWS;
+    block->count = bytes->failed ? 0 : (uint32_t)count;
+    for (size_t column = 0; column < LOG_COLUMN_COUNT; column++)
+        reader_get(bytes, (char *)block + OFFSETS[column], block->count * width_of(column));
+}

@@ -1,0 +1,168 @@
+#include "store/parts/part_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/hash.h"
+
+/* Part of the format: the checksum of a whole file is chained over pieces of this size. */
+enum { CHECKSUM_BLOCK_BYTES = 65536 };
+
+static const char MAGIC[8] = "orrery\r\n";
+
+typedef struct Trailer {
+    Extent index;
+    uint64_t checksum; /* of all that lies before the trailer */
+    uint64_t key, format_version;
+    char magic[sizeof MAGIC];
+} Trailer;
+
+Extent extent_from(const Buffer *buffer, size_t start)
+{
+    size_t size = buffer->size - start;
+    return (Extent){start, size, hash_bytes(0, size > 0 ? buffer->bytes + start : "", size)};
+}
+
+static orr_status read_exactly(const PartFile *file, uint64_t offset, void *bytes, size_t size,
+                               Error *error)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count =
+            pread(file->descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (count > 0)
+            done += (size_t)count;
+        else if (count == 0)
+            return part_file_damaged(file, error);
+        else if (errno != EINTR)
+            return error_system(error, "cannot read '%s'", file->path.text);
+    }
+    return ORR_OK;
+}
+
+static orr_status checksum_up_to(const PartFile *file, uint64_t end, uint64_t *checksum,
+                                 Error *error)
+{
+    char block[CHECKSUM_BLOCK_BYTES];
+    *checksum = 0;
+    for (uint64_t offset = 0; offset < end; offset += sizeof block) {
+        size_t size = end - offset < sizeof block ? end - offset : sizeof block;
+        TRY(read_exactly(file, offset, block, size, error));
+        *checksum = hash_bytes(*checksum, block, size);
+    }
+    return ORR_OK;
+}
+
+uint64_t part_file_add(H5Writer *writer, const char *name, const Buffer *bytes)
+{
+    h5_writer_note_memory(writer, !bytes->failed);
+    return h5_writer_array(writer, writer->file, &(ColumnSpec){name, CELL_U8, 0}, 1,
+                           &(hsize_t){bytes->size}, bytes->bytes);
+}
+
+static orr_status append_trailer(SealedFile *file, Trailer trailer, Error *error)
+{
+    off_t size = lseek(file->descriptor, 0, SEEK_END);
+    if (size < 0)
+        return error_system(error, "cannot write '%s'", file->path.text);
+    PartFile written = {.path = file->path, .descriptor = file->descriptor};
+    TRY(checksum_up_to(&written, (uint64_t)size, &trailer.checksum, error));
+    memcpy(trailer.magic, MAGIC, sizeof MAGIC);
+    return sealed_write(file, &trailer, sizeof trailer, error);
+}
+
+orr_status part_file_seal(H5Writer *writer, uint64_t key, const Buffer *index, Error *error)
+{
+    Trailer trailer = {
+        .index = extent_from(index, 0), .key = key, .format_version = FORMAT_VERSION};
+    trailer.index.offset = part_file_add(writer, "index", index);
+    orr_status status = h5_writer_close(writer, error);
+    if (status == ORR_OK)
+        status = append_trailer(&writer->sealed, trailer, error);
+    if (status == ORR_OK)
+        status = sealed_commit(&writer->sealed, error);
+    h5_writer_discard(writer);
+    return status;
+}
+
+orr_status part_file_open(PartFile *file, const char *path, Error *error)
+{
+    part_file_close(file);
+    TRY(path_format(&file->path, error, "%s", path));
+    file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    file->open = file->descriptor >= 0;
+    if (!file->open && errno == ENOENT)
+        return error_set(error, ORR_DAMAGED, "'%s' is missing", path);
+    struct stat info;
+    if (!file->open || fstat(file->descriptor, &info) != 0)
+        return error_system(error, "cannot read '%s'", path);
+    file->size = (uint64_t)info.st_size;
+    return ORR_OK;
+}
+
+void part_file_close(PartFile *file)
+{
+    if (file->open)
+        close(file->descriptor);
+    file->open = false;
+}
+
+static orr_status read_trailer(const PartFile *file, Trailer *trailer, Error *error)
+{
+    if (file->size < sizeof *trailer)
+        return part_file_damaged(file, error);
+    TRY(read_exactly(file, file->size - sizeof *trailer, trailer, sizeof *trailer, error));
+    if (memcmp(trailer->magic, MAGIC, sizeof MAGIC) != 0 ||
+        trailer->format_version != FORMAT_VERSION)
+        return part_file_damaged(file, error);
+    return ORR_OK;
+}
+
+bool part_file_is_foreign(const char *path, uint64_t key)
+{
+    PartFile file = {0};
+    Trailer trailer = {0};
+    Error ignored;
+    if (part_file_open(&file, path, &ignored) == ORR_OK)
+        read_trailer(&file, &trailer, &ignored);
+    part_file_close(&file);
+    return memcmp(trailer.magic, MAGIC, sizeof MAGIC) == 0 &&
+           (trailer.key != key || trailer.format_version != FORMAT_VERSION);
+}
+
+orr_status part_file_read_index(const PartFile *file, uint64_t key, Buffer *index, Error *error)
+{
+    Trailer trailer;
+    TRY(read_trailer(file, &trailer, error));
+    if (trailer.key != key)
+        return error_set(error, ORR_DAMAGED, "'%s' is damaged, or is another experiment's",
+                         file->path.text);
+    return part_file_read(file, trailer.index, index, error);
+}
+
+orr_status part_file_read(const PartFile *file, Extent extent, Buffer *bytes, Error *error)
+{
+    if (extent.size > file->size || extent.offset > file->size - extent.size)
+        return part_file_damaged(file, error);
+    if (extent.size >= bytes->capacity &&
+        !array_grow(&bytes->bytes, &bytes->capacity, extent.size + 1, 1))
+        return error_no_memory(error);
+    bytes->size = extent.size;
+    bytes->bytes[bytes->size] = '\0';
+    TRY(read_exactly(file, extent.offset, bytes->bytes, bytes->size, error));
+    if (extent_from(bytes, 0).checksum != extent.checksum)
+        return part_file_damaged(file, error);
+    return ORR_OK;
+}
+
+orr_status part_file_verify(const PartFile *file, Error *error)
+{
+    Trailer trailer;
+    uint64_t checksum;
+    TRY(read_trailer(file, &trailer, error));
+    TRY(checksum_up_to(file, file->size - sizeof trailer, &checksum, error));
+    return checksum == trailer.checksum ? ORR_OK : part_file_damaged(file, error);
+}

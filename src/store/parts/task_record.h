@@ -1,0 +1,33 @@
+/* A finished task as a part stores it: its outcome, and where the tail of its log lies. */
+#ifndef ORRERY_STORE_PARTS_TASK_RECORD_H
+#define ORRERY_STORE_PARTS_TASK_RECORD_H
+
+#include "base/buffer.h"
+#include "engine/outcome.h"
+
+typedef struct LogTail {
+    uint64_t hash;       /* of the whole log */
+    uint32_t skip, rows; /* its place in the encoded block of tails */
+} LogTail;
+
+/* A record as read back. It points into the bytes that it came from. */
+typedef struct TaskRecord {
+    Outcome outcome; /* without warnings or the wheel's slots */
+    LogTail tail;
+    const uint64_t *slots; /* those that are not empty: see task_record_add_slots */
+    size_t slot_count;
+    Value *results; /* the caller's room for what `outcome` points to, as many as the model's */
+    Samples *series;
+} TaskRecord;
+
+/* Appends a whole number of 8-byte words. */
+void task_record_save(Buffer *bytes, const Observers *observers, uint32_t partition,
+                      const Outcome *outcome, LogTail tail);
+/* The reader must be aligned to 8 bytes. */
+void task_record_load(Reader *bytes, const Observers *observers, uint32_t partition,
+                      TaskRecord *record);
+
+/* Adds to a histogram of METRIC_TIERS x METRIC_SLOTS. */
+void task_record_add_slots(const TaskRecord *record, int64_t *histogram);
+
+#endif

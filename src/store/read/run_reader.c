@@ -1,0 +1,163 @@
+#include "store/read/run_reader.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { FINGERPRINT_DIGITS = 16 };
+
+void run_reader_init(RunReader *reader, const Canonical *canonical)
+{
+    *reader = (RunReader){.canonical = canonical,
+                          .runs = {.table = &canonical->runs},
+                          .index = {.table = &canonical->index},
+                          .log = {.table = &canonical->log}};
+}
+
+void run_reader_free(RunReader *reader)
+{
+    cursor_free(&reader->runs);
+    cursor_free(&reader->index);
+    cursor_free(&reader->log);
+}
+
+orr_status canonical_find_runs(const Canonical *canonical, int64_t run, RunRows *rows, Error *error)
+{
+    uint64_t count = canonical->runs.rows;
+    *rows = (RunRows){0, count};
+    if (run < 0)
+        return ORR_OK;
+    Cursor runs = {.table = &canonical->runs};
+    rows->first = cursor_search(&runs, RUNS_RUN, 0, count, run);
+    rows->end = rows->first + 1;
+    bool found = rows->first < count && cursor_int(&runs, RUNS_RUN, rows->first) == run;
+    int64_t last = found ? 0 : cursor_int(&runs, RUNS_RUN, count - 1);
+    cursor_free(&runs);
+    TRY(cursor_status(&runs, error));
+    if (!found)
+        return error_set(error, ORR_BAD_INPUT,
+                         "'%s' has no run %" PRId64 ": it has %" PRIu64
+                         ", of which the last is run %" PRId64,
+                         canonical->file.path, run, count, last);
+    return ORR_OK;
+}
+
+static bool parse_fingerprint(const char *text, uint64_t *fingerprint)
+{
+    *fingerprint = strtoull(text, NULL, 16);
+    return strspn(text, "0123456789abcdef") == FINGERPRINT_DIGITS && !text[FINGERPRINT_DIGITS];
+}
+
+orr_status run_reader_run(RunReader *reader, uint64_t row, StoredRun *run, Error *error)
+{
+    Cursor *runs = &reader->runs;
+    int64_t before = row > 0 ? cursor_int(runs, RUNS_RUN, row - 1) : -1;
+    int64_t number = cursor_int(runs, RUNS_RUN, row);
+    const char *status = cursor_text(runs, RUNS_STATUS, row);
+    *run = (StoredRun){
+        .run = {.index = (uint64_t)number,
+                .point = (uint64_t)cursor_int(runs, RUNS_POINT, row),
+                .replicate = (uint64_t)cursor_int(runs, RUNS_REPLICATE, row),
+                .seed = (uint64_t)cursor_int(runs, RUNS_SEED, row)},
+        .failed = strcmp(status, "failed") == 0,
+        .turns = cursor_int(runs, RUNS_TURNS, row),
+        .counters = {.steps = cursor_int(runs, RUNS_STEPS, row),
+                     .messages_delivered = cursor_int(runs, RUNS_DELIVERED, row),
+                     .messages_dropped = cursor_int(runs, RUNS_DROPPED, row),
+                     .mailbox_drops = cursor_int(runs, RUNS_MAILBOX_DROPS, row),
+                     .cascade_loops_detected = cursor_int(runs, RUNS_CASCADE_LOOPS, row)}};
+    const char *fault = NULL;
+    if (number < 0 || number <= before)
+        fault = "is out of order";
+    else if (!run->failed && strcmp(status, "ok") != 0)
+        fault = "has a status that is neither ok nor failed";
+    else if (!parse_fingerprint(cursor_text(runs, RUNS_FINGERPRINT, row), &run->fingerprint))
+        fault = "has a fingerprint that is not 16 hex digits";
+    TRY(cursor_status(runs, error));
+    if (fault)
+        return file_view_damaged(&reader->canonical->file, error,
+                                 "row %" PRIu64 " of /runs (run %" PRId64 ") %s", row, number,
+                                 fault);
+    return ORR_OK;
+}
+
+Value run_reader_param(RunReader *reader, uint64_t row, uint32_t param)
+{
+    return cursor_value(&reader->runs, RUNS_PARAMS + param, row);
+}
+
+Value run_reader_result(RunReader *reader, uint64_t row, uint32_t result)
+{
+    return cursor_value(&reader->runs, RUNS_PARAMS + reader->canonical->param_count + result, row);
+}
+
+/* Where the rows of the entry before this one end. */
+static uint64_t end_before(Cursor *index, uint64_t entry)
+{
+    if (entry == 0)
+        return 0;
+    return (uint64_t)cursor_int(index, INDEX_START, entry - 1) +
+           (uint64_t)cursor_int(index, INDEX_ROWS, entry - 1);
+}
+
+orr_status run_reader_partition(RunReader *reader, uint64_t row, uint32_t partition,
+                                StoredPartition *stored, Error *error)
+{
+    const Canonical *canonical = reader->canonical;
+    Cursor *index = &reader->index;
+    uint64_t entry = row * canonical->partition_count + partition;
+    uint64_t start = end_before(index, entry);
+    uint64_t rows = (uint64_t)cursor_int(index, INDEX_ROWS, entry);
+    *stored = (StoredPartition){.run = (uint64_t)cursor_int(&reader->runs, RUNS_RUN, row),
+                                .partition = partition,
+                                .start = start,
+                                .end = start + rows,
+                                .hash = (uint64_t)cursor_int(index, INDEX_HASH, entry),
+                                .state_hash = (uint64_t)cursor_int(index, INDEX_STATE_HASH, entry),
+                                .turn = cursor_int(index, INDEX_TURN, entry),
+                                .failed = cursor_int(index, INDEX_FAILED, entry) != 0};
+    const char *fault = NULL;
+    if ((uint64_t)cursor_int(index, INDEX_RUN, entry) != stored->run ||
+        cursor_int(index, INDEX_PARTITION, entry) != partition)
+        fault = "names another run or partition";
+    else if ((uint64_t)cursor_int(index, INDEX_START, entry) != start)
+        fault = "does not start where the one before it ends";
+    else if (start > canonical->log.rows || rows > canonical->log.rows - start)
+        fault = "goes past the end of /log";
+    else if (entry + 1 == canonical->index.rows && stored->end != canonical->log.rows)
+        fault = "is the last, but /log goes on";
+    else if (stored->turn < 0 || stored->turn > TURN_MAX)
+        fault = "has an impossible turn";
+    TRY(cursor_status(&reader->runs, error));
+    TRY(cursor_status(index, error));
+    if (fault)
+        return file_view_damaged(&canonical->file, error,
+                                 "row %" PRIu64 " of /log_index (run %" PRIu64 ", partition %u) %s",
+                                 entry, stored->run, partition, fault);
+    return ORR_OK;
+}
+
+orr_status run_reader_block(RunReader *reader, uint64_t first, uint64_t end, LogBlock *block,
+                            Error *error)
+{
+    void *const columns[] = {
+        [LOG_COLUMN_TURN] = block->turn,       [LOG_COLUMN_KIND] = block->kind,
+        [LOG_COLUMN_MACHINE] = block->machine, [LOG_COLUMN_ENTITY] = block->entity,
+        [LOG_COLUMN_SLOT] = block->slot,       [LOG_COLUMN_VALUE] = block->value,
+        [LOG_COLUMN_REAL] = block->real};
+    block->count = end - first < LOG_BLOCK_ROWS ? (uint32_t)(end - first) : LOG_BLOCK_ROWS;
+    for (uint32_t i = 0; i < LENGTH_OF(columns); i++)
+        cursor_copy(&reader->log, i, first, block->count, columns[i]);
+    return cursor_status(&reader->log, error);
+}
+
+LogRow run_reader_row(RunReader *reader, uint64_t row)
+{
+    Cursor *log = &reader->log;
+    return (LogRow){.turn = cursor_int(log, LOG_COLUMN_TURN, row),
+                    .kind = (uint8_t)cursor_int(log, LOG_COLUMN_KIND, row),
+                    .machine = (uint16_t)cursor_int(log, LOG_COLUMN_MACHINE, row),
+                    .entity = cursor_int(log, LOG_COLUMN_ENTITY, row),
+                    .slot = (uint16_t)cursor_int(log, LOG_COLUMN_SLOT, row),
+                    .value = cursor_int(log, LOG_COLUMN_VALUE, row),
+                    .real = cursor_value(log, LOG_COLUMN_REAL, row).f};
+}

@@ -1,0 +1,237 @@
+#include "store/read/schema.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/utf8.h"
+#include "store/hdf5/metadata.h"
+
+/* One row of one table. Its cells are taken in the order in which its columns were named. */
+typedef struct SchemaRow {
+    Canonical *canonical;
+    Cursor cursor;
+    uint32_t index, column;
+} SchemaRow;
+
+typedef struct SchemaTable {
+    const char *group;
+    ColumnSpec columns[8];
+    size_t item_size;
+    void (*read)(SchemaRow *row, void *item);
+} SchemaTable;
+
+/* Of the cell last taken. */
+static void require(SchemaRow *row, bool holds)
+{
+    Cursor *cursor = &row->cursor;
+    if (!holds && cursor->status == ORR_OK)
+        cursor->status = file_view_damaged(
+            cursor->table->file, &cursor->error, "row %u of %s does not fit the rest of the schema",
+            row->index, cursor->table->columns[row->column - 1].path);
+}
+
+static int64_t take_int(SchemaRow *row)
+{
+    return cursor_int(&row->cursor, row->column++, row->index);
+}
+
+/* 0 if it is not below the bound, so that it is always safe to index by. */
+static uint32_t take_below(SchemaRow *row, uint64_t bound)
+{
+    uint64_t number = (uint64_t)take_int(row);
+    require(row, number < bound);
+    return number < bound ? (uint32_t)number : 0;
+}
+
+static const char *take_name(SchemaRow *row)
+{
+    const char *name = cursor_keep_text(&row->cursor, row->column++, row->index);
+    require(row, utf8_is_valid(name));
+    return name;
+}
+
+static TypeKind take_type(SchemaRow *row, TypeKind last)
+{
+    const char *name = cursor_text(&row->cursor, row->column++, row->index);
+    for (TypeKind kind = TYPE_INT; kind <= last; kind++)
+        if (strcmp(name, STORED_TYPE_NAMES[kind]) == 0)
+            return kind;
+    require(row, false);
+    return TYPE_INT;
+}
+
+static uint32_t take_machine(SchemaRow *row)
+{
+    return take_below(row, row->canonical->schema.machine_count);
+}
+
+static void read_machine(SchemaRow *row, void *item)
+{
+    Machine *machine = item;
+    const Machine *before = row->index > 0 ? machine - 1 : &(const Machine){0};
+    uint32_t *partitions = &row->canonical->partition_count;
+    machine->name = take_name(row);
+    machine->partition = take_below(row, *partitions + 1);
+    *partitions += machine->partition == *partitions;
+    machine->first_state = take_below(row, SCHEMA_MAX_NAMES + 1);
+    require(row, machine->first_state == before->first_state + before->state_count);
+    machine->state_count = take_below(row, SCHEMA_MAX_NAMES + 1);
+    require(row, machine->state_count > 0);
+    machine->first_field = take_below(row, SCHEMA_MAX_NAMES + 1);
+    require(row, machine->first_field == before->first_field + before->field_count);
+    machine->field_count = take_below(row, SCHEMA_MAX_NAMES + 1);
+    machine->droppable = take_below(row, 2);
+}
+
+static void read_state(SchemaRow *row, void *item)
+{
+    State *state = item;
+    state->name = take_name(row);
+    state->machine = take_machine(row);
+    const Machine *owner = &row->canonical->schema.machines[state->machine];
+    require(row, row->index - owner->first_state < owner->state_count);
+    state->passive = take_below(row, 2);
+}
+
+static void read_field(SchemaRow *row, void *item)
+{
+    Field *field = item;
+    const Machine *machines = row->canonical->schema.machines;
+    field->name = take_name(row);
+    field->machine = take_machine(row);
+    const Machine *owner = &machines[field->machine];
+    require(row, row->index - owner->first_field < owner->field_count);
+    field->type.kind = take_type(row, TYPE_ENTITY);
+    if (field->type.kind == TYPE_ENTITY) {
+        field->type.machine = take_machine(row);
+        require(row, machines[field->type.machine].partition == owner->partition);
+    } else {
+        require(row, take_int(row) == -1);
+    }
+    field->is_list = take_below(row, 2);
+}
+
+static void read_event(SchemaRow *row, void *item)
+{
+    Event *event = item;
+    const Schema *schema = &row->canonical->schema;
+    event->name = take_name(row);
+    event->machine = take_machine(row);
+    event->state = take_below(row, schema->state_count);
+    require(row, schema->states[event->state].machine == event->machine);
+}
+
+static void read_route(SchemaRow *row, void *item)
+{
+    Route *route = item;
+    route->name = take_name(row);
+    route->sender = take_machine(row);
+    route->recipient = take_machine(row);
+}
+
+static void read_param(SchemaRow *row, void *item)
+{
+    Param *param = item;
+    param->name = take_name(row);
+    param->type = take_type(row, TYPE_BOOL);
+}
+
+static void read_result(SchemaRow *row, void *item)
+{
+    Result *result = item;
+    result->name = take_name(row);
+    result->type = take_type(row, TYPE_BOOL);
+    result->partition = take_below(row, row->canonical->partition_count);
+}
+
+static void read_series(SchemaRow *row, void *item)
+{
+    Series *series = item;
+    series->name = take_name(row);
+    series->partition = take_below(row, row->canonical->partition_count);
+}
+
+/* clang-format off */
+static const SchemaTable MACHINES = {"/schema/machines",
+    {{"name", CELL_TEXT, 0}, {"partition", CELL_I64, 0}, {"first_state", CELL_I64, 0},
+     {"state_count", CELL_I64, 0}, {"first_field", CELL_I64, 0}, {"field_count", CELL_I64, 0},
+     {"droppable", CELL_U8, 0}},
+    sizeof(Machine), read_machine};
+static const SchemaTable STATES = {"/schema/states",
+    {{"name", CELL_TEXT, 0}, {"machine", CELL_I64, 0}, {"passive", CELL_U8, 0}},
+    sizeof(State), read_state};
+static const SchemaTable FIELDS = {"/schema/fields",
+    {{"name", CELL_TEXT, 0}, {"machine", CELL_I64, 0}, {"type", CELL_TEXT, 0}, {"target", CELL_I64, 0},
+     {"is_list", CELL_U8, 0}},
+    sizeof(Field), read_field};
+static const SchemaTable EVENTS = {"/schema/events",
+    {{"name", CELL_TEXT, 0}, {"machine", CELL_I64, 0}, {"state", CELL_I64, 0}},
+    sizeof(Event), read_event};
+static const SchemaTable ROUTES = {"/schema/messages",
+    {{"name", CELL_TEXT, 0}, {"sender", CELL_I64, 0}, {"recipient", CELL_I64, 0}},
+    sizeof(Route), read_route};
+static const SchemaTable PARAMS = {"/schema/params",
+    {{"name", CELL_TEXT, 0}, {"type", CELL_TEXT, 0}},
+    sizeof(Param), read_param};
+static const SchemaTable RESULTS = {"/schema/results",
+    {{"name", CELL_TEXT, 0}, {"type", CELL_TEXT, 0}, {"partition", CELL_I64, 0}},
+    sizeof(Result), read_result};
+static const SchemaTable SERIES = {"/schema/series",
+    {{"name", CELL_TEXT, 0}, {"partition", CELL_I64, 0}},
+    sizeof(Series), read_series};
+/* clang-format on */
+
+/* `address` is that of the pointer to the items. */
+static orr_status read_table(Canonical *canonical, const SchemaTable *layout, void *address,
+                             uint32_t *count, Error *error)
+{
+    FileView *file = &canonical->file;
+    uint32_t columns = 0;
+    while (layout->columns[columns].name)
+        columns++;
+    TableView table;
+    TRY(table_view_open(file, layout->group, layout->columns, columns, &table, error));
+    if (table.rows > SCHEMA_MAX_NAMES)
+        return file_view_damaged(file, error, "%s has %" PRIu64 " rows, more than any model",
+                                 layout->group, table.rows);
+    char *items = arena_alloc(&file->arena, table.rows, layout->item_size);
+    if (!items)
+        return error_no_memory(error);
+    memcpy(address, (void *)&items, sizeof items);
+    *count = (uint32_t)table.rows;
+    SchemaRow row = {.canonical = canonical, .cursor = {.table = &table}};
+    for (; row.index < *count && row.cursor.status == ORR_OK; row.index++) {
+        row.column = 0;
+        layout->read(&row, items + row.index * layout->item_size);
+    }
+    cursor_free(&row.cursor);
+    return cursor_status(&row.cursor, error);
+}
+
+static orr_status read_machines(Canonical *canonical, Error *error)
+{
+    Schema *schema = &canonical->schema;
+    TRY(read_table(canonical, &MACHINES, &schema->machines, &schema->machine_count, error));
+    if (schema->machine_count == 0)
+        return file_view_damaged(&canonical->file, error, "/schema/machines is empty");
+    TRY(read_table(canonical, &STATES, &schema->states, &schema->state_count, error));
+    TRY(read_table(canonical, &FIELDS, &schema->fields, &schema->field_count, error));
+    const Machine *last = &schema->machines[schema->machine_count - 1];
+    if (last->first_state + last->state_count != schema->state_count ||
+        last->first_field + last->field_count != schema->field_count)
+        return file_view_damaged(&canonical->file, error,
+                                 "/schema/machines claims more states or fields than there are");
+    return ORR_OK;
+}
+
+orr_status canonical_read_schema(Canonical *canonical, Error *error)
+{
+    Schema *schema = &canonical->schema;
+    Observers *observers = &canonical->observers;
+    TRY(read_machines(canonical, error));
+    TRY(read_table(canonical, &EVENTS, &schema->events, &schema->event_count, error));
+    TRY(read_table(canonical, &ROUTES, &schema->routes, &schema->route_count, error));
+    TRY(read_table(canonical, &PARAMS, &canonical->params, &canonical->param_count, error));
+    TRY(read_table(canonical, &RESULTS, &observers->results, &observers->result_count, error));
+    return read_table(canonical, &SERIES, &observers->series, &observers->series_count, error);
+}
