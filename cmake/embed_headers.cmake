@@ -19,7 +19,7 @@ function(append_header name)
   set_property(GLOBAL APPEND_STRING PROPERTY joined "${text}")
 endfunction()
 
-append_header(engine/ops.h)
+append_header(engine/ops/all.h)
 append_header(engine/turn.h)
 get_property(joined GLOBAL PROPERTY joined)
 string(HEX "${joined}" bytes)

@@ -37,7 +37,7 @@ target_sources(orrery_codegen PRIVATE engine_headers.c)
 
 # Left to itself gcc merges the interpreter's jumps into one, which no CPU predicts well; and
 # a vector load of words just stored one by one stalls.
-set_source_files_properties(engine/vm.c PROPERTIES
+set_source_files_properties(engine/interpreter.c PROPERTIES
   COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-crossjumping>;-fno-tree-vectorize;-fno-tree-slp-vectorize")
 
 # `orrery submit` writes the scripts in slurm/, which the assembler takes in.

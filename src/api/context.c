@@ -2,8 +2,8 @@
  * functions has them all for its plug-ins. */
 #include <string.h>
 
-#include "engine/agent_flock.h"
-#include "engine/ops_draw.h"
+#include "engine/agent/table.h"
+#include "engine/ops/draw.h"
 
 static const World *world_of(const orr_context *context)
 {
@@ -17,7 +17,7 @@ int64_t orr_now(const orr_context *context)
 
 const void *orr_params(const orr_context *context)
 {
-    return context->flock->params;
+    return context->group->params;
 }
 
 int64_t orr_agent_count(const orr_context *context)
@@ -27,13 +27,13 @@ int64_t orr_agent_count(const orr_context *context)
 
 static bool find_peer(orr_context *context, size_t peer, uint32_t *route)
 {
-    const Flock *flock = context->flock;
-    *route = flock->first_route + 1 + (uint32_t)peer;
-    if (LIKELY(peer < flock->type.peer_count))
+    const AgentTable *group = context->group;
+    *route = group->first_route + 1 + (uint32_t)peer;
+    if (LIKELY(peer < group->type.peer_count))
         return true;
     partition_fail(context->frame.part, "there is no peer %zu: its type lists %zu", peer,
-                   flock->type.peer_count);
-    context_blame(context);
+                   group->type.peer_count);
+    context_locate_failure(context);
     return false;
 }
 
@@ -48,7 +48,7 @@ int64_t orr_peer_count(orr_context *context, size_t peer)
 
 static Neighbors own_neighbors(const Frame *frame)
 {
-    bool has_topology = frame->part->cohorts[frame->machine].adjacency.starts != NULL;
+    bool has_topology = frame->part->runtimes[frame->machine].adjacency.starts != NULL;
     return has_topology ? frame_neighbors(frame, frame->machine, frame->self) : (Neighbors){0};
 }
 
@@ -64,7 +64,7 @@ int64_t orr_neighbor(orr_context *context, int64_t index)
     if (UNLIKELY(index < 0 || index >= count)) {
         partition_fail(context->frame.part, "there is no neighbour %" PRId64 ": it has %" PRId64,
                        index, count);
-        context_blame(context);
+        context_locate_failure(context);
         return 0;
     }
     const Frame *frame = &context->frame;
@@ -74,27 +74,27 @@ int64_t orr_neighbor(orr_context *context, int64_t index)
 
 size_t orr_inbox_count(const orr_context *context)
 {
-    return context->flock->mailboxes[context->frame.self].count;
+    return context->group->mailboxes[context->frame.self].count;
 }
 
 /* An emptied ring starts again at its front, where the slots are in use already. */
 bool orr_receive(orr_context *context, void *message)
 {
-    const Flock *flock = context->flock;
-    Mailbox *mailbox = &flock->mailboxes[context->frame.self];
+    const AgentTable *group = context->group;
+    Mailbox *mailbox = &group->mailboxes[context->frame.self];
     if (mailbox->count == 0)
         return false;
-    const char *oldest = flock_message(flock, context->frame.self, 0);
-    if (--mailbox->count == 0 || ++mailbox->head == flock->type.mailbox_capacity)
+    const char *oldest = agent_table_message(group, context->frame.self, 0);
+    if (--mailbox->count == 0 || ++mailbox->head == group->type.mailbox_capacity)
         mailbox->head = 0;
     if (message)
-        memcpy(message, oldest, flock->type.message_size);
+        memcpy(message, oldest, group->type.message_size);
     return true;
 }
 
 void orr_send(orr_context *context, int64_t to, const void *message, int64_t after)
 {
-    context_send(context, context->flock->first_route, to, message, after);
+    context_send(context, context->group->first_route, to, message, after);
 }
 
 void orr_send_to_peer(orr_context *context, size_t peer, int64_t to, const void *message,
@@ -111,7 +111,7 @@ void orr_fail(orr_context *context, const char *reason)
     Error line;
     error_format(&line, "%.200s", reason ? reason : "the step called orr_fail");
     partition_fail(context->frame.part, "%.*s", (int)strcspn(line.text, "\n"), line.text);
-    context_blame(context);
+    context_locate_failure(context);
 }
 
 typedef Flow Draw(Frame *frame, Value *a, Value *b, Value *c, Value *d, uint32_t k, uint32_t site);
@@ -121,7 +121,7 @@ ALWAYS_INLINE Value draw(orr_context *context, Draw *operation, Value b, Value c
 {
     Value drawn = {0};
     if (UNLIKELY(operation(&context->frame, &drawn, &b, &c, &d, 0, 0) == FLOW_FAIL))
-        context_blame(context);
+        context_locate_failure(context);
     return drawn;
 }
 
@@ -165,14 +165,14 @@ double orr_exponential(orr_context *context, double mean)
     return draw_by_floats(context, op_EXPONENTIAL, mean, 0).f;
 }
 
-double orr_gamma(orr_context *context, double shape, double scale)
+double orr_gamma(orr_context *context, double spec, double scale)
 {
-    return draw_by_floats(context, op_GAMMA, shape, scale).f;
+    return draw_by_floats(context, op_GAMMA, spec, scale).f;
 }
 
-double orr_weibull(orr_context *context, double shape, double scale)
+double orr_weibull(orr_context *context, double spec, double scale)
 {
-    return draw_by_floats(context, op_WEIBULL, shape, scale).f;
+    return draw_by_floats(context, op_WEIBULL, spec, scale).f;
 }
 
 double orr_triangular(orr_context *context, double lo, double mode, double hi)

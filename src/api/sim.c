@@ -20,7 +20,7 @@ static orr_row to_public_row(const NamedRow *row)
                      .name = row->slot ? row->slot : "",
                      .value = row->raw.value,
                      .real = row->raw.real,
-                     .is_real = row->reading == READING_FLOAT,
+                     .is_real = row->show_as == SHOW_AS_FLOAT,
                      .value_machine = row->value_machine};
 }
 
@@ -60,8 +60,8 @@ static orr_status update_totals(orr_sim *sim, Error *error)
     if (!totals->failed)
         return ORR_OK;
     Partition *failed = sim->partitions[totals->failed_partition];
-    return error_set(error, partition_starved(failed) ? ORR_NO_MEMORY : ORR_RUN_FAILED, "%s",
-                     partition_outcome(failed)->failure);
+    return error_set(error, partition_ran_out_of_memory(failed) ? ORR_NO_MEMORY : ORR_RUN_FAILED,
+                     "%s", partition_outcome(failed)->failure);
 }
 
 static orr_status advance_to(orr_sim *sim, int64_t turn, Error *error)

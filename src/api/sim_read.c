@@ -141,7 +141,7 @@ orr_status orr_sim_field(const orr_sim *sim, const char *machine, int64_t id, co
     const Machine *about = &sim->model->schema.machines[index];
     const Field *fields = sim->model->schema.fields + about->first_field;
     TRY(FIND(fields, about->field_count, "field", field, &place, error));
-    if (fields[place].is_list)
+    if (fields[place].kind == FIELD_LIST)
         return error_set(error, ORR_BAD_INPUT, "'%s' is a list, not a field", field);
     *value = to_public_value(fields[place].type.kind,
                              world_field_of(world_of(sim, index), about->first_field + place, id));

@@ -125,14 +125,14 @@ static Phrase spread_phrase(const char *name, TypeKind type, const ValueStats *s
 {
     int padding = NAME_WIDTH - (int)utf8_count(name, strlen(name));
     Phrase phrase = phrase_of("%s %*s", name, padding > 0 ? padding : 0, "");
-    Phrase least = value_phrase(reading_of(type), spread->least);
+    Phrase least = value_phrase(show_as_of(type), spread->least);
     if (spread->moments.count == 0)
         phrase_append(&phrase, "-");
     else if (spread->least.i == spread->most.i)
         phrase_append(&phrase, "%s", least.text);
     else if (!with_mean)
         phrase_append(&phrase, "%s to %s", least.text,
-                      value_phrase(reading_of(type), spread->most).text);
+                      value_phrase(show_as_of(type), spread->most).text);
     else
         phrase_append(&phrase, "mean %.6g, sd %.3g, from %.6g to %.6g",
                       moments_mean(&spread->moments), moments_sd(&spread->moments),

@@ -11,19 +11,19 @@ typedef enum FieldGroup { GROUP_FIELDS, GROUP_REFERENCES, GROUP_LISTS } FieldGro
 
 static FieldGroup group_of(const Field *field)
 {
-    if (field->is_list)
+    if (field->kind == FIELD_LIST)
         return GROUP_LISTS;
     return field->type.kind == TYPE_ENTITY ? GROUP_REFERENCES : GROUP_FIELDS;
 }
 
-static void print_list(const World *world, uint32_t list, Reading reading, int64_t id)
+static void print_list(const World *world, uint32_t list, ShowAs show_as, int64_t id)
 {
     uint32_t length = world_length_of(world, list, id);
     putchar('[');
     for (uint32_t i = 0; i < length; i++) {
         if (i > 0)
             putchar(',');
-        output_print_value(OUTPUT_JSON, reading, world_element_of(world, list, id, i));
+        output_print_value(OUTPUT_JSON, show_as, world_element_of(world, list, id, i));
     }
     putchar(']');
 }
@@ -40,10 +40,10 @@ static void print_group(const Schema *names, const World *world, const Machine *
             continue;
         printf("%s%s:", comma, field->name);
         comma = ",";
-        if (field->is_list)
-            print_list(world, i, reading_of(field->type.kind), id);
+        if (field->kind == FIELD_LIST)
+            print_list(world, i, show_as_of(field->type.kind), id);
         else
-            output_print_value(OUTPUT_JSON, reading_of(field->type.kind),
+            output_print_value(OUTPUT_JSON, show_as_of(field->type.kind),
                                world_field_of(world, i, id));
     }
     putchar('}');
@@ -58,7 +58,7 @@ static void print_entity(const Schema *names, const Snapshot *snapshot, uint32_t
            snapshot->run, snapshot->turn, names->machines[machine].name, id,
            names->states[world_state_of(world, machine, id)].name);
     int64_t wake = world_wake_of(world, machine, id);
-    output_print_value(OUTPUT_JSON, wake == TURN_FOREVER ? READING_ABSENT : READING_INT,
+    output_print_value(OUTPUT_JSON, wake == TURN_FOREVER ? SHOW_AS_ABSENT : SHOW_AS_INT,
                        (Value){.i = wake});
     for (FieldGroup group = GROUP_FIELDS; group <= GROUP_LISTS; group++)
         print_group(names, world, &names->machines[machine], id, group);

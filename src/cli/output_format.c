@@ -57,17 +57,17 @@ orr_status output_quote_schema(const Schema *schema, OutputFormat format, Arena 
     return all_quoted ? ORR_OK : error_no_memory(error);
 }
 
-void output_print_value(OutputFormat format, Reading reading, Value value)
+void output_print_value(OutputFormat format, ShowAs show_as, Value value)
 {
     bool is_json = format == OUTPUT_JSON;
-    bool is_word = (reading == READING_FLOAT && !isfinite(value.f)) ||
-                   (reading == READING_WAKE && value.i == TURN_FOREVER);
-    if (reading == READING_ABSENT || (reading == READING_ENTITY && value.i == -1))
+    bool is_word = (show_as == SHOW_AS_FLOAT && !isfinite(value.f)) ||
+                   (show_as == SHOW_AS_WAKE && value.i == TURN_FOREVER);
+    if (show_as == SHOW_AS_ABSENT || (show_as == SHOW_AS_ENTITY && value.i == -1))
         (void)fputs(is_json ? "null" : "", stdout);
     else if (is_word && is_json)
-        printf("\"%s\"", value_phrase(reading, value).text);
-    else if (is_word || reading == READING_FLOAT || (reading == READING_BOOL && is_json))
-        (void)fputs(value_phrase(reading, value).text, stdout);
+        printf("\"%s\"", value_phrase(show_as, value).text);
+    else if (is_word || show_as == SHOW_AS_FLOAT || (show_as == SHOW_AS_BOOL && is_json))
+        (void)fputs(value_phrase(show_as, value).text, stdout);
     else
         printf("%" PRId64, value.i);
 }

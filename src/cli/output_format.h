@@ -13,6 +13,6 @@ orr_status output_quote_schema(const Schema *schema, OutputFormat format, Arena 
                                Schema *quoted, Error *error);
 
 /* None is an empty cell or null. Words that JSON has no number for, such as nan, are strings. */
-void output_print_value(OutputFormat format, Reading reading, Value value);
+void output_print_value(OutputFormat format, ShowAs show_as, Value value);
 
 #endif

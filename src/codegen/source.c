@@ -1,5 +1,6 @@
-/* The source is the engine's inline headers, the model's Shape as a constant, and a function for
- * each routine with a call for each instruction. The C compiler does the specialising. */
+/* The source is the engine's inline headers, the model's Specialization as a constant, and a
+ * function for each routine with a call for each instruction. The C compiler does the specialising.
+ */
 #include "codegen/source.h"
 
 #include <inttypes.h>
@@ -39,41 +40,42 @@ static void write_footprint(const Footprint *footprint, Buffer *out)
                   footprint->fields[2]);
 }
 
-static void write_program_tables(const Shape *shape, Buffer *out)
+static void write_program_tables(const Specialization *spec, Buffer *out)
 {
     buffer_format(out, "static const MachineProgram MACHINE_PROGRAMS[] = {\n");
-    for (uint32_t i = 0; i < shape->layout.schema.machine_count; i++) {
+    for (uint32_t i = 0; i < spec->layout.schema.machine_count; i++) {
         buffer_format(out, "{.step = %u, .has_passive = %d, .is_agent = %d, ",
-                      shape->machines[i].step, shape->machines[i].has_passive,
-                      shape->machines[i].is_agent);
-        write_footprint(&shape->machines[i].footprint, out);
+                      spec->machines[i].step, spec->machines[i].has_passive,
+                      spec->machines[i].is_agent);
+        write_footprint(&spec->machines[i].footprint, out);
     }
     buffer_format(out, "{0}};\nstatic const RouteProgram ROUTE_PROGRAMS[] = {\n");
-    for (uint32_t i = 0; i < shape->layout.schema.route_count; i++) {
+    for (uint32_t i = 0; i < spec->layout.schema.route_count; i++) {
         buffer_format(out, "{");
-        write_footprint(&shape->routes[i].footprint, out);
+        write_footprint(&spec->routes[i].footprint, out);
     }
     buffer_format(out, "{0}};\n");
 }
 
-/* Only what the inline headers read of a Shape; the rest of the engine uses the partition's. */
-static void write_shape(const Shape *shape, Buffer *out)
+/* Only what the inline headers read of a Specialization; the rest of the engine uses the
+ * partition's. */
+static void write_specialization(const Specialization *spec, Buffer *out)
 {
-    const Regime *regime = &shape->regime;
-    write_schema_tables(&shape->layout.schema, out);
-    write_program_tables(shape, out);
+    const Regime *regime = &spec->regime;
+    write_schema_tables(&spec->layout.schema, out);
+    write_program_tables(spec, out);
     buffer_format(out,
-                  "static const Shape SHAPE = {\n"
+                  "static const Specialization SPEC = {\n"
                   ".layout = {{.machines = MACHINES, .states = STATES, .fields = FIELDS, .routes = "
                   "ROUTES, .route_count = %u}, %u},\n"
                   ".regime = {.clock = %u, .work = %u, .update = %u, .order = %u, "
                   ".max_cascade_depth = %" PRId64 "},\n"
                   ".machines = MACHINE_PROGRAMS, .routes = ROUTE_PROGRAMS,\n"
                   ".width = %u, .carries_sender = %d, .metrics = %d, .has_agents = %d, "
-                  ".watches_turns = %d};\n",
-                  shape->layout.schema.route_count, shape->layout.log, regime->clock, regime->work,
-                  regime->update, regime->order, regime->max_cascade_depth, shape->width,
-                  shape->carries_sender, shape->metrics, shape->has_agents, shape->watches_turns);
+                  ".observes_turns = %d};\n",
+                  spec->layout.schema.route_count, spec->layout.log, regime->clock, regime->work,
+                  regime->update, regime->order, regime->max_cascade_depth, spec->width,
+                  spec->carries_sender, spec->metrics, spec->has_agents, spec->observes_turns);
 }
 
 /* Temporaries become locals and literals are written out. Params stay in the partition's registers,
@@ -110,7 +112,7 @@ static void write_routine(const Program *program, uint32_t index, Buffer *out)
     buffer_format(
         out,
         "static inline bool routine%u(Partition *part, Handle self, const Entry *envelope)\n{\n"
-        "Frame frame = frame_open(part, &SHAPE, %u, self, envelope);\n"
+        "Frame frame = frame_open(part, &SPEC, %u, self, envelope);\n"
         "Flow flow;\nuint32_t site;\nValue r0 = {0}",
         index, routine->machine);
     for (uint32_t reg = 1; reg < program->temporary_count; reg++)
@@ -118,7 +120,8 @@ static void write_routine(const Program *program, uint32_t index, Buffer *out)
     buffer_format(out, ";\n");
     for (uint32_t site = routine->start; site < routine->end; site++)
         write_instruction(program, site, out);
-    buffer_format(out, "failed: partition_locate(part, site, %u, self);\nreturn false;\n}\n",
+    buffer_format(out,
+                  "failed: partition_locate_failure(part, site, %u, self);\nreturn false;\n}\n",
                   routine->machine);
 }
 
@@ -170,10 +173,10 @@ static void write_steps(const Model *model, Buffer *out)
         if (step == 0)
             continue;
         write_routine(model->program, step, out);
-        buffer_format(&calls, "turn_step_due(part, &SHAPE, %u, routine%u) &&\n", i, step);
+        buffer_format(&calls, "turn_step_due(part, &SPEC, %u, routine%u) &&\n", i, step);
     }
-    buffer_format(
-        out, "ALWAYS_INLINE bool step_machines(Partition *part, const Shape *shape)\n{\nreturn\n");
+    buffer_format(out, "ALWAYS_INLINE bool step_machines(Partition *part, const Specialization "
+                       "*spec)\n{\nreturn\n");
     append_cases(out, &calls);
     buffer_format(out, "true;\n}\n");
 }
@@ -185,27 +188,27 @@ static void write_deliveries(const Model *model, Buffer *out)
         uint32_t deliver = model->program->routes[i].deliver;
         write_routine(model->program, deliver, out);
         buffer_format(&cases,
-                      "case %u: return turn_deliver(part, &SHAPE, %u, envelope, routine%u);\n", i,
-                      i, deliver);
+                      "case %u: return turn_deliver(part, &SPEC, %u, envelope, routine%u);\n", i, i,
+                      deliver);
     }
-    buffer_format(out,
-                  "ALWAYS_INLINE bool deliver(Partition *part, const Shape *shape, const Entry "
-                  "*envelope)\n{\nswitch (envelope_route(envelope)) {\n");
+    buffer_format(
+        out, "ALWAYS_INLINE bool deliver(Partition *part, const Specialization *spec, const Entry "
+             "*envelope)\n{\nswitch (envelope_route(envelope)) {\n");
     append_cases(out, &cases);
     buffer_format(out, "}\n__builtin_unreachable();\n}\n");
 }
 
 void source_write(const Model *model, LogLevel log, bool metrics, Buffer *source)
 {
-    Shape shape = shape_for(model, log, metrics);
+    Specialization spec = specialization_for(model, log, metrics);
     buffer_put(source, ENGINE_HEADERS, strlen(ENGINE_HEADERS));
     buffer_format(source, "#define LEAVE_IF_DONE(here) if (flow == FLOW_END) return true; "
                           "if (UNLIKELY(flow == FLOW_FAIL)) { site = here; goto failed; }\n");
-    write_shape(&shape, source);
+    write_specialization(&spec, source);
     write_run(model, source);
     write_steps(model, source);
     write_deliveries(model, source);
     buffer_format(source, "static bool run_turns(Partition *part, int64_t until, int64_t effort)\n"
-                          "{\nreturn turn_loop(part, &SHAPE, until, effort);\n}\n"
+                          "{\nreturn turn_loop(part, &SPEC, until, effort);\n}\n"
                           "const Backend " NATIVE_SYMBOL " = {run, run_turns};\n");
 }

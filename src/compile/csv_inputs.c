@@ -98,7 +98,7 @@ static orr_status read_state(Checker *c, CsvTable *table, size_t column, uint32_
 static orr_status read_cell(Checker *c, CsvTable *table, size_t column, uint32_t machine,
                             uint32_t field, Value *value)
 {
-    if (field == GIVEN_STATE)
+    if (field == STATE_COLUMN)
         return read_state(c, table, column, machine, value);
     TypeKind kind = c->fields.items[field].type.kind;
     if (kind == TYPE_ENTITY) {
@@ -157,7 +157,7 @@ static orr_status read_population(Checker *c, CsvTable *table, uint32_t machine,
 {
     Population *population = &c->populations[machine];
     size_t bound = csv_table_row_bound(table);
-    GivenColumn *columns;
+    InitialColumn *columns;
     ColumnBuffer *buffers;
     TRY(MODEL_NEW(c, columns, field_count + 1));
     TRY(TREE_NEW(c, buffers, field_count + 1));
@@ -171,8 +171,9 @@ static orr_status read_population(Checker *c, CsvTable *table, uint32_t machine,
         TRY(MODEL_NEW(c, buffer->values, bound));
         TRY(MODEL_NEW(c, buffer->present, bound));
         uint32_t field =
-            column < field_count ? c->machines[machine].first_field + column : GIVEN_STATE;
-        columns[population->column_count++] = (GivenColumn){field, buffer->values, buffer->present};
+            column < field_count ? c->machines[machine].first_field + column : STATE_COLUMN;
+        columns[population->column_count++] =
+            (InitialColumn){field, buffer->values, buffer->present};
     }
     return read_rows(c, table, machine, buffers, field_count + EXTRA_ID);
 }
@@ -183,7 +184,8 @@ orr_status read_population_file(Checker *c, const YamlNode *path, uint32_t machi
     const char **names;
     TRY(TREE_NEW(c, names, owner->field_count + EXTRA_COUNT));
     uint32_t count = 0; /* lists come last */
-    for (; count < owner->field_count && !c->fields.items[owner->first_field + count].is_list;
+    for (; count < owner->field_count &&
+           c->fields.items[owner->first_field + count].kind != FIELD_LIST;
          count++)
         names[count] = c->fields.items[owner->first_field + count].name;
     names[count + EXTRA_STATE] = "state";

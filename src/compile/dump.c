@@ -116,7 +116,7 @@ static json_t *dump_fields(const Schema *schema, const Machine *machine, bool li
     for (uint32_t i = 0; i < machine->field_count; i++) {
         const Field *field = &schema->fields[machine->first_field + i];
         bool of_entities = field->type.kind == TYPE_ENTITY;
-        if (field->is_list == lists && (lists || of_entities == references))
+        if ((field->kind == FIELD_LIST) == lists && (lists || of_entities == references))
             fields = put(fields, field->name,
                          json_string(of_entities ? schema->machines[field->type.machine].name
                                                  : TYPE_WORDS[field->type.kind]));

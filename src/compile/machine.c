@@ -82,7 +82,7 @@ static orr_status read_reference(Checker *c, const YamlNode *node, Field *field)
     static const char *const KEYS[] = {"machine", "inverse", NULL};
     if (node->kind == YAML_MAP) {
         TRY(node_check_keys(node, KEYS, "a reference", c->error));
-        field->has_inverse = node_get(node, "inverse") != NULL;
+        field->kind = node_get(node, "inverse") ? FIELD_INVERTED : FIELD_SCALAR;
         TRY(node_require(node, "machine", "a reference", &node, c->error));
     }
     field->type.kind = TYPE_ENTITY;
@@ -92,7 +92,7 @@ static orr_status read_reference(Checker *c, const YamlNode *node, Field *field)
 static orr_status declare_field(Checker *c, uint32_t machine, SymbolKind kind,
                                 const YamlEntry *entry)
 {
-    Field field = {.machine = machine, .is_list = kind == SYMBOL_LIST};
+    Field field = {.machine = machine, .kind = kind == SYMBOL_LIST ? FIELD_LIST : FIELD_SCALAR};
     TRY(checker_expect_room(c, c->fields.count, "fields", entry->key->at));
     TRY(read_name(c, entry->key, symbol_kind_phrase(kind), &field.name));
     TRY(declare_member(c, machine, field.name, kind, c->fields.count, entry->key->at));

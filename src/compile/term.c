@@ -46,7 +46,7 @@ static orr_status field_term(Checker *c, const Symbol *member, Expr expr, Term *
                       "'%s' has no value yet: a field's initial value sees only earlier fields",
                       member->name);
     if (c->scope.kind == SCOPE_INITIAL_STATE && member->kind == SYMBOL_REFERENCE &&
-        is_given_by_file(c, member->index) && !is_given_by_file(c, GIVEN_STATE))
+        is_given_by_file(c, member->index) && !is_given_by_file(c, STATE_COLUMN))
         TRY(checker_warn(c, expr.at,
                          "at turn 0 '%s' is still none here, for the file's references are set "
                          "once all entities exist; give the file a column 'state'",

@@ -1,9 +1,9 @@
 /* A partition between turns, as bytes: the world, then all that the engine keeps beside it. What
  * can be worked out again is left out: topologies, registers and the queue of wakes. */
-#include "engine/agent.h"
-#include "engine/birth.h"
-#include "engine/post.h"
+#include "engine/agent/agent.h"
+#include "engine/messages.h"
 #include "engine/settings.h"
+#include "engine/spawn.h"
 #include "world/snapshot.h"
 
 enum { CHECKPOINT_VERSION = 1 };
@@ -48,8 +48,8 @@ static void save_counters(Partition *part, Buffer *buffer)
     for (size_t i = 0; part->slot_counts && i < WHEEL_SLOTS; i++)
         put_int(buffer, part->slot_counts[i]);
     for (uint32_t i = 0; i < part->model->schema.route_count; i++)
-        put_int(buffer, part->watches[i].looped | part->watches[i].too_deep << 1 |
-                            part->watches[i].overflowed << 2);
+        put_int(buffer, part->guards[i].looped | part->guards[i].too_deep << 1 |
+                            part->guards[i].overflowed << 2);
 }
 
 static bool load_counters(Partition *part, Reader *reader)
@@ -60,9 +60,9 @@ static bool load_counters(Partition *part, Reader *reader)
         part->slot_counts[i] = get_int(reader, 0, COUNT_MAX);
     for (uint32_t i = 0; i < part->model->schema.route_count; i++) {
         int64_t guards = get_int(reader, 0, part->agents ? 7 : 3);
-        part->watches[i].looped = guards & 1;
-        part->watches[i].too_deep = guards & 2;
-        part->watches[i].overflowed = guards & 4;
+        part->guards[i].looped = guards & 1;
+        part->guards[i].too_deep = guards & 2;
+        part->guards[i].overflowed = guards & 4;
     }
     return true;
 }
@@ -72,26 +72,26 @@ static void save_streams(Partition *part, Buffer *buffer)
     for (size_t i = 0; i < part->machines.count; i++) {
         uint32_t machine = part->machines.items[i];
         int64_t at = 0;
-        for (Handle who;
-             (who = world_walk(&part->world, &part->shape.layout, machine, &at)) != HANDLE_NONE;)
-            buffer_put(buffer, &part->cohorts[machine].streams[handle_row(who)], sizeof(Stream));
+        for (Handle who; (who = world_next_entity(&part->world, &part->spec.layout, machine,
+                                                  &at)) != HANDLE_NONE;)
+            buffer_put(buffer, &part->runtimes[machine].streams[handle_row(who)], sizeof(Stream));
     }
 }
 
-static void load_cohort(Partition *part, uint32_t machine, Reader *reader)
+static void load_runtime(Partition *part, uint32_t machine, Reader *reader)
 {
-    const Table *table = &part->world.tables[machine];
-    Cohort *cohort = &part->cohorts[machine];
-    bool has_wakes = part->shape.machines[machine].is_agent ||
-                     (part->shape.regime.work != WORK_TURN && part->shape.machines[machine].step);
+    const EntityTable *table = &part->world.tables[machine];
+    MachineRuntime *runtime = &part->runtimes[machine];
+    bool has_wakes = part->spec.machines[machine].is_agent ||
+                     (part->spec.regime.work != WORK_TURN && part->spec.machines[machine].step);
     for (uint32_t row = 0; row < table->rows; row++) { /* just loaded, so in order of id */
-        Stream *stream = &cohort->streams[row];
+        Stream *stream = &runtime->streams[row];
         reader_get(reader, stream, sizeof *stream);
         bool can_wake = has_wakes && !part->model->schema.states[table->state[row]].passive;
         reader->failed |=
             (stream->a | stream->b) == 0 || (!can_wake && table->wake[row] != TURN_FOREVER);
-        if (cohort->next_state)
-            cohort->next_state[row] = table->state[row];
+        if (runtime->next_state)
+            runtime->next_state[row] = table->state[row];
     }
     if (part->model->populations[machine].topology.kind != TOPOLOGY_NONE)
         reader->failed |= table->count != settings_count(part->model, part->settings, machine);
@@ -100,7 +100,7 @@ static void load_cohort(Partition *part, uint32_t machine, Reader *reader)
 static bool load_streams(Partition *part, Reader *reader)
 {
     for (size_t i = 0; i < part->machines.count; i++)
-        load_cohort(part, part->machines.items[i], reader);
+        load_runtime(part, part->machines.items[i], reader);
     return true;
 }
 
@@ -108,11 +108,11 @@ static void save_activations(Partition *part, Buffer *buffer)
 {
     buffer_put_u64(buffer, part->activations.count);
     for (size_t i = 0; i < part->activations.count; i++) {
-        Entity who = part->activations.items[i];
+        EntityRef who = part->activations.items[i];
         put_int(buffer, who.machine);
         put_int(buffer, handle_id(who.handle));
-        put_int(buffer, world_is_live(&part->world, &part->shape.layout, who.machine, who.handle) &&
-                            part->cohorts[who.machine].pending[handle_row(who.handle)]);
+        put_int(buffer, world_is_live(&part->world, &part->spec.layout, who.machine, who.handle) &&
+                            part->runtimes[who.machine].pending[handle_row(who.handle)]);
     }
 }
 
@@ -121,28 +121,28 @@ static bool load_activations(Partition *part, Reader *reader)
     for (size_t count = reader_count(reader, 3 * sizeof(int64_t)); count > 0; count--) {
         uint32_t machine = (uint32_t)get_int(reader, 0, part->model->schema.machine_count - 1);
         Handle who = world_load_handle(&part->world, machine, reader);
-        bool live = world_is_live(&part->world, &part->shape.layout, machine, who);
+        bool live = world_is_live(&part->world, &part->spec.layout, machine, who);
         bool pending = get_int(reader, 0, live);
-        reader->failed |= who == HANDLE_NONE || !part->cohorts[machine].pending;
+        reader->failed |= who == HANDLE_NONE || !part->runtimes[machine].pending;
         if (reader->failed)
             break;
         if (pending)
-            part->cohorts[machine].pending[handle_row(who)] = true;
-        if (!array_push(&part->activations, (Entity){machine, who}))
+            part->runtimes[machine].pending[handle_row(who)] = true;
+        if (!array_push(&part->activations, (EntityRef){machine, who}))
             return false;
     }
     return true;
 }
 
-typedef struct Saving {
+typedef struct SaveContext {
     Partition *part;
     Buffer *buffer;
-} Saving;
+} SaveContext;
 
 static bool save_envelope(void *context, int64_t due, const Entry *envelope)
 {
-    const Shape *shape = &((Saving *)context)->part->shape;
-    Buffer *buffer = ((Saving *)context)->buffer;
+    const Specialization *spec = &((SaveContext *)context)->part->spec;
+    Buffer *buffer = ((SaveContext *)context)->buffer;
     if (entry_tag(envelope) & TAG_WAKE)
         return true;
     uint32_t route = envelope_route(envelope);
@@ -151,9 +151,9 @@ static bool save_envelope(void *context, int64_t due, const Entry *envelope)
     put_int(buffer, (entry_tag(envelope) & TAG_JOINED) != 0);
     put_int(buffer, handle_id_or_none(envelope->target));
     put_int(buffer,
-            shape->carries_sender ? handle_id(envelope_sender(shape, envelope)) : HANDLE_NONE);
-    for (uint32_t i = 0; i < shape->layout.schema.routes[route].payload_count; i++) {
-        bool is_entity = shape->routes[route].payload[i].kind == TYPE_ENTITY;
+            spec->carries_sender ? handle_id(envelope_sender(spec, envelope)) : HANDLE_NONE);
+    for (uint32_t i = 0; i < spec->layout.schema.routes[route].payload_count; i++) {
+        bool is_entity = spec->routes[route].payload[i].kind == TYPE_ENTITY;
         put_int(buffer, is_entity ? handle_id_or_none(envelope->words[i].i) : envelope->words[i].i);
     }
     return true;
@@ -162,13 +162,13 @@ static bool save_envelope(void *context, int64_t due, const Entry *envelope)
 static void save_envelopes(Partition *part, Buffer *buffer)
 {
     put_int(buffer, part->envelopes);
-    agenda_filter(&part->agenda, part->shape.width, save_envelope, &(Saving){part, buffer});
+    agenda_filter(&part->agenda, part->spec.width, save_envelope, &(SaveContext){part, buffer});
 }
 
 static void load_payload(Partition *part, uint32_t route, Entry *envelope, Reader *reader)
 {
     for (uint32_t i = 0; i < part->model->schema.routes[route].payload_count; i++) {
-        Type type = part->shape.routes[route].payload[i];
+        Type type = part->spec.routes[route].payload[i];
         if (type.kind == TYPE_ENTITY)
             envelope->words[i].i = world_load_handle(&part->world, type.machine, reader);
         else
@@ -187,12 +187,12 @@ static bool load_envelope(Partition *part, Reader *reader)
         return true;
     reader->failed |=
         schema->machines[schema->routes[route].recipient].partition != part->world.partition;
-    Entry *envelope = agenda_push(&part->agenda, due, tag, part->shape.width);
+    Entry *envelope = agenda_push(&part->agenda, due, tag, part->spec.width);
     if (!envelope)
         return false;
     Handle target = world_load_handle(&part->world, schema->routes[route].recipient, reader);
     Handle sender = world_load_handle(&part->world, schema->routes[route].sender, reader);
-    envelope_address(&part->shape, envelope, target, sender);
+    envelope_address(&part->spec, envelope, target, sender);
     load_payload(part, route, envelope, reader);
     return true;
 }
@@ -212,7 +212,7 @@ static void save_observers(Partition *part, Buffer *buffer)
     const Observers *observers = &part->model->observers;
     for (uint32_t i = 0; i < observers->series_count; i++)
         buffer_put(buffer, part->series[i].items, part->series[i].count * sizeof(double));
-    buffer_put(buffer, part->averages, observers->average_count * sizeof(Average));
+    buffer_put(buffer, part->averages, observers->average_count * sizeof(TimeAverage));
     for (uint32_t i = 0; i < observers->tally_count; i++)
         tally_save(&part->tallies[i], buffer);
 }
@@ -238,7 +238,7 @@ static bool load_observers(Partition *part, Reader *reader)
         if (observers->series[i].partition == part->world.partition &&
             !load_series(part, &part->series[i], reader))
             return false;
-    reader_get(reader, part->averages, observers->average_count * sizeof(Average));
+    reader_get(reader, part->averages, observers->average_count * sizeof(TimeAverage));
     for (uint32_t i = 0; i < observers->tally_count; i++)
         if (!tally_load(&part->tallies[i], reader))
             return false;
@@ -286,7 +286,7 @@ orr_status partition_load(Partition *part, Reader *checkpoint, Error *error)
     if (checkpoint->failed)
         return error_set(error, ORR_DAMAGED, "the checkpoint is damaged, or is of another run");
     part->world.sink_error = error;
-    if (!birth_build_topologies(part) || !wake_rebuild(part))
+    if (!partition_build_topologies(part) || !wake_rebuild(part))
         return error_no_memory(error);
     return part->world.sink_status;
 }

@@ -14,11 +14,11 @@ static void shuffle(uint32_t *rows, size_t count, Stream stream)
  */
 static bool sort_woken(Partition *part, uint32_t machine)
 {
-    Cohort *cohort = &part->cohorts[machine];
-    size_t taken = cohort->due.count;
-    if (!world_sort_rows(&part->world, machine, cohort->due.items, &cohort->due.count))
-        return partition_starve(part);
-    int64_t repeats = (int64_t)(taken - cohort->due.count);
+    MachineRuntime *runtime = &part->runtimes[machine];
+    size_t taken = runtime->due.count;
+    if (!world_sort_rows(&part->world, machine, runtime->due.items, &runtime->due.count))
+        return partition_out_of_memory(part);
+    int64_t repeats = (int64_t)(taken - runtime->due.count);
     part->stale -= repeats;
     part->queued += repeats;
     part->outcome.queue.processed -= repeats;
@@ -27,12 +27,12 @@ static bool sort_woken(Partition *part, uint32_t machine)
 
 bool due_order(Partition *part, uint32_t machine)
 {
-    Cohort *cohort = &part->cohorts[machine];
-    bool woken = part->shape.regime.work != WORK_TURN || part->shape.machines[machine].is_agent;
+    MachineRuntime *runtime = &part->runtimes[machine];
+    bool woken = part->spec.regime.work != WORK_TURN || part->spec.machines[machine].is_agent;
     if (woken && !sort_woken(part, machine))
         return false;
-    if (part->shape.regime.order == ORDER_RANDOM)
-        shuffle(cohort->due.items, cohort->due.count,
-                stream_for(cohort->shuffle_key, (uint64_t)part->world.turn));
+    if (part->spec.regime.order == ORDER_RANDOM)
+        shuffle(runtime->due.items, runtime->due.count,
+                stream_for(runtime->shuffle_key, (uint64_t)part->world.turn));
     return true;
 }

@@ -37,7 +37,7 @@ void partition_free(Partition *part);
  * and turns are spent (INT64_MAX for no bound on either). Where it pauses changes nothing.
  *
  * A fault of the model ends the partition with a failed outcome, and is ORR_OK here. So is running
- * out of memory, which partition_starved tells apart. Any other status is the sink's. */
+ * out of memory, which partition_ran_out_of_memory tells apart. Any other status is the sink's. */
 orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Error *error);
 
 /* These take a live entity of this partition. The turn of its next step, or TURN_FOREVER. */
@@ -50,7 +50,7 @@ const void *partition_agent(const Partition *part, uint32_t machine, int64_t id)
 
 bool partition_ended(const Partition *part);
 /* Whether it failed for want of memory, which another attempt may have. */
-bool partition_starved(const Partition *part);
+bool partition_ran_out_of_memory(const Partition *part);
 /* The last turn closed; -1 before turn 0. */
 int64_t partition_turn(const Partition *part);
 int64_t partition_last_turn(const Partition *part);

@@ -13,7 +13,7 @@ static bool keep_samples(Partition *part)
                 part, "a series has passed the limit of %d samples; set `every` under `observe`",
                 MAX_SAMPLES);
         if (!array_push(&part->series[i], value_of_float(part->outputs[i].f).f))
-            return partition_starve(part);
+            return partition_out_of_memory(part);
     }
     return true;
 }
@@ -37,7 +37,7 @@ static int64_t first_averaged_turn(const Partition *part)
 }
 
 /* Adds the value held so far, for the turns before `end`. */
-static void settle(const Partition *part, Average *average, int64_t end)
+static void accumulate(const Partition *part, TimeAverage *average, int64_t end)
 {
     int64_t first = first_averaged_turn(part);
     int64_t turns = end - (average->since > first ? average->since : first);
@@ -60,7 +60,7 @@ bool observe_averages(Partition *part)
         uint32_t result = observers->final_count + i;
         double value = part->outputs[result].f;
         if (is_ours(part, result) && value != part->averages[i].value) {
-            settle(part, &part->averages[i], part->world.turn);
+            accumulate(part, &part->averages[i], part->world.turn);
             part->averages[i].value = value;
         }
     }
@@ -83,10 +83,10 @@ bool observe_turn(Partition *part)
            (!part->observers->stop_when || check_stop(part));
 }
 
-static double final_average(const Partition *part, Average *average)
+static double final_average(const Partition *part, TimeAverage *average)
 {
     int64_t end = part->world.turn + 1, turns = end - first_averaged_turn(part);
-    settle(part, average, end);
+    accumulate(part, average, end);
     return turns > 0 ? average->sum / (double)turns : __builtin_nan("");
 }
 

@@ -3,67 +3,67 @@
 
 #include <inttypes.h>
 
-#include "engine/agent.h"
+#include "engine/agent/agent.h"
+#include "engine/interpreter.h"
 #include "engine/observe.h"
 #include "engine/settings.h"
 #include "engine/sync.h"
-#include "engine/vm.h"
 
 _Static_assert((int)WHEEL_TIERS == METRIC_TIERS && (int)WHEEL_TIER_SLOTS == METRIC_SLOTS,
                "the metrics describe the wheel");
 
-Shape shape_for(const Model *model, LogLevel log, bool metrics)
+Specialization specialization_for(const Model *model, LogLevel log, bool metrics)
 {
     const Program *program = model->program;
     bool carries_sender =
         model->schema.route_count > 0 && (program->reads_sender || log == LOG_FULL);
-    return (Shape){.layout = {model->schema, log},
-                   .regime = model->regime,
-                   .machines = program->machines,
-                   .routes = program->routes,
-                   .width = ENTRY_MIN_WIDTH + program->payload_words + carries_sender,
-                   .carries_sender = carries_sender,
-                   .metrics = metrics,
-                   .has_agents = model->agents != NULL,
-                   .watches_turns = model->observers.series_count > 0 ||
-                                    model->observers.average_count > 0 ||
-                                    program->partitions[0].stop_when};
+    return (Specialization){.layout = {model->schema, log},
+                            .regime = model->regime,
+                            .machines = program->machines,
+                            .routes = program->routes,
+                            .width = ENTRY_MIN_WIDTH + program->payload_words + carries_sender,
+                            .carries_sender = carries_sender,
+                            .metrics = metrics,
+                            .has_agents = model->agents != NULL,
+                            .observes_turns = model->observers.series_count > 0 ||
+                                              model->observers.average_count > 0 ||
+                                              program->partitions[0].stop_when};
 }
 
-static bool add_cohort(Partition *part, uint32_t machine)
+static bool add_runtime(Partition *part, uint32_t machine)
 {
     World *world = &part->world;
-    Cohort *cohort = &part->cohorts[machine];
-    const Regime *regime = &part->shape.regime;
+    MachineRuntime *runtime = &part->runtimes[machine];
+    const Regime *regime = &part->spec.regime;
     const char *name = part->model->schema.machines[machine].name;
-    cohort->stream_key = stream_key(part->seed, "entity", name);
-    cohort->shuffle_key = stream_key(part->seed, "shuffle", name);
-    cohort->max_count =
+    runtime->stream_key = stream_key(part->seed, "entity", name);
+    runtime->shuffle_key = stream_key(part->seed, "shuffle", name);
+    runtime->max_count =
         settings_int(part->settings, part->model->populations[machine].max_count, INT64_MAX);
     return array_push(&part->machines, machine) &&
-           world_add_strip(world, machine, &cohort->streams, sizeof(Stream), 0) &&
+           world_add_row_array(world, machine, &runtime->streams, sizeof(Stream), 0) &&
            (regime->work == WORK_TURN ||
-            world_add_strip(world, machine, &cohort->pending, sizeof(bool), 0)) &&
+            world_add_row_array(world, machine, &runtime->pending, sizeof(bool), 0)) &&
            (regime->update == UPDATE_ASYNC ||
-            world_add_strip(world, machine, &cohort->next_state, sizeof(uint16_t), 0));
+            world_add_row_array(world, machine, &runtime->next_state, sizeof(uint16_t), 0));
 }
 
 static bool add_entities(Partition *part, uint32_t index)
 {
     const Schema *schema = &part->model->schema;
-    part->cohorts = calloc(schema->machine_count + 1, sizeof *part->cohorts);
-    part->watches = calloc(schema->route_count + 1, sizeof *part->watches);
-    bool added = world_init(&part->world, &part->shape.layout, index) && part->cohorts &&
-                 part->watches && sync_init(part);
+    part->runtimes = calloc(schema->machine_count + 1, sizeof *part->runtimes);
+    part->guards = calloc(schema->route_count + 1, sizeof *part->guards);
+    bool added = world_init(&part->world, &part->spec.layout, index) && part->runtimes &&
+                 part->guards && sync_init(part);
     for (uint32_t machine = 0; added && machine < schema->machine_count; machine++)
         if (schema->machines[machine].partition == index)
-            added = add_cohort(part, machine);
+            added = add_runtime(part, machine);
     for (uint32_t i = 0; added && i < schema->route_count; i++) {
         uint32_t machine = schema->routes[i].recipient;
-        if (schema->routes[i].watched && part->shape.routes[i].watched_as == i &&
+        if (schema->routes[i].watched && part->spec.routes[i].watched_as == i &&
             schema->machines[machine].partition == index)
-            added = world_add_strip(&part->world, machine, &part->watches[i].marks,
-                                    sizeof(LoopMark), 0);
+            added = world_add_row_array(&part->world, machine, &part->guards[i].marks,
+                                        sizeof(LoopMark), 0);
     }
     return added;
 }
@@ -78,12 +78,12 @@ static bool add_observers(Partition *part, uint32_t index)
     part->outcome.every = settings_int(part->settings, observers->every, 1);
     part->outcome.results = part->results = calloc(observers->result_count + 1, sizeof(Value));
     part->outcome.series = part->series = calloc(observers->series_count + 1, sizeof(Samples));
-    part->averages = calloc(observers->average_count + 1, sizeof(Average));
+    part->averages = calloc(observers->average_count + 1, sizeof(TimeAverage));
     part->tallies = calloc(observers->tally_count + 1, sizeof(Tally));
-    if (part->shape.metrics)
+    if (part->spec.metrics)
         part->outcome.queue.slots = part->slot_counts = calloc(WHEEL_SLOTS, sizeof(int64_t));
     return part->results && part->series && part->averages && part->tallies &&
-           (!part->shape.metrics || part->slot_counts);
+           (!part->spec.metrics || part->slot_counts);
 }
 
 /* The outcome of a run that cannot go on. */
@@ -96,7 +96,7 @@ static void end_failed(Partition *part)
         outcome->failure =
             arena_format(&part->texts, "turn %" PRId64 ": %s", outcome->turn, part->cause);
     if (!outcome->failure || !partition_collect_warnings(part)) {
-        partition_starve(part);
+        partition_out_of_memory(part);
         outcome->failure = part->cause;
     }
 }
@@ -108,8 +108,8 @@ static bool prepare(Partition *part, uint32_t index, const Value *params)
     if (settings_prepare(part, params) &&
         settings_check(part->model, part->settings, &error) != ORR_OK)
         partition_fail(part, "its params make a count, a topology or `turns` impossible");
-    if (part->ending == ENDING_STARVED || !add_entities(part, index) ||
-        (part->shape.has_agents && !agents_init(part, params)))
+    if (part->status == RUN_OUT_OF_MEMORY || !add_entities(part, index) ||
+        (part->spec.has_agents && !agents_init(part, params)))
         return false;
     part->world.turn = -1;
     part->last_turn = settings_int(part->settings, part->model->turns, 0);
@@ -123,18 +123,18 @@ orr_status partition_new(const Model *model, uint32_t index, const RunOptions *o
     if (!part)
         return error_no_memory(error);
     part->model = model;
-    part->shape = shape_for(model, options->log, options->metrics);
+    part->spec = specialization_for(model, options->log, options->metrics);
     part->backend = options->backend ? options->backend : &INTERPRETER;
     part->seed = options->seed;
     part->limits = model->limits;
-    part->agenda.mode = model->regime.wake_queue == WAKE_QUEUE_HEAP ? AGENDA_HEAP : AGENDA_FEW;
+    part->agenda.mode = model->regime.wake_queue == WAKE_QUEUE_HEAP ? AGENDA_HEAP : AGENDA_SMALL;
     if (!prepare(part, index, options->params) || !add_observers(part, index)) {
         partition_free(part);
         *partition = NULL;
         return error_no_memory(error);
     }
     part->world.sink = options->sink;
-    if (part->ending != ENDING_NOT_YET)
+    if (part->status != RUN_GOING)
         end_failed(part);
     return ORR_OK;
 }
@@ -160,16 +160,16 @@ void partition_free(Partition *part)
     world_release(&part->world);
     agents_free(part);
     for (size_t i = 0; i < part->machines.count; i++) {
-        free(part->cohorts[part->machines.items[i]].due.items);
-        adjacency_free(&part->cohorts[part->machines.items[i]].adjacency);
+        free(part->runtimes[part->machines.items[i]].due.items);
+        adjacency_free(&part->runtimes[part->machines.items[i]].adjacency);
     }
     free_observers(part);
     agenda_free(&part->agenda);
     arena_free(&part->texts);
-    void *arrays[] = {part->registers,    part->stash.items,       part->rows.items,
-                      part->given.items,  part->machines.items,    part->cohorts,
-                      part->writes.items, part->activations.items, part->watches,
-                      part->posted.items, part->delivering.items,  part->stagings};
+    void *arrays[] = {part->registers,      part->stash.items,       part->rows.items,
+                      part->supplied.items, part->machines.items,    part->runtimes,
+                      part->writes.items,   part->activations.items, part->guards,
+                      part->outbox.items,   part->delivering.items,  part->staged};
     for (size_t i = 0; i < LENGTH_OF(arrays); i++)
         free(arrays[i]);
     free(part);
@@ -179,20 +179,20 @@ static bool finish(Partition *part)
 {
     if (!observe_results(part) || !partition_collect_warnings(part))
         return false;
-    part->ending = ENDING_FINISHED;
+    part->status = RUN_FINISHED;
     part->outcome.state_hash = world_state_hash(&part->world);
     return true;
 }
 
 orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Error *error)
 {
-    if (part->ending != ENDING_NOT_YET || until <= part->world.turn)
+    if (part->status != RUN_GOING || until <= part->world.turn)
         return ORR_OK;
     part->world.sink_error = error;
     bool well = part->backend->run_turns(part, until, effort) &&
                 (part->world.turn < part->last_turn || finish(part));
     part->outcome.turn = part->world.turn;
-    if (!well && part->ending == ENDING_NOT_YET)
+    if (!well && part->status == RUN_GOING)
         partition_fail(part, "its log could not be written");
     if (!well)
         end_failed(part);
@@ -202,7 +202,7 @@ orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Err
 int64_t partition_next_step(const Partition *part, uint32_t machine, int64_t id)
 {
     const World *world = &part->world;
-    if (part->shape.regime.work != WORK_TURN || part->shape.machines[machine].is_agent)
+    if (part->spec.regime.work != WORK_TURN || part->spec.machines[machine].is_agent)
         return world_wake_of(world, machine, id);
     bool passive = part->model->schema.states[world_state_of(world, machine, id)].passive;
     return passive ? TURN_FOREVER : world->turn + 1;
@@ -212,25 +212,25 @@ void partition_step_entity(Partition *part, uint32_t machine, int64_t id)
 {
     Handle who = world_find(&part->world, machine, id);
     part->outcome.counters.steps++;
-    bool stepped = part->shape.machines[machine].is_agent ? agents_step_one(part, machine, who)
-                                                          : vm_step_one(part, machine, who);
+    bool stepped = part->spec.machines[machine].is_agent ? agents_step_one(part, machine, who)
+                                                         : interpreter_step_one(part, machine, who);
     if (!stepped || (part->observers->averages && !observe_averages(part)))
         end_failed(part);
 }
 
 const void *partition_agent(const Partition *part, uint32_t machine, int64_t id)
 {
-    return part->shape.machines[machine].is_agent ? agents_state(part, machine, id) : NULL;
+    return part->spec.machines[machine].is_agent ? agents_state(part, machine, id) : NULL;
 }
 
 bool partition_ended(const Partition *part)
 {
-    return part->ending != ENDING_NOT_YET;
+    return part->status != RUN_GOING;
 }
 
-bool partition_starved(const Partition *part)
+bool partition_ran_out_of_memory(const Partition *part)
 {
-    return part->ending == ENDING_STARVED;
+    return part->status == RUN_OUT_OF_MEMORY;
 }
 
 int64_t partition_turn(const Partition *part)

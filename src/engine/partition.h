@@ -14,7 +14,7 @@
 #include "world/topology.h"
 
 /* All that a native model is specialised for. Like a Layout, it is an argument of the hot path. */
-typedef struct Shape {
+typedef struct Specialization {
     Layout layout;
     Regime regime;
     const MachineProgram *machines;
@@ -23,10 +23,10 @@ typedef struct Shape {
     bool carries_sender; /* only if a handler or the log needs it */
     bool metrics;
     bool has_agents;
-    bool watches_turns; /* there is a series, a time average or a `stop_when` */
-} Shape;
+    bool observes_turns; /* there is a series, a time average or a `stop_when` */
+} Specialization;
 
-Shape shape_for(const Model *model, LogLevel log, bool metrics);
+Specialization specialization_for(const Model *model, LogLevel log, bool metrics);
 
 struct Backend {
     /* Runs any routine but a delivery. It may be called from within another. */
@@ -42,7 +42,7 @@ enum {
 };
 
 /* What the engine keeps for a machine, beside the world's columns. */
-typedef struct Cohort {
+typedef struct MachineRuntime {
     Stream *streams;
     uint16_t *next_state; /* under sync: the state as it will be after the commit */
     bool *pending;        /* created, but its first wake is not yet armed */
@@ -52,30 +52,30 @@ typedef struct Cohort {
     bool wraps;
     int64_t max_count;
     uint64_t stream_key, shuffle_key;
-} Cohort;
+} MachineRuntime;
 
-typedef struct Entity {
+typedef struct EntityRef {
     uint32_t machine;
     Handle handle;
-} Entity;
+} EntityRef;
 
 /* A write that waits for the commit. `site` is the DEFER before it, or the SPAWN to be admitted. */
-typedef struct Write {
+typedef struct DeferredWrite {
     uint32_t site, row;
     Value value;
-} Write;
+} DeferredWrite;
 
 /* A column as it will be after the commit. */
-typedef struct Staging {
+typedef struct StagedColumn {
     void *cells;
     size_t size; /* in bytes, at the freeze: entities spawned since have not stepped */
-} Staging;
+} StagedColumn;
 
 /* A value that takes the place of an initial expression. */
-typedef struct Given {
-    uint32_t field; /* or GIVEN_STATE */
+typedef struct InitialValue {
+    uint32_t field; /* or STATE_COLUMN */
     Value value;
-} Given;
+} InitialValue;
 
 /* At how many depths of the present drain an entity has been sent a watched message. */
 typedef struct LoopMark {
@@ -83,24 +83,24 @@ typedef struct LoopMark {
     int64_t depths;
 } LoopMark;
 
-typedef struct Watch {
+typedef struct CascadeGuard {
     LoopMark *marks;
     bool looped, too_deep; /* each guard, once it has cut this route */
     bool overflowed;       /* its mail has found an inbox full */
-} Watch;
+} CascadeGuard;
 
-typedef struct Average {
+typedef struct TimeAverage {
     double value, sum;
     int64_t since; /* the first turn with this value */
-} Average;
+} TimeAverage;
 
-typedef ARRAY(Value) Words;
+typedef ARRAY(Value) ValueArray;
 
-typedef enum Ending { ENDING_NOT_YET, ENDING_FINISHED, ENDING_FAILED, ENDING_STARVED } Ending;
+typedef enum RunStatus { RUN_GOING, RUN_FINISHED, RUN_FAILED, RUN_OUT_OF_MEMORY } RunStatus;
 
 struct Partition {
     World world;
-    Shape shape;
+    Specialization spec;
     const Model *model;
     const Program *program;
     const PartitionProgram *observers;
@@ -109,25 +109,25 @@ struct Partition {
     Limits limits;
 
     Value *registers, *outputs, *settings;
-    Words stash;          /* a stack of members being looped over */
+    ValueArray stash;     /* a stack of members being looped over */
     ARRAY(uint32_t) rows; /* being sorted for the stash */
-    ARRAY(Given) given;
+    ARRAY(InitialValue) supplied;
     int spawn_depth;
     uint32_t interpreted; /* the routine for the present steps or delivery */
 
     ARRAY(uint32_t) machines;   /* this partition's */
-    Cohort *cohorts;            /* by machine */
+    MachineRuntime *runtimes;   /* by machine */
     struct orr_context *agents; /* if the model has any */
-    ARRAY(Entity) activations;
+    ARRAY(EntityRef) activations;
     bool frozen;
-    ARRAY(Write) writes;
-    Staging *stagings; /* by field */
+    ARRAY(DeferredWrite) writes;
+    StagedColumn *staged; /* by field */
 
     /* The cascade queue, a depth at a time: one half is read while the other fills. */
-    Words posted, delivering;
+    ValueArray outbox, delivering;
     int64_t envelopes;                     /* in it and on the agenda */
     uint64_t generation, first_generation; /* depths ever drained, now and when this drain began */
-    Watch *watches;                        /* by route */
+    CascadeGuard *guards;                  /* by route */
     int64_t queued, stale;                 /* entries on the agenda that count, and that do not */
     int64_t *slot_counts;
     bool found_unarmed;
@@ -135,10 +135,10 @@ struct Partition {
     int64_t last_turn, next_sample, first_recorded;
     Value *results;
     Samples *series;
-    Average *averages;
+    TimeAverage *averages;
     Tally *tallies;
 
-    Ending ending;
+    RunStatus status;
     Outcome outcome;
     char cause[256];
     uint32_t failed_site;
@@ -148,10 +148,10 @@ struct Partition {
 
 /* Each notes why the run fails, and returns false. */
 COLD bool partition_fail(Partition *part, const char *format, ...) PRINTF_LIKE(2, 3);
-COLD bool partition_starve(Partition *part);
-COLD bool partition_pass_limit(Partition *part, const char *name, int64_t limit);
+COLD bool partition_out_of_memory(Partition *part);
+COLD bool partition_exceed_limit(Partition *part, const char *name, int64_t limit);
 /* Says where, unless a routine further in has. */
-COLD bool partition_locate(Partition *part, uint32_t site, uint32_t machine, Handle self);
+COLD bool partition_locate_failure(Partition *part, uint32_t site, uint32_t machine, Handle self);
 
 /* Sets the outcome's warnings from what the guards have seen. */
 bool partition_collect_warnings(Partition *part);

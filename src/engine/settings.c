@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "engine/vm.h"
+#include "engine/interpreter.h"
 
 bool settings_prepare(Partition *part, const Value *params)
 {
@@ -12,7 +12,7 @@ bool settings_prepare(Partition *part, const Value *params)
     size_t words = (size_t)program->register_count + program->output_count + model->setting_count;
     part->registers = calloc(words, sizeof(Value));
     if (!part->registers)
-        return partition_starve(part);
+        return partition_out_of_memory(part);
     part->outputs = part->registers + program->register_count;
     part->settings = part->outputs + program->output_count;
     memcpy(part->registers, program->registers, program->register_count * sizeof(Value));
@@ -25,19 +25,19 @@ bool settings_prepare(Partition *part, const Value *params)
     return true;
 }
 
-TopologyShape settings_topology(const Model *model, const Value *settings, uint32_t machine)
+TopologyParams settings_topology(const Model *model, const Value *settings, uint32_t machine)
 {
     const Topology *topology = &model->populations[machine].topology;
-    return (TopologyShape){.topology = topology,
-                           .count = settings_count(model, settings, machine),
-                           .width = settings_int(settings, topology->width, 0),
-                           .height = settings_int(settings, topology->height, 0),
-                           .radius = settings_int(settings, topology->radius, 1),
-                           .degree = settings_int(settings, topology->degree, 0),
-                           .wrap = settings_int(settings, topology->wrap, true),
-                           .mean_degree =
-                               topology->mean_degree ? settings[topology->mean_degree - 1].f : 0,
-                           .rewire = topology->rewire ? settings[topology->rewire - 1].f : 0};
+    return (TopologyParams){.topology = topology,
+                            .count = settings_count(model, settings, machine),
+                            .width = settings_int(settings, topology->width, 0),
+                            .height = settings_int(settings, topology->height, 0),
+                            .radius = settings_int(settings, topology->radius, 1),
+                            .degree = settings_int(settings, topology->degree, 0),
+                            .wrap = settings_int(settings, topology->wrap, true),
+                            .mean_degree =
+                                topology->mean_degree ? settings[topology->mean_degree - 1].f : 0,
+                            .rewire = topology->rewire ? settings[topology->rewire - 1].f : 0};
 }
 
 static orr_status check_range(const Model *model, const Value *settings, SettingId id,
@@ -79,9 +79,9 @@ static orr_status check_given_references(const Model *model, const Value *settin
 {
     const Population *population = &model->populations[machine];
     for (uint32_t i = 0; i < population->column_count; i++) {
-        const GivenColumn *column = &population->columns[i];
+        const InitialColumn *column = &population->columns[i];
         const Field *field =
-            column->field == GIVEN_STATE ? NULL : &model->schema.fields[column->field];
+            column->field == STATE_COLUMN ? NULL : &model->schema.fields[column->field];
         if (!field || field->type.kind != TYPE_ENTITY)
             continue;
         int64_t count = settings_count(model, settings, field->type.machine);
@@ -102,7 +102,7 @@ static orr_status check_population(const Model *model, const Value *settings, ui
 {
     const Population *population = &model->populations[machine];
     TRY(check_range(model, settings, population->count, 0, INT64_MAX / 2, error));
-    TopologyShape shape = settings_topology(model, settings, machine);
+    TopologyParams shape = settings_topology(model, settings, machine);
     if (population->topology.kind != TOPOLOGY_NONE)
         TRY(topology_check(&shape, error));
     TRY(check_count(model, settings, machine, error));
@@ -143,7 +143,7 @@ orr_status engine_settings(const Model *model, const Value *params, Value *setti
     orr_status status = ORR_OK;
     if (settings_prepare(&part, params))
         memcpy(settings, part.settings, model->setting_count * sizeof *settings);
-    else if (part.ending == ENDING_STARVED)
+    else if (part.status == RUN_OUT_OF_MEMORY)
         status = error_no_memory(error);
     else
         status = error_at(error, part.program->positions[part.failed_site], "%s", part.cause);

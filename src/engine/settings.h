@@ -13,6 +13,6 @@ bool settings_prepare(Partition *part, const Value *params);
 /* Only settings that pass may be used. */
 orr_status settings_check(const Model *model, const Value *settings, Error *error);
 
-TopologyShape settings_topology(const Model *model, const Value *settings, uint32_t machine);
+TopologyParams settings_topology(const Model *model, const Value *settings, uint32_t machine);
 
 #endif

@@ -3,14 +3,14 @@
  * every entity steps anyway: see STAGE. */
 #include "engine/sync.h"
 
-#include "engine/agent.h"
+#include "engine/agent/agent.h"
 #include <string.h>
 
-#include "engine/ops.h"
+#include "engine/ops/all.h"
 
 static uint32_t staged_count(const Partition *part)
 {
-    return part->shape.layout.log == LOG_NONE ? part->program->staged_count : 0;
+    return part->spec.layout.log == LOG_NONE ? part->program->staged_count : 0;
 }
 
 static size_t cell_size(const Field *field)
@@ -23,11 +23,12 @@ bool sync_init(Partition *part)
     const Schema *schema = &part->model->schema;
     if (staged_count(part) == 0)
         return true;
-    bool added = (part->stagings = calloc(schema->field_count, sizeof(Staging))) != NULL;
+    bool added = (part->staged = calloc(schema->field_count, sizeof(StagedColumn))) != NULL;
     for (uint32_t i = 0; added && i < staged_count(part); i++) {
         uint32_t field = part->program->staged[i];
-        added = world_add_strip(&part->world, schema->fields[field].machine,
-                                &part->stagings[field].cells, cell_size(&schema->fields[field]), 0);
+        added =
+            world_add_row_array(&part->world, schema->fields[field].machine,
+                                &part->staged[field].cells, cell_size(&schema->fields[field]), 0);
     }
     return added;
 }
@@ -38,7 +39,7 @@ void sync_freeze(Partition *part)
     for (uint32_t i = 0; i < staged_count(part); i++) {
         uint32_t field = part->program->staged[i];
         const Field *about = &part->model->schema.fields[field];
-        Staging *staging = &part->stagings[field];
+        StagedColumn *staging = &part->staged[field];
         staging->size = part->world.tables[about->machine].rows * cell_size(about);
         if (staging->size > 0)
             memcpy(staging->cells, part->world.columns[field].values, staging->size);
@@ -49,9 +50,9 @@ static void commit_staged(Partition *part)
 {
     for (uint32_t i = 0; i < staged_count(part); i++) {
         uint32_t field = part->program->staged[i];
-        if (part->stagings[field].size > 0)
-            memcpy(part->world.columns[field].values, part->stagings[field].cells,
-                   part->stagings[field].size);
+        if (part->staged[field].size > 0)
+            memcpy(part->world.columns[field].values, part->staged[field].cells,
+                   part->staged[field].size);
     }
 }
 
@@ -66,18 +67,18 @@ static Flow execute(Frame *frame, const Instruction *write, Value *value)
     }
 }
 
-static bool commit(Partition *part, Write *write)
+static bool commit(Partition *part, DeferredWrite *write)
 {
     const Instruction *site = &part->program->code[write->site];
     uint32_t machine = site->k;
-    Handle who = world_handle(&part->world, &part->shape.layout, machine, write->row);
+    Handle who = world_handle(&part->world, &part->spec.layout, machine, write->row);
     if (site->op == OP_SPAWN)
-        return world_admit(&part->world, machine, who) || partition_starve(part);
+        return world_admit(&part->world, machine, who) || partition_out_of_memory(part);
     if (who == HANDLE_NONE) /* dropped earlier in this commit */
         return true;
-    Frame frame = frame_open(part, &part->shape, machine, who, NULL);
+    Frame frame = frame_open(part, &part->spec, machine, who, NULL);
     return execute(&frame, site + 1, &write->value) != FLOW_FAIL ||
-           partition_locate(part, write->site + 1, machine, who);
+           partition_locate_failure(part, write->site + 1, machine, who);
 }
 
 bool sync_commit(Partition *part)

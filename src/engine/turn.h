@@ -3,74 +3,74 @@
 #ifndef ORRERY_ENGINE_TURN_H
 #define ORRERY_ENGINE_TURN_H
 
-#include "engine/agent.h"
-#include "engine/birth.h"
+#include "engine/agent/agent.h"
 #include "engine/due.h"
 #include "engine/observe.h"
+#include "engine/spawn.h"
 #include "engine/sync.h"
 
 /* These call turn_step_due and turn_deliver, with a constant machine or route if they can. */
-ALWAYS_INLINE bool step_machines(Partition *part, const Shape *shape);
-ALWAYS_INLINE bool deliver(Partition *part, const Shape *shape, const Entry *envelope);
+ALWAYS_INLINE bool step_machines(Partition *part, const Specialization *spec);
+ALWAYS_INLINE bool deliver(Partition *part, const Specialization *spec, const Entry *envelope);
 
 /* A machine's step, or a route's handlers. */
 typedef bool EntityRoutine(Partition *part, Handle self, const Entry *envelope);
 
-ALWAYS_INLINE void prefetch_entity(const Partition *part, const Shape *shape, uint32_t machine,
-                                   const Footprint *footprint, uint32_t row)
+ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *spec,
+                                   uint32_t machine, const Footprint *footprint, uint32_t row)
 {
     if (footprint->draws)
-        __builtin_prefetch(part->cohorts[machine].streams + row, 1);
+        __builtin_prefetch(part->runtimes[machine].streams + row, 1);
     if (footprint->reads_state)
         __builtin_prefetch(part->world.tables[machine].state + row, 1);
     if (footprint->arms)
         __builtin_prefetch(part->world.tables[machine].wake + row, 1);
     if (footprint->reads_network)
-        __builtin_prefetch(part->cohorts[machine].adjacency.starts + row);
+        __builtin_prefetch(part->runtimes[machine].adjacency.starts + row);
     for (uint32_t i = 0; i < footprint->field_count; i++) {
         const Column *column = &part->world.columns[footprint->fields[i]];
-        bool narrow = shape->layout.schema.fields[footprint->fields[i]].type.kind == TYPE_BOOL;
+        bool narrow = spec->layout.schema.fields[footprint->fields[i]].type.kind == TYPE_BOOL;
         __builtin_prefetch(narrow ? (void *)(column->bools + row) : column->values + row, 1);
     }
 }
 
 /* Where an entity's neighbours are listed is itself a miss, so they are fetched in a second stage.
  */
-ALWAYS_INLINE void prefetch_due(const Partition *part, const Shape *shape, uint32_t machine,
+ALWAYS_INLINE void prefetch_due(const Partition *part, const Specialization *spec, uint32_t machine,
                                 const uint32_t *rows)
 {
-    const Footprint *footprint = &shape->machines[machine].footprint;
-    const Adjacency *network = &part->cohorts[machine].adjacency;
-    prefetch_entity(part, shape, machine, footprint, rows[PREFETCH_DISTANCE]);
+    const Footprint *footprint = &spec->machines[machine].footprint;
+    const Adjacency *network = &part->runtimes[machine].adjacency;
+    prefetch_entity(part, spec, machine, footprint, rows[PREFETCH_DISTANCE]);
     if (footprint->reads_network)
         __builtin_prefetch(network->ids + network->starts[rows[PREFETCH_DISTANCE / 2]]);
 }
 
 /* An entity changes and drops only itself, so whoever was due at the open still is. */
-ALWAYS_INLINE bool turn_step_due(Partition *part, const Shape *shape, uint32_t machine,
+ALWAYS_INLINE bool turn_step_due(Partition *part, const Specialization *spec, uint32_t machine,
                                  EntityRoutine *step)
 {
-    if (shape->has_agents && shape->machines[machine].is_agent)
+    if (spec->has_agents && spec->machines[machine].is_agent)
         return agents_step_due(part, machine);
-    Cohort *cohort = &part->cohorts[machine];
-    if (!shape->machines[machine].step || cohort->due.count == 0)
+    MachineRuntime *runtime = &part->runtimes[machine];
+    if (!spec->machines[machine].step || runtime->due.count == 0)
         return true;
-    bool in_order = due_is_everyone_in_order(shape, machine);
+    bool in_order = due_is_everyone_in_order(spec, machine);
     size_t fetched = 0;
-    if (!in_order && cohort->due.count > 1) {
+    if (!in_order && runtime->due.count > 1) {
         if (!due_order(part, machine))
             return false;
-        fetched = part->world.live >= PREFETCH_FROM_LIVE ? cohort->due.count : 0;
+        fetched = part->world.live >= PREFETCH_FROM_LIVE ? runtime->due.count : 0;
     }
-    const uint32_t *rows = cohort->due.items;
-    size_t count = cohort->due.count;
-    cohort->due.count = 0;
+    const uint32_t *rows = runtime->due.items;
+    size_t count = runtime->due.count;
+    runtime->due.count = 0;
     part->outcome.counters.steps += (int64_t)count;
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < fetched)
-            prefetch_due(part, shape, machine, rows + i);
+            prefetch_due(part, spec, machine, rows + i);
         uint32_t row = in_order ? (uint32_t)i : rows[i];
-        if (UNLIKELY(!step(part, world_handle(&part->world, &shape->layout, machine, row), NULL))) {
+        if (UNLIKELY(!step(part, world_handle(&part->world, &spec->layout, machine, row), NULL))) {
             part->outcome.counters.steps -= (int64_t)(count - i - 1);
             return false;
         }
@@ -78,103 +78,105 @@ ALWAYS_INLINE bool turn_step_due(Partition *part, const Shape *shape, uint32_t m
     return true;
 }
 
-ALWAYS_INLINE bool turn_deliver(Partition *part, const Shape *shape, uint32_t route,
+ALWAYS_INLINE bool turn_deliver(Partition *part, const Specialization *spec, uint32_t route,
                                 const Entry *envelope, EntityRoutine *handlers)
 {
-    return !post_admits(part, shape, route, envelope) || handlers(part, envelope->target, envelope);
+    return !message_is_deliverable(part, spec, route, envelope) ||
+           handlers(part, envelope->target, envelope);
 }
 
-ALWAYS_INLINE void prefetch_recipient(const Partition *part, const Shape *shape,
+ALWAYS_INLINE void prefetch_recipient(const Partition *part, const Specialization *spec,
                                       const Entry *envelope)
 {
-    uint32_t route = shape->layout.schema.route_count > 1 ? envelope_route(envelope) : 0;
+    uint32_t route = spec->layout.schema.route_count > 1 ? envelope_route(envelope) : 0;
     if (envelope->target != HANDLE_NONE)
-        prefetch_entity(part, shape, shape->layout.schema.routes[route].recipient,
-                        &shape->routes[route].footprint, handle_row(envelope->target));
+        prefetch_entity(part, spec, spec->layout.schema.routes[route].recipient,
+                        &spec->routes[route].footprint, handle_row(envelope->target));
 }
 
-ALWAYS_INLINE bool turn_deliver_depth(Partition *part, const Shape *shape, bool too_deep)
+ALWAYS_INLINE bool turn_deliver_depth(Partition *part, const Specialization *spec, bool too_deep)
 {
     const Value *words = part->delivering.items;
-    size_t count = part->delivering.count, ahead = PREFETCH_DISTANCE * (size_t)shape->width;
+    size_t count = part->delivering.count, ahead = PREFETCH_DISTANCE * (size_t)spec->width;
     size_t fetched = part->world.live >= PREFETCH_FROM_LIVE ? count : 0;
-    for (size_t at = 0; at < count; at += shape->width) {
+    for (size_t at = 0; at < count; at += spec->width) {
         if (at + ahead < fetched)
-            prefetch_recipient(part, shape, (const Entry *)(words + at + ahead));
+            prefetch_recipient(part, spec, (const Entry *)(words + at + ahead));
         part->envelopes--;
         if (UNLIKELY(too_deep))
-            post_skip(part, (const Entry *)(words + at), ROW_CASCADE_DEPTH_EXCEEDED);
-        else if (UNLIKELY(!deliver(part, shape, (const Entry *)(words + at))))
+            message_skip(part, (const Entry *)(words + at), ROW_CASCADE_DEPTH_EXCEEDED);
+        else if (UNLIKELY(!deliver(part, spec, (const Entry *)(words + at))))
             return false;
     }
     return true;
 }
 
 /* First in, first out is the same as a depth at a time, so no envelope need carry its depth. */
-ALWAYS_INLINE bool turn_drain(Partition *part, const Shape *shape)
+ALWAYS_INLINE bool turn_drain(Partition *part, const Specialization *spec)
 {
-    if (shape->layout.schema.route_count == 0 || part->posted.count == 0)
+    if (spec->layout.schema.route_count == 0 || part->outbox.count == 0)
         return true;
     part->first_generation = part->generation + 1;
-    for (int64_t depth = 0; part->posted.count > 0; depth++) {
-        Words full = part->posted;
-        part->posted = (Words){part->delivering.items, 0, part->delivering.capacity};
+    for (int64_t depth = 0; part->outbox.count > 0; depth++) {
+        ValueArray full = part->outbox;
+        part->outbox = (ValueArray){part->delivering.items, 0, part->delivering.capacity};
         part->delivering = full;
         part->generation++;
-        if (!turn_deliver_depth(part, shape, depth > shape->regime.max_cascade_depth))
+        if (!turn_deliver_depth(part, spec, depth > spec->regime.max_cascade_depth))
             return false;
     }
     return true;
 }
 
-ALWAYS_INLINE bool turn_close(Partition *part, const Shape *shape)
+ALWAYS_INLINE bool turn_close(Partition *part, const Specialization *spec)
 {
-    if (shape->watches_turns && !observe_turn(part))
+    if (spec->observes_turns && !observe_turn(part))
         return false;
     QueueMetrics *metrics = &part->outcome.queue;
     metrics->peak_queued =
         part->queued > metrics->peak_queued ? part->queued : metrics->peak_queued;
-    if (UNLIKELY(part->stale > STALE_WAKES_IGNORED) && !wake_sweep(part))
+    if (UNLIKELY(part->stale > STALE_WAKES_IGNORED) && !wake_purge_stale(part))
         return false;
-    return shape->layout.log == LOG_NONE || part->world.sink_status == ORR_OK;
+    return spec->layout.log == LOG_NONE || part->world.sink_status == ORR_OK;
 }
 
 /* Stages 1 and 2. If nothing is due up to `until`, the clock goes there and nothing opens. */
-ALWAYS_INLINE bool turn_open(Partition *part, const Shape *shape, int64_t until, bool *opened)
+ALWAYS_INLINE bool turn_open(Partition *part, const Specialization *spec, int64_t until,
+                             bool *opened)
 {
-    bool by_one = shape->regime.clock == CLOCK_TICK || part->activations.count > 0;
+    bool by_one = spec->regime.clock == CLOCK_TICK || part->activations.count > 0;
     if (by_one) {
         until = ++part->world.turn;
-        if (part->activations.count > 0 && !birth_activate_pending(part))
+        if (part->activations.count > 0 && !spawn_activate_pending(part))
             return false;
     }
-    Sought sought = due_find(part, shape, until);
-    if (UNLIKELY(sought == SOUGHT_NO_MEMORY))
-        return partition_starve(part);
-    *opened = by_one || sought == SOUGHT_FOUND;
+    SeekResult found = due_find(part, spec, until);
+    if (UNLIKELY(found == SEEK_NO_MEMORY))
+        return partition_out_of_memory(part);
+    *opened = by_one || found == SEEK_FOUND;
     if (!by_one) {
         int64_t turn = *opened ? agenda_now(&part->agenda) : until, last_skipped = turn - *opened;
-        if (shape->watches_turns && part->next_sample <= last_skipped &&
+        if (spec->observes_turns && part->next_sample <= last_skipped &&
             !observe_series(part, last_skipped))
             return false;
         part->world.turn = turn;
     }
-    for (size_t i = 0; shape->regime.work == WORK_TURN && i < part->machines.count; i++)
-        if (!due_list_active(part, shape, part->machines.items[i]))
+    for (size_t i = 0; spec->regime.work == WORK_TURN && i < part->machines.count; i++)
+        if (!due_list_active(part, spec, part->machines.items[i]))
             return false;
     return true;
 }
 
 /* Stages 3 to 8. Turn 0 comes here with nobody due, and is never frozen. */
-ALWAYS_INLINE bool turn_execute(Partition *part, const Shape *shape)
+ALWAYS_INLINE bool turn_execute(Partition *part, const Specialization *spec)
 {
-    if (shape->has_agents && part->posted.count > 0 && !agents_deliver(part))
+    if (spec->has_agents && part->outbox.count > 0 && !agents_deliver(part))
         return false;
-    bool sync = shape->regime.update == UPDATE_SYNC && part->world.turn > 0;
+    bool sync = spec->regime.update == UPDATE_SYNC && part->world.turn > 0;
     if (sync)
         sync_freeze(part);
-    return step_machines(part, shape) && turn_drain(part, shape) && (!sync || sync_commit(part)) &&
-           turn_close(part, shape);
+    return step_machines(part, spec) && turn_drain(part, spec) && (!sync || sync_commit(part)) &&
+           turn_close(part, spec);
 }
 
 ALWAYS_INLINE int64_t work_done(const Partition *part)
@@ -182,21 +184,22 @@ ALWAYS_INLINE int64_t work_done(const Partition *part)
     return part->outcome.counters.steps + part->outcome.counters.messages_delivered;
 }
 
-ALWAYS_INLINE bool turn_loop(Partition *part, const Shape *shape, int64_t until, int64_t effort)
+ALWAYS_INLINE bool turn_loop(Partition *part, const Specialization *spec, int64_t until,
+                             int64_t effort)
 {
     bool opened = part->world.turn < 0;
     if (opened) {
         part->world.turn = 0;
-        if (!birth_populate(part))
+        if (!spawn_population(part))
             return false;
     }
     for (int64_t before = work_done(part);; before--) {
-        if (opened && !turn_execute(part, shape))
+        if (opened && !turn_execute(part, spec))
             return false;
         int64_t end = until < part->last_turn ? until : part->last_turn;
         if (part->world.turn >= end || (opened && work_done(part) - before >= effort))
             return true;
-        if (!turn_open(part, shape, end, &opened))
+        if (!turn_open(part, spec, end, &opened))
             return false;
     }
 }

@@ -8,10 +8,10 @@ static bool is_envelope(void *context, int64_t due, const Entry *entry)
 }
 
 /* The backstop for an entity whose wake is not in the future. */
-static bool rescue(Partition *part, uint32_t machine, Handle who)
+static bool arm_overdue(Partition *part, uint32_t machine, Handle who)
 {
     part->found_unarmed = true;
-    return wake_arm(part, &part->shape, machine, who, part->world.turn + 1);
+    return wake_arm(part, &part->spec, machine, who, part->world.turn + 1);
 }
 
 static bool enqueue_machine(Partition *part, uint32_t machine)
@@ -20,19 +20,19 @@ static bool enqueue_machine(Partition *part, uint32_t machine)
     bool queued = true;
     int64_t at = 0;
     for (Handle who;
-         queued && (who = world_walk(world, &world->layout, machine, &at)) != HANDLE_NONE;) {
+         queued && (who = world_next_entity(world, &world->layout, machine, &at)) != HANDLE_NONE;) {
         int64_t when = world->tables[machine].wake[handle_row(who)];
         if (when <= world->turn)
-            queued = rescue(part, machine, who);
+            queued = arm_overdue(part, machine, who);
         else if (when != TURN_FOREVER)
-            queued = wake_enqueue(part, &part->shape, machine, who, when);
+            queued = wake_enqueue(part, &part->spec, machine, who, when);
     }
     return queued;
 }
 
 bool wake_rebuild(Partition *part)
 {
-    agenda_filter(&part->agenda, part->shape.width, is_envelope, NULL);
+    agenda_filter(&part->agenda, part->spec.width, is_envelope, NULL);
     part->stale = 0;
     for (size_t i = 0; i < part->machines.count; i++)
         if (!enqueue_machine(part, part->machines.items[i]))
@@ -40,7 +40,7 @@ bool wake_rebuild(Partition *part)
     return true;
 }
 
-bool wake_sweep(Partition *part)
+bool wake_purge_stale(Partition *part)
 {
     return part->stale <= part->world.live + part->envelopes || wake_rebuild(part);
 }

@@ -8,7 +8,7 @@
 /* Replaces the agenda's wakes with one for each armed entity. The metrics see none of it. */
 bool wake_rebuild(Partition *part);
 /* Rebuilds if the stale outnumber all else, which keeps the cost O(1) for each. */
-bool wake_sweep(Partition *part);
+bool wake_purge_stale(Partition *part);
 
 enum { STALE_WAKES_IGNORED = 256 };
 
@@ -21,60 +21,60 @@ ALWAYS_INLINE int64_t turn_after(int64_t turn, int64_t delay)
 
 /* The metrics come from the turn, not from the wheel's own position, so that they are the same
  * after a resume and under the heap. */
-ALWAYS_INLINE void count_placement(Partition *part, const Shape *shape, int64_t due)
+ALWAYS_INLINE void count_placement(Partition *part, const Specialization *spec, int64_t due)
 {
     part->queued++;
     if (UNLIKELY(!wheel_reaches(part->world.turn, due)))
         part->outcome.queue.overflowed++;
-    else if (UNLIKELY(shape->metrics))
+    else if (UNLIKELY(spec->metrics))
         part->slot_counts[wheel_slot_for(part->world.turn, due)]++;
 }
 
-ALWAYS_INLINE bool wake_enqueue(Partition *part, const Shape *shape, uint32_t machine, Handle who,
-                                int64_t when)
+ALWAYS_INLINE bool wake_enqueue(Partition *part, const Specialization *spec, uint32_t machine,
+                                Handle who, int64_t when)
 {
-    Entry *entry = agenda_push(&part->agenda, when, TAG_WAKE | machine, shape->width);
+    Entry *entry = agenda_push(&part->agenda, when, TAG_WAKE | machine, spec->width);
     if (UNLIKELY(!entry))
-        return partition_starve(part);
+        return partition_out_of_memory(part);
     entry->target = who;
     return true;
 }
 
 /* Counts one of the agenda's entries as stale from now on. */
-ALWAYS_INLINE void wake_disown(Partition *part)
+ALWAYS_INLINE void wake_mark_stale(Partition *part)
 {
     part->queued--;
     part->stale++;
 }
 
 /* For a wake that is about to be replaced, or dropped with its entity. */
-ALWAYS_INLINE void wake_abandon(Partition *part, int64_t when)
+ALWAYS_INLINE void wake_cancel(Partition *part, int64_t when)
 {
     if (when > part->world.turn && when != TURN_FOREVER)
-        wake_disown(part);
+        wake_mark_stale(part);
 }
 
 /* The only way to arm a wake, so the agenda can never miss an armed entity. The entity must have
  * no valid entry, as at the end of its step. */
-ALWAYS_INLINE bool wake_arm(Partition *part, const Shape *shape, uint32_t machine, Handle who,
-                            int64_t when)
+ALWAYS_INLINE bool wake_arm(Partition *part, const Specialization *spec, uint32_t machine,
+                            Handle who, int64_t when)
 {
-    world_set_wake(&part->world, &shape->layout, machine, who, when);
+    world_set_wake(&part->world, &spec->layout, machine, who, when);
     if (when == TURN_FOREVER)
         return true;
-    count_placement(part, shape, when);
-    return wake_enqueue(part, shape, machine, who, when);
+    count_placement(part, spec, when);
+    return wake_enqueue(part, spec, machine, who, when);
 }
 
 /* For an entity that may be armed already. */
-ALWAYS_INLINE bool wake_rearm(Partition *part, const Shape *shape, uint32_t machine, Handle who,
-                              int64_t when)
+ALWAYS_INLINE bool wake_rearm(Partition *part, const Specialization *spec, uint32_t machine,
+                              Handle who, int64_t when)
 {
     int64_t armed = part->world.tables[machine].wake[handle_row(who)];
     if (armed == when)
         return true;
-    wake_abandon(part, armed);
-    return wake_arm(part, shape, machine, who, when);
+    wake_cancel(part, armed);
+    return wake_arm(part, spec, machine, who, when);
 }
 
 #endif

@@ -62,9 +62,9 @@ static Reg is_worth_deferring(Lowering *lowering, const Action *action, Reg valu
         return emit_int(emitter, true);
     bool narrow = lowering->model->schema.fields[action->index].type.kind == TYPE_BOOL;
     Reg mark = emitter->top;
-    Reg held =
-        emit_value(emitter, mark,
-                   (PendingInstruction){.op = narrow ? OP_OWN_BOOL : OP_OWN, .k = action->index});
+    Reg held = emit_value(
+        emitter, mark,
+        (PendingInstruction){.op = narrow ? OP_GET_OWN_BOOL : OP_GET_OWN, .k = action->index});
     return emit_value(emitter, mark,
                       (PendingInstruction){.op = OP_UNEQUAL_INT, .b = held, .c = value});
 }
@@ -216,7 +216,7 @@ static void emit_send(Emitter *emitter, const Action *action, PendingInstruction
     send.a = target;
     emit(emitter, send);
     for (uint32_t i = 0; i < action->argument_count; i++)
-        emit(emitter, (PendingInstruction){.op = OP_PUT, .a = payload + i, .k = i});
+        emit(emitter, (PendingInstruction){.op = OP_SET_PAYLOAD, .a = payload + i, .k = i});
 }
 
 /* The collection's own operand may draw, and so must be evaluated before the payload. */
@@ -255,8 +255,8 @@ static void lower_spawn(Lowering *lowering, const Action *action)
     Reg first = lower_arguments(lowering, action);
     emitter->at = action->at;
     for (uint32_t i = 0; i < action->argument_count; i++)
-        emit(emitter,
-             (PendingInstruction){.op = OP_GIVE, .a = first + i, .k = action->arguments[i].field});
+        emit(emitter, (PendingInstruction){
+                          .op = OP_SPAWN_ARG, .a = first + i, .k = action->arguments[i].field});
     Reg child = emit_value(emitter, first,
                            (PendingInstruction){.op = OP_SPAWN,
                                                 .b = emit_int(emitter, action->instant),

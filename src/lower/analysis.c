@@ -86,7 +86,7 @@ static void add_to_footprint(Footprint *footprint, const PendingInstruction *ins
     case OP_SUM_NEIGHBOR_BOOLS:
     case OP_SUM_NEIGHBOR_INTS: footprint->reads_network = in_network; break;
     default:
-        if (instruction->op == OP_OWN || instruction->op == OP_OWN_BOOL ||
+        if (instruction->op == OP_GET_OWN || instruction->op == OP_GET_OWN_BOOL ||
             (instruction->op >= OP_SET_INT && instruction->op <= OP_DECREASE_FLOAT))
             add_field(footprint, instruction->k);
     }

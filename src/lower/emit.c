@@ -136,7 +136,7 @@ Reg emit_value(Emitter *emitter, Reg mark, PendingInstruction instruction)
 void emit_move(Emitter *emitter, Reg mark, Reg to, Reg from)
 {
     if (follows_last_instruction(emitter) &&
-        OPCODES[last_instruction(emitter)->op].traits & OP_GIVES &&
+        OPCODES[last_instruction(emitter)->op].traits & OP_HAS_RESULT &&
         last_instruction(emitter)->a == from && from >= mark)
         last_instruction(emitter)->a = to;
     else if (to != from)

@@ -88,13 +88,13 @@ Reg lower_live(Lowering *lowering, Reg mark, Type type, Reg loaded)
     if (type.kind != TYPE_ENTITY || !lowering->machines[type.machine].droppable)
         return loaded;
     return emit_value(&lowering->emitter, mark,
-                      (PendingInstruction){.op = OP_LIVE, .b = loaded, .k = type.machine});
+                      (PendingInstruction){.op = OP_LIVE_OR_NONE, .b = loaded, .k = type.machine});
 }
 
 static Reg lower_load(Lowering *lowering, const Expr *expr, Opcode op)
 {
     Reg mark = lowering->emitter.top;
-    bool is_own = op == OP_OWN || op == OP_OWN_BOOL;
+    bool is_own = op == OP_GET_OWN || op == OP_GET_OWN_BOOL;
     Reg loaded = is_own ? emit_value(&lowering->emitter, mark,
                                      (PendingInstruction){.op = op, .k = expr->index})
                         : lower_operation(lowering, expr, op, expr->index);
@@ -105,7 +105,7 @@ static Reg lower_field(Lowering *lowering, const Expr *expr)
 {
     bool narrow = lowering->model->schema.fields[expr->index].type.kind == TYPE_BOOL;
     if (expr->args[0]->kind == EXPR_SELF)
-        return lower_load(lowering, expr, narrow ? OP_OWN_BOOL : OP_OWN);
+        return lower_load(lowering, expr, narrow ? OP_GET_OWN_BOOL : OP_GET_OWN);
     return lower_load(lowering, expr, narrow ? OP_GET_BOOL : OP_GET);
 }
 
@@ -218,7 +218,8 @@ Reg lower_value(Lowering *lowering, const Expr *expr)
     case EXPR_ELEMENT: return lower_load(lowering, expr, OP_ELEMENT);
     case EXPR_BY_ID: return lower_operation(lowering, expr, OP_BY_ID, expr->type.machine);
     case EXPR_CELL: return lower_operation(lowering, expr, OP_CELL, expr->type.machine);
-    case EXPR_CHECK_CREATED: return lower_operation(lowering, expr, OP_MADE, expr->type.machine);
+    case EXPR_CHECK_CREATED:
+        return lower_operation(lowering, expr, OP_CHECK_CREATED, expr->type.machine);
     case EXPR_LET:
         lowering->locals[expr->index] = lower_value(lowering, expr->args[0]);
         return lower_value(lowering, expr->args[1]);

@@ -167,7 +167,7 @@ static void lower_choice(Lowering *lowering, const Choice *choice, uint32_t stat
 {
     Emitter *emitter = &lowering->emitter;
     Reg mark = emitter->top;
-    emit(emitter, (PendingInstruction){.op = state == NO_STATE ? OP_DELIVERED : OP_CHOSEN,
+    emit(emitter, (PendingInstruction){.op = state == NO_STATE ? OP_COUNT_DELIVERED : OP_LOG_EVENT,
                                        .k = choice->event});
     lower_body(lowering, choice->actions);
     if (choice->to)
@@ -204,7 +204,7 @@ static void add_weight(Lowering *lowering, const Choice *choice, Reg before, Reg
     Reg weight = choice->weight ? lower_value(lowering, choice->weight)
                                 : emit_literal(emitter, (Value){.f = 1});
     emitter->at = choice->weight ? choice->weight->at : choice->at;
-    emit(emitter, (PendingInstruction){.op = OP_WEIGH, .a = total, .b = before, .c = weight});
+    emit(emitter, (PendingInstruction){.op = OP_ADD_WEIGHT, .a = total, .b = before, .c = weight});
     emit_label(emitter, past);
     emitter->top = mark;
 }
@@ -306,7 +306,7 @@ static void lower_group(Lowering *lowering, Label label, const Selection *handle
     emit_label(&lowering->emitter, label);
     if (handlers)
         lower_selection(lowering, handlers, NO_STATE);
-    emit(&lowering->emitter, (PendingInstruction){.op = OP_UNHANDLED});
+    emit(&lowering->emitter, (PendingInstruction){.op = OP_COUNT_UNHANDLED});
 }
 
 /* The end of a handler without `to`, or of on_create. */
@@ -369,7 +369,7 @@ static void lower_initial(Lowering *lowering, const Expr *initial, Opcode op, ui
     Label past = emit_new_label(emitter);
     if (lowering->is_spawned[lowering->machine] ||
         lowering->model->populations[lowering->machine].from_file)
-        emit(emitter, (PendingInstruction){.op = OP_IF_GIVEN, .k = field, .target = past});
+        emit(emitter, (PendingInstruction){.op = OP_IF_SUPPLIED, .k = field, .target = past});
     emit(emitter, (PendingInstruction){.op = op, .a = lower_value(lowering, initial), .k = field});
     emit_label(emitter, past);
     emitter->top = 0;
@@ -389,6 +389,6 @@ uint32_t lower_init(Lowering *lowering, uint32_t machine)
         if (needs_writing(code->initial[i]))
             lower_initial(lowering, code->initial[i], OP_INIT_FIELD, declared->first_field + i);
     if (code->initial_state)
-        lower_initial(lowering, code->initial_state, OP_INIT_STATE, GIVEN_STATE);
+        lower_initial(lowering, code->initial_state, OP_INIT_STATE, STATE_COLUMN);
     return end_routine(lowering, false);
 }

@@ -73,13 +73,13 @@ typedef struct Topology {
 } Topology;
 
 /* A column of a `from` file. A reference's cell is an id, or -1 for none. */
-typedef struct GivenColumn {
-    uint32_t field; /* or GIVEN_STATE */
+typedef struct InitialColumn {
+    uint32_t field; /* or STATE_COLUMN */
     const Value *values;
     const bool *present; /* false for an empty cell */
-} GivenColumn;
+} InitialColumn;
 
-#define GIVEN_STATE UINT32_MAX
+#define STATE_COLUMN UINT32_MAX
 
 /* How a machine's entities come to be. */
 typedef struct Population {
@@ -88,7 +88,7 @@ typedef struct Population {
     Topology topology;
     bool from_file;
     size_t row_count;
-    const GivenColumn *columns;
+    const InitialColumn *columns;
     uint32_t column_count;
 } Population;
 

@@ -1,7 +1,7 @@
 /* A model's code: typed, three-address instructions on a file of registers.
  *
  * The temporaries come first in the file, then the params, then literals and whatever depends on
- * params alone, which the `prepare` routine works out once a run. engine/ops_*.h say what each
+ * params alone, which the `prepare` routine works out once a run. engine/ops/ say what each
  * operation means. */
 #ifndef ORRERY_MODEL_PROGRAM_H
 #define ORRERY_MODEL_PROGRAM_H
@@ -9,18 +9,18 @@
 #include "model/model.h"
 
 enum {
-    OP_GIVES = 1, /* writes register a, last of all, and does not read it */
-    OP_JUMPS = 2, /* may go to `target` */
+    OP_HAS_RESULT = 1, /* writes register a, last of all, and does not read it */
+    OP_JUMPS = 2,      /* may go to `target` */
     OP_DRAWS = 4,
-    OP_PURE = 8 | OP_GIVES /* depends on its registers alone, and cannot fail */
+    OP_PURE = 8 | OP_HAS_RESULT /* depends on its registers alone, and cannot fail */
 };
 
 /* clang-format off */
 #define NUMBER_OPERATIONS(X)                                                                       \
-    X(MOVE, OP_GIVES) X(TO_FLOAT, OP_PURE)                                                         \
-    X(NEGATE_INT, OP_GIVES) X(ADD_INT, OP_GIVES) X(SUBTRACT_INT, OP_GIVES)                         \
-    X(MULTIPLY_INT, OP_GIVES) X(FLOOR_DIVIDE_INT, OP_GIVES) X(MODULO_INT, OP_GIVES)                \
-    X(POWER_INT, OP_GIVES) X(ABS_INT, OP_GIVES) X(MIN_INT, OP_PURE) X(MAX_INT, OP_PURE)            \
+    X(MOVE, OP_HAS_RESULT) X(TO_FLOAT, OP_PURE)                                                         \
+    X(NEGATE_INT, OP_HAS_RESULT) X(ADD_INT, OP_HAS_RESULT) X(SUBTRACT_INT, OP_HAS_RESULT)                         \
+    X(MULTIPLY_INT, OP_HAS_RESULT) X(FLOOR_DIVIDE_INT, OP_HAS_RESULT) X(MODULO_INT, OP_HAS_RESULT)                \
+    X(POWER_INT, OP_HAS_RESULT) X(ABS_INT, OP_HAS_RESULT) X(MIN_INT, OP_PURE) X(MAX_INT, OP_PURE)            \
     X(ADD_COUNT, OP_PURE)                                                                          \
     X(NEGATE_FLOAT, OP_PURE) X(ADD_FLOAT, OP_PURE) X(SUBTRACT_FLOAT, OP_PURE)                      \
     X(MULTIPLY_FLOAT, OP_PURE) X(DIVIDE_FLOAT, OP_PURE) X(FLOOR_DIVIDE_FLOAT, OP_PURE)             \
@@ -28,7 +28,7 @@ enum {
     X(MIN_FLOAT, OP_PURE) X(MAX_FLOAT, OP_PURE)                                                    \
     X(SQRT, OP_PURE) X(EXP, OP_PURE) X(LOG, OP_PURE) X(SIN, OP_PURE) X(COS, OP_PURE)               \
     X(ATAN2, OP_PURE)                                                                              \
-    X(FLOOR, OP_GIVES) X(CEIL, OP_GIVES) X(ROUND, OP_GIVES) X(TRUNCATE, OP_GIVES)                  \
+    X(FLOOR, OP_HAS_RESULT) X(CEIL, OP_HAS_RESULT) X(ROUND, OP_HAS_RESULT) X(TRUNCATE, OP_HAS_RESULT)                  \
     X(EQUAL_INT, OP_PURE) X(UNEQUAL_INT, OP_PURE) X(LESS_INT, OP_PURE) X(AT_MOST_INT, OP_PURE)     \
     X(EQUAL_FLOAT, OP_PURE) X(UNEQUAL_FLOAT, OP_PURE) X(LESS_FLOAT, OP_PURE)                       \
     X(AT_MOST_FLOAT, OP_PURE) X(NOT, OP_PURE) X(AND, OP_PURE) X(OR, OP_PURE)
@@ -36,31 +36,31 @@ enum {
 #define FLOW_OPERATIONS(X)                                                                         \
     X(END, 0) X(JUMP, OP_JUMPS) X(IF_TRUE, OP_JUMPS) X(IF_FALSE, OP_JUMPS)                         \
     X(IF_EQUAL, OP_JUMPS) X(IF_UNEQUAL, OP_JUMPS) X(IF_LESS, OP_JUMPS) X(IF_AT_MOST, OP_JUMPS)     \
-    X(IF_STATE_FROM, OP_JUMPS) X(IF_NEXT_STATE_FROM, OP_JUMPS) X(IF_GIVEN, OP_JUMPS)               \
-    X(COUNT_ITERATION, 0) X(REQUIRE_MEMBER, 0) X(WEIGH, OP_GIVES)
+    X(IF_STATE_FROM, OP_JUMPS) X(IF_NEXT_STATE_FROM, OP_JUMPS) X(IF_SUPPLIED, OP_JUMPS)               \
+    X(COUNT_ITERATION, 0) X(REQUIRE_MEMBER, 0) X(ADD_WEIGHT, OP_HAS_RESULT)
 
 #define DRAW_OPERATIONS(X)                                                                         \
-    X(RANDOM, OP_GIVES | OP_DRAWS) X(CHANCE, OP_GIVES | OP_DRAWS)                                  \
-    X(UNIFORM, OP_GIVES | OP_DRAWS) X(UNIFORM_INT, OP_GIVES | OP_DRAWS)                            \
-    X(NORMAL, OP_GIVES | OP_DRAWS) X(LOGNORMAL, OP_GIVES | OP_DRAWS)                               \
-    X(EXPONENTIAL, OP_GIVES | OP_DRAWS) X(GAMMA, OP_GIVES | OP_DRAWS)                              \
-    X(WEIBULL, OP_GIVES | OP_DRAWS) X(TRIANGULAR, OP_GIVES | OP_DRAWS)                             \
-    X(POISSON, OP_GIVES | OP_DRAWS) X(BINOMIAL, OP_GIVES | OP_DRAWS)                               \
-    X(GEOMETRIC_SCALE, OP_PURE) X(GEOMETRIC, OP_GIVES | OP_DRAWS)                                  \
-    X(DRAW_BY_WEIGHT, OP_GIVES | OP_DRAWS) X(DRAW_BY_PROBABILITY, OP_GIVES | OP_DRAWS)             \
-    X(PICK_ENTITY, OP_GIVES | OP_DRAWS) X(PICK_IN_STATE, OP_GIVES | OP_DRAWS)                      \
-    X(PICK_NEIGHBOR, OP_GIVES | OP_DRAWS) X(PICK_ELEMENT, OP_GIVES | OP_DRAWS)                     \
-    X(PICK_IN_RANGE, OP_GIVES | OP_DRAWS) X(PICK_STASHED, OP_GIVES | OP_DRAWS)
+    X(RANDOM, OP_HAS_RESULT | OP_DRAWS) X(CHANCE, OP_HAS_RESULT | OP_DRAWS)                                  \
+    X(UNIFORM, OP_HAS_RESULT | OP_DRAWS) X(UNIFORM_INT, OP_HAS_RESULT | OP_DRAWS)                            \
+    X(NORMAL, OP_HAS_RESULT | OP_DRAWS) X(LOGNORMAL, OP_HAS_RESULT | OP_DRAWS)                               \
+    X(EXPONENTIAL, OP_HAS_RESULT | OP_DRAWS) X(GAMMA, OP_HAS_RESULT | OP_DRAWS)                              \
+    X(WEIBULL, OP_HAS_RESULT | OP_DRAWS) X(TRIANGULAR, OP_HAS_RESULT | OP_DRAWS)                             \
+    X(POISSON, OP_HAS_RESULT | OP_DRAWS) X(BINOMIAL, OP_HAS_RESULT | OP_DRAWS)                               \
+    X(GEOMETRIC_SCALE, OP_PURE) X(GEOMETRIC, OP_HAS_RESULT | OP_DRAWS)                                  \
+    X(DRAW_BY_WEIGHT, OP_HAS_RESULT | OP_DRAWS) X(DRAW_BY_PROBABILITY, OP_HAS_RESULT | OP_DRAWS)             \
+    X(PICK_ENTITY, OP_HAS_RESULT | OP_DRAWS) X(PICK_IN_STATE, OP_HAS_RESULT | OP_DRAWS)                      \
+    X(PICK_NEIGHBOR, OP_HAS_RESULT | OP_DRAWS) X(PICK_ELEMENT, OP_HAS_RESULT | OP_DRAWS)                     \
+    X(PICK_IN_RANGE, OP_HAS_RESULT | OP_DRAWS) X(PICK_STASHED, OP_HAS_RESULT | OP_DRAWS)
 
 #define READ_OPERATIONS(X)                                                                         \
-    X(TURN, OP_GIVES) X(SELF, OP_GIVES) X(SENDER, OP_GIVES) X(PAYLOAD, OP_GIVES)                   \
-    X(LIVE, OP_GIVES) X(OWN, OP_GIVES) X(OWN_BOOL, OP_GIVES) X(GET, OP_GIVES)                      \
-    X(GET_BOOL, OP_GIVES) X(ID, OP_GIVES) X(STATE, OP_GIVES) X(GRID_X, OP_GIVES)                   \
-    X(GRID_Y, OP_GIVES) X(BY_ID, OP_GIVES) X(CELL, OP_GIVES) X(ELEMENT, OP_GIVES)                  \
-    X(FIRST_ELEMENT, OP_GIVES) X(LAST_ELEMENT, OP_GIVES) X(LAST_ENTITY, OP_GIVES)                  \
-    X(COUNT_ENTITIES, OP_GIVES) X(COUNT_IN_STATE, OP_GIVES) X(COUNT_NEIGHBORS, OP_GIVES)           \
-    X(COUNT_ELEMENTS, OP_GIVES) X(COUNT_REFERRERS, OP_GIVES) X(COUNT_RANGE, OP_GIVES)              \
-    X(MADE, OP_GIVES)
+    X(TURN, OP_HAS_RESULT) X(SELF, OP_HAS_RESULT) X(SENDER, OP_HAS_RESULT) X(PAYLOAD, OP_HAS_RESULT)                   \
+    X(LIVE_OR_NONE, OP_HAS_RESULT) X(GET_OWN, OP_HAS_RESULT) X(GET_OWN_BOOL, OP_HAS_RESULT) X(GET, OP_HAS_RESULT)                      \
+    X(GET_BOOL, OP_HAS_RESULT) X(ID, OP_HAS_RESULT) X(STATE, OP_HAS_RESULT) X(GRID_X, OP_HAS_RESULT)                   \
+    X(GRID_Y, OP_HAS_RESULT) X(BY_ID, OP_HAS_RESULT) X(CELL, OP_HAS_RESULT) X(ELEMENT, OP_HAS_RESULT)                  \
+    X(FIRST_ELEMENT, OP_HAS_RESULT) X(LAST_ELEMENT, OP_HAS_RESULT) X(LAST_ENTITY, OP_HAS_RESULT)                  \
+    X(COUNT_ENTITIES, OP_HAS_RESULT) X(COUNT_IN_STATE, OP_HAS_RESULT) X(COUNT_NEIGHBORS, OP_HAS_RESULT)           \
+    X(COUNT_ELEMENTS, OP_HAS_RESULT) X(COUNT_REFERRERS, OP_HAS_RESULT) X(COUNT_RANGE, OP_HAS_RESULT)              \
+    X(CHECK_CREATED, OP_HAS_RESULT)
 
 #define LOOP_OPERATIONS(X)                                                                         \
     X(OPEN_RANGE, OP_JUMPS) X(NEXT_IN_RANGE, OP_JUMPS)                                             \
@@ -69,10 +69,10 @@ enum {
     X(OPEN_ELEMENTS, OP_JUMPS) X(NEXT_ELEMENT, OP_JUMPS)                                           \
     X(OPEN_REFERRERS, OP_JUMPS) X(NEXT_REFERRER, OP_JUMPS)                                         \
     X(OPEN_STASH, OP_JUMPS) X(NEXT_STASHED, OP_JUMPS)                                              \
-    X(STASH_MARK, OP_GIVES) X(STASH, 0) X(STASH_STATE, 0) X(STASH_RELEASE, 0)
+    X(STASH_MARK, OP_HAS_RESULT) X(STASH, 0) X(STASH_STATE, 0) X(STASH_RELEASE, 0)
 
 #define AGGREGATE_OPERATIONS(X)                                                                    \
-    X(SUM_NEIGHBOR_BOOLS, OP_GIVES) X(SUM_NEIGHBOR_INTS, OP_GIVES)                                 \
+    X(SUM_NEIGHBOR_BOOLS, OP_HAS_RESULT) X(SUM_NEIGHBOR_INTS, OP_HAS_RESULT)                                 \
     X(COUNT_IF_FIELD_IS, 0) X(COUNT_IF_STATE_IS, 0) X(COUNT_REFERRERS_WITH, 0)
 
 /* What sync puts off until the commit. Each takes its one value in register a. */
@@ -83,9 +83,9 @@ enum {
 
 #define ACTION_OPERATIONS(X)                                                                       \
     X(STAGE, OP_JUMPS) X(DEFER, OP_JUMPS) X(SET_NEXT_STATE, 0) X(INIT_FIELD, 0) X(INIT_STATE, 0)   \
-    X(GIVE, 0) X(SPAWN, OP_GIVES) X(SEND_NOW, 0) X(SEND_LATER, 0) X(SEND_JOINING, 0) X(PUT, 0)     \
-    X(WAKE_AFTER, OP_GIVES) X(WAKE_AT, OP_GIVES) X(APPLY_WAKE, OP_JUMPS) X(ARM, 0) X(DISARM, 0)    \
-    X(REARM, 0) X(CHOSEN, 0) X(DELIVERED, 0) X(UNHANDLED, 0) X(RECORD, 0) X(OUTPUT, 0)
+    X(SPAWN_ARG, 0) X(SPAWN, OP_HAS_RESULT) X(SEND_NOW, 0) X(SEND_LATER, 0) X(SEND_JOINING, 0) X(SET_PAYLOAD, 0)     \
+    X(WAKE_AFTER, OP_HAS_RESULT) X(WAKE_AT, OP_HAS_RESULT) X(APPLY_WAKE, OP_JUMPS) X(ARM, 0) X(DISARM, 0)    \
+    X(REARM, 0) X(LOG_EVENT, 0) X(COUNT_DELIVERED, 0) X(COUNT_UNHANDLED, 0) X(RECORD, 0) X(OUTPUT, 0)
 
 #define OPERATIONS(X)                                                                              \
     NUMBER_OPERATIONS(X) FLOW_OPERATIONS(X) DRAW_OPERATIONS(X) READ_OPERATIONS(X)                  \

@@ -43,13 +43,18 @@ typedef struct State {
     bool passive;
 } State;
 
+typedef enum FieldKind {
+    FIELD_SCALAR,   /* one value, or a reference */
+    FIELD_INVERTED, /* a reference whose targets know who points at them */
+    FIELD_LIST
+} FieldKind;
+
 /* A field, a reference (TYPE_ENTITY) or a list. */
 typedef struct Field {
     const char *name;
     uint32_t machine;
     Type type; /* of a list, its elements' */
-    bool is_list;
-    bool has_inverse;
+    FieldKind kind;
 } Field;
 
 typedef struct Event {

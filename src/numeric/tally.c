@@ -1,5 +1,5 @@
 /* A value's bin is its top 19 bits, rounded, and numbered so that bins rise with their values.
- * Bins lie in pages and pages on shelves, each made when first needed. */
+ * Bins lie in pages and pages in directories, each made when first needed. */
 #include "numeric/tally.h"
 
 #include <math.h>
@@ -7,17 +7,17 @@
 
 enum {
     PAGE_BINS = 128,
-    SHELF_PAGES = 64,
-    SHELF_BINS = SHELF_PAGES * PAGE_BINS,
-    BIN_COUNT = TALLY_SHELVES * SHELF_BINS,
+    DIRECTORY_PAGES = 64,
+    DIRECTORY_BINS = DIRECTORY_PAGES * PAGE_BINS,
+    BIN_COUNT = TALLY_DIRECTORIES * DIRECTORY_BINS,
     ZERO_BIN = BIN_COUNT / 2,
     DROPPED_BITS = 45,
     INFINITE_MAGNITUDE = 0x7ff * PAGE_BINS
 };
 
-typedef struct TallyShelf {
-    uint64_t *pages[SHELF_PAGES];
-} TallyShelf;
+typedef struct TallyDirectory {
+    uint64_t *pages[DIRECTORY_PAGES];
+} TallyDirectory;
 
 static uint32_t bin_of(double value)
 {
@@ -35,16 +35,17 @@ static double bin_value(uint32_t bin)
 /* NULL if it has not been made. */
 static uint64_t *page_of(const Tally *tally, uint32_t bin)
 {
-    const TallyShelf *shelf = tally->shelves[bin / SHELF_BINS];
-    return shelf ? shelf->pages[bin / PAGE_BINS % SHELF_PAGES] : NULL;
+    const TallyDirectory *directory = tally->directories[bin / DIRECTORY_BINS];
+    return directory ? directory->pages[bin / PAGE_BINS % DIRECTORY_PAGES] : NULL;
 }
 
 COLD static uint64_t *page_make(Tally *tally, uint32_t bin)
 {
-    TallyShelf **shelf = &tally->shelves[bin / SHELF_BINS];
-    if (!*shelf && !(*shelf = calloc(1, sizeof **shelf)))
+    TallyDirectory **directory = &tally->directories[bin / DIRECTORY_BINS];
+    if (!*directory && !(*directory = calloc(1, sizeof **directory)))
         return NULL;
-    return (*shelf)->pages[bin / PAGE_BINS % SHELF_PAGES] = calloc(PAGE_BINS, sizeof(uint64_t));
+    return (*directory)->pages[bin / PAGE_BINS % DIRECTORY_PAGES] =
+               calloc(PAGE_BINS, sizeof(uint64_t));
 }
 
 static inline bool bin_add(Tally *tally, uint32_t bin, uint64_t count)
@@ -66,8 +67,9 @@ static uint64_t bin_seek(const Tally *tally, uint32_t *bin)
         if (page)
             ++*bin;
         else
-            *bin =
-                (*bin | (tally->shelves[*bin / SHELF_BINS] ? PAGE_BINS - 1 : SHELF_BINS - 1)) + 1;
+            *bin = (*bin | (tally->directories[*bin / DIRECTORY_BINS] ? PAGE_BINS - 1
+                                                                      : DIRECTORY_BINS - 1)) +
+                   1;
     }
     return 0;
 }
@@ -154,10 +156,10 @@ bool tally_load(Tally *tally, Reader *reader)
 
 void tally_free(Tally *tally)
 {
-    for (size_t i = 0; i < TALLY_SHELVES; i++) {
-        for (size_t page = 0; tally->shelves[i] && page < SHELF_PAGES; page++)
-            free(tally->shelves[i]->pages[page]);
-        free(tally->shelves[i]);
+    for (size_t i = 0; i < TALLY_DIRECTORIES; i++) {
+        for (size_t page = 0; tally->directories[i] && page < DIRECTORY_PAGES; page++)
+            free(tally->directories[i]->pages[page]);
+        free(tally->directories[i]);
     }
     *tally = (Tally){0};
 }

@@ -13,14 +13,14 @@
 #include "base/value.h"
 #include "numeric/statistics.h"
 
-enum { TALLY_SHELVES = 64 };
+enum { TALLY_DIRECTORIES = 64 };
 
 /* A zeroed Tally is empty. */
 typedef struct Tally {
     Moments moments;
     double min, max;
     uint64_t nan_count;
-    struct TallyShelf *shelves[TALLY_SHELVES];
+    struct TallyDirectory *directories[TALLY_DIRECTORIES];
 } Tally;
 
 /* False when memory runs out; the value is then left out. */

@@ -9,13 +9,13 @@ static Entry *push_among_many(Agenda *agenda, int64_t due, size_t width)
 
 Entry *agenda_push_slowly(Agenda *agenda, int64_t due, size_t width)
 {
-    if (agenda->mode == AGENDA_FEW)
+    if (agenda->mode == AGENDA_SMALL)
         agenda->mode = AGENDA_WHEEL;
-    for (Few *few = &agenda->few; few->count > 0; few->count--) {
-        Entry *moved = push_among_many(agenda, few->due[few->count - 1], width);
+    for (SmallQueue *small = &agenda->small; small->count > 0; small->count--) {
+        Entry *moved = push_among_many(agenda, small->due[small->count - 1], width);
         if (!moved)
             return NULL;
-        entry_copy(moved, few_at(few, few->count - 1, width), width);
+        entry_copy(moved, small_queue_at(small, small->count - 1, width), width);
     }
     return push_among_many(agenda, due, width);
 }
@@ -35,30 +35,30 @@ static bool refill(Agenda *agenda, size_t width)
     return true;
 }
 
-Sought agenda_seek_in_heap(Agenda *agenda, int64_t limit, size_t width)
+SeekResult agenda_seek_in_heap(Agenda *agenda, int64_t limit, size_t width)
 {
     bool uses_wheel = agenda->mode == AGENDA_WHEEL;
     if (agenda->heap.count == 0) {
-        agenda->mode = uses_wheel ? AGENDA_FEW : AGENDA_HEAP;
-        return SOUGHT_NOTHING;
+        agenda->mode = uses_wheel ? AGENDA_SMALL : AGENDA_HEAP;
+        return SEEK_NOTHING;
     }
-    Sought sought = agenda_move_to(agenda, agenda->heap.nodes[0].due, limit);
-    return sought == SOUGHT_FOUND && uses_wheel && !refill(agenda, width) ? SOUGHT_NO_MEMORY
-                                                                          : sought;
+    SeekResult found = agenda_move_to(agenda, agenda->heap.nodes[0].due, limit);
+    return found == SEEK_FOUND && uses_wheel && !refill(agenda, width) ? SEEK_NO_MEMORY : found;
 }
 
-static void filter_few(Few *few, size_t width, EntryFilter *keep, void *context)
+static void filter_small(SmallQueue *small, size_t width, EntryFilter *keep, void *context)
 {
-    Few all = *few;
-    few->count = 0;
+    SmallQueue all = *small;
+    small->count = 0;
     for (size_t at = all.count; at-- > 0;)
-        if (keep(context, all.due[at], few_at(&all, at, width)))
-            entry_copy(few_push(few, all.due[at], width), few_at(&all, at, width), width);
+        if (keep(context, all.due[at], small_queue_at(&all, at, width)))
+            entry_copy(small_queue_push(small, all.due[at], width), small_queue_at(&all, at, width),
+                       width);
 }
 
 void agenda_filter(Agenda *agenda, size_t width, EntryFilter *keep, void *context)
 {
-    filter_few(&agenda->few, width, keep, context);
+    filter_small(&agenda->small, width, keep, context);
     wheel_filter(&agenda->wheel, width, keep, context);
     heap_filter(&agenda->heap, width, keep, context);
 }

@@ -3,12 +3,12 @@
 #ifndef ORRERY_QUEUE_AGENDA_H
 #define ORRERY_QUEUE_AGENDA_H
 
-#include "queue/few.h"
 #include "queue/heap.h"
+#include "queue/small_queue.h"
 #include "queue/wheel.h"
 
 typedef enum AgendaMode {
-    AGENDA_FEW,   /* until there are more, and again if they ever run out */
+    AGENDA_SMALL, /* until there are more, and again if they ever run out */
     AGENDA_WHEEL, /* with the heap for its overflow */
     AGENDA_HEAP   /* for good, if it is set before the first push */
 } AgendaMode;
@@ -17,16 +17,16 @@ typedef enum AgendaMode {
 typedef struct Agenda {
     AgendaMode mode;
     size_t found_slot; /* of the wheel, by agenda_seek */
-    Few few;
+    SmallQueue small;
     Heap heap;
     Wheel wheel;
 } Agenda;
 
-typedef enum Sought { SOUGHT_FOUND, SOUGHT_NOTHING, SOUGHT_NO_MEMORY } Sought;
+typedef enum SeekResult { SEEK_FOUND, SEEK_NOTHING, SEEK_NO_MEMORY } SeekResult;
 
 /* The rare cases of the inline functions below. */
 Entry *agenda_push_slowly(Agenda *agenda, int64_t due, size_t width);
-Sought agenda_seek_in_heap(Agenda *agenda, int64_t limit, size_t width);
+SeekResult agenda_seek_in_heap(Agenda *agenda, int64_t limit, size_t width);
 
 /* Shows each turn's entries to `keep` in the order in which they would be taken. */
 void agenda_filter(Agenda *agenda, size_t width, EntryFilter *keep, void *context);
@@ -43,8 +43,8 @@ ALWAYS_INLINE int64_t agenda_now(const Agenda *agenda)
 ALWAYS_INLINE Entry *agenda_push(Agenda *agenda, int64_t due, uint32_t tag, size_t width)
 {
     Entry *entry;
-    if (agenda->mode == AGENDA_FEW && LIKELY(few_has_room(&agenda->few, width)))
-        entry = few_push(&agenda->few, due, width);
+    if (agenda->mode == AGENDA_SMALL && LIKELY(small_queue_has_room(&agenda->small, width)))
+        entry = small_queue_push(&agenda->small, due, width);
     else if (LIKELY(agenda->mode == AGENDA_WHEEL && wheel_reaches(agenda->wheel.now, due)))
         entry = wheel_push(&agenda->wheel, due, width);
     else
@@ -54,15 +54,15 @@ ALWAYS_INLINE Entry *agenda_push(Agenda *agenda, int64_t due, uint32_t tag, size
     return entry;
 }
 
-ALWAYS_INLINE Sought agenda_move_to(Agenda *agenda, int64_t due, int64_t limit)
+ALWAYS_INLINE SeekResult agenda_move_to(Agenda *agenda, int64_t due, int64_t limit)
 {
     if (due > limit)
-        return SOUGHT_NOTHING;
+        return SEEK_NOTHING;
     agenda->wheel.now = due;
-    return SOUGHT_FOUND;
+    return SEEK_FOUND;
 }
 
-ALWAYS_INLINE Sought agenda_seek_in_wheel(Agenda *agenda, int64_t limit, size_t width)
+ALWAYS_INLINE SeekResult agenda_seek_in_wheel(Agenda *agenda, int64_t limit, size_t width)
 {
     for (Wheel *wheel = &agenda->wheel;;) {
         size_t index = agenda->found_slot = wheel_lowest_slot(wheel);
@@ -72,30 +72,30 @@ ALWAYS_INLINE Sought agenda_seek_in_wheel(Agenda *agenda, int64_t limit, size_t 
         if (index < WHEEL_TIER_SLOTS || entry_after(first, 1, width) == slot->free)
             return agenda_move_to(agenda, wheel_due_of(wheel, first), limit);
         if (wheel_slot_start(wheel, index) > limit)
-            return SOUGHT_NOTHING;
+            return SEEK_NOTHING;
         if (!wheel_cascade(wheel, width))
-            return SOUGHT_NO_MEMORY;
+            return SEEK_NO_MEMORY;
     }
 }
 
 /* Finds the earliest turn with entries, unless it is after `limit`. Take them all next. */
-ALWAYS_INLINE Sought agenda_seek(Agenda *agenda, int64_t limit, size_t width)
+ALWAYS_INLINE SeekResult agenda_seek(Agenda *agenda, int64_t limit, size_t width)
 {
-    if (agenda->few.count > 0)
-        return agenda_move_to(agenda, agenda->few.due[agenda->few.count - 1], limit);
+    if (agenda->small.count > 0)
+        return agenda_move_to(agenda, agenda->small.due[agenda->small.count - 1], limit);
     if (agenda->wheel.occupied_words != 0)
         return agenda_seek_in_wheel(agenda, limit, width);
-    return agenda->mode == AGENDA_FEW ? SOUGHT_NOTHING : agenda_seek_in_heap(agenda, limit, width);
+    return agenda->mode == AGENDA_SMALL ? SEEK_NOTHING : agenda_seek_in_heap(agenda, limit, width);
 }
 
 /* Takes some entries of the turn just found, good until the next push, and says if it has more. */
 ALWAYS_INLINE bool agenda_take(Agenda *agenda, size_t width, EntrySpan *span)
 {
-    if (agenda->mode == AGENDA_FEW) {
-        size_t left = --agenda->few.count;
-        span->first = few_at(&agenda->few, left, width);
+    if (agenda->mode == AGENDA_SMALL) {
+        size_t left = --agenda->small.count;
+        span->first = small_queue_at(&agenda->small, left, width);
         span->end = entry_after(span->first, 1, width);
-        return left > 0 && agenda->few.due[left - 1] == agenda_now(agenda);
+        return left > 0 && agenda->small.due[left - 1] == agenda_now(agenda);
     }
     if (LIKELY(agenda->mode == AGENDA_WHEEL))
         return wheel_take(&agenda->wheel, agenda->found_slot, width, span);

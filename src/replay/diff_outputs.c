@@ -60,7 +60,7 @@ static Phrase cell_phrase(Cursor *cursor, uint32_t column, uint64_t row)
     CellType type = cursor->table->columns[column].type;
     if (type == CELL_TEXT)
         return phrase_of("%s", cursor_text(cursor, column, row));
-    return value_phrase(type == CELL_F64 ? READING_FLOAT : READING_INT,
+    return value_phrase(type == CELL_F64 ? SHOW_AS_FLOAT : SHOW_AS_INT,
                         cursor_value(cursor, column, row));
 }
 

@@ -46,8 +46,8 @@ static orr_status compare_value(const Rerun *rerun, const char *what, TypeKind t
 {
     if (stored.i == executed.i)
         return ORR_OK;
-    return differs(rerun, what, value_phrase(reading_of(type), stored).text,
-                   value_phrase(reading_of(type), executed).text, error);
+    return differs(rerun, what, value_phrase(show_as_of(type), stored).text,
+                   value_phrase(show_as_of(type), executed).text, error);
 }
 
 static orr_status compare_int(const Rerun *rerun, const char *what, int64_t stored,
@@ -104,7 +104,7 @@ static Phrase sample_phrase(bool exists, int64_t turn, Value value)
 {
     if (!exists)
         return phrase_of("no more samples");
-    return phrase_of("%s at turn %" PRId64, value_phrase(READING_FLOAT, value).text, turn);
+    return phrase_of("%s at turn %" PRId64, value_phrase(SHOW_AS_FLOAT, value).text, turn);
 }
 
 static orr_status compare_samples(Rerun *rerun, uint32_t index, const Outcome *outcome,
@@ -159,7 +159,7 @@ static orr_status execute_partition(Rerun *rerun, Partition *partition, Error *e
     const StoredPartition *stored = &rerun->stored;
     const Observers *observers = &rerun->experiment->model->observers;
     TRY(partition_advance(partition, stored->turn + 1, INT64_MAX, error));
-    if (partition_starved(partition))
+    if (partition_ran_out_of_memory(partition))
         return error_no_memory(error);
     TRY(compare_block(rerun, rerun->verifier->replayer.block, error));
     if (rerun->next < stored->end)

@@ -26,7 +26,8 @@ static bool same_types(const Schema *first, const Schema *second)
     for (uint32_t i = 0; i < first->field_count; i++) {
         const Field *a = &first->fields[i];
         const Field *b = &second->fields[i];
-        if (a->machine != b->machine || a->is_list != b->is_list || a->type.kind != b->type.kind ||
+        if (a->machine != b->machine || (a->kind == FIELD_LIST) != (b->kind == FIELD_LIST) ||
+            a->type.kind != b->type.kind ||
             (a->type.kind == TYPE_ENTITY && a->type.machine != b->type.machine))
             return false;
     }

@@ -36,7 +36,7 @@ bool row_equals(const NamedRow *first, const NamedRow *second)
     const LogRow *b = &second->raw;
     return a->turn == b->turn && a->kind == b->kind && a->entity == b->entity &&
            a->value == b->value && (Value){.f = a->real}.i == (Value){.f = b->real}.i &&
-           first->reading == second->reading && same_name(first->machine, second->machine) &&
+           first->show_as == second->show_as && same_name(first->machine, second->machine) &&
            (first->slot ? same_name(first->slot, second->slot) : a->slot == b->slot) &&
            same_name(first->value_machine, second->value_machine);
 }
@@ -47,21 +47,21 @@ static void append_value(Phrase *phrase, const NamedRow *named)
     phrase_append(phrase, " %s ", kind > ROW_EVENT ? "from" : kind == ROW_LIST_REMOVE ? "at" : "=");
     if (named->value_machine && named->value.i != -1)
         phrase_append(phrase, "%s ", named->value_machine);
-    phrase_append(phrase, "%s", value_phrase(named->reading, named->value).text);
+    phrase_append(phrase, "%s", value_phrase(named->show_as, named->value).text);
 }
 
 /* What a kind does not use is 0, so only a damaged row shows these. */
 static void append_unused_cells(Phrase *phrase, const NamedRow *named)
 {
     const LogRow *row = &named->raw;
-    bool is_float = named->reading == READING_FLOAT;
+    bool is_float = named->show_as == SHOW_AS_FLOAT;
     if (!named->slot && row->slot != 0)
         phrase_append(phrase, " (stray slot %u)", row->slot);
-    if ((is_float || named->reading == READING_ABSENT) && row->value != 0)
+    if ((is_float || named->show_as == SHOW_AS_ABSENT) && row->value != 0)
         phrase_append(phrase, " (stray value %" PRId64 ")", row->value);
     if (!is_float && (Value){.f = row->real}.i != 0)
         phrase_append(phrase, " (stray real %s)",
-                      value_phrase(READING_FLOAT, (Value){.f = row->real}).text);
+                      value_phrase(SHOW_AS_FLOAT, (Value){.f = row->real}).text);
 }
 
 Phrase row_phrase(const Schema *schema, LogRow row)
@@ -76,7 +76,7 @@ Phrase row_phrase(const Schema *schema, LogRow row)
     phrase_append(&phrase, "%s %" PRId64 ": %s", named.machine, row.entity, named.kind);
     if (named.slot)
         phrase_append(&phrase, " %s", named.slot);
-    if (named.reading != READING_ABSENT)
+    if (named.show_as != SHOW_AS_ABSENT)
         append_value(&phrase, &named);
     append_unused_cells(&phrase, &named);
     return phrase;

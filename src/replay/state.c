@@ -8,7 +8,7 @@ static orr_status execute_until(Replayer *replayer, const Experiment *experiment
     RunOptions options = {.seed = run.seed, .params = replayer->params, .log = LOG_NONE};
     TRY(partition_new(experiment->model, snapshot->partition, &options, partition, error));
     TRY(partition_advance(*partition, snapshot->turn, INT64_MAX, error));
-    return partition_starved(*partition) ? error_no_memory(error) : ORR_OK;
+    return partition_ran_out_of_memory(*partition) ? error_no_memory(error) : ORR_OK;
 }
 
 orr_status state_visit(Replayer *replayer, const Experiment *experiment, uint64_t row, int64_t turn,

@@ -6,18 +6,18 @@
 
 #include "store/csv_text.h"
 
-Phrase value_phrase(Reading reading, Value value)
+Phrase value_phrase(ShowAs show_as, Value value)
 {
-    if (reading == READING_FLOAT) {
+    if (show_as == SHOW_AS_FLOAT) {
         Phrase phrase;
         csv_float_text(value.f, phrase.text);
         return phrase;
     }
-    if (reading == READING_BOOL && (uint64_t)value.i <= 1)
+    if (show_as == SHOW_AS_BOOL && (uint64_t)value.i <= 1)
         return phrase_of("%s", value.i ? "true" : "false");
-    if (reading == READING_ENTITY && value.i == -1)
+    if (show_as == SHOW_AS_ENTITY && value.i == -1)
         return phrase_of("none");
-    if (reading == READING_WAKE && value.i == TURN_FOREVER)
+    if (show_as == SHOW_AS_WAKE && value.i == TURN_FOREVER)
         return phrase_of("forever");
     return phrase_of("%" PRId64, value.i);
 }

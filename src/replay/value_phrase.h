@@ -5,6 +5,6 @@
 #include "base/phrase.h"
 #include "world/log_names.h"
 
-Phrase value_phrase(Reading reading, Value value);
+Phrase value_phrase(ShowAs show_as, Value value);
 
 #endif

@@ -191,7 +191,7 @@ static orr_status task_finish(Worker *worker, ActiveTask *active)
 static orr_status task_run_with_retry(Worker *worker, ActiveTask *active)
 {
     orr_status status = task_run(worker, active);
-    if (status == ORR_OK && partition_starved(active->partition)) {
+    if (status == ORR_OK && partition_ran_out_of_memory(active->partition)) {
         partition_free(active->partition);
         active->partition = NULL;
         if (!work_queue_isolate(worker->queue))

@@ -13,7 +13,7 @@ static orr_status done(bool had_memory, Error *error)
 
 static orr_status apply_create(World *world, const LogRow *row, Error *error)
 {
-    const Table *table = &world->tables[row->machine];
+    const EntityTable *table = &world->tables[row->machine];
     if (row->entity != table->next_id || table->live >= MAX_ROWS || table->next_id >= MAX_IDS)
         return refuse(error, "it creates an entity out of order");
     Handle who = world_create(world, row->machine);
@@ -36,7 +36,7 @@ static orr_status apply_list_edit(World *world, const LogRow *row, Handle who, E
 
 static bool kind_suits(RowKind kind, const Field *field)
 {
-    if (field->is_list)
+    if (field->kind == FIELD_LIST)
         return kind != ROW_FIELD && kind != ROW_REFERENCE;
     return kind == (field->type.kind == TYPE_ENTITY ? ROW_REFERENCE : ROW_FIELD);
 }
@@ -48,35 +48,35 @@ static orr_status apply_to_field(World *world, const LogRow *row, Handle who, Er
         !kind_suits(row->kind, &schema->fields[row->slot]))
         return refuse(error, "its machine has no such field");
     const Field *field = &schema->fields[row->slot];
-    if (field->is_list && row->kind != ROW_LIST_PUSH)
+    if (field->kind == FIELD_LIST && row->kind != ROW_LIST_PUSH)
         return apply_list_edit(world, row, who, error);
     Value value = field->type.kind == TYPE_FLOAT ? (Value){.f = row->real} : (Value){row->value};
     if (!world_import(world, field->type, &value))
         return refuse(error, "its value is not one that the field can hold");
-    if (field->is_list)
+    if (field->kind == FIELD_LIST)
         return done(world_list_push(world, &world->layout, row->slot, who, value), error);
     world_set(world, row->slot, who, value);
     return ORR_OK;
 }
 
 /* The entity of the row before. A step's rows come together, so most need no search. */
-typedef struct Subject {
+typedef struct CachedEntity {
     uint32_t machine;
     Handle who;
-} Subject;
+} CachedEntity;
 
-static Handle find_subject(const World *world, const LogRow *row, Subject *last)
+static Handle find_entity(const World *world, const LogRow *row, CachedEntity *last)
 {
     if (last->machine != row->machine || handle_id(last->who) != row->entity ||
         !world_is_live(world, &world->layout, row->machine, last->who))
-        *last = (Subject){row->machine, world_find(world, row->machine, row->entity)};
+        *last = (CachedEntity){row->machine, world_find(world, row->machine, row->entity)};
     return last->who;
 }
 
-static orr_status apply_to_entity(World *world, const LogRow *row, Subject *last, Error *error)
+static orr_status apply_to_entity(World *world, const LogRow *row, CachedEntity *last, Error *error)
 {
     const Layout *layout = &world->layout;
-    Handle who = find_subject(world, row, last);
+    Handle who = find_entity(world, row, last);
     if (who == HANDLE_NONE)
         return refuse(error, "its entity does not exist");
     switch (row->kind) {
@@ -94,7 +94,7 @@ static orr_status apply_to_entity(World *world, const LogRow *row, Subject *last
     }
 }
 
-static orr_status apply_row(World *world, const LogRow *row, Subject *last, Error *error)
+static orr_status apply_row(World *world, const LogRow *row, CachedEntity *last, Error *error)
 {
     const Schema *schema = &world->layout.schema;
     if (row->turn < world->turn)
@@ -117,7 +117,7 @@ static orr_status apply_row(World *world, const LogRow *row, Subject *last, Erro
 orr_status world_apply(World *world, const LogBlock *block, uint32_t first, uint32_t end,
                        uint32_t *failed_at, Error *error)
 {
-    Subject last = {.who = HANDLE_NONE};
+    CachedEntity last = {.who = HANDLE_NONE};
     for (uint32_t at = first; at < end; at++) {
         LogRow row = log_block_row(block, at);
         orr_status status = apply_row(world, &row, &last, error);

@@ -1,12 +1,12 @@
 #include "world/log_names.h"
 
-Reading reading_of(TypeKind type)
+ShowAs show_as_of(TypeKind type)
 {
     switch (type) {
-    case TYPE_FLOAT: return READING_FLOAT;
-    case TYPE_BOOL: return READING_BOOL;
-    case TYPE_ENTITY: return READING_ENTITY;
-    default: return READING_INT;
+    case TYPE_FLOAT: return SHOW_AS_FLOAT;
+    case TYPE_BOOL: return SHOW_AS_BOOL;
+    case TYPE_ENTITY: return SHOW_AS_ENTITY;
+    default: return SHOW_AS_INT;
     }
 }
 
@@ -18,12 +18,12 @@ static bool name_field(const Schema *schema, NamedRow *named)
     const Field *field = &schema->fields[row->slot];
     named->slot = field->name;
     if (row->kind == ROW_LIST_REMOVE)
-        named->reading = READING_INT;
+        named->show_as = SHOW_AS_INT;
     else if (row->kind == ROW_FIELD || row->kind == ROW_REFERENCE || row->kind == ROW_LIST_PUSH)
-        named->reading = reading_of(field->type.kind);
-    if (named->reading == READING_FLOAT)
+        named->show_as = show_as_of(field->type.kind);
+    if (named->show_as == SHOW_AS_FLOAT)
         named->value.f = row->real;
-    if (named->reading == READING_ENTITY)
+    if (named->show_as == SHOW_AS_ENTITY)
         named->value_machine = schema->machines[field->type.machine].name;
     return true;
 }
@@ -36,7 +36,7 @@ static bool name_message(const Schema *schema, NamedRow *named)
     const Route *route = &schema->routes[row->slot];
     named->slot = route->name;
     if (row->kind < ROW_CASCADE_LOOP) {
-        named->reading = READING_ENTITY;
+        named->show_as = SHOW_AS_ENTITY;
         named->value_machine = schema->machines[route->sender].name;
     }
     return true;
@@ -52,7 +52,7 @@ bool row_name(const Schema *schema, LogRow row, NamedRow *named)
                         .value = {.i = row.value}};
     switch (row.kind) {
     case ROW_DROP: return true;
-    case ROW_WAKE: named->reading = READING_WAKE; return true;
+    case ROW_WAKE: named->show_as = SHOW_AS_WAKE; return true;
     case ROW_CREATE:
     case ROW_STATE:
         named->slot = row.slot < schema->state_count ? schema->states[row.slot].name : NULL;

@@ -7,22 +7,22 @@
 #include "world/log.h"
 
 /* What a stored word means. */
-typedef enum Reading {
-    READING_ABSENT, /* this kind of row has no value */
-    READING_INT,
-    READING_FLOAT,
-    READING_BOOL,
-    READING_ENTITY, /* -1 is none */
-    READING_WAKE    /* perhaps TURN_FOREVER */
-} Reading;
+typedef enum ShowAs {
+    SHOW_AS_ABSENT, /* this kind of row has no value */
+    SHOW_AS_INT,
+    SHOW_AS_FLOAT,
+    SHOW_AS_BOOL,
+    SHOW_AS_ENTITY, /* -1 is none */
+    SHOW_AS_WAKE    /* perhaps TURN_FOREVER */
+} ShowAs;
 
-Reading reading_of(TypeKind type);
+ShowAs show_as_of(TypeKind type);
 
 typedef struct NamedRow {
     LogRow raw;
     const char *kind, *machine;
     const char *slot; /* the state, field, event or message; NULL for a drop or a wake */
-    Reading reading;
+    ShowAs show_as;
     Value value;
     const char *value_machine; /* of a value that is an entity, else NULL */
 } NamedRow;

@@ -10,19 +10,19 @@ void world_flush_log(World *world)
 }
 
 /* The row that `row` points at, if that entity is live and keeps an inverse. */
-static uint32_t linked_row(const World *world, uint32_t field, uint32_t row)
+static uint32_t inverse_owner(const World *world, uint32_t field, uint32_t row)
 {
     const Field *about = &world->layout.schema.fields[field];
-    if (!about->has_inverse)
+    if (about->kind != FIELD_INVERTED)
         return NO_ROW;
     Handle target = world->columns[field].values[row].i;
     bool live = world_is_live(world, &world->layout, about->type.machine, target);
     return live ? handle_row(target) : NO_ROW;
 }
 
-void world_link(World *world, uint32_t field, uint32_t row)
+void world_inverse_add(World *world, uint32_t field, uint32_t row)
 {
-    uint32_t target = linked_row(world, field, row);
+    uint32_t target = inverse_owner(world, field, row);
     if (target == NO_ROW)
         return;
     Column *column = &world->columns[field];
@@ -34,9 +34,9 @@ void world_link(World *world, uint32_t field, uint32_t row)
     column->length[target]++;
 }
 
-void world_unlink(World *world, uint32_t field, uint32_t row)
+void world_inverse_remove(World *world, uint32_t field, uint32_t row)
 {
-    uint32_t target = linked_row(world, field, row);
+    uint32_t target = inverse_owner(world, field, row);
     if (target == NO_ROW)
         return;
     Column *column = &world->columns[field];
@@ -55,10 +55,10 @@ static void write_reference(World *world, uint32_t field, Handle who, Handle tar
     if (world_live_or_none(world, layout, machine, cell->i) == target)
         return;
     if (admitted)
-        world_unlink(world, field, row);
+        world_inverse_remove(world, field, row);
     cell->i = target;
     if (admitted)
-        world_link(world, field, row);
+        world_inverse_add(world, field, row);
     if (layout->log != LOG_NONE)
         world_log_value(world, layout, ROW_REFERENCE, field, who,
                         (Value){handle_id_or_none(target)});

@@ -18,8 +18,8 @@ bool world_drop(World *world, uint32_t machine, Handle who);
 /* Keeps a state's members in step with world_set_state. */
 bool world_move_member(World *world, uint32_t machine, uint32_t row, uint32_t state);
 /* Puts a row last in the inverse of the live entity that it points at, or takes it out. */
-void world_link(World *world, uint32_t field, uint32_t row);
-void world_unlink(World *world, uint32_t field, uint32_t row);
+void world_inverse_add(World *world, uint32_t field, uint32_t row);
+void world_inverse_remove(World *world, uint32_t field, uint32_t row);
 
 void world_set_reference(World *world, uint32_t field, Handle who, Handle target);
 /* A field or a reference, of any type. */

@@ -7,16 +7,17 @@ static void put_id(const World *world, uint32_t machine, uint32_t row, Buffer *b
     buffer_put_u64(buffer, (uint64_t)handle_id(world_handle(world, &world->layout, machine, row)));
 }
 
-/* The roster's dropped are kept, as the complement of their ids, because `pick` draws past them. */
+/* The id_index's dropped are kept, as the complement of their ids, because `pick` draws past them.
+ */
 static void save_ids(const World *world, uint32_t machine, Buffer *buffer)
 {
-    const Table *table = &world->tables[machine];
+    const EntityTable *table = &world->tables[machine];
     buffer_put_u64(buffer, (uint64_t)table->next_id);
     if (!world_can_drop(&world->layout, machine))
         return;
-    buffer_put_u64(buffer, table->roster.count - table->roster.start);
-    for (size_t at = table->roster.start; at < table->roster.count; at++) {
-        Handle who = table->roster.items[at];
+    buffer_put_u64(buffer, table->id_index.count - table->id_index.start);
+    for (size_t at = table->id_index.start; at < table->id_index.count; at++) {
+        Handle who = table->id_index.items[at];
         bool live = world_is_live(world, &world->layout, machine, who);
         buffer_put_u64(buffer, (uint64_t)(live ? handle_id(who) : ~handle_id(who)));
     }
@@ -26,7 +27,7 @@ static void save_field(const World *world, uint32_t field, Handle who, Buffer *b
 {
     const Layout *layout = &world->layout;
     Type type = layout->schema.fields[field].type;
-    if (!layout->schema.fields[field].is_list) {
+    if (layout->schema.fields[field].kind != FIELD_LIST) {
         Value value = world_get(world, layout, field, handle_row(who));
         buffer_put_u64(buffer, (uint64_t)world_export(world, layout, type, value).i);
         return;
@@ -40,9 +41,10 @@ static void save_field(const World *world, uint32_t field, Handle who, Buffer *b
 static void save_values(const World *world, uint32_t machine, Buffer *buffer)
 {
     const Machine *about = &world->layout.schema.machines[machine];
-    const Table *table = &world->tables[machine];
+    const EntityTable *table = &world->tables[machine];
     int64_t at = 0;
-    for (Handle who; (who = world_walk(world, &world->layout, machine, &at)) != HANDLE_NONE;) {
+    for (Handle who;
+         (who = world_next_entity(world, &world->layout, machine, &at)) != HANDLE_NONE;) {
         buffer_put_u64(buffer, table->state[handle_row(who)]);
         buffer_put_u64(buffer, (uint64_t)table->wake[handle_row(who)]);
         for (uint32_t i = 0; i < about->field_count; i++)
@@ -56,7 +58,7 @@ static void save_inverse(const World *world, uint32_t field, Buffer *buffer)
     const Column *column = &world->columns[field];
     int64_t at = 0;
     for (Handle to;
-         (to = world_walk(world, &world->layout, about->type.machine, &at)) != HANDLE_NONE;)
+         (to = world_next_entity(world, &world->layout, about->type.machine, &at)) != HANDLE_NONE;)
         for (uint32_t row = column->ends[handle_row(to)].first; row != NO_ROW;
              row = column->next[row])
             put_id(world, about->machine, row, buffer);
@@ -68,11 +70,11 @@ static void save_orders(const World *world, uint32_t machine, Buffer *buffer)
     const Schema *schema = &world->layout.schema;
     const Machine *about = &schema->machines[machine];
     for (uint32_t i = 0; i < about->field_count; i++)
-        if (schema->fields[about->first_field + i].has_inverse)
+        if (schema->fields[about->first_field + i].kind == FIELD_INVERTED)
             save_inverse(world, about->first_field + i, buffer);
     buffer_put_u64(buffer, about->lists_states);
     for (uint32_t i = 0; about->lists_states && i < about->state_count; i++) {
-        const Members *members = &world->members[about->first_state + i];
+        const StateMembers *members = &world->members[about->first_state + i];
         for (size_t at = 0; at < members->count; at++)
             put_id(world, machine, members->items[at], buffer);
     }
@@ -96,9 +98,9 @@ static bool add_entity(World *world, uint32_t machine, int64_t id)
     return who != HANDLE_NONE && world_admit(world, machine, who);
 }
 
-static bool load_roster(World *world, uint32_t machine, int64_t next_id, Reader *reader)
+static bool load_id_index(World *world, uint32_t machine, int64_t next_id, Reader *reader)
 {
-    Table *table = &world->tables[machine];
+    EntityTable *table = &world->tables[machine];
     size_t places = reader_count(reader, sizeof(uint64_t));
     int64_t previous = -1;
     for (size_t at = 0; at < places; at++) {
@@ -109,7 +111,7 @@ static bool load_roster(World *world, uint32_t machine, int64_t next_id, Reader 
         if (reader->failed)
             return true;
         previous = id;
-        if (stored < 0 ? !array_push(&table->roster, handle_make(0, id))
+        if (stored < 0 ? !array_push(&table->id_index, handle_make(0, id))
                        : !add_entity(world, machine, id))
             return false;
     }
@@ -122,7 +124,7 @@ static bool load_ids(World *world, uint32_t machine, Reader *reader)
     if (world_can_drop(&world->layout, machine)) {
         uint64_t next_id = reader_u64(reader);
         reader->failed |= next_id > MAX_IDS;
-        return load_roster(world, machine, (int64_t)next_id, reader);
+        return load_id_index(world, machine, (int64_t)next_id, reader);
     }
     size_t count = reader_count(reader, 2 * sizeof(uint64_t));
     reader->failed |= count > MAX_ROWS;
@@ -135,13 +137,13 @@ static bool load_ids(World *world, uint32_t machine, Reader *reader)
 static bool load_field(World *world, uint32_t field, Handle who, Reader *reader)
 {
     const Field *about = &world->layout.schema.fields[field];
-    size_t count = about->is_list ? reader_count(reader, sizeof(Value)) : 1;
+    size_t count = about->kind == FIELD_LIST ? reader_count(reader, sizeof(Value)) : 1;
     for (size_t i = 0; i < count; i++) {
         Value value = {(int64_t)reader_u64(reader)};
         reader->failed |= !world_import(world, about->type, &value);
         if (reader->failed)
             break;
-        if (!about->is_list)
+        if (about->kind != FIELD_LIST)
             world_set(world, field, who, value);
         else if (!world_list_push(world, &world->layout, field, who, value))
             return false;
@@ -154,7 +156,7 @@ static bool load_values(World *world, uint32_t machine, Reader *reader)
     const Layout *layout = &world->layout;
     const Machine *about = &layout->schema.machines[machine];
     int64_t at = 0;
-    for (Handle who; (who = world_walk(world, layout, machine, &at)) != HANDLE_NONE;) {
+    for (Handle who; (who = world_next_entity(world, layout, machine, &at)) != HANDLE_NONE;) {
         uint64_t state = reader_u64(reader);
         reader->failed |= state - about->first_state >= about->state_count;
         if (reader->failed)
@@ -188,15 +190,15 @@ static void load_inverse(World *world, uint32_t field, Reader *reader)
         uint32_t row = load_row(world, about->machine, reader);
         if (reader->failed)
             return;
-        world_unlink(world, field, row);
-        world_link(world, field, row);
+        world_inverse_remove(world, field, row);
+        world_inverse_add(world, field, row);
     }
 }
 
 static void load_members(World *world, uint32_t machine, uint32_t state, Reader *reader)
 {
-    Table *table = &world->tables[machine];
-    Members *members = &world->members[state];
+    EntityTable *table = &world->tables[machine];
+    StateMembers *members = &world->members[state];
     for (uint32_t at = 0; at < members->count; at++) {
         uint32_t row = load_row(world, machine, reader);
         if (reader->failed || table->state[row] != state) {
@@ -216,7 +218,7 @@ static bool load_orders(World *world, uint32_t machine, Reader *reader)
     const Schema *schema = &world->layout.schema;
     const Machine *about = &schema->machines[machine];
     for (uint32_t i = 0; i < about->field_count; i++)
-        if (schema->fields[about->first_field + i].has_inverse)
+        if (schema->fields[about->first_field + i].kind == FIELD_INVERTED)
             load_inverse(world, about->first_field + i, reader);
     reader->failed |= reader_u64(reader) != about->lists_states;
     for (uint32_t i = 0; about->lists_states && i < about->state_count; i++)

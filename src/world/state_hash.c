@@ -23,7 +23,7 @@ static void add_field(Hasher *hasher, const World *world, uint32_t field, Handle
 {
     const Layout *layout = &world->layout;
     Type type = layout->schema.fields[field].type;
-    if (!layout->schema.fields[field].is_list) {
+    if (layout->schema.fields[field].kind != FIELD_LIST) {
         add(hasher,
             world_export(world, layout, type, world_get(world, layout, field, handle_row(who))).i);
         return;
@@ -37,10 +37,11 @@ static void add_field(Hasher *hasher, const World *world, uint32_t field, Handle
 static void add_machine(Hasher *hasher, const World *world, uint32_t machine)
 {
     const Machine *about = &world->layout.schema.machines[machine];
-    const Table *table = &world->tables[machine];
+    const EntityTable *table = &world->tables[machine];
     add(hasher, table->count);
     int64_t at = 0;
-    for (Handle who; (who = world_walk(world, &world->layout, machine, &at)) != HANDLE_NONE;) {
+    for (Handle who;
+         (who = world_next_entity(world, &world->layout, machine, &at)) != HANDLE_NONE;) {
         add(hasher, handle_id(who));
         add(hasher, table->state[handle_row(who)] - about->first_state);
         add(hasher, table->wake[handle_row(who)]);

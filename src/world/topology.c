@@ -7,7 +7,7 @@
 
 #include "world/topology_kinds.h"
 
-static orr_status check_edge_count(const TopologyShape *shape, double edges, Error *error)
+static orr_status check_edge_count(const TopologyParams *shape, double edges, Error *error)
 {
     if (edges <= (double)TOPOLOGY_MAX_EDGES)
         return ORR_OK;
@@ -17,7 +17,7 @@ static orr_status check_edge_count(const TopologyShape *shape, double edges, Err
                     edges, TOPOLOGY_MAX_EDGES);
 }
 
-static orr_status check_entity_count(const TopologyShape *shape, double count, Error *error)
+static orr_status check_entity_count(const TopologyParams *shape, double count, Error *error)
 {
     if (count <= (double)TOPOLOGY_MAX_ENTITIES)
         return ORR_OK;
@@ -26,7 +26,7 @@ static orr_status check_entity_count(const TopologyShape *shape, double count, E
                     TOPOLOGY_MAX_ENTITIES);
 }
 
-static orr_status check_grid(const TopologyShape *shape, Error *error)
+static orr_status check_grid(const TopologyParams *shape, Error *error)
 {
     Position at = shape->topology->at;
     if (shape->width < 1 || shape->height < 1)
@@ -41,7 +41,7 @@ static orr_status check_grid(const TopologyShape *shape, Error *error)
     return check_edge_count(shape, cells * (double)grid_most_neighbors(shape) / 2, error);
 }
 
-static orr_status check_ring(const TopologyShape *shape, Error *error)
+static orr_status check_ring(const TopologyParams *shape, Error *error)
 {
     if (shape->degree < 0 || shape->degree % 2 != 0)
         return error_at(error, shape->topology->at,
@@ -52,7 +52,7 @@ static orr_status check_ring(const TopologyShape *shape, Error *error)
     return check_edge_count(shape, count * fmin((double)shape->degree, count) / 2, error);
 }
 
-static orr_status check_watts_strogatz(const TopologyShape *shape, Error *error)
+static orr_status check_watts_strogatz(const TopologyParams *shape, Error *error)
 {
     if (!(shape->rewire >= 0 && shape->rewire <= 1))
         return error_at(error, shape->topology->at,
@@ -61,7 +61,7 @@ static orr_status check_watts_strogatz(const TopologyShape *shape, Error *error)
     return check_ring(shape, error);
 }
 
-static orr_status check_erdos_renyi(const TopologyShape *shape, Error *error)
+static orr_status check_erdos_renyi(const TopologyParams *shape, Error *error)
 {
     double others = fmax((double)shape->count - 1, 0);
     if (!(shape->mean_degree >= 0 && shape->mean_degree <= others))
@@ -71,7 +71,7 @@ static orr_status check_erdos_renyi(const TopologyShape *shape, Error *error)
     return check_edge_count(shape, (double)shape->count * shape->mean_degree / 2, error);
 }
 
-static orr_status check_barabasi_albert(const TopologyShape *shape, Error *error)
+static orr_status check_barabasi_albert(const TopologyParams *shape, Error *error)
 {
     if (shape->degree < 1 || shape->degree >= shape->count)
         return error_at(error, shape->topology->at,
@@ -80,7 +80,7 @@ static orr_status check_barabasi_albert(const TopologyShape *shape, Error *error
     return check_edge_count(shape, (double)shape->count * (double)shape->degree, error);
 }
 
-static orr_status check_edges(const TopologyShape *shape, Error *error)
+static orr_status check_edges(const TopologyParams *shape, Error *error)
 {
     const Topology *topology = shape->topology;
     for (size_t i = 0; i < topology->edge_count; i++) {
@@ -95,7 +95,7 @@ static orr_status check_edges(const TopologyShape *shape, Error *error)
     return check_edge_count(shape, (double)topology->edge_count, error);
 }
 
-orr_status topology_check(const TopologyShape *shape, Error *error)
+orr_status topology_check(const TopologyParams *shape, Error *error)
 {
     switch (shape->topology->kind) {
     case TOPOLOGY_NONE: return ORR_OK;
@@ -109,7 +109,7 @@ orr_status topology_check(const TopologyShape *shape, Error *error)
     return check_entity_count(shape, (double)shape->count, error);
 }
 
-bool topology_build(const TopologyShape *shape, Stream stream, Adjacency *adjacency)
+bool topology_build(const TopologyParams *shape, Stream stream, Adjacency *adjacency)
 {
     *adjacency = (Adjacency){0};
     bool built = shape->topology->kind == TOPOLOGY_GRID ? grid_build(shape, adjacency)

@@ -38,22 +38,22 @@ ALWAYS_INLINE Neighbors adjacency_of(const Adjacency *adjacency, uint32_t id)
 }
 
 /* A topology with its settings worked out, defaults included. Each kind reads only its own. */
-typedef struct TopologyShape {
+typedef struct TopologyParams {
     const Topology *topology;
     int64_t count; /* of entities, at least 0; a grid has width * height instead */
     int64_t width, height, radius;
     int64_t degree; /* or `links` */
     bool wrap;
     double mean_degree, rewire;
-} TopologyShape;
+} TopologyParams;
 
 /* Refuses, at the topology's position, what cannot be built or is past a limit. It costs O(1), or
  * the length of an edge file. */
-orr_status topology_check(const TopologyShape *shape, Error *error);
+orr_status topology_check(const TopologyParams *shape, Error *error);
 
 /* For a shape that passed the check, in O(entities + edges). False when memory runs out, and the
  * adjacency is then empty. */
-bool topology_build(const TopologyShape *shape, Stream stream, Adjacency *adjacency);
+bool topology_build(const TopologyParams *shape, Stream stream, Adjacency *adjacency);
 
 void adjacency_free(Adjacency *adjacency);
 

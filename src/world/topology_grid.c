@@ -23,12 +23,12 @@ static int64_t span(int64_t radius, int64_t size)
 }
 
 /* The greatest |dx| in the neighbourhood's row `dy`. */
-static int64_t reach(const TopologyShape *shape, int64_t dy)
+static int64_t reach(const TopologyParams *shape, int64_t dy)
 {
     return shape->topology->von_neumann ? shape->radius - llabs(dy) : shape->radius;
 }
 
-int64_t grid_most_neighbors(const TopologyShape *shape)
+int64_t grid_most_neighbors(const TopologyParams *shape)
 {
     int64_t radius = shape->radius;
     int64_t box = span(radius, shape->width) * span(radius, shape->height) - 1;
@@ -36,7 +36,7 @@ int64_t grid_most_neighbors(const TopologyShape *shape)
     return diamond ? least(box, 2 * radius * (radius + 1)) : box;
 }
 
-static bool list_flat_offsets(const TopologyShape *shape, Offsets *offsets)
+static bool list_flat_offsets(const TopologyParams *shape, Offsets *offsets)
 {
     int64_t rows = least(shape->radius, shape->height - 1);
     for (int64_t dy = -rows; dy <= rows; dy++) {
@@ -56,7 +56,7 @@ static int64_t wrapped(int64_t offset, int64_t size)
 
 /* On a small torus several offsets reach one cell, and the first is kept. However great the
  * radius, width + height rows of it reach them all. The offsets come out non-negative. */
-static bool list_torus_offsets(const TopologyShape *shape, Offsets *offsets)
+static bool list_torus_offsets(const TopologyParams *shape, Offsets *offsets)
 {
     int64_t width = shape->width, height = shape->height;
     bool *seen = calloc((size_t)(width * height), sizeof *seen);
@@ -76,7 +76,7 @@ static bool list_torus_offsets(const TopologyShape *shape, Offsets *offsets)
 }
 
 /* Writes one cell's neighbours, less `origin`, and returns their end. */
-static uint32_t *list_neighbors(const TopologyShape *shape, const Offsets *offsets, int64_t x,
+static uint32_t *list_neighbors(const TopologyParams *shape, const Offsets *offsets, int64_t x,
                                 int64_t y, int64_t origin, uint32_t *ids)
 {
     int64_t width = shape->width, height = shape->height;
@@ -115,7 +115,7 @@ static int64_t place_of(Axis axis, int64_t kind)
     return kind > axis.margin ? kind + axis.size - axis.kinds : kind;
 }
 
-static bool apply_offsets(const TopologyShape *shape, const Offsets *offsets, Axis across,
+static bool apply_offsets(const TopologyParams *shape, const Offsets *offsets, Axis across,
                           Axis down, Adjacency *adjacency)
 {
     size_t lists = (size_t)(across.kinds * down.kinds);
@@ -136,7 +136,7 @@ static bool apply_offsets(const TopologyShape *shape, const Offsets *offsets, Ax
 }
 
 /* A neighbourhood so wide that a byte cannot number its lists gets one for each cell. */
-static bool build_lists(const TopologyShape *shape, const Offsets *offsets, Adjacency *adjacency)
+static bool build_lists(const TopologyParams *shape, const Offsets *offsets, Adjacency *adjacency)
 {
     int64_t width = shape->width, height = shape->height;
     Axis across = axis_of(width, shape->radius), down = axis_of(height, shape->radius);
@@ -150,7 +150,7 @@ static bool build_lists(const TopologyShape *shape, const Offsets *offsets, Adja
     return list && apply_offsets(shape, offsets, across, down, adjacency);
 }
 
-bool grid_build(const TopologyShape *shape, Adjacency *adjacency)
+bool grid_build(const TopologyParams *shape, Adjacency *adjacency)
 {
     Offsets offsets = {0};
     bool built = (shape->wrap ? list_torus_offsets : list_flat_offsets)(shape, &offsets) &&

@@ -6,10 +6,10 @@
 #include "world/topology.h"
 
 /* No cell has more neighbours than this. */
-int64_t grid_most_neighbors(const TopologyShape *shape);
-bool grid_build(const TopologyShape *shape, Adjacency *adjacency);
+int64_t grid_most_neighbors(const TopologyParams *shape);
+bool grid_build(const TopologyParams *shape, Adjacency *adjacency);
 
 /* Every kind but a grid. */
-bool network_build(const TopologyShape *shape, Stream *stream, Adjacency *adjacency);
+bool network_build(const TopologyParams *shape, Stream *stream, Adjacency *adjacency);
 
 #endif

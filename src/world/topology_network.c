@@ -80,7 +80,7 @@ static void rewire_entity(const Rewiring *ring, uint32_t id, double chance, Stre
 }
 
 /* Watts and Strogatz: each edge of a ring may move its far end to a stranger, picked uniformly. */
-static bool list_watts_strogatz(const TopologyShape *shape, Stream *stream, Edges *edges)
+static bool list_watts_strogatz(const TopologyParams *shape, Stream *stream, Edges *edges)
 {
     uint64_t count = (uint64_t)shape->count, degree = (uint64_t)shape->degree;
     if (!list_ring(count, degree, edges))
@@ -99,7 +99,7 @@ static bool list_watts_strogatz(const TopologyShape *shape, Stream *stream, Edge
 
 /* Each pair is an edge with one probability, so the gaps between edges, in the list of all pairs,
  * are geometric (Batagelj and Brandes). */
-static bool list_erdos_renyi(const TopologyShape *shape, Stream *stream, Edges *edges)
+static bool list_erdos_renyi(const TopologyParams *shape, Stream *stream, Edges *edges)
 {
     double scale = geometric_scale((double)(shape->count - 1) / shape->mean_degree);
     if (isnan(scale)) /* the probability is 0 */
@@ -124,7 +124,7 @@ static uint32_t pick_by_degree(const Edge *edges, uint64_t edge_count, Stream *s
 
 /* Barabási and Albert: the first links + 1 entities all neighbour each other, and each later one
  * joins `links` earlier ones. */
-static bool list_barabasi_albert(const TopologyShape *shape, Stream *stream, Edges *edges)
+static bool list_barabasi_albert(const TopologyParams *shape, Stream *stream, Edges *edges)
 {
     uint64_t count = (uint64_t)shape->count, links = (uint64_t)shape->degree;
     uint32_t *joined_by = calloc(count, sizeof *joined_by);
@@ -200,7 +200,7 @@ static bool sort_edges(const Edge *edges, size_t edge_count, size_t count, Adjac
     return fits;
 }
 
-static bool generate_edges(const TopologyShape *shape, Stream *stream, Edges *edges)
+static bool generate_edges(const TopologyParams *shape, Stream *stream, Edges *edges)
 {
     switch (shape->topology->kind) {
     case TOPOLOGY_WATTS_STROGATZ: return list_watts_strogatz(shape, stream, edges);
@@ -210,7 +210,7 @@ static bool generate_edges(const TopologyShape *shape, Stream *stream, Edges *ed
     }
 }
 
-bool network_build(const TopologyShape *shape, Stream *stream, Adjacency *adjacency)
+bool network_build(const TopologyParams *shape, Stream *stream, Adjacency *adjacency)
 {
     const Topology *topology = shape->topology;
     size_t count = (size_t)shape->count;

@@ -3,23 +3,23 @@
 
 /* The first place whose id is at least `id`. Ids rise by at least one a place, which bounds the
  * search from both ends, and ends it at once where few have been dropped. */
-static size_t roster_search(const Roster *roster, int64_t id)
+static size_t id_index_search(const IdIndex *id_index, int64_t id)
 {
-    size_t low = roster->start, high = roster->count;
-    if (low == high || id <= handle_id(roster->items[low]))
+    size_t low = id_index->start, high = id_index->count;
+    if (low == high || id <= handle_id(id_index->items[low]))
         return low;
-    if (id > handle_id(roster->items[high - 1]))
+    if (id > handle_id(id_index->items[high - 1]))
         return high;
     size_t span = --high - low;
-    size_t above_first = (size_t)(id - handle_id(roster->items[low]));
-    size_t below_last = (size_t)(handle_id(roster->items[high]) - id);
+    size_t above_first = (size_t)(id - handle_id(id_index->items[low]));
+    size_t below_last = (size_t)(handle_id(id_index->items[high]) - id);
     if (above_first < span)
         high = low + above_first;
     if (below_last < span)
         low += span - below_last;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        bool before = handle_id(roster->items[middle]) < id;
+        bool before = handle_id(id_index->items[middle]) < id;
         low = before ? middle + 1 : low;
         high = before ? high : middle;
     }
@@ -28,13 +28,13 @@ static size_t roster_search(const Roster *roster, int64_t id)
 
 Handle world_find(const World *world, uint32_t machine, int64_t id)
 {
-    const Table *table = &world->tables[machine];
+    const EntityTable *table = &world->tables[machine];
     if (!world_can_drop(&world->layout, machine))
         return id >= 0 && id < table->count ? id : HANDLE_NONE;
-    size_t at = roster_search(&table->roster, id);
-    if (at == table->roster.count || handle_id(table->roster.items[at]) != id)
+    size_t at = id_index_search(&table->id_index, id);
+    if (at == table->id_index.count || handle_id(table->id_index.items[at]) != id)
         return HANDLE_NONE;
-    return world_live_or_none(world, &world->layout, machine, table->roster.items[at]);
+    return world_live_or_none(world, &world->layout, machine, table->id_index.items[at]);
 }
 
 bool world_import(const World *world, Type type, Value *value)
@@ -47,11 +47,11 @@ bool world_import(const World *world, Type type, Value *value)
 
 int64_t world_next_id(const World *world, uint32_t machine, int64_t from)
 {
-    const Roster *roster = &world->tables[machine].roster;
+    const IdIndex *id_index = &world->tables[machine].id_index;
     int64_t at = from < 0 ? 0 : from;
     if (world_can_drop(&world->layout, machine))
-        at = (int64_t)(roster_search(roster, at) - roster->start);
-    return handle_id_or_none(world_walk(world, &world->layout, machine, &at));
+        at = (int64_t)(id_index_search(id_index, at) - id_index->start);
+    return handle_id_or_none(world_next_entity(world, &world->layout, machine, &at));
 }
 
 uint32_t world_state_of(const World *world, uint32_t machine, int64_t id)

@@ -5,50 +5,50 @@
 
 enum { ZEROS = 0, ONES = 0xFF };
 
-static char *strip_cells(const Strip *strip)
+static char *row_array_cells(const RowArray *array)
 {
     char *cells;
-    memcpy(&cells, strip->address, sizeof cells);
+    memcpy(&cells, array->address, sizeof cells);
     return cells;
 }
 
-bool world_add_strip(World *world, uint32_t machine, void *address, size_t cell_size, int fill)
+bool world_add_row_array(World *world, uint32_t machine, void *address, size_t cell_size, int fill)
 {
-    return array_push(&world->tables[machine].strips, (Strip){address, cell_size, fill});
+    return array_push(&world->tables[machine].row_arrays, (RowArray){address, cell_size, fill});
 }
 
 static bool add_inverse(World *world, const Field *field, Column *column)
 {
     uint32_t owner = field->machine, target = field->type.machine;
-    return world_add_strip(world, owner, &column->next, sizeof(uint32_t), ZEROS) &&
-           world_add_strip(world, owner, &column->previous, sizeof(uint32_t), ZEROS) &&
-           world_add_strip(world, target, &column->ends, sizeof(InverseEnds), ONES) &&
-           world_add_strip(world, target, &column->length, sizeof(uint32_t), ZEROS);
+    return world_add_row_array(world, owner, &column->next, sizeof(uint32_t), ZEROS) &&
+           world_add_row_array(world, owner, &column->previous, sizeof(uint32_t), ZEROS) &&
+           world_add_row_array(world, target, &column->ends, sizeof(InverseEnds), ONES) &&
+           world_add_row_array(world, target, &column->length, sizeof(uint32_t), ZEROS);
 }
 
 static bool add_field(World *world, uint32_t index)
 {
     const Field *field = &world->layout.schema.fields[index];
     Column *column = &world->columns[index];
-    if (field->is_list)
-        return world_add_strip(world, field->machine, &column->lists, sizeof(List), ZEROS);
+    if (field->kind == FIELD_LIST)
+        return world_add_row_array(world, field->machine, &column->lists, sizeof(List), ZEROS);
     if (field->type.kind == TYPE_BOOL)
-        return world_add_strip(world, field->machine, &column->bools, sizeof(bool), ZEROS);
+        return world_add_row_array(world, field->machine, &column->bools, sizeof(bool), ZEROS);
     int fill = field->type.kind == TYPE_ENTITY ? ONES : ZEROS;
-    return world_add_strip(world, field->machine, &column->values, sizeof(Value), fill) &&
-           (!field->has_inverse || add_inverse(world, field, column));
+    return world_add_row_array(world, field->machine, &column->values, sizeof(Value), fill) &&
+           (field->kind != FIELD_INVERTED || add_inverse(world, field, column));
 }
 
 static bool add_machine(World *world, uint32_t index)
 {
     const Machine *machine = &world->layout.schema.machines[index];
-    Table *table = &world->tables[index];
-    bool added = world_add_strip(world, index, &table->state, sizeof *table->state, ZEROS) &&
-                 world_add_strip(world, index, &table->wake, sizeof *table->wake, ZEROS);
+    EntityTable *table = &world->tables[index];
+    bool added = world_add_row_array(world, index, &table->state, sizeof *table->state, ZEROS) &&
+                 world_add_row_array(world, index, &table->wake, sizeof *table->wake, ZEROS);
     if (added && machine->droppable)
-        added = world_add_strip(world, index, &table->handles, sizeof(Handle), ONES);
+        added = world_add_row_array(world, index, &table->handles, sizeof(Handle), ONES);
     if (added && machine->lists_states)
-        added = world_add_strip(world, index, &table->member_at, sizeof(uint32_t), ZEROS);
+        added = world_add_row_array(world, index, &table->member_at, sizeof(uint32_t), ZEROS);
     for (uint32_t i = 0; added && i < machine->field_count; i++)
         added = add_field(world, machine->first_field + i);
     return added;
@@ -70,25 +70,25 @@ bool world_init(World *world, const Layout *layout, uint32_t partition)
 }
 
 /* A first array of zeros comes from calloc, so that pages never written take no memory. */
-static bool grow_strip(const Strip *strip, size_t from, size_t to)
+static bool grow_row_array(const RowArray *array, size_t from, size_t to)
 {
-    char *old = strip_cells(strip);
-    char *cells = old ? reallocarray(old, to, strip->cell_size) : calloc(to, strip->cell_size);
+    char *old = row_array_cells(array);
+    char *cells = old ? reallocarray(old, to, array->cell_size) : calloc(to, array->cell_size);
     if (!cells)
         return false;
-    if (old || strip->fill != ZEROS)
-        memset(cells + from * strip->cell_size, strip->fill, (to - from) * strip->cell_size);
-    memcpy(strip->address, &cells, sizeof cells);
+    if (old || array->fill != ZEROS)
+        memset(cells + from * array->cell_size, array->fill, (to - from) * array->cell_size);
+    memcpy(array->address, &cells, sizeof cells);
     return true;
 }
 
 bool world_reserve(World *world, uint32_t machine, uint32_t rows)
 {
-    Table *table = &world->tables[machine];
+    EntityTable *table = &world->tables[machine];
     if (rows <= table->capacity)
         return true;
-    for (size_t i = 0; i < table->strips.count; i++)
-        if (!grow_strip(&table->strips.items[i], table->capacity, rows))
+    for (size_t i = 0; i < table->row_arrays.count; i++)
+        if (!grow_row_array(&table->row_arrays.items[i], table->capacity, rows))
             return false;
     table->capacity = rows;
     return true;
@@ -99,7 +99,7 @@ static void free_lists(World *world, uint32_t machine, uint32_t first_row, uint3
     const Schema *schema = &world->layout.schema;
     for (uint32_t i = 0; i < schema->machines[machine].field_count; i++) {
         uint32_t field = schema->machines[machine].first_field + i;
-        List *lists = schema->fields[field].is_list ? world->columns[field].lists : NULL;
+        List *lists = schema->fields[field].kind == FIELD_LIST ? world->columns[field].lists : NULL;
         for (uint32_t row = first_row; lists && row < end_row; row++) {
             world->elements -= lists[row].count;
             free(lists[row].items);
@@ -110,21 +110,21 @@ static void free_lists(World *world, uint32_t machine, uint32_t first_row, uint3
 void world_clear_row(World *world, uint32_t machine, uint32_t row)
 {
     free_lists(world, machine, row, row + 1);
-    const Table *table = &world->tables[machine];
-    for (size_t i = 0; i < table->strips.count; i++) {
-        const Strip *strip = &table->strips.items[i];
-        memset(strip_cells(strip) + row * strip->cell_size, strip->fill, strip->cell_size);
+    const EntityTable *table = &world->tables[machine];
+    for (size_t i = 0; i < table->row_arrays.count; i++) {
+        const RowArray *array = &table->row_arrays.items[i];
+        memset(row_array_cells(array) + row * array->cell_size, array->fill, array->cell_size);
     }
 }
 
 static void release_table(World *world, uint32_t machine)
 {
-    Table *table = &world->tables[machine];
+    EntityTable *table = &world->tables[machine];
     free_lists(world, machine, 0, table->rows);
-    for (size_t i = 0; i < table->strips.count; i++)
-        free(strip_cells(&table->strips.items[i]));
-    free(table->strips.items);
-    free(table->roster.items);
+    for (size_t i = 0; i < table->row_arrays.count; i++)
+        free(row_array_cells(&table->row_arrays.items[i]));
+    free(table->row_arrays.items);
+    free(table->id_index.items);
     free(table->free_rows.items);
 }
 

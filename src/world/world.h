@@ -19,20 +19,20 @@ typedef struct Layout {
 } Layout;
 
 /* An array with a cell for each row of a machine. The list of them drives growing and clearing. */
-typedef struct Strip {
+typedef struct RowArray {
     void *address; /* of the pointer to the array */
     size_t cell_size;
     int fill; /* each byte of an unused cell */
-} Strip;
+} RowArray;
 
 /* A droppable machine's admitted entities by id. The dropped stay until they are half of it, but
  * the first and the last are always live. */
-typedef struct Roster {
+typedef struct IdIndex {
     Handle *items;
     size_t start, count, capacity;
-} Roster;
+} IdIndex;
 
-typedef struct Table {
+typedef struct EntityTable {
     uint32_t count; /* admitted */
     uint32_t live;  /* admitted or not */
     uint32_t rows, capacity;
@@ -41,10 +41,10 @@ typedef struct Table {
     int64_t *wake;
     Handle *handles;     /* if droppable */
     uint32_t *member_at; /* if it lists states: the row's place among its state's members */
-    Roster roster;
+    IdIndex id_index;
     ARRAY(uint32_t) free_rows;
-    ARRAY(Strip) strips;
-} Table;
+    ARRAY(RowArray) row_arrays;
+} EntityTable;
 
 typedef struct InverseEnds {
     uint32_t first, last;
@@ -62,16 +62,16 @@ typedef struct Column {
     uint32_t *length;
 } Column;
 
-typedef struct Members {
+typedef struct StateMembers {
     uint32_t *items; /* rows, if the machine lists states; in an order that follows from history */
     size_t count, capacity;
-} Members;
+} StateMembers;
 
 struct World {
     int64_t turn;
-    Table *tables;    /* by machine */
-    Column *columns;  /* by field */
-    Members *members; /* by state */
+    EntityTable *tables;   /* by machine */
+    Column *columns;       /* by field */
+    StateMembers *members; /* by state */
     int64_t live, elements;
     uint32_t partition;
     Layout layout;
@@ -86,7 +86,7 @@ bool world_init(World *world, const Layout *layout, uint32_t partition);
 void world_release(World *world);
 
 /* Has the world grow, clear and free an array of the caller's. Only before there are rows. */
-bool world_add_strip(World *world, uint32_t machine, void *address, size_t cell_size, int fill);
+bool world_add_row_array(World *world, uint32_t machine, void *address, size_t cell_size, int fill);
 bool world_reserve(World *world, uint32_t machine, uint32_t rows);
 void world_clear_row(World *world, uint32_t machine, uint32_t row);
 
@@ -142,14 +142,14 @@ ALWAYS_INLINE Value world_get(const World *world, const Layout *layout, uint32_t
 }
 
 /* Walks a machine's admitted entities by id: `at` starts at 0, and none marks the end. */
-ALWAYS_INLINE Handle world_walk(const World *world, const Layout *layout, uint32_t machine,
-                                int64_t *at)
+ALWAYS_INLINE Handle world_next_entity(const World *world, const Layout *layout, uint32_t machine,
+                                       int64_t *at)
 {
-    const Table *table = &world->tables[machine];
+    const EntityTable *table = &world->tables[machine];
     if (!world_can_drop(layout, machine))
         return *at < table->count ? (*at)++ : HANDLE_NONE;
-    while (table->roster.start + (size_t)*at < table->roster.count) {
-        Handle who = table->roster.items[table->roster.start + (size_t)(*at)++];
+    while (table->id_index.start + (size_t)*at < table->id_index.count) {
+        Handle who = table->id_index.items[table->id_index.start + (size_t)(*at)++];
         if (table->handles[handle_row(who)] == who)
             return who;
     }

@@ -158,10 +158,10 @@ START_TEST(files_give_a_population_and_its_edges)
     const Population *population = scenario_compile(&scenario, FROM_FILES, NULL)->populations;
     ck_assert_uint_eq(population->row_count, 2);
     ck_assert_uint_eq(population->column_count, 3);
-    const GivenColumn *size = population->columns, *boss = size + 1, *state = size + 2;
+    const InitialColumn *size = population->columns, *boss = size + 1, *state = size + 2;
     ck_assert(size->field == 1 && size->values[0].f == 2.5 && !size->present[1]);
     ck_assert(boss->field == 2 && boss->values[0].i == -1 && boss->values[1].i == 0);
-    ck_assert(state->field == GIVEN_STATE && state->values[0].i == 1 && !state->present[1]);
+    ck_assert(state->field == STATE_COLUMN && state->values[0].i == 1 && !state->present[1]);
     ck_assert_uint_eq(population->topology.edge_count, 1);
     ck_assert_uint_eq(population->topology.edges[0].target, 1);
     scenario_free(&scenario);

@@ -57,7 +57,7 @@ START_TEST(stale_entries_do_not_pile_up)
     for (int64_t turn = 1; turn <= 5001; turn += 50) {
         advance(turn);
         int64_t entries = 0;
-        agenda_filter(&part->agenda, part->shape.width, count_entry, &entries);
+        agenda_filter(&part->agenda, part->spec.width, count_entry, &entries);
         ck_assert_int_eq(part->queued, 11);
         ck_assert_int_eq(entries, part->queued + part->stale);
         ck_assert_int_le(part->stale, STALE_WAKES_IGNORED);

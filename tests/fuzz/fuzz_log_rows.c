@@ -44,9 +44,9 @@ static void check_entity(const Schema *schema, const World *world, uint32_t mach
         abort();
     for (uint32_t i = about->first_field; i < about->first_field + about->field_count; i++) {
         const Field *field = &schema->fields[i];
-        if (!field->is_list)
+        if (field->kind != FIELD_LIST)
             check_value(world, field->type, world_field_of(world, i, id));
-        for (uint32_t at = 0; field->is_list && at < world_length_of(world, i, id); at++)
+        for (uint32_t at = 0; field->kind == FIELD_LIST && at < world_length_of(world, i, id); at++)
             check_value(world, field->type, world_element_of(world, i, id, at));
     }
 }

@@ -66,10 +66,10 @@ static uint64_t take_turn(Pair *pair, Agenda *agenda, int64_t due, int64_t *coun
 static bool advance(Pair *pair, int64_t limit)
 {
     int64_t count, heap_count;
-    Sought sought = agenda_seek(&pair->wheel, limit, pair->width);
-    if (sought != agenda_seek(&pair->heap, limit, pair->width))
+    SeekResult found = agenda_seek(&pair->wheel, limit, pair->width);
+    if (found != agenda_seek(&pair->heap, limit, pair->width))
         ck_abort_msg("only one finds a turn up to %ld", limit);
-    if (sought != SOUGHT_FOUND) {
+    if (found != SEEK_FOUND) {
         pair->now = limit;
         return false;
     }
@@ -105,7 +105,7 @@ static void act_at_random(Pair *pair)
     int64_t due = random_due(pair);
 
     if (choice < 500 && pair->held < pair->most)
-        for (uint64_t copies = choice < 10 && pair->most > FEW_ENTRIES ? 30 * choice : 1;
+        for (uint64_t copies = choice < 10 && pair->most > SMALL_QUEUE_ENTRIES ? 30 * choice : 1;
              copies > 0; copies--)
             push(pair, due);
     else if (choice < 997)
@@ -114,12 +114,13 @@ static void act_at_random(Pair *pair)
         filter(pair);
 }
 
-static const size_t WIDTHS[] = {ENTRY_MIN_WIDTH, 3, 4, FEW_MAX_WIDTH, FEW_MAX_WIDTH + 1};
+static const size_t WIDTHS[] = {ENTRY_MIN_WIDTH, 3, 4, SMALL_QUEUE_MAX_WIDTH,
+                                SMALL_QUEUE_MAX_WIDTH + 1};
 
 START_TEST(the_wheel_gives_what_the_heap_gives)
 {
     Pair pair = {.heap.mode = AGENDA_HEAP,
-                 .most = _i % 4 ? INT64_MAX : FEW_ENTRIES,
+                 .most = _i % 4 ? INT64_MAX : SMALL_QUEUE_ENTRIES,
                  .width = WIDTHS[_i % LENGTH_OF(WIDTHS)],
                  .stream = stream_for(2024, (uint64_t)_i)};
     for (int action = 0; action < 50000; action++)

@@ -123,7 +123,7 @@ static int64_t next_stop(uint64_t *seed, int64_t turn, int64_t last)
 static bool same_field(const Schema *schema, const World *a, const World *b, uint32_t field,
                        int64_t id)
 {
-    if (!schema->fields[field].is_list)
+    if (schema->fields[field].kind != FIELD_LIST)
         return world_field_of(a, field, id).i == world_field_of(b, field, id).i;
     bool same = world_length_of(a, field, id) == world_length_of(b, field, id);
     for (uint32_t at = 0; same && at < world_length_of(a, field, id); at++)

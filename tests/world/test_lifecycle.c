@@ -26,10 +26,10 @@ static void assert_agrees(World *world, const bool *alive, int64_t born)
             ck_abort_msg("the world is wrong about %ld", id);
         next = world_next_id(world, 0, id + 1);
     }
-    const Table *table = &world->tables[0];
+    const EntityTable *table = &world->tables[0];
     ck_assert_uint_eq(at, count);
     ck_assert_uint_eq(at, table->count);
-    ck_assert_uint_le(table->roster.count - table->roster.start, 2 * at);
+    ck_assert_uint_le(table->id_index.count - table->id_index.start, 2 * at);
 }
 
 START_TEST(ids_are_found_walked_and_sorted_as_rows_are_used_again)
@@ -39,7 +39,7 @@ START_TEST(ids_are_found_walked_and_sorted_as_rows_are_used_again)
     Stream stream = stream_for(7, (uint64_t)_i);
     for (int64_t born = 0; born < IDS;) {
         bool growing = born / 2000 % 2 == 0;
-        const Members *members = &world->members[0];
+        const StateMembers *members = &world->members[0];
         if (members->count == 0 || stream_unit(&stream) < (growing ? 0.7 : 0.4)) {
             ck_assert(world_admit(world, 0, world_create(world, 0)));
             alive[born++] = true;

@@ -24,7 +24,7 @@ static bool joined(const Adjacency *graph, int64_t a, int64_t b)
     return false;
 }
 
-static Adjacency build(const TopologyShape *shape, uint64_t seed)
+static Adjacency build(const TopologyParams *shape, uint64_t seed)
 {
     Error error;
     Adjacency graph;
@@ -34,7 +34,7 @@ static Adjacency build(const TopologyShape *shape, uint64_t seed)
 }
 
 /* Also asserts what holds of every network: rising ids, no loop, and each edge both ways. */
-static Adjacency build_network(TopologyShape shape, uint64_t seed)
+static Adjacency build_network(TopologyParams shape, uint64_t seed)
 {
     Adjacency graph = build(&shape, seed);
     bool sound = true;
@@ -48,7 +48,7 @@ static Adjacency build_network(TopologyShape shape, uint64_t seed)
 
 enum { MAX_SIDE = 5, MAX_CELLS = MAX_SIDE * MAX_SIDE };
 
-static bool cell_is_as_defined(const TopologyShape *shape, const Adjacency *grid, int64_t id)
+static bool cell_is_as_defined(const TopologyParams *shape, const Adjacency *grid, int64_t id)
 {
     int64_t radius = shape->radius, width = shape->width, height = shape->height;
     bool seen[20 * 19] = {false};
@@ -76,8 +76,9 @@ START_TEST(every_small_grid_is_as_defined)
     Topology topology = {.kind = TOPOLOGY_GRID, .von_neumann = _i % 2};
     for (int64_t size = 0; size < MAX_CELLS; size++) {
         for (int64_t radius = 0; radius < 13; radius++) {
-            TopologyShape shape = {&topology, .width = size % MAX_SIDE + 1,
-                                   .height = size / MAX_SIDE + 1, .radius = radius, .wrap = _i / 2};
+            TopologyParams shape = {&topology, .width = size % MAX_SIDE + 1,
+                                    .height = size / MAX_SIDE + 1, .radius = radius,
+                                    .wrap = _i / 2};
             Adjacency grid = build(&shape, 0);
             for (int64_t id = 0; id < shape.width * shape.height; id++)
                 ck_assert(cell_is_as_defined(&shape, &grid, id));
@@ -91,8 +92,8 @@ START_TEST(a_grid_wider_than_its_neighbourhood_is_as_defined)
 {
     Topology topology = {.kind = TOPOLOGY_GRID, .von_neumann = _i % 2};
     for (int64_t radius = 7; radius <= 8; radius++) {
-        TopologyShape shape = {&topology, .width = 20, .height = 19, .radius = radius,
-                               .wrap = _i / 2};
+        TopologyParams shape = {&topology, .width = 20, .height = 19, .radius = radius,
+                                .wrap = _i / 2};
         Adjacency grid = build(&shape, 0);
         ck_assert((grid.shared != NULL) == (radius == 7));
         for (int64_t id = 0; id < shape.width * shape.height; id++)
@@ -104,7 +105,8 @@ START_TEST(a_grid_wider_than_its_neighbourhood_is_as_defined)
 START_TEST(a_huge_radius_costs_only_its_edges)
 {
     Topology topology = {.kind = TOPOLOGY_GRID, .von_neumann = _i % 2};
-    TopologyShape shape = {&topology, .width = 7, .height = 4, .radius = INT64_MAX, .wrap = _i / 2};
+    TopologyParams shape = {&topology, .width = 7, .height = 4, .radius = INT64_MAX,
+                            .wrap = _i / 2};
     Adjacency grid = build(&shape, 0);
     for (int64_t id = 0; id < 28; id++)
         ck_assert_int_eq(degree_of(&grid, id), 27);
@@ -114,7 +116,7 @@ START_TEST(a_huge_radius_costs_only_its_edges)
 START_TEST(a_ring_joins_those_within_half_the_degree)
 {
     for (int64_t degree = 0; degree <= 12; degree += 2) {
-        Adjacency ring = build_network((TopologyShape){KIND(RING), _i, .degree = degree}, 0);
+        Adjacency ring = build_network((TopologyParams){KIND(RING), _i, .degree = degree}, 0);
         for (int a = 0; a < _i; a++)
             for (int b = 0; b < a; b++)
                 ck_assert(joined(&ring, a, b) == (2 * fmin(a - b, _i - a + b) <= (double)degree));
@@ -126,7 +128,7 @@ START_TEST(rewiring_keeps_every_edge_even_when_few_places_are_free)
 {
     for (uint64_t seed = 0; seed < 300; seed++) {
         int64_t degree = (int64_t)(seed % 6 * 2);
-        TopologyShape shape = {KIND(WATTS_STROGATZ), _i, .degree = degree, .rewire = 0.8};
+        TopologyParams shape = {KIND(WATTS_STROGATZ), _i, .degree = degree, .rewire = 0.8};
         Adjacency graph = build_network(shape, seed);
         ck_assert_int_eq(graph.starts[_i], _i * (degree < _i ? degree : _i - 1));
         adjacency_free(&graph);
@@ -148,7 +150,7 @@ static double clustering(const Adjacency *graph, int64_t count)
 START_TEST(a_small_world_has_the_predicted_clustering)
 {
     double p = _i * _i / 16.0, k = 4;
-    TopologyShape shape = {KIND(WATTS_STROGATZ), 20000, .degree = 8, .rewire = p};
+    TopologyParams shape = {KIND(WATTS_STROGATZ), 20000, .degree = 8, .rewire = p};
     Adjacency graph = build_network(shape, 1);
     double expected = 3 * (k - 1) / (2 * (2 * k - 1) + p * (2 - p)) * pow(1 - p, 3);
     ck_assert_double_eq_tol(clustering(&graph, shape.count), expected, 0.006);
@@ -161,7 +163,7 @@ START_TEST(each_pair_is_equally_likely_in_a_random_graph)
     const double means[] = {0, 1.5, 5}, p = means[_i] / (COUNT - 1);
     int edges[COUNT][COUNT] = {{0}};
     for (uint64_t seed = 0; seed < GRAPHS; seed++) {
-        TopologyShape shape = {KIND(ERDOS_RENYI), COUNT, .mean_degree = means[_i]};
+        TopologyParams shape = {KIND(ERDOS_RENYI), COUNT, .mean_degree = means[_i]};
         Adjacency graph = build_network(shape, seed);
         for (int pair = 0; pair < COUNT * COUNT; pair++)
             edges[pair / COUNT][pair % COUNT] += joined(&graph, pair / COUNT, pair % COUNT);
@@ -183,8 +185,8 @@ static double share_of_degree(const Adjacency *graph, int64_t count, int64_t deg
 START_TEST(degrees_follow_poisson_and_the_power_law)
 {
     enum { N = 50000, M = 3 };
-    Adjacency random = build_network((TopologyShape){KIND(ERDOS_RENYI), N, .mean_degree = 4}, 1);
-    Adjacency grown = build_network((TopologyShape){KIND(BARABASI_ALBERT), N, .degree = M}, 1);
+    Adjacency random = build_network((TopologyParams){KIND(ERDOS_RENYI), N, .mean_degree = 4}, 1);
+    Adjacency grown = build_network((TopologyParams){KIND(BARABASI_ALBERT), N, .degree = M}, 1);
     ck_assert_int_eq(grown.starts[N], M * (M + 1) + 2 * M * (N - M - 1));
     for (int k = 0; k < 12; k++) {
         double poisson = exp(-4) * pow(4, k) / tgamma(k + 1);
@@ -203,7 +205,7 @@ static const Topology FROM_FILE = {
 
 START_TEST(an_edge_list_loses_its_loops_and_repeats)
 {
-    Adjacency graph = build_network((TopologyShape){&FROM_FILE, .count = 5}, 0);
+    Adjacency graph = build_network((TopologyParams){&FROM_FILE, .count = 5}, 0);
     const uint64_t starts[] = {0, 2, 4, 4, 6, 6};
     const uint32_t ids[] = {1, 3, 0, 3, 0, 1};
     ck_assert_mem_eq(graph.starts, starts, sizeof starts);
@@ -217,7 +219,7 @@ START_TEST(generated_networks_are_pinned)
     const Topology kinds[] = {*KIND(ERDOS_RENYI), *KIND(WATTS_STROGATZ), *KIND(BARABASI_ALBERT)};
     uint64_t hash = STREAM_VERSION;
     for (size_t i = 0; i < LENGTH_OF(kinds); i++) {
-        TopologyShape shape = {&kinds[i], 500, .degree = 4, .mean_degree = 4, .rewire = 0.3};
+        TopologyParams shape = {&kinds[i], 500, .degree = 4, .mean_degree = 4, .rewire = 0.3};
         Adjacency graph = build_network(shape, 1);
         hash = hash_bytes(hash, graph.ids, graph.starts[shape.count] * sizeof *graph.ids);
         adjacency_free(&graph);
@@ -228,7 +230,7 @@ START_TEST(generated_networks_are_pinned)
 START_TEST(impossible_shapes_are_refused_with_the_reason)
 {
     const struct {
-        TopologyShape shape;
+        TopologyParams shape;
         const char *reason;
     } cases[] = {
         {{KIND(GRID), .width = 0, .height = 3}, "at least 1"},

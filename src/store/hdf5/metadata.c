@@ -147,7 +147,7 @@ static void put_fields(TableFile *file, const Field *fields, uint32_t count)
         table_put_int(table, field->machine);
         table_put_text(table, STORED_TYPE_NAMES[field->type.kind]);
         TABLE_PUT_INTS(table, field->type.kind == TYPE_ENTITY ? (int64_t)field->type.machine : -1,
-                       field->is_list, field->has_inverse);
+                       field->kind == FIELD_LIST, field->kind == FIELD_INVERTED);
     }
 }
 

@@ -108,7 +108,7 @@ static void read_field(SchemaRow *row, void *item)
     } else {
         require(row, take_int(row) == -1);
     }
-    field->is_list = take_below(row, 2);
+    field->kind = take_below(row, 2) ? FIELD_LIST : FIELD_SCALAR;
 }
 
 static void read_event(SchemaRow *row, void *item)

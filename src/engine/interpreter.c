@@ -1,10 +1,10 @@
 /* Each operation ends in a jump of its own to the next, which a CPU predicts far better than one
  * shared switch. */
-#include "engine/vm.h"
+#include "engine/interpreter.h"
 
 #include <string.h>
 
-#include "engine/ops.h"
+#include "engine/ops/all.h"
 #include "engine/turn.h"
 
 #define AS_LABEL(name, traits) &&at_##name,
@@ -26,11 +26,11 @@ static bool interpret(Partition *part, uint32_t routine, Handle self, const Entr
     const Instruction *at = code + part->program->routines[routine].start;
     Value *registers = part->registers;
     Frame frame =
-        frame_open(part, &part->shape, part->program->routines[routine].machine, self, envelope);
+        frame_open(part, &part->spec, part->program->routines[routine].machine, self, envelope);
     goto *LABELS[at->op];
     OPERATIONS(AS_CASE)
 failed:
-    return partition_locate(part, (uint32_t)(at - code), frame.machine, self);
+    return partition_locate_failure(part, (uint32_t)(at - code), frame.machine, self);
 }
 
 /* All routines share the temporaries, so a spawner's wait on the stash while its child's code runs.
@@ -41,7 +41,7 @@ static bool run(Partition *part, uint32_t routine, Handle self)
         return interpret(part, routine, self, NULL);
     size_t mark = part->stash.count, count = part->program->temporary_count;
     if (!array_reserve(&part->stash, mark + count))
-        return partition_starve(part);
+        return partition_out_of_memory(part);
     memcpy(part->stash.items + mark, part->registers, count * sizeof(Value));
     part->stash.count += count;
     bool ran = interpret(part, routine, self, NULL);
@@ -55,53 +55,53 @@ static inline bool interpret_chosen(Partition *part, Handle self, const Entry *e
     return interpret(part, part->interpreted, self, envelope);
 }
 
-ALWAYS_INLINE bool step_machines(Partition *part, const Shape *shape)
+ALWAYS_INLINE bool step_machines(Partition *part, const Specialization *spec)
 {
     for (size_t i = 0; i < part->machines.count; i++) {
         uint32_t machine = part->machines.items[i];
-        if (!shape->has_agents && part->cohorts[machine].due.count == 0)
+        if (!spec->has_agents && part->runtimes[machine].due.count == 0)
             continue;
-        part->interpreted = shape->machines[machine].step;
-        if (!turn_step_due(part, shape, machine, interpret_chosen))
+        part->interpreted = spec->machines[machine].step;
+        if (!turn_step_due(part, spec, machine, interpret_chosen))
             return false;
     }
     return true;
 }
 
-ALWAYS_INLINE bool deliver(Partition *part, const Shape *shape, const Entry *envelope)
+ALWAYS_INLINE bool deliver(Partition *part, const Specialization *spec, const Entry *envelope)
 {
     uint32_t route = envelope_route(envelope);
-    part->interpreted = shape->routes[route].deliver;
-    return turn_deliver(part, shape, route, envelope, interpret_chosen);
+    part->interpreted = spec->routes[route].deliver;
+    return turn_deliver(part, spec, route, envelope, interpret_chosen);
 }
 
 /* With a step or two in a turn, the turn's own tests are much of the cost. So the usual regime of
  * such models gets a copy of the loop in which the compiler knows their answers. */
 static bool run_turns(Partition *part, int64_t until, int64_t effort)
 {
-    const Shape *shape = &part->shape;
-    if (shape->regime.clock != CLOCK_EVENT || shape->regime.update != UPDATE_ASYNC ||
-        shape->has_agents)
-        return turn_loop(part, shape, until, effort);
-    Shape known = *shape;
+    const Specialization *spec = &part->spec;
+    if (spec->regime.clock != CLOCK_EVENT || spec->regime.update != UPDATE_ASYNC ||
+        spec->has_agents)
+        return turn_loop(part, spec, until, effort);
+    Specialization known = *spec;
     known.regime.clock = CLOCK_EVENT;
     known.regime.work = WORK_EVENT;
     known.regime.update = UPDATE_ASYNC;
     known.has_agents = false;
-    if (shape->width != ENTRY_MIN_WIDTH)
+    if (spec->width != ENTRY_MIN_WIDTH)
         return turn_loop(part, &known, until, effort);
     known.width = ENTRY_MIN_WIDTH;
     return turn_loop(part, &known, until, effort);
 }
 
-bool vm_step_one(Partition *part, uint32_t machine, Handle who)
+bool interpreter_step_one(Partition *part, uint32_t machine, Handle who)
 {
-    if (part->shape.regime.work != WORK_TURN) { /* a step expects its wake to have come */
+    if (part->spec.regime.work != WORK_TURN) { /* a step expects its wake to have come */
         int64_t *wake = &part->world.tables[machine].wake[handle_row(who)];
-        wake_abandon(part, *wake);
+        wake_cancel(part, *wake);
         *wake = part->world.turn;
     }
-    return run(part, part->shape.machines[machine].step, who) && turn_drain(part, &part->shape);
+    return run(part, part->spec.machines[machine].step, who) && turn_drain(part, &part->spec);
 }
 
 const Backend INTERPRETER = {run, run_turns};

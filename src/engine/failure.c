@@ -12,24 +12,24 @@ bool partition_fail(Partition *part, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(part->cause, sizeof part->cause, format, arguments);
     va_end(arguments);
-    part->ending = ENDING_FAILED;
+    part->status = RUN_FAILED;
     return false;
 }
 
-bool partition_starve(Partition *part)
+bool partition_out_of_memory(Partition *part)
 {
     partition_fail(part, "out of memory");
-    part->ending = ENDING_STARVED;
+    part->status = RUN_OUT_OF_MEMORY;
     return false;
 }
 
-bool partition_pass_limit(Partition *part, const char *name, int64_t limit)
+bool partition_exceed_limit(Partition *part, const char *name, int64_t limit)
 {
     return partition_fail(part, "the limit of %" PRId64 " %s is passed; `limits: {%s: N}` sets it",
                           limit, name, name);
 }
 
-bool partition_locate(Partition *part, uint32_t site, uint32_t machine, Handle self)
+bool partition_locate_failure(Partition *part, uint32_t site, uint32_t machine, Handle self)
 {
     if (part->outcome.failure)
         return false;
@@ -45,7 +45,7 @@ bool partition_locate(Partition *part, uint32_t site, uint32_t machine, Handle s
     buffer_format(&text, ": %s", part->cause);
     part->outcome.failure = text.failed ? NULL : arena_text(&part->texts, text.bytes, text.size);
     buffer_free(&text);
-    return part->outcome.failure ? false : partition_starve(part);
+    return part->outcome.failure ? false : partition_out_of_memory(part);
 }
 
 static const char *loop_warning(Partition *part, const Route *route)
@@ -96,16 +96,16 @@ bool partition_collect_warnings(Partition *part)
     outcome->warnings = warnings;
     bool added = warnings != NULL;
     for (uint32_t i = 0; added && i < schema->route_count; i++) {
-        if (part->watches[i].looped)
+        if (part->guards[i].looped)
             added = add_warning(outcome, warnings, loop_warning(part, &schema->routes[i]));
-        if (added && part->watches[i].too_deep)
+        if (added && part->guards[i].too_deep)
             added = add_warning(outcome, warnings, depth_warning(part, &schema->routes[i]));
-        if (added && part->watches[i].overflowed)
+        if (added && part->guards[i].overflowed)
             added = add_warning(outcome, warnings, mailbox_warning(part, &schema->routes[i]));
     }
     if (added && part->found_unarmed)
         add_warning(outcome, warnings,
                     "an active entity had no next wake, and was armed for the next turn; "
                     "this is a fault in Orrery");
-    return added || partition_starve(part);
+    return added || partition_out_of_memory(part);
 }

@@ -2,18 +2,18 @@
 #ifndef ORRERY_ENGINE_OPS_READ_H
 #define ORRERY_ENGINE_OPS_READ_H
 
-#include "engine/frame.h"
-#include "engine/post.h"
+#include "engine/messages.h"
+#include "engine/ops/frame.h"
 
 #define READ_OPERATION(name, result)                                                               \
     OPERATION(name)                                                                                \
     {                                                                                              \
-        return give_int(a, result);                                                                \
+        return result_int(a, result);                                                              \
     }
 #define ENTITY_OPERATION(name, result)                                                             \
     OPERATION(name)                                                                                \
     {                                                                                              \
-        return UNLIKELY(b->i < 0) ? fail_none(f) : give_int(a, result);                            \
+        return UNLIKELY(b->i < 0) ? fail_none(f) : result_int(a, result);                          \
     }
 
 ALWAYS_INLINE int64_t degree_of(const Frame *f, uint32_t machine, Handle who)
@@ -25,21 +25,21 @@ ALWAYS_INLINE int64_t degree_of(const Frame *f, uint32_t machine, Handle who)
 /* clang-format off */
 READ_OPERATION(TURN, frame_world(f)->turn)
 READ_OPERATION(SELF, f->self)
-READ_OPERATION(SENDER, envelope_sender(f->shape, f->envelope))
+READ_OPERATION(SENDER, envelope_sender(f->spec, f->envelope))
 READ_OPERATION(PAYLOAD, f->envelope->words[k].i)
-READ_OPERATION(OWN, frame_world(f)->columns[k].values[handle_row(f->self)].i)
-READ_OPERATION(OWN_BOOL, frame_world(f)->columns[k].bools[handle_row(f->self)])
+READ_OPERATION(GET_OWN, frame_world(f)->columns[k].values[handle_row(f->self)].i)
+READ_OPERATION(GET_OWN_BOOL, frame_world(f)->columns[k].bools[handle_row(f->self)])
 READ_OPERATION(COUNT_ENTITIES, frame_world(f)->tables[k].count)
 READ_OPERATION(COUNT_IN_STATE, (int64_t)frame_world(f)->members[k].count)
 /* Follows every load of a handle that may have outlived its entity, so registers hold none such. */
-READ_OPERATION(LIVE, world_live_or_none(frame_world(f), frame_layout(f), k, b->i))
+READ_OPERATION(LIVE_OR_NONE, world_live_or_none(frame_world(f), frame_layout(f), k, b->i))
 
 ENTITY_OPERATION(GET, frame_world(f)->columns[k].values[handle_row(b->i)].i)
 ENTITY_OPERATION(GET_BOOL, frame_world(f)->columns[k].bools[handle_row(b->i)])
 ENTITY_OPERATION(ID, handle_id(b->i))
 ENTITY_OPERATION(STATE, frame_world(f)->tables[k].state[handle_row(b->i)])
-ENTITY_OPERATION(GRID_X, handle_row(b->i) % (uint32_t)f->part->cohorts[k].width)
-ENTITY_OPERATION(GRID_Y, handle_row(b->i) / (uint32_t)f->part->cohorts[k].width)
+ENTITY_OPERATION(GRID_X, handle_row(b->i) % (uint32_t)f->part->runtimes[k].width)
+ENTITY_OPERATION(GRID_Y, handle_row(b->i) / (uint32_t)f->part->runtimes[k].width)
 ENTITY_OPERATION(COUNT_NEIGHBORS, degree_of(f, k, b->i))
 ENTITY_OPERATION(COUNT_ELEMENTS, world_list(frame_world(f), k, b->i)->count)
 ENTITY_OPERATION(COUNT_REFERRERS, frame_world(f)->columns[k].length[handle_row(b->i)])
@@ -51,22 +51,22 @@ OPERATION(COUNT_RANGE)
     int64_t length = 0;
     if (c->i > b->i && __builtin_sub_overflow(c->i, b->i, &length))
         return fail_overflow(f);
-    return give_int(a, length);
+    return result_int(a, length);
 }
 
 OPERATION(BY_ID)
 {
     if (world_can_drop(frame_layout(f), k))
-        return give_int(a, world_find(frame_world(f), k, b->i));
-    return give_int(a, (uint64_t)b->i < frame_world(f)->tables[k].count ? b->i : HANDLE_NONE);
+        return result_int(a, world_find(frame_world(f), k, b->i));
+    return result_int(a, (uint64_t)b->i < frame_world(f)->tables[k].count ? b->i : HANDLE_NONE);
 }
 
 OPERATION(LAST_ENTITY)
 {
-    const Table *table = &frame_world(f)->tables[k];
+    const EntityTable *table = &frame_world(f)->tables[k];
     if (table->count == 0 || !world_can_drop(frame_layout(f), k))
-        return give_int(a, (int64_t)table->count - 1);
-    return give_int(a, table->roster.items[table->roster.count - 1]);
+        return result_int(a, (int64_t)table->count - 1);
+    return result_int(a, table->id_index.items[table->id_index.count - 1]);
 }
 
 /* A coordinate on the grid, or -1 if it is outside one that does not wrap. */
@@ -80,22 +80,23 @@ ALWAYS_INLINE int64_t on_grid(int64_t coordinate, int64_t size, bool wraps)
 /* At (b, c). During turn 0 the cell may not exist yet. */
 OPERATION(CELL)
 {
-    const Cohort *grid = &f->part->cohorts[k];
+    const MachineRuntime *grid = &f->part->runtimes[k];
     int64_t x = on_grid(b->i, grid->width, grid->wraps),
             y = on_grid(c->i, grid->height, grid->wraps);
     int64_t id = y * grid->width + x;
-    return give_int(a, x >= 0 && y >= 0 && id < frame_world(f)->tables[k].count ? id : HANDLE_NONE);
+    return result_int(a,
+                      x >= 0 && y >= 0 && id < frame_world(f)->tables[k].count ? id : HANDLE_NONE);
 }
 
 /* During turn 0 a neighbour may not exist yet either. The one being made comes after the count. */
-OPERATION(MADE)
+OPERATION(CHECK_CREATED)
 {
     if (UNLIKELY(b->i > frame_world(f)->tables[k].count))
         return FAIL(f,
                     "`initial_state` reads the neighbour %" PRId64 ", which is not made yet; read "
                     "it in `on_create`, and send a message to self to change state",
                     b->i);
-    return give_int(a, b->i);
+    return result_int(a, b->i);
 }
 
 /* At the index c. */
@@ -106,27 +107,27 @@ OPERATION(ELEMENT)
     const List *list = world_list(frame_world(f), k, b->i);
     if (UNLIKELY((uint64_t)c->i >= list->count))
         return FAIL(f, "the index %" PRId64 " is outside a list of %" PRIu32, c->i, list->count);
-    return give_int(a, list_at(list, (uint32_t)c->i)->i);
+    return result_int(a, list_at(list, (uint32_t)c->i)->i);
 }
 
-ALWAYS_INLINE Flow give_end_of_list(Frame *f, Value *a, Handle owner, uint32_t field, bool last)
+ALWAYS_INLINE Flow result_end_of_list(Frame *f, Value *a, Handle owner, uint32_t field, bool last)
 {
     if (UNLIKELY(owner < 0))
         return fail_none(f);
     const List *list = world_list(frame_world(f), field, owner);
     if (UNLIKELY(list->count == 0))
-        return give_nothing(f, a, field);
-    return give_int(a, list_at(list, last ? list->count - 1 : 0)->i);
+        return result_of_empty(f, a, field);
+    return result_int(a, list_at(list, last ? list->count - 1 : 0)->i);
 }
 
 OPERATION(FIRST_ELEMENT)
 {
-    return give_end_of_list(f, a, b->i, k, false);
+    return result_end_of_list(f, a, b->i, k, false);
 }
 
 OPERATION(LAST_ELEMENT)
 {
-    return give_end_of_list(f, a, b->i, k, true);
+    return result_end_of_list(f, a, b->i, k, true);
 }
 
 #endif

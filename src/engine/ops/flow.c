@@ -1,4 +1,4 @@
-#include "engine/ops_flow.h"
+#include "engine/ops/flow.h"
 
 #include <string.h>
 

@@ -1,42 +1,42 @@
-#include "engine/birth.h"
+#include "engine/spawn.h"
 
 #include <inttypes.h>
 
-#include "engine/agent.h"
+#include "engine/agent/agent.h"
 #include "engine/settings.h"
 #include "engine/wake.h"
 
 /* on_create may spawn, and each level takes room on the thread's stack. */
 enum { MAX_SPAWN_DEPTH = 1000 };
 
-bool birth_build_topologies(Partition *part)
+bool partition_build_topologies(Partition *part)
 {
     for (size_t i = 0; i < part->machines.count; i++) {
         uint32_t machine = part->machines.items[i];
-        TopologyShape shape = settings_topology(part->model, part->settings, machine);
+        TopologyParams shape = settings_topology(part->model, part->settings, machine);
         if (shape.topology->kind == TOPOLOGY_NONE)
             continue;
-        Cohort *cohort = &part->cohorts[machine];
-        cohort->width = shape.width;
-        cohort->height = shape.height;
-        cohort->wraps = shape.wrap;
+        MachineRuntime *runtime = &part->runtimes[machine];
+        runtime->width = shape.width;
+        runtime->height = shape.height;
+        runtime->wraps = shape.wrap;
         uint64_t key =
             stream_key(part->seed, "topology", part->model->schema.machines[machine].name);
-        if (!topology_build(&shape, stream_for(key, 0), &cohort->adjacency))
-            return partition_starve(part);
+        if (!topology_build(&shape, stream_for(key, 0), &runtime->adjacency))
+            return partition_out_of_memory(part);
     }
     return true;
 }
 
 static bool has_room(Partition *part, uint32_t machine, int64_t more)
 {
-    const Table *table = &part->world.tables[machine];
+    const EntityTable *table = &part->world.tables[machine];
     const char *name = part->model->schema.machines[machine].name;
-    if (table->live + more > part->cohorts[machine].max_count)
+    if (table->live + more > part->runtimes[machine].max_count)
         return partition_fail(part, "%s would pass its max_count of %" PRId64, name,
-                              part->cohorts[machine].max_count);
+                              part->runtimes[machine].max_count);
     if (part->world.live + more > part->limits.entities)
-        return partition_pass_limit(part, "entities", part->limits.entities);
+        return partition_exceed_limit(part, "entities", part->limits.entities);
     if (table->live + more > MAX_ROWS || table->next_id + more > MAX_IDS)
         return partition_fail(
             part, "%s would pass the most that a machine can have: %d alive, or %" PRId64 " in all",
@@ -44,11 +44,11 @@ static bool has_room(Partition *part, uint32_t machine, int64_t more)
     return true;
 }
 
-static void write_given(Partition *part, uint32_t machine, Handle who)
+static void write_supplied(Partition *part, uint32_t machine, Handle who)
 {
-    for (size_t i = 0; i < part->given.count; i++) {
-        const Given *given = &part->given.items[i];
-        if (given->field == GIVEN_STATE)
+    for (size_t i = 0; i < part->supplied.count; i++) {
+        const InitialValue *given = &part->supplied.items[i];
+        if (given->field == STATE_COLUMN)
             world_init_state(&part->world, machine, who, (uint32_t)given->value.i);
         else
             world_init_field(&part->world, given->field, who, given->value);
@@ -60,51 +60,51 @@ static bool create(Partition *part, uint32_t machine, Handle *created)
 {
     Handle who = *created = world_create(&part->world, machine);
     if (who == HANDLE_NONE)
-        return partition_starve(part);
-    Cohort *cohort = &part->cohorts[machine];
+        return partition_out_of_memory(part);
+    MachineRuntime *runtime = &part->runtimes[machine];
     uint32_t row = handle_row(who);
-    cohort->streams[row] = stream_for(cohort->stream_key, (uint64_t)handle_id(who));
-    if (cohort->pending)
-        cohort->pending[row] = true;
-    write_given(part, machine, who);
-    uint32_t init = part->shape.machines[machine].init;
+    runtime->streams[row] = stream_for(runtime->stream_key, (uint64_t)handle_id(who));
+    if (runtime->pending)
+        runtime->pending[row] = true;
+    write_supplied(part, machine, who);
+    uint32_t init = part->spec.machines[machine].init;
     bool initialised = !init || part->backend->run(part, init, who);
-    part->given.count = 0;
-    if (cohort->next_state)
-        cohort->next_state[row] = part->world.tables[machine].state[row];
+    part->supplied.count = 0;
+    if (runtime->next_state)
+        runtime->next_state[row] = part->world.tables[machine].state[row];
     return initialised;
 }
 
 static bool admit(Partition *part, uint32_t machine, Handle who)
 {
-    return world_admit(&part->world, machine, who) || partition_starve(part);
+    return world_admit(&part->world, machine, who) || partition_out_of_memory(part);
 }
 
 static bool run_on_create(Partition *part, uint32_t machine, Handle who)
 {
-    if (part->shape.machines[machine].is_agent)
+    if (part->spec.machines[machine].is_agent)
         return agents_start(part, machine, who);
-    uint32_t on_create = part->shape.machines[machine].on_create;
+    uint32_t on_create = part->spec.machines[machine].on_create;
     return !on_create || part->backend->run(part, on_create, who);
 }
 
 /* A set_next_wake that came first has cleared `pending`, and so has a drop. */
 static bool activate(Partition *part, uint32_t machine, Handle who)
 {
-    bool *pending = part->cohorts[machine].pending;
-    if (!pending || !world_is_live(&part->world, &part->shape.layout, machine, who) ||
+    bool *pending = part->runtimes[machine].pending;
+    if (!pending || !world_is_live(&part->world, &part->spec.layout, machine, who) ||
         !pending[handle_row(who)])
         return true;
     pending[handle_row(who)] = false;
     /* A handler may have armed it for this very turn, whose entries are not yet taken. */
     if (part->world.tables[machine].wake[handle_row(who)] == part->world.turn)
-        wake_disown(part);
-    return part->backend->run(part, part->shape.machines[machine].arm, who);
+        wake_mark_stale(part);
+    return part->backend->run(part, part->spec.machines[machine].arm, who);
 }
 
-static bool is_reference(const Partition *part, const GivenColumn *column)
+static bool is_reference(const Partition *part, const InitialColumn *column)
 {
-    return column->field != GIVEN_STATE &&
+    return column->field != STATE_COLUMN &&
            part->model->schema.fields[column->field].type.kind == TYPE_ENTITY;
 }
 
@@ -112,10 +112,10 @@ static bool create_initial(Partition *part, uint32_t machine, Handle id)
 {
     const Population *population = &part->model->populations[machine];
     for (uint32_t i = 0; i < population->column_count; i++) {
-        const GivenColumn *column = &population->columns[i];
+        const InitialColumn *column = &population->columns[i];
         if (column->present[id] && !is_reference(part, column) &&
-            !array_push(&part->given, (Given){column->field, column->values[id]}))
-            return partition_starve(part);
+            !array_push(&part->supplied, (InitialValue){column->field, column->values[id]}))
+            return partition_out_of_memory(part);
     }
     Handle who;
     return create(part, machine, &who) && admit(part, machine, who);
@@ -126,7 +126,7 @@ static bool set_given_references(Partition *part, uint32_t machine, Handle id)
 {
     const Population *population = &part->model->populations[machine];
     for (uint32_t i = 0; i < population->column_count; i++) {
-        const GivenColumn *column = &population->columns[i];
+        const InitialColumn *column = &population->columns[i];
         if (column->present[id] && is_reference(part, column))
             world_set_reference(&part->world, column->field, id, column->values[id].i);
     }
@@ -144,22 +144,22 @@ static bool has_initial_room(Partition *part)
         total += count;
     }
     return total <= part->limits.entities ||
-           partition_pass_limit(part, "entities", part->limits.entities);
+           partition_exceed_limit(part, "entities", part->limits.entities);
 }
 
 /* An initial entity can drop only itself, so each is still live when its on_create comes. */
-bool birth_populate(Partition *part)
+bool spawn_population(Partition *part)
 {
     static bool (*const PASSES[])(Partition *, uint32_t, Handle) = {
         create_initial, set_given_references, run_on_create, activate};
-    if (!has_initial_room(part) || !birth_build_topologies(part))
+    if (!has_initial_room(part) || !partition_build_topologies(part))
         return false;
     for (size_t pass = 0; pass < LENGTH_OF(PASSES); pass++) {
         for (size_t i = 0; i < part->machines.count; i++) {
             uint32_t machine = part->machines.items[i];
             int64_t count = settings_count(part->model, part->settings, machine);
             if (pass == 0 && !world_reserve(&part->world, machine, (uint32_t)count))
-                return partition_starve(part);
+                return partition_out_of_memory(part);
             for (Handle id = 0; id < count; id++)
                 if (!PASSES[pass](part, machine, id))
                     return false;
@@ -172,17 +172,18 @@ static bool admit_spawn(Partition *part, uint32_t site, uint32_t machine, Handle
 {
     if (!part->frozen)
         return admit(part, machine, who);
-    return array_push(&part->writes, (Write){.site = site, .row = handle_row(who)}) ||
-           partition_starve(part);
+    return array_push(&part->writes, (DeferredWrite){.site = site, .row = handle_row(who)}) ||
+           partition_out_of_memory(part);
 }
 
 static bool schedule_activation(Partition *part, uint32_t machine, Handle who)
 {
-    return part->shape.regime.work == WORK_TURN ||
-           array_push(&part->activations, (Entity){machine, who}) || partition_starve(part);
+    return part->spec.regime.work == WORK_TURN ||
+           array_push(&part->activations, (EntityRef){machine, who}) ||
+           partition_out_of_memory(part);
 }
 
-bool birth_spawn(Partition *part, uint32_t site, uint32_t machine, bool instant, Handle *child)
+bool spawn_entity(Partition *part, uint32_t site, uint32_t machine, bool instant, Handle *child)
 {
     if (part->spawn_depth == MAX_SPAWN_DEPTH)
         return partition_fail(part, "spawns in on_create are nested more than %d deep",
@@ -194,11 +195,11 @@ bool birth_spawn(Partition *part, uint32_t site, uint32_t machine, bool instant,
                 (instant || schedule_activation(part, machine, who)) &&
                 run_on_create(part, machine, who) && (!instant || activate(part, machine, who));
     part->spawn_depth--;
-    *child = world_live_or_none(&part->world, &part->shape.layout, machine, who);
+    *child = world_live_or_none(&part->world, &part->spec.layout, machine, who);
     return born;
 }
 
-bool birth_activate_pending(Partition *part)
+bool spawn_activate_pending(Partition *part)
 {
     for (size_t i = 0; i < part->activations.count; i++)
         if (!activate(part, part->activations.items[i].machine, part->activations.items[i].handle))

@@ -2,13 +2,13 @@
 #ifndef ORRERY_ENGINE_OPS_DRAW_H
 #define ORRERY_ENGINE_OPS_DRAW_H
 
-#include "engine/frame.h"
+#include "engine/ops/frame.h"
 #include "numeric/draw.h"
 #include "numeric/maths.h"
 
 ALWAYS_INLINE Stream *own_stream(const Frame *f)
 {
-    return &f->part->cohorts[f->machine].streams[handle_row(f->self)];
+    return &f->part->runtimes[f->machine].streams[handle_row(f->self)];
 }
 
 ALWAYS_INLINE bool is_within(double number, double least, double most)
@@ -34,7 +34,7 @@ ALWAYS_INLINE double shown(const Value *argument)
 
 OPERATION(RANDOM)
 {
-    return give_float(a, stream_unit(own_stream(f)));
+    return result_float(a, stream_unit(own_stream(f)));
 }
 
 OPERATION(CHANCE)
@@ -42,14 +42,14 @@ OPERATION(CHANCE)
     if (UNLIKELY(!is_within(b->f, 0, 1)))
         return FAIL(f, "chance(%g): a probability must be from 0 to 1; min(p, 1) caps one",
                     shown(b));
-    return give_int(a, stream_unit(own_stream(f)) < b->f);
+    return result_int(a, stream_unit(own_stream(f)) < b->f);
 }
 
 OPERATION(UNIFORM)
 {
     if (UNLIKELY(!is_within(c->f - b->f, 0, __DBL_MAX__)))
         return FAIL(f, "uniform(%g, %g): the ends must be finite and in order", shown(b), shown(c));
-    return give_float(a, b->f + (c->f - b->f) * stream_unit(own_stream(f)));
+    return result_float(a, b->f + (c->f - b->f) * stream_unit(own_stream(f)));
 }
 
 OPERATION(UNIFORM_INT)
@@ -57,7 +57,7 @@ OPERATION(UNIFORM_INT)
     if (UNLIKELY(b->i > c->i))
         return FAIL(f, "uniform_int(%" PRId64 ", %" PRId64 "): the ends must be in order", b->i,
                     c->i);
-    return give_int(a, draw_uniform_int(own_stream(f), b->i, c->i));
+    return result_int(a, draw_uniform_int(own_stream(f), b->i, c->i));
 }
 
 OPERATION(NORMAL)
@@ -65,7 +65,7 @@ OPERATION(NORMAL)
     if (UNLIKELY(!is_finite(b->f) || !is_within(c->f, 0, __DBL_MAX__)))
         return FAIL(f, "normal(%g, %g): both must be finite, and the sd at least 0", shown(b),
                     shown(c));
-    return give_float(a, b->f + c->f * draw_normal(own_stream(f)));
+    return result_float(a, b->f + c->f * draw_normal(own_stream(f)));
 }
 
 OPERATION(LOGNORMAL)
@@ -73,28 +73,28 @@ OPERATION(LOGNORMAL)
     if (UNLIKELY(!is_finite(b->f) || !is_within(c->f, 0, __DBL_MAX__)))
         return FAIL(f, "lognormal(%g, %g): both must be finite, and sigma at least 0", shown(b),
                     shown(c));
-    return give_float(a, maths_exp(b->f + c->f * draw_normal(own_stream(f))));
+    return result_float(a, maths_exp(b->f + c->f * draw_normal(own_stream(f))));
 }
 
 OPERATION(EXPONENTIAL)
 {
     if (UNLIKELY(!is_within(b->f, 0, __DBL_MAX__)))
         return FAIL(f, "exponential(%g): the mean must be finite and at least 0", shown(b));
-    return give_float(a, b->f * draw_exponential(own_stream(f)));
+    return result_float(a, b->f * draw_exponential(own_stream(f)));
 }
 
 OPERATION(GAMMA)
 {
     if (UNLIKELY(!is_positive(b->f) || !is_positive(c->f)))
         return FAIL(f, "gamma_dist(%g, %g): both must be finite and above 0", shown(b), shown(c));
-    return give_float(a, draw_gamma(own_stream(f), b->f, c->f));
+    return result_float(a, draw_gamma(own_stream(f), b->f, c->f));
 }
 
 OPERATION(WEIBULL)
 {
     if (UNLIKELY(!is_positive(b->f) || !is_positive(c->f)))
         return FAIL(f, "weibull(%g, %g): both must be finite and above 0", shown(b), shown(c));
-    return give_float(a, draw_weibull(own_stream(f), b->f, c->f));
+    return result_float(a, draw_weibull(own_stream(f), b->f, c->f));
 }
 
 OPERATION(TRIANGULAR)
@@ -102,14 +102,14 @@ OPERATION(TRIANGULAR)
     if (UNLIKELY(!is_within(c->f, b->f, d->f) || !is_finite(d->f - b->f)))
         return FAIL(f, "triangular(%g, %g, %g): they must be finite and in order", shown(b),
                     shown(c), shown(d));
-    return give_float(a, draw_triangular(own_stream(f), b->f, c->f, d->f));
+    return result_float(a, draw_triangular(own_stream(f), b->f, c->f, d->f));
 }
 
 OPERATION(POISSON)
 {
     if (UNLIKELY(!is_within(b->f, 0, DRAW_POISSON_MAX_MEAN)))
         return FAIL(f, "poisson(%g): the mean must be from 0 to 2^53", shown(b));
-    return give_int(a, draw_poisson(own_stream(f), b->f));
+    return result_int(a, draw_poisson(own_stream(f), b->f));
 }
 
 OPERATION(BINOMIAL)
@@ -117,13 +117,13 @@ OPERATION(BINOMIAL)
     if (UNLIKELY(b->i < 0 || !is_within(c->f, 0, 1)))
         return FAIL(f, "binomial(%" PRId64 ", %g): n must be at least 0, and p from 0 to 1", b->i,
                     shown(c));
-    return give_int(a, draw_binomial(own_stream(f), b->i, c->f));
+    return result_int(a, draw_binomial(own_stream(f), b->i, c->f));
 }
 
 /* Apart from the draw, so that for a mean of params its logarithm is taken once a run. */
 OPERATION(GEOMETRIC_SCALE)
 {
-    return give_float(a, geometric_scale(b->f));
+    return result_float(a, geometric_scale(b->f));
 }
 
 /* c is the scale of the mean b. */
@@ -134,47 +134,47 @@ OPERATION(GEOMETRIC)
                     "the mean of geometric() or of an exponential dwell is %g, but must be finite "
                     "and at least 1",
                     shown(b));
-    return give_int(a, draw_geometric(own_stream(f), c->f));
+    return result_int(a, draw_geometric(own_stream(f), c->f));
 }
 
 /* A point among the running totals, of which b is the last. */
 OPERATION(DRAW_BY_WEIGHT)
 {
-    return give_float(a, b->f > 0 ? b->f * stream_unit(own_stream(f)) : 0);
+    return result_float(a, b->f > 0 ? b->f * stream_unit(own_stream(f)) : 0);
 }
 
 OPERATION(DRAW_BY_PROBABILITY)
 {
     if (UNLIKELY(b->f > 1 + 1e-9))
         return FAIL(f, "the probabilities sum to %.12g, which is above 1", b->f);
-    return give_float(a, b->f > 0 ? stream_unit(own_stream(f)) : 0);
+    return result_float(a, b->f > 0 ? stream_unit(own_stream(f)) : 0);
 }
 
-/* At least half of a roster is live, so this takes two draws at most, on average. */
+/* At least half of a id_index is live, so this takes two draws at most, on average. */
 OPERATION(PICK_ENTITY)
 {
-    const Table *table = &frame_world(f)->tables[k];
+    const EntityTable *table = &frame_world(f)->tables[k];
     if (UNLIKELY(table->count == 0))
-        return give_int(a, HANDLE_NONE);
+        return result_int(a, HANDLE_NONE);
     if (!world_can_drop(frame_layout(f), k))
-        return give_int(a, (int64_t)stream_below(own_stream(f), table->count));
-    const Roster *roster = &table->roster;
+        return result_int(a, (int64_t)stream_below(own_stream(f), table->count));
+    const IdIndex *id_index = &table->id_index;
     for (;;) {
         Handle who =
-            roster
-                ->items[roster->start + stream_below(own_stream(f), roster->count - roster->start)];
+            id_index->items[id_index->start +
+                            stream_below(own_stream(f), id_index->count - id_index->start)];
         if (table->handles[handle_row(who)] == who)
-            return give_int(a, who);
+            return result_int(a, who);
     }
 }
 
 OPERATION(PICK_IN_STATE)
 {
-    const Members *members = &frame_world(f)->members[k];
+    const StateMembers *members = &frame_world(f)->members[k];
     if (members->count == 0)
-        return give_int(a, HANDLE_NONE);
+        return result_int(a, HANDLE_NONE);
     uint32_t row = members->items[stream_below(own_stream(f), members->count)];
-    return give_int(a, frame_handle(f, frame_layout(f)->schema.states[k].machine, row));
+    return result_int(a, frame_handle(f, frame_layout(f)->schema.states[k].machine, row));
 }
 
 OPERATION(PICK_NEIGHBOR)
@@ -183,8 +183,8 @@ OPERATION(PICK_NEIGHBOR)
         return fail_none(f);
     Neighbors near = frame_neighbors(f, k, b->i);
     if (near.first == near.end)
-        return give_int(a, HANDLE_NONE);
-    return give_int(
+        return result_int(a, HANDLE_NONE);
+    return result_int(
         a, frame_neighbor(f, k, near.origin,
                           near.first + stream_below(own_stream(f), near.end - near.first)));
 }
@@ -195,13 +195,13 @@ OPERATION(PICK_ELEMENT)
         return fail_none(f);
     const List *list = world_list(frame_world(f), k, b->i);
     if (list->count == 0)
-        return give_nothing(f, a, k);
-    return give_int(a, list_at(list, (uint32_t)stream_below(own_stream(f), list->count))->i);
+        return result_of_empty(f, a, k);
+    return result_int(a, list_at(list, (uint32_t)stream_below(own_stream(f), list->count))->i);
 }
 
 OPERATION(PICK_IN_RANGE)
 {
-    return b->i < c->i ? give_int(a, draw_uniform_int(own_stream(f), b->i, c->i - 1))
+    return b->i < c->i ? result_int(a, draw_uniform_int(own_stream(f), b->i, c->i - 1))
                        : fail_empty(f);
 }
 
@@ -209,12 +209,12 @@ OPERATION(PICK_IN_RANGE)
  * entities. */
 OPERATION(PICK_STASHED)
 {
-    Words *stash = &f->part->stash;
+    ValueArray *stash = &f->part->stash;
     size_t mark = (size_t)b->i, count = stash->count - mark;
     stash->count = (size_t)c->i;
     if (count == 0)
-        return k ? give_int(a, HANDLE_NONE) : fail_empty(f);
-    return give_int(a, stash->items[mark + stream_below(own_stream(f), count)].i);
+        return k ? result_int(a, HANDLE_NONE) : fail_empty(f);
+    return result_int(a, stash->items[mark + stream_below(own_stream(f), count)].i);
 }
 
 #endif

@@ -1,8 +1,8 @@
 /* Agents' mail, from the send to the inbox. */
 #include <string.h>
 
-#include "engine/agent_flock.h"
-#include "engine/ops_action.h"
+#include "engine/agent/table.h"
+#include "engine/ops/action.h"
 
 enum { FIRST_BATCH_SLOTS = 64 };
 
@@ -54,7 +54,7 @@ static bool send(orr_context *context, uint32_t route, int64_t to, const void *m
 {
     Frame *frame = &context->frame;
     Partition *part = frame->part;
-    const Schema *schema = &part->shape.layout.schema;
+    const Schema *schema = &part->spec.layout.schema;
     uint32_t machine = schema->routes[route].recipient, tag = route;
     if (UNLIKELY((uint64_t)to >= part->world.tables[machine].count))
         return partition_fail(part, "mail to %s %" PRId64 ", but there are %u, with ids from 0",
@@ -62,12 +62,12 @@ static bool send(orr_context *context, uint32_t route, int64_t to, const void *m
                               part->world.tables[machine].count);
     if (UNLIKELY(after < 0))
         return partition_fail(part, "a negative delay, of %" PRId64, after);
-    size_t size = context->flock->type.message_size;
+    size_t size = context->group->type.message_size;
     if (UNLIKELY(!message && size > 0))
         return partition_fail(part, "a message of %zu bytes is NULL", size);
     int64_t due = turn_after(part->world.turn, after > 1 ? after : 1);
-    if (part->shape.regime.batching && !batches_join(&context->batches, due, machine, to, &tag))
-        return partition_starve(part);
+    if (part->spec.regime.batching && !batches_join(&context->batches, due, machine, to, &tag))
+        return partition_out_of_memory(part);
     if (UNLIKELY(send_later(frame, tag, to, due) == FLOW_FAIL))
         return false;
     if (size > 0) {
@@ -80,58 +80,59 @@ static bool send(orr_context *context, uint32_t route, int64_t to, const void *m
 void context_send(orr_context *context, uint32_t route, int64_t to, const void *message,
                   int64_t after)
 {
-    if (context->frame.part->ending == ENDING_NOT_YET && !send(context, route, to, message, after))
-        context_blame(context);
+    if (context->frame.part->status == RUN_GOING && !send(context, route, to, message, after))
+        context_locate_failure(context);
 }
 
 /* One whose wake is this turn is due already. */
-static bool wake_for_mail(Partition *part, const Flock *flock, Handle who)
+static bool wake_for_mail(Partition *part, const AgentTable *group, Handle who)
 {
     int64_t turn = part->world.turn;
-    Mailbox *mailbox = &flock->mailboxes[who];
-    if (part->world.tables[flock->machine].wake[who] == turn || mailbox->woken == turn)
+    Mailbox *mailbox = &group->mailboxes[who];
+    if (part->world.tables[group->machine].wake[who] == turn || mailbox->woken == turn)
         return true;
     mailbox->woken = turn;
-    return array_push(&part->cohorts[flock->machine].due, handle_row(who));
+    return array_push(&part->runtimes[group->machine].due, handle_row(who));
 }
 
-static bool deliver(Partition *part, const Flock *flock, const Entry *envelope)
+static bool deliver(Partition *part, const AgentTable *group, const Entry *envelope)
 {
     Handle who = envelope->target;
     part->envelopes--;
     if (UNLIKELY(who == HANDLE_NONE ||
-                 part->world.tables[flock->machine].state[who] == flock->done_state)) {
-        post_drop(part, &part->shape, envelope);
+                 part->world.tables[group->machine].state[who] == group->done_state)) {
+        message_drop(part, &part->spec, envelope);
         return true;
     }
-    Mailbox *mailbox = &flock->mailboxes[who];
-    if (UNLIKELY(mailbox->count == flock->type.mailbox_capacity)) {
+    Mailbox *mailbox = &group->mailboxes[who];
+    if (UNLIKELY(mailbox->count == group->type.mailbox_capacity)) {
         part->outcome.counters.mailbox_drops++;
-        part->watches[envelope_route(envelope)].overflowed = true;
-        post_log(part, &part->shape, envelope, ROW_MAILBOX_DROP);
+        part->guards[envelope_route(envelope)].overflowed = true;
+        message_log(part, &part->spec, envelope, ROW_MAILBOX_DROP);
         return true;
     }
-    memcpy(flock_message(flock, who, mailbox->count++), envelope->words, flock->type.message_size);
+    memcpy(agent_table_message(group, who, mailbox->count++), envelope->words,
+           group->type.message_size);
     part->outcome.counters.messages_delivered++;
-    post_log(part, &part->shape, envelope, ROW_MESSAGE_DELIVERED);
-    return wake_for_mail(part, flock, who);
+    message_log(part, &part->spec, envelope, ROW_MESSAGE_DELIVERED);
+    return wake_for_mail(part, group, who);
 }
 
 bool agents_deliver(Partition *part)
 {
-    const Route *routes = part->shape.layout.schema.routes;
-    size_t width = part->shape.width, kept = 0;
-    Value *words = part->posted.items;
-    for (size_t at = 0; at < part->posted.count; at += width) {
+    const Route *routes = part->spec.layout.schema.routes;
+    size_t width = part->spec.width, kept = 0;
+    Value *words = part->outbox.items;
+    for (size_t at = 0; at < part->outbox.count; at += width) {
         const Entry *envelope = (const Entry *)(words + at);
-        const Flock *flock = &part->agents->flocks[routes[envelope_route(envelope)].recipient];
-        if (!flock->type.step) {
+        const AgentTable *group = &part->agents->groups[routes[envelope_route(envelope)].recipient];
+        if (!group->type.step) {
             entry_copy((Entry *)(words + kept), envelope, width);
             kept += width;
-        } else if (UNLIKELY(!deliver(part, flock, envelope))) {
-            return partition_starve(part);
+        } else if (UNLIKELY(!deliver(part, group, envelope))) {
+            return partition_out_of_memory(part);
         }
     }
-    part->posted.count = kept;
+    part->outbox.count = kept;
     return true;
 }

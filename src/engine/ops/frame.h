@@ -2,8 +2,8 @@
  * native model with its local variables. So each has one meaning, whichever runs it.
  *
  * Register a takes the result, and may be the same as b, c or d. */
-#ifndef ORRERY_ENGINE_FRAME_H
-#define ORRERY_ENGINE_FRAME_H
+#ifndef ORRERY_ENGINE_OPS_FRAME_H
+#define ORRERY_ENGINE_OPS_FRAME_H
 
 #include <inttypes.h>
 
@@ -14,7 +14,7 @@ typedef enum Flow { FLOW_NEXT, FLOW_JUMP, FLOW_END, FLOW_FAIL } Flow;
 /* One run of one routine. */
 typedef struct Frame {
     Partition *part;
-    const Shape *shape;
+    const Specialization *spec;
     uint32_t machine;
     Handle self;
     const Entry *envelope; /* being handled */
@@ -33,20 +33,20 @@ typedef struct Frame {
 
 #define FAIL(f, ...) (partition_fail((f)->part, __VA_ARGS__), FLOW_FAIL)
 
-ALWAYS_INLINE Frame frame_open(Partition *part, const Shape *shape, uint32_t machine, Handle self,
-                               const Entry *envelope)
+ALWAYS_INLINE Frame frame_open(Partition *part, const Specialization *spec, uint32_t machine,
+                               Handle self, const Entry *envelope)
 {
     return (Frame){
-        .part = part, .shape = shape, .machine = machine, .self = self, .envelope = envelope};
+        .part = part, .spec = spec, .machine = machine, .self = self, .envelope = envelope};
 }
 
-ALWAYS_INLINE Flow give_int(Value *a, int64_t number)
+ALWAYS_INLINE Flow result_int(Value *a, int64_t number)
 {
     a->i = number;
     return FLOW_NEXT;
 }
 
-ALWAYS_INLINE Flow give_float(Value *a, double number)
+ALWAYS_INLINE Flow result_float(Value *a, double number)
 {
     a->f = number;
     return FLOW_NEXT;
@@ -62,11 +62,11 @@ ALWAYS_INLINE Flow unless_failed(bool succeeded)
     return LIKELY(succeeded) ? FLOW_NEXT : FLOW_FAIL;
 }
 
-ALWAYS_INLINE Flow unless_starved(Frame *f, bool had_memory)
+ALWAYS_INLINE Flow unless_out_of_memory(Frame *f, bool had_memory)
 {
     if (LIKELY(had_memory))
         return FLOW_NEXT;
-    partition_starve(f->part);
+    partition_out_of_memory(f->part);
     return FLOW_FAIL;
 }
 
@@ -92,7 +92,7 @@ ALWAYS_INLINE World *frame_world(const Frame *f)
 
 ALWAYS_INLINE const Layout *frame_layout(const Frame *f)
 {
-    return &f->shape->layout;
+    return &f->spec->layout;
 }
 
 ALWAYS_INLINE Handle frame_handle(const Frame *f, uint32_t machine, uint32_t row)
@@ -102,19 +102,20 @@ ALWAYS_INLINE Handle frame_handle(const Frame *f, uint32_t machine, uint32_t row
 
 ALWAYS_INLINE Neighbors frame_neighbors(const Frame *f, uint32_t machine, Handle who)
 {
-    return adjacency_of(&f->part->cohorts[machine].adjacency, (uint32_t)who);
+    return adjacency_of(&f->part->runtimes[machine].adjacency, (uint32_t)who);
 }
 
 ALWAYS_INLINE Handle frame_neighbor(const Frame *f, uint32_t machine, uint32_t origin, uint64_t at)
 {
-    return (Handle)origin + (int32_t)f->part->cohorts[machine].adjacency.ids[at];
+    return (Handle)origin + (int32_t)f->part->runtimes[machine].adjacency.ids[at];
 }
 
 /* Of no entities the answer is none; of no other values there is no answer. */
-ALWAYS_INLINE Flow give_nothing(Frame *f, Value *a, uint32_t list)
+ALWAYS_INLINE Flow result_of_empty(Frame *f, Value *a, uint32_t list)
 {
-    return frame_layout(f)->schema.fields[list].type.kind == TYPE_ENTITY ? give_int(a, HANDLE_NONE)
-                                                                         : fail_empty(f);
+    return frame_layout(f)->schema.fields[list].type.kind == TYPE_ENTITY
+               ? result_int(a, HANDLE_NONE)
+               : fail_empty(f);
 }
 
 #endif

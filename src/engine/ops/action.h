@@ -2,9 +2,9 @@
 #ifndef ORRERY_ENGINE_OPS_ACTION_H
 #define ORRERY_ENGINE_OPS_ACTION_H
 
-#include "engine/birth.h"
-#include "engine/ops_flow.h"
-#include "engine/post.h"
+#include "engine/messages.h"
+#include "engine/ops/flow.h"
+#include "engine/spawn.h"
 
 /* While frozen, jumps over the write that follows, and notes it if b is true. The note is made
  * either way, and only counted or not, since b is a comparison that no CPU could predict. */
@@ -15,8 +15,8 @@ OPERATION(DEFER)
         return FLOW_NEXT;
     size_t count = part->writes.count;
     if (!array_reserve(&part->writes, count + 1))
-        return unless_starved(f, false);
-    part->writes.items[count] = (Write){site, handle_row(f->self), *a};
+        return unless_out_of_memory(f, false);
+    part->writes.items[count] = (DeferredWrite){site, handle_row(f->self), *a};
     part->writes.count = count + (size_t)b->i;
     return FLOW_JUMP;
 }
@@ -27,7 +27,7 @@ OPERATION(STAGE)
 {
     if (frame_layout(f)->log != LOG_NONE || UNLIKELY(!f->part->frozen))
         return FLOW_NEXT;
-    const Staging *staging = &f->part->stagings[k];
+    const StagedColumn *staging = &f->part->staged[k];
     if (frame_layout(f)->schema.fields[k].type.kind == TYPE_BOOL)
         ((bool *)staging->cells)[handle_row(f->self)] = a->i;
     else
@@ -37,7 +37,7 @@ OPERATION(STAGE)
 
 OPERATION(SET_NEXT_STATE)
 {
-    f->part->cohorts[f->machine].next_state[handle_row(f->self)] = (uint16_t)a->i;
+    f->part->runtimes[f->machine].next_state[handle_row(f->self)] = (uint16_t)a->i;
     return FLOW_NEXT;
 }
 
@@ -54,9 +54,9 @@ OPERATION(INIT_STATE)
 }
 
 /* The value a, for the field k of the next spawn. */
-OPERATION(GIVE)
+OPERATION(SPAWN_ARG)
 {
-    return unless_starved(f, array_push(&f->part->given, (Given){k, *a}));
+    return unless_out_of_memory(f, array_push(&f->part->supplied, (InitialValue){k, *a}));
 }
 
 /* Of the machine k; b: whether it is instant. */
@@ -64,25 +64,25 @@ OPERATION(SPAWN)
 {
     Handle child;
     f->sent_for = 0; /* the child may send, and so come between two envelopes */
-    return birth_spawn(f->part, site, k, b->i, &child) ? give_int(a, child) : FLOW_FAIL;
+    return spawn_entity(f->part, site, k, b->i, &child) ? result_int(a, child) : FLOW_FAIL;
 }
 
 /* On the route k, to a. */
 OPERATION(SEND_NOW)
 {
-    Entry *envelope = f->sent = post_append(f->part, f->shape);
+    Entry *envelope = f->sent = outbox_append(f->part, f->spec);
     f->sent_for = 0;
     if (LIKELY(envelope))
         envelope->head = entry_head(k, 0);
-    return unless_failed(post_address(f->part, f->shape, envelope, a->i, f->self));
+    return unless_failed(message_address(f->part, f->spec, envelope, a->i, f->self));
 }
 
 ALWAYS_INLINE Flow send_later(Frame *f, uint32_t tag, Handle target, int64_t due)
 {
     if (!(tag & TAG_JOINED))
-        count_placement(f->part, f->shape, due);
-    f->sent = agenda_push(&f->part->agenda, due, tag, f->shape->width);
-    return unless_failed(post_address(f->part, f->shape, f->sent, target, f->self));
+        count_placement(f->part, f->spec, due);
+    f->sent = agenda_push(&f->part->agenda, due, tag, f->spec->width);
+    return unless_failed(message_address(f->part, f->spec, f->sent, target, f->self));
 }
 
 /* With the delay b. */
@@ -110,7 +110,7 @@ OPERATION(SEND_JOINING)
 }
 
 /* The value a, at the place k in the payload just sent. */
-OPERATION(PUT)
+OPERATION(SET_PAYLOAD)
 {
     f->sent->words[k] = *a;
     return FLOW_NEXT;
@@ -124,62 +124,62 @@ ALWAYS_INLINE int64_t after_dwell(const Frame *f, int64_t dwell)
 /* These two only work out a turn, which APPLY_WAKE arms once the state is known. */
 OPERATION(WAKE_AFTER)
 {
-    return give_int(a, after_dwell(f, b->i));
+    return result_int(a, after_dwell(f, b->i));
 }
 
 OPERATION(WAKE_AT)
 {
     int64_t turn = frame_world(f)->turn;
-    return give_int(a, turn_after(turn, b->i > turn ? b->i - turn : 1));
+    return result_int(a, turn_after(turn, b->i > turn ? b->i - turn : 1));
 }
 
 /* Arms the turn a and jumps, unless a is 0 or the entity is left passive. */
 OPERATION(APPLY_WAKE)
 {
-    if (a->i == 0 || (f->shape->machines[f->machine].has_passive &&
+    if (a->i == 0 || (f->spec->machines[f->machine].has_passive &&
                       frame_layout(f)->schema.states[next_state(f)].passive))
         return FLOW_NEXT;
-    f->part->cohorts[f->machine].pending[handle_row(f->self)] = false;
-    return wake_rearm(f->part, f->shape, f->machine, f->self, a->i) ? FLOW_JUMP : FLOW_FAIL;
+    f->part->runtimes[f->machine].pending[handle_row(f->self)] = false;
+    return wake_rearm(f->part, f->spec, f->machine, f->self, a->i) ? FLOW_JUMP : FLOW_FAIL;
 }
 
 /* At the end of a step, with the dwell a. Arming is the last thing that a routine does. */
 OPERATION(ARM)
 {
-    return wake_arm(f->part, f->shape, f->machine, f->self, after_dwell(f, a->i)) ? FLOW_END
-                                                                                  : FLOW_FAIL;
+    return wake_arm(f->part, f->spec, f->machine, f->self, after_dwell(f, a->i)) ? FLOW_END
+                                                                                 : FLOW_FAIL;
 }
 
 /* The same, anywhere else. */
 OPERATION(REARM)
 {
-    return wake_rearm(f->part, f->shape, f->machine, f->self, after_dwell(f, a->i)) ? FLOW_END
-                                                                                    : FLOW_FAIL;
+    return wake_rearm(f->part, f->spec, f->machine, f->self, after_dwell(f, a->i)) ? FLOW_END
+                                                                                   : FLOW_FAIL;
 }
 
 OPERATION(DISARM)
 {
-    return wake_rearm(f->part, f->shape, f->machine, f->self, TURN_FOREVER) ? FLOW_END : FLOW_FAIL;
+    return wake_rearm(f->part, f->spec, f->machine, f->self, TURN_FOREVER) ? FLOW_END : FLOW_FAIL;
 }
 
 /* The event k. */
-OPERATION(CHOSEN)
+OPERATION(LOG_EVENT)
 {
     if (UNLIKELY(frame_layout(f)->log == LOG_FULL))
         world_log_entity(frame_world(f), ROW_EVENT, f->machine, f->self, k, 0);
     return FLOW_NEXT;
 }
 
-OPERATION(DELIVERED)
+OPERATION(COUNT_DELIVERED)
 {
     f->part->outcome.counters.messages_delivered++;
-    post_log(f->part, f->shape, f->envelope, ROW_MESSAGE_DELIVERED);
+    message_log(f->part, f->spec, f->envelope, ROW_MESSAGE_DELIVERED);
     return FLOW_NEXT;
 }
 
-OPERATION(UNHANDLED)
+OPERATION(COUNT_UNHANDLED)
 {
-    post_drop(f->part, f->shape, f->envelope);
+    message_drop(f->part, f->spec, f->envelope);
     return FLOW_END;
 }
 
@@ -188,7 +188,7 @@ OPERATION(RECORD)
 {
     if (frame_world(f)->turn < f->part->first_recorded)
         return FLOW_NEXT;
-    return unless_starved(f, tally_add(&f->part->tallies[k], a->f));
+    return unless_out_of_memory(f, tally_add(&f->part->tallies[k], a->f));
 }
 
 OPERATION(OUTPUT)

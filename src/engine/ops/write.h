@@ -2,7 +2,7 @@
 #ifndef ORRERY_ENGINE_OPS_WRITE_H
 #define ORRERY_ENGINE_OPS_WRITE_H
 
-#include "engine/frame.h"
+#include "engine/ops/frame.h"
 #include "engine/wake.h"
 
 ALWAYS_INLINE Value own_value(const Frame *f, uint32_t field)
@@ -47,7 +47,7 @@ OPERATION(SET_REFERENCE)
 
 OPERATION(SET_STATE)
 {
-    return unless_starved(
+    return unless_out_of_memory(
         f, world_set_state(frame_world(f), frame_layout(f), f->machine, f->self, (uint32_t)a->i));
 }
 
@@ -78,8 +78,9 @@ OPERATION(DECREASE_FLOAT)
 OPERATION(PUSH)
 {
     if (UNLIKELY(frame_world(f)->elements >= f->part->limits.elements))
-        return unless_failed(partition_pass_limit(f->part, "elements", f->part->limits.elements));
-    return unless_starved(f, world_list_push(frame_world(f), frame_layout(f), k, f->self, *a));
+        return unless_failed(partition_exceed_limit(f->part, "elements", f->part->limits.elements));
+    return unless_out_of_memory(f,
+                                world_list_push(frame_world(f), frame_layout(f), k, f->self, *a));
 }
 
 ALWAYS_INLINE Flow pop(Frame *f, uint32_t list, RowKind end)
@@ -128,8 +129,8 @@ OPERATION(CLEAR)
 
 OPERATION(DROP)
 {
-    wake_abandon(f->part, frame_world(f)->tables[f->machine].wake[handle_row(f->self)]);
-    return unless_starved(f, world_drop(frame_world(f), f->machine, f->self));
+    wake_cancel(f->part, frame_world(f)->tables[f->machine].wake[handle_row(f->self)]);
+    return unless_out_of_memory(f, world_drop(frame_world(f), f->machine, f->self));
 }
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef ORRERY_ENGINE_OPS_AGGREGATE_H
 #define ORRERY_ENGINE_OPS_AGGREGATE_H
 
-#include "engine/frame.h"
+#include "engine/ops/frame.h"
 
 /* Adds up the field over `count` neighbours. False on overflow. */
 ALWAYS_INLINE bool add_neighbors(const Frame *f, uint32_t field, bool narrow, Neighbors near,
@@ -33,7 +33,7 @@ ALWAYS_INLINE Flow sum_neighbors(Frame *f, Value *a, Handle who, uint32_t field,
     bool fits = count == 8   ? add_neighbors(f, field, narrow, near, 8, &sum)
                 : count == 4 ? add_neighbors(f, field, narrow, near, 4, &sum)
                              : add_neighbors(f, field, narrow, near, count, &sum);
-    return LIKELY(fits) ? give_int(a, sum) : fail_overflow(f);
+    return LIKELY(fits) ? result_int(a, sum) : fail_overflow(f);
 }
 
 /* The field k, over the neighbours of the entity b. */
@@ -50,13 +50,13 @@ OPERATION(SUM_NEIGHBOR_INTS)
 /* Adds 1 to a if the int field k of the entity b, which is not none, is c. */
 OPERATION(COUNT_IF_FIELD_IS)
 {
-    return give_int(a, a->i + (frame_world(f)->columns[k].values[handle_row(b->i)].i == c->i));
+    return result_int(a, a->i + (frame_world(f)->columns[k].values[handle_row(b->i)].i == c->i));
 }
 
 /* The same for its state; k is its machine. */
 OPERATION(COUNT_IF_STATE_IS)
 {
-    return give_int(a, a->i + (frame_world(f)->tables[k].state[handle_row(b->i)] == c->i));
+    return result_int(a, a->i + (frame_world(f)->tables[k].state[handle_row(b->i)] == c->i));
 }
 
 /* Adds to a those whose reference k is the entity b, and whose int field number d is c. */
@@ -70,7 +70,7 @@ OPERATION(COUNT_REFERRERS_WITH)
     for (uint32_t row = ends.first; row != NO_ROW;
          row = row == ends.last ? NO_ROW : columns[k].next[row])
         count += columns[d->i].values[row].i == c->i;
-    return give_int(a, count);
+    return result_int(a, count);
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* Where the turn meets agents in C. None of this is called for a model that has none. */
-#ifndef ORRERY_ENGINE_AGENT_H
-#define ORRERY_ENGINE_AGENT_H
+#ifndef ORRERY_ENGINE_AGENT_AGENT_H
+#define ORRERY_ENGINE_AGENT_AGENT_H
 
 #include "engine/partition.h"
 

@@ -6,7 +6,7 @@
 #ifndef ORRERY_ENGINE_OPS_FLOW_H
 #define ORRERY_ENGINE_OPS_FLOW_H
 
-#include "engine/frame.h"
+#include "engine/ops/frame.h"
 
 /* No loop over a longer range would end in reasonable time, unless `iterations` allows it. */
 enum { LONGEST_RANGE = 1000000000 };
@@ -25,16 +25,16 @@ ALWAYS_INLINE uint32_t frozen_state(const Frame *f)
 /* The state that the entity will be in when the turn closes. */
 ALWAYS_INLINE uint32_t next_state(const Frame *f)
 {
-    if (f->shape->regime.update == UPDATE_ASYNC)
+    if (f->spec->regime.update == UPDATE_ASYNC)
         return frozen_state(f);
-    return f->part->cohorts[f->machine].next_state[handle_row(f->self)];
+    return f->part->runtimes[f->machine].next_state[handle_row(f->self)];
 }
 
 /* `field` is SCHEMA_MAX_NAMES for the state. */
-ALWAYS_INLINE bool is_given(const Frame *f, uint32_t field)
+ALWAYS_INLINE bool is_supplied(const Frame *f, uint32_t field)
 {
-    for (size_t i = 0; i < f->part->given.count; i++)
-        if ((uint16_t)f->part->given.items[i].field == field)
+    for (size_t i = 0; i < f->part->supplied.count; i++)
+        if ((uint16_t)f->part->supplied.items[i].field == field)
             return true;
     return false;
 }
@@ -49,7 +49,7 @@ JUMP_OPERATION(IF_LESS, a->i < b->i)
 JUMP_OPERATION(IF_AT_MOST, a->i <= b->i)
 JUMP_OPERATION(IF_STATE_FROM, frozen_state(f) >= k)
 JUMP_OPERATION(IF_NEXT_STATE_FROM, next_state(f) >= k)
-JUMP_OPERATION(IF_GIVEN, is_given(f, k))
+JUMP_OPERATION(IF_SUPPLIED, is_supplied(f, k))
 /* clang-format on */
 
 OPERATION(END)
@@ -61,7 +61,7 @@ OPERATION(COUNT_ITERATION)
 {
     int64_t limit = f->part->limits.iterations;
     return unless_failed(++f->iterations <= limit ||
-                         partition_pass_limit(f->part, "iterations", limit));
+                         partition_exceed_limit(f->part, "iterations", limit));
 }
 
 /* a: whether the loop before found a member. */
@@ -71,13 +71,13 @@ OPERATION(REQUIRE_MEMBER)
 }
 
 /* Adds the weight or probability c to the running total b. */
-OPERATION(WEIGH)
+OPERATION(ADD_WEIGHT)
 {
     double total = b->f + c->f;
     if (UNLIKELY(!(c->f >= 0 && total <= __DBL_MAX__)))
         return FAIL(f, "a weight or probability is %g, but must be finite and at least 0",
                     value_of_float(c->f).f);
-    return give_float(a, total);
+    return result_float(a, total);
 }
 
 ALWAYS_INLINE Flow open_loop(Value *cursor, Value *end, int64_t from, int64_t to)
@@ -119,7 +119,7 @@ OPERATION(OPEN_ENTITIES)
 OPERATION(NEXT_ENTITY)
 {
     int64_t at = b->i;
-    Handle who = world_walk(frame_world(f), frame_layout(f), k, &at);
+    Handle who = world_next_entity(frame_world(f), frame_layout(f), k, &at);
     b->i = at;
     return who != HANDLE_NONE ? next_member(a, who) : FLOW_NEXT;
 }
@@ -188,12 +188,12 @@ OPERATION(NEXT_STASHED)
 
 OPERATION(STASH_MARK)
 {
-    return give_int(a, (int64_t)f->part->stash.count);
+    return result_int(a, (int64_t)f->part->stash.count);
 }
 
 OPERATION(STASH)
 {
-    return unless_starved(f, array_push(&f->part->stash, *a));
+    return unless_out_of_memory(f, array_push(&f->part->stash, *a));
 }
 
 /* Stashes a state's members, by id. */
@@ -201,7 +201,7 @@ bool stash_state(Partition *part, uint32_t state);
 
 OPERATION(STASH_STATE)
 {
-    return unless_starved(f, stash_state(f->part, k));
+    return unless_out_of_memory(f, stash_state(f->part, k));
 }
 
 OPERATION(STASH_RELEASE)

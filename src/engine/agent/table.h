@@ -3,11 +3,11 @@
  * An agent's struct is the truth, and its declared fields are copied to the world's columns after
  * each step. Mail is an envelope on the agenda like any other until its turn opens. Agents are
  * never dropped, so an agent's handle, row and id are one number. */
-#ifndef ORRERY_ENGINE_AGENT_FLOCK_H
-#define ORRERY_ENGINE_AGENT_FLOCK_H
+#ifndef ORRERY_ENGINE_AGENT_TABLE_H
+#define ORRERY_ENGINE_AGENT_TABLE_H
 
-#include "engine/agent.h"
-#include "engine/frame.h"
+#include "engine/agent/agent.h"
+#include "engine/ops/frame.h"
 #include "model/agent.h"
 
 /* A ring of the type's capacity. */
@@ -16,21 +16,21 @@ typedef struct Mailbox {
     int64_t woken; /* the last turn in which mail made its owner due */
 } Mailbox;
 
-typedef struct Stepped {
+typedef struct UnpublishedStep {
     uint32_t row;
     bool done;
-} Stepped;
+} UnpublishedStep;
 
 /* One machine's agents. */
-typedef struct Flock {
+typedef struct AgentTable {
     orr_agent_type type; /* a copy, to save a load; zeroed for any other machine */
     uint32_t machine, first_field, end_field, first_route, done_state;
     void *params;
-    char *states, *rings; /* these three are strips of the world */
+    char *states, *rings; /* these three are row_arrays of the world */
     Mailbox *mailboxes;
-    const Table *table;
-    ARRAY(Stepped) unpublished; /* while the world is frozen */
-} Flock;
+    const EntityTable *table;
+    ARRAY(UnpublishedStep) unpublished; /* while the world is frozen */
+} AgentTable;
 
 /* A (turn, recipient) that a step has sent to. */
 typedef struct Batch {
@@ -48,27 +48,27 @@ typedef struct Batches {
 
 struct orr_context {
     Frame frame;
-    Flock *flock;
+    AgentTable *group;
     Batches batches;
-    Flock flocks[]; /* by machine */
+    AgentTable groups[]; /* by machine */
 };
 
-static inline char *flock_state(const Flock *flock, Handle who)
+static inline char *agent_table_state(const AgentTable *group, Handle who)
 {
-    return flock->states + (size_t)who * flock->type.state_size;
+    return group->states + (size_t)who * group->type.state_size;
 }
 
 /* The message at `place` in an inbox, counted from the oldest. All agents' first slots lie
  * together, then their second, so capacity that is never used takes neither cache nor memory. */
-static inline char *flock_message(const Flock *flock, Handle who, uint32_t place)
+static inline char *agent_table_message(const AgentTable *group, Handle who, uint32_t place)
 {
-    size_t at = (size_t)flock->mailboxes[who].head + place;
-    at -= at >= flock->type.mailbox_capacity ? flock->type.mailbox_capacity : 0;
-    return flock->rings + (at * flock->table->count + (size_t)who) * flock->type.message_size;
+    size_t at = (size_t)group->mailboxes[who].head + place;
+    at -= at >= group->type.mailbox_capacity ? group->type.mailbox_capacity : 0;
+    return group->rings + (at * group->table->count + (size_t)who) * group->type.message_size;
 }
 
 /* After partition_fail in a step: says which agent it was, unless an earlier failure has. */
-COLD void context_blame(orr_context *context);
+COLD void context_locate_failure(orr_context *context);
 
 /* `route` is one of the stepping agent's. */
 void context_send(orr_context *context, uint32_t route, int64_t to, const void *message,

@@ -4,24 +4,25 @@
 
 #include <math.h>
 
-#include "engine/frame.h"
+#include "engine/ops/frame.h"
 #include "numeric/maths.h"
 
 #define INT_OPERATION(name, result)                                                                \
     OPERATION(name)                                                                                \
     {                                                                                              \
-        return give_int(a, result);                                                                \
+        return result_int(a, result);                                                              \
     }
 #define FLOAT_OPERATION(name, result)                                                              \
     OPERATION(name)                                                                                \
     {                                                                                              \
-        return give_float(a, result);                                                              \
+        return result_float(a, result);                                                            \
     }
 #define CHECKED_OPERATION(name, overflows, left, right)                                            \
     OPERATION(name)                                                                                \
     {                                                                                              \
         int64_t result;                                                                            \
-        return UNLIKELY(overflows(left, right, &result)) ? fail_overflow(f) : give_int(a, result); \
+        return UNLIKELY(overflows(left, right, &result)) ? fail_overflow(f)                        \
+                                                         : result_int(a, result);                  \
     }
 
 /* The remainder takes the divisor's sign. */
@@ -42,10 +43,10 @@ ALWAYS_INLINE double float_floor_divide(double dividend, double divisor)
     return round((dividend - rest) / divisor) - (rest != 0 && (rest < 0) != (divisor < 0));
 }
 
-ALWAYS_INLINE Flow give_whole(Frame *f, Value *a, double whole)
+ALWAYS_INLINE Flow result_whole(Frame *f, Value *a, double whole)
 {
     if (LIKELY(whole >= -0x1p63 && whole < 0x1p63))
-        return give_int(a, (int64_t)whole);
+        return result_int(a, (int64_t)whole);
     return whole == whole ? FAIL(f, "integer overflow: %g does not fit an int", whole)
                           : FAIL(f, "a NaN cannot be made an int");
 }
@@ -95,22 +96,22 @@ INT_OPERATION(OR, b->i | c->i)
 
 OPERATION(FLOOR)
 {
-    return give_whole(f, a, floor(b->f));
+    return result_whole(f, a, floor(b->f));
 }
 
 OPERATION(CEIL)
 {
-    return give_whole(f, a, ceil(b->f));
+    return result_whole(f, a, ceil(b->f));
 }
 
 OPERATION(ROUND)
 {
-    return give_whole(f, a, round(b->f));
+    return result_whole(f, a, round(b->f));
 }
 
 OPERATION(TRUNCATE)
 {
-    return give_whole(f, a, b->f);
+    return result_whole(f, a, b->f);
 }
 
 OPERATION(FLOOR_DIVIDE_INT)
@@ -120,7 +121,7 @@ OPERATION(FLOOR_DIVIDE_INT)
     if (UNLIKELY(c->i == -1))
         return op_NEGATE_INT(f, a, b, c, d, k, site);
     int64_t rest = b->i % c->i;
-    return give_int(a, b->i / c->i - (rest != 0 && (rest ^ c->i) < 0));
+    return result_int(a, b->i / c->i - (rest != 0 && (rest ^ c->i) < 0));
 }
 
 OPERATION(MODULO_INT)
@@ -128,7 +129,7 @@ OPERATION(MODULO_INT)
     if (UNLIKELY(c->i == 0))
         return FAIL(f, "integer division by zero");
     int64_t rest = UNLIKELY(c->i == -1) ? 0 : b->i % c->i;
-    return give_int(a, rest != 0 && (rest ^ c->i) < 0 ? rest + c->i : rest);
+    return result_int(a, rest != 0 && (rest ^ c->i) < 0 ? rest + c->i : rest);
 }
 
 OPERATION(POWER_INT)
@@ -143,7 +144,7 @@ OPERATION(POWER_INT)
         if (exponent > 1 && __builtin_mul_overflow(base, base, &base))
             return fail_overflow(f);
     }
-    return give_int(a, result);
+    return result_int(a, result);
 }
 
 #endif

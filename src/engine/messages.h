@@ -1,0 +1,86 @@
+/* Envelopes: sending them, and the drain that delivers them. */
+#ifndef ORRERY_ENGINE_MESSAGES_H
+#define ORRERY_ENGINE_MESSAGES_H
+
+#include "engine/wake.h"
+
+/* Logs an envelope that a guard cuts; `guard` is the row's kind. */
+COLD void message_skip(Partition *part, const Entry *envelope, RowKind guard);
+/* Whether a watched envelope reaches its live recipient at one depth too many. */
+bool message_is_looping(Partition *part, const Entry *envelope);
+
+ALWAYS_INLINE uint32_t envelope_route(const Entry *envelope)
+{
+    return entry_tag(envelope) & TAG_INDEX;
+}
+
+ALWAYS_INLINE Handle envelope_sender(const Specialization *spec, const Entry *envelope)
+{
+    return envelope->words[spec->width - ENTRY_MIN_WIDTH - 1].i;
+}
+
+ALWAYS_INLINE void envelope_address(const Specialization *spec, Entry *envelope, Handle target,
+                                    Handle sender)
+{
+    envelope->target = target;
+    if (spec->carries_sender)
+        envelope->words[spec->width - ENTRY_MIN_WIDTH - 1].i = sender;
+}
+
+/* Room at the end of the cascade queue. NULL when memory runs out. */
+ALWAYS_INLINE Entry *outbox_append(Partition *part, const Specialization *spec)
+{
+    ValueArray *outbox = &part->outbox;
+    size_t at = outbox->count;
+    if (!array_reserve(outbox, at + spec->width))
+        return NULL;
+    outbox->count = at + spec->width;
+    return (Entry *)(outbox->items + at);
+}
+
+/* Addresses an envelope just queued, or fails the run if there was no room for it. */
+ALWAYS_INLINE bool message_address(Partition *part, const Specialization *spec, Entry *envelope,
+                                   Handle target, Handle sender)
+{
+    if (UNLIKELY(!envelope))
+        return partition_out_of_memory(part);
+    envelope_address(spec, envelope, target, sender);
+    if (UNLIKELY(++part->envelopes > part->limits.messages))
+        return partition_exceed_limit(part, "messages", part->limits.messages);
+    return true;
+}
+
+/* `kind` is what became of the envelope. Only a full log has these rows. */
+ALWAYS_INLINE void message_log(Partition *part, const Specialization *spec, const Entry *envelope,
+                               RowKind kind)
+{
+    if (LIKELY(spec->layout.log != LOG_FULL))
+        return;
+    uint32_t route = envelope_route(envelope);
+    world_log_entity(&part->world, kind, spec->layout.schema.routes[route].recipient,
+                     envelope->target, route, handle_id(envelope_sender(spec, envelope)));
+}
+
+ALWAYS_INLINE void message_drop(Partition *part, const Specialization *spec, const Entry *envelope)
+{
+    part->outcome.counters.messages_dropped++;
+    message_log(part, spec, envelope, ROW_MESSAGE_DROPPED);
+}
+
+/* Whether an envelope goes on to its recipient's handlers. */
+ALWAYS_INLINE bool message_is_deliverable(Partition *part, const Specialization *spec,
+                                          uint32_t route, const Entry *envelope)
+{
+    const Route *about = &spec->layout.schema.routes[route];
+    if (UNLIKELY(!world_is_live(&part->world, &spec->layout, about->recipient, envelope->target))) {
+        message_drop(part, spec, envelope);
+        return false;
+    }
+    if (about->watched && message_is_looping(part, envelope)) {
+        message_skip(part, envelope, ROW_CASCADE_LOOP);
+        return false;
+    }
+    return true;
+}
+
+#endif

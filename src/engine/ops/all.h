@@ -1,0 +1,13 @@
+/* Every operation of model/program.h. */
+#ifndef ORRERY_ENGINE_OPS_ALL_H
+#define ORRERY_ENGINE_OPS_ALL_H
+
+#include "engine/ops/action.h"
+#include "engine/ops/aggregate.h"
+#include "engine/ops/draw.h"
+#include "engine/ops/flow.h"
+#include "engine/ops/number.h"
+#include "engine/ops/read.h"
+#include "engine/ops/write.h"
+
+#endif
