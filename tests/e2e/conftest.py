@@ -1,7 +1,10 @@
 """Fixtures and markers of the end-to-end tests. The helpers are in harness.py."""
 
+import math
 import os
 import signal
+import zlib
+from collections import defaultdict
 
 import pytest
 
@@ -9,7 +12,9 @@ pytest.register_assert_rewrite("harness")
 
 import harness  # noqa: E402 (pytest must hear of the module before it is imported)
 
+SAMPLE = int(os.environ.get("ORRERY_TEST_SAMPLE", 1))  # run one test in this many
 MARKERS = {
+    "expensive": "costs too much under a sanitizer or as native code to be part of a sample",
     "slurm": "starts a private Slurm cluster",
     "threaded": "exercises threads, so ThreadSanitizer runs it too",
     "unsanitized": "cannot run under a sanitizer (address-space limits, LD_PRELOAD, peak memory)",
@@ -22,11 +27,30 @@ def pytest_configure(config):
         config.addinivalue_line("markers", f"{name}: {meaning}")
 
 
-def pytest_runtest_setup(item):
+def reason_to_skip(item):
     if harness.SANITIZER and item.get_closest_marker("unsanitized"):
-        pytest.skip("cannot run under a sanitizer")
+        return "cannot run under a sanitizer"
     if harness.SANITIZER == "thread" and not item.get_closest_marker("threaded"):
-        pytest.skip("does not exercise threads")
+        return "does not exercise threads"
+    if SAMPLE > 1 and item.get_closest_marker("expensive"):
+        return "too expensive for a sample"
+    return None
+
+
+def sample(items):
+    """One test in SAMPLE from each file, rounded up. A hash of the names makes the choice, so it
+    is the same on every machine, and a new test hardly disturbs it."""
+    files = defaultdict(list)
+    for item in sorted(items, key=lambda item: zlib.crc32(item.name.encode())):
+        files[item.path].append(item)
+    return {item for tests in files.values() for item in tests[:math.ceil(len(tests) / SAMPLE)]}
+
+
+def pytest_collection_modifyitems(items):
+    chosen = sample(item for item in items if not reason_to_skip(item))
+    for item in items:
+        if item not in chosen:
+            item.add_marker(pytest.mark.skip(reason=reason_to_skip(item) or "not in the sample"))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -29,9 +29,10 @@ def clone(home):
 def made(tmp_path_factory):
     home = tmp_path_factory.mktemp("install")
     source = clone(home)
-    # Unoptimised only to build sooner.
-    run(["cmake", "-S", ".", "-B", "build", "-DCMAKE_BUILD_TYPE=None"], cwd=source)
-    run(["cmake", "--build", "build", "--parallel", "2"], cwd=source, timeout=900)
+    run(["cmake", "-S", ".", "-B", "build"], cwd=source)
+    # Under tools/test, ccache then supplies the objects that it compiled for build/.
+    run(["cmake", "--build", "build", "--parallel", "2"], cwd=source, timeout=900,
+        env={"CCACHE_BASEDIR": source})
     one_core = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
     quickstart = run([*one_core, source / "tools/quickstart"], cwd=home, timeout=600)
     shutil.copytree(source / "out/quickstart", home / "quickstart")

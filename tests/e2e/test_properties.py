@@ -45,6 +45,7 @@ def test_native_code_does_what_the_interpreter_does(orrery, seed):
     assert_same_run(run_file(orrery, path, backend="vm"), run_file(orrery, path, backend="native"))
 
 
+@pytest.mark.expensive
 def test_the_scenarios_reach_every_kind_of_log_row(orrery):
     """Or the tests above could agree about nothing."""
     kinds, partitions = set(), set()

@@ -1,5 +1,6 @@
 # fuzz_NAME.c is the test fuzz_NAME, with seeds in corpus/NAME and an optional NAME.dict.
-# With ORRERY_FUZZ it is fuzzed for $FUZZ_SECONDS; in any other build it only replays its seeds.
+# With ORRERY_FUZZ it is fuzzed for $FUZZ_SECONDS, from the random seed $FUZZ_SEED (0: a new one).
+# In any other build it only replays its corpus.
 add_custom_target(fuzzers)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fuzz_*.c)
 file(GLOB shared CONFIGURE_DEPENDS *.c)
@@ -21,7 +22,8 @@ foreach(source ${sources})
     file(MAKE_DIRECTORY ${found})
     file(GLOB dictionary ${name}.dict)
     list(TRANSFORM dictionary PREPEND -dict=)
-    add_test(NAME ${fuzzer} COMMAND sh -c [[exec "$@" -max_total_time="${FUZZ_SECONDS:-3}"]] sh
+    add_test(NAME ${fuzzer} COMMAND sh -c
+             [[exec "$@" -max_total_time="${FUZZ_SECONDS:-3}" -seed="${FUZZ_SEED:-0}"]] sh
              $<TARGET_FILE:${fuzzer}> -timeout=20 ${dictionary} ${found} ${seeds})
   else()
     target_sources(${fuzzer} PRIVATE main.c)
