@@ -141,6 +141,15 @@ def test_pins_depend_on_the_order_of_a_collection(orrery, pins, name, partition,
     assert disturbed["fingerprint"] != pin["fingerprint"]
 
 
+def test_pins_depend_on_the_order_of_a_float_sum(orrery, pins):
+    forwards = "sum(gauge.reading for gauge in Gauge)"
+    backwards = "sum(Gauge[count(Gauge) - 1 - i].reading for i in range(count(Gauge)))"
+    path = write_model(orrery, CASES["steps"].path.read_text().replace(forwards, backwards))
+    disturbed = pin_of(run_case(orrery, Case(path), "full"))
+    assert disturbed["log"] == pins["steps"]["log"]
+    assert disturbed["fingerprint"] != pins["steps"]["fingerprint"]
+
+
 def update_pins():
     kept = {name: pin for name, pin in json.loads(PINS.read_text()).items()
             if not name.startswith("example/")}
