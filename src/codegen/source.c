@@ -6,77 +6,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "engine/partition.h"
+#include "codegen/specialization.h"
 
 extern const char ENGINE_HEADERS[];
-
-static void write_schema_tables(const Schema *schema, Buffer *out)
-{
-    buffer_format(out, "static const Machine MACHINES[] = {\n");
-    for (uint32_t i = 0; i < schema->machine_count; i++)
-        buffer_format(out, "{.droppable = %d, .lists_states = %d},\n",
-                      schema->machines[i].droppable, schema->machines[i].lists_states);
-    buffer_format(out, "{0}};\nstatic const State STATES[] = {\n");
-    for (uint32_t i = 0; i < schema->state_count; i++)
-        buffer_format(out, "{.machine = %u, .passive = %d},\n", schema->states[i].machine,
-                      schema->states[i].passive);
-    buffer_format(out, "{0}};\nstatic const Field FIELDS[] = {\n");
-    for (const Field *field = schema->fields; field < schema->fields + schema->field_count; field++)
-        buffer_format(out, "{.machine = %u, .type = {%u, %u}},\n", field->machine, field->type.kind,
-                      field->type.machine);
-    buffer_format(out, "{0}};\nstatic const Route ROUTES[] = {\n");
-    for (uint32_t i = 0; i < schema->route_count; i++)
-        buffer_format(out, "{.recipient = %u, .watched = %d},\n", schema->routes[i].recipient,
-                      schema->routes[i].watched);
-    buffer_format(out, "{0}};\n");
-}
-
-static void write_footprint(const Footprint *footprint, Buffer *out)
-{
-    _Static_assert(FOOTPRINT_FIELDS == 3, "three are written");
-    buffer_format(out, ".footprint = {%d, %d, %d, %d, %u, {%u, %u, %u}}},\n", footprint->draws,
-                  footprint->reads_state, footprint->arms, footprint->reads_network,
-                  footprint->field_count, footprint->fields[0], footprint->fields[1],
-                  footprint->fields[2]);
-}
-
-static void write_program_tables(const Specialization *spec, Buffer *out)
-{
-    buffer_format(out, "static const MachineProgram MACHINE_PROGRAMS[] = {\n");
-    for (uint32_t i = 0; i < spec->layout.schema.machine_count; i++) {
-        buffer_format(out, "{.step = %u, .has_passive = %d, .is_agent = %d, ",
-                      spec->machines[i].step, spec->machines[i].has_passive,
-                      spec->machines[i].is_agent);
-        write_footprint(&spec->machines[i].footprint, out);
-    }
-    buffer_format(out, "{0}};\nstatic const RouteProgram ROUTE_PROGRAMS[] = {\n");
-    for (uint32_t i = 0; i < spec->layout.schema.route_count; i++) {
-        buffer_format(out, "{");
-        write_footprint(&spec->routes[i].footprint, out);
-    }
-    buffer_format(out, "{0}};\n");
-}
-
-/* Only what the inline headers read of a Specialization; the rest of the engine uses the
- * partition's. */
-static void write_specialization(const Specialization *spec, Buffer *out)
-{
-    const Regime *regime = &spec->regime;
-    write_schema_tables(&spec->layout.schema, out);
-    write_program_tables(spec, out);
-    buffer_format(out,
-                  "static const Specialization SPEC = {\n"
-                  ".layout = {{.machines = MACHINES, .states = STATES, .fields = FIELDS, .routes = "
-                  "ROUTES, .route_count = %u}, %u},\n"
-                  ".regime = {.clock = %u, .work = %u, .update = %u, .order = %u, "
-                  ".max_cascade_depth = %" PRId64 "},\n"
-                  ".machines = MACHINE_PROGRAMS, .routes = ROUTE_PROGRAMS,\n"
-                  ".width = %u, .carries_sender = %d, .metrics = %d, .has_agents = %d, "
-                  ".observes_turns = %d};\n",
-                  spec->layout.schema.route_count, spec->layout.log, regime->clock, regime->work,
-                  regime->update, regime->order, regime->max_cascade_depth, spec->width,
-                  spec->carries_sender, spec->metrics, spec->has_agents, spec->observes_turns);
-}
 
 /* Temporaries become locals and literals are written out. Params stay in the partition's registers,
  * so one library serves a whole sweep. */
@@ -204,7 +136,7 @@ void source_write(const Model *model, LogLevel log, bool metrics, Buffer *source
     buffer_put(source, ENGINE_HEADERS, strlen(ENGINE_HEADERS));
     buffer_format(source, "#define LEAVE_IF_DONE(here) if (flow == FLOW_END) return true; "
                           "if (UNLIKELY(flow == FLOW_FAIL)) { site = here; goto failed; }\n");
-    write_specialization(&spec, source);
+    specialization_write(&spec, source);
     write_run(model, source);
     write_steps(model, source);
     write_deliveries(model, source);

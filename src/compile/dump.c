@@ -63,10 +63,11 @@ static json_t *dump_params(const Dump *dump)
     return params;
 }
 
-static json_t *dump_regime(const Regime *regime)
+static json_t *dump_regime(const Model *model)
 {
+    const Regime *regime = &model->regime;
     return json_pack("{ss ss ss ss ss sb sI sI}", "clock", CLOCK_WORDS[regime->clock], "work",
-                     WORK_WORDS[regime->work], "update", UPDATE_WORDS[regime->update], "order",
+                     model->work_word, "update", UPDATE_WORDS[regime->update], "order",
                      ORDER_WORDS[regime->order], "wake_queue", WAKE_QUEUE_WORDS[regime->wake_queue],
                      "batching", regime->batching, "message_cascade_depth",
                      (json_int_t)regime->message_cascade_depth, "max_cascade_depth",
@@ -262,7 +263,7 @@ orr_status model_dump(const Model *model, uint64_t seed, const Value *params, co
         json_pack("{ss ss sI sI}", "name", model->name, "description", model->description, "seed",
                   (json_int_t)seed, "turns", setting_or(&dump, model->turns, 0));
     root = put(root, "params", dump_params(&dump));
-    root = put(root, "regime", dump_regime(&model->regime));
+    root = put(root, "regime", dump_regime(model));
     root = put(root, "limits", dump_limits(&model->limits));
     root = put(root, "machines", dump_machines(&dump));
     root = put(root, "observe", dump_observers(&dump));

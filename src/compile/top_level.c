@@ -139,8 +139,11 @@ static orr_status read_regime(Checker *c, const YamlNode *map, Regime *regime)
     TRY(read_choice(c, map, "update", UPDATE_WORDS, &update));
     TRY(read_choice(c, map, "order", ORDER_WORDS, &order));
     TRY(read_choice(c, map, "wake_queue", WAKE_QUEUE_WORDS, &queue));
-    *regime = (Regime){(Clock)clock,     (Work)work, (Update)update,     (Order)order,
-                       (WakeQueue)queue, true,       DEFAULT_LOOP_DEPTH, DEFAULT_CASCADE_DEPTH};
+    c->model->work_word = WORK_WORDS[work];
+    *regime = (Regime){(Clock)clock,       work == 0 ? WORK_TURN : WORK_EVENT,
+                       (Update)update,     (Order)order,
+                       (WakeQueue)queue,   true,
+                       DEFAULT_LOOP_DEPTH, DEFAULT_CASCADE_DEPTH};
     TRY(node_bool(node_get(map, "batching"), "'batching'", &regime->batching, c->error));
     TRY(read_bound(c, map, "message_cascade_depth", 1, INT32_MAX, &regime->message_cascade_depth));
     return read_bound(c, map, "max_cascade_depth", 0, INT32_MAX, &regime->max_cascade_depth);

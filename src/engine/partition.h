@@ -6,27 +6,12 @@
 #define ORRERY_ENGINE_PARTITION_H
 
 #include "engine/engine.h"
-#include "model/program.h"
+#include "engine/specialization.h"
 #include "numeric/stream.h"
 #include "numeric/tally.h"
 #include "queue/agenda.h"
 #include "world/mutate.h"
 #include "world/topology.h"
-
-/* All that a native model is specialised for. Like a Layout, it is an argument of the hot path. */
-typedef struct Specialization {
-    Layout layout;
-    Regime regime;
-    const MachineProgram *machines;
-    const RouteProgram *routes;
-    uint32_t width;      /* of an entry: head, target, payload, then the sender if it is carried */
-    bool carries_sender; /* only if a handler or the log needs it */
-    bool metrics;
-    bool has_agents;
-    bool observes_turns; /* there is a series, a time average or a `stop_when` */
-} Specialization;
-
-Specialization specialization_for(const Model *model, LogLevel log, bool metrics);
 
 struct Backend {
     /* Runs any routine but a delivery. It may be called from within another. */

@@ -10,19 +10,19 @@
 #define SEED_MAX ((UINT64_C(1) << 53) - 1)
 
 typedef enum Clock { CLOCK_TICK, CLOCK_EVENT } Clock;
-typedef enum Work { WORK_TURN, WORK_FRAME, WORK_EVENT } Work;
+typedef enum Work { WORK_TURN, WORK_EVENT } Work;
 typedef enum Update { UPDATE_ASYNC, UPDATE_SYNC } Update;
 typedef enum Order { ORDER_RANDOM, ORDER_FIXED } Order;
 typedef enum WakeQueue { WAKE_QUEUE_WHEEL, WAKE_QUEUE_HEAP } WakeQueue;
 
+/* clang-format off */
+#define REGIME_MEMBERS(X) \
+    X(Clock, clock) X(Work, work) X(Update, update) X(Order, order) X(WakeQueue, wake_queue) \
+    X(bool, batching) X(int64_t, message_cascade_depth) X(int64_t, max_cascade_depth)
+/* clang-format on */
+
 typedef struct Regime {
-    Clock clock;
-    Work work;
-    Update update;
-    Order order;
-    WakeQueue wake_queue;
-    bool batching;
-    int64_t message_cascade_depth, max_cascade_depth;
+    REGIME_MEMBERS(AS_MEMBER)
 } Regime;
 
 typedef struct Limits {
@@ -126,6 +126,7 @@ typedef struct Model {
     uint32_t setting_count;
     SettingId turns;
     Regime regime;
+    const char *work_word; /* as it was spelt: `frame` and `event` both give WORK_EVENT */
     Limits limits;
     Schema schema;
     const Population *populations;  /* by machine */

@@ -15,6 +15,11 @@ enum { SCHEMA_MAX_NAMES = 65535 };
 #define TURN_FOREVER INT64_MAX
 #define TURN_MAX (INT64_MAX / 2)
 
+/* Native code has the numbers of a model as constants. Each struct that holds such numbers declares
+ * them through a list, and codegen/specialization.c writes them out from the same list, so that a
+ * new member cannot be missing from native code. */
+#define AS_MEMBER(Type, name) Type name;
+
 typedef enum TypeKind {
     TYPE_INT,
     TYPE_FLOAT,
@@ -23,25 +28,11 @@ typedef enum TypeKind {
     TYPE_STATE   /* of one machine; never stored in a field */
 } TypeKind;
 
+#define TYPE_MEMBERS(X) X(TypeKind, kind) X(uint32_t, machine) /* of an entity or a state */
+
 typedef struct Type {
-    TypeKind kind;
-    uint32_t machine; /* of an entity or a state */
+    TYPE_MEMBERS(AS_MEMBER)
 } Type;
-
-typedef struct Machine {
-    const char *name;
-    uint32_t partition;
-    uint32_t first_state, state_count; /* at least one */
-    uint32_t first_field, field_count;
-    bool droppable;    /* some action drops it, so its rows are used again */
-    bool lists_states; /* some code needs the members of one of its states, not just their count */
-} Machine;
-
-typedef struct State {
-    const char *name;
-    uint32_t machine;
-    bool passive;
-} State;
 
 typedef enum FieldKind {
     FIELD_SCALAR,   /* one value, or a reference */
@@ -49,12 +40,44 @@ typedef enum FieldKind {
     FIELD_LIST
 } FieldKind;
 
+/* clang-format off */
+#define MACHINE_MEMBERS(X) \
+    X(uint32_t, partition) \
+    X(uint32_t, first_state) X(uint32_t, state_count) /* at least one */ \
+    X(uint32_t, first_field) X(uint32_t, field_count) \
+    X(bool, droppable)    /* some action drops it, so its rows are used again */ \
+    X(bool, lists_states) /* some code needs the members of one of its states, not just a count */
+
+#define STATE_MEMBERS(X) X(uint32_t, machine) X(bool, passive)
+
+#define FIELD_MEMBERS(X) X(uint32_t, machine) X(FieldKind, kind)
+
+#define ROUTE_MEMBERS(X) \
+    X(uint32_t, message) /* routes of one message share this number */ \
+    X(uint32_t, sender) X(uint32_t, recipient) \
+    X(uint32_t, payload_count) \
+    X(bool, watched)     /* (recipient, message) is on a cycle of handlers whose delays may be 0 */
+
+#define SCHEMA_MEMBERS(X) \
+    X(uint32_t, machine_count) X(uint32_t, state_count) X(uint32_t, field_count) \
+    X(uint32_t, event_count) X(uint32_t, route_count)
+/* clang-format on */
+
+typedef struct Machine {
+    const char *name;
+    MACHINE_MEMBERS(AS_MEMBER)
+} Machine;
+
+typedef struct State {
+    const char *name;
+    STATE_MEMBERS(AS_MEMBER)
+} State;
+
 /* A field, a reference (TYPE_ENTITY) or a list. */
 typedef struct Field {
     const char *name;
-    uint32_t machine;
     Type type; /* of a list, its elements' */
-    FieldKind kind;
+    FIELD_MEMBERS(AS_MEMBER)
 } Field;
 
 typedef struct Event {
@@ -65,10 +88,7 @@ typedef struct Event {
 /* A message as one machine sends it to another, so both ends of an envelope have a known type. */
 typedef struct Route {
     const char *name; /* the message's */
-    uint32_t message; /* routes of one message share this number */
-    uint32_t sender, recipient;
-    uint32_t payload_count;
-    bool watched; /* (recipient, message) lies on a cycle of handlers whose delays may be 0 */
+    ROUTE_MEMBERS(AS_MEMBER)
 } Route;
 
 typedef struct Schema {
@@ -77,7 +97,7 @@ typedef struct Schema {
     const Field *fields;
     const Event *events;
     const Route *routes;
-    uint32_t machine_count, state_count, field_count, event_count, route_count;
+    SCHEMA_MEMBERS(AS_MEMBER)
 } Schema;
 
 /* Machines, states, fields, events, routes, params, results and series each start with their name,

@@ -1,0 +1,30 @@
+/* All that is constant for a model, a log level and a metrics setting.
+ *
+ * The engine's inline functions take it as an argument. The interpreter passes the partition's own.
+ * A native model passes a constant, and the C compiler then removes every test on it. */
+#ifndef ORRERY_ENGINE_SPECIALIZATION_H
+#define ORRERY_ENGINE_SPECIALIZATION_H
+
+#include "model/program.h"
+#include "world/world.h"
+
+/* clang-format off */
+#define SPECIALIZATION_MEMBERS(X) \
+    X(uint32_t, width)      /* of an entry, in words: head, target, payload, and perhaps sender */ \
+    X(bool, carries_sender) /* true if a handler or the log needs the sender */ \
+    X(bool, metrics) \
+    X(bool, has_agents) \
+    X(bool, observes_turns) /* there is a series, a time average or a `stop_when` */
+/* clang-format on */
+
+typedef struct Specialization {
+    Layout layout;
+    Regime regime;
+    const MachineProgram *machines;
+    const RouteProgram *routes;
+    SPECIALIZATION_MEMBERS(AS_MEMBER)
+} Specialization;
+
+Specialization specialization_for(const Model *model, LogLevel log, bool metrics);
+
+#endif
