@@ -95,7 +95,7 @@ static orr_status note_part_file(void *context, const char *text, const char *pa
 static orr_status examine(const char *folder, const Experiment *experiment,
                           FolderContents *contents, Error *error)
 {
-    *contents = (FolderContents){.identity = hash_text(experiment->identity),
+    *contents = (FolderContents){.identity = hash_to_hex(experiment->identity),
                                  .key = part_file_key(experiment)};
     snprintf(contents->marker, sizeof contents->marker, MARKER_PREFIX "%s-%d-%d.h5",
              contents->identity.text, FORMAT_VERSION, STREAM_VERSION);

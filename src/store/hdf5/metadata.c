@@ -25,7 +25,7 @@ ColumnSpec column_of(const char *name, TypeKind type)
                                : INT_COLUMN(name);
 }
 
-HashText hash_text(uint64_t hash)
+HashText hash_to_hex(uint64_t hash)
 {
     HashText hex;
     snprintf(hex.text, sizeof hex.text, "%016" PRIx64, hash);
@@ -68,7 +68,7 @@ void metadata_write_inputs(TableFile *file, const Experiment *experiment)
     put_int_attribute(file, "format_version", FORMAT_VERSION);
     put_text_attribute(file, "orrery_version", ORRERY_VERSION);
     put_int_attribute(file, "stream_version", STREAM_VERSION);
-    put_text_attribute(file, "identity", hash_text(experiment->identity).text);
+    put_text_attribute(file, "identity", hash_to_hex(experiment->identity).text);
     put_text_attribute(file, "log_level", JOB_LOG_LEVELS[experiment->log]);
     table_create(file, "inputs", NULL, 0);
     put_files(file, &experiment->inputs);

@@ -11,7 +11,7 @@ typedef struct HashText {
     char text[17];
 } HashText;
 
-HashText hash_text(uint64_t hash);
+HashText hash_to_hex(uint64_t hash);
 
 extern const char *const STORED_TYPE_NAMES[TYPE_ENTITY + 1];
 /* The column of /runs for a param or a result. */

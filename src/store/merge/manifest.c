@@ -69,7 +69,7 @@ static json_t *inputs_json(const Inputs *inputs)
         const Input *input = inputs->files.items[i];
         json_int_t size = input->source.text ? (json_int_t)input->source.size : -1;
         files = appended(files, json_pack("{so ss sI}", "name", text_json(input->name), "hash",
-                                          hash_text(input->hash).text, "size", size));
+                                          hash_to_hex(input->hash).text, "size", size));
     }
     return files;
 }
@@ -169,7 +169,7 @@ void manifest_write(Inventory *inventory, const Provenance *provenance, const Me
         {"orrery_version", json_string(ORRERY_VERSION)},
         {"format_version", json_integer(FORMAT_VERSION)},
         {"stream_version", json_integer(STREAM_VERSION)},
-        {"identity", json_string(hash_text(experiment->identity).text)},
+        {"identity", json_string(hash_to_hex(experiment->identity).text)},
         {"name", text_json(experiment->name)},
         {"scenario", text_json(model->name)},
         {"description", text_json(model->description ? model->description : "")},

@@ -207,7 +207,7 @@ orr_status result_tables_add_run(ResultTables *tables, Run run, const Value *par
     store_params(tables, params);
     store_results(tables, totals);
     store_ints(tables, counts, LENGTH_OF(counts));
-    store_text(tables, hash_text(totals->fingerprint).text);
+    store_text(tables, hash_to_hex(totals->fingerprint).text);
     store_text(tables, failure);
     tables->point = run.point;
     tables->ok += !totals->failed;

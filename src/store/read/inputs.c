@@ -101,7 +101,7 @@ static orr_status check_root(Canonical *canonical, Inputs *inputs, Error *error)
     const char *text = NULL;
     Recipe recipe;
     TRY(canonical_inputs(canonical, inputs, &text, error));
-    HashText identity = hash_text(recipe_identity(inputs, text));
+    HashText identity = hash_to_hex(recipe_identity(inputs, text));
     if (strcmp(identity.text, canonical->identity) != 0)
         return file_view_damaged(&canonical->file, error,
                                  "its identity is %s, but /inputs gives %s", canonical->identity,
