@@ -1,4 +1,5 @@
-/* What two canonical logs were made from, side by side. */
+/* Compares what two canonical logs were made from. Their input files are first paired, since a file
+ * may have been renamed or moved. */
 #include <inttypes.h>
 #include <jansson.h>
 #include <string.h>
@@ -10,7 +11,7 @@ enum { LINE_SHOWN = 200 };
 
 void diff_add(Diff *diff, const char *heading, const char *in_a, const char *in_b)
 {
-    /* By way of an error, whose text is safe for a terminal. */
+    /* The text goes through an Error, which makes it safe to print on a terminal. */
     Error lines;
     error_format(&lines, "%s:\n  A: %s\n  B: %s", heading, in_a, in_b);
     buffer_format(&diff->differences, "%s\n", lines.text);
@@ -25,7 +26,7 @@ void diff_free(Diff *diff)
 /* What one log was made from. */
 typedef struct LogInputs {
     Inputs inputs;
-    bool *paired; /* by file: whether the other log has one that plays its part */
+    bool *paired; /* by file: whether it has been paired with one of the other log's */
     json_t *recipe;
 } LogInputs;
 
@@ -68,8 +69,11 @@ static void compare_file(Diff *diff, const Input *a, const Input *b)
                  phrase_of("hash %016" PRIx64, b->hash).text);
 }
 
-/* From the surest sign that two files play one part, to the weakest. */
+/* The rules by which two files are paired, from the surest to the weakest. */
 typedef enum MatchRule { SAME_NAME, SAME_BYTES, SAME_BASE_NAME, SAME_PLACE } MatchRule;
+
+_Static_assert(SAME_NAME < SAME_BYTES && SAME_BYTES < SAME_BASE_NAME && SAME_BASE_NAME < SAME_PLACE,
+               "the rules are tried in order");
 
 static bool files_match(MatchRule rule, const Input *a, const Input *b, bool same_place)
 {

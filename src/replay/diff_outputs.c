@@ -1,5 +1,5 @@
-/* What two canonical logs hold, side by side. Each kind of difference is told once, where it first
- * shows, for all that follows it may differ as a result. */
+/* Compares the runs, log rows and series of two canonical logs. Each kind of difference is reported
+ * once, where it first shows, because all that follows may differ as a result. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -10,6 +10,7 @@
 enum { A, B, SIDES };
 enum { UNMATCHED = -1 };
 
+/* The comparison's position in one of the two logs. */
 typedef struct Side {
     RunReader reader;
     uint64_t row; /* of /runs */
@@ -21,7 +22,7 @@ typedef struct Comparison {
     Diff *diff;
     Side sides[SIDES];
     LogLevel level;
-    uint32_t first_column; /* of /runs, that is compared */
+    uint32_t first_column; /* the first column of /runs that is compared */
     int64_t *matches;      /* for each of A's columns of /runs, B's of that name and type */
     uint64_t runs, differing, unpaired[SIDES], first_unpaired[SIDES];
     bool log_differs;
@@ -64,7 +65,8 @@ static Phrase cell_phrase(Cursor *cursor, uint32_t column, uint64_t row)
                         cursor_value(cursor, column, row));
 }
 
-/* Not `error`, which names the scenario's file: the logs may differ in that name alone. */
+/* Compares two rows of /runs. The column `error` is skipped, because it names the scenario's file,
+ * and the logs may differ in that name alone. */
 static orr_status compare_cells(Comparison *comparison, uint64_t run, Error *error)
 {
     Side *a = &comparison->sides[A];
@@ -90,7 +92,8 @@ static orr_status compare_cells(Comparison *comparison, uint64_t run, Error *err
     return ORR_OK;
 }
 
-/* Moves on to the side's next row of that level. False at the end, and after a failure. */
+/* Moves on to the side's next row that is logged at `level`. Returns false at the end of the
+ * partition, and after a failure. */
 static bool find_row(Side *side, LogLevel level)
 {
     Cursor *log = &side->reader.log;
@@ -176,7 +179,7 @@ static orr_status compare_run(Comparison *comparison, uint64_t run, Error *error
     return ORR_OK;
 }
 
-/* The number of the side's next run; above any other's at the end. */
+/* Gives the number of the side's next run, or UINT64_MAX if it has no more. */
 static orr_status next_run(Side *side, uint64_t *number, Error *error)
 {
     StoredRun run = {.run.index = UINT64_MAX};
@@ -279,10 +282,11 @@ static orr_status compare_series(Diff *diff, const Canonical *a, const Canonical
     return ORR_OK;
 }
 
-/* End it after a failure too. */
+/* Call comparison_end after a failure too. */
 static orr_status comparison_start(Comparison *comparison, Diff *diff, const Canonical *a,
                                    const Canonical *b, Error *error)
 {
+    _Static_assert(LOG_NONE < LOG_CHANGES && LOG_CHANGES < LOG_FULL, "a higher level logs more");
     *comparison = (Comparison){.diff = diff,
                                .level = a->log_level < b->log_level ? a->log_level : b->log_level,
                                .matches = calloc(a->runs.column_count, sizeof(int64_t))};
@@ -326,6 +330,8 @@ orr_status diff_outputs(Diff *diff, const Canonical *a, const Canonical *b, Erro
 orr_status diff_one_run(Diff *diff, const Canonical *a, uint64_t row, const Canonical *b,
                         Error *error)
 {
+    _Static_assert(RUNS_RUN == 0 && RUNS_POINT == 1 && RUNS_REPLICATE == 2 && RUNS_SEED == 3,
+                   "only the columns that number a run come before its seed");
     Comparison comparison;
     orr_status status = comparison_start(&comparison, diff, a, b, error);
     comparison.first_column = RUNS_SEED;

@@ -1,5 +1,6 @@
 #include "replay/rebuild.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "replay/row.h"
@@ -33,6 +34,7 @@ typedef struct Rebuild {
 static orr_status apply_block(Rebuild *rebuild, uint64_t first, Error *error)
 {
     const LogBlock *block = rebuild->replayer->block;
+    assert(block->count > 0);
     uint32_t at = block->count - 1;
     orr_status status = world_apply(rebuild->world, block, 0, block->count, &at, error);
     rebuild->turn = block->turn[at];
@@ -47,6 +49,7 @@ static orr_status apply_block(Rebuild *rebuild, uint64_t first, Error *error)
 /* Applies the rows up to `end` to a new world, which the caller frees, after a failure too. */
 static orr_status apply_rows(Rebuild *rebuild, uint64_t end, Error *error)
 {
+    assert(rebuild->stored->start <= end && end <= rebuild->stored->end);
     Replayer *replayer = rebuild->replayer;
     const StoredPartition *stored = rebuild->stored;
     rebuild->world = world_new(&replayer->reader.canonical->schema, stored->partition);

@@ -1,5 +1,6 @@
-/* A partition's world from its log alone: no model code runs, and nothing is drawn. The log passes
- * through one block, so memory follows the world. */
+/* Rebuilds a partition's world from its log alone: no model code runs, and no random number is
+ * drawn. The log is read one block at a time, so memory depends on the size of the world, not on
+ * the length of the log. */
 #ifndef ORRERY_REPLAY_REBUILD_H
 #define ORRERY_REPLAY_REBUILD_H
 
@@ -9,17 +10,19 @@
 typedef struct Replayer {
     RunReader reader;
     LogBlock *block;
-    Value *params, *results; /* room for one run's */
+    Value *params, *results; /* each has room for one run's values */
 } Replayer;
 
 /* Free it after a failure too. A zeroed one may be freed. */
 orr_status replayer_init(Replayer *replayer, const Canonical *canonical, Error *error);
 void replayer_free(Replayer *replayer);
 
-/* Rebuilds it to the end, and checks the hash of its rows and, unless it failed, of its state. */
+/* Rebuilds the partition to its end. It checks the hash of its rows and, unless the partition
+ * failed, the hash of its state. */
 orr_status rebuild_verify(Replayer *replayer, const StoredPartition *stored, Error *error);
 
-/* Its world at the close of `turn`, which the caller frees. No hash is checked. */
+/* Rebuilds the partition's world as it was at the close of `turn`. The caller frees it. No hash is
+ * checked. */
 orr_status rebuild_until(Replayer *replayer, const StoredPartition *stored, int64_t turn,
                          World **world, Error *error);
 

@@ -1,5 +1,6 @@
 #include "replay/rerun.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "job/stopping.h"
@@ -91,6 +92,7 @@ static orr_status compare_block(void *context, const LogBlock *block, Error *err
 {
     Rerun *rerun = context;
     for (uint32_t i = 0; i < block->count; i++, rerun->next++) {
+        assert(rerun->next <= rerun->stored.end);
         LogRow row = log_block_row(block, i);
         if (rerun->next == rerun->stored.end ||
             !same_row(row, run_reader_row(rerun->reader, rerun->next)))
@@ -153,7 +155,8 @@ static orr_status compare_ending(Rerun *rerun, Partition *partition, Error *erro
                    ending_phrase(stored->failed, stored->turn, failure).text, actual.text, error);
 }
 
-/* It goes no further than the stored partition did, so other inputs cannot make it run for ever. */
+/* The partition is executed no further than the stored one went, so altered inputs cannot make it
+ * run for ever. */
 static orr_status execute_partition(Rerun *rerun, Partition *partition, Error *error)
 {
     const StoredPartition *stored = &rerun->stored;
@@ -237,6 +240,10 @@ static orr_status compare_totals(Rerun *rerun, Error *error)
                               totals->counters.messages_dropped,
                               totals->counters.mailbox_drops,
                               totals->counters.cascade_loops_detected};
+    _Static_assert(RUNS_STEPS == RUNS_TURNS + 1 && RUNS_DELIVERED == RUNS_TURNS + 2 &&
+                       RUNS_DROPPED == RUNS_TURNS + 3 && RUNS_MAILBOX_DROPS == RUNS_TURNS + 4 &&
+                       RUNS_CASCADE_LOOPS == RUNS_TURNS + 5,
+                   "the columns are in the order of `counts`");
     for (uint32_t i = 0; i < LENGTH_OF(counts); i++)
         TRY(compare_int(rerun, rerun->canonical->runs.columns[RUNS_TURNS + i].name,
                         cursor_int(&rerun->reader->runs, RUNS_TURNS + i, rerun->verifier->row),
@@ -296,7 +303,8 @@ static orr_status check_batch(const void *context, Verifier *verifier, uint64_t 
     return status;
 }
 
-/* Each run may be right, and yet the unwelcome ones have been left out, or more been added. */
+/* Checks that the stored runs are those that the stopping rule calls for. Each run could be right,
+ * and yet unwelcome ones have been left out, or more have been added. */
 static orr_status follow_stopping_rule(Replayer *replayer, const Experiment *experiment,
                                        Error *error)
 {

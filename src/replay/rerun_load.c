@@ -1,4 +1,5 @@
-/* The experiment behind a canonical log, if this program can execute it again. */
+/* Loads the experiment behind a canonical log, and checks that this program can execute it
+ * again. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -20,7 +21,7 @@ static bool same_names(const void *first, uint32_t count, const void *second, ui
     same_names((first)->items, (first)->count, (second)->items, (second)->count,                   \
                sizeof *(first)->items)
 
-/* Of schemas with as many fields. */
+/* The two schemas must have the same number of fields. */
 static bool same_types(const Schema *first, const Schema *second)
 {
     for (uint32_t i = 0; i < first->field_count; i++) {

@@ -1,5 +1,6 @@
 #include "replay/row.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -15,6 +16,7 @@ orr_status row_locate_error(const Canonical *canonical, const StoredPartition *s
 orr_status row_read(RunReader *reader, const Schema *schema, const StoredPartition *stored,
                     uint64_t at, NamedRow *named, Error *error)
 {
+    assert(stored->start <= at && at < stored->end);
     LogRow row = run_reader_row(reader, at);
     TRY(cursor_status(&reader->log, error));
     if (row_name(schema, row, named))
@@ -50,7 +52,8 @@ static void append_value(Phrase *phrase, const NamedRow *named)
     phrase_append(phrase, "%s", value_phrase(named->show_as, named->value).text);
 }
 
-/* What a kind does not use is 0, so only a damaged row shows these. */
+/* The cells that a kind of row does not use are 0, so this appends something only for a damaged
+ * row. */
 static void append_unused_cells(Phrase *phrase, const NamedRow *named)
 {
     const LogRow *row = &named->raw;

@@ -5,20 +5,25 @@
 #include "replay/value_phrase.h"
 #include "store/read/run_reader.h"
 
+_Static_assert(ROW_MESSAGE_DELIVERED == ROW_EVENT + 1 && ROW_MESSAGE_DROPPED == ROW_EVENT + 2 &&
+                   ROW_MAILBOX_DROP == ROW_EVENT + 3,
+               "the kinds that only a full log has are consecutive");
+
 /* The lowest level at which rows of this kind are logged. */
 static inline LogLevel row_level(int64_t kind)
 {
     return kind >= ROW_EVENT && kind <= ROW_MAILBOX_DROP ? LOG_FULL : LOG_CHANGES;
 }
 
-/* Row `at` of /log, which lies in `stored`, with the names of `schema`. */
+/* Reads row `at` of /log, which lies in `stored`, and names its parts from `schema`. */
 orr_status row_read(RunReader *reader, const Schema *schema, const StoredPartition *stored,
                     uint64_t at, NamedRow *named, Error *error);
 
-/* By name, so that the rows may be of different models. Floats are compared bit for bit. */
+/* Compares by name, so that the rows may be of different models. Floats are compared bit for
+ * bit. */
 bool row_equals(const NamedRow *first, const NamedRow *second);
 
-/* Such as "turn 5, Person 3: field wealth = 12". */
+/* Describes a row, such as "turn 5, Person 3: field wealth = 12". */
 Phrase row_phrase(const Schema *schema, LogRow row);
 
 /* Puts "'PATH' is damaged: run R, partition P, row N of /log (turn T): " before the error. */

@@ -1,5 +1,6 @@
-/* The rows of a log that pass a filter. Runs, partitions and turns outside it are never read, and a
- * chunk's other columns only if some row of it passes. */
+/* Selects the rows of a log that pass a filter. Runs, partitions and turns outside the filter are
+ * never read. The columns that it does not test are read only for chunks in which some row
+ * passes. */
 #ifndef ORRERY_REPLAY_SELECT_H
 #define ORRERY_REPLAY_SELECT_H
 
@@ -15,7 +16,8 @@ typedef struct RowFilter {
 typedef orr_status RowVisitor(void *context, const StoredPartition *stored, const NamedRow *row,
                               Error *error);
 
-/* In the log's order. `names` is the log's schema, or a copy of it with other spellings. */
+/* Visits the rows in the log's order. `names` is the log's schema, or a copy of it with other
+ * spellings. */
 orr_status select_rows(const Canonical *canonical, const Schema *names, const RowFilter *filter,
                        RowVisitor *visit, void *context, Error *error);
 

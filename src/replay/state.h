@@ -1,4 +1,4 @@
-/* A run's entities at the close of any turn. */
+/* Gives a run's entities as they were at the close of any turn. */
 #ifndef ORRERY_REPLAY_STATE_H
 #define ORRERY_REPLAY_STATE_H
 
@@ -12,7 +12,8 @@ typedef struct Snapshot {
 } Snapshot;
 
 /* Calls `visit` with each partition of the run in `row` of /runs, at a turn that the run reached.
- * They are rebuilt from the log or, if `experiment` is not NULL, executed. Check the run first. */
+ * The partitions are rebuilt from the log or, if `experiment` is not NULL, executed. Nothing is
+ * verified here, so verify or rerun the run first. */
 orr_status state_visit(Replayer *replayer, const Experiment *experiment, uint64_t row, int64_t turn,
                        void (*visit)(const void *context, const Snapshot *snapshot),
                        const void *context, Error *error);

@@ -1,17 +1,18 @@
-/* The runs of a canonical log, summed up. */
+/* Summarises the runs of a canonical log: how many failed, and the range and mean of each param and
+ * result. */
 #ifndef ORRERY_REPLAY_SUMMARY_H
 #define ORRERY_REPLAY_SUMMARY_H
 
 #include "numeric/statistics.h"
 #include "store/read/run_reader.h"
 
-/* Of a param over all runs, or of a result over those that did not fail. */
+/* The statistics of a param over all runs, or of a result over the runs that did not fail. */
 typedef struct ValueStats {
     Moments moments;
     Value least, most;
 } ValueStats;
 
-/* Zeroed, it is empty. */
+/* A zeroed LogSummary is empty. */
 typedef struct LogSummary {
     uint64_t points, failed;
     uint64_t first_failed;

@@ -1,4 +1,4 @@
-/* Stored values in words. */
+/* Formats a stored value as people read it: a number, "true", "none" or "forever". */
 #ifndef ORRERY_REPLAY_VALUE_PHRASE_H
 #define ORRERY_REPLAY_VALUE_PHRASE_H
 

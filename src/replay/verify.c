@@ -4,8 +4,9 @@
 
 #include "store/read/checksums.h"
 
-/* A batch is some consecutive partitions. Its weight, in log rows, is enough to make little of the
- * chunks at its ends, which two threads inflate, and a partition weighs something even if empty. */
+/* A batch is some consecutive partitions, weighed in log rows. The chunks at its ends are inflated
+ * by two threads, so a batch is large enough for that to cost little. Each partition adds some
+ * weight even if its log is empty. */
 enum { BATCH_WEIGHT = 32 * LOG_BLOCK_ROWS, PARTITION_WEIGHT = 32 };
 
 /* Batch b is the rows of /log_index from items[b] up to items[b + 1]. */
@@ -27,7 +28,8 @@ static orr_status split_into_batches(Cursor *index, uint64_t first, uint64_t end
     return array_push(batches, end) ? ORR_OK : error_no_memory(error);
 }
 
-/* From what /runs and /log_index say. The state hashes in that are checked with their logs. */
+/* Totals a run from what /runs and /log_index say. rebuild_verify checks those state hashes against
+ * the log. */
 static orr_status total_run(Replayer *replayer, uint64_t row, const StoredRun *run,
                             RunTotals *totals, Error *error)
 {

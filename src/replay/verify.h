@@ -1,4 +1,4 @@
-/* Replay: whether a canonical log agrees with itself. */
+/* A replay checks that a canonical log agrees with itself, without running the model. */
 #ifndef ORRERY_REPLAY_VERIFY_H
 #define ORRERY_REPLAY_VERIFY_H
 

@@ -1,5 +1,6 @@
 #include "store/csv_text.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -23,7 +24,7 @@ void csv_put_text(Buffer *line, const char *text)
     buffer_put(line, "\"", quoted);
 }
 
-/* Writes at least `least` digits so that they stop at `end`, and gives their start. */
+/* Writes at least `least` digits, ending just before `end`, and returns their start. */
 static char *digits_before(char *end, uint64_t number, int least)
 {
     for (; number > 0 || least > 0; number /= 10, least--)
@@ -40,19 +41,20 @@ void csv_put_int(Buffer *line, int64_t number)
     buffer_put(line, start, (size_t)(end - start));
 }
 
-/* digits / 10^places */
+/* The number digits / 10^places. */
 typedef struct FixedPoint {
     uint64_t digits;
     int places;
 } FixedPoint;
 
-/* The shortest that reads back as a number from 1e-4 to 1e15, which is mantissa / 2^shift.
+/* Returns the shortest decimal that reads back as `number`, which is mantissa / 2^shift.
  *
- * At first decimals lie further apart than floats, so only the nearest can serve, and any shorter
- * one is that with zeros dropped. With one place more they lie closer, so the nearest must serve.
- */
+ * The search starts with so few places that decimals lie further apart than floats. Only the
+ * nearest decimal can then read back, and any shorter one is that decimal without its trailing
+ * zeros. With one more place, decimals lie closer than floats, so the nearest must read back. */
 static FixedPoint shortest_decimal(double number)
 {
+    assert(number >= 1e-4 && number < 1e15);
     typedef unsigned __int128 Wide;
     int exponent;
     uint64_t mantissa = (uint64_t)(frexp(number, &exponent) * 0x1p53);
@@ -91,8 +93,8 @@ static const char *plain_float_text(double number, char text[static CSV_FLOAT_SI
     return text;
 }
 
-/* printf would be most of what a tiny run costs, so it gets only the rare numbers. Of those,
- * fifteen digits show one as it was typed, and seventeen always read back. */
+/* printf would be most of what a tiny run costs, so it formats only very large and very small
+ * numbers. Fifteen digits show such a number as it was typed, and seventeen always read back. */
 const char *csv_float_text(double number, char text[static CSV_FLOAT_SIZE])
 {
     if (number == 0 || (fabs(number) >= 1e-4 && fabs(number) < 1e15))

@@ -21,7 +21,7 @@ static void format_stem(PartFileName name, char stem[static STEM_SIZE])
         snprintf(stem, STEM_SIZE, "checkpoint-%" PRIu64, name.number);
 }
 
-/* It reads the numbers loosely, and then accepts only the very name that they give. */
+/* Reads the numbers loosely, and then accepts the text only if formatting them gives it back. */
 static bool parse_with_suffix(const char *text, const char *suffix, PartFileName *name)
 {
     const char *dash = strchr(text, '-');

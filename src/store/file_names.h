@@ -11,26 +11,27 @@
 #define METRICS_JSON_NAME "metrics.json"
 #define METRICS_CSV_NAME "metrics.csv"
 #define PARTS_NAME "parts"
-/* It holds the lock, the inputs, and an empty receipt for each sealed piece of
- * work, by which one that goes missing is noticed. */
+/* This hidden folder holds the lock, the inputs, and an empty receipt for each sealed part and
+ * checkpoint. A receipt without its file shows that the file has gone missing. */
 #define PRIVATE_NAME ".orrery"
 
 typedef enum PartFileKind { FILE_PART, FILE_CHECKPOINT } PartFileKind;
 
-/* A file in parts/. */
+/* The name of a file in parts/. */
 typedef struct PartFileName {
     PartFileKind kind;
     uint32_t shard;  /* that wrote a part */
     uint64_t number; /* a part's is random, and a checkpoint's is its task */
 } PartFileName;
 
+/* Both return false unless `text` is exactly the name of such a file, or of its receipt. */
 bool part_file_name_parse(const char *text, PartFileName *name);
 bool receipt_name_parse(const char *text, PartFileName *name);
 orr_status part_file_path(const char *folder, PartFileName name, Path *path, Error *error);
 
-/* Receipts serve warnings alone, so these pass over failures. */
+/* A receipt serves only to warn, so a failure to create one is ignored. */
 void receipt_create(const char *folder, PartFileName name);
-/* Removes the file and its receipt. Gives whether it had one. */
+/* Removes the file and its receipt, ignoring failures. Returns whether there was a receipt. */
 bool part_file_remove(const char *folder, PartFileName name);
 
 /* Calls `visit` for each name in folder/inner, if that exists, until one fails. */

@@ -1,8 +1,10 @@
-/* Three files can say whose a folder is: the canonical log, the manifest, and while it is
- * unfinished a marker, which holds the inputs and has the identity in its name. In a copy
- * that has left the hidden marker behind, the parts say it. */
+/* Three files can say which experiment a folder belongs to: the canonical log, the manifest and,
+ * while the folder is unfinished, a marker. The marker is a hidden file that holds the inputs and
+ * has the experiment's identity in its name. If a copy of the folder lacks the marker, the parts'
+ * trailers are used instead. */
 #include "store/folder.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,15 +18,17 @@
 
 #define MARKER_PREFIX "inputs-"
 
-/* In the order of their removal: the first makes a folder finished, and the last makes it ours. */
+/* The outputs, in the order in which they are removed. The first marks a folder as finished, and
+ * the last marks it as Orrery's. */
 static const char *const OUTPUT_NAMES[] = {CANONICAL_NAME,    RESULTS_NAME,     SUMMARY_NAME,
                                            METRICS_JSON_NAME, METRICS_CSV_NAME, MANIFEST_NAME};
 
+/* What a folder holds, as seen by the experiment that wants to write to it. */
 typedef struct FolderContents {
     bool ours;        /* Orrery has written here */
-    bool other;       /* for another experiment */
-    bool other_build; /* for this one, in formats or random streams of another version */
-    bool has_marker;  /* for this one */
+    bool other;       /* it wrote for another experiment */
+    bool other_build; /* it wrote for this one, with other formats or random streams */
+    bool has_marker;  /* this experiment's marker is there */
     bool has_canonical, finished;
     bool metrics;      /* metrics.json and metrics.csv, if there, are ours too */
     HashText identity; /* of the experiment that asks */
@@ -173,7 +177,7 @@ static bool is_output(const char *name)
     return false;
 }
 
-/* A shard leaves alone what another may be writing now. */
+/* A shard removes only its own temporary parts, because other shards may be writing now. */
 static orr_status remove_temporary(void *context, const char *text, const char *path, Error *error)
 {
     (void)error;
@@ -264,7 +268,7 @@ static orr_status write_marker(const char *folder, const char *name, const Exper
     return status;
 }
 
-/* So that a folder that cannot be written is found before the work, not after it. */
+/* A folder that cannot be written is better found before the work than after it. */
 static orr_status make_writable(const char *folder, Error *error)
 {
     Path parts;
@@ -301,6 +305,7 @@ static orr_status set_up(Folder *folder, const Experiment *experiment, Error *er
 orr_status folder_open(Folder *folder, const char *path, const Experiment *experiment,
                        FolderClaim claim, Error *error)
 {
+    assert(claim.shard < claim.shard_count);
     *folder = (Folder){.claim = claim, .lock = -1};
     TRY(path_format(&folder->path, error, "%s", path));
     struct stat info;
@@ -331,7 +336,8 @@ orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Erro
     file->text[0] = '\0';
     if (access(path, F_OK) != 0)
         return error_set(error, ORR_BAD_INPUT, "there is no folder '%s'", path);
-    /* In this order, so that a writer that finishes meanwhile cannot hide both. */
+    /* The marker is looked for first. A writer seals the log before it removes the marker, so one
+     * of them is found even if it finishes meanwhile. */
     TRY(list_files(path, PRIVATE_NAME, find_marker, file, error));
     *finished = has_file(path, CANONICAL_NAME);
     if (*finished)

@@ -1,20 +1,25 @@
-/* An experiment's output folder: whose it is, who may write to it, and whether it is finished.
+/* An experiment's output folder: which experiment it belongs to, who may write to it, and whether
+ * it is finished.
  *
- * The store starts no threads. Its functions that are marked "Calls HDF5" must run one at a time
- * in a process; any other may run on any thread, on objects of that thread's own. */
+ * The store's folders follow the data. Workers write parts/, merge/ turns those into the canonical
+ * log, and read/ reads that log; hdf5/ wraps the library for them.
+ *
+ * The store starts no threads. Its functions that are marked "Calls HDF5" must run one at a time in
+ * a process; any other may run on any thread, on objects of that thread's own. */
 #ifndef ORRERY_STORE_FOLDER_H
 #define ORRERY_STORE_FOLDER_H
 
 #include "job/experiment.h"
 #include "store/file_names.h"
 
-/* What a writer asks for. The whole, which a merge needs, is shard 0 of 1. */
+/* The share of the experiment that a writer asks to work on. A merge needs the whole, which is
+ * shard 0 of 1. */
 typedef struct FolderClaim {
     uint32_t shard, shard_count;
     bool force; /* remove our files first, if they are finished or another experiment's */
 } FolderClaim;
 
-/* One process of a job holds this, and the others know only the path. */
+/* One process of a job holds the Folder, and the others know only its path. */
 typedef struct Folder {
     Path path;
     FolderClaim claim;
@@ -22,20 +27,22 @@ typedef struct Folder {
     bool finished; /* it holds this experiment's canonical log; there is nothing to do */
 } Folder;
 
-/* Makes or reopens the folder, locks it, and clears away what dead writers left half-written.
- * Another experiment's folder and a live writer are ORR_BAD_INPUT. Calls HDF5. */
+/* Makes or reopens the folder, locks it, and removes what dead writers left half-written. It is
+ * ORR_BAD_INPUT if the folder is another experiment's, or a live writer's claim overlaps. Calls
+ * HDF5. */
 orr_status folder_open(Folder *folder, const char *path, const Experiment *experiment,
                        FolderClaim claim, Error *error);
 void folder_close(Folder *folder);
-/* Says that this writer is about to go, so that the next waits for it instead of being refused. */
+/* Announces that this writer is about to exit, so that the next one waits for it instead of being
+ * refused. */
 void folder_announce_exit(const Folder *folder);
 
-/* Once the canonical log is sealed: removes all of ours that is not output, and gives up the lock.
- */
+/* Removes every file of Orrery's that is not an output, and releases the lock. Call it once the
+ * canonical log is sealed. */
 void folder_clean_up(Folder *folder);
 
-/* For commands that are given only a folder: the file in it that holds the root attributes and
- * /inputs (see docs/format.md), which is the canonical log once it is finished. */
+/* Finds the file that holds the root attributes and /inputs (see docs/format.md), for commands that
+ * are given only a folder. In a finished folder, that is the canonical log. */
 orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Error *error);
 /* Whether some live process is writing to it. */
 bool folder_in_use(const char *path);

@@ -1,17 +1,20 @@
 #include "store/folder_lock.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-/* Byte 0 is the gate. The writers of N shards share byte N, and shard I owns SHARD_BYTES + I. Those
- * that are about to go share EXITING_BYTE. */
+/* A process holds SETUP_BYTE while it sets the folder up. The writers of N shards share byte N, so
+ * that a writer with another shard count is noticed, and shard I holds SHARD_BYTES + I alone.
+ * Writers that are about to exit share EXITING_BYTE. */
 static const off_t SETUP_BYTE = 0, SHARD_BYTES = (off_t)1 << 33, EXITING_BYTE = (off_t)1 << 34;
 
-/* A writer that has just been killed keeps its locks until its memory is freed. One that is leaving
- * has checkpoints to write, or waits in vain for a dead rank. */
+/* A writer that has just been killed keeps its locks until its memory is freed, so a conflict is
+ * retried. One that has announced its exit is given longer, because it may have checkpoints to
+ * write, or be waiting for a dead rank. */
 enum { RETRY_NANOSECONDS = 50000000, RETRIES = 6, RETRIES_IF_EXITING = 200 };
 
 /* A length of 0 reaches to the end. */
@@ -83,6 +86,7 @@ void lock_end_setup(const Folder *folder)
 
 orr_status lock_claim(const Folder *folder, bool exclusive, Error *error)
 {
+    assert(folder->lock >= 0);
     if (has_conflicting_writer(folder, exclusive))
         return error_set(error, ORR_BAD_INPUT,
                          "'%s' is in use: another orrery is writing to it. Wait for that one, "

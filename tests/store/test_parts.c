@@ -128,7 +128,7 @@ static RunCounts audit(Bench *bench)
     return counts;
 }
 
-/* Puts the pieces back last first. Gives the number of runs. */
+/* Writes the chunks of the last job first. Returns the number of runs. */
 static uint64_t merge_all(Bench *bench)
 {
     Merge *merge;

@@ -1,16 +1,19 @@
 /* A chunk is one zlib stream, but each plane is deflated by itself. Most planes of a log hold one
- * byte throughout (the high bytes of ids and turns, unused columns), and those are never gathered
- * or compressed: their few deflated bytes are kept from the first time. Others are noise (the low
- * bytes of random ids), which costs the compressor most and gains least, so they are stored. */
+ * byte throughout (the high bytes of ids and turns, and unused columns). Those are never gathered
+ * or compressed again: their few deflated bytes are kept from the first time. Other planes are
+ * nearly random (the low bytes of random ids). They cost the compressor most and shrink least, so
+ * they are stored uncompressed. */
 #include "store/hdf5/chunk_codec.h"
 
+#include <assert.h>
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { ADLER_MODULUS = 65521, DEFLATED_PLANE_MAX = CHUNK_ROWS + 1024 };
 
-/* A plane is noise if it deflates to more than this. It is then tried again only now and then. */
+/* A plane that deflates to more than INCOMPRESSIBLE_BYTES is stored uncompressed in the next
+ * INCOMPRESSIBLE_SKIPS chunks, and is then tried again. */
 enum { INCOMPRESSIBLE_BYTES = CHUNK_ROWS * 6 / 10, INCOMPRESSIBLE_SKIPS = 31 };
 
 static const uint8_t ZLIB_HEADER[] = {0x78, 0x01};
@@ -41,7 +44,8 @@ void deflater_free(Deflater *deflater)
     free(deflater);
 }
 
-/* Deflate blocks that refer to nothing before them, end on a byte, and are not the last. */
+/* Appends deflate blocks that refer to nothing before them, end on a byte boundary, and are not
+ * marked final. Planes can therefore be joined in any order. */
 static void deflate_plane(Deflater *deflater, const uint8_t *plane, Buffer *out)
 {
     struct isal_zstream *stream = &deflater->stream;
@@ -58,9 +62,11 @@ static void deflate_plane(Deflater *deflater, const uint8_t *plane, Buffer *out)
     buffer_put(out, deflater->deflated, stream->total_out);
 }
 
-/* A block's header is its type, its length and that length's complement. */
+/* Appends an uncompressed deflate block, whose header is its type, its length and that length's
+ * complement. */
 static void store_plane(const uint8_t *plane, Buffer *out)
 {
+    _Static_assert(CHUNK_ROWS <= UINT16_MAX, "a plane fits in one uncompressed deflate block");
     const uint16_t lengths[] = {CHUNK_ROWS, UINT16_MAX - CHUNK_ROWS};
     buffer_put(out, "", 1);
     buffer_put(out, lengths, sizeof lengths);
@@ -81,6 +87,7 @@ static void put_varying(Deflater *deflater, const uint8_t *plane, uint8_t *skips
     deflater->adler = isal_adler32(deflater->adler, plane, CHUNK_ROWS);
 }
 
+/* Extends an Adler-32 checksum by a plane that holds one byte throughout, in closed form. */
 static uint32_t adler_of_constant(uint32_t adler, uint64_t byte)
 {
     const uint64_t count = CHUNK_ROWS;
@@ -164,6 +171,7 @@ ALWAYS_INLINE void scatter(size_t width, const uint8_t *restrict planes, size_t 
 void chunk_encode(Deflater *deflater, PlaneHistory *history, const void *items, size_t width,
                   size_t rows, Buffer *chunk)
 {
+    assert(rows > 0 && rows <= CHUNK_ROWS);
     const uint8_t *bytes = items;
     uint8_t *plane = deflater->plane;
     bool words = width == sizeof(uint64_t);
@@ -190,7 +198,7 @@ void chunk_deflate(Deflater *deflater, PlaneHistory *history, const uint8_t *pla
     end_stream(deflater, chunk);
 }
 
-/* Gives ISA-L's status, or an error unless `out` was filled exactly. */
+/* Returns ISA-L's status, or an error unless `out` was filled exactly. */
 static int inflate_exactly(const uint8_t *in, size_t in_size, uint8_t *out, size_t out_size,
                            uint32_t wrapper)
 {
@@ -212,8 +220,9 @@ static bool take_suffix(const uint8_t *bytes, size_t *size, const uint8_t *suffi
     return found;
 }
 
-/* An inflater is slowest on long runs, and would spend most of a log's time on the planes of zeros
- * that end its chunks. In a chunk of ours they are known by sight. */
+/* An inflater is slowest on long runs of one byte, and would spend most of its time on the planes
+ * of zeros that end a log's chunks. In a chunk that Orrery wrote, each is exactly ZERO_PLANE, and
+ * need not be inflated. Returns false for any other chunk. */
 static bool inflate_skipping_zero_planes(const uint8_t *chunk, size_t size, uint8_t *planes,
                                          size_t filled)
 {
@@ -247,5 +256,6 @@ bool chunk_inflate(const void *chunk, size_t size, uint8_t *planes, size_t plane
 
 void chunk_unshuffle(const uint8_t *planes, size_t stride, size_t width, size_t rows, void *items)
 {
+    assert(rows <= stride);
     FOR_WIDTH(width, scatter, planes, stride, rows, items);
 }

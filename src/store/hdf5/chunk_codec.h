@@ -9,27 +9,28 @@
 /* Every chunk that Orrery writes has this many items. */
 enum { CHUNK_ROWS = LOG_BLOCK_ROWS };
 
-/* A thread's compressor; NULL when memory runs out. */
+/* A Deflater is one thread's compressor. deflater_new returns NULL if memory runs out. */
 typedef struct Deflater Deflater;
 Deflater *deflater_new(void);
 void deflater_free(Deflater *deflater);
 
-/* What a column's earlier chunks showed: for each of its first planes, how many more times it will
- * be stored as it is, because it hardly shrank. Zero it at first. */
+/* What a column's earlier chunks showed of its planes. A plane that hardly shrank is stored
+ * uncompressed for the next `skips[plane]` chunks. Start with a zeroed one. */
 typedef struct PlaneHistory {
     uint8_t skips[8];
 } PlaneHistory;
 
-/* Each appends one chunk: of `rows` items (at least 1) padded with the last, or of whole planes.
- * With no `noise`, every plane is compressed. */
+/* Both append one compressed chunk. The first takes from 1 to CHUNK_ROWS items, and pads them with
+ * the last. The second takes `width` whole planes. If `history` is NULL, every plane is
+ * compressed. */
 void chunk_encode(Deflater *deflater, PlaneHistory *history, const void *items, size_t width,
                   size_t rows, Buffer *chunk);
 void chunk_deflate(Deflater *deflater, PlaneHistory *history, const uint8_t *planes, size_t width,
                    Buffer *chunk);
 
-/* False unless the bytes, which may be hostile, inflate to exactly `planes_size`. */
+/* Returns false unless the bytes, which may be hostile, inflate to exactly `planes_size`. */
 bool chunk_inflate(const void *chunk, size_t size, uint8_t *planes, size_t planes_size);
-/* Gives the first `rows` items, from planes that lie `stride` bytes apart. */
+/* Undoes the shuffle for the first `rows` items. The planes lie `stride` bytes apart. */
 void chunk_unshuffle(const uint8_t *planes, size_t stride, size_t width, size_t rows, void *items);
 
 #endif

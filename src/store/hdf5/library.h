@@ -1,5 +1,5 @@
-/* HDF5 as Orrery uses it: silent, without file locks, and with no exit handler. The library takes
- * one call at a time, and the caller sees to that. */
+/* Sets HDF5 up as Orrery uses it: silent, without file locks, and with no exit handler. The library
+ * is not thread-safe, so callers must make one call at a time. */
 #ifndef ORRERY_STORE_HDF5_LIBRARY_H
 #define ORRERY_STORE_HDF5_LIBRARY_H
 
@@ -7,21 +7,22 @@
 
 #include "base/error.h"
 
-/* Of canonical.h5, parts and checkpoints: see docs/format.md. */
+/* The format version of canonical.h5, parts and checkpoints: see docs/format.md. */
 enum { FORMAT_VERSION = 1 };
 
 /* An attribute of each dataset outside /log: the hash of its values. */
 #define CHECKSUM_NAME "checksum"
 #define WHEEL_SLOTS_PATH "metrics/wheel_slots"
 
-/* Call it before anything else of HDF5's, constants such as H5T_NATIVE_INT64 included, and on each
- * thread that uses the library. The functions that open and create files do. */
+/* Call this on each thread before it uses HDF5, even for a constant such as H5T_NATIVE_INT64. The
+ * functions that open and create files call it themselves. */
 void h5_start(void);
 
 /* Opens a file to read. A missing one is ORR_BAD_INPUT, and one that is not HDF5 ORR_DAMAGED. */
 orr_status h5_open(const char *path, hid_t *file, Error *error);
 
-/* Closes an object of any kind, once: `*id` becomes invalid, and an invalid one is passed over. */
+/* Closes an object of any kind and makes `*id` invalid. An invalid id is ignored. Returns false if
+ * the close failed. */
 bool h5_close(hid_t *id);
 
 #endif

@@ -1,12 +1,13 @@
-/* What an HDF5 file says of its experiment. The describe_ functions call HDF5; a failure sticks
- * in the file. */
+/* The metadata with which an HDF5 file describes its experiment: the root's attributes, /inputs and
+ * /schema. The metadata_ functions call HDF5, and a failure to write is kept in the file's
+ * H5Writer. */
 #ifndef ORRERY_STORE_HDF5_METADATA_H
 #define ORRERY_STORE_HDF5_METADATA_H
 
 #include "job/experiment.h"
 #include "store/hdf5/table_writer.h"
 
-/* A hash as people see it. */
+/* A hash as 16 hexadecimal digits. */
 typedef struct HashText {
     char text[17];
 } HashText;
@@ -17,11 +18,11 @@ extern const char *const STORED_TYPE_NAMES[TYPE_ENTITY + 1];
 /* The column of /runs for a param or a result. */
 ColumnSpec column_of(const char *name, TypeKind type);
 
-/* The root's attributes and /inputs. */
+/* Writes the root's attributes and /inputs. */
 void metadata_write_inputs(TableFile *file, const Experiment *experiment);
 void metadata_write_schema(TableFile *file, const Experiment *experiment);
 
-/* False if the file cannot be read, or is not Orrery's. */
+/* Returns false if the file cannot be read, or is not Orrery's. */
 bool metadata_read_identity(const char *path, HashText *identity);
 
 #endif

@@ -1,5 +1,6 @@
 #include "store/hdf5/table_writer.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -15,7 +16,7 @@ typedef struct ColumnWriter {
     hid_t dataset; /* once it has a chunk */
     uint64_t rows; /* in the dataset */
     uint64_t checksum;
-    bool is_precompressed; /* whose values never pass through here */
+    bool is_precompressed; /* its values are never seen here, so it gets no checksum */
 } ColumnWriter;
 
 struct TableWriter {
@@ -44,6 +45,7 @@ static void column_set_rows(H5Writer *writer, hid_t group, ColumnWriter *column,
 static void column_put_chunk(H5Writer *writer, const ColumnWriter *column, hsize_t first_row,
                              const void *chunk, size_t size)
 {
+    assert(first_row % CHUNK_ROWS == 0 && first_row < column->rows);
     if (writer->status == ORR_OK)
         h5_writer_note(
             writer, H5Dwrite_chunk(column->dataset, H5P_DEFAULT, 0, &first_row, size, chunk) >= 0);
@@ -52,6 +54,7 @@ static void column_put_chunk(H5Writer *writer, const ColumnWriter *column, hsize
 static void column_append(TableFile *file, hid_t group, ColumnWriter *column, const void *items,
                           size_t rows)
 {
+    assert(column->rows % CHUNK_ROWS == 0); /* Only a column's last chunk is short. */
     uint64_t first_row = column->rows;
     column->checksum = hash_bytes(column->checksum, items, rows * column->width);
     file->chunk.size = 0;
@@ -101,6 +104,7 @@ orr_status table_file_close(TableFile *file, Error *error)
     for (TableWriter *table = file->tables; table; table = table->previous)
         for (size_t i = 0; i < table->column_count && file->writer.status == ORR_OK; i++) {
             ColumnWriter *column = &table->columns[i];
+            assert(table->next == 0); /* No row is half filled. */
             column_end(file, table->group, column, column->cells.bytes,
                        column->cells.size / column->width);
         }
@@ -147,12 +151,13 @@ static void end_cell(TableWriter *table, ColumnWriter *column)
     }
 }
 
-/* A narrow integer is the first bytes of a wide one. */
+/* The machine is little-endian, so a narrow integer is the first bytes of a wide one. */
 void table_put_int(TableWriter *table, int64_t number)
 {
     if (!table)
         return;
     ColumnWriter *column = &table->columns[table->next];
+    assert(column->spec.type != CELL_TEXT && !column->is_precompressed);
     buffer_put(&column->cells, &number, column->width);
     end_cell(table, column);
 }
@@ -174,6 +179,7 @@ void table_put_text(TableWriter *table, const char *text)
     if (!table)
         return;
     ColumnWriter *column = &table->columns[table->next];
+    assert(column->spec.type == CELL_TEXT && !column->is_precompressed);
     size_t length = strnlen(text, column->width);
     buffer_put(&column->cells, text, length);
     for (size_t at = length; at < column->width; at += sizeof PADDING)
@@ -193,6 +199,7 @@ void table_set_rows(TableWriter *table, uint64_t rows)
 void table_put_chunk(TableWriter *table, size_t column, uint64_t first_row, const void *chunk,
                      size_t size)
 {
+    assert(!table || (column < table->column_count && table->columns[column].is_precompressed));
     if (table)
         column_put_chunk(&table->file->writer, &table->columns[column], first_row, chunk, size);
 }

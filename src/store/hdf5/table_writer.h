@@ -1,6 +1,7 @@
-/* Tables in an HDF5 file: groups of equally long columns, filled a cell at a time, row by row. A
- * cell costs nanoseconds, for HDF5 is called only once a chunk. A failure sticks in the file's
- * writer; a table is then perhaps NULL, which every function here accepts. */
+/* Writes tables to an HDF5 file. A table is a group of equally long columns, filled one cell at a
+ * time, row by row. A cell costs nanoseconds, because HDF5 is called only once for each chunk. A
+ * failure is kept in the file's H5Writer. After one, table_create may return NULL, which every
+ * function here accepts as a table. */
 #ifndef ORRERY_STORE_HDF5_TABLE_WRITER_H
 #define ORRERY_STORE_HDF5_TABLE_WRITER_H
 
@@ -10,7 +11,7 @@
 
 typedef struct TableWriter TableWriter;
 
-/* Zeroed, it is closed. It owns its tables. */
+/* A TableFile owns its tables. A zeroed one is closed. */
 typedef struct TableFile {
     H5Writer writer;
     TableWriter *tables; /* the latest, which links to the others */
@@ -20,12 +21,14 @@ typedef struct TableFile {
 } TableFile;
 
 orr_status table_file_open(TableFile *file, const char *path, Error *error);
-/* Writes what is left. `writer.sealed` is then the caller's to commit. */
+/* Writes the rows that are still buffered. Every table must be at the end of a row. The caller then
+ * commits `writer.sealed`. */
 orr_status table_file_close(TableFile *file, Error *error);
-/* Also discards it, if it was not committed. */
+/* Also discards the file, if it was not committed. */
 void table_file_free(TableFile *file);
 
-/* The specs are copied, but not their names. With no columns, it is a plain group. */
+/* Creates a table, or a plain group if there are no columns. The specs are copied, but their names
+ * must outlive the file. */
 TableWriter *table_create(TableFile *file, const char *path, const ColumnSpec *specs, size_t count);
 
 #define TABLE_CREATE(file, path, ...)                                                              \
@@ -40,12 +43,13 @@ void table_put_text(TableWriter *table, const char *text);
 #define TABLE_PUT_INTS(table, ...)                                                                 \
     table_put_ints(table, (const int64_t[]){__VA_ARGS__}, LENGTH_OF(((int64_t[]){__VA_ARGS__})))
 
-/* For a table that is given whole chunks instead, in any order, within its rows. */
+/* These fill a table with chunks that are already compressed, instead of cells. Set its length
+ * first; the chunks within that length may then come in any order. */
 void table_set_rows(TableWriter *table, uint64_t rows);
 void table_put_chunk(TableWriter *table, size_t column, uint64_t first_row, const void *chunk,
                      size_t size);
 
-/* A dataset by itself, whose name is a path from the root. */
+/* Each writes a whole dataset that is in no table. Its name is a path from the root. */
 void table_file_put_column(TableFile *file, ColumnSpec spec, const void *items, size_t count);
 void table_file_put_matrix(TableFile *file, const char *path, const int64_t *numbers, size_t rows,
                            size_t columns);

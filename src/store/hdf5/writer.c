@@ -40,7 +40,7 @@ orr_status h5_writer_check(const H5Writer *writer, Error *error)
     return error_system(error, "cannot write '%s'", writer->sealed.path.text);
 }
 
-/* Without times, so that the same work gives the same bytes. */
+/* Objects get no timestamps, so that the same work gives the same bytes. */
 static hid_t creation_options(H5Writer *writer, hid_t class)
 {
     hid_t options = H5Pcreate(class);

@@ -1,5 +1,5 @@
-/* An HDF5 file being written under a temporary name. The first failure sticks and makes later calls
- * do nothing, so callers check when it suits them. A zeroed H5Writer is closed. */
+/* Writes an HDF5 file under a temporary name. The first failure is kept and makes later calls do
+ * nothing, so callers may check once after many calls. A zeroed H5Writer is closed. */
 #ifndef ORRERY_STORE_HDF5_WRITER_H
 #define ORRERY_STORE_HDF5_WRITER_H
 
@@ -29,23 +29,25 @@ typedef struct H5Writer {
 } H5Writer;
 
 orr_status h5_writer_open(H5Writer *writer, const char *path, Error *error);
-/* Closes HDF5's side, which needs every object closed. `sealed` is then the caller's to commit. */
+/* Closes the HDF5 file, whose objects must all be closed. The caller then commits `sealed`. */
 orr_status h5_writer_close(H5Writer *writer, Error *error);
 void h5_writer_discard(H5Writer *writer);
 
-/* Notes how a call to HDF5 or an allocation went. Each gives whether all is still well. */
+/* These record whether a call to HDF5, or an allocation, succeeded. Both return false if anything
+ * has failed so far. */
 bool h5_writer_note(H5Writer *writer, bool succeeded);
 bool h5_writer_note_memory(H5Writer *writer, bool succeeded);
+/* Returns the first failure so far. */
 orr_status h5_writer_check(const H5Writer *writer, Error *error);
 
-/* A group that lists its members in the order of their creation. The caller closes it. */
+/* Creates a group that lists its members in the order of their creation. The caller closes it. */
 hid_t h5_writer_group(H5Writer *writer, hid_t parent, const char *name);
-/* An empty column that grows by shuffled and deflated chunks. The caller closes it. */
+/* Creates an empty column that grows by shuffled and deflated chunks. The caller closes it. */
 hid_t h5_writer_chunked(H5Writer *writer, hid_t parent, const ColumnSpec *spec);
-/* A contiguous dataset. Gives where in the file its bytes lie. */
+/* Writes a contiguous dataset, and returns the offset of its bytes in the file. */
 uint64_t h5_writer_array(H5Writer *writer, hid_t parent, const ColumnSpec *spec, int rank,
                          const hsize_t *shape, const void *items);
-/* An attribute of the object at `path` from `parent`. */
+/* Writes an attribute of the object at `path`, which is relative to `parent`. */
 void h5_writer_attribute(H5Writer *writer, hid_t parent, const char *path, const ColumnSpec *spec,
                          const void *value);
 

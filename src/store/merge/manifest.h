@@ -1,4 +1,4 @@
-/* manifest.json: what ran, where and for how long. */
+/* Writes and reads manifest.json, which says what ran, where, and for how long. */
 #ifndef ORRERY_STORE_MERGE_MANIFEST_H
 #define ORRERY_STORE_MERGE_MANIFEST_H
 
@@ -8,11 +8,12 @@
 /* Seconds since 1970. */
 double manifest_clock(void);
 
-/* Appends the text. It sorts the inventory's loads. */
+/* Appends the manifest's JSON to `text`. It reorders the inventory's `loads`. */
 void manifest_write(Inventory *inventory, const Provenance *provenance, const MergeReport *report,
                     double merge_started, Buffer *text);
 
-/* False if the file cannot be read, or is not Orrery's. */
+/* Reads the identity of a manifest's experiment, and whether it wrote metrics. Returns false if the
+ * file cannot be read, or is not Orrery's. */
 bool manifest_read(const char *path, HashText *identity, bool *metrics);
 
 #endif

@@ -1,6 +1,6 @@
-/* The merge's unit of work. A piece says which rows of which encoded blocks make a few whole chunks
- * of the canonical log. It is its first row, then its cuts; what comes back is, for each chunk, its
- * first row and an encoded block. */
+/* A merge job says which rows of which encoded blocks make up a few whole chunks of /log. As bytes,
+ * it is the row of /log at which it starts, followed by its RowRanges. Its result holds, for each
+ * chunk, the chunk's first row and then an encoded block. */
 #ifndef ORRERY_STORE_MERGE_MERGE_JOB_H
 #define ORRERY_STORE_MERGE_MERGE_JOB_H
 
@@ -13,8 +13,8 @@ enum { JOB_CHUNKS = 8, JOB_ROWS = JOB_CHUNKS * CHUNK_ROWS };
 typedef struct RowRange {
     PartFileName part;
     Extent encoded;
-    uint64_t skip, rows;
-    uint64_t at; /* where they go, from the piece's first row */
+    uint64_t source_row, rows;
+    uint64_t target_row; /* counted from the job's first row */
 } RowRange;
 
 static inline bool ranges_share_block(const RowRange *a, const RowRange *b)

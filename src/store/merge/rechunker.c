@@ -1,5 +1,7 @@
-/* Turns a piece into chunks. An encoded block that already is one of them is copied as it is. Any
- * other is inflated once, however many cuts it has, and its rows are moved while still shuffled. */
+/* A rechunker turns a merge job into chunks of /log. An encoded block that is already one whole
+ * chunk is copied as it is. Any other is inflated once, however many ranges come from it, and its
+ * rows are moved while they are still shuffled into planes. */
+#include <assert.h>
 #include <string.h>
 
 #include "store/merge/merge.h"
@@ -17,8 +19,8 @@ struct Rechunker {
     Scratch *scratch;
     BlockEncoder block_encoder;
 
-    uint64_t first_row, rows; /* of the piece in hand */
-    bool assembled[JOB_CHUNKS];
+    uint64_t first_row, rows;   /* of the current job */
+    bool assembled[JOB_CHUNKS]; /* which of `scratch->chunks` are to be deflated */
 };
 
 orr_status rechunker_new(const char *folder, Rechunker **rechunker, Error *error)
@@ -53,6 +55,7 @@ static int compare_sources(const void *a, const void *b)
            (left->encoded.offset < right->encoded.offset);
 }
 
+/* Sorts the ranges by their source, so that each encoded block is read once. */
 static orr_status parse_job(Rechunker *rechunker, Reader job, Error *error)
 {
     rechunker->first_row = reader_u64(&job);
@@ -65,20 +68,22 @@ static orr_status parse_job(Rechunker *rechunker, Reader job, Error *error)
     reader_get(&job, rechunker->ranges.items, count * sizeof(RowRange));
     for (size_t i = 0; i < count; i++)
         rechunker->rows += rechunker->ranges.items[i].rows;
+    assert(rechunker->first_row % CHUNK_ROWS == 0 && rechunker->rows <= JOB_ROWS);
     qsort(rechunker->ranges.items, count, sizeof(RowRange), compare_sources);
     return ORR_OK;
 }
 
-/* The rows that a chunk has: all but the log's last are full. */
+/* The length of the chunk that starts at row `at` of the job. Only the log's last is not full. */
 static uint64_t rows_from(const Rechunker *rechunker, uint64_t at)
 {
+    assert(at < rechunker->rows);
     return rechunker->rows - at < CHUNK_ROWS ? rechunker->rows - at : CHUNK_ROWS;
 }
 
 static bool is_whole_chunk(const Rechunker *rechunker, const RowRange *range)
 {
-    return range->skip == 0 && range->at % CHUNK_ROWS == 0 &&
-           range->rows == rows_from(rechunker, range->at);
+    return range->source_row == 0 && range->target_row % CHUNK_ROWS == 0 &&
+           range->rows == rows_from(rechunker, range->target_row);
 }
 
 static orr_status inflate_source(Rechunker *rechunker, Error *error)
@@ -97,16 +102,18 @@ static orr_status inflate_source(Rechunker *rechunker, Error *error)
 
 static void move_rows(Rechunker *rechunker, RowRange range)
 {
+    assert(range.source_row + range.rows <= CHUNK_ROWS);
+    assert(range.target_row + range.rows <= rechunker->rows);
     Scratch *scratch = rechunker->scratch;
     while (range.rows > 0) {
-        uint64_t chunk = range.at / CHUNK_ROWS, row = range.at % CHUNK_ROWS;
+        uint64_t chunk = range.target_row / CHUNK_ROWS, row = range.target_row % CHUNK_ROWS;
         uint64_t rows = range.rows < CHUNK_ROWS - row ? range.rows : CHUNK_ROWS - row;
         for (size_t plane = 0; plane < LOG_PLANE_COUNT; plane++)
             memcpy(&scratch->chunks[chunk].bytes[plane][row],
-                   &scratch->source.bytes[plane][range.skip], rows);
+                   &scratch->source.bytes[plane][range.source_row], rows);
         rechunker->assembled[chunk] = true;
-        range.at += rows;
-        range.skip += rows;
+        range.target_row += rows;
+        range.source_row += rows;
         range.rows -= rows;
     }
 }
@@ -122,7 +129,7 @@ static orr_status copy_ranges(Rechunker *rechunker, Buffer *chunks, Error *error
             inflated = false;
         }
         if (is_whole_chunk(rechunker, range)) {
-            buffer_put_u64(chunks, rechunker->first_row + range->at);
+            buffer_put_u64(chunks, rechunker->first_row + range->target_row);
             buffer_put(chunks, rechunker->encoded.bytes, rechunker->encoded.size);
             continue;
         }
@@ -134,6 +141,7 @@ static orr_status copy_ranges(Rechunker *rechunker, Buffer *chunks, Error *error
     return ORR_OK;
 }
 
+/* A short chunk is padded with its last row, which keeps a constant plane constant. */
 static void deflate_chunk(Rechunker *rechunker, size_t chunk, Buffer *chunks)
 {
     Planes *planes = &rechunker->scratch->chunks[chunk];

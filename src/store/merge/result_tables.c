@@ -1,5 +1,6 @@
 #include "store/merge/result_tables.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -19,7 +20,7 @@ static void put_comma(Buffer *line)
     buffer_put(line, ",", 1);
 }
 
-/* Every cell is followed by a comma, so the line's last becomes its end. */
+/* Every cell is followed by a comma, so a line is ended by replacing its last comma. */
 static orr_status end_line(TextFile *file, Error *error)
 {
     if (file->text.failed)
@@ -171,7 +172,7 @@ static void store_results(ResultTables *tables, const RunTotals *totals)
     }
 }
 
-/* False if memory runs out. */
+/* Adds a run to the merge's report. Returns false if memory runs out. */
 static bool report_run(ResultTables *tables, uint64_t run, const RunTotals *totals,
                        const char *failure)
 {
@@ -193,6 +194,7 @@ static bool report_run(ResultTables *tables, uint64_t run, const RunTotals *tota
 orr_status result_tables_add_run(ResultTables *tables, Run run, const Value *params,
                                  const RunTotals *totals, const char *failure, Error *error)
 {
+    assert(tables->ok + tables->failed == 0 || run.point == tables->point);
     const Counters *counters = &totals->counters;
     const int64_t leading[] = {(int64_t)run.index, (int64_t)run.point, (int64_t)run.replicate,
                                (int64_t)run.seed};
@@ -226,6 +228,7 @@ static void put_statistic(Buffer *line, bool known, double number)
 
 orr_status result_tables_end_point(ResultTables *tables, Error *error)
 {
+    assert(tables->ok + tables->failed > 0);
     uint32_t result_count = tables->experiment->model->observers.result_count;
     MergeReport *report = &tables->report;
     ResultSummary *reported = NULL;

@@ -1,5 +1,5 @@
-/* The tables with a row a run or a point: results.csv, /runs and summary.csv. They are written as
- * the runs come, in order, so memory follows neither. */
+/* Writes the tables that have a row for each run or each point: results.csv, /runs and summary.csv.
+ * Runs are added in order and written as they come, so memory does not grow with their number. */
 #ifndef ORRERY_STORE_MERGE_RESULT_TABLES_H
 #define ORRERY_STORE_MERGE_RESULT_TABLES_H
 
@@ -8,7 +8,7 @@
 #include "store/hdf5/table_writer.h"
 #include "store/merge/merge.h"
 
-/* Zeroed, it is closed. */
+/* A zeroed ResultTables may be opened or freed. */
 typedef struct ResultTables {
     const Experiment *experiment;
     TextFile results, summary;
@@ -16,7 +16,7 @@ typedef struct ResultTables {
     MergeReport report;
     Arena arena;
 
-    /* The point in hand. */
+    /* The current point. */
     uint64_t point, ok, failed;
     Buffer param_cells;
     Moments *moments;
@@ -28,10 +28,10 @@ orr_status result_tables_open(ResultTables *tables, const Experiment *experiment
                               Error *error);
 void result_tables_free(ResultTables *tables);
 
-/* `failure` is empty unless it failed. */
+/* Adds the next run. `failure` is the empty string unless the run failed. */
 orr_status result_tables_add_run(ResultTables *tables, Run run, const Value *params,
                                  const RunTotals *totals, const char *failure, Error *error);
-/* After a point's last run. */
+/* Adds the current point's row to summary.csv. Call it after the point's last run. */
 orr_status result_tables_end_point(ResultTables *tables, Error *error);
 
 #endif

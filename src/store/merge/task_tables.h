@@ -1,5 +1,5 @@
-/* The tables that each partition of each run adds to: /log_index, /series and /metrics. A failure
- * to write sticks in the file. */
+/* Writes the tables to which each task adds rows: /log_index, /series and /metrics. A failure to
+ * write is kept in the file's H5Writer, for the caller to check. */
 #ifndef ORRERY_STORE_MERGE_TASK_TABLES_H
 #define ORRERY_STORE_MERGE_TASK_TABLES_H
 
@@ -8,14 +8,14 @@
 #include "store/merge/wheel_stats.h"
 #include "store/parts/task_record.h"
 
-/* Zeroed, it is closed. */
+/* A zeroed TaskTables may be opened or freed. */
 typedef struct TaskTables {
     const Experiment *experiment;
     TableFile *file;
     TableWriter *index, *metrics, **series;
     uint64_t log_rows;
 
-    /* With metrics on: all runs so far, and the one in hand. */
+    /* With metrics on, these hold all the runs so far, and the current run. */
     WheelStats stats;
     RunMetrics run;
     int64_t slots[WHEEL_STATS_SLOTS];
@@ -25,10 +25,10 @@ orr_status task_tables_open(TaskTables *tables, const Experiment *experiment, Ta
                             Error *error);
 void task_tables_free(TaskTables *tables);
 
-/* `rows` is the length of its log. */
+/* Adds the next task, whose log has `rows` rows. */
 void task_tables_add(TaskTables *tables, Task task, const TaskRecord *record, uint64_t rows);
 orr_status task_tables_end_run(TaskTables *tables, Run run, Error *error);
-/* After the last run. */
+/* Writes the metrics that sum over all the runs. Call it after the last run. */
 void task_tables_end(TaskTables *tables);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct RunMetrics {
     int64_t run, seed, processed, peak_queued, overflowed, delivered, mailbox_drops;
 } RunMetrics;
 
-/* Zeroed, it is empty. A slot's number is tier * METRIC_SLOTS + slot. */
+/* A zeroed WheelStats is empty. Its arrays are indexed by tier * METRIC_SLOTS + slot. */
 typedef struct WheelStats {
     ARRAY(RunMetrics) runs;
     int64_t counts[WHEEL_STATS_SLOTS], total;
@@ -30,8 +30,8 @@ typedef struct RankedSlot {
 orr_status wheel_stats_add(WheelStats *stats, RunMetrics run, const int64_t *slots, Error *error);
 void wheel_stats_free(WheelStats *stats);
 
-/* Each gives the slots that are not empty, and their number: by tier and slot, with no
- * `cumulative`; or busiest first. */
+/* Both fill in the slots that are not empty, and return their number. The first orders them by tier
+ * and slot, and leaves `cumulative` 0. The second puts the busiest first. */
 size_t wheel_stats_list(const WheelStats *stats, RankedSlot slots[static WHEEL_STATS_SLOTS]);
 size_t wheel_stats_rank(const WheelStats *stats, RankedSlot ranked[static WHEEL_STATS_SLOTS]);
 

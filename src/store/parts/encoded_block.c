@@ -1,5 +1,6 @@
 #include "store/parts/encoded_block.h"
 
+#include <assert.h>
 #include <string.h>
 
 const ColumnSpec LOG_COLUMN_SPECS[LOG_COLUMN_COUNT] = {
@@ -11,6 +12,12 @@ static const size_t OFFSETS[LOG_COLUMN_COUNT] = {
     offsetof(LogBlock, turn),   offsetof(LogBlock, kind), offsetof(LogBlock, machine),
     offsetof(LogBlock, entity), offsetof(LogBlock, slot), offsetof(LogBlock, value),
     offsetof(LogBlock, real)};
+
+#define CELL_SIZE(column) sizeof(((LogBlock *)0)->column[0])
+_Static_assert(LOG_PLANE_COUNT == CELL_SIZE(turn) + CELL_SIZE(kind) + CELL_SIZE(machine) +
+                                      CELL_SIZE(entity) + CELL_SIZE(slot) + CELL_SIZE(value) +
+                                      CELL_SIZE(real),
+               "each byte of a row has a plane");
 
 static size_t width_of(size_t column)
 {
@@ -75,6 +82,7 @@ bool encoded_block_inflate(Reader encoded, Planes *planes)
 
 void log_block_append(LogBlock *block, const LogBlock *more)
 {
+    assert(block->count + more->count <= LOG_BLOCK_ROWS);
     for (size_t column = 0; column < LOG_COLUMN_COUNT; column++) {
         size_t width = width_of(column);
         memcpy((char *)block + OFFSETS[column] + block->count * width,

@@ -1,5 +1,5 @@
-/* An encoded block is a block of log rows as stored: for each column, a size and a chunk that HDF5
- * can take as it is. */
+/* An encoded block is a block of log rows as a part stores it: for each column, a size and then a
+ * compressed chunk. HDF5 accepts such a chunk as it is, so the merge can often copy it. */
 #ifndef ORRERY_STORE_PARTS_ENCODED_BLOCK_H
 #define ORRERY_STORE_PARTS_ENCODED_BLOCK_H
 
@@ -8,34 +8,35 @@
 
 enum { LOG_COLUMN_COUNT = 7, LOG_PLANE_COUNT = 37 };
 
-/* Those of /log, in order. */
+/* The columns of /log, in order. */
 extern const ColumnSpec LOG_COLUMN_SPECS[LOG_COLUMN_COUNT];
 
-/* An encoded block inflated. Rows can be cut and joined in this form, without undoing the shuffle.
- */
+/* An encoded block that has been inflated but is still shuffled, with one plane for each byte of a
+ * row. Rows can be moved between blocks in this form. */
 typedef struct Planes {
     uint8_t bytes[LOG_PLANE_COUNT][CHUNK_ROWS];
 } Planes;
 
-/* A thread's maker of encoded blocks. Zero it, and give it a deflater. */
+/* One thread's state for encoding blocks. Zero it, and then give it a deflater. */
 typedef struct BlockEncoder {
     Deflater *deflater;
     PlaneHistory history[LOG_COLUMN_COUNT];
 } BlockEncoder;
 
-/* Each appends an encoded block. The block is not empty. */
+/* Both append one encoded block to `encoded`. The block of rows must not be empty. */
 void encoded_block_from_rows(BlockEncoder *block_encoder, const LogBlock *block, Buffer *encoded);
 void encoded_block_from_planes(BlockEncoder *block_encoder, const Planes *planes, Buffer *encoded);
 
-/* The next column's chunk. */
+/* Returns the next column's chunk and sets its size, or returns NULL if the bytes end too soon. */
 const void *encoded_block_next_chunk(Reader *encoded, size_t *size);
+/* Returns false if the bytes are damaged. */
 bool encoded_block_inflate(Reader encoded, Planes *planes);
 
-/* The caller sees that the rows fit. */
+/* Appends the rows of `more`, which must fit. */
 void log_block_append(LogBlock *block, const LogBlock *more);
 
-/* A block as it is, for a checkpoint. A full one is refused: the engine would write past its end.
- */
+/* These save and load a block uncompressed, for a checkpoint. Loading fails the reader if the block
+ * is full, because the engine would then write past its end. */
 void log_block_save(const LogBlock *block, Buffer *bytes);
 void log_block_load(LogBlock *block, Reader *bytes);
 

@@ -1,4 +1,7 @@
-/* Questions put to an inventory. */
+/* Queries of an inventory: which tasks are done, where their logs lie, and what their records hold.
+ * inventory_scan.c builds it. */
+#include <assert.h>
+
 #include "store/parts/inventory_internal.h"
 
 static int compare_numbers(uint64_t a, uint64_t b)
@@ -97,6 +100,7 @@ static orr_status load_span(Inventory *inventory, const LocatedSpan *span, Error
 
 orr_status inventory_read_record(Inventory *inventory, uint64_t task, Error *error)
 {
+    assert(inventory_next_done(inventory, task) == task);
     const Experiment *experiment = inventory->experiment;
     if (!inventory->span || task + 1 < inventory->next_task || task >= span_end(inventory->span))
         TRY(load_span(inventory, &inventory->spans.items[find_span(inventory, task)], error));

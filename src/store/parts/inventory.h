@@ -1,5 +1,6 @@
-/* What is done, known from sealed files alone. It holds stretches of tasks, and reads a task's
- * record only when asked. It never calls HDF5, and serves one thread at a time. */
+/* An inventory knows which tasks of an experiment are done, from the sealed files in parts/ alone.
+ * It keeps spans of consecutive tasks in memory, and reads a task's record only when asked. It
+ * never calls HDF5, and serves one thread at a time. */
 #ifndef ORRERY_STORE_PARTS_INVENTORY_H
 #define ORRERY_STORE_PARTS_INVENTORY_H
 
@@ -13,32 +14,35 @@ typedef struct WarningSink {
     void *context;
 } WarningSink;
 
-/* Reads the indexes and changes nothing, so it is safe beside a live writer. Damaged files are left
- * out. For `status`, and for the merge after a run. */
+/* Builds an inventory from the files' indexes, leaving out damaged files. It changes nothing, so it
+ * is safe beside a live writer. `status` uses it, and so does the merge after a run. */
 orr_status inventory_scan(const Experiment *experiment, const char *folder, WarningSink warnings,
                           Inventory **inventory, Error *error);
 
-/* For a writer that is starting. Also checks every byte that its claim covers, removes what is
- * damaged, and warns of that and of files that have gone missing: their tasks are not done. */
+/* Builds an inventory for a writer that is starting. It also checks every byte of the files that
+ * hold the writer's tasks, and removes those that are damaged. It warns of each damaged or missing
+ * file, whose tasks then count as not done. */
 orr_status inventory_audit(const Experiment *experiment, const Folder *folder, WarningSink warnings,
                            Inventory **inventory, Error *error);
 void inventory_free(Inventory *inventory);
 
-/* The first task from `task` on that is not done, and the first that is (UINT64_MAX if none). */
+/* These return the first task, from `task` on, that is not done, and the first that is done (or
+ * UINT64_MAX if there is none). */
 uint64_t inventory_next_undone(const Inventory *inventory, uint64_t task);
 uint64_t inventory_next_done(const Inventory *inventory, uint64_t task);
 
-/* The tasks that are not done and can be resumed, ascending. */
+/* Returns the tasks that are not done and can be resumed, in ascending order. */
 const uint64_t *inventory_checkpoints(const Inventory *inventory, size_t *count);
 
-/* Of a task that is done. `results` is as long as the model's; the partition's own are set. */
+/* Reads the outcome of a task, which must be done. `results` has room for all of the model's
+ * results, and those of the task's partition are set. */
 orr_status inventory_read_task(Inventory *inventory, uint64_t task, bool *failed, Value *results,
                                Error *error);
 
-/* Counts of runs. With adaptive replicates, surplus runs are in none, and `left` is the most that
- * unsettled points may still need. */
+/* How many runs are in each state. With adaptive replicates, runs that a point did not need are not
+ * counted, and `left` is the most that the unsettled points may still need. */
 typedef struct RunCounts {
-    uint64_t done; /* the failed included */
+    uint64_t done; /* including those that failed */
     uint64_t failed;
     uint64_t checkpointed; /* among those left */
     uint64_t left;
@@ -46,7 +50,7 @@ typedef struct RunCounts {
     char missing[256];          /* the first of the runs left, as "3, 7-12, ..." */
 } RunCounts;
 
-/* Of all the runs, or a shard's. */
+/* Counts the runs in a range, which is the whole experiment or one shard. */
 orr_status inventory_count_runs(Inventory *inventory, RunRange runs, RunCounts *counts,
                                 Error *error);
 

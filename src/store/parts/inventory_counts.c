@@ -1,4 +1,6 @@
-/* Counts an inventory's runs, in time that follows the runs done and not those planned. */
+/* Counts an inventory's runs. Each gap of runs that are not done is counted in one step, so the
+ * time depends on the runs that are done, however many are planned. */
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,10 +11,11 @@
 typedef struct RunCounter {
     Inventory *inventory;
     RunCounts *counts;
-    RunRange gap;           /* the latest runs left, not yet named */
-    size_t next_checkpoint; /* the first that lies after them */
+    RunRange gap;           /* the latest gap, which is not yet listed in `missing` */
+    size_t next_checkpoint; /* the index of the first checkpoint after that gap */
 } RunCounter;
 
+/* Appends the gap to the list of missing runs, which ends in "..." once it is full. */
 static void list_gap(const RunCounter *counter)
 {
     enum { LONGEST = sizeof ", 9007199254740992-9007199254740992, ..." };
@@ -30,6 +33,7 @@ static void list_gap(const RunCounter *counter)
         snprintf(text + length, room, "%s%" PRIu64 "-%" PRIu64, comma, gap.first, gap.end - 1);
 }
 
+/* Counts runs that are not done, and how many of them have a checkpoint. */
 static void count_left(RunCounter *counter, RunRange runs)
 {
     const Inventory *inventory = counter->inventory;
@@ -51,7 +55,7 @@ static void count_left(RunCounter *counter, RunRange runs)
     }
 }
 
-/* The end of a stretch of runs that are not done, from one that is not. */
+/* `run` is not done. Returns the next run that has a task done, or `end` if that comes first. */
 static uint64_t end_of_gap(const Inventory *inventory, uint64_t run, uint64_t end)
 {
     uint64_t partitions = inventory->experiment->model->partition_count;
@@ -59,7 +63,7 @@ static uint64_t end_of_gap(const Inventory *inventory, uint64_t run, uint64_t en
     return task < end * partitions ? task / partitions : end;
 }
 
-/* Counts a run that is done, and moves on to the next that counts. */
+/* Counts a run that is done, and moves `run` on, past any that its point does not need. */
 static orr_status count_done(RunCounter *counter, StoppingState *stopping, uint64_t *run,
                              Error *error)
 {
@@ -82,6 +86,7 @@ static orr_status count_done(RunCounter *counter, StoppingState *stopping, uint6
 orr_status inventory_count_runs(Inventory *inventory, RunRange runs, RunCounts *counts,
                                 Error *error)
 {
+    assert(runs.first <= runs.end && runs.end <= inventory->experiment->run_count);
     *counts = (RunCounts){.part_count = inventory->loads.count, .bytes = inventory->bytes};
     RunCounter counter = {.inventory = inventory, .counts = counts};
     StoppingState stopping = {0};
@@ -92,7 +97,8 @@ orr_status inventory_count_runs(Inventory *inventory, RunRange runs, RunCounts *
         }
         RunRange gap = {run, end_of_gap(inventory, run, runs.end)};
         count_left(&counter, gap);
-        stopping.seen = UINT64_MAX; /* the rule cannot pass a gap: it waits for the next point */
+        /* The stopping rule needs every earlier replicate, so it is off until the next point. */
+        stopping.seen = UINT64_MAX;
         run = gap.end;
     }
     list_gap(&counter);

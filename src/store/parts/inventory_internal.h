@@ -1,4 +1,4 @@
-/* The inside of an inventory, and what the merge asks of it. */
+/* The members of an Inventory, and the queries that only the store itself makes. */
 #ifndef ORRERY_STORE_PARTS_INVENTORY_INTERNAL_H
 #define ORRERY_STORE_PARTS_INVENTORY_INTERNAL_H
 
@@ -6,6 +6,7 @@
 #include "store/parts/part_index.h"
 #include "store/parts/task_record.h"
 
+/* An entry of a part's index, with the name of that part. */
 typedef struct LocatedBlock {
     BlockEntry entry;
     PartFileName part;
@@ -25,14 +26,17 @@ struct Inventory {
     const Experiment *experiment;
     Path folder;
     ARRAY(LocatedBlock) blocks; /* by task, block and hash */
-    ARRAY(LocatedSpan) spans; /* only those whose logs are whole; their starts and ends both rise */
+    /* Only spans whose logs have no gap are kept. They may overlap, but their starts never fall and
+     * their ends always rise, so they can be searched by either. */
+    ARRAY(LocatedSpan) spans;
     ARRAY(uint64_t) checkpoints;
     ARRAY(WriterLoad) loads; /* one for each part */
     uint64_t bytes;
     bool any_failed;
     size_t longest_failure;
 
-    /* Where reading has got to. */
+    /* The span that was last read, and the position in it, so that consecutive tasks cost one read
+     * of the file. */
     PartFile part;
     const LocatedSpan *span;
     Buffer records;
@@ -42,17 +46,20 @@ struct Inventory {
     Value *run_results;
 };
 
+/* Orders any structs that start with a LogMark, for qsort and bsearch. */
 int log_mark_compare(const void *a, const void *b);
 
-/* Follows a log's blocks back from its mark, and gives whether they are all there. `chain`, unless
- * NULL, gets them in order. */
+/* Follows a log's blocks back from its mark, and returns whether they are all there. If `chain` is
+ * not NULL, it receives them, first block first. */
 bool inventory_trace_log(const Inventory *inventory, LogMark mark, LocatedBlock *chain);
 
-/* Reads a task that is done into `record`, and sets `span`. Both last until the next read. */
+/* Reads a task, which must be done, into the inventory's `record`, and sets its `span`. Both last
+ * until the next read. */
 orr_status inventory_read_record(Inventory *inventory, uint64_t task, Error *error);
 
 bool inventory_has_run(const Inventory *inventory, uint64_t run);
-/* Of a run that it has. Set `totals->results` first. Quickest in ascending order. */
+/* Totals a run that is done. The caller sets `totals->results` to an array for the results. Runs
+ * are read fastest in ascending order. */
 orr_status inventory_read_run(Inventory *inventory, uint64_t run, RunTotals *totals, Error *error);
 
 #endif

@@ -1,4 +1,6 @@
-/* Makes an inventory from the files in parts/. */
+/* Builds an inventory from the files in parts/. An audit also verifies the files that hold a range
+ * of tasks, and removes those that are damaged or of no more use. */
+#include <assert.h>
 #include <errno.h>
 #include <unistd.h>
 
@@ -8,7 +10,7 @@ typedef struct Scan {
     Inventory *inventory;
     WarningSink warnings;
     bool audit;
-    uint64_t first_task, end_task; /* of the audit */
+    uint64_t first_task, end_task; /* the tasks that are audited */
     ARRAY(LogMark) checkpoints;
 } Scan;
 
@@ -108,7 +110,7 @@ static orr_status scan_receipt(void *context, const char *text, const char *rece
     return ORR_OK;
 }
 
-/* Drops the spans whose logs have a gap, and those that only repeat others. */
+/* Drops each span whose log has a gap, and each whose tasks are all in earlier spans. */
 static void keep_complete_spans(Inventory *inventory)
 {
     size_t kept = 0;
@@ -117,6 +119,8 @@ static void keep_complete_spans(Inventory *inventory)
         LocatedSpan span = inventory->spans.items[i];
         if (span_end(&span) <= end || !inventory_trace_log(inventory, span.entry.first, NULL))
             continue;
+        assert(kept == 0 ||
+               inventory->spans.items[kept - 1].entry.first.task <= span.entry.first.task);
         end = span_end(&span);
         inventory->spans.items[kept++] = span;
         inventory->any_failed |= span.entry.failed > 0;
@@ -126,7 +130,8 @@ static void keep_complete_spans(Inventory *inventory)
     inventory->spans.count = kept;
 }
 
-/* One whose log has a gap is of no use. The part that it needs has had its own warning. */
+/* A checkpoint is of no use if its task is done or its log has a gap. A gap needs no warning here,
+ * because the damaged or missing part has had its own. */
 static orr_status keep_resumable_checkpoints(const Scan *scan, Error *error)
 {
     Inventory *inventory = scan->inventory;
@@ -142,7 +147,9 @@ static orr_status keep_resumable_checkpoints(const Scan *scan, Error *error)
     return ORR_OK;
 }
 
-/* Blocks, spans and checkpoints all start with a LogMark. */
+_Static_assert(offsetof(LocatedBlock, entry.end) == 0 && offsetof(LocatedSpan, entry.first) == 0,
+               "blocks and spans are compared as the LogMarks that they start with");
+
 #define sort_by_mark(array)                                                                        \
     ((array)->count > 0                                                                            \
          ? qsort((array)->items, (array)->count, sizeof *(array)->items, log_mark_compare)         \

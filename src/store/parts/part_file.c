@@ -1,5 +1,6 @@
 #include "store/parts/part_file.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -9,7 +10,8 @@
 #include "base/array.h"
 #include "base/hash.h"
 
-/* Part of the format: the checksum of a whole file is chained over pieces of this size. */
+/* The checksum of a whole file is chained over blocks of this size, so the size is part of the
+ * format. */
 enum { CHECKSUM_BLOCK_BYTES = 65536 };
 
 static const char MAGIC[8] = "orrery\r\n";
@@ -21,8 +23,11 @@ typedef struct Trailer {
     char magic[sizeof MAGIC];
 } Trailer;
 
+_Static_assert(sizeof(Trailer) == 56, "it is stored");
+
 Extent extent_from(const Buffer *buffer, size_t start)
 {
+    assert(start <= buffer->size);
     size_t size = buffer->size - start;
     return (Extent){start, size, hash_bytes(0, size > 0 ? buffer->bytes + start : "", size)};
 }
@@ -145,6 +150,7 @@ orr_status part_file_read_index(const PartFile *file, uint64_t key, Buffer *inde
 
 orr_status part_file_read(const PartFile *file, Extent extent, Buffer *bytes, Error *error)
 {
+    assert(file->open);
     if (extent.size > file->size || extent.offset > file->size - extent.size)
         return part_file_damaged(file, error);
     if (extent.size >= bytes->capacity &&

@@ -1,27 +1,32 @@
-/* The container of parts and checkpoints: an HDF5 file of byte strings, the last of them an index,
- * and after them a trailer with checksums. Orrery reads one by offset, without the library, so any
- * thread may, and no damaged byte is ever parsed. */
+/* The file format that parts and checkpoints share. It is an HDF5 file of byte strings, the last of
+ * which is an index, followed by a trailer with checksums. Orrery writes it through HDF5 but reads
+ * it by offset, without the library. So any thread may read one, and no damaged byte is ever
+ * parsed. */
 #ifndef ORRERY_STORE_PARTS_PART_FILE_H
 #define ORRERY_STORE_PARTS_PART_FILE_H
 
 #include "base/buffer.h"
 #include "store/hdf5/writer.h"
 
-/* Some bytes of a part file. */
+/* A range of bytes in a part file, and their checksum. */
 typedef struct Extent {
     uint64_t offset, size, checksum;
 } Extent;
 
-/* Of the buffer's bytes from `start` on, were it written at offset 0. */
+/* Returns the extent of the buffer's bytes from `start` on. Its offset counts from the start of the
+ * buffer. */
 Extent extent_from(const Buffer *buffer, size_t start);
 
-/* Gives the offset of the bytes. A failure sticks in the writer. Calls HDF5. */
+/* Adds the bytes as a dataset, and returns their offset in the file. A failure is kept in the
+ * writer. Calls HDF5. */
 uint64_t part_file_add(H5Writer *writer, const char *name, const Buffer *bytes);
-/* Seals it or discards it. Only a reader with the same `key` will accept it. Calls HDF5. */
+/* Adds the index and the trailer, and seals the file; on failure it discards the file. Only a
+ * reader with the same `key` will accept it. Calls HDF5. */
 orr_status part_file_seal(H5Writer *writer, uint64_t key, const Buffer *index, Error *error);
 
-/* One open for reading. Zeroed, it is closed. Wrong bytes are ORR_DAMAGED, and so is a file that is
- * not there. What is read replaces a buffer's contents. */
+/* A part file that is open for reading; a zeroed one is closed. The functions below return
+ * ORR_DAMAGED for wrong bytes and for a missing file. What they read replaces a buffer's
+ * contents. */
 typedef struct PartFile {
     Path path;
     int descriptor;
@@ -29,19 +34,19 @@ typedef struct PartFile {
     uint64_t size;
 } PartFile;
 
-/* Closes any that it had open. */
+/* First closes any file that `file` has open. */
 orr_status part_file_open(PartFile *file, const char *path, Error *error);
 void part_file_close(PartFile *file);
 
 orr_status part_file_read_index(const PartFile *file, uint64_t key, Buffer *index, Error *error);
 orr_status part_file_read(const PartFile *file, Extent extent, Buffer *bytes, Error *error);
-/* Reads every byte. */
+/* Checks every byte of the file against the trailer's checksum. */
 orr_status part_file_verify(const PartFile *file, Error *error);
 
 /* Whether the file is a part file that was sealed with another key, or in another format. */
 bool part_file_is_foreign(const char *path, uint64_t key);
 
-/* For a reader that finds nonsense behind good checksums. */
+/* The error for a caller that finds impossible values although their checksum is right. */
 #define part_file_damaged(file, error)                                                             \
     error_set(error, ORR_DAMAGED, "'%s' is damaged", (file)->path.text)
 

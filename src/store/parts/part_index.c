@@ -1,11 +1,13 @@
 #include "store/parts/part_index.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/hash.h"
 #include "numeric/stream.h"
 
-_Static_assert(sizeof(BlockEntry) == 56 && sizeof(SpanEntry) == 88 && sizeof(WriterLoad) == 136,
+_Static_assert(sizeof(BlockEntry) == 56 && sizeof(SpanEntry) == 88 && sizeof(WriterLoad) == 136 &&
+                   sizeof(CheckpointIndex) == 48,
                "these are stored");
 
 bool part_index_append(PartIndex *index, const PartIndex *more, uint64_t offset)
@@ -37,7 +39,7 @@ void part_index_save(const PartIndex *index, Buffer *bytes)
     buffer_put(bytes, index->spans.items, index->spans.count * sizeof(SpanEntry));
 }
 
-/* False if memory runs out. */
+/* Returns false if memory runs out. Impossible values fail the reader. */
 static bool load_index(PartIndex *index, Reader *reader, uint64_t task_count)
 {
     reader_get(reader, &index->load, sizeof index->load);
@@ -63,6 +65,7 @@ static bool load_index(PartIndex *index, Reader *reader, uint64_t task_count)
 orr_status part_index_read(PartIndex *index, const PartFile *part, const Experiment *experiment,
                            Error *error)
 {
+    assert(index->blocks.count == 0 && index->spans.count == 0);
     Buffer bytes = {0};
     orr_status status = part_file_read_index(part, part_file_key(experiment), &bytes, error);
     Reader reader = {.next = bytes.bytes, .left = bytes.size};

@@ -1,10 +1,10 @@
-/* What the indexes of parts and checkpoints hold. These structs are stored as they lie in memory,
- * so they have no padding, and never change within a format version.
+/* The indexes of parts and checkpoints. These structs are stored as they lie in memory, so they
+ * have no padding, and never change within a format version.
  *
- * A task's log is its full blocks, each an encoded block, and then a tail, which shares an encoded
- * block with other tasks' tails. Blocks may lie in many parts, from many attempts. They are tied to
- * a checkpoint or a finished task by the log's running hash, so rows from attempts that differ
- * cannot be mixed. */
+ * A task's log is some full blocks, each encoded by itself, and then a tail of fewer rows, which
+ * shares an encoded block with other tasks' tails. The full blocks may lie in many parts, written
+ * by many attempts. The log's running hash ties them to a checkpoint or a finished task, so rows
+ * from attempts that differ cannot be mixed. */
 #ifndef ORRERY_STORE_PARTS_PART_INDEX_H
 #define ORRERY_STORE_PARTS_PART_INDEX_H
 
@@ -13,18 +13,19 @@
 #include "store/file_names.h"
 #include "store/parts/part_file.h"
 
-/* A task's log at the end of a full block. */
+/* A position in a task's log: the number of full blocks so far, and the log's hash after them. */
 typedef struct LogMark {
     uint64_t task, blocks, hash;
 } LogMark;
 
+/* One full block of a task's log. */
 typedef struct BlockEntry {
     LogMark end;
     uint64_t hash_before;
     Extent encoded;
 } BlockEntry;
 
-/* Consecutive finished tasks. */
+/* A span is a sequence of consecutive finished tasks. */
 typedef struct SpanEntry {
     LogMark first; /* only the first task may have full blocks */
     uint64_t count;
@@ -32,7 +33,7 @@ typedef struct SpanEntry {
     Extent records, tails;
 } SpanEntry;
 
-/* Who did the work: the manifest's hosts and the load on each rank come from this. */
+/* Says which process wrote a part. The manifest's list of hosts comes from this. */
 typedef struct WriterOrigin {
     char host[64];
     char slurm_job[32]; /* empty outside Slurm */
@@ -40,6 +41,7 @@ typedef struct WriterOrigin {
     uint32_t shard, shard_count;
 } WriterOrigin;
 
+/* How much work a part holds, for the manifest's load on each rank. */
 typedef struct WriterLoad {
     WriterOrigin origin;
     uint32_t unused;
@@ -47,7 +49,7 @@ typedef struct WriterLoad {
     double seconds;
 } WriterLoad;
 
-/* Zeroed, it is empty. */
+/* A zeroed PartIndex is empty. */
 typedef struct PartIndex {
     WriterLoad load;
     ARRAY(BlockEntry) blocks;
@@ -57,7 +59,7 @@ typedef struct PartIndex {
 /* Adds the entries of `more`, whose bytes were written at `offset`. False if memory runs out. */
 bool part_index_append(PartIndex *index, const PartIndex *more, uint64_t offset);
 void part_index_save(const PartIndex *index, Buffer *bytes);
-/* Into an empty index. */
+/* Reads a part's index into `index`, which must be empty. */
 orr_status part_index_read(PartIndex *index, const PartFile *part, const Experiment *experiment,
                            Error *error);
 void part_index_free(PartIndex *index);
@@ -70,17 +72,17 @@ typedef struct CheckpointIndex {
 orr_status checkpoint_index_read(CheckpointIndex *index, const PartFile *checkpoint,
                                  const Experiment *experiment, uint64_t task, Error *error);
 
-/* Opens it, unless it is the one that the part file has open. */
+/* Opens the named file of the output folder, unless `file` already has that one open. */
 orr_status part_file_switch_to(PartFile *file, const char *folder, PartFileName name, Error *error);
 
-/* The key of an experiment's part files. */
+/* The key with which an experiment's parts and checkpoints are sealed. */
 uint64_t part_file_key(const Experiment *experiment);
 
-/* What an encoder hands to the writer. Offsets count from the start of `bytes`. */
+/* What a TaskEncoder hands to the PartWriter. Its offsets count from the start of `bytes`. */
 typedef struct WriteBatch {
     Buffer bytes;
     PartIndex index;
-    ARRAY(uint64_t) obsolete_checkpoints; /* finished tasks that have a checkpoint to remove */
+    ARRAY(uint64_t) obsolete_checkpoints; /* tasks that have since finished */
     Buffer checkpoint;                    /* if not empty, the state at `checkpoint_log` */
     LogMark checkpoint_log;
 } WriteBatch;

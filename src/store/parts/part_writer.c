@@ -1,5 +1,6 @@
 #include "store/parts/part_writer.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <sys/random.h>
 
@@ -10,7 +11,7 @@ struct PartWriter {
     Path folder;
     WriterOrigin origin;
 
-    /* The part being written, if it has batches. */
+    /* The part being written. There is none while `batch_count` is 0. */
     H5Writer file;
     PartFileName name;
     size_t batch_count, size;
@@ -92,6 +93,7 @@ static orr_status add_to_part(PartWriter *writer, const WriteBatch *batch, Error
 {
     if (writer->batch_count == 0)
         TRY(begin_part(writer, error));
+    assert(writer->size < PART_BYTES); /* A full part is sealed at once. */
     char name[32];
     snprintf(name, sizeof name, "parcel%06zu", writer->batch_count++);
     uint64_t offset = part_file_add(&writer->file, name, &batch->bytes);
@@ -104,7 +106,8 @@ static orr_status add_to_part(PartWriter *writer, const WriteBatch *batch, Error
     return writer->size >= PART_BYTES ? part_writer_seal(writer, error) : ORR_OK;
 }
 
-/* The rename replaces the task's last checkpoint, so the log up to here must be safe first. */
+/* Sealing a checkpoint replaces the task's last one, so the blocks of log that the new one depends
+ * on must be sealed first. */
 static orr_status add_checkpoint(PartWriter *writer, const WriteBatch *batch, Error *error)
 {
     CheckpointIndex index = {batch->checkpoint_log, extent_from(&batch->checkpoint, 0)};

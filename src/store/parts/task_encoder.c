@@ -1,5 +1,6 @@
 #include "store/parts/task_encoder.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "store/parts/encoded_block.h"
@@ -15,11 +16,12 @@ struct TaskEncoder {
     void *context;
     BlockEncoder block_encoder;
 
-    LogMark log; /* of the task in hand */
+    LogMark log; /* of the current task */
     bool has_checkpoint;
     LogBlock block;
 
-    /* Until a flush, spans count their records' offsets from the start of `records`. */
+    /* The batch being filled. Its records and tails are gathered beside it, and until a flush its
+     * spans count their records' offsets from the start of `records`. */
     WriteBatch batch;
     Buffer records;
     LogBlock tails;
@@ -97,6 +99,8 @@ static void close_spans(TaskEncoder *encoder)
     Extent tails = encode_block(encoder, &encoder->tails);
     for (size_t i = 0; i < batch->index.spans.count; i++) {
         SpanEntry *span = &batch->index.spans.items[i];
+        assert(span->count > 0 &&
+               span->records.offset + span->records.size <= encoder->records.size);
         size_t start = batch->bytes.size;
         buffer_put(&batch->bytes, encoder->records.bytes + span->records.offset,
                    span->records.size);
@@ -136,6 +140,7 @@ static orr_status flush_if_full(TaskEncoder *encoder, Error *error)
 
 static orr_status take_block(void *context, const LogBlock *block, Error *error)
 {
+    assert(block->count == LOG_BLOCK_ROWS);
     TaskEncoder *encoder = context;
     uint64_t hash_before = encoder->log.hash;
     encoder->log.hash = log_hash(hash_before, block);
@@ -148,6 +153,7 @@ static orr_status take_block(void *context, const LogBlock *block, Error *error)
 
 LogSink task_encoder_begin(TaskEncoder *encoder, uint64_t task)
 {
+    assert(task < encoder->experiment->task_count);
     encoder->log = (LogMark){.task = task};
     encoder->has_checkpoint = false;
     encoder->block.count = 0;
@@ -174,6 +180,7 @@ static orr_status load_checkpoint(TaskEncoder *encoder, PartFile *file, Buffer *
 
 orr_status task_encoder_resume(TaskEncoder *encoder, Partition *partition, Error *error)
 {
+    assert(encoder->log.blocks == 0 && !encoder->has_checkpoint);
     PartFile file = {0};
     Buffer state = {0};
     orr_status status = load_checkpoint(encoder, &file, &state, partition, error);
@@ -184,6 +191,7 @@ orr_status task_encoder_resume(TaskEncoder *encoder, Partition *partition, Error
 
 orr_status task_encoder_checkpoint(TaskEncoder *encoder, Partition *partition, Error *error)
 {
+    assert(encoder->batch.checkpoint.size == 0); /* A batch holds at most one. */
     Buffer *state = &encoder->batch.checkpoint;
     log_block_save(&encoder->block, state);
     orr_status status = partition_save(partition, state, error);
@@ -198,8 +206,8 @@ orr_status task_encoder_checkpoint(TaskEncoder *encoder, Partition *partition, E
     return status;
 }
 
-/* The span that the task in hand belongs to, or NULL when memory runs out. A task with full blocks
- * is alone in its span, for it may be lost with them. */
+/* Returns the span to which the current task belongs, or NULL if memory runs out. A task with full
+ * blocks has a span to itself, because the whole span is lost if one of those blocks is. */
 static SpanEntry *span_for_task(TaskEncoder *encoder)
 {
     PartIndex *index = &encoder->batch.index;

@@ -1,11 +1,13 @@
 #include "store/parts/task_record.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* A slot is stored as count * SLOT_COUNT + its number. */
 enum { SLOT_COUNT = METRIC_TIERS * METRIC_SLOTS, WORD = sizeof(uint64_t) };
 
-/* Then come the failure's text or else the partition's results, its series, and its slots. */
+/* The start of a record. After it come the failure's text or else the partition's results, then its
+ * series, and then its wheel slots. */
 typedef struct RecordHead {
     int64_t turn, every;
     Counters counters;
@@ -58,6 +60,7 @@ void task_record_save(Buffer *bytes, const Observers *observers, uint32_t partit
     }
     save_observations(bytes, observers, partition, outcome);
     buffer_put(bytes, slots, (size_t)head.slot_count * WORD);
+    assert(bytes->failed || bytes->size % WORD == 0);
 }
 
 static void load_observations(Reader *bytes, const Observers *observers, uint32_t partition,
@@ -76,6 +79,7 @@ static void load_observations(Reader *bytes, const Observers *observers, uint32_
 void task_record_load(Reader *bytes, const Observers *observers, uint32_t partition,
                       TaskRecord *record)
 {
+    assert((uintptr_t)bytes->next % WORD == 0);
     RecordHead head;
     reader_get(bytes, &head, sizeof head);
     size_t failure_size = (size_t)head.failure_words * WORD;

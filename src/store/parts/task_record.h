@@ -1,4 +1,5 @@
-/* A finished task as a part stores it: its outcome, and where the tail of its log lies. */
+/* A record is a finished task as a part stores it: its outcome, and where the tail of its log lies.
+ * docs/format.md gives the layout. */
 #ifndef ORRERY_STORE_PARTS_TASK_RECORD_H
 #define ORRERY_STORE_PARTS_TASK_RECORD_H
 
@@ -16,18 +17,20 @@ typedef struct TaskRecord {
     LogTail tail;
     const uint64_t *slots; /* those that are not empty: see task_record_add_slots */
     size_t slot_count;
-    Value *results; /* the caller's room for what `outcome` points to, as many as the model's */
+    /* The caller provides these arrays, as long as the model's lists. `outcome` points to them. */
+    Value *results;
     Samples *series;
 } TaskRecord;
 
-/* Appends a whole number of 8-byte words. */
+/* Appends a record, whose size is a multiple of 8 bytes. */
 void task_record_save(Buffer *bytes, const Observers *observers, uint32_t partition,
                       const Outcome *outcome, LogTail tail);
-/* The reader must be aligned to 8 bytes. */
+/* Reads the next record. The reader must be aligned to 8 bytes, because the record's samples and
+ * slots are used where they lie. */
 void task_record_load(Reader *bytes, const Observers *observers, uint32_t partition,
                       TaskRecord *record);
 
-/* Adds to a histogram of METRIC_TIERS x METRIC_SLOTS. */
+/* Adds the record's counts of wheel slots to a histogram of METRIC_TIERS x METRIC_SLOTS. */
 void task_record_add_slots(const TaskRecord *record, int64_t *histogram);
 
 #endif

@@ -10,6 +10,8 @@
 #include "store/parts/encoded_block.h"
 #include "store/read/schema.h"
 
+_Static_assert(LOG_COLUMN_REAL + 1 == LOG_COLUMN_COUNT, "a cursor numbers all of LOG_COLUMN_SPECS");
+
 static const ColumnSpec RUNS[RUNS_PARAMS] = {
     [RUNS_RUN] = {"run", CELL_I64, 0},
     [RUNS_POINT] = {"point", CELL_I64, 0},
@@ -53,6 +55,8 @@ static orr_status find_file(const char *path, Path *file, Error *error)
                          path);
     return ORR_OK;
 }
+
+_Static_assert(LOG_NONE < LOG_CHANGES && LOG_CHANGES < LOG_FULL, "the levels are tried in order");
 
 static orr_status read_log_level(Canonical *canonical, Error *error)
 {

@@ -1,6 +1,6 @@
-/* A canonical log, open for reading: see docs/format.md. The file may be hostile, so whatever is
- * given here has been checked, and is safe to index by. Rows are read through cursors, on any
- * number of threads; all else calls HDF5 unguarded, and is for one thread at a time. */
+/* Opens a canonical log for reading: see docs/format.md. The file may be hostile, so everything in
+ * a Canonical has been checked, and is safe to use as an index. Rows are read through cursors, on
+ * any number of threads. All else calls HDF5 without a lock, and is for one thread at a time. */
 #ifndef ORRERY_STORE_READ_CANONICAL_H
 #define ORRERY_STORE_READ_CANONICAL_H
 
@@ -63,29 +63,31 @@ typedef struct Canonical {
     const TableView *series;
 } Canonical;
 
-/* `path` is the file or its folder. One that is not there is ORR_BAD_INPUT; one that is damaged, of
- * a newer format or not Orrery's is ORR_DAMAGED. */
+/* `path` is the file or its folder. A missing file is ORR_BAD_INPUT. A file that is damaged, of a
+ * newer format or not Orrery's is ORR_DAMAGED. */
 orr_status canonical_open(const char *path, Canonical **canonical, Error *error);
 /* Accepts NULL. */
 void canonical_close(Canonical *canonical);
 
-/* The embedded files, each checked against its hash. Free `inputs` after a failure too. */
+/* Reads the embedded files, and checks each against its hash. Free `inputs` after a failure too. */
 orr_status canonical_inputs(Canonical *canonical, Inputs *inputs, const char **recipe,
                             Error *error);
-/* False if /inputs has been taken out, as by an author whose data are private. */
+/* Returns false if /inputs has been removed, as an author whose data are private might do. */
 bool canonical_has_inputs(const Canonical *canonical);
-/* Holds the embedded files to their hashes, and the identity and the log level to /inputs. */
+/* Checks the embedded files against their hashes, and the log's identity and level against
+ * /inputs. */
 orr_status canonical_check_inputs(Canonical *canonical, Error *error);
-/* The name of the plug-in library that it was made with, or NULL. */
+/* Finds the name of the plug-in library that the log was made with, or NULL if there was none. */
 orr_status canonical_plugin(Canonical *canonical, const char **name, Error *error);
 orr_status canonical_manifest(Canonical *canonical, const char **json, Error *error);
 
-/* The experiment that made it, with `log` in place of its level unless that is NULL. `plugin` is
- * where its plug-in library lies now, or NULL: see Inputs.stand_in. */
+/* Loads the experiment that made the log. `log`, unless NULL, replaces its log level. `plugin` is
+ * the path that its plug-in library has now, or NULL. */
 orr_status canonical_experiment(Canonical *canonical, const LogLevel *log, const char *plugin,
                                 Experiment **experiment, Error *error);
 
-/* The same of a file that needs only the root's attributes and /inputs. */
+/* Does the same from a path. The file needs only the root's attributes and /inputs, so an
+ * unfinished folder's marker will do. */
 orr_status canonical_read_experiment(const char *path, const LogLevel *log, const char *plugin,
                                      Experiment **experiment, Error *error);
 

@@ -34,8 +34,8 @@ static orr_status sum_column(FileView *file, const char *path, uint64_t *sum, Er
     return cursor_status(&cursor, error);
 }
 
-/* The one dataset that is no column. If another program has cut it into chunks, it is passed over,
- * for only HDF5's filters could read those. */
+/* The wheel's histogram is the only dataset that is not a column. If another program has stored it
+ * in chunks, it is not verified, because only HDF5's filters could read those. */
 static void sum_wheel(hid_t dataset, uint64_t expected, uint64_t *sum)
 {
     int64_t counts[WHEEL_STATS_SLOTS];

@@ -1,5 +1,6 @@
 #include "store/read/cursor.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -7,6 +8,7 @@
 
 enum { CHECKSUM_BYTES = 4 };
 
+/* The rows of one column that a cursor has cached. */
 typedef struct CursorWindow {
     uint64_t first, count;
     uint8_t *items;
@@ -45,7 +47,8 @@ static orr_status fetch_contiguous(const ColumnView *column, const CursorWindow 
     return read ? ORR_OK : ORR_DAMAGED;
 }
 
-/* Into `packed`, as it lies in the file. `skipped` gets the filters that were not applied to it. */
+/* Reads a chunk into `packed`, as it lies in the file. `skipped` receives the mask of the filters
+ * that were not applied to it. */
 static orr_status fetch_chunk(Cursor *cursor, const ColumnView *column, hsize_t first,
                               uint32_t *skipped)
 {
@@ -61,10 +64,12 @@ static orr_status fetch_chunk(Cursor *cursor, const ColumnView *column, hsize_t 
     return read >= 0 ? ORR_OK : ORR_DAMAGED;
 }
 
-/* A checksum is passed over: deflate has its own, and the log has its hashes. */
+/* HDF5's checksum filter is skipped, because deflate has its own checksum and the log has its
+ * hashes. */
 static orr_status decode_chunk(Cursor *cursor, const ColumnView *column, uint32_t applied,
                                const CursorWindow *window)
 {
+    assert(window->count <= column->window_rows);
     size_t whole = column->window_rows * column->width;
     const uint8_t *bytes = cursor->packed.items;
     size_t size = cursor->packed.count;
@@ -132,6 +137,7 @@ static orr_status move_window(Cursor *cursor, uint32_t index, uint64_t row, Erro
 /* The window that holds the row, or NULL after a failure. */
 static inline const CursorWindow *find_window(Cursor *cursor, uint32_t column, uint64_t row)
 {
+    assert(column < cursor->table->column_count);
     const CursorWindow *windows = cursor->windows;
     if (LIKELY(windows && row - windows[column].first < windows[column].count))
         return &windows[column];
@@ -142,6 +148,7 @@ static inline const CursorWindow *find_window(Cursor *cursor, uint32_t column, u
 
 Value cursor_value(Cursor *cursor, uint32_t column, uint64_t row)
 {
+    assert(cursor->table->columns[column].type != CELL_TEXT);
     const CursorWindow *window = find_window(cursor, column, row);
     if (!window)
         return (Value){0};
@@ -163,6 +170,7 @@ static const char *fail_no_memory(Cursor *cursor)
 
 const char *cursor_text(Cursor *cursor, uint32_t column, uint64_t row)
 {
+    assert(cursor->table->columns[column].type == CELL_TEXT);
     const CursorWindow *window = find_window(cursor, column, row);
     if (!window)
         return "";

@@ -1,6 +1,7 @@
-/* One thread's way into a stored table. It holds a chunk of each column that it has been asked for,
- * fetched under the file's lock and inflated outside it. A failure sticks and gives zeros, so
- * callers check once, after many reads. Start with `(Cursor){.table = table}`. */
+/* A cursor reads a stored table for one thread. It caches one chunk of each column that it has been
+ * asked for, which it fetches under the file's lock and inflates outside the lock. The first
+ * failure is kept, and reads that fail return zeros, so callers may check once after many reads.
+ * Start with `(Cursor){.table = table}`. */
 #ifndef ORRERY_STORE_READ_CURSOR_H
 #define ORRERY_STORE_READ_CURSOR_H
 
@@ -18,10 +19,10 @@ typedef struct Cursor {
 
 void cursor_free(Cursor *cursor);
 
-/* The first failure so far. */
+/* Returns the first failure so far. */
 orr_status cursor_status(const Cursor *cursor, Error *error);
 
-/* Of a column of numbers. A hash is given as the int with the same bits. */
+/* Reads a cell of a column of numbers. A hash is returned as the int with the same bits. */
 Value cursor_value(Cursor *cursor, uint32_t column, uint64_t row);
 
 static inline int64_t cursor_int(Cursor *cursor, uint32_t column, uint64_t row)
@@ -29,15 +30,17 @@ static inline int64_t cursor_int(Cursor *cursor, uint32_t column, uint64_t row)
     return cursor_value(cursor, column, row).i;
 }
 
-/* Of a column of text. It lasts until this is next called. */
+/* Reads a cell of a column of text. The text lasts until the next call with this cursor. */
 const char *cursor_text(Cursor *cursor, uint32_t column, uint64_t row);
-/* As cursor_text, but it lasts as long as the file. Not for threads that share one. */
+/* Does the same, but the text lasts as long as the file. It allocates from the file's arena, so
+ * threads that share a file must not call it. */
 const char *cursor_keep_text(Cursor *cursor, uint32_t column, uint64_t row);
 
-/* After a failure, `items` may be left as they were. */
+/* Copies `count` cells of a column. After a failure, `items` may be left as they were. */
 void cursor_copy(Cursor *cursor, uint32_t column, uint64_t first, uint64_t count, void *items);
 
-/* The first row in [first, end) whose int is at least `least`, in a column that never falls. */
+/* Returns the first row in [first, end) whose int is at least `least`, or `end` if there is none.
+ * The column must be sorted. */
 uint64_t cursor_search(Cursor *cursor, uint32_t column, uint64_t first, uint64_t end,
                        int64_t least);
 

@@ -1,4 +1,4 @@
-/* What a canonical log was made from: its embedded files, its recipe and its manifest. */
+/* Reads what a canonical log was made from: its embedded files, its recipe and its manifest. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>

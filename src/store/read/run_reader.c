@@ -1,5 +1,6 @@
 #include "store/read/run_reader.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -82,11 +83,13 @@ orr_status run_reader_run(RunReader *reader, uint64_t row, StoredRun *run, Error
 
 Value run_reader_param(RunReader *reader, uint64_t row, uint32_t param)
 {
+    assert(param < reader->canonical->param_count);
     return cursor_value(&reader->runs, RUNS_PARAMS + param, row);
 }
 
 Value run_reader_result(RunReader *reader, uint64_t row, uint32_t result)
 {
+    assert(result < reader->canonical->observers.result_count);
     return cursor_value(&reader->runs, RUNS_PARAMS + reader->canonical->param_count + result, row);
 }
 
@@ -102,6 +105,7 @@ static uint64_t end_before(Cursor *index, uint64_t entry)
 orr_status run_reader_partition(RunReader *reader, uint64_t row, uint32_t partition,
                                 StoredPartition *stored, Error *error)
 {
+    assert(partition < reader->canonical->partition_count);
     const Canonical *canonical = reader->canonical;
     Cursor *index = &reader->index;
     uint64_t entry = row * canonical->partition_count + partition;
@@ -139,6 +143,7 @@ orr_status run_reader_partition(RunReader *reader, uint64_t row, uint32_t partit
 orr_status run_reader_block(RunReader *reader, uint64_t first, uint64_t end, LogBlock *block,
                             Error *error)
 {
+    assert(first <= end && end <= reader->canonical->log.rows);
     void *const columns[] = {
         [LOG_COLUMN_TURN] = block->turn,       [LOG_COLUMN_KIND] = block->kind,
         [LOG_COLUMN_MACHINE] = block->machine, [LOG_COLUMN_ENTITY] = block->entity,

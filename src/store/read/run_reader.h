@@ -1,4 +1,5 @@
-/* One thread's way through the runs of a canonical log, and the rows of each. */
+/* A RunReader reads the runs of a canonical log, and the log rows of each, for one thread. It
+ * checks each row of /runs and /log_index as it reads it. */
 #ifndef ORRERY_STORE_READ_RUN_READER_H
 #define ORRERY_STORE_READ_RUN_READER_H
 
@@ -9,7 +10,7 @@ typedef struct RunReader {
     Cursor runs, index, log;
 } RunReader;
 
-/* A row of /runs, less its params, results and error. */
+/* A row of /runs, without its params, results and error. */
 typedef struct StoredRun {
     Run run;
     bool failed;
@@ -18,7 +19,7 @@ typedef struct StoredRun {
     uint64_t fingerprint;
 } StoredRun;
 
-/* A row of /log_index. Its rows lie within /log. */
+/* A row of /log_index. The rows [start, end) have been checked to lie within /log. */
 typedef struct StoredPartition {
     uint64_t run;
     uint32_t partition;
@@ -36,23 +37,24 @@ typedef struct RunRows {
 void run_reader_init(RunReader *reader, const Canonical *canonical);
 void run_reader_free(RunReader *reader);
 
-/* The row of one run, or every row if `run` is negative. No such run is ORR_BAD_INPUT. */
+/* Finds the row of one run, or every row if `run` is negative. It is ORR_BAD_INPUT if the log has
+ * no such run. */
 orr_status canonical_find_runs(const Canonical *canonical, int64_t run, RunRows *rows,
                                Error *error);
 
 orr_status run_reader_run(RunReader *reader, uint64_t row, StoredRun *run, Error *error);
 
-/* A failure is found with cursor_status(&reader->runs). */
+/* After these, check cursor_status(&reader->runs). */
 Value run_reader_param(RunReader *reader, uint64_t row, uint32_t param);
 Value run_reader_result(RunReader *reader, uint64_t row, uint32_t result);
 
 orr_status run_reader_partition(RunReader *reader, uint64_t row, uint32_t partition,
                                 StoredPartition *stored, Error *error);
 
-/* Rows of /log from `first`: as many as the block takes, but none from `end` on. */
+/* Reads rows of /log from `first` on, until the block is full or `end` is reached. */
 orr_status run_reader_block(RunReader *reader, uint64_t first, uint64_t end, LogBlock *block,
                             Error *error);
-/* One row of /log. A failure is found with cursor_status(&reader->log). */
+/* Reads one row of /log. Afterwards, check cursor_status(&reader->log). */
 LogRow run_reader_row(RunReader *reader, uint64_t row);
 
 #endif

@@ -1,5 +1,6 @@
 #include "store/read/schema.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -20,9 +21,10 @@ typedef struct SchemaTable {
     void (*read)(SchemaRow *row, void *item);
 } SchemaTable;
 
-/* Of the cell last taken. */
+/* Reports the cell that was last taken as damaged, unless the condition holds. */
 static void require(SchemaRow *row, bool holds)
 {
+    assert(row->column > 0);
     Cursor *cursor = &row->cursor;
     if (!holds && cursor->status == ORR_OK)
         cursor->status = file_view_damaged(
@@ -35,7 +37,8 @@ static int64_t take_int(SchemaRow *row)
     return cursor_int(&row->cursor, row->column++, row->index);
 }
 
-/* 0 if it is not below the bound, so that it is always safe to index by. */
+/* Returns 0 for a number that is not below the bound, so that the result is always safe as an
+ * index. */
 static uint32_t take_below(SchemaRow *row, uint64_t bound)
 {
     uint64_t number = (uint64_t)take_int(row);
@@ -49,6 +52,9 @@ static const char *take_name(SchemaRow *row)
     require(row, utf8_is_valid(name));
     return name;
 }
+
+_Static_assert(TYPE_INT == 0 && TYPE_FLOAT < TYPE_BOOL && TYPE_BOOL + 1 == TYPE_ENTITY,
+               "take_type accepts every type up to `last`");
 
 static TypeKind take_type(SchemaRow *row, TypeKind last)
 {
@@ -181,7 +187,8 @@ static const SchemaTable SERIES = {"/schema/series",
     sizeof(Series), read_series};
 /* clang-format on */
 
-/* `address` is that of the pointer to the items. */
+/* Reads a table of /schema into a new array. `address` is the address of the pointer that receives
+ * the array. */
 static orr_status read_table(Canonical *canonical, const SchemaTable *layout, void *address,
                              uint32_t *count, Error *error)
 {

@@ -72,7 +72,7 @@ bool file_view_has(const FileView *file, const char *name)
     return H5Aexists(file->id, name) > 0;
 }
 
-/* Invalid unless the attribute is there and has one value. */
+/* Returns an invalid id unless the attribute exists and has one value. */
 static hid_t open_attribute(hid_t owner, const char *name)
 {
     hid_t attribute = H5Aopen(owner, name, H5P_DEFAULT);
@@ -162,7 +162,8 @@ static orr_status read_shape(const FileView *file, ColumnView *column, Error *er
     return ORR_OK;
 }
 
-/* Any of shuffle, deflate and a checksum, in that order, which is how h5py and h5repack go. */
+/* Accepts any of shuffle, deflate and a checksum, in that order, which is the order in which h5py
+ * and h5repack apply them. */
 static bool read_filters(ColumnView *column, hid_t creation)
 {
     const H5Z_filter_t known[] = {H5Z_FILTER_SHUFFLE, H5Z_FILTER_DEFLATE, H5Z_FILTER_FLETCHER32};
@@ -208,7 +209,8 @@ static orr_status plan_contiguous(const FileView *file, ColumnView *column, Erro
 static orr_status inspect_column(const FileView *file, ColumnView *column, hid_t creation,
                                  Error *error)
 {
-    /* First, because even to ask a virtual dataset for its shape opens its sources. */
+    /* This check comes first, because even asking a virtual dataset for its shape opens its
+     * sources. */
     H5D_layout_t layout = H5Pget_layout(creation);
     if (layout == H5D_VIRTUAL || H5Pget_external_count(creation) > 0)
         return file_view_damaged(file, error, "%s is stored in another file", column->path);
@@ -257,9 +259,11 @@ orr_status table_view_open(FileView *file, const char *group, const ColumnSpec *
     return ORR_OK;
 }
 
-/* A type that is none of ours is refused as the last of them. */
+/* The types are tried in order. A dataset of none of them is refused for not being text. */
 orr_status table_view_open_any(FileView *file, const char *path, TableView *table, Error *error)
 {
+    _Static_assert(CELL_I64 == 0 && CELL_TEXT + 1 == LENGTH_OF(TYPE_NAMES),
+                   "every type is tried, and text last");
     hid_t dataset = H5Dopen2(file->id, path, file->links);
     hid_t type = H5Dget_type(dataset);
     ColumnSpec spec = {path, CELL_I64, 0};

@@ -1,7 +1,7 @@
-/* The tables and attributes of an HDF5 file that may be hostile.
+/* Opens the tables and attributes of an HDF5 file that may be hostile.
  *
- * The library is trusted to find things in the file and with nothing else: it follows no link to
- * another file, reads no external storage, and runs no filter. Every fault is ORR_DAMAGED. */
+ * The library is trusted only to find things in the file: it follows no link to another file, reads
+ * no external storage, and runs no filter. Every fault is ORR_DAMAGED. */
 #ifndef ORRERY_STORE_READ_TABLE_VIEW_H
 #define ORRERY_STORE_READ_TABLE_VIEW_H
 
@@ -11,7 +11,8 @@
 #include "base/array.h"
 #include "store/hdf5/writer.h"
 
-/* Threads may share one such file at a time, through cursors. Nothing else here takes the lock. */
+/* Threads may share a FileView through cursors, which take its lock. Nothing else here takes the
+ * lock, and each file has its own, so threads may share only one file at a time. */
 typedef struct FileView {
     const char *path;
     uint64_t size;
@@ -33,7 +34,7 @@ typedef struct ColumnView {
     uint32_t shuffle, deflate, checksum; /* each filter's bit in a chunk's mask, or 0 */
 } ColumnView;
 
-/* It lasts as long as its file. */
+/* A TableView lasts as long as its file. */
 typedef struct TableView {
     FileView *file;
     const ColumnView *columns;
@@ -41,7 +42,7 @@ typedef struct TableView {
     uint64_t rows;
 } TableView;
 
-/* "'PATH' is damaged: ...". */
+/* Sets the error to "'PATH' is damaged: " and the formatted text, and gives ORR_DAMAGED. */
 #define file_view_damaged(file, error, ...)                                                        \
     (error_format(error, __VA_ARGS__),                                                             \
      error_set(error, ORR_DAMAGED, "'%s' is damaged: %s", (file)->path, (error)->text))
@@ -50,10 +51,10 @@ typedef struct TableView {
 orr_status file_view_open(FileView *file, const char *path, Error *error);
 void file_view_close(FileView *file);
 
-/* An integer attribute of any object. `as` is a type of 8 bytes. */
+/* Reads an integer attribute of any object. `as` must be a type of 8 bytes. */
 bool attribute_read_number(hid_t owner, const char *name, hid_t as, void *number);
 
-/* Attributes of the root. */
+/* These read attributes of the root. */
 bool file_view_has(const FileView *file, const char *name);
 orr_status file_view_number(FileView *file, const char *name, int64_t *number, Error *error);
 orr_status file_view_text(FileView *file, const char *name, const char **text, Error *error);
@@ -62,10 +63,10 @@ orr_status file_view_text(FileView *file, const char *name, const char **text, E
 orr_status table_view_open(FileView *file, const char *group, const ColumnSpec *names,
                            uint32_t count, TableView *table, Error *error);
 
-/* One dataset, of whatever type it has, by its path from the root. */
+/* Opens one dataset, of whatever type it has, by its path from the root. */
 orr_status table_view_open_any(FileView *file, const char *path, TableView *table, Error *error);
 
-/* The bytes that it takes in the file. */
+/* The bytes that a table takes in the file. */
 uint64_t table_view_size(const TableView *table);
 
 #endif
