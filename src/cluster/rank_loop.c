@@ -18,7 +18,8 @@ void rank_loop_init(RankLoop *loop, Comm *comm, const Experiment *experiment,
     loop->placement = placement_detect(comm_rank(comm), comm_is_launched(comm),
                                        experiment->identity, options->threads);
     monitor_init(&loop->wakeup.monitor);
-    merge_queue_init(&loop->merge_queue, options->folder, &loop->wakeup);
+    thread_pool_init(&loop->pool, 1); /* until the root has assigned the threads */
+    merge_queue_init(&loop->merge_queue, &loop->pool, options->folder, &loop->wakeup);
     comm_send_copy(comm, ROOT, TAG_TO_ROOT_PLACEMENT, &loop->placement, sizeof loop->placement);
 }
 
@@ -49,6 +50,7 @@ void rank_loop_free(RankLoop *loop)
     if (loop->running)
         stop_tasks(loop, STOP_SAVING);
     merge_queue_free(&loop->merge_queue);
+    thread_pool_free(&loop->pool);
     native_free(loop->native);
     monitor_free(&loop->wakeup.monitor);
 }
@@ -82,6 +84,12 @@ static void use_native(RankLoop *loop)
                           loop->native_error.text);
 }
 
+static void set_thread_count(RankLoop *loop, uint32_t threads)
+{
+    loop->placement.threads = threads;
+    thread_pool_set_max_threads(&loop->pool, threads);
+}
+
 static void start_tasks(RankLoop *loop)
 {
     const AttemptOptions *options = loop->options;
@@ -93,7 +101,7 @@ static void start_tasks(RankLoop *loop)
                            .checkpoint_every = options->checkpoint_every};
     WriterOrigin origin = origin_of(loop);
     uint64_t tasks = loop->experiment->task_count;
-    task_runner_start(&loop->runner, &config, &origin,
+    task_runner_start(&loop->runner, &loop->pool, &config, &origin,
                       tasks < origin.threads ? (uint32_t)tasks : origin.threads, &loop->wakeup);
     loop->running = true;
     loop->report_due = now + REPORT_SECONDS;
@@ -112,14 +120,14 @@ bool rank_loop_is_told_to_stop(const RankLoop *loop)
     return signals_caught() || comm_is_orphaned(loop->comm);
 }
 
-static void accept_merge_job(RankLoop *loop, Buffer *piece)
+static void accept_merge_job(RankLoop *loop, Buffer *job)
 {
     if (rank_loop_is_told_to_stop(loop)) {
         comm_send(loop->comm, ROOT, TAG_TO_ROOT_MERGE_DECLINED, &(Buffer){0});
         return;
     }
     Error error;
-    orr_status status = merge_queue_add(&loop->merge_queue, piece, loop->placement.threads, &error);
+    orr_status status = merge_queue_add(&loop->merge_queue, job, &error);
     if (status != ORR_OK)
         protocol_send_error(loop->comm, status, &error);
 }
@@ -128,7 +136,7 @@ static void handle_message(RankLoop *loop, RankMessage *message)
 {
     const void *bytes = message->bytes.bytes;
     switch (message->tag) {
-    case TAG_FROM_ROOT_THREAD_COUNT: loop->placement.threads = *(const uint32_t *)bytes; break;
+    case TAG_FROM_ROOT_THREAD_COUNT: set_thread_count(loop, *(const uint32_t *)bytes); break;
     case TAG_FROM_ROOT_START_TASKS: start_tasks(loop); break;
     case TAG_FROM_ROOT_NATIVE_LIBRARY: load_library(loop, &message->bytes); break;
     case TAG_FROM_ROOT_TASK_BATCH:

@@ -15,6 +15,7 @@ typedef struct RankLoop {
     const AttemptOptions *options;
     RankPlacement placement;
     Wakeup wakeup;
+    ThreadPool pool; /* runs the workers, and later the merge jobs */
     Native *native;
     orr_status native_status; /* of loading it */
     Error native_error;

@@ -1,141 +1,100 @@
 #include "runner/merge_queue.h"
 
-#include <math.h>
-
-#include "store/merge/merge.h"
-
 struct QueuedJob {
+    MergeQueue *queue;
     QueuedJob *next;
-    Buffer bytes; /* the piece, and then its chunks */
+    Buffer bytes; /* the encoded job, and once it has run, its chunks */
     orr_status status;
     Error error;
 };
 
-static void list_append(QueuedJob **list, QueuedJob *queued)
+static void push_done(MergeQueue *queue, QueuedJob *job)
 {
-    while (*list)
-        list = &(*list)->next;
-    queued->next = NULL;
-    *list = queued;
+    monitor_enter(&queue->monitor);
+    QueuedJob **end = &queue->done;
+    while (*end)
+        end = &(*end)->next;
+    *end = job;
+    monitor_leave(&queue->monitor);
 }
 
-static QueuedJob *list_pop(QueuedJob **list)
+static QueuedJob *pop_done(MergeQueue *queue)
 {
-    QueuedJob *first = *list;
-    if (first)
-        *list = first->next;
-    return first;
+    monitor_enter(&queue->monitor);
+    QueuedJob *job = queue->done;
+    if (job)
+        queue->done = job->next;
+    monitor_leave(&queue->monitor);
+    return job;
 }
 
-static void list_free(QueuedJob **list)
+static orr_status make_chunks(QueuedJob *job, uint32_t thread, Buffer *chunks)
 {
-    for (QueuedJob *queued; (queued = list_pop(list));) {
-        buffer_free(&queued->bytes);
-        free(queued);
-    }
-}
-
-static void run_job(QueuedJob *queued, const char *folder, Rechunker **rechunker)
-{
-    Buffer chunks = {0};
+    Rechunker **rechunker = &job->queue->rechunkers[thread];
     if (!*rechunker)
-        queued->status = rechunker_new(folder, rechunker, &queued->error);
-    if (queued->status == ORR_OK)
-        queued->status = rechunker_run(*rechunker, queued->bytes.bytes, queued->bytes.size, &chunks,
-                                       &queued->error);
-    buffer_free(&queued->bytes);
-    if (queued->status == ORR_OK)
-        queued->bytes = chunks;
+        TRY(rechunker_new(job->queue->folder, rechunker, &job->error));
+    return rechunker_run(*rechunker, job->bytes.bytes, job->bytes.size, chunks, &job->error);
+}
+
+static void run_job(void *context, uint32_t thread)
+{
+    QueuedJob *job = context;
+    MergeQueue *queue = job->queue;
+    Buffer chunks = {0};
+    job->status = make_chunks(job, thread, &chunks);
+    buffer_free(&job->bytes);
+    if (job->status == ORR_OK)
+        job->bytes = chunks;
     else
         buffer_free(&chunks);
+    push_done(queue, job);
+    wakeup_signal(queue->wakeup);
 }
 
-static void *splicer_main(void *argument)
+void merge_queue_init(MergeQueue *queue, ThreadPool *pool, const char *folder, Wakeup *wakeup)
 {
-    MergeQueue *queue = argument;
-    Rechunker *rechunker = NULL;
-    monitor_enter(&queue->monitor);
-    while (!queue->closing) {
-        QueuedJob *queued = list_pop(&queue->waiting);
-        if (!queued) {
-            monitor_wait(&queue->monitor, INFINITY);
-            continue;
-        }
-        monitor_leave(&queue->monitor);
-        run_job(queued, queue->folder, &rechunker);
-        monitor_enter(&queue->monitor);
-        list_append(&queue->done, queued);
-        queue->unfinished--;
-        wakeup_signal(queue->wakeup);
-    }
-    monitor_leave(&queue->monitor);
-    if (rechunker)
-        rechunker_free(rechunker);
-    return NULL;
-}
-
-void merge_queue_init(MergeQueue *queue, const char *folder, Wakeup *wakeup)
-{
-    *queue = (MergeQueue){.folder = folder, .wakeup = wakeup};
+    *queue = (MergeQueue){.pool = pool, .folder = folder, .wakeup = wakeup};
     monitor_init(&queue->monitor);
 }
 
 void merge_queue_free(MergeQueue *queue)
 {
-    monitor_enter(&queue->monitor);
-    queue->closing = true;
-    monitor_notify(&queue->monitor);
-    monitor_leave(&queue->monitor);
-    for (size_t i = 0; i < queue->threads.count; i++)
-        pthread_join(queue->threads.items[i], NULL);
-    array_free(&queue->threads);
-    list_free(&queue->waiting);
-    list_free(&queue->done);
+    thread_pool_wait(queue->pool);
+    for (QueuedJob *job; (job = pop_done(queue));) {
+        buffer_free(&job->bytes);
+        free(job);
+    }
+    for (uint32_t i = 0; queue->rechunkers && i < queue->pool->max_threads; i++)
+        if (queue->rechunkers[i])
+            rechunker_free(queue->rechunkers[i]);
+    free(queue->rechunkers);
     monitor_free(&queue->monitor);
 }
 
-static orr_status start_thread_if_needed(MergeQueue *queue, uint32_t max_threads, Error *error)
+orr_status merge_queue_add(MergeQueue *queue, Buffer *job, Error *error)
 {
-    size_t count = queue->threads.count;
-    if (queue->unfinished < count || count == max_threads)
-        return ORR_OK;
-    if (!array_reserve(&queue->threads, count + 1))
-        return error_no_memory(error);
-    TRY(thread_start(&queue->threads.items[count], splicer_main, queue, error));
-    queue->threads.count++;
-    return ORR_OK;
-}
-
-orr_status merge_queue_add(MergeQueue *queue, Buffer *piece, uint32_t max_threads, Error *error)
-{
-    QueuedJob *queued = calloc(1, sizeof *queued);
+    if (!queue->rechunkers)
+        queue->rechunkers = calloc(queue->pool->max_threads, sizeof(Rechunker *));
+    QueuedJob *queued = queue->rechunkers ? malloc(sizeof *queued) : NULL;
     if (!queued)
         return error_no_memory(error);
-    monitor_enter(&queue->monitor);
-    orr_status status = start_thread_if_needed(queue, max_threads, error);
-    if (status == ORR_OK) {
-        queued->bytes = *piece;
-        *piece = (Buffer){0};
-        list_append(&queue->waiting, queued);
-        queue->unfinished++;
-        monitor_notify(&queue->monitor);
-    } else {
+    *queued = (QueuedJob){.queue = queue, .bytes = *job};
+    orr_status status = thread_pool_submit(queue->pool, run_job, queued, error);
+    if (status == ORR_OK)
+        *job = (Buffer){0};
+    else
         free(queued);
-    }
-    monitor_leave(&queue->monitor);
     return status;
 }
 
 bool merge_queue_collect(MergeQueue *queue, Buffer *chunks, orr_status *status, Error *error)
 {
-    monitor_enter(&queue->monitor);
-    QueuedJob *queued = list_pop(&queue->done);
-    monitor_leave(&queue->monitor);
-    if (!queued)
+    QueuedJob *job = pop_done(queue);
+    if (!job)
         return false;
-    *chunks = queued->bytes;
-    *status = queued->status;
-    *error = queued->error;
-    free(queued);
+    *chunks = job->bytes;
+    *status = job->status;
+    *error = job->error;
+    free(job);
     return true;
 }

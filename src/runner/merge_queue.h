@@ -1,32 +1,34 @@
-/* A rank's threads during the merge: pieces go in, and their chunks come out in any order. Threads
- * start only as pieces wait for them, so a small merge pays for one. */
+/* A rank's share of the merge. The main thread adds the merge jobs that the root sends, the rank's
+ * thread pool turns each into finished chunks, and the main thread collects those in any order. */
 #ifndef ORRERY_RUNNER_MERGE_QUEUE_H
 #define ORRERY_RUNNER_MERGE_QUEUE_H
 
-#include "base/array.h"
 #include "base/buffer.h"
-#include "runner/monitor.h"
+#include "runner/thread_pool.h"
+#include "store/merge/merge.h"
 
 typedef struct QueuedJob QueuedJob;
 
 typedef struct MergeQueue {
+    ThreadPool *pool;
     const char *folder;
     Wakeup *wakeup;
-    ARRAY(pthread_t) threads;
-    Monitor monitor; /* guards the rest */
-    QueuedJob *waiting, *done;
-    size_t unfinished;
-    bool closing;
+    Rechunker **rechunkers; /* one for each of the pool's threads, made when first needed */
+    Monitor monitor;        /* guards `done` */
+    QueuedJob *done;        /* oldest first */
 } MergeQueue;
 
-/* The bell rings for each piece that is done. */
-void merge_queue_init(MergeQueue *queue, const char *folder, Wakeup *wakeup);
+/* `wakeup` is signalled whenever a job is done. The queue must not move afterwards. */
+void merge_queue_init(MergeQueue *queue, ThreadPool *pool, const char *folder, Wakeup *wakeup);
+
+/* Waits for the pool's jobs, and discards whatever has not been collected. */
 void merge_queue_free(MergeQueue *queue);
 
-/* Takes the piece over and zeroes it, unless it fails. */
-orr_status merge_queue_add(MergeQueue *queue, Buffer *piece, uint32_t max_threads, Error *error);
+/* On success, this takes the encoded job's bytes over and zeroes `job`. */
+orr_status merge_queue_add(MergeQueue *queue, Buffer *job, Error *error);
 
-/* False if no piece is done. Otherwise the caller owns `chunks`, or `status` says why not. */
+/* Returns false if no job is done. Otherwise the caller owns that job's `chunks`, unless `status`
+ * says that it failed. */
 bool merge_queue_collect(MergeQueue *queue, Buffer *chunks, orr_status *status, Error *error);
 
 #endif

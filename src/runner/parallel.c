@@ -1,66 +1,70 @@
 #include "runner/parallel.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdlib.h>
+
+#include "runner/thread_pool.h"
 
 typedef struct ParallelLoop {
     ParallelBody *body;
     void *context;
     uint64_t count;
     atomic_uint_fast64_t next;
-    atomic_uint threads;
-    pthread_mutex_t lock; /* guards the rest */
+    Monitor monitor; /* guards the rest */
     uint64_t failed_index;
     orr_status status;
     Error *error;
 } ParallelLoop;
 
-static void loop_fail(ParallelLoop *loop, uint64_t index, orr_status status, const Error *error)
+static void record_failure(ParallelLoop *loop, uint64_t index, orr_status status,
+                           const Error *error)
 {
     atomic_store(&loop->next, loop->count);
-    pthread_mutex_lock(&loop->lock);
+    monitor_enter(&loop->monitor);
     if (loop->status == ORR_OK || index < loop->failed_index) {
         loop->failed_index = index;
         loop->status = status;
         *loop->error = *error;
     }
-    pthread_mutex_unlock(&loop->lock);
+    monitor_leave(&loop->monitor);
 }
 
-static void *loop_work(void *argument)
+static void run_iterations(void *context, uint32_t thread)
 {
-    ParallelLoop *loop = argument;
-    uint32_t thread = atomic_fetch_add(&loop->threads, 1);
+    ParallelLoop *loop = context;
     Error error;
     for (uint64_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
         orr_status status = loop->body(loop->context, thread, index, &error);
         if (status != ORR_OK)
-            loop_fail(loop, index, status, &error);
+            record_failure(loop, index, status, &error);
     }
-    return NULL;
 }
 
-/* A thread that cannot be had only makes the loop slower. */
+/* The caller works too, under the number that follows its helpers'. So a helper that cannot be
+ * started only makes the loop slower. */
+static void run_with_helpers(ParallelLoop *loop, uint32_t helpers)
+{
+    ThreadPool pool;
+    thread_pool_init(&pool, helpers);
+    Error ignored;
+    for (uint32_t i = 0; i < helpers; i++)
+        if (thread_pool_submit(&pool, run_iterations, loop, &ignored) != ORR_OK)
+            break;
+    run_iterations(loop, helpers);
+    thread_pool_free(&pool);
+}
+
 orr_status parallel_for(uint32_t threads, uint64_t count, ParallelBody *body, void *context,
                         Error *error)
 {
-    ParallelLoop loop = {.body = body,
-                         .context = context,
-                         .count = count,
-                         .lock = PTHREAD_MUTEX_INITIALIZER,
-                         .error = error};
-    uint32_t wanted = count < threads ? (uint32_t)count : threads;
-    pthread_t *helpers = wanted > 1 ? calloc(wanted - 1, sizeof *helpers) : NULL;
-    uint32_t started = 0;
-    while (helpers && started + 1 < wanted &&
-           pthread_create(&helpers[started], NULL, loop_work, &loop) == 0)
-        started++;
-    loop_work(&loop);
-    for (uint32_t i = 0; i < started; i++)
-        pthread_join(helpers[i], NULL);
-    free(helpers);
+    ParallelLoop loop = {.body = body, .context = context, .count = count, .error = error};
+    monitor_init(&loop.monitor);
+    uint32_t useful_threads = count < threads ? (uint32_t)count : threads;
+    if (useful_threads > 1)
+        run_with_helpers(&loop, useful_threads - 1);
+    else
+        run_iterations(&loop, 0);
+    monitor_free(&loop.monitor);
     return loop.status;
 }
 

@@ -1,43 +1,43 @@
 #include "runner/task_runner.h"
 
+#include <assert.h>
 #include <math.h>
 
-/* With a worker's second before it hands a task over, well within half a minute. */
+/* A worker holds a finished task for up to a second, and the writer then seals it within this
+ * time. So a kill loses well under half a minute of finished work. */
 #define SEAL_SECONDS 20.0
 
-static void *worker_main(void *argument)
+static void worker_main(void *context, uint32_t thread)
 {
-    TaskRunner *runner = argument;
+    (void)thread; /* The pool may have more threads than the queue has workers. */
+    TaskRunner *runner = context;
     Error error;
-    orr_status status =
-        worker_run(&runner->config, &runner->queue, runner->writer, runner->numbered++, &error);
+    orr_status status = worker_run(&runner->config, &runner->queue, runner->writer,
+                                   runner->next_worker_number++, &error);
     if (status != ORR_OK)
         work_queue_fail(&runner->queue, status, &error);
-    return NULL;
 }
 
-static orr_status start_threads(TaskRunner *runner, const WriterOrigin *origin, uint32_t threads,
-                                Error *error)
+static orr_status start_writer_and_workers(TaskRunner *runner, const WriterOrigin *origin,
+                                           uint32_t workers, Error *error)
 {
     const WorkerConfig *config = &runner->config;
-    if (!array_reserve(&runner->workers, threads))
-        return error_no_memory(error);
     TRY(writer_start(config->experiment, config->folder, origin,
                      fmin(SEAL_SECONDS, config->checkpoint_every), &runner->queue, &runner->writer,
                      error));
-    for (; runner->workers.count < threads; runner->workers.count++)
-        TRY(thread_start(&runner->workers.items[runner->workers.count], worker_main, runner,
-                         error));
+    for (uint32_t i = 0; i < workers; i++)
+        TRY(thread_pool_submit(runner->pool, worker_main, runner, error));
     return ORR_OK;
 }
 
-void task_runner_start(TaskRunner *runner, const WorkerConfig *config, const WriterOrigin *origin,
-                       uint32_t threads, Wakeup *wakeup)
+void task_runner_start(TaskRunner *runner, ThreadPool *pool, const WorkerConfig *config,
+                       const WriterOrigin *origin, uint32_t workers, Wakeup *wakeup)
 {
-    *runner = (TaskRunner){.config = *config};
+    assert(workers <= pool->max_threads);
+    *runner = (TaskRunner){.pool = pool, .config = *config};
     Error error;
-    orr_status status = work_queue_init(&runner->queue, threads, wakeup)
-                            ? start_threads(runner, origin, threads, &error)
+    orr_status status = work_queue_init(&runner->queue, workers, wakeup)
+                            ? start_writer_and_workers(runner, origin, workers, &error)
                             : error_no_memory(&error);
     if (status != ORR_OK)
         work_queue_fail(&runner->queue, status, &error);
@@ -46,8 +46,6 @@ void task_runner_start(TaskRunner *runner, const WorkerConfig *config, const Wri
 void task_runner_finish(TaskRunner *runner, StopMode stop)
 {
     work_queue_stop(&runner->queue, stop);
-    for (size_t i = 0; i < runner->workers.count; i++)
-        pthread_join(runner->workers.items[i], NULL);
-    array_free(&runner->workers);
+    thread_pool_wait(runner->pool);
     writer_finish(runner->writer);
 }

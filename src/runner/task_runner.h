@@ -1,24 +1,27 @@
-/* A rank's threads while tasks run: its workers and their one writer, around a desk. */
+/* Runs tasks on one rank. It ties together a work queue, the workers that take tasks from it, each
+ * a job of the rank's thread pool, and the one writer that stores what they produce. */
 #ifndef ORRERY_RUNNER_TASK_RUNNER_H
 #define ORRERY_RUNNER_TASK_RUNNER_H
 
+#include "runner/thread_pool.h"
 #include "runner/worker.h"
 
 typedef struct TaskRunner {
+    ThreadPool *pool;
     WorkerConfig config;
     WorkQueue queue;
     Writer *writer;
-    ARRAY(pthread_t) workers;
-    atomic_uint numbered;
+    atomic_uint next_worker_number;
 } TaskRunner;
 
-/* Starts `threads` workers, which ring the bell when the desk has urgent news. A failure here is
- * the desk's first fault, like any later one. The pool must not move. */
-void task_runner_start(TaskRunner *runner, const WorkerConfig *config, const WriterOrigin *origin,
-                       uint32_t threads, Wakeup *wakeup);
+/* Starts that many workers on an idle pool, which must allow a thread for each. `wakeup` is
+ * signalled when the queue has an urgent report. A failure to start is kept by the queue, like any
+ * later one. The runner must not move afterwards. */
+void task_runner_start(TaskRunner *runner, ThreadPool *pool, const WorkerConfig *config,
+                       const WriterOrigin *origin, uint32_t workers, Wakeup *wakeup);
 
-/* Waits until every thread has ended and all is sealed. The desk keeps its last news and its
- * status, which no other thread now touches, until work_queue_free. */
+/* Waits until every worker has ended and all their output is sealed. The queue keeps its final
+ * report and its status, which no other thread now touches, until work_queue_free. */
 void task_runner_finish(TaskRunner *runner, StopMode stop);
 
 #endif

@@ -1,0 +1,46 @@
+/* The thread pool on which Orrery runs tasks, merges logs and verifies them.
+ *
+ * Jobs start in the order in which they were submitted. A thread is started only when a job would
+ * otherwise wait, so a small merge pays for one thread, and it then lives as long as the pool. As
+ * long as there are no more unfinished jobs than `max_threads`, each has a thread to itself. Such
+ * jobs may therefore wait for one another, as they would at a barrier. */
+#ifndef ORRERY_RUNNER_THREAD_POOL_H
+#define ORRERY_RUNNER_THREAD_POOL_H
+
+#include "base/array.h"
+#include "runner/monitor.h"
+
+/* `thread` is below the pool's `max_threads`, and no two jobs that run at once share a number. A
+ * job can use it as an index into state that each thread keeps to itself. */
+typedef void PoolFunction(void *context, uint32_t thread);
+
+typedef struct PoolJob PoolJob;
+
+typedef struct ThreadPool {
+    uint32_t max_threads;
+    Monitor monitor; /* guards the rest */
+    ARRAY(pthread_t) threads;
+    uint32_t next_thread_number;
+    PoolJob *first_waiting, *last_waiting;
+    size_t unfinished; /* jobs that are waiting or running */
+    bool closing;
+} ThreadPool;
+
+/* The pool must not move afterwards. */
+void thread_pool_init(ThreadPool *pool, uint32_t max_threads);
+
+/* Changes the limit of a pool that has not yet been given a job. */
+void thread_pool_set_max_threads(ThreadPool *pool, uint32_t max_threads);
+
+/* Has one of the pool's threads call `function`. If memory runs out, or a thread that is needed
+ * cannot be started, this fails and the function is never called. */
+orr_status thread_pool_submit(ThreadPool *pool, PoolFunction *function, void *context,
+                              Error *error);
+
+/* Returns once every job has finished. A job must not call this on its own pool. */
+void thread_pool_wait(ThreadPool *pool);
+
+/* Lets every job finish, and then ends the threads. */
+void thread_pool_free(ThreadPool *pool);
+
+#endif
