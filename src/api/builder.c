@@ -1,4 +1,5 @@
-/* A builder writes a scenario of plug-in machines, so there is only one way to make a model. */
+/* orr_builder: makes a sim from agent types written in C. It writes a scenario of plug-in
+ * machines and compiles that, so there is only one way to make a model. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -135,7 +136,7 @@ static void write_scenario(const orr_builder *builder, Buffer *text, AgentSupply
     }
 }
 
-/* A place in text that the caller never wrote would only puzzle. */
+/* Removes the position from an error, since it points into a scenario that the caller never saw. */
 static void drop_position(Error *error)
 {
     static const char MARK[] = ": error: ";

@@ -1,5 +1,5 @@
-/* What a step can do. All of it is in this one file, so that a program that has any of these
- * functions has them all for its plug-ins. */
+/* orr_context: the functions that an agent's step can call. They are all in this one file, so
+ * that a program which links any of them has them all for its plug-ins. */
 #include <string.h>
 
 #include "engine/agent/table.h"
@@ -27,12 +27,12 @@ int64_t orr_agent_count(const orr_context *context)
 
 static bool find_peer(orr_context *context, size_t peer, uint32_t *route)
 {
-    const AgentTable *group = context->group;
-    *route = group->first_route + 1 + (uint32_t)peer;
-    if (LIKELY(peer < group->type.peer_count))
+    const AgentTable *table = context->group;
+    *route = table->first_route + 1 + (uint32_t)peer;
+    if (LIKELY(peer < table->type.peer_count))
         return true;
     partition_fail(context->frame.part, "there is no peer %zu: its type lists %zu", peer,
-                   group->type.peer_count);
+                   table->type.peer_count);
     context_locate_failure(context);
     return false;
 }
@@ -77,18 +77,19 @@ size_t orr_inbox_count(const orr_context *context)
     return context->group->mailboxes[context->frame.self].count;
 }
 
-/* An emptied ring starts again at its front, where the slots are in use already. */
+/* An inbox that becomes empty restarts at the front of its ring, whose memory has already been
+ * touched. */
 bool orr_receive(orr_context *context, void *message)
 {
-    const AgentTable *group = context->group;
-    Mailbox *mailbox = &group->mailboxes[context->frame.self];
+    const AgentTable *table = context->group;
+    Mailbox *mailbox = &table->mailboxes[context->frame.self];
     if (mailbox->count == 0)
         return false;
-    const char *oldest = agent_table_message(group, context->frame.self, 0);
-    if (--mailbox->count == 0 || ++mailbox->head == group->type.mailbox_capacity)
+    const char *oldest = agent_table_message(table, context->frame.self, 0);
+    if (--mailbox->count == 0 || ++mailbox->head == table->type.mailbox_capacity)
         mailbox->head = 0;
     if (message)
-        memcpy(message, oldest, group->type.message_size);
+        memcpy(message, oldest, table->type.message_size);
     return true;
 }
 
@@ -116,7 +117,8 @@ void orr_fail(orr_context *context, const char *reason)
 
 typedef Flow Draw(Frame *frame, Value *a, Value *b, Value *c, Value *d, uint32_t k, uint32_t site);
 
-/* Through the language's own operation, so that both check and draw alike. */
+/* Draws through the language's own operation, so that C and YAML check their arguments and draw
+ * alike. */
 ALWAYS_INLINE Value draw(orr_context *context, Draw *operation, Value b, Value c, Value d)
 {
     Value drawn = {0};

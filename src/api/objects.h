@@ -18,7 +18,7 @@ struct orr_scenario {
 
 struct orr_sim {
     const Model *model;
-    orr_scenario *owned; /* a builder's, which lives as long as the sim */
+    orr_scenario *owned; /* a builder's scenario, which lives as long as the sim */
     orr_options options;
     LogBlock *block; /* shared by the partitions, each of which leaves it empty */
     RunTotals totals;
@@ -26,8 +26,8 @@ struct orr_sim {
     Partition *partitions[];
 };
 
-/* Opens each public function that has an `error`: stands in for that if it is NULL, and returns
- * ORR_BAD_INPUT if one of the listed arguments is. */
+/* Starts each public function that has an `error` parameter. It substitutes a local Error if
+ * that is NULL, and returns ORR_BAD_INPUT if any of the listed arguments is NULL. */
 #define API_NEEDS(...)                                                                             \
     Error unwanted;                                                                                \
     error = error ? error : &unwanted;                                                             \
@@ -49,12 +49,13 @@ static inline orr_status arguments_check(const char *function, const char *names
                      names);
 }
 
-/* Compiles the file `path`; or, if it is not NULL, `text` under that name. */
+/* Compiles the file at `path`. If `text` is not NULL, that is compiled instead, under the name
+ * `path`. */
 orr_status scenario_new(const char *path, const char *text, const CompileOptions *options,
                         orr_scenario **scenario, Error *error);
 orr_status seed_check(uint64_t seed, Error *error);
 
-/* ORR_BAD_INPUT unless the machine has a live entity with that id. */
+/* Returns ORR_BAD_INPUT unless the machine has a live entity with that id. */
 orr_status sim_find_entity(const orr_sim *sim, const char *name, int64_t id, uint32_t *machine,
                            Error *error);
 

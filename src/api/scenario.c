@@ -1,4 +1,4 @@
-/* A compiled scenario, and the params and seed that its next sim will have. */
+/* orr_scenario: a compiled scenario, with the params and seed that its next sim will have. */
 #include <inttypes.h>
 
 #include "api/objects.h"
@@ -53,7 +53,7 @@ void orr_scenario_free(orr_scenario *scenario)
     free(scenario);
 }
 
-/* By way of text, so that it is taken or refused just as `--set` would. */
+/* The value goes through text, so that it is accepted or refused just as it would be by `--set`. */
 static orr_status set_param(orr_scenario *scenario, const char *name, ScalarKind kind, Value value,
                             Error *error)
 {

@@ -1,4 +1,5 @@
-/* A sim's life. It is all of a run's partitions, kept at one turn. */
+/* orr_sim: starting, advancing and freeing one. A sim holds all of a run's partitions, and keeps
+ * them at the same turn. */
 #include <inttypes.h>
 
 #include "api/objects.h"
@@ -90,7 +91,7 @@ static orr_status start(orr_sim *sim, const orr_scenario *scenario, Error *error
     return advance_to(sim, 0, error);
 }
 
-/* Refused now, so that a later version can give these words a meaning. */
+/* Reserved members must be zero today, so that a later version can give them a meaning. */
 static orr_status check_reserved(const orr_options *options, Error *error)
 {
     for (size_t i = 0; options && i < LENGTH_OF(options->reserved); i++)

@@ -17,7 +17,7 @@ enum { LABEL_WIDTH = 12, NAME_WIDTH = 24 };
 
 static void print_item(const char *label, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* By way of an error, whose text is safe for a terminal whatever the file holds. */
+/* The text is formatted as an Error, which makes it safe for a terminal whatever the file holds. */
 static void print_item(const char *label, const char *format, ...)
 {
     Error fact;
@@ -155,7 +155,7 @@ static void print_values(const Canonical *canonical, const LogSummary *summary)
     }
 }
 
-/* All is read before any is printed. */
+/* Everything is read before anything is printed, so a damaged file gives no partial report. */
 typedef struct LogInfo {
     Canonical *canonical;
     json_t *manifest;

@@ -11,6 +11,8 @@
 #include "job/job_file.h"
 #include "replay/select.h"
 
+_Static_assert(OUTPUT_CSV == 0 && OUTPUT_JSON == 1, "the order of --format csv|jsonl");
+
 typedef struct LogRequest {
     int64_t run;
     WordList kinds, machines;
@@ -54,37 +56,37 @@ typedef struct NameList {
     uint32_t count;
 } NameList;
 
-static orr_status choose_name(const NameList *options, const char *word, bool *chosen, Error *error)
+static orr_status choose_name(const NameList *list, const char *word, bool *chosen, Error *error)
 {
     Nearest nearest = {.word = word};
-    for (uint32_t i = 0; i < options->count; i++) {
-        if (strcmp(options->names[i], word) == 0) {
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (strcmp(list->names[i], word) == 0) {
             chosen[i] = true;
             return ORR_OK;
         }
-        nearest_offer(&nearest, options->names[i]);
+        nearest_offer(&nearest, list->names[i]);
     }
     if (nearest.best)
         return error_set(error, ORR_BAD_INPUT, "there is no %s '%s'; did you mean '%s'?",
-                         options->what, word, nearest.best);
+                         list->what, word, nearest.best);
     Phrase known = {""};
-    for (uint32_t i = 0; i < options->count; i++)
-        phrase_append(&known, "%s%s", i > 0 ? ", " : "", options->names[i]);
-    return error_set(error, ORR_BAD_INPUT, "there is no %s '%s'; choose from %s", options->what,
-                     word, known.text);
+    for (uint32_t i = 0; i < list->count; i++)
+        phrase_append(&known, "%s%s", i > 0 ? ", " : "", list->names[i]);
+    return error_set(error, ORR_BAD_INPUT, "there is no %s '%s'; choose from %s", list->what, word,
+                     known.text);
 }
 
 /* Each word is a name, or several with commas between. With no words, `*chosen` stays NULL. */
-static orr_status choose_names(const NameList *options, const WordList *words, Arena *arena,
+static orr_status choose_names(const NameList *list, const WordList *words, Arena *arena,
                                const bool **chosen, Error *error)
 {
-    bool *flags = ARENA_NEW(arena, bool, options->count);
+    bool *flags = ARENA_NEW(arena, bool, list->count);
     for (size_t i = 0; i < words->count; i++) {
         char *rest = arena_text(arena, words->items[i], strlen(words->items[i]));
         if (!flags || !rest)
             return error_no_memory(error);
         while (rest)
-            TRY(choose_name(options, strsep(&rest, ","), flags, error));
+            TRY(choose_name(list, strsep(&rest, ","), flags, error));
         *chosen = flags;
     }
     return ORR_OK;

@@ -1,5 +1,4 @@
-/* orrery phold: runs the PHOLD workload, and reports its speed and the timing wheel's statistics.
- */
+/* orrery phold: runs the PHOLD workload, and reports its speed and timing wheel statistics. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,7 +21,7 @@ typedef struct Bench {
     int64_t seed, runs, top;
     const char *json, *csv;
 
-    PholdRun first, all; /* of all runs: sums, but the highest peak and the fullest inbox */
+    PholdRun first, all; /* `all` sums the runs, but takes the maximum of peaks */
     double seconds;
     WheelStats stats;
 } Bench;
@@ -155,7 +154,7 @@ static orr_status save_metrics(const Bench *bench, Error *error)
     (void)snprintf(named_by_time, sizeof named_by_time, "phold_metrics_%jd.json",
                    (intmax_t)time(NULL));
     const char *json = bench->json || bench->csv ? bench->json : named_by_time;
-    (void)fflush(stdout); /* a file may be the same stream */
+    (void)fflush(stdout); /* a metrics file may be standard output itself */
     if (json) {
         TRY(wheel_stats_save_json(&bench->stats, (size_t)bench->top, sealed_open_chosen, json,
                                   error));

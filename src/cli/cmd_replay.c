@@ -27,11 +27,11 @@ typedef struct Replay {
 
     Canonical *canonical;
     RunRows rows;
-    uint64_t faulty_row;    /* of /runs, whose log is wrong; else UINT64_MAX */
-    Experiment *experiment; /* only once something is to be executed */
+    uint64_t faulty_row;    /* the row of /runs whose log is wrong, or UINT64_MAX */
+    Experiment *experiment; /* loaded only when something is to be executed */
 } Replay;
 
-/* With --state, standard output is the entities' alone. */
+/* With --state, standard output carries nothing but the entities. */
 static void print_findings(const Replay *replay, const Findings *findings, const char *how,
                            const char *what)
 {
@@ -45,8 +45,8 @@ static void print_findings(const Replay *replay, const Findings *findings, const
                       findings->failed_runs);
 }
 
-/* A hash tells only which partition is wrong. The model, where it can be executed, tells the row.
- * That may take as long as the run did, so the verdict has been printed by now. */
+/* A hash shows only which partition is wrong. Executing the model, where that is possible, finds
+ * the row. It may take as long as the run did, so the mismatch has already been printed. */
 static void locate_faulty_row(Replay *replay, const Error *mismatch)
 {
     Error finding;
@@ -115,7 +115,8 @@ static orr_status check(Replay *replay, Error *error)
                           replay->turn, error);
 }
 
-/* Or it would be compared with itself, or removed by --force. */
+/* The copy must not go in the original's folder, where the log would be compared with itself, or
+ * removed by --force. */
 static orr_status refuse_own_folder(const Replay *replay, Error *error)
 {
     Path target;

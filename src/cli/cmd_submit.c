@@ -19,7 +19,8 @@ typedef struct Submission {
     WordList arguments; /* of `orrery sweep` */
 } Submission;
 
-/* Links stay as they are: a job names its files relative to the path by which it was found. */
+/* Symbolic links are not resolved, because a job names its files relative to the path by which
+ * it was found. */
 static orr_status make_absolute(const char *path, Path *absolute, Error *error)
 {
     Path here;
@@ -66,7 +67,8 @@ static orr_status list_arguments(Submission *submission, Error *error)
     return listed ? ORR_OK : error_no_memory(error);
 }
 
-/* So that a folder that is finished, foreign or in use is found now, and not after the queue. */
+/* Claims the folder now, so that one which is finished, in use or of another experiment is
+ * refused before the job has waited in the queue. */
 static orr_status claim_folder(const Submission *submission, bool *finished, Error *error)
 {
     Folder folder;
@@ -193,7 +195,8 @@ static ExitCode submit(Invocation *call, Request *request)
     return code;
 }
 
-/* Not by request_run_on_ranks: it joins no MPI job, and a signal may simply end it. */
+/* This does not use request_run_on_ranks, because it joins no MPI job and a signal may simply
+ * end it. */
 static ExitCode submit_main(Invocation *call)
 {
     Request request = {0};

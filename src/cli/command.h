@@ -1,4 +1,5 @@
-/* What a command is. Each lives in a file of its own, and main.c lists them. */
+/* A command of the `orrery` program, and one invocation of it. Each command lives in a cmd_*.c
+ * file of its own, and main.c lists them. */
 #ifndef ORRERY_CLI_COMMAND_H
 #define ORRERY_CLI_COMMAND_H
 
@@ -6,13 +7,13 @@
 
 typedef enum ExitCode {
     EXIT_DONE = 0,
-    EXIT_FAULT = 1, /* a difference was found, or the machine failed us */
+    EXIT_FAULT = 1, /* a difference was found, or the system failed */
     EXIT_USAGE = 2,
     EXIT_RUNS_FAILED = 3,
     EXIT_STOPPED = 75
 } ExitCode;
 
-/* One use of a command. */
+/* One invocation of a command: its command line, and what has been made of it. */
 typedef struct Invocation {
     const struct Command *command;
     int argc; /* the whole command line: argv[1] is the command's name */
@@ -20,7 +21,7 @@ typedef struct Invocation {
 
     /* Set by ranks_call. */
     struct Comm *comm;
-    bool muted;     /* another rank speaks for this one */
+    bool muted;     /* this rank is not the root, and so prints nothing */
     double started; /* on clock_seconds */
 
     /* Filled by options_parse. */
@@ -28,7 +29,7 @@ typedef struct Invocation {
     int operand_count;
     char **passed; /* what follows `--`, for a command that passes it on; ends with NULL */
     int passed_count;
-    ExitCode exit_code; /* what to return when it gave false */
+    ExitCode exit_code; /* what to exit with if options_parse returned false */
 } Invocation;
 
 typedef struct Command {

@@ -9,6 +9,9 @@
 
 typedef enum FieldGroup { GROUP_FIELDS, GROUP_REFERENCES, GROUP_LISTS } FieldGroup;
 
+_Static_assert(GROUP_FIELDS == 0 && GROUP_REFERENCES == 1 && GROUP_LISTS == 2,
+               "the groups index their JSON keys, and are printed in this order");
+
 static FieldGroup group_of(const Field *field)
 {
     if (field->kind == FIELD_LIST)

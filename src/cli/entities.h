@@ -8,8 +8,8 @@
 orr_status entities_check_turn(const Canonical *canonical, RunRows rows, int64_t turn,
                                Error *error);
 
-/* Of each run that reached `turn`, or of each at its end if that is negative. They come from the
- * log or, if `experiment` is not NULL, from executing it. */
+/* Prints the entities of each run that reached `turn`, or of each run at its end if `turn` is
+ * negative. They are rebuilt from the log or, if `experiment` is not NULL, by executing it. */
 orr_status entities_print(const Canonical *canonical, const Experiment *experiment, RunRows rows,
                           int64_t turn, Error *error);
 

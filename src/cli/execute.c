@@ -25,8 +25,9 @@ typedef struct Execution {
     uint64_t runs, failed; /* once merged */
 } Execution;
 
-/* A single run's failure is told at the end, when it is known which partition's it reports. An
- * adaptive job's may belong to a run that will not count. */
+/* Two kinds of failure are not shown as they happen. That of a single run waits for the merge,
+ * which decides which partition's failure to report. One in an adaptive job may belong to a run
+ * that will not count. */
 static void on_notice(void *context, NoticeKind kind, const char *text)
 {
     Execution *execution = context;
@@ -80,7 +81,8 @@ static void warn_if_missing(const char *folder, const char *name)
         report_warning("'%s' is missing; /runs in " CANONICAL_NAME " has every result", path.text);
 }
 
-/* With the code that the command which finished it had, or would have had but for a kill. */
+/* Exits with the code of the command that finished the folder, even if that command was killed
+ * before it could exit. */
 static ExitCode end_already_finished(const Execution *execution)
 {
     RunCounts counts;

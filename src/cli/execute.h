@@ -1,4 +1,5 @@
-/* Carries out an experiment and tells the user how it went: the heart of run, sweep and merge. */
+/* Runs an experiment and tells the user how it went. The commands run, sweep and merge all come
+ * here. */
 #ifndef ORRERY_CLI_EXECUTE_H
 #define ORRERY_CLI_EXECUTE_H
 
@@ -7,7 +8,7 @@
 
 #define DEFAULT_CHECKPOINT_SECONDS 600
 
-/* A zeroed one has the defaults. */
+/* A zeroed ExecuteOptions has the defaults. */
 typedef struct ExecuteOptions {
     const char *folder;
     int64_t threads;
@@ -15,10 +16,10 @@ typedef struct ExecuteOptions {
     bool force, quiet, merge_only;
     bool has_time_limit, has_checkpoint_every;
     double time_limit, checkpoint_every;
-    uint32_t shard, shard_count; /* a count of 0 for the whole */
+    uint32_t shard, shard_count; /* a count of 0 means the whole job */
 } ExecuteOptions;
 
-/* On every rank. It joins the job itself unless the call has: see cli/ranks.h. */
+/* Every rank calls this. It joins the MPI job first, unless ranks_call has already done so. */
 ExitCode execute_experiment(Invocation *call, const Experiment *experiment,
                             const ExecuteOptions *options);
 

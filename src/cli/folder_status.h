@@ -1,13 +1,13 @@
-/* What an output folder holds, for commands that are given nothing else. */
+/* Reads what an output folder holds, for commands that are given the folder and no job file. */
 #ifndef ORRERY_CLI_FOLDER_STATUS_H
 #define ORRERY_CLI_FOLDER_STATUS_H
 
 #include "store/parts/inventory.h"
 
-/* Counts the runs of its canonical log. */
+/* Counts the runs in a finished folder's canonical log. */
 orr_status folder_status_count_finished(const char *folder, RunCounts *counts, Error *error);
 
-/* The experiment that it is for, finished or not. */
+/* Loads the experiment that the folder belongs to, whether or not it is finished. */
 orr_status folder_status_read_experiment(const char *folder, Experiment **experiment, Error *error);
 
 #endif

@@ -88,8 +88,9 @@ static ExitCode dispatch(int argc, char **argv)
     return call_command(wants_help ? "help" : argv[1], argc, argv);
 }
 
-/* A file of ours would take the number of a closed stream, and with it the messages meant for that.
- * What holds the place cannot be written either. */
+/* If a standard stream is closed, the next file that we open would take its descriptor, and
+ * receive its messages. So the descriptor is filled with a placeholder, which cannot be written
+ * either. */
 static void occupy_closed_streams(void)
 {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)

@@ -17,7 +17,7 @@
 #include "base/array.h"
 #include "cli/command.h"
 
-/* The words belong to the command line, and the array to the caller. */
+/* The strings belong to the command line. The caller frees only the array. */
 typedef ARRAY(const char *) WordList;
 
 /* Exactly one target is set. It keeps its value unless the option is given. */

@@ -3,13 +3,14 @@
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "store/csv_text.h"
 
-/* NULL when memory runs out. */
+/* Returns NULL when memory runs out. */
 static const char *quote_name(const char *name, OutputFormat format, Arena *arena)
 {
     if (format == OUTPUT_CSV) {
@@ -28,7 +29,11 @@ static const char *quote_name(const char *name, OutputFormat format, Arena *aren
     return quoted;
 }
 
-/* Each kind of item starts with its name. */
+_Static_assert(offsetof(Machine, name) == 0 && offsetof(State, name) == 0 &&
+                   offsetof(Field, name) == 0 && offsetof(Event, name) == 0 &&
+                   offsetof(Route, name) == 0,
+               "quote_names finds an item's name at its start");
+
 static const void *quote_names(const void *items, uint32_t count, size_t size, OutputFormat format,
                                Arena *arena)
 {

@@ -1,4 +1,4 @@
-/* A log's names and values as CSV cells or as JSON. */
+/* Prints a log's names and values as CSV cells or as JSON. */
 #ifndef ORRERY_CLI_OUTPUT_FORMAT_H
 #define ORRERY_CLI_OUTPUT_FORMAT_H
 
@@ -8,11 +8,12 @@
 
 typedef enum OutputFormat { OUTPUT_CSV, OUTPUT_JSON } OutputFormat;
 
-/* A copy of the schema whose names are quoted once and for all, and can be printed as they are. */
+/* Makes a copy of the schema whose names are already quoted, and so can be printed as they are. */
 orr_status output_quote_schema(const Schema *schema, OutputFormat format, Arena *arena,
                                Schema *quoted, Error *error);
 
-/* None is an empty cell or null. Words that JSON has no number for, such as nan, are strings. */
+/* Prints `none` as an empty cell or as null. A value that JSON has no number for, such as nan,
+ * becomes a string. */
 void output_print_value(OutputFormat format, ShowAs show_as, Value value);
 
 #endif

@@ -12,13 +12,13 @@ typedef struct ProgressDisplay {
 
 ProgressDisplay progress_display_make(const Experiment *experiment);
 
-/* Prints only when it is time to. */
+/* Prints the progress if an update is due, and otherwise does nothing. */
 void progress_display_show(ProgressDisplay *display, const Progress *progress);
 
-/* Before anything else is printed. */
+/* Erases the bar. Call this before printing anything else. */
 void progress_display_erase(ProgressDisplay *display);
 
-/* From 0 to 1, over all attempts. */
+/* Returns the fraction of the job that is done, over all attempts. */
 double progress_fraction(const Progress *progress);
 
 #endif

@@ -14,7 +14,8 @@ ExitCode report_exit_code(orr_status status)
     }
 }
 
-/* One that starts with its place in a file stays so, for editors to jump to. */
+/* A message that starts with a position in a file gets no prefix, so that editors can jump to
+ * it. */
 static void print_message(const char *severity, const char *text)
 {
     char mark[16];

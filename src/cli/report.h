@@ -9,8 +9,8 @@ ExitCode report_exit_code(orr_status status);
 
 /* Prints the error, unless the status is ORR_OK, and gives the status's exit code. */
 ExitCode report_status(orr_status status, const Error *error);
-/* Gives `code`, unless that is success and standard output has lost some of what it was given. A
- * reader that has left, as `head` does, has lost nothing that it wanted. */
+/* Flushes standard output and returns `code`, unless that is success and some output was lost.
+ * It is no loss if the reader has closed the pipe, as `head` does. */
 ExitCode report_flush(ExitCode code);
 
 /* Prints a mistake on the command line, and where help is. Gives EXIT_USAGE. */

@@ -1,9 +1,17 @@
 #include "cli/request.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "cli/ranks.h"
 #include "cli/report.h"
+
+/* A choice option gives the index of its word, which is then cast to an enum. */
+_Static_assert(LOG_NONE == 0 && LOG_CHANGES == 1 && LOG_FULL == 2, "the order of --log");
+_Static_assert(BACKEND_AUTO == 0 && BACKEND_VM == 1 && BACKEND_NATIVE == 2,
+               "the order of --backend");
+_Static_assert(CLOCK_TICK == 0 && CLOCK_EVENT == 1, "the order of --clock");
+_Static_assert(WAKE_QUEUE_WHEEL == 0 && WAKE_QUEUE_HEAP == 1, "the order of --wake-queue");
 
 typedef struct RequestHandler {
     ExitCode (*body)(Invocation *call, Request *request);
@@ -74,10 +82,11 @@ bool request_parse(Invocation *call, Request *request, const Option *own, size_t
         {"--quiet", NULL, "print only warnings and errors", "-q", .flag = &execute->quiet},
     };
     Option options[MAX_OWN_OPTIONS + LENGTH_OF(shared)];
+    assert(own_count <= MAX_OWN_OPTIONS);
     memcpy(options, own, own_count * sizeof *own);
     memcpy(options + own_count, shared, sizeof shared);
     if (!options_parse(call, options, own_count + LENGTH_OF(shared))) {
-        if (call->exit_code == EXIT_FAULT && call->comm) /* on this rank alone */
+        if (call->exit_code == EXIT_FAULT && call->comm) /* the other ranks may not have failed */
             comm_mark_broken(call->comm);
         return false;
     }

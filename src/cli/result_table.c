@@ -39,7 +39,7 @@ static const char *value_text(TypeKind type, Value value, char text[static SCALA
     return text;
 }
 
-/* False if it does not fit the screen and may be left out. */
+/* Returns false if the column was left out. Unless it is `needed`, it must fit the screen. */
 static bool add_column(ResultTable *table, TextColumn column, bool needed)
 {
     for (uint32_t row = 0; row <= table->report->point_count; row++) {

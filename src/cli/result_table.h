@@ -4,7 +4,8 @@
 
 #include "store/merge/merge.h"
 
-/* On standard output. What there is no room or memory for is left out: the files hold it all. */
+/* Prints the table on standard output. Whatever does not fit the screen, or memory, is left out,
+ * since the output files hold it all. */
 void result_table_print(const Experiment *experiment, const MergeReport *report, const char *folder,
                         double seconds);
 

@@ -1,5 +1,6 @@
 #include "cluster/attempt.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "cluster/protocol.h"
@@ -32,6 +33,7 @@ static orr_status gather_placements(Root *root, Error *error)
         RankMessage message;
         if (!root->placements || !comm_await(root->comm, &message))
             return error_no_memory(error);
+        assert(message.tag == TAG_TO_ROOT_PLACEMENT && message.bytes.size == sizeof(RankPlacement));
         memcpy(&root->placements[message.source], message.bytes.bytes, sizeof(RankPlacement));
         buffer_free(&message.bytes);
     }

@@ -12,9 +12,9 @@ typedef enum BackendChoice { BACKEND_AUTO, BACKEND_VM, BACKEND_NATIVE } BackendC
 typedef struct AttemptOptions {
     const char *folder;
     FolderClaim claim;
-    bool sharded; /* so it does not merge */
+    bool sharded; /* the attempt runs one shard, and does not merge */
     bool merge_only;
-    uint32_t threads; /* of each rank; 0 for its share of its cores */
+    uint32_t threads; /* for each rank; 0 gives each its share of the cores */
     BackendChoice backend;
     double started;                      /* on clock_seconds */
     double time_limit, checkpoint_every; /* INFINITY for none */
@@ -24,15 +24,15 @@ typedef struct AttemptOptions {
 typedef struct Progress {
     bool merging;
     double seconds;        /* since this stage began */
-    double total;          /* tasks, of which adaptive replicates allow only a guess */
+    double total;          /* tasks; only an estimate if the job is adaptive */
     uint64_t sealed;       /* tasks that earlier attempts did */
     ProgressCounts counts; /* of this attempt; while merging, `bytes` is what has been merged */
 } Progress;
 
-/* Called on the root's main thread alone. */
+/* Callbacks that tell the user how the attempt is going. Only the root's main thread calls them. */
 typedef struct AttemptListener {
     void (*notice)(void *context, NoticeKind kind, const char *text);
-    void (*progress)(void *context, const Progress *progress); /* very often */
+    void (*progress)(void *context, const Progress *progress); /* called very often */
     void (*merged)(void *context, const MergeReport *report);
     void *context;
 } AttemptListener;
@@ -44,14 +44,16 @@ typedef enum AttemptOutcome {
     ATTEMPT_STOPPED
 } AttemptOutcome;
 
+_Static_assert(ATTEMPT_MERGED == 0, "a report starts out zeroed, and only other outcomes are set");
+
 typedef struct AttemptReport {
     AttemptOutcome outcome;
-    Progress progress;                 /* as the running of tasks ended */
+    Progress progress;                 /* as it stood when the tasks ended */
     uint64_t shard_runs, shard_failed; /* for ATTEMPT_SHARD_DONE, over all attempts */
 } AttemptReport;
 
-/* Every rank calls it, and all get the same status. The listener, the report and the error's text
- * are the root's alone, unless the link breaks. */
+/* Every rank calls this, and all get the same status. Only the root uses the listener, fills in
+ * the report and gets the error's text, unless the Comm breaks. */
 orr_status attempt_run(Comm *comm, const Experiment *experiment, const AttemptOptions *options,
                        const AttemptListener *listener, AttemptReport *report, Error *error);
 

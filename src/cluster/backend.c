@@ -5,7 +5,8 @@
 #include "cluster/protocol.h"
 #include "runner/signals.h"
 
-/* A run may end long before its last turn, so the work seen vouches for only so much more. */
+/* A run may end long before its last turn, so the work left is taken to be at most this many
+ * times the work seen. */
 #define MOST_EXTRAPOLATION 8.0
 /* A step that takes longer, by looping over a population say, counts as several. */
 #define LONGEST_STEP_SECONDS 1e-7
@@ -17,7 +18,7 @@ static orr_status broadcast_library(Root *root, const CompileThread *compile, Er
                            compile->library.size);
         root->backend = "native";
     } else if (signals_caught()) {
-        return ORR_OK; /* that has ended the compiler, and the attempt is about to stop */
+        return ORR_OK; /* the signal ended the compiler, and the attempt is about to stop */
     } else if (root->options->backend == BACKEND_NATIVE) {
         return error_set(error, compile->status, "%s", compile->error.text);
     } else {
@@ -40,7 +41,7 @@ orr_status backend_prepare(BackendPlan *plan, Root *root, Error *error)
     return broadcast_library(root, &plan->compile, error);
 }
 
-/* The steps and deliveries that each busy thread is thought to have left. */
+/* Estimates how many steps and deliveries each busy thread has left. */
 static double effort_remaining(const Root *root, const Progress *progress)
 {
     const ProgressCounts *counts = &progress->counts;

@@ -1,5 +1,6 @@
 #include "cluster/comm.h"
 
+#include <assert.h>
 #include <math.h>
 #include <mpi.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 #include "base/array.h"
 #include "runner/monitor.h"
 
-/* A wait adds at most a sixteenth to the silence before it. */
+/* A sleep lasts a sixteenth of the silence before it, which bounds the delay that polling adds. */
 #define BACKOFF_SHARE (1.0 / 16)
 #define MIN_POLL_SECONDS 1e-4
 #define SENDING_POLL_SECONDS 1e-3 /* a long message moves only while its sender polls */
@@ -148,6 +149,7 @@ static bool send_to_other(Comm *comm, uint32_t rank, int tag, const Buffer *byte
 
 void comm_send(Comm *comm, uint32_t rank, int tag, Buffer *bytes)
 {
+    assert(rank < comm->ranks);
     comm->broken |= bytes->failed;
     if (!comm->broken && rank == comm->rank)
         comm->broken = !array_push(&comm->to_self, (RankMessage){tag, rank, *bytes});
@@ -165,7 +167,7 @@ void comm_send_copy(Comm *comm, uint32_t rank, int tag, const void *bytes, size_
     comm_send(comm, rank, tag, &copy);
 }
 
-/* A probe that finds nothing lets MPI take in what has arrived, for the next one to find. */
+/* A probe that finds nothing still lets MPI take in what has arrived, so a second may succeed. */
 static bool probe(MPI_Status *envelope)
 {
     int found = 0;

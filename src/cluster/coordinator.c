@@ -1,5 +1,6 @@
-/* The root's side of running tasks: it meets each rank's requests from the schedule, adds up the
- * news, and ends the stage on every rank when the work is done or any rank has stopped. */
+/* The root's side of running tasks. It serves each rank's requests from the schedule, adds up
+ * their reports, and stops every rank when the work is done or any one of them has stopped. */
+#include <assert.h>
 #include <math.h>
 
 #include "base/hash.h"
@@ -7,7 +8,8 @@
 #include "cluster/protocol.h"
 #include "cluster/schedule.h"
 
-/* A rank gets at most this share of its part of what is left, so all finish close together. */
+/* A batch holds at most this fraction of the rank's share of the tasks left. Batches therefore
+ * shrink, and all ranks finish close together (guided self-scheduling). */
 #define BATCH_SHARE 0.5
 
 typedef struct TaskRequest {
@@ -23,7 +25,7 @@ typedef struct Coordinator {
     uint32_t ranks, first_request, request_count;
     uint32_t ranks_running;
     bool stopping;
-    RankError fault;
+    RankError first_error;
     double started;
     uint64_t shown[NOTICE_KINDS][NOTICES_SHOWN]; /* hashes of notices */
     uint32_t shown_count[NOTICE_KINDS];
@@ -31,6 +33,7 @@ typedef struct Coordinator {
 
 static void add_request(Coordinator *coordinator, uint32_t rank, uint64_t tasks_wanted)
 {
+    assert(tasks_wanted > 0 && coordinator->request_count < coordinator->ranks);
     uint32_t at = (coordinator->first_request + coordinator->request_count++) % coordinator->ranks;
     coordinator->requests[at] = (TaskRequest){rank, tasks_wanted};
 }
@@ -69,12 +72,12 @@ static void stop_all(Coordinator *coordinator, StopMode stop)
 
 static void fail(Coordinator *coordinator, orr_status status, const Error *error)
 {
-    if (coordinator->fault.status == ORR_OK)
-        coordinator->fault = (RankError){status, *error};
+    if (coordinator->first_error.status == ORR_OK)
+        coordinator->first_error = (RankError){status, *error};
     stop_all(coordinator, STOP_SAVING);
 }
 
-/* Several partitions or ranks may say the same thing. */
+/* Shows a notice only once, since several partitions or ranks may send the same text. */
 static void show_notice(Coordinator *coordinator, const Notice *notice)
 {
     uint64_t *shown = coordinator->shown[notice->kind];
@@ -93,7 +96,7 @@ static void show_notice(Coordinator *coordinator, const Notice *notice)
 static void handle_report(Coordinator *coordinator, uint32_t rank, const RankReport *report)
 {
     Error error;
-    orr_status status = coordinator->fault.status;
+    orr_status status = coordinator->first_error.status;
     if (status == ORR_OK &&
         (status = schedule_apply_report(&coordinator->schedule, report, &error)))
         fail(coordinator, status, &error);
@@ -105,14 +108,16 @@ static void handle_report(Coordinator *coordinator, uint32_t rank, const RankRep
         add_request(coordinator, rank, report->header.tasks_wanted);
     if (report->header.stopped)
         stop_all(coordinator, STOP_SAVING);
+    assert(coordinator->ranks_running > 0);
     coordinator->ranks_running -= report->header.last;
 }
 
 static void handle_message(Coordinator *coordinator, RankMessage *message)
 {
+    assert(message->tag == TAG_TO_ROOT_REPORT || message->tag == TAG_TO_ROOT_ERROR);
     RankReport report = {0};
     if (message->tag == TAG_TO_ROOT_ERROR)
-        protocol_keep_first_error(message, &coordinator->fault);
+        protocol_keep_first_error(message, &coordinator->first_error);
     else if (rank_report_decode(&message->bytes, &report))
         handle_report(coordinator, message->source, &report);
     else
@@ -148,7 +153,8 @@ static void dispatch(Coordinator *coordinator)
     }
 }
 
-/* Each rank's first request is taken as made, so that even a job of two tasks is spread. */
+/* The root queues each rank's first request itself. Otherwise the quickest rank could take all
+ * the tasks of a small job. */
 static orr_status coordinate(Coordinator *coordinator, Error *error)
 {
     Root *root = coordinator->root;
@@ -167,8 +173,8 @@ static orr_status coordinate(Coordinator *coordinator, Error *error)
     }
     if (comm_is_broken(root->comm))
         return error_no_memory(error);
-    *error = coordinator->fault.error;
-    return coordinator->fault.status;
+    *error = coordinator->first_error.error;
+    return coordinator->first_error.status;
 }
 
 orr_status coordinator_run(Root *root, Inventory *inventory, Error *error)

@@ -1,26 +1,28 @@
-/* The root's side of the merge: it keeps every rank's threads supplied with pieces of the log, and
- * writes the chunks that come back. */
+/* The root's side of the merge. It keeps every rank's threads supplied with merge jobs, and
+ * writes the chunks that come back into the canonical log. */
+#include <assert.h>
 #include <math.h>
 
 #include "cluster/protocol.h"
 #include "cluster/root.h"
 #include "runner/signals.h"
 
-/* In flight in all: each comes back as about a megabyte, which the root alone must write. */
+/* The jobs in flight are limited, because each comes back as about a megabyte, which the root
+ * alone must write. */
 enum { MAX_JOBS_IN_FLIGHT = 128, JOBS_PER_THREAD = 2 };
 
 typedef struct MergeCoordinator {
     Root *root;
     Merge *merge;
-    uint32_t *jobs_by_rank; /* in flight, by rank */
+    uint32_t *jobs_by_rank; /* how many jobs each rank has yet to answer */
     uint32_t in_flight, next_rank;
     bool exhausted, stopped;
     double deadline;
-    RankError fault;
+    RankError first_error;
     Progress progress;
 } MergeCoordinator;
 
-/* Takes the ranks in turn. False if none has room. */
+/* Picks the next rank, round robin, that has room for a job. Returns false if none has. */
 static bool find_rank(MergeCoordinator *coordinator, uint32_t *rank)
 {
     uint32_t ranks = comm_size(coordinator->root->comm);
@@ -39,37 +41,41 @@ static bool has_more(MergeCoordinator *coordinator)
 {
     if (!coordinator->exhausted)
         coordinator->stopped |= signals_caught() || clock_seconds() >= coordinator->deadline;
-    return !coordinator->exhausted && !coordinator->stopped && coordinator->fault.status == ORR_OK;
+    return !coordinator->exhausted && !coordinator->stopped &&
+           coordinator->first_error.status == ORR_OK;
 }
 
 static void send_jobs(MergeCoordinator *coordinator)
 {
-    RankError *fault = &coordinator->fault;
+    RankError *first_error = &coordinator->first_error;
     for (uint32_t rank; has_more(coordinator) && find_rank(coordinator, &rank);) {
-        Buffer piece = {0};
-        fault->status = merge_next_job(coordinator->merge, &piece, &fault->error);
-        coordinator->exhausted = piece.size == 0;
-        if (fault->status == ORR_OK && !coordinator->exhausted) {
-            comm_send(coordinator->root->comm, rank, TAG_FROM_ROOT_MERGE_JOB, &piece);
+        Buffer job = {0};
+        first_error->status = merge_next_job(coordinator->merge, &job, &first_error->error);
+        coordinator->exhausted = job.size == 0;
+        if (first_error->status == ORR_OK && !coordinator->exhausted) {
+            comm_send(coordinator->root->comm, rank, TAG_FROM_ROOT_MERGE_JOB, &job);
             coordinator->jobs_by_rank[rank]++;
             coordinator->in_flight++;
         }
-        buffer_free(&piece);
+        buffer_free(&job);
     }
 }
 
 static void handle_reply(MergeCoordinator *coordinator, RankMessage *message)
 {
-    RankError *fault = &coordinator->fault;
+    RankError *first_error = &coordinator->first_error;
+    assert(message->tag == TAG_TO_ROOT_MERGED_CHUNKS ||
+           message->tag == TAG_TO_ROOT_MERGE_DECLINED || message->tag == TAG_TO_ROOT_ERROR);
+    assert(coordinator->jobs_by_rank[message->source] > 0 && coordinator->in_flight > 0);
     coordinator->jobs_by_rank[message->source]--;
     coordinator->in_flight--;
     if (message->tag == TAG_TO_ROOT_ERROR)
-        protocol_keep_first_error(message, fault);
+        protocol_keep_first_error(message, first_error);
     else if (message->tag == TAG_TO_ROOT_MERGE_DECLINED)
         coordinator->stopped = true;
-    else if (fault->status == ORR_OK)
-        fault->status = merge_write_chunks(coordinator->merge, message->bytes.bytes,
-                                           message->bytes.size, &fault->error);
+    else if (first_error->status == ORR_OK)
+        first_error->status = merge_write_chunks(coordinator->merge, message->bytes.bytes,
+                                                 message->bytes.size, &first_error->error);
     coordinator->progress.counts.bytes += message->bytes.size;
     buffer_free(&message->bytes);
 }
@@ -87,11 +93,11 @@ static orr_status merge_log(MergeCoordinator *coordinator, Error *error)
         coordinator->progress.seconds = clock_seconds() - started;
         root->listener->progress(root->listener->context, &coordinator->progress);
     }
-    *error = coordinator->fault.error;
-    if (coordinator->fault.status == ORR_DAMAGED)
+    *error = coordinator->first_error.error;
+    if (coordinator->first_error.status == ORR_DAMAGED)
         error_format(error, "%s. Run the sweep again to redo its work",
-                     coordinator->fault.error.text);
-    return coordinator->fault.status;
+                     coordinator->first_error.error.text);
+    return coordinator->first_error.status;
 }
 
 static orr_status seal_outputs(MergeCoordinator *coordinator, Error *error)
@@ -107,8 +113,8 @@ static orr_status seal_outputs(MergeCoordinator *coordinator, Error *error)
     return ORR_OK;
 }
 
-/* A merge that is stopped is lost. So an attempt that has done nothing else ignores the time limit,
- * or none would ever get further. */
+/* A merge that is stopped must start over. So an attempt that has finished no task ignores the
+ * time limit, or else no attempt would ever get further. */
 static double merge_deadline(const Root *root)
 {
     const AttemptOptions *options = root->options;

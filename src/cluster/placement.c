@@ -11,7 +11,7 @@
 RankPlacement placement_detect(uint32_t rank, bool launched, uint64_t identity, uint32_t threads)
 {
     RankPlacement placement;
-    memset(&placement, 0, sizeof placement); /* the padding travels too */
+    memset(&placement, 0, sizeof placement); /* the padding is sent too */
     placement.rank = rank;
     placement.identity = identity;
     placement.threads = threads;
@@ -74,7 +74,8 @@ static void share_cores(RankPlacement *placements, size_t count)
     }
 }
 
-/* Seats one host's ranks. True if the first is bound to its cost. */
+/* Assigns threads to the ranks of one host. Returns true if the first rank's binding crowds its
+ * threads or leaves cores idle. */
 static bool assign_host_threads(RankPlacement *placements, size_t count)
 {
     bool chosen = placements->threads > 0;

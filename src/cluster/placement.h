@@ -1,4 +1,4 @@
-/* Where each rank sits, and so how many threads it should run. */
+/* Finds out which host and cores each rank has, and from that, how many threads it should run. */
 #ifndef ORRERY_CLUSTER_PLACEMENT_H
 #define ORRERY_CLUSTER_PLACEMENT_H
 
@@ -19,11 +19,13 @@ typedef struct RankPlacement {
     uint32_t threads;        /* 0 until placement_assign_threads, unless the user chose */
 } RankPlacement;
 
-/* This process's. `launched`: by mpirun or srun. */
+/* Returns this process's placement. `launched` says whether mpirun or srun started it, and
+ * `threads` is the user's choice, or 0. */
 RankPlacement placement_detect(uint32_t rank, bool launched, uint64_t identity, uint32_t threads);
 
-/* Ranks that hold the same cores of a host share them out. The seats end up in order of rank.
- * Returns a rank whose binding crowds its threads or leaves cores idle, or NULL. */
+/* Gives each rank its thread count: ranks that have the same cores of a host divide them. The
+ * placements end up in order of rank. Returns a rank whose binding crowds its threads or leaves
+ * cores idle, or NULL if there is none. */
 const RankPlacement *placement_assign_threads(RankPlacement *placements, size_t count);
 
 #endif

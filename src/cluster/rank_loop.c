@@ -1,5 +1,6 @@
 #include "cluster/rank_loop.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 #include "runner/signals.h"
 
 #define REPORT_SECONDS 0.1
-/* Start-up counts against the time limit, but may not eat this much of it. */
+/* Start-up counts against the time limit, but tasks still get at least this much of the limit. */
 #define MIN_WORK_SECONDS 1.0
 
 void rank_loop_init(RankLoop *loop, Comm *comm, const Experiment *experiment,
@@ -33,6 +34,7 @@ static void send_report(RankLoop *loop, RankReport *report)
 
 static void stop_tasks(RankLoop *loop, StopMode stop)
 {
+    assert(loop->running);
     WorkQueue *queue = &loop->runner.queue;
     task_runner_finish(&loop->runner, stop);
     loop->running = false;
@@ -92,6 +94,7 @@ static void set_thread_count(RankLoop *loop, uint32_t threads)
 
 static void start_tasks(RankLoop *loop)
 {
+    assert(!loop->running);
     const AttemptOptions *options = loop->options;
     double now = clock_seconds();
     WorkerConfig config = {.experiment = loop->experiment,
@@ -122,6 +125,7 @@ bool rank_loop_is_told_to_stop(const RankLoop *loop)
 
 static void accept_merge_job(RankLoop *loop, Buffer *job)
 {
+    assert(!loop->running);
     if (rank_loop_is_told_to_stop(loop)) {
         comm_send(loop->comm, ROOT, TAG_TO_ROOT_MERGE_DECLINED, &(Buffer){0});
         return;
@@ -140,14 +144,16 @@ static void handle_message(RankLoop *loop, RankMessage *message)
     case TAG_FROM_ROOT_START_TASKS: start_tasks(loop); break;
     case TAG_FROM_ROOT_NATIVE_LIBRARY: load_library(loop, &message->bytes); break;
     case TAG_FROM_ROOT_TASK_BATCH:
+        assert(loop->running);
         work_queue_add(&loop->runner.queue, bytes, message->bytes.size / sizeof(TaskRange));
         break;
     case TAG_FROM_ROOT_STOP_TASKS: stop_tasks(loop, *(const StopMode *)bytes); break;
     case TAG_FROM_ROOT_MERGE_JOB: accept_merge_job(loop, &message->bytes); break;
-    default:
+    case TAG_FROM_ROOT_FINAL_STATUS:
         loop->status = *(const orr_status *)bytes;
         loop->ended = true;
         break;
+    default: assert(!"a message from the root has no handler");
     }
     buffer_free(&message->bytes);
 }
@@ -160,7 +166,7 @@ static void send_report_if_due(RankLoop *loop)
     RankReport report;
     if (!work_queue_collect_report(&loop->runner.queue, now >= loop->report_due, &report))
         return;
-    /* The root then hears about as much from a thousand ranks as from ten. */
+    /* The interval grows with the job, so that a thousand ranks send no more reports than ten. */
     loop->report_due = now + REPORT_SECONDS * fmax(1, comm_size(loop->comm) / 10.0);
     send_report(loop, &report);
 }
@@ -189,7 +195,7 @@ bool rank_loop_step(RankLoop *loop, RankMessage *message)
             wakeup_wait(&loop->wakeup, fmin(comm_poll_interval(loop->comm), REPORT_SECONDS));
         return false;
     }
-    if (tag_is_to_root(message->tag))
+    if (tag_is_to_root((MessageTag)message->tag))
         return true;
     handle_message(loop, message);
     return false;

@@ -1,11 +1,12 @@
 #include "cluster/replicates.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
 #include "job/stopping.h"
 
-/* A replicate that has been given out, and not yet passed to the rule. */
+/* A replicate that has been issued, but not yet passed to the stopping rule. */
 typedef struct PendingReplicate {
     Value result;
     uint32_t partitions_done;
@@ -17,18 +18,19 @@ typedef struct PointProgress {
     uint64_t issued;   /* tasks */
     uint64_t forecast; /* replicates */
     ARRAY(PendingReplicate) pending;
-    uint64_t first_pending; /* the replicate of awaited.items[0] */
-    bool is_candidate;      /* among the needy */
+    uint64_t first_pending; /* the replicate of pending.items[0] */
+    bool is_candidate;      /* it is in Replicates.candidates */
 } PointProgress;
 
 struct Replicates {
     const Experiment *experiment;
     uint64_t partitions, threads;
-    ARRAY(PointProgress) points; /* those begun, from first_point on, less some that have settled */
+    ARRAY(PointProgress)
+    points; /* those begun, from first_point on; settled ones leave the front */
     uint64_t first_point, end_point;
     size_t leading_settled;
     ARRAY(uint64_t) candidates; /* points that may want more tasks */
-    uint64_t lookahead;         /* how far each point may run ahead of its rule */
+    uint64_t lookahead;         /* replicates that a point may run ahead of its rule */
     uint64_t unsettled, settled, settled_runs;
     double unissued; /* the tasks that points under way are forecast to need still */
     Value results[];
@@ -77,16 +79,17 @@ static uint64_t points_not_begun(const Replicates *replicates)
     return replicates->end_point - replicates->first_point - replicates->points.count;
 }
 
-/* NULL if it has settled. */
+/* Returns NULL if the point has settled. */
 static PointProgress *find_point(Replicates *replicates, uint64_t number)
 {
     if (number < replicates->first_point)
         return NULL;
+    assert(number - replicates->first_point < replicates->points.count);
     PointProgress *point = &replicates->points.items[number - replicates->first_point];
     return point->stopping.done ? NULL : point;
 }
 
-/* Only half way to the forecast, which is noisy and will be made again. */
+/* Aims only half way to the forecast, because that is noisy and will be made again. */
 static uint64_t tasks_wanted(const Replicates *replicates, const PointProgress *point)
 {
     const Experiment *experiment = replicates->experiment;
@@ -143,6 +146,7 @@ static orr_status issue(Replicates *replicates, uint64_t number, uint64_t count,
     tasks->end = tasks->first + count;
     replicates->unissued -= tasks_forecast(replicates, point);
     point->issued += count;
+    assert(point->issued <= replicates->experiment->replicates * partitions);
     replicates->unissued += tasks_forecast(replicates, point);
     while ((point->first_pending + point->pending.count) * partitions < point->issued)
         if (!array_push(&point->pending, (PendingReplicate){0}))
@@ -200,6 +204,7 @@ static void apply_rule(Replicates *replicates, PointProgress *point)
 static void settle(Replicates *replicates, PointProgress *point)
 {
     array_free(&point->pending);
+    assert(point->stopping.done && replicates->unsettled > 0);
     replicates->unsettled--;
     replicates->settled++;
     replicates->settled_runs += point->stopping.seen;
@@ -222,7 +227,10 @@ orr_status replicates_add_result(Replicates *replicates, const TaskResult *task_
     PointProgress *point = find_point(replicates, number);
     if (!point)
         return ORR_OK;
+    assert(replicate >= point->stopping.seen &&
+           replicate - point->first_pending < point->pending.count);
     PendingReplicate *pending = &point->pending.items[replicate - point->first_pending];
+    assert(pending->partitions_done < replicates->partitions);
     pending->partitions_done++;
     pending->failed |= task_result->failed;
     if (task.partition == experiment->model->observers.results[experiment->until.result].partition)

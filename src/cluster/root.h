@@ -1,4 +1,5 @@
-/* What the stages of an attempt share on the root. */
+/* The state that the stages of an attempt share on the root, and the entry points of the two
+ * stages that coordinate the other ranks. */
 #ifndef ORRERY_CLUSTER_ROOT_H
 #define ORRERY_CLUSTER_ROOT_H
 
@@ -6,7 +7,7 @@
 
 typedef struct Root {
     Comm *comm;
-    RankLoop *loop; /* its own, which it must keep stepping */
+    RankLoop *loop; /* the root's own, which every stage must keep stepping */
     const Experiment *experiment;
     const AttemptOptions *options;
     const AttemptListener *listener;
@@ -14,10 +15,11 @@ typedef struct Root {
     RankPlacement *placements; /* by rank */
     uint64_t threads;          /* of all ranks */
     Folder folder;
-    const char *backend; /* the last that it ran tasks on; NULL if it ran none */
+    const char *backend; /* the last back end that ran tasks; NULL if none ran */
 } Root;
 
-/* As rank_loop_step, on its own member. */
+/* Calls rank_loop_step on the root's own loop. If the root has been told to stop, it first marks
+ * the folder as soon to be free. */
 static inline bool root_step(Root *root, RankMessage *message)
 {
     if (rank_loop_is_told_to_stop(root->loop))
@@ -25,7 +27,8 @@ static inline bool root_step(Root *root, RankMessage *message)
     return rank_loop_step(root->loop, message);
 }
 
-/* Hands out the claim's tasks until all are sealed, or sets ATTEMPT_STOPPED. */
+/* Hands out the shard's tasks until all are sealed. If it is stopped before then, it sets
+ * ATTEMPT_STOPPED. */
 orr_status coordinator_run(Root *root, Inventory *inventory, Error *error);
 
 /* Shares the merge among all ranks' threads. It may set ATTEMPT_STOPPED instead of finishing. */

@@ -1,9 +1,21 @@
 #include "cluster/schedule.h"
 
+#include <assert.h>
+
 static uint64_t min_u64(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
 }
+
+#ifndef NDEBUG
+static uint64_t count_returned(const Schedule *schedule)
+{
+    uint64_t tasks = 0;
+    for (size_t i = 0; i < schedule->returned.count; i++)
+        tasks += schedule->returned.items[i].end - schedule->returned.items[i].first;
+    return tasks;
+}
+#endif
 
 static uint64_t count_undone(const Inventory *inventory, uint64_t task, uint64_t end)
 {
@@ -56,7 +68,8 @@ static uint64_t next_checkpoint(const Inventory *inventory, uint64_t task)
     return low < count ? tasks[low] : UINT64_MAX;
 }
 
-/* The longest range from `first`, which is not done, that can be dealt as one. */
+/* Returns the longest range from `first`, an undone task, that can be handed out as one. A task
+ * with a checkpoint gets a range to itself. */
 static TaskRange undone_range(const Inventory *inventory, uint64_t first, uint64_t end)
 {
     uint64_t checkpoint = next_checkpoint(inventory, first);
@@ -68,11 +81,13 @@ static TaskRange undone_range(const Inventory *inventory, uint64_t first, uint64
 
 static void assign_range(Schedule *schedule, TaskRange range, Buffer *batch)
 {
+    assert(range.first < range.end && range.end <= schedule->experiment->task_count);
     buffer_put(batch, &range, sizeof range);
     schedule->outstanding += range.end - range.first;
 }
 
-/* Each of these deals until `limit` tasks are outstanding, or it has no more. */
+/* assign_returned, assign_fixed and assign_adaptive each add to the batch until `limit` tasks
+ * are outstanding, or they have no more to give. */
 
 static void assign_returned(Schedule *schedule, uint64_t limit, Buffer *batch)
 {
@@ -93,12 +108,14 @@ static void assign_fixed(Schedule *schedule, uint64_t limit, Buffer *batch)
         uint64_t end = min_u64(schedule->end, first + (limit - schedule->outstanding));
         TaskRange range = undone_range(schedule->inventory, first, end);
         assign_range(schedule, range, batch);
+        assert(range.first >= schedule->next && range.end - range.first <= schedule->undone);
         schedule->undone -= range.end - range.first;
         schedule->next = range.end;
+        assert(schedule->undone <= schedule->end - schedule->next);
     }
 }
 
-/* A task that an earlier attempt sealed gives its verdict from there. */
+/* A task that an earlier attempt sealed is not run again. Its result is read from the store. */
 static orr_status reuse_stored_result(Schedule *schedule, uint64_t task, Error *error)
 {
     TaskResult task_result = {.task = task};
@@ -143,14 +160,19 @@ orr_status schedule_next_batch(Schedule *schedule, uint64_t max_tasks, Buffer *b
         TRY(assign_adaptive(schedule, limit, batch, error));
     else
         assign_fixed(schedule, limit, batch);
+    assert(schedule->outstanding <= limit);
+    assert(schedule->returned_tasks == count_returned(schedule));
     return batch->failed ? error_no_memory(error) : ORR_OK;
 }
 
 orr_status schedule_apply_report(Schedule *schedule, const RankReport *report, Error *error)
 {
+    assert(report->header.counts.finished <= schedule->outstanding);
+    assert(schedule->replicates || report->task_results.size == 0);
     schedule->outstanding -= report->header.counts.finished;
     const TaskRange *returned = (const TaskRange *)report->returned.bytes;
     for (size_t i = report->returned.size / sizeof *returned; i-- > 0;) {
+        assert(returned[i].end - returned[i].first <= schedule->outstanding);
         if (!array_push(&schedule->returned, returned[i]))
             return error_no_memory(error);
         schedule->returned_tasks += returned[i].end - returned[i].first;

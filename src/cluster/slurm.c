@@ -134,7 +134,7 @@ void slurm_command(const BatchScript *batch, Buffer *command)
     arena_free(&arena);
 }
 
-/* Gives the reading end of its standard output, or -1 and errno. */
+/* Returns the reading end of the program's standard output, or -1 with errno set. */
 static int start_program(const char *const *words, pid_t *child)
 {
     int ends[2];

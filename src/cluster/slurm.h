@@ -1,4 +1,5 @@
-/* Batch scripts and sbatch. The scripts are those in slurm/, with their arguments filled in. */
+/* Writes Slurm batch scripts and submits them with sbatch. The scripts are those in slurm/, with
+ * their arguments filled in. */
 #ifndef ORRERY_CLUSTER_SLURM_H
 #define ORRERY_CLUSTER_SLURM_H
 

@@ -7,23 +7,25 @@
 #include "job/experiment.h"
 #include "runner/monitor.h"
 
-/* A zeroed one has not started. */
+/* A zeroed CompileThread has not started, and may be freed. */
 typedef struct CompileThread {
     const Experiment *experiment;
     pthread_t thread;
     bool has_thread;
     atomic_bool cancelled;
-    atomic_bool done; /* the rest may then be read */
+    atomic_bool done; /* once this is set, any thread may read the members below */
     Buffer library;
     orr_status status;
     Error error;
 } CompileThread;
 
-/* One or the other: on this thread, or in the background. A signal to stop makes it fail. */
+/* Call one of these, once. The first compiles on the calling thread, and the second in the
+ * background. A stop signal makes either fail. */
 void compile_thread_run_here(CompileThread *compile, const Experiment *experiment);
 void compile_thread_start(CompileThread *compile, const Experiment *experiment);
 
-/* Ends a compile that is under way: that of a large model could outlast a time limit by minutes. */
+/* Cancels a compile that is under way, since that of a large model could outlast a time limit by
+ * minutes. */
 void compile_thread_free(CompileThread *compile);
 
 #endif

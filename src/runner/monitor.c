@@ -4,7 +4,7 @@
 #include <math.h>
 #include <time.h>
 
-/* Some centuries: any later time is never, and need not fit a time_t. */
+/* This is some centuries away. Later deadlines are capped here, so that they fit a time_t. */
 #define FAR_FUTURE 1e10
 
 double clock_seconds(void)

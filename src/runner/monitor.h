@@ -1,4 +1,5 @@
-/* What Orrery's threads wait on: a clock, a lock with its condition, and a bell. */
+/* The primitives that Orrery's threads wait on: a monotonic clock, a monitor (a mutex with its
+ * condition variable), and a wakeup for a rank's main thread. */
 #ifndef ORRERY_RUNNER_MONITOR_H
 #define ORRERY_RUNNER_MONITOR_H
 
@@ -7,7 +8,8 @@
 
 #include "base/error.h"
 
-/* From some fixed moment; never set back. Every time and deadline here is on this clock. */
+/* Returns the seconds since some fixed moment, and never goes back. Every time and deadline in
+ * the runner is on this clock. */
 double clock_seconds(void);
 
 typedef struct Monitor {
@@ -20,11 +22,14 @@ void monitor_free(Monitor *monitor);
 void monitor_enter(Monitor *monitor);
 void monitor_leave(Monitor *monitor);
 
-/* From inside. A wait may end early; it gives false once `until`, perhaps INFINITY, has come. */
+/* Call these two only inside the monitor. A wait may end early, so the caller checks its
+ * condition in a loop. It returns false once the time `until`, which may be INFINITY, has come.
+ * A notification wakes every waiting thread. */
 bool monitor_wait(Monitor *monitor, double until);
 void monitor_notify(Monitor *monitor);
 
-/* Wakes a rank's main thread. A ring while it is awake cuts its next wait short. */
+/* Wakes a rank's main thread. A signal sent while that thread is awake is not lost: it cuts the
+ * next wait short. */
 typedef struct Wakeup {
     Monitor monitor;
     bool signalled;

@@ -20,7 +20,7 @@ void signals_catch(void)
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGXCPU, &action, NULL);
-    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* as it is under nohup */
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* nohup ignores it, and we keep to that */
         sigaction(SIGHUP, &action, NULL);
     (void)signal(SIGPIPE, SIG_IGN);
 }

@@ -4,11 +4,12 @@
 
 #include <stdbool.h>
 
-/* From here on they only raise a flag. A second one means no more than the first, since mpirun
- * delivers some twice. Nor does the work end when the reader of its messages does. */
+/* After this call, the stop signals only set a flag. A second signal means no more than the
+ * first, because mpirun delivers some twice. SIGPIPE is ignored, so the work goes on when
+ * whatever reads the program's output has gone. */
 void signals_catch(void);
 
-/* For any thread. */
+/* Returns whether a stop signal has arrived. Any thread may call it. */
 bool signals_caught(void);
 
 #endif

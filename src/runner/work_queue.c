@@ -1,10 +1,11 @@
 #include "runner/work_queue.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 
 #define PREFETCH_SECONDS 0.1
-/* Tasks that have waited this long were taken for shorter than they are. */
+/* If tasks have waited this long, their length was underestimated, and they are given back. */
 #define STALE_SECONDS 0.5
 enum { MAX_PREFETCH = 1 << 20 };
 
@@ -22,6 +23,18 @@ void work_queue_free(WorkQueue *queue)
     monitor_free(&queue->monitor);
 }
 
+/* Checks the queue's invariants, and leaves its monitor. */
+static void check_and_leave(WorkQueue *queue)
+{
+    assert(queue->busy <= queue->threads);
+    assert(queue->awaiting_isolation <= queue->busy);
+    /* Beside an isolated worker, any other that holds a task is waiting for its own turn alone. */
+    assert(!queue->isolated || queue->stop != STOP_NONE ||
+           queue->busy == queue->awaiting_isolation + 1);
+    assert(queue->report.header.tasks_wanted == 0 || (queue->request_pending && queue->urgent));
+    monitor_leave(&queue->monitor);
+}
+
 static void mark_urgent(WorkQueue *queue)
 {
     if (!queue->urgent)
@@ -29,8 +42,8 @@ static void mark_urgent(WorkQueue *queue)
     queue->urgent = true;
 }
 
-/* Asks when half the stock is gone. The coordinator's batches shrink towards the end of the job,
- * and the stock with them. */
+/* Asks for more tasks once half of those prefetched are gone. The coordinator's batches shrink
+ * towards the end of the job, and the low-water mark shrinks with them. */
 static void request_more_if_low(WorkQueue *queue)
 {
     if (queue->request_pending)
@@ -41,6 +54,7 @@ static void request_more_if_low(WorkQueue *queue)
     uint64_t held = queue->busy + queue->backlog.tasks;
     if (held >= queue->threads + low_water)
         return;
+    assert(held < queue->threads + prefetch);
     queue->report.header.tasks_wanted = queue->threads + prefetch - held;
     queue->request_pending = true;
     mark_urgent(queue);
@@ -49,6 +63,7 @@ static void request_more_if_low(WorkQueue *queue)
 void work_queue_add(WorkQueue *queue, const TaskRange *ranges, size_t count)
 {
     monitor_enter(&queue->monitor);
+    assert(queue->request_pending && queue->report.header.tasks_wanted == 0);
     uint64_t before = queue->backlog.tasks;
     bool added = backlog_add(&queue->backlog, ranges, count);
     queue->last_batch = queue->backlog.tasks - before;
@@ -56,12 +71,13 @@ void work_queue_add(WorkQueue *queue, const TaskRange *ranges, size_t count)
     queue->request_pending = false;
     request_more_if_low(queue);
     monitor_notify(&queue->monitor);
-    monitor_leave(&queue->monitor);
+    check_and_leave(queue);
     Error error;
     if (!added)
         work_queue_fail(queue, error_no_memory(&error), &error);
 }
 
+/* Gives back tasks that are stuck behind long ones, so that another rank can run them. */
 static void return_stale_tasks(WorkQueue *queue)
 {
     if (queue->backlog.tasks == 0 || queue->busy < queue->threads ||
@@ -82,12 +98,13 @@ bool work_queue_collect_report(WorkQueue *queue, bool force, RankReport *report)
         queue->report = (RankReport){0};
         queue->urgent = false;
     }
-    monitor_leave(&queue->monitor);
+    check_and_leave(queue);
     return collect;
 }
 
 void work_queue_stop(WorkQueue *queue, StopMode stop)
 {
+    assert(stop != STOP_NONE);
     monitor_enter(&queue->monitor);
     if (queue->stop == STOP_NONE) {
         queue->stop = stop;
@@ -95,17 +112,18 @@ void work_queue_stop(WorkQueue *queue, StopMode stop)
         mark_urgent(queue);
         monitor_notify(&queue->monitor);
     }
-    monitor_leave(&queue->monitor);
+    check_and_leave(queue);
 }
 
 void work_queue_fail(WorkQueue *queue, orr_status status, const Error *error)
 {
+    assert(status != ORR_OK);
     monitor_enter(&queue->monitor);
     if (queue->status == ORR_OK) {
         queue->status = status;
         queue->error = *error;
     }
-    monitor_leave(&queue->monitor);
+    check_and_leave(queue);
     work_queue_stop(queue, STOP_SAVING);
 }
 
@@ -113,7 +131,7 @@ void work_queue_add_progress(WorkQueue *queue, const ProgressCounts *counts)
 {
     monitor_enter(&queue->monitor);
     progress_counts_add(&queue->report.header.counts, counts);
-    monitor_leave(&queue->monitor);
+    check_and_leave(queue);
 }
 
 void work_queue_notice(WorkQueue *queue, NoticeKind kind, const char *format, ...)
@@ -129,7 +147,7 @@ void work_queue_notice(WorkQueue *queue, NoticeKind kind, const char *format, ..
         va_end(arguments);
         buffer_put(&queue->report.notices, &notice, sizeof notice);
     }
-    monitor_leave(&queue->monitor);
+    check_and_leave(queue);
 }
 
 static bool has_task(const WorkQueue *queue)
@@ -141,7 +159,7 @@ static bool has_task(const WorkQueue *queue)
 bool work_queue_take(WorkQueue *queue, uint32_t worker, double until, TaskRange *task)
 {
     monitor_enter(&queue->monitor);
-    /* The coordinator may need to hear of finished tasks before it can deal more, or end. */
+    /* The coordinator may need to hear of finished tasks before it can send more, or finish. */
     if (!has_task(queue) && queue->report.header.counts.finished > 0)
         mark_urgent(queue);
     while (!has_task(queue) && queue->stop == STOP_NONE && monitor_wait(&queue->monitor, until))
@@ -151,20 +169,21 @@ bool work_queue_take(WorkQueue *queue, uint32_t worker, double until, TaskRange 
         *task = backlog_take(&queue->backlog, worker);
         queue->busy++;
     }
-    monitor_leave(&queue->monitor);
+    check_and_leave(queue);
     return taken;
 }
 
 bool work_queue_isolate(WorkQueue *queue)
 {
     monitor_enter(&queue->monitor);
+    assert(queue->busy > queue->awaiting_isolation);
     queue->awaiting_isolation++;
     while (queue->stop == STOP_NONE && queue->busy > queue->awaiting_isolation)
         monitor_wait(&queue->monitor, INFINITY);
     queue->awaiting_isolation--;
     bool alone = queue->stop == STOP_NONE;
     queue->isolated |= alone;
-    monitor_leave(&queue->monitor);
+    check_and_leave(queue);
     return alone;
 }
 
@@ -176,10 +195,11 @@ void work_queue_release(WorkQueue *queue, const ProgressCounts *counts,
     if (task_result)
         buffer_put(&queue->report.task_results, task_result, sizeof *task_result);
     queue->task_seconds += (seconds - queue->task_seconds) / (queue->task_seconds > 0 ? 8 : 1);
+    assert(queue->busy > 0);
     queue->busy--;
     if (queue->isolated || queue->awaiting_isolation > 0)
         monitor_notify(&queue->monitor);
     queue->isolated = false;
     request_more_if_low(queue);
-    monitor_leave(&queue->monitor);
+    check_and_leave(queue);
 }

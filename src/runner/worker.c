@@ -1,5 +1,6 @@
 #include "runner/worker.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -16,20 +17,20 @@ typedef struct Worker {
     TaskEncoder *encoder;
     Value *params;
     double now;      /* as of the last slice's end */
-    double flush_at; /* INFINITY while nothing is packed */
+    double flush_at; /* INFINITY while the encoder holds no finished task */
     Error *error;
 } Worker;
 
-/* The task in hand. */
+/* The task that a worker is running. */
 typedef struct ActiveTask {
     TaskRange range;
     Task task;
     RunOptions options;
     Partition *partition;
-    const Backend *backend_tried; /* the last that it tried to move to */
+    const Backend *backend_tried; /* the last back end that it tried to switch to */
     double started, checkpoint_at;
     double advance, effort; /* as last measured */
-    ProgressCounts counts;  /* not yet posted */
+    ProgressCounts counts;  /* not yet added to the queue's report */
     TaskResult task_result;
 } ActiveTask;
 
@@ -99,7 +100,8 @@ static orr_status task_resume(Worker *worker, ActiveTask *active)
     return status;
 }
 
-/* A checkpoint serves either back end. With no memory for one, the task stays where it is. */
+/* The switch goes through a checkpoint in memory, which either back end can load. If there is no
+ * memory for one, the task stays on its present back end. */
 static orr_status task_switch_backend(Worker *worker, ActiveTask *active)
 {
     Buffer saved = {0};
@@ -142,7 +144,7 @@ static int64_t next_effort(int64_t effort, double seconds)
     return seconds > SLICE_SECONDS * 2 ? (effort + 1) / 2 : effort;
 }
 
-/* Until the partition ends or the worker must stop. */
+/* Runs the task until its partition ends or the worker must stop. */
 static orr_status task_run(Worker *worker, ActiveTask *active)
 {
     TRY(task_begin(worker, active));
@@ -168,8 +170,8 @@ static orr_status task_finish(Worker *worker, ActiveTask *active)
     const Outcome *outcome = partition_outcome(active->partition);
     TRY(task_encoder_finish(worker->encoder, outcome, worker->now - active->started,
                             worker->error));
-    /* From its start, so that a long task never waits here behind the next one's slow first turn.
-     */
+    /* The delay counts from the task's start. So a long task is flushed at once, and does not
+     * wait for the next task's first slice, which may be slow. */
     double flush_after = fmin(FLUSH_SECONDS, worker->config->checkpoint_every);
     worker->flush_at = fmin(worker->flush_at, active->started + flush_after);
     for (size_t i = 0; i < outcome->warning_count; i++)
@@ -205,6 +207,7 @@ static orr_status task_run_with_retry(Worker *worker, ActiveTask *active)
 static orr_status worker_run_task(Worker *worker, TaskRange range)
 {
     const Experiment *experiment = worker->config->experiment;
+    assert(range.end == range.first + 1 && range.end <= experiment->task_count);
     Task task = experiment_task(experiment, range.first);
     ActiveTask active = {
         .range = range,

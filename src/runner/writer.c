@@ -1,10 +1,12 @@
 #include "runner/writer.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { QUEUE_BATCHES = 16, QUEUE_BYTES = 8 << 20 };
 
-/* Parts start out young and age with the job, so that even a short job has something to show. */
+/* The first part is sealed soon, so that even a short job has something to show. Later parts
+ * stay open for as long as the job has run so far, up to `seal_every`. */
 #define FIRST_SEAL_SECONDS 2.0
 
 struct Writer {
@@ -26,6 +28,7 @@ orr_status writer_submit(void *context, WriteBatch *batch, Error *error)
         monitor_wait(&writer->monitor, INFINITY);
     bool failed = writer->failed;
     if (!failed) {
+        assert(writer->count < QUEUE_BATCHES && !writer->finishing);
         writer->pending[(writer->first + writer->count++) % QUEUE_BATCHES] = batch;
         writer->bytes += write_batch_memory(batch);
         monitor_notify(&writer->monitor);
@@ -37,7 +40,7 @@ orr_status writer_submit(void *context, WriteBatch *batch, Error *error)
     return error_set(error, ORR_SYSTEM, "the writer has failed");
 }
 
-/* Sets `batch` to NULL if `until` came first. False when there will be no more. */
+/* Sets `batch` to NULL if the time `until` came first. Returns false once no more will come. */
 static bool take_batch(Writer *writer, double until, WriteBatch **batch)
 {
     monitor_enter(&writer->monitor);
@@ -49,6 +52,7 @@ static bool take_batch(Writer *writer, double until, WriteBatch **batch)
         writer->first = (writer->first + 1) % QUEUE_BATCHES;
         writer->count--;
         writer->bytes -= write_batch_memory(*batch);
+        assert(writer->count > 0 || writer->bytes == 0);
         monitor_notify(&writer->monitor);
     }
     bool more = *batch || !writer->finishing;
@@ -86,7 +90,8 @@ static void *writer_main(void *argument)
     Error error;
     orr_status status = write_batches(writer, &error);
     if (status != ORR_OK) {
-        /* The desk hears first, so that the cause is reported and not a worker's echo of it. */
+        /* The work queue keeps only the first error. It is told before the workers are, so that
+         * the user sees the cause and not their "the writer has failed". */
         work_queue_fail(writer->queue, status, &error);
         monitor_enter(&writer->monitor);
         writer->failed = true;

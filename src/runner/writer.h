@@ -8,12 +8,14 @@
 
 typedef struct Writer Writer;
 
-/* Nothing stays unsealed for longer than `seal_every` seconds. Faults go to the desk. */
+/* No output stays unsealed for longer than `seal_every` seconds. The thread reports its errors
+ * through work_queue_fail. */
 orr_status writer_start(const Experiment *experiment, const char *folder,
                         const WriterOrigin *origin, double seal_every, WorkQueue *queue,
                         Writer **writer, Error *error);
 
-/* A WriteBatchHandler, whose context is the writer. */
+/* Takes the batch over and queues it, waiting while the queue is full. A task encoder calls
+ * this, with the writer as its context. */
 orr_status writer_submit(void *context, WriteBatch *batch, Error *error);
 
 /* Writes and seals what is queued, and frees the writer. Accepts NULL. */

@@ -51,8 +51,10 @@ START_TEST(workers_keep_to_consecutive_tasks)
     Fixture fixture;
     fixture_init(&fixture, 2, (TaskRange){10, 15, false});
     const uint64_t expected[] = {10, 13, 11, 14, 12};
-    for (uint32_t i = 0; i < LENGTH_OF(expected); i++)
+    for (uint32_t i = 0; i < LENGTH_OF(expected); i++) {
         ck_assert_uint_eq(take(&fixture.queue, i % 2), expected[i]);
+        work_queue_release(&fixture.queue, &(ProgressCounts){0}, NULL, 1);
+    }
     ck_assert(!work_queue_take(&fixture.queue, 0, 0, &(TaskRange){0}));
     fixture_free(&fixture);
 }
