@@ -20,7 +20,7 @@ foreach(source ${suites})
   add_test(NAME ${suite} COMMAND ${suite})
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "${ORRERY_TEST_ENVIRONMENT}")
 endforeach()
-set_tests_properties(runner_parallel PROPERTIES LABELS threaded)
+set_tests_properties(runner_parallel runner_thread_pool PROPERTIES LABELS threaded)
 
 add_subdirectory(fuzz)
 
