@@ -214,6 +214,7 @@ static bool copy_code(const Emitter *emitter, Arena *arena, Program *program)
         code[i] = assemble(emitter, &emitter->code.items[i]);
         positions[i] = emitter->code.items[i].at;
     }
+    program->routine_count = (uint32_t)emitter->routines.count;
     program->code = code;
     program->positions = positions;
     program->code_length = (uint32_t)emitter->code.count;

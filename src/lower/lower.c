@@ -1,6 +1,7 @@
 /* The program's tables, and the routines that belong to no entity. */
 #include "lower/lower.h"
 
+#include "lower/effects.h"
 #include "lower/lowering.h"
 #include "model/agent.h"
 
@@ -18,7 +19,6 @@ static MachineProgram lower_machine(Lowering *lowering, uint32_t machine)
     lowered.on_create = lower_on_create(lowering, machine);
     lowered.arm = lower_arm(lowering, machine);
     lowered.step = lower_step(lowering, machine);
-    lowered.footprint = analyze_footprint(lowering, lowered.step);
     for (uint32_t i = 0; i < declared->state_count; i++)
         lowered.has_passive |= lowering->model->schema.states[declared->first_state + i].passive;
     return lowered;
@@ -30,7 +30,6 @@ static RouteProgram lower_route(Lowering *lowering, Arena *arena, uint32_t route
     RouteProgram lowered = {.deliver = lower_delivery(lowering, route)};
     lowered.watched_as =
         routes[route].watched ? lowering->tree->routes[route].first_with_same_inbox : route;
-    lowered.footprint = analyze_footprint(lowering, lowered.deliver);
     lowered.payload = arena_copy(arena, lowering->tree->routes[route].payload,
                                  routes[route].payload_count, sizeof(Type));
     lowering->emitter.failed |= !lowered.payload;
@@ -140,6 +139,17 @@ static uint32_t lower_settings(Lowering *lowering)
     return end_outputs(&outputs);
 }
 
+/* Native code has the programs of machines and routes as constants, so with the footprints in them
+ * the C compiler can fold the prefetching. */
+static void copy_footprints(const Program *program, const Schema *schema, MachineProgram *machines,
+                            RouteProgram *routes)
+{
+    for (uint32_t i = 0; i < schema->machine_count; i++)
+        machines[i].footprint = program->effects[machines[i].step].footprint;
+    for (uint32_t i = 0; i < schema->route_count; i++)
+        routes[i].footprint = program->effects[routes[i].deliver].footprint;
+}
+
 static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
 {
     const Schema *schema = &model->schema;
@@ -168,7 +178,10 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
     program->staged_count = (uint32_t)lowering->staged.count;
     lowering->emitter.failed |= !program->staged;
     model->program = program;
-    return emitter_finish(&lowering->emitter, &model->arena, program, error);
+    TRY(emitter_finish(&lowering->emitter, &model->arena, program, error));
+    TRY(summarize_effects(model, program, error));
+    copy_footprints(program, schema, machines, routes);
+    return ORR_OK;
 }
 
 orr_status lower_program(Model *model, Machine *machines, const Tree *tree, Error *error)

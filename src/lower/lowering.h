@@ -73,7 +73,6 @@ void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted);
 unsigned count_actions(const Action *actions, uint32_t kinds);
 /* Finds which machines are dropped and spawned, and how often each field is written. */
 void analyze_model(Lowering *lowering);
-Footprint analyze_footprint(const Lowering *lowering, uint32_t routine);
 
 /* routine.c. Each gives the routine's number, or 0 if there is nothing to do. */
 uint32_t lower_init(Lowering *lowering, uint32_t machine);

@@ -5,6 +5,7 @@
 #ifndef ORRERY_MODEL_PROGRAM_H
 #define ORRERY_MODEL_PROGRAM_H
 
+#include "model/effects.h"
 #include "model/model.h"
 #include "model/opcodes.h"
 
@@ -22,18 +23,6 @@ typedef struct Routine {
     uint32_t start, end;
     uint32_t machine; /* of `self`, or NO_MACHINE */
 } Routine;
-
-/* What a routine reads of its own entity, for the engine to fetch ahead. */
-enum { FOOTPRINT_FIELDS = 3 };
-
-#define FOOTPRINT_MEMBERS(X)                                                                       \
-    X(bool, draws)                                                                                 \
-    X(bool, reads_state) X(bool, arms) X(bool, reads_network) X(uint16_t, field_count)
-
-typedef struct Footprint {
-    FOOTPRINT_MEMBERS(AS_MEMBER)
-    uint16_t fields[FOOTPRINT_FIELDS];
-} Footprint;
 
 /* clang-format off */
 #define MACHINE_PROGRAM_MEMBERS(X) \
@@ -72,6 +61,8 @@ typedef struct Program {
     const Position *positions; /* by instruction */
     uint32_t code_length;
     const Routine *routines;
+    const RoutineEffects *effects; /* by routine */
+    uint32_t routine_count;
     uint32_t prepare, settings;
     const MachineProgram *machines;
     const RouteProgram *routes;
