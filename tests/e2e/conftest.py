@@ -55,14 +55,16 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session", autouse=True)
 def environment(tmp_path_factory):
-    """Keeps tests off the user's cache, and out of any job that they are run from."""
+    """Keeps tests off the user's cache, and out of any job that they are run from.
+    ORRERY_TEST_CACHE names a cache of native models for several sessions to share."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith(("SLURM_", "SBATCH_", "PMI_", "PMIX_", "OMPI_COMM_")):
                 patch.delenv(name)
         for name, value in harness.MPI_ENV.items():
             patch.setenv(name, value)
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        cache = os.environ.get("ORRERY_TEST_CACHE") or tmp_path_factory.mktemp("cache")
+        patch.setenv("XDG_CACHE_HOME", str(cache))
         yield
 
 
