@@ -39,6 +39,11 @@ target_sources(orrery_codegen PRIVATE engine_headers.c)
 # a vector load of words just stored one by one stalls.
 set_source_files_properties(engine/interpreter.c PROPERTIES
   COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-crossjumping>;-fno-tree-vectorize;-fno-tree-slp-vectorize")
+# With libFuzzer's instrumentation, clang takes many times longer to optimise the interpreter than
+# the fuzzers take to run.
+if(ORRERY_FUZZ)
+  set_property(SOURCE engine/interpreter.c APPEND PROPERTY COMPILE_OPTIONS -O0)
+endif()
 
 # `orrery submit` writes the scripts in slurm/, which the assembler takes in.
 set(slurm ${PROJECT_SOURCE_DIR}/slurm)
