@@ -31,8 +31,8 @@ static bool find_peer(orr_context *context, size_t peer, uint32_t *route)
     *route = table->first_route + 1 + (uint32_t)peer;
     if (LIKELY(peer < table->type.peer_count))
         return true;
-    partition_fail(context->frame.part, "there is no peer %zu: its type lists %zu", peer,
-                   table->type.peer_count);
+    lane_fail(context->frame.lane, "there is no peer %zu: its type lists %zu", peer,
+              table->type.peer_count);
     context_locate_failure(context);
     return false;
 }
@@ -62,8 +62,8 @@ int64_t orr_neighbor(orr_context *context, int64_t index)
 {
     int64_t count = orr_neighbor_count(context);
     if (UNLIKELY(index < 0 || index >= count)) {
-        partition_fail(context->frame.part, "there is no neighbour %" PRId64 ": it has %" PRId64,
-                       index, count);
+        lane_fail(context->frame.lane, "there is no neighbour %" PRId64 ": it has %" PRId64, index,
+                  count);
         context_locate_failure(context);
         return 0;
     }
@@ -111,7 +111,7 @@ void orr_fail(orr_context *context, const char *reason)
 {
     Error line;
     error_format(&line, "%.200s", reason ? reason : "the step called orr_fail");
-    partition_fail(context->frame.part, "%.*s", (int)strcspn(line.text, "\n"), line.text);
+    lane_fail(context->frame.lane, "%.*s", (int)strcspn(line.text, "\n"), line.text);
     context_locate_failure(context);
 }
 

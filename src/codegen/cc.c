@@ -17,7 +17,7 @@
 /* Never -march=native: the library goes to other nodes, whose CPUs may be older. */
 #define FLAGS                                                                                      \
     "-std=gnu11", "-O2", "-fno-tree-slp-vectorize", "-ffp-contract=off", "-fno-fast-math",         \
-        "-fno-math-errno", "-fPIC", "-shared", "-pipe", "-w"
+        "-fno-math-errno", "-DNDEBUG", "-fPIC", "-shared", "-pipe", "-w"
 
 typedef struct Workplace {
     Path folder, source, library, messages;

@@ -20,7 +20,7 @@ static void write_operand(const Program *program, uint32_t reg, Buffer *out)
         buffer_format(out, ", &(Value){(int64_t)0x%" PRIx64 "u}",
                       (uint64_t)program->registers[reg].i);
     else
-        buffer_format(out, ", &part->registers[%u]", reg);
+        buffer_format(out, ", &frame.lane->registers[%u]", reg);
 }
 
 static void write_instruction(const Program *program, uint32_t site, Buffer *out)

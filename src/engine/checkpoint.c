@@ -27,7 +27,7 @@ enum { COUNTER_COUNT = 9 };
 
 static int64_t *counter(Partition *part, size_t index)
 {
-    Counters *counters = &part->outcome.counters;
+    Counters *counters = &part->lane.counters;
     QueueMetrics *queue = &part->outcome.queue;
     int64_t *all[COUNTER_COUNT] = {&counters->steps,
                                    &counters->messages_delivered,
@@ -285,8 +285,8 @@ orr_status partition_load(Partition *part, Reader *checkpoint, Error *error)
             return error_no_memory(error);
     if (checkpoint->failed)
         return error_set(error, ORR_DAMAGED, "the checkpoint is damaged, or is of another run");
-    part->world.sink_error = error;
+    part->lane.log.error = error;
     if (!partition_build_topologies(part) || !wake_rebuild(part))
         return error_no_memory(error);
-    return part->world.sink_status;
+    return part->lane.log.status;
 }

@@ -10,14 +10,15 @@ static void shuffle(uint32_t *rows, size_t count, Stream stream)
     }
 }
 
-/* An entity armed for a turn, then another, then the first again, has two entries that look valid.
- */
+/* Sorting also removes repeats. An entity that was armed for one turn, then for another, and then
+ * for the first again has two entries that look valid. */
 static bool sort_woken(Partition *part, uint32_t machine)
 {
     MachineRuntime *runtime = &part->runtimes[machine];
     size_t taken = runtime->due.count;
-    if (!world_sort_rows(&part->world, machine, runtime->due.items, &runtime->due.count))
-        return partition_out_of_memory(part);
+    if (!world_sort_rows(&part->world, &part->lane.sort_scratch, machine, runtime->due.items,
+                         &runtime->due.count))
+        return lane_out_of_memory(&part->lane);
     int64_t repeats = (int64_t)(taken - runtime->due.count);
     part->stale -= repeats;
     part->queued += repeats;

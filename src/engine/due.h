@@ -1,16 +1,18 @@
-/* A turn's open: finding the turn, and who steps in it in what order. */
+/* Opening a turn: finding the next turn with work, who is due in it, and their order. */
 #ifndef ORRERY_ENGINE_DUE_H
 #define ORRERY_ENGINE_DUE_H
 
 #include "engine/messages.h"
 
-/* Far enough ahead to hide a miss, and only for machines too large for the nearest caches. */
+/* The engine prefetches this many entities ahead, which hides a cache miss. It does so only in a
+ * world that is too large for the nearest caches. */
 enum { PREFETCH_DISTANCE = 8, PREFETCH_FROM_LIVE = 8192 };
 
 ALWAYS_INLINE bool due_take_wake(Partition *part, const Entry *wake, int64_t turn, int64_t *taken)
 {
     uint32_t machine = entry_tag(wake) & TAG_INDEX, row = handle_row(wake->target);
-    /* A dropped entity's entry may stand in for its row's next owner, if their wakes agree. */
+    /* Only the row and the turn are compared. So an entry left by a dropped entity may wake the
+     * row's next owner, but only in a turn in which that one is due anyway. */
     if (UNLIKELY(part->world.tables[machine].wake[row] != turn)) {
         part->stale--;
         return true;
@@ -30,8 +32,8 @@ ALWAYS_INLINE bool due_take_envelope(Partition *part, const Specialization *spec
     return true;
 }
 
-/* Moves the entries of the turn just found to the due and to the cascade queue. Returns how many
- * were not stale, or -1 when memory runs out. */
+/* Moves the entries of the turn just found to the lists of due entities and to the outbox. Returns
+ * how many were not stale, or -1 when memory runs out. */
 ALWAYS_INLINE int64_t due_take_all(Partition *part, const Specialization *spec, int64_t turn)
 {
     int64_t taken = 0;
@@ -80,7 +82,7 @@ ALWAYS_INLINE bool due_list_active(Partition *part, const Specialization *spec, 
     if (due_is_everyone_in_order(spec, machine))
         return true;
     if (!array_reserve(&runtime->due, count))
-        return partition_out_of_memory(part);
+        return lane_out_of_memory(&part->lane);
     uint32_t *rows = runtime->due.items;
     bool has_passive = spec->machines[machine].has_passive;
     if (!has_passive && !world_can_drop(&spec->layout, machine)) {
@@ -99,7 +101,8 @@ ALWAYS_INLINE bool due_list_active(Partition *part, const Specialization *spec, 
     return true;
 }
 
-/* Puts two or more of the due in the order in which they step. */
+/* Puts a machine's due entities, of which there are at least two, in the order in which they step.
+ */
 bool due_order(Partition *part, uint32_t machine);
 
 #endif

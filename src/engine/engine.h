@@ -40,7 +40,9 @@ void partition_free(Partition *part);
  * out of memory, which partition_ran_out_of_memory tells apart. Any other status is the sink's. */
 orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Error *error);
 
-/* These take a live entity of this partition. The turn of its next step, or TURN_FOREVER. */
+/* The next three functions take a live entity of this partition.
+ *
+ * The turn of the entity's next step, or TURN_FOREVER. */
 int64_t partition_next_step(const Partition *part, uint32_t machine, int64_t id);
 /* One more step in the turn just closed, with its cascade. Not for an entity that is passive or
  * not yet activated, nor once the partition has ended. A fault ends it, as above. */
@@ -49,7 +51,7 @@ void partition_step_entity(Partition *part, uint32_t machine, int64_t id);
 const void *partition_agent(const Partition *part, uint32_t machine, int64_t id);
 
 bool partition_ended(const Partition *part);
-/* Whether it failed for want of memory, which another attempt may have. */
+/* Whether it failed for want of memory. If so, another attempt may succeed. */
 bool partition_ran_out_of_memory(const Partition *part);
 /* The last turn closed; -1 before turn 0. */
 int64_t partition_turn(const Partition *part);
@@ -63,7 +65,8 @@ const Outcome *partition_outcome(Partition *part);
  * queue and either back end. The sink's block is the caller's to save. */
 orr_status partition_save(Partition *part, Buffer *checkpoint, Error *error);
 
-/* Into a new partition of the same run. The bytes may be hostile. After a failure, free it. */
+/* Loads a checkpoint into a new partition of the same run. The bytes are not trusted. After a
+ * failure, free it. */
 orr_status partition_load(Partition *part, Reader *checkpoint, Error *error);
 
 #endif

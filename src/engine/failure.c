@@ -1,39 +1,15 @@
 /* A run's failure and its warnings, as text. It holds nothing of the machine or the folder that it
  * ran in, because it goes into results.csv. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "engine/partition.h"
-
-bool partition_fail(Partition *part, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(part->cause, sizeof part->cause, format, arguments);
-    va_end(arguments);
-    part->status = RUN_FAILED;
-    return false;
-}
-
-bool partition_out_of_memory(Partition *part)
-{
-    partition_fail(part, "out of memory");
-    part->status = RUN_OUT_OF_MEMORY;
-    return false;
-}
-
-bool partition_exceed_limit(Partition *part, const char *name, int64_t limit)
-{
-    return partition_fail(part, "the limit of %" PRId64 " %s is passed; `limits: {%s: N}` sets it",
-                          limit, name, name);
-}
 
 bool partition_locate_failure(Partition *part, uint32_t site, uint32_t machine, Handle self)
 {
     if (part->outcome.failure)
         return false;
-    part->failed_site = site;
+    part->lane.failure.site = site;
     Position at = part->program->positions[site];
     Buffer text = {0};
     if (at.source)
@@ -42,10 +18,10 @@ bool partition_locate_failure(Partition *part, uint32_t site, uint32_t machine, 
     if (machine != NO_MACHINE)
         buffer_format(&text, ", %s %" PRId64, part->model->schema.machines[machine].name,
                       handle_id(self));
-    buffer_format(&text, ": %s", part->cause);
+    buffer_format(&text, ": %s", part->lane.failure.cause);
     part->outcome.failure = text.failed ? NULL : arena_text(&part->texts, text.bytes, text.size);
     buffer_free(&text);
-    return part->outcome.failure ? false : partition_out_of_memory(part);
+    return part->outcome.failure ? false : lane_out_of_memory(&part->lane);
 }
 
 static const char *loop_warning(Partition *part, const Route *route)
@@ -87,7 +63,8 @@ static bool add_warning(Outcome *outcome, const char **warnings, const char *tex
 bool partition_collect_warnings(Partition *part)
 {
     Outcome *outcome = &part->outcome;
-    if (outcome->counters.cascade_loops_detected == 0 && outcome->counters.mailbox_drops == 0 &&
+    const Counters *counters = &part->lane.counters;
+    if (counters->cascade_loops_detected == 0 && counters->mailbox_drops == 0 &&
         !part->found_unarmed)
         return true;
     const Schema *schema = &part->model->schema;
@@ -107,5 +84,5 @@ bool partition_collect_warnings(Partition *part)
         add_warning(outcome, warnings,
                     "an active entity had no next wake, and was armed for the next turn; "
                     "this is a fault in Orrery");
-    return added || partition_out_of_memory(part);
+    return added || lane_out_of_memory(&part->lane);
 }

@@ -1,5 +1,5 @@
-/* Each operation ends in a jump of its own to the next, which a CPU predicts far better than one
- * shared switch. */
+/* The interpreter. Each operation ends in a jump of its own to the next, which a CPU predicts far
+ * better than one shared switch. */
 #include "engine/interpreter.h"
 
 #include <string.h>
@@ -24,7 +24,7 @@ static bool interpret(Partition *part, uint32_t routine, Handle self, const Entr
     static const void *const LABELS[] = {OPERATIONS(AS_LABEL)};
     const Instruction *code = part->program->code;
     const Instruction *at = code + part->program->routines[routine].start;
-    Value *registers = part->registers;
+    Value *registers = part->lane.registers;
     Frame frame =
         frame_open(part, &part->spec, part->program->routines[routine].machine, self, envelope);
     goto *LABELS[at->op];
@@ -33,26 +33,26 @@ failed:
     return partition_locate_failure(part, (uint32_t)(at - code), frame.machine, self);
 }
 
-/* All routines share the temporaries, so a spawner's wait on the stash while its child's code runs.
- */
+/* All routines use the same temporaries. While a spawned child's code runs, the values that its
+ * spawner had in them are kept on the stash. */
 static bool run(Partition *part, uint32_t routine, Handle self)
 {
-    if (part->spawn_depth == 0)
+    if (part->lane.spawn_depth == 0)
         return interpret(part, routine, self, NULL);
-    size_t mark = part->stash.count, count = part->program->temporary_count;
-    if (!array_reserve(&part->stash, mark + count))
-        return partition_out_of_memory(part);
-    memcpy(part->stash.items + mark, part->registers, count * sizeof(Value));
-    part->stash.count += count;
+    size_t mark = part->lane.stash.count, count = part->program->temporary_count;
+    if (!array_reserve(&part->lane.stash, mark + count))
+        return lane_out_of_memory(&part->lane);
+    memcpy(part->lane.stash.items + mark, part->lane.registers, count * sizeof(Value));
+    part->lane.stash.count += count;
     bool ran = interpret(part, routine, self, NULL);
-    memcpy(part->registers, part->stash.items + mark, count * sizeof(Value));
-    part->stash.count = mark;
+    memcpy(part->lane.registers, part->lane.stash.items + mark, count * sizeof(Value));
+    part->lane.stash.count = mark;
     return ran;
 }
 
 static inline bool interpret_chosen(Partition *part, Handle self, const Entry *envelope)
 {
-    return interpret(part, part->interpreted, self, envelope);
+    return interpret(part, part->lane.interpreted, self, envelope);
 }
 
 ALWAYS_INLINE bool step_machines(Partition *part, const Specialization *spec)
@@ -61,7 +61,7 @@ ALWAYS_INLINE bool step_machines(Partition *part, const Specialization *spec)
         uint32_t machine = part->machines.items[i];
         if (!spec->has_agents && part->runtimes[machine].due.count == 0)
             continue;
-        part->interpreted = spec->machines[machine].step;
+        part->lane.interpreted = spec->machines[machine].step;
         if (!turn_step_due(part, spec, machine, interpret_chosen))
             return false;
     }
@@ -71,7 +71,7 @@ ALWAYS_INLINE bool step_machines(Partition *part, const Specialization *spec)
 ALWAYS_INLINE bool deliver(Partition *part, const Specialization *spec, const Entry *envelope)
 {
     uint32_t route = envelope_route(envelope);
-    part->interpreted = spec->routes[route].deliver;
+    part->lane.interpreted = spec->routes[route].deliver;
     return turn_deliver(part, spec, route, envelope, interpret_chosen);
 }
 

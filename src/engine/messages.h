@@ -1,10 +1,11 @@
-/* Envelopes: sending them, and the drain that delivers them. */
+/* Messages on their way. An envelope is a queue entry that holds one: its route, its recipient, its
+ * payload and perhaps its sender. */
 #ifndef ORRERY_ENGINE_MESSAGES_H
 #define ORRERY_ENGINE_MESSAGES_H
 
 #include "engine/wake.h"
 
-/* Logs an envelope that a guard cuts; `guard` is the row's kind. */
+/* Logs an envelope that a guard skips; `guard` is the row's kind. */
 COLD void message_skip(Partition *part, const Entry *envelope, RowKind guard);
 /* Whether a watched envelope reaches its live recipient at one depth too many. */
 bool message_is_looping(Partition *part, const Entry *envelope);
@@ -27,10 +28,10 @@ ALWAYS_INLINE void envelope_address(const Specialization *spec, Entry *envelope,
         envelope->words[spec->width - ENTRY_MIN_WIDTH - 1].i = sender;
 }
 
-/* Room at the end of the cascade queue. NULL when memory runs out. */
+/* Makes room for an envelope at the end of the outbox. NULL when memory runs out. */
 ALWAYS_INLINE Entry *outbox_append(Partition *part, const Specialization *spec)
 {
-    ValueArray *outbox = &part->outbox;
+    ValueArray *outbox = &part->lane.outbox;
     size_t at = outbox->count;
     if (!array_reserve(outbox, at + spec->width))
         return NULL;
@@ -43,10 +44,10 @@ ALWAYS_INLINE bool message_address(Partition *part, const Specialization *spec, 
                                    Handle target, Handle sender)
 {
     if (UNLIKELY(!envelope))
-        return partition_out_of_memory(part);
+        return lane_out_of_memory(&part->lane);
     envelope_address(spec, envelope, target, sender);
     if (UNLIKELY(++part->envelopes > part->limits.messages))
-        return partition_exceed_limit(part, "messages", part->limits.messages);
+        return lane_exceed_limit(&part->lane, "messages", part->limits.messages);
     return true;
 }
 
@@ -63,7 +64,7 @@ ALWAYS_INLINE void message_log(Partition *part, const Specialization *spec, cons
 
 ALWAYS_INLINE void message_drop(Partition *part, const Specialization *spec, const Entry *envelope)
 {
-    part->outcome.counters.messages_dropped++;
+    part->lane.counters.messages_dropped++;
     message_log(part, spec, envelope, ROW_MESSAGE_DROPPED);
 }
 

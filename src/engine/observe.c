@@ -9,11 +9,12 @@ static bool keep_samples(Partition *part)
         if (observers->series[i].partition != part->world.partition)
             continue;
         if (part->series[i].count == MAX_SAMPLES)
-            return partition_fail(
-                part, "a series has passed the limit of %d samples; set `every` under `observe`",
+            return lane_fail(
+                &part->lane,
+                "a series has passed the limit of %d samples; set `every` under `observe`",
                 MAX_SAMPLES);
-        if (!array_push(&part->series[i], value_of_float(part->outputs[i].f).f))
-            return partition_out_of_memory(part);
+        if (!array_push(&part->series[i], value_of_float(part->lane.outputs[i].f).f))
+            return lane_out_of_memory(&part->lane);
     }
     return true;
 }
@@ -58,7 +59,7 @@ bool observe_averages(Partition *part)
         return false;
     for (uint32_t i = 0; i < observers->average_count; i++) {
         uint32_t result = observers->final_count + i;
-        double value = part->outputs[result].f;
+        double value = part->lane.outputs[result].f;
         if (is_ours(part, result) && value != part->averages[i].value) {
             accumulate(part, &part->averages[i], part->world.turn);
             part->averages[i].value = value;
@@ -71,7 +72,7 @@ static bool check_stop(Partition *part)
 {
     if (!part->backend->run(part, part->observers->stop_when, HANDLE_NONE))
         return false;
-    if (part->outputs[0].i)
+    if (part->lane.outputs[0].i)
         part->last_turn = part->world.turn;
     return true;
 }
@@ -97,7 +98,7 @@ bool observe_results(Partition *part)
         return false;
     uint32_t result = 0;
     for (; result < observers->final_count; result++) {
-        Value value = part->outputs[result];
+        Value value = part->lane.outputs[result];
         if (is_ours(part, result))
             part->results[result] =
                 observers->results[result].type == TYPE_FLOAT ? value_of_float(value.f) : value;

@@ -72,14 +72,14 @@ static bool add_observers(Partition *part, uint32_t index)
 static void end_failed(Partition *part)
 {
     Outcome *outcome = &part->outcome;
-    outcome->failed = true;
+    part->ended = outcome->failed = true;
     outcome->turn = part->world.turn < 0 ? 0 : part->world.turn;
     if (!outcome->failure)
-        outcome->failure =
-            arena_format(&part->texts, "turn %" PRId64 ": %s", outcome->turn, part->cause);
+        outcome->failure = arena_format(&part->texts, "turn %" PRId64 ": %s", outcome->turn,
+                                        part->lane.failure.cause);
     if (!outcome->failure || !partition_collect_warnings(part)) {
-        partition_out_of_memory(part);
-        outcome->failure = part->cause;
+        lane_out_of_memory(&part->lane);
+        outcome->failure = part->lane.failure.cause;
     }
 }
 
@@ -89,8 +89,8 @@ static bool prepare(Partition *part, uint32_t index, const Value *params)
     Error error;
     if (settings_prepare(part, params) &&
         settings_check(part->model, part->settings, &error) != ORR_OK)
-        partition_fail(part, "its params make a count, a topology or `turns` impossible");
-    if (part->status == RUN_OUT_OF_MEMORY || !add_entities(part, index) ||
+        lane_fail(&part->lane, "its params make a count, a topology or `turns` impossible");
+    if (partition_ran_out_of_memory(part) || !add_entities(part, index) ||
         (part->spec.has_agents && !agents_init(part, params)))
         return false;
     part->world.turn = -1;
@@ -115,8 +115,9 @@ orr_status partition_new(const Model *model, uint32_t index, const RunOptions *o
         *partition = NULL;
         return error_no_memory(error);
     }
-    part->world.sink = options->sink;
-    if (part->status != RUN_GOING)
+    part->lane.log.sink = options->sink;
+    part->world.log = &part->lane.log;
+    if (part->lane.failure.kind != FAILURE_NONE)
         end_failed(part);
     return ORR_OK;
 }
@@ -148,12 +149,13 @@ void partition_free(Partition *part)
     free_observers(part);
     agenda_free(&part->agenda);
     arena_free(&part->texts);
-    void *arrays[] = {part->registers,      part->stash.items,       part->rows.items,
-                      part->supplied.items, part->machines.items,    part->runtimes,
-                      part->writes.items,   part->activations.items, part->guards,
-                      part->outbox.items,   part->delivering.items,  part->staged};
-    for (size_t i = 0; i < LENGTH_OF(arrays); i++)
-        free(arrays[i]);
+    lane_release(&part->lane);
+    array_free(&part->machines);
+    array_free(&part->activations);
+    array_free(&part->delivering);
+    free(part->runtimes);
+    free(part->guards);
+    free(part->staged);
     free(part);
 }
 
@@ -161,24 +163,24 @@ static bool finish(Partition *part)
 {
     if (!observe_results(part) || !partition_collect_warnings(part))
         return false;
-    part->status = RUN_FINISHED;
+    part->ended = true;
     part->outcome.state_hash = world_state_hash(&part->world);
     return true;
 }
 
 orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Error *error)
 {
-    if (part->status != RUN_GOING || until <= part->world.turn)
+    if (part->ended || until <= part->world.turn)
         return ORR_OK;
-    part->world.sink_error = error;
-    bool well = part->backend->run_turns(part, until, effort) &&
-                (part->world.turn < part->last_turn || finish(part));
+    part->lane.log.error = error;
+    bool succeeded = part->backend->run_turns(part, until, effort) &&
+                     (part->world.turn < part->last_turn || finish(part));
     part->outcome.turn = part->world.turn;
-    if (!well && part->status == RUN_GOING)
-        partition_fail(part, "its log could not be written");
-    if (!well)
+    if (!succeeded && part->lane.failure.kind == FAILURE_NONE)
+        lane_fail(&part->lane, "its log could not be written");
+    if (!succeeded)
         end_failed(part);
-    return part->world.sink_status;
+    return part->lane.log.status;
 }
 
 int64_t partition_next_step(const Partition *part, uint32_t machine, int64_t id)
@@ -193,7 +195,7 @@ int64_t partition_next_step(const Partition *part, uint32_t machine, int64_t id)
 void partition_step_entity(Partition *part, uint32_t machine, int64_t id)
 {
     Handle who = world_find(&part->world, machine, id);
-    part->outcome.counters.steps++;
+    part->lane.counters.steps++;
     bool stepped = part->spec.machines[machine].is_agent ? agents_step_one(part, machine, who)
                                                          : interpreter_step_one(part, machine, who);
     if (!stepped || (part->observers->averages && !observe_averages(part)))
@@ -207,12 +209,12 @@ const void *partition_agent(const Partition *part, uint32_t machine, int64_t id)
 
 bool partition_ended(const Partition *part)
 {
-    return part->status != RUN_GOING;
+    return part->ended;
 }
 
 bool partition_ran_out_of_memory(const Partition *part)
 {
-    return part->status == RUN_OUT_OF_MEMORY;
+    return part->lane.failure.kind == FAILURE_OF_MEMORY;
 }
 
 int64_t partition_turn(const Partition *part)
@@ -232,5 +234,6 @@ const World *partition_world(const Partition *part)
 
 const Outcome *partition_outcome(Partition *part)
 {
+    part->outcome.counters = part->lane.counters;
     return &part->outcome;
 }

@@ -1,11 +1,10 @@
-/* A partition's state, as the engine's own files and native models see it.
- *
- * Within the engine a function that can fail returns false, having noted why in the partition: a
- * run has one way to fail, and the hot path carries no error around. */
+/* A partition's state, as the engine's own files and native models see it: all that belongs to the
+ * run, and the lane that executes it. */
 #ifndef ORRERY_ENGINE_PARTITION_H
 #define ORRERY_ENGINE_PARTITION_H
 
 #include "engine/engine.h"
+#include "engine/lane.h"
 #include "engine/specialization.h"
 #include "numeric/stream.h"
 #include "numeric/tally.h"
@@ -44,44 +43,29 @@ typedef struct EntityRef {
     Handle handle;
 } EntityRef;
 
-/* A write that waits for the commit. `site` is the DEFER before it, or the SPAWN to be admitted. */
-typedef struct DeferredWrite {
-    uint32_t site, row;
-    Value value;
-} DeferredWrite;
-
-/* A column as it will be after the commit. */
+/* A copy of a column, which takes a frozen turn's writes. */
 typedef struct StagedColumn {
     void *cells;
-    size_t size; /* in bytes, at the freeze: entities spawned since have not stepped */
+    size_t size; /* in bytes, at the freeze; an entity spawned since then has not stepped */
 } StagedColumn;
 
-/* A value that takes the place of an initial expression. */
-typedef struct InitialValue {
-    uint32_t field; /* or STATE_COLUMN */
-    Value value;
-} InitialValue;
-
-/* At how many depths of the present drain an entity has been sent a watched message. */
+/* Counts the depths of the present drain at which an entity has been sent a watched message. */
 typedef struct LoopMark {
-    uint64_t generation;
+    uint64_t generation; /* the depth at which it was last sent one */
     int64_t depths;
 } LoopMark;
 
+/* What the guards know of one route. The flags become the run's warnings. */
 typedef struct CascadeGuard {
-    LoopMark *marks;
-    bool looped, too_deep; /* each guard, once it has cut this route */
-    bool overflowed;       /* its mail has found an inbox full */
+    LoopMark *marks;       /* by the recipient's row */
+    bool looped, too_deep; /* that guard has skipped one of the route's messages */
+    bool overflowed;       /* one of its messages has found an agent's inbox full */
 } CascadeGuard;
 
 typedef struct TimeAverage {
     double value, sum;
     int64_t since; /* the first turn with this value */
 } TimeAverage;
-
-typedef ARRAY(Value) ValueArray;
-
-typedef enum RunStatus { RUN_GOING, RUN_FINISHED, RUN_FAILED, RUN_OUT_OF_MEMORY } RunStatus;
 
 struct Partition {
     World world;
@@ -92,30 +76,24 @@ struct Partition {
     const Backend *backend;
     uint64_t seed;
     Limits limits;
+    Value *settings;
 
-    Value *registers, *outputs, *settings;
-    ValueArray stash;     /* a stack of members being looped over */
-    ARRAY(uint32_t) rows; /* being sorted for the stash */
-    ARRAY(InitialValue) supplied;
-    int spawn_depth;
-    uint32_t interpreted; /* the routine for the present steps or delivery */
-
-    ARRAY(uint32_t) machines;   /* this partition's */
-    MachineRuntime *runtimes;   /* by machine */
-    struct orr_context *agents; /* if the model has any */
-    ARRAY(EntityRef) activations;
+    ARRAY(uint32_t) machines;     /* this partition's */
+    MachineRuntime *runtimes;     /* by machine */
+    struct orr_context *agents;   /* if the model has any */
+    ARRAY(EntityRef) activations; /* spawned, to become active at the next turn */
     bool frozen;
-    ARRAY(DeferredWrite) writes;
     StagedColumn *staged; /* by field */
 
-    /* The cascade queue, a depth at a time: one half is read while the other fills. */
-    ValueArray outbox, delivering;
-    int64_t envelopes;                     /* in it and on the agenda */
-    uint64_t generation, first_generation; /* depths ever drained, now and when this drain began */
+    /* The cascade queue has two halves: this one is read while the lane's outbox fills. */
+    ValueArray delivering;
+    int64_t envelopes;                     /* in the cascade queue and on the agenda */
+    uint64_t generation, first_generation; /* depths ever drained: now, and when this drain began */
     CascadeGuard *guards;                  /* by route */
-    int64_t queued, stale;                 /* entries on the agenda that count, and that do not */
+    int64_t queued, stale;                 /* the agenda's valid entries, and its outdated wakes */
     int64_t *slot_counts;
     bool found_unarmed;
+    int64_t checked_work; /* the steps and deliveries at partition_check's last full check */
 
     int64_t last_turn, next_sample, first_recorded;
     Value *results;
@@ -123,22 +101,21 @@ struct Partition {
     TimeAverage *averages;
     Tally *tallies;
 
-    RunStatus status;
+    Lane lane;
+    bool ended;
     Outcome outcome;
-    char cause[256];
-    uint32_t failed_site;
     Arena texts; /* the outcome's */
     Agenda agenda;
 };
 
-/* Each notes why the run fails, and returns false. */
-COLD bool partition_fail(Partition *part, const char *format, ...) PRINTF_LIKE(2, 3);
-COLD bool partition_out_of_memory(Partition *part);
-COLD bool partition_exceed_limit(Partition *part, const char *name, int64_t limit);
-/* Says where, unless a routine further in has. */
+/* Adds the line, the turn and the entity to the lane's failure, unless a routine further in has
+ * done so. Returns false. */
 COLD bool partition_locate_failure(Partition *part, uint32_t site, uint32_t machine, Handle self);
 
 /* Sets the outcome's warnings from what the guards have seen. */
 bool partition_collect_warnings(Partition *part);
+
+/* Asserts the invariants that hold between turns. Only builds with assertions call it. */
+void partition_check(Partition *part);
 
 #endif

@@ -10,18 +10,18 @@ bool settings_prepare(Partition *part, const Value *params)
     const Model *model = part->model;
     const Program *program = part->program = model->program;
     size_t words = (size_t)program->register_count + program->output_count + model->setting_count;
-    part->registers = calloc(words, sizeof(Value));
-    if (!part->registers)
-        return partition_out_of_memory(part);
-    part->outputs = part->registers + program->register_count;
-    part->settings = part->outputs + program->output_count;
-    memcpy(part->registers, program->registers, program->register_count * sizeof(Value));
+    part->lane.registers = calloc(words, sizeof(Value));
+    if (!part->lane.registers)
+        return lane_out_of_memory(&part->lane);
+    part->lane.outputs = part->lane.registers + program->register_count;
+    part->settings = part->lane.outputs + program->output_count;
+    memcpy(part->lane.registers, program->registers, program->register_count * sizeof(Value));
     for (uint32_t i = 0; i < model->param_count; i++)
-        part->registers[program->temporary_count + i] = params[i];
+        part->lane.registers[program->temporary_count + i] = params[i];
     if (!INTERPRETER.run(part, program->prepare, HANDLE_NONE) ||
         !INTERPRETER.run(part, program->settings, HANDLE_NONE))
         return false;
-    memcpy(part->settings, part->outputs, model->setting_count * sizeof(Value));
+    memcpy(part->settings, part->lane.outputs, model->setting_count * sizeof(Value));
     return true;
 }
 
@@ -136,19 +136,19 @@ orr_status settings_check(const Model *model, const Value *settings, Error *erro
 
 orr_status engine_settings(const Model *model, const Value *params, Value *settings, Error *error)
 {
-    Partition
-        part; /* the wheel is most of it, and is not worth clearing for each of a sweep's points */
+    /* Settings need no agenda, which is too large to clear for each of a sweep's points. */
+    Partition part;
     memset(&part, 0, offsetof(Partition, agenda));
     part.model = model;
     orr_status status = ORR_OK;
     if (settings_prepare(&part, params))
         memcpy(settings, part.settings, model->setting_count * sizeof *settings);
-    else if (part.status == RUN_OUT_OF_MEMORY)
+    else if (partition_ran_out_of_memory(&part))
         status = error_no_memory(error);
     else
-        status = error_at(error, part.program->positions[part.failed_site], "%s", part.cause);
-    free(part.registers);
-    free(part.stash.items);
+        status = error_at(error, part.program->positions[part.lane.failure.site], "%s",
+                          part.lane.failure.cause);
+    lane_release(&part.lane);
     arena_free(&part.texts);
     return status;
 }

@@ -23,7 +23,7 @@ bool partition_build_topologies(Partition *part)
         uint64_t key =
             stream_key(part->seed, "topology", part->model->schema.machines[machine].name);
         if (!topology_build(&shape, stream_for(key, 0), &runtime->adjacency))
-            return partition_out_of_memory(part);
+            return lane_out_of_memory(&part->lane);
     }
     return true;
 }
@@ -33,21 +33,22 @@ static bool has_room(Partition *part, uint32_t machine, int64_t more)
     const EntityTable *table = &part->world.tables[machine];
     const char *name = part->model->schema.machines[machine].name;
     if (table->live + more > part->runtimes[machine].max_count)
-        return partition_fail(part, "%s would pass its max_count of %" PRId64, name,
-                              part->runtimes[machine].max_count);
+        return lane_fail(&part->lane, "%s would pass its max_count of %" PRId64, name,
+                         part->runtimes[machine].max_count);
     if (part->world.live + more > part->limits.entities)
-        return partition_exceed_limit(part, "entities", part->limits.entities);
+        return lane_exceed_limit(&part->lane, "entities", part->limits.entities);
     if (table->live + more > MAX_ROWS || table->next_id + more > MAX_IDS)
-        return partition_fail(
-            part, "%s would pass the most that a machine can have: %d alive, or %" PRId64 " in all",
-            name, MAX_ROWS, MAX_IDS);
+        return lane_fail(&part->lane,
+                         "%s would pass the most that a machine can have: %d alive, or %" PRId64
+                         " in all",
+                         name, MAX_ROWS, MAX_IDS);
     return true;
 }
 
 static void write_supplied(Partition *part, uint32_t machine, Handle who)
 {
-    for (size_t i = 0; i < part->supplied.count; i++) {
-        const InitialValue *given = &part->supplied.items[i];
+    for (size_t i = 0; i < part->lane.supplied.count; i++) {
+        const InitialValue *given = &part->lane.supplied.items[i];
         if (given->field == STATE_COLUMN)
             world_init_state(&part->world, machine, who, (uint32_t)given->value.i);
         else
@@ -60,7 +61,7 @@ static bool create(Partition *part, uint32_t machine, Handle *created)
 {
     Handle who = *created = world_create(&part->world, machine);
     if (who == HANDLE_NONE)
-        return partition_out_of_memory(part);
+        return lane_out_of_memory(&part->lane);
     MachineRuntime *runtime = &part->runtimes[machine];
     uint32_t row = handle_row(who);
     runtime->streams[row] = stream_for(runtime->stream_key, (uint64_t)handle_id(who));
@@ -69,7 +70,7 @@ static bool create(Partition *part, uint32_t machine, Handle *created)
     write_supplied(part, machine, who);
     uint32_t init = part->spec.machines[machine].init;
     bool initialised = !init || part->backend->run(part, init, who);
-    part->supplied.count = 0;
+    part->lane.supplied.count = 0;
     if (runtime->next_state)
         runtime->next_state[row] = part->world.tables[machine].state[row];
     return initialised;
@@ -77,7 +78,7 @@ static bool create(Partition *part, uint32_t machine, Handle *created)
 
 static bool admit(Partition *part, uint32_t machine, Handle who)
 {
-    return world_admit(&part->world, machine, who) || partition_out_of_memory(part);
+    return world_admit(&part->world, machine, who) || lane_out_of_memory(&part->lane);
 }
 
 static bool run_on_create(Partition *part, uint32_t machine, Handle who)
@@ -88,7 +89,7 @@ static bool run_on_create(Partition *part, uint32_t machine, Handle who)
     return !on_create || part->backend->run(part, on_create, who);
 }
 
-/* A set_next_wake that came first has cleared `pending`, and so has a drop. */
+/* Starts an entity's first dwell, unless it has been dropped or set_next_wake has armed it. */
 static bool activate(Partition *part, uint32_t machine, Handle who)
 {
     bool *pending = part->runtimes[machine].pending;
@@ -114,14 +115,15 @@ static bool create_initial(Partition *part, uint32_t machine, Handle id)
     for (uint32_t i = 0; i < population->column_count; i++) {
         const InitialColumn *column = &population->columns[i];
         if (column->present[id] && !is_reference(part, column) &&
-            !array_push(&part->supplied, (InitialValue){column->field, column->values[id]}))
-            return partition_out_of_memory(part);
+            !array_push(&part->lane.supplied, (InitialValue){column->field, column->values[id]}))
+            return lane_out_of_memory(&part->lane);
     }
     Handle who;
     return create(part, machine, &who) && admit(part, machine, who);
 }
 
-/* These wait until their targets exist. At this point an entity's handle is its id. */
+/* References from a file are set only once all their targets exist. At this point an entity's
+ * handle is its id. */
 static bool set_given_references(Partition *part, uint32_t machine, Handle id)
 {
     const Population *population = &part->model->populations[machine];
@@ -133,7 +135,8 @@ static bool set_given_references(Partition *part, uint32_t machine, Handle id)
     return true;
 }
 
-/* Asked first, so that a run past a limit fails before it has taken time or memory. */
+/* The limits are checked before anything is made, so that a run past a limit fails before it has
+ * taken time or memory. */
 static bool has_initial_room(Partition *part)
 {
     int64_t total = 0;
@@ -144,7 +147,7 @@ static bool has_initial_room(Partition *part)
         total += count;
     }
     return total <= part->limits.entities ||
-           partition_exceed_limit(part, "entities", part->limits.entities);
+           lane_exceed_limit(&part->lane, "entities", part->limits.entities);
 }
 
 /* An initial entity can drop only itself, so each is still live when its on_create comes. */
@@ -159,7 +162,7 @@ bool spawn_population(Partition *part)
             uint32_t machine = part->machines.items[i];
             int64_t count = settings_count(part->model, part->settings, machine);
             if (pass == 0 && !world_reserve(&part->world, machine, (uint32_t)count))
-                return partition_out_of_memory(part);
+                return lane_out_of_memory(&part->lane);
             for (Handle id = 0; id < count; id++)
                 if (!PASSES[pass](part, machine, id))
                     return false;
@@ -172,29 +175,29 @@ static bool admit_spawn(Partition *part, uint32_t site, uint32_t machine, Handle
 {
     if (!part->frozen)
         return admit(part, machine, who);
-    return array_push(&part->writes, (DeferredWrite){.site = site, .row = handle_row(who)}) ||
-           partition_out_of_memory(part);
+    return array_push(&part->lane.writes, (DeferredWrite){.site = site, .row = handle_row(who)}) ||
+           lane_out_of_memory(&part->lane);
 }
 
 static bool schedule_activation(Partition *part, uint32_t machine, Handle who)
 {
     return part->spec.regime.work == WORK_TURN ||
            array_push(&part->activations, (EntityRef){machine, who}) ||
-           partition_out_of_memory(part);
+           lane_out_of_memory(&part->lane);
 }
 
 bool spawn_entity(Partition *part, uint32_t site, uint32_t machine, bool instant, Handle *child)
 {
-    if (part->spawn_depth == MAX_SPAWN_DEPTH)
-        return partition_fail(part, "spawns in on_create are nested more than %d deep",
-                              MAX_SPAWN_DEPTH);
+    if (part->lane.spawn_depth == MAX_SPAWN_DEPTH)
+        return lane_fail(&part->lane, "spawns in on_create are nested more than %d deep",
+                         MAX_SPAWN_DEPTH);
     Handle who = HANDLE_NONE;
-    part->spawn_depth++;
+    part->lane.spawn_depth++;
     bool born = has_room(part, machine, 1) && create(part, machine, &who) &&
                 admit_spawn(part, site, machine, who) &&
                 (instant || schedule_activation(part, machine, who)) &&
                 run_on_create(part, machine, who) && (!instant || activate(part, machine, who));
-    part->spawn_depth--;
+    part->lane.spawn_depth--;
     *child = world_live_or_none(&part->world, &part->spec.layout, machine, who);
     return born;
 }

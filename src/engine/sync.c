@@ -73,7 +73,7 @@ static bool commit(Partition *part, DeferredWrite *write)
     uint32_t machine = site->k;
     Handle who = world_handle(&part->world, &part->spec.layout, machine, write->row);
     if (site->op == OP_SPAWN)
-        return world_admit(&part->world, machine, who) || partition_out_of_memory(part);
+        return world_admit(&part->world, machine, who) || lane_out_of_memory(&part->lane);
     if (who == HANDLE_NONE) /* dropped earlier in this commit */
         return true;
     Frame frame = frame_open(part, &part->spec, machine, who, NULL);
@@ -85,9 +85,9 @@ bool sync_commit(Partition *part)
 {
     part->frozen = false;
     commit_staged(part);
-    for (size_t i = 0; i < part->writes.count; i++)
-        if (!commit(part, &part->writes.items[i]))
+    for (size_t i = 0; i < part->lane.writes.count; i++)
+        if (!commit(part, &part->lane.writes.items[i]))
             return false;
-    part->writes.count = 0;
+    part->lane.writes.count = 0;
     return !part->agents || agents_commit(part);
 }

@@ -1,10 +1,10 @@
-/* The two ends of a frozen turn. */
+/* Synchronous update: freezing the world before a turn's steps, and committing their writes. */
 #ifndef ORRERY_ENGINE_SYNC_H
 #define ORRERY_ENGINE_SYNC_H
 
 #include "engine/partition.h"
 
-/* Before there are rows. False when memory runs out. */
+/* Call it before any entity is made. False when memory runs out. */
 bool sync_init(Partition *part);
 
 void sync_freeze(Partition *part);

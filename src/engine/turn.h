@@ -34,8 +34,8 @@ ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *
     }
 }
 
-/* Where an entity's neighbours are listed is itself a miss, so they are fetched in a second stage.
- */
+/* Finding where an entity's neighbours are listed is a cache miss too. So that place is fetched
+ * first, and the neighbours half as far ahead. */
 ALWAYS_INLINE void prefetch_due(const Partition *part, const Specialization *spec, uint32_t machine,
                                 const uint32_t *rows)
 {
@@ -46,7 +46,8 @@ ALWAYS_INLINE void prefetch_due(const Partition *part, const Specialization *spe
         __builtin_prefetch(network->ids + network->starts[rows[PREFETCH_DISTANCE / 2]]);
 }
 
-/* An entity changes and drops only itself, so whoever was due at the open still is. */
+/* Steps a machine's due entities. An entity changes and drops only itself, so all who were due when
+ * the turn opened still are. */
 ALWAYS_INLINE bool turn_step_due(Partition *part, const Specialization *spec, uint32_t machine,
                                  EntityRoutine *step)
 {
@@ -65,13 +66,13 @@ ALWAYS_INLINE bool turn_step_due(Partition *part, const Specialization *spec, ui
     const uint32_t *rows = runtime->due.items;
     size_t count = runtime->due.count;
     runtime->due.count = 0;
-    part->outcome.counters.steps += (int64_t)count;
+    part->lane.counters.steps += (int64_t)count;
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < fetched)
             prefetch_due(part, spec, machine, rows + i);
         uint32_t row = in_order ? (uint32_t)i : rows[i];
         if (UNLIKELY(!step(part, world_handle(&part->world, &spec->layout, machine, row), NULL))) {
-            part->outcome.counters.steps -= (int64_t)(count - i - 1);
+            part->lane.counters.steps -= (int64_t)(count - i - 1);
             return false;
         }
     }
@@ -111,15 +112,16 @@ ALWAYS_INLINE bool turn_deliver_depth(Partition *part, const Specialization *spe
     return true;
 }
 
-/* First in, first out is the same as a depth at a time, so no envelope need carry its depth. */
+/* Delivers messages until none is left. Delivering a whole depth at a time gives the same order as
+ * one first-in, first-out queue, and no envelope has to carry its depth. */
 ALWAYS_INLINE bool turn_drain(Partition *part, const Specialization *spec)
 {
-    if (spec->layout.schema.route_count == 0 || part->outbox.count == 0)
+    if (spec->layout.schema.route_count == 0 || part->lane.outbox.count == 0)
         return true;
     part->first_generation = part->generation + 1;
-    for (int64_t depth = 0; part->outbox.count > 0; depth++) {
-        ValueArray full = part->outbox;
-        part->outbox = (ValueArray){part->delivering.items, 0, part->delivering.capacity};
+    for (int64_t depth = 0; part->lane.outbox.count > 0; depth++) {
+        ValueArray full = part->lane.outbox;
+        part->lane.outbox = (ValueArray){part->delivering.items, 0, part->delivering.capacity};
         part->delivering = full;
         part->generation++;
         if (!turn_deliver_depth(part, spec, depth > spec->regime.max_cascade_depth))
@@ -130,6 +132,9 @@ ALWAYS_INLINE bool turn_drain(Partition *part, const Specialization *spec)
 
 ALWAYS_INLINE bool turn_close(Partition *part, const Specialization *spec)
 {
+#ifndef NDEBUG
+    partition_check(part);
+#endif
     if (spec->observes_turns && !observe_turn(part))
         return false;
     QueueMetrics *metrics = &part->outcome.queue;
@@ -137,10 +142,11 @@ ALWAYS_INLINE bool turn_close(Partition *part, const Specialization *spec)
         part->queued > metrics->peak_queued ? part->queued : metrics->peak_queued;
     if (UNLIKELY(part->stale > STALE_WAKES_IGNORED) && !wake_purge_stale(part))
         return false;
-    return spec->layout.log == LOG_NONE || part->world.sink_status == ORR_OK;
+    return spec->layout.log == LOG_NONE || part->lane.log.status == ORR_OK;
 }
 
-/* Stages 1 and 2. If nothing is due up to `until`, the clock goes there and nothing opens. */
+/* Stages 1 and 2 of a turn, as docs/language.md numbers them. If nothing is due up to `until`, the
+ * clock goes there and no turn is opened. */
 ALWAYS_INLINE bool turn_open(Partition *part, const Specialization *spec, int64_t until,
                              bool *opened)
 {
@@ -152,7 +158,7 @@ ALWAYS_INLINE bool turn_open(Partition *part, const Specialization *spec, int64_
     }
     SeekResult found = due_find(part, spec, until);
     if (UNLIKELY(found == SEEK_NO_MEMORY))
-        return partition_out_of_memory(part);
+        return lane_out_of_memory(&part->lane);
     *opened = by_one || found == SEEK_FOUND;
     if (!by_one) {
         int64_t turn = *opened ? agenda_now(&part->agenda) : until, last_skipped = turn - *opened;
@@ -170,7 +176,7 @@ ALWAYS_INLINE bool turn_open(Partition *part, const Specialization *spec, int64_
 /* Stages 3 to 8. Turn 0 comes here with nobody due, and is never frozen. */
 ALWAYS_INLINE bool turn_execute(Partition *part, const Specialization *spec)
 {
-    if (spec->has_agents && part->outbox.count > 0 && !agents_deliver(part))
+    if (spec->has_agents && part->lane.outbox.count > 0 && !agents_deliver(part))
         return false;
     bool sync = spec->regime.update == UPDATE_SYNC && part->world.turn > 0;
     if (sync)
@@ -181,7 +187,7 @@ ALWAYS_INLINE bool turn_execute(Partition *part, const Specialization *spec)
 
 ALWAYS_INLINE int64_t work_done(const Partition *part)
 {
-    return part->outcome.counters.steps + part->outcome.counters.messages_delivered;
+    return part->lane.counters.steps + part->lane.counters.messages_delivered;
 }
 
 ALWAYS_INLINE bool turn_loop(Partition *part, const Specialization *spec, int64_t until,

@@ -7,7 +7,8 @@ static bool is_envelope(void *context, int64_t due, const Entry *entry)
     return !(entry_tag(entry) & TAG_WAKE);
 }
 
-/* The backstop for an entity whose wake is not in the future. */
+/* An entity's wake is always in the future between turns. Should it not be, this keeps the entity
+ * from sleeping for ever, and the run warns of it. */
 static bool arm_overdue(Partition *part, uint32_t machine, Handle who)
 {
     part->found_unarmed = true;

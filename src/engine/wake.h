@@ -1,5 +1,6 @@
-/* Wakes. The world's column is the truth and the agenda only an index to it: arming again leaves
- * the old entry where it is, stale, to be thrown away when it comes up or when there are many. */
+/* Wakes. The world's wake column says when each entity steps next, and the agenda is only an index
+ * to it. Arming an entity again leaves its old entry on the agenda. That entry is stale, and is
+ * thrown away when its turn comes or when there are many like it. */
 #ifndef ORRERY_ENGINE_WAKE_H
 #define ORRERY_ENGINE_WAKE_H
 
@@ -7,12 +8,13 @@
 
 /* Replaces the agenda's wakes with one for each armed entity. The metrics see none of it. */
 bool wake_rebuild(Partition *part);
-/* Rebuilds if the stale outnumber all else, which keeps the cost O(1) for each. */
+/* Rebuilds if stale entries outnumber entities and envelopes, so that each costs O(1) on average.
+ */
 bool wake_purge_stale(Partition *part);
 
 enum { STALE_WAKES_IGNORED = 256 };
 
-/* A turn past the last that any run can have stands for all such. */
+/* All turns beyond the last that a run can have become TURN_MAX + 1, so the sum cannot overflow. */
 ALWAYS_INLINE int64_t turn_after(int64_t turn, int64_t delay)
 {
     uint64_t sum = (uint64_t)turn + (uint64_t)delay;
@@ -35,7 +37,7 @@ ALWAYS_INLINE bool wake_enqueue(Partition *part, const Specialization *spec, uin
 {
     Entry *entry = agenda_push(&part->agenda, when, TAG_WAKE | machine, spec->width);
     if (UNLIKELY(!entry))
-        return partition_out_of_memory(part);
+        return lane_out_of_memory(&part->lane);
     entry->target = who;
     return true;
 }
@@ -59,6 +61,7 @@ ALWAYS_INLINE void wake_cancel(Partition *part, int64_t when)
 ALWAYS_INLINE bool wake_arm(Partition *part, const Specialization *spec, uint32_t machine,
                             Handle who, int64_t when)
 {
+    assert(when > part->world.turn);
     world_set_wake(&part->world, &spec->layout, machine, who, when);
     if (when == TURN_FOREVER)
         return true;

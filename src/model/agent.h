@@ -6,7 +6,7 @@
 #include "model/model.h"
 #include "orrery/agent.h"
 
-/* From the machine's first state. */
+/* An agent's two states, counted from its machine's first state. */
 enum { AGENT_ACTIVE, AGENT_DONE };
 
 _Static_assert((int)ORR_INT64 == TYPE_INT && (int)ORR_DOUBLE == TYPE_FLOAT &&

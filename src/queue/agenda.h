@@ -8,7 +8,7 @@
 #include "queue/wheel.h"
 
 typedef enum AgendaMode {
-    AGENDA_SMALL, /* until there are more, and again if they ever run out */
+    AGENDA_SMALL, /* until the small queue overflows, and again once the agenda is empty */
     AGENDA_WHEEL, /* with the heap for its overflow */
     AGENDA_HEAP   /* for good, if it is set before the first push */
 } AgendaMode;
@@ -31,6 +31,8 @@ SeekResult agenda_seek_in_heap(Agenda *agenda, int64_t limit, size_t width);
 /* Shows each turn's entries to `keep` in the order in which they would be taken. */
 void agenda_filter(Agenda *agenda, size_t width, EntryFilter *keep, void *context);
 void agenda_free(Agenda *agenda);
+/* Asserts that each structure is in order. It does nothing under NDEBUG. */
+void agenda_check(const Agenda *agenda, size_t width);
 
 /* The turn that agenda_seek found. */
 ALWAYS_INLINE int64_t agenda_now(const Agenda *agenda)
@@ -42,6 +44,7 @@ ALWAYS_INLINE int64_t agenda_now(const Agenda *agenda)
  * fills in the rest of the entry before it next uses the agenda. NULL when memory runs out. */
 ALWAYS_INLINE Entry *agenda_push(Agenda *agenda, int64_t due, uint32_t tag, size_t width)
 {
+    assert(due >= agenda_now(agenda));
     Entry *entry;
     if (agenda->mode == AGENDA_SMALL && LIKELY(small_queue_has_room(&agenda->small, width)))
         entry = small_queue_push(&agenda->small, due, width);
@@ -56,6 +59,7 @@ ALWAYS_INLINE Entry *agenda_push(Agenda *agenda, int64_t due, uint32_t tag, size
 
 ALWAYS_INLINE SeekResult agenda_move_to(Agenda *agenda, int64_t due, int64_t limit)
 {
+    assert(due >= agenda_now(agenda));
     if (due > limit)
         return SEEK_NOTHING;
     agenda->wheel.now = due;

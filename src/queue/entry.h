@@ -2,6 +2,7 @@
 #ifndef ORRERY_QUEUE_ENTRY_H
 #define ORRERY_QUEUE_ENTRY_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 

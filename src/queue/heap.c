@@ -38,6 +38,7 @@ Entry *heap_push(Heap *heap, int64_t due, size_t width)
 
 Entry *heap_pop(Heap *heap, size_t width)
 {
+    assert(heap->count > 0);
     HeapNode *nodes = heap->nodes;
     size_t count = --heap->count, place = nodes[0].place, at = 0;
     HeapNode sinking = nodes[count];

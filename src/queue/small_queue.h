@@ -25,6 +25,7 @@ ALWAYS_INLINE bool small_queue_has_room(const SmallQueue *small, size_t width)
 
 ALWAYS_INLINE Entry *small_queue_push(SmallQueue *small, int64_t due, size_t width)
 {
+    assert(small_queue_has_room(small, width));
     size_t at = small->count++;
     for (; at > 0 && small->due[at - 1] <= due; at--) {
         small->due[at] = small->due[at - 1];

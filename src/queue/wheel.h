@@ -47,7 +47,7 @@ ALWAYS_INLINE bool wheel_reaches(int64_t now, int64_t due)
     return (uint64_t)(now ^ due) >> 32 == 0;
 }
 
-/* Tier * 256 + slot. */
+/* The slot's index among all tiers: tier * 256 + slot. */
 ALWAYS_INLINE size_t wheel_slot_for(int64_t now, int64_t due)
 {
     size_t tier = (size_t)(31 ^ __builtin_clz((uint32_t)(now ^ due) | 1)) / 8;
@@ -56,6 +56,7 @@ ALWAYS_INLINE size_t wheel_slot_for(int64_t now, int64_t due)
 
 ALWAYS_INLINE size_t wheel_lowest_slot(const Wheel *wheel)
 {
+    assert(wheel->occupied_words != 0);
     size_t word = (size_t)__builtin_ctzll(wheel->occupied_words);
     return 64 * word + (size_t)__builtin_ctzll(wheel->occupied[word]);
 }
@@ -96,6 +97,7 @@ ALWAYS_INLINE bool wheel_extend_slot(Wheel *wheel, size_t index, size_t width)
 /* The caller fills the entry in, its head included. NULL when memory runs out. */
 ALWAYS_INLINE Entry *wheel_push(Wheel *wheel, int64_t due, size_t width)
 {
+    assert(due >= wheel->now && wheel_reaches(wheel->now, due));
     size_t index = wheel_slot_for(wheel->now, due);
     WheelSlot *slot = &wheel->slots[index];
     if (slot->free == slot->end && !wheel_extend_slot(wheel, index, width))

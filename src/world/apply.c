@@ -107,7 +107,7 @@ static orr_status apply_row(World *world, const LogRow *row, CachedEntity *last,
         return refuse(error, "its machine is not in this partition");
     if (row->kind == ROW_CREATE)
         return apply_create(world, row, error);
-    if (row->kind < ROW_EVENT)
+    if (row_changes_entity(row->kind))
         return apply_to_entity(world, row, last, error);
     if (row->slot >= (row->kind == ROW_EVENT ? schema->event_count : schema->route_count))
         return refuse(error, "its event or message is unknown");

@@ -20,7 +20,8 @@ static bool is_listed_live(const EntityTable *table, size_t at)
     return table->handles[handle_row(who)] == who;
 }
 
-/* `pick` draws places in the id_index, so when it is compacted is part of every run's result. */
+/* `pick` draws places in the index, tombstones included. So results depend on exactly when the
+ * index is compacted, and this rule must not change. */
 static void id_index_compact(EntityTable *table)
 {
     IdIndex *id_index = &table->id_index;
@@ -81,6 +82,7 @@ Handle world_create(World *world, uint32_t machine)
 {
     const Machine *about = &world->layout.schema.machines[machine];
     EntityTable *table = &world->tables[machine];
+    assert(table->live < MAX_ROWS && table->next_id < MAX_IDS);
     uint32_t row = take_row(world, machine);
     if (row == NO_ROW)
         return HANDLE_NONE;
@@ -117,6 +119,7 @@ bool world_drop(World *world, uint32_t machine, Handle who)
     const Machine *about = &world->layout.schema.machines[machine];
     EntityTable *table = &world->tables[machine];
     uint32_t row = handle_row(who);
+    assert(about->droppable && world_is_live(world, &world->layout, machine, who));
     if (!array_push(&table->free_rows, row))
         return false;
     for (uint32_t i = 0; i < about->field_count; i++)

@@ -18,6 +18,7 @@ bool list_grow(List *list)
 /* Closes the gap from the nearer end, so taking from near the front of a queue is cheap. */
 void list_remove(List *list, uint32_t index)
 {
+    assert(index < list->count);
     list->count--;
     if (index < list->count / 2) {
         for (; index > 0; index--)

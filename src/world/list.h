@@ -2,6 +2,7 @@
 #ifndef ORRERY_WORLD_LIST_H
 #define ORRERY_WORLD_LIST_H
 
+#include <assert.h>
 #include <stdbool.h>
 
 #include "base/compiler.h"

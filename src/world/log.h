@@ -2,6 +2,8 @@
 #ifndef ORRERY_WORLD_LOG_H
 #define ORRERY_WORLD_LOG_H
 
+#include <stdbool.h>
+
 #include "base/error.h"
 
 typedef enum LogLevel { LOG_NONE, LOG_CHANGES, LOG_FULL } LogLevel;
@@ -30,6 +32,12 @@ typedef enum RowKind {
 } RowKind;
 
 extern const char *const ROW_KIND_NAMES[ROW_KIND_COUNT];
+
+/* False for the rows that only say what happened: events and messages. */
+static inline bool row_changes_entity(RowKind kind)
+{
+    return kind < ROW_EVENT || kind > ROW_CASCADE_DEPTH_EXCEEDED;
+}
 
 /* Part of the format: a log's hash is chained over blocks of this many rows. */
 enum { LOG_BLOCK_ROWS = 16384 };
@@ -60,6 +68,13 @@ typedef struct LogSink {
     orr_status (*take)(void *context, const LogBlock *block, Error *error);
     void *context;
 } LogSink;
+
+/* A sink in use. After its first failure it is given no more blocks. */
+typedef struct LogWriter {
+    LogSink sink;
+    orr_status status;
+    Error *error;
+} LogWriter;
 
 static inline LogRow log_block_row(const LogBlock *block, uint32_t index)
 {

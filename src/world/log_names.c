@@ -35,7 +35,7 @@ static bool name_message(const Schema *schema, NamedRow *named)
         return false;
     const Route *route = &schema->routes[row->slot];
     named->slot = route->name;
-    if (row->kind < ROW_CASCADE_LOOP) {
+    if (row->kind != ROW_CASCADE_LOOP && row->kind != ROW_CASCADE_DEPTH_EXCEEDED) {
         named->show_as = SHOW_AS_ENTITY;
         named->value_machine = schema->machines[route->sender].name;
     }
@@ -60,6 +60,8 @@ bool row_name(const Schema *schema, LogRow row, NamedRow *named)
     case ROW_EVENT:
         named->slot = row.slot < schema->event_count ? schema->events[row.slot].name : NULL;
         return named->slot != NULL;
-    default: return row.kind < ROW_EVENT ? name_field(schema, named) : name_message(schema, named);
+    default:
+        return row_changes_entity(row.kind) ? name_field(schema, named)
+                                            : name_message(schema, named);
     }
 }

@@ -6,7 +6,7 @@
 #include "model/schema.h"
 #include "world/log.h"
 
-/* What a stored word means. */
+/* How to show a stored word to a person. */
 typedef enum ShowAs {
     SHOW_AS_ABSENT, /* this kind of row has no value */
     SHOW_AS_INT,

@@ -3,9 +3,10 @@
 
 void world_flush_log(World *world)
 {
-    LogSink *sink = &world->sink;
-    if (world->sink_status == ORR_OK)
-        world->sink_status = sink->take(sink->context, sink->block, world->sink_error);
+    LogWriter *log = world->log;
+    LogSink *sink = &log->sink;
+    if (log->status == ORR_OK)
+        log->status = sink->take(sink->context, sink->block, log->error);
     sink->block->count = 0;
 }
 

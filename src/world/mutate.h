@@ -35,8 +35,9 @@ ALWAYS_INLINE bool world_logs(const Layout *layout)
 
 ALWAYS_INLINE void world_log(World *world, LogRow row)
 {
-    LogBlock *block = world->sink.block;
+    LogBlock *block = world->log->sink.block;
     uint32_t at = block->count;
+    assert(at < LOG_BLOCK_ROWS);
     block->turn[at] = world->turn;
     block->entity[at] = row.entity;
     block->value[at] = row.value;
@@ -97,6 +98,7 @@ ALWAYS_INLINE void world_set_bool(World *world, const Layout *layout, uint32_t f
 ALWAYS_INLINE bool world_set_state(World *world, const Layout *layout, uint32_t machine, Handle who,
                                    uint32_t state)
 {
+    assert(layout->schema.states[state].machine == machine);
     uint16_t *cell = &world->tables[machine].state[handle_row(who)];
     if (*cell == state)
         return true;
@@ -145,6 +147,7 @@ ALWAYS_INLINE void world_list_pop(World *world, const Layout *layout, uint32_t f
                                   RowKind end)
 {
     List *list = world_list(world, field, who);
+    assert(list->count > 0);
     list->head += end == ROW_LIST_POP_FIRST;
     list->count--;
     world->elements--;

@@ -7,8 +7,8 @@ static void put_id(const World *world, uint32_t machine, uint32_t row, Buffer *b
     buffer_put_u64(buffer, (uint64_t)handle_id(world_handle(world, &world->layout, machine, row)));
 }
 
-/* The id_index's dropped are kept, as the complement of their ids, because `pick` draws past them.
- */
+/* The id index's tombstones are saved too, as the complement of their ids, because they affect what
+ * `pick` draws. */
 static void save_ids(const World *world, uint32_t machine, Buffer *buffer)
 {
     const EntityTable *table = &world->tables[machine];
@@ -179,7 +179,8 @@ static uint32_t load_row(const World *world, uint32_t machine, Reader *reader)
     return handle_row(who);
 }
 
-/* Moving each to the end in turn gives the saved order, and sound links whatever the bytes say. */
+/* Each saved entity is moved to the end of its inverse in turn. That restores the saved order, and
+ * leaves the links sound even if the bytes are damaged. */
 static void load_inverse(World *world, uint32_t field, Reader *reader)
 {
     const Field *about = &world->layout.schema.fields[field];

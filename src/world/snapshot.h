@@ -8,8 +8,8 @@
 
 void world_save(const World *world, Buffer *buffer);
 
-/* Into an empty world, logging nothing. Bytes that world_save cannot have written fail the reader;
- * false means that memory ran out. */
+/* Loads into an empty world, logging nothing. Bytes that world_save cannot have written fail the
+ * reader; false means that memory ran out. */
 bool world_load(World *world, Reader *reader);
 
 /* Reads an id, and gives a handle to it even if it was dropped: one that is never live. */

@@ -50,12 +50,12 @@ static const uint64_t *radix_sort(uint64_t *keys, size_t count)
     return keys;
 }
 
-/* Only where a row is its id. */
-static bool sort_by_bitmap(World *world, size_t words, uint32_t *rows, size_t *count)
+/* This needs a machine that is never dropped, in which rows and ids are the same. */
+static bool sort_by_bitmap(SortScratch *scratch, size_t words, uint32_t *rows, size_t *count)
 {
-    if (!array_reserve(&world->sort_keys, words))
+    if (!array_reserve(scratch, words))
         return false;
-    uint64_t *bits = memset(world->sort_keys.items, 0, words * sizeof *bits);
+    uint64_t *bits = memset(scratch->items, 0, words * sizeof *bits);
     for (size_t i = 0; i < *count; i++)
         bits[rows[i] / 64] |= UINT64_C(1) << rows[i] % 64;
     size_t kept = 0;
@@ -66,14 +66,15 @@ static bool sort_by_bitmap(World *world, size_t words, uint32_t *rows, size_t *c
     return true;
 }
 
-bool world_sort_rows(World *world, uint32_t machine, uint32_t *rows, size_t *count)
+bool world_sort_rows(const World *world, SortScratch *scratch, uint32_t machine, uint32_t *rows,
+                     size_t *count)
 {
     size_t given = *count, words = world->tables[machine].rows / 64 + 1;
     if (!world_can_drop(&world->layout, machine) && words <= given)
-        return sort_by_bitmap(world, words, rows, count);
-    if (!array_reserve(&world->sort_keys, 2 * given))
+        return sort_by_bitmap(scratch, words, rows, count);
+    if (!array_reserve(scratch, 2 * given))
         return false;
-    uint64_t *keys = world->sort_keys.items;
+    uint64_t *keys = scratch->items;
     for (size_t i = 0; i < given; i++) {
         int64_t id = handle_id(world_handle(world, &world->layout, machine, rows[i]));
         keys[i] = (uint64_t)id << HANDLE_ROW_BITS | rows[i];

@@ -14,6 +14,7 @@ static char *row_array_cells(const RowArray *array)
 
 bool world_add_row_array(World *world, uint32_t machine, void *address, size_t cell_size, int fill)
 {
+    assert(world->tables[machine].capacity == 0);
     return array_push(&world->tables[machine].row_arrays, (RowArray){address, cell_size, fill});
 }
 
@@ -138,7 +139,6 @@ void world_release(World *world)
     free(world->tables);
     free(world->columns);
     free(world->members);
-    free(world->sort_keys.items);
 }
 
 World *world_new(const Schema *schema, uint32_t partition)

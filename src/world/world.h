@@ -6,6 +6,8 @@
 #ifndef ORRERY_WORLD_WORLD_H
 #define ORRERY_WORLD_WORLD_H
 
+#include <assert.h>
+
 #include "base/array.h"
 #include "world/handle.h"
 #include "world/list.h"
@@ -18,15 +20,15 @@ typedef struct Layout {
     LogLevel log;
 } Layout;
 
-/* An array with a cell for each row of a machine. The list of them drives growing and clearing. */
+/* An array with a cell for each row of a machine. The world grows, clears and frees all of them. */
 typedef struct RowArray {
     void *address; /* of the pointer to the array */
     size_t cell_size;
     int fill; /* each byte of an unused cell */
 } RowArray;
 
-/* A droppable machine's admitted entities by id. The dropped stay until they are half of it, but
- * the first and the last are always live. */
+/* A droppable machine's admitted entities by id. A dropped entity stays as a tombstone until
+ * tombstones are half of the index, but the first and the last items are always live. */
 typedef struct IdIndex {
     Handle *items;
     size_t start, count, capacity;
@@ -75,13 +77,12 @@ struct World {
     int64_t live, elements;
     uint32_t partition;
     Layout layout;
-    LogSink sink;
-    orr_status sink_status;
-    Error *sink_error;
-    ARRAY(uint64_t) sort_keys;
+    LogWriter *log; /* that of the lane which is changing the world; unused at LOG_NONE */
 };
 
-/* For a World within another struct. After a failure it must still be released. */
+typedef ARRAY(uint64_t) SortScratch;
+
+/* Sets up a World that lies within another struct. After a failure it must still be released. */
 bool world_init(World *world, const Layout *layout, uint32_t partition);
 void world_release(World *world);
 
@@ -94,7 +95,12 @@ void world_clear_row(World *world, uint32_t machine, uint32_t row);
 Handle world_find(const World *world, uint32_t machine, int64_t id);
 
 /* Sorts rows by id and takes out repeats. False when memory runs out. */
-bool world_sort_rows(World *world, uint32_t machine, uint32_t *rows, size_t *count);
+bool world_sort_rows(const World *world, SortScratch *scratch, uint32_t machine, uint32_t *rows,
+                     size_t *count);
+
+/* Asserts that the counts, indexes and inverses agree with the columns. Every entity must have been
+ * admitted, as it is between turns. It does nothing under NDEBUG. */
+void world_check(const World *world);
 
 ALWAYS_INLINE bool world_can_drop(const Layout *layout, uint32_t machine)
 {
@@ -129,7 +135,7 @@ ALWAYS_INLINE Value world_export(const World *world, const Layout *layout, Type 
     return type.kind == TYPE_FLOAT ? value_of_float(value.f) : value;
 }
 
-/* The other way. False if no such value can be: an unknown id, say. */
+/* The inverse of world_export. False if no such value can be: an unknown id, say. */
 bool world_import(const World *world, Type type, Value *value);
 
 /* A field or a reference. */

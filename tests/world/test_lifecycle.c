@@ -17,7 +17,10 @@ static void assert_agrees(World *world, const bool *alive, int64_t born)
     for (size_t i = 0; i < 2 * count; i++)
         rows[i] = world->members[0].items[i % count];
     count *= 2;
-    ck_assert(world_sort_rows(world, 0, rows, &count));
+    SortScratch scratch = {0};
+    ck_assert(world_sort_rows(world, &scratch, 0, rows, &count));
+    array_free(&scratch);
+    world_check(world);
     int64_t next = world_next_id(world, 0, 0);
     for (int64_t id = 0; id <= born; id++) {
         Handle who = world_find(world, 0, id);

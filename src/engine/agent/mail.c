@@ -57,17 +57,16 @@ static bool send(orr_context *context, uint32_t route, int64_t to, const void *m
     const Schema *schema = &part->spec.layout.schema;
     uint32_t machine = schema->routes[route].recipient, tag = route;
     if (UNLIKELY((uint64_t)to >= part->world.tables[machine].count))
-        return partition_fail(part, "mail to %s %" PRId64 ", but there are %u, with ids from 0",
-                              schema->machines[machine].name, to,
-                              part->world.tables[machine].count);
+        return lane_fail(&part->lane, "mail to %s %" PRId64 ", but there are %u, with ids from 0",
+                         schema->machines[machine].name, to, part->world.tables[machine].count);
     if (UNLIKELY(after < 0))
-        return partition_fail(part, "a negative delay, of %" PRId64, after);
+        return lane_fail(&part->lane, "a negative delay, of %" PRId64, after);
     size_t size = context->group->type.message_size;
     if (UNLIKELY(!message && size > 0))
-        return partition_fail(part, "a message of %zu bytes is NULL", size);
+        return lane_fail(&part->lane, "a message of %zu bytes is NULL", size);
     int64_t due = turn_after(part->world.turn, after > 1 ? after : 1);
     if (part->spec.regime.batching && !batches_join(&context->batches, due, machine, to, &tag))
-        return partition_out_of_memory(part);
+        return lane_out_of_memory(&part->lane);
     if (UNLIKELY(send_later(frame, tag, to, due) == FLOW_FAIL))
         return false;
     if (size > 0) {
@@ -80,11 +79,12 @@ static bool send(orr_context *context, uint32_t route, int64_t to, const void *m
 void context_send(orr_context *context, uint32_t route, int64_t to, const void *message,
                   int64_t after)
 {
-    if (context->frame.part->status == RUN_GOING && !send(context, route, to, message, after))
+    if (context->frame.lane->failure.kind == FAILURE_NONE &&
+        !send(context, route, to, message, after))
         context_locate_failure(context);
 }
 
-/* One whose wake is this turn is due already. */
+/* Makes an agent due, unless its wake or earlier mail has already done so this turn. */
 static bool wake_for_mail(Partition *part, const AgentTable *group, Handle who)
 {
     int64_t turn = part->world.turn;
@@ -106,14 +106,14 @@ static bool deliver(Partition *part, const AgentTable *group, const Entry *envel
     }
     Mailbox *mailbox = &group->mailboxes[who];
     if (UNLIKELY(mailbox->count == group->type.mailbox_capacity)) {
-        part->outcome.counters.mailbox_drops++;
+        part->lane.counters.mailbox_drops++;
         part->guards[envelope_route(envelope)].overflowed = true;
         message_log(part, &part->spec, envelope, ROW_MAILBOX_DROP);
         return true;
     }
     memcpy(agent_table_message(group, who, mailbox->count++), envelope->words,
            group->type.message_size);
-    part->outcome.counters.messages_delivered++;
+    part->lane.counters.messages_delivered++;
     message_log(part, &part->spec, envelope, ROW_MESSAGE_DELIVERED);
     return wake_for_mail(part, group, who);
 }
@@ -122,17 +122,17 @@ bool agents_deliver(Partition *part)
 {
     const Route *routes = part->spec.layout.schema.routes;
     size_t width = part->spec.width, kept = 0;
-    Value *words = part->outbox.items;
-    for (size_t at = 0; at < part->outbox.count; at += width) {
+    Value *words = part->lane.outbox.items;
+    for (size_t at = 0; at < part->lane.outbox.count; at += width) {
         const Entry *envelope = (const Entry *)(words + at);
         const AgentTable *group = &part->agents->groups[routes[envelope_route(envelope)].recipient];
         if (!group->type.step) {
             entry_copy((Entry *)(words + kept), envelope, width);
             kept += width;
         } else if (UNLIKELY(!deliver(part, group, envelope))) {
-            return partition_out_of_memory(part);
+            return lane_out_of_memory(&part->lane);
         }
     }
-    part->outbox.count = kept;
+    part->lane.outbox.count = kept;
     return true;
 }

@@ -48,7 +48,7 @@ static bool agent_table_init(AgentTable *group, Partition *part, uint32_t machin
     const Machine *about = &part->model->schema.machines[machine];
     const orr_agent_type *type = kind->supply.type;
     if (!type) {
-        partition_fail(part, "the plug-in library of %s is not loaded", about->name);
+        lane_fail(&part->lane, "the plug-in library of %s is not loaded", about->name);
         return true;
     }
     *group = (AgentTable){.type = *type,
@@ -109,7 +109,7 @@ void context_locate_failure(orr_context *context)
     part->outcome.failure =
         arena_format(&part->texts, "turn %" PRId64 ", %s %" PRId64 ": %s", part->world.turn,
                      part->model->schema.machines[context->frame.machine].name, context->frame.self,
-                     part->cause);
+                     part->lane.failure.cause);
 }
 
 ALWAYS_INLINE bool publish(Partition *part, const Layout *layout, const AgentTable *group,
@@ -126,12 +126,12 @@ ALWAYS_INLINE bool publish(Partition *part, const Layout *layout, const AgentTab
     }
     return LIKELY(!done) ||
            world_set_state(world, layout, group->machine, row, group->done_state) ||
-           partition_out_of_memory(part);
+           lane_out_of_memory(&part->lane);
 }
 
 static COLD bool refuse_return(orr_context *context)
 {
-    partition_fail(context->frame.part, "a step must return orr_sleep(), orr_wait() or orr_done()");
+    lane_fail(context->frame.lane, "a step must return orr_sleep(), orr_wait() or orr_done()");
     context_locate_failure(context);
     return false;
 }
@@ -145,14 +145,14 @@ ALWAYS_INLINE bool call(Partition *part, const Specialization *spec, AgentTable 
     context->batches.step++;
     context->batches.count = 0;
     orr_next next = function(context, agent_table_state(group, row), row);
-    if (UNLIKELY(part->status != RUN_GOING))
+    if (UNLIKELY(part->lane.failure.kind != FAILURE_NONE))
         return false;
     if (UNLIKELY((unsigned)next.kind > ORR_NEXT_DONE))
         return refuse_return(context);
     bool done = next.kind == ORR_NEXT_DONE;
     if (spec->regime.update == UPDATE_SYNC && part->frozen) {
         if (!array_push(&group->unpublished, (UnpublishedStep){row, done}))
-            return partition_out_of_memory(part);
+            return lane_out_of_memory(&part->lane);
     } else if (!publish(part, &spec->layout, group, row, done)) {
         return false;
     }
@@ -179,7 +179,7 @@ static orr_next step_in_turn_one(orr_context *context, void *state, int64_t id)
     return orr_sleep(1);
 }
 
-/* The columns hold what a `from` file has given. */
+/* The struct starts from the columns, which hold any values that a `from` file gave. */
 bool agents_start(Partition *part, uint32_t machine, Handle who)
 {
     AgentTable *group = enter(part, machine);
@@ -206,12 +206,12 @@ ALWAYS_INLINE bool step_rows(Partition *part, const Specialization *spec, AgentT
                              const uint32_t *rows, size_t count)
 {
     size_t fetched = group->table->count >= PREFETCH_FROM_LIVE ? count : 0;
-    part->outcome.counters.steps += (int64_t)count;
+    part->lane.counters.steps += (int64_t)count;
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < fetched)
             __builtin_prefetch(agent_table_state(group, rows[i + PREFETCH_DISTANCE]), 1);
         if (UNLIKELY(!call(part, spec, group, group->type.step, rows[i] & MAX_ROWS))) {
-            part->outcome.counters.steps -= (int64_t)(count - i - 1);
+            part->lane.counters.steps -= (int64_t)(count - i - 1);
             return false;
         }
     }

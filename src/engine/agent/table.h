@@ -1,8 +1,8 @@
 /* What the engine keeps for agents, and the context that a step acts through.
  *
- * An agent's struct is the truth, and its declared fields are copied to the world's columns after
- * each step. Mail is an envelope on the agenda like any other until its turn opens. Agents are
- * never dropped, so an agent's handle, row and id are one number. */
+ * An agent's state lives in its struct, and the declared fields are copied to the world's columns
+ * after each step. Mail is an envelope on the agenda like any other until its turn opens. Agents
+ * are never dropped, so an agent's handle, row and id are one number. */
 #ifndef ORRERY_ENGINE_AGENT_TABLE_H
 #define ORRERY_ENGINE_AGENT_TABLE_H
 
@@ -10,7 +10,7 @@
 #include "engine/ops/frame.h"
 #include "model/agent.h"
 
-/* A ring of the type's capacity. */
+/* An agent's inbox: a ring buffer with the capacity that its type asks for. */
 typedef struct Mailbox {
     uint32_t head, count;
     int64_t woken; /* the last turn in which mail made its owner due */
@@ -26,7 +26,7 @@ typedef struct AgentTable {
     orr_agent_type type; /* a copy, to save a load; zeroed for any other machine */
     uint32_t machine, first_field, end_field, first_route, done_state;
     void *params;
-    char *states, *rings; /* these three are row_arrays of the world */
+    char *states, *rings; /* row arrays of the world, as `mailboxes` is */
     Mailbox *mailboxes;
     const EntityTable *table;
     ARRAY(UnpublishedStep) unpublished; /* while the world is frozen */
@@ -39,7 +39,7 @@ typedef struct Batch {
     uint64_t recipient;
 } Batch;
 
-/* A hash set, emptied for each step by counting the steps. */
+/* A hash set. A slot counts only if it has the present step's number, so a new step empties it. */
 typedef struct Batches {
     Batch *slots;
     size_t size, count;
@@ -67,7 +67,7 @@ static inline char *agent_table_message(const AgentTable *group, Handle who, uin
     return group->rings + (at * group->table->count + (size_t)who) * group->type.message_size;
 }
 
-/* After partition_fail in a step: says which agent it was, unless an earlier failure has. */
+/* After lane_fail in a step: says which agent it was, unless an earlier failure has. */
 COLD void context_locate_failure(orr_context *context);
 
 /* `route` is one of the stepping agent's. */

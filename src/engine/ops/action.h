@@ -6,23 +6,22 @@
 #include "engine/ops/flow.h"
 #include "engine/spawn.h"
 
-/* While frozen, jumps over the write that follows, and notes it if b is true. The note is made
- * either way, and only counted or not, since b is a comparison that no CPU could predict. */
+/* The write is always stored, and b decides only whether it is counted. b compares the old value
+ * with the new, and a branch on that would often be mispredicted. */
 OPERATION(DEFER)
 {
-    Partition *part = f->part;
-    if (UNLIKELY(!part->frozen))
+    if (UNLIKELY(!f->part->frozen))
         return FLOW_NEXT;
-    size_t count = part->writes.count;
-    if (!array_reserve(&part->writes, count + 1))
+    size_t count = f->lane->writes.count;
+    if (!array_reserve(&f->lane->writes, count + 1))
         return unless_out_of_memory(f, false);
-    part->writes.items[count] = (DeferredWrite){site, handle_row(f->self), *a};
-    part->writes.count = count + (size_t)b->i;
+    f->lane->writes.items[count] = (DeferredWrite){site, handle_row(f->self), *a};
+    f->lane->writes.count = count + (size_t)b->i;
     return FLOW_JUMP;
 }
 
-/* With no log the order of writes cannot show. A field's only write of the turn may then go to a
- * copy of its column, and jump over the DEFER and the write that follow. */
+/* With no log, nobody can see the order of writes to different fields. So a field's only write of
+ * the turn may go to a copy of its column, in place of the DEFER and the write that follow. */
 OPERATION(STAGE)
 {
     if (frame_layout(f)->log != LOG_NONE || UNLIKELY(!f->part->frozen))
@@ -53,13 +52,11 @@ OPERATION(INIT_STATE)
     return FLOW_NEXT;
 }
 
-/* The value a, for the field k of the next spawn. */
 OPERATION(SPAWN_ARG)
 {
-    return unless_out_of_memory(f, array_push(&f->part->supplied, (InitialValue){k, *a}));
+    return unless_out_of_memory(f, array_push(&f->lane->supplied, (InitialValue){k, *a}));
 }
 
-/* Of the machine k; b: whether it is instant. */
 OPERATION(SPAWN)
 {
     Handle child;
@@ -67,7 +64,6 @@ OPERATION(SPAWN)
     return spawn_entity(f->part, site, k, b->i, &child) ? result_int(a, child) : FLOW_FAIL;
 }
 
-/* On the route k, to a. */
 OPERATION(SEND_NOW)
 {
     Entry *envelope = f->sent = outbox_append(f->part, f->spec);
@@ -85,7 +81,6 @@ ALWAYS_INLINE Flow send_later(Frame *f, uint32_t tag, Handle target, int64_t due
     return unless_failed(message_address(f->part, f->spec, f->sent, target, f->self));
 }
 
-/* With the delay b. */
 OPERATION(SEND_LATER)
 {
     if (LIKELY(b->i > 0))
@@ -109,7 +104,6 @@ OPERATION(SEND_JOINING)
     return send_later(f, joins ? k | TAG_JOINED : k, a->i, due);
 }
 
-/* The value a, at the place k in the payload just sent. */
 OPERATION(SET_PAYLOAD)
 {
     f->sent->words[k] = *a;
@@ -133,7 +127,6 @@ OPERATION(WAKE_AT)
     return result_int(a, turn_after(turn, b->i > turn ? b->i - turn : 1));
 }
 
-/* Arms the turn a and jumps, unless a is 0 or the entity is left passive. */
 OPERATION(APPLY_WAKE)
 {
     if (a->i == 0 || (f->spec->machines[f->machine].has_passive &&
@@ -143,14 +136,12 @@ OPERATION(APPLY_WAKE)
     return wake_rearm(f->part, f->spec, f->machine, f->self, a->i) ? FLOW_JUMP : FLOW_FAIL;
 }
 
-/* At the end of a step, with the dwell a. Arming is the last thing that a routine does. */
 OPERATION(ARM)
 {
     return wake_arm(f->part, f->spec, f->machine, f->self, after_dwell(f, a->i)) ? FLOW_END
                                                                                  : FLOW_FAIL;
 }
 
-/* The same, anywhere else. */
 OPERATION(REARM)
 {
     return wake_rearm(f->part, f->spec, f->machine, f->self, after_dwell(f, a->i)) ? FLOW_END
@@ -162,7 +153,6 @@ OPERATION(DISARM)
     return wake_rearm(f->part, f->spec, f->machine, f->self, TURN_FOREVER) ? FLOW_END : FLOW_FAIL;
 }
 
-/* The event k. */
 OPERATION(LOG_EVENT)
 {
     if (UNLIKELY(frame_layout(f)->log == LOG_FULL))
@@ -172,7 +162,7 @@ OPERATION(LOG_EVENT)
 
 OPERATION(COUNT_DELIVERED)
 {
-    f->part->outcome.counters.messages_delivered++;
+    f->lane->counters.messages_delivered++;
     message_log(f->part, f->spec, f->envelope, ROW_MESSAGE_DELIVERED);
     return FLOW_NEXT;
 }
@@ -183,7 +173,6 @@ OPERATION(COUNT_UNHANDLED)
     return FLOW_END;
 }
 
-/* The value a, in the tally k. */
 OPERATION(RECORD)
 {
     if (frame_world(f)->turn < f->part->first_recorded)
@@ -193,7 +182,7 @@ OPERATION(RECORD)
 
 OPERATION(OUTPUT)
 {
-    f->part->outputs[k] = *a;
+    f->lane->outputs[k] = *a;
     return FLOW_NEXT;
 }
 

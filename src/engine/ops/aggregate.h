@@ -36,7 +36,6 @@ ALWAYS_INLINE Flow sum_neighbors(Frame *f, Value *a, Handle who, uint32_t field,
     return LIKELY(fits) ? result_int(a, sum) : fail_overflow(f);
 }
 
-/* The field k, over the neighbours of the entity b. */
 OPERATION(SUM_NEIGHBOR_BOOLS)
 {
     return sum_neighbors(f, a, b->i, k, true);
@@ -53,13 +52,11 @@ OPERATION(COUNT_IF_FIELD_IS)
     return result_int(a, a->i + (frame_world(f)->columns[k].values[handle_row(b->i)].i == c->i));
 }
 
-/* The same for its state; k is its machine. */
 OPERATION(COUNT_IF_STATE_IS)
 {
     return result_int(a, a->i + (frame_world(f)->tables[k].state[handle_row(b->i)] == c->i));
 }
 
-/* Adds to a those whose reference k is the entity b, and whose int field number d is c. */
 OPERATION(COUNT_REFERRERS_WITH)
 {
     if (UNLIKELY(b->i < 0))

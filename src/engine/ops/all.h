@@ -1,4 +1,4 @@
-/* Every operation of model/program.h. */
+/* Every operation of model/opcodes.h, which says what the operands of each mean. */
 #ifndef ORRERY_ENGINE_OPS_ALL_H
 #define ORRERY_ENGINE_OPS_ALL_H
 

@@ -26,7 +26,7 @@ ALWAYS_INLINE bool is_positive(double number)
     return number > 0 && number <= __DBL_MAX__;
 }
 
-/* For a message, where the sign of a NaN would show. */
+/* An argument for an error's text, in which the sign of a NaN would differ between CPUs. */
 ALWAYS_INLINE double shown(const Value *argument)
 {
     return value_of_float(argument->f).f;
@@ -120,13 +120,13 @@ OPERATION(BINOMIAL)
     return result_int(a, draw_binomial(own_stream(f), b->i, c->f));
 }
 
-/* Apart from the draw, so that for a mean of params its logarithm is taken once a run. */
+/* This is separate from the draw so that, if the mean depends on params alone, the logarithm is
+ * taken once a run. */
 OPERATION(GEOMETRIC_SCALE)
 {
     return result_float(a, geometric_scale(b->f));
 }
 
-/* c is the scale of the mean b. */
 OPERATION(GEOMETRIC)
 {
     if (UNLIKELY(c->f != c->f))
@@ -137,7 +137,6 @@ OPERATION(GEOMETRIC)
     return result_int(a, draw_geometric(own_stream(f), c->f));
 }
 
-/* A point among the running totals, of which b is the last. */
 OPERATION(DRAW_BY_WEIGHT)
 {
     return result_float(a, b->f > 0 ? b->f * stream_unit(own_stream(f)) : 0);
@@ -150,7 +149,7 @@ OPERATION(DRAW_BY_PROBABILITY)
     return result_float(a, b->f > 0 ? stream_unit(own_stream(f)) : 0);
 }
 
-/* At least half of a id_index is live, so this takes two draws at most, on average. */
+/* At least half of an id index is live, so on average this takes at most two draws. */
 OPERATION(PICK_ENTITY)
 {
     const EntityTable *table = &frame_world(f)->tables[k];
@@ -205,11 +204,9 @@ OPERATION(PICK_IN_RANGE)
                        : fail_empty(f);
 }
 
-/* Of what was stashed since the mark b; then releases down to the mark c. k: whether they are
- * entities. */
 OPERATION(PICK_STASHED)
 {
-    ValueArray *stash = &f->part->stash;
+    ValueArray *stash = &f->lane->stash;
     size_t mark = (size_t)b->i, count = stash->count - mark;
     stash->count = (size_t)c->i;
     if (count == 0)

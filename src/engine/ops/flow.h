@@ -1,8 +1,4 @@
-/* Jumps and loops.
- *
- * A loop is an OPEN, which sets the cursor a and the end b and jumps to the NEXT below the body.
- * The NEXT puts a member in a, moves the cursor b towards the end c, and jumps back up to the body.
- * Whatever more it needs, the OPEN leaves in d. */
+/* Jumps and loops. */
 #ifndef ORRERY_ENGINE_OPS_FLOW_H
 #define ORRERY_ENGINE_OPS_FLOW_H
 
@@ -33,8 +29,8 @@ ALWAYS_INLINE uint32_t next_state(const Frame *f)
 /* `field` is SCHEMA_MAX_NAMES for the state. */
 ALWAYS_INLINE bool is_supplied(const Frame *f, uint32_t field)
 {
-    for (size_t i = 0; i < f->part->supplied.count; i++)
-        if ((uint16_t)f->part->supplied.items[i].field == field)
+    for (size_t i = 0; i < f->lane->supplied.count; i++)
+        if ((uint16_t)f->lane->supplied.items[i].field == field)
             return true;
     return false;
 }
@@ -61,16 +57,14 @@ OPERATION(COUNT_ITERATION)
 {
     int64_t limit = f->part->limits.iterations;
     return unless_failed(++f->iterations <= limit ||
-                         partition_exceed_limit(f->part, "iterations", limit));
+                         lane_exceed_limit(f->lane, "iterations", limit));
 }
 
-/* a: whether the loop before found a member. */
 OPERATION(REQUIRE_MEMBER)
 {
     return LIKELY(a->i) ? FLOW_NEXT : fail_empty(f);
 }
 
-/* Adds the weight or probability c to the running total b. */
 OPERATION(ADD_WEIGHT)
 {
     double total = b->f + c->f;
@@ -93,7 +87,6 @@ ALWAYS_INLINE Flow next_member(Value *member, int64_t value)
     return FLOW_JUMP;
 }
 
-/* From c up to d. */
 OPERATION(OPEN_RANGE)
 {
     uint64_t length = d->i > c->i ? (uint64_t)d->i - (uint64_t)c->i : 0;
@@ -110,7 +103,6 @@ OPERATION(NEXT_IN_RANGE)
     return b->i < c->i ? next_member(a, b->i++) : FLOW_NEXT;
 }
 
-/* Of the machine k. */
 OPERATION(OPEN_ENTITIES)
 {
     return open_loop(a, b, 0, frame_world(f)->tables[k].count);
@@ -124,7 +116,6 @@ OPERATION(NEXT_ENTITY)
     return who != HANDLE_NONE ? next_member(a, who) : FLOW_NEXT;
 }
 
-/* Of the entity c, of the machine k. */
 OPERATION(OPEN_NEIGHBORS)
 {
     if (UNLIKELY(c->i < 0))
@@ -140,7 +131,6 @@ OPERATION(NEXT_NEIGHBOR)
                        : FLOW_NEXT;
 }
 
-/* Of the list k of the entity c. */
 OPERATION(OPEN_ELEMENTS)
 {
     if (UNLIKELY(c->i < 0))
@@ -156,7 +146,6 @@ OPERATION(NEXT_ELEMENT)
     return next_member(a, list_at(world_list(frame_world(f), k, d->i), (uint32_t)b->i++)->i);
 }
 
-/* Those whose reference k is the entity c. */
 OPERATION(OPEN_REFERRERS)
 {
     if (UNLIKELY(c->i < 0))
@@ -165,7 +154,7 @@ OPERATION(OPEN_REFERRERS)
     return open_loop(a, b, ends.first, ends.last);
 }
 
-/* Most inverses are short, and knowing the last spares a cache miss for its link. */
+/* Most inverses are short. Comparing with the last row saves the cache miss of reading its link. */
 OPERATION(NEXT_REFERRER)
 {
     uint32_t row = (uint32_t)b->i;
@@ -175,25 +164,24 @@ OPERATION(NEXT_REFERRER)
     return next_member(a, frame_handle(f, frame_layout(f)->schema.fields[k].machine, row));
 }
 
-/* What was stashed since the mark c. */
 OPERATION(OPEN_STASH)
 {
-    return open_loop(a, b, c->i, (int64_t)f->part->stash.count);
+    return open_loop(a, b, c->i, (int64_t)f->lane->stash.count);
 }
 
 OPERATION(NEXT_STASHED)
 {
-    return b->i < c->i ? next_member(a, f->part->stash.items[b->i++].i) : FLOW_NEXT;
+    return b->i < c->i ? next_member(a, f->lane->stash.items[b->i++].i) : FLOW_NEXT;
 }
 
 OPERATION(STASH_MARK)
 {
-    return result_int(a, (int64_t)f->part->stash.count);
+    return result_int(a, (int64_t)f->lane->stash.count);
 }
 
 OPERATION(STASH)
 {
-    return unless_out_of_memory(f, array_push(&f->part->stash, *a));
+    return unless_out_of_memory(f, array_push(&f->lane->stash, *a));
 }
 
 /* Stashes a state's members, by id. */
@@ -206,7 +194,7 @@ OPERATION(STASH_STATE)
 
 OPERATION(STASH_RELEASE)
 {
-    f->part->stash.count = (size_t)a->i;
+    f->lane->stash.count = (size_t)a->i;
     return FLOW_NEXT;
 }
 

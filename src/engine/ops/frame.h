@@ -11,14 +11,15 @@
 
 typedef enum Flow { FLOW_NEXT, FLOW_JUMP, FLOW_END, FLOW_FAIL } Flow;
 
-/* One run of one routine. */
+/* One execution of one routine. */
 typedef struct Frame {
     Partition *part;
+    Lane *lane;
     const Specialization *spec;
     uint32_t machine;
     Handle self;
-    const Entry *envelope; /* being handled */
-    Entry *sent;           /* the last, whose payload may not be in yet */
+    const Entry *envelope; /* the message being handled */
+    Entry *sent;           /* the last one sent, whose payload may not be in yet */
     Handle sent_to;        /* of the last envelope that the next could join */
     int64_t sent_for;
     int64_t iterations;
@@ -31,13 +32,17 @@ typedef struct Frame {
                                  Value *d MAYBE_UNUSED, uint32_t k MAYBE_UNUSED,                   \
                                  uint32_t site MAYBE_UNUSED)
 
-#define FAIL(f, ...) (partition_fail((f)->part, __VA_ARGS__), FLOW_FAIL)
+#define FAIL(f, ...) (lane_fail((f)->lane, __VA_ARGS__), FLOW_FAIL)
 
 ALWAYS_INLINE Frame frame_open(Partition *part, const Specialization *spec, uint32_t machine,
                                Handle self, const Entry *envelope)
 {
-    return (Frame){
-        .part = part, .spec = spec, .machine = machine, .self = self, .envelope = envelope};
+    return (Frame){.part = part,
+                   .lane = &part->lane,
+                   .spec = spec,
+                   .machine = machine,
+                   .self = self,
+                   .envelope = envelope};
 }
 
 ALWAYS_INLINE Flow result_int(Value *a, int64_t number)
@@ -66,7 +71,7 @@ ALWAYS_INLINE Flow unless_out_of_memory(Frame *f, bool had_memory)
 {
     if (LIKELY(had_memory))
         return FLOW_NEXT;
-    partition_out_of_memory(f->part);
+    lane_out_of_memory(f->lane);
     return FLOW_FAIL;
 }
 
@@ -110,7 +115,8 @@ ALWAYS_INLINE Handle frame_neighbor(const Frame *f, uint32_t machine, uint32_t o
     return (Handle)origin + (int32_t)f->part->runtimes[machine].adjacency.ids[at];
 }
 
-/* Of no entities the answer is none; of no other values there is no answer. */
+/* The result of first, last or pick on an empty list: none for entities, and otherwise a failure.
+ */
 ALWAYS_INLINE Flow result_of_empty(Frame *f, Value *a, uint32_t list)
 {
     return frame_layout(f)->schema.fields[list].type.kind == TYPE_ENTITY

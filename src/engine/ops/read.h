@@ -31,7 +31,7 @@ READ_OPERATION(GET_OWN, frame_world(f)->columns[k].values[handle_row(f->self)].i
 READ_OPERATION(GET_OWN_BOOL, frame_world(f)->columns[k].bools[handle_row(f->self)])
 READ_OPERATION(COUNT_ENTITIES, frame_world(f)->tables[k].count)
 READ_OPERATION(COUNT_IN_STATE, (int64_t)frame_world(f)->members[k].count)
-/* Follows every load of a handle that may have outlived its entity, so registers hold none such. */
+/* This follows each load of a handle that may be outdated, so a register never holds one. */
 READ_OPERATION(LIVE_OR_NONE, world_live_or_none(frame_world(f), frame_layout(f), k, b->i))
 
 ENTITY_OPERATION(GET, frame_world(f)->columns[k].values[handle_row(b->i)].i)
@@ -45,7 +45,6 @@ ENTITY_OPERATION(COUNT_ELEMENTS, world_list(frame_world(f), k, b->i)->count)
 ENTITY_OPERATION(COUNT_REFERRERS, frame_world(f)->columns[k].length[handle_row(b->i)])
 /* clang-format on */
 
-/* From b up to c. */
 OPERATION(COUNT_RANGE)
 {
     int64_t length = 0;
@@ -77,7 +76,7 @@ ALWAYS_INLINE int64_t on_grid(int64_t coordinate, int64_t size, bool wraps)
     return wraps ? (coordinate % size + size) % size : -1;
 }
 
-/* At (b, c). During turn 0 the cell may not exist yet. */
+/* During turn 0 the cell may not exist yet. */
 OPERATION(CELL)
 {
     const MachineRuntime *grid = &f->part->runtimes[k];
@@ -88,7 +87,8 @@ OPERATION(CELL)
                       x >= 0 && y >= 0 && id < frame_world(f)->tables[k].count ? id : HANDLE_NONE);
 }
 
-/* During turn 0 a neighbour may not exist yet either. The one being made comes after the count. */
+/* During turn 0 a neighbour may not exist yet either. The entity being made is not yet counted,
+ * so its own id equals the count. */
 OPERATION(CHECK_CREATED)
 {
     if (UNLIKELY(b->i > frame_world(f)->tables[k].count))
@@ -99,7 +99,6 @@ OPERATION(CHECK_CREATED)
     return result_int(a, b->i);
 }
 
-/* At the index c. */
 OPERATION(ELEMENT)
 {
     if (UNLIKELY(b->i < 0))

@@ -78,7 +78,7 @@ OPERATION(DECREASE_FLOAT)
 OPERATION(PUSH)
 {
     if (UNLIKELY(frame_world(f)->elements >= f->part->limits.elements))
-        return unless_failed(partition_exceed_limit(f->part, "elements", f->part->limits.elements));
+        return unless_failed(lane_exceed_limit(f->lane, "elements", f->part->limits.elements));
     return unless_out_of_memory(f,
                                 world_list_push(frame_world(f), frame_layout(f), k, f->self, *a));
 }

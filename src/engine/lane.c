@@ -1,0 +1,38 @@
+#include "engine/lane.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+bool lane_fail(Lane *lane, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(lane->failure.cause, sizeof lane->failure.cause, format, arguments);
+    va_end(arguments);
+    lane->failure.kind = FAILURE_OF_MODEL;
+    return false;
+}
+
+bool lane_out_of_memory(Lane *lane)
+{
+    lane_fail(lane, "out of memory");
+    lane->failure.kind = FAILURE_OF_MEMORY;
+    return false;
+}
+
+bool lane_exceed_limit(Lane *lane, const char *name, int64_t limit)
+{
+    return lane_fail(lane, "the limit of %" PRId64 " %s is passed; `limits: {%s: N}` sets it",
+                     limit, name, name);
+}
+
+void lane_release(Lane *lane)
+{
+    free(lane->registers); /* The outputs are in the same block. */
+    array_free(&lane->stash);
+    array_free(&lane->outbox);
+    array_free(&lane->writes);
+    array_free(&lane->supplied);
+    array_free(&lane->rows);
+    array_free(&lane->sort_scratch);
+}

@@ -1,0 +1,110 @@
+/* The invariants of a world between turns. Each check recounts from the columns what the world
+ * otherwise keeps up to date a change at a time. */
+#include "world/mutate.h"
+
+#ifdef NDEBUG
+
+void world_check(const World *world)
+{
+    (void)world;
+}
+
+#else
+
+static bool is_live_row(const World *world, uint32_t machine, uint32_t row)
+{
+    return world_handle(world, &world->layout, machine, row) != HANDLE_NONE;
+}
+
+static void check_ids(const World *world, uint32_t machine)
+{
+    const EntityTable *table = &world->tables[machine];
+    assert(table->count == table->live);
+    assert(table->live + table->free_rows.count == table->rows && table->rows <= table->capacity);
+    int64_t at = 0, count = 0, last_id = -1;
+    for (Handle who; (who = world_next_entity(world, &world->layout, machine, &at)) != HANDLE_NONE;
+         count++) {
+        assert(handle_id(who) > last_id && handle_id(who) < table->next_id);
+        last_id = handle_id(who);
+    }
+    assert(count == table->count);
+}
+
+static void check_states(const World *world, uint32_t machine)
+{
+    const Machine *about = &world->layout.schema.machines[machine];
+    const EntityTable *table = &world->tables[machine];
+    size_t members = 0;
+    for (uint32_t i = 0; i < about->state_count; i++)
+        members += world->members[about->first_state + i].count;
+    assert(members == table->count);
+    for (uint32_t row = 0; row < table->rows; row++) {
+        if (!is_live_row(world, machine, row))
+            continue;
+        assert(table->state[row] - about->first_state < about->state_count);
+        const StateMembers *state = &world->members[table->state[row]];
+        assert(state->count > 0);
+        assert(!about->lists_states || (table->member_at[row] < state->count &&
+                                        state->items[table->member_at[row]] == row));
+    }
+}
+
+/* Returns how many point at the entity. */
+static uint32_t check_referrers(const Column *column, Handle target)
+{
+    uint32_t owner = handle_row(target), previous = NO_ROW, length = 0;
+    for (uint32_t row = column->ends[owner].first; row != NO_ROW; row = column->next[row]) {
+        assert(column->previous[row] == previous && column->values[row].i == target);
+        previous = row;
+        length++;
+    }
+    assert(column->ends[owner].last == previous && column->length[owner] == length);
+    return length;
+}
+
+static void check_inverse(const World *world, uint32_t field)
+{
+    const Layout *layout = &world->layout;
+    const Field *about = &layout->schema.fields[field];
+    const Column *column = &world->columns[field];
+    int64_t at = 0, listed = 0, pointing = 0;
+    for (Handle target;
+         (target = world_next_entity(world, layout, about->type.machine, &at)) != HANDLE_NONE;)
+        listed += check_referrers(column, target);
+    for (uint32_t row = 0; row < world->tables[about->machine].rows; row++)
+        pointing += world_is_live(world, layout, about->type.machine, column->values[row].i);
+    assert(listed == pointing);
+}
+
+/* Returns how many elements they hold. */
+static int64_t check_lists(const World *world, uint32_t field)
+{
+    int64_t elements = 0;
+    for (uint32_t row = 0; row < world->tables[world->layout.schema.fields[field].machine].rows;
+         row++) {
+        const List *list = &world->columns[field].lists[row];
+        assert(list->count <= list->capacity && (list->capacity & (list->capacity - 1)) == 0);
+        elements += list->count;
+    }
+    return elements;
+}
+
+void world_check(const World *world)
+{
+    const Schema *schema = &world->layout.schema;
+    int64_t live = 0, elements = 0;
+    for (uint32_t machine = 0; machine < schema->machine_count; machine++) {
+        check_ids(world, machine);
+        check_states(world, machine);
+        live += world->tables[machine].live;
+    }
+    for (uint32_t field = 0; field < schema->field_count; field++) {
+        if (schema->fields[field].kind == FIELD_INVERTED)
+            check_inverse(world, field);
+        if (schema->fields[field].kind == FIELD_LIST)
+            elements += check_lists(world, field);
+    }
+    assert(live == world->live && elements == world->elements);
+}
+
+#endif
