@@ -52,7 +52,7 @@ CASES = {
 NATIVE = {
     "none": {"released/call_centre", "released/ising", "released/wolves_and_sheep", "every-draw",
              "sync"},
-    "full": {"steps", "delays", "sync", "failure/step", "failure/handler"},
+    "full": {"steps", "steps/fixed", "delays", "sync", "failure/step", "failure/handler"},
 }
 
 

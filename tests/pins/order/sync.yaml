@@ -8,14 +8,15 @@ messages:
   offer: {amount: float}
   cull: {}
 machines:
-  # The last `=` wins, floats round as they are added, and a list keeps the order of its pushes.
+  # No write is seen before the end of the turn. Then the last `=` wins, floats round as they are
+  # added, and a list keeps the order of its pushes.
   Account:
     count: 8
     fields: {trace: id, latest: 0, balance: 0.0}
     lists: {senders: int}
     events:
       - actions:
-          - trace = (31 * trace + latest + sum(senders)) % 1000003
+          - trace = (31 * trace + Account[(id + 1) % 8].trace + latest + sum(senders)) % 1000003
           - emit_message:
               message: offer
               target: Account[id % 2]
