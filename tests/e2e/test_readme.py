@@ -26,6 +26,7 @@ def folder(module_orrery):
     return module_orrery.folder
 
 
+@pytest.mark.expensive
 def test_the_model_gives_the_final_size_of_an_epidemic(folder):
     points = read_csv(folder / "out/flu/summary.csv")
     assert f"all {sum(int(point['replicates_ok']) for point in points)}," in README
@@ -38,6 +39,7 @@ def test_the_model_gives_the_final_size_of_an_epidemic(folder):
         assert float(point["share_infected_mean"]) == pytest.approx(share, abs=0.02)
 
 
+@pytest.mark.expensive
 def test_the_figure_is_the_report_s(folder):
     def labels(path):
         return re.findall(r">([^<]+)</text>", path.read_text())
@@ -47,11 +49,13 @@ def test_the_figure_is_the_report_s(folder):
     assert labels(ROOT / "docs/figures/flu.svg") == made
 
 
+@pytest.mark.expensive
 def test_the_submit_command_is_accepted(folder):
     words = re.search(r"`orrery (submit .*?)`", README)[1].split()
     assert "--nodes=4" in run([BINARY, words[0], "--dry-run", *words[1:]], cwd=folder).stderr
 
 
+@pytest.mark.expensive
 def test_the_analysis_examples_run(folder):
     run(["bash", "-ec", 'PATH=build:$PATH\n' + blocks(ANALYSIS, "sh")[0]], cwd=folder)
     assert (folder / "flu.html").exists()

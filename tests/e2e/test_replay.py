@@ -76,6 +76,7 @@ def test_an_example_replays_to_the_live_state(orrery, example):
     assert rebuilt and rebuilt == orrery("replay", "live", "--turn", turn, "--state").stdout
 
 
+@pytest.mark.expensive
 def test_random_scenarios_replay_and_resume(orrery):
     for seed in range(40):
         orrery.write(f"{seed}.yaml", random_scenarios.scenario(seed))
