@@ -1,9 +1,11 @@
 #include "base/array.h"
 
+#include <assert.h>
 #include <string.h>
 
 bool array_grow(void *items_address, size_t *capacity, size_t total, size_t item_size)
 {
+    assert(total > *capacity && item_size > 0);
     size_t wanted = *capacity ? 2 * *capacity : 8;
     if (wanted < total)
         wanted = total;

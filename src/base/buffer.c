@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -82,6 +83,7 @@ uint64_t reader_u64(Reader *reader)
 
 size_t reader_count(Reader *reader, size_t item_size)
 {
+    assert(item_size > 0);
     uint64_t count = reader_u64(reader);
     reader->failed |= count > reader->left / item_size;
     return reader->failed ? 0 : count;

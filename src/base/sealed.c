@@ -1,5 +1,6 @@
 #include "base/sealed.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -110,6 +111,7 @@ orr_status sealed_check_chosen(const char *path, Error *error)
 
 orr_status sealed_write(SealedFile *file, const void *bytes, size_t size, Error *error)
 {
+    assert(file->open);
     for (size_t done = 0; done < size;) {
         ssize_t written = write(file->descriptor, (const char *)bytes + done, size - done);
         if (written >= 0)
@@ -135,6 +137,7 @@ static void sync_folder_of(Path path)
 
 orr_status sealed_commit(SealedFile *file, Error *error)
 {
+    assert(file->open);
     if (file->in_place) {
         file->open = false;
         return close(file->descriptor) == 0 ? ORR_OK : cannot_write(file, error);

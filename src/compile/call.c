@@ -9,33 +9,34 @@ typedef struct Signature {
     const char *types;      /* a letter each: f takes a float, i an int, n either as it is */
     Function function;
     TypeKind result;
+    bool draws;
 } Signature;
 
 static const Signature SIGNATURES[] = {
-    {"abs", "x", "n", FUNCTION_ABS, TYPE_INT},
-    {"sqrt", "x", "f", FUNCTION_SQRT, TYPE_FLOAT},
-    {"exp", "x", "f", FUNCTION_EXP, TYPE_FLOAT},
-    {"log", "x", "f", FUNCTION_LOG, TYPE_FLOAT},
-    {"sin", "x", "f", FUNCTION_SIN, TYPE_FLOAT},
-    {"cos", "x", "f", FUNCTION_COS, TYPE_FLOAT},
-    {"atan2", "y, x", "ff", FUNCTION_ATAN2, TYPE_FLOAT},
-    {"floor", "x", "n", FUNCTION_FLOOR, TYPE_INT},
-    {"ceil", "x", "n", FUNCTION_CEIL, TYPE_INT},
-    {"round", "x", "n", FUNCTION_ROUND, TYPE_INT},
-    {"int", "x", "n", FUNCTION_INT, TYPE_INT},
-    {"random", "", "", FUNCTION_RANDOM, TYPE_FLOAT},
-    {"chance", "p", "f", FUNCTION_CHANCE, TYPE_BOOL},
-    {"uniform", "a, b", "ff", FUNCTION_UNIFORM, TYPE_FLOAT},
-    {"uniform_int", "a, b", "ii", FUNCTION_UNIFORM_INT, TYPE_INT},
-    {"normal", "mean, sd", "ff", FUNCTION_NORMAL, TYPE_FLOAT},
-    {"lognormal", "mu, sigma", "ff", FUNCTION_LOGNORMAL, TYPE_FLOAT},
-    {"exponential", "mean", "f", FUNCTION_EXPONENTIAL, TYPE_FLOAT},
-    {"gamma_dist", "shape, scale", "ff", FUNCTION_GAMMA, TYPE_FLOAT},
-    {"weibull", "shape, scale", "ff", FUNCTION_WEIBULL, TYPE_FLOAT},
-    {"triangular", "lo, mode, hi", "fff", FUNCTION_TRIANGULAR, TYPE_FLOAT},
-    {"poisson", "mean", "f", FUNCTION_POISSON, TYPE_INT},
-    {"binomial", "n, p", "if", FUNCTION_BINOMIAL, TYPE_INT},
-    {"geometric", "mean", "f", FUNCTION_GEOMETRIC, TYPE_INT},
+    {"abs", "x", "n", FUNCTION_ABS, TYPE_INT, false},
+    {"sqrt", "x", "f", FUNCTION_SQRT, TYPE_FLOAT, false},
+    {"exp", "x", "f", FUNCTION_EXP, TYPE_FLOAT, false},
+    {"log", "x", "f", FUNCTION_LOG, TYPE_FLOAT, false},
+    {"sin", "x", "f", FUNCTION_SIN, TYPE_FLOAT, false},
+    {"cos", "x", "f", FUNCTION_COS, TYPE_FLOAT, false},
+    {"atan2", "y, x", "ff", FUNCTION_ATAN2, TYPE_FLOAT, false},
+    {"floor", "x", "n", FUNCTION_FLOOR, TYPE_INT, false},
+    {"ceil", "x", "n", FUNCTION_CEIL, TYPE_INT, false},
+    {"round", "x", "n", FUNCTION_ROUND, TYPE_INT, false},
+    {"int", "x", "n", FUNCTION_INT, TYPE_INT, false},
+    {"random", "", "", FUNCTION_RANDOM, TYPE_FLOAT, true},
+    {"chance", "p", "f", FUNCTION_CHANCE, TYPE_BOOL, true},
+    {"uniform", "a, b", "ff", FUNCTION_UNIFORM, TYPE_FLOAT, true},
+    {"uniform_int", "a, b", "ii", FUNCTION_UNIFORM_INT, TYPE_INT, true},
+    {"normal", "mean, sd", "ff", FUNCTION_NORMAL, TYPE_FLOAT, true},
+    {"lognormal", "mu, sigma", "ff", FUNCTION_LOGNORMAL, TYPE_FLOAT, true},
+    {"exponential", "mean", "f", FUNCTION_EXPONENTIAL, TYPE_FLOAT, true},
+    {"gamma_dist", "shape, scale", "ff", FUNCTION_GAMMA, TYPE_FLOAT, true},
+    {"weibull", "shape, scale", "ff", FUNCTION_WEIBULL, TYPE_FLOAT, true},
+    {"triangular", "lo, mode, hi", "fff", FUNCTION_TRIANGULAR, TYPE_FLOAT, true},
+    {"poisson", "mean", "f", FUNCTION_POISSON, TYPE_INT, true},
+    {"binomial", "n, p", "if", FUNCTION_BINOMIAL, TYPE_INT, true},
+    {"geometric", "mean", "f", FUNCTION_GEOMETRIC, TYPE_INT, true},
 };
 
 /* What other languages call ours. */
@@ -97,7 +98,7 @@ static orr_status check_function(Checker *c, const Syntax *call, const Signature
                                  const Expr **result)
 {
     TRY(check_arity(c, call, (uint32_t)strlen(signature->types), signature->parameters));
-    if (signature->function >= FUNCTION_RANDOM)
+    if (signature->draws)
         TRY(scope_draw(c, call));
     Phrase what = phrase_of("an argument of %s(%s)", signature->name, signature->parameters);
     Expr expr = {EXPR_CALL, {signature->result, 0}, call->at, .index = signature->function};

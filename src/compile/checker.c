@@ -174,7 +174,7 @@ orr_status read_type(Checker *c, const YamlNode *node, Type *type)
     if (find_machine(c, node->text, &type->machine))
         return ORR_OK;
     Suggestion suggestion = {.typed = node->text};
-    for (TypeKind kind = TYPE_INT; kind <= TYPE_BOOL; kind++) {
+    for (TypeKind kind = 0; TYPE_WORDS[kind]; kind++) {
         type->kind = kind;
         if (strcmp(node->text, TYPE_WORDS[kind]) == 0)
             return ORR_OK;

@@ -32,6 +32,10 @@ enum {
     CODE_MAX_BYTES = 16 << 20
 };
 
+_Static_assert((int)SCALAR_INT == TYPE_INT && (int)SCALAR_FLOAT == TYPE_FLOAT &&
+                   (int)SCALAR_BOOL == TYPE_BOOL,
+               "the checker casts between the kinds of scalars and of types");
+
 #define NO_INDEX UINT32_MAX
 
 #define INT_TYPE ((Type){TYPE_INT, 0})

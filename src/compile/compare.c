@@ -43,7 +43,7 @@ static orr_status check_relation(Checker *c, TokenKind relation, Position at, co
     Expr expr = {relation_kind(relation), BOOL_TYPE, at, .args = {left, right}};
     Phrase what = phrase_of("each side of '%s'", token_spelling(relation));
     Type type = expr_is_none(left) ? right->type : left->type;
-    if (expr.kind > EXPR_NOT_EQUAL || type_is_number(type)) {
+    if (!expr_is_equality(&expr) || type_is_number(type)) {
         TRY(expr_promote(c, &expr.args[0], &expr.args[1], what.text, &type));
     } else if (type.kind == TYPE_STATE || right->type.kind != TYPE_ENTITY || expr_is_none(left) ||
                expr_is_none(right)) {
@@ -56,9 +56,10 @@ static orr_status check_relation(Checker *c, TokenKind relation, Position at, co
 /* It cannot fail or draw, so it is as good to read twice as to keep. */
 static bool can_evaluate_twice(const Expr *expr)
 {
-    if (expr->kind >= EXPR_FIELD && expr->kind <= EXPR_Y)
+    if (expr->kind == EXPR_FIELD || expr->kind == EXPR_ID || expr->kind == EXPR_STATE ||
+        expr->kind == EXPR_X || expr->kind == EXPR_Y)
         return expr->args[0]->kind == EXPR_SELF;
-    return expr->kind <= EXPR_SENDER;
+    return expr_is_leaf(expr);
 }
 
 /* Unless `*operand` is plain, starts `let`, which holds it in a local, and reads that instead. */

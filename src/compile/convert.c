@@ -21,7 +21,7 @@ orr_status expr_int(Checker *c, int64_t number, Position at, const Expr **result
 
 bool type_is_number(Type type)
 {
-    return type.kind <= TYPE_BOOL;
+    return type.kind == TYPE_INT || type.kind == TYPE_FLOAT || type.kind == TYPE_BOOL;
 }
 
 bool expr_is_none(const Expr *expr)

@@ -1,14 +1,23 @@
-/* The spellings that the loader reads and the dump writes, in the order of their enumerations. */
+/* The spellings that the loader reads and the dump writes, indexed by their enumerations. */
 #include "compile/keywords.h"
 
 #include <stddef.h>
 
-const char *const TYPE_WORDS[] = {"int", "float", "bool", NULL};
-const char *const CLOCK_WORDS[] = {"tick", "event", NULL};
+#include "model/model.h"
+
+const char *const TYPE_WORDS[] = {
+    [TYPE_INT] = "int", [TYPE_FLOAT] = "float", [TYPE_BOOL] = "bool", NULL};
+const char *const CLOCK_WORDS[] = {[CLOCK_TICK] = "tick", [CLOCK_EVENT] = "event", NULL};
 const char *const WORK_WORDS[] = {"turn", "frame", "event", NULL};
-const char *const UPDATE_WORDS[] = {"async", "sync", NULL};
-const char *const ORDER_WORDS[] = {"random", "fixed", NULL};
-const char *const WAKE_QUEUE_WORDS[] = {"wheel", "heap", NULL};
-const char *const TOPOLOGY_WORDS[] = {
-    "grid", "ring", "erdos_renyi", "watts_strogatz", "barabasi_albert", "edges", NULL};
+const char *const UPDATE_WORDS[] = {[UPDATE_ASYNC] = "async", [UPDATE_SYNC] = "sync", NULL};
+const char *const ORDER_WORDS[] = {[ORDER_RANDOM] = "random", [ORDER_FIXED] = "fixed", NULL};
+const char *const WAKE_QUEUE_WORDS[] = {
+    [WAKE_QUEUE_WHEEL] = "wheel", [WAKE_QUEUE_HEAP] = "heap", NULL};
+const char *const TOPOLOGY_WORDS[] = {[TOPOLOGY_GRID - 1] = "grid",
+                                      [TOPOLOGY_RING - 1] = "ring",
+                                      [TOPOLOGY_ERDOS_RENYI - 1] = "erdos_renyi",
+                                      [TOPOLOGY_WATTS_STROGATZ - 1] = "watts_strogatz",
+                                      [TOPOLOGY_BARABASI_ALBERT - 1] = "barabasi_albert",
+                                      [TOPOLOGY_EDGES - 1] = "edges",
+                                      NULL};
 const char *const NEIGHBORHOOD_WORDS[] = {"moore", "von_neumann", NULL};

@@ -12,16 +12,21 @@ enum { CHECKS_MAX = 12, VARIABLES_FOLLOWED = 8 };
 static TypeFix fix_for(const Checker *c, const Expr *literal, uint32_t machine)
 {
     uint64_t use = (uint64_t)c->scope.machine << 32 | c->scope.sender;
-    return (TypeFix){(uint64_t)literal->at.line << 32 | literal->at.column,
-                     literal->type.kind == TYPE_ENTITY ? use : 0, machine};
+    return (TypeFix){literal->at, literal->type.kind == TYPE_ENTITY ? use : 0, machine};
 }
 
+/* The order serves only the search, so it does no harm that it depends on addresses. */
 static int compare_fixes(const void *a, const void *b)
 {
     const TypeFix *first = a, *second = b;
-    if (first->place != second->place)
-        return first->place < second->place ? -1 : 1;
-    return (first->use > second->use) - (first->use < second->use);
+    const uint64_t keys[][2] = {{(uintptr_t)first->at.source, (uintptr_t)second->at.source},
+                                {first->at.line, second->at.line},
+                                {first->at.column, second->at.column},
+                                {first->use, second->use}};
+    for (size_t i = 0; i < LENGTH_OF(keys); i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return 0;
 }
 
 const TypeFix *type_fix_find(const Checker *c, const Expr *literal)
@@ -47,10 +52,20 @@ void literal_resolve_number(const Checker *c, const char *text, Expr *literal)
 /* Whether its type follows that of its operands. */
 static bool passes_type_on(const Expr *expr)
 {
-    if (expr->kind == EXPR_CALL)
-        return expr->index <= FUNCTION_MAX;
-    return expr->kind == EXPR_IF ||
-           (expr->kind >= EXPR_NEGATE && expr->kind <= EXPR_POWER && expr->kind != EXPR_DIVIDE);
+    switch (expr->kind) {
+    case EXPR_CALL:
+        return expr->index == FUNCTION_ABS || expr->index == FUNCTION_MIN ||
+               expr->index == FUNCTION_MAX;
+    case EXPR_IF:
+    case EXPR_NEGATE:
+    case EXPR_ADD:
+    case EXPR_SUBTRACT:
+    case EXPR_MULTIPLY:
+    case EXPR_FLOOR_DIVIDE:
+    case EXPR_MODULO:
+    case EXPR_POWER: return true;
+    default: return false;
+    }
 }
 
 /* What gave a param, a field or a local its type. */

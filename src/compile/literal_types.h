@@ -12,9 +12,10 @@
 
 struct Checker;
 
+/* Says that a literal is an int, or a `none` of `machine`. The first two members are its key. */
 typedef struct TypeFix {
-    uint64_t place; /* of a literal, in the file */
-    uint64_t use;   /* of a `none`: which of the checks of its code, by machine and sender */
+    Position at;  /* of the literal; a Source outlives the checks, so its address names the file */
+    uint64_t use; /* for a `none`, the machine and the sender that its code was checked for */
     uint32_t machine;
 } TypeFix;
 

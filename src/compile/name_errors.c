@@ -120,7 +120,8 @@ orr_status refuse_unknown(Checker *c, const Syntax *name, const Type *hint)
         suggestion_offer(&suggestion, "sender");
         suggestion_offer(&suggestion, "payload");
     }
-    if (!suggestion.nearest && c->scope.kind >= SCOPE_INITIAL_STATE)
+    if (!suggestion.nearest &&
+        (c->scope.kind == SCOPE_INITIAL_STATE || c->scope.kind == SCOPE_ENTITY))
         return refuse(c, name->at,
                       "unknown name '%s'; declare it under 'params' or 'fields', or with 'let'%s",
                       name->name, suggestion_text(&suggestion));

@@ -4,6 +4,7 @@
  * their type once an assignment or a read shows which machine it is. */
 #include "compile/check_code.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct UnresolvedUse {
@@ -19,7 +20,7 @@ void scope_enter(Checker *c, ScopeKind kind, uint32_t machine)
 
 bool scope_has_self(const Checker *c)
 {
-    return c->scope.kind >= SCOPE_INITIAL_VALUE;
+    return c->scope.kind != SCOPE_SETTING && c->scope.kind != SCOPE_OBSERVER;
 }
 
 orr_status scope_read(Checker *c, uint32_t machine, Position at)
@@ -100,6 +101,7 @@ orr_status local_add_unresolved_use(Checker *c, Local *local, ExprKind kind, Pos
 
 void local_resolve(Local *local, uint32_t machine)
 {
+    assert(local->type.kind == TYPE_ENTITY);
     local->type.machine = machine;
     for (UnresolvedUse *use = local->unresolved_uses; use; use = use->next)
         use->expr.type.machine = machine;

@@ -1,7 +1,10 @@
 /* A list of events or of handlers, and the decision among them. */
 #include "compile/check_code.h"
 
-static const char *const DECISIONS[] = {"first", "weighted", "probability", NULL};
+static const char *const DECISIONS[] = {[DECISION_FIRST] = "first",
+                                        [DECISION_WEIGHTED] = "weighted",
+                                        [DECISION_PROBABILITY] = "probability",
+                                        NULL};
 
 static orr_status name_event(Checker *c, const YamlNode *node, uint32_t state, size_t position,
                              uint32_t *number)

@@ -1,6 +1,7 @@
 /* Open addressing over an array of symbols in their order of declaration. */
 #include "compile/symbols.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -50,6 +51,7 @@ static bool grow(SymbolTable *table)
 
 orr_status symbols_add(SymbolTable *table, Symbol symbol, Error *error)
 {
+    assert(!symbols_find(table, symbol.space, symbol.owner, symbol.name));
     bool crowded = table->symbols.count * 2 >= table->slot_count;
     if ((crowded && !grow(table)) || !array_push(&table->symbols, symbol))
         return error_no_memory(error);

@@ -2,6 +2,7 @@
  * point or a comma in a number means. */
 #include "input/csv_table.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -224,6 +225,7 @@ void csv_table_close(CsvTable *table)
 
 bool csv_table_has(const CsvTable *table, size_t column)
 {
+    assert(column < table->columns.count);
     return table->cell_of[column] != NOWHERE;
 }
 

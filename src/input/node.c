@@ -71,7 +71,9 @@ const YamlNode *node_get(const YamlNode *map, const char *key)
 
 orr_status node_expect(const YamlNode *node, YamlKind kind, const char *what, Error *error)
 {
-    static const char *const KINDS[] = {"a single value", "a list", "a map of 'key: value'"};
+    static const char *const KINDS[] = {[YAML_SCALAR] = "a single value",
+                                        [YAML_LIST] = "a list",
+                                        [YAML_MAP] = "a map of 'key: value'"};
     if (node_is_empty(node))
         return kind == YAML_SCALAR ? error_at(error, node->at, "%s needs a value", what) : ORR_OK;
     if (node->kind == kind)

@@ -212,7 +212,8 @@ const char *scalar_parse(const char *text, ScalarKind kind, Value *value)
 orr_status scalar_read(const char *text, Position at, const char *what, ScalarKind kind,
                        Value *value, Error *error)
 {
-    static const char *const KINDS[] = {"an int", "a float", "a bool"};
+    static const char *const KINDS[] = {
+        [SCALAR_INT] = "an int", [SCALAR_FLOAT] = "a float", [SCALAR_BOOL] = "a bool"};
     const char *fault = scalar_parse(text, kind, value);
     if (fault)
         return error_at(error, at, "%s takes %s, and '%.80s' %s", what, KINDS[kind], text, fault);

@@ -1,5 +1,6 @@
 #include "job/axis.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/hash.h"
@@ -41,6 +42,7 @@ static Value sample_value(const Axis *axis, uint64_t level)
 
 Value axis_value(const Axis *axis, uint64_t level)
 {
+    assert(level < axis->levels);
     if (axis->kind == AXIS_LIST)
         return axis->values[level];
     if (axis->kind != AXIS_STEPS)

@@ -8,6 +8,7 @@
 enum { AXIS_MAX_POINTS = 1000000 };
 
 typedef enum AxisKind { AXIS_LIST, AXIS_STEPS, AXIS_RANDOM, AXIS_LATIN } AxisKind;
+_Static_assert(AXIS_RANDOM == 2 && AXIS_LATIN == 3, "these numbers are hashed into a sample's key");
 
 typedef struct Axis {
     AxisKind kind;

@@ -1,5 +1,7 @@
 #include "job/design.h"
 
+#include <assert.h>
+
 #include "base/buffer.h"
 #include "job/params.h"
 
@@ -62,6 +64,7 @@ void design_apply(const Design *design, const Factor *factor, uint64_t level, Va
 void design_point(const Design *design, uint64_t point, Value *params,
                   uint64_t rows[static FACTOR_GRID])
 {
+    assert(point < design->point_count);
     PointSearch search = {
         .span = design->filtered_count, .free = design->free_count, .point = point};
     rows[FACTOR_LATIN] = rows[FACTOR_RANDOM] = rows[FACTOR_TABLE] = 0;

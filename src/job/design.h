@@ -18,6 +18,8 @@ enum { WHERE_MAX_COMBINATIONS = 100000000 };
 
 /* The numbers go into seeds. */
 typedef enum FactorKind { FACTOR_LATIN, FACTOR_RANDOM, FACTOR_TABLE, FACTOR_GRID } FactorKind;
+_Static_assert(FACTOR_LATIN == 0 && FACTOR_RANDOM == 1 && FACTOR_TABLE == 2 && FACTOR_GRID == 3,
+               "other numbers would change every sweep's seeds");
 
 typedef struct Factor {
     FactorKind kind;

@@ -7,7 +7,8 @@
 #include "job/params.h"
 #include "numeric/statistics.h"
 
-const char *const JOB_LOG_LEVELS[] = {"none", "changes", "full", NULL};
+const char *const JOB_LOG_LEVELS[] = {
+    [LOG_NONE] = "none", [LOG_CHANGES] = "changes", [LOG_FULL] = "full", NULL};
 
 bool job_file_is_job(const YamlNode *root)
 {

@@ -1,6 +1,12 @@
 /* An experiment's runs, each worked out from its number. */
 #include "base/hash.h"
+
+#include <assert.h>
+
 #include "job/design.h"
+
+_Static_assert(TYPE_INT == 0 && TYPE_FLOAT == 1 && TYPE_BOOL == 2,
+               "a param's type is hashed into seeds");
 
 static void fill_point(const Experiment *experiment, uint64_t point, Value *params,
                        uint64_t rows[static FACTOR_GRID])
@@ -31,6 +37,7 @@ static uint64_t hash_point(uint64_t hash, const Design *design, const Value *par
 
 Run experiment_run(const Experiment *experiment, uint64_t index, Value *params)
 {
+    assert(index < experiment->run_count);
     uint64_t replicates = experiment->replicates, rows[FACTOR_GRID];
     Run run = {index, index / replicates, index % replicates, experiment->seed};
     fill_point(experiment, run.point, params, rows);
@@ -52,6 +59,7 @@ static uint64_t shard_start(uint64_t units, uint64_t index, uint64_t count)
 
 RunRange experiment_shard(const Experiment *experiment, uint64_t index, uint64_t count)
 {
+    assert(index < count);
     uint64_t unit = experiment->adaptive ? experiment->replicates : 1;
     uint64_t units = experiment->run_count / unit;
     return (RunRange){shard_start(units, index, count) * unit,

@@ -1,5 +1,6 @@
 #include "job/stopping.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* The half width is at least this, and it costs no quantile. NaN of fewer than two values. */
@@ -17,6 +18,7 @@ static bool is_narrow(const StoppingState *stopping, const StoppingRule *until)
 
 bool stopping_add(StoppingState *stopping, const Experiment *experiment, const Value *results)
 {
+    assert(!stopping->done);
     const StoppingRule *until = &experiment->until;
     stopping->done = ++stopping->seen >= experiment->replicates;
     if (!experiment->adaptive || stopping->done)

@@ -1,6 +1,8 @@
 /* Aggregates: one operation where there is one, and otherwise a loop. */
 #include "lower/lowering.h"
 
+#include <assert.h>
+
 /* What a bare collection answers at once. OP_END marks a question that takes a loop. */
 static const struct {
     Opcode count, pick, first, last;
@@ -197,11 +199,13 @@ static void fold_member(Lowering *lowering, const Fold *fold)
 
 static bool needs_a_member(Aggregate kind)
 {
-    return kind == AGGREGATE_MIN || kind == AGGREGATE_MAX || kind >= AGGREGATE_FIRST;
+    return kind == AGGREGATE_MIN || kind == AGGREGATE_MAX || kind == AGGREGATE_FIRST ||
+           kind == AGGREGATE_LAST || kind == AGGREGATE_ARGMAX || kind == AGGREGATE_ARGMIN;
 }
 
 static Reg lower_fold(Lowering *lowering, const Expr *expr)
 {
+    assert(expr->index != AGGREGATE_COUNT && expr->index != AGGREGATE_PICK);
     Emitter *emitter = &lowering->emitter;
     const Generator *generator = expr->generator;
     Aggregate kind = expr->index;

@@ -1,5 +1,7 @@
 #include "lower/emit.h"
 
+#include <assert.h>
+
 #include "base/hash.h"
 
 void emitter_init(Emitter *emitter, uint32_t param_count)
@@ -112,6 +114,7 @@ Reg emit_param(uint32_t index)
 
 Reg emit_temporary(Emitter *emitter)
 {
+    assert(emitter->top <= emitter->temporary_count);
     if (emitter->top == emitter->temporary_count)
         emitter->temporary_count++;
     return emitter->top++;
@@ -157,6 +160,7 @@ Label emit_new_label(Emitter *emitter)
 
 void emit_label(Emitter *emitter, Label label)
 {
+    assert(emitter->failed || (label >= 1 && label <= emitter->labels.count));
     if (emitter->failed)
         return;
     if (follows_last_instruction(emitter) && last_instruction(emitter)->op == OP_JUMP &&
@@ -187,6 +191,7 @@ static uint16_t number_of(const Emitter *emitter, Reg reg)
 /* Jumps are followed through other jumps, and a jump to an end is an end. */
 static Instruction assemble(const Emitter *emitter, const PendingInstruction *instruction)
 {
+    assert(!instruction->target == !(OPCODES[instruction->op].traits & OP_JUMPS));
     enum { MOST_HOPS = 8 };
     const PendingInstruction *code = emitter->code.items;
     uint32_t target = instruction->target ? emitter->labels.items[instruction->target - 1] : 0;

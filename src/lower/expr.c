@@ -57,6 +57,7 @@ static const Opcode FUNCTIONS[] = {
 
 static const Opcode INT_FUNCTIONS[] = {
     [FUNCTION_ABS] = OP_ABS_INT, [FUNCTION_MIN] = OP_MIN_INT, [FUNCTION_MAX] = OP_MAX_INT};
+_Static_assert(LENGTH_OF(INT_FUNCTIONS) == 3, "the functions that also take ints come first");
 
 /* Evaluates the arguments, left to right, into b, c and d. */
 static PendingInstruction lower_operands(Lowering *lowering, const Expr *expr)
@@ -118,8 +119,7 @@ Reg lower_less(Lowering *lowering, Reg mark, TypeKind kind, Reg left, Reg right)
 
 static bool compares_two_machines(const Expr *expr)
 {
-    return (expr->kind == EXPR_EQUAL || expr->kind == EXPR_NOT_EQUAL) &&
-           expr->args[0]->type.kind == TYPE_ENTITY &&
+    return expr_is_equality(expr) && expr->args[0]->type.kind == TYPE_ENTITY &&
            expr->args[0]->type.machine != expr->args[1]->type.machine;
 }
 
@@ -165,9 +165,10 @@ static bool can_speculate(const Expr *expr)
 {
     if (expr->kind == EXPR_FIELD)
         return expr->args[0]->kind == EXPR_SELF;
-    if (expr->kind >= EXPR_EQUAL && expr->kind <= EXPR_OR)
+    if (expr_is_comparison(expr) || expr->kind == EXPR_NOT || expr->kind == EXPR_AND ||
+        expr->kind == EXPR_OR)
         return can_speculate(expr->args[0]) && (!expr->args[1] || can_speculate(expr->args[1]));
-    return expr->kind <= EXPR_SENDER;
+    return expr_is_leaf(expr);
 }
 
 static void lower_conditional(Lowering *lowering, const Expr *expr, Reg to)
@@ -263,8 +264,8 @@ static PendingInstruction branch_on_ints(Lowering *lowering, const Expr *compari
 
 static bool compares_ints(const Expr *expr)
 {
-    return expr->kind >= EXPR_EQUAL && expr->kind <= EXPR_GREATER_EQUAL &&
-           expr->args[0]->type.kind != TYPE_FLOAT && !compares_two_machines(expr);
+    return expr_is_comparison(expr) && expr->args[0]->type.kind != TYPE_FLOAT &&
+           !compares_two_machines(expr);
 }
 
 void lower_branch(Lowering *lowering, const Expr *condition, bool when, Label target)

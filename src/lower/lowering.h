@@ -68,6 +68,7 @@ void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted);
 
 /* analysis.c */
 #define ACTION_BIT(kind) (UINT32_C(1) << (kind))
+_Static_assert(ACTION_KIND_COUNT <= 32, "a set of kinds must fit 32 bits");
 
 /* How often the block may run actions of these kinds: 0, 1, or 2 for perhaps more. */
 unsigned count_actions(const Action *actions, uint32_t kinds);

@@ -74,7 +74,7 @@ typedef enum Function {
     FUNCTION_CEIL,
     FUNCTION_ROUND,
     FUNCTION_INT,
-    FUNCTION_RANDOM, /* the first of the draws */
+    FUNCTION_RANDOM,
     FUNCTION_CHANCE,
     FUNCTION_UNIFORM,
     FUNCTION_UNIFORM_INT, /* ints */
@@ -142,6 +142,25 @@ struct Expr {
     const Generator *generator;
 };
 
+/* Whether it has no operands, so that evaluating it is cheap and can neither fail nor draw. */
+static inline bool expr_is_leaf(const Expr *expr)
+{
+    return expr->kind == EXPR_LITERAL || expr->kind == EXPR_PARAM || expr->kind == EXPR_LOCAL ||
+           expr->kind == EXPR_PAYLOAD || expr->kind == EXPR_TURN || expr->kind == EXPR_SELF ||
+           expr->kind == EXPR_SENDER;
+}
+
+static inline bool expr_is_equality(const Expr *expr)
+{
+    return expr->kind == EXPR_EQUAL || expr->kind == EXPR_NOT_EQUAL;
+}
+
+static inline bool expr_is_comparison(const Expr *expr)
+{
+    return expr_is_equality(expr) || expr->kind == EXPR_LESS || expr->kind == EXPR_LESS_EQUAL ||
+           expr->kind == EXPR_GREATER || expr->kind == EXPR_GREATER_EQUAL;
+}
+
 typedef enum ActionKind {
     ACTION_LET,       /* declares the local `index`, set to `value` */
     ACTION_SET_LOCAL, /* `v += E` arrives as `v = v + E` */
@@ -164,7 +183,9 @@ typedef enum ActionKind {
     ACTION_SPAWN, /* the machine `index`, with `arguments`, `instant`, `binds`, `local` */
     ACTION_WAKE_AFTER, /* the int `value` */
     ACTION_WAKE_AT,
-    ACTION_WAKE_NEVER
+    ACTION_WAKE_NEVER,
+
+    ACTION_KIND_COUNT
 } ActionKind;
 
 typedef struct Argument {

@@ -109,13 +109,19 @@ static int number_length(const char *text)
 
 static TokenKind classify_word(const char *text, size_t length)
 {
-    for (TokenKind kind = TOKEN_TRUE; kind <= TOKEN_IN; kind++) {
+    for (TokenKind kind = 0; kind < TOKEN_KIND_COUNT; kind++) {
         const char *word = SPELLINGS[kind];
-        if (strlen(word) == length &&
-            (kind <= TOKEN_NONE ? strncasecmp : strncmp)(text, word, length) == 0)
+        bool any_case = kind == TOKEN_TRUE || kind == TOKEN_FALSE || kind == TOKEN_NONE;
+        if (word && strlen(word) == length &&
+            (any_case ? strncasecmp : strncmp)(text, word, length) == 0)
             return kind;
     }
     return TOKEN_NAME;
+}
+
+bool token_is_word_or_number(const Token *token)
+{
+    return token->kind == TOKEN_NUMBER || is_letter(token->text);
 }
 
 TokenKind token_kind_of_word(const char *text)
@@ -124,15 +130,19 @@ TokenKind token_kind_of_word(const char *text)
     return whole ? classify_word(text, strlen(text)) : TOKEN_END;
 }
 
+/* The longest operator that matches is taken, so that ** is not read as two of *. */
 static orr_status scan_operator(Token *token, Error *error)
 {
-    for (TokenKind kind = TOKEN_POWER; kind < TOKEN_KIND_COUNT; kind++) {
-        if (starts_with(token->text, SPELLINGS[kind])) {
+    for (TokenKind kind = 0; kind < TOKEN_KIND_COUNT; kind++) {
+        const char *spelling = SPELLINGS[kind];
+        if (spelling && spelling[0] == token->text[0] && starts_with(token->text, spelling) &&
+            (int)strlen(spelling) > token->length) {
             token->kind = kind;
-            token->length = (int)strlen(SPELLINGS[kind]);
-            return ORR_OK;
+            token->length = (int)strlen(spelling);
         }
     }
+    if (token->length > 0)
+        return ORR_OK;
     const char *advice = "remove it";
     for (size_t i = 0; i < LENGTH_OF(FOREIGN_OPERATORS); i++)
         if (starts_with(token->text, FOREIGN_OPERATORS[i].op))

@@ -20,7 +20,7 @@ typedef enum TokenKind {
     TOKEN_FOR,
     TOKEN_IN,
 
-    TOKEN_POWER, /* the signs, the longer ones first */
+    TOKEN_POWER, /* the operators */
     TOKEN_FLOOR_DIVIDE,
     TOKEN_EQUAL,
     TOKEN_NOT_EQUAL,
@@ -62,5 +62,7 @@ const char *token_spelling(TokenKind kind);
 
 /* TOKEN_NAME or a word if that is all there is to `text`; otherwise TOKEN_END. */
 TokenKind token_kind_of_word(const char *text);
+
+bool token_is_word_or_number(const Token *token);
 
 #endif

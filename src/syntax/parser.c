@@ -6,6 +6,7 @@
 
 #define LEAST_INT_DIGITS "9223372036854775808"
 
+/* From the loosest binding to the tightest. */
 typedef enum Precedence {
     PRECEDENCE_NONE,
     PRECEDENCE_OR,
@@ -337,10 +338,16 @@ static bool skip_let(Parser *parser)
 {
     Parser ahead = *parser;
     if (ahead.token.length != 3 || strncmp(ahead.token.text, "let", 3) != 0 ||
-        advance(&ahead) != ORR_OK || ahead.token.kind == TOKEN_END || ahead.token.kind > TOKEN_IN)
+        advance(&ahead) != ORR_OK || !token_is_word_or_number(&ahead.token))
         return false;
     *parser = ahead;
     return true;
+}
+
+static bool is_assignment(TokenKind op)
+{
+    return op == TOKEN_ASSIGN || op == TOKEN_PLUS_ASSIGN || op == TOKEN_MINUS_ASSIGN ||
+           op == TOKEN_TIMES_ASSIGN || op == TOKEN_DIVIDE_ASSIGN;
 }
 
 orr_status parse_statement(const YamlNode *node, Arena *arena, Statement *statement, Error *error)
@@ -351,7 +358,7 @@ orr_status parse_statement(const YamlNode *node, Arena *arena, Statement *statem
     bool declares = skip_let(&parser);
     TRY(declares ? take_name(&parser, SYNTAX_NAME, &left) : parse_conditional(&parser, &left));
     TokenKind op = parser.token.kind;
-    if (!declares && (op < TOKEN_PLUS_ASSIGN || op > TOKEN_ASSIGN)) {
+    if (!declares && !is_assignment(op)) {
         *statement = (Statement){.value = left};
         return expect(&parser, TOKEN_END, "'=', '+=', '-=' or the end of the action");
     }
