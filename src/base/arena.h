@@ -1,4 +1,5 @@
-/* Memory that is released all at once. A zeroed Arena is empty. */
+/* An arena: memory that is allocated in pieces and released all at once. A zeroed Arena is
+ * empty. */
 #ifndef ORRERY_BASE_ARENA_H
 #define ORRERY_BASE_ARENA_H
 

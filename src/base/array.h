@@ -1,4 +1,4 @@
-/* Growable arrays. A zeroed one is empty. The macros may evaluate `array` more than once. */
+/* Growable arrays. A zeroed array is empty. The macros may evaluate `array` more than once. */
 #ifndef ORRERY_BASE_ARRAY_H
 #define ORRERY_BASE_ARRAY_H
 

@@ -1,5 +1,6 @@
-/* Bytes written in sequence and read back. A failure sticks, so callers check once, at the end.
- * Numbers are stored as they lie in memory: Orrery runs on little-endian machines only. */
+/* Bytes written in sequence and read back. A Buffer or a Reader remembers a failure, so callers
+ * check once, at the end. Numbers are stored as they lie in memory: Orrery runs on little-endian
+ * machines only. */
 #ifndef ORRERY_BASE_BUFFER_H
 #define ORRERY_BASE_BUFFER_H
 
@@ -27,12 +28,13 @@ typedef struct Reader {
     bool failed; /* a read went past the end, or the caller refused what it read */
 } Reader;
 
-/* The next `size` bytes in place, perhaps unaligned; NULL after a failure. */
+/* Returns the next `size` bytes in place, perhaps unaligned; or NULL after a failure. */
 const void *reader_skip(Reader *reader, size_t size);
 /* These give zeros after a failure. */
 void reader_get(Reader *reader, void *bytes, size_t size);
 uint64_t reader_u64(Reader *reader);
-/* A count of items that follow, refused if so many cannot be there: it is safe to allocate by. */
+/* Reads a count of items that follow, and fails if the remaining bytes cannot hold so many. The
+ * result is therefore safe to allocate by. */
 size_t reader_count(Reader *reader, size_t item_size);
 
 #endif

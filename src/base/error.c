@@ -86,7 +86,7 @@ void error_describe(Error *error, Position at, const char *severity, const char 
     *error = described;
 }
 
-/* By way of a copy, so that an argument may be the error's own text. */
+/* The text is built in a copy, so an argument may be the error's own text. */
 void error_format(Error *error, const char *format, ...)
 {
     va_list arguments;

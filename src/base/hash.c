@@ -2,7 +2,8 @@
 
 #include <string.h>
 #include <xxhash.h>
-/* The same hashes with the widest vectors that the CPU has: a log is 37 bytes a row. */
+/* This header gives the same hashes with the widest vectors that the CPU has, which matters because
+ * every log row is hashed. */
 #if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
 #include <xxh_x86dispatch.h>
 #endif

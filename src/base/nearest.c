@@ -16,7 +16,8 @@ static size_t least(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* Insertions, deletions, replacements and swaps of neighbours; letter case is free. */
+/* Counts insertions, deletions, replacements and swaps of adjacent letters. A difference of case
+ * costs nothing. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
     unsigned char cost[LONGEST + 1][LONGEST + 1];

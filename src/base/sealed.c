@@ -95,7 +95,8 @@ orr_status sealed_open_chosen(SealedFile *file, const char *path, Error *error)
     return file->open ? ORR_OK : cannot_write(file, error);
 }
 
-/* A pipe is not tried, for its reader would take the close for the end. */
+/* A pipe is not opened to try it, because its reader would take the close for the end of the
+ * data. */
 orr_status sealed_check_chosen(const char *path, Error *error)
 {
     struct stat facts;

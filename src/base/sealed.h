@@ -1,5 +1,6 @@
-/* Files that bear their final name only when whole. One is written under a unique temporary name
- * in the same folder, synced and renamed; then the folder is synced, so that the name lasts too. */
+/* Atomic writing of files, and a few functions on paths. A sealed file gets its final name only
+ * when it is whole: it is written under a unique temporary name in the same folder, synced and
+ * renamed. Then the folder is synced, so that the name survives a crash too. */
 #ifndef ORRERY_BASE_SEALED_H
 #define ORRERY_BASE_SEALED_H
 
@@ -37,12 +38,13 @@ SealedOpener sealed_open_chosen;
 orr_status sealed_check_chosen(const char *path, Error *error);
 
 orr_status sealed_write(SealedFile *file, const void *bytes, size_t size, Error *error);
-/* Closes it, whatever happens. It replaces any file of that name. */
+/* Syncs the file and gives it its final name, replacing any file of that name. It is closed even on
+ * failure. */
 orr_status sealed_commit(SealedFile *file, Error *error);
 /* Removes the temporary file, unless it has been committed. */
 void sealed_discard(SealedFile *file);
 
-/* All of the above, for bytes at hand. */
+/* Opens, writes and commits a file in one call. */
 orr_status sealed_save(const char *path, const void *bytes, size_t size, Error *error);
 
 /* If `name` is that of a temporary file, gives the final name that it was meant for. */

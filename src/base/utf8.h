@@ -5,14 +5,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The bytes in the character at `text`; 0 if it is not UTF-8. */
+/* Returns the length in bytes of the character at `text`, or 0 if it is not UTF-8. */
 size_t utf8_width(const char *text);
 bool utf8_is_valid(const char *text);
 
-/* The characters that start in `size` bytes. */
+/* Counts the characters that start in `size` bytes. */
 size_t utf8_count(const char *text, size_t size);
 
-/* Past the byte order mark, if there is one. */
+/* Skips the byte order mark, if there is one. */
 const char *utf8_skip_mark(const char *text);
 
 #endif

@@ -118,7 +118,7 @@ static orr_status refuse_form(Checker *c, const YamlNode *key)
     return refuse(c, key->at, "unknown action '%s'%s", key->text, suggestion_text(&suggestion));
 }
 
-/* Keys beside an action's own are most often a slip of indentation. */
+/* A stray key beside an action's own is most often a mistake of indentation. */
 static orr_status check_form_keys(Checker *c, const YamlNode *node, const struct Form *form)
 {
     const char *name = form->keys[0];

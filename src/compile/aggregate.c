@@ -8,7 +8,7 @@ const char *const AGGREGATE_NAMES[] = {
     [AGGREGATE_PICK] = "pick",   [AGGREGATE_ARGMAX] = "argmax", [AGGREGATE_ARGMIN] = "argmin",
 };
 
-/* The part of a call from its second `for` on, as a call of its own. */
+/* Checks the part of a call from its second `for` on, as if it were a call of its own. */
 static orr_status check_inner_loop(Checker *c, const Syntax *call, Aggregate aggregate,
                                    const Expr **result)
 {
@@ -70,7 +70,7 @@ static orr_status expect_numbers(Checker *c, const Syntax *call, Type item)
                   item.kind == TYPE_STATE ? "e.state == Name" : "e.field");
 }
 
-/* Elsewhere argmax(l) is an index, and a model that takes it for one would run and be wrong. */
+/* In NumPy argmax(l) is an index. A scenario that took it for one here would run and be wrong. */
 static orr_status warn_argmax_is_no_index(Checker *c, const Syntax *call)
 {
     return checker_warn(c, call->at,
@@ -108,14 +108,15 @@ static orr_status find_type(Checker *c, const Syntax *call, Expr *expr)
     return expect_numbers(c, call, item);
 }
 
-/* Not a list, which may hold none: there, any(l) could ask either of two things. */
+/* Lists are left out because they may hold none, so any(l) could mean "is not empty" or "has an
+ * entity". */
 static bool is_bare_live_entities(const Generator *generator)
 {
     return !generator->element && generator->over.member.kind == TYPE_ENTITY &&
            generator->over.kind != COLLECTION_LIST;
 }
 
-/* any(C) as count(C) > 0, which takes constant time. */
+/* Rewrites any(C) as count(C) > 0, which takes constant time. */
 static orr_status check_not_empty(Checker *c, Position at, Generator *members, const Expr **result)
 {
     Expr count = {EXPR_AGGREGATE, INT_TYPE, at, AGGREGATE_COUNT, .generator = members};

@@ -10,7 +10,7 @@ bool is_forever(const YamlNode *node)
     return strcasecmp(node->text, "forever") == 0;
 }
 
-/* {uniform: [lo, hi]} and {normal: [mean, sd]}. */
+/* Reads a dwell of two parameters: {uniform: [lo, hi]} or {normal: [mean, sd]}. */
 static orr_status read_pair(Checker *c, const YamlEntry *distribution, const char *parameters,
                             Expr call, const Expr **dwell)
 {

@@ -1,4 +1,4 @@
-/* The functions of numbers and the draws. */
+/* Checks calls of the language's mathematical functions and random draws. */
 #include "compile/check_code.h"
 
 #include <string.h>
@@ -39,7 +39,7 @@ static const Signature SIGNATURES[] = {
     {"geometric", "mean", "f", FUNCTION_GEOMETRIC, TYPE_INT, true},
 };
 
-/* What other languages call ours. */
+/* The names that other languages give to our functions, for suggestions. */
 static const struct {
     const char *theirs, *ours;
 } SYNONYMS[] = {
@@ -50,7 +50,8 @@ static const struct {
     {"bernoulli", "chance"}, {"pow", "x ** y"},
 };
 
-/* Functions that we lack. The nearest name would mislead: it is log for log2, and sin for sign. */
+/* Functions that the language lacks, with what to write. Suggesting the nearest name would mislead:
+ * it is log for log2, and sin for sign. */
 static const struct {
     const char *name, *recipe;
 } RECIPES[] = {

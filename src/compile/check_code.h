@@ -7,7 +7,7 @@
 
 #include "compile/checker.h"
 
-/* What a name, with all that leads up to it, stands for. */
+/* What an expression such as `a`, `a.b` or `a[i]` stands for: a value, a collection, or both. */
 typedef struct Term {
     const Expr *value;  /* NULL if it is only a collection */
     bool is_collection; /* Machine.State is both */
@@ -16,21 +16,24 @@ typedef struct Term {
 
 /* scope.c */
 
-/* Starts afresh, with no locals. `machine` is NO_INDEX for a setting or an observer. */
+/* Starts a scope with no locals. `machine` is NO_INDEX for a setting or an observer. */
 void scope_enter(Checker *c, ScopeKind kind, uint32_t machine);
 bool scope_has_self(const Checker *c);
-/* Notes that the code reads `machine`, or refuses it where it may not. */
+/* Records that the code reads `machine`, which puts both in one partition. Fails in a scope that
+ * may not read the world. */
 orr_status scope_read(Checker *c, uint32_t machine, Position at);
 /* Refuses a call that draws, where there is no entity's stream to draw from. */
 orr_status scope_draw(Checker *c, const Syntax *call);
 /* A local lasts until `local_count` is set back. If `name->name` is NULL, it is hidden. */
 orr_status local_declare(Checker *c, const Syntax *name, Type type, uint32_t *number);
 Local *local_find(Checker *c, const char *name);
-/* A read, or `none` as a value, that takes the local's machine once that is known. */
+/* Makes a node, either a read of the local or a `none` assigned to it, whose type local_resolve
+ * fills in later. */
 orr_status local_add_unresolved_use(Checker *c, Local *local, ExprKind kind, Position at,
                                     const Expr **use);
 void local_resolve(Local *local, uint32_t machine);
-/* Settles an open local on the likeliest machine that has `member`, which may be NULL. */
+/* Resolves a local that must be typed now to the likeliest machine that has `member`, which may be
+ * NULL. A wrong guess is corrected through literal_types.h. */
 void local_guess_machine(Checker *c, Local *local, const char *member);
 
 /* convert.c */
@@ -38,14 +41,14 @@ void local_guess_machine(Checker *c, Local *local, const char *member);
 orr_status expr_new(Checker *c, Expr expr, const Expr **result);
 orr_status expr_int(Checker *c, int64_t number, Position at, const Expr **result);
 bool type_is_number(Type type);
-/* A `none` that belongs to no machine yet. */
+/* Whether it is a `none` that belongs to no machine yet. */
 bool expr_is_none(const Expr *expr);
 orr_status expr_expect_number(Checker *c, const Expr *expr, const char *what);
 orr_status expr_convert(Checker *c, const Expr **expr, Type type, const char *what);
-/* Makes two numbers both floats or both not; `type` is then float or int. */
+/* Converts both numbers to floats if either is one. `type` is set to float or int. */
 orr_status expr_promote(Checker *c, const Expr **left, const Expr **right, const char *what,
                         Type *type);
-/* A number as an int, by `function` if it is a float. */
+/* Converts a number to an int, by `function` if it is a float. */
 orr_status expr_to_int(Checker *c, const Expr **expr, Function function, const char *what);
 /* As expr_convert, for the variable `name`, whose type came from `initial` if that is not NULL. */
 orr_status expr_store(Checker *c, const Expr **expr, Type type, const char *name,
@@ -79,19 +82,19 @@ orr_status check_collection(Checker *c, const Syntax *syntax, const char *what,
 
 /* name_errors.c */
 
-/* A member of `machine`, or an error with the nearest name. */
+/* Finds a member of `machine`, or fails with a suggestion of the nearest name. */
 orr_status find_member(Checker *c, uint32_t machine, const char *name, Position at, Symbol *member);
 orr_status find_payload(Checker *c, uint32_t message, const char *name, Position at,
                         uint32_t *slot);
 orr_status refuse_unknown_state(Checker *c, uint32_t owner, const char *name, Position at);
-/* The error for a bare name that means nothing in this scope. */
+/* Writes the error for a bare name that means nothing in this scope. */
 orr_status refuse_unknown(Checker *c, const Syntax *name, const Type *hint);
 
 /* call.c */
 
 orr_status check_call(Checker *c, const Syntax *call, const Expr **result);
 orr_status check_range(Checker *c, const Syntax *call, Collection *range);
-/* `parameters` are their names, for the error. */
+/* Fails unless the call has `count` arguments. `parameters` lists their names for the error. */
 orr_status check_arity(Checker *c, const Syntax *call, uint32_t count, const char *parameters);
 
 /* aggregate.c */
@@ -108,7 +111,8 @@ typedef struct Block {
 } Block;
 
 orr_status block_add(Checker *c, Block *block, Action action);
-/* `node` may be NULL. Its locals stay in scope, for `to`. */
+/* Checks a block of actions; `node` may be NULL. The block's locals stay in scope, so that `to` can
+ * read them. */
 orr_status check_actions(Checker *c, const YamlNode *node, const Action **actions);
 
 /* statement.c */
@@ -117,7 +121,7 @@ orr_status check_statement(Checker *c, const YamlNode *node, Block *block);
 bool is_statement_function(const char *name);
 /* Refuses any member but a field or a reference. */
 orr_status expect_writable(Checker *c, const Symbol *member, Position at);
-/* Refuses a writable member that cannot be added to. */
+/* Refuses a writable member that is not an int or a float. */
 orr_status expect_numeric_field(Checker *c, const Symbol *member, Position at);
 
 /* target.c */
@@ -130,7 +134,7 @@ orr_status check_send(Checker *c, const YamlEntry *send, const char *const *keys
 
 /* send.c */
 
-/* A field or a reference of another entity, and a value for it. */
+/* These two read the name of another entity's field or reference, and a value for it. */
 orr_status read_writable(Checker *c, const YamlNode *name, uint32_t machine, Symbol *member);
 orr_status read_argument(Checker *c, const YamlNode *node, const Symbol *member,
                          Argument *argument);

@@ -44,22 +44,22 @@ _Static_assert((int)SCALAR_INT == TYPE_INT && (int)SCALAR_FLOAT == TYPE_FLOAT &&
 #define ENTITY_TYPE(machine) ((Type){TYPE_ENTITY, machine})
 #define STATE_TYPE(machine) ((Type){TYPE_STATE, machine})
 
-/* Where code stands, which decides what it may read. */
+/* Where in the scenario the code being checked is written, which decides what it may read. */
 typedef enum ScopeKind {
-    SCOPE_SETTING,       /* params alone */
-    SCOPE_OBSERVER,      /* the whole world, but no entity of its own and no draws */
-    SCOPE_INITIAL_VALUE, /* an initial value: the entity so far */
-    SCOPE_INITIAL_STATE, /* `initial_state`: the world so far, which at turn 0 is not all there */
+    SCOPE_SETTING,       /* It may read params alone. */
+    SCOPE_OBSERVER,      /* It may read the whole world, but has no `self` and cannot draw. */
+    SCOPE_INITIAL_VALUE, /* It may read the entity's earlier fields. */
+    SCOPE_INITIAL_STATE, /* It may read the world, which at turn 0 is only partly created. */
     SCOPE_ENTITY
 } ScopeKind;
 
 typedef struct Scope {
     ScopeKind kind;
     uint32_t machine; /* the entity's; an observer's is the first that it names, or NO_INDEX */
-    uint32_t field;   /* whose initial value this is */
+    uint32_t field;   /* the field whose initial value is being checked */
     const struct Inbox *inbox; /* in a handler; otherwise NULL */
     uint32_t sender;           /* NO_INDEX in a handler that nothing sends to */
-    bool needs_sender;         /* such a handler could not be checked past its use of `sender` */
+    bool needs_sender;         /* checking stopped at `sender` in such a handler */
     uint32_t loop_depth;
     Position turn_read; /* its latest use of `turn`; with no source if there is none */
 } Scope;
@@ -69,7 +69,8 @@ typedef struct Local {
     Position at;
     Type type;
     const Expr *initial;
-    /* A local that began as `none` is open until something shows its machine. */
+    /* A local declared as `none` has no machine until later code shows one. These are the nodes
+     * that wait for it, or NULL once it is known. */
     struct UnresolvedUse *unresolved_uses;
 } Local;
 
@@ -91,7 +92,7 @@ typedef struct InboxGroup {
 typedef struct Inbox {
     uint32_t machine, message;
     Position at;
-    InboxGroup *first, *last; /* those of states, ascending */
+    InboxGroup *first, *last; /* the groups that states declare, by state */
     uint32_t group_count;
     const YamlNode *fallback;
     bool reached;
@@ -116,7 +117,7 @@ typedef struct Checker {
     SymbolTable symbols;
     Tree tree;
     size_t node_count, code_bytes;
-    TypeFixes *type_fixes; /* NULL if there can be no second check */
+    TypeFixes *type_fixes; /* NULL where the code is checked only once */
 
     /* The tables of the model and the tree, while they may still be written. */
     Param *params;
@@ -126,7 +127,7 @@ typedef struct Checker {
     MachineCode *machine_code;
     const YamlEntry *machine_nodes;
     const struct AgentSupply *supplies;
-    struct AgentKind *agents; /* these two are by machine, from the first plug-in on */
+    struct AgentKind *agents; /* this and the next are by machine; NULL with no plug-in */
     const YamlNode **peer_nodes;
     ARRAY(State) states;
     ARRAY(const YamlNode *) state_nodes;
@@ -150,7 +151,8 @@ typedef struct Checker {
     uint32_t local_count;
 } Checker;
 
-/* Each yields a status. What the model keeps goes in its arena; the tree is scratch. */
+/* Each of these macros evaluates to a status. MODEL_NEW is for what outlives the compilation, and
+ * TREE_NEW for what does not. */
 #define ALLOCATE(c, arena, pointer, count)                                                         \
     (((pointer) = arena_alloc(arena, count, sizeof(__typeof__(*(pointer)))))                       \
          ? ORR_OK                                                                                  \
@@ -163,28 +165,30 @@ typedef struct Checker {
 
 /* checker.c */
 
-/* "an int", "an entity of Cell". */
+/* Names a type for a message, as "an int" or "an entity of Cell". */
 Phrase type_phrase(const Checker *c, Type type);
 const char *symbol_kind_phrase(SymbolKind kind);
-/* One warning is given once, however often its place is checked. */
+/* Gives a warning once, however often the code at its position is checked. */
 orr_status checker_warn(Checker *c, Position at, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Copies text into the model. */
 orr_status checker_copy_text(Checker *c, const char *text, const char **kept);
-/* Refuses one more of `things` when `count` of them are all that a schema can number. */
+/* Fails if there are already as many `things` as a schema can number. */
 orr_status checker_expect_room(Checker *c, size_t count, const char *things, Position at);
 /* These count against TREE_MAX_NODES and CODE_MAX_BYTES. */
 orr_status checker_count_node(Checker *c, Position at);
 orr_status checker_count_text(Checker *c, const YamlNode *code);
-/* A name that only messages and output files show. It is kept in the model. */
+/* Reads a name that appears only in messages and output files, so that it may be any text. It is
+ * copied into the model. */
 orr_status read_label(Checker *c, const YamlNode *node, const char *what, const char **label);
-/* A name that expressions use. It is kept in the model. */
+/* Reads a name that expressions can use, so that it must be an identifier. It is copied into the
+ * model. */
 orr_status read_name(Checker *c, const YamlNode *node, const char *what, const char **name);
 /* Refuses a name that already means something to `machine`, which may be NO_INDEX. */
 orr_status checker_expect_unused(Checker *c, uint32_t machine, Symbol symbol);
-/* Claims a global or a member, and enters it. */
+/* Adds a global or a member to the symbol table, unless its name is taken. */
 orr_status checker_declare(Checker *c, Symbol symbol);
 orr_status read_machine(Checker *c, const YamlNode *node, uint32_t *machine);
-/* int, float, bool or a machine. */
+/* Reads a type: int, float, bool or the name of a machine. */
 orr_status read_type(Checker *c, const YamlNode *node, Type *type);
 
 /* The passes. */
@@ -196,11 +200,13 @@ orr_status declare_param(Checker *c, uint32_t index, Position at);
 orr_status read_setting(Checker *c, const YamlNode *node, const char *name, Type type,
                         SettingId *id);
 orr_status declare_machines(Checker *c, const YamlNode *machines);
-/* A state whose name the writer did not choose, which gives way to any other meaning. */
+/* Declares a state that the scenario does not name, such as `Active`. If the name is taken, the
+ * scenario's own meaning wins. */
 orr_status declare_implied_state(Checker *c, uint32_t machine, const char *name,
                                  const YamlNode *node);
 orr_status check_fields(Checker *c, uint32_t machine);
-/* Only which kind it is, as that decides the names of a machine. `node` may be NULL. */
+/* Reads only the kind of topology, which decides whether the machine has the names `neighbors`, `x`
+ * and `y`. `node` may be NULL. */
 orr_status read_topology_kind(Checker *c, const YamlNode *node, Topology *topology);
 orr_status check_population(Checker *c, uint32_t machine);
 orr_status read_population_file(Checker *c, const YamlNode *path, uint32_t machine);
@@ -208,12 +214,14 @@ orr_status read_edge_file(Checker *c, const YamlNode *path, Topology *topology);
 orr_status declare_messages(Checker *c, const YamlNode *messages);
 bool is_forever(const YamlNode *node);
 orr_status check_behavior(Checker *c);
-/* The `events` or `handlers` in `holder`, with its `decision`. `state` is NO_INDEX for handlers. */
+/* Checks the `events` or `handlers` in `holder`, with its `decision`. `state` is NO_INDEX for
+ * handlers. */
 orr_status check_selection(Checker *c, const YamlNode *holder, uint32_t state,
                            Selection *selection);
 orr_status declare_inboxes(Checker *c, uint32_t machine);
 orr_status read_message(Checker *c, const YamlNode *node, uint32_t *message);
-/* The route from the machine in scope, made if it is new. */
+/* Finds the route of a message from the machine in scope to `recipient`, and adds it if it is
+ * new. */
 orr_status route_find(Checker *c, uint32_t message, uint32_t recipient, Position at,
                       uint32_t *route);
 orr_status check_routes(Checker *c);

@@ -2,7 +2,7 @@
  * And tests for a member: x in C is any(v == x for v in C), with x evaluated once. */
 #include "compile/check_code.h"
 
-/* A name with no machine of its own, which may be a state of the other side's. */
+/* Whether this may be a bare state name, whose machine only the other operand can show. */
 static bool may_be_state_name(Checker *c, const Syntax *syntax)
 {
     if (syntax->kind == SYNTAX_IF)
@@ -14,7 +14,8 @@ static bool may_be_state_name(Checker *c, const Syntax *syntax)
     return !member || member->kind != SYMBOL_STATE;
 }
 
-/* Entities of any two machines compare, so a comparison leaves an open local open. */
+/* Entities of any two machines can be compared, so a comparison does not resolve a local's
+ * machine. */
 static orr_status check_operand(Checker *c, const Syntax *syntax, const Expr *other,
                                 const Expr **result)
 {
@@ -53,7 +54,7 @@ static orr_status check_relation(Checker *c, TokenKind relation, Position at, co
     return expr_new(c, expr, result);
 }
 
-/* It cannot fail or draw, so it is as good to read twice as to keep. */
+/* Whether the expression is cheap and can neither fail nor draw. */
 static bool can_evaluate_twice(const Expr *expr)
 {
     if (expr->kind == EXPR_FIELD || expr->kind == EXPR_ID || expr->kind == EXPR_STATE ||
@@ -62,7 +63,8 @@ static bool can_evaluate_twice(const Expr *expr)
     return expr_is_leaf(expr);
 }
 
-/* Unless `*operand` is plain, starts `let`, which holds it in a local, and reads that instead. */
+/* Unless `*operand` can be evaluated twice, starts `let`, which binds it to a hidden local, and
+ * replaces it by a read of that local. close_let finishes the node. */
 static orr_status bind_to_local(Checker *c, const Expr **operand, Expr *let)
 {
     const Expr *value = *operand;
@@ -82,7 +84,7 @@ static orr_status close_let(Checker *c, Expr *let, const Expr **body)
     return expr_new(c, *let, body);
 }
 
-/* The chain from `left` on, where `right` is the next operand and `syntax` its spelling. */
+/* Checks the chain from `left` on. `right` is the next operand, already checked from `syntax`. */
 static orr_status check_chain(Checker *c, Position at, const Expr *left, const Expr *right,
                               const Syntax *syntax, const Expr **result)
 {

@@ -1,4 +1,4 @@
-/* The passes in their order, and the handing of their tables to the model. */
+/* Runs the checker's passes in order, and hands the tables that they built to the model. */
 #include "compile/compile.h"
 
 #include "compile/checker.h"
@@ -66,7 +66,7 @@ static orr_status build_model(Checker *c)
     return lower_program(model, c->machines, &c->tree, c->error);
 }
 
-/* Ends a compilation that has gone as `status` says. */
+/* Lowers the tree if `status` says that the check passed, and frees the checker either way. */
 static orr_status finish(Checker *c, orr_status status, Model **model)
 {
     if (status == ORR_OK)

@@ -1,4 +1,4 @@
-/* The making of nodes, and every rule by which a value may take another type. */
+/* Creates expression nodes, and holds every rule by which a value converts to another type. */
 #include "compile/check_code.h"
 
 #include <inttypes.h>
@@ -87,7 +87,8 @@ static orr_status widen(Checker *c, const Expr **expr)
     return expr_new(c, (Expr){EXPR_LITERAL, FLOAT_TYPE, narrow->at, .value = value}, expr);
 }
 
-/* If the next check may find `expr` to be of the type wanted, lets this one go on as if it were. */
+/* If a type fix may give `expr` the wanted type in the next check, lets this check go on as if it
+ * had that type already, so that one pass finds many fixes. */
 static orr_status assume_fixed_type(Checker *c, const Expr **expr, Type wanted)
 {
     bool noted;
@@ -95,7 +96,7 @@ static orr_status assume_fixed_type(Checker *c, const Expr **expr, Type wanted)
     return noted ? expr_new(c, (Expr){EXPR_LITERAL, wanted, .at = (*expr)->at}, expr) : ORR_OK;
 }
 
-/* So that 1000.0 may be written for a count. */
+/* A whole float literal converts to an int, so that 1000.0 may be written for a count. */
 static bool is_whole_literal(const Expr *expr)
 {
     return expr->kind == EXPR_LITERAL && expr->type.kind == TYPE_FLOAT &&

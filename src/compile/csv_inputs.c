@@ -61,7 +61,8 @@ orr_status read_edge_file(Checker *c, const YamlNode *path, Topology *topology)
     return status;
 }
 
-/* Another letter case will do, as in a header, unless it fits two states. */
+/* A state's name may be in another letter case, as a column's may, unless it then fits two
+ * states. */
 static uint32_t find_state(const Checker *c, uint32_t machine, const char *text)
 {
     const Symbol *exact = symbols_find(&c->symbols, NAMESPACE_MEMBER, machine, text);
@@ -117,7 +118,7 @@ static orr_status read_cell(Checker *c, CsvTable *table, size_t column, uint32_t
     return status;
 }
 
-/* Ids follow from the order of the rows, so a column of them can only agree. */
+/* Ids follow from the order of the rows, so an `id` column is only checked against that order. */
 static orr_status check_row_id(Checker *c, CsvTable *table, size_t column, size_t row)
 {
     Value id;

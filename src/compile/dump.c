@@ -44,7 +44,7 @@ static json_int_t setting_or(const Dump *dump, SettingId id, int64_t otherwise)
     return settings_int(dump->settings, id, otherwise);
 }
 
-/* Under its own key, if it was given. */
+/* Adds a setting under its own key, if the scenario gives it. */
 static json_t *put_setting(const Dump *dump, json_t *object, SettingId id, TypeKind type)
 {
     if (!id)
@@ -187,7 +187,7 @@ static json_t *dump_observers(const Dump *dump)
     return put(put(object, "series", series), "results", results);
 }
 
-/* A cycle's nodes are handlings if there are any, else machines. */
+/* A cycle's nodes are inboxes if `inbox_names` is given, and otherwise machines. */
 static json_t *dump_cycles(const Schema *schema, const Cycles *cycles, const InboxName *inbox_names)
 {
     json_t *all = json_array();

@@ -1,4 +1,5 @@
-/* A model as JSON, for a person or a script that wants to see what a scenario came to. */
+/* Writes a model as JSON for `--dump`, so that a person or a script can see how a scenario was
+ * understood. */
 #ifndef ORRERY_COMPILE_DUMP_H
 #define ORRERY_COMPILE_DUMP_H
 

@@ -1,4 +1,4 @@
-/* The types of literals, operators and conditionals, and the way in from a YAML scalar. */
+/* Checks literals, operators and conditionals, and reads an expression from a YAML scalar. */
 #include "compile/check_code.h"
 
 static orr_status check_literal(Checker *c, const Syntax *syntax, const Expr **result)

@@ -11,7 +11,7 @@ typedef struct Successor {
 typedef struct Node {
     Successor *unfollowed;
     uint32_t order, low; /* `order` is 0 until the search arrives */
-    struct Node *caller; /* whence the search came */
+    struct Node *caller; /* the node from which the search reached this one */
     struct Node *below;  /* on the stack of nodes that are in no component yet */
     struct Node *root;   /* of its component, once that is known */
     uint32_t size;       /* of the component, at its root */

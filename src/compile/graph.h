@@ -10,7 +10,8 @@ typedef struct Arc {
     Position at;
 } Arc;
 
-/* Nodes that all lead to one another: a strongly connected component with an arc in it. */
+/* A strongly connected component that has at least one arc, so that all its nodes lead to one
+ * another. */
 typedef struct Cycle {
     uint32_t *nodes; /* ascending */
     uint32_t node_count;
@@ -22,7 +23,8 @@ typedef struct Cycles {
     uint32_t count;
 } Cycles;
 
-/* In time linear in nodes and arcs, and with no recursion. All its memory comes from `arena`. */
+/* Finds the cycles in time linear in the nodes and arcs, with no recursion. All its memory comes
+ * from `arena`. */
 orr_status graph_find_cycles(uint32_t node_count, const Arc *arcs, size_t arc_count, Arena *arena,
                              Cycles *cycles, Error *error);
 

@@ -49,7 +49,7 @@ void literal_resolve_number(const Checker *c, const char *text, Expr *literal)
         literal->provisional = true;
 }
 
-/* Whether its type follows that of its operands. */
+/* Whether the expression's type follows from the types of its operands. */
 static bool passes_type_on(const Expr *expr)
 {
     switch (expr->kind) {
@@ -68,7 +68,7 @@ static bool passes_type_on(const Expr *expr)
     }
 }
 
-/* What gave a param, a field or a local its type. */
+/* Returns the initial value that gave a param, a field or a local its type. */
 static const Expr *origin_of(const Checker *c, const Expr *expr)
 {
     switch (expr->kind) {

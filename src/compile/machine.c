@@ -6,7 +6,7 @@
 
 #include "compile/plugin/plugin.h"
 
-/* A machine with no `states` takes these itself. */
+/* The keys of a state. A machine with no `states` takes them itself. */
 #define STATE_KEYS "events", "decision", "dwell", "passive_on_entry"
 
 static orr_status declare_member(Checker *c, uint32_t machine, const char *name, SymbolKind kind,

@@ -1,4 +1,4 @@
-/* Names that are not found, and what the writer most likely meant by them. */
+/* Writes the errors for unknown names, with what the scenario's author most likely meant. */
 #include "compile/check_code.h"
 
 #include <string.h>

@@ -68,7 +68,8 @@ static orr_status add_result(Checker *c, Result result, Position at)
     return ORR_OK;
 }
 
-/* The name becomes that of an HDF5 object. The `partition` is a machine until the plan is made. */
+/* A measure's name becomes the name of an HDF5 object. Its `partition` holds a machine until the
+ * plan is made. */
 static orr_status check_measure(Checker *c, const YamlEntry *entry, bool as_float, Result *measure,
                                 const Expr **code)
 {
@@ -116,7 +117,8 @@ static orr_status check_series(Checker *c, const YamlNode *observe)
     return ORR_OK;
 }
 
-/* An average holds its value over skipped turns, so that of `turn - since` comes out too low. */
+/* A time average holds its value over skipped turns, so an average of `turn - since` comes out too
+ * low. */
 static orr_status warn_of_held_turn(Checker *c)
 {
     if (c->model->regime.clock != CLOCK_EVENT || !c->scope.turn_read.source)

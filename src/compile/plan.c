@@ -31,7 +31,7 @@ static uint32_t find_root(Coupling *coupling, uint32_t machine)
     return machine;
 }
 
-/* A group's first machine leads it. */
+/* The root of a group is its lowest machine, which keeps partitions in the order of the file. */
 void coupling_join(Coupling *coupling, uint32_t one, uint32_t other)
 {
     coupling->coupled[one] = coupling->coupled[other] = true;
@@ -64,7 +64,7 @@ static double least_result(const Expr *call)
     }
 }
 
-/* A bound below which a number never falls, whatever the params. */
+/* Returns a lower bound of a number that holds for any params. */
 static double least_value(const Expr *expr)
 {
     switch (expr->kind) {
@@ -108,7 +108,8 @@ static void number_partitions(Checker *c)
         c->series[i].partition = machines[c->series[i].partition].partition;
 }
 
-/* The first few members of a cycle: of handlings if there are any, else of machines. */
+/* Names the first few members of a cycle: inboxes if `inbox_names` is given, and otherwise
+ * machines. */
 static Phrase cycle_phrase(const Checker *c, const Cycle *cycle, const InboxName *inbox_names)
 {
     Phrase list = {""};
@@ -131,7 +132,7 @@ static orr_status check_spawn_cycles(Checker *c, Plan *plan)
     Arc *arcs = c->coupling.spawns.items;
     TRY(graph_find_cycles(machine_count, arcs, c->coupling.spawns.count, &c->model->arena,
                           &plan->spawn_cycles, c->error));
-    /* What still goes round without the capped machines has no cap on it. */
+    /* A cycle that remains when the machines with a `max_count` are taken out has no cap. */
     size_t uncapped = 0;
     for (size_t i = 0; i < c->coupling.spawns.count; i++)
         if (!c->populations[arcs[i].to].max_count)

@@ -1,4 +1,4 @@
-/* How many entities a machine starts with, and how they are joined. */
+/* Checks how many entities a machine starts with, and the topology that links them. */
 #include "compile/checker.h"
 
 orr_status read_topology_kind(Checker *c, const YamlNode *node, Topology *topology)

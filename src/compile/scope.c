@@ -1,6 +1,6 @@
-/* What the code being checked may see: its place, and a stack of locals.
+/* Scopes: what the code being checked may read, and the stack of its locals.
  *
- * `let best = none` names no machine. Such a local stays open, and the nodes that use it are given
+ * `let best = none` names no machine. Such a local stays unresolved, and the nodes that use it get
  * their type once an assignment or a read shows which machine it is. */
 #include "compile/check_code.h"
 
@@ -113,7 +113,8 @@ static bool has_member(const Checker *c, uint32_t machine, const char *member)
     return !member || symbols_find(&c->symbols, NAMESPACE_MEMBER, machine, member);
 }
 
-/* A wrong guess cannot change a meaning: the assignment that follows shows it up. */
+/* A wrong guess cannot change what the code means: a later assignment reveals it, and the scenario
+ * is checked again. */
 static uint32_t guess_machine(const Checker *c, const char *member)
 {
     for (uint32_t i = c->local_count; i-- > 0;) {

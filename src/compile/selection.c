@@ -35,7 +35,8 @@ static orr_status check_weight(Checker *c, const YamlNode *node, Decision decisi
                    &choice->weight);
 }
 
-/* With no sender there is no type for `sender`, so the part that uses it goes unchecked. */
+/* In a handler that nothing sends to, `sender` has no type, so the part that uses it is left
+ * unchecked. */
 static orr_status ignore_unknown_sender(Checker *c, orr_status status)
 {
     if (!c->scope.needs_sender)

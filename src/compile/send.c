@@ -92,7 +92,7 @@ orr_status read_argument(Checker *c, const YamlNode *node, const Symbol *member,
     return expr_store(c, &argument->value, type, member->name, c->initials[member->index]);
 }
 
-/* The one handler of a generated message, which writes its payload to the field. */
+/* Makes the only handler of a generated message, which writes the payload to the field. */
 static orr_status make_update_handler(Checker *c, Action write, const Selection **handler)
 {
     Selection *selection;

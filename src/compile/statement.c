@@ -31,7 +31,7 @@ bool is_statement_function(const char *name)
     return find_builtin_action(name) != NULL;
 }
 
-/* `name` or `self.name`, as one of the entity's own members. */
+/* Finds `name` or `self.name` among the entity's own members. */
 static orr_status find_own(Checker *c, const Syntax *target, Symbol *member)
 {
     const Syntax *owner = target->first;
@@ -131,7 +131,8 @@ static orr_status check_builtin_action(Checker *c, const Syntax *syntax, Action 
     return ORR_OK;
 }
 
-/* The right side of an assignment. A pop there is a read of the list's end, and then `*pop`. */
+/* Checks the right side of an assignment. A pop there becomes a read of the list's end, followed by
+ * the action `*pop`. */
 static orr_status check_source(Checker *c, const Syntax *syntax, const Type *hint,
                                const Expr **value, Action *pop)
 {
@@ -161,7 +162,7 @@ static orr_status check_let(Checker *c, const Statement *statement, Action *acti
     return ORR_OK;
 }
 
-/* Makes `value` the whole of what `target += value` and its like leave in the target. */
+/* For `target += value` and its like, replaces `value` by `target + value`. */
 static orr_status combine(Checker *c, const Statement *statement, const Expr **value)
 {
     const Expr *before;

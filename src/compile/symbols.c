@@ -8,7 +8,7 @@
 
 enum { FIRST_SLOT_COUNT = 128 };
 
-/* The slot that holds the name, or the free one where it belongs. */
+/* Returns the slot that holds the name, or the free one where it belongs. */
 static uint32_t *find_slot(const SymbolTable *table, Namespace space, uint32_t owner,
                            const char *name)
 {

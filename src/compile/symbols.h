@@ -1,4 +1,5 @@
-/* Every declared name of a scenario, in one hash table. A zeroed Names is empty. */
+/* The symbol table: every name that a scenario declares, keyed by namespace, owner and spelling. A
+ * zeroed SymbolTable is empty. */
 #ifndef ORRERY_COMPILE_SYMBOLS_H
 #define ORRERY_COMPILE_SYMBOLS_H
 
@@ -20,7 +21,7 @@ typedef enum Namespace {
 } Namespace;
 
 typedef enum SymbolKind {
-    SYMBOL_OTHER, /* its space says all */
+    SYMBOL_OTHER, /* the namespace says what it is */
     SYMBOL_PARAM,
     SYMBOL_MACHINE,
     SYMBOL_TURN,
@@ -53,14 +54,14 @@ typedef struct SymbolTable {
     size_t slot_count;
 } SymbolTable;
 
-/* NULL if there is none. The pointer holds until the next symbols_add. */
+/* Returns NULL if there is none. The pointer is valid until the next symbols_add. */
 const Symbol *symbols_find(const SymbolTable *table, Namespace space, uint32_t owner,
                            const char *name);
 
 /* The symbol must be new, and its name must outlive the table. */
 orr_status symbols_add(SymbolTable *table, Symbol symbol, Error *error);
 
-/* Offers every name of one space and owner. It takes linear time, so it is for errors alone. */
+/* Offers every name of one namespace and owner. It takes linear time, so use it only for errors. */
 void symbols_offer(const SymbolTable *table, Namespace space, uint32_t owner,
                    Suggestion *suggestion);
 

@@ -1,4 +1,4 @@
-/* Whom a send goes to.
+/* Checks the target of a send.
  *
  * Each send in the tree has one recipient machine. So a conditional target whose arms are of two
  * machines, or are collections, becomes a branch with a send in each arm. */

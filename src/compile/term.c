@@ -182,7 +182,8 @@ static orr_status check_state_of(Checker *c, uint32_t machine, const Syntax *syn
     return ORR_OK;
 }
 
-/* A topology names entities before they are made, when their cells hold nothing to read. */
+/* At turn 0 a topology names entities that are not created yet, whose cells hold nothing to
+ * read. */
 static orr_status require_created(Checker *c, const Symbol *member, Position at, const Expr **owner)
 {
     bool may_be_early = c->scope.kind == SCOPE_INITIAL_STATE && member->owner == c->scope.machine &&

@@ -26,17 +26,19 @@ typedef struct CsvRows {
     bool complete;
 } CsvRows;
 
-/* Refuses a file that is not text. Free it either way. */
+/* Refuses a file that is not text. Call csv_rows_free even after a failure. */
 orr_status csv_rows_init(CsvRows *rows, const Source *source, Error *error);
 void csv_rows_free(CsvRows *rows);
 
-/* The line after the one at `place`, or the end of the text. */
+/* Returns the start of the next line, or the end of the text. */
 LineStart line_after(LineStart line_start);
 
-/* Splits one line whatever its quotes, as a title may have any. */
+/* Splits one line into cells and tolerates stray quotes, since a title above the header may have
+ * them. */
 orr_status csv_rows_split_line(CsvRows *rows, LineStart line, char separator, Error *error);
 
-/* The next row that holds anything, with the separator last used. Past the end it has no cells. */
+/* Reads the next row that is not empty, with the separator last used. Past the end of the file the
+ * row has no cells. */
 orr_status csv_rows_next(CsvRows *rows, Error *error);
 
 static inline const char *csv_rows_cell(const CsvRows *rows, size_t cell)
@@ -44,7 +46,7 @@ static inline const char *csv_rows_cell(const CsvRows *rows, size_t cell)
     return rows->text.bytes + rows->cells.items[cell];
 }
 
-/* Of a cell in the row that starts at `row`. */
+/* Returns the position of a cell in the row that starts at `row`. */
 Position csv_rows_position(const CsvRows *rows, LineStart row, size_t cell);
 
 #endif

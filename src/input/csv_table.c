@@ -55,7 +55,7 @@ static int compare_names(const void *a, const void *b)
     return compare_folded(**(const char *const *const *)a, **(const char *const *const *)b);
 }
 
-/* An exact match, or else the one name that differs only in case. */
+/* Finds the column with exactly this name, or else the only one whose name differs just in case. */
 static size_t find_column(const CsvTable *table, const char *name)
 {
     size_t low = 0, count = table->columns.count;
@@ -229,7 +229,9 @@ bool csv_table_has(const CsvTable *table, size_t column)
     return table->cell_of[column] != NOWHERE;
 }
 
-/* A row needs a separator between each two cells, so a wide header over short lines is no lever. */
+/* A row has a separator between each two cells, so the file's size also bounds the rows. Without
+ * that, a wide header over many short lines could make the caller allocate far more than the file
+ * holds. */
 size_t csv_table_row_bound(const CsvTable *table)
 {
     size_t count = 0;
@@ -301,7 +303,8 @@ static bool might_group_thousands(const char *text, const char *mark)
     return before >= 1 && before <= 3 && *text != '0' && strspn(mark + 1, DIGITS) == 3 && !mark[4];
 }
 
-/* As 1,500 for an int, or 1.500,5 or 1 500 for any number. */
+/* Whether the text seems to have a thousands separator, as 1,500 has for an int, and 1.500,5 or 1
+ * 500 for any number. */
 static bool looks_grouped(const char *text)
 {
     const char *mark = text + strspn(text, "+-" DIGITS);

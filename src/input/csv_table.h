@@ -22,7 +22,8 @@ orr_status csv_table_open(const Source *source, CsvColumns columns, CsvTable **t
 void csv_table_close(CsvTable *table);
 
 bool csv_table_has(const CsvTable *table, size_t column);
-/* No more rows than this are left, so it is safe to allocate by. It costs a pass over the file. */
+/* Returns an upper bound of the rows that are left, which is safe to allocate by. It costs a pass
+ * over the file. */
 size_t csv_table_row_bound(const CsvTable *table);
 
 /* Moves to the next row; `found` is false past the last. Read to the end: whether 1,250 has a

@@ -9,7 +9,7 @@
 #include "base/utf8.h"
 #include "input/yaml_errors.h"
 
-/* What a reader of the tree will meet, with every alias followed. */
+/* The size of a subtree with every alias expanded, which is what a reader of the tree will meet. */
 typedef struct ExpandedSize {
     size_t nodes, bytes, depth;
 } ExpandedSize;
@@ -183,7 +183,7 @@ static orr_status add_pair(TreeBuilder *builder, YamlEntry pair)
     return ORR_OK;
 }
 
-/* By key, and then as in the file. */
+/* Orders entries by key, and then as in the file. */
 static int compare_pending(const void *a, const void *b)
 {
     const PendingEntry *first = *(PendingEntry *const *)a, *second = *(PendingEntry *const *)b;
@@ -191,7 +191,8 @@ static int compare_pending(const void *a, const void *b)
     return order ? order : (first > second) - (first < second);
 }
 
-/* A written key beats a merged one, and an earlier merged one a later. Losers get no value. */
+/* Among equal keys, a written one overrides a merged one, and an earlier merged one a later. An
+ * entry that is overridden loses its value. */
 static orr_status resolve_sorted_keys(PendingEntry **sorted, size_t count, Error *error)
 {
     PendingEntry *kept = sorted[0];
@@ -304,7 +305,7 @@ static orr_status build_anchored(TreeBuilder *builder, size_t depth, const char 
     return grow_total(builder, (ExpandedSize){.depth = before.depth});
 }
 
-/* From the node's first event, which is the present one, to its last. */
+/* Builds the node that starts at the present event, and consumes its events up to its last. */
 static orr_status build_node(TreeBuilder *builder, size_t depth, bool in_flow,
                              const YamlNode **built)
 {

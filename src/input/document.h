@@ -37,10 +37,12 @@ struct YamlNode {
  * brackets, is refused here, with the advice to quote it or use block style. */
 orr_status document_parse(const Source *source, Arena *arena, const YamlNode **root, Error *error);
 
-/* No value at all, `~` or `null`. It serves as an empty map or list. */
+/* Whether the node has no value at all, or is `~` or `null`. Such a node serves as an empty map or
+ * list. */
 bool node_is_empty(const YamlNode *node);
 
-/* A scalar from byte `offset` of its text on, with the position of that byte. It costs `offset`. */
+/* Returns the scalar from byte `offset` of its text on, with the position of that byte. It takes
+ * time linear in `offset`. */
 YamlNode node_rest(const YamlNode *node, size_t offset);
 
 /* The value under `key`, by a linear search. NULL if there is none, or `map` is NULL or no map. */
@@ -66,7 +68,8 @@ orr_status node_value(const YamlNode *node, const char *what, ScalarKind kind, V
 orr_status node_int(const YamlNode *node, const char *what, int64_t least, int64_t most,
                     int64_t *value, Error *error);
 orr_status node_bool(const YamlNode *node, const char *what, bool *value, Error *error);
-/* Which of `words`, which ends in NULL, in any letter case. */
+/* Sets `choice` to the index of the node's text in `words`, which ends in NULL. Letter case is
+ * ignored. */
 orr_status node_choice(const YamlNode *node, const char *what, const char *const *words,
                        int *choice, Error *error);
 

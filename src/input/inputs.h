@@ -18,12 +18,13 @@ typedef struct Input {
     uint64_t hash; /* of its bytes */
 } Input;
 
-/* A zeroed Inputs is empty and reads from disk. Its sources never move, though it may. */
+/* A zeroed Inputs is empty and reads from disk. The struct may be moved: pointers to its sources
+ * stay valid. */
 typedef struct Inputs {
     ARRAY(Input *) files; /* in the order in which they were first read */
     bool restored;        /* it holds stored copies, and reads nothing from disk */
-    /* The caller's to set: where a restored set may find a file known by its hash alone, or a
-     * folder that holds all such. */
+    /* The caller may set this to the path where a restored set finds a file that it knows only by
+     * its hash, or to a folder that holds all such files. */
     const char *stand_in;
     Arena arena;
 } Inputs;
@@ -48,7 +49,7 @@ orr_status inputs_derive(Inputs *inputs, Position named_at, const char *path, co
 orr_status inputs_restore(Inputs *inputs, const char *name, const void *bytes, size_t size,
                           uint64_t hash, Error *error);
 
-/* Covers every name and every byte. */
+/* Returns a hash of every file's name and bytes. */
 uint64_t inputs_hash(const Inputs *inputs);
 
 void inputs_free(Inputs *inputs);

@@ -28,8 +28,8 @@ static const char *step_over(const char *written, Position *at)
     return written + 1;
 }
 
-/* As if the text stood on one line with no escapes. Near enough for a message, and it keeps two
- * literals from sharing a position, by which the checker knows them. */
+/* Estimates the position as if the text stood on one line with no escapes. That is near enough for
+ * a message, and keeps the positions of two literals distinct, which the checker relies on. */
 static YamlNode estimate_rest(const YamlNode *node, size_t offset)
 {
     Position at = node->at;

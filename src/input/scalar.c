@@ -93,7 +93,8 @@ static bool numeral_scan(const char *text, Numeral *numeral)
     return *skip_spaces(at) == '\0';
 }
 
-/* The signed digits followed by `zeros` zeros, if that fits. */
+/* Converts the signed digits, followed by `zeros` zeros, to an int. Returns false if that does not
+ * fit. */
 static bool numeral_to_int(const Numeral *numeral, int64_t zeros, int64_t *number)
 {
     int64_t sum = 0;
@@ -120,7 +121,7 @@ static bool decimal_to_float_quickly(int64_t digits, int64_t exponent, double *n
     return true;
 }
 
-/* strtod is given no decimal point, so the locale has no say. */
+/* strtod is given no decimal point, so the locale cannot affect the result. */
 static double numeral_to_float(Numeral *numeral)
 {
     int64_t digits;

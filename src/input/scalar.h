@@ -36,7 +36,7 @@ typedef struct Decimal {
 
 /* False unless `text` is a finite number whose digits fit. */
 bool decimal_parse(const char *text, Decimal *decimal);
-/* The nearest float: the one that its text gives. */
+/* Returns the nearest float, which is the one that parsing its text would give. */
 double decimal_to_float(Decimal decimal);
 
 #endif

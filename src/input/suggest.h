@@ -1,4 +1,4 @@
-/* The end of a message about an unknown name. */
+/* Builds the advice that ends an error about an unknown name. */
 #ifndef ORRERY_INPUT_SUGGEST_H
 #define ORRERY_INPUT_SUGGEST_H
 

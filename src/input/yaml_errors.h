@@ -1,4 +1,4 @@
-/* What libyaml refused, in words that say what to do. Private to this folder. */
+/* Turns libyaml's errors into messages that say what to do. Private to this folder. */
 #ifndef ORRERY_INPUT_YAML_ERRORS_H
 #define ORRERY_INPUT_YAML_ERRORS_H
 

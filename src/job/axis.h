@@ -1,4 +1,5 @@
-/* The values that one swept param takes, by level. A range is never written out. */
+/* An axis: the values that one swept param takes. They are numbered by level from 0, and a range in
+ * steps or a sample is computed on demand. */
 #ifndef ORRERY_JOB_AXIS_H
 #define ORRERY_JOB_AXIS_H
 
@@ -23,7 +24,8 @@ typedef struct Axis {
 
 Value axis_value(const Axis *axis, uint64_t level);
 
-/* Each fills in an axis that has its `param`; a sample's has its kind and levels too. */
+/* Each fills in an axis whose `param` is set already. For a sample, `kind` and `levels` must be set
+ * too. */
 orr_status axis_read_grid(Axis *axis, const YamlNode *node, Arena *arena, Error *error);
 orr_status axis_read_sample(Axis *axis, const YamlNode *range, uint64_t seed, Error *error);
 

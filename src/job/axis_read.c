@@ -27,7 +27,7 @@ static int compare_values(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* The two points would have the same seeds, and so pass one result off as two. */
+/* A repeated value would give two points the same seeds, and so pass one result off as two. */
 static orr_status refuse_repeats(const Axis *axis, Position at, Error *error)
 {
     Value *sorted = calloc(axis->levels, sizeof *sorted);
@@ -76,7 +76,7 @@ static orr_status read_bound(const Axis *axis, const YamlNode *range, const char
     return ORR_OK;
 }
 
-/* Gives them all one exponent. False if their digits then do not fit. */
+/* Scales the numbers to one exponent. Returns false if their digits then do not fit. */
 static bool align(Decimal *numbers, size_t count)
 {
     int least = INT32_MAX;

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "job/params.h"
 
-/* How many combinations below this one are kept. */
+/* Counts the combinations below this one that `where` keeps. */
 static uint64_t filter_rank(const Design *design, uint64_t combination)
 {
     const FilterWord *word = &design->filter[combination / 64];
@@ -13,7 +13,7 @@ static uint64_t filter_rank(const Design *design, uint64_t combination)
     return word->before + (uint64_t)__builtin_popcountll(word->kept & below);
 }
 
-/* The kept combination of this rank. */
+/* Returns the kept combination that has `rank` kept ones below it. */
 static uint64_t filter_select(const Design *design, uint64_t rank)
 {
     uint64_t low = 0, high = design->filtered_count / 64;

@@ -16,7 +16,7 @@ enum { WHERE_MAX_COMBINATIONS = 10000 };
 enum { WHERE_MAX_COMBINATIONS = 100000000 };
 #endif
 
-/* The numbers go into seeds. */
+/* The kinds before FACTOR_GRID index the `rows` of design_point, which are hashed into seeds. */
 typedef enum FactorKind { FACTOR_LATIN, FACTOR_RANDOM, FACTOR_TABLE, FACTOR_GRID } FactorKind;
 _Static_assert(FACTOR_LATIN == 0 && FACTOR_RANDOM == 1 && FACTOR_TABLE == 2 && FACTOR_GRID == 3,
                "other numbers would change every sweep's seeds");

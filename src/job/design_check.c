@@ -71,7 +71,7 @@ static bool is_name_part(char c)
     return c == '_' || (isascii(c) && isalpha(c));
 }
 
-/* It may err towards true, which costs only time. */
+/* Whether the text seems to use the name. A wrong `true` costs only time. */
 static bool mentions(const char *expression, const char *name)
 {
     for (const char *at = expression; (at = strstr(at, name)); at++)
@@ -169,7 +169,7 @@ static orr_status check_point(const Experiment *experiment, const Value *params,
     return status;
 }
 
-/* The first point, the last, and others at random. */
+/* Checks the first point, the last, and others chosen at random. */
 static orr_status check_sampled_points(Experiment *experiment, uint64_t count, Value *params,
                                        Error *error)
 {

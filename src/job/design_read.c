@@ -9,7 +9,7 @@ typedef struct DesignReader {
     Experiment *experiment;
     Design *design;
     bool *swept;
-    Axis *axes; /* room for one a param, as none is swept twice */
+    Axis *axes; /* room for one for each param, as none is swept twice */
     uint64_t combinations;
     Error *error;
 } DesignReader;
@@ -27,7 +27,7 @@ static orr_status add_axis(DesignReader *reader, const char *name, Position at, 
     return ORR_OK;
 }
 
-/* Of the last `axis_count` axes. */
+/* Adds a factor made of the last `axis_count` axes. */
 static orr_status add_factor(DesignReader *reader, FactorKind kind, size_t axis_count, Position at)
 {
     Design *design = reader->design;

@@ -1,7 +1,9 @@
-/* All that is to be run: a model, a design of points, and replicates. `run` is a sweep of one.
+/* An experiment is all that is to be run: a model, a design of points, and replicates. `orrery run`
+ * makes an experiment of one run.
  *
- * An experiment never changes, and every thread may ask it anything. Its plan is computed on
- * demand: run = point * replicates + replicate, and task = run * partitions + partition. */
+ * An experiment never changes, so any thread may read it. Runs and tasks are not listed but
+ * computed from their numbers: run = point * replicates + replicate, and task = run * partitions +
+ * partition. */
 #ifndef ORRERY_JOB_EXPERIMENT_H
 #define ORRERY_JOB_EXPERIMENT_H
 
@@ -12,7 +14,7 @@
 /* The most points, runs or tasks: their numbers stay exact in CSV, JSON and R. */
 #define EXPERIMENT_MAX_COUNT (UINT64_C(1) << 53)
 
-/* What the command line may override. A zeroed one overrides nothing. */
+/* What the command line may override. A zeroed ExperimentOptions overrides nothing. */
 typedef struct ExperimentOptions {
     bool has_log, metrics;
     LogLevel log;
@@ -66,13 +68,14 @@ orr_status experiment_from_job(const char *path, const ExperimentOptions *option
                                Experiment **experiment, Error *error);
 orr_status experiment_from_scenario(const char *path, const ExperimentOptions *options,
                                     Experiment **experiment, Error *error);
-/* Either of the two, by what the file holds. */
+/* Loads a job or a scenario, whichever the file holds. */
 orr_status experiment_from_file(const char *path, const ExperimentOptions *options,
                                 Experiment **experiment, Error *error);
 
-/* From stored inputs (see inputs_restore) and the stored recipe, both of which may be hostile. It
- * takes the inputs over and zeroes them, even on failure. With `log` NULL the identity is the
- * stored one; otherwise it is that of the same experiment at that level. */
+/* Rebuilds an experiment from stored inputs (see inputs_restore) and the stored recipe, and checks
+ * both as untrusted input. It takes the inputs over and zeroes them, even on failure. With `log`
+ * NULL the identity is the stored one; otherwise it is that of the same experiment at that
+ * level. */
 orr_status experiment_restore(Inputs *inputs, const char *recipe, const LogLevel *log,
                               Experiment **experiment, Error *error);
 
@@ -106,7 +109,8 @@ typedef struct RunRange {
     uint64_t first, end;
 } RunRange;
 
-/* Shard `index` of `count`: consecutive runs, perhaps none, and whole points if adaptive. */
+/* Returns the runs of shard `index` of `count`. They are consecutive and may be none; under
+ * adaptive replicates they are whole points. */
 RunRange experiment_shard(const Experiment *experiment, uint64_t index, uint64_t count);
 
 #endif

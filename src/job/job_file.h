@@ -1,4 +1,5 @@
-/* The keys of a job's file. */
+/* Reads a job's file, in two steps: its `scenario` key, and the rest once that scenario is
+ * compiled. */
 #ifndef ORRERY_JOB_JOB_FILE_H
 #define ORRERY_JOB_JOB_FILE_H
 
@@ -14,7 +15,7 @@ bool job_file_is_job(const YamlNode *root);
 /* Reads the scenario's file, and nothing else. */
 orr_status job_file_find_scenario(Experiment *experiment, const YamlNode *root, Error *error);
 
-/* Once the scenario is compiled: all but the filter. `seed` overrides the file's, unless NULL. */
+/* Reads every other key but `where`. `seed` overrides the file's, unless it is NULL. */
 orr_status job_file_read(Experiment *experiment, const YamlNode *root, const uint64_t *seed,
                          Value *base, Error *error);
 

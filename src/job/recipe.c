@@ -9,7 +9,8 @@
 #include "job/job_file.h"
 #include "job/params.h"
 
-/* As text, since JSON has no infinity, and many of its readers round a large int. */
+/* The values are written as text, since JSON has no infinity, and many of its readers round a large
+ * int. */
 static json_t *unswept_params(const Experiment *experiment)
 {
     json_t *params = json_object();

@@ -23,7 +23,8 @@ void experiment_point(const Experiment *experiment, uint64_t point, Value *param
     fill_point(experiment, point, params, rows);
 }
 
-/* The point's number stays out of it, so a wider grid leaves earlier runs as they were. */
+/* The hash covers the point's values and not its number, so widening a grid keeps the seeds of its
+ * earlier points. */
 static uint64_t hash_point(uint64_t hash, const Design *design, const Value *params,
                            const uint64_t rows[static FACTOR_GRID])
 {

@@ -3,7 +3,8 @@
 #include <assert.h>
 #include <math.h>
 
-/* The half width is at least this, and it costs no quantile. NaN of fewer than two values. */
+/* Returns a lower bound of the half width, which avoids computing a quantile. It is NaN for fewer
+ * than two values. */
 static double least_half_width(const StoppingState *stopping, const StoppingRule *until)
 {
     return until->least_quantile * moments_sd(&stopping->ok) / sqrt((double)stopping->ok.count);

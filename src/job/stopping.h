@@ -6,7 +6,7 @@
 #include "job/experiment.h"
 #include "numeric/statistics.h"
 
-/* Zero one for each point. */
+/* The state of one point. It starts zeroed. */
 typedef struct StoppingState {
     uint64_t seen; /* replicates so far, failed ones included */
     Moments ok;

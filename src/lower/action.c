@@ -1,4 +1,4 @@
-/* Actions. */
+/* Lowers actions: writes, branches, loops, sends, spawns and wakes. */
 #include "lower/lowering.h"
 
 static bool is_sync(const Lowering *lowering)
@@ -45,7 +45,9 @@ static bool is_sole_write(const Lowering *lowering, const Action *action)
            lowering->writes_per_turn[action->index] == 1;
 }
 
-/* Copying a column is cheap beside stepping every entity in it, and safe while rows keep owners. */
+/* Whether the write may go to a second copy of its column, in place of the list of deferred writes.
+ * Copying a column is cheap beside stepping every entity in it, and is safe as long as no row is
+ * reused. */
 static bool can_be_staged(const Lowering *lowering, const Action *action)
 {
     const Machine *machine = &lowering->machines[lowering->machine];
@@ -101,8 +103,8 @@ static void release_loops(Lowering *lowering)
              (PendingInstruction){.op = OP_STASH_RELEASE, .a = lowering->block.stash_mark});
 }
 
-/* Under sync the entity lives on until the commit, and must not look unarmed meanwhile. At turn 0
- * it goes at once even so, and then there is nothing left to disarm. */
+/* Under sync a dropped entity lives until the commit, so it is explicitly disarmed meanwhile. At
+ * turn 0 the drop happens at once, and the routine ends before the DISARM. */
 static void lower_drop(Lowering *lowering)
 {
     Emitter *emitter = &lowering->emitter;
@@ -192,7 +194,8 @@ static Reg lower_arguments(Lowering *lowering, const Action *action)
     return first;
 }
 
-/* Evaluates what follows the target, and gives the SEND that needs only that. */
+/* Evaluates a send's payload and delay, and returns the SEND instruction, which lacks only its
+ * target. */
 static PendingInstruction lower_contents(Lowering *lowering, const Action *action, Reg *payload)
 {
     Emitter *emitter = &lowering->emitter;
@@ -280,7 +283,7 @@ static void lower_wake(Lowering *lowering, const Action *action)
         emit(emitter, instruction);
 }
 
-/* Any action that declares no local. */
+/* Lowers any action that declares no local. */
 static void lower_statement(Lowering *lowering, const Action *action)
 {
     Emitter *emitter = &lowering->emitter;

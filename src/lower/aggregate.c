@@ -1,9 +1,10 @@
-/* Aggregates: one operation where there is one, and otherwise a loop. */
+/* Lowers aggregates, to a single instruction where there is one, and otherwise to a loop. */
 #include "lower/lowering.h"
 
 #include <assert.h>
 
-/* What a bare collection answers at once. OP_END marks a question that takes a loop. */
+/* The instructions that answer for a collection with no generator. OP_END means that there is none,
+ * and a loop is needed. */
 static const struct {
     Opcode count, pick, first, last;
 } COLLECTIONS[] = {
@@ -15,7 +16,8 @@ static const struct {
     [COLLECTION_RANGE] = {OP_COUNT_RANGE, OP_PICK_IN_RANGE, OP_END, OP_END},
 };
 
-/* An aggregate under way. `found` counts for a mean, and `best` is kept by argmin and argmax. */
+/* The registers of an aggregate's loop. `found` says whether a member was seen, or counts them for
+ * a mean; `best` holds the extreme so far. */
 typedef struct Fold {
     const Expr *expr;
     const Generator *generator;
@@ -269,7 +271,8 @@ static Opcode direct_opcode(const Expr *expr)
     }
 }
 
-/* The field in `sum(n.field for n in neighbors)` or `count(n for n in neighbors if n.field)`. */
+/* Returns the field in `sum(n.field for n in neighbors)` or `count(n for n in neighbors if
+ * n.field)`, or NULL for any other aggregate. */
 static const Expr *summed_over_neighbors(const Expr *expr)
 {
     const Generator *generator = expr->generator;

@@ -1,4 +1,4 @@
-/* What the lowering must know of the code before, or after, it emits it. */
+/* Finds what the lowering must know of the whole tree before it emits any code. */
 #include "lower/lowering.h"
 
 enum { MANY = 2 };

@@ -188,7 +188,8 @@ static uint16_t number_of(const Emitter *emitter, Reg reg)
     return (uint16_t)(reg & REG_CONSTANT ? emitter->temporary_count + (reg & ~REG_CONSTANT) : reg);
 }
 
-/* Jumps are followed through other jumps, and a jump to an end is an end. */
+/* Assigns final register numbers and resolves the label. A jump to a jump goes straight to the last
+ * target, and a jump to END becomes END. */
 static Instruction assemble(const Emitter *emitter, const PendingInstruction *instruction)
 {
     assert(!instruction->target == !(OPCODES[instruction->op].traits & OP_JUMPS));

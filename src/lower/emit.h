@@ -1,14 +1,16 @@
-/* Writing instructions: registers, labels and constants. Running out of memory sticks, and is
- * checked once, when the program is finished. */
+/* The emitter, which collects instructions, labels and constants, and at the end assembles them
+ * into a program. It remembers when memory runs out, so callers check only once, in
+ * emitter_finish. */
 #ifndef ORRERY_LOWER_EMIT_H
 #define ORRERY_LOWER_EMIT_H
 
 #include "base/array.h"
 #include "model/program.h"
 
-/* A temporary's number, or a constant's with REG_CONSTANT, until it is known how many there are. */
+/* A temporary's number, or a constant's number plus REG_CONSTANT. Final numbers are assigned once
+ * the count of temporaries is known. */
 typedef uint32_t Reg;
-/* Counts from 1. */
+/* Labels count from 1, so that 0 means no target. */
 typedef uint32_t Label;
 
 #define REG_CONSTANT (UINT32_C(1) << 31)
@@ -56,7 +58,8 @@ void emit(Emitter *emitter, PendingInstruction instruction);
 /* Releases the temporaries from `mark` up, and gives the register with the operation's result: a
  * new temporary, or a constant if it need be worked out only once a run. */
 Reg emit_value(Emitter *emitter, Reg mark, PendingInstruction instruction);
-/* `from` must not be read again if it is at or above `mark`. */
+/* Copies `from` to `to`, and releases the temporaries from `mark` up. If `from` is among them, the
+ * instruction that computed it may be redirected to `to` instead. */
 void emit_move(Emitter *emitter, Reg mark, Reg to, Reg from);
 void emit_jump(Emitter *emitter, Label target);
 

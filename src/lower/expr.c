@@ -1,4 +1,4 @@
-/* Expressions, as values and as jumps. */
+/* Lowers expressions, either to a value in a register or, for a condition, to jumps. */
 #include "lower/lowering.h"
 
 typedef struct TypedOpcode {
@@ -123,7 +123,8 @@ static bool compares_two_machines(const Expr *expr)
            expr->args[0]->type.machine != expr->args[1]->type.machine;
 }
 
-/* They are equal only if both are none, whose bits are all ones. */
+/* Entities of two machines are equal only if both are none. None has all its bits set, so that is
+ * when their AND is none. */
 static Reg lower_both_none(Lowering *lowering, const Expr *expr)
 {
     Emitter *emitter = &lowering->emitter;
@@ -160,7 +161,8 @@ static Reg lower_call(Lowering *lowering, const Expr *expr)
                       (PendingInstruction){.op = OP_GEOMETRIC, .b = mean, .c = scale});
 }
 
-/* Cheap, and can neither fail nor draw: better evaluated for nothing than behind a jump. */
+/* Whether the expression is cheap and can neither fail nor draw, so that evaluating it needlessly
+ * costs less than a jump over it. */
 static bool can_speculate(const Expr *expr)
 {
     if (expr->kind == EXPR_FIELD)

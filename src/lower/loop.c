@@ -1,4 +1,5 @@
-/* Loops over collections. */
+/* Lowers loops over collections. A loop is an OPEN instruction that jumps to a NEXT below the body,
+ * which jumps back up for each member. */
 #include "lower/lowering.h"
 
 static const struct {

@@ -1,4 +1,5 @@
-/* The program's tables, and the routines that belong to no entity. */
+/* Lowers a whole model: the program's tables, and the routines of settings and measures, which
+ * belong to no entity. */
 #include "lower/lower.h"
 
 #include "lower/effects.h"
@@ -38,7 +39,7 @@ static RouteProgram lower_route(Lowering *lowering, Arena *arena, uint32_t route
     return lowered;
 }
 
-/* A routine of outputs, which is started by the first. */
+/* A routine that computes outputs. It is started only when its first output is added. */
 typedef struct Outputs {
     Lowering *lowering;
     bool started;
@@ -81,7 +82,8 @@ static int compare_measures(const void *a, const void *b)
     return (first->place > second->place) - (first->place < second->place);
 }
 
-/* In the order in which they are lowered, and then one with no code. NULL if memory runs out. */
+/* Returns the measures in the order in which they are lowered, ended by one with no code; or NULL
+ * if memory runs out. */
 static Measure *list_measures(const Lowering *lowering)
 {
     const Observers *observers = &lowering->model->observers;
@@ -102,7 +104,8 @@ static Measure *list_measures(const Lowering *lowering)
     return measures;
 }
 
-/* The routine of those from `*next` on that are of this partition and kind. */
+/* Lowers the measures from `*next` on that have this partition and kind into one routine, and
+ * returns its number. */
 static uint32_t lower_measures(Lowering *lowering, const Measure **next, uint32_t partition,
                                MeasureKind kind)
 {
@@ -187,15 +190,16 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
 orr_status lower_program(Model *model, Machine *machines, const Tree *tree, Error *error)
 {
     Arena scratch = {0};
-    Lowering lowering = {.model = model,
-                         .tree = tree,
-                         .machines = machines,
-                         .program = ARENA_NEW(&model->arena, Program, 1),
-                         .locals =
-                             ARENA_NEW(&scratch, Reg, tree->local_count + 1), /* one is ours */
-                         .writes_per_turn = ARENA_NEW(&scratch, uint8_t, model->schema.field_count),
-                         .is_spawned = ARENA_NEW(&scratch, bool, model->schema.machine_count),
-                         .arm_labels = ARENA_NEW(&scratch, Label, model->schema.state_count)};
+    Lowering lowering = {
+        .model = model,
+        .tree = tree,
+        .machines = machines,
+        .program = ARENA_NEW(&model->arena, Program, 1),
+        .locals =
+            ARENA_NEW(&scratch, Reg, tree->local_count + 1), /* the last is for lower_broadcast */
+        .writes_per_turn = ARENA_NEW(&scratch, uint8_t, model->schema.field_count),
+        .is_spawned = ARENA_NEW(&scratch, bool, model->schema.machine_count),
+        .arm_labels = ARENA_NEW(&scratch, Label, model->schema.state_count)};
     emitter_init(&lowering.emitter, model->param_count);
     bool had_memory =
         lowering.locals && lowering.writes_per_turn && lowering.is_spawned && lowering.arm_labels;

@@ -1,4 +1,4 @@
-/* The checked tree as register code. */
+/* The lowering, which turns the checked tree (tree.h) into register code (model/program.h). */
 #ifndef ORRERY_LOWER_LOWER_H
 #define ORRERY_LOWER_LOWER_H
 

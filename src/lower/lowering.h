@@ -1,4 +1,5 @@
-/* What the files of the lowering share. */
+/* The state and the functions that the files of the lowering share. It walks the tree once and
+ * emits code as it goes, with temporaries allocated as a stack. */
 #ifndef ORRERY_LOWER_LOWERING_H
 #define ORRERY_LOWER_LOWERING_H
 
@@ -7,7 +8,7 @@
 
 #define NO_REG UINT32_MAX
 
-/* Of the block of actions being lowered. */
+/* What the block of actions being lowered needs to know of the code around it. */
 typedef struct BlockContext {
     Label on_return, on_break;
     Reg wake;       /* holds what set_next_wake asks for, or 0; NO_REG if nothing reads it */
@@ -39,9 +40,10 @@ Reg lower_value(Lowering *lowering, const Expr *expr);
 void lower_into(Lowering *lowering, const Expr *expr, Reg to);
 /* Jumps if the condition's value is `when`. */
 void lower_branch(Lowering *lowering, const Expr *condition, bool when, Label target);
-/* Follows the load of a value that may be a dropped entity. */
+/* Call this after loading a value. If the value may be a dropped entity, it emits the check that
+ * turns that into none. */
 Reg lower_live(Lowering *lowering, Reg mark, Type type, Reg loaded);
-/* Gives left < right. */
+/* Emits left < right, and returns its register. */
 Reg lower_less(Lowering *lowering, Reg mark, TypeKind kind, Reg left, Reg right);
 
 /* loop.c */
@@ -52,9 +54,11 @@ typedef struct Loop {
     Reg stash_mark; /* or NO_REG */
 } Loop;
 
-/* Evaluates what names a collection, as the operands b, c and k. */
+/* Evaluates a collection's operands, and returns them as b, c and k of an instruction with no
+ * opcode yet. */
 PendingInstruction lower_collection(Lowering *lowering, const Collection *collection);
-/* Emits up to the body. With `copied`, over the members as they are now, whatever the body does. */
+/* Emits a loop up to its body. With `copied`, it goes over a copy of the members, so that the body
+ * may change the collection. */
 Loop lower_loop_open(Lowering *lowering, const Collection *collection, bool copied);
 void lower_loop_close(Lowering *lowering, const Loop *loop);
 
@@ -63,14 +67,15 @@ Reg lower_aggregate(Lowering *lowering, const Expr *expr);
 
 /* action.c. The block's locals stay allocated. */
 void lower_actions(Lowering *lowering, const Action *actions);
-/* Emits a write, after what makes it wait for the commit under sync, if `wanted` then holds. */
+/* Emits a write. Under sync, a DEFER before it postpones it to the commit, or discards it if the
+ * register `wanted` is false. */
 void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted);
 
 /* analysis.c */
 #define ACTION_BIT(kind) (UINT32_C(1) << (kind))
 _Static_assert(ACTION_KIND_COUNT <= 32, "a set of kinds must fit 32 bits");
 
-/* How often the block may run actions of these kinds: 0, 1, or 2 for perhaps more. */
+/* Returns how often the block may run actions of these kinds: 0, 1, or 2 for perhaps more. */
 unsigned count_actions(const Action *actions, uint32_t kinds);
 /* Finds which machines are dropped and spawned, and how often each field is written. */
 void analyze_model(Lowering *lowering);

@@ -1,4 +1,5 @@
-/* An entity's routines: a search for its state, a selection, and the arming that follows.
+/* Lowers an entity's routines. Each finds the entity's state, selects an event or a handler, and
+ * then arms the next wake.
  *
  * Each state's dwell is emitted at most once in a routine, and every way into that state jumps to
  * it. So the code stays linear in the scenario, and nothing is looked up as it runs. */
@@ -64,7 +65,7 @@ static void start_routine(Lowering *lowering, uint32_t machine, bool sets_wake)
     }
 }
 
-/* The routine's first label marks its end. */
+/* APPLY_WAKE jumps to the routine's first label, which end_routine places at its end. */
 static void emit_apply_wake(Lowering *lowering)
 {
     if (lowering->block.wake != NO_REG)
@@ -107,7 +108,8 @@ static void emit_arm_for_any_state(Lowering *lowering)
     array_free(&cases);
 }
 
-/* `armed_in_place`: the states whose events come first have their arming after them already. */
+/* With `armed_in_place`, as in a step, each active state's arming has been emitted already, after
+ * its events. */
 static uint32_t end_routine(Lowering *lowering, bool armed_in_place)
 {
     Emitter *emitter = &lowering->emitter;
@@ -282,7 +284,8 @@ uint32_t lower_step(Lowering *lowering, uint32_t machine)
     return end_routine(lowering, true);
 }
 
-/* Each state with a group of its own, and the stretches of states between them. */
+/* Emits the search that jumps to the present state's group of handlers, or to `others` if it has
+ * none. */
 static void search_groups(Lowering *lowering, const RouteCode *code, Label first_group,
                           Label others)
 {
@@ -309,7 +312,8 @@ static void lower_group(Lowering *lowering, Label label, const Selection *handle
     emit(&lowering->emitter, (PendingInstruction){.op = OP_COUNT_UNHANDLED});
 }
 
-/* The end of a handler without `to`, or of on_create. */
+/* Ends a handler with no `to`, or on_create. The entity keeps its wake unless set_next_wake asked
+ * for another. */
 static uint32_t end_with_wake_as_it_is(Lowering *lowering)
 {
     emit_label(&lowering->emitter, lowering->block.on_return);

@@ -1,4 +1,5 @@
-/* Tokens as Python spells them. The signs of other languages are met with what to write here. */
+/* Tokens are spelt as in Python. An operator of another language gets an error that says what to
+ * write instead. */
 #include "syntax/lexer.h"
 
 #include <string.h>
@@ -67,8 +68,8 @@ static bool is_digit(char byte)
     return byte >= '0' && byte <= '9';
 }
 
-/* Beyond ASCII, all is a letter but the blocks of spaces, punctuation and mathematical signs, which
- * come in with pasted text and would otherwise hide in a name. */
+/* Outside ASCII, every character counts as a letter except spaces, punctuation and mathematical
+ * signs. Those come in with pasted text, and would otherwise hide inside a name. */
 static bool is_letter(const char *text)
 {
     unsigned char lead = (unsigned char)text[0];
@@ -96,7 +97,7 @@ static int word_length(const char *text)
     return length;
 }
 
-/* Letters are taken in, so that 2x is refused as one bad number. */
+/* A number includes any letters that follow, so that 2x is refused as one bad number. */
 static int number_length(const char *text)
 {
     int length = word_length(text);
@@ -151,7 +152,7 @@ static orr_status scan_operator(Token *token, Error *error)
                     character_length(token->text), token->text, advice);
 }
 
-/* YAML's .inf and .nan count as numbers where no name could own them. */
+/* YAML's .inf and .nan count as numbers wherever the dot cannot be a member access. */
 static bool starts_number(const char *text, TokenKind previous)
 {
     if (text[0] != '.')

@@ -1,4 +1,4 @@
-/* The text of an expression or an action, a token at a time. */
+/* The lexer, which splits the text of an expression or an action into tokens. */
 #ifndef ORRERY_SYNTAX_LEXER_H
 #define ORRERY_SYNTAX_LEXER_H
 
@@ -9,7 +9,7 @@ typedef enum TokenKind {
     TOKEN_NAME,
     TOKEN_NUMBER,
 
-    TOKEN_TRUE, /* the words */
+    TOKEN_TRUE, /* the keywords */
     TOKEN_FALSE,
     TOKEN_NONE,
     TOKEN_AND,
@@ -54,13 +54,14 @@ typedef struct Token {
     Position at;
 } Token;
 
-/* Moves `token`, zeroed at first, to the next. `rest` is the scalar from the token's start on. */
+/* Advances `token`, which is zeroed at first, to the next one. `rest` is the scalar from the
+ * token's start on. */
 orr_status token_next(Token *token, YamlNode *rest, Error *error);
 
-/* Of a word or a sign. */
+/* Returns the text of a keyword or an operator. */
 const char *token_spelling(TokenKind kind);
 
-/* TOKEN_NAME or a word if that is all there is to `text`; otherwise TOKEN_END. */
+/* Returns TOKEN_NAME or a keyword's kind if `text` is exactly one word, and otherwise TOKEN_END. */
 TokenKind token_kind_of_word(const char *text);
 
 bool token_is_word_or_number(const Token *token);

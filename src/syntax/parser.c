@@ -113,7 +113,8 @@ static orr_status take_name(Parser *parser, SyntaxKind kind, Syntax **result)
     return take(parser, kind, result);
 }
 
-/* Each child counts as a level, since min(a, b, c) and a < b < c become nests. */
+/* Children add to the height, since the checker turns min(a, b, c) and a < b < c into nested
+ * nodes. */
 static orr_status add_child(const Parser *parser, Syntax *parent, Syntax *child)
 {
     *(parent->last ? &parent->last->next : &parent->first) = child;
@@ -125,7 +126,8 @@ static orr_status add_child(const Parser *parser, Syntax *parent, Syntax *child)
     return parent->height > EXPRESSION_MAX_DEPTH ? too_deep(parser, parent->at) : ORR_OK;
 }
 
-/* Parses a child: at LEVEL_NONE any expression, otherwise one that binds so tightly. */
+/* Parses a child whose operators have at least the precedence `least`; with PRECEDENCE_NONE, any
+ * expression. */
 static orr_status parse_child(Parser *parser, Precedence least, Syntax *parent)
 {
     Syntax *child;
@@ -175,7 +177,7 @@ static orr_status parse_clauses(Parser *parser, Syntax **element)
     return filter ? add_child(parser, generator, filter) : ORR_OK;
 }
 
-/* An expression or a generator. */
+/* Parses an expression or a generator. */
 static orr_status parse_argument(Parser *parser, Syntax **result)
 {
     TRY(parse_conditional(parser, result));
@@ -236,7 +238,7 @@ static orr_status parse_postfix(Parser *parser, Syntax **result)
     }
 }
 
-/* The least int is the only one whose digits are too many without their sign. */
+/* INT64_MIN is parsed with its sign, because its digits alone do not fit an int. */
 static orr_status parse_least_int(Parser *parser, Syntax *minus)
 {
     *minus = (Syntax){SYNTAX_LITERAL, minus->at, .value.i = INT64_MIN, .height = 1};

@@ -1,4 +1,5 @@
-/* Expressions and one-line actions as they are written, before any name is looked up. */
+/* The parser, and its syntax tree: expressions and one-line actions as they are written, before any
+ * name is looked up. */
 #ifndef ORRERY_SYNTAX_PARSER_H
 #define ORRERY_SYNTAX_PARSER_H
 
@@ -14,8 +15,8 @@ typedef enum SyntaxKind {
     SYNTAX_MEMBER,   /* child.name */
     SYNTAX_INDEX,    /* child[child, ...] */
     SYNTAX_CALL,     /* name(child, ...) */
-    SYNTAX_UNARY,    /* sign child */
-    SYNTAX_BINARY,   /* child sign child */
+    SYNTAX_UNARY,    /* op child */
+    SYNTAX_BINARY,   /* child op child */
     SYNTAX_COMPARE,  /* two children or more, each but the first with its `relation` */
     SYNTAX_IF,       /* child if child else child */
     SYNTAX_GENERATOR /* child for name in child, and perhaps: if child */
@@ -23,7 +24,7 @@ typedef enum SyntaxKind {
 
 typedef struct Syntax {
     SyntaxKind kind;
-    Position at; /* of its name or sign, if it has one */
+    Position at; /* of its name or operator, if it has one */
     const char *name;
     TokenKind op;
     TokenKind relation; /* to the operand before it; TOKEN_NOT stands for `not in` */
@@ -33,7 +34,7 @@ typedef struct Syntax {
     uint32_t child_count, height;
 } Syntax;
 
-/* `let target = value`, `target sign value`, or a bare `value`. */
+/* A one-line action: `let target = value`, `target op value`, or a bare `value`. */
 typedef struct Statement {
     bool declares;
     const Syntax *target; /* or NULL */
@@ -45,7 +46,7 @@ typedef struct Statement {
 orr_status parse_expression(const YamlNode *node, Arena *arena, const Syntax **expression,
                             Error *error);
 orr_status parse_statement(const YamlNode *node, Arena *arena, Statement *statement, Error *error);
-/* `target in value`. */
+/* Parses the header of a loop, `target in value`. */
 orr_status parse_loop(const YamlNode *node, Arena *arena, Statement *loop, Error *error);
 
 #endif

@@ -47,7 +47,7 @@ static orr_status check_member(const orr_field *member, const char *what, size_t
     return ORR_OK;
 }
 
-/* An overlap is how an int or a float that was declared as 8 bytes shows. */
+/* Members overlap when a C `int` or `float` was declared as a type of 8 bytes. */
 static orr_status check_members(const orr_field *members, size_t count, const char *what,
                                 size_t struct_size, Error *error)
 {

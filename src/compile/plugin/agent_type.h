@@ -1,11 +1,12 @@
-/* An agent type as its author declares it, which may be wrong in any way. */
+/* Checks and describes an agent type. It comes from a user's C code, so any part of it may be
+ * wrong. */
 #ifndef ORRERY_COMPILE_PLUGIN_AGENT_TYPE_H
 #define ORRERY_COMPILE_PLUGIN_AGENT_TYPE_H
 
 #include "base/buffer.h"
 #include "model/agent.h"
 
-/* ORR_BAD_INPUT, naming the mistake. */
+/* Returns ORR_BAD_INPUT, with an error that names the mistake, unless the type is valid. */
 orr_status agent_type_check(const orr_agent_type *type, Error *error);
 
 /* Appends, as YAML, all that a model's schema takes from a type that has passed the check. */

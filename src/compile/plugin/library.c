@@ -79,7 +79,8 @@ static orr_status bind_params(Checker *c, Position at, AgentKind *kind)
     return ORR_OK;
 }
 
-/* Leaves the kind with no type where the inputs are stored ones, and no library stands in. */
+/* If the inputs are stored copies and the user has supplied no library, this succeeds and leaves
+ * `kind` with no type. */
 static orr_status load_type(Checker *c, const YamlNode *library, const YamlNode *name,
                             AgentKind *kind)
 {

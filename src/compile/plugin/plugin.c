@@ -1,5 +1,5 @@
-/* A type's description as a machine: its fields, its two states, and the routes of its mail. A
- * stored description is no more to be trusted than any other file. */
+/* Declares a machine from an agent type's description: its fields, its two states, and the routes
+ * of its mail. The description may be a stored copy, so it is checked like any other input. */
 #include "compile/plugin/plugin.h"
 
 static orr_status declare_agent_field(Checker *c, uint32_t machine, const YamlEntry *entry)
@@ -56,7 +56,7 @@ orr_status declare_plugin(Checker *c, uint32_t machine, const YamlNode *plugin)
     return declare_agent_states(c, machine, plugin);
 }
 
-/* To the engine a message is so many ints. */
+/* The engine carries an agent's message as a payload of ints. */
 static orr_status add_route(Checker *c, uint32_t sender, uint32_t recipient, Position at)
 {
     Route route = {

@@ -9,9 +9,9 @@
 
 /* Declares the machine's fields and states, in place of those that a file would give. */
 orr_status declare_plugin(Checker *c, uint32_t machine, const YamlNode *plugin);
-/* Once all machines and messages are declared: the routes of agents' mail. */
+/* Declares the routes of agents' mail. All machines and messages must be declared first. */
 orr_status declare_mail(Checker *c);
-/* Refuses what only an agent's own code may do; `deed` reads "be spawned". */
+/* Fails if `machine` is a plug-in's. `operation` completes the error, as in "be spawned". */
 orr_status expect_no_plugin(Checker *c, uint32_t machine, Position at, const char *operation);
 
 /* library.c */
