@@ -9,6 +9,8 @@ target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC ORRERY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC orrery_cli PkgConfig::CHECK)
 
+add_custom_target(threaded_suites)
+
 # tests/LAYER/test_NAME.c is the suite LAYER_NAME, a program of its own. LAYER may have sub-folders.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${suites})
@@ -19,8 +21,13 @@ foreach(source ${suites})
   set_target_properties(${suite} PROPERTIES ENABLE_EXPORTS ON)
   add_test(NAME ${suite} COMMAND ${suite})
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "${ORRERY_TEST_ENVIRONMENT}")
+  # ThreadSanitizer builds and runs only the suites that include a header for threads.
+  file(STRINGS ${source} threaded REGEX "^#include.*(thread|parallel)")
+  if(threaded)
+    set_tests_properties(${suite} PROPERTIES LABELS threaded)
+    add_dependencies(threaded_suites ${suite})
+  endif()
 endforeach()
-set_tests_properties(runner_parallel runner_thread_pool PROPERTIES LABELS threaded)
 
 add_subdirectory(fuzz)
 
