@@ -1,5 +1,5 @@
 /* Checks calls of the language's mathematical functions and random draws. */
-#include "compile/check_code.h"
+#include "compile/enum.h"
 
 #include <string.h>
 
@@ -86,6 +86,8 @@ static orr_status check_generic(Checker *c, const Syntax *argument, Expr expr, c
                                 const Expr **result)
 {
     TRY(check_value(c, argument, NULL, result));
+    if (expr.index == FUNCTION_INT)
+        TRY(expr_label_position(c, result));
     if (expr.index != FUNCTION_ABS)
         return expr_to_int(c, result, expr.index, what);
     TRY(expr_expect_number(c, *result, what));
@@ -102,7 +104,7 @@ static orr_status check_function(Checker *c, const Syntax *call, const Signature
     if (signature->draws)
         TRY(scope_draw(c, call));
     Phrase what = phrase_of("an argument of %s(%s)", signature->name, signature->parameters);
-    Expr expr = {EXPR_CALL, {signature->result, 0}, call->at, .index = signature->function};
+    Expr expr = {EXPR_CALL, {signature->result, {0}}, call->at, .index = signature->function};
     if (signature->types[0] == 'n')
         return check_generic(c, call->first, expr, what.text, result);
     size_t i = 0;

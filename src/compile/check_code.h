@@ -41,6 +41,8 @@ void local_guess_machine(Checker *c, Local *local, const char *member);
 orr_status expr_new(Checker *c, Expr expr, const Expr **result);
 orr_status expr_int(Checker *c, int64_t number, Position at, const Expr **result);
 bool type_is_number(Type type);
+/* The type that can hold both, if they are numbers. Otherwise it is the first. */
+Type type_common(Type first, Type second);
 /* Whether it is a `none` that belongs to no machine yet. */
 bool expr_is_none(const Expr *expr);
 orr_status expr_expect_number(Checker *c, const Expr *expr, const char *what);
@@ -63,6 +65,9 @@ orr_status check_arithmetic(Checker *c, TokenKind op, Position at, const Expr *l
                             const Expr *right, const Expr **result);
 /* Gives an EXPR_IF the type that both its arms can take. */
 orr_status finish_conditional(Checker *c, Expr expr, const Expr **result);
+/* As read_syntax. Where the hint is an enum, a label needs no quotes but YAML's own. */
+orr_status read_hinted(Checker *c, const YamlNode *node, const Type *hint, const char *what,
+                       const Syntax **syntax);
 orr_status read_syntax(Checker *c, const YamlNode *node, const char *what, const Syntax **syntax);
 /* These two leave `result` alone if `node` is NULL. */
 orr_status read_value(Checker *c, const YamlNode *node, const char *what, const Expr **result);
@@ -79,6 +84,12 @@ orr_status check_comparison(Checker *c, const Syntax *syntax, const Expr **resul
 orr_status check_term(Checker *c, const Syntax *syntax, const Type *hint, Term *term);
 orr_status check_collection(Checker *c, const Syntax *syntax, const char *what,
                             Collection *collection);
+
+/* index.c */
+
+orr_status check_index(Checker *c, const Syntax *syntax, Term *term);
+/* An int, or a label, which stands for its position. */
+orr_status check_position(Checker *c, const Syntax *index, const Expr **result);
 
 /* name_errors.c */
 

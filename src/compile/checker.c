@@ -12,6 +12,9 @@ Phrase type_phrase(const Checker *c, Type type)
     case TYPE_FLOAT: return phrase_of("a float");
     case TYPE_BOOL: return phrase_of("a bool");
     case TYPE_ENTITY: return phrase_of("an entity of %s", c->machines[type.machine].name);
+    case TYPE_ENUM:
+        return phrase_of("a label of %s", c->model->schema.enums[type.enumeration].name);
+    case TYPE_ROW: return phrase_of("a row of '%s'", c->model->tables[type.table].name);
     default: return phrase_of("a state of %s", c->machines[type.machine].name);
     }
 }
@@ -21,6 +24,8 @@ const char *symbol_kind_phrase(SymbolKind kind)
     switch (kind) {
     case SYMBOL_PARAM: return "a param";
     case SYMBOL_MACHINE: return "a machine";
+    case SYMBOL_ENUM: return "an enum";
+    case SYMBOL_TABLE: return "a table";
     case SYMBOL_FIELD: return "a field";
     case SYMBOL_REFERENCE: return "a reference";
     case SYMBOL_LIST: return "a list";
@@ -169,11 +174,19 @@ orr_status read_machine(Checker *c, const YamlNode *node, uint32_t *machine)
 
 orr_status read_type(Checker *c, const YamlNode *node, Type *type)
 {
-    TRY(node_expect(node, YAML_SCALAR, "a type (int, float, bool or a machine)", c->error));
+    TRY(node_expect(node, YAML_SCALAR, "a type (int, float, bool, an enum or a machine)",
+                    c->error));
     *type = ENTITY_TYPE(0);
     if (find_machine(c, node->text, &type->machine))
         return ORR_OK;
+    const Symbol *symbol = symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, node->text);
+    if (symbol && symbol->kind == SYMBOL_ENUM) {
+        *type = (Type){TYPE_ENUM, {symbol->index}};
+        return ORR_OK;
+    }
     Suggestion suggestion = {.typed = node->text};
+    for (uint32_t i = 0; i < c->model->schema.enum_count; i++)
+        suggestion_offer(&suggestion, c->model->schema.enums[i].name);
     for (TypeKind kind = 0; TYPE_WORDS[kind]; kind++) {
         type->kind = kind;
         if (strcmp(node->text, TYPE_WORDS[kind]) == 0)

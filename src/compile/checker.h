@@ -38,11 +38,11 @@ _Static_assert((int)SCALAR_INT == TYPE_INT && (int)SCALAR_FLOAT == TYPE_FLOAT &&
 
 #define NO_INDEX UINT32_MAX
 
-#define INT_TYPE ((Type){TYPE_INT, 0})
-#define FLOAT_TYPE ((Type){TYPE_FLOAT, 0})
-#define BOOL_TYPE ((Type){TYPE_BOOL, 0})
-#define ENTITY_TYPE(machine) ((Type){TYPE_ENTITY, machine})
-#define STATE_TYPE(machine) ((Type){TYPE_STATE, machine})
+#define INT_TYPE ((Type){TYPE_INT, {0}})
+#define FLOAT_TYPE ((Type){TYPE_FLOAT, {0}})
+#define BOOL_TYPE ((Type){TYPE_BOOL, {0}})
+#define ENTITY_TYPE(machine) ((Type){TYPE_ENTITY, {machine}})
+#define STATE_TYPE(machine) ((Type){TYPE_STATE, {machine}})
 
 /* Where in the scenario the code being checked is written, which decides what it may read. */
 typedef enum ScopeKind {
@@ -199,6 +199,7 @@ orr_status declare_param(Checker *c, uint32_t index, Position at);
 /* Leaves `id` alone if `node` is NULL. `name` must be a literal. */
 orr_status read_setting(Checker *c, const YamlNode *node, const char *name, Type type,
                         SettingId *id);
+orr_status add_setting(Checker *c, const Expr *value, Setting setting, SettingId *id);
 orr_status declare_machines(Checker *c, const YamlNode *machines);
 /* Declares a state that the scenario does not name, such as `Active`. If the name is taken, the
  * scenario's own meaning wins. */

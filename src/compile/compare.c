@@ -1,6 +1,6 @@
 /* Comparisons, chained as in Python: a < b < c is a < b and b < c, with b evaluated once.
  * And tests for a member: x in C is any(v == x for v in C), with x evaluated once. */
-#include "compile/check_code.h"
+#include "compile/enum.h"
 
 /* Whether this may be a bare state name, whose machine only the other operand can show. */
 static bool may_be_state_name(Checker *c, const Syntax *syntax)
@@ -22,8 +22,18 @@ static orr_status check_operand(Checker *c, const Syntax *syntax, const Expr *ot
     Local *local = syntax->kind == SYNTAX_NAME ? local_find(c, syntax->name) : NULL;
     if (local && local->unresolved_uses)
         return local_add_unresolved_use(c, local, EXPR_LOCAL, syntax->at, result);
-    return check_value(c, syntax, other && other->type.kind == TYPE_STATE ? &other->type : NULL,
-                       result);
+    bool hints = other && (other->type.kind == TYPE_STATE || other->type.kind == TYPE_ENUM);
+    return check_value(c, syntax, hints ? &other->type : NULL, result);
+}
+
+/* Whether it can only be a label, which takes its enum from the other side. */
+static bool needs_enum(Checker *c, const Syntax *syntax)
+{
+    if (syntax->kind != SYNTAX_NAME)
+        return syntax->kind == SYNTAX_TEXT;
+    return !local_find(c, syntax->name) && enum_with_label(c, syntax->name) != NO_INDEX &&
+           !symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, syntax->name) &&
+           !symbols_find(&c->symbols, NAMESPACE_MEMBER, c->scope.machine, syntax->name);
 }
 
 static ExprKind relation_kind(TokenKind relation)
@@ -44,9 +54,9 @@ static orr_status check_relation(Checker *c, TokenKind relation, Position at, co
     Expr expr = {relation_kind(relation), BOOL_TYPE, at, .args = {left, right}};
     Phrase what = phrase_of("each side of '%s'", token_spelling(relation));
     Type type = expr_is_none(left) ? right->type : left->type;
-    if (!expr_is_equality(&expr) || type_is_number(type)) {
+    if ((!expr_is_equality(&expr) && type.kind != TYPE_ENUM) || type_is_number(type)) {
         TRY(expr_promote(c, &expr.args[0], &expr.args[1], what.text, &type));
-    } else if (type.kind == TYPE_STATE || right->type.kind != TYPE_ENTITY || expr_is_none(left) ||
+    } else if (type.kind != TYPE_ENTITY || right->type.kind != TYPE_ENTITY || expr_is_none(left) ||
                expr_is_none(right)) {
         TRY(expr_convert(c, &expr.args[0], type, what.text));
         TRY(expr_convert(c, &expr.args[1], type, what.text));
@@ -143,7 +153,10 @@ orr_status check_comparison(Checker *c, const Syntax *syntax, const Expr **resul
     if (has_membership_test(second))
         return check_membership(c, syntax, result);
     bool needs_no_local = !second->next || first->kind == SYNTAX_NAME;
-    if (needs_no_local && may_be_state_name(c, first) && !may_be_state_name(c, second)) {
+    bool second_hints =
+        needs_enum(c, first) ||
+        (may_be_state_name(c, first) && !may_be_state_name(c, second) && !needs_enum(c, second));
+    if ((needs_no_local || first->kind == SYNTAX_TEXT) && second_hints) {
         TRY(check_operand(c, second, NULL, &right));
         TRY(check_operand(c, first, right, &left));
         return check_chain(c, syntax->at, left, right, second, result);

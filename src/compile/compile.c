@@ -3,6 +3,7 @@
 
 #include "compile/checker.h"
 #include "compile/plugin/plugin.h"
+#include "compile/table.h"
 #include "lower/lower.h"
 
 /* Copies a growing table into the model. */
@@ -83,6 +84,7 @@ static orr_status check_scenario(Checker *c, const Source *source, const Compile
     const YamlNode *root, *machines;
     TRY(document_parse(source, &c->scratch, &root, c->error));
     TRY(check_top_level(c, root, options));
+    TRY(declare_tables(c, node_get(root, "tables")));
     TRY(node_require(root, "machines", "a scenario", &machines, c->error));
     TRY(declare_machines(c, machines));
     TRY(declare_messages(c, node_get(root, "messages")));

@@ -24,6 +24,13 @@ bool type_is_number(Type type)
     return type.kind == TYPE_INT || type.kind == TYPE_FLOAT || type.kind == TYPE_BOOL;
 }
 
+Type type_common(Type first, Type second)
+{
+    if (!type_is_number(first) || !type_is_number(second) || first.kind == second.kind)
+        return first;
+    return first.kind == TYPE_FLOAT || second.kind == TYPE_FLOAT ? FLOAT_TYPE : INT_TYPE;
+}
+
 bool expr_is_none(const Expr *expr)
 {
     if (expr->type.kind != TYPE_ENTITY)
@@ -47,11 +54,17 @@ static orr_status retype_none(Checker *c, const Expr **expr, Type type)
 static const char *advice_for(Type wanted, Type given)
 {
     if (wanted.kind == TYPE_BOOL) {
-        if (given.kind == TYPE_ENTITY)
+        if (type_can_be_none(given))
             return "; compare it, as in 'x != none'";
         return given.kind == TYPE_STATE ? "; compare it, as in 'state == Name'"
                                         : "; compare it, as in 'x != 0'";
     }
+    if (type_is_number(wanted) && given.kind == TYPE_ENUM)
+        return "; int() gives a label's position";
+    if (wanted.kind == TYPE_ENUM && given.kind == TYPE_INT)
+        return "; Enum[i] is the label at the position i";
+    if (type_is_number(wanted) && given.kind == TYPE_ROW)
+        return "; read one of its columns";
     if (wanted.kind == TYPE_INT && given.kind == TYPE_FLOAT)
         return "; use round(), floor(), ceil() or int(), or divide with //";
     if (wanted.kind == TYPE_ENTITY && given.kind == TYPE_INT)
@@ -118,7 +131,7 @@ orr_status expr_convert(Checker *c, const Expr **expr, Type type, const char *wh
         TRY(expr_expect_number(c, *expr, what));
         return widen(c, expr);
     }
-    if (type.kind == TYPE_ENTITY && expr_is_none(*expr))
+    if (type_can_be_none(type) && expr_is_none(*expr))
         return retype_none(c, expr, type);
     return mismatch(c, *expr, type, type_phrase(c, type).text, what);
 }

@@ -110,6 +110,13 @@ static json_t *dump_population(const Dump *dump, uint32_t machine)
                    dump_topology_settings(dump, topology)));
 }
 
+static const char *type_name(const Schema *schema, Type type)
+{
+    if (type.kind == TYPE_ENUM)
+        return schema->enums[type.enumeration].name;
+    return type.kind == TYPE_ENTITY ? schema->machines[type.machine].name : TYPE_WORDS[type.kind];
+}
+
 static json_t *dump_fields(const Schema *schema, const Machine *machine, bool lists,
                            bool references)
 {
@@ -118,9 +125,7 @@ static json_t *dump_fields(const Schema *schema, const Machine *machine, bool li
         const Field *field = &schema->fields[machine->first_field + i];
         bool of_entities = field->type.kind == TYPE_ENTITY;
         if ((field->kind == FIELD_LIST) == lists && (lists || of_entities == references))
-            fields = put(fields, field->name,
-                         json_string(of_entities ? schema->machines[field->type.machine].name
-                                                 : TYPE_WORDS[field->type.kind]));
+            fields = put(fields, field->name, json_string(type_name(schema, field->type)));
     }
     return fields;
 }

@@ -1,9 +1,9 @@
 /* Checks literals, operators and conditionals, and reads an expression from a YAML scalar. */
-#include "compile/check_code.h"
+#include "compile/enum.h"
 
 static orr_status check_literal(Checker *c, const Syntax *syntax, const Expr **result)
 {
-    Expr expr = {EXPR_LITERAL, {(TypeKind)syntax->scalar, 0}, syntax->at, .value = syntax->value};
+    Expr expr = {EXPR_LITERAL, {(TypeKind)syntax->scalar, {0}}, syntax->at, .value = syntax->value};
     if (syntax->scalar == SCALAR_FLOAT)
         literal_resolve_number(c, syntax->name, &expr);
     return expr_new(c, expr, result);
@@ -11,11 +11,12 @@ static orr_status check_literal(Checker *c, const Syntax *syntax, const Expr **r
 
 static orr_status check_none(Checker *c, const Syntax *syntax, const Expr **result)
 {
-    if (c->scope.kind == SCOPE_INITIAL_VALUE)
+    bool may_be_row = c->model->table_count > 0;
+    if (c->scope.kind == SCOPE_INITIAL_VALUE && !may_be_row)
         return refuse(c, syntax->at,
                       "a field holds an int, a float or a bool; for an entity, declare it under "
                       "'references'");
-    if (c->scope.kind == SCOPE_SETTING)
+    if (c->scope.kind == SCOPE_SETTING && !may_be_row)
         return scope_read(c, 0, syntax->at);
     Type type = ENTITY_TYPE(c->scope.machine == NO_INDEX ? 0 : c->scope.machine);
     return expr_new(c, (Expr){EXPR_LITERAL, type, syntax->at, .value.i = -1}, result);
@@ -133,6 +134,7 @@ orr_status check_value(Checker *c, const Syntax *syntax, const Type *hint, const
     switch (syntax->kind) {
     case SYNTAX_LITERAL: return check_literal(c, syntax, result);
     case SYNTAX_NONE: return check_none(c, syntax, result);
+    case SYNTAX_TEXT: return check_text(c, syntax, hint, result);
     case SYNTAX_UNARY: return check_unary(c, syntax, result);
     case SYNTAX_BINARY: return check_binary(c, syntax, result);
     case SYNTAX_COMPARE: return check_comparison(c, syntax, result);
@@ -163,6 +165,19 @@ orr_status read_syntax(Checker *c, const YamlNode *node, const char *what, const
     return parse_expression(node, &c->scratch, syntax, c->error);
 }
 
+orr_status read_hinted(Checker *c, const YamlNode *node, const Type *hint, const char *what,
+                       const Syntax **syntax)
+{
+    if (!hint || hint->kind != TYPE_ENUM || token_kind_of_word(node->text) == TOKEN_NAME ||
+        !enum_has_label(c, hint->enumeration, node->text))
+        return read_syntax(c, node, what, syntax);
+    Syntax *label;
+    TRY(TREE_NEW(c, label, 1));
+    *label = (Syntax){SYNTAX_TEXT, node->at, .name = node->text};
+    *syntax = label;
+    return ORR_OK;
+}
+
 orr_status read_value(Checker *c, const YamlNode *node, const char *what, const Expr **result)
 {
     const Syntax *syntax;
@@ -178,6 +193,6 @@ orr_status read_as(Checker *c, const YamlNode *node, Type type, const char *what
     const Syntax *syntax;
     if (!node)
         return ORR_OK;
-    TRY(read_syntax(c, node, what, &syntax));
+    TRY(read_hinted(c, node, &type, what, &syntax));
     return check_as(c, syntax, type, what, result);
 }

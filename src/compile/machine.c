@@ -203,7 +203,8 @@ orr_status check_fields(Checker *c, uint32_t machine)
                           field->name);
         c->scope.field = first + i;
         TRY(read_value(c, node, what.text, initial));
-        TRY(expr_expect_number(c, *initial, what.text));
+        if ((*initial)->type.kind != TYPE_ENUM)
+            TRY(expr_expect_number(c, *initial, what.text));
         field->type = (*initial)->type;
     }
     return ORR_OK;

@@ -1,5 +1,5 @@
 /* Writes the errors for unknown names, with what the scenario's author most likely meant. */
-#include "compile/check_code.h"
+#include "compile/enum.h"
 
 #include <string.h>
 
@@ -103,6 +103,12 @@ orr_status refuse_unknown(Checker *c, const Syntax *name, const Type *hint)
         symbols_find(&c->symbols, NAMESPACE_PAYLOAD, c->scope.inbox->message, name->name))
         return refuse(c, name->at, "unknown name '%s'; did you mean 'payload.%s'?", name->name,
                       name->name);
+    if (hint && hint->kind == TYPE_ENUM && !enum_has_label(c, hint->enumeration, name->name))
+        return check_label(c, hint->enumeration, name->name, name->at, &(const Expr *){NULL});
+    uint32_t owner = enum_with_label(c, name->name);
+    if (owner != NO_INDEX)
+        return refuse(c, name->at, "unknown name '%s' here; for the label, write %s.%s", name->name,
+                      c->model->schema.enums[owner].name, name->name);
     const Symbol *foreign = find_in_any_machine(c, name->name);
     if (foreign)
         return refuse_foreign(c, name, foreign);

@@ -87,7 +87,7 @@ orr_status read_argument(Checker *c, const YamlNode *node, const Symbol *member,
     Type type = c->fields.items[member->index].type;
     const Syntax *syntax;
     argument->field = member->index;
-    TRY(read_syntax(c, node, phrase_of("the value for '%s'", member->name).text, &syntax));
+    TRY(read_hinted(c, node, &type, phrase_of("the value for '%s'", member->name).text, &syntax));
     TRY(check_value(c, syntax, &type, &argument->value));
     return expr_store(c, &argument->value, type, member->name, c->initials[member->index]);
 }

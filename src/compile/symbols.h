@@ -15,6 +15,7 @@ typedef enum Namespace {
     NAMESPACE_INBOX,    /* the messages that the machine `owner` accepts */
     NAMESPACE_ROUTE,    /* the messages that pass between the pair of machines `owner` */
     NAMESPACE_SPELLING, /* a state of the machine `owner`, as a CSV file has spelt it */
+    NAMESPACE_LABEL,    /* of the enum `owner` */
     NAMESPACE_TALLY,
     NAMESPACE_RESULTS_COLUMN,
     NAMESPACE_SUMMARY_COLUMN
@@ -24,6 +25,8 @@ typedef enum SymbolKind {
     SYMBOL_OTHER, /* the namespace says what it is */
     SYMBOL_PARAM,
     SYMBOL_MACHINE,
+    SYMBOL_ENUM,
+    SYMBOL_TABLE,
     SYMBOL_TURN,
     SYMBOL_FIELD,
     SYMBOL_REFERENCE,

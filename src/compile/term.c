@@ -1,7 +1,8 @@
 /* Names and what follows them: `a`, `a.b`, `a[i]`. Each is a value or a collection. */
-#include "compile/check_code.h"
-
 #include <string.h>
+
+#include "compile/enum.h"
+#include "compile/table.h"
 
 static bool is_name(const Syntax *syntax, const char *name)
 {
@@ -90,6 +91,10 @@ static orr_status global_term(Checker *c, const Symbol *global, Position at, Ter
         Collection all = {COLLECTION_MACHINE, at, .member = ENTITY_TYPE(global->index)};
         return collection_term(c, all, term);
     }
+    if (global->kind == SYMBOL_ENUM)
+        return enum_term(c, global->index, at, term);
+    if (global->kind == SYMBOL_TABLE)
+        return table_term(c, global->index, at, term);
     if (global->kind == SYMBOL_TURN) {
         if (c->scope.kind == SCOPE_SETTING)
             return scope_read(c, 0, at);
@@ -98,7 +103,7 @@ static orr_status global_term(Checker *c, const Symbol *global, Position at, Ter
     }
     Param *param = &c->params[global->index];
     param->in_setting |= c->scope.kind == SCOPE_SETTING;
-    return value_term(c, (Expr){EXPR_PARAM, {param->type, 0}, at, .index = global->index}, term);
+    return value_term(c, (Expr){EXPR_PARAM, {param->type, {0}}, at, .index = global->index}, term);
 }
 
 static orr_status local_term(Checker *c, Local *local, const Type *hint, Position at, Term *term)
@@ -131,7 +136,7 @@ static orr_status sender_term(Checker *c, const Syntax *word, Term *term)
     return value_term(c, (Expr){EXPR_SENDER, ENTITY_TYPE(c->scope.sender), .at = word->at}, term);
 }
 
-static orr_status check_name(Checker *c, const Syntax *name, const Type *hint, Term *term)
+static orr_status check_plain_name(Checker *c, const Syntax *name, const Type *hint, Term *term)
 {
     if (c->scope.inbox && is_name(name, "sender"))
         return sender_term(c, name, term);
@@ -153,6 +158,19 @@ static orr_status check_name(Checker *c, const Syntax *name, const Type *hint, T
     const Expr *self;
     TRY(expr_new(c, (Expr){EXPR_SELF, ENTITY_TYPE(c->scope.machine), .at = name->at}, &self));
     return member_term(c, self, *symbol, name->at, term);
+}
+
+/* Where a label is wanted, a bare name is that label, unless it names a value of the same enum. */
+static orr_status check_name(Checker *c, const Syntax *name, const Type *hint, Term *term)
+{
+    orr_status status = check_plain_name(c, name, hint, term);
+    if (!hint || hint->kind != TYPE_ENUM || !enum_has_label(c, hint->enumeration, name->name))
+        return status;
+    if (status == ORR_OK && term->value && term->value->type.kind == TYPE_ENUM &&
+        term->value->type.enumeration == hint->enumeration)
+        return ORR_OK;
+    *term = (Term){0};
+    return check_label(c, hint->enumeration, name->name, name->at, &term->value);
 }
 
 static orr_status check_payload(Checker *c, const Syntax *syntax, Term *term)
@@ -223,9 +241,17 @@ static orr_status check_member(Checker *c, const Syntax *syntax, Term *term)
     TRY(check_term(c, left, NULL, term));
     if (term->is_collection && term->collection.kind == COLLECTION_MACHINE)
         return check_state_of(c, term->collection.member.machine, syntax, term);
-    if (term->is_collection)
-        return refuse_member_of(c, term->collection.member, syntax);
-    const Expr *owner = term->value;
+    Term whole = *term;
+    *term = (Term){0};
+    if (whole.is_collection && whole.collection.kind == COLLECTION_RANGE &&
+        whole.collection.member.kind == TYPE_ENUM)
+        return check_label(c, whole.collection.member.enumeration, syntax->name, syntax->at,
+                           &term->value);
+    if (whole.is_collection)
+        return refuse_member_of(c, whole.collection.member, syntax);
+    const Expr *owner = whole.value;
+    if (owner->type.kind == TYPE_ROW)
+        return check_column(c, owner, syntax, &term->value);
     if (owner->type.kind != TYPE_ENTITY || expr_is_none(owner))
         return refuse(c, syntax->at, "'%s' can be read only from an entity, and this is %s",
                       syntax->name,
@@ -236,32 +262,7 @@ static orr_status check_member(Checker *c, const Syntax *syntax, Term *term)
     return member_term(c, owner, member, syntax->at, term);
 }
 
-static orr_status check_index(Checker *c, const Syntax *syntax, Term *term)
-{
-    TRY(check_term(c, syntax->first, NULL, term));
-    const Collection *over = &term->collection;
-    if (!term->is_collection || (over->kind != COLLECTION_LIST && over->kind != COLLECTION_MACHINE))
-        return refuse(c, syntax->at,
-                      "only a machine or a list takes [...]; of another collection, use first(), "
-                      "last() or pick()");
-    bool is_list = over->kind == COLLECTION_LIST;
-    bool is_grid = !is_list && c->populations[over->member.machine].topology.kind == TOPOLOGY_GRID;
-    uint32_t count = syntax->child_count - 1;
-    if (count != 1 && (count != 2 || !is_grid))
-        return refuse(c, syntax->at, "write one index in [...], or x, y for a machine on a grid");
-    Expr expr = {count == 2 ? EXPR_CELL : EXPR_BY_ID, over->member, .at = syntax->at};
-    const Expr **argument = expr.args;
-    if (is_list) {
-        expr.kind = EXPR_ELEMENT;
-        expr.index = over->index;
-        *argument++ = over->args[0];
-    }
-    for (const Syntax *index = syntax->first->next; index; index = index->next)
-        TRY(check_as(c, index, INT_TYPE, "an index", argument++));
-    return value_term(c, expr, term);
-}
-
-orr_status check_term(Checker *c, const Syntax *syntax, const Type *hint, Term *term)
+static orr_status check_any_term(Checker *c, const Syntax *syntax, const Type *hint, Term *term)
 {
     *term = (Term){0};
     switch (syntax->kind) {
@@ -274,6 +275,13 @@ orr_status check_term(Checker *c, const Syntax *syntax, const Type *hint, Term *
                                    : check_call(c, syntax, &term->value);
     default: return check_value(c, syntax, hint, &term->value);
     }
+}
+
+orr_status check_term(Checker *c, const Syntax *syntax, const Type *hint, Term *term)
+{
+    TRY(check_any_term(c, syntax, hint, term));
+    term_offer_cells(c, term);
+    return ORR_OK;
 }
 
 orr_status check_collection(Checker *c, const Syntax *syntax, const char *what,

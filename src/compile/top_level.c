@@ -4,10 +4,11 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "compile/enum.h"
 
 enum { DEFAULT_LIMIT = 100000000, DEFAULT_LOOP_DEPTH = 10, DEFAULT_CASCADE_DEPTH = 1000 };
 
-static orr_status add_setting(Checker *c, const Expr *value, Setting setting, SettingId *id)
+orr_status add_setting(Checker *c, const Expr *value, Setting setting, SettingId *id)
 {
     TRY(APPEND(c, &c->settings, setting));
     *id = (SettingId)c->settings.count;
@@ -71,7 +72,7 @@ static orr_status read_param(Checker *c, const YamlEntry *entry, Param *param, E
         return refuse(c, value->at,
                       "%s must be an int, a float or a bool, written out: 100, 0.5, 1e-3 or true",
                       what.text);
-    *literal = (Expr){EXPR_LITERAL, {(TypeKind)kind, 0}, .at = value->at};
+    *literal = (Expr){EXPR_LITERAL, {(TypeKind)kind, {0}}, .at = value->at};
     TRY(node_value(value, what.text, kind, &literal->value, c->error));
     literal_resolve_number(c, value->text, literal);
     param->type = literal->type.kind;
@@ -188,15 +189,17 @@ static orr_status read_limits(Checker *c, const YamlNode *map)
 
 orr_status check_top_level(Checker *c, const YamlNode *root, const CompileOptions *options)
 {
-    static const char *const KEYS[] = {
-        "name",     "description", "params",  "turns",  "seed", "stop_when", "scheduling",
-        "messages", "machines",    "observe", "limits", "x-",   NULL};
+    static const char *const KEYS[] = {"name",     "description", "params",     "turns",
+                                       "seed",     "stop_when",   "scheduling", "messages",
+                                       "machines", "observe",     "limits",     "enums",
+                                       "tables",   "x-",          NULL};
     int64_t seed = 1;
     if (node_get(root, "scenario") && !node_get(root, "machines"))
         return refuse(c, root->at, "this is a job, not a scenario; run it with 'orrery sweep'");
     TRY(check_scheduling_keys(c, root, "a scenario", KEYS));
     TRY(read_titles(c, root));
     TRY(checker_declare(c, (Symbol){NAMESPACE_GLOBAL, 0, "turn", .kind = SYMBOL_TURN}));
+    TRY(declare_enums(c, node_get(root, "enums")));
     TRY(read_params(c, node_get(root, "params")));
     TRY(read_bound(c, root, "seed", 0, (int64_t)SEED_MAX, &seed));
     c->model->seed = (uint64_t)seed;

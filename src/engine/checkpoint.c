@@ -169,11 +169,12 @@ static void load_payload(Partition *part, uint32_t route, Entry *envelope, Reade
 {
     for (uint32_t i = 0; i < part->model->schema.routes[route].payload_count; i++) {
         Type type = part->spec.routes[route].payload[i];
-        if (type.kind == TYPE_ENTITY)
+        if (type.kind == TYPE_ENTITY) {
             envelope->words[i].i = world_load_handle(&part->world, type.machine, reader);
-        else
-            envelope->words[i].i =
-                type.kind == TYPE_BOOL ? get_int(reader, 0, 1) : (int64_t)reader_u64(reader);
+        } else {
+            envelope->words[i].i = (int64_t)reader_u64(reader);
+            reader->failed |= !world_import(&part->world, type, &envelope->words[i]);
+        }
     }
 }
 

@@ -18,11 +18,13 @@ bool settings_prepare(Partition *part, const Value *params)
     memcpy(part->lane.registers, program->registers, program->register_count * sizeof(Value));
     for (uint32_t i = 0; i < model->param_count; i++)
         part->lane.registers[program->temporary_count + i] = params[i];
-    if (!INTERPRETER.run(part, program->prepare, HANDLE_NONE) ||
-        !INTERPRETER.run(part, program->settings, HANDLE_NONE))
-        return false;
-    memcpy(part->settings, part->lane.outputs, model->setting_count * sizeof(Value));
-    return true;
+    /* Each setting is written straight to its place, because a later one may read it in a table. */
+    Value *outputs = part->lane.outputs;
+    part->lane.outputs = part->settings;
+    bool prepared = INTERPRETER.run(part, program->prepare, HANDLE_NONE) &&
+                    INTERPRETER.run(part, program->settings, HANDLE_NONE);
+    part->lane.outputs = outputs;
+    return prepared;
 }
 
 TopologyParams settings_topology(const Model *model, const Value *settings, uint32_t machine)

@@ -26,6 +26,7 @@ static Opcode write_opcode(ActionKind kind, TypeKind type)
     static const Opcode SETS[] = {[TYPE_INT] = OP_SET_INT,
                                   [TYPE_FLOAT] = OP_SET_FLOAT,
                                   [TYPE_BOOL] = OP_SET_BOOL,
+                                  [TYPE_ENUM] = OP_SET_INT,
                                   [TYPE_ENTITY] = OP_SET_REFERENCE};
     switch (kind) {
     case ACTION_SET: return SETS[type];
@@ -162,9 +163,9 @@ static void lower_while(Lowering *lowering, const Action *action)
 }
 
 /* The actions that may change a collection's members while a `for` is going over it. */
-static uint32_t invalidating_actions(const Collection *collection)
+static uint64_t invalidating_actions(const Collection *collection)
 {
-    uint32_t edits = ACTION_BIT(ACTION_PUSH) | ACTION_BIT(ACTION_POP_FIRST) |
+    uint64_t edits = ACTION_BIT(ACTION_PUSH) | ACTION_BIT(ACTION_POP_FIRST) |
                      ACTION_BIT(ACTION_POP_LAST) | ACTION_BIT(ACTION_REMOVE) |
                      ACTION_BIT(ACTION_CLEAR);
     switch (collection->kind) {

@@ -7,7 +7,7 @@
  * and a loop is needed. */
 static const struct {
     Opcode count, pick, first, last;
-} COLLECTIONS[] = {
+} COLLECTIONS[COLLECTION_KIND_COUNT] = {
     [COLLECTION_MACHINE] = {OP_COUNT_ENTITIES, OP_PICK_ENTITY, OP_END, OP_LAST_ENTITY},
     [COLLECTION_STATE] = {OP_COUNT_IN_STATE, OP_PICK_IN_STATE, OP_END, OP_END},
     [COLLECTION_NEIGHBORS] = {OP_COUNT_NEIGHBORS, OP_PICK_NEIGHBOR, OP_END, OP_END},
@@ -107,7 +107,8 @@ static bool tests_the_member(const Lowering *lowering, const Generator *generato
         return false;
     const Expr *read = generator->filter->args[0];
     bool of_int = read->kind == EXPR_FIELD &&
-                  lowering->model->schema.fields[read->index].type.kind == TYPE_INT;
+                  (lowering->model->schema.fields[read->index].type.kind == TYPE_INT ||
+                   read->type.kind == TYPE_ENUM);
     return (of_int || read->kind == EXPR_STATE) && is_member(generator, read->args[0]);
 }
 
@@ -211,7 +212,7 @@ static Reg lower_fold(Lowering *lowering, const Expr *expr)
     Emitter *emitter = &lowering->emitter;
     const Generator *generator = expr->generator;
     Aggregate kind = expr->index;
-    bool of_entities = expr->type.kind == TYPE_ENTITY;
+    bool may_be_none = type_can_be_none(expr->type);
     Fold fold = {.expr = expr,
                  .generator = generator,
                  .element = generator->element ? generator->element->type.kind
@@ -219,14 +220,14 @@ static Reg lower_fold(Lowering *lowering, const Expr *expr)
     fold.result = emit_temporary(emitter);
     fold.found = emit_temporary(emitter);
     fold.best = emit_temporary(emitter);
-    set_int(emitter, fold.result, of_entities ? -1 : kind == AGGREGATE_ALL);
+    set_int(emitter, fold.result, may_be_none ? -1 : kind == AGGREGATE_ALL);
     if (kind == AGGREGATE_MEAN || needs_a_member(kind))
         set_int(emitter, fold.found, 0);
     fold.loop = lower_loop_open(lowering, &generator->over, false);
     fold_member(lowering, &fold);
     lower_loop_close(lowering, &fold.loop);
     emitter->at = expr->at;
-    if (needs_a_member(kind) && !of_entities)
+    if (needs_a_member(kind) && !may_be_none)
         emit(emitter, (PendingInstruction){.op = OP_REQUIRE_MEMBER, .a = fold.found});
     if (kind == AGGREGATE_MEAN)
         return emit_value(emitter, fold.result,
@@ -254,7 +255,7 @@ static Reg lower_pick(Lowering *lowering, const Expr *expr)
                       (PendingInstruction){.op = OP_PICK_STASHED,
                                            .b = candidates,
                                            .c = bottom,
-                                           .k = expr->type.kind == TYPE_ENTITY});
+                                           .k = type_can_be_none(expr->type)});
 }
 
 static Opcode direct_opcode(const Expr *expr)
@@ -302,6 +303,8 @@ Reg lower_aggregate(Lowering *lowering, const Expr *expr)
     if (is_filtered_count(expr))
         return lower_count(lowering, expr);
     Opcode op = direct_opcode(expr);
+    if (op != OP_END && !COLLECTIONS[expr->generator->over.kind].count)
+        return lower_indexed_aggregate(lowering, expr);
     if (op == OP_END)
         return expr->index == AGGREGATE_PICK ? lower_pick(lowering, expr)
                                              : lower_fold(lowering, expr);

@@ -8,7 +8,7 @@ static bool repeats(const Action *action)
     return action->kind == ACTION_WHILE || action->collection != NULL;
 }
 
-unsigned count_actions(const Action *actions, uint32_t kinds)
+unsigned count_actions(const Action *actions, uint64_t kinds)
 {
     unsigned times = 0;
     for (const Action *action = actions; action && times < MANY; action = action->next) {

@@ -118,6 +118,8 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     /* These use only registers, the entity's own data, and what never changes, as a topology. */
     NUMBER_OPERATIONS(AS_CASE)
     FLOW_OPERATIONS(AS_CASE)
+    TABLE_OPERATIONS(AS_CASE)
+    case OP_RANGE_AT: case OP_PICK_POSITION:
     case OP_RANDOM: case OP_CHANCE: case OP_UNIFORM: case OP_UNIFORM_INT: case OP_NORMAL:
     case OP_LOGNORMAL: case OP_EXPONENTIAL: case OP_GAMMA: case OP_WEIBULL: case OP_TRIANGULAR:
     case OP_POISSON: case OP_BINOMIAL: case OP_GEOMETRIC_SCALE: case OP_GEOMETRIC:

@@ -253,7 +253,7 @@ orr_status emitter_finish(Emitter *emitter, Arena *arena, Program *program, Erro
     if (emitter->temporary_count + emitter->constants.count > MAX_REGISTERS)
         return error_at(error, emitter->at,
                         "the scenario has more than the limit of %d distinct numbers, params and "
-                        "locals; put a table of numbers in a CSV file, and read it with `from`",
+                        "locals; put long runs of numbers under `tables`",
                         MAX_REGISTERS);
     if (!copy_code(emitter, arena, program) || !copy_registers(emitter, arena, program))
         return error_no_memory(error);

@@ -110,6 +110,32 @@ static Reg lower_field(Lowering *lowering, const Expr *expr)
     return lower_load(lowering, expr, narrow ? OP_GET_BOOL : OP_GET);
 }
 
+static Reg lower_lookup(Lowering *lowering, const Expr *expr)
+{
+    TableLookup lookup = lowering->model->tables[expr->type.table].lookup;
+    if (lookup == LOOKUP_LINEAR)
+        return lower_value(lowering, expr->args[0]);
+    return lower_operation(lowering, expr, lookup == LOOKUP_KEY ? OP_ROW_BY_KEY : OP_ROW_UP_TO,
+                           expr->type.table);
+}
+
+static Reg lower_column(Lowering *lowering, const Expr *expr)
+{
+    Emitter *emitter = &lowering->emitter;
+    uint32_t number = expr->args[0]->type.table;
+    const DataTable *table = &lowering->model->tables[number];
+    bool is_linear = table->lookup == LOOKUP_LINEAR;
+    bool interpolates = is_linear && table->columns[expr->index].type.kind == TYPE_FLOAT;
+    Reg mark = emitter->top;
+    Reg row = is_linear && !interpolates ? lower_operation(lowering, expr, OP_ROW_UP_TO, number)
+                                         : lower_operands(lowering, expr).b;
+    return emit_value(emitter, mark,
+                      (PendingInstruction){.op = interpolates ? OP_INTERPOLATE : OP_TABLE_CELL,
+                                           .b = row,
+                                           .c = emit_int(emitter, expr->index),
+                                           .k = number});
+}
+
 Reg lower_less(Lowering *lowering, Reg mark, TypeKind kind, Reg left, Reg right)
 {
     Opcode op = kind == TYPE_FLOAT ? OP_LESS_FLOAT : OP_LESS_INT;
@@ -219,6 +245,9 @@ Reg lower_value(Lowering *lowering, const Expr *expr)
     case EXPR_X: return lower_operation(lowering, expr, OP_GRID_X, expr->args[0]->type.machine);
     case EXPR_Y: return lower_operation(lowering, expr, OP_GRID_Y, expr->args[0]->type.machine);
     case EXPR_ELEMENT: return lower_load(lowering, expr, OP_ELEMENT);
+    case EXPR_AT: return lower_at(lowering, expr);
+    case EXPR_LOOKUP: return lower_lookup(lowering, expr);
+    case EXPR_COLUMN: return lower_column(lowering, expr);
     case EXPR_BY_ID: return lower_operation(lowering, expr, OP_BY_ID, expr->type.machine);
     case EXPR_CELL: return lower_operation(lowering, expr, OP_CELL, expr->type.machine);
     case EXPR_CHECK_CREATED:

@@ -4,7 +4,7 @@
 
 static const struct {
     Opcode open, next;
-} COLLECTIONS[] = {
+} COLLECTIONS[COLLECTION_KIND_COUNT] = {
     [COLLECTION_MACHINE] = {OP_OPEN_ENTITIES, OP_NEXT_ENTITY},
     [COLLECTION_STATE] = {OP_OPEN_STASH, OP_NEXT_STASHED},
     [COLLECTION_NEIGHBORS] = {OP_OPEN_NEIGHBORS, OP_NEXT_NEIGHBOR},
@@ -59,8 +59,22 @@ static Loop open_stash(Emitter *emitter, Reg stash_mark)
     return open_loop(emitter, COLLECTION_STATE, (PendingInstruction){.b = stash_mark}, stash_mark);
 }
 
+/* A collection with no loop of its own is gone through by position. */
+static Loop open_by_position(Lowering *lowering, const Collection *collection)
+{
+    Emitter *emitter = &lowering->emitter;
+    PendingInstruction source = lower_collection(lowering, collection);
+    PendingInstruction positions = {.b = emit_int(emitter, 0),
+                                    .c = lower_length(lowering, collection, source)};
+    Loop loop = open_loop(emitter, COLLECTION_RANGE, positions, NO_REG);
+    loop.member = lower_member_at(lowering, emitter->top, collection, source, loop.member);
+    return loop;
+}
+
 static Loop open_in_place(Lowering *lowering, const Collection *collection)
 {
+    if (!COLLECTIONS[collection->kind].open)
+        return open_by_position(lowering, collection);
     Emitter *emitter = &lowering->emitter;
     Loop loop =
         open_loop(emitter, collection->kind, lower_collection(lowering, collection), NO_REG);

@@ -72,11 +72,11 @@ void lower_actions(Lowering *lowering, const Action *actions);
 void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted);
 
 /* analysis.c */
-#define ACTION_BIT(kind) (UINT32_C(1) << (kind))
-_Static_assert(ACTION_KIND_COUNT <= 32, "a set of kinds must fit 32 bits");
+#define ACTION_BIT(kind) (UINT64_C(1) << (kind))
+_Static_assert(ACTION_KIND_COUNT <= 64, "a set of kinds must fit 64 bits");
 
 /* Returns how often the block may run actions of these kinds: 0, 1, or 2 for perhaps more. */
-unsigned count_actions(const Action *actions, uint32_t kinds);
+unsigned count_actions(const Action *actions, uint64_t kinds);
 /* Finds which machines are dropped and spawned, and how often each field is written. */
 void analyze_model(Lowering *lowering);
 
@@ -86,5 +86,14 @@ uint32_t lower_on_create(Lowering *lowering, uint32_t machine);
 uint32_t lower_arm(Lowering *lowering, uint32_t machine);
 uint32_t lower_step(Lowering *lowering, uint32_t machine);
 uint32_t lower_delivery(Lowering *lowering, uint32_t route);
+
+/* indexed.c. A `source` is what lower_collection gave. */
+bool is_indexed(CollectionKind kind);
+Reg lower_length(Lowering *lowering, const Collection *collection, PendingInstruction source);
+Reg lower_member_at(Lowering *lowering, Reg mark, const Collection *collection,
+                    PendingInstruction source, Reg position);
+Reg lower_at(Lowering *lowering, const Expr *expr);
+/* `count`, `first`, `last` or `pick` of a bare collection. */
+Reg lower_indexed_aggregate(Lowering *lowering, const Expr *expr);
 
 #endif

@@ -31,6 +31,10 @@ typedef enum ExprKind {
     EXPR_CHECK_CREATED, /* the entity args[0]; the run fails if it is a neighbour that is yet to be
                            made */
 
+    EXPR_AT,     /* the member of `generator->over` at the position args[0] */
+    EXPR_LOOKUP, /* the row of the table `type.table` for the key args[0] */
+    EXPR_COLUMN, /* the column `index` of the row args[0] */
+
     EXPR_TO_FLOAT, /* from an int or a bool */
     EXPR_NEGATE,
     EXPR_ADD,
@@ -110,7 +114,10 @@ typedef enum CollectionKind {
     COLLECTION_NEIGHBORS, /* of the entity args[0] */
     COLLECTION_LIST,      /* the list `index` of the entity args[0] */
     COLLECTION_INVERSE,   /* those whose reference `index` is the entity args[0] */
-    COLLECTION_RANGE      /* from args[0] up to, not including, args[1] */
+    COLLECTION_ROWS,      /* of the table `index` */
+    COLLECTION_CELLS,     /* of the row args[0] of the table `index` */
+    COLLECTION_RANGE,     /* from args[0] up to, not including, args[1] */
+    COLLECTION_KIND_COUNT
 } CollectionKind;
 
 typedef struct Expr Expr;

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/value.h"
 #include "model/schema.h"
+#include "model/table.h"
 
 #define SEED_MAX ((UINT64_C(1) << 53) - 1)
 
@@ -129,6 +130,8 @@ typedef struct Model {
     const char *work_word; /* as it was spelt: `frame` and `event` both give WORK_EVENT */
     Limits limits;
     Schema schema;
+    const DataTable *tables;
+    uint32_t table_count;
     const Population *populations;  /* by machine */
     const struct AgentKind *agents; /* by machine; NULL if none has a plug-in */
     Observers observers;

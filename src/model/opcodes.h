@@ -6,6 +6,8 @@
 #ifndef ORRERY_MODEL_OPCODES_H
 #define ORRERY_MODEL_OPCODES_H
 
+#include "model/opcodes_table.h"
+
 /* An opcode's traits. */
 enum {
     OP_HAS_RESULT = 1, /* It writes register a, after it has read the others, and never reads it. */
@@ -103,6 +105,7 @@ enum {
     X(PICK_NEIGHBOR, OP_DRAWN)       /* a = a neighbour of b, of the machine k */ \
     X(PICK_ELEMENT, OP_DRAWN)        /* a = an element of b's list k */ \
     X(PICK_IN_RANGE, OP_DRAWN)       /* a = a member of range(b, c) */ \
+    X(PICK_POSITION, OP_DRAWN)       /* a = an int from 0 to below b, which is above 0 */ \
     X(PICK_STASHED, OP_DRAWN)        /* a = a value stashed since the mark b, an entity if k; \
                                         then releases the stash down to the mark c */
 
@@ -132,6 +135,7 @@ enum {
     X(COUNT_ELEMENTS, OP_HAS_RESULT)  /* a = the length of b's list k */ \
     X(COUNT_REFERRERS, OP_HAS_RESULT) /* a = how many have b as their reference k */ \
     X(COUNT_RANGE, OP_HAS_RESULT)     /* a = the length of range(b, c) */ \
+    X(RANGE_AT, OP_HAS_RESULT)        /* a = member d of range(b, c) */ \
     X(CHECK_CREATED, OP_HAS_RESULT)   /* a = b, which the machine k must have made by now */
 
 /* An OPEN sets the cursor a and the end b, and jumps to the NEXT below the loop's body. While there
@@ -209,7 +213,8 @@ enum {
 
 #define OPERATIONS(X) \
     NUMBER_OPERATIONS(X) FLOW_OPERATIONS(X) DRAW_OPERATIONS(X) READ_OPERATIONS(X) \
-    LOOP_OPERATIONS(X) AGGREGATE_OPERATIONS(X) WRITE_OPERATIONS(X) ACTION_OPERATIONS(X)
+    LOOP_OPERATIONS(X) AGGREGATE_OPERATIONS(X) WRITE_OPERATIONS(X) ACTION_OPERATIONS(X) \
+    TABLE_OPERATIONS(X)
 /* clang-format on */
 
 #define AS_OPCODE(name, traits) OP_##name,

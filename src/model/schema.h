@@ -25,14 +25,35 @@ typedef enum TypeKind {
     TYPE_FLOAT,
     TYPE_BOOL,
     TYPE_ENTITY, /* of one machine, or none */
-    TYPE_STATE   /* of one machine; never stored in a field */
+    TYPE_STATE,  /* of one machine; never stored in a field */
+    TYPE_ENUM,   /* a label of one enum, as its position */
+    TYPE_ROW     /* of one table, or none; never stored in a field. See engine/ops/table.h. */
 } TypeKind;
 
-#define TYPE_MEMBERS(X) X(TypeKind, kind) X(uint32_t, machine) /* of an entity or a state */
-
 typedef struct Type {
-    TYPE_MEMBERS(AS_MEMBER)
+    TypeKind kind;
+    union { /* One number, with a name for each kind that has one. It is 0 for the others. */
+        uint32_t machine, enumeration, table;
+    };
 } Type;
+
+#define TYPE_MEMBERS(X) X(TypeKind, kind) X(uint32_t, machine)
+
+/* For these kinds, -1 stands for none. */
+static inline bool type_can_be_none(Type type)
+{
+    return type.kind == TYPE_ENTITY || type.kind == TYPE_ROW;
+}
+
+typedef struct Enum {
+    const char *name;
+    const char *const *labels;
+    uint32_t label_count; /* at least one */
+} Enum;
+
+/* The position of a label as a file or a command line spells it, or -1. Letter case matters only
+ * where two labels differ in nothing else. It takes time in proportion to the labels. */
+int64_t enum_find(const Enum *enumeration, const char *text);
 
 typedef enum FieldKind {
     FIELD_SCALAR,   /* one value, or a reference */
@@ -60,7 +81,7 @@ typedef enum FieldKind {
 
 #define SCHEMA_MEMBERS(X) \
     X(uint32_t, machine_count) X(uint32_t, state_count) X(uint32_t, field_count) \
-    X(uint32_t, event_count) X(uint32_t, route_count)
+    X(uint32_t, event_count) X(uint32_t, route_count) X(uint32_t, enum_count)
 /* clang-format on */
 
 typedef struct Machine {
@@ -97,6 +118,7 @@ typedef struct Schema {
     const Field *fields;
     const Event *events;
     const Route *routes;
+    const Enum *enums;
     SCHEMA_MEMBERS(AS_MEMBER)
 } Schema;
 

@@ -37,8 +37,6 @@ static const struct {
     {"?", "write 'A if C else B'"},
     {";", "give each action a list item of its own"},
     {"#", "put a comment outside the expression"},
-    {"\"", "there are no strings, and a state's name needs no quotes"},
-    {"'", "there are no strings, and a state's name needs no quotes"},
     {"\u2212", "write the minus sign as -"},
     {"\u2013", "write the minus sign as -"},
     {"\u00D7", "write *"},
@@ -110,7 +108,7 @@ static int number_length(const char *text)
 
 static TokenKind classify_word(const char *text, size_t length)
 {
-    for (TokenKind kind = 0; kind < TOKEN_KIND_COUNT; kind++) {
+    for (TokenKind kind = 0; kind <= TOKEN_DOT; kind++) {
         const char *word = SPELLINGS[kind];
         bool any_case = kind == TOKEN_TRUE || kind == TOKEN_FALSE || kind == TOKEN_NONE;
         if (word && strlen(word) == length &&
@@ -134,7 +132,7 @@ TokenKind token_kind_of_word(const char *text)
 /* The longest operator that matches is taken, so that ** is not read as two of *. */
 static orr_status scan_operator(Token *token, Error *error)
 {
-    for (TokenKind kind = 0; kind < TOKEN_KIND_COUNT; kind++) {
+    for (TokenKind kind = 0; kind <= TOKEN_DOT; kind++) {
         const char *spelling = SPELLINGS[kind];
         if (spelling && spelling[0] == token->text[0] && starts_with(token->text, spelling) &&
             (int)strlen(spelling) > token->length) {
@@ -162,6 +160,16 @@ static bool starts_number(const char *text, TokenKind previous)
     return is_digit(text[1]) || (!owned && is_letter(text + 1));
 }
 
+static orr_status scan_text(Token *token, Error *error)
+{
+    const char *close = strchr(token->text + 1, token->text[0]);
+    if (!close)
+        return error_at(error, token->at, "this text has no closing %c", token->text[0]);
+    token->kind = TOKEN_TEXT;
+    token->length = (int)(close - token->text) + 1;
+    return ORR_OK;
+}
+
 orr_status token_next(Token *token, YamlNode *rest, Error *error)
 {
     TokenKind previous = token->kind;
@@ -174,6 +182,8 @@ orr_status token_next(Token *token, YamlNode *rest, Error *error)
     } else if (is_letter(text)) {
         token->length = word_length(text);
         token->kind = classify_word(text, (size_t)token->length);
+    } else if (*text == '"' || *text == '\'') {
+        return scan_text(token, error);
     } else if (*text) {
         return scan_operator(token, error);
     }

@@ -44,6 +44,7 @@ typedef enum TokenKind {
     TOKEN_CLOSE_BRACKET,
     TOKEN_COMMA,
     TOKEN_DOT,
+    TOKEN_TEXT, /* in single or double quotes, with no escapes */
     TOKEN_KIND_COUNT
 } TokenKind;
 

@@ -98,7 +98,9 @@ static orr_status take(Parser *parser, SyntaxKind kind, Syntax **result)
 {
     const Token *token = &parser->token;
     Syntax *syntax = ARENA_NEW(parser->arena, Syntax, 1);
-    const char *name = arena_text(parser->arena, token->text, (size_t)token->length);
+    int quote = kind == SYNTAX_TEXT;
+    const char *name =
+        arena_text(parser->arena, token->text + quote, (size_t)(token->length - 2 * quote));
     if (!syntax || !name)
         return error_no_memory(parser->error);
     *syntax = (Syntax){kind, token->at, name, token->kind, .height = 1};
@@ -203,6 +205,7 @@ static orr_status parse_atom(Parser *parser, Syntax **result)
     case TOKEN_NUMBER:
     case TOKEN_TRUE:
     case TOKEN_FALSE: return parse_literal(parser, result);
+    case TOKEN_TEXT: return take(parser, SYNTAX_TEXT, result);
     case TOKEN_NONE: return take(parser, SYNTAX_NONE, result);
     case TOKEN_OPEN:
         TRY(advance(parser));

@@ -11,6 +11,7 @@ enum { EXPRESSION_MAX_DEPTH = 500, EXPRESSION_MAX_BYTES = 20000 };
 typedef enum SyntaxKind {
     SYNTAX_LITERAL, /* `value`, of `scalar` */
     SYNTAX_NONE,
+    SYNTAX_TEXT, /* `name` is what stands between the quotes */
     SYNTAX_NAME,
     SYNTAX_MEMBER,   /* child.name */
     SYNTAX_INDEX,    /* child[child, ...] */

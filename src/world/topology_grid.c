@@ -94,29 +94,29 @@ static uint32_t *list_neighbors(const TopologyParams *shape, const Offsets *offs
 }
 
 /* Along one side, places differ only within `margin` of an end: all between are of one kind. */
-typedef struct Axis {
+typedef struct GridAxis {
     int64_t size, kinds, margin;
-} Axis;
+} GridAxis;
 
-static Axis axis_of(int64_t size, int64_t radius)
+static GridAxis axis_of(int64_t size, int64_t radius)
 {
     int64_t kinds = span(radius, size);
-    return (Axis){size, kinds, kinds / 2};
+    return (GridAxis){size, kinds, kinds / 2};
 }
 
-static int64_t kind_of(Axis axis, int64_t place)
+static int64_t kind_of(GridAxis axis, int64_t place)
 {
     int64_t from_far_end = place - (axis.size - axis.kinds);
     return from_far_end > axis.margin ? from_far_end : least(place, axis.margin);
 }
 
-static int64_t place_of(Axis axis, int64_t kind)
+static int64_t place_of(GridAxis axis, int64_t kind)
 {
     return kind > axis.margin ? kind + axis.size - axis.kinds : kind;
 }
 
-static bool apply_offsets(const TopologyParams *shape, const Offsets *offsets, Axis across,
-                          Axis down, Adjacency *adjacency)
+static bool apply_offsets(const TopologyParams *shape, const Offsets *offsets, GridAxis across,
+                          GridAxis down, Adjacency *adjacency)
 {
     size_t lists = (size_t)(across.kinds * down.kinds);
     uint64_t *start = adjacency->starts = malloc((lists + 1) * sizeof *start);
@@ -139,7 +139,7 @@ static bool apply_offsets(const TopologyParams *shape, const Offsets *offsets, A
 static bool build_lists(const TopologyParams *shape, const Offsets *offsets, Adjacency *adjacency)
 {
     int64_t width = shape->width, height = shape->height;
-    Axis across = axis_of(width, shape->radius), down = axis_of(height, shape->radius);
+    GridAxis across = axis_of(width, shape->radius), down = axis_of(height, shape->radius);
     if (across.kinds * down.kinds > UINT8_MAX + 1)
         return apply_offsets(shape, offsets, axis_of(width, width), axis_of(height, height),
                              adjacency);

@@ -39,6 +39,8 @@ Handle world_find(const World *world, uint32_t machine, int64_t id)
 
 bool world_import(const World *world, Type type, Value *value)
 {
+    if (type.kind == TYPE_ENUM)
+        return (uint64_t)value->i < world->layout.schema.enums[type.enumeration].label_count;
     if (type.kind != TYPE_ENTITY || value->i == HANDLE_NONE)
         return type.kind != TYPE_BOOL || value->i == 0 || value->i == 1;
     value->i = world_find(world, type.machine, value->i);

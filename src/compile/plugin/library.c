@@ -66,7 +66,7 @@ static orr_status bind_params(Checker *c, Position at, AgentKind *kind)
     for (size_t i = 0; i < type->param_count; i++) {
         const orr_field *member = &type->params[i];
         const Symbol *known = symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, member->name);
-        Phrase wanted = type_phrase(c, (Type){(TypeKind)member->type, 0});
+        Phrase wanted = type_phrase(c, (Type){(TypeKind)member->type, {0}});
         if (!known || known->kind != SYMBOL_PARAM)
             return refuse(c, at, "%s needs the param '%s', %s; add it under 'params'", type->name,
                           member->name, wanted.text);

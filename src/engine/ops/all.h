@@ -8,6 +8,7 @@
 #include "engine/ops/flow.h"
 #include "engine/ops/number.h"
 #include "engine/ops/read.h"
+#include "engine/ops/table.h"
 #include "engine/ops/write.h"
 
 #endif

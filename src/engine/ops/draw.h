@@ -204,6 +204,11 @@ OPERATION(PICK_IN_RANGE)
                        : fail_empty(f);
 }
 
+OPERATION(PICK_POSITION)
+{
+    return result_int(a, (int64_t)stream_below(own_stream(f), (uint64_t)b->i));
+}
+
 OPERATION(PICK_STASHED)
 {
     ValueArray *stash = &f->lane->stash;

@@ -53,6 +53,14 @@ OPERATION(COUNT_RANGE)
     return result_int(a, length);
 }
 
+OPERATION(RANGE_AT)
+{
+    uint64_t length = c->i > b->i ? (uint64_t)c->i - (uint64_t)b->i : 0;
+    if (UNLIKELY(d->i < 0 || (uint64_t)d->i >= length))
+        return FAIL(f, "the index %" PRId64 " is outside a collection of %" PRIu64, d->i, length);
+    return result_int(a, b->i + d->i);
+}
+
 OPERATION(BY_ID)
 {
     if (world_can_drop(frame_layout(f), k))
