@@ -59,6 +59,8 @@ bool request_parse(Invocation *call, Request *request, const Option *own, size_t
          .given = &overrides->has_seed},
         {"--turns", "N", "the last turn, in place of the scenario's", .integer = &compile->turns,
          .max = TURN_MAX, .given = &compile->has_turns},
+        {"--until", "T", "the end, in the unit of the scenario's `time`", .number = &compile->until,
+         .given = &compile->has_until},
         {"--log", "none|changes|full", "how much to log (default: full)", .choice = &log,
          .given = &overrides->has_log},
         {"--metrics", NULL, "keep the timing wheel's statistics", .flag = &overrides->metrics},

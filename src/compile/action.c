@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "compile/time.h"
+
 typedef orr_status CheckAction(Checker *c, const YamlNode *node, Action *action);
 
 static CheckAction check_if, check_while, check_for, check_wake;
@@ -93,8 +95,8 @@ static orr_status check_wake(Checker *c, const YamlNode *node, Action *action)
         return refuse(c, wake->at, "'set_next_wake' takes one of {after: E}, {at: E} and forever");
     TRY(node_check_keys(wake, KEYS, "'set_next_wake'", c->error));
     action->kind = node_get(wake, "at") ? ACTION_WAKE_AT : ACTION_WAKE_AFTER;
-    TRY(read_value(c, wake->entries[0].value, "the wake", &action->value));
-    return expr_to_int(c, &action->value, FUNCTION_ROUND, "the wake");
+    DurationKind kind = action->kind == ACTION_WAKE_AT ? DURATION_MOMENT : DURATION_DWELL;
+    return read_duration(c, wake->entries[0].value, kind, "the wake", &action->value);
 }
 
 static orr_status refuse_form(Checker *c, const YamlNode *key)

@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "compile/time.h"
 #include "model/agent.h"
 
 bool is_forever(const YamlNode *node)
@@ -31,11 +32,13 @@ static orr_status read_distribution(Checker *c, const YamlNode *node, const Expr
     if (node->count != 1)
         return refuse(c, node->at, "a dwell has one of fixed, uniform, normal and exponential");
     const YamlEntry *distribution = &node->entries[0];
-    Expr call = {EXPR_CALL, INT_TYPE, distribution->key->at, .index = FUNCTION_GEOMETRIC};
+    bool in_units = c->model->time.unit != NULL; /* Then the laws are the continuous ones. */
+    Expr call = {EXPR_CALL, in_units ? FLOAT_TYPE : INT_TYPE, distribution->key->at,
+                 .index = in_units ? FUNCTION_EXPONENTIAL : FUNCTION_GEOMETRIC};
     if (node_get(node, "fixed"))
         return read_value(c, distribution->value, "'fixed'", dwell);
     if (node_get(node, "uniform")) {
-        call.index = FUNCTION_UNIFORM_INT;
+        call.index = in_units ? FUNCTION_UNIFORM : FUNCTION_UNIFORM_INT;
         return read_pair(c, distribution, "[lo, hi]", call, dwell);
     }
     if (node_get(node, "normal")) {
@@ -53,7 +56,7 @@ static orr_status read_dwell(Checker *c, const YamlNode *node, const Expr **dwel
         return ORR_OK;
     TRY(node->kind == YAML_MAP ? read_distribution(c, node, dwell)
                                : read_value(c, node, "'dwell'", dwell));
-    return expr_to_int(c, dwell, FUNCTION_ROUND, "'dwell'");
+    return expr_to_turns(c, dwell, DURATION_DWELL, "'dwell'");
 }
 
 static orr_status apply_default_dwell(Checker *c, State *state, StateCode *code)

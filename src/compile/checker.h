@@ -194,7 +194,6 @@ orr_status read_type(Checker *c, const YamlNode *node, Type *type);
 /* The passes. */
 
 orr_status check_top_level(Checker *c, const YamlNode *root, const CompileOptions *options);
-orr_status check_turns(Checker *c, const YamlNode *root, const CompileOptions *options);
 orr_status declare_param(Checker *c, uint32_t index, Position at);
 /* Leaves `id` alone if `node` is NULL. `name` must be a literal. */
 orr_status read_setting(Checker *c, const YamlNode *node, const char *name, Type type,

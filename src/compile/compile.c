@@ -4,6 +4,7 @@
 #include "compile/checker.h"
 #include "compile/plugin/plugin.h"
 #include "compile/table.h"
+#include "compile/time.h"
 #include "lower/lower.h"
 
 /* Copies a growing table into the model. */
@@ -89,7 +90,7 @@ static orr_status check_scenario(Checker *c, const Source *source, const Compile
     TRY(declare_machines(c, machines));
     TRY(declare_messages(c, node_get(root, "messages")));
     TRY(declare_mail(c));
-    TRY(check_turns(c, root, options));
+    TRY(check_last_turn(c, root, options));
     for (uint32_t machine = 0; machine < c->model->schema.machine_count; machine++) {
         TRY(check_fields(c, machine));
         TRY(check_population(c, machine));

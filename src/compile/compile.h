@@ -10,8 +10,9 @@ struct YamlNode;
 
 /* What the command line may override. A zeroed CompileOptions overrides nothing. */
 typedef struct CompileOptions {
-    bool has_turns, has_clock, has_wake_queue, no_batching;
+    bool has_turns, has_until, has_clock, has_wake_queue, no_batching;
     int64_t turns;
+    double until; /* in the unit of the scenario's `time` */
     Clock clock;
     WakeQueue wake_queue;
     const struct AgentSupply *supplies; /* from the C API, by machine; they replace any library */

@@ -18,6 +18,7 @@ static const struct {
     {"null", "write none"},
     {"random", "call it, as in random()"},
     {"pi", "make it a param, or write atan2(0, -1)"},
+    {"time", "it comes with a top-level 'time'; without one, the present is 'turn'"},
     {"inf", "write .inf"},
     {"forever", "it stands alone, as in 'dwell: forever'"},
     {"turns", "the present turn is 'turn'; to read the last one, make it a param"},

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "compile/time.h"
+
 static const char *const RESULTS_COLUMNS[] = {"run",
                                               "point",
                                               "replicate",
@@ -185,8 +187,11 @@ orr_status check_observers(Checker *c, const YamlNode *root)
     TRY(read_as(c, node_get(root, "stop_when"), BOOL_TYPE, "'stop_when'", &c->tree.stop_when));
     if (observe)
         TRY(node_check_keys(observe, KEYS, "'observe'", c->error));
-    TRY(read_setting(c, node_get(observe, "every"), "every", INT_TYPE, &observers->every));
-    TRY(read_setting(c, node_get(observe, "warmup"), "warmup", INT_TYPE, &observers->warmup));
+    TRY(read_duration_setting(c, node_get(observe, "every"), "every", &observers->every));
+    TRY(read_duration_setting(c, node_get(observe, "warmup"), "warmup", &observers->warmup));
     TRY(check_series(c, observe));
+    if (c->model->time.unit && observers->series_count > 0 && !observers->every)
+        return refuse(c, node_get(observe, "series")->at,
+                      "with 'time', series need 'every' beside them: the time between samples");
     return check_results(c, observe);
 }

@@ -71,6 +71,7 @@ static double least_value(const Expr *expr)
     case EXPR_LITERAL: return expr->type.kind == TYPE_FLOAT ? expr->value.f : (double)expr->value.i;
     case EXPR_TURN:
     case EXPR_ID: return 0;
+    case EXPR_DURATION:
     case EXPR_TO_FLOAT: return least_value(expr->args[0]);
     case EXPR_ADD: return least_value(expr->args[0]) + least_value(expr->args[1]);
     case EXPR_IF: return fmin(least_value(expr->args[1]), least_value(expr->args[2]));
@@ -87,6 +88,8 @@ orr_status coupling_send(Coupling *coupling, Arc arc, const Expr *delay, Error *
 {
     if (delay && least_value(delay) >= 0.5) /* it rounds to 1 */
         return ORR_OK;
+    if (delay && delay->kind == EXPR_DURATION)
+        delay = delay->args[0];
     bool instant = !delay || delay->kind == EXPR_LITERAL;
     if (!array_push(&coupling->maybe_instant_sends, arc) ||
         (instant && !array_push(&coupling->instant_sends, arc)))

@@ -1,13 +1,12 @@
 /* The actions that send: emit_message, and update_reference, which is rewritten to one. */
 #include "compile/check_code.h"
 #include "compile/plugin/plugin.h"
+#include "compile/time.h"
 
 static orr_status finish_send(Checker *c, const YamlNode *send, uint32_t message,
                               uint32_t recipient, Action *action)
 {
-    TRY(read_value(c, node_get(send, "delay"), "'delay'", &action->delay));
-    if (action->delay)
-        TRY(expr_expect_number(c, action->delay, "'delay'"));
+    TRY(read_duration(c, node_get(send, "delay"), DURATION_DELAY, "'delay'", &action->delay));
     TRY(expect_no_plugin(c, recipient, action->at, "be sent a scenario's messages"));
     TRY(route_find(c, message, recipient, action->at, &action->index));
     coupling_join(&c->coupling, c->scope.machine, recipient);

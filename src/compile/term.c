@@ -1,6 +1,8 @@
 /* Names and what follows them: `a`, `a.b`, `a[i]`. Each is a value or a collection. */
 #include <string.h>
 
+#include "compile/time.h"
+
 #include "compile/enum.h"
 #include "compile/table.h"
 
@@ -154,7 +156,9 @@ static orr_status check_plain_name(Checker *c, const Syntax *name, const Type *h
     if (scope_has_self(c))
         symbol = symbols_find(&c->symbols, NAMESPACE_MEMBER, c->scope.machine, name->name);
     if (!symbol)
-        return refuse_unknown(c, name, hint);
+        TRY(check_time_name(c, name, &term->value));
+    if (!symbol)
+        return term->value ? ORR_OK : refuse_unknown(c, name, hint);
     const Expr *self;
     TRY(expr_new(c, (Expr){EXPR_SELF, ENTITY_TYPE(c->scope.machine), .at = name->at}, &self));
     return member_term(c, self, *symbol, name->at, term);

@@ -5,6 +5,7 @@
 
 #include "base/utf8.h"
 #include "compile/enum.h"
+#include "compile/time.h"
 
 enum { DEFAULT_LIMIT = 100000000, DEFAULT_LOOP_DEPTH = 10, DEFAULT_CASCADE_DEPTH = 1000 };
 
@@ -135,8 +136,10 @@ static orr_status read_regime(Checker *c, const YamlNode *map, Regime *regime)
     int clock = 0, work = 0, update = 0, order = 0, queue = 0;
     if (map)
         TRY(check_scheduling_keys(c, map, "'scheduling'", KEYS));
-    TRY(read_choice(c, map, "clock", CLOCK_WORDS, &clock));
+    work = c->model->time.unit ? 2 : 0; /* `event` is the third of WORK_WORDS */
     TRY(read_choice(c, map, "work", WORK_WORDS, &work));
+    clock = c->model->time.unit && work != 0 ? CLOCK_EVENT : CLOCK_TICK;
+    TRY(read_choice(c, map, "clock", CLOCK_WORDS, &clock));
     TRY(read_choice(c, map, "update", UPDATE_WORDS, &update));
     TRY(read_choice(c, map, "order", ORDER_WORDS, &order));
     TRY(read_choice(c, map, "wake_queue", WAKE_QUEUE_WORDS, &queue));
@@ -189,10 +192,10 @@ static orr_status read_limits(Checker *c, const YamlNode *map)
 
 orr_status check_top_level(Checker *c, const YamlNode *root, const CompileOptions *options)
 {
-    static const char *const KEYS[] = {"name",     "description", "params",     "turns",
-                                       "seed",     "stop_when",   "scheduling", "messages",
-                                       "machines", "observe",     "limits",     "enums",
-                                       "tables",   "x-",          NULL};
+    static const char *const KEYS[] = {"name",     "description", "params",    "turns",
+                                       "time",     "seed",        "stop_when", "scheduling",
+                                       "messages", "machines",    "observe",   "limits",
+                                       "enums",    "tables",      "x-",        NULL};
     int64_t seed = 1;
     if (node_get(root, "scenario") && !node_get(root, "machines"))
         return refuse(c, root->at, "this is a job, not a scenario; run it with 'orrery sweep'");
@@ -200,20 +203,10 @@ orr_status check_top_level(Checker *c, const YamlNode *root, const CompileOption
     TRY(read_titles(c, root));
     TRY(checker_declare(c, (Symbol){NAMESPACE_GLOBAL, 0, "turn", .kind = SYMBOL_TURN}));
     TRY(declare_enums(c, node_get(root, "enums")));
+    TRY(check_time(c, node_get(root, "time")));
     TRY(read_params(c, node_get(root, "params")));
     TRY(read_bound(c, root, "seed", 0, (int64_t)SEED_MAX, &seed));
     c->model->seed = (uint64_t)seed;
     TRY(resolve_regime(c, root, options));
     return read_limits(c, node_get(root, "limits"));
-}
-
-orr_status check_turns(Checker *c, const YamlNode *root, const CompileOptions *options)
-{
-    const YamlNode *turns;
-    SettingId *id = &c->model->turns;
-    TRY(node_require(root, "turns", "a scenario", &turns, c->error));
-    TRY(read_setting(c, turns, "turns", INT_TYPE, id));
-    if (!options->has_turns)
-        return ORR_OK;
-    return expr_int(c, options->turns, turns->at, &c->setting_code.items[*id - 1]);
 }

@@ -64,14 +64,19 @@ bool partition_collect_warnings(Partition *part)
 {
     Outcome *outcome = &part->outcome;
     const Counters *counters = &part->lane.counters;
-    if (counters->cascade_loops_detected == 0 && counters->mailbox_drops == 0 &&
-        !part->found_unarmed)
+    size_t of_durations = durations_count_warnings(&part->lane.durations, part->model);
+    if (of_durations == 0 && counters->cascade_loops_detected == 0 &&
+        counters->mailbox_drops == 0 && !part->found_unarmed)
         return true;
     const Schema *schema = &part->model->schema;
     const char **warnings =
-        ARENA_NEW(&part->texts, const char *, 3 * (size_t)schema->route_count + 1);
+        ARENA_NEW(&part->texts, const char *, 3 * (size_t)schema->route_count + of_durations + 1);
     outcome->warnings = warnings;
     bool added = warnings != NULL;
+    if (added)
+        durations_describe(&part->lane.durations, part->model, &part->texts, warnings);
+    for (size_t i = 0; added && i < of_durations; i++) /* This closes up the repeats. */
+        added = add_warning(outcome, warnings, warnings[i]);
     for (uint32_t i = 0; added && i < schema->route_count; i++) {
         if (part->guards[i].looped)
             added = add_warning(outcome, warnings, loop_warning(part, &schema->routes[i]));

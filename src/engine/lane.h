@@ -6,6 +6,7 @@
 #ifndef ORRERY_ENGINE_LANE_H
 #define ORRERY_ENGINE_LANE_H
 
+#include "engine/durations.h"
 #include "engine/outcome.h"
 #include "world/world.h"
 
@@ -42,6 +43,7 @@ typedef struct Lane {
     int spawn_depth;
     uint32_t interpreted; /* the routine for the interpreter's present steps or delivery */
     Counters counters;
+    DurationNotes durations;
     LogWriter log;
     ARRAY(uint32_t) rows; /* being sorted for the stash */
     SortScratch sort_scratch;

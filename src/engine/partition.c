@@ -93,6 +93,9 @@ static bool prepare(Partition *part, uint32_t index, const Value *params)
     if (partition_ran_out_of_memory(part) || !add_entities(part, index) ||
         (part->spec.has_agents && !agents_init(part, params)))
         return false;
+    part->lane.durations.rounding = calloc(part->model->rounded_count + 1, sizeof(RoundingTotals));
+    if (!part->lane.durations.rounding)
+        return false;
     part->world.turn = -1;
     part->last_turn = settings_int(part->settings, part->model->turns, 0);
     return true;

@@ -33,8 +33,11 @@ static json_t *recipe_object(const Experiment *experiment, const CompileOptions 
                   JOB_LOG_LEVELS[experiment->log], "metrics", experiment->metrics, "clock",
                   CLOCK_WORDS[experiment->model->regime.clock], "set", unswept_params(experiment));
     bool failed = !recipe;
-    if (options->has_turns)
-        failed |= json_object_set_new(recipe, "turns", json_integer(options->turns)) != 0;
+    int64_t turns = options->turns;
+    if (options->has_until) /* The compiler has checked it. */
+        time_to_turn(experiment->model->time.resolution, options->until, &turns);
+    if (options->has_turns || options->has_until)
+        failed |= json_object_set_new(recipe, "turns", json_integer(turns)) != 0;
     /* Batching shows only in the metrics. */
     if (options->no_batching && experiment->metrics)
         failed |= json_object_set_new(recipe, "no_batching", json_true()) != 0;

@@ -199,16 +199,11 @@ static Reg lower_arguments(Lowering *lowering, const Action *action)
  * target. */
 static PendingInstruction lower_contents(Lowering *lowering, const Action *action, Reg *payload)
 {
-    Emitter *emitter = &lowering->emitter;
     *payload = lower_arguments(lowering, action);
     PendingInstruction send = {.op = OP_SEND_NOW, .k = action->index};
     if (action->delay) {
-        Reg mark = emitter->top;
         send.op = lowering->block.may_batch ? OP_SEND_JOINING : OP_SEND_LATER;
         send.b = lower_value(lowering, action->delay);
-        emitter->at = action->delay->at;
-        if (action->delay->type.kind == TYPE_FLOAT)
-            send.b = emit_value(emitter, mark, (PendingInstruction){.op = OP_ROUND, .b = send.b});
     }
     return send;
 }
@@ -279,6 +274,7 @@ static void lower_wake(Lowering *lowering, const Action *action)
     if (action->kind != ACTION_WAKE_NEVER) {
         instruction.op = action->kind == ACTION_WAKE_AT ? OP_WAKE_AT : OP_WAKE_AFTER;
         instruction.b = lower_value(lowering, action->value);
+        emitter->at = action->value->at;
     }
     if (instruction.a != NO_REG)
         emit(emitter, instruction);

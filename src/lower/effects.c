@@ -130,7 +130,7 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     case OP_COUNT_NEIGHBORS: case OP_COUNT_RANGE: case OP_OPEN_RANGE: case OP_OPEN_NEIGHBORS:
     case OP_OPEN_STASH: case OP_STASH_MARK: case OP_STASH: case OP_STASH_RELEASE:
     case OP_DEFER: case OP_INIT_FIELD: case OP_INIT_STATE: case OP_WAKE_AFTER: case OP_WAKE_AT:
-    case OP_APPLY_WAKE: case OP_ARM: case OP_DISARM: case OP_REARM:
+    case OP_APPLY_WAKE: case OP_ARM: case OP_DISARM: case OP_REARM: case OP_ROUND_DURATION:
     /* These only continue what an earlier instruction began, or report on the routine itself. */
     case OP_NEXT_IN_RANGE: case OP_NEXT_ENTITY: case OP_NEXT_NEIGHBOR: case OP_NEXT_ELEMENT:
     case OP_NEXT_REFERRER: case OP_NEXT_STASHED: case OP_SET_PAYLOAD:

@@ -199,6 +199,15 @@ static bool can_speculate(const Expr *expr)
     return expr_is_leaf(expr);
 }
 
+static Reg lower_duration(Lowering *lowering, const Expr *expr)
+{
+    Reg mark = lowering->emitter.top;
+    PendingInstruction instruction = lower_operands(lowering, expr);
+    instruction.op = OP_ROUND_DURATION;
+    instruction.c = emit_literal(&lowering->emitter, expr->value);
+    return emit_value(&lowering->emitter, mark, instruction);
+}
+
 static void lower_conditional(Lowering *lowering, const Expr *expr, Reg to)
 {
     Emitter *emitter = &lowering->emitter;
@@ -255,6 +264,7 @@ Reg lower_value(Lowering *lowering, const Expr *expr)
     case EXPR_LET:
         lowering->locals[expr->index] = lower_value(lowering, expr->args[0]);
         return lower_value(lowering, expr->args[1]);
+    case EXPR_DURATION: return lower_duration(lowering, expr);
     case EXPR_CALL: return lower_call(lowering, expr);
     case EXPR_AGGREGATE: return lower_aggregate(lowering, expr);
     default: return lower_operator(lowering, expr);

@@ -116,6 +116,11 @@ static Fact float_at_least(double least)
     return (Fact){FACT_AT_LEAST, .least.f = least};
 }
 
+static Fact product_of_floats(double left, double right)
+{
+    return left >= 0 && right >= 0 ? float_at_least(left * right) : (Fact){0};
+}
+
 static Fact whole_at_least(double least)
 {
     return int_at_least(fabs(least) < 0x1p63 ? (int64_t)least : INT64_MIN);
@@ -153,6 +158,7 @@ static Fact result_of(const RegisterFacts *facts, const Instruction *instruction
     case OP_BINOMIAL: return int_at_least(0);
     case OP_TO_FLOAT: return float_at_least((double)b);
     case OP_ADD_FLOAT: return float_at_least(real_b + least_float(facts, instruction->c));
+    case OP_MULTIPLY_FLOAT: return product_of_floats(real_b, least_float(facts, instruction->c));
     case OP_MAX_FLOAT: return larger_of_floats(facts, instruction->b, instruction->c);
     case OP_UNIFORM: return float_at_least(real_b);
     case OP_RANDOM:
@@ -162,6 +168,7 @@ static Fact result_of(const RegisterFacts *facts, const Instruction *instruction
     case OP_WEIBULL: return float_at_least(0);
     case OP_FLOOR: return whole_at_least(floor(real_b));
     case OP_CEIL: return whole_at_least(ceil(real_b));
+    case OP_ROUND_DURATION:
     case OP_ROUND: return whole_at_least(round(real_b));
     default: return (Fact){0};
     }

@@ -92,8 +92,12 @@ static void emit_arm(Lowering *lowering, uint32_t state, Opcode arm)
     Reg mark = emitter->top;
     emit_label(emitter, lowering->arm_labels[state]);
     emit_apply_wake(lowering);
-    emit(emitter, dwell ? (PendingInstruction){.op = arm, .a = lower_value(lowering, dwell)}
-                        : (PendingInstruction){.op = OP_DISARM});
+    PendingInstruction instruction = {.op = OP_DISARM};
+    if (dwell) {
+        instruction = (PendingInstruction){.op = arm, .a = lower_value(lowering, dwell)};
+        emitter->at = dwell->at;
+    }
+    emit(emitter, instruction);
     emitter->top = mark;
 }
 

@@ -59,6 +59,10 @@ typedef enum ExprKind {
     EXPR_IF,  /* args[1] if args[0] else args[2] */
     EXPR_LET, /* args[1], with the local `index` set to args[0]; for chained comparisons */
 
+    /* The float args[0] as whole turns. It lasts at least `value`, and `index` is its place in
+     * Model.rounded. */
+    EXPR_DURATION,
+
     EXPR_CALL,     /* the Function `index` */
     EXPR_AGGREGATE /* the Aggregate `index`, over `generator` */
 } ExprKind;
@@ -209,7 +213,7 @@ typedef struct Action {
     const struct Action *body, *otherwise;
     const Argument *arguments;
     uint32_t argument_count;
-    const Expr *delay; /* an int or a float; NULL for none */
+    const Expr *delay; /* an int; NULL for none */
     bool instant, binds;
     uint32_t local;
     const struct Action *next; /* in its block */
@@ -236,8 +240,7 @@ typedef struct Selection {
 
 typedef struct StateCode {
     Selection events;
-    /* An int; NULL for `forever`, for a passive state and under `work: turn`. A float is wrapped
-     * in round(); the maps arrive as uniform_int(), round(normal()) and geometric(). */
+    /* An int of turns; NULL for `forever`, for a passive state and under `work: turn`. */
     const Expr *dwell;
 } StateCode;
 

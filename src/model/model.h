@@ -7,6 +7,7 @@
 #include "base/value.h"
 #include "model/schema.h"
 #include "model/table.h"
+#include "model/time_scale.h"
 
 #define SEED_MAX ((UINT64_C(1) << 53) - 1)
 
@@ -126,6 +127,9 @@ typedef struct Model {
     const Setting *settings; /* settings[id - 1] */
     uint32_t setting_count;
     SettingId turns;
+    TimeScale time;
+    Position *rounded; /* the places of the float dwells and delays */
+    uint32_t rounded_count;
     Regime regime;
     const char *work_word; /* as it was spelt: `frame` and `event` both give WORK_EVENT */
     Limits limits;

@@ -199,6 +199,7 @@ enum {
     X(SEND_LATER, 0)             /* the same, with the delay b */ \
     X(SEND_JOINING, 0)           /* the same, in a batch with the last message if it can be */ \
     X(SET_PAYLOAD, 0)            /* value k of the message just sent = a */ \
+    X(ROUND_DURATION, OP_HAS_RESULT) /* a = round(b), for the duration k, which lasts at least c */ \
     X(WAKE_AFTER, OP_HAS_RESULT) /* a = the turn at which a dwell of b ends */ \
     X(WAKE_AT, OP_HAS_RESULT)    /* a = the turn b, or the next if b is not in the future */ \
     X(APPLY_WAKE, OP_JUMPS)      /* arms the turn a and jumps, unless a is 0 or it is passive */ \

@@ -110,15 +110,17 @@ OPERATION(SET_PAYLOAD)
     return FLOW_NEXT;
 }
 
-ALWAYS_INLINE int64_t after_dwell(const Frame *f, int64_t dwell)
+ALWAYS_INLINE int64_t after_dwell(const Frame *f, int64_t dwell, uint32_t site)
 {
+    if (UNLIKELY(dwell < 0))
+        durations_note_negative(&f->lane->durations, site);
     return turn_after(frame_world(f)->turn, dwell > 1 ? dwell : 1);
 }
 
 /* These two only work out a turn, which APPLY_WAKE arms once the state is known. */
 OPERATION(WAKE_AFTER)
 {
-    return result_int(a, after_dwell(f, b->i));
+    return result_int(a, after_dwell(f, b->i, site));
 }
 
 OPERATION(WAKE_AT)
@@ -138,14 +140,15 @@ OPERATION(APPLY_WAKE)
 
 OPERATION(ARM)
 {
-    return wake_arm(f->part, f->spec, f->machine, f->self, after_dwell(f, a->i)) ? FLOW_END
-                                                                                 : FLOW_FAIL;
+    return wake_arm(f->part, f->spec, f->machine, f->self, after_dwell(f, a->i, site)) ? FLOW_END
+                                                                                       : FLOW_FAIL;
 }
 
 OPERATION(REARM)
 {
-    return wake_rearm(f->part, f->spec, f->machine, f->self, after_dwell(f, a->i)) ? FLOW_END
-                                                                                   : FLOW_FAIL;
+    return wake_rearm(f->part, f->spec, f->machine, f->self, after_dwell(f, a->i, site))
+               ? FLOW_END
+               : FLOW_FAIL;
 }
 
 OPERATION(DISARM)

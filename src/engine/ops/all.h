@@ -5,6 +5,7 @@
 #include "engine/ops/action.h"
 #include "engine/ops/aggregate.h"
 #include "engine/ops/draw.h"
+#include "engine/ops/duration.h"
 #include "engine/ops/flow.h"
 #include "engine/ops/number.h"
 #include "engine/ops/read.h"

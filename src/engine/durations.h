@@ -1,0 +1,31 @@
+/* What a run notices of its dwells and delays, for its warnings. None of it changes the run, so a
+ * checkpoint leaves it out, and a resumed run judges only what it has executed itself. */
+#ifndef ORRERY_ENGINE_DURATIONS_H
+#define ORRERY_ENGINE_DURATIONS_H
+
+#include "base/arena.h"
+#include "model/program.h"
+
+/* The totals of one float dwell or delay, in turns. */
+typedef struct RoundingTotals {
+    double wanted, given;
+} RoundingTotals;
+
+enum { NEGATIVE_DWELLS_SHOWN = 16 };
+
+typedef struct DurationNotes {
+    RoundingTotals *rounding; /* one for each of Model.rounded */
+    uint32_t negative_sites[NEGATIVE_DWELLS_SHOWN];
+    uint32_t negative_count;
+} DurationNotes;
+
+COLD void durations_note_negative(DurationNotes *notes, uint32_t site);
+
+/* How many warnings durations_describe gives. */
+size_t durations_count_warnings(const DurationNotes *notes, const Model *model);
+/* Fills `warnings`, with NULL for a text that there was no memory for. Texts may repeat. They hold
+ * no figures, so that a sweep shows each only once. */
+void durations_describe(const DurationNotes *notes, const Model *model, Arena *arena,
+                        const char **warnings);
+
+#endif

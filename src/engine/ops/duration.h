@@ -1,0 +1,23 @@
+/* The rounding of a float dwell or delay, which keeps the totals that the run may warn of. */
+#ifndef ORRERY_ENGINE_OPS_DURATION_H
+#define ORRERY_ENGINE_OPS_DURATION_H
+
+#include "engine/ops/number.h"
+
+/* A duration of 0 asks for the shortest that there is, and a negative one has its own warning or
+ * failure, so neither counts. A negative dwell gives -1 even if it is nearer to 0, for that
+ * warning. */
+OPERATION(ROUND_DURATION)
+{
+    double wanted = b->f, whole = round(wanted), least = (double)c->i;
+    if (LIKELY(wanted > 0)) {
+        RoundingTotals *totals = &f->lane->durations.rounding[k];
+        totals->wanted += wanted;
+        totals->given += whole > least ? whole : least;
+    } else if (wanted < 0 && whole == 0) {
+        whole = -least;
+    }
+    return result_whole(f, a, whole);
+}
+
+#endif
