@@ -140,7 +140,10 @@ void source_write(const Model *model, LogLevel log, bool metrics, Buffer *source
     write_run(model, source);
     write_steps(model, source);
     write_deliveries(model, source);
-    buffer_format(source, "static bool run_turns(Partition *part, int64_t until, int64_t effort)\n"
-                          "{\nreturn turn_loop(part, &SPEC, until, effort);\n}\n"
-                          "const Backend " NATIVE_SYMBOL " = {run, run_turns};\n");
+    buffer_format(source,
+                  "static bool run_turns(Partition *part, int64_t until, int64_t effort)\n"
+                  "{\nreturn turn_loop(part, &SPEC, until, effort);\n}\n"
+                  "static bool drain(Partition *part)\n{\n"
+                  "return SPEC.regime.delivery != DELIVERY_STEP || turn_drain(part, &SPEC);\n}\n"
+                  "const Backend " NATIVE_SYMBOL " = {run, run_turns, drain};\n");
 }

@@ -66,10 +66,11 @@ static json_t *dump_params(const Dump *dump)
 static json_t *dump_regime(const Model *model)
 {
     const Regime *regime = &model->regime;
-    return json_pack("{ss ss ss ss ss sb sI sI}", "clock", CLOCK_WORDS[regime->clock], "work",
-                     model->work_word, "update", UPDATE_WORDS[regime->update], "order",
-                     ORDER_WORDS[regime->order], "wake_queue", WAKE_QUEUE_WORDS[regime->wake_queue],
-                     "batching", regime->batching, "message_cascade_depth",
+    return json_pack("{ss ss ss ss ss ss sb sI sI}", "clock", CLOCK_WORDS[regime->clock], "work",
+                     model->work_word, "update", UPDATE_WORDS[regime->update], "delivery",
+                     DELIVERY_WORDS[regime->delivery], "order", ORDER_WORDS[regime->order],
+                     "wake_queue", WAKE_QUEUE_WORDS[regime->wake_queue], "batching",
+                     regime->batching, "message_cascade_depth",
                      (json_int_t)regime->message_cascade_depth, "max_cascade_depth",
                      (json_int_t)regime->max_cascade_depth);
 }
@@ -152,6 +153,8 @@ static json_t *dump_machines(const Dump *dump)
         const Machine *machine = &schema->machines[i];
         json_t *object = dump_population(dump, i);
         object = put(object, "partition", json_integer(machine->partition));
+        if (machine->is_sync)
+            object = put(object, "update", json_string(UPDATE_WORDS[UPDATE_SYNC]));
         object = put(object, "fields", dump_fields(schema, machine, false, false));
         object = put(object, "references", dump_fields(schema, machine, false, true));
         object = put(object, "lists", dump_fields(schema, machine, true, false));

@@ -6,6 +6,7 @@ extern const char *const TYPE_WORDS[]; /* int, float and bool */
 extern const char *const CLOCK_WORDS[];
 extern const char *const WORK_WORDS[];
 extern const char *const UPDATE_WORDS[];
+extern const char *const DELIVERY_WORDS[];
 extern const char *const ORDER_WORDS[];
 extern const char *const WAKE_QUEUE_WORDS[];
 extern const char *const TOPOLOGY_WORDS[]; /* by TopologyKind less one */

@@ -117,12 +117,25 @@ static orr_status declare_fields(Checker *c, uint32_t machine, const char *key, 
     return ORR_OK;
 }
 
+static orr_status read_update(Checker *c, uint32_t machine, const YamlNode *node)
+{
+    Update whole = c->model->regime.update;
+    int own = (int)whole;
+    TRY(node_choice(node, "'update'", UPDATE_WORDS, &own, c->error));
+    if (whole == UPDATE_SYNC && own == UPDATE_ASYNC)
+        return refuse(c, node->at,
+                      "'scheduling' makes every machine sync; remove 'update' there, and put "
+                      "'update: sync' in each machine that needs it");
+    c->machines[machine].is_sync = whole == UPDATE_ASYNC && own == UPDATE_SYNC;
+    return ORR_OK;
+}
+
 static orr_status declare_members(Checker *c, uint32_t machine)
 {
-    static const char *const KEYS[] = {"count",      "from",   "max_count",         "fields",
-                                       "references", "lists",  "topology",          "initial_state",
-                                       "on_create",  "states", "messages_accepted", "plugin",
-                                       STATE_KEYS,   NULL};
+    static const char *const KEYS[] = {
+        "count",    "from",          "max_count", "fields", "references",        "lists",
+        "topology", "initial_state", "on_create", "states", "messages_accepted", "plugin",
+        "update",   STATE_KEYS,      NULL};
     const YamlNode *node = c->machine_nodes[machine].value;
     Phrase what = phrase_of("the machine %s", c->machines[machine].name);
     TRY(node_check_keys(node, KEYS, what.text, c->error));
@@ -131,6 +144,7 @@ static orr_status declare_members(Checker *c, uint32_t machine)
     c->machines[machine].first_field = (uint32_t)c->fields.count;
     if (node_get(node, "plugin"))
         return declare_plugin(c, machine, node_get(node, "plugin"));
+    TRY(read_update(c, machine, node_get(node, "update")));
     TRY(declare_fields(c, machine, "fields", SYMBOL_FIELD));
     TRY(declare_fields(c, machine, "references", SYMBOL_REFERENCE));
     TRY(declare_fields(c, machine, "lists", SYMBOL_LIST));

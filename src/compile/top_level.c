@@ -127,13 +127,14 @@ static orr_status read_regime(Checker *c, const YamlNode *map, Regime *regime)
     static const char *const KEYS[] = {"clock",
                                        "work",
                                        "update",
+                                       "delivery",
                                        "order",
                                        "wake_queue",
                                        "batching",
                                        "message_cascade_depth",
                                        "max_cascade_depth",
                                        NULL};
-    int clock = 0, work = 0, update = 0, order = 0, queue = 0;
+    int clock = 0, work = 0, update = 0, delivery = 0, order = 0, queue = 0;
     if (map)
         TRY(check_scheduling_keys(c, map, "'scheduling'", KEYS));
     work = c->model->time.unit ? 2 : 0; /* `event` is the third of WORK_WORDS */
@@ -141,13 +142,19 @@ static orr_status read_regime(Checker *c, const YamlNode *map, Regime *regime)
     clock = c->model->time.unit && work != 0 ? CLOCK_EVENT : CLOCK_TICK;
     TRY(read_choice(c, map, "clock", CLOCK_WORDS, &clock));
     TRY(read_choice(c, map, "update", UPDATE_WORDS, &update));
+    TRY(read_choice(c, map, "delivery", DELIVERY_WORDS, &delivery));
+    if (delivery == DELIVERY_STEP && update == UPDATE_SYNC)
+        return refuse(c, node_get(map, "delivery")->at,
+                      "'delivery: step' shows each step what the one before did, so it cannot go "
+                      "with 'update: sync'; put 'update: sync' in the machines that need it");
     TRY(read_choice(c, map, "order", ORDER_WORDS, &order));
     TRY(read_choice(c, map, "wake_queue", WAKE_QUEUE_WORDS, &queue));
     c->model->work_word = WORK_WORDS[work];
     *regime = (Regime){(Clock)clock,       work == 0 ? WORK_TURN : WORK_EVENT,
                        (Update)update,     (Order)order,
                        (WakeQueue)queue,   true,
-                       DEFAULT_LOOP_DEPTH, DEFAULT_CASCADE_DEPTH};
+                       DEFAULT_LOOP_DEPTH, DEFAULT_CASCADE_DEPTH,
+                       (Delivery)delivery};
     TRY(node_bool(node_get(map, "batching"), "'batching'", &regime->batching, c->error));
     TRY(read_bound(c, map, "message_cascade_depth", 1, INT32_MAX, &regime->message_cascade_depth));
     return read_bound(c, map, "max_cascade_depth", 0, INT32_MAX, &regime->max_cascade_depth);

@@ -37,3 +37,16 @@ bool due_order(Partition *part, uint32_t machine)
                 stream_for(runtime->shuffle_key, (uint64_t)part->world.turn));
     return true;
 }
+
+bool due_order_all(Partition *part)
+{
+    for (size_t i = 0; i < part->machines.count; i++) {
+        uint32_t machine = part->machines.items[i];
+        MachineRuntime *runtime = &part->runtimes[machine];
+        runtime->first_new_id = part->world.tables[machine].next_id;
+        if (runtime->due.count > 1 && !part->spec.machines[machine].is_agent &&
+            !due_is_everyone_in_order(&part->spec, machine) && !due_order(part, machine))
+            return false;
+    }
+    return true;
+}

@@ -105,4 +105,23 @@ ALWAYS_INLINE bool due_list_active(Partition *part, const Specialization *spec, 
  */
 bool due_order(Partition *part, uint32_t machine);
 
+/* Under `delivery: step` a handler can drop an entity before its machine steps, and a spawn can
+ * then take its row. So the order of every machine is settled before any message is delivered. */
+bool due_order_all(Partition *part);
+
+/* Whether the entity that was due in this row when the turn opened is still there, and due. */
+ALWAYS_INLINE bool due_still(const Partition *part, const Specialization *spec, uint32_t machine,
+                             uint32_t row)
+{
+    const EntityTable *table = &part->world.tables[machine];
+    if (spec->regime.work != WORK_TURN)
+        return table->wake[row] == part->world.turn;
+    Handle who = world_handle(&part->world, &spec->layout, machine, row);
+    if (world_can_drop(&spec->layout, machine) &&
+        (who == HANDLE_NONE || handle_id(who) >= part->runtimes[machine].first_new_id))
+        return false;
+    return !spec->machines[machine].has_passive ||
+           !spec->layout.schema.states[table->state[row]].passive;
+}
+
 #endif

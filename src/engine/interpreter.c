@@ -81,17 +81,26 @@ static bool run_turns(Partition *part, int64_t until, int64_t effort)
 {
     const Specialization *spec = &part->spec;
     if (spec->regime.clock != CLOCK_EVENT || spec->regime.update != UPDATE_ASYNC ||
-        spec->has_agents)
+        spec->regime.delivery != DELIVERY_TURN || spec->has_agents)
         return turn_loop(part, spec, until, effort);
     Specialization known = *spec;
     known.regime.clock = CLOCK_EVENT;
     known.regime.work = WORK_EVENT;
     known.regime.update = UPDATE_ASYNC;
+    known.regime.delivery = DELIVERY_TURN;
     known.has_agents = false;
     if (spec->width != ENTRY_MIN_WIDTH)
         return turn_loop(part, &known, until, effort);
     known.width = ENTRY_MIN_WIDTH;
     return turn_loop(part, &known, until, effort);
+}
+
+static bool drain(Partition *part)
+{
+    uint32_t step = part->lane.interpreted;
+    bool drained = turn_drain(part, &part->spec);
+    part->lane.interpreted = step;
+    return drained;
 }
 
 bool interpreter_step_one(Partition *part, uint32_t machine, Handle who)
@@ -101,7 +110,7 @@ bool interpreter_step_one(Partition *part, uint32_t machine, Handle who)
         wake_cancel(part, *wake);
         *wake = part->world.turn;
     }
-    return run(part, part->spec.machines[machine].step, who) && turn_drain(part, &part->spec);
+    return run(part, part->spec.machines[machine].step, who) && drain(part);
 }
 
-const Backend INTERPRETER = {run, run_turns};
+const Backend INTERPRETER = {run, run_turns, drain};

@@ -26,7 +26,7 @@ static bool add_runtime(Partition *part, uint32_t machine)
            world_add_row_array(world, machine, &runtime->streams, sizeof(Stream), 0) &&
            (regime->work == WORK_TURN ||
             world_add_row_array(world, machine, &runtime->pending, sizeof(bool), 0)) &&
-           (regime->update == UPDATE_ASYNC ||
+           ((regime->update == UPDATE_ASYNC && !part->model->schema.machines[machine].is_sync) ||
             world_add_row_array(world, machine, &runtime->next_state, sizeof(uint16_t), 0));
 }
 

@@ -16,6 +16,8 @@ struct Backend {
     /* Runs any routine but a delivery. It may be called from within another. */
     bool (*run)(Partition *part, uint32_t routine, Handle self);
     bool (*run_turns)(Partition *part, int64_t until, int64_t effort);
+    /* turn_drain, for `delivery: step`. As a call, it is compiled once for all machines. */
+    bool (*drain)(Partition *part);
 };
 
 /* An entry's tag is a route, or for a wake a machine, with these flags. */
@@ -31,6 +33,7 @@ typedef struct MachineRuntime {
     uint16_t *next_state; /* under sync: the state as it will be after the commit */
     bool *pending;        /* created, but its first wake is not yet armed */
     ARRAY(uint32_t) due;  /* rows */
+    int64_t first_new_id; /* under `delivery: step`: the first id given since the turn opened */
     Adjacency adjacency;
     int64_t width, height; /* of a grid */
     bool wraps;

@@ -33,14 +33,15 @@ bool sync_init(Partition *part)
     return added;
 }
 
-void sync_freeze(Partition *part)
+void sync_freeze(Partition *part, uint32_t machine)
 {
     part->frozen = true;
     for (uint32_t i = 0; i < staged_count(part); i++) {
         uint32_t field = part->program->staged[i];
         const Field *about = &part->model->schema.fields[field];
         StagedColumn *staging = &part->staged[field];
-        staging->size = part->world.tables[about->machine].rows * cell_size(about);
+        bool steps = machine == NO_MACHINE || machine == about->machine;
+        staging->size = steps ? part->world.tables[about->machine].rows * cell_size(about) : 0;
         if (staging->size > 0)
             memcpy(staging->cells, part->world.columns[field].values, staging->size);
     }

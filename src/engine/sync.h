@@ -1,4 +1,5 @@
-/* Synchronous update: freezing the world before a turn's steps, and committing their writes. */
+/* Synchronous update: freezing the world before the steps of a turn or of one machine, and
+ * committing their writes. */
 #ifndef ORRERY_ENGINE_SYNC_H
 #define ORRERY_ENGINE_SYNC_H
 
@@ -7,7 +8,8 @@
 /* Call it before any entity is made. False when memory runs out. */
 bool sync_init(Partition *part);
 
-void sync_freeze(Partition *part);
+/* `machine` is the one that is about to step, or NO_MACHINE if all are. */
+void sync_freeze(Partition *part, uint32_t machine);
 
 /* Applies the writes made since the freeze, in the order made. */
 bool sync_commit(Partition *part);

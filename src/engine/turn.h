@@ -46,37 +46,60 @@ ALWAYS_INLINE void prefetch_due(const Partition *part, const Specialization *spe
         __builtin_prefetch(network->ids + network->starts[rows[PREFETCH_DISTANCE / 2]]);
 }
 
-/* Steps a machine's due entities. An entity changes and drops only itself, so all who were due when
- * the turn opened still are. */
-ALWAYS_INLINE bool turn_step_due(Partition *part, const Specialization *spec, uint32_t machine,
-                                 EntityRoutine *step)
+/* Delivers what has been sent so far, if the regime does not leave that until all have stepped. */
+ALWAYS_INLINE bool turn_drain_early(Partition *part, const Specialization *spec)
 {
-    if (spec->has_agents && spec->machines[machine].is_agent)
-        return agents_step_due(part, machine);
+    return spec->regime.delivery != DELIVERY_STEP || part->lane.outbox.count == 0 ||
+           part->backend->drain(part);
+}
+
+/* Steps the due entities, which are in their order. An entity changes and drops only itself, so all
+ * who were due when the turn opened still are, unless handlers have run since. */
+ALWAYS_INLINE bool turn_step_rows(Partition *part, const Specialization *spec, uint32_t machine,
+                                  EntityRoutine *step)
+{
     MachineRuntime *runtime = &part->runtimes[machine];
-    if (!spec->machines[machine].step || runtime->due.count == 0)
-        return true;
     bool in_order = due_is_everyone_in_order(spec, machine);
-    size_t fetched = 0;
-    if (!in_order && runtime->due.count > 1) {
-        if (!due_order(part, machine))
-            return false;
-        fetched = part->world.live >= PREFETCH_FROM_LIVE ? runtime->due.count : 0;
-    }
+    bool by_step = spec->regime.delivery == DELIVERY_STEP;
     const uint32_t *rows = runtime->due.items;
     size_t count = runtime->due.count;
+    size_t fetched = !in_order && part->world.live >= PREFETCH_FROM_LIVE ? count : 0;
     runtime->due.count = 0;
     part->lane.counters.steps += (int64_t)count;
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < fetched)
             prefetch_due(part, spec, machine, rows + i);
         uint32_t row = in_order ? (uint32_t)i : rows[i];
-        if (UNLIKELY(!step(part, world_handle(&part->world, &spec->layout, machine, row), NULL))) {
+        if (by_step && !due_still(part, spec, machine, row)) {
+            part->lane.counters.steps--;
+            continue;
+        }
+        if (UNLIKELY(!step(part, world_handle(&part->world, &spec->layout, machine, row), NULL) ||
+                     (by_step && !part->frozen && !turn_drain_early(part, spec)))) {
             part->lane.counters.steps -= (int64_t)(count - i - 1);
             return false;
         }
     }
     return true;
+}
+
+/* Stage 4 for one machine. The steps of a sync machine count as one for `delivery: step`. */
+ALWAYS_INLINE bool turn_step_due(Partition *part, const Specialization *spec, uint32_t machine,
+                                 EntityRoutine *step)
+{
+    if (spec->has_agents && spec->machines[machine].is_agent)
+        return agents_step_due(part, machine);
+    size_t count = part->runtimes[machine].due.count;
+    if (!spec->machines[machine].step || count == 0)
+        return true;
+    if (count > 1 && spec->regime.delivery != DELIVERY_STEP &&
+        !due_is_everyone_in_order(spec, machine) && !due_order(part, machine))
+        return false;
+    bool is_sync = spec->layout.schema.machines[machine].is_sync;
+    if (UNLIKELY(is_sync))
+        sync_freeze(part, machine);
+    return turn_step_rows(part, spec, machine, step) &&
+           (LIKELY(!is_sync) || (sync_commit(part) && turn_drain_early(part, spec)));
 }
 
 ALWAYS_INLINE bool turn_deliver(Partition *part, const Specialization *spec, uint32_t route,
@@ -178,9 +201,12 @@ ALWAYS_INLINE bool turn_execute(Partition *part, const Specialization *spec)
 {
     if (spec->has_agents && part->lane.outbox.count > 0 && !agents_deliver(part))
         return false;
+    if (spec->regime.delivery == DELIVERY_STEP &&
+        (!due_order_all(part) || !turn_drain_early(part, spec)))
+        return false;
     bool sync = spec->regime.update == UPDATE_SYNC && part->world.turn > 0;
     if (sync)
-        sync_freeze(part);
+        sync_freeze(part, NO_MACHINE);
     return step_machines(part, spec) && turn_drain(part, spec) && (!sync || sync_commit(part)) &&
            turn_close(part, spec);
 }

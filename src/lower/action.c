@@ -3,7 +3,7 @@
 
 static bool is_sync(const Lowering *lowering)
 {
-    return lowering->model->regime.update == UPDATE_SYNC;
+    return lowering->may_be_frozen;
 }
 
 void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted)

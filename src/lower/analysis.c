@@ -20,8 +20,9 @@ unsigned count_actions(const Action *actions, uint64_t kinds)
     return times < MANY ? times : MANY;
 }
 
-/* `once`: whether an entity runs these actions at most once in a turn. */
-static void analyze_block(Lowering *lowering, uint32_t machine, const Action *actions, bool once)
+/* `runs`: how often an entity may run these actions while the world is frozen: 0, 1 or MANY. */
+static void analyze_block(Lowering *lowering, uint32_t machine, const Action *actions,
+                          unsigned runs)
 {
     for (const Action *action = actions; action; action = action->next) {
         if (action->kind == ACTION_DROP)
@@ -31,33 +32,37 @@ static void analyze_block(Lowering *lowering, uint32_t machine, const Action *ac
         if (action->kind == ACTION_SET || action->kind == ACTION_ADD ||
             action->kind == ACTION_SUBTRACT) {
             uint8_t *writes = &lowering->writes_per_turn[action->index];
-            *writes = once && *writes == 0 ? 1 : MANY;
+            *writes = (uint8_t)(*writes + runs < MANY ? *writes + runs : MANY);
         }
-        analyze_block(lowering, machine, action->body, once && !repeats(action));
-        analyze_block(lowering, machine, action->otherwise, once);
+        analyze_block(lowering, machine, action->body, runs > 0 && repeats(action) ? MANY : runs);
+        analyze_block(lowering, machine, action->otherwise, runs);
     }
 }
 
 static void analyze_selection(Lowering *lowering, uint32_t machine, const Selection *selection,
-                              bool once)
+                              unsigned runs)
 {
     for (uint32_t i = 0; selection && i < selection->choice_count; i++)
-        analyze_block(lowering, machine, selection->choices[i].actions, once);
+        analyze_block(lowering, machine, selection->choices[i].actions, runs);
 }
 
 void analyze_model(Lowering *lowering)
 {
     const Schema *schema = &lowering->model->schema;
     const Tree *tree = lowering->tree;
-    for (uint32_t i = 0; i < schema->machine_count; i++)
-        analyze_block(lowering, i, tree->machines[i].on_create, false);
+    for (uint32_t i = 0; i < schema->machine_count; i++) {
+        lowering->has_sync_machine |= lowering->machines[i].is_sync;
+        analyze_block(lowering, i, tree->machines[i].on_create, MANY);
+    }
     for (uint32_t i = 0; i < schema->state_count; i++)
-        analyze_selection(lowering, schema->states[i].machine, &tree->states[i].events, true);
+        analyze_selection(lowering, schema->states[i].machine, &tree->states[i].events, 1);
+    /* A machine that is sync by itself commits before any handler runs. */
+    unsigned handled = lowering->model->regime.update == UPDATE_SYNC ? MANY : 0;
     for (uint32_t i = 0; i < schema->route_count; i++) {
         const RouteCode *route = &tree->routes[i];
-        analyze_selection(lowering, schema->routes[i].recipient, route->fallback, false);
+        analyze_selection(lowering, schema->routes[i].recipient, route->fallback, handled);
         for (uint32_t group = 0; group < route->group_count; group++)
             analyze_selection(lowering, schema->routes[i].recipient, &route->groups[group].handlers,
-                              false);
+                              handled);
     }
 }

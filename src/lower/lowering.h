@@ -30,8 +30,9 @@ typedef struct Lowering {
     ARRAY(uint32_t) arms_wanted; /* states */
     ARRAY(uint32_t) staged;      /* fields */
     uint32_t machine;
+    bool may_be_frozen; /* while the routine being lowered runs, so that its writes may wait */
     BlockContext block;
-    bool has_read_turn;
+    bool has_read_turn, has_sync_machine;
 } Lowering;
 
 /* expr.c. A value's register may be a local or a constant; it lasts until `top` is lowered.

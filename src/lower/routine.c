@@ -54,6 +54,7 @@ static void start_routine(Lowering *lowering, uint32_t machine, bool sets_wake)
     emit_routine_start(emitter, machine);
     emitter->at = lowering->tree->machines[machine].at;
     lowering->machine = machine;
+    lowering->may_be_frozen = lowering->model->regime.update == UPDATE_SYNC;
     lowering->first_label = emit_new_label(emitter);
     lowering->any_arm_label = 0;
     lowering->arms_wanted.count = 0;
@@ -152,7 +153,7 @@ static void lower_to(Lowering *lowering, const Expr *to, uint32_t present)
     bool is_known = to->kind == EXPR_LITERAL;
     if (!is_known || to->value.i != present) {
         Reg state = lower_value(lowering, to);
-        if (lowering->model->regime.update == UPDATE_SYNC)
+        if (lowering->may_be_frozen || lowering->machines[lowering->machine].is_sync)
             emit(emitter, (PendingInstruction){.op = OP_SET_NEXT_STATE, .a = state});
         lower_write(lowering, (PendingInstruction){.op = OP_SET_STATE, .a = state},
                     emit_int(emitter, true));
@@ -281,6 +282,7 @@ uint32_t lower_step(Lowering *lowering, uint32_t machine)
     if (active.count == 0)
         return 0;
     start_routine(lowering, machine, overrides);
+    lowering->may_be_frozen |= declared->is_sync;
     emit_search(&lowering->emitter, OP_IF_STATE_FROM, active.items, active.count);
     for (size_t i = 0; i < active.count; i++)
         lower_state(lowering, active.items[i]);
@@ -351,6 +353,8 @@ uint32_t lower_on_create(Lowering *lowering, uint32_t machine)
     if (!actions)
         return 0;
     start_routine(lowering, machine, count_actions(actions, WAKE_ACTIONS));
+    /* The spawner may be the step of a sync machine. */
+    lowering->may_be_frozen |= lowering->has_sync_machine && lowering->is_spawned[machine];
     lowering->block.on_return = emit_new_label(&lowering->emitter);
     lower_body(lowering, actions);
     return end_with_wake_as_it_is(lowering);

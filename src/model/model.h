@@ -14,13 +14,15 @@
 typedef enum Clock { CLOCK_TICK, CLOCK_EVENT } Clock;
 typedef enum Work { WORK_TURN, WORK_EVENT } Work;
 typedef enum Update { UPDATE_ASYNC, UPDATE_SYNC } Update;
+typedef enum Delivery { DELIVERY_TURN, DELIVERY_STEP } Delivery;
 typedef enum Order { ORDER_RANDOM, ORDER_FIXED } Order;
 typedef enum WakeQueue { WAKE_QUEUE_WHEEL, WAKE_QUEUE_HEAP } WakeQueue;
 
 /* clang-format off */
 #define REGIME_MEMBERS(X) \
     X(Clock, clock) X(Work, work) X(Update, update) X(Order, order) X(WakeQueue, wake_queue) \
-    X(bool, batching) X(int64_t, message_cascade_depth) X(int64_t, max_cascade_depth)
+    X(bool, batching) X(int64_t, message_cascade_depth) X(int64_t, max_cascade_depth) \
+    X(Delivery, delivery)
 /* clang-format on */
 
 typedef struct Regime {

@@ -66,6 +66,7 @@ typedef enum FieldKind {
     X(uint32_t, partition) \
     X(uint32_t, first_state) X(uint32_t, state_count) /* at least one */ \
     X(uint32_t, first_field) X(uint32_t, field_count) \
+    X(bool, is_sync)      /* its steps alone are synchronous, in a scenario that is not */ \
     X(bool, droppable)    /* some action drops it, so its rows are used again */ \
     X(bool, lists_states) /* some code needs the members of one of its states, not just a count */
 

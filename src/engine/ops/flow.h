@@ -21,7 +21,8 @@ ALWAYS_INLINE uint32_t frozen_state(const Frame *f)
 /* The state that the entity will be in when the turn closes. */
 ALWAYS_INLINE uint32_t next_state(const Frame *f)
 {
-    if (f->spec->regime.update == UPDATE_ASYNC)
+    if (f->spec->regime.update == UPDATE_ASYNC &&
+        !frame_layout(f)->schema.machines[f->machine].is_sync)
         return frozen_state(f);
     return f->part->runtimes[f->machine].next_state[handle_row(f->self)];
 }
