@@ -17,8 +17,27 @@ static bool make_room(Buffer *buffer, size_t size)
     return !buffer->failed;
 }
 
+static void pass_on(Buffer *buffer, const void *bytes, size_t size)
+{
+    if (!buffer->failed && size > 0)
+        buffer->failed = !buffer->sink->write(buffer->sink->context, bytes, size);
+}
+
+void buffer_flush(Buffer *buffer)
+{
+    pass_on(buffer, buffer->bytes, buffer->size);
+    buffer->size = 0;
+}
+
 void buffer_put(Buffer *buffer, const void *bytes, size_t size)
 {
+    if (buffer->sink && buffer->size + size >= STREAM_PIECE_BYTES) {
+        buffer_flush(buffer);
+        if (size >= STREAM_PIECE_BYTES) {
+            pass_on(buffer, bytes, size);
+            return;
+        }
+    }
     if (!make_room(buffer, size))
         return;
     if (size > 0)
@@ -58,20 +77,27 @@ const void *reader_skip(Reader *reader, size_t size)
     reader->failed |= size > reader->left;
     if (reader->failed)
         return NULL;
-    reader->next += size;
     reader->left -= size;
+    if (reader->source) {
+        const void *bytes = reader->source->next(reader->source->context, size);
+        reader->failed = !bytes;
+        return bytes;
+    }
+    reader->next += size;
     return reader->next - size;
 }
 
 void reader_get(Reader *reader, void *bytes, size_t size)
 {
-    if (size == 0)
-        return;
-    const void *stored = reader_skip(reader, size);
-    if (stored)
-        memcpy(bytes, stored, size);
-    else
-        memset(bytes, 0, size);
+    for (size_t done = 0, piece; done < size; done += piece) {
+        piece = size - done < STREAM_PIECE_BYTES ? size - done : STREAM_PIECE_BYTES;
+        const void *stored = reader_skip(reader, piece);
+        if (!stored) {
+            memset(bytes, 0, size);
+            return;
+        }
+        memcpy((char *)bytes + done, stored, piece);
+    }
 }
 
 uint64_t reader_u64(Reader *reader)

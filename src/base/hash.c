@@ -22,3 +22,26 @@ uint64_t hash_u64(uint64_t seed, uint64_t number)
 {
     return hash_bytes(seed, &number, sizeof number);
 }
+
+HashStream *hash_stream_new(void)
+{
+    HashStream *stream = XXH3_createState();
+    if (stream)
+        XXH3_64bits_reset(stream);
+    return stream;
+}
+
+void hash_stream_add(HashStream *stream, const void *bytes, size_t size)
+{
+    XXH3_64bits_update(stream, bytes, size);
+}
+
+uint64_t hash_stream_result(const HashStream *stream)
+{
+    return XXH3_64bits_digest(stream);
+}
+
+void hash_stream_free(HashStream *stream)
+{
+    XXH3_freeState(stream);
+}

@@ -194,7 +194,8 @@ static bool receive_from_other(Comm *comm, RankMessage *message)
         return false;
     int size;
     MPI_Get_count(&envelope, MPI_BYTE, &size);
-    Buffer bytes = {calloc((size_t)size + 1, 1), (size_t)size, (size_t)size + 1, false};
+    Buffer bytes = {
+        .bytes = calloc((size_t)size + 1, 1), .size = (size_t)size, .capacity = (size_t)size + 1};
     comm->broken = !bytes.bytes;
     if (comm->broken)
         return false;

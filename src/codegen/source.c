@@ -32,6 +32,9 @@ static void write_instruction(const Program *program, uint32_t site, Buffer *out
     write_operand(program, at->c, out);
     write_operand(program, at->d, out);
     buffer_format(out, ", %u, %u);\n", at->k, site);
+    if (OPCODES[at->op].traits & OP_JUMPS && at->target <= site)
+        buffer_format(
+            out, "if (flow == FLOW_JUMP && !lane_may_continue(frame.lane)) flow = FLOW_FAIL;\n");
     if (OPCODES[at->op].traits & OP_JUMPS)
         buffer_format(out, "if (flow == FLOW_JUMP) goto at%u;\n", at->target);
     if ((OPCODES[at->op].traits & OP_PURE) != OP_PURE)

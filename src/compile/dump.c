@@ -77,9 +77,10 @@ static json_t *dump_regime(const Model *model)
 
 static json_t *dump_limits(const Limits *limits)
 {
-    return json_pack("{sI sI sI sI}", "entities", (json_int_t)limits->entities, "messages",
-                     (json_int_t)limits->messages, "elements", (json_int_t)limits->elements,
-                     "iterations", (json_int_t)limits->iterations);
+    json_t *dump = json_pack("{sI sI sI sI}", "entities", (json_int_t)limits->entities, "messages",
+                             (json_int_t)limits->messages, "elements", (json_int_t)limits->elements,
+                             "iterations", (json_int_t)limits->iterations);
+    return limits->work == INT64_MAX ? dump : put(dump, "work", json_integer(limits->work));
 }
 
 static json_t *dump_topology_settings(const Dump *dump, const Topology *topology)

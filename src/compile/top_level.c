@@ -184,7 +184,8 @@ static orr_status resolve_regime(Checker *c, const YamlNode *root, const Compile
 
 static orr_status read_limits(Checker *c, const YamlNode *map)
 {
-    static const char *const KEYS[] = {"entities", "messages", "elements", "iterations", NULL};
+    static const char *const KEYS[] = {"entities",   "messages", "elements",
+                                       "iterations", "work",     NULL};
     Limits *limits = &c->model->limits;
     int64_t *bounds[] = {&limits->entities, &limits->messages, &limits->elements,
                          &limits->iterations};
@@ -194,7 +195,8 @@ static orr_status read_limits(Checker *c, const YamlNode *map)
         *bounds[i] = DEFAULT_LIMIT;
         TRY(read_bound(c, map, KEYS[i], 0, INT64_MAX, bounds[i]));
     }
-    return ORR_OK;
+    limits->work = INT64_MAX;
+    return read_bound(c, map, "work", 0, INT64_MAX, &limits->work);
 }
 
 orr_status check_top_level(Checker *c, const YamlNode *root, const CompileOptions *options)

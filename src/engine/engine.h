@@ -40,6 +40,16 @@ void partition_free(Partition *part);
  * out of memory, which partition_ran_out_of_memory tells apart. Any other status is the sink's. */
 orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Error *error);
 
+/* Any thread may call these two, while the partition exists. The first makes partition_advance
+ * return at the close of the turn. The second fails the run wherever it is, as having timed out; it
+ * reaches into any loop, but not into an agent's C code. */
+void partition_request_pause(Partition *part);
+void partition_interrupt(Partition *part);
+bool partition_was_interrupted(const Partition *part);
+
+/* Changes the back end between turns. Both work on the same state. NULL is the interpreter. */
+void partition_set_backend(Partition *part, const Backend *backend);
+
 /* The next three functions take a live entity of this partition.
  *
  * The turn of the entity's next step, or TURN_FOREVER. */

@@ -13,7 +13,11 @@
                                   &registers[at->d], at->k, (uint32_t)(at - code)))                \
     {                                                                                              \
     case FLOW_NEXT: at++; goto *LABELS[at->op];                                                    \
-    case FLOW_JUMP: at = code + at->target; goto *LABELS[at->op];                                  \
+    case FLOW_JUMP:                                                                                \
+        if (!lane_may_continue(&part->lane))                                                       \
+            goto failed;                                                                           \
+        at = code + at->target;                                                                    \
+        goto *LABELS[at->op];                                                                      \
     case FLOW_END: return true;                                                                    \
     case FLOW_FAIL: goto failed;                                                                   \
     }

@@ -15,8 +15,15 @@ bool lane_fail(Lane *lane, const char *format, ...)
 
 bool lane_out_of_memory(Lane *lane)
 {
-    lane_fail(lane, "out of memory");
+    lane_fail(lane, CAUSE_OUT_OF_MEMORY);
     lane->failure.kind = FAILURE_OF_MEMORY;
+    return false;
+}
+
+bool lane_out_of_time(Lane *lane)
+{
+    lane_fail(lane, CAUSE_TIMED_OUT);
+    lane->failure.kind = FAILURE_OF_TIME;
     return false;
 }
 

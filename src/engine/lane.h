@@ -26,7 +26,12 @@ typedef struct InitialValue {
     Value value;
 } InitialValue;
 
-typedef enum FailureKind { FAILURE_NONE, FAILURE_OF_MODEL, FAILURE_OF_MEMORY } FailureKind;
+typedef enum FailureKind {
+    FAILURE_NONE,
+    FAILURE_OF_MODEL,
+    FAILURE_OF_MEMORY,
+    FAILURE_OF_TIME
+} FailureKind;
 
 typedef struct Failure {
     FailureKind kind;
@@ -43,6 +48,7 @@ typedef struct Lane {
     int spawn_depth;
     uint32_t interpreted; /* the routine for the interpreter's present steps or delivery */
     Counters counters;
+    bool pause_requested, interrupted; /* Other threads set these: see flag_is_set. */
     DurationNotes durations;
     LogWriter log;
     ARRAY(uint32_t) rows; /* being sorted for the stash */
@@ -53,8 +59,30 @@ typedef struct Lane {
 /* Each notes why the run fails, and returns false. */
 COLD bool lane_fail(Lane *lane, const char *format, ...) PRINTF_LIKE(2, 3);
 COLD bool lane_out_of_memory(Lane *lane);
+COLD bool lane_out_of_time(Lane *lane);
 /* `name` is the limit's key under `limits`. */
 COLD bool lane_exceed_limit(Lane *lane, const char *name, int64_t limit);
+
+/* Reads a flag that another thread may set. Both forms are one plain load. The atomic one is for
+ * ThreadSanitizer, and the volatile one lets gcc go on moving other loads out of the loop. */
+ALWAYS_INLINE bool flag_is_set(const bool *flag)
+{
+#ifdef NDEBUG
+    return UNLIKELY(*(const volatile bool *)flag);
+#else
+    return UNLIKELY(__atomic_load_n(flag, __ATOMIC_RELAXED));
+#endif
+}
+
+/* Fails the run if it has been interrupted. The engine asks before each step and each delivery, and
+ * both back ends ask at every jump backwards, so no loop of a model can outlast an interrupt. */
+ALWAYS_INLINE bool lane_may_continue(Lane *lane)
+{
+    if (!flag_is_set(&lane->interrupted))
+        return true;
+    lane_out_of_time(lane);
+    return false;
+}
 
 void lane_release(Lane *lane);
 

@@ -1,6 +1,27 @@
 #include "engine/outcome.h"
 
+#include <ctype.h>
+#include <string.h>
+
 #include "base/hash.h"
+
+/* The cause is the whole text, or follows the number of the turn or the entity. A model's own
+ * words, which could end in the same way, come only after other text. */
+static bool has_cause(const char *failure, const char *cause)
+{
+    const char *colon = strrchr(failure, ':');
+    if (!colon)
+        return strcmp(failure, cause) == 0;
+    return colon > failure && isdigit((unsigned char)colon[-1]) && colon[1] == ' ' &&
+           strcmp(colon + 2, cause) == 0;
+}
+
+Cutoff failure_cutoff(const char *failure)
+{
+    if (has_cause(failure, CAUSE_TIMED_OUT))
+        return CUTOFF_TIME;
+    return has_cause(failure, CAUSE_OUT_OF_MEMORY) ? CUTOFF_MEMORY : CUTOFF_NONE;
+}
 
 void counters_add(Counters *total, const Counters *part)
 {

@@ -10,6 +10,11 @@ typedef struct Counters {
 
 void counters_add(Counters *total, const Counters *part);
 
+static inline int64_t counters_work(const Counters *counters)
+{
+    return counters->steps + counters->messages_delivered;
+}
+
 enum { METRIC_TIERS = 4, METRIC_SLOTS = 256 };
 
 /* These follow from the run alone, whichever structure holds its wakes. */
@@ -23,6 +28,16 @@ typedef struct Samples {
     double *items;
     size_t count, capacity;
 } Samples;
+
+#define CAUSE_OUT_OF_MEMORY "out of memory"
+#define CAUSE_TIMED_OUT "timed out"
+
+/* A run that is cut off fails for want of time or memory, and not by a fault of its model. The
+ * same run may succeed elsewhere, so it is never reused, and a rerun passes over it. */
+typedef enum Cutoff { CUTOFF_NONE, CUTOFF_MEMORY, CUTOFF_TIME } Cutoff;
+
+/* Tells from a failure's text, which is all that is stored of it, whether it was a cutoff. */
+Cutoff failure_cutoff(const char *failure);
 
 typedef struct Outcome {
     bool failed;

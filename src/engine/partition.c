@@ -109,7 +109,7 @@ orr_status partition_new(const Model *model, uint32_t index, const RunOptions *o
         return error_no_memory(error);
     part->model = model;
     part->spec = specialization_for(model, options->log, options->metrics);
-    part->backend = options->backend ? options->backend : &INTERPRETER;
+    partition_set_backend(part, options->backend);
     part->seed = options->seed;
     part->limits = model->limits;
     part->agenda.mode = model->regime.wake_queue == WAKE_QUEUE_HEAP ? AGENDA_HEAP : AGENDA_SMALL;
@@ -171,12 +171,34 @@ static bool finish(Partition *part)
     return true;
 }
 
+/* The turn loop pauses once it has spent its effort. Giving it no more than the limit on work has
+ * left makes it pause in the turn that passes the limit, so the limit costs it no test of its own.
+ */
+static bool run_turns(Partition *part, int64_t until, int64_t effort)
+{
+    Lane *lane = &part->lane;
+    int64_t limit = part->limits.work;
+    for (;;) {
+        int64_t left = limit - counters_work(&lane->counters);
+        if (left < 0)
+            return lane_exceed_limit(lane, "work", limit);
+        if (effort <= 0 || part->world.turn >= until || part->world.turn >= part->last_turn)
+            return true;
+        int64_t granted = left < effort ? left + 1 : effort;
+        if (!lane_may_continue(lane) || !part->backend->run_turns(part, until, granted))
+            return false;
+        bool paused = flag_is_set(&lane->pause_requested);
+        __atomic_store_n(&lane->pause_requested, false, __ATOMIC_RELAXED);
+        effort = paused ? 0 : effort - granted;
+    }
+}
+
 orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Error *error)
 {
     if (part->ended || until <= part->world.turn)
         return ORR_OK;
     part->lane.log.error = error;
-    bool succeeded = part->backend->run_turns(part, until, effort) &&
+    bool succeeded = run_turns(part, until, effort > 0 ? effort : 1) &&
                      (part->world.turn < part->last_turn || finish(part));
     part->outcome.turn = part->world.turn;
     if (!succeeded && part->lane.failure.kind == FAILURE_NONE)
@@ -184,6 +206,28 @@ orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Err
     if (!succeeded)
         end_failed(part);
     return part->lane.log.status;
+}
+
+void partition_request_pause(Partition *part)
+{
+    __atomic_store_n(&part->lane.pause_requested, true, __ATOMIC_RELAXED);
+}
+
+/* The pause covers turns in which nothing steps. */
+void partition_interrupt(Partition *part)
+{
+    __atomic_store_n(&part->lane.interrupted, true, __ATOMIC_RELAXED);
+    partition_request_pause(part);
+}
+
+bool partition_was_interrupted(const Partition *part)
+{
+    return part->lane.failure.kind == FAILURE_OF_TIME;
+}
+
+void partition_set_backend(Partition *part, const Backend *backend)
+{
+    part->backend = backend ? backend : &INTERPRETER;
 }
 
 int64_t partition_next_step(const Partition *part, uint32_t machine, int64_t id)

@@ -164,7 +164,7 @@ bool spawn_population(Partition *part)
             if (pass == 0 && !world_reserve(&part->world, machine, (uint32_t)count))
                 return lane_out_of_memory(&part->lane);
             for (Handle id = 0; id < count; id++)
-                if (!PASSES[pass](part, machine, id))
+                if (!lane_may_continue(&part->lane) || !PASSES[pass](part, machine, id))
                     return false;
         }
     }

@@ -74,7 +74,8 @@ ALWAYS_INLINE bool turn_step_rows(Partition *part, const Specialization *spec, u
             part->lane.counters.steps--;
             continue;
         }
-        if (UNLIKELY(!step(part, world_handle(&part->world, &spec->layout, machine, row), NULL) ||
+        if (UNLIKELY(!lane_may_continue(&part->lane) ||
+                     !step(part, world_handle(&part->world, &spec->layout, machine, row), NULL) ||
                      (by_step && !part->frozen && !turn_drain_early(part, spec)))) {
             part->lane.counters.steps -= (int64_t)(count - i - 1);
             return false;
@@ -129,7 +130,8 @@ ALWAYS_INLINE bool turn_deliver_depth(Partition *part, const Specialization *spe
         part->envelopes--;
         if (UNLIKELY(too_deep))
             message_skip(part, (const Entry *)(words + at), ROW_CASCADE_DEPTH_EXCEEDED);
-        else if (UNLIKELY(!deliver(part, spec, (const Entry *)(words + at))))
+        else if (UNLIKELY(!lane_may_continue(&part->lane) ||
+                          !deliver(part, spec, (const Entry *)(words + at))))
             return false;
     }
     return true;
@@ -213,7 +215,7 @@ ALWAYS_INLINE bool turn_execute(Partition *part, const Specialization *spec)
 
 ALWAYS_INLINE int64_t work_done(const Partition *part)
 {
-    return part->lane.counters.steps + part->lane.counters.messages_delivered;
+    return counters_work(&part->lane.counters);
 }
 
 ALWAYS_INLINE bool turn_loop(Partition *part, const Specialization *spec, int64_t until,
@@ -229,7 +231,8 @@ ALWAYS_INLINE bool turn_loop(Partition *part, const Specialization *spec, int64_
         if (opened && !turn_execute(part, spec))
             return false;
         int64_t end = until < part->last_turn ? until : part->last_turn;
-        if (part->world.turn >= end || (opened && work_done(part) - before >= effort))
+        if (part->world.turn >= end || (opened && work_done(part) - before >= effort) ||
+            flag_is_set(&part->lane.pause_requested))
             return true;
         if (!turn_open(part, spec, end, &opened))
             return false;

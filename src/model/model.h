@@ -31,6 +31,7 @@ typedef struct Regime {
 
 typedef struct Limits {
     int64_t entities, messages, elements, iterations;
+    int64_t work; /* steps and deliveries; INT64_MAX for no limit */
 } Limits;
 
 typedef struct Param {

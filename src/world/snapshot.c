@@ -143,10 +143,12 @@ static bool load_field(World *world, uint32_t field, Handle who, Reader *reader)
         reader->failed |= !world_import(world, about->type, &value);
         if (reader->failed)
             break;
-        if (about->kind != FIELD_LIST)
-            world_set(world, field, who, value);
-        else if (!world_list_push(world, &world->layout, field, who, value))
-            return false;
+        if (about->kind == FIELD_LIST) {
+            if (!world_list_push(world, &world->layout, field, who, value))
+                return false;
+        } else if (value.i != world_get(world, &world->layout, field, handle_row(who)).i) {
+            world_set(world, field, who, value); /* A page that is never written takes no memory. */
+        }
     }
     return true;
 }

@@ -61,7 +61,7 @@ static uint64_t resume(const char *bytes, size_t size)
     Error error;
     Partition *part;
     assert_ok(partition_new(sim->model, 0, &(RunOptions){.seed = 1}, &part, &error), &error);
-    orr_status status = partition_load(part, &(Reader){bytes, size, false}, &error);
+    orr_status status = partition_load(part, &(Reader){.next = bytes, .left = size}, &error);
     ck_assert(status == ORR_OK || status == ORR_DAMAGED);
     if (status == ORR_OK)
         assert_ok(partition_advance(part, INT64_MAX, INT64_MAX, &error), &error);

@@ -106,7 +106,7 @@ START_TEST(a_loaded_tally_goes_on_as_the_first_would)
 {
     size_t first = (size_t)_i;
     Buffer half = saved(MIXED, first), whole = saved(MIXED, LENGTH_OF(MIXED)), resumed = {0};
-    Reader reader = {half.bytes, half.size, false};
+    Reader reader = {.next = half.bytes, .left = half.size};
     Tally tally = {0};
     ck_assert(tally_load(&tally, &reader) && !reader.failed && reader.left == 0);
     add_all(&tally, MIXED + first, LENGTH_OF(MIXED) - first);
@@ -121,7 +121,7 @@ START_TEST(a_loaded_tally_goes_on_as_the_first_would)
 
 static bool is_refused(const char *bytes, size_t size)
 {
-    Reader reader = {bytes, size, false};
+    Reader reader = {.next = bytes, .left = size};
     Tally tally = {0};
     ck_assert(tally_load(&tally, &reader));
     tally_free(&tally);

@@ -210,7 +210,8 @@ ALWAYS_INLINE bool step_rows(Partition *part, const Specialization *spec, AgentT
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < fetched)
             __builtin_prefetch(agent_table_state(group, rows[i + PREFETCH_DISTANCE]), 1);
-        if (UNLIKELY(!call(part, spec, group, group->type.step, rows[i] & MAX_ROWS))) {
+        if (UNLIKELY(!lane_may_continue(&part->lane) ||
+                     !call(part, spec, group, group->type.step, rows[i] & MAX_ROWS))) {
             part->lane.counters.steps -= (int64_t)(count - i - 1);
             return false;
         }
