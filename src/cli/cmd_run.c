@@ -30,6 +30,11 @@ static ExitCode dump(const Experiment *experiment)
     return report_status(status, &error);
 }
 
+static void print_line(const char *line)
+{
+    (void)fprintf(stderr, "%s\n", line);
+}
+
 static ExitCode run(Invocation *call, Request *request)
 {
     bool dumps = false;
@@ -42,6 +47,7 @@ static ExitCode run(Invocation *call, Request *request)
     ExitCode code = request_load(call, request, experiment_from_scenario);
     if (code != EXIT_DONE || (dumps && call->muted))
         return code;
+    request->execute.print = print_line;
     return dumps ? dump(request->experiment)
                  : execute_experiment(call, request->experiment, &request->execute);
 }

@@ -154,6 +154,7 @@ static AttemptOptions attempt_options(const Execution *execution)
         .claim = {options->shard, sharded ? options->shard_count : 1, options->force},
         .sharded = sharded,
         .merge_only = options->merge_only,
+        .print = options->print,
         .threads = (uint32_t)options->threads,
         .backend = (BackendChoice)options->backend,
         .started = execution->call->started,

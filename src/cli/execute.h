@@ -16,7 +16,8 @@ typedef struct ExecuteOptions {
     bool force, quiet, merge_only;
     bool has_time_limit, has_checkpoint_every;
     double time_limit, checkpoint_every;
-    uint32_t shard, shard_count; /* a count of 0 means the whole job */
+    uint32_t shard, shard_count;     /* a count of 0 means the whole job */
+    void (*print)(const char *line); /* as in RunOptions */
 } ExecuteOptions;
 
 /* Every rank calls this. It joins the MPI job first, unless ranks_call has already done so. */

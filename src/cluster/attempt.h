@@ -19,6 +19,7 @@ typedef struct AttemptOptions {
     double started;                      /* on clock_seconds */
     double time_limit, checkpoint_every; /* INFINITY for none */
     Provenance provenance;               /* the attempt adds the back end, ranks and threads */
+    void (*print)(const char *line);     /* as in RunOptions; any worker may call it */
 } AttemptOptions;
 
 typedef struct Progress {

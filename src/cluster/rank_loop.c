@@ -99,6 +99,7 @@ static void start_tasks(RankLoop *loop)
     double now = clock_seconds();
     WorkerConfig config = {.experiment = loop->experiment,
                            .folder = options->folder,
+                           .print = options->print,
                            .deadline = fmax(options->started + options->time_limit,
                                             now + fmin(options->time_limit, MIN_WORK_SECONDS)),
                            .checkpoint_every = options->checkpoint_every};

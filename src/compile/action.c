@@ -1,5 +1,5 @@
 /* Blocks of actions, and the actions that are maps: branches, loops and wakes. */
-#include "compile/check_code.h"
+#include "compile/function.h"
 
 #include <string.h>
 
@@ -28,6 +28,7 @@ orr_status block_add(Checker *c, Block *block, Action action)
     *added = action;
     *block->end = added;
     block->end = &added->next;
+    block->last = added;
     return ORR_OK;
 }
 
@@ -148,6 +149,8 @@ static orr_status check_action(Checker *c, const YamlNode *node, Block *block)
             continue;
         Action action = {.at = node->at};
         TRY(check_form_keys(c, node, form));
+        if (!form->keys[1]) /* Only branches and loops have a second key. */
+            TRY(expect_effects_allowed(c, node->at));
         TRY(form->check(c, node, &action));
         return block_add(c, block, action);
     }
@@ -169,5 +172,5 @@ orr_status check_actions(Checker *c, const YamlNode *node, const Action **action
     *actions = NULL;
     if (!node || node_is_empty(node) || (node->kind == YAML_MAP && node->count == 0))
         return ORR_OK;
-    return check_items(c, node, &(Block){actions});
+    return check_items(c, node, &(Block){.end = actions});
 }

@@ -82,7 +82,7 @@ static orr_status warn_argmax_is_no_index(Checker *c, const Syntax *call)
 static orr_status find_type(Checker *c, const Syntax *call, Expr *expr)
 {
     const Generator *generator = expr->generator;
-    Type item = generator->element ? generator->element->type : generator->over.member;
+    Type item = generator_element_type(generator);
     switch ((Aggregate)expr->index) {
     case AGGREGATE_COUNT:
         expr->type = INT_TYPE;
@@ -100,7 +100,7 @@ static orr_status find_type(Checker *c, const Syntax *call, Expr *expr)
     case AGGREGATE_ARGMAX:
     case AGGREGATE_ARGMIN:
         expr->type = generator->over.member;
-        if (!generator->element && generator->over.kind == COLLECTION_LIST && type_is_number(item))
+        if (!generator->element && generator->over.kind != COLLECTION_RANGE && type_is_number(item))
             TRY(warn_argmax_is_no_index(c, call));
         break;
     default: expr->type = item.kind == TYPE_FLOAT ? FLOAT_TYPE : INT_TYPE;
@@ -112,7 +112,7 @@ static orr_status find_type(Checker *c, const Syntax *call, Expr *expr)
  * entity". */
 static bool is_bare_live_entities(const Generator *generator)
 {
-    return !generator->element && generator->over.member.kind == TYPE_ENTITY &&
+    return !generator->element && type_can_be_none(generator->over.member) &&
            generator->over.kind != COLLECTION_LIST;
 }
 

@@ -1,5 +1,7 @@
 /* Checks calls of the language's mathematical functions and random draws. */
+#include "compile/collection.h"
 #include "compile/enum.h"
+#include "compile/function.h"
 
 #include <string.h>
 
@@ -20,6 +22,11 @@ static const Signature SIGNATURES[] = {
     {"sin", "x", "f", FUNCTION_SIN, TYPE_FLOAT, false},
     {"cos", "x", "f", FUNCTION_COS, TYPE_FLOAT, false},
     {"atan2", "y, x", "ff", FUNCTION_ATAN2, TYPE_FLOAT, false},
+    {"tan", "x", "f", FUNCTION_TAN, TYPE_FLOAT, false},
+    {"tanh", "x", "f", FUNCTION_TANH, TYPE_FLOAT, false},
+    {"log10", "x", "f", FUNCTION_LOG10, TYPE_FLOAT, false},
+    {"lgamma", "x", "f", FUNCTION_LGAMMA, TYPE_FLOAT, false},
+    {"hypot", "x, y", "ff", FUNCTION_HYPOT, TYPE_FLOAT, false},
     {"floor", "x", "n", FUNCTION_FLOOR, TYPE_INT, false},
     {"ceil", "x", "n", FUNCTION_CEIL, TYPE_INT, false},
     {"round", "x", "n", FUNCTION_ROUND, TYPE_INT, false},
@@ -34,6 +41,9 @@ static const Signature SIGNATURES[] = {
     {"gamma_dist", "shape, scale", "ff", FUNCTION_GAMMA, TYPE_FLOAT, true},
     {"weibull", "shape, scale", "ff", FUNCTION_WEIBULL, TYPE_FLOAT, true},
     {"triangular", "lo, mode, hi", "fff", FUNCTION_TRIANGULAR, TYPE_FLOAT, true},
+    {"beta_dist", "a, b", "ff", FUNCTION_BETA, TYPE_FLOAT, true},
+    {"pareto", "shape, least", "ff", FUNCTION_PARETO, TYPE_FLOAT, true},
+    {"negative_binomial", "mean, k", "ff", FUNCTION_NEGATIVE_BINOMIAL, TYPE_INT, true},
     {"poisson", "mean", "f", FUNCTION_POISSON, TYPE_INT, true},
     {"binomial", "n, p", "if", FUNCTION_BINOMIAL, TYPE_INT, true},
     {"geometric", "mean", "f", FUNCTION_GEOMETRIC, TYPE_INT, true},
@@ -47,7 +57,9 @@ static const struct {
     {"choice", "pick"},      {"one_of", "pick"},         {"avg", "mean"},
     {"average", "mean"},     {"randint", "uniform_int"}, {"rand", "random"},
     {"gauss", "normal"},     {"gamma", "gamma_dist"},    {"ln", "log"},
-    {"bernoulli", "chance"}, {"pow", "x ** y"},
+    {"bernoulli", "chance"}, {"pow", "x ** y"},          {"beta", "beta_dist"},
+    {"sort", "sorted"},      {"shuffle", "shuffled"},    {"std", "sd"},
+    {"stdev", "sd"},         {"clip", "clamp"},          {"n_of", "sample"},
 };
 
 /* Functions that the language lacks, with what to write. Suggesting the nearest name would mislead:
@@ -56,21 +68,16 @@ static const struct {
     const char *name, *recipe;
 } RECIPES[] = {
     {"log2", "log(x) / log(2)"},
-    {"log10", "log(x) / log(10)"},
     {"log1p", "log(1 + x)"},
     {"expm1", "exp(x) - 1"},
     {"exp2", "2.0 ** x"},
-    {"tan", "sin(x) / cos(x)"},
     {"atan", "atan2(x, 1)"},
     {"asin", "atan2(x, sqrt(1 - x * x))"},
     {"acos", "atan2(sqrt(1 - x * x), x)"},
     {"sinh", "(exp(x) - exp(-x)) / 2"},
     {"cosh", "(exp(x) + exp(-x)) / 2"},
-    {"tanh", "1 - 2 / (exp(2 * x) + 1)"},
-    {"hypot", "sqrt(x * x + y * y)"},
     {"sign", "(x > 0) - (x < 0)"},
     {"bool", "x != 0"},
-    {"median", "record(name, x) for each value, which gives the result name_p50"},
 };
 
 orr_status check_arity(Checker *c, const Syntax *call, uint32_t count, const char *parameters)
@@ -114,18 +121,33 @@ static orr_status check_function(Checker *c, const Syntax *call, const Signature
     return expr_new(c, expr, result);
 }
 
+/* Replaces `*result` by its min or max with one more argument. */
+static orr_status fold_extreme(Checker *c, const Syntax *call, Function function,
+                               const Syntax *argument, const Expr **result)
+{
+    Expr expr = {EXPR_CALL, .at = call->at, .index = function, .args = {*result}};
+    TRY(check_value(c, argument, NULL, &expr.args[1]));
+    TRY(expr_promote(c, &expr.args[0], &expr.args[1],
+                     "each of several arguments of min, max or clamp", &expr.type));
+    return expr_new(c, expr, result);
+}
+
 static orr_status check_min_max(Checker *c, const Syntax *call, Function function,
                                 const Expr **result)
 {
     TRY(check_value(c, call->first, NULL, result));
-    for (const Syntax *child = call->first->next; child; child = child->next) {
-        Expr expr = {EXPR_CALL, .at = call->at, .index = function, .args = {*result}};
-        TRY(check_value(c, child, NULL, &expr.args[1]));
-        TRY(expr_promote(c, &expr.args[0], &expr.args[1], "each of several arguments of min or max",
-                         &expr.type));
-        TRY(expr_new(c, expr, result));
-    }
+    for (const Syntax *child = call->first->next; child; child = child->next)
+        TRY(fold_extreme(c, call, function, child, result));
     return ORR_OK;
+}
+
+/* clamp(x, lo, hi) is min(max(x, lo), hi). */
+static orr_status check_clamp(Checker *c, const Syntax *call, const Expr **result)
+{
+    TRY(check_arity(c, call, 3, "x, lo, hi"));
+    TRY(check_value(c, call->first, NULL, result));
+    TRY(fold_extreme(c, call, FUNCTION_MAX, call->first->next, result));
+    return fold_extreme(c, call, FUNCTION_MIN, call->last, result);
 }
 
 static orr_status refuse_function(Checker *c, const Syntax *call)
@@ -148,6 +170,9 @@ static orr_status refuse_function(Checker *c, const Syntax *call)
         suggestion_offer(&suggestion, AGGREGATE_NAMES[i]);
     for (size_t i = 0; i < LENGTH_OF(SIGNATURES); i++)
         suggestion_offer(&suggestion, SIGNATURES[i].name);
+    offer_functions(c, &suggestion);
+    offer_collection_functions(&suggestion);
+    suggestion_offer(&suggestion, "clamp");
     suggestion_offer(&suggestion, "float");
     suggestion_offer(&suggestion, "range");
     return refuse(c, call->at, "unknown function '%s'%s", call->name, suggestion_text(&suggestion));
@@ -165,6 +190,8 @@ orr_status check_call(Checker *c, const Syntax *call, const Expr **result)
             return check_min_max(c, call, i == AGGREGATE_MIN ? FUNCTION_MIN : FUNCTION_MAX, result);
         return check_aggregate(c, call, (Aggregate)i, result);
     }
+    if (strcmp(call->name, "clamp") == 0)
+        return check_clamp(c, call, result);
     if (strcmp(call->name, "float") != 0)
         return refuse_function(c, call);
     TRY(check_arity(c, call, 1, "x"));

@@ -26,12 +26,15 @@ orr_status scope_read(Checker *c, uint32_t machine, Position at);
 orr_status scope_draw(Checker *c, const Syntax *call);
 /* A local lasts until `local_count` is set back. If `name->name` is NULL, it is hidden. */
 orr_status local_declare(Checker *c, const Syntax *name, Type type, uint32_t *number);
+/* Counts one more level of nesting, which the caller takes off again. The parser bounds each
+ * expression, and this bounds what calls make of them. A level of syntax takes up to three. */
+orr_status scope_descend(Checker *c, Position at);
 Local *local_find(Checker *c, const char *name);
 /* Makes a node, either a read of the local or a `none` assigned to it, whose type local_resolve
  * fills in later. */
 orr_status local_add_unresolved_use(Checker *c, Local *local, ExprKind kind, Position at,
                                     const Expr **use);
-void local_resolve(Local *local, uint32_t machine);
+void local_resolve(Local *local, Type type);
 /* Resolves a local that must be typed now to the likeliest machine that has `member`, which may be
  * NULL. A wrong guess is corrected through literal_types.h. */
 void local_guess_machine(Checker *c, Local *local, const char *member);
@@ -61,6 +64,8 @@ orr_status expr_store(Checker *c, const Expr **expr, Type type, const char *name
 orr_status check_value(Checker *c, const Syntax *syntax, const Type *hint, const Expr **result);
 orr_status check_as(Checker *c, const Syntax *syntax, Type type, const char *what,
                     const Expr **result);
+/* The term's value, or an error at `syntax` if it is only a collection. */
+orr_status term_value(Checker *c, const Term *term, const Syntax *syntax, const Expr **result);
 orr_status check_arithmetic(Checker *c, TokenKind op, Position at, const Expr *left,
                             const Expr *right, const Expr **result);
 /* Gives an EXPR_IF the type that both its arms can take. */
@@ -82,6 +87,9 @@ orr_status check_comparison(Checker *c, const Syntax *syntax, const Expr **resul
 
 /* Any expression or collection. */
 orr_status check_term(Checker *c, const Syntax *syntax, const Type *hint, Term *term);
+/* As check_collection, with a hint for the members of a list in brackets. */
+orr_status check_collection_of(Checker *c, const Syntax *syntax, const Type *hint, const char *what,
+                               Collection *collection);
 orr_status check_collection(Checker *c, const Syntax *syntax, const char *what,
                             Collection *collection);
 
@@ -119,6 +127,7 @@ orr_status check_aggregate(Checker *c, const Syntax *call, Aggregate aggregate,
 /* Where the next action of a block goes. */
 typedef struct Block {
     const Action **end;
+    Action *last; /* the action added last */
 } Block;
 
 orr_status block_add(Checker *c, Block *block, Action action);
@@ -130,6 +139,25 @@ orr_status check_actions(Checker *c, const YamlNode *node, const Action **action
 
 orr_status check_statement(Checker *c, const YamlNode *node, Block *block);
 bool is_statement_function(const char *name);
+orr_status check_builtin_action(Checker *c, const Syntax *syntax, Action *action);
+
+/* report.c */
+
+orr_status check_print(Checker *c, const Syntax *call, Action *action);
+orr_status check_assert(Checker *c, const Syntax *call, Action *action);
+/* Makes an assertion that has no items show its own text. */
+orr_status assert_shows_source(Checker *c, const char *source, Action *action);
+
+/* assignment.c */
+
+orr_status check_assignment(Checker *c, const Statement *statement, Block *block);
+/* Anything that can stand right of `=`. Actions that must run first are added to the block. */
+orr_status check_source(Checker *c, const Syntax *syntax, const Type *hint, Block *block,
+                        Term *term);
+/* Adds the action that puts a value in a new hidden local, and makes `*value` a read of that. */
+orr_status hold_in_local(Checker *c, const Expr **value, Block *block);
+/* The list that `editor`, such as "push", is to change. */
+orr_status find_own_list(Checker *c, const Syntax *name, const char *editor, uint32_t *list);
 /* Refuses any member but a field or a reference. */
 orr_status expect_writable(Checker *c, const Symbol *member, Position at);
 /* Refuses a writable member that is not an int or a float. */

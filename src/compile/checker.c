@@ -43,7 +43,8 @@ static bool already_warned(const Checker *c, Position at, const char *format)
 {
     for (size_t i = 0; i < c->warnings.count; i++) {
         const Warning *given = &c->warnings.items[i];
-        if (given->format == format && given->at.line == at.line && given->at.column == at.column)
+        if (given->format == format && given->at.source == at.source && given->at.line == at.line &&
+            given->at.column == at.column)
             return true;
     }
     return false;

@@ -61,7 +61,12 @@ typedef struct Scope {
     uint32_t sender;           /* NO_INDEX in a handler that nothing sends to */
     bool needs_sender;         /* checking stopped at `sender` in such a handler */
     uint32_t loop_depth;
-    Position turn_read; /* its latest use of `turn`; with no source if there is none */
+    struct Expansion *expansion; /* the call whose function this code is in, or NULL */
+    uint32_t first_local;        /* a function cannot see its caller's locals, which lie below */
+    bool in_expression;          /* the code is in a function that an expression calls */
+    bool in_report;              /* the code is an item of `print` or `assert` */
+    uint32_t nesting;            /* of expressions, through all calls */
+    Position turn_read;          /* its latest use of `turn`; with no source if there is none */
 } Scope;
 
 typedef struct Local {
@@ -69,10 +74,17 @@ typedef struct Local {
     Position at;
     Type type;
     const Expr *initial;
+    bool is_collection;       /* if so, `type` is that of its members */
+    const struct Term *alias; /* the argument that a function's parameter stands for, or NULL */
     /* A local declared as `none` has no machine until later code shows one. These are the nodes
      * that wait for it, or NULL once it is known. */
     struct UnresolvedUse *unresolved_uses;
 } Local;
+
+typedef struct FunctionDecl {
+    const Syntax *signature; /* a call whose arguments are the parameters' names */
+    const YamlNode *body;
+} FunctionDecl;
 
 typedef struct MessageDecl {
     const char *name;
@@ -138,6 +150,7 @@ typedef struct Checker {
     ARRAY(RouteCode) route_code;
     ARRAY(Setting) settings;
     ARRAY(const Expr *) setting_code;
+    ARRAY(FunctionDecl) functions;
     ARRAY(MessageDecl) messages;
     ARRAY(Inbox) inboxes;
     ARRAY(TallyDecl) tallies;

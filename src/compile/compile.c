@@ -2,6 +2,7 @@
 #include "compile/compile.h"
 
 #include "compile/checker.h"
+#include "compile/extends.h"
 #include "compile/plugin/plugin.h"
 #include "compile/table.h"
 #include "compile/time.h"
@@ -30,6 +31,7 @@ static void checker_free(Checker *c)
     array_free(&c->route_code);
     array_free(&c->settings);
     array_free(&c->setting_code);
+    array_free(&c->functions);
     array_free(&c->messages);
     array_free(&c->inboxes);
     array_free(&c->tallies);
@@ -83,7 +85,7 @@ static orr_status finish(Checker *c, orr_status status, Model **model)
 static orr_status check_scenario(Checker *c, const Source *source, const CompileOptions *options)
 {
     const YamlNode *root, *machines;
-    TRY(document_parse(source, &c->scratch, &root, c->error));
+    TRY(scenario_parse(c->inputs, source, &c->scratch, &root, c->error));
     TRY(check_top_level(c, root, options));
     TRY(declare_tables(c, node_get(root, "tables")));
     TRY(node_require(root, "machines", "a scenario", &machines, c->error));

@@ -33,7 +33,7 @@ Type type_common(Type first, Type second)
 
 bool expr_is_none(const Expr *expr)
 {
-    if (expr->type.kind != TYPE_ENTITY)
+    if (!type_can_be_none(expr->type))
         return false;
     if (expr->kind == EXPR_IF)
         return expr_is_none(expr->args[1]) && expr_is_none(expr->args[2]);

@@ -11,7 +11,7 @@ static orr_status check_literal(Checker *c, const Syntax *syntax, const Expr **r
 
 static orr_status check_none(Checker *c, const Syntax *syntax, const Expr **result)
 {
-    bool may_be_row = c->model->table_count > 0;
+    bool may_be_row = c->model->table_count > 0 || c->scope.expansion;
     if (c->scope.kind == SCOPE_INITIAL_VALUE && !may_be_row)
         return refuse(c, syntax->at,
                       "a field holds an int, a float or a bool; for an entity, declare it under "
@@ -115,21 +115,29 @@ static orr_status check_conditional(Checker *c, const Syntax *syntax, const Type
     return finish_conditional(c, expr, result);
 }
 
+orr_status term_value(Checker *c, const Term *term, const Syntax *syntax, const Expr **result)
+{
+    *result = term->value;
+    if (term->value)
+        return ORR_OK;
+    bool is_named =
+        syntax->kind == SYNTAX_NAME || syntax->kind == SYNTAX_MEMBER || syntax->kind == SYNTAX_CALL;
+    return refuse(
+        c, syntax->at,
+        "%s is a collection, not one value; use count(), first(), pick() or the like on it",
+        is_named ? phrase_of("'%s'", syntax->name).text : "this");
+}
+
 static orr_status check_named(Checker *c, const Syntax *syntax, const Type *hint,
                               const Expr **result)
 {
     Term term;
     TRY(check_term(c, syntax, hint, &term));
-    if (!term.value)
-        return refuse(c, syntax->at,
-                      "'%s' is a collection, not one value; use count(), first(), pick() or the "
-                      "like on it",
-                      syntax->name);
-    *result = term.value;
-    return ORR_OK;
+    return term_value(c, &term, syntax, result);
 }
 
-orr_status check_value(Checker *c, const Syntax *syntax, const Type *hint, const Expr **result)
+static orr_status check_any_value(Checker *c, const Syntax *syntax, const Type *hint,
+                                  const Expr **result)
 {
     switch (syntax->kind) {
     case SYNTAX_LITERAL: return check_literal(c, syntax, result);
@@ -141,10 +149,18 @@ orr_status check_value(Checker *c, const Syntax *syntax, const Type *hint, const
     case SYNTAX_IF: return check_conditional(c, syntax, hint, result);
     case SYNTAX_GENERATOR:
         return refuse(c, syntax->at,
-                      "a generator must be the only argument of count, sum, pick or the like; to "
-                      "act on or send to some of a collection, use 'for' with an 'if' in its 'do'");
+                      "a generator is a collection, not one value; put it in count(), sum(), "
+                      "pick() or the like");
     default: return check_named(c, syntax, hint, result);
     }
+}
+
+orr_status check_value(Checker *c, const Syntax *syntax, const Type *hint, const Expr **result)
+{
+    TRY(scope_descend(c, syntax->at));
+    orr_status status = check_any_value(c, syntax, hint, result);
+    c->scope.nesting--;
+    return status;
 }
 
 orr_status check_as(Checker *c, const Syntax *syntax, Type type, const char *what,

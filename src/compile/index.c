@@ -23,11 +23,6 @@ static orr_status check_entity_index(Checker *c, const Syntax *syntax, Type type
     return expr_new(c, expr, result);
 }
 
-static bool has_positions(CollectionKind kind)
-{
-    return kind != COLLECTION_STATE && kind != COLLECTION_NEIGHBORS && kind != COLLECTION_INVERSE;
-}
-
 static orr_status check_member_at(Checker *c, const Collection *over, const Syntax *index,
                                   Position at, const Expr **result)
 {
@@ -54,10 +49,10 @@ static orr_status check_member_at(Checker *c, const Collection *over, const Synt
 orr_status check_index(Checker *c, const Syntax *syntax, Term *term)
 {
     TRY(check_term(c, syntax->first, NULL, term));
-    if (!term->is_collection || !has_positions(term->collection.kind))
+    if (!term->is_collection || term->collection.kind == COLLECTION_STATE)
         return refuse(c, syntax->at,
-                      "only a machine, a table or a list takes [...]; of another collection, use "
-                      "first(), last() or pick()");
+                      "this takes no [...], as a machine, a table or a list does; of a state's "
+                      "members, use first(), last() or pick()");
     Collection over = term->collection;
     *term = (Term){0};
     if (over.kind == COLLECTION_MACHINE)

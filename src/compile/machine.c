@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "compile/function.h"
 #include "compile/plugin/plugin.h"
 
 /* The keys of a state. A machine with no `states` takes them itself. */
@@ -132,10 +133,10 @@ static orr_status read_update(Checker *c, uint32_t machine, const YamlNode *node
 
 static orr_status declare_members(Checker *c, uint32_t machine)
 {
-    static const char *const KEYS[] = {
-        "count",    "from",          "max_count", "fields", "references",        "lists",
-        "topology", "initial_state", "on_create", "states", "messages_accepted", "plugin",
-        "update",   STATE_KEYS,      NULL};
+    static const char *const KEYS[] = {"count",      "from",   "max_count",         "fields",
+                                       "references", "lists",  "topology",          "initial_state",
+                                       "on_create",  "states", "messages_accepted", "plugin",
+                                       "functions",  "update", STATE_KEYS,          NULL};
     const YamlNode *node = c->machine_nodes[machine].value;
     Phrase what = phrase_of("the machine %s", c->machines[machine].name);
     TRY(node_check_keys(node, KEYS, what.text, c->error));
@@ -145,6 +146,7 @@ static orr_status declare_members(Checker *c, uint32_t machine)
     if (node_get(node, "plugin"))
         return declare_plugin(c, machine, node_get(node, "plugin"));
     TRY(read_update(c, machine, node_get(node, "update")));
+    TRY(declare_functions(c, node, machine));
     TRY(declare_fields(c, machine, "fields", SYMBOL_FIELD));
     TRY(declare_fields(c, machine, "references", SYMBOL_REFERENCE));
     TRY(declare_fields(c, machine, "lists", SYMBOL_LIST));

@@ -17,7 +17,6 @@ static const struct {
     {"off", "write true or false"},
     {"null", "write none"},
     {"random", "call it, as in random()"},
-    {"pi", "make it a param, or write atan2(0, -1)"},
     {"time", "it comes with a top-level 'time'; without one, the present is 'turn'"},
     {"inf", "write .inf"},
     {"forever", "it stands alone, as in 'dwell: forever'"},
@@ -117,7 +116,7 @@ orr_status refuse_unknown(Checker *c, const Syntax *name, const Type *hint)
         return refuse(c, name->at, "unknown name '%s'; %s", name->name,
                       common_mistake_advice(name->name));
     Suggestion suggestion = {.typed = name->name};
-    for (uint32_t i = 0; i < c->local_count; i++)
+    for (uint32_t i = c->scope.first_local; i < c->local_count; i++)
         if (c->locals[i].name[0])
             suggestion_offer(&suggestion, c->locals[i].name);
     if (scope_has_self(c))

@@ -55,6 +55,10 @@ static double least_result(const Expr *call)
     case FUNCTION_CEIL:
     case FUNCTION_ROUND:
     case FUNCTION_INT: return floor(least_value(call->args[0]));
+    case FUNCTION_TAN:
+    case FUNCTION_TANH:
+    case FUNCTION_LOG10:
+    case FUNCTION_LGAMMA:
     case FUNCTION_LOG:
     case FUNCTION_SIN:
     case FUNCTION_COS:
@@ -72,6 +76,7 @@ static double least_value(const Expr *expr)
     case EXPR_TURN:
     case EXPR_ID: return 0;
     case EXPR_DURATION:
+    case EXPR_FUNCTION:
     case EXPR_TO_FLOAT: return least_value(expr->args[0]);
     case EXPR_ADD: return least_value(expr->args[0]) + least_value(expr->args[1]);
     case EXPR_IF: return fmin(least_value(expr->args[1]), least_value(expr->args[2]));

@@ -40,6 +40,11 @@ orr_status scope_read(Checker *c, uint32_t machine, Position at)
 
 orr_status scope_draw(Checker *c, const Syntax *call)
 {
+    if (c->scope.in_report)
+        return refuse(c, call->at,
+                      "%s draws at random, which would let a print or an assert change the run; "
+                      "draw into a local first",
+                      call->name);
     if (scope_has_self(c))
         return ORR_OK;
     if (c->scope.kind == SCOPE_SETTING)
@@ -53,7 +58,7 @@ orr_status scope_draw(Checker *c, const Syntax *call)
 
 Local *local_find(Checker *c, const char *name)
 {
-    for (uint32_t i = 0; i < c->local_count; i++)
+    for (uint32_t i = c->scope.first_local; i < c->local_count; i++)
         if (strcmp(c->locals[i].name, name) == 0)
             return &c->locals[i];
     return NULL;
@@ -67,8 +72,9 @@ static orr_status expect_unused_local(Checker *c, const Syntax *name)
                       "'%s' has two meanings: it is already a local (line %u); rename it, or "
                       "assign to it without 'let'",
                       name->name, other->at.line);
+    /* A function may serve many machines, so its locals are free to hide their members. */
     return checker_expect_unused(
-        c, scope_has_self(c) ? c->scope.machine : NO_INDEX,
+        c, scope_has_self(c) && !c->scope.expansion ? c->scope.machine : NO_INDEX,
         (Symbol){.name = name->name, .kind = SYMBOL_LOCAL, .at = name->at});
 }
 
@@ -99,12 +105,12 @@ orr_status local_add_unresolved_use(Checker *c, Local *local, ExprKind kind, Pos
     return ORR_OK;
 }
 
-void local_resolve(Local *local, uint32_t machine)
+void local_resolve(Local *local, Type type)
 {
     assert(local->type.kind == TYPE_ENTITY);
-    local->type.machine = machine;
+    local->type = type;
     for (UnresolvedUse *use = local->unresolved_uses; use; use = use->next)
-        use->expr.type.machine = machine;
+        use->expr.type = type;
     local->unresolved_uses = NULL;
 }
 
@@ -127,12 +133,22 @@ static uint32_t guess_machine(const Checker *c, const char *member)
         for (uint32_t machine = 0; machine < c->model->schema.machine_count; machine++)
             if (has_member(c, machine, member))
                 return machine;
-    return c->scope.machine;
+    return c->scope.machine == NO_INDEX ? 0 : c->scope.machine;
 }
 
 void local_guess_machine(Checker *c, Local *local, const char *member)
 {
     for (UnresolvedUse *use = local->unresolved_uses; use; use = use->next)
         use->expr.provisional = true;
-    local_resolve(local, guess_machine(c, member));
+    local_resolve(local, ENTITY_TYPE(guess_machine(c, member)));
+}
+
+orr_status scope_descend(Checker *c, Position at)
+{
+    if (c->scope.nesting == 3 * EXPRESSION_MAX_DEPTH)
+        return refuse(c, at,
+                      "with its functions expanded, this expression is past the depth limit of %d",
+                      EXPRESSION_MAX_DEPTH);
+    c->scope.nesting++;
+    return ORR_OK;
 }

@@ -103,7 +103,7 @@ static orr_status make_update_handler(Checker *c, Action write, const Selection 
     choice->at = write.at;
     *selection = (Selection){write.at, DECISION_FIRST, choice, 1};
     *handler = selection;
-    return block_add(c, &(Block){&choice->actions}, write);
+    return block_add(c, &(Block){.end = &choice->actions}, write);
 }
 
 /* Every update of one field in one way shares a message, named as in "add Person.coins". */

@@ -16,6 +16,7 @@ typedef enum Namespace {
     NAMESPACE_ROUTE,    /* the messages that pass between the pair of machines `owner` */
     NAMESPACE_SPELLING, /* a state of the machine `owner`, as a CSV file has spelt it */
     NAMESPACE_LABEL,    /* of the enum `owner` */
+    NAMESPACE_FUNCTION, /* of the machine `owner`, or with NO_INDEX of the whole scenario */
     NAMESPACE_TALLY,
     NAMESPACE_RESULTS_COLUMN,
     NAMESPACE_SUMMARY_COLUMN

@@ -119,24 +119,40 @@ void term_offer_cells(const Checker *c, Term *term)
         c->model->tables[row->type.table].shape != TABLE_MATRIX)
         return;
     term->is_collection = true;
-    term->collection = (Collection){COLLECTION_CELLS,
-                                    row->at,
-                                    c->model->tables[row->type.table].cell_type,
-                                    row->type.table,
-                                    {row}};
+    term->collection =
+        (Collection){COLLECTION_CELLS, row->at, c->model->tables[row->type.table].cell_type,
+                     row->type.table, .args = {row}};
+}
+
+static Type key_type(const DataTable *table)
+{
+    return table->columns[table->key_column].type;
+}
+
+static orr_status find_row(Checker *c, uint32_t table, const Expr *key, const Expr **result)
+{
+    const DataTable *declared = &c->model->tables[table];
+    Type type = declared->lookup == LOOKUP_KEY ? key_type(declared) : FLOAT_TYPE;
+    Expr row = {EXPR_LOOKUP, ROW_TYPE(table), key->at, .args = {key}};
+    if (type.kind != TYPE_ENUM)
+        TRY(expr_label_position(c, &row.args[0]));
+    TRY(expr_convert(c, &row.args[0], type, phrase_of("a key of '%s'", declared->name).text));
+    return expr_new(c, row, result);
 }
 
 orr_status check_lookup(Checker *c, uint32_t table, const Syntax *key, const Expr **result)
 {
-    const DataTable *declared = &c->model->tables[table];
-    Type type = declared->columns[declared->key_column].type;
-    Expr row = {EXPR_LOOKUP, ROW_TYPE(table), .at = key->at};
-    TRY(check_value(c, key, &type, &row.args[0]));
-    if (type.kind != TYPE_ENUM || declared->lookup != LOOKUP_KEY)
-        TRY(expr_label_position(c, &row.args[0]));
-    TRY(expr_convert(c, &row.args[0], declared->lookup == LOOKUP_KEY ? type : FLOAT_TYPE,
-                     phrase_of("a key of '%s'", declared->name).text));
-    return expr_new(c, row, result);
+    Type type = key_type(&c->model->tables[table]);
+    TRY(check_value(c, key, &type, result));
+    return find_row(c, table, *result, result);
+}
+
+orr_status check_has_key(Checker *c, uint32_t table, const Expr *key, const Expr **result)
+{
+    Expr test = {EXPR_NOT_EQUAL, BOOL_TYPE, .at = key->at};
+    TRY(find_row(c, table, key, &test.args[0]));
+    TRY(expr_new(c, (Expr){EXPR_LITERAL, ROW_TYPE(table), key->at, .value.i = -1}, &test.args[1]));
+    return expr_new(c, test, result);
 }
 
 orr_status check_column(Checker *c, const Expr *row, const Syntax *column, const Expr **result)

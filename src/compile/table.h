@@ -17,6 +17,8 @@ orr_status table_term(Checker *c, uint32_t table, Position at, Term *term);
 void term_offer_cells(const Checker *c, Term *term);
 /* The row for a key, in a table that has keys. */
 orr_status check_lookup(Checker *c, uint32_t table, const Syntax *key, const Expr **result);
+/* `key in table`. */
+orr_status check_has_key(Checker *c, uint32_t table, const Expr *key, const Expr **result);
 /* `row.column`. */
 orr_status check_column(Checker *c, const Expr *row, const Syntax *column, const Expr **result);
 

@@ -1,9 +1,12 @@
 /* Names and what follows them: `a`, `a.b`, `a[i]`. Each is a value or a collection. */
+#include <math.h>
 #include <string.h>
 
 #include "compile/time.h"
 
+#include "compile/collection.h"
 #include "compile/enum.h"
+#include "compile/function.h"
 #include "compile/table.h"
 
 static bool is_name(const Syntax *syntax, const char *name)
@@ -61,7 +64,7 @@ static orr_status field_term(Checker *c, const Symbol *member, Expr expr, Term *
 static orr_status member_term(Checker *c, const Expr *owner, Symbol member, Position at, Term *term)
 {
     Expr expr = {EXPR_FIELD, INT_TYPE, at, member.index, .args = {owner}};
-    Collection collection = {COLLECTION_NEIGHBORS, at, owner->type, member.index, {owner}};
+    Collection collection = {COLLECTION_NEIGHBORS, at, owner->type, member.index, .args = {owner}};
     switch (member.kind) {
     case SYMBOL_SELF: *term = (Term){.value = owner}; return ORR_OK;
     case SYMBOL_STATE_NAME: return state_term(c, &member, at, term);
@@ -110,8 +113,12 @@ static orr_status global_term(Checker *c, const Symbol *global, Position at, Ter
 
 static orr_status local_term(Checker *c, Local *local, const Type *hint, Position at, Term *term)
 {
-    if (local->unresolved_uses && hint && hint->kind == TYPE_ENTITY)
-        local_resolve(local, hint->machine);
+    if (local->alias || local->is_collection) {
+        *term = local->alias ? *local->alias : (Term){NULL, true, local_members(c, local, at)};
+        return ORR_OK;
+    }
+    if (local->unresolved_uses && hint && type_can_be_none(*hint))
+        local_resolve(local, *hint);
     else if (local->unresolved_uses)
         local_guess_machine(c, local, NULL);
     uint32_t number = (uint32_t)(local - c->locals);
@@ -157,6 +164,8 @@ static orr_status check_plain_name(Checker *c, const Syntax *name, const Type *h
         symbol = symbols_find(&c->symbols, NAMESPACE_MEMBER, c->scope.machine, name->name);
     if (!symbol)
         TRY(check_time_name(c, name, &term->value));
+    if (!symbol && is_name(name, "pi"))
+        return value_term(c, (Expr){EXPR_LITERAL, FLOAT_TYPE, name->at, .value.f = M_PI}, term);
     if (!symbol)
         return term->value ? ORR_OK : refuse_unknown(c, name, hint);
     const Expr *self;
@@ -273,7 +282,13 @@ static orr_status check_any_term(Checker *c, const Syntax *syntax, const Type *h
     case SYNTAX_NAME: return check_name(c, syntax, hint, term);
     case SYNTAX_MEMBER: return check_member(c, syntax, term);
     case SYNTAX_INDEX: return check_index(c, syntax, term);
+    case SYNTAX_LIST:
+    case SYNTAX_GENERATOR: return check_list(c, syntax, hint, term);
     case SYNTAX_CALL:
+        if (function_find(c, syntax))
+            return check_function_term(c, syntax, hint, term);
+        if (is_collection_function(syntax->name))
+            return check_collection_call(c, syntax, term);
         term->is_collection = strcmp(syntax->name, "range") == 0;
         return term->is_collection ? check_range(c, syntax, &term->collection)
                                    : check_call(c, syntax, &term->value);
@@ -283,16 +298,25 @@ static orr_status check_any_term(Checker *c, const Syntax *syntax, const Type *h
 
 orr_status check_term(Checker *c, const Syntax *syntax, const Type *hint, Term *term)
 {
-    TRY(check_any_term(c, syntax, hint, term));
-    term_offer_cells(c, term);
-    return ORR_OK;
+    TRY(scope_descend(c, syntax->at));
+    orr_status status = check_any_term(c, syntax, hint, term);
+    c->scope.nesting--;
+    if (status == ORR_OK)
+        term_offer_cells(c, term);
+    return status;
 }
 
 orr_status check_collection(Checker *c, const Syntax *syntax, const char *what,
                             Collection *collection)
 {
+    return check_collection_of(c, syntax, NULL, what, collection);
+}
+
+orr_status check_collection_of(Checker *c, const Syntax *syntax, const Type *hint, const char *what,
+                               Collection *collection)
+{
     Term term;
-    TRY(check_term(c, syntax, NULL, &term));
+    TRY(check_term(c, syntax, hint, &term));
     *collection = term.collection;
     if (term.is_collection)
         return ORR_OK;

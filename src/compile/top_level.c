@@ -5,6 +5,7 @@
 
 #include "base/utf8.h"
 #include "compile/enum.h"
+#include "compile/function.h"
 #include "compile/time.h"
 
 enum { DEFAULT_LIMIT = 100000000, DEFAULT_LOOP_DEPTH = 10, DEFAULT_CASCADE_DEPTH = 1000 };
@@ -201,16 +202,17 @@ static orr_status read_limits(Checker *c, const YamlNode *map)
 
 orr_status check_top_level(Checker *c, const YamlNode *root, const CompileOptions *options)
 {
-    static const char *const KEYS[] = {"name",     "description", "params",    "turns",
-                                       "time",     "seed",        "stop_when", "scheduling",
-                                       "messages", "machines",    "observe",   "limits",
-                                       "enums",    "tables",      "x-",        NULL};
+    static const char *const KEYS[] = {
+        "name",      "description", "params",   "turns",    "time",    "seed",
+        "stop_when", "scheduling",  "messages", "machines", "observe", "limits",
+        "enums",     "functions",   "extends",  "tables",   "x-",      NULL};
     int64_t seed = 1;
     if (node_get(root, "scenario") && !node_get(root, "machines"))
         return refuse(c, root->at, "this is a job, not a scenario; run it with 'orrery sweep'");
     TRY(check_scheduling_keys(c, root, "a scenario", KEYS));
     TRY(read_titles(c, root));
     TRY(checker_declare(c, (Symbol){NAMESPACE_GLOBAL, 0, "turn", .kind = SYMBOL_TURN}));
+    TRY(declare_functions(c, root, NO_INDEX));
     TRY(declare_enums(c, node_get(root, "enums")));
     TRY(check_time(c, node_get(root, "time")));
     TRY(read_params(c, node_get(root, "params")));

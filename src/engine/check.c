@@ -21,7 +21,7 @@ void partition_check(Partition *part)
 {
     assert(!part->frozen && part->lane.writes.count == 0 && part->lane.outbox.count == 0);
     assert(part->lane.spawn_depth == 0 && part->lane.supplied.count == 0);
-    assert(part->envelopes >= 0 && part->queued >= 0);
+    assert(part->envelopes >= 0);
     if (!is_time_to_check(part))
         return;
     world_check(&part->world);

@@ -18,7 +18,8 @@ typedef struct RunOptions {
     LogLevel log;
     LogSink sink; /* unused at LOG_NONE */
     bool metrics;
-    const Backend *backend; /* NULL for the interpreter */
+    const Backend *backend;          /* NULL for the interpreter */
+    void (*print)(const char *line); /* shows what the model prints; may be NULL */
 } RunOptions;
 
 /* Works out settings[id - 1] for each of the model's. ORR_BAD_INPUT if one fails, by overflow say.

@@ -5,6 +5,14 @@
 
 #include "engine/partition.h"
 
+void partition_describe_moment(const Partition *part, uint32_t machine, Handle self, Buffer *text)
+{
+    buffer_format(text, "turn %" PRId64, part->world.turn);
+    if (machine != NO_MACHINE)
+        buffer_format(text, ", %s %" PRId64, part->model->schema.machines[machine].name,
+                      handle_id(self));
+}
+
 bool partition_locate_failure(Partition *part, uint32_t site, uint32_t machine, Handle self)
 {
     if (part->outcome.failure)
@@ -14,11 +22,12 @@ bool partition_locate_failure(Partition *part, uint32_t site, uint32_t machine, 
     Buffer text = {0};
     if (at.source)
         buffer_format(&text, "%s:%u:%u: ", basename(at.source->path), at.line, at.column);
-    buffer_format(&text, "turn %" PRId64, part->world.turn);
-    if (machine != NO_MACHINE)
-        buffer_format(&text, ", %s %" PRId64, part->model->schema.machines[machine].name,
-                      handle_id(self));
+    partition_describe_moment(part, machine, self, &text);
     buffer_format(&text, ": %s", part->lane.failure.cause);
+    Position call = part->program->callers[site];
+    if (call.source)
+        buffer_format(&text, " (in the call at %s:%u:%u)", basename(call.source->path), call.line,
+                      call.column);
     part->outcome.failure = text.failed ? NULL : arena_text(&part->texts, text.bytes, text.size);
     buffer_free(&text);
     return part->outcome.failure ? false : lane_out_of_memory(&part->lane);

@@ -41,6 +41,10 @@ void lane_release(Lane *lane)
     array_free(&lane->outbox);
     array_free(&lane->writes);
     array_free(&lane->supplied);
+    for (size_t i = 0; i < lane->buffer_stack.count; i++)
+        array_free(&lane->buffer_stack.items[i]);
+    array_free(&lane->buffer_stack);
+    buffer_free(&lane->line);
     array_free(&lane->rows);
     array_free(&lane->sort_scratch);
 }

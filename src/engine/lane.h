@@ -6,6 +6,7 @@
 #ifndef ORRERY_ENGINE_LANE_H
 #define ORRERY_ENGINE_LANE_H
 
+#include "base/buffer.h"
 #include "engine/durations.h"
 #include "engine/outcome.h"
 #include "world/world.h"
@@ -44,7 +45,11 @@ typedef struct Lane {
     ValueArray stash;  /* a stack that holds the members of collections while code works on them */
     ValueArray outbox; /* the envelopes to be delivered at the next depth of this turn */
     ARRAY(DeferredWrite) writes;
-    ARRAY(InitialValue) supplied; /* for the entity being made */
+    ARRAY(InitialValue) supplied;   /* for the entity being made */
+    ValueArray *buffers;            /* of computed collections, for the present depth of spawns */
+    ARRAY(ValueArray) buffer_stack; /* those for every depth so far */
+    int64_t selected_element;
+    Buffer line; /* what `print` or `assert` is about to say */
     int spawn_depth;
     uint32_t interpreted; /* the routine for the interpreter's present steps or delivery */
     Counters counters;

@@ -110,6 +110,7 @@ orr_status partition_new(const Model *model, uint32_t index, const RunOptions *o
     part->model = model;
     part->spec = specialization_for(model, options->log, options->metrics);
     partition_set_backend(part, options->backend);
+    part->print = options->print;
     part->seed = options->seed;
     part->limits = model->limits;
     part->agenda.mode = model->regime.wake_queue == WAKE_QUEUE_HEAP ? AGENDA_HEAP : AGENDA_SMALL;

@@ -77,6 +77,7 @@ struct Partition {
     const Program *program;
     const PartitionProgram *observers;
     const Backend *backend;
+    void (*print)(const char *line);
     uint64_t seed;
     Limits limits;
     Value *settings;
@@ -114,6 +115,9 @@ struct Partition {
 /* Adds the line, the turn and the entity to the lane's failure, unless a routine further in has
  * done so. Returns false. */
 COLD bool partition_locate_failure(Partition *part, uint32_t site, uint32_t machine, Handle self);
+
+/* Appends the turn and, unless `machine` is NO_MACHINE, the entity: "turn 3, Shop 0". */
+void partition_describe_moment(const Partition *part, uint32_t machine, Handle self, Buffer *text);
 
 /* Sets the outcome's warnings from what the guards have seen. */
 bool partition_collect_warnings(Partition *part);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "engine/buffer.h"
 #include "engine/interpreter.h"
 
 bool settings_prepare(Partition *part, const Value *params)
@@ -11,7 +12,7 @@ bool settings_prepare(Partition *part, const Value *params)
     const Program *program = part->program = model->program;
     size_t words = (size_t)program->register_count + program->output_count + model->setting_count;
     part->lane.registers = calloc(words, sizeof(Value));
-    if (!part->lane.registers)
+    if (!part->lane.registers || !lane_select_buffers(&part->lane, program->buffer_count))
         return lane_out_of_memory(&part->lane);
     part->lane.outputs = part->lane.registers + program->register_count;
     part->settings = part->lane.outputs + program->output_count;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "engine/agent/agent.h"
+#include "engine/buffer.h"
 #include "engine/settings.h"
 #include "engine/wake.h"
 
@@ -186,18 +187,26 @@ static bool schedule_activation(Partition *part, uint32_t machine, Handle who)
            lane_out_of_memory(&part->lane);
 }
 
+/* Only going deeper can fail. */
+static bool change_spawn_depth(Partition *part, int change)
+{
+    uint32_t buffers = part->program->buffer_count;
+    part->lane.spawn_depth += change;
+    return buffers == 0 || lane_select_buffers(&part->lane, buffers) ||
+           lane_out_of_memory(&part->lane);
+}
+
 bool spawn_entity(Partition *part, uint32_t site, uint32_t machine, bool instant, Handle *child)
 {
     if (part->lane.spawn_depth == MAX_SPAWN_DEPTH)
         return lane_fail(&part->lane, "spawns in on_create are nested more than %d deep",
                          MAX_SPAWN_DEPTH);
     Handle who = HANDLE_NONE;
-    part->lane.spawn_depth++;
-    bool born = has_room(part, machine, 1) && create(part, machine, &who) &&
-                admit_spawn(part, site, machine, who) &&
+    bool born = change_spawn_depth(part, 1) && has_room(part, machine, 1) &&
+                create(part, machine, &who) && admit_spawn(part, site, machine, who) &&
                 (instant || schedule_activation(part, machine, who)) &&
                 run_on_create(part, machine, who) && (!instant || activate(part, machine, who));
-    part->lane.spawn_depth--;
+    change_spawn_depth(part, -1);
     *child = world_live_or_none(&part->world, &part->spec.layout, machine, who);
     return born;
 }

@@ -36,6 +36,10 @@ static Opcode write_opcode(ActionKind kind, TypeKind type)
     case ACTION_POP_FIRST: return OP_POP_FIRST;
     case ACTION_POP_LAST: return OP_POP_LAST;
     case ACTION_REMOVE: return OP_REMOVE;
+    case ACTION_INSERT: return OP_INSERT;
+    case ACTION_SET_ELEMENT: return OP_SET_ELEMENT;
+    case ACTION_ADD_TO_ELEMENT: return OP_INCREASE_ELEMENT;
+    case ACTION_SUBTRACT_FROM_ELEMENT: return OP_DECREASE_ELEMENT;
     default: return OP_CLEAR;
     }
 }
@@ -74,12 +78,18 @@ static Reg is_worth_deferring(Lowering *lowering, const Action *action, Reg valu
 
 static void lower_own_write(Lowering *lowering, const Action *action)
 {
+    Reg position = action->position ? lower_value(lowering, action->position) : NO_REG;
     Reg value =
         action->value ? lower_value(lowering, action->value) : emit_int(&lowering->emitter, 0);
     Opcode op = write_opcode(action->kind, lowering->model->schema.fields[action->index].type.kind);
     Emitter *emitter = &lowering->emitter;
     Label past = emit_new_label(emitter);
     emitter->at = action->at;
+    if (action->position) {
+        lowering->program->edits_elements = true;
+        lower_write(lowering, (PendingInstruction){OP_SELECT_ELEMENT, .a = position},
+                    emit_int(emitter, true));
+    }
     if (can_be_staged(lowering, action)) {
         emitter->failed |= !array_push(&lowering->staged, action->index);
         emit(emitter,
@@ -97,11 +107,10 @@ static void lower_block(Lowering *lowering, const Action *actions)
     lowering->emitter.top = mark;
 }
 
-static void release_loops(Lowering *lowering)
+static void release_loops(Lowering *lowering, Reg stash_mark)
 {
-    if (lowering->block.stash_mark != NO_REG)
-        emit(&lowering->emitter,
-             (PendingInstruction){.op = OP_STASH_RELEASE, .a = lowering->block.stash_mark});
+    if (stash_mark != NO_REG)
+        emit(&lowering->emitter, (PendingInstruction){.op = OP_STASH_RELEASE, .a = stash_mark});
 }
 
 /* Under sync a dropped entity lives until the commit, so it is explicitly disarmed meanwhile. At
@@ -109,7 +118,7 @@ static void release_loops(Lowering *lowering)
 static void lower_drop(Lowering *lowering)
 {
     Emitter *emitter = &lowering->emitter;
-    release_loops(lowering);
+    release_loops(lowering, lowering->block.routine_stash_mark);
     Reg always = emit_int(emitter, true);
     Label frozen = emit_new_label(emitter);
     if (is_sync(lowering))
@@ -139,12 +148,15 @@ static void lower_if(Lowering *lowering, const Action *action)
     emit_label(emitter, end);
 }
 
-static void lower_loop_body(Lowering *lowering, const Action *body, Label done, Reg stash_mark)
+static void lower_loop_body(Lowering *lowering, const Action *body, const Loop *loop)
 {
     BlockContext outer = lowering->block;
-    lowering->block.on_break = done;
+    lowering->block.on_break = loop->done;
+    lowering->block.on_continue = loop->again;
     if (outer.stash_mark == NO_REG)
-        lowering->block.stash_mark = stash_mark;
+        lowering->block.stash_mark = loop->stash_mark;
+    if (outer.routine_stash_mark == NO_REG)
+        lowering->block.routine_stash_mark = loop->stash_mark;
     lower_block(lowering, body);
     lowering->block = outer;
 }
@@ -157,7 +169,8 @@ static void lower_while(Lowering *lowering, const Action *action)
     lower_branch(lowering, action->value, false, done);
     emitter->at = action->at;
     emit(emitter, (PendingInstruction){.op = OP_COUNT_ITERATION});
-    lower_loop_body(lowering, action->body, done, NO_REG);
+    lower_loop_body(lowering, action->body,
+                    &(Loop){.again = again, .done = done, .stash_mark = NO_REG});
     emit_jump(emitter, again);
     emit_label(emitter, done);
 }
@@ -167,11 +180,14 @@ static uint64_t invalidating_actions(const Collection *collection)
 {
     uint64_t edits = ACTION_BIT(ACTION_PUSH) | ACTION_BIT(ACTION_POP_FIRST) |
                      ACTION_BIT(ACTION_POP_LAST) | ACTION_BIT(ACTION_REMOVE) |
-                     ACTION_BIT(ACTION_CLEAR);
+                     ACTION_BIT(ACTION_CLEAR) | ACTION_BIT(ACTION_INSERT) |
+                     ACTION_BIT(ACTION_SET_ELEMENT) | ACTION_BIT(ACTION_ADD_TO_ELEMENT) |
+                     ACTION_BIT(ACTION_SUBTRACT_FROM_ELEMENT);
     switch (collection->kind) {
     case COLLECTION_MACHINE: return ACTION_BIT(ACTION_SPAWN);
     case COLLECTION_INVERSE: return ACTION_BIT(ACTION_SPAWN) | ACTION_BIT(ACTION_SET);
     case COLLECTION_LIST: return edits;
+    case COLLECTION_LOCAL: return ACTION_BIT(ACTION_SET_COLLECTION);
     default: return 0;
     }
 }
@@ -182,7 +198,7 @@ static void lower_for(Lowering *lowering, const Action *action)
         lower_loop_open(lowering, action->collection,
                         count_actions(action->body, invalidating_actions(action->collection)) > 0);
     lowering->locals[action->index] = loop.member;
-    lower_loop_body(lowering, action->body, loop.done, loop.stash_mark);
+    lower_loop_body(lowering, action->body, &loop);
     lower_loop_close(lowering, &loop);
 }
 
@@ -221,18 +237,10 @@ static void emit_send(Emitter *emitter, const Action *action, PendingInstruction
 /* The collection's own operand may draw, and so must be evaluated before the payload. */
 static void lower_broadcast(Lowering *lowering, const Action *action)
 {
-    Collection members = *action->collection;
-    Expr owner;
-    if (members.args[0]) {
-        owner = (Expr){.kind = EXPR_LOCAL,
-                       .type = members.args[0]->type,
-                       .index = lowering->tree->local_count};
-        lowering->locals[owner.index] = lower_value(lowering, members.args[0]);
-        members.args[0] = &owner;
-    }
+    PendingInstruction source = lower_collection(lowering, action->collection);
     Reg payload;
     PendingInstruction send = lower_contents(lowering, action, &payload);
-    Loop loop = lower_loop_open(lowering, &members, false);
+    Loop loop = lower_loop_over(lowering, action->collection, source);
     emit_send(&lowering->emitter, action, send, loop.member, payload);
     lower_loop_close(lowering, &loop);
 }
@@ -266,6 +274,38 @@ static void lower_spawn(Lowering *lowering, const Action *action)
         emitter->top = first;
 }
 
+static void lower_function_body(Lowering *lowering, const Action *call)
+{
+    Emitter *emitter = &lowering->emitter;
+    BlockContext outer = lowering->block;
+    Position called_at = emitter->called_at;
+    lowering->block.on_return = emit_new_label(emitter);
+    lowering->block.stash_mark = NO_REG;
+    emitter->called_at = call->at;
+    lower_block(lowering, call->body);
+    emit_label(emitter, lowering->block.on_return);
+    emitter->called_at = called_at;
+    lowering->block = outer;
+}
+
+Position lower_enter_call(Lowering *lowering, const Call *call)
+{
+    Position outer = lowering->emitter.called_at;
+    if (call) {
+        lower_actions(lowering, call->actions);
+        lowering->emitter.called_at = call->at;
+    }
+    return outer;
+}
+
+/* The new members may be computed from the old, so they go into another buffer first. */
+static void lower_set_collection(Lowering *lowering, const Action *action)
+{
+    Reg computed = emit_int(&lowering->emitter, lower_copy(lowering, action->collection));
+    emit(&lowering->emitter,
+         (PendingInstruction){OP_BUFFER_SWAP, .b = computed, .k = lowering->locals[action->index]});
+}
+
 static void lower_wake(Lowering *lowering, const Action *action)
 {
     Emitter *emitter = &lowering->emitter;
@@ -294,10 +334,18 @@ static void lower_statement(Lowering *lowering, const Action *action)
                                            .k = action->index});
         break;
     case ACTION_RETURN:
-        release_loops(lowering);
+        release_loops(lowering, lowering->block.stash_mark);
         emit_jump(emitter, lowering->block.on_return);
         break;
     case ACTION_BREAK: emit_jump(emitter, lowering->block.on_break); break;
+    case ACTION_CONTINUE: emit_jump(emitter, lowering->block.on_continue); break;
+    case ACTION_CALL: lower_function_body(lowering, action); break;
+    case ACTION_PRINT:
+    case ACTION_ASSERT: lower_report(lowering, action); break;
+    case ACTION_LET_COLLECTION:
+        lowering->locals[action->index] = lower_copy(lowering, action->collection);
+        break;
+    case ACTION_SET_COLLECTION: lower_set_collection(lowering, action); break;
     case ACTION_DROP: lower_drop(lowering); break;
     case ACTION_IF: lower_if(lowering, action); break;
     case ACTION_WHILE: lower_while(lowering, action); break;

@@ -1,6 +1,8 @@
 /* Lowers aggregates, to a single instruction where there is one, and otherwise to a loop. */
 #include "lower/lowering.h"
 
+#define BY_POSITION 0 /* See indexed.c. A collection with no row below answers everything so. */
+
 #include <assert.h>
 
 /* The instructions that answer for a collection with no generator. OP_END means that there is none,
@@ -10,9 +12,9 @@ static const struct {
 } COLLECTIONS[COLLECTION_KIND_COUNT] = {
     [COLLECTION_MACHINE] = {OP_COUNT_ENTITIES, OP_PICK_ENTITY, OP_END, OP_LAST_ENTITY},
     [COLLECTION_STATE] = {OP_COUNT_IN_STATE, OP_PICK_IN_STATE, OP_END, OP_END},
-    [COLLECTION_NEIGHBORS] = {OP_COUNT_NEIGHBORS, OP_PICK_NEIGHBOR, OP_END, OP_END},
+    [COLLECTION_NEIGHBORS] = {OP_COUNT_NEIGHBORS, OP_PICK_NEIGHBOR, OP_END, BY_POSITION},
     [COLLECTION_LIST] = {OP_COUNT_ELEMENTS, OP_PICK_ELEMENT, OP_FIRST_ELEMENT, OP_LAST_ELEMENT},
-    [COLLECTION_INVERSE] = {OP_COUNT_REFERRERS, OP_END, OP_END, OP_END},
+    [COLLECTION_INVERSE] = {OP_COUNT_REFERRERS, BY_POSITION, OP_END, BY_POSITION},
     [COLLECTION_RANGE] = {OP_COUNT_RANGE, OP_PICK_IN_RANGE, OP_END, OP_END},
 };
 
@@ -95,6 +97,11 @@ static void fold_element(Lowering *lowering, const Fold *fold, Reg element)
     }
 }
 
+static bool may_hold_none(CollectionKind kind)
+{
+    return kind == COLLECTION_LIST || kind == COLLECTION_LOCAL || kind == COLLECTION_COMPUTED;
+}
+
 static bool is_member(const Generator *generator, const Expr *expr)
 {
     return expr->kind == EXPR_LOCAL && expr->index == generator->local;
@@ -103,7 +110,7 @@ static bool is_member(const Generator *generator, const Expr *expr)
 /* Whether the filter is `member.int_field == E` or `member.state == E`, with no member none. */
 static bool tests_the_member(const Lowering *lowering, const Generator *generator)
 {
-    if (generator->filter->kind != EXPR_EQUAL || generator->over.kind == COLLECTION_LIST)
+    if (generator->filter->kind != EXPR_EQUAL || may_hold_none(generator->over.kind))
         return false;
     const Expr *read = generator->filter->args[0];
     bool of_int = read->kind == EXPR_FIELD &&
@@ -297,13 +304,15 @@ static Reg lower_neighbor_sum(Lowering *lowering, const Expr *expr, uint32_t fie
 
 Reg lower_aggregate(Lowering *lowering, const Expr *expr)
 {
+    if (needs_buffer(expr->index))
+        return lower_buffered_aggregate(lowering, expr);
     const Expr *term = summed_over_neighbors(expr);
     if (term)
         return lower_neighbor_sum(lowering, expr, term->index);
     if (is_filtered_count(expr))
         return lower_count(lowering, expr);
     Opcode op = direct_opcode(expr);
-    if (op != OP_END && !COLLECTIONS[expr->generator->over.kind].count)
+    if (op == BY_POSITION)
         return lower_indexed_aggregate(lowering, expr);
     if (op == OP_END)
         return expr->index == AGGREGATE_PICK ? lower_pick(lowering, expr)

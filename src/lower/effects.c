@@ -84,24 +84,27 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
         add_read(s, EFFECT_READ_STATE, k, instruction->b);
         break;
     case OP_LIVE_OR_NONE: add(s, EFFECT_READ_LIVENESS, k); break;
-    case OP_COUNT_REFERRERS: case OP_OPEN_REFERRERS: add(s, EFFECT_READ_INVERSE, k); break;
+    case OP_COUNT_REFERRERS: case OP_OPEN_REFERRERS: case OP_REFERRER_AT:
+        add(s, EFFECT_READ_INVERSE, k);
+        break;
     case OP_COUNT_REFERRERS_WITH: add_matching_referrers(s, instruction); break;
 
     case OP_COUNT_ENTITIES: add(s, EFFECT_COUNT_MACHINE, k); break;
     case OP_OPEN_ENTITIES: case OP_LAST_ENTITY: case OP_BY_ID: case OP_CELL: case OP_CHECK_CREATED:
         add(s, EFFECT_SEARCH_MACHINE, k);
         break;
-    case OP_PICK_ENTITY: add(s, EFFECT_PICK_MACHINE, k); break;
+    case OP_PICK_ENTITY: case OP_SAMPLE_ENTITIES: add(s, EFFECT_PICK_MACHINE, k); break;
     case OP_COUNT_IN_STATE: add(s, EFFECT_COUNT_STATE, k); break;
     case OP_STASH_STATE: add(s, EFFECT_SEARCH_STATE, k); break;
-    case OP_PICK_IN_STATE: add(s, EFFECT_PICK_STATE, k); break;
+    case OP_PICK_IN_STATE: case OP_STATE_MEMBER_AT: add(s, EFFECT_PICK_STATE, k); break;
 
     case OP_SET_INT: case OP_SET_FLOAT: case OP_SET_BOOL: case OP_STAGE:
     case OP_INCREASE_INT: case OP_DECREASE_INT: case OP_INCREASE_FLOAT: case OP_DECREASE_FLOAT:
+    case OP_INCREASE_ELEMENT: case OP_DECREASE_ELEMENT:
     case OP_POP_FIRST: case OP_POP_LAST: case OP_CLEAR:
         add(s, EFFECT_WRITE_FIELD, k);
         break;
-    case OP_SET_REFERENCE: case OP_PUSH: case OP_REMOVE:
+    case OP_SET_REFERENCE: case OP_PUSH: case OP_REMOVE: case OP_INSERT: case OP_SET_ELEMENT:
         add(s, EFFECT_WRITE_FIELD, k);
         add_stored_value(s, k);
         break;
@@ -119,6 +122,10 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     NUMBER_OPERATIONS(AS_CASE)
     FLOW_OPERATIONS(AS_CASE)
     TABLE_OPERATIONS(AS_CASE)
+    BUFFER_OPERATIONS(AS_CASE)
+    TEXT_OPERATIONS(AS_CASE)
+    case OP_BETA: case OP_PARETO: case OP_NEGATIVE_BINOMIAL: case OP_NEIGHBOR_AT:
+    case OP_SELECT_ELEMENT:
     case OP_RANGE_AT: case OP_PICK_POSITION:
     case OP_RANDOM: case OP_CHANCE: case OP_UNIFORM: case OP_UNIFORM_INT: case OP_NORMAL:
     case OP_LOGNORMAL: case OP_EXPONENTIAL: case OP_GAMMA: case OP_WEIBULL: case OP_TRIANGULAR:

@@ -42,6 +42,7 @@ uint32_t emit_routine_end(Emitter *emitter)
 void emit(Emitter *emitter, PendingInstruction instruction)
 {
     instruction.at = emitter->at;
+    instruction.called_at = emitter->called_at;
     emitter->failed |= !array_push(&emitter->code, instruction);
 }
 
@@ -212,17 +213,20 @@ static bool copy_code(const Emitter *emitter, Arena *arena, Program *program)
 {
     Instruction *code = ARENA_NEW(arena, Instruction, emitter->code.count);
     Position *positions = ARENA_NEW(arena, Position, emitter->code.count);
+    Position *callers = ARENA_NEW(arena, Position, emitter->code.count);
     program->routines =
         arena_copy(arena, emitter->routines.items, emitter->routines.count, sizeof(Routine));
-    if (!code || !positions || !program->routines)
+    if (!code || !positions || !callers || !program->routines)
         return false;
     for (size_t i = 0; i < emitter->code.count; i++) {
         code[i] = assemble(emitter, &emitter->code.items[i]);
         positions[i] = emitter->code.items[i].at;
+        callers[i] = emitter->code.items[i].called_at;
     }
     program->routine_count = (uint32_t)emitter->routines.count;
     program->code = code;
     program->positions = positions;
+    program->callers = callers;
     program->code_length = (uint32_t)emitter->code.count;
     return true;
 }

@@ -20,7 +20,7 @@ typedef struct PendingInstruction {
     Reg a, b, c, d;
     uint32_t k;
     Label target;
-    Position at;
+    Position at, called_at;
 } PendingInstruction;
 
 /* A param, a literal, or an operation on earlier constants. */
@@ -41,7 +41,8 @@ typedef struct Emitter {
     size_t labelled; /* the length of the code when the last label was placed */
     Reg top;         /* temporaries are a stack: lower `top` to release them */
     Reg temporary_count;
-    Position at; /* given to what is emitted */
+    Position at;        /* given to what is emitted */
+    Position called_at; /* of the call whose function is being emitted; zeroed outside any */
     bool failed;
 } Emitter;
 

@@ -36,6 +36,14 @@ static const Opcode FUNCTIONS[] = {
     [FUNCTION_SIN] = OP_SIN,
     [FUNCTION_COS] = OP_COS,
     [FUNCTION_ATAN2] = OP_ATAN2,
+    [FUNCTION_TAN] = OP_TAN,
+    [FUNCTION_TANH] = OP_TANH,
+    [FUNCTION_LOG10] = OP_LOG10,
+    [FUNCTION_LGAMMA] = OP_LGAMMA,
+    [FUNCTION_HYPOT] = OP_HYPOT,
+    [FUNCTION_BETA] = OP_BETA,
+    [FUNCTION_PARETO] = OP_PARETO,
+    [FUNCTION_NEGATIVE_BINOMIAL] = OP_NEGATIVE_BINOMIAL,
     [FUNCTION_FLOOR] = OP_FLOOR,
     [FUNCTION_CEIL] = OP_CEIL,
     [FUNCTION_ROUND] = OP_ROUND,
@@ -108,6 +116,14 @@ static Reg lower_field(Lowering *lowering, const Expr *expr)
     if (expr->args[0]->kind == EXPR_SELF)
         return lower_load(lowering, expr, narrow ? OP_GET_OWN_BOOL : OP_GET_OWN);
     return lower_load(lowering, expr, narrow ? OP_GET_BOOL : OP_GET);
+}
+
+static Reg lower_function(Lowering *lowering, const Expr *expr)
+{
+    Position outer = lower_enter_call(lowering, expr->call);
+    Reg value = lower_value(lowering, expr->args[0]);
+    lowering->emitter.called_at = outer;
+    return value;
 }
 
 static Reg lower_lookup(Lowering *lowering, const Expr *expr)
@@ -265,6 +281,7 @@ Reg lower_value(Lowering *lowering, const Expr *expr)
         lowering->locals[expr->index] = lower_value(lowering, expr->args[0]);
         return lower_value(lowering, expr->args[1]);
     case EXPR_DURATION: return lower_duration(lowering, expr);
+    case EXPR_FUNCTION: return lower_function(lowering, expr);
     case EXPR_CALL: return lower_call(lowering, expr);
     case EXPR_AGGREGATE: return lower_aggregate(lowering, expr);
     default: return lower_operator(lowering, expr);
@@ -312,7 +329,11 @@ static bool compares_ints(const Expr *expr)
 void lower_branch(Lowering *lowering, const Expr *condition, bool when, Label target)
 {
     Reg mark = lowering->emitter.top;
-    if (condition->kind == EXPR_NOT) {
+    if (condition->kind == EXPR_FUNCTION) {
+        Position outer = lower_enter_call(lowering, condition->call);
+        lower_branch(lowering, condition->args[0], when, target);
+        lowering->emitter.called_at = outer;
+    } else if (condition->kind == EXPR_NOT) {
         lower_branch(lowering, condition->args[0], !when, target);
     } else if (condition->kind == EXPR_AND || condition->kind == EXPR_OR) {
         branch_on_logic(lowering, condition, when, target);

@@ -7,6 +7,12 @@
 static const struct {
     Opcode count, at;
 } INDEXED[COLLECTION_KIND_COUNT] = {
+    [COLLECTION_STATE] = {OP_COUNT_IN_STATE, OP_STATE_MEMBER_AT}, /* in no set order */
+    [COLLECTION_NEIGHBORS] = {OP_COUNT_NEIGHBORS, OP_NEIGHBOR_AT},
+    [COLLECTION_LIST] = {OP_COUNT_ELEMENTS, OP_ELEMENT},
+    [COLLECTION_INVERSE] = {OP_COUNT_REFERRERS, OP_REFERRER_AT},
+    [COLLECTION_LOCAL] = {OP_COUNT_BUFFER, OP_BUFFER_AT},
+    [COLLECTION_COMPUTED] = {OP_COUNT_BUFFER, OP_BUFFER_AT},
     [COLLECTION_ROWS] = {OP_COUNT_ROWS, OP_ROW_AT},
     [COLLECTION_CELLS] = {OP_COUNT_CELLS, OP_TABLE_CELL},
     [COLLECTION_RANGE] = {OP_COUNT_RANGE, OP_RANGE_AT},
@@ -29,7 +35,12 @@ Reg lower_member_at(Lowering *lowering, Reg mark, const Collection *collection,
 {
     source.op = INDEXED[collection->kind].at;
     *(collection->kind == COLLECTION_RANGE ? &source.d : &source.c) = position;
-    return emit_value(&lowering->emitter, mark, source);
+    if (collection->kind == COLLECTION_STATE)
+        lowering->machines[collection->member.machine].lists_states = true;
+    Reg member = emit_value(&lowering->emitter, mark, source);
+    return collection->kind == COLLECTION_LIST
+               ? lower_live(lowering, mark, collection->member, member)
+               : member;
 }
 
 Reg lower_at(Lowering *lowering, const Expr *expr)

@@ -15,6 +15,10 @@ static const struct {
 
 PendingInstruction lower_collection(Lowering *lowering, const Collection *collection)
 {
+    if (collection->kind == COLLECTION_COMPUTED)
+        return (PendingInstruction){.k = lower_copy(lowering, collection)};
+    if (collection->kind == COLLECTION_LOCAL)
+        return (PendingInstruction){.k = lowering->locals[collection->index]};
     bool by_machine =
         collection->kind == COLLECTION_MACHINE || collection->kind == COLLECTION_NEIGHBORS;
     PendingInstruction instruction = {.k = by_machine ? collection->member.machine
@@ -60,10 +64,10 @@ static Loop open_stash(Emitter *emitter, Reg stash_mark)
 }
 
 /* A collection with no loop of its own is gone through by position. */
-static Loop open_by_position(Lowering *lowering, const Collection *collection)
+static Loop open_by_position(Lowering *lowering, const Collection *collection,
+                             PendingInstruction source)
 {
     Emitter *emitter = &lowering->emitter;
-    PendingInstruction source = lower_collection(lowering, collection);
     PendingInstruction positions = {.b = emit_int(emitter, 0),
                                     .c = lower_length(lowering, collection, source)};
     Loop loop = open_loop(emitter, COLLECTION_RANGE, positions, NO_REG);
@@ -71,13 +75,29 @@ static Loop open_by_position(Lowering *lowering, const Collection *collection)
     return loop;
 }
 
-static Loop open_in_place(Lowering *lowering, const Collection *collection)
+static Reg mark_stash(Emitter *emitter)
 {
-    if (!COLLECTIONS[collection->kind].open)
-        return open_by_position(lowering, collection);
+    return emit_value(emitter, emitter->top, (PendingInstruction){.op = OP_STASH_MARK});
+}
+
+/* A state's members are kept in no useful order, so they are sorted onto the stash. */
+static Loop open_state(Lowering *lowering, const Collection *state)
+{
+    Reg stash_mark = mark_stash(&lowering->emitter);
+    lowering->machines[state->member.machine].lists_states = true;
+    emit(&lowering->emitter, (PendingInstruction){.op = OP_STASH_STATE, .k = state->index});
+    return open_stash(&lowering->emitter, stash_mark);
+}
+
+Loop lower_loop_over(Lowering *lowering, const Collection *collection, PendingInstruction source)
+{
     Emitter *emitter = &lowering->emitter;
-    Loop loop =
-        open_loop(emitter, collection->kind, lower_collection(lowering, collection), NO_REG);
+    emitter->at = collection->at;
+    if (collection->kind == COLLECTION_STATE)
+        return open_state(lowering, collection);
+    if (!COLLECTIONS[collection->kind].open)
+        return open_by_position(lowering, collection, source);
+    Loop loop = open_loop(emitter, collection->kind, source, NO_REG);
     Reg mark = emitter->top;
     if (collection->kind == COLLECTION_LIST)
         emit_move(emitter, mark, loop.member,
@@ -88,18 +108,12 @@ static Loop open_in_place(Lowering *lowering, const Collection *collection)
 Loop lower_loop_open(Lowering *lowering, const Collection *collection, bool copied)
 {
     Emitter *emitter = &lowering->emitter;
-    if (collection->kind != COLLECTION_STATE && !copied)
-        return open_in_place(lowering, collection);
-    Reg stash_mark = emit_value(emitter, emitter->top, (PendingInstruction){.op = OP_STASH_MARK}),
-        mark = emitter->top;
-    if (collection->kind == COLLECTION_STATE) {
-        lowering->machines[collection->member.machine].lists_states = true;
-        emit(emitter, (PendingInstruction){.op = OP_STASH_STATE, .k = collection->index});
-    } else {
-        Loop copying = open_in_place(lowering, collection);
-        emit(emitter, (PendingInstruction){.op = OP_STASH, .a = copying.member});
-        lower_loop_close(lowering, &copying);
-    }
+    if (!copied)
+        return lower_loop_over(lowering, collection, lower_collection(lowering, collection));
+    Reg stash_mark = mark_stash(emitter), mark = emitter->top;
+    Loop copying = lower_loop_open(lowering, collection, false);
+    emit(emitter, (PendingInstruction){.op = OP_STASH, .a = copying.member});
+    lower_loop_close(lowering, &copying);
     emitter->top = mark;
     return open_stash(emitter, stash_mark);
 }

@@ -171,15 +171,20 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
     for (uint32_t i = 0; i < schema->route_count; i++)
         routes[i] = lower_route(lowering, &model->arena, i);
     lower_observers(lowering, partitions);
-    if (program->output_count > SCHEMA_MAX_NAMES || program->payload_words > SCHEMA_MAX_NAMES)
+    if (program->output_count > SCHEMA_MAX_NAMES || program->payload_words > SCHEMA_MAX_NAMES ||
+        program->buffer_count > SCHEMA_MAX_NAMES)
         return error_at(error, lowering->emitter.at,
-                        "the scenario has more than the limit of %d results, series, counts or "
+                        "the scenario has more than the limit of %d results, series, counts, "
+                        "computed collections or "
                         "values in a payload",
                         SCHEMA_MAX_NAMES);
     program->staged =
         arena_copy(&model->arena, lowering->staged.items, lowering->staged.count, sizeof(uint32_t));
     program->staged_count = (uint32_t)lowering->staged.count;
     lowering->emitter.failed |= !program->staged;
+    program->texts =
+        arena_copy(&model->arena, lowering->texts.items, lowering->texts.count, sizeof(char *));
+    lowering->emitter.failed |= !program->texts;
     model->program = program;
     TRY(emitter_finish(&lowering->emitter, &model->arena, program, error));
     TRY(summarize_effects(model, program, error));
@@ -190,16 +195,15 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
 orr_status lower_program(Model *model, Machine *machines, const Tree *tree, Error *error)
 {
     Arena scratch = {0};
-    Lowering lowering = {
-        .model = model,
-        .tree = tree,
-        .machines = machines,
-        .program = ARENA_NEW(&model->arena, Program, 1),
-        .locals =
-            ARENA_NEW(&scratch, Reg, tree->local_count + 1), /* the last is for lower_broadcast */
-        .writes_per_turn = ARENA_NEW(&scratch, uint8_t, model->schema.field_count),
-        .is_spawned = ARENA_NEW(&scratch, bool, model->schema.machine_count),
-        .arm_labels = ARENA_NEW(&scratch, Label, model->schema.state_count)};
+    Lowering lowering = {.model = model,
+                         .tree = tree,
+                         .machines = machines,
+                         .program = ARENA_NEW(&model->arena, Program, 1),
+                         .locals = ARENA_NEW(&scratch, Reg, tree->local_count),
+                         .arena = &model->arena,
+                         .writes_per_turn = ARENA_NEW(&scratch, uint8_t, model->schema.field_count),
+                         .is_spawned = ARENA_NEW(&scratch, bool, model->schema.machine_count),
+                         .arm_labels = ARENA_NEW(&scratch, Label, model->schema.state_count)};
     emitter_init(&lowering.emitter, model->param_count);
     bool had_memory =
         lowering.locals && lowering.writes_per_turn && lowering.is_spawned && lowering.arm_labels;
@@ -207,6 +211,7 @@ orr_status lower_program(Model *model, Machine *machines, const Tree *tree, Erro
     emitter_free(&lowering.emitter);
     array_free(&lowering.arms_wanted);
     array_free(&lowering.staged);
+    array_free(&lowering.texts);
     arena_free(&scratch);
     return status;
 }

@@ -10,9 +10,10 @@
 
 /* What the block of actions being lowered needs to know of the code around it. */
 typedef struct BlockContext {
-    Label on_return, on_break;
+    Label on_return, on_break, on_continue;
     Reg wake;       /* holds what set_next_wake asks for, or 0; NO_REG if nothing reads it */
     Reg stash_mark; /* of the outermost loop that `return` must release, or NO_REG */
+    Reg routine_stash_mark; /* the same for `drop`, which also leaves the callers' loops */
     bool may_batch;
 } BlockContext;
 
@@ -22,7 +23,9 @@ typedef struct Lowering {
     const Tree *tree;
     Machine *machines;
     Program *program;
-    Reg *locals;
+    Arena *arena; /* the model's */
+    ARRAY(const char *) texts;
+    Reg *locals;              /* the register of each, or its buffer if it holds a collection */
     uint8_t *writes_per_turn; /* by field: 0, 1, or 2 for perhaps more */
     bool *is_spawned;         /* by machine */
     Label *arm_labels;        /* by state; one below `first_label` is of an earlier routine */
@@ -61,6 +64,8 @@ PendingInstruction lower_collection(Lowering *lowering, const Collection *collec
 /* Emits a loop up to its body. With `copied`, it goes over a copy of the members, so that the body
  * may change the collection. */
 Loop lower_loop_open(Lowering *lowering, const Collection *collection, bool copied);
+/* As lower_loop_open, in place, for a `source` that lower_collection has already given. */
+Loop lower_loop_over(Lowering *lowering, const Collection *collection, PendingInstruction source);
 void lower_loop_close(Lowering *lowering, const Loop *loop);
 
 /* aggregate.c */
@@ -68,6 +73,9 @@ Reg lower_aggregate(Lowering *lowering, const Expr *expr);
 
 /* action.c. The block's locals stay allocated. */
 void lower_actions(Lowering *lowering, const Action *actions);
+/* Emits the actions of a call, which may be NULL, and marks what follows as lying within it. Gives
+ * the emitter's `called_at` as it was, to be put back after the call's value. */
+Position lower_enter_call(Lowering *lowering, const Call *call);
 /* Emits a write. Under sync, a DEFER before it postpones it to the commit, or discards it if the
  * register `wanted` is false. */
 void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted);
@@ -96,5 +104,16 @@ Reg lower_member_at(Lowering *lowering, Reg mark, const Collection *collection,
 Reg lower_at(Lowering *lowering, const Expr *expr);
 /* `count`, `first`, `last` or `pick` of a bare collection. */
 Reg lower_indexed_aggregate(Lowering *lowering, const Expr *expr);
+
+/* computed.c */
+uint32_t lower_new_buffer(Lowering *lowering);
+/* Puts the collection's present members in a buffer that nothing else uses, and gives its number.
+ */
+uint32_t lower_copy(Lowering *lowering, const Collection *collection);
+bool needs_buffer(Aggregate kind);
+Reg lower_buffered_aggregate(Lowering *lowering, const Expr *expr);
+
+/* text.c */
+void lower_report(Lowering *lowering, const Action *action);
 
 #endif

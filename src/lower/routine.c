@@ -58,7 +58,8 @@ static void start_routine(Lowering *lowering, uint32_t machine, bool sets_wake)
     lowering->first_label = emit_new_label(emitter);
     lowering->any_arm_label = 0;
     lowering->arms_wanted.count = 0;
-    lowering->block = (BlockContext){.wake = NO_REG, .stash_mark = NO_REG};
+    lowering->block =
+        (BlockContext){.wake = NO_REG, .stash_mark = NO_REG, .routine_stash_mark = NO_REG};
     if (sets_wake && has_wakes(lowering)) {
         lowering->block.wake = emit_temporary(emitter);
         emit(emitter, (PendingInstruction){

@@ -63,6 +63,7 @@ typedef enum ExprKind {
      * Model.rounded. */
     EXPR_DURATION,
 
+    EXPR_FUNCTION, /* args[0], after the actions of `call` */
     EXPR_CALL,     /* the Function `index` */
     EXPR_AGGREGATE /* the Aggregate `index`, over `generator` */
 } ExprKind;
@@ -78,6 +79,11 @@ typedef enum Function {
     FUNCTION_SIN,
     FUNCTION_COS,
     FUNCTION_ATAN2,
+    FUNCTION_TAN,
+    FUNCTION_TANH,
+    FUNCTION_LOG10,
+    FUNCTION_LGAMMA,
+    FUNCTION_HYPOT,
     FUNCTION_FLOOR, /* of an int, these four are left out of the tree */
     FUNCTION_CEIL,
     FUNCTION_ROUND,
@@ -92,6 +98,9 @@ typedef enum Function {
     FUNCTION_GAMMA,
     FUNCTION_WEIBULL,
     FUNCTION_TRIANGULAR,
+    FUNCTION_BETA,
+    FUNCTION_PARETO,
+    FUNCTION_NEGATIVE_BINOMIAL,
     FUNCTION_POISSON,
     FUNCTION_BINOMIAL, /* an int and a float */
     FUNCTION_GEOMETRIC
@@ -109,7 +118,10 @@ typedef enum Aggregate {
     AGGREGATE_LAST,
     AGGREGATE_PICK,
     AGGREGATE_ARGMAX,
-    AGGREGATE_ARGMIN
+    AGGREGATE_ARGMIN,
+    AGGREGATE_SD,       /* these three take floats */
+    AGGREGATE_QUANTILE, /* the quantile args[0] */
+    AGGREGATE_PICK_WEIGHTED
 } Aggregate;
 
 typedef enum CollectionKind {
@@ -118,13 +130,31 @@ typedef enum CollectionKind {
     COLLECTION_NEIGHBORS, /* of the entity args[0] */
     COLLECTION_LIST,      /* the list `index` of the entity args[0] */
     COLLECTION_INVERSE,   /* those whose reference `index` is the entity args[0] */
+    COLLECTION_LOCAL,     /* the members that the local `index` holds */
+    COLLECTION_COMPUTED,  /* by the Computation `index` */
     COLLECTION_ROWS,      /* of the table `index` */
     COLLECTION_CELLS,     /* of the row args[0] of the table `index` */
     COLLECTION_RANGE,     /* from args[0] up to, not including, args[1] */
     COLLECTION_KIND_COUNT
 } CollectionKind;
 
+/* All but the first work on a `generator`. */
+typedef enum Computation {
+    COMPUTE_ITEMS,    /* the `items` */
+    COMPUTE_ELEMENTS, /* its elements */
+    COMPUTE_SORTED,
+    COMPUTE_ARGSORT,
+    COMPUTE_SHUFFLED,
+    COMPUTE_SAMPLE /* of the size args[0] */
+} Computation;
+
 typedef struct Expr Expr;
+
+/* A call of one of the scenario's functions, within an expression. */
+typedef struct Call {
+    Position at;
+    const struct Action *actions; /* which run first, and change only locals */
+} Call;
 
 typedef struct Collection {
     CollectionKind kind;
@@ -132,14 +162,20 @@ typedef struct Collection {
     Type member;
     uint32_t index;
     const Expr *args[2];
+    /* The rest are for a computed collection. */
+    const struct Generator *generator;
+    const Expr *const *items;
+    uint32_t item_count;
+    const Call *call; /* or NULL */
 } Collection;
 
 /* `element for LOCAL in over if filter`. A bare collection has neither, and uses no local. */
 typedef struct Generator {
     Collection over;
     uint32_t local;
-    const Expr *element; /* NULL only for a bare collection */
-    const Expr *filter;  /* or NULL */
+    const Expr *element;           /* NULL only for a bare collection */
+    const Expr *filter;            /* or NULL */
+    const struct Generator *inner; /* a further `for`; only computed collections have one */
 } Generator;
 
 struct Expr {
@@ -151,7 +187,13 @@ struct Expr {
     Value value;
     const Expr *args[3]; /* NULL past the last */
     const Generator *generator;
+    const Call *call;
 };
+
+static inline Type generator_element_type(const Generator *generator)
+{
+    return generator->element ? generator->element->type : generator->over.member;
+}
 
 /* Whether it has no operands, so that evaluating it is cheap and can neither fail nor draw. */
 static inline bool expr_is_leaf(const Expr *expr)
@@ -173,16 +215,22 @@ static inline bool expr_is_comparison(const Expr *expr)
 }
 
 typedef enum ActionKind {
-    ACTION_LET,       /* declares the local `index`, set to `value` */
-    ACTION_SET_LOCAL, /* `v += E` arrives as `v = v + E` */
-    ACTION_SET,       /* the own field or reference `index` */
-    ACTION_ADD,       /* the own int or float field `index` */
+    ACTION_LET,            /* declares the local `index`, set to `value` */
+    ACTION_SET_LOCAL,      /* `v += E` arrives as `v = v + E` */
+    ACTION_LET_COLLECTION, /* these two do the same with the members of `collection` */
+    ACTION_SET_COLLECTION,
+    ACTION_SET, /* the own field or reference `index` */
+    ACTION_ADD, /* the own int or float field `index` */
     ACTION_SUBTRACT,
     ACTION_PUSH, /* the own list `index`. `let v = pop_first(l)` is a LET of first(l), then a pop */
     ACTION_POP_FIRST,
     ACTION_POP_LAST,
     ACTION_REMOVE,
     ACTION_CLEAR,
+    ACTION_INSERT, /* these four take a `position` */
+    ACTION_SET_ELEMENT,
+    ACTION_ADD_TO_ELEMENT,
+    ACTION_SUBTRACT_FROM_ELEMENT,
     ACTION_RECORD, /* the float `value`, in the tally `index` */
     ACTION_RETURN,
     ACTION_DROP,
@@ -190,8 +238,12 @@ typedef enum ActionKind {
     ACTION_WHILE, /* `value`, `body` */
     ACTION_FOR,   /* the local `index` over `collection`, `body` */
     ACTION_BREAK,
-    ACTION_SEND,  /* on the route `index` to `value` or `collection`, with `arguments`, `delay` */
-    ACTION_SPAWN, /* the machine `index`, with `arguments`, `instant`, `binds`, `local` */
+    ACTION_CONTINUE,
+    ACTION_CALL,   /* a function's `body`, which an ACTION_RETURN within it leaves */
+    ACTION_PRINT,  /* of the `arguments` */
+    ACTION_ASSERT, /* that `value` holds, or else fails with the `arguments` */
+    ACTION_SEND,   /* on the route `index` to `value` or `collection`, with `arguments`, `delay` */
+    ACTION_SPAWN,  /* the machine `index`, with `arguments`, `instant`, `binds`, `local` */
     ACTION_WAKE_AFTER, /* the int `value` */
     ACTION_WAKE_AT,
     ACTION_WAKE_NEVER,
@@ -202,6 +254,9 @@ typedef enum ActionKind {
 typedef struct Argument {
     const Expr *value;
     uint32_t field; /* that a spawn sets */
+    /* An item of `print` or `assert` may have one of these in place of a value. */
+    const char *text;
+    const Collection *collection;
 } Argument;
 
 typedef struct Action {
@@ -209,6 +264,7 @@ typedef struct Action {
     Position at;
     uint32_t index;
     const Expr *value;
+    const Expr *position; /* in a list */
     const Collection *collection;
     const struct Action *body, *otherwise;
     const Argument *arguments;

@@ -6,6 +6,7 @@
 #ifndef ORRERY_MODEL_OPCODES_H
 #define ORRERY_MODEL_OPCODES_H
 
+#include "model/opcodes_buffer.h"
 #include "model/opcodes_table.h"
 
 /* An opcode's traits. */
@@ -51,6 +52,11 @@ enum {
     X(SIN, OP_PURE)                    /* a = sin(b) */ \
     X(COS, OP_PURE)                    /* a = cos(b) */ \
     X(ATAN2, OP_PURE)                  /* a = atan2(b, c) */ \
+    X(TAN, OP_PURE)                    /* a = tan(b) */ \
+    X(TANH, OP_PURE)                   /* a = tanh(b) */ \
+    X(LOG10, OP_PURE)                  /* a = log10(b) */ \
+    X(LGAMMA, OP_PURE)                 /* a = lgamma(b) */ \
+    X(HYPOT, OP_PURE)                  /* a = hypot(b, c) */ \
     X(FLOOR, OP_HAS_RESULT)            /* a = floor(b), an int */ \
     X(CEIL, OP_HAS_RESULT)             /* a = ceil(b), an int */ \
     X(ROUND, OP_HAS_RESULT)            /* a = round(b), an int */ \
@@ -94,6 +100,9 @@ enum {
     X(GAMMA, OP_DRAWN)               /* a = gamma_dist(b, c) */ \
     X(WEIBULL, OP_DRAWN)             /* a = weibull(b, c) */ \
     X(TRIANGULAR, OP_DRAWN)          /* a = triangular(b, c, d) */ \
+    X(BETA, OP_DRAWN)                /* a = beta_dist(b, c) */ \
+    X(PARETO, OP_DRAWN)              /* a = pareto(b, c) */ \
+    X(NEGATIVE_BINOMIAL, OP_DRAWN)   /* a = negative_binomial(b, c) */ \
     X(POISSON, OP_DRAWN)             /* a = poisson(b) */ \
     X(BINOMIAL, OP_DRAWN)            /* a = binomial(b, c) */ \
     X(GEOMETRIC_SCALE, OP_PURE)      /* a = the scale that GEOMETRIC needs for the mean b */ \
@@ -105,6 +114,7 @@ enum {
     X(PICK_NEIGHBOR, OP_DRAWN)       /* a = a neighbour of b, of the machine k */ \
     X(PICK_ELEMENT, OP_DRAWN)        /* a = an element of b's list k */ \
     X(PICK_IN_RANGE, OP_DRAWN)       /* a = a member of range(b, c) */ \
+    X(SAMPLE_ENTITIES, OP_DRAWS)     /* fills the buffer numbered b with c of the machine k */ \
     X(PICK_POSITION, OP_DRAWN)       /* a = an int from 0 to below b, which is above 0 */ \
     X(PICK_STASHED, OP_DRAWN)        /* a = a value stashed since the mark b, an entity if k; \
                                         then releases the stash down to the mark c */
@@ -135,6 +145,9 @@ enum {
     X(COUNT_ELEMENTS, OP_HAS_RESULT)  /* a = the length of b's list k */ \
     X(COUNT_REFERRERS, OP_HAS_RESULT) /* a = how many have b as their reference k */ \
     X(COUNT_RANGE, OP_HAS_RESULT)     /* a = the length of range(b, c) */ \
+    X(STATE_MEMBER_AT, OP_HAS_RESULT) /* a = member c of the state k, in the order of `pick` */ \
+    X(NEIGHBOR_AT, OP_HAS_RESULT)     /* a = neighbour c of b, of the machine k */ \
+    X(REFERRER_AT, OP_HAS_RESULT)     /* a = member c of those whose reference k is b */ \
     X(RANGE_AT, OP_HAS_RESULT)        /* a = member d of range(b, c) */ \
     X(CHECK_CREATED, OP_HAS_RESULT)   /* a = b, which the machine k must have made by now */
 
@@ -184,6 +197,11 @@ enum {
     X(POP_LAST, 0)       /* removes the last element of the list k */ \
     X(REMOVE, 0)         /* removes the first element of the list k that equals a */ \
     X(CLEAR, 0)          /* empties the list k */ \
+    X(SELECT_ELEMENT, 0) /* makes a the position for the next of these four: */ \
+    X(INSERT, 0)         /* puts a before that element of the list k */ \
+    X(SET_ELEMENT, 0)    /* that element of the list k = a */ \
+    X(INCREASE_ELEMENT, 0) /* that element += a */ \
+    X(DECREASE_ELEMENT, 0) /* that element -= a */ \
     X(DROP, 0)           /* removes the entity */
 
 #define ACTION_OPERATIONS(X) \
@@ -215,6 +233,7 @@ enum {
 #define OPERATIONS(X) \
     NUMBER_OPERATIONS(X) FLOW_OPERATIONS(X) DRAW_OPERATIONS(X) READ_OPERATIONS(X) \
     LOOP_OPERATIONS(X) AGGREGATE_OPERATIONS(X) WRITE_OPERATIONS(X) ACTION_OPERATIONS(X) \
+    BUFFER_OPERATIONS(X) TEXT_OPERATIONS(X) \
     TABLE_OPERATIONS(X)
 /* clang-format on */
 

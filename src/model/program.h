@@ -59,6 +59,10 @@ typedef struct PartitionProgram {
 typedef struct Program {
     const Instruction *code;
     const Position *positions; /* by instruction */
+    const Position *callers;   /* by instruction: the call of the function that it is in, if any */
+    const char *const *texts;  /* of `print` and `assert` */
+    uint32_t buffer_count;
+    bool edits_elements; /* some action sets or inserts a list's element by position */
     uint32_t code_length;
     const Routine *routines;
     const RoutineEffects *effects; /* by routine */

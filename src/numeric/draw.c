@@ -79,6 +79,24 @@ double draw_weibull(Stream *stream, double shape, double scale)
     return maths_exp(maths_log(draw_exponential(stream)) / shape) * scale;
 }
 
+static double draw_log_gamma(Stream *stream, double shape)
+{
+    double logarithm = maths_log(draw_standard_gamma(stream, shape < 1 ? shape + 1 : shape));
+    return shape < 1 ? logarithm - draw_exponential(stream) / shape : logarithm;
+}
+
+/* X / (X + Y) for two gamma draws. Logarithms are used because with small shapes both underflow. */
+double draw_beta(Stream *stream, double a, double b)
+{
+    double log_x = draw_log_gamma(stream, a), log_y = draw_log_gamma(stream, b);
+    return 1 / (1 + maths_exp(log_y - log_x));
+}
+
+double draw_pareto(Stream *stream, double shape, double least)
+{
+    return least * maths_exp(draw_exponential(stream) / shape);
+}
+
 double draw_triangular(Stream *stream, double lo, double mode, double hi)
 {
     /* Halves, because the whole width may overflow. */

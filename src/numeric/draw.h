@@ -70,6 +70,9 @@ ALWAYS_INLINE int64_t draw_uniform_int(Stream *stream, int64_t lo, int64_t hi)
 /* shape > 0 and scale > 0. */
 double draw_gamma(Stream *stream, double shape, double scale);
 double draw_weibull(Stream *stream, double shape, double scale);
+/* Both arguments of each are above 0. */
+double draw_beta(Stream *stream, double a, double b);
+double draw_pareto(Stream *stream, double shape, double least);
 /* lo <= mode <= hi. */
 double draw_triangular(Stream *stream, double lo, double mode, double hi);
 /* 0 <= mean <= DRAW_POISSON_MAX_MEAN. */

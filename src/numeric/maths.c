@@ -70,3 +70,28 @@ double maths_erfc(double x)
 {
     return Sleef_cinz_erfcd1_u15purec(x);
 }
+
+double maths_tan(double x)
+{
+    return Sleef_cinz_tand1_u10purec(x);
+}
+
+double maths_tanh(double x)
+{
+    return Sleef_cinz_tanhd1_u10purec(x);
+}
+
+double maths_log10(double x)
+{
+    return Sleef_cinz_log10d1_u10purec(x);
+}
+
+double maths_lgamma(double x)
+{
+    return Sleef_cinz_lgammad1_u10purec(x);
+}
+
+double maths_hypot(double x, double y)
+{
+    return Sleef_cinz_hypotd1_u05purec(x, y);
+}

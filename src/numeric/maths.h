@@ -17,6 +17,11 @@ MATHS_PURE double maths_log1p(double x); /* within 2 ulp */
 MATHS_PURE double maths_sin(double x);
 MATHS_PURE double maths_cos(double x);
 MATHS_PURE double maths_atan2(double y, double x);
+MATHS_PURE double maths_tan(double x);
+MATHS_PURE double maths_tanh(double x);
+MATHS_PURE double maths_log10(double x);
+MATHS_PURE double maths_lgamma(double x);
+MATHS_PURE double maths_hypot(double x, double y);
 MATHS_PURE double maths_pow(double base, double exponent);
 MATHS_PURE double maths_erfc(double x); /* within 2 ulp */
 

@@ -71,6 +71,7 @@ static orr_status task_new_partition(Worker *worker, ActiveTask *active)
     if (active->partition)
         partition_free(active->partition);
     active->partition = NULL;
+    active->options.print = worker->config->print;
     active->backend_tried = active->options.backend = worker->queue->backend;
     return partition_new(worker->config->experiment->model, active->task.partition,
                          &active->options, &active->partition, worker->error);

@@ -12,6 +12,7 @@ typedef struct WorkerConfig {
     const char *folder;
     double deadline; /* checked only after some work, so every attempt makes progress */
     double checkpoint_every;
+    void (*print)(const char *line); /* as in RunOptions */
 } WorkerConfig;
 
 /* Returns once the queue has stopped and all the worker's output has gone to the writer. Workers

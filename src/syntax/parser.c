@@ -54,15 +54,10 @@ static const char *advice_for(const Token *token)
     case TOKEN_COMMA:
         return isdigit((unsigned char)token->text[1])
                    ? "; a decimal takes a point, as in 0.5"
-                   : "; there are no tuples: take one value at a time, as in 'x == A or x == B'";
+                   : "; there are no tuples: write a list in brackets, as in 'x in [A, B]'";
     case TOKEN_ASSIGN: return "; write == to compare, and assign with = += -= *= or /=";
-    case TOKEN_FOR:
-        return "; a generator stands in a call, as in sum(E for v in C); to act on or send to some "
-               "of C, use 'for' with an 'if' in its 'do'";
+    case TOKEN_FOR: return "; a generator stands in a call or in brackets, as in [E for v in C]";
     case TOKEN_NOT: return "; put 'not ...' in parentheses, or write !=";
-    case TOKEN_OPEN_BRACKET:
-        return "; there are no list literals: see 'lists' and range(), and write a generator with "
-               "no brackets";
     default: return "";
     }
 }
@@ -123,7 +118,7 @@ static orr_status add_child(const Parser *parser, Syntax *parent, Syntax *child)
     parent->last = child;
     if (parent->height <= child->height)
         parent->height = child->height + 1;
-    if (++parent->child_count > 3)
+    if (++parent->child_count > 3 && parent->kind != SYNTAX_LIST)
         parent->height++;
     return parent->height > EXPRESSION_MAX_DEPTH ? too_deep(parser, parent->at) : ORR_OK;
 }
@@ -211,6 +206,9 @@ static orr_status parse_atom(Parser *parser, Syntax **result)
         TRY(advance(parser));
         TRY(parse_argument(parser, result));
         return expect(parser, TOKEN_CLOSE, "')'");
+    case TOKEN_OPEN_BRACKET:
+        TRY(take(parser, SYNTAX_LIST, result));
+        return parse_arguments(parser, TOKEN_CLOSE_BRACKET, *result);
     case TOKEN_NAME:
         TRY(take(parser, SYNTAX_NAME, result));
         if (parser->token.kind != TOKEN_OPEN)
@@ -355,11 +353,27 @@ static bool is_assignment(TokenKind op)
            op == TOKEN_TIMES_ASSIGN || op == TOKEN_DIVIDE_ASSIGN;
 }
 
+/* Nor is `return`, which gives a value unless it stands alone or is being assigned to. */
+static bool skip_return(Parser *parser)
+{
+    Parser ahead = *parser;
+    if (ahead.token.length != 6 || strncmp(ahead.token.text, "return", 6) != 0 ||
+        advance(&ahead) != ORR_OK || ahead.token.kind == TOKEN_END ||
+        is_assignment(ahead.token.kind) || strcmp(ahead.token.text, "()") == 0)
+        return false;
+    *parser = ahead;
+    return true;
+}
+
 orr_status parse_statement(const YamlNode *node, Arena *arena, Statement *statement, Error *error)
 {
     Parser parser;
     Syntax *left;
     TRY(parser_start(&parser, node, arena, error));
+    if (skip_return(&parser)) {
+        *statement = (Statement){.returns = true};
+        return parse_to_end(&parser, &statement->value);
+    }
     bool declares = skip_let(&parser);
     TRY(declares ? take_name(&parser, SYNTAX_NAME, &left) : parse_conditional(&parser, &left));
     TokenKind op = parser.token.kind;

@@ -16,6 +16,7 @@ typedef enum SyntaxKind {
     SYNTAX_MEMBER,   /* child.name */
     SYNTAX_INDEX,    /* child[child, ...] */
     SYNTAX_CALL,     /* name(child, ...) */
+    SYNTAX_LIST,     /* [child, ...] */
     SYNTAX_UNARY,    /* op child */
     SYNTAX_BINARY,   /* child op child */
     SYNTAX_COMPARE,  /* two children or more, each but the first with its `relation` */
@@ -38,6 +39,7 @@ typedef struct Syntax {
 /* A one-line action: `let target = value`, `target op value`, or a bare `value`. */
 typedef struct Statement {
     bool declares;
+    bool returns;         /* `return value` */
     const Syntax *target; /* or NULL */
     TokenKind op;
     const Syntax *value;

@@ -34,6 +34,21 @@ static orr_status apply_list_edit(World *world, const LogRow *row, Handle who, E
     return ORR_OK;
 }
 
+static orr_status apply_element(World *world, const LogRow *row, Handle who, Value element,
+                                Error *error)
+{
+    bool inserts = row->kind == ROW_LIST_INSERT;
+    double position =
+        row_position(row, world->layout.schema.fields[row->slot].type.kind == TYPE_FLOAT);
+    if (!(position >= 0 && position < (double)world_list(world, row->slot, who)->count + inserts) ||
+        position != (uint32_t)position)
+        return refuse(error, "its position is outside the list");
+    if (inserts)
+        return done(world_list_insert(world, row->slot, who, (uint32_t)position, element), error);
+    world_list_set(world, &world->layout, row->slot, who, (uint32_t)position, element);
+    return ORR_OK;
+}
+
 static bool kind_suits(RowKind kind, const Field *field)
 {
     if (field->kind == FIELD_LIST)
@@ -48,11 +63,13 @@ static orr_status apply_to_field(World *world, const LogRow *row, Handle who, Er
         !kind_suits(row->kind, &schema->fields[row->slot]))
         return refuse(error, "its machine has no such field");
     const Field *field = &schema->fields[row->slot];
-    if (field->kind == FIELD_LIST && row->kind != ROW_LIST_PUSH)
+    if (field->kind == FIELD_LIST && row->kind != ROW_LIST_PUSH && !row_has_position(row->kind))
         return apply_list_edit(world, row, who, error);
     Value value = field->type.kind == TYPE_FLOAT ? (Value){.f = row->real} : (Value){row->value};
     if (!world_import(world, field->type, &value))
         return refuse(error, "its value is not one that the field can hold");
+    if (row_has_position(row->kind))
+        return apply_element(world, row, who, value, error);
     if (field->kind == FIELD_LIST)
         return done(world_list_push(world, &world->layout, row->slot, who, value), error);
     world_set(world, row->slot, who, value);

@@ -29,3 +29,22 @@ void list_remove(List *list, uint32_t index)
             *list_at(list, index) = *list_at(list, index + 1);
     }
 }
+
+/* Makes the gap from the nearer end, too. */
+bool list_insert(List *list, uint32_t index, Value element)
+{
+    assert(index <= list->count);
+    if (list->count == list->capacity && !list_grow(list))
+        return false;
+    if (index < list->count / 2) {
+        list->head--;
+        for (uint32_t at = 0; at < index; at++)
+            *list_at(list, at) = *list_at(list, at + 1);
+    } else {
+        for (uint32_t at = list->count; at > index; at--)
+            *list_at(list, at) = *list_at(list, at - 1);
+    }
+    list->count++;
+    *list_at(list, index) = element;
+    return true;
+}

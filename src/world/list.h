@@ -15,6 +15,7 @@ typedef struct List {
 } List;
 
 bool list_grow(List *list);
+bool list_insert(List *list, uint32_t index, Value element);
 void list_remove(List *list, uint32_t index);
 
 ALWAYS_INLINE Value *list_at(const List *list, uint32_t index)

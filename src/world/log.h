@@ -28,6 +28,9 @@ typedef enum RowKind {
     ROW_MAILBOX_DROP = 14,
     ROW_CASCADE_LOOP = 15, /* the guards' rows have no sender, and a value of 0 */
     ROW_CASCADE_DEPTH_EXCEEDED = 16,
+    /* Format 2 adds the rest. */
+    ROW_LIST_SET = 17, /* slot: the field; the element; its position in the column left over */
+    ROW_LIST_INSERT = 18,
     ROW_KIND_COUNT
 } RowKind;
 
@@ -85,6 +88,17 @@ static inline LogRow log_block_row(const LogBlock *block, uint32_t index)
                     .machine = block->machine[index],
                     .slot = block->slot[index],
                     .kind = block->kind[index]};
+}
+
+static inline bool row_has_position(RowKind kind)
+{
+    return kind == ROW_LIST_SET || kind == ROW_LIST_INSERT;
+}
+
+/* The position in a row of such a kind. It is a float because a stored row may hold anything. */
+static inline double row_position(const LogRow *row, bool of_floats)
+{
+    return of_floats ? (double)row->value : row->real;
 }
 
 /* Extends a log's hash, which starts at 0, by one block. Only a log's last block may be short; an

@@ -17,9 +17,11 @@ static bool name_field(const Schema *schema, NamedRow *named)
         return false;
     const Field *field = &schema->fields[row->slot];
     named->slot = field->name;
+    named->position = row_position(row, field->type.kind == TYPE_FLOAT);
     if (row->kind == ROW_LIST_REMOVE)
         named->show_as = SHOW_AS_INT;
-    else if (row->kind == ROW_FIELD || row->kind == ROW_REFERENCE || row->kind == ROW_LIST_PUSH)
+    else if (row->kind == ROW_FIELD || row->kind == ROW_REFERENCE || row->kind == ROW_LIST_PUSH ||
+             row_has_position(row->kind))
         named->show_as = show_as_of(field->type.kind);
     if (named->show_as == SHOW_AS_FLOAT)
         named->value.f = row->real;

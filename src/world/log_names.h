@@ -25,6 +25,7 @@ typedef struct NamedRow {
     ShowAs show_as;
     Value value;
     const char *value_machine; /* of a value that is an entity, else NULL */
+    double position;           /* in a list, if row_has_position */
 } NamedRow;
 
 /* False if the row names something that the schema lacks. */

@@ -1,6 +1,8 @@
 /* Changes to an entity's values. Births and deaths are in lifecycle.c. */
 #include "world/mutate.h"
 
+#include "world/inverse_rank.h"
+
 void world_flush_log(World *world)
 {
     LogWriter *log = world->log;
@@ -33,6 +35,8 @@ void world_inverse_add(World *world, uint32_t field, uint32_t row)
     *(last == NO_ROW ? &column->ends[target].first : &column->next[last]) = row;
     column->ends[target].last = row;
     column->length[target]++;
+    if (UNLIKELY(column->ranks))
+        inverse_ranks_add(world, field, target, row);
 }
 
 void world_inverse_remove(World *world, uint32_t field, uint32_t row)
@@ -45,6 +49,8 @@ void world_inverse_remove(World *world, uint32_t field, uint32_t row)
     *(previous == NO_ROW ? &column->ends[target].first : &column->next[previous]) = next;
     *(next == NO_ROW ? &column->ends[target].last : &column->previous[next]) = previous;
     column->length[target]--;
+    if (UNLIKELY(column->ranks))
+        inverse_ranks_remove(world, field, target, row);
 }
 
 static void write_reference(World *world, uint32_t field, Handle who, Handle target, bool admitted)
@@ -121,4 +127,28 @@ void world_list_clear(World *world, uint32_t field, Handle who)
     world->elements -= list->count;
     list->count = 0;
     log_list_edit(world, ROW_LIST_CLEAR, field, who, 0);
+}
+
+void world_log_element(World *world, RowKind kind, uint32_t field, Handle who, uint32_t position)
+{
+    const Field *about = &world->layout.schema.fields[field];
+    Value element = world_export(world, &world->layout, about->type,
+                                 *list_at(world_list(world, field, who), position));
+    bool real = about->type.kind == TYPE_FLOAT;
+    world_log(world, (LogRow){.kind = (uint8_t)kind,
+                              .machine = (uint16_t)about->machine,
+                              .entity = handle_id(who),
+                              .slot = (uint16_t)field,
+                              .value = real ? position : element.i,
+                              .real = real ? element.f : position});
+}
+
+bool world_list_insert(World *world, uint32_t field, Handle who, uint32_t position, Value element)
+{
+    if (!list_insert(world_list(world, field, who), position, element))
+        return false;
+    world->elements++;
+    if (world->layout.log != LOG_NONE)
+        world_log_element(world, ROW_LIST_INSERT, field, who, position);
+    return true;
 }

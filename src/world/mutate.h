@@ -25,6 +25,10 @@ void world_set_reference(World *world, uint32_t field, Handle who, Handle target
 /* A field or a reference, of any type. */
 void world_set(World *world, uint32_t field, Handle who, Value value);
 void world_list_remove(World *world, uint32_t field, Handle who, uint32_t index);
+/* The position may be the list's length. */
+bool world_list_insert(World *world, uint32_t field, Handle who, uint32_t position, Value element);
+/* Logs the element that has just been set or inserted. */
+void world_log_element(World *world, RowKind kind, uint32_t field, Handle who, uint32_t position);
 void world_list_clear(World *world, uint32_t field, Handle who);
 
 /* A row costs far more than a jump, so the straight path is the one without. */
@@ -140,6 +144,18 @@ ALWAYS_INLINE bool world_list_push(World *world, const Layout *layout, uint32_t 
         world_log_value(world, layout, ROW_LIST_PUSH, field, who, exported);
     }
     return true;
+}
+
+ALWAYS_INLINE void world_list_set(World *world, const Layout *layout, uint32_t field, Handle who,
+                                  uint32_t position, Value element)
+{
+    Type type = layout->schema.fields[field].type;
+    Value *cell = list_at(world_list(world, field, who), position);
+    bool logged = world_logs(layout) && world_export(world, layout, type, *cell).i !=
+                                            world_export(world, layout, type, element).i;
+    *cell = element;
+    if (logged)
+        world_log_element(world, ROW_LIST_SET, field, who, position);
 }
 
 /* `end` is ROW_LIST_POP_FIRST or ROW_LIST_POP_LAST. The list must not be empty. */

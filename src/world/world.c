@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "world/inverse_rank.h"
+
 enum { ZEROS = 0, ONES = 0xFF };
 
 static char *row_array_cells(const RowArray *array)
@@ -136,6 +138,8 @@ void world_release(World *world)
         release_table(world, i);
     for (uint32_t i = 0; world->members && i < schema->state_count; i++)
         free(world->members[i].items);
+    for (uint32_t i = 0; world->columns && i < schema->field_count; i++)
+        inverse_ranks_free(world->columns[i].ranks);
     free(world->tables);
     free(world->columns);
     free(world->members);

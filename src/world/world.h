@@ -62,6 +62,7 @@ typedef struct Column {
     uint32_t *next, *previous; /* by the row that points */
     InverseEnds *ends;         /* by the row pointed at */
     uint32_t *length;
+    struct InverseRanks *ranks; /* NULL until a long inverse is asked for a position */
 } Column;
 
 typedef struct StateMembers {

@@ -4,12 +4,14 @@
 
 #include "engine/ops/action.h"
 #include "engine/ops/aggregate.h"
+#include "engine/ops/buffer.h"
 #include "engine/ops/draw.h"
 #include "engine/ops/duration.h"
 #include "engine/ops/flow.h"
 #include "engine/ops/number.h"
 #include "engine/ops/read.h"
 #include "engine/ops/table.h"
+#include "engine/ops/text.h"
 #include "engine/ops/write.h"
 
 #endif

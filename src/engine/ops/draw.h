@@ -105,6 +105,33 @@ OPERATION(TRIANGULAR)
     return result_float(a, draw_triangular(own_stream(f), b->f, c->f, d->f));
 }
 
+OPERATION(BETA)
+{
+    if (UNLIKELY(!is_positive(b->f) || !is_positive(c->f)))
+        return FAIL(f, "beta_dist(%g, %g): both must be finite and above 0", shown(b), shown(c));
+    return result_float(a, draw_beta(own_stream(f), b->f, c->f));
+}
+
+OPERATION(PARETO)
+{
+    if (UNLIKELY(!is_positive(b->f) || !is_positive(c->f)))
+        return FAIL(f, "pareto(%g, %g): both must be finite and above 0", shown(b), shown(c));
+    return result_float(a, draw_pareto(own_stream(f), b->f, c->f));
+}
+
+/* A Poisson draw whose mean is itself a gamma draw. */
+OPERATION(NEGATIVE_BINOMIAL)
+{
+    if (UNLIKELY(!is_within(b->f, 0, DRAW_POISSON_MAX_MEAN) || !is_positive(c->f)))
+        return FAIL(
+            f,
+            "negative_binomial(%g, %g): the mean must be from 0 to 2^53, and k finite and above 0",
+            shown(b), shown(c));
+    double mean = b->f * (draw_gamma(own_stream(f), c->f, 1) / c->f);
+    return result_int(a, draw_poisson(own_stream(f),
+                                      mean < DRAW_POISSON_MAX_MEAN ? mean : DRAW_POISSON_MAX_MEAN));
+}
+
 OPERATION(POISSON)
 {
     if (UNLIKELY(!is_within(b->f, 0, DRAW_POISSON_MAX_MEAN)))

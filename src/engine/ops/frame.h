@@ -90,6 +90,11 @@ ALWAYS_INLINE Flow fail_empty(Frame *f)
     return FAIL(f, "a value is asked of an empty collection; test its count first");
 }
 
+ALWAYS_INLINE Flow fail_outside(Frame *f, int64_t index, uint64_t length)
+{
+    return FAIL(f, "the index %" PRId64 " is outside a list of %" PRIu64, index, length);
+}
+
 ALWAYS_INLINE World *frame_world(const Frame *f)
 {
     return &f->part->world;

@@ -4,6 +4,7 @@
 
 #include "engine/messages.h"
 #include "engine/ops/frame.h"
+#include "world/inverse_rank.h"
 
 #define READ_OPERATION(name, result)                                                               \
     OPERATION(name)                                                                                \
@@ -57,8 +58,37 @@ OPERATION(RANGE_AT)
 {
     uint64_t length = c->i > b->i ? (uint64_t)c->i - (uint64_t)b->i : 0;
     if (UNLIKELY(d->i < 0 || (uint64_t)d->i >= length))
-        return FAIL(f, "the index %" PRId64 " is outside a collection of %" PRIu64, d->i, length);
+        return fail_outside(f, d->i, length);
     return result_int(a, b->i + d->i);
+}
+
+OPERATION(STATE_MEMBER_AT)
+{
+    uint32_t row = frame_world(f)->members[k].items[c->i];
+    return result_int(a, frame_handle(f, frame_layout(f)->schema.states[k].machine, row));
+}
+
+OPERATION(NEIGHBOR_AT)
+{
+    if (UNLIKELY(b->i < 0))
+        return fail_none(f);
+    Neighbors near = frame_neighbors(f, k, b->i);
+    if (UNLIKELY((uint64_t)c->i >= near.end - near.first))
+        return fail_outside(f, c->i, near.end - near.first);
+    return result_int(a, frame_neighbor(f, k, near.origin, near.first + (uint64_t)c->i));
+}
+
+OPERATION(REFERRER_AT)
+{
+    if (UNLIKELY(b->i < 0))
+        return fail_none(f);
+    uint32_t owner = handle_row(b->i), length = frame_world(f)->columns[k].length[owner];
+    if (UNLIKELY((uint64_t)c->i >= length))
+        return fail_outside(f, c->i, length);
+    uint32_t row = world_referrer_at(frame_world(f), k, owner, (uint32_t)c->i);
+    if (UNLIKELY(row == NO_ROW))
+        return unless_out_of_memory(f, false);
+    return result_int(a, frame_handle(f, frame_layout(f)->schema.fields[k].machine, row));
 }
 
 OPERATION(BY_ID)
@@ -113,7 +143,7 @@ OPERATION(ELEMENT)
         return fail_none(f);
     const List *list = world_list(frame_world(f), k, b->i);
     if (UNLIKELY((uint64_t)c->i >= list->count))
-        return FAIL(f, "the index %" PRId64 " is outside a list of %" PRIu32, c->i, list->count);
+        return fail_outside(f, c->i, list->count);
     return result_int(a, list_at(list, (uint32_t)c->i)->i);
 }
 

@@ -127,6 +127,57 @@ OPERATION(CLEAR)
     return FLOW_NEXT;
 }
 
+/* A deferred write keeps one value, so an element's position is a write of its own. */
+OPERATION(SELECT_ELEMENT)
+{
+    f->lane->selected_element = a->i;
+    return FLOW_NEXT;
+}
+
+OPERATION(INSERT)
+{
+    int64_t position = f->lane->selected_element, limit = f->part->limits.elements;
+    uint32_t length = world_list(frame_world(f), k, f->self)->count;
+    if (UNLIKELY((uint64_t)position > length))
+        return fail_outside(f, position, length);
+    if (UNLIKELY(frame_world(f)->elements >= limit))
+        return unless_failed(lane_exceed_limit(f->lane, "elements", limit));
+    return unless_out_of_memory(
+        f, world_list_insert(frame_world(f), k, f->self, (uint32_t)position, *a));
+}
+
+/* Adds `sign` times the value to the selected element, or with a sign of 0 replaces it. */
+ALWAYS_INLINE Flow change_element(Frame *f, uint32_t field, int sign, Value value)
+{
+    const List *list = world_list(frame_world(f), field, f->self);
+    int64_t position = f->lane->selected_element;
+    if (UNLIKELY((uint64_t)position >= list->count))
+        return fail_outside(f, position, list->count);
+    Value before = *list_at(list, (uint32_t)position);
+    if (sign != 0 && frame_layout(f)->schema.fields[field].type.kind == TYPE_FLOAT)
+        value.f = sign > 0 ? before.f + value.f : before.f - value.f;
+    else if (sign > 0 ? __builtin_add_overflow(before.i, value.i, &value.i)
+                      : sign < 0 && __builtin_sub_overflow(before.i, value.i, &value.i))
+        return fail_overflow(f);
+    world_list_set(frame_world(f), frame_layout(f), field, f->self, (uint32_t)position, value);
+    return FLOW_NEXT;
+}
+
+OPERATION(SET_ELEMENT)
+{
+    return change_element(f, k, 0, *a);
+}
+
+OPERATION(INCREASE_ELEMENT)
+{
+    return change_element(f, k, 1, *a);
+}
+
+OPERATION(DECREASE_ELEMENT)
+{
+    return change_element(f, k, -1, *a);
+}
+
 OPERATION(DROP)
 {
     wake_cancel(f->part, frame_world(f)->tables[f->machine].wake[handle_row(f->self)]);
