@@ -59,8 +59,11 @@ static void print_provenance(const Canonical *canonical, const json_t *manifest)
     print_item("scenario", "%s", text_in(manifest, "scenario"));
     print_item("about", "%s", text_in(manifest, "description"));
     print_item("identity", "%s", canonical->identity);
-    print_item("written by", "Orrery %s, format_version %" PRId64 ", stream_version %" PRId64,
-               canonical->orrery_version, canonical->format_version, canonical->stream_version);
+    print_item("written by",
+               "Orrery %s, format_version %" PRId64 ", stream_version %" PRId64
+               ", revision %" PRId64,
+               canonical->orrery_version, canonical->format_version, canonical->stream_version,
+               canonical->revision);
     print_item("command", "%s", words_in(manifest, "command").text);
     print_item("finished", "%s, after %.3g s (ranks %.0f, threads %.0f)",
                text_in(timings, "finished"), number_in(timings, "wall_seconds"),

@@ -185,8 +185,7 @@ static ExitCode submit(Invocation *call, Request *request)
         return report_usage(call, "give --array N before the '--', so that a merge follows it");
     request->overrides.thorough = true;
     Error error;
-    orr_status status =
-        experiment_from_job(call->operands[0], &request->overrides, &request->experiment, &error);
+    orr_status status = request_load_file(request, call->operands[0], experiment_from_job, &error);
     if (status != ORR_OK)
         return report_status(status, &error);
     request_warn(request->experiment);

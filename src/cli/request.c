@@ -2,9 +2,11 @@
 
 #include <assert.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/ranks.h"
 #include "cli/report.h"
+#include "store/folder.h"
 
 /* A choice option gives the index of its word, which is then cast to an enum. */
 _Static_assert(LOG_NONE == 0 && LOG_CHANGES == 1 && LOG_FULL == 2, "the order of --log");
@@ -101,13 +103,53 @@ bool request_parse(Invocation *call, Request *request, const Option *own, size_t
     return true;
 }
 
+static bool resumes_under(const Request *request, const Experiment *experiment, Revision revision)
+{
+    const char *folder = request->execute.folder ? request->execute.folder : experiment->folder;
+    return folder_began_under(folder, experiment, revision);
+}
+
+/* The latest rules may refuse inputs that an earlier revision took, and began to run. */
+static orr_status load_as_begun(Request *request, const char *path, ExperimentLoader *load)
+{
+    ExperimentOptions options = request->overrides;
+    const char *folder = request->execute.folder;
+    if (access(folder ? folder : EXPERIMENT_OUTPUT_ROOT, F_OK) != 0)
+        return ORR_BAD_INPUT;
+    for (Revision revision = REVISION_1; revision < REVISION_LATEST; revision++) {
+        Error ignored;
+        options.compile.revision = revision;
+        if (load(path, &options, &request->experiment, &ignored) == ORR_OK &&
+            resumes_under(request, request->experiment, revision))
+            return ORR_OK;
+        experiment_free(request->experiment);
+        request->experiment = NULL;
+    }
+    return ORR_BAD_INPUT;
+}
+
+orr_status request_load_file(Request *request, const char *path, ExperimentLoader *load,
+                             Error *error)
+{
+    ExperimentOptions options = request->overrides;
+    orr_status status = load(path, &options, &request->experiment, error);
+    if (status != ORR_OK)
+        return status == ORR_BAD_INPUT ? load_as_begun(request, path, load) : status;
+    for (Revision revision = REVISION_1; revision < REVISION_LATEST; revision++) {
+        if (resumes_under(request, request->experiment, revision)) {
+            experiment_free(request->experiment);
+            options.compile.revision = revision;
+            return load(path, &options, &request->experiment, error);
+        }
+    }
+    return ORR_OK;
+}
+
 ExitCode request_load(const Invocation *call, Request *request, ExperimentLoader *load)
 {
     Error error;
-    Experiment *experiment;
-    orr_status status = load(call->operands[0], &request->overrides, &experiment, &error);
-    request->experiment = status == ORR_OK ? experiment : NULL;
+    orr_status status = request_load_file(request, call->operands[0], load, &error);
     if (status == ORR_OK && !call->muted)
-        request_warn(experiment);
+        request_warn(request->experiment);
     return ranks_agree(call, status, &error);
 }

@@ -29,6 +29,11 @@ ExitCode request_run_on_ranks(Invocation *call,
 /* As options_parse, with the command's own options ahead of the shared ones. */
 bool request_parse(Invocation *call, Request *request, const Option *own, size_t own_count);
 
+/* Loads the file under the latest revision of the rules, unless its output folder was begun under
+ * an earlier one. */
+orr_status request_load_file(Request *request, const char *path, ExperimentLoader *load,
+                             Error *error);
+
 /* Every rank loads the call's file, and the root prints its warnings or the first error. */
 ExitCode request_load(const Invocation *call, Request *request, ExperimentLoader *load);
 

@@ -85,6 +85,7 @@ static orr_status finish(Checker *c, orr_status status, Model **model)
 static orr_status check_scenario(Checker *c, const Source *source, const CompileOptions *options)
 {
     const YamlNode *root, *machines;
+    c->model->revision = options->revision ? options->revision : REVISION_LATEST;
     TRY(scenario_parse(c->inputs, source, &c->scratch, &root, c->error));
     TRY(check_top_level(c, root, options));
     TRY(declare_tables(c, node_get(root, "tables")));
@@ -129,6 +130,7 @@ static orr_status check_condition(Checker *c, const Model *scenario, const YamlN
 {
     TRY(MODEL_NEW(c, c->params, scenario->param_count));
     c->model->name = scenario->name;
+    c->model->revision = scenario->revision;
     c->model->params = c->params;
     c->model->param_count = scenario->param_count;
     c->model->limits = scenario->limits;

@@ -15,6 +15,7 @@ typedef struct CompileOptions {
     double until; /* in the unit of the scenario's `time` */
     Clock clock;
     WakeQueue wake_queue;
+    Revision revision;                  /* 0 is the latest */
     const struct AgentSupply *supplies; /* from the C API, by machine; they replace any library */
 } CompileOptions;
 

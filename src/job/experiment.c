@@ -129,8 +129,8 @@ static orr_status identify(Experiment *experiment, const char *recipe, Error *er
         return error_no_memory(error);
     experiment->recipe = recipe;
     experiment->identity = recipe_identity(&experiment->inputs, recipe);
-    experiment->folder = arena_format(&experiment->arena, "out/%s-%08" PRIx64, experiment->name,
-                                      experiment->identity >> 32);
+    experiment->folder = arena_format(&experiment->arena, EXPERIMENT_OUTPUT_ROOT "/%s-%08" PRIx64,
+                                      experiment->name, experiment->identity >> 32);
     return experiment->folder ? ORR_OK : error_no_memory(error);
 }
 
@@ -201,13 +201,14 @@ static orr_status follow_recipe(Inputs *inputs, Recipe *recipe, const LogLevel *
     return recipe->narrowed ? experiment_narrow(*experiment, recipe->run, error) : ORR_OK;
 }
 
-orr_status experiment_restore(Inputs *inputs, const char *recipe, const LogLevel *log,
-                              Experiment **experiment, Error *error)
+orr_status experiment_restore(Inputs *inputs, const char *recipe, Revision revision,
+                              const LogLevel *log, Experiment **experiment, Error *error)
 {
     *experiment = NULL;
     Arena scratch = {0};
     Recipe read;
     orr_status status = recipe_read(recipe, &scratch, &read, error);
+    read.options.compile.revision = revision;
     if (status == ORR_OK)
         status = follow_recipe(inputs, &read, log, experiment, error);
     if (status != ORR_OK) {

@@ -14,6 +14,9 @@
 /* The most points, runs or tasks: their numbers stay exact in CSV, JSON and R. */
 #define EXPERIMENT_MAX_COUNT (UINT64_C(1) << 53)
 
+/* The folder that holds the default output folders. */
+#define EXPERIMENT_OUTPUT_ROOT "out"
+
 /* What the command line may override. A zeroed ExperimentOptions overrides nothing. */
 typedef struct ExperimentOptions {
     bool has_log, metrics;
@@ -37,7 +40,7 @@ typedef struct StoppingRule {
 typedef struct Experiment {
     const char *name; /* the stem of the job's or the scenario's file */
     /* Covers all that changes stored output, and nothing else: not threads, back end or wake queue.
-     * It does not cover the versions of the program, its formats or its random streams. */
+     * It does not cover the versions of the program, its rules, formats or random streams. */
     uint64_t identity;
     const char *folder; /* the default, out/NAME-HASH */
     Inputs inputs;      /* the job's file first, or the scenario's if there is no job */
@@ -72,12 +75,12 @@ orr_status experiment_from_scenario(const char *path, const ExperimentOptions *o
 orr_status experiment_from_file(const char *path, const ExperimentOptions *options,
                                 Experiment **experiment, Error *error);
 
-/* Rebuilds an experiment from stored inputs (see inputs_restore) and the stored recipe, and checks
- * both as untrusted input. It takes the inputs over and zeroes them, even on failure. With `log`
- * NULL the identity is the stored one; otherwise it is that of the same experiment at that
- * level. */
-orr_status experiment_restore(Inputs *inputs, const char *recipe, const LogLevel *log,
-                              Experiment **experiment, Error *error);
+/* Rebuilds an experiment from stored inputs (see inputs_restore) and the stored recipe, under
+ * the revision that wrote them, and checks both as untrusted input. It takes the inputs over and
+ * zeroes them, even on failure. With `log` NULL the identity is the stored one; otherwise it is
+ * that of the same experiment at that level. */
+orr_status experiment_restore(Inputs *inputs, const char *recipe, Revision revision,
+                              const LogLevel *log, Experiment **experiment, Error *error);
 
 /* Leaves only the run `index`, as run 0 of a new experiment with a recipe and identity of its own.
  * Call it before the experiment is shared. */

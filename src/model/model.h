@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/value.h"
+#include "model/revision.h"
 #include "model/schema.h"
 #include "model/table.h"
 #include "model/time_scale.h"
@@ -124,6 +125,7 @@ typedef struct Observers {
 
 typedef struct Model {
     const char *name, *description;
+    Revision revision; /* of the rules that it was loaded by, and runs by */
     uint64_t seed;
     const Param *params;
     uint32_t param_count;

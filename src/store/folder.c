@@ -13,6 +13,7 @@
 
 #include "numeric/stream.h"
 #include "store/folder_lock.h"
+#include "store/format_version.h"
 #include "store/merge/manifest.h"
 #include "store/parts/part_index.h"
 
@@ -23,17 +24,21 @@
 static const char *const OUTPUT_NAMES[] = {CANONICAL_NAME,    RESULTS_NAME,     SUMMARY_NAME,
                                            METRICS_JSON_NAME, METRICS_CSV_NAME, MANIFEST_NAME};
 
+typedef struct MarkerName {
+    char text[64];
+} MarkerName;
+
 /* What a folder holds, as seen by the experiment that wants to write to it. */
 typedef struct FolderContents {
     bool ours;        /* Orrery has written here */
     bool other;       /* it wrote for another experiment */
-    bool other_build; /* it wrote for this one, with other formats or random streams */
+    bool other_build; /* it wrote for this one, with other rules, formats or random streams */
     bool has_marker;  /* this experiment's marker is there */
     bool has_canonical, finished;
     bool metrics;      /* metrics.json and metrics.csv, if there, are ours too */
     HashText identity; /* of the experiment that asks */
     uint64_t key;      /* of its parts */
-    char marker[64];
+    MarkerName marker;
 } FolderContents;
 
 static bool inner_path(const char *folder, const char *name, Path *path)
@@ -61,6 +66,17 @@ static bool is_marker(const char *name)
     return strncmp(name, MARKER_PREFIX, strlen(MARKER_PREFIX)) == 0;
 }
 
+static MarkerName marker_name(const Experiment *experiment, Revision revision)
+{
+    char suffix[16] = "";
+    if (revision > REVISION_1)
+        snprintf(suffix, sizeof suffix, "-%d", (int)revision);
+    MarkerName name;
+    snprintf(name.text, sizeof name.text, MARKER_PREFIX "%s-%d-%d%s.h5",
+             hash_to_hex(experiment->identity).text, PART_FORMAT_VERSION, STREAM_VERSION, suffix);
+    return name;
+}
+
 static bool is_metrics(const char *name)
 {
     return strcmp(name, METRICS_JSON_NAME) == 0 || strcmp(name, METRICS_CSV_NAME) == 0;
@@ -79,7 +95,7 @@ static orr_status note_marker(void *context, const char *name, const char *path,
     if (!is_marker(name))
         return ORR_OK;
     note_owner(contents, name + strlen(MARKER_PREFIX));
-    if (strcmp(name, contents->marker) == 0)
+    if (strcmp(name, contents->marker.text) == 0)
         contents->has_marker = true;
     else
         contents->other_build = true;
@@ -100,9 +116,8 @@ static orr_status examine(const char *folder, const Experiment *experiment,
                           FolderContents *contents, Error *error)
 {
     *contents = (FolderContents){.identity = hash_to_hex(experiment->identity),
-                                 .key = part_file_key(experiment)};
-    snprintf(contents->marker, sizeof contents->marker, MARKER_PREFIX "%s-%d-%d.h5",
-             contents->identity.text, FORMAT_VERSION, STREAM_VERSION);
+                                 .key = part_file_key(experiment),
+                                 .marker = marker_name(experiment, experiment->model->revision)};
     TRY(list_files(folder, PRIVATE_NAME, note_marker, contents, error));
     Path path;
     HashText identity;
@@ -147,8 +162,8 @@ static orr_status refuse_unless_forced(const char *folder, const FolderContents 
                          folder);
     if (contents->other_build && !contents->finished)
         return error_set(error, ORR_BAD_INPUT,
-                         "'%s' was begun by a version of Orrery with other formats or random "
-                         "streams. Finish it with that version, or start again with --force",
+                         "'%s' was begun by a version of Orrery with other rules, formats or "
+                         "random streams. Finish it with that version, or start again with --force",
                          folder);
     if (contents->has_canonical && !contents->finished)
         return error_set(error, ORR_DAMAGED,
@@ -298,8 +313,9 @@ static orr_status set_up(Folder *folder, const Experiment *experiment, Error *er
     }
     TRY(make_writable(path, error));
     TRY(remove_temporaries(path, folder->claim, error));
-    return contents.has_marker && !replace ? ORR_OK
-                                           : write_marker(path, contents.marker, experiment, error);
+    return contents.has_marker && !replace
+               ? ORR_OK
+               : write_marker(path, contents.marker.text, experiment, error);
 }
 
 orr_status folder_open(Folder *folder, const char *path, const Experiment *experiment,
@@ -329,6 +345,35 @@ orr_status folder_open(Folder *folder, const char *path, const Experiment *exper
 static orr_status find_marker(void *file, const char *name, const char *path, Error *error)
 {
     return is_marker(name) ? path_format(file, error, "%s", path) : ORR_OK;
+}
+
+typedef struct KeySearch {
+    uint64_t key;
+    bool found;
+} KeySearch;
+
+static orr_status find_key(void *context, const char *text, const char *path, Error *error)
+{
+    (void)error;
+    KeySearch *search = context;
+    PartFileName name;
+    if (!search->found && part_file_name_parse(text, &name))
+        search->found = part_file_has_key(path, search->key);
+    return ORR_OK;
+}
+
+bool folder_began_under(const char *path, const Experiment *experiment, Revision revision)
+{
+    Path marker = {0};
+    Error ignored;
+    list_files(path, PRIVATE_NAME, find_marker, &marker, &ignored);
+    if (has_file(path, CANONICAL_NAME))
+        return false;
+    if (marker.text[0])
+        return strcmp(strrchr(marker.text, '/') + 1, marker_name(experiment, revision).text) == 0;
+    KeySearch search = {.key = part_file_key_under(experiment, revision)};
+    list_files(path, PARTS_NAME, find_key, &search, &ignored);
+    return search.found;
 }
 
 orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Error *error)

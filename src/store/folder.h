@@ -44,6 +44,8 @@ void folder_clean_up(Folder *folder);
 /* Finds the file that holds the root attributes and /inputs (see docs/format.md), for commands that
  * are given only a folder. In a finished folder, that is the canonical log. */
 orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Error *error);
+/* Whether the folder is unfinished, and holds work that this experiment did under `revision`. */
+bool folder_began_under(const char *path, const Experiment *experiment, Revision revision);
 /* Whether some live process is writing to it. */
 bool folder_in_use(const char *path);
 

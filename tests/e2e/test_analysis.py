@@ -223,6 +223,6 @@ def test_a_path_may_start_from_home(folder, monkeypatch):
 def test_a_later_format_is_refused(folder, tmp_path):
     copy = shutil.copy(folder / "canonical.h5", tmp_path)
     with h5py.File(copy, "r+") as file:
-        file.attrs["format_version"] = 2
-    with pytest.raises(analysis.FormatError, match="has format 2"):
+        file.attrs["format_version"] = 3
+    with pytest.raises(analysis.FormatError, match="has format 3"):
         analysis.open(copy)

@@ -2,6 +2,7 @@
 
 import shutil
 
+import h5py
 import pytest
 
 from harness import ROOT, assert_same_output, read_table
@@ -32,3 +33,26 @@ def test_a_kept_folder_resumes_from_its_checkpoint(orrery, kept):
     for name in ("summary.csv", "metrics.json"):
         resumed, finished = kept / "half-finished" / name, kept / "finished" / name
         assert resumed.read_bytes() == finished.read_bytes()
+
+
+def revision_of(folder):
+    with h5py.File(folder / "canonical.h5") as file:
+        return file.attrs["revision"]
+
+
+@pytest.mark.parametrize("hidden_folder", ["copied", "left out"])
+def test_a_kept_folder_is_finished_under_the_revision_that_began_it(orrery, kept, hidden_folder):
+    if hidden_folder == "left out":
+        shutil.rmtree(kept / "half-finished" / ".orrery")
+    for folder in ("half-finished", "new"):
+        orrery("sweep", "job.yaml", "-o", folder, "--backend", "vm")
+    assert tasks_done(kept / "half-finished") == 4
+    assert (revision_of(kept / "half-finished"), revision_of(kept / "new")) == (1, 2)
+    assert_same_output(kept / "finished", kept / "new")
+
+
+def test_a_later_revision_is_read_but_not_executed(orrery, kept):
+    with h5py.File(kept / "finished" / "canonical.h5", "r+") as file:
+        file.attrs["revision"] = 99
+    assert "revision 99" in orrery("info", "finished").stdout
+    assert "revision 99" in orrery("replay", "finished", "--rerun", status=1).stderr

@@ -214,10 +214,10 @@ def test_files_that_are_not_ours(orrery):
 
 def test_a_newer_format(orrery, bad):
     with bad() as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 3
         file.attrs["orrery_version"] = "7.0.0"
         del file["log"]
-    refused_by_every_reader(orrery, "format version 2, which is newer than this program reads (1); "
+    refused_by_every_reader(orrery, "format version 3, which is newer than this program reads (2); "
                                     "it was written by Orrery 7.0.0")
 
 

@@ -155,7 +155,9 @@ static Experiment *store_and_restore(const Experiment *experiment)
                   &error);
     }
     Experiment *restored;
-    assert_ok(experiment_restore(&inputs, experiment->recipe, NULL, &restored, &error), &error);
+    assert_ok(
+        experiment_restore(&inputs, experiment->recipe, REVISION_LATEST, NULL, &restored, &error),
+        &error);
     ck_assert_uint_eq(restored->identity, experiment->identity);
     return restored;
 }

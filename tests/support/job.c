@@ -27,7 +27,7 @@ orr_status job_load(const void *text, size_t size, Experiment **experiment, Erro
     if (status == ORR_OK)
         status = add(&inputs, "t.csv", TABLE, strlen(TABLE), error);
     if (status == ORR_OK)
-        status = experiment_restore(&inputs, RECIPE, NULL, experiment, error);
+        status = experiment_restore(&inputs, RECIPE, REVISION_LATEST, NULL, experiment, error);
     inputs_free(&inputs);
     return status;
 }

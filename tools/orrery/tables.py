@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pandas as pd
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = (1, 2)
 
 
 class FormatError(ValueError):
@@ -41,8 +41,8 @@ def open_canonical(path: Path) -> h5py.File:
     version = file.attrs.get("format_version")
     if version is None or "runs" not in file:
         problem = "is not a canonical log of Orrery"
-    elif version != FORMAT_VERSION:
-        problem = f"has format {version}, and this package reads format {FORMAT_VERSION}"
+    elif version not in FORMAT_VERSIONS:
+        problem = f"has format {version}, and this package reads up to {FORMAT_VERSIONS[-1]}"
     else:
         return file
     file.close()

@@ -7,9 +7,6 @@
 
 #include "base/error.h"
 
-/* The format version of canonical.h5, parts and checkpoints: see docs/format.md. */
-enum { FORMAT_VERSION = 1 };
-
 /* An attribute of each dataset outside /log: the hash of its values. */
 #define CHECKSUM_NAME "checksum"
 #define WHEEL_SLOTS_PATH "metrics/wheel_slots"

@@ -6,6 +6,7 @@
 
 #include "job/job_file.h"
 #include "numeric/stream.h"
+#include "store/format_version.h"
 
 #define TYPE_COLUMN ((ColumnSpec){"type", CELL_TEXT, sizeof "entity" - 1})
 
@@ -65,9 +66,10 @@ static void put_files(TableFile *file, const Inputs *inputs)
 
 void metadata_write_inputs(TableFile *file, const Experiment *experiment)
 {
-    put_int_attribute(file, "format_version", FORMAT_VERSION);
+    put_int_attribute(file, "format_version", format_version_of(experiment));
     put_text_attribute(file, "orrery_version", ORRERY_VERSION);
     put_int_attribute(file, "stream_version", STREAM_VERSION);
+    put_int_attribute(file, "revision", experiment->model->revision);
     put_text_attribute(file, "identity", hash_to_hex(experiment->identity).text);
     put_text_attribute(file, "log_level", JOB_LOG_LEVELS[experiment->log]);
     table_create(file, "inputs", NULL, 0);

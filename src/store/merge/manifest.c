@@ -9,6 +9,7 @@
 
 #include "job/job_file.h"
 #include "numeric/stream.h"
+#include "store/format_version.h"
 #include "store/parts/inventory_internal.h"
 
 double manifest_clock(void)
@@ -167,8 +168,9 @@ void manifest_write(Inventory *inventory, const Provenance *provenance, const Me
         json_t *value;
     } members[] = {
         {"orrery_version", json_string(ORRERY_VERSION)},
-        {"format_version", json_integer(FORMAT_VERSION)},
+        {"format_version", json_integer(format_version_of(experiment))},
         {"stream_version", json_integer(STREAM_VERSION)},
+        {"revision", json_integer(model->revision)},
         {"identity", json_string(hash_to_hex(experiment->identity).text)},
         {"name", text_json(experiment->name)},
         {"scenario", text_json(model->name)},

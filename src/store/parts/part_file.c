@@ -9,6 +9,7 @@
 
 #include "base/array.h"
 #include "base/hash.h"
+#include "store/format_version.h"
 
 /* The checksum of a whole file is chained over blocks of this size, so the size is part of the
  * format. */
@@ -82,7 +83,7 @@ static orr_status append_trailer(SealedFile *file, Trailer trailer, Error *error
 orr_status part_file_seal(H5Writer *writer, uint64_t key, const Buffer *index, Error *error)
 {
     Trailer trailer = {
-        .index = extent_from(index, 0), .key = key, .format_version = FORMAT_VERSION};
+        .index = extent_from(index, 0), .key = key, .format_version = PART_FORMAT_VERSION};
     trailer.index.offset = part_file_add(writer, "index", index);
     orr_status status = h5_writer_close(writer, error);
     if (status == ORR_OK)
@@ -121,12 +122,13 @@ static orr_status read_trailer(const PartFile *file, Trailer *trailer, Error *er
         return part_file_damaged(file, error);
     TRY(read_exactly(file, file->size - sizeof *trailer, trailer, sizeof *trailer, error));
     if (memcmp(trailer->magic, MAGIC, sizeof MAGIC) != 0 ||
-        trailer->format_version != FORMAT_VERSION)
+        trailer->format_version != PART_FORMAT_VERSION)
         return part_file_damaged(file, error);
     return ORR_OK;
 }
 
-bool part_file_is_foreign(const char *path, uint64_t key)
+/* Gives zeros if the file cannot be read. */
+static Trailer trailer_of(const char *path)
 {
     PartFile file = {0};
     Trailer trailer = {0};
@@ -134,8 +136,19 @@ bool part_file_is_foreign(const char *path, uint64_t key)
     if (part_file_open(&file, path, &ignored) == ORR_OK)
         read_trailer(&file, &trailer, &ignored);
     part_file_close(&file);
+    return trailer;
+}
+
+bool part_file_is_foreign(const char *path, uint64_t key)
+{
+    Trailer trailer = trailer_of(path);
     return memcmp(trailer.magic, MAGIC, sizeof MAGIC) == 0 &&
-           (trailer.key != key || trailer.format_version != FORMAT_VERSION);
+           (trailer.key != key || trailer.format_version != PART_FORMAT_VERSION);
+}
+
+bool part_file_has_key(const char *path, uint64_t key)
+{
+    return trailer_of(path).key == key;
 }
 
 orr_status part_file_read_index(const PartFile *file, uint64_t key, Buffer *index, Error *error)

@@ -45,6 +45,7 @@ orr_status part_file_verify(const PartFile *file, Error *error);
 
 /* Whether the file is a part file that was sealed with another key, or in another format. */
 bool part_file_is_foreign(const char *path, uint64_t key);
+bool part_file_has_key(const char *path, uint64_t key);
 
 /* The error for a caller that finds impossible values although their checksum is right. */
 #define part_file_damaged(file, error)                                                             \

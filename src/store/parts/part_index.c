@@ -98,9 +98,15 @@ orr_status checkpoint_index_read(CheckpointIndex *index, const PartFile *checkpo
     return status;
 }
 
+uint64_t part_file_key_under(const Experiment *experiment, Revision revision)
+{
+    uint64_t key = hash_u64(experiment->identity, STREAM_VERSION);
+    return revision == REVISION_1 ? key : hash_u64(key, revision);
+}
+
 uint64_t part_file_key(const Experiment *experiment)
 {
-    return hash_u64(experiment->identity, STREAM_VERSION);
+    return part_file_key_under(experiment, experiment->model->revision);
 }
 
 orr_status part_file_switch_to(PartFile *file, const char *folder, PartFileName name, Error *error)

@@ -77,6 +77,8 @@ orr_status part_file_switch_to(PartFile *file, const char *folder, PartFileName 
 
 /* The key with which an experiment's parts and checkpoints are sealed. */
 uint64_t part_file_key(const Experiment *experiment);
+/* The key that the same experiment has under another revision of the rules. */
+uint64_t part_file_key_under(const Experiment *experiment, Revision revision);
 
 /* What a TaskEncoder hands to the PartWriter. Its offsets count from the start of `bytes`. */
 typedef struct WriteBatch {

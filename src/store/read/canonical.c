@@ -6,6 +6,7 @@
 
 #include "job/job_file.h"
 #include "store/file_names.h"
+#include "store/format_version.h"
 #include "store/hdf5/metadata.h"
 #include "store/parts/encoded_block.h"
 #include "store/read/schema.h"
@@ -70,6 +71,17 @@ static orr_status read_log_level(Canonical *canonical, Error *error)
     return file_view_damaged(&canonical->file, error, "'%s' is not a log level", name);
 }
 
+static orr_status read_revision(Canonical *canonical, Error *error)
+{
+    FileView *file = &canonical->file;
+    canonical->revision = REVISION_1;
+    if (file_view_has(file, "revision"))
+        TRY(file_view_number(file, "revision", &canonical->revision, error));
+    if (canonical->revision < REVISION_1)
+        return file_view_damaged(file, error, "there is no revision %" PRId64, canonical->revision);
+    return ORR_OK;
+}
+
 static orr_status read_root(Canonical *canonical, Error *error)
 {
     FileView *file = &canonical->file;
@@ -80,16 +92,17 @@ static orr_status read_root(Canonical *canonical, Error *error)
                          file->path);
     TRY(file_view_number(file, "format_version", &canonical->format_version, error));
     TRY(file_view_text(file, "orrery_version", &canonical->orrery_version, error));
-    if (canonical->format_version > FORMAT_VERSION)
+    if (canonical->format_version > LATEST_FORMAT_VERSION)
         return error_set(error, ORR_DAMAGED,
                          "'%s' has format version %" PRId64 ", which is newer than this program "
                          "reads (%d); it was written by Orrery %s",
-                         file->path, canonical->format_version, FORMAT_VERSION,
+                         file->path, canonical->format_version, LATEST_FORMAT_VERSION,
                          canonical->orrery_version);
     if (canonical->format_version < 1)
         return file_view_damaged(file, error, "there is no format version %" PRId64,
                                  canonical->format_version);
     TRY(file_view_number(file, "stream_version", &canonical->stream_version, error));
+    TRY(read_revision(canonical, error));
     TRY(file_view_text(file, "identity", &canonical->identity, error));
     return read_log_level(canonical, error);
 }

@@ -47,7 +47,7 @@ enum { SERIES_RUN, SERIES_TURN, SERIES_VALUE };
 
 typedef struct Canonical {
     FileView file;
-    int64_t format_version, stream_version;
+    int64_t format_version, stream_version, revision; /* the last two may be newer than ours */
     const char *orrery_version, *identity;
     LogLevel log_level;
 

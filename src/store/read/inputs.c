@@ -146,10 +146,17 @@ orr_status canonical_experiment(Canonical *canonical, const LogLevel *log, const
     Inputs inputs = {0};
     const char *recipe = NULL;
     *experiment = NULL;
+    if (canonical->revision > REVISION_LATEST)
+        return error_set(error, ORR_DAMAGED,
+                         "'%s' follows revision %" PRId64 " of the rules, and this program knows "
+                         "only those up to %d; use Orrery %s, which wrote it",
+                         canonical->file.path, canonical->revision, REVISION_LATEST,
+                         canonical->orrery_version);
     orr_status status = canonical_inputs(canonical, &inputs, &recipe, error);
     inputs.stand_in = plugin;
     if (status == ORR_OK) {
-        status = experiment_restore(&inputs, recipe, log, experiment, error);
+        status = experiment_restore(&inputs, recipe, (Revision)canonical->revision, log, experiment,
+                                    error);
         /* With a plug-in, the mistake may be the caller's. */
         if (status == ORR_DAMAGED || (status == ORR_BAD_INPUT && !plugin))
             status = error_set(error, ORR_DAMAGED, "the inputs in '%s' do not load:\n%s",

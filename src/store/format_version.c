@@ -1,0 +1,15 @@
+#include "store/format_version.h"
+
+/* Whether the output has anything that a reader of version 1 would refuse or misread. */
+static bool needs_version_2(const Model *model)
+{
+    bool needed = false;
+    /* Each feature that adds a stored type or a kind of row has a line here. */
+    (void)model;
+    return needed;
+}
+
+int format_version_of(const Experiment *experiment)
+{
+    return needs_version_2(experiment->model) ? 2 : 1;
+}
