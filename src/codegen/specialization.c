@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "model/network.h"
+
 /* Writes one member of `*item` as a designated initializer. */
 #define AS_INITIALIZER(Type, name)                                                                 \
     buffer_format(out, "." #name " = %" PRId64 ", ", (int64_t)item->name);
@@ -17,6 +19,7 @@ MEMBER_WRITER(write_machine, Machine, MACHINE_MEMBERS)
 MEMBER_WRITER(write_state, State, STATE_MEMBERS)
 MEMBER_WRITER(write_type, Type, TYPE_MEMBERS)
 MEMBER_WRITER(write_field_numbers, Field, FIELD_MEMBERS)
+MEMBER_WRITER(write_network, Network, NETWORK_MEMBERS)
 MEMBER_WRITER(write_route, Route, ROUTE_MEMBERS)
 MEMBER_WRITER(write_schema_numbers, Schema, SCHEMA_MEMBERS)
 MEMBER_WRITER(write_regime, Regime, REGIME_MEMBERS)
@@ -71,6 +74,7 @@ void specialization_write(const Specialization *spec, Buffer *out)
     WRITE_ARRAY("Machine MACHINES", schema->machines, schema->machine_count, write_machine);
     WRITE_ARRAY("State STATES", schema->states, schema->state_count, write_state);
     WRITE_ARRAY("Field FIELDS", schema->fields, schema->field_count, write_field);
+    WRITE_ARRAY("Network NETWORKS", schema->networks, schema->network_count, write_network);
     WRITE_ARRAY("Route ROUTES", schema->routes, schema->route_count, write_route);
     WRITE_ARRAY("MachineProgram MACHINE_PROGRAMS", spec->machines, schema->machine_count,
                 write_machine_program);
@@ -80,6 +84,7 @@ void specialization_write(const Specialization *spec, Buffer *out)
                   "static const Specialization SPEC = {\n"
                   ".machines = MACHINE_PROGRAMS, .routes = ROUTE_PROGRAMS,\n"
                   ".layout = {.log = %u, .schema = {"
+                  ".networks = NETWORKS,\n"
                   ".machines = MACHINES, .states = STATES, .fields = FIELDS, .routes = ROUTES,\n",
                   spec->layout.log);
     write_schema_numbers(schema, out);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "compile/network.h"
+
 enum { WARNINGS_MAX = 50 };
 
 Phrase type_phrase(const Checker *c, Type type)
@@ -14,6 +16,7 @@ Phrase type_phrase(const Checker *c, Type type)
     case TYPE_ENTITY: return phrase_of("an entity of %s", c->machines[type.machine].name);
     case TYPE_ENUM:
         return phrase_of("a label of %s", c->model->schema.enums[type.enumeration].name);
+    case TYPE_LINK: return phrase_of("a link of '%s'", c->networks[side_network(type.side)].name);
     case TYPE_ROW: return phrase_of("a row of '%s'", c->model->tables[type.table].name);
     default: return phrase_of("a state of %s", c->machines[type.machine].name);
     }
@@ -30,6 +33,7 @@ const char *symbol_kind_phrase(SymbolKind kind)
     case SYMBOL_REFERENCE: return "a reference";
     case SYMBOL_LIST: return "a list";
     case SYMBOL_INVERSE: return "an inverse";
+    case SYMBOL_NETWORK: return "a network";
     case SYMBOL_STATE_NAME: return "a state";
     case SYMBOL_LOCAL: return "a local";
     case SYMBOL_X:

@@ -4,6 +4,7 @@
  *   machine.c     the names of machines and their members, then the fields' types
  *   plugin.c      the same for machines of agents in C, and the routes of their mail
  *   population.c  counts, topologies and the files behind them
+ *   network.c     the fields of links, and the links of turn 0
  *   behavior.c    states, events and dwells
  *   route.c       handlers, once for each machine that can send to them
  *   observe.c     what is measured, and the columns that it makes
@@ -56,7 +57,7 @@ typedef enum ScopeKind {
 typedef struct Scope {
     ScopeKind kind;
     uint32_t machine; /* the entity's; an observer's is the first that it names, or NO_INDEX */
-    uint32_t field;   /* the field whose initial value is being checked */
+    uint32_t field;   /* the field whose initial value is being checked; NO_INDEX for a link's */
     const struct Inbox *inbox; /* in a handler; otherwise NULL */
     uint32_t sender;           /* NO_INDEX in a handler that nothing sends to */
     bool needs_sender;         /* checking stopped at `sender` in such a handler */
@@ -141,6 +142,8 @@ typedef struct Checker {
     const struct AgentSupply *supplies;
     struct AgentKind *agents; /* this and the next are by machine; NULL with no plug-in */
     const YamlNode **peer_nodes;
+    struct Network *networks;
+    const YamlEntry *network_nodes;
     ARRAY(State) states;
     ARRAY(const YamlNode *) state_nodes;
     ARRAY(Field) fields;
@@ -221,6 +224,8 @@ orr_status check_fields(Checker *c, uint32_t machine);
 /* Reads only the kind of topology, which decides whether the machine has the names `neighbors`, `x`
  * and `y`. `node` may be NULL. */
 orr_status read_topology_kind(Checker *c, const YamlNode *node, Topology *topology);
+/* Reads the settings of a generator, or an edge file. The kind must be set. */
+orr_status read_topology(Checker *c, const YamlEntry *entry, Topology *topology);
 orr_status check_population(Checker *c, uint32_t machine);
 orr_status read_population_file(Checker *c, const YamlNode *path, uint32_t machine);
 orr_status read_edge_file(Checker *c, const YamlNode *path, Topology *topology);

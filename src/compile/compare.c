@@ -1,6 +1,7 @@
 /* Comparisons, chained as in Python: a < b < c is a < b and b < c, with b evaluated once.
  * And tests for a member: x in C is any(v == x for v in C), with x evaluated once. */
 #include "compile/enum.h"
+#include "compile/network.h"
 #include "compile/table.h"
 
 /* Whether this may be a bare state name, whose machine only the other operand can show. */
@@ -128,6 +129,8 @@ static orr_status check_search(Checker *c, Position at, const Expr *sought, cons
     if (search->over.kind == COLLECTION_ROWS && sought->type.kind != TYPE_ROW &&
         c->model->tables[search->over.index].lookup == LOOKUP_KEY)
         return check_has_key(c, search->over.index, sought, result);
+    if (is_link_search(&search->over, sought))
+        return check_is_linked(c, &search->over, sought, at, result);
     TRY(local_declare(c, &(Syntax){.at = at}, search->over.member, &search->local));
     TRY(expr_new(c, (Expr){EXPR_LOCAL, search->over.member, at, .index = search->local}, &member));
     TRY(check_relation(c, TOKEN_EQUAL, at, member, sought, &search->element));

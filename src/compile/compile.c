@@ -3,6 +3,7 @@
 
 #include "compile/checker.h"
 #include "compile/extends.h"
+#include "compile/network.h"
 #include "compile/plugin/plugin.h"
 #include "compile/table.h"
 #include "compile/time.h"
@@ -91,6 +92,7 @@ static orr_status check_scenario(Checker *c, const Source *source, const Compile
     TRY(declare_tables(c, node_get(root, "tables")));
     TRY(node_require(root, "machines", "a scenario", &machines, c->error));
     TRY(declare_machines(c, machines));
+    TRY(declare_networks(c, node_get(root, "networks")));
     TRY(declare_messages(c, node_get(root, "messages")));
     TRY(declare_mail(c));
     TRY(check_last_turn(c, root, options));
@@ -99,6 +101,7 @@ static orr_status check_scenario(Checker *c, const Source *source, const Compile
         TRY(check_population(c, machine));
         TRY(declare_inboxes(c, machine));
     }
+    TRY(check_networks(c, node_get(root, "networks")));
     TRY(check_behavior(c));
     TRY(check_routes(c));
     TRY(check_observers(c, root));

@@ -1,5 +1,6 @@
 /* Square brackets after a collection: `l[i]`, `Machine[id]`, `Cell[x, y]`, `table[key]`. */
 #include "compile/enum.h"
+#include "compile/network.h"
 #include "compile/table.h"
 
 orr_status check_position(Checker *c, const Syntax *index, const Expr **result)
@@ -32,6 +33,10 @@ static orr_status check_member_at(Checker *c, const Collection *over, const Synt
         index->kind == SYNTAX_TEXT)
         return check_text(c, index, &over->member, result);
     const Expr *position;
+    if (over->kind == COLLECTION_LINKS) {
+        TRY(check_value(c, index, NULL, &position));
+        return check_link_to(c, over, position, at, result);
+    }
     TRY(check_position(c, index, &position));
     if (over->kind == COLLECTION_LIST)
         return expr_new(

@@ -38,7 +38,7 @@ static orr_status read_grid(Checker *c, const YamlEntry *entry, Topology *topolo
     return ORR_OK;
 }
 
-static orr_status read_topology(Checker *c, const YamlEntry *entry, Topology *topology)
+orr_status read_topology(Checker *c, const YamlEntry *entry, Topology *topology)
 {
     static const char *const KEYS[][6] = {
         [TOPOLOGY_GRID] = {"width", "height", "wrap", "neighborhood", "radius"},

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compile/function.h"
+#include "compile/network.h"
 
 typedef struct BuiltinAction {
     const char *name;
@@ -22,6 +23,8 @@ static const BuiltinAction BUILTIN_ACTIONS[] = {
     {"break", ACTION_BREAK, 0, NULL},
     {"continue", ACTION_CONTINUE, 0, NULL},
     {"insert", ACTION_INSERT, 3, "list, index, value"},
+    {"link", ACTION_LINK, 2, "network, entity"},
+    {"unlink", ACTION_UNLINK, 2, "network, entity"},
     {"print", ACTION_PRINT, 0, NULL},
     {"assert", ACTION_ASSERT, 0, NULL},
 };
@@ -101,6 +104,8 @@ orr_status check_builtin_action(Checker *c, const Syntax *syntax, Action *action
         return (builtin->kind == ACTION_PRINT ? check_print : check_assert)(c, syntax, action);
     if (builtin->parameters || builtin->kind == ACTION_DROP)
         TRY(expect_effects_allowed(c, syntax->at));
+    if (builtin->kind == ACTION_LINK || builtin->kind == ACTION_UNLINK)
+        return check_link_edit(c, syntax, action);
     if (builtin->parameters) {
         TRY(check_arity(c, syntax, builtin->argument_count, builtin->parameters));
         return (builtin->kind == ACTION_RECORD ? check_record : check_list_edit)(c, syntax, action);

@@ -33,6 +33,7 @@ typedef enum SymbolKind {
     SYMBOL_REFERENCE,
     SYMBOL_LIST,
     SYMBOL_INVERSE,
+    SYMBOL_NETWORK,
     SYMBOL_STATE_NAME,
     SYMBOL_SELF,
     SYMBOL_ID,

@@ -7,6 +7,7 @@
 #include "compile/collection.h"
 #include "compile/enum.h"
 #include "compile/function.h"
+#include "compile/network.h"
 #include "compile/table.h"
 
 static bool is_name(const Syntax *syntax, const char *name)
@@ -46,6 +47,11 @@ static bool is_given_by_file(const Checker *c, uint32_t field)
 
 static orr_status field_term(Checker *c, const Symbol *member, Expr expr, Term *term)
 {
+    if (c->scope.kind == SCOPE_INITIAL_VALUE && c->scope.field == NO_INDEX)
+        return refuse(c, expr.at,
+                      "a link's initial value cannot read the entity's '%s'; give the value where "
+                      "the link is made, as in link(network, e, field=%s)",
+                      member->name, member->name);
     if (c->scope.kind == SCOPE_INITIAL_VALUE && member->kind == SYMBOL_FIELD &&
         member->index >= c->scope.field)
         return refuse(c, expr.at,
@@ -69,6 +75,7 @@ static orr_status member_term(Checker *c, const Expr *owner, Symbol member, Posi
     case SYMBOL_SELF: *term = (Term){.value = owner}; return ORR_OK;
     case SYMBOL_STATE_NAME: return state_term(c, &member, at, term);
     case SYMBOL_NEIGHBORS: return collection_term(c, collection, term);
+    case SYMBOL_NETWORK: return network_term(c, owner, member.index, at, term);
     case SYMBOL_LIST:
         collection.kind = COLLECTION_LIST;
         collection.member = c->fields.items[member.index].type;
@@ -263,6 +270,8 @@ static orr_status check_member(Checker *c, const Syntax *syntax, Term *term)
     if (whole.is_collection)
         return refuse_member_of(c, whole.collection.member, syntax);
     const Expr *owner = whole.value;
+    if (owner->type.kind == TYPE_LINK)
+        return check_link_member(c, owner, syntax, &term->value);
     if (owner->type.kind == TYPE_ROW)
         return check_column(c, owner, syntax, &term->value);
     if (owner->type.kind != TYPE_ENTITY || expr_is_none(owner))
@@ -287,6 +296,8 @@ static orr_status check_any_term(Checker *c, const Syntax *syntax, const Type *h
     case SYNTAX_CALL:
         if (function_find(c, syntax))
             return check_function_term(c, syntax, hint, term);
+        if (is_network_function(syntax->name))
+            return check_network_call(c, syntax, term);
         if (is_collection_function(syntax->name))
             return check_collection_call(c, syntax, term);
         term->is_collection = strcmp(syntax->name, "range") == 0;

@@ -185,7 +185,7 @@ static orr_status resolve_regime(Checker *c, const YamlNode *root, const Compile
 
 static orr_status read_limits(Checker *c, const YamlNode *map)
 {
-    static const char *const KEYS[] = {"entities",   "messages", "elements",
+    static const char *const KEYS[] = {"entities",   "messages", "networks", "elements",
                                        "iterations", "work",     NULL};
     Limits *limits = &c->model->limits;
     int64_t *bounds[] = {&limits->entities, &limits->messages, &limits->elements,

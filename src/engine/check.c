@@ -9,7 +9,8 @@ enum { ALWAYS_CHECKED_SIZE = 256, SIZE_PER_UNIT_OF_WORK = 4 };
 static bool is_time_to_check(Partition *part)
 {
     const Counters *counters = &part->lane.counters;
-    int64_t size = part->world.live + part->world.elements + part->queued + part->stale;
+    int64_t size = part->world.live + part->world.elements + part->world.link_count + part->queued +
+                   part->stale;
     int64_t work = counters->steps + counters->messages_delivered;
     if (size > ALWAYS_CHECKED_SIZE && (work - part->checked_work) * SIZE_PER_UNIT_OF_WORK < size)
         return false;

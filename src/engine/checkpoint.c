@@ -2,6 +2,7 @@
  * can be worked out again is left out: topologies, registers and the queue of wakes. */
 #include "engine/agent/agent.h"
 #include "engine/messages.h"
+#include "engine/networks.h"
 #include "engine/settings.h"
 #include "engine/spawn.h"
 #include "world/snapshot.h"
@@ -95,6 +96,8 @@ static void load_runtime(Partition *part, uint32_t machine, Reader *reader)
     }
     if (part->model->populations[machine].topology.kind != TOPOLOGY_NONE)
         reader->failed |= table->count != settings_count(part->model, part->settings, machine);
+    /* Fixed networks are built again on the entities of turn 0. */
+    reader->failed |= table->next_id < settings_count(part->model, part->settings, machine);
 }
 
 static bool load_streams(Partition *part, Reader *reader)
@@ -287,7 +290,7 @@ orr_status partition_load(Partition *part, Reader *checkpoint, Error *error)
     if (checkpoint->failed)
         return error_set(error, ORR_DAMAGED, "the checkpoint is damaged, or is of another run");
     part->lane.log.error = error;
-    if (!partition_build_topologies(part) || !wake_rebuild(part))
+    if (!partition_build_topologies(part) || !networks_resume(part) || !wake_rebuild(part))
         return error_no_memory(error);
     return part->lane.log.status;
 }

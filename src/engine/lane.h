@@ -49,7 +49,9 @@ typedef struct Lane {
     ValueArray *buffers;            /* of computed collections, for the present depth of spawns */
     ARRAY(ValueArray) buffer_stack; /* those for every depth so far */
     int64_t selected_element;
-    Buffer line; /* what `print` or `assert` is about to say */
+    Buffer line;        /* what `print` or `assert` is about to say */
+    Handle link_target; /* of the last LINK, or none if that could make no link */
+    bool link_is_new;
     int spawn_depth;
     uint32_t interpreted; /* the routine for the interpreter's present steps or delivery */
     Counters counters;

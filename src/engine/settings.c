@@ -5,6 +5,7 @@
 
 #include "engine/buffer.h"
 #include "engine/interpreter.h"
+#include "engine/networks.h"
 
 bool settings_prepare(Partition *part, const Value *params)
 {
@@ -28,11 +29,10 @@ bool settings_prepare(Partition *part, const Value *params)
     return prepared;
 }
 
-TopologyParams settings_topology(const Model *model, const Value *settings, uint32_t machine)
+TopologyParams settings_generator(const Topology *topology, const Value *settings, int64_t count)
 {
-    const Topology *topology = &model->populations[machine].topology;
     return (TopologyParams){.topology = topology,
-                            .count = settings_count(model, settings, machine),
+                            .count = count,
                             .width = settings_int(settings, topology->width, 0),
                             .height = settings_int(settings, topology->height, 0),
                             .radius = settings_int(settings, topology->radius, 1),
@@ -41,6 +41,12 @@ TopologyParams settings_topology(const Model *model, const Value *settings, uint
                             .mean_degree =
                                 topology->mean_degree ? settings[topology->mean_degree - 1].f : 0,
                             .rewire = topology->rewire ? settings[topology->rewire - 1].f : 0};
+}
+
+TopologyParams settings_topology(const Model *model, const Value *settings, uint32_t machine)
+{
+    return settings_generator(&model->populations[machine].topology, settings,
+                              settings_count(model, settings, machine));
 }
 
 static orr_status check_range(const Model *model, const Value *settings, SettingId id,
@@ -134,6 +140,7 @@ orr_status settings_check(const Model *model, const Value *settings, Error *erro
     TRY(check_range(model, settings, model->observers.warmup, 0, TURN_MAX, error));
     for (uint32_t machine = 0; machine < model->schema.machine_count; machine++)
         TRY(check_population(model, settings, machine, error));
+    TRY(networks_check(model, settings, error));
     return check_samples(model, settings, error);
 }
 

@@ -13,6 +13,8 @@ bool settings_prepare(Partition *part, const Value *params);
 /* Only settings that pass may be used. */
 orr_status settings_check(const Model *model, const Value *settings, Error *error);
 
+/* `count` is that of the entities which it links. */
+TopologyParams settings_generator(const Topology *topology, const Value *settings, int64_t count);
 TopologyParams settings_topology(const Model *model, const Value *settings, uint32_t machine);
 
 #endif

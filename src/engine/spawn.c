@@ -4,6 +4,7 @@
 
 #include "engine/agent/agent.h"
 #include "engine/buffer.h"
+#include "engine/networks.h"
 #include "engine/settings.h"
 #include "engine/wake.h"
 
@@ -159,6 +160,8 @@ bool spawn_population(Partition *part)
     if (!has_initial_room(part) || !partition_build_topologies(part))
         return false;
     for (size_t pass = 0; pass < LENGTH_OF(PASSES); pass++) {
+        if (PASSES[pass] == run_on_create && !networks_start(part))
+            return false;
         for (size_t i = 0; i < part->machines.count; i++) {
             uint32_t machine = part->machines.items[i];
             int64_t count = settings_count(part->model, part->settings, machine);

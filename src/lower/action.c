@@ -1,5 +1,7 @@
 /* Lowers actions: writes, branches, loops, sends, spawns and wakes. */
 #include "lower/lowering.h"
+#include "lower/network.h"
+#include "model/network.h"
 
 static bool is_sync(const Lowering *lowering)
 {
@@ -176,7 +178,7 @@ static void lower_while(Lowering *lowering, const Action *action)
 }
 
 /* The actions that may change a collection's members while a `for` is going over it. */
-static uint64_t invalidating_actions(const Collection *collection)
+static uint64_t invalidating_actions(const Schema *schema, const Collection *collection)
 {
     uint64_t edits = ACTION_BIT(ACTION_PUSH) | ACTION_BIT(ACTION_POP_FIRST) |
                      ACTION_BIT(ACTION_POP_LAST) | ACTION_BIT(ACTION_REMOVE) |
@@ -187,6 +189,11 @@ static uint64_t invalidating_actions(const Collection *collection)
     case COLLECTION_MACHINE: return ACTION_BIT(ACTION_SPAWN);
     case COLLECTION_INVERSE: return ACTION_BIT(ACTION_SPAWN) | ACTION_BIT(ACTION_SET);
     case COLLECTION_LIST: return edits;
+    case COLLECTION_LINKED:
+    case COLLECTION_LINKS: /* A child's on_create may link to the loop's owner. */
+        return network_changes(schema, side_network(collection->index))
+                   ? ACTION_BIT(ACTION_LINK) | ACTION_BIT(ACTION_UNLINK) | ACTION_BIT(ACTION_SPAWN)
+                   : 0;
     case COLLECTION_LOCAL: return ACTION_BIT(ACTION_SET_COLLECTION);
     default: return 0;
     }
@@ -196,7 +203,8 @@ static void lower_for(Lowering *lowering, const Action *action)
 {
     Loop loop =
         lower_loop_open(lowering, action->collection,
-                        count_actions(action->body, invalidating_actions(action->collection)) > 0);
+                        count_actions(action->body, invalidating_actions(&lowering->model->schema,
+                                                                         action->collection)) > 0);
     lowering->locals[action->index] = loop.member;
     lower_loop_body(lowering, action->body, &loop);
     lower_loop_close(lowering, &loop);
@@ -346,6 +354,8 @@ static void lower_statement(Lowering *lowering, const Action *action)
         lowering->locals[action->index] = lower_copy(lowering, action->collection);
         break;
     case ACTION_SET_COLLECTION: lower_set_collection(lowering, action); break;
+    case ACTION_LINK:
+    case ACTION_UNLINK: lower_link_edit(lowering, action); break;
     case ACTION_DROP: lower_drop(lowering); break;
     case ACTION_IF: lower_if(lowering, action); break;
     case ACTION_WHILE: lower_while(lowering, action); break;

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "lower/facts.h"
+#include "model/network.h"
 
 typedef struct Summarizer {
     const Model *model;
@@ -66,6 +67,12 @@ static void add_matching_referrers(Summarizer *s, const Instruction *instruction
     add(s, EFFECT_READ_FIELD, (uint32_t)s->program->registers[instruction->d].i);
 }
 
+static void add_link_read(Summarizer *s, uint32_t side)
+{
+    if (network_changes(&s->model->schema, side_network(side)))
+        add(s, EFFECT_READ_LINKS, side_network(side));
+}
+
 #define AS_CASE(name, traits) case OP_##name:
 
 /* The switch has no default, so that the compiler asks for the effects of any new opcode. */
@@ -110,6 +117,8 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
         break;
     case OP_SET_STATE: case OP_SET_NEXT_STATE: add(s, EFFECT_WRITE_STATE, machine); break;
     case OP_SPAWN_ARG: add_stored_value(s, k); break;
+    LINK_READ_OPERATIONS(AS_CASE) add_link_read(s, k); break;
+    case OP_LINK: case OP_UNLINK: add(s, EFFECT_WRITE_LINKS, k); break;
     case OP_SPAWN: add(s, EFFECT_SPAWN, k); break;
     case OP_DROP: add(s, EFFECT_DROP, machine); break;
     case OP_RECORD: add(s, EFFECT_RECORD, k); break;
@@ -141,6 +150,7 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     /* These only continue what an earlier instruction began, or report on the routine itself. */
     case OP_NEXT_IN_RANGE: case OP_NEXT_ENTITY: case OP_NEXT_NEIGHBOR: case OP_NEXT_ELEMENT:
     case OP_NEXT_REFERRER: case OP_NEXT_STASHED: case OP_SET_PAYLOAD:
+    case OP_SET_LINK_FIELD: case OP_INIT_LINK_FIELD:
     case OP_LOG_EVENT: case OP_COUNT_DELIVERED: case OP_COUNT_UNHANDLED: case OP_OUTPUT:
     case OPCODE_COUNT: break;
     }
@@ -208,8 +218,9 @@ static RoutineEffects summarize_routine(Summarizer *s, uint32_t number, Arena *a
 static uint32_t count_subjects(const Model *model)
 {
     const Schema *schema = &model->schema;
-    const uint32_t counts[] = {schema->machine_count, schema->state_count, schema->field_count,
-                               schema->route_count, model->observers.tally_count};
+    const uint32_t counts[] = {schema->machine_count, schema->state_count,
+                               schema->field_count,   schema->network_count,
+                               schema->route_count,   model->observers.tally_count};
     uint32_t most = 0;
     for (size_t i = 0; i < LENGTH_OF(counts); i++)
         most = counts[i] > most ? counts[i] : most;

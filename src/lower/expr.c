@@ -1,5 +1,6 @@
 /* Lowers expressions, either to a value in a register or, for a condition, to jumps. */
 #include "lower/lowering.h"
+#include "lower/network.h"
 
 typedef struct TypedOpcode {
     Opcode for_ints, for_floats;
@@ -273,6 +274,9 @@ Reg lower_value(Lowering *lowering, const Expr *expr)
     case EXPR_AT: return lower_at(lowering, expr);
     case EXPR_LOOKUP: return lower_lookup(lowering, expr);
     case EXPR_COLUMN: return lower_column(lowering, expr);
+    case EXPR_FIND_LINK:
+    case EXPR_LINK_OTHER:
+    case EXPR_LINK_FIELD: return lower_link_read(lowering, expr);
     case EXPR_BY_ID: return lower_operation(lowering, expr, OP_BY_ID, expr->type.machine);
     case EXPR_CELL: return lower_operation(lowering, expr, OP_CELL, expr->type.machine);
     case EXPR_CHECK_CREATED:

@@ -4,6 +4,7 @@
 
 #include "lower/effects.h"
 #include "lower/lowering.h"
+#include "lower/network.h"
 #include "model/agent.h"
 
 static uint32_t larger(uint32_t a, uint32_t b)
@@ -170,6 +171,7 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
         machines[i] = lower_machine(lowering, i);
     for (uint32_t i = 0; i < schema->route_count; i++)
         routes[i] = lower_route(lowering, &model->arena, i);
+    lower_initial_link_values(lowering, &model->arena);
     lower_observers(lowering, partitions);
     if (program->output_count > SCHEMA_MAX_NAMES || program->payload_words > SCHEMA_MAX_NAMES ||
         program->buffer_count > SCHEMA_MAX_NAMES)

@@ -35,6 +35,10 @@ typedef enum ExprKind {
     EXPR_LOOKUP, /* the row of the table `type.table` for the key args[0] */
     EXPR_COLUMN, /* the column `index` of the row args[0] */
 
+    EXPR_FIND_LINK,  /* the link of the entity args[0] with args[1], on the side `type.side` */
+    EXPR_LINK_OTHER, /* the far end of the link args[0] */
+    EXPR_LINK_FIELD, /* its link field `index` */
+
     EXPR_TO_FLOAT, /* from an int or a bool */
     EXPR_NEGATE,
     EXPR_ADD,
@@ -132,9 +136,11 @@ typedef enum CollectionKind {
     COLLECTION_INVERSE,   /* those whose reference `index` is the entity args[0] */
     COLLECTION_LOCAL,     /* the members that the local `index` holds */
     COLLECTION_COMPUTED,  /* by the Computation `index` */
-    COLLECTION_ROWS,      /* of the table `index` */
-    COLLECTION_CELLS,     /* of the row args[0] of the table `index` */
-    COLLECTION_RANGE,     /* from args[0] up to, not including, args[1] */
+    COLLECTION_LINKED, /* those linked with the entity args[0], on the side `index` of a network */
+    COLLECTION_LINKS,  /* the links to them */
+    COLLECTION_ROWS,   /* of the table `index` */
+    COLLECTION_CELLS,  /* of the row args[0] of the table `index` */
+    COLLECTION_RANGE,  /* from args[0] up to, not including, args[1] */
     COLLECTION_KIND_COUNT
 } CollectionKind;
 
@@ -231,6 +237,8 @@ typedef enum ActionKind {
     ACTION_SET_ELEMENT,
     ACTION_ADD_TO_ELEMENT,
     ACTION_SUBTRACT_FROM_ELEMENT,
+    ACTION_LINK, /* to `value` in the network `index`, with `arguments` and `named_count` */
+    ACTION_UNLINK,
     ACTION_RECORD, /* the float `value`, in the tally `index` */
     ACTION_RETURN,
     ACTION_DROP,
@@ -253,7 +261,7 @@ typedef enum ActionKind {
 
 typedef struct Argument {
     const Expr *value;
-    uint32_t field; /* that a spawn sets */
+    uint32_t field; /* that a spawn or a link sets */
     /* An item of `print` or `assert` may have one of these in place of a value. */
     const char *text;
     const Collection *collection;
@@ -269,7 +277,8 @@ typedef struct Action {
     const struct Action *body, *otherwise;
     const Argument *arguments;
     uint32_t argument_count;
-    const Expr *delay; /* an int; NULL for none */
+    uint32_t named_count; /* of a link's arguments; the rest apply only if it is new */
+    const Expr *delay;    /* an int; NULL for none */
     bool instant, binds;
     uint32_t local;
     const struct Action *next; /* in its block */
@@ -331,6 +340,7 @@ typedef struct Tree {
     const Expr *const *series;   /* floats */
     const Expr *const *averages; /* floats */
     const Expr *const *finals;
+    const Expr *const *link_initials; /* by link field */
     uint32_t local_count; /* every local's number is below this; numbers may be used again */
 } Tree;
 

@@ -17,6 +17,7 @@ typedef enum EffectKind {
     EFFECT_READ_STATE,    /* a machine: the state of another entity of it */
     EFFECT_READ_LIVENESS, /* a machine: whether an entity of it has been dropped */
     EFFECT_READ_INVERSE,  /* a reference: who points at an entity through it, even at `self` */
+    EFFECT_READ_LINKS,    /* a network that changes: any links in it, even those of `self` */
 
     /* Reads of a whole population, or of a state's members. */
     EFFECT_COUNT_MACHINE,  /* a machine */
@@ -30,10 +31,11 @@ typedef enum EffectKind {
     EFFECT_WRITE_FIELD,   /* a field, reference or list of `self` */
     EFFECT_WRITE_STATE,   /* the machine of `self`; this changes its states' members too */
     EFFECT_WRITE_INVERSE, /* a reference that has an inverse, which changes when it is set */
+    EFFECT_WRITE_LINKS,   /* a network, in which a change shows at both ends of a link */
     EFFECT_SPAWN,         /* the child's machine */
-    EFFECT_DROP,          /* the machine of `self`; the entity leaves its state and inverses too */
-    EFFECT_RECORD,        /* a tally */
-    EFFECT_SEND,          /* a route */
+    EFFECT_DROP,   /* the machine of `self`; the entity leaves its state, inverses and networks */
+    EFFECT_RECORD, /* a tally */
+    EFFECT_SEND,   /* a route */
 
     EFFECT_KIND_COUNT
 } EffectKind;

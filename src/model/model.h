@@ -141,8 +141,9 @@ typedef struct Model {
     Schema schema;
     const DataTable *tables;
     uint32_t table_count;
-    const Population *populations;  /* by machine */
-    const struct AgentKind *agents; /* by machine; NULL if none has a plug-in */
+    const Population *populations;            /* by machine */
+    const struct InitialLinks *initial_links; /* by network */
+    const struct AgentKind *agents;           /* by machine; NULL if none has a plug-in */
     Observers observers;
     uint32_t partition_count; /* numbered in the order of their first machines */
     const struct Plan *plan;

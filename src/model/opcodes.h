@@ -7,6 +7,7 @@
 #define ORRERY_MODEL_OPCODES_H
 
 #include "model/opcodes_buffer.h"
+#include "model/opcodes_network.h"
 #include "model/opcodes_table.h"
 
 /* An opcode's traits. */
@@ -202,6 +203,7 @@ enum {
     X(SET_ELEMENT, 0)    /* that element of the list k = a */ \
     X(INCREASE_ELEMENT, 0) /* that element += a */ \
     X(DECREASE_ELEMENT, 0) /* that element -= a */ \
+    LINK_WRITE_OPERATIONS(X) \
     X(DROP, 0)           /* removes the entity */
 
 #define ACTION_OPERATIONS(X) \
@@ -234,7 +236,7 @@ enum {
     NUMBER_OPERATIONS(X) FLOW_OPERATIONS(X) DRAW_OPERATIONS(X) READ_OPERATIONS(X) \
     LOOP_OPERATIONS(X) AGGREGATE_OPERATIONS(X) WRITE_OPERATIONS(X) ACTION_OPERATIONS(X) \
     BUFFER_OPERATIONS(X) TEXT_OPERATIONS(X) \
-    TABLE_OPERATIONS(X)
+    LINK_READ_OPERATIONS(X) TABLE_OPERATIONS(X)
 /* clang-format on */
 
 #define AS_OPCODE(name, traits) OP_##name,

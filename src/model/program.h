@@ -71,7 +71,8 @@ typedef struct Program {
     const MachineProgram *machines;
     const RouteProgram *routes;
     const PartitionProgram *partitions;
-    const Value *registers; /* at the start: only the literals are set */
+    const uint32_t *link_values; /* by network: the routine that outputs a link's initial values */
+    const Value *registers;      /* at the start: only the literals are set */
     const bool *is_literal;
     uint32_t register_count, temporary_count;
     const uint32_t *staged; /* the fields that STAGE writes */

@@ -27,13 +27,14 @@ typedef enum TypeKind {
     TYPE_ENTITY, /* of one machine, or none */
     TYPE_STATE,  /* of one machine; never stored in a field */
     TYPE_ENUM,   /* a label of one enum, as its position */
+    TYPE_LINK,   /* of one side of a network, or none; never stored in a field */
     TYPE_ROW     /* of one table, or none; never stored in a field. See engine/ops/table.h. */
 } TypeKind;
 
 typedef struct Type {
     TypeKind kind;
     union { /* One number, with a name for each kind that has one. It is 0 for the others. */
-        uint32_t machine, enumeration, table;
+        uint32_t machine, enumeration, side, table;
     };
 } Type;
 
@@ -42,7 +43,7 @@ typedef struct Type {
 /* For these kinds, -1 stands for none. */
 static inline bool type_can_be_none(Type type)
 {
-    return type.kind == TYPE_ENTITY || type.kind == TYPE_ROW;
+    return type.kind == TYPE_ENTITY || type.kind == TYPE_LINK || type.kind == TYPE_ROW;
 }
 
 typedef struct Enum {
@@ -82,7 +83,8 @@ typedef enum FieldKind {
 
 #define SCHEMA_MEMBERS(X) \
     X(uint32_t, machine_count) X(uint32_t, state_count) X(uint32_t, field_count) \
-    X(uint32_t, event_count) X(uint32_t, route_count) X(uint32_t, enum_count)
+    X(uint32_t, event_count) X(uint32_t, route_count) X(uint32_t, enum_count) \
+    X(uint32_t, network_count) X(uint32_t, link_field_count)
 /* clang-format on */
 
 typedef struct Machine {
@@ -120,6 +122,8 @@ typedef struct Schema {
     const Event *events;
     const Route *routes;
     const Enum *enums;
+    const struct Network *networks; /* these two are in model/network.h */
+    const struct LinkField *link_fields;
     SCHEMA_MEMBERS(AS_MEMBER)
 } Schema;
 

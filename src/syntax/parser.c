@@ -181,12 +181,24 @@ static orr_status parse_argument(Parser *parser, Syntax **result)
     return parse_clauses(parser, result);
 }
 
+/* Only `link` takes arguments by name. Anywhere else, = is more likely a slip for ==. */
+static orr_status parse_named_value(Parser *parser, const Syntax *call, Syntax *argument)
+{
+    if (parser->token.kind != TOKEN_ASSIGN || argument->kind != SYNTAX_NAME ||
+        call->child_count < 2 || strcmp(call->name, "link") != 0)
+        return ORR_OK;
+    argument->kind = SYNTAX_NAMED;
+    TRY(advance(parser));
+    return parse_child(parser, PRECEDENCE_NONE, argument);
+}
+
 static orr_status parse_arguments(Parser *parser, TokenKind closer, Syntax *parent)
 {
     const char *wanted = closer == TOKEN_CLOSE ? "',' or ')'" : "',' or ']'";
     while (parser->token.kind != closer) {
         Syntax *argument;
         TRY(parse_argument(parser, &argument));
+        TRY(parse_named_value(parser, parent, argument));
         TRY(add_child(parser, parent, argument));
         if (parser->token.kind != closer)
             TRY(expect(parser, TOKEN_COMMA, wanted));

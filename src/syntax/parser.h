@@ -17,6 +17,7 @@ typedef enum SyntaxKind {
     SYNTAX_INDEX,    /* child[child, ...] */
     SYNTAX_CALL,     /* name(child, ...) */
     SYNTAX_LIST,     /* [child, ...] */
+    SYNTAX_NAMED,    /* name=child, as an argument of `link` */
     SYNTAX_UNARY,    /* op child */
     SYNTAX_BINARY,   /* child op child */
     SYNTAX_COMPARE,  /* two children or more, each but the first with its `relation` */

@@ -1,4 +1,5 @@
 /* Log rows as changes to a world. Nothing in a row is trusted. */
+#include "world/links.h"
 #include "world/mutate.h"
 
 static orr_status refuse(Error *error, const char *reason)
@@ -107,6 +108,9 @@ static orr_status apply_to_entity(World *world, const LogRow *row, CachedEntity 
             return refuse(error, "its machine has no such state");
         return done(world_set_state(world, layout, row->machine, who, row->slot), error);
     case ROW_WAKE: world_set_wake(world, layout, row->machine, who, row->value); return ORR_OK;
+    case ROW_LINK:
+    case ROW_UNLINK:
+    case ROW_LINK_FIELD: return world_apply_to_link(world, row, who, error);
     default: return apply_to_field(world, row, who, error);
     }
 }

@@ -1,5 +1,8 @@
 /* The invariants of a world between turns. Each check recounts from the columns what the world
  * otherwise keeps up to date a change at a time. */
+#include <string.h>
+
+#include "world/links.h"
 #include "world/mutate.h"
 
 #ifdef NDEBUG
@@ -89,6 +92,41 @@ static int64_t check_lists(const World *world, uint32_t field)
     return elements;
 }
 
+/* Returns how many links the side lists. */
+static int64_t check_side(const World *world, uint32_t side, uint32_t opposite)
+{
+    const Layout *layout = &world->layout;
+    uint32_t machine = side_owner(&layout->schema, side), width = side_width(layout, side);
+    int64_t at = 0, count = 0;
+    for (Handle who; (who = world_next_entity(world, layout, machine, &at)) != HANDLE_NONE;) {
+        const LinkSet *set = &world->links[side].sets[handle_row(who)];
+        for (uint32_t i = 0; i < set->count; i++, count++) {
+            const Value *link = link_set_at(set, width, i);
+            Handle other = link_key_handle(link->i);
+            assert(i == 0 || link_set_at(set, width, i - 1)->i < link->i);
+            assert(world_is_live(world, layout, side_other(&layout->schema, side), other));
+            const Value *twin = link_set_find(&world->links[opposite].sets[handle_row(other)],
+                                              width, link_key(who));
+            assert(twin && twin != link &&
+                   memcmp(twin + 1, link + 1, (width - 1) * sizeof *link) == 0);
+        }
+    }
+    return count;
+}
+
+/* Each link is at both its ends, with the same fields. */
+static void check_links(const World *world)
+{
+    const Schema *schema = &world->layout.schema;
+    int64_t ends = 0;
+    for (uint32_t i = 0; i < schema->network_count; i++) {
+        uint32_t out = side_outgoing(i), in = side_incoming(schema, i);
+        if (network_changes(schema, i))
+            ends += check_side(world, out, in) + (in == out ? 0 : check_side(world, in, out));
+    }
+    assert(ends == 2 * world->link_count);
+}
+
 void world_check(const World *world)
 {
     const Schema *schema = &world->layout.schema;
@@ -105,6 +143,7 @@ void world_check(const World *world)
             elements += check_lists(world, field);
     }
     assert(live == world->live && elements == world->elements);
+    check_links(world);
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* Births and deaths, and the memberships that follow from them. */
 #include <string.h>
 
+#include "world/links.h"
 #include "world/mutate.h"
 
 static bool id_index_append(IdIndex *id_index, Handle who)
@@ -124,6 +125,8 @@ bool world_drop(World *world, uint32_t machine, Handle who)
         return false;
     for (uint32_t i = 0; i < about->field_count; i++)
         world_inverse_remove(world, about->first_field + i, row);
+    if (world->links)
+        world_drop_links(world, machine, who);
     leave_state(world, machine, row);
     world_clear_row(world, machine, row);
     table->wake[row] = TURN_FOREVER;

@@ -31,6 +31,10 @@ typedef enum RowKind {
     /* Format 2 adds the rest. */
     ROW_LIST_SET = 17, /* slot: the field; the element; its position in the column left over */
     ROW_LIST_INSERT = 18,
+    ROW_LINK = 19, /* slot: the network; value: the other end. Its fields are all zero. */
+    ROW_UNLINK = 20,
+    ROW_LINK_FIELD =
+        21, /* slot: the link field; its value; the other end in the column left over */
     ROW_KIND_COUNT
 } RowKind;
 
@@ -99,6 +103,11 @@ static inline bool row_has_position(RowKind kind)
 static inline double row_position(const LogRow *row, bool of_floats)
 {
     return of_floats ? (double)row->value : row->real;
+}
+
+static inline bool row_changes_link(RowKind kind)
+{
+    return kind == ROW_LINK || kind == ROW_UNLINK || kind == ROW_LINK_FIELD;
 }
 
 /* Extends a log's hash, which starts at 0, by one block. Only a log's last block may be short; an

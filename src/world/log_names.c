@@ -1,5 +1,7 @@
 #include "world/log_names.h"
 
+#include "model/network.h"
+
 ShowAs show_as_of(TypeKind type)
 {
     switch (type) {
@@ -44,6 +46,42 @@ static bool name_message(const Schema *schema, NamedRow *named)
     return true;
 }
 
+bool link_row_read(const Schema *schema, const LogRow *row, LinkRow *link)
+{
+    *link = (LinkRow){row->slot, row->value, {row->value}};
+    if (row->kind != ROW_LINK_FIELD)
+        return row->slot < schema->network_count;
+    if (row->slot >= schema->link_field_count)
+        return false;
+    link->network = schema->link_fields[row->slot].network;
+    if (schema->link_fields[row->slot].type.kind == TYPE_FLOAT) {
+        link->value.f = row->real;
+        return true;
+    }
+    link->other = row->real >= 0 && row->real < 0x1p53 ? (int64_t)row->real : 0;
+    return (double)link->other == row->real;
+}
+
+static bool name_link(const Schema *schema, NamedRow *named)
+{
+    LinkRow link;
+    if (!link_row_read(schema, &named->raw, &link))
+        return false;
+    const Network *network = &schema->networks[link.network];
+    named->slot = named->network = network->name;
+    named->other = link.other;
+    named->value = link.value;
+    if (named->raw.kind == ROW_LINK_FIELD) {
+        const LinkField *field = &schema->link_fields[named->raw.slot];
+        named->slot = field->name;
+        named->show_as = show_as_of(field->type.kind);
+    } else {
+        named->show_as = SHOW_AS_ENTITY;
+        named->value_machine = schema->machines[network->target].name;
+    }
+    return true;
+}
+
 bool row_name(const Schema *schema, LogRow row, NamedRow *named)
 {
     if (row.kind >= ROW_KIND_COUNT || row.machine >= schema->machine_count)
@@ -59,6 +97,9 @@ bool row_name(const Schema *schema, LogRow row, NamedRow *named)
     case ROW_STATE:
         named->slot = row.slot < schema->state_count ? schema->states[row.slot].name : NULL;
         return named->slot != NULL;
+    case ROW_LINK:
+    case ROW_UNLINK:
+    case ROW_LINK_FIELD: return name_link(schema, named);
     case ROW_EVENT:
         named->slot = row.slot < schema->event_count ? schema->events[row.slot].name : NULL;
         return named->slot != NULL;

@@ -26,7 +26,19 @@ typedef struct NamedRow {
     Value value;
     const char *value_machine; /* of a value that is an entity, else NULL */
     double position;           /* in a list, if row_has_position */
+    const char *network;       /* of a row that changes a link, else NULL */
+    int64_t other;             /* the id at that link's other end */
 } NamedRow;
+
+/* What a row that changes a link says. */
+typedef struct LinkRow {
+    uint32_t network;
+    int64_t other;
+    Value value; /* of a field */
+} LinkRow;
+
+/* False if the schema lacks its network or its field, or its other end is no id. */
+bool link_row_read(const Schema *schema, const LogRow *row, LinkRow *link);
 
 /* False if the row names something that the schema lacks. */
 bool row_name(const Schema *schema, LogRow row, NamedRow *named);

@@ -1,5 +1,6 @@
 #include "world/snapshot.h"
 
+#include "world/links.h"
 #include "world/mutate.h"
 
 static void put_id(const World *world, uint32_t machine, uint32_t row, Buffer *buffer)
@@ -89,6 +90,7 @@ void world_save(const World *world, Buffer *buffer)
         for (uint32_t machine = 0; machine < schema->machine_count; machine++)
             if (schema->machines[machine].partition == world->partition)
                 PASSES[pass](world, machine, buffer);
+    world_save_links(world, buffer);
 }
 
 static bool add_entity(World *world, uint32_t machine, int64_t id)
@@ -242,6 +244,7 @@ bool world_load(World *world, Reader *reader)
             if (had_memory && !reader->failed &&
                 schema->machines[machine].partition == world->partition)
                 had_memory = PASSES[pass](world, machine, reader);
+    had_memory = had_memory && world_load_links(world, reader);
     world->layout.log = log;
     return had_memory;
 }

@@ -1,5 +1,6 @@
 /* The state hash, as docs/format.md defines it. */
 #include "base/hash.h"
+#include "world/links.h"
 #include "world/mutate.h"
 
 enum { BLOCK_WORDS = 512 };
@@ -50,6 +51,11 @@ static void add_machine(Hasher *hasher, const World *world, uint32_t machine)
     }
 }
 
+static void add_link_word(void *hasher, int64_t word)
+{
+    add(hasher, word);
+}
+
 uint64_t world_state_hash(const World *world)
 {
     Hasher hasher;
@@ -57,5 +63,6 @@ uint64_t world_state_hash(const World *world)
     for (uint32_t machine = 0; machine < world->layout.schema.machine_count; machine++)
         if (world->layout.schema.machines[machine].partition == world->partition)
             add_machine(&hasher, world, machine);
+    world_export_links(world, add_link_word, &hasher);
     return hash_bytes(hasher.hash, hasher.words, hasher.count * sizeof *hasher.words);
 }

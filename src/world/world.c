@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "world/inverse_rank.h"
+#include "world/links.h"
 
 enum { ZEROS = 0, ONES = 0xFF };
 
@@ -69,7 +70,7 @@ bool world_init(World *world, const Layout *layout, uint32_t partition)
     for (uint32_t machine = 0; machine < schema->machine_count; machine++)
         if (schema->machines[machine].partition == partition && !add_machine(world, machine))
             return false;
-    return true;
+    return world_init_links(world);
 }
 
 /* A first array of zeros comes from calloc, so that pages never written take no memory. */
@@ -134,6 +135,7 @@ static void release_table(World *world, uint32_t machine)
 void world_release(World *world)
 {
     const Schema *schema = &world->layout.schema;
+    world_release_links(world);
     for (uint32_t i = 0; world->tables && world->columns && i < schema->machine_count; i++)
         release_table(world, i);
     for (uint32_t i = 0; world->members && i < schema->state_count; i++)
@@ -143,6 +145,7 @@ void world_release(World *world)
     free(world->tables);
     free(world->columns);
     free(world->members);
+    free(world->links);
 }
 
 World *world_new(const Schema *schema, uint32_t partition)

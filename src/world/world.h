@@ -72,9 +72,11 @@ typedef struct StateMembers {
 
 struct World {
     int64_t turn;
-    EntityTable *tables;   /* by machine */
-    Column *columns;       /* by field */
-    StateMembers *members; /* by state */
+    EntityTable *tables;     /* by machine */
+    Column *columns;         /* by field */
+    StateMembers *members;   /* by state */
+    struct LinkTable *links; /* by side of a network: see world/links.h */
+    int64_t link_count;      /* in the networks that change */
     int64_t live, elements;
     uint32_t partition;
     Layout layout;

@@ -1,0 +1,195 @@
+/* Whatever a network starts from is first made a sorted list of edges. So the same code builds a
+ * fixed network and one that changes, and the two give a model the same results. */
+#include "engine/networks.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "engine/settings.h"
+#include "world/links.h"
+
+typedef ARRAY(Edge) Edges;
+
+static TopologyParams generator_of(const Model *model, const Value *settings, uint32_t network)
+{
+    return settings_generator(
+        &model->initial_links[network].generator, settings,
+        settings_count(model, settings, model->schema.networks[network].source));
+}
+
+static orr_status check_end(const Model *model, const Value *settings, const Topology *file,
+                            uint32_t machine, uint32_t id, Error *error)
+{
+    int64_t count = settings_count(model, settings, machine);
+    if (id < count)
+        return ORR_OK;
+    return error_at(error, file->at,
+                    "the file links the entity %" PRIu32
+                    " of %s, but that machine's count is %" PRId64
+                    " and ids start at 0; mend the edge or raise the count",
+                    id, model->schema.machines[machine].name, count);
+}
+
+static orr_status check_network(const Model *model, const Value *settings, uint32_t index,
+                                Error *error)
+{
+    const Network *network = &model->schema.networks[index];
+    TopologyParams shape = generator_of(model, settings, index);
+    const Topology *generator = shape.topology;
+    if (generator->kind == TOPOLOGY_EDGES) {
+        Edge highest = model->initial_links[index].highest;
+        if (generator->edge_count == 0)
+            return ORR_OK;
+        TRY(check_end(model, settings, generator, network->source, highest.source, error));
+        return check_end(model, settings, generator, network->target, highest.target, error);
+    }
+    TRY(topology_check(&shape, error));
+    if (generator->kind == TOPOLOGY_GRID && shape.width * shape.height != shape.count)
+        return error_at(
+            error, generator->at,
+            "this grid has %" PRId64 " cells, but the count of %s is %" PRId64 "; make them equal",
+            shape.width * shape.height, model->schema.machines[network->source].name, shape.count);
+    return ORR_OK;
+}
+
+orr_status networks_check(const Model *model, const Value *settings, Error *error)
+{
+    for (uint32_t i = 0; i < model->schema.network_count; i++)
+        TRY(check_network(model, settings, i, error));
+    return ORR_OK;
+}
+
+static int compare_targets(const void *a, const void *b)
+{
+    uint32_t first = ((const Edge *)a)->target, second = ((const Edge *)b)->target;
+    return (first > second) - (first < second);
+}
+
+/* A generator's link has no direction, so in a directed network it becomes two. */
+static bool list_edges(const Adjacency *adjacency, const TopologyParams *shape, bool directed,
+                       Edges *edges)
+{
+    size_t ends = 0;
+    for (uint32_t id = 0; id < shape->count; id++)
+        ends += adjacency_of(adjacency, id).end - adjacency_of(adjacency, id).first;
+    if (!array_reserve(edges, (directed ? ends : ends / 2) + 1))
+        return false;
+    for (uint32_t id = 0; id < shape->count; id++) {
+        Neighbors neighbors = adjacency_of(adjacency, id);
+        size_t first = edges->count;
+        for (uint64_t at = neighbors.first; at < neighbors.end; at++) {
+            uint32_t other = neighbors.origin + adjacency->ids[at];
+            if ((directed || id < other) && !array_push(edges, (Edge){id, other}))
+                return false;
+        }
+        if (shape->topology->kind == TOPOLOGY_GRID) /* The others are in order already. */
+            qsort(edges->items + first, edges->count - first, sizeof(Edge), compare_targets);
+    }
+    return true;
+}
+
+static Stream network_stream(const Partition *part, uint32_t network, const char *purpose)
+{
+    return stream_for(stream_key(part->seed, purpose, part->model->schema.networks[network].name),
+                      0);
+}
+
+static bool generate_edges(Partition *part, uint32_t network, Edges *edges)
+{
+    TopologyParams shape = generator_of(part->model, part->settings, network);
+    Adjacency adjacency;
+    bool listed =
+        topology_build(&shape, network_stream(part, network, "network"), &adjacency) &&
+        list_edges(&adjacency, &shape, part->model->schema.networks[network].directed, edges);
+    adjacency_free(&adjacency);
+    return listed || lane_out_of_memory(&part->lane);
+}
+
+/* Works out a link's initial values, in the outputs. Their draws come from the network's own
+ * stream, which for that time takes the place of the entity's. */
+static bool run_initial_values(Partition *part, uint32_t network, Handle source, Stream *stream)
+{
+    Stream *place = &part->runtimes[part->model->schema.networks[network].source].streams[source];
+    Stream own = *place;
+    *place = *stream;
+    bool ran = part->backend->run(part, part->program->link_values[network], source);
+    *stream = *place;
+    *place = own;
+    return ran;
+}
+
+static bool fill_fields(Partition *part, uint32_t network, Edge edge, size_t index, Stream *stream)
+{
+    const Network *about = &part->model->schema.networks[network];
+    const InitialLinks *initial = &part->model->initial_links[network];
+    if (!run_initial_values(part, network, edge.source, stream))
+        return false;
+    Value *values = part->lane.outputs;
+    for (const EdgeColumn *column = initial->columns;
+         column < initial->columns + initial->column_count; column++)
+        if (column->present[initial->rows[index]])
+            values[column->field - about->first_field] = column->values[initial->rows[index]];
+    for (uint32_t i = 0; i < about->field_count; i++)
+        world_set_link_field(&part->world, about->first_field + i, edge.source, edge.target,
+                             values[i]);
+    return true;
+}
+
+/* No entity of these machines has been dropped yet, so each one's handle is its id. */
+static bool add_links(Partition *part, uint32_t network, const Edge *edges, size_t count)
+{
+    World *world = &part->world;
+    const Network *about = &part->model->schema.networks[network];
+    bool changes = network_changes(&part->model->schema, network);
+    if (count > MAX_INITIAL_LINKS)
+        return lane_fail(&part->lane,
+                         "the network %s would start with more than the limit of %d links",
+                         about->name, MAX_INITIAL_LINKS);
+    if (changes && (int64_t)count > part->limits.elements - world->link_count)
+        return lane_exceed_limit(&part->lane, "elements", part->limits.elements);
+    if (!changes && !world_fix_links(world, network, edges, count))
+        return lane_out_of_memory(&part->lane);
+    Stream stream = network_stream(part, network, "link fields");
+    for (size_t i = 0; i < count; i++) {
+        if (changes && !world_link(world, network, edges[i].source, edges[i].target))
+            return lane_out_of_memory(&part->lane);
+        if (about->field_count > 0 && !fill_fields(part, network, edges[i], i, &stream))
+            return false;
+    }
+    return true;
+}
+
+static bool build(Partition *part, uint32_t network)
+{
+    const Topology *generator = &part->model->initial_links[network].generator;
+    if (generator->kind == TOPOLOGY_NONE ||
+        network_partition(&part->model->schema, network) != part->world.partition)
+        return true;
+    if (generator->kind == TOPOLOGY_EDGES)
+        return add_links(part, network, generator->edges, generator->edge_count);
+    Edges edges = {0};
+    bool built =
+        generate_edges(part, network, &edges) && add_links(part, network, edges.items, edges.count);
+    array_free(&edges);
+    return built;
+}
+
+bool networks_start(Partition *part)
+{
+    for (uint32_t i = 0; i < part->model->schema.network_count; i++)
+        if (!build(part, i))
+            return false;
+    return true;
+}
+
+bool networks_resume(Partition *part)
+{
+    const Schema *schema = &part->model->schema;
+    int64_t turn = part->world.turn;
+    part->world.turn = 0; /* A field's initial value may read it. */
+    bool built = true;
+    for (uint32_t i = 0; built && i < schema->network_count; i++)
+        built = network_changes(schema, i) || build(part, i);
+    part->world.turn = turn;
+    return built;
+}
