@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Callable
 
+from functions import functions
 from measure import Bench, Command, measure, median, read_metrics
 
 HERE = Path(__file__).resolve().parent
@@ -179,6 +180,7 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
     "phold-1m": partial(against_baseline, "phold", {"n": 1_048_576, "horizon": 1900}),
     **{model: partial(against_baseline, model, {})
        for model in ("mm1", "wealth", "schelling", "life")},
+    "functions": functions,
     "full-log": full_log,
     "replay": replay,
     "sleepers-async": partial(sleepers, "async"),
