@@ -88,6 +88,7 @@ static void write_run(const Model *model, Buffer *out)
     for (uint32_t i = 0; i < model->partition_count; i++) {
         write_called(program, program->partitions[i].series, out, &cases);
         write_called(program, program->partitions[i].averages, out, &cases);
+        write_called(program, program->partitions[i].invariants, out, &cases);
         write_called(program, program->partitions[i].stop_when, out, &cases);
     }
     buffer_format(

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#include "compile/measure.h"
+
 typedef struct Signature {
     const char *name;
     const char *parameters; /* as messages show them */
@@ -173,6 +175,7 @@ static orr_status refuse_function(Checker *c, const Syntax *call)
     offer_functions(c, &suggestion);
     offer_collection_functions(&suggestion);
     suggestion_offer(&suggestion, "clamp");
+    suggestion_offer(&suggestion, "entered");
     suggestion_offer(&suggestion, "float");
     suggestion_offer(&suggestion, "range");
     return refuse(c, call->at, "unknown function '%s'%s", call->name, suggestion_text(&suggestion));
@@ -192,6 +195,8 @@ orr_status check_call(Checker *c, const Syntax *call, const Expr **result)
     }
     if (strcmp(call->name, "clamp") == 0)
         return check_clamp(c, call, result);
+    if (strcmp(call->name, "entered") == 0)
+        return check_entered(c, call, result);
     if (strcmp(call->name, "float") != 0)
         return refuse_function(c, call);
     TRY(check_arity(c, call, 1, "x"));

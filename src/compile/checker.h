@@ -54,6 +54,12 @@ typedef enum ScopeKind {
     SCOPE_ENTITY
 } ScopeKind;
 
+/* The group for which a measure with a `by` is being checked. */
+typedef struct GroupInScope {
+    uint32_t grouping, number;
+    bool is_read; /* the code has read something that differs from group to group */
+} GroupInScope;
+
 typedef struct Scope {
     ScopeKind kind;
     uint32_t machine; /* the entity's; an observer's is the first that it names, or NO_INDEX */
@@ -68,6 +74,9 @@ typedef struct Scope {
     bool in_report;              /* the code is an item of `print` or `assert` */
     uint32_t nesting;            /* of expressions, through all calls */
     Position turn_read;          /* its latest use of `turn`; with no source if there is none */
+    GroupInScope *group;         /* or NULL */
+    bool is_result;              /* it may read other measures */
+    uint32_t results_above;      /* if so, how many of the scenario's own results come before it */
 } Scope;
 
 typedef struct Local {
@@ -114,8 +123,18 @@ typedef struct Inbox {
 typedef struct TallyDecl {
     const char *name;
     Position at;
-    uint32_t machine; /* the first to record in it */
+    uint32_t machine;     /* the first to record in it */
+    uint32_t first_group; /* the first of the tallies for its groups, or 0 if it has none */
+    const GroupKey *key;  /* if it is one of those; otherwise NULL */
 } TallyDecl;
+
+/* A name by which a result reads series or other results: one for each group, `stride` apart. */
+typedef struct MeasureDecl {
+    const char *name;
+    bool is_series;
+    Grouping groups;
+    uint32_t first, stride;
+} MeasureDecl;
 
 typedef struct Warning {
     Position at;
@@ -158,7 +177,11 @@ typedef struct Checker {
     ARRAY(Inbox) inboxes;
     ARRAY(TallyDecl) tallies;
     Result *results;
+    Position *result_positions;
     Series *series;
+    Invariant *invariants;
+    ARRAY(Grouping) groupings;
+    ARRAY(MeasureDecl) measures;
     ARRAY(Warning) warnings;
     Coupling coupling;
 

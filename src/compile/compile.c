@@ -3,6 +3,7 @@
 
 #include "compile/checker.h"
 #include "compile/extends.h"
+#include "compile/measure.h"
 #include "compile/network.h"
 #include "compile/plugin/plugin.h"
 #include "compile/table.h"
@@ -36,6 +37,8 @@ static void checker_free(Checker *c)
     array_free(&c->messages);
     array_free(&c->inboxes);
     array_free(&c->tallies);
+    array_free(&c->groupings);
+    array_free(&c->measures);
     array_free(&c->warnings);
     coupling_free(&c->coupling);
     symbols_free(&c->symbols);
@@ -64,11 +67,13 @@ static orr_status build_model(Checker *c)
     TRY(KEEP(c, schema->events, schema->event_count, c->events));
     TRY(KEEP(c, schema->routes, schema->route_count, c->routes));
     TRY(KEEP(c, model->settings, model->setting_count, c->settings));
-    TRY(keep_warnings(c));
+    TRY(KEEP(c, schema->groupings, schema->grouping_count, c->groupings));
     c->tree.settings = c->setting_code.items;
     c->tree.machines = c->machine_code;
     c->tree.routes = c->route_code.items;
-    return lower_program(model, c->machines, &c->tree, c->error);
+    TRY(lower_program(model, c->machines, &c->tree, c->error));
+    TRY(warn_of_unfilled_inverses(c));
+    return keep_warnings(c);
 }
 
 /* Lowers the tree if `status` says that the check passed, and frees the checker either way. */

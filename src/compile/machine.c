@@ -50,7 +50,7 @@ orr_status declare_implied_state(Checker *c, uint32_t machine, const char *name,
 
 static orr_status declare_state(Checker *c, uint32_t machine, const YamlEntry *entry)
 {
-    static const char *const KEYS[] = {STATE_KEYS, "messages_accepted", NULL};
+    static const char *const KEYS[] = {STATE_KEYS, "messages_accepted", "ignores", NULL};
     const char *name;
     TRY(read_name(c, entry->key, "a state", &name));
     TRY(node_check_keys(entry->value, KEYS, phrase_of("the state %s", name).text, c->error));
@@ -133,10 +133,23 @@ static orr_status read_update(Checker *c, uint32_t machine, const YamlNode *node
 
 static orr_status declare_members(Checker *c, uint32_t machine)
 {
-    static const char *const KEYS[] = {"count",      "from",   "max_count",         "fields",
-                                       "references", "lists",  "topology",          "initial_state",
-                                       "on_create",  "states", "messages_accepted", "plugin",
-                                       "functions",  "update", STATE_KEYS,          NULL};
+    static const char *const KEYS[] = {"count",
+                                       "from",
+                                       "max_count",
+                                       "fields",
+                                       "references",
+                                       "lists",
+                                       "topology",
+                                       "initial_state",
+                                       "on_create",
+                                       "states",
+                                       "messages_accepted",
+                                       "ignores",
+                                       "plugin",
+                                       "functions",
+                                       "update",
+                                       STATE_KEYS,
+                                       NULL};
     const YamlNode *node = c->machine_nodes[machine].value;
     Phrase what = phrase_of("the machine %s", c->machines[machine].name);
     TRY(node_check_keys(node, KEYS, what.text, c->error));

@@ -1,122 +1,132 @@
-/* What is measured, and the columns that it makes in results.csv and summary.csv. */
-#include "compile/check_code.h"
-
+/* `observe` and `stop_when`: what is measured, and the series and results that it gives. */
 #include <string.h>
 
+#include "compile/measure.h"
 #include "compile/time.h"
 
-static const char *const RESULTS_COLUMNS[] = {"run",
-                                              "point",
-                                              "replicate",
-                                              "seed",
-                                              "status",
-                                              "turns",
-                                              "steps",
-                                              "messages_delivered",
-                                              "messages_dropped",
-                                              "mailbox_drops",
-                                              "cascade_loops_detected",
-                                              "fingerprint",
-                                              "error"};
-static const char *const SUMMARY_COLUMNS[] = {"point", "replicates_ok", "replicates_failed"};
-static const char *const SUMMARY_SUFFIXES[] = {"mean", "sd", "ci95"};
 static const char *const TALLY_SUFFIXES[RESULTS_PER_TALLY] = {"count", "mean", "sd",  "min",
                                                               "max",   "p50",  "p95", "p99"};
+#define BATCH_SUFFIX "batch_ci95"
 
-static orr_status reserve_column(Checker *c, Namespace table, const char *name, Position at)
-{
-    const Symbol *other = symbols_find(&c->symbols, table, 0, name);
-    if (!other)
-        return symbols_add(&c->symbols, (Symbol){table, 0, name, .at = at}, c->error);
-    Phrase existing =
-        other->at.source ? phrase_of("line %u", other->at.line) : phrase_of("Orrery itself");
-    return refuse(c, at,
-                  "%s would have two columns named '%s', one from here and one from %s; "
-                  "rename this one",
-                  table == NAMESPACE_RESULTS_COLUMN ? "results.csv" : "summary.csv", name,
-                  existing.text);
-}
+typedef enum SectionKind { SECTION_SERIES, SECTION_AVERAGES, SECTION_RESULTS } SectionKind;
 
-static orr_status reserve_standard_columns(Checker *c)
-{
-    for (size_t i = 0; i < LENGTH_OF(RESULTS_COLUMNS); i++)
-        TRY(reserve_column(c, NAMESPACE_RESULTS_COLUMN, RESULTS_COLUMNS[i], (Position){0}));
-    for (size_t i = 0; i < LENGTH_OF(SUMMARY_COLUMNS); i++)
-        TRY(reserve_column(c, NAMESPACE_SUMMARY_COLUMN, SUMMARY_COLUMNS[i], (Position){0}));
-    for (uint32_t i = 0; i < c->model->param_count; i++) {
-        const char *name = c->params[i].name;
-        Position at = symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, name)->at;
-        TRY(reserve_column(c, NAMESPACE_RESULTS_COLUMN, name, at));
-        TRY(reserve_column(c, NAMESPACE_SUMMARY_COLUMN, name, at));
-    }
-    return ORR_OK;
-}
+/* A measure as it is written. It gives a series or a result for each of its groups. */
+typedef struct Measure {
+    MeasureDecl decl;
+    Position at;
+    const YamlNode *value, *by;
+    uint32_t grouping; /* if it has a `by` */
+    bool is_increase;
+} Measure;
 
-static orr_status add_suffix(Checker *c, const char *name, const char *suffix, const char **joined)
-{
-    return checker_copy_text(c, phrase_of("%s_%s", name, suffix).text, joined);
-}
+typedef struct Section {
+    SectionKind kind;
+    Measure *measures;
+    size_t count;
+    uint32_t first, size; /* the series or results that they give */
+    const Expr **code;    /* for each of those */
+} Section;
 
-static orr_status add_result(Checker *c, Result result, Position at)
-{
-    TRY(checker_expect_room(c, c->model->observers.result_count, "results", at));
-    c->results[c->model->observers.result_count++] = result;
-    TRY(reserve_column(c, NAMESPACE_RESULTS_COLUMN, result.name, at));
-    for (size_t i = 0; i < LENGTH_OF(SUMMARY_SUFFIXES); i++) {
-        const char *name;
-        TRY(add_suffix(c, result.name, SUMMARY_SUFFIXES[i], &name));
-        TRY(reserve_column(c, NAMESPACE_SUMMARY_COLUMN, name, at));
-    }
-    return ORR_OK;
-}
-
-/* A measure's name becomes the name of an HDF5 object. Its `partition` holds a machine until the
- * plan is made. */
-static orr_status check_measure(Checker *c, const YamlEntry *entry, bool as_float, Result *measure,
-                                const Expr **code)
-{
-    TRY(read_label(c, entry->key, "a measure", &measure->name));
-    if (strchr(measure->name, '/') || strcmp(measure->name, ".") == 0)
-        return refuse(c, entry->key->at,
-                      "'%s' names a dataset in the output, so it cannot be '.' or hold a '/'",
-                      measure->name);
-    Phrase what = phrase_of("'%s'", measure->name);
-    scope_enter(c, SCOPE_OBSERVER, NO_INDEX);
-    TRY(read_value(c, entry->value, what.text, code));
-    TRY(as_float ? expr_convert(c, code, FLOAT_TYPE, what.text)
-                 : expr_expect_number(c, *code, what.text));
-    measure->type = (*code)->type.kind;
-    measure->partition = c->scope.machine == NO_INDEX ? 0 : c->scope.machine;
-    return ORR_OK;
-}
-
-static orr_status find_section(Checker *c, const YamlNode *observe, const char *key,
-                               const YamlNode **section)
+static orr_status find_map(Checker *c, const YamlNode *observe, const char *key,
+                           const YamlNode **map)
 {
     static const YamlNode EMPTY = {.kind = YAML_MAP};
-    *section = node_get(observe, key);
-    if (!*section)
-        *section = &EMPTY;
-    return node_expect(*section, YAML_MAP, phrase_of("'%s'", key).text, c->error);
+    *map = node_get(observe, key);
+    if (!*map)
+        *map = &EMPTY;
+    return node_expect(*map, YAML_MAP, phrase_of("'%s'", key).text, c->error);
 }
 
-static orr_status check_series(Checker *c, const YamlNode *observe)
+/* Reads {value: E, by: ...} or {increase: E, by: ...}. */
+static orr_status read_long_form(Checker *c, const YamlNode *map, Measure *measure)
+{
+    static const char *const KEYS[] = {"value", "increase", "by", NULL};
+    TRY(node_check_keys(map, KEYS, "a measure", c->error));
+    const YamlNode *value = node_get(map, "value"), *increase = node_get(map, "increase");
+    if (increase && !measure->decl.is_series)
+        return refuse(c, increase->at,
+                      "'increase' is the rise from one sample to the next, so it is for 'series'; "
+                      "write 'value' here");
+    if (!value == !increase)
+        return refuse(c, map->at, "a measure has %s, as in {value: count(Person.Ill), by: ...}",
+                      measure->decl.is_series ? "either 'value' or 'increase'" : "a 'value'");
+    measure->value = value ? value : increase;
+    measure->is_increase = increase != NULL;
+    measure->by = node_get(map, "by");
+    if (!measure->by)
+        return ORR_OK;
+    TRY(read_grouping(c, measure->by, &measure->grouping));
+    measure->decl.groups = c->groupings.items[measure->grouping];
+    return ORR_OK;
+}
+
+/* A measure's name becomes the name of an HDF5 object. */
+static orr_status read_measure(Checker *c, const YamlEntry *entry, Measure *measure)
+{
+    TRY(read_label(c, entry->key, "a measure", &measure->decl.name));
+    if (strchr(measure->decl.name, '/') || strcmp(measure->decl.name, ".") == 0)
+        return refuse(c, entry->key->at,
+                      "'%s' names a dataset in the output, so it cannot be '.' or hold a '/'",
+                      measure->decl.name);
+    measure->at = entry->key->at;
+    measure->value = entry->value;
+    return entry->value->kind == YAML_MAP ? read_long_form(c, entry->value, measure) : ORR_OK;
+}
+
+/* Reads all but the expressions, and numbers the groups from the section's `first` on. */
+static orr_status read_section(Checker *c, const YamlNode *observe, const char *key,
+                               Section *section)
 {
     const YamlNode *map;
-    const Expr **code;
-    TRY(find_section(c, observe, "series", &map));
-    TRY(TREE_NEW(c, code, map->count));
-    TRY(MODEL_NEW(c, c->series, map->count));
+    bool is_series = section->kind == SECTION_SERIES;
+    TRY(find_map(c, observe, key, &map));
+    TRY(TREE_NEW(c, section->measures, map->count));
+    section->count = map->count;
     for (size_t i = 0; i < map->count; i++) {
-        Result measure;
-        TRY(checker_expect_room(c, i, "series", map->entries[i].key->at));
-        TRY(check_measure(c, &map->entries[i], true, &measure, &code[i]));
-        c->series[i] = (Series){measure.name, measure.partition};
+        Measure *measure = &section->measures[i];
+        measure->decl = (MeasureDecl){.is_series = is_series,
+                                      .groups = NO_GROUPS,
+                                      .first = section->first + section->size,
+                                      .stride = 1};
+        TRY(read_measure(c, &map->entries[i], measure));
+        section->size += measure->decl.groups.group_count;
+        TRY(checker_expect_room(c, section->first + section->size - 1,
+                                is_series ? "series" : "results", measure->at));
+        TRY(declare_measure(c, measure->decl));
     }
-    c->tree.series = code;
-    c->model->observers.series = c->series;
-    c->model->observers.series_count = (uint32_t)map->count;
+    return TREE_NEW(c, section->code, section->size);
+}
+
+static orr_status name_group(Checker *c, const MeasureDecl *measure, uint32_t group,
+                             const char **name, GroupOfMeasure *of)
+{
+    *name = measure->name;
+    if (measure->groups.key_count == 0)
+        return ORR_OK;
+    *of = (GroupOfMeasure){measure->name, measure->groups.keys, measure->groups.key_count, group};
+    return group_name(c, of, name);
+}
+
+/* Its `partition` holds a machine until the plan is made. */
+static orr_status set_result(Checker *c, const MeasureDecl *measure, uint32_t group, Result result,
+                             Position at)
+{
+    uint32_t number = measure->first + group * measure->stride;
+    TRY(name_group(c, measure, group, &result.name, &result.group));
+    c->results[number] = result;
+    c->result_positions[number] = at;
     return ORR_OK;
+}
+
+static orr_status set_series(Checker *c, const Measure *measure, uint32_t group, uint32_t machine)
+{
+    Series *series = &c->series[measure->decl.first + group];
+    *series = (Series){.partition = machine, .is_increase = measure->is_increase};
+    TRY(name_group(c, &measure->decl, group, &series->name, &series->group));
+    if (symbols_find(&c->symbols, NAMESPACE_SERIES, 0, series->name))
+        return refuse(c, measure->at, "two series would be named '%s'; rename this one",
+                      series->name);
+    return symbols_add(&c->symbols, (Symbol){NAMESPACE_SERIES, 0, .name = series->name}, c->error);
 }
 
 /* A time average holds its value over skipped turns, so an average of `turn - since` comes out too
@@ -131,56 +141,184 @@ static orr_status warn_of_held_turn(Checker *c)
                         "every turn");
 }
 
-static orr_status check_measures(Checker *c, const YamlNode *map, bool averaged,
-                                 const Expr *const **all)
+/* The machine that stands for the partition of the observer just checked. */
+static uint32_t observed_machine(const Checker *c)
 {
-    const Expr **code;
-    TRY(TREE_NEW(c, code, map->count));
-    *all = code;
-    for (size_t i = 0; i < map->count; i++) {
-        Result result;
-        TRY(check_measure(c, &map->entries[i], averaged, &result, &code[i]));
-        if (averaged)
-            TRY(warn_of_held_turn(c));
-        TRY(add_result(c, result, map->entries[i].key->at));
+    return c->scope.machine == NO_INDEX ? 0 : c->scope.machine;
+}
+
+static orr_status check_expression(Checker *c, SectionKind kind, const Measure *measure,
+                                   uint32_t number, const Expr **code)
+{
+    Phrase what = phrase_of("'%s'", measure->decl.name);
+    GroupInScope group = {measure->grouping, number, false};
+    scope_enter(c, SCOPE_OBSERVER, measure->decl.groups.machine);
+    c->scope.group = measure->by ? &group : NULL;
+    c->scope.is_result = kind == SECTION_RESULTS;
+    c->scope.results_above = measure->decl.first;
+    orr_status status = read_value(c, measure->value, what.text, code);
+    c->scope.group = NULL;
+    TRY(status);
+    if (measure->by && !group.is_read)
+        return refuse(c, measure->by->at,
+                      "%s would be the same for every group, as it reads no collection of %s and "
+                      "no measure with these groups",
+                      what.text, c->machines[measure->decl.groups.machine].name);
+    if (kind == SECTION_AVERAGES)
+        TRY(warn_of_held_turn(c));
+    return kind == SECTION_RESULTS ? expr_expect_number(c, *code, what.text)
+                                   : expr_convert(c, code, FLOAT_TYPE, what.text);
+}
+
+/* Each group is checked on its own, so that it is an ordinary series or result from then on. */
+static orr_status check_measure(Checker *c, const Section *section, const Measure *measure)
+{
+    const Expr **code = &section->code[measure->decl.first - section->first];
+    for (uint32_t group = 0; group < measure->decl.groups.group_count; group++) {
+        TRY(check_expression(c, section->kind, measure, group, &code[group]));
+        Result result = {.type = code[group]->type.kind, .partition = observed_machine(c)};
+        TRY(section->kind == SECTION_SERIES
+                ? set_series(c, measure, group, result.partition)
+                : set_result(c, &measure->decl, group, result, measure->at));
     }
     return ORR_OK;
 }
 
-static orr_status add_tally(Checker *c, const TallyDecl *tally)
+static orr_status check_section(Checker *c, const Section *section)
 {
-    for (size_t i = 0; i < RESULTS_PER_TALLY; i++) {
-        Result result = {.type = i == 0 ? TYPE_INT : TYPE_FLOAT, .partition = tally->machine};
-        TRY(add_suffix(c, tally->name, TALLY_SUFFIXES[i], &result.name));
-        TRY(add_result(c, result, tally->at));
-    }
+    for (size_t i = 0; i < section->count; i++)
+        TRY(check_measure(c, section, &section->measures[i]));
     return ORR_OK;
 }
 
-static orr_status check_results(Checker *c, const YamlNode *observe)
+static orr_status check_series(Checker *c, const YamlNode *observe)
 {
     Observers *observers = &c->model->observers;
-    const YamlNode *finals, *averages;
-    TRY(find_section(c, observe, "results", &finals));
-    TRY(find_section(c, observe, "time_averages", &averages));
-    TRY(MODEL_NEW(c, c->results,
-                  finals->count + averages->count + c->tallies.count * RESULTS_PER_TALLY));
-    observers->results = c->results;
-    observers->final_count = (uint32_t)finals->count;
-    observers->average_count = (uint32_t)averages->count;
+    Section section = {.kind = SECTION_SERIES};
+    TRY(read_section(c, observe, "series", &section));
+    TRY(MODEL_NEW(c, c->series, section.size));
+    c->tree.series = section.code;
+    observers->series = c->series;
+    observers->series_count = section.size;
+    TRY(check_section(c, &section));
+    if (c->model->time.unit && section.count > 0 && !observers->every)
+        return refuse(c, node_get(observe, "series")->at,
+                      "with 'time', series need 'every' beside them: the time between samples");
+    return ORR_OK;
+}
+
+/* Adds the results `NAME_SUFFIX` that the engine works out for the groups of `measure`. */
+static orr_status add_statistic(Checker *c, MeasureDecl measure, const char *suffix, Result result,
+                                Position at)
+{
+    TRY(checker_copy_text(c, phrase_of("%s_%s", measure.name, suffix).text, &measure.name));
+    for (uint32_t group = 0; group < measure.groups.group_count; group++)
+        TRY(set_result(c, &measure, group, result, at));
+    return declare_measure(c, measure);
+}
+
+/* `place` is where the groups of `measure` start among the time averages and the tallies. */
+static orr_status add_batch_interval(Checker *c, MeasureDecl measure, uint32_t place,
+                                     uint32_t machine, Position at)
+{
+    if (!c->model->observers.batches)
+        return ORR_OK;
+    measure.first = first_batch_result(&c->model->observers) + place;
+    measure.stride = 1;
+    return add_statistic(c, measure, BATCH_SUFFIX,
+                         (Result){.type = TYPE_FLOAT, .partition = machine}, at);
+}
+
+/* Adds the results of a tally, or of all the tallies of its groups from `index` on. */
+static orr_status add_tally_results(Checker *c, uint32_t index)
+{
+    const Observers *observers = &c->model->observers;
+    const TallyDecl *tally = &c->tallies.items[index];
+    MeasureDecl measure = {tally->name, .groups = NO_GROUPS, .stride = RESULTS_PER_TALLY};
+    if (tally->key)
+        measure.groups = (Grouping){NO_INDEX, tally->key, 1, tally->key->label_count};
+    for (uint32_t i = 0; i < RESULTS_PER_TALLY; i++) {
+        Result result = {.type = i == 0 ? TYPE_INT : TYPE_FLOAT, .partition = tally->machine};
+        measure.first = first_tally_result(observers) + index * RESULTS_PER_TALLY + i;
+        TRY(add_statistic(c, measure, TALLY_SUFFIXES[i], result, tally->at));
+    }
+    return add_batch_interval(c, measure, observers->average_count + index, tally->machine,
+                              tally->at);
+}
+
+static orr_status add_statistics(Checker *c, const Section *averages)
+{
+    for (size_t i = 0; i < averages->count; i++) {
+        const Measure *average = &averages->measures[i];
+        TRY(add_batch_interval(c, average->decl, average->decl.first - averages->first,
+                               c->results[average->decl.first].partition, average->at));
+    }
+    for (uint32_t i = 0; i < c->tallies.count; i++)
+        if (!c->tallies.items[i].key || c->tallies.items[i].first_group == i)
+            TRY(add_tally_results(c, i));
+    return ORR_OK;
+}
+
+static orr_status make_room_for_results(Checker *c, const Section *finals, const Section *averages,
+                                        Position at)
+{
+    Observers *observers = &c->model->observers;
+    observers->final_count = finals->size;
+    observers->average_count = averages->size;
     observers->tally_count = (uint32_t)c->tallies.count;
-    TRY(reserve_standard_columns(c));
-    TRY(check_measures(c, finals, false, &c->tree.finals));
-    TRY(check_measures(c, averages, true, &c->tree.averages));
-    for (size_t i = 0; i < c->tallies.count; i++)
-        TRY(add_tally(c, &c->tallies.items[i]));
+    observers->result_count = first_batch_result(observers) + batched_count(observers);
+    if (c->tallies.count > 0)
+        at = c->tallies.items[c->tallies.count - 1].at;
+    if (observers->result_count > 0)
+        TRY(checker_expect_room(c, observers->result_count - 1, "results", at));
+    TRY(MODEL_NEW(c, c->results, observers->result_count));
+    observers->results = c->results;
+    c->tree.finals = finals->code;
+    c->tree.averages = averages->code;
+    return TREE_NEW(c, c->result_positions, observers->result_count);
+}
+
+/* The scenario's own results come first in the table, but are checked last: they read the rest. */
+static orr_status check_results(Checker *c, const YamlNode *root, const YamlNode *observe)
+{
+    Section finals = {.kind = SECTION_RESULTS}, averages = {.kind = SECTION_AVERAGES};
+    TRY(read_section(c, observe, "results", &finals));
+    averages.first = finals.size;
+    TRY(read_section(c, observe, "time_averages", &averages));
+    TRY(make_room_for_results(c, &finals, &averages, root->at));
+    TRY(check_section(c, &averages));
+    TRY(add_statistics(c, &averages));
+    TRY(check_section(c, &finals));
+    return check_result_columns(c, c->result_positions);
+}
+
+static orr_status check_invariants(Checker *c, const YamlNode *observe)
+{
+    const YamlNode *map;
+    const Expr **code;
+    TRY(find_map(c, observe, "invariants", &map));
+    TRY(TREE_NEW(c, code, map->count));
+    TRY(MODEL_NEW(c, c->invariants, map->count));
+    for (size_t i = 0; i < map->count; i++) {
+        const YamlEntry *entry = &map->entries[i];
+        Invariant *invariant = &c->invariants[i];
+        TRY(checker_expect_room(c, i, "invariants", entry->key->at));
+        TRY(read_label(c, entry->key, "an invariant", &invariant->name));
+        scope_enter(c, SCOPE_OBSERVER, NO_INDEX);
+        TRY(read_as(c, entry->value, BOOL_TYPE,
+                    phrase_of("the invariant '%s'", invariant->name).text, &code[i]));
+        invariant->partition = observed_machine(c);
+    }
+    c->tree.invariants = code;
+    c->model->observers.invariants = c->invariants;
+    c->model->observers.invariant_count = (uint32_t)map->count;
     return ORR_OK;
 }
 
 orr_status check_observers(Checker *c, const YamlNode *root)
 {
-    static const char *const KEYS[] = {"series",        "every",  "results",
-                                       "time_averages", "warmup", NULL};
+    static const char *const KEYS[] = {"series", "every",   "results",    "time_averages",
+                                       "warmup", "batches", "invariants", NULL};
     const YamlNode *observe = node_get(root, "observe");
     Observers *observers = &c->model->observers;
     scope_enter(c, SCOPE_OBSERVER, NO_INDEX);
@@ -189,9 +327,9 @@ orr_status check_observers(Checker *c, const YamlNode *root)
         TRY(node_check_keys(observe, KEYS, "'observe'", c->error));
     TRY(read_duration_setting(c, node_get(observe, "every"), "every", &observers->every));
     TRY(read_duration_setting(c, node_get(observe, "warmup"), "warmup", &observers->warmup));
+    TRY(read_setting(c, node_get(observe, "batches"), "batches", INT_TYPE, &observers->batches));
     TRY(check_series(c, observe));
-    if (c->model->time.unit && observers->series_count > 0 && !observers->every)
-        return refuse(c, node_get(observe, "series")->at,
-                      "with 'time', series need 'every' beside them: the time between samples");
-    return check_results(c, observe);
+    TRY(check_results(c, root, observe));
+    TRY(check_invariants(c, observe));
+    return check_ignores(c);
 }

@@ -114,6 +114,8 @@ static void number_partitions(Checker *c)
         c->results[i].partition = machines[c->results[i].partition].partition;
     for (uint32_t i = 0; i < model->observers.series_count; i++)
         c->series[i].partition = machines[c->series[i].partition].partition;
+    for (uint32_t i = 0; i < model->observers.invariant_count; i++)
+        c->invariants[i].partition = machines[c->invariants[i].partition].partition;
 }
 
 /* Names the first few members of a cycle: inboxes if `inbox_names` is given, and otherwise

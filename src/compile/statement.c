@@ -1,6 +1,8 @@
 /* The actions that are one line of text: edits of lists, record, return and so on. */
 #include <string.h>
 
+#include "compile/measure.h"
+
 #include "compile/function.h"
 #include "compile/network.h"
 
@@ -54,31 +56,6 @@ static orr_status check_list_edit(Checker *c, const Syntax *call, Action *action
                     &action->value);
 }
 
-static orr_status find_tally(Checker *c, const Syntax *name, uint32_t *index)
-{
-    const Symbol *known = symbols_find(&c->symbols, NAMESPACE_TALLY, 0, name->name);
-    *index = known ? known->index : (uint32_t)c->tallies.count;
-    if (known) {
-        if (c->tallies.items[*index].machine != c->scope.machine)
-            coupling_join(&c->coupling, c->tallies.items[*index].machine, c->scope.machine);
-        return ORR_OK;
-    }
-    TallyDecl tally = {.at = name->at, .machine = c->scope.machine};
-    TRY(checker_expect_room(c, c->tallies.count, "tallies", name->at));
-    TRY(read_label(c, &(YamlNode){.at = name->at, .text = name->name}, "a tally", &tally.name));
-    TRY(APPEND(c, &c->tallies, tally));
-    return symbols_add(&c->symbols, (Symbol){NAMESPACE_TALLY, 0, tally.name, .index = *index},
-                       c->error);
-}
-
-static orr_status check_record(Checker *c, const Syntax *call, Action *action)
-{
-    if (call->first->kind != SYNTAX_NAME)
-        return refuse(c, call->first->at, "a tally's name comes first: record(wait, turn - since)");
-    TRY(find_tally(c, call->first, &action->index));
-    return check_as(c, call->last, FLOAT_TYPE, "a recorded value", &action->value);
-}
-
 static orr_status refuse_builtin_action(Checker *c, const Syntax *syntax)
 {
     if (syntax->kind == SYNTAX_COMPARE && syntax->last->relation == TOKEN_EQUAL)
@@ -106,9 +83,11 @@ orr_status check_builtin_action(Checker *c, const Syntax *syntax, Action *action
         TRY(expect_effects_allowed(c, syntax->at));
     if (builtin->kind == ACTION_LINK || builtin->kind == ACTION_UNLINK)
         return check_link_edit(c, syntax, action);
+    if (builtin->kind == ACTION_RECORD)
+        return check_record(c, syntax, action);
     if (builtin->parameters) {
         TRY(check_arity(c, syntax, builtin->argument_count, builtin->parameters));
-        return (builtin->kind == ACTION_RECORD ? check_record : check_list_edit)(c, syntax, action);
+        return check_list_edit(c, syntax, action);
     }
     if (syntax->child_count > 0)
         return refuse(c, syntax->at, "'%s' stands alone, and acts on this entity", builtin->name);

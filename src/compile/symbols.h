@@ -18,6 +18,8 @@ typedef enum Namespace {
     NAMESPACE_LABEL,    /* of the enum `owner` */
     NAMESPACE_FUNCTION, /* of the machine `owner`, or with NO_INDEX of the whole scenario */
     NAMESPACE_TALLY,
+    NAMESPACE_MEASURE, /* as a result reads it: see measure_names.c */
+    NAMESPACE_SERIES,  /* as the output names it, with the labels of its group */
     NAMESPACE_RESULTS_COLUMN,
     NAMESPACE_SUMMARY_COLUMN
 } Namespace;

@@ -7,6 +7,7 @@
 #include "compile/collection.h"
 #include "compile/enum.h"
 #include "compile/function.h"
+#include "compile/measure.h"
 #include "compile/network.h"
 #include "compile/table.h"
 
@@ -287,6 +288,8 @@ static orr_status check_member(Checker *c, const Syntax *syntax, Term *term)
 static orr_status check_any_term(Checker *c, const Syntax *syntax, const Type *hint, Term *term)
 {
     *term = (Term){0};
+    if (names_measure(c, syntax, hint))
+        return measure_term(c, syntax, term);
     switch (syntax->kind) {
     case SYNTAX_NAME: return check_name(c, syntax, hint, term);
     case SYNTAX_MEMBER: return check_member(c, syntax, term);
@@ -330,7 +333,7 @@ orr_status check_collection_of(Checker *c, const Syntax *syntax, const Type *hin
     TRY(check_term(c, syntax, hint, &term));
     *collection = term.collection;
     if (term.is_collection)
-        return ORR_OK;
+        return cut_to_group(c, collection);
     Type type = term.value->type;
     if (type.kind == TYPE_STATE && syntax->kind == SYNTAX_NAME && term.value->kind == EXPR_LITERAL)
         return refuse(c, syntax->at, "%s needs a collection; for those in a state, write %s.%s",

@@ -3,6 +3,7 @@
 #include "engine/agent/agent.h"
 #include "engine/messages.h"
 #include "engine/networks.h"
+#include "engine/observe.h"
 #include "engine/settings.h"
 #include "engine/spawn.h"
 #include "world/snapshot.h"
@@ -272,7 +273,7 @@ static const struct {
 } SECTIONS[] = {{save_world, load_world},         {save_streams, load_streams},
                 {save_counters, load_counters},   {save_activations, load_activations},
                 {save_envelopes, load_envelopes}, {save_observers, load_observers},
-                {agents_save, agents_load}};
+                {observe_save, observe_load},     {agents_save, agents_load}};
 
 orr_status partition_save(Partition *part, Buffer *checkpoint, Error *error)
 {

@@ -55,6 +55,7 @@ typedef struct Lane {
     int spawn_depth;
     uint32_t interpreted; /* the routine for the interpreter's present steps or delivery */
     Counters counters;
+    int64_t messages_ignored; /* those of the dropped messages that the model means to drop */
     bool pause_requested, interrupted; /* Other threads set these: see flag_is_set. */
     DurationNotes durations;
     LogWriter log;

@@ -62,9 +62,27 @@ ALWAYS_INLINE void message_log(Partition *part, const Specialization *spec, cons
                      envelope->target, route, handle_id(envelope_sender(spec, envelope)));
 }
 
+/* Whether the recipient's `ignores` say that dropping this envelope is meant. */
+ALWAYS_INLINE bool message_is_ignored(const Partition *part, const Specialization *spec,
+                                      const Entry *envelope)
+{
+    uint32_t route = envelope_route(envelope),
+             machine = spec->layout.schema.routes[route].recipient;
+    const Machine *about = &spec->layout.schema.machines[machine];
+    const bool *by_state = part->model->observers.ignored[route];
+    if (!by_state)
+        return false;
+    if (!world_is_live(&part->world, &spec->layout, machine, envelope->target))
+        return by_state[about->state_count];
+    return by_state[part->world.tables[machine].state[handle_row(envelope->target)] -
+                    about->first_state];
+}
+
 ALWAYS_INLINE void message_drop(Partition *part, const Specialization *spec, const Entry *envelope)
 {
     part->lane.counters.messages_dropped++;
+    if (spec->has_ignores)
+        part->lane.messages_ignored += message_is_ignored(part, spec, envelope);
     message_log(part, spec, envelope, ROW_MESSAGE_DROPPED);
 }
 

@@ -1,6 +1,30 @@
 #include "engine/observe.h"
 
+#include "engine/batches.h"
 #include "engine/settings.h"
+
+bool observe_init(Partition *part)
+{
+    Measures *measures = &part->measures;
+    measures->last_levels = calloc(part->model->observers.series_count + 1, sizeof(double));
+    return measures->last_levels && batches_init(part);
+}
+
+void observe_free(Partition *part)
+{
+    free(part->measures.last_levels);
+    free(part->measures.batches);
+}
+
+static double take_sample(Partition *part, uint32_t series)
+{
+    double level = value_of_float(part->lane.outputs[series].f).f;
+    if (!part->model->observers.series[series].is_increase)
+        return level;
+    double rise = level - part->measures.last_levels[series];
+    part->measures.last_levels[series] = level;
+    return value_of_float(rise).f;
+}
 
 static bool keep_samples(Partition *part)
 {
@@ -13,13 +37,13 @@ static bool keep_samples(Partition *part)
                 &part->lane,
                 "a series has passed the limit of %d samples; set `every` under `observe`",
                 MAX_SAMPLES);
-        if (!array_push(&part->series[i], value_of_float(part->lane.outputs[i].f).f))
+        if (!array_push(&part->series[i], take_sample(part, i)))
             return lane_out_of_memory(&part->lane);
     }
     return true;
 }
 
-bool observe_series(Partition *part, int64_t turn)
+static bool observe_series(Partition *part, int64_t turn)
 {
     for (bool known = false; part->next_sample <= turn; part->next_sample += part->outcome.every) {
         part->world.turn = part->next_sample;
@@ -32,18 +56,16 @@ bool observe_series(Partition *part, int64_t turn)
     return true;
 }
 
-static int64_t first_averaged_turn(const Partition *part)
+bool observe_skipped_turns(Partition *part, int64_t turn)
 {
-    return part->first_recorded > 0 ? part->first_recorded : 1;
+    batches_end_until(part, turn);
+    return observe_series(part, turn);
 }
 
 /* Adds the value held so far, for the turns before `end`. */
 static void accumulate(const Partition *part, TimeAverage *average, int64_t end)
 {
-    int64_t first = first_averaged_turn(part);
-    int64_t turns = end - (average->since > first ? average->since : first);
-    if (turns > 0)
-        average->sum += average->value * (double)turns;
+    average->sum = time_average_sum(part, average, end);
     average->since = end;
 }
 
@@ -68,20 +90,39 @@ bool observe_averages(Partition *part)
     return true;
 }
 
+static bool run_observer(Partition *part, uint32_t routine)
+{
+    return !routine || part->backend->run(part, routine, HANDLE_NONE);
+}
+
+/* Without this sample, a series would never show the state that ended the run. */
+static bool take_last_sample(Partition *part)
+{
+    if (!part->observers->series || part->world.turn % part->outcome.every == 0)
+        return true;
+    return run_observer(part, part->observers->series) && keep_samples(part);
+}
+
 static bool check_stop(Partition *part)
 {
-    if (!part->backend->run(part, part->observers->stop_when, HANDLE_NONE))
+    if (!run_observer(part, part->observers->stop_when))
         return false;
-    if (part->lane.outputs[0].i)
-        part->last_turn = part->world.turn;
-    return true;
+    if (!part->lane.outputs[0].i)
+        return true;
+    part->last_turn = part->world.turn;
+    return take_last_sample(part);
 }
 
 bool observe_turn(Partition *part)
 {
-    return observe_series(part, part->world.turn) &&
-           (!part->observers->averages || observe_averages(part)) &&
-           (!part->observers->stop_when || check_stop(part));
+    const PartitionProgram *observers = part->observers;
+    int64_t turn = part->world.turn;
+    if (!run_observer(part, observers->invariants) || !observe_series(part, turn) ||
+        (observers->averages && !observe_averages(part)))
+        return false;
+    if (part->measures.batch_end <= turn)
+        batches_end_until(part, turn);
+    return !observers->stop_when || check_stop(part);
 }
 
 static double final_average(const Partition *part, TimeAverage *average)
@@ -91,23 +132,74 @@ static double final_average(const Partition *part, TimeAverage *average)
     return turns > 0 ? average->sum / (double)turns : __builtin_nan("");
 }
 
-bool observe_results(Partition *part)
+static void finish_statistics(Partition *part)
 {
     const Observers *observers = &part->model->observers;
-    if (!part->backend->run(part, part->observers->finals, HANDLE_NONE))
-        return false;
-    uint32_t result = 0;
-    for (; result < observers->final_count; result++) {
-        Value value = part->lane.outputs[result];
-        if (is_ours(part, result))
-            part->results[result] =
-                observers->results[result].type == TYPE_FLOAT ? value_of_float(value.f) : value;
-    }
+    uint32_t result = observers->final_count;
     for (uint32_t i = 0; i < observers->average_count; i++, result++)
         if (is_ours(part, result))
             part->results[result] = value_of_float(final_average(part, &part->averages[i]));
     for (uint32_t i = 0; i < observers->tally_count; i++, result += RESULTS_PER_TALLY)
         if (is_ours(part, result))
             tally_results(&part->tallies[i], &part->results[result]);
+    for (uint32_t i = 0; i < batched_count(observers); i++, result++)
+        if (is_ours(part, result))
+            part->results[result] = value_of_float(batches_half_width(&part->measures.batches[i]));
+}
+
+/* The statistics come first, because the scenario's own results may read them. */
+bool observe_results(Partition *part)
+{
+    const Observers *observers = &part->model->observers;
+    finish_statistics(part);
+    if (!run_observer(part, part->observers->finals))
+        return false;
+    for (uint32_t result = 0; result < observers->final_count; result++) {
+        Value value = part->lane.outputs[result];
+        if (is_ours(part, result))
+            part->results[result] =
+                observers->results[result].type == TYPE_FLOAT ? value_of_float(value.f) : value;
+    }
+    return true;
+}
+
+/* A census's counts are not saved, because loading the world counts them again. */
+void observe_save(Partition *part, Buffer *buffer)
+{
+    const Observers *observers = &part->model->observers;
+    for (uint32_t i = 0; i < observers->series_count; i++)
+        if (observers->series[i].is_increase)
+            buffer_put(buffer, &part->measures.last_levels[i], sizeof(double));
+    for (uint32_t i = 0; i < part->model->schema.grouping_count; i++) {
+        const Census *census = &part->world.censuses[i];
+        buffer_put(buffer, census->entries, census->subset_count * sizeof *census->entries);
+    }
+    if (observers->ignored)
+        buffer_put_u64(buffer, (uint64_t)part->lane.messages_ignored);
+    batches_save(part, buffer);
+}
+
+/* It is small enough that adding to it cannot overflow. */
+static int64_t read_count(Reader *reader)
+{
+    uint64_t count = reader_u64(reader);
+    reader->failed |= count > INT64_MAX / 8;
+    return (int64_t)count;
+}
+
+bool observe_load(Partition *part, Reader *reader)
+{
+    const Observers *observers = &part->model->observers;
+    for (uint32_t i = 0; i < observers->series_count; i++)
+        if (observers->series[i].is_increase)
+            reader_get(reader, &part->measures.last_levels[i], sizeof(double));
+    for (uint32_t i = 0; i < part->model->schema.grouping_count; i++) {
+        Census *census = &part->world.censuses[i];
+        for (uint32_t subset = 0; subset < census->subset_count; subset++)
+            census->entries[subset] = read_count(reader);
+    }
+    if (observers->ignored)
+        part->lane.messages_ignored = read_count(reader);
+    batches_load(part, reader);
     return true;
 }

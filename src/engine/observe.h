@@ -1,14 +1,27 @@
-/* Series, time averages and results. */
+/* Series, time averages, batches, invariants and results. */
 #ifndef ORRERY_ENGINE_OBSERVE_H
 #define ORRERY_ENGINE_OBSERVE_H
 
 #include "engine/partition.h"
 
-/* Takes the samples due up to and including `turn` from the world as it is, and moves its clock to
- * each in turn. */
-bool observe_series(Partition *part, int64_t turn);
+/* These serve what Partition.measures holds. False when memory runs out. */
+bool observe_init(Partition *part);
+void observe_free(Partition *part);
+/* A section of a checkpoint, which is empty for a model that needs none of it. */
+void observe_save(Partition *part, Buffer *buffer);
+bool observe_load(Partition *part, Reader *reader);
+
+/* Whether a sample or the end of a batch falls on `turn` or before it. */
+static inline bool observe_is_due(const Partition *part, int64_t turn)
+{
+    return part->next_sample <= turn || part->measures.batch_end <= turn;
+}
+
+/* Takes what is due up to and including `turn`, for turns that the clock skips. It reads the world
+ * as it is, and moves its clock to each sample in turn. */
+bool observe_skipped_turns(Partition *part, int64_t turn);
 bool observe_averages(Partition *part);
-/* At a turn's close: its samples, its time averages and `stop_when`. */
+/* At a turn's close: its samples, its time averages, the invariants and `stop_when`. */
 bool observe_turn(Partition *part);
 /* At the end, fills in this partition's results. */
 bool observe_results(Partition *part);

@@ -23,7 +23,6 @@ typedef struct QueueMetrics {
     const int64_t *slots; /* METRIC_TIERS x METRIC_SLOTS; NULL with metrics off */
 } QueueMetrics;
 
-/* Sample k was taken at turn k * every. */
 typedef struct Samples {
     double *items;
     size_t count, capacity;
@@ -44,7 +43,8 @@ typedef struct Outcome {
     const char *failure; /* one line: file, line, turn, entity and cause */
     int64_t turn;        /* the last, or the one that failed */
     Counters counters;
-    uint64_t state_hash;   /* 0 if it failed */
+    int64_t messages_ignored; /* those of the dropped messages that the model means to drop */
+    uint64_t state_hash;      /* 0 if it failed */
     const Value *results;  /* all of the model's; only this partition's are set, if it succeeded */
     const Samples *series; /* all of the model's; only this partition's have samples */
     int64_t every;
@@ -52,6 +52,13 @@ typedef struct Outcome {
     const char *const *warnings; /* a run shows each distinct text once */
     size_t warning_count;
 } Outcome;
+
+/* A sample is taken at each multiple of `every`, and one more where `stop_when` ends the run. */
+static inline int64_t outcome_sample_turn(const Outcome *outcome, size_t sample)
+{
+    uint64_t turn = sample * (uint64_t)outcome->every;
+    return turn < (uint64_t)outcome->turn ? (int64_t)turn : outcome->turn;
+}
 
 /* A row of results.csv. Zero it, give it `results`, add each partition in order, then seal it. */
 typedef struct RunTotals {

@@ -114,7 +114,8 @@ orr_status partition_new(const Model *model, uint32_t index, const RunOptions *o
     part->seed = options->seed;
     part->limits = model->limits;
     part->agenda.mode = model->regime.wake_queue == WAKE_QUEUE_HEAP ? AGENDA_HEAP : AGENDA_SMALL;
-    if (!prepare(part, index, options->params) || !add_observers(part, index)) {
+    if (!prepare(part, index, options->params) || !add_observers(part, index) ||
+        !observe_init(part)) {
         partition_free(part);
         *partition = NULL;
         return error_no_memory(error);
@@ -151,6 +152,7 @@ void partition_free(Partition *part)
         adjacency_free(&part->runtimes[part->machines.items[i]].adjacency);
     }
     free_observers(part);
+    observe_free(part);
     agenda_free(&part->agenda);
     arena_free(&part->texts);
     lane_release(&part->lane);
@@ -283,5 +285,6 @@ const World *partition_world(const Partition *part)
 const Outcome *partition_outcome(Partition *part)
 {
     part->outcome.counters = part->lane.counters;
+    part->outcome.messages_ignored = part->lane.messages_ignored;
     return &part->outcome;
 }

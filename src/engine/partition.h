@@ -5,6 +5,7 @@
 
 #include "engine/engine.h"
 #include "engine/lane.h"
+#include "engine/measures.h"
 #include "engine/specialization.h"
 #include "numeric/stream.h"
 #include "numeric/tally.h"
@@ -104,6 +105,7 @@ struct Partition {
     Samples *series;
     TimeAverage *averages;
     Tally *tallies;
+    Measures measures;
 
     Lane lane;
     bool ended;

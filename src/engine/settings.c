@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "engine/batches.h"
 #include "engine/buffer.h"
 #include "engine/interpreter.h"
 #include "engine/networks.h"
@@ -138,6 +139,7 @@ orr_status settings_check(const Model *model, const Value *settings, Error *erro
     TRY(check_range(model, settings, model->turns, 0, TURN_MAX, error));
     TRY(check_range(model, settings, model->observers.every, 1, TURN_MAX, error));
     TRY(check_range(model, settings, model->observers.warmup, 0, TURN_MAX, error));
+    TRY(check_range(model, settings, model->observers.batches, 2, MAX_BATCHES, error));
     for (uint32_t machine = 0; machine < model->schema.machine_count; machine++)
         TRY(check_population(model, settings, machine, error));
     TRY(networks_check(model, settings, error));

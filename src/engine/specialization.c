@@ -7,15 +7,17 @@ Specialization specialization_for(const Model *model, LogLevel log, bool metrics
     const Program *program = model->program;
     bool carries_sender =
         model->schema.route_count > 0 && (program->reads_sender || log == LOG_FULL);
-    return (Specialization){.layout = {model->schema, log},
-                            .regime = model->regime,
-                            .machines = program->machines,
-                            .routes = program->routes,
-                            .width = ENTRY_MIN_WIDTH + program->payload_words + carries_sender,
-                            .carries_sender = carries_sender,
-                            .metrics = metrics,
-                            .has_agents = model->agents != NULL,
-                            .observes_turns = model->observers.series_count > 0 ||
-                                              model->observers.average_count > 0 ||
-                                              program->partitions[0].stop_when};
+    return (Specialization){
+        .layout = {model->schema, log},
+        .regime = model->regime,
+        .machines = program->machines,
+        .routes = program->routes,
+        .width = ENTRY_MIN_WIDTH + program->payload_words + carries_sender,
+        .carries_sender = carries_sender,
+        .metrics = metrics,
+        .has_agents = model->agents != NULL,
+        .has_ignores = model->observers.ignored != NULL,
+        .observes_turns = model->observers.series_count > 0 || model->observers.average_count > 0 ||
+                          model->observers.batches || model->observers.invariant_count > 0 ||
+                          program->partitions[0].stop_when};
 }

@@ -14,7 +14,8 @@
     X(bool, carries_sender) /* true if a handler or the log needs the sender */ \
     X(bool, metrics) \
     X(bool, has_agents) \
-    X(bool, observes_turns) /* there is a series, a time average or a `stop_when` */
+    X(bool, has_ignores) \
+    X(bool, observes_turns) /* it has series, time averages, batches, invariants or `stop_when` */
 /* clang-format on */
 
 typedef struct Specialization {

@@ -187,8 +187,8 @@ ALWAYS_INLINE bool turn_open(Partition *part, const Specialization *spec, int64_
     *opened = by_one || found == SEEK_FOUND;
     if (!by_one) {
         int64_t turn = *opened ? agenda_now(&part->agenda) : until, last_skipped = turn - *opened;
-        if (spec->observes_turns && part->next_sample <= last_skipped &&
-            !observe_series(part, last_skipped))
+        if (spec->observes_turns && observe_is_due(part, last_skipped) &&
+            !observe_skipped_turns(part, last_skipped))
             return false;
         part->world.turn = turn;
     }

@@ -60,6 +60,7 @@ static bool can_be_staged(const Lowering *lowering, const Action *action)
     const Machine *machine = &lowering->machines[lowering->machine];
     return is_sole_write(lowering, action) && lowering->model->regime.work == WORK_TURN &&
            machine->state_count == 1 && !machine->droppable &&
+           !lowering->model->schema.fields[action->index].is_group_key &&
            lowering->model->schema.fields[action->index].type.kind != TYPE_ENTITY;
 }
 
@@ -100,6 +101,18 @@ static void lower_own_write(Lowering *lowering, const Action *action)
     lower_write(lowering, (PendingInstruction){.op = op, .a = value, .k = action->index},
                 is_worth_deferring(lowering, action, value));
     emit_label(emitter, past);
+}
+
+static void lower_record(Lowering *lowering, const Action *action)
+{
+    Reg value = lower_value(lowering, action->value);
+    emit(&lowering->emitter, (PendingInstruction){.op = OP_RECORD, .a = value, .k = action->index});
+    const Argument *group = action->arguments;
+    if (group)
+        emit(&lowering->emitter, (PendingInstruction){.op = OP_RECORD_IN_GROUP,
+                                                      .a = value,
+                                                      .b = lower_value(lowering, group->value),
+                                                      .k = group->field});
 }
 
 static void lower_block(Lowering *lowering, const Action *actions)
@@ -336,11 +349,7 @@ static void lower_statement(Lowering *lowering, const Action *action)
     case ACTION_SET_LOCAL:
         lower_into(lowering, action->value, lowering->locals[action->index]);
         break;
-    case ACTION_RECORD:
-        emit(emitter, (PendingInstruction){.op = OP_RECORD,
-                                           .a = lower_value(lowering, action->value),
-                                           .k = action->index});
-        break;
+    case ACTION_RECORD: lower_record(lowering, action); break;
     case ACTION_RETURN:
         release_loops(lowering, lowering->block.stash_mark);
         emit_jump(emitter, lowering->block.on_return);

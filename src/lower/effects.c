@@ -73,6 +73,15 @@ static void add_link_read(Summarizer *s, uint32_t side)
         add(s, EFFECT_READ_LINKS, side_network(side));
 }
 
+static uint32_t state_of_subset(const Summarizer *s, const Instruction *instruction)
+{
+    const Schema *schema = &s->model->schema;
+    const Machine *machine = &schema->machines[schema->groupings[instruction->k].machine];
+    assert(s->program->is_literal[instruction->b]);
+    uint32_t subset = (uint32_t)s->program->registers[instruction->b].i;
+    return machine->first_state + subset % subsets_per_group(machine) - 1;
+}
+
 #define AS_CASE(name, traits) case OP_##name:
 
 /* The switch has no default, so that the compiler asks for the effects of any new opcode. */
@@ -101,6 +110,10 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
         add(s, EFFECT_SEARCH_MACHINE, k);
         break;
     case OP_PICK_ENTITY: case OP_SAMPLE_ENTITIES: add(s, EFFECT_PICK_MACHINE, k); break;
+    case OP_COUNT_ENTRIES: add(s, EFFECT_COUNT_STATE, state_of_subset(s, instruction)); break;
+    case OP_COUNT_SUBSET: case OP_SUBSET_MEMBER:
+        add(s, EFFECT_SEARCH_MACHINE, s->model->schema.groupings[k].machine);
+        break;
     case OP_COUNT_IN_STATE: add(s, EFFECT_COUNT_STATE, k); break;
     case OP_STASH_STATE: add(s, EFFECT_SEARCH_STATE, k); break;
     case OP_PICK_IN_STATE: case OP_STATE_MEMBER_AT: add(s, EFFECT_PICK_STATE, k); break;
@@ -121,7 +134,7 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     case OP_LINK: case OP_UNLINK: add(s, EFFECT_WRITE_LINKS, k); break;
     case OP_SPAWN: add(s, EFFECT_SPAWN, k); break;
     case OP_DROP: add(s, EFFECT_DROP, machine); break;
-    case OP_RECORD: add(s, EFFECT_RECORD, k); break;
+    case OP_RECORD: case OP_RECORD_IN_GROUP: add(s, EFFECT_RECORD, k); break;
     case OP_SEND_NOW: add_send(s, k, 0); break;
     case OP_SEND_LATER: case OP_SEND_JOINING:
         add_send(s, k, facts_least_int(&s->facts, instruction->b));
@@ -151,6 +164,7 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     case OP_NEXT_IN_RANGE: case OP_NEXT_ENTITY: case OP_NEXT_NEIGHBOR: case OP_NEXT_ELEMENT:
     case OP_NEXT_REFERRER: case OP_NEXT_STASHED: case OP_SET_PAYLOAD:
     case OP_SET_LINK_FIELD: case OP_INIT_LINK_FIELD:
+    case OP_COUNT_SAMPLES: case OP_SAMPLE_AT: case OP_RESULT: case OP_CHECK_INVARIANT:
     case OP_LOG_EVENT: case OP_COUNT_DELIVERED: case OP_COUNT_UNHANDLED: case OP_OUTPUT:
     case OPCODE_COUNT: break;
     }

@@ -271,6 +271,8 @@ Reg lower_value(Lowering *lowering, const Expr *expr)
     case EXPR_X: return lower_operation(lowering, expr, OP_GRID_X, expr->args[0]->type.machine);
     case EXPR_Y: return lower_operation(lowering, expr, OP_GRID_Y, expr->args[0]->type.machine);
     case EXPR_ELEMENT: return lower_load(lowering, expr, OP_ELEMENT);
+    case EXPR_RESULT: return lower_operation(lowering, expr, OP_RESULT, 0);
+    case EXPR_ENTRIES: return lower_operation(lowering, expr, OP_COUNT_ENTRIES, expr->index);
     case EXPR_AT: return lower_at(lowering, expr);
     case EXPR_LOOKUP: return lower_lookup(lowering, expr);
     case EXPR_COLUMN: return lower_column(lowering, expr);

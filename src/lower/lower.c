@@ -46,16 +46,23 @@ typedef struct Outputs {
     bool started;
 } Outputs;
 
-static void add_output(Outputs *outputs, const Expr *expr, uint32_t place)
+static void add_instruction(Outputs *outputs, Opcode op, const Expr *operand, uint32_t k)
 {
     Lowering *lowering = outputs->lowering;
     if (!outputs->started)
         emit_routine_start(&lowering->emitter, NO_MACHINE);
     outputs->started = true;
-    emit(&lowering->emitter,
-         (PendingInstruction){.op = OP_OUTPUT, .a = lower_value(lowering, expr), .k = place});
+    Reg value = lower_value(lowering, operand);
+    lowering->emitter.at = operand->at;
+    emit(&lowering->emitter, (PendingInstruction){.op = op, .a = value, .k = k});
     lowering->emitter.top = 0;
-    lowering->program->output_count = larger(lowering->program->output_count, place + 1);
+}
+
+static void add_output(Outputs *outputs, const Expr *expr, uint32_t place)
+{
+    Program *program = outputs->lowering->program;
+    add_instruction(outputs, OP_OUTPUT, expr, place);
+    program->output_count = larger(program->output_count, place + 1);
 }
 
 static uint32_t end_outputs(Outputs *outputs)
@@ -116,6 +123,16 @@ static uint32_t lower_measures(Lowering *lowering, const Measure **next, uint32_
     return end_outputs(&outputs);
 }
 
+static uint32_t lower_invariants(Lowering *lowering, uint32_t partition)
+{
+    const Observers *observers = &lowering->model->observers;
+    Outputs outputs = {.lowering = lowering};
+    for (uint32_t i = 0; i < observers->invariant_count; i++)
+        if (observers->invariants[i].partition == partition)
+            add_instruction(&outputs, OP_CHECK_INVARIANT, lowering->tree->invariants[i], i);
+    return end_outputs(&outputs);
+}
+
 static void lower_observers(Lowering *lowering, PartitionProgram *partitions)
 {
     Measure *measures = list_measures(lowering);
@@ -127,6 +144,7 @@ static void lower_observers(Lowering *lowering, PartitionProgram *partitions)
         partitions[i].series_read_turn = lowering->has_read_turn;
         partitions[i].averages = lower_measures(lowering, &next, i, MEASURE_AVERAGE);
         partitions[i].finals = lower_measures(lowering, &next, i, MEASURE_FINAL);
+        partitions[i].invariants = lower_invariants(lowering, i);
     }
     free(measures);
     Outputs outputs = {.lowering = lowering};

@@ -39,6 +39,9 @@ typedef enum ExprKind {
     EXPR_LINK_OTHER, /* the far end of the link args[0] */
     EXPR_LINK_FIELD, /* its link field `index` */
 
+    EXPR_RESULT,  /* the result whose number is args[0] */
+    EXPR_ENTRIES, /* into the subset args[0] of the grouping `index` */
+
     EXPR_TO_FLOAT, /* from an int or a bool */
     EXPR_NEGATE,
     EXPR_ADD,
@@ -136,11 +139,13 @@ typedef enum CollectionKind {
     COLLECTION_INVERSE,   /* those whose reference `index` is the entity args[0] */
     COLLECTION_LOCAL,     /* the members that the local `index` holds */
     COLLECTION_COMPUTED,  /* by the Computation `index` */
-    COLLECTION_LINKED, /* those linked with the entity args[0], on the side `index` of a network */
-    COLLECTION_LINKS,  /* the links to them */
-    COLLECTION_ROWS,   /* of the table `index` */
-    COLLECTION_CELLS,  /* of the row args[0] of the table `index` */
-    COLLECTION_RANGE,  /* from args[0] up to, not including, args[1] */
+    COLLECTION_LINKED,  /* those linked with the entity args[0], on the side `index` of a network */
+    COLLECTION_LINKS,   /* the links to them */
+    COLLECTION_SUBSET,  /* the subset args[0] of the grouping `index` */
+    COLLECTION_SAMPLES, /* of the series whose number is args[0] */
+    COLLECTION_ROWS,    /* of the table `index` */
+    COLLECTION_CELLS,   /* of the row args[0] of the table `index` */
+    COLLECTION_RANGE,   /* from args[0] up to, not including, args[1] */
     COLLECTION_KIND_COUNT
 } CollectionKind;
 
@@ -239,7 +244,8 @@ typedef enum ActionKind {
     ACTION_SUBTRACT_FROM_ELEMENT,
     ACTION_LINK, /* to `value` in the network `index`, with `arguments` and `named_count` */
     ACTION_UNLINK,
-    ACTION_RECORD, /* the float `value`, in the tally `index` */
+    ACTION_RECORD, /* the float `value`, in the tally `index`, and in that of a group: `arguments`
+                    */
     ACTION_RETURN,
     ACTION_DROP,
     ACTION_IF,    /* `value`, `body`, `otherwise` */
@@ -261,7 +267,7 @@ typedef enum ActionKind {
 
 typedef struct Argument {
     const Expr *value;
-    uint32_t field; /* that a spawn or a link sets */
+    uint32_t field; /* that a spawn or a link sets; for a record, the tally of its first group */
     /* An item of `print` or `assert` may have one of these in place of a value. */
     const char *text;
     const Collection *collection;
@@ -340,6 +346,7 @@ typedef struct Tree {
     const Expr *const *series;   /* floats */
     const Expr *const *averages; /* floats */
     const Expr *const *finals;
+    const Expr *const *invariants;    /* bools */
     const Expr *const *link_initials; /* by link field */
     uint32_t local_count; /* every local's number is below this; numbers may be used again */
 } Tree;

@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/value.h"
+#include "model/grouping.h"
 #include "model/revision.h"
 #include "model/schema.h"
 #include "model/table.h"
@@ -103,25 +104,55 @@ typedef struct Result {
     const char *name;
     TypeKind type; /* int, float or bool */
     uint32_t partition;
+    GroupOfMeasure group;
 } Result;
 
 typedef struct Series {
     const char *name;
     uint32_t partition;
+    GroupOfMeasure group;
+    bool is_increase; /* each sample is the rise of its expression since the one before */
 } Series;
+
+typedef struct Invariant {
+    const char *name;
+    uint32_t partition;
+} Invariant;
 
 /* A tally fills this many results in a row: count (an int), mean, sd, min, max, p50, p95, p99. */
 enum { RESULTS_PER_TALLY = 8 };
 
-/* Results lie in this order: `results`, time averages (floats), then each tally's. */
+/* Results lie in this order: `results`, time averages (floats), each tally's, and then, with
+ * `batches`, an interval for each time average and each tally. */
 typedef struct Observers {
     const Result *results;
-    uint32_t result_count; /* all three kinds */
+    uint32_t result_count; /* of all kinds */
     uint32_t final_count, average_count, tally_count;
     const Series *series;
     uint32_t series_count;
-    SettingId every, warmup;
+    const Invariant *invariants;
+    uint32_t invariant_count;
+    SettingId every, warmup, batches;
+    /* By route: whether dropping its message is meant, for each state of the recipient, and then
+     * for a recipient that is gone. A route with no such flag has NULL, and so has a model with
+     * none. */
+    const bool *const *ignored;
 } Observers;
+
+static inline uint32_t first_tally_result(const Observers *observers)
+{
+    return observers->final_count + observers->average_count;
+}
+
+static inline uint32_t first_batch_result(const Observers *observers)
+{
+    return first_tally_result(observers) + observers->tally_count * RESULTS_PER_TALLY;
+}
+
+static inline uint32_t batched_count(const Observers *observers)
+{
+    return observers->batches ? observers->average_count + observers->tally_count : 0;
+}
 
 typedef struct Model {
     const char *name, *description;

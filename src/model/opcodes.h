@@ -7,6 +7,7 @@
 #define ORRERY_MODEL_OPCODES_H
 
 #include "model/opcodes_buffer.h"
+#include "model/opcodes_measure.h"
 #include "model/opcodes_network.h"
 #include "model/opcodes_table.h"
 
@@ -236,7 +237,7 @@ enum {
     NUMBER_OPERATIONS(X) FLOW_OPERATIONS(X) DRAW_OPERATIONS(X) READ_OPERATIONS(X) \
     LOOP_OPERATIONS(X) AGGREGATE_OPERATIONS(X) WRITE_OPERATIONS(X) ACTION_OPERATIONS(X) \
     BUFFER_OPERATIONS(X) TEXT_OPERATIONS(X) \
-    LINK_READ_OPERATIONS(X) TABLE_OPERATIONS(X)
+    LINK_READ_OPERATIONS(X) MEASURE_OPERATIONS(X) TABLE_OPERATIONS(X)
 /* clang-format on */
 
 #define AS_OPCODE(name, traits) OP_##name,

@@ -52,7 +52,7 @@ typedef struct RouteProgram {
 /* A partition's measures. Each routine leaves its values in the outputs, at the number of the
  * series or the result. */
 typedef struct PartitionProgram {
-    uint32_t series, averages, finals, stop_when;
+    uint32_t series, averages, finals, invariants, stop_when;
     bool series_read_turn; /* if not, they stay as they are over skipped turns */
 } PartitionProgram;
 

@@ -69,11 +69,12 @@ typedef enum FieldKind {
     X(uint32_t, first_field) X(uint32_t, field_count) \
     X(bool, is_sync)      /* its steps alone are synchronous, in a scenario that is not */ \
     X(bool, droppable)    /* some action drops it, so its rows are used again */ \
+    X(bool, is_grouped)   /* some grouping counts it: see world/census.h */ \
     X(bool, lists_states) /* some code needs the members of one of its states, not just a count */
 
 #define STATE_MEMBERS(X) X(uint32_t, machine) X(bool, passive)
 
-#define FIELD_MEMBERS(X) X(uint32_t, machine) X(FieldKind, kind)
+#define FIELD_MEMBERS(X) X(uint32_t, machine) X(FieldKind, kind) X(bool, is_group_key)
 
 #define ROUTE_MEMBERS(X) \
     X(uint32_t, message) /* routes of one message share this number */ \
@@ -124,6 +125,8 @@ typedef struct Schema {
     const Enum *enums;
     const struct Network *networks; /* these two are in model/network.h */
     const struct LinkField *link_fields;
+    const struct Grouping *groupings; /* only measures need these, so a replay has none */
+    uint32_t grouping_count;
     SCHEMA_MEMBERS(AS_MEMBER)
 } Schema;
 

@@ -143,6 +143,7 @@ void world_check(const World *world)
             elements += check_lists(world, field);
     }
     assert(live == world->live && elements == world->elements);
+    censuses_check(world);
     check_links(world);
 }
 

@@ -108,6 +108,8 @@ bool world_admit(World *world, uint32_t machine, Handle who)
     if (about->droppable && !id_index_append(&table->id_index, who))
         return false;
     table->count++;
+    if (about->is_grouped)
+        censuses_admit(world, machine, who);
     for (uint32_t field = about->first_field; field < about->first_field + about->field_count;
          field++)
         if (schema->fields[field].kind == FIELD_INVERTED)
@@ -128,6 +130,8 @@ bool world_drop(World *world, uint32_t machine, Handle who)
     if (world->links)
         world_drop_links(world, machine, who);
     leave_state(world, machine, row);
+    if (about->is_grouped)
+        censuses_drop(world, machine, row);
     world_clear_row(world, machine, row);
     table->wake[row] = TURN_FOREVER;
     table->count--;

@@ -78,6 +78,13 @@ ALWAYS_INLINE void world_log_value(World *world, const Layout *layout, RowKind k
                               .real = real ? value.f : 0});
 }
 
+/* Call this after a write to a field, which may have moved the entity to another group. */
+ALWAYS_INLINE void world_regroup(World *world, const Layout *layout, uint32_t field, Handle who)
+{
+    if (UNLIKELY(layout->schema.fields[field].is_group_key))
+        censuses_change_key(world, layout->schema.fields[field].machine, who);
+}
+
 /* An int, or a float that has been through value_of_float. */
 ALWAYS_INLINE void world_set_number(World *world, const Layout *layout, uint32_t field, Handle who,
                                     Value value)
@@ -85,6 +92,7 @@ ALWAYS_INLINE void world_set_number(World *world, const Layout *layout, uint32_t
     Value *cell = &world->columns[field].values[handle_row(who)];
     bool logged = world_logs(layout) && cell->i != value.i;
     *cell = value;
+    world_regroup(world, layout, field, who);
     if (logged)
         world_log_value(world, layout, ROW_FIELD, field, who, value);
 }
@@ -95,6 +103,7 @@ ALWAYS_INLINE void world_set_bool(World *world, const Layout *layout, uint32_t f
     bool *cell = &world->columns[field].bools[handle_row(who)];
     bool logged = world_logs(layout) && *cell != value;
     *cell = value;
+    world_regroup(world, layout, field, who);
     if (logged)
         world_log_value(world, layout, ROW_FIELD, field, who, (Value){value});
 }
@@ -112,6 +121,8 @@ ALWAYS_INLINE bool world_set_state(World *world, const Layout *layout, uint32_t 
     } else if (!world_move_member(world, machine, handle_row(who), state)) {
         return false;
     }
+    if (layout->schema.machines[machine].is_grouped)
+        censuses_change_state(world, machine, handle_row(who), *cell, state);
     *cell = (uint16_t)state;
     if (world_logs(layout))
         world_log_entity(world, ROW_STATE, machine, who, state, 0);

@@ -70,7 +70,7 @@ bool world_init(World *world, const Layout *layout, uint32_t partition)
     for (uint32_t machine = 0; machine < schema->machine_count; machine++)
         if (schema->machines[machine].partition == partition && !add_machine(world, machine))
             return false;
-    return world_init_links(world);
+    return censuses_init(world) && world_init_links(world);
 }
 
 /* A first array of zeros comes from calloc, so that pages never written take no memory. */
@@ -142,6 +142,7 @@ void world_release(World *world)
         free(world->members[i].items);
     for (uint32_t i = 0; world->columns && i < schema->field_count; i++)
         inverse_ranks_free(world->columns[i].ranks);
+    censuses_free(world);
     free(world->tables);
     free(world->columns);
     free(world->members);

@@ -9,6 +9,7 @@
 #include <assert.h>
 
 #include "base/array.h"
+#include "world/census.h"
 #include "world/handle.h"
 #include "world/list.h"
 #include "world/view.h"
@@ -77,6 +78,7 @@ struct World {
     StateMembers *members;   /* by state */
     struct LinkTable *links; /* by side of a network: see world/links.h */
     int64_t link_count;      /* in the networks that change */
+    Census *censuses;        /* by grouping */
     int64_t live, elements;
     uint32_t partition;
     Layout layout;

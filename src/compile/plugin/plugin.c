@@ -36,7 +36,7 @@ static orr_status make_room_for_agents(Checker *c)
 
 orr_status declare_plugin(Checker *c, uint32_t machine, const YamlNode *plugin)
 {
-    static const char *const KEYS[] = {"plugin", "count", "from", "topology", NULL};
+    static const char *const KEYS[] = {"plugin", "count", "from", "topology", "ignores", NULL};
     const Source *description;
     const YamlNode *root;
     int64_t message_size = 0;

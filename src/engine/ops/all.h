@@ -8,6 +8,7 @@
 #include "engine/ops/draw.h"
 #include "engine/ops/duration.h"
 #include "engine/ops/flow.h"
+#include "engine/ops/measure.h"
 #include "engine/ops/network.h"
 #include "engine/ops/number.h"
 #include "engine/ops/read.h"

@@ -1,0 +1,59 @@
+/* What measures read besides the entities: groups, samples and other results. */
+#ifndef ORRERY_ENGINE_OPS_MEASURE_H
+#define ORRERY_ENGINE_OPS_MEASURE_H
+
+#include "engine/ops/action.h"
+
+OPERATION(COUNT_SUBSET)
+{
+    return result_int(a, census_count(&frame_world(f)->censuses[k], (uint32_t)b->i));
+}
+
+OPERATION(SUBSET_MEMBER)
+{
+    World *world = frame_world(f);
+    return result_int(a, census_member(world, &world->censuses[k], (uint32_t)b->i, (uint32_t)c->i));
+}
+
+OPERATION(COUNT_ENTRIES)
+{
+    return result_int(a, frame_world(f)->censuses[k].entries[b->i]);
+}
+
+OPERATION(COUNT_SAMPLES)
+{
+    return result_int(a, (int64_t)f->part->series[b->i].count);
+}
+
+OPERATION(SAMPLE_AT)
+{
+    const Samples *samples = &f->part->series[b->i];
+    if (UNLIKELY((uint64_t)c->i >= samples->count))
+        return FAIL(f,
+                    "the index %" PRId64 " is outside the series '%.100s', which has %zu samples; "
+                    "they count from 0",
+                    c->i, f->part->model->observers.series[b->i].name, samples->count);
+    return result_float(a, samples->items[c->i]);
+}
+
+/* The scenario's own results are outputs of the routine that is running. */
+OPERATION(RESULT)
+{
+    bool is_output = b->i < f->part->model->observers.final_count;
+    return result_int(a, (is_output ? f->lane->outputs : f->part->results)[b->i].i);
+}
+
+OPERATION(RECORD_IN_GROUP)
+{
+    return op_RECORD(f, a, b, c, d, k + (uint32_t)b->i, site);
+}
+
+OPERATION(CHECK_INVARIANT)
+{
+    if (LIKELY(a->i))
+        return FLOW_NEXT;
+    return FAIL(f, "the invariant '%s' does not hold",
+                f->part->model->observers.invariants[k].name);
+}
+
+#endif

@@ -1,0 +1,241 @@
+#include "world/census.h"
+
+#include "world/world.h"
+
+/* This bit of a row's subset says that the entity is still in the state that it was created in. */
+#define IN_FIRST_STATE (UINT32_C(1) << 31)
+
+static uint32_t subset_at(const Census *census, uint32_t row)
+{
+    return census->subsets[row] & ~IN_FIRST_STATE;
+}
+
+static uint32_t find_state_step(const Grouping *grouping, uint32_t per_group)
+{
+    uint32_t stride = per_group;
+    for (uint32_t i = grouping->key_count; i-- > 0; stride *= grouping->keys[i].label_count)
+        if (grouping->keys[i].field == STATE_KEY)
+            return 1 + stride;
+    return 1;
+}
+
+static bool order_init(World *world, const Census *census, CensusOrder *order)
+{
+    order->ends = calloc(census->subset_count, sizeof *order->ends);
+    return order->ends &&
+           world_add_row_array(world, census->grouping->machine, &order->rows, sizeof(uint32_t), 0);
+}
+
+static bool census_init(World *world, const Grouping *grouping, Census *census)
+{
+    census->grouping = grouping;
+    census->per_group = subsets_per_group(&world->layout.schema.machines[grouping->machine]);
+    census->subset_count = 2 * grouping->group_count * census->per_group;
+    census->state_step = find_state_step(grouping, census->per_group);
+    census->birth_turn = -1;
+    census->counts = calloc(census->subset_count, sizeof *census->counts);
+    census->entries = calloc(census->subset_count, sizeof *census->entries);
+    return census->counts && census->entries &&
+           world_add_row_array(world, grouping->machine, &census->subsets, sizeof(uint32_t), 0) &&
+           order_init(world, census, &census->by_group) &&
+           order_init(world, census, &census->by_state);
+}
+
+bool censuses_init(World *world)
+{
+    const Schema *schema = &world->layout.schema;
+    if (schema->grouping_count == 0)
+        return true;
+    world->censuses = calloc(schema->grouping_count, sizeof *world->censuses);
+    bool made = world->censuses != NULL;
+    for (uint32_t i = 0; made && i < schema->grouping_count; i++)
+        made = census_init(world, &schema->groupings[i], &world->censuses[i]);
+    return made;
+}
+
+void censuses_free(World *world)
+{
+    for (uint32_t i = 0; world->censuses && i < world->layout.schema.grouping_count; i++) {
+        Census *census = &world->censuses[i];
+        free(census->counts);
+        free(census->entries);
+        free(census->by_group.ends);
+        free(census->by_state.ends);
+    }
+    free(world->censuses);
+}
+
+/* The machine's next census after `census`, or its first after NULL. NULL if there is no more. */
+static Census *next_census(const World *world, uint32_t machine, Census *census)
+{
+    const Census *end = world->censuses + world->layout.schema.grouping_count;
+    for (census = census ? census + 1 : world->censuses; census < end; census++)
+        if (census->grouping->machine == machine)
+            return census;
+    return NULL;
+}
+
+/* The position of the entity's label for a field, or -1 if its value is in no bin. */
+static int64_t position_by_field(const World *world, const GroupKey *key, uint32_t row)
+{
+    Value value = world_get(world, &world->layout, key->field, row);
+    if (!key->bins)
+        return value.i;
+    double number = key->type.kind == TYPE_FLOAT ? value.f : (double)value.i;
+    int64_t position = -1;
+    for (uint32_t i = 0; i < key->label_count; i++) /* with no branch to mispredict */
+        position += key->bins[i] <= number;
+    return position;
+}
+
+static uint32_t find_subset(const World *world, const Census *census, uint32_t row)
+{
+    const Grouping *grouping = census->grouping;
+    uint32_t state = world->tables[grouping->machine].state[row] -
+                     world->layout.schema.machines[grouping->machine].first_state;
+    uint32_t group = 0;
+    bool is_outside = false;
+    for (uint32_t i = 0; i < grouping->key_count; i++) {
+        const GroupKey *key = &grouping->keys[i];
+        int64_t position = key->field == STATE_KEY ? state : position_by_field(world, key, row);
+        is_outside |= position < 0;
+        group = group * key->label_count + (position < 0 ? 0 : (uint32_t)position);
+    }
+    return (is_outside ? grouping->group_count + group : group) * census->per_group + 1 + state;
+}
+
+static void outdate_orders(Census *census)
+{
+    census->by_group.is_current = census->by_state.is_current = false;
+}
+
+void censuses_admit(World *world, uint32_t machine, Handle who)
+{
+    for (Census *census = NULL; (census = next_census(world, machine, census));) {
+        uint32_t subset = find_subset(world, census, handle_row(who));
+        census->subsets[handle_row(who)] = subset | IN_FIRST_STATE;
+        census->counts[subset]++;
+        census->entries[subset]++;
+        if (census->birth_turn != world->turn)
+            census->first_born = handle_id(who);
+        census->birth_turn = world->turn;
+        outdate_orders(census);
+    }
+}
+
+void censuses_change_state(World *world, uint32_t machine, uint32_t row, uint32_t from, uint32_t to)
+{
+    for (Census *census = NULL; (census = next_census(world, machine, census));) {
+        uint32_t left = subset_at(census, row), entered = left + (to - from) * census->state_step;
+        assert(left != 0);
+        census->subsets[row] = entered;
+        census->counts[left]--;
+        census->counts[entered]++;
+        census->entries[entered]++;
+        census->by_state.is_current = false;
+        census->by_group.is_current &= census->state_step == 1;
+    }
+}
+
+/* A key is often set in on_create, after the entity has entered its first state. So in the turn of
+ * its birth, that entry follows the entity from group to group. */
+void censuses_change_key(World *world, uint32_t machine, Handle who)
+{
+    uint32_t row = handle_row(who);
+    for (Census *census = NULL; (census = next_census(world, machine, census));) {
+        uint32_t left = subset_at(census, row), flag = census->subsets[row] & IN_FIRST_STATE;
+        if (left == 0)
+            return;
+        uint32_t joined = find_subset(world, census, row);
+        if (joined == left)
+            continue;
+        census->subsets[row] = joined | flag;
+        census->counts[left]--;
+        census->counts[joined]++;
+        if (flag && census->birth_turn == world->turn && handle_id(who) >= census->first_born) {
+            census->entries[left]--;
+            census->entries[joined]++;
+        }
+        outdate_orders(census);
+    }
+}
+
+void censuses_drop(World *world, uint32_t machine, uint32_t row)
+{
+    for (Census *census = NULL; (census = next_census(world, machine, census));) {
+        census->counts[subset_at(census, row)]--;
+        outdate_orders(census);
+    }
+}
+
+static bool is_whole_group(const Census *census, uint32_t subset)
+{
+    return subset % census->per_group == 0;
+}
+
+int64_t census_count(const Census *census, uint32_t subset)
+{
+    if (!is_whole_group(census, subset))
+        return census->counts[subset];
+    int64_t count = 0;
+    for (uint32_t i = 1; i < census->per_group; i++)
+        count += census->counts[subset + i];
+    return count;
+}
+
+/* A counting sort. The counts are known, so it takes one pass, which serves every group. */
+static void sort_rows(const World *world, const Census *census, CensusOrder *order)
+{
+    bool by_group = order == &census->by_group;
+    uint32_t start = 0;
+    for (uint32_t subset = 0; subset < census->subset_count; subset++) {
+        order->ends[subset] = start;
+        start += (uint32_t)census->counts[subset];
+    }
+    int64_t at = 0;
+    for (Handle who; (who = world_next_entity(world, &world->layout, census->grouping->machine,
+                                              &at)) != HANDLE_NONE;) {
+        uint32_t subset = subset_at(census, handle_row(who));
+        if (by_group)
+            subset -= subset % census->per_group;
+        order->rows[order->ends[subset]++] = handle_row(who);
+    }
+    order->is_current = true;
+}
+
+/* The subset before this one ends where this one starts. */
+static uint32_t start_of(const Census *census, const CensusOrder *order, uint32_t subset)
+{
+    uint32_t step = order == &census->by_group ? census->per_group : 1;
+    return subset == 0 ? 0 : order->ends[subset - step];
+}
+
+Handle census_member(const World *world, Census *census, uint32_t subset, uint32_t position)
+{
+    CensusOrder *order = is_whole_group(census, subset) ? &census->by_group : &census->by_state;
+    if (!order->is_current)
+        sort_rows(world, census, order);
+    uint32_t at = start_of(census, order, subset) + position;
+    assert(at < order->ends[subset]);
+    return world_handle(world, &world->layout, census->grouping->machine, order->rows[at]);
+}
+
+void censuses_check(const World *world)
+{
+    for (uint32_t i = 0; i < world->layout.schema.grouping_count; i++) {
+        const Census *census = &world->censuses[i];
+        uint32_t machine = census->grouping->machine;
+        int64_t at = 0,
+                balance = 0; /* of the subsets' numbers, as rows and as counts add them up */
+        for (Handle who;
+             (who = world_next_entity(world, &world->layout, machine, &at)) != HANDLE_NONE;) {
+            assert(subset_at(census, handle_row(who)) ==
+                   find_subset(world, census, handle_row(who)));
+            balance += subset_at(census, handle_row(who));
+        }
+        for (uint32_t subset = 0; subset < census->subset_count; subset++)
+            balance -= subset * census->counts[subset];
+        assert(balance == 0);
+        (void)balance;
+    }
+}
