@@ -38,10 +38,27 @@ static void print_json(const StoredPartition *stored, const NamedRow *row)
     printf(",\"value_machine\":%s}\n", row->value_machine ? row->value_machine : "null");
 }
 
+/* A list's name with the element's position, as in queue[2], inside any quotes that the name has.
+ */
+static Phrase element_phrase(const NamedRow *row, int format)
+{
+    int quotes = format == OUTPUT_JSON;
+    return phrase_of("%.*s[%.0f]%.*s", (int)strlen(row->slot) - quotes, row->slot, row->position,
+                     quotes, "\"");
+}
+
 static orr_status print_row(void *context, const StoredPartition *stored, const NamedRow *row,
                             Error *error)
 {
     const LogRequest *request = context;
+    NamedRow positioned;
+    Phrase slot;
+    if (row_has_position(row->raw.kind)) {
+        slot = element_phrase(row, request->format);
+        positioned = *row;
+        positioned.slot = slot.text;
+        row = &positioned;
+    }
     if (request->format == OUTPUT_CSV)
         print_csv(stored, row);
     else

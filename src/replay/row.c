@@ -46,7 +46,12 @@ bool row_equals(const NamedRow *first, const NamedRow *second)
 static void append_value(Phrase *phrase, const NamedRow *named)
 {
     uint8_t kind = named->raw.kind;
-    phrase_append(phrase, " %s ", kind > ROW_EVENT ? "from" : kind == ROW_LIST_REMOVE ? "at" : "=");
+    if (row_has_position(kind))
+        phrase_append(phrase, "[%.17g]", named->position);
+    phrase_append(phrase, " %s ",
+                  !row_changes_entity(kind) ? "from"
+                  : kind == ROW_LIST_REMOVE ? "at"
+                                            : "=");
     if (named->value_machine && named->value.i != -1)
         phrase_append(phrase, "%s ", named->value_machine);
     phrase_append(phrase, "%s", value_phrase(named->show_as, named->value).text);
@@ -58,6 +63,8 @@ static void append_unused_cells(Phrase *phrase, const NamedRow *named)
 {
     const LogRow *row = &named->raw;
     bool is_float = named->show_as == SHOW_AS_FLOAT;
+    if (row_has_position(row->kind))
+        return;
     if (!named->slot && row->slot != 0)
         phrase_append(phrase, " (stray slot %u)", row->slot);
     if ((is_float || named->show_as == SHOW_AS_ABSENT) && row->value != 0)

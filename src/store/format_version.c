@@ -1,11 +1,13 @@
 #include "store/format_version.h"
 
+#include "model/program.h"
+
 /* Whether the output has anything that a reader of version 1 would refuse or misread. */
 static bool needs_version_2(const Model *model)
 {
     bool needed = false;
     /* Each feature that adds a stored type or a kind of row has a line here. */
-    (void)model;
+    needed |= model->program->edits_elements;
     return needed;
 }
 

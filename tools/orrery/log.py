@@ -17,7 +17,7 @@ SEARCH_ABOVE = 4 * 16384  # a shorter stretch is quicker read than searched
 SLOT_TABLES = {
     "states": ("create", "state"),
     "fields": ("field", "reference", "list_push", "list_pop_first", "list_pop_last",
-               "list_remove", "list_clear"),
+               "list_remove", "list_clear", "list_set", "list_insert"),
     "events": ("event",),
     "messages": ("message_delivered", "message_dropped", "mailbox_drop", "cascade_loop",
                  "cascade_depth_exceeded"),
@@ -46,7 +46,7 @@ class LogReader:
         self.name_codes = np.full((len(self.kinds), widest), -1, np.int32)
         for table, kinds in SLOT_TABLES.items():
             codes = self.names.get_indexer(schema[table]["name"])
-            self.name_codes[number_names("kind", kinds, self.kinds), :len(codes)] = codes
+            self.name_codes[self.kinds.isin(kinds).to_numpy(), :len(codes)] = codes
 
     def select(self, run: Numbers, kind: Names, machine: Names, entity: Numbers,
                turns: Turns) -> Selection:

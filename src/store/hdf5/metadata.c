@@ -105,11 +105,11 @@ static size_t longest_name(const void *items, size_t count, size_t item_size)
     return longest;
 }
 
-static void put_kinds(TableFile *file)
+static void put_kinds(TableFile *file, int format_version)
 {
-    TableWriter *table =
-        TABLE_CREATE(file, "schema/kinds", NAME_COLUMN(ROW_KIND_NAMES, ROW_KIND_COUNT));
-    for (size_t kind = 0; kind < ROW_KIND_COUNT; kind++)
+    size_t count = format_version == 1 ? ROW_CASCADE_DEPTH_EXCEEDED + 1 : ROW_KIND_COUNT;
+    TableWriter *table = TABLE_CREATE(file, "schema/kinds", NAME_COLUMN(ROW_KIND_NAMES, count));
+    for (size_t kind = 0; kind < count; kind++)
         table_put_text(table, ROW_KIND_NAMES[kind]);
 }
 
@@ -212,7 +212,7 @@ void metadata_write_schema(TableFile *file, const Experiment *experiment)
     const Model *model = experiment->model;
     const Schema *schema = &model->schema;
     table_create(file, "schema", NULL, 0);
-    put_kinds(file);
+    put_kinds(file, format_version_of(experiment));
     put_machines(file, schema->machines, schema->machine_count);
     put_states(file, schema->states, schema->state_count);
     put_fields(file, schema->fields, schema->field_count);
