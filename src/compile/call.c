@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "compile/measure.h"
+#include "compile/space.h"
 
 typedef struct Signature {
     const char *name;
@@ -176,6 +177,7 @@ static orr_status refuse_function(Checker *c, const Syntax *call)
     offer_collection_functions(&suggestion);
     suggestion_offer(&suggestion, "clamp");
     suggestion_offer(&suggestion, "entered");
+    offer_space_functions(&suggestion);
     suggestion_offer(&suggestion, "float");
     suggestion_offer(&suggestion, "range");
     return refuse(c, call->at, "unknown function '%s'%s", call->name, suggestion_text(&suggestion));

@@ -38,6 +38,7 @@ const char *symbol_kind_phrase(SymbolKind kind)
     case SYMBOL_LOCAL: return "a local";
     case SYMBOL_X:
     case SYMBOL_Y:
+    case SYMBOL_Z:
     case SYMBOL_NEIGHBORS: return "a name that the topology gives";
     default: return "a built-in name";
     }

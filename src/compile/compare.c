@@ -70,7 +70,7 @@ static orr_status check_relation(Checker *c, TokenKind relation, Position at, co
 static bool can_evaluate_twice(const Expr *expr)
 {
     if (expr->kind == EXPR_FIELD || expr->kind == EXPR_ID || expr->kind == EXPR_STATE ||
-        expr->kind == EXPR_X || expr->kind == EXPR_Y)
+        expr->kind == EXPR_X || expr->kind == EXPR_Y || expr->kind == EXPR_Z)
         return expr->args[0]->kind == EXPR_SELF;
     return expr_is_leaf(expr);
 }

@@ -6,6 +6,7 @@
 #include "compile/measure.h"
 #include "compile/network.h"
 #include "compile/plugin/plugin.h"
+#include "compile/space.h"
 #include "compile/table.h"
 #include "compile/time.h"
 #include "lower/lower.h"
@@ -95,6 +96,7 @@ static orr_status check_scenario(Checker *c, const Source *source, const Compile
     TRY(scenario_parse(c->inputs, source, &c->scratch, &root, c->error));
     TRY(check_top_level(c, root, options));
     TRY(declare_tables(c, node_get(root, "tables")));
+    TRY(declare_spaces(c, node_get(root, "spaces")));
     TRY(node_require(root, "machines", "a scenario", &machines, c->error));
     TRY(declare_machines(c, machines));
     TRY(declare_networks(c, node_get(root, "networks")));

@@ -8,6 +8,7 @@
 #include "compile/keywords.h"
 #include "compile/plan.h"
 #include "model/settings.h"
+#include "model/space.h"
 
 typedef struct Dump {
     const Model *model;
@@ -86,16 +87,34 @@ static json_t *dump_limits(const Limits *limits)
 static json_t *dump_topology_settings(const Dump *dump, const Topology *topology)
 {
     if (topology->kind == TOPOLOGY_GRID)
-        return json_pack("{sI sI sb ss sI}", "width", setting_or(dump, topology->width, 0),
-                         "height", setting_or(dump, topology->height, 0), "wrap",
-                         setting_or(dump, topology->wrap, 1) != 0, "neighborhood",
-                         NEIGHBORHOOD_WORDS[topology->von_neumann], "radius",
-                         setting_or(dump, topology->radius, 1));
+        return put_setting(dump,
+                           json_pack("{sI sI sb ss sI}", "width",
+                                     setting_or(dump, topology->width, 0), "height",
+                                     setting_or(dump, topology->height, 0), "wrap",
+                                     setting_or(dump, topology->wrap, 1) != 0, "neighborhood",
+                                     NEIGHBORHOOD_WORDS[topology->von_neumann], "radius",
+                                     setting_or(dump, topology->radius, 1)),
+                           topology->depth, TYPE_INT);
     if (topology->kind == TOPOLOGY_EDGES)
         return json_pack("{sI}", "rows", (json_int_t)topology->edge_count);
     json_t *shape = put_setting(dump, json_object(), topology->degree, TYPE_INT);
     shape = put_setting(dump, shape, topology->mean_degree, TYPE_FLOAT);
     return put_setting(dump, shape, topology->rewire, TYPE_FLOAT);
+}
+
+static json_t *dump_spaces(const Dump *dump)
+{
+    json_t *spaces = json_object();
+    for (uint32_t i = 0; i < dump->model->space_count; i++) {
+        const Space *space = &dump->model->spaces[i];
+        json_t *sizes = json_array();
+        for (uint32_t axis = 0; axis < space->dimensions; axis++)
+            sizes = add(sizes, dump_value(TYPE_FLOAT, dump->settings[space->size[axis] - 1]));
+        json_t *object = put(json_object(), "size", sizes);
+        spaces = put(spaces, space->name,
+                     put(object, "wrap", json_boolean(setting_or(dump, space->wrap, 1))));
+    }
+    return spaces;
 }
 
 static json_t *dump_population(const Dump *dump, uint32_t machine)
@@ -154,6 +173,9 @@ static json_t *dump_machines(const Dump *dump)
         const Machine *machine = &schema->machines[i];
         json_t *object = dump_population(dump, i);
         object = put(object, "partition", json_integer(machine->partition));
+        if (machine->space)
+            object =
+                put(object, "space", json_string(dump->model->spaces[machine->space - 1].name));
         if (machine->is_sync)
             object = put(object, "update", json_string(UPDATE_WORDS[UPDATE_SYNC]));
         object = put(object, "fields", dump_fields(schema, machine, false, false));
@@ -274,6 +296,8 @@ orr_status model_dump(const Model *model, uint64_t seed, const Value *params, co
     root = put(root, "params", dump_params(&dump));
     root = put(root, "regime", dump_regime(model));
     root = put(root, "limits", dump_limits(&model->limits));
+    if (model->space_count > 0)
+        root = put(root, "spaces", dump_spaces(&dump));
     root = put(root, "machines", dump_machines(&dump));
     root = put(root, "observe", dump_observers(&dump));
     root = put(root, "plan", dump_plan(model));

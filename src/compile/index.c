@@ -13,11 +13,13 @@ orr_status check_position(Checker *c, const Syntax *index, const Expr **result)
 static orr_status check_entity_index(Checker *c, const Syntax *syntax, Type type,
                                      const Expr **result)
 {
-    bool is_grid = c->populations[type.machine].topology.kind == TOPOLOGY_GRID;
+    const Topology *grid = &c->populations[type.machine].topology;
     uint32_t count = syntax->child_count - 1;
-    if (count != 1 && (count != 2 || !is_grid))
+    if (grid->has_depth && count != 1 && count != 3)
+        return refuse(c, syntax->at, "this grid has depth, so write x, y, z in [...], or one id");
+    if (!grid->has_depth && count != 1 && (count != 2 || grid->kind != TOPOLOGY_GRID))
         return refuse(c, syntax->at, "write one index in [...], or x, y for a machine on a grid");
-    Expr expr = {count == 2 ? EXPR_CELL : EXPR_BY_ID, type, .at = syntax->at};
+    Expr expr = {count > 1 ? EXPR_CELL : EXPR_BY_ID, type, .at = syntax->at};
     const Expr **argument = expr.args;
     for (const Syntax *index = syntax->first->next; index; index = index->next)
         TRY(check_position(c, index, argument++));

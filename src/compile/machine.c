@@ -6,6 +6,7 @@
 
 #include "compile/function.h"
 #include "compile/plugin/plugin.h"
+#include "compile/space.h"
 
 /* The keys of a state. A machine with no `states` takes them itself. */
 #define STATE_KEYS "events", "decision", "dwell", "passive_on_entry"
@@ -21,10 +22,14 @@ static orr_status declare_built_ins(Checker *c, uint32_t machine)
     static const struct {
         const char *name;
         SymbolKind kind;
-    } NAMES[] = {{"self", SYMBOL_SELF},           {"id", SYMBOL_ID}, {"state", SYMBOL_STATE},
-                 {"neighbors", SYMBOL_NEIGHBORS}, {"x", SYMBOL_X},   {"y", SYMBOL_Y}};
+    } NAMES[] = {{"self", SYMBOL_SELF},   {"id", SYMBOL_ID},
+                 {"state", SYMBOL_STATE}, {"neighbors", SYMBOL_NEIGHBORS},
+                 {"x", SYMBOL_X},         {"y", SYMBOL_Y},
+                 {"z", SYMBOL_Z}};
     TopologyKind topology = c->populations[machine].topology.kind;
-    size_t count = topology == TOPOLOGY_GRID ? 6 : topology == TOPOLOGY_NONE ? 3 : 4;
+    size_t count = topology == TOPOLOGY_GRID   ? 6 + c->populations[machine].topology.has_depth
+                   : topology == TOPOLOGY_NONE ? 3
+                                               : 4;
     for (size_t i = 0; i < count; i++)
         TRY(declare_member(c, machine, NAMES[i].name, NAMES[i].kind, 0, (Position){0}));
     return ORR_OK;
@@ -97,6 +102,9 @@ static orr_status declare_field(Checker *c, uint32_t machine, SymbolKind kind,
     TRY(checker_expect_room(c, c->fields.count, "fields", entry->key->at));
     TRY(read_name(c, entry->key, symbol_kind_phrase(kind), &field.name));
     TRY(declare_member(c, machine, field.name, kind, c->fields.count, entry->key->at));
+    field.axis = axis_named(c, machine, field.name);
+    if (field.axis)
+        field.type = FLOAT_TYPE;
     if (kind == SYMBOL_REFERENCE)
         TRY(read_reference(c, entry->value, &field));
     if (kind == SYMBOL_LIST)
@@ -133,23 +141,10 @@ static orr_status read_update(Checker *c, uint32_t machine, const YamlNode *node
 
 static orr_status declare_members(Checker *c, uint32_t machine)
 {
-    static const char *const KEYS[] = {"count",
-                                       "from",
-                                       "max_count",
-                                       "fields",
-                                       "references",
-                                       "lists",
-                                       "topology",
-                                       "initial_state",
-                                       "on_create",
-                                       "states",
-                                       "messages_accepted",
-                                       "ignores",
-                                       "plugin",
-                                       "functions",
-                                       "update",
-                                       STATE_KEYS,
-                                       NULL};
+    static const char *const KEYS[] = {
+        "count",    "from",          "max_count", "fields", "references",        "lists",
+        "topology", "initial_state", "on_create", "states", "messages_accepted", "ignores",
+        "plugin",   "functions",     "update",    "space",  STATE_KEYS,          NULL};
     const YamlNode *node = c->machine_nodes[machine].value;
     Phrase what = phrase_of("the machine %s", c->machines[machine].name);
     TRY(node_check_keys(node, KEYS, what.text, c->error));
@@ -160,6 +155,7 @@ static orr_status declare_members(Checker *c, uint32_t machine)
         return declare_plugin(c, machine, node_get(node, "plugin"));
     TRY(read_update(c, machine, node_get(node, "update")));
     TRY(declare_functions(c, node, machine));
+    TRY(declare_coordinates(c, machine));
     TRY(declare_fields(c, machine, "fields", SYMBOL_FIELD));
     TRY(declare_fields(c, machine, "references", SYMBOL_REFERENCE));
     TRY(declare_fields(c, machine, "lists", SYMBOL_LIST));
@@ -221,6 +217,9 @@ orr_status check_fields(Checker *c, uint32_t machine)
     const YamlNode *fields = node_get(c->machine_nodes[machine].value, "fields");
     uint32_t first = c->machines[machine].first_field;
     c->machine_code[machine].initial = c->initials + first;
+    uint32_t scattered;
+    TRY(scatter_coordinates(c, machine, &scattered));
+    first += scattered;
     scope_enter(c, SCOPE_INITIAL_VALUE, machine);
     for (uint32_t i = 0; fields && i < fields->count; i++) {
         const YamlNode *node = fields->entries[i].value;
@@ -232,6 +231,8 @@ orr_status check_fields(Checker *c, uint32_t machine)
                           field->name);
         c->scope.field = first + i;
         TRY(read_value(c, node, what.text, initial));
+        if (field->axis)
+            TRY(expr_convert(c, initial, FLOAT_TYPE, what.text));
         if ((*initial)->type.kind != TYPE_ENUM)
             TRY(expr_expect_number(c, *initial, what.text));
         field->type = (*initial)->type;

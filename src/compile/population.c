@@ -13,6 +13,7 @@ orr_status read_topology_kind(Checker *c, const YamlNode *node, Topology *topolo
     for (size_t i = 0; TOPOLOGY_WORDS[i]; i++)
         if (node_get(node, TOPOLOGY_WORDS[i]))
             *topology = (Topology){(TopologyKind)(i + 1), .at = node->entries[0].key->at};
+    topology->has_depth = node_get(node_get(node, "grid"), "depth") != NULL;
     return ORR_OK;
 }
 
@@ -30,6 +31,7 @@ static orr_status read_grid(Checker *c, const YamlEntry *entry, Topology *topolo
     int neighborhood = 0;
     TRY(require_setting(c, entry, "width", INT_TYPE, &topology->width));
     TRY(require_setting(c, entry, "height", INT_TYPE, &topology->height));
+    TRY(read_setting(c, node_get(grid, "depth"), "depth", INT_TYPE, &topology->depth));
     TRY(read_setting(c, node_get(grid, "wrap"), "wrap", BOOL_TYPE, &topology->wrap));
     TRY(read_setting(c, node_get(grid, "radius"), "radius", INT_TYPE, &topology->radius));
     TRY(node_choice(node_get(grid, "neighborhood"), "'neighborhood'", NEIGHBORHOOD_WORDS,
@@ -40,8 +42,8 @@ static orr_status read_grid(Checker *c, const YamlEntry *entry, Topology *topolo
 
 orr_status read_topology(Checker *c, const YamlEntry *entry, Topology *topology)
 {
-    static const char *const KEYS[][6] = {
-        [TOPOLOGY_GRID] = {"width", "height", "wrap", "neighborhood", "radius"},
+    static const char *const KEYS[][7] = {
+        [TOPOLOGY_GRID] = {"width", "height", "depth", "wrap", "neighborhood", "radius"},
         [TOPOLOGY_RING] = {"degree"},
         [TOPOLOGY_ERDOS_RENYI] = {"mean_degree"},
         [TOPOLOGY_WATTS_STROGATZ] = {"degree", "rewire"},

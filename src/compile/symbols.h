@@ -17,6 +17,7 @@ typedef enum Namespace {
     NAMESPACE_SPELLING, /* a state of the machine `owner`, as a CSV file has spelt it */
     NAMESPACE_LABEL,    /* of the enum `owner` */
     NAMESPACE_FUNCTION, /* of the machine `owner`, or with NO_INDEX of the whole scenario */
+    NAMESPACE_SPACE,
     NAMESPACE_TALLY,
     NAMESPACE_MEASURE, /* as a result reads it: see measure_names.c */
     NAMESPACE_SERIES,  /* as the output names it, with the labels of its group */
@@ -42,6 +43,7 @@ typedef enum SymbolKind {
     SYMBOL_STATE,
     SYMBOL_X,
     SYMBOL_Y,
+    SYMBOL_Z,
     SYMBOL_NEIGHBORS,
     SYMBOL_LOCAL
 } SymbolKind;

@@ -9,6 +9,7 @@
 #include "compile/function.h"
 #include "compile/measure.h"
 #include "compile/network.h"
+#include "compile/space.h"
 #include "compile/table.h"
 
 static bool is_name(const Syntax *syntax, const char *name)
@@ -93,6 +94,7 @@ static orr_status member_term(Checker *c, const Expr *owner, Symbol member, Posi
     case SYMBOL_ID: expr.kind = EXPR_ID; break;
     case SYMBOL_X: expr.kind = EXPR_X; break;
     case SYMBOL_Y: expr.kind = EXPR_Y; break;
+    case SYMBOL_Z: expr.kind = EXPR_Z; break;
     default: return field_term(c, &member, expr, term);
     }
     return value_term(c, expr, term);
@@ -299,6 +301,8 @@ static orr_status check_any_term(Checker *c, const Syntax *syntax, const Type *h
     case SYNTAX_CALL:
         if (function_find(c, syntax))
             return check_function_term(c, syntax, hint, term);
+        if (is_space_function(syntax->name))
+            return check_space_call(c, syntax, term);
         if (is_network_function(syntax->name))
             return check_network_call(c, syntax, term);
         if (is_collection_function(syntax->name))

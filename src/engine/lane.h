@@ -59,7 +59,7 @@ typedef struct Lane {
     bool pause_requested, interrupted; /* Other threads set these: see flag_is_set. */
     DurationNotes durations;
     LogWriter log;
-    ARRAY(uint32_t) rows; /* being sorted for the stash */
+    RowList rows; /* being searched or sorted */
     SortScratch sort_scratch;
     Failure failure;
 } Lane;

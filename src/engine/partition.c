@@ -7,6 +7,7 @@
 #include "engine/interpreter.h"
 #include "engine/observe.h"
 #include "engine/settings.h"
+#include "engine/space.h"
 #include "engine/sync.h"
 
 _Static_assert((int)WHEEL_TIERS == METRIC_TIERS && (int)WHEEL_TIER_SLOTS == METRIC_SLOTS,
@@ -22,7 +23,7 @@ static bool add_runtime(Partition *part, uint32_t machine)
     runtime->shuffle_key = stream_key(part->seed, "shuffle", name);
     runtime->max_count =
         settings_int(part->settings, part->model->populations[machine].max_count, INT64_MAX);
-    return array_push(&part->machines, machine) &&
+    return array_push(&part->machines, machine) && partition_place(part, machine) &&
            world_add_row_array(world, machine, &runtime->streams, sizeof(Stream), 0) &&
            (regime->work == WORK_TURN ||
             world_add_row_array(world, machine, &runtime->pending, sizeof(bool), 0)) &&

@@ -36,7 +36,7 @@ typedef struct MachineRuntime {
     ARRAY(uint32_t) due;  /* rows */
     int64_t first_new_id; /* under `delivery: step`: the first id given since the turn opened */
     Adjacency adjacency;
-    int64_t width, height; /* of a grid */
+    int64_t width, height, depth; /* of a grid */
     bool wraps;
     int64_t max_count;
     uint64_t stream_key, shuffle_key;

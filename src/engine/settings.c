@@ -7,6 +7,7 @@
 #include "engine/buffer.h"
 #include "engine/interpreter.h"
 #include "engine/networks.h"
+#include "engine/space.h"
 
 bool settings_prepare(Partition *part, const Value *params)
 {
@@ -36,6 +37,7 @@ TopologyParams settings_generator(const Topology *topology, const Value *setting
                             .count = count,
                             .width = settings_int(settings, topology->width, 0),
                             .height = settings_int(settings, topology->height, 0),
+                            .depth = settings_int(settings, topology->depth, 1),
                             .radius = settings_int(settings, topology->radius, 1),
                             .degree = settings_int(settings, topology->degree, 0),
                             .wrap = settings_int(settings, topology->wrap, true),
@@ -143,6 +145,7 @@ orr_status settings_check(const Model *model, const Value *settings, Error *erro
     for (uint32_t machine = 0; machine < model->schema.machine_count; machine++)
         TRY(check_population(model, settings, machine, error));
     TRY(networks_check(model, settings, error));
+    TRY(spaces_check(model, settings, error));
     return check_samples(model, settings, error);
 }
 

@@ -6,6 +6,7 @@
 #include "engine/buffer.h"
 #include "engine/networks.h"
 #include "engine/settings.h"
+#include "engine/space.h"
 #include "engine/wake.h"
 
 /* on_create may spawn, and each level takes room on the thread's stack. */
@@ -21,6 +22,7 @@ bool partition_build_topologies(Partition *part)
         MachineRuntime *runtime = &part->runtimes[machine];
         runtime->width = shape.width;
         runtime->height = shape.height;
+        runtime->depth = shape.depth;
         runtime->wraps = shape.wrap;
         uint64_t key =
             stream_key(part->seed, "topology", part->model->schema.machines[machine].name);
@@ -47,15 +49,19 @@ static bool has_room(Partition *part, uint32_t machine, int64_t more)
     return true;
 }
 
-static void write_supplied(Partition *part, uint32_t machine, Handle who)
+static bool write_supplied(Partition *part, uint32_t machine, Handle who)
 {
     for (size_t i = 0; i < part->lane.supplied.count; i++) {
-        const InitialValue *given = &part->lane.supplied.items[i];
+        InitialValue *given = &part->lane.supplied.items[i];
+        if (given->field != STATE_COLUMN && part->model->schema.fields[given->field].axis &&
+            !fit_coordinate(part, &part->spec.layout, given->field, &given->value.f))
+            return false;
         if (given->field == STATE_COLUMN)
             world_init_state(&part->world, machine, who, (uint32_t)given->value.i);
         else
             world_init_field(&part->world, given->field, who, given->value);
     }
+    return true;
 }
 
 /* An entity with its initial values, not yet admitted. */
@@ -69,9 +75,9 @@ static bool create(Partition *part, uint32_t machine, Handle *created)
     runtime->streams[row] = stream_for(runtime->stream_key, (uint64_t)handle_id(who));
     if (runtime->pending)
         runtime->pending[row] = true;
-    write_supplied(part, machine, who);
     uint32_t init = part->spec.machines[machine].init;
-    bool initialised = !init || part->backend->run(part, init, who);
+    bool initialised =
+        write_supplied(part, machine, who) && (!init || part->backend->run(part, init, who));
     part->lane.supplied.count = 0;
     if (runtime->next_state)
         runtime->next_state[row] = part->world.tables[machine].state[row];

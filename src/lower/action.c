@@ -23,13 +23,18 @@ void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted)
     emit_label(emitter, past);
 }
 
-static Opcode write_opcode(ActionKind kind, TypeKind type)
+static Opcode write_opcode(ActionKind kind, const Field *field)
 {
     static const Opcode SETS[] = {[TYPE_INT] = OP_SET_INT,
                                   [TYPE_FLOAT] = OP_SET_FLOAT,
                                   [TYPE_BOOL] = OP_SET_BOOL,
                                   [TYPE_ENUM] = OP_SET_INT,
                                   [TYPE_ENTITY] = OP_SET_REFERENCE};
+    if (field->axis)
+        return kind == ACTION_SET   ? OP_SET_COORDINATE
+               : kind == ACTION_ADD ? OP_INCREASE_COORDINATE
+                                    : OP_DECREASE_COORDINATE;
+    TypeKind type = field->type.kind;
     switch (kind) {
     case ACTION_SET: return SETS[type];
     case ACTION_ADD: return type == TYPE_FLOAT ? OP_INCREASE_FLOAT : OP_INCREASE_INT;
@@ -60,6 +65,7 @@ static bool can_be_staged(const Lowering *lowering, const Action *action)
     const Machine *machine = &lowering->machines[lowering->machine];
     return is_sole_write(lowering, action) && lowering->model->regime.work == WORK_TURN &&
            machine->state_count == 1 && !machine->droppable &&
+           !lowering->model->schema.fields[action->index].axis &&
            !lowering->model->schema.fields[action->index].is_group_key &&
            lowering->model->schema.fields[action->index].type.kind != TYPE_ENTITY;
 }
@@ -84,7 +90,7 @@ static void lower_own_write(Lowering *lowering, const Action *action)
     Reg position = action->position ? lower_value(lowering, action->position) : NO_REG;
     Reg value =
         action->value ? lower_value(lowering, action->value) : emit_int(&lowering->emitter, 0);
-    Opcode op = write_opcode(action->kind, lowering->model->schema.fields[action->index].type.kind);
+    Opcode op = write_opcode(action->kind, &lowering->model->schema.fields[action->index]);
     Emitter *emitter = &lowering->emitter;
     Label past = emit_new_label(emitter);
     emitter->at = action->at;

@@ -122,6 +122,7 @@ static uint32_t compute(Lowering *lowering, const Collection *collection)
     case COMPUTE_SORTED: return fill_sorted(lowering, generator, FILL_ELEMENT_PAIRS);
     case COMPUTE_ARGSORT: return fill_sorted(lowering, generator, FILL_MEMBER_PAIRS);
     case COMPUTE_SAMPLE: return fill_with_sample(lowering, collection);
+    case COMPUTE_NEAR: return lower_near(lowering, collection);
     case COMPUTE_ELEMENTS:
     case COMPUTE_SHUFFLED: break;
     }

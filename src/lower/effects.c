@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "lower/facts.h"
 #include "model/network.h"
+#include "model/space.h"
 
 typedef struct Summarizer {
     const Model *model;
@@ -82,6 +83,28 @@ static uint32_t state_of_subset(const Summarizer *s, const Instruction *instruct
     return machine->first_state + subset % subsets_per_group(machine) - 1;
 }
 
+static void add_coordinate_reads(Summarizer *s, uint32_t machine)
+{
+    const Machine *placed = &s->model->schema.machines[machine];
+    for (uint32_t field = placed->first_field; field < placed->first_field + placed->field_count;
+         field++)
+        if (s->model->schema.fields[field].axis)
+            add(s, EFFECT_READ_FIELD, field);
+}
+
+static void add_space_search(Summarizer *s, const Instruction *instruction)
+{
+    assert(s->program->is_literal[instruction->d]);
+    SpaceSearch search = {.literal = s->program->registers[instruction->d]};
+    if (search.state == ANY_STATE)
+        add(s, EFFECT_SEARCH_MACHINE, search.machine);
+    else
+        add(s, EFFECT_SEARCH_STATE, search.state);
+    add_coordinate_reads(s, search.machine);
+    if (!facts_is_self(&s->facts, instruction->b))
+        add_coordinate_reads(s, search.centre_machine);
+}
+
 #define AS_CASE(name, traits) case OP_##name:
 
 /* The switch has no default, so that the compiler asks for the effects of any new opcode. */
@@ -107,8 +130,10 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
 
     case OP_COUNT_ENTITIES: add(s, EFFECT_COUNT_MACHINE, k); break;
     case OP_OPEN_ENTITIES: case OP_LAST_ENTITY: case OP_BY_ID: case OP_CELL: case OP_CHECK_CREATED:
+    case OP_LAYERED_CELL:
         add(s, EFFECT_SEARCH_MACHINE, k);
         break;
+    case OP_NEAR: case OP_NEAREST: add_space_search(s, instruction); break;
     case OP_PICK_ENTITY: case OP_SAMPLE_ENTITIES: add(s, EFFECT_PICK_MACHINE, k); break;
     case OP_COUNT_ENTRIES: add(s, EFFECT_COUNT_STATE, state_of_subset(s, instruction)); break;
     case OP_COUNT_SUBSET: case OP_SUBSET_MEMBER:
@@ -121,6 +146,7 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     case OP_SET_INT: case OP_SET_FLOAT: case OP_SET_BOOL: case OP_STAGE:
     case OP_INCREASE_INT: case OP_DECREASE_INT: case OP_INCREASE_FLOAT: case OP_DECREASE_FLOAT:
     case OP_INCREASE_ELEMENT: case OP_DECREASE_ELEMENT:
+    MOVE_OPERATIONS(AS_CASE)
     case OP_POP_FIRST: case OP_POP_LAST: case OP_CLEAR:
         add(s, EFFECT_WRITE_FIELD, k);
         break;
@@ -156,6 +182,7 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     case OP_PICK_NEIGHBOR: case OP_PICK_IN_RANGE: case OP_PICK_STASHED:
     case OP_TURN: case OP_SELF: case OP_SENDER: case OP_PAYLOAD: case OP_GET_OWN:
     case OP_GET_OWN_BOOL: case OP_ID: case OP_GRID_X: case OP_GRID_Y:
+    case OP_LAYERED_Y: case OP_LAYERED_Z: case OP_SHORTEST_WAY: case OP_INIT_COORDINATE:
     case OP_COUNT_NEIGHBORS: case OP_COUNT_RANGE: case OP_OPEN_RANGE: case OP_OPEN_NEIGHBORS:
     case OP_OPEN_STASH: case OP_STASH_MARK: case OP_STASH: case OP_STASH_RELEASE:
     case OP_DEFER: case OP_INIT_FIELD: case OP_INIT_STATE: case OP_WAKE_AFTER: case OP_WAKE_AT:

@@ -153,6 +153,17 @@ static Reg lower_column(Lowering *lowering, const Expr *expr)
                                            .k = number});
 }
 
+static Reg lower_grid_coordinate(Lowering *lowering, const Expr *expr)
+{
+    uint32_t grid = expr->args[0]->type.machine;
+    Opcode y = lowering->model->populations[grid].topology.has_depth ? OP_LAYERED_Y : OP_GRID_Y;
+    return lower_operation(lowering, expr,
+                           expr->kind == EXPR_X   ? OP_GRID_X
+                           : expr->kind == EXPR_Y ? y
+                                                  : OP_LAYERED_Z,
+                           grid);
+}
+
 Reg lower_less(Lowering *lowering, Reg mark, TypeKind kind, Reg left, Reg right)
 {
     Opcode op = kind == TYPE_FLOAT ? OP_LESS_FLOAT : OP_LESS_INT;
@@ -268,8 +279,11 @@ Reg lower_value(Lowering *lowering, const Expr *expr)
     case EXPR_FIELD: return lower_field(lowering, expr);
     case EXPR_ID: return lower_operation(lowering, expr, OP_ID, 0);
     case EXPR_STATE: return lower_operation(lowering, expr, OP_STATE, expr->args[0]->type.machine);
-    case EXPR_X: return lower_operation(lowering, expr, OP_GRID_X, expr->args[0]->type.machine);
-    case EXPR_Y: return lower_operation(lowering, expr, OP_GRID_Y, expr->args[0]->type.machine);
+    case EXPR_X:
+    case EXPR_Y:
+    case EXPR_Z: return lower_grid_coordinate(lowering, expr);
+    case EXPR_SHORTEST_WAY: return lower_operation(lowering, expr, OP_SHORTEST_WAY, expr->index);
+    case EXPR_NEAREST: return lower_nearest(lowering, expr);
     case EXPR_ELEMENT: return lower_load(lowering, expr, OP_ELEMENT);
     case EXPR_RESULT: return lower_operation(lowering, expr, OP_RESULT, 0);
     case EXPR_ENTRIES: return lower_operation(lowering, expr, OP_COUNT_ENTRIES, expr->index);
@@ -280,7 +294,9 @@ Reg lower_value(Lowering *lowering, const Expr *expr)
     case EXPR_LINK_OTHER:
     case EXPR_LINK_FIELD: return lower_link_read(lowering, expr);
     case EXPR_BY_ID: return lower_operation(lowering, expr, OP_BY_ID, expr->type.machine);
-    case EXPR_CELL: return lower_operation(lowering, expr, OP_CELL, expr->type.machine);
+    case EXPR_CELL:
+        return lower_operation(lowering, expr, expr->args[2] ? OP_LAYERED_CELL : OP_CELL,
+                               expr->type.machine);
     case EXPR_CHECK_CREATED:
         return lower_operation(lowering, expr, OP_CHECK_CREATED, expr->type.machine);
     case EXPR_LET:

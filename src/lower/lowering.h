@@ -116,4 +116,9 @@ Reg lower_buffered_aggregate(Lowering *lowering, const Expr *expr);
 /* text.c */
 void lower_report(Lowering *lowering, const Action *action);
 
+/* space.c */
+/* Returns the buffer that it fills. */
+uint32_t lower_near(Lowering *lowering, const Collection *near);
+Reg lower_nearest(Lowering *lowering, const Expr *expr);
+
 #endif

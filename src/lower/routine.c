@@ -383,7 +383,11 @@ static void lower_initial(Lowering *lowering, const Expr *initial, Opcode op, ui
     if (lowering->is_spawned[lowering->machine] ||
         lowering->model->populations[lowering->machine].from_file)
         emit(emitter, (PendingInstruction){.op = OP_IF_SUPPLIED, .k = field, .target = past});
-    emit(emitter, (PendingInstruction){.op = op, .a = lower_value(lowering, initial), .k = field});
+    Reg value = lower_value(lowering, initial);
+    if (op == OP_INIT_FIELD && lowering->model->schema.fields[field].axis)
+        op = OP_INIT_COORDINATE;
+    emitter->at = initial->at;
+    emit(emitter, (PendingInstruction){.op = op, .a = value, .k = field});
     emit_label(emitter, past);
     emitter->top = 0;
 }

@@ -24,10 +24,11 @@ typedef enum ExprKind {
     EXPR_STATE,
     EXPR_X,
     EXPR_Y,
+    EXPR_Z,
     EXPR_ELEMENT, /* of its list `index`, at args[1] */
 
     EXPR_BY_ID,         /* Machine[args[0]] */
-    EXPR_CELL,          /* Machine[args[0], args[1]] */
+    EXPR_CELL,          /* Machine[args[0], args[1]], with args[2] if its grid has depth */
     EXPR_CHECK_CREATED, /* the entity args[0]; the run fails if it is a neighbour that is yet to be
                            made */
 
@@ -41,6 +42,9 @@ typedef enum ExprKind {
 
     EXPR_RESULT,  /* the result whose number is args[0] */
     EXPR_ENTRIES, /* into the subset args[0] of the grouping `index` */
+
+    EXPR_SHORTEST_WAY, /* for the difference args[0] between two values of the coordinate `index` */
+    EXPR_NEAREST,      /* the member of `generator->over` that is closest to the entity args[0] */
 
     EXPR_TO_FLOAT, /* from an int or a bool */
     EXPR_NEGATE,
@@ -156,6 +160,7 @@ typedef enum Computation {
     COMPUTE_SORTED,
     COMPUTE_ARGSORT,
     COMPUTE_SHUFFLED,
+    COMPUTE_NEAR,  /* its members within the radius args[0] of the entity args[1] */
     COMPUTE_SAMPLE /* of the size args[0] */
 } Computation;
 

@@ -72,6 +72,8 @@ typedef struct Topology {
     SettingId width, height, radius; /* ints; the radius may be left out */
     SettingId wrap;                  /* a bool; true if left out */
     bool von_neumann;
+    bool has_depth;        /* the grid has three dimensions */
+    SettingId depth;       /* an int */
     SettingId degree;      /* an int: `degree` or `links` */
     SettingId mean_degree; /* a float */
     SettingId rewire;      /* a float */
@@ -175,6 +177,8 @@ typedef struct Model {
     const Population *populations;            /* by machine */
     const struct InitialLinks *initial_links; /* by network */
     const struct AgentKind *agents;           /* by machine; NULL if none has a plug-in */
+    const struct Space *spaces;
+    uint32_t space_count;
     Observers observers;
     uint32_t partition_count; /* numbered in the order of their first machines */
     const struct Plan *plan;

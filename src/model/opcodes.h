@@ -9,6 +9,7 @@
 #include "model/opcodes_buffer.h"
 #include "model/opcodes_measure.h"
 #include "model/opcodes_network.h"
+#include "model/opcodes_space.h"
 #include "model/opcodes_table.h"
 
 /* An opcode's traits. */
@@ -135,6 +136,9 @@ enum {
     X(STATE, OP_HAS_RESULT)           /* a = b.state; k is b's machine */ \
     X(GRID_X, OP_HAS_RESULT)          /* a = b.x; k is b's machine */ \
     X(GRID_Y, OP_HAS_RESULT)          /* a = b.y; k is b's machine */ \
+    X(LAYERED_Y, OP_HAS_RESULT)       /* the same, on a grid with depth */ \
+    X(LAYERED_Z, OP_HAS_RESULT)       /* a = b.z; k is b's machine */ \
+    X(LAYERED_CELL, OP_HAS_RESULT)    /* a = the entity of the machine k at (b, c, d) */ \
     X(BY_ID, OP_HAS_RESULT)           /* a = the entity of the machine k with the id b */ \
     X(CELL, OP_HAS_RESULT)            /* a = the entity of the machine k at (b, c) */ \
     X(ELEMENT, OP_HAS_RESULT)         /* a = element c of b's list k */ \
@@ -205,6 +209,7 @@ enum {
     X(INCREASE_ELEMENT, 0) /* that element += a */ \
     X(DECREASE_ELEMENT, 0) /* that element -= a */ \
     LINK_WRITE_OPERATIONS(X) \
+    MOVE_OPERATIONS(X) \
     X(DROP, 0)           /* removes the entity */
 
 #define ACTION_OPERATIONS(X) \
@@ -237,7 +242,8 @@ enum {
     NUMBER_OPERATIONS(X) FLOW_OPERATIONS(X) DRAW_OPERATIONS(X) READ_OPERATIONS(X) \
     LOOP_OPERATIONS(X) AGGREGATE_OPERATIONS(X) WRITE_OPERATIONS(X) ACTION_OPERATIONS(X) \
     BUFFER_OPERATIONS(X) TEXT_OPERATIONS(X) \
-    LINK_READ_OPERATIONS(X) MEASURE_OPERATIONS(X) TABLE_OPERATIONS(X)
+    LINK_READ_OPERATIONS(X) MEASURE_OPERATIONS(X) TABLE_OPERATIONS(X) \
+    SPACE_OPERATIONS(X)
 /* clang-format on */
 
 #define AS_OPCODE(name, traits) OP_##name,

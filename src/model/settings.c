@@ -14,7 +14,8 @@ int64_t settings_count(const Model *model, const Value *settings, uint32_t machi
         return population->from_file ? (int64_t)population->row_count
                                      : settings_int(settings, population->count, 1);
     return __builtin_mul_overflow(settings_int(settings, topology->width, 0),
-                                  settings_int(settings, topology->height, 0), &cells)
+                                  settings_int(settings, topology->height, 0), &cells) ||
+                   __builtin_mul_overflow(cells, settings_int(settings, topology->depth, 1), &cells)
                ? INT64_MAX
                : cells;
 }

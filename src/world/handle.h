@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "base/compiler.h"
+#include "base/array.h"
 
 typedef int64_t Handle;
 
@@ -15,6 +15,8 @@ enum { HANDLE_NONE = -1, HANDLE_ROW_BITS = 28, MAX_ROWS = (1 << HANDLE_ROW_BITS)
 
 #define MAX_IDS (INT64_C(1) << (63 - HANDLE_ROW_BITS))
 #define NO_ROW UINT32_MAX
+
+typedef ARRAY(uint32_t) RowList;
 
 ALWAYS_INLINE Handle handle_make(uint32_t row, int64_t id)
 {

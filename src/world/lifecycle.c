@@ -3,6 +3,7 @@
 
 #include "world/links.h"
 #include "world/mutate.h"
+#include "world/space.h"
 
 static bool id_index_append(IdIndex *id_index, Handle who)
 {
@@ -47,6 +48,8 @@ static bool join_state(World *world, uint32_t machine, uint32_t row, uint32_t st
         members->count++;
         return true;
     }
+    if (world->tables[machine].placement)
+        space_note_entry(world, machine, state, row);
     world->tables[machine].member_at[row] = (uint32_t)members->count;
     return array_push(members, row);
 }
@@ -57,6 +60,8 @@ static void leave_state(World *world, uint32_t machine, uint32_t row)
     StateMembers *members = &world->members[table->state[row]];
     members->count--;
     if (world->layout.schema.machines[machine].lists_states) {
+        if (table->placement)
+            space_note_exit(world, machine, table->state[row], row);
         uint32_t last = members->items[members->count];
         members->items[table->member_at[row]] = last;
         table->member_at[last] = table->member_at[row];
@@ -108,6 +113,8 @@ bool world_admit(World *world, uint32_t machine, Handle who)
     if (about->droppable && !id_index_append(&table->id_index, who))
         return false;
     table->count++;
+    if (table->placement)
+        space_note_entry(world, machine, ANY_STATE, row);
     if (about->is_grouped)
         censuses_admit(world, machine, who);
     for (uint32_t field = about->first_field; field < about->first_field + about->field_count;
@@ -132,6 +139,8 @@ bool world_drop(World *world, uint32_t machine, Handle who)
     leave_state(world, machine, row);
     if (about->is_grouped)
         censuses_drop(world, machine, row);
+    if (table->placement)
+        space_note_exit(world, machine, ANY_STATE, row);
     world_clear_row(world, machine, row);
     table->wake[row] = TURN_FOREVER;
     table->count--;

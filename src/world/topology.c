@@ -33,10 +33,12 @@ static orr_status check_grid(const TopologyParams *shape, Error *error)
         return error_at(
             error, at, "a grid's width and height must be at least 1, not %" PRId64 " and %" PRId64,
             shape->width, shape->height);
+    if (grid_layers(shape) < 1)
+        return error_at(error, at, "a grid's depth must be at least 1, not %" PRId64, shape->depth);
     if (shape->radius < 0)
         return error_at(error, at, "a grid's radius must be at least 0, not %" PRId64,
                         shape->radius);
-    double cells = (double)shape->width * (double)shape->height;
+    double cells = (double)shape->width * (double)shape->height * (double)grid_layers(shape);
     TRY(check_entity_count(shape, cells, error));
     return check_edge_count(shape, cells * (double)grid_most_neighbors(shape) / 2, error);
 }

@@ -13,7 +13,7 @@
 #define TOPOLOGY_MAX_EDGES INT64_C(4000000000)
 
 /* Lists of neighbours: list i is ids[starts[i]] up to ids[starts[i + 1]]. An entity never has
- * itself or one neighbour twice. On a grid they come by (dy, dx), and otherwise by id.
+ * itself or one neighbour twice. On a grid they come by (dz, dy, dx), and otherwise by id.
  *
  * In a network each entity has a list of its own. On a grid all cells that lie alike to the border
  * share one, of differences from the cell's id, so the whole table stays in the nearest cache. */
@@ -40,8 +40,9 @@ ALWAYS_INLINE Neighbors adjacency_of(const Adjacency *adjacency, uint32_t id)
 /* A topology with its settings worked out, defaults included. Each kind reads only its own. */
 typedef struct TopologyParams {
     const Topology *topology;
-    int64_t count; /* of entities, at least 0; a grid has width * height instead */
+    int64_t count; /* of entities, at least 0; a grid has its cells instead */
     int64_t width, height, radius;
+    int64_t depth;  /* read only if the topology has one */
     int64_t degree; /* or `links` */
     bool wrap;
     double mean_degree, rewire;

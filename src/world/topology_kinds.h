@@ -5,6 +5,11 @@
 
 #include "world/topology.h"
 
+static inline int64_t grid_layers(const TopologyParams *shape)
+{
+    return shape->topology->has_depth ? shape->depth : 1;
+}
+
 /* No cell has more neighbours than this. */
 int64_t grid_most_neighbors(const TopologyParams *shape);
 bool grid_build(const TopologyParams *shape, Adjacency *adjacency);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "world/space.h"
+
 #include "world/inverse_rank.h"
 #include "world/links.h"
 
@@ -130,6 +132,7 @@ static void release_table(World *world, uint32_t machine)
     free(table->row_arrays.items);
     free(table->id_index.items);
     free(table->free_rows.items);
+    placement_free(table->placement, world->layout.schema.machines[machine].state_count);
 }
 
 void world_release(World *world)

@@ -42,8 +42,9 @@ typedef struct EntityTable {
     int64_t next_id;
     uint16_t *state;
     int64_t *wake;
-    Handle *handles;     /* if droppable */
-    uint32_t *member_at; /* if it lists states: the row's place among its state's members */
+    Handle *handles;             /* if droppable */
+    uint32_t *member_at;         /* if it lists states: the row's place among its state's members */
+    struct Placement *placement; /* in a run, if the machine is in a space; see world/space.h */
     IdIndex id_index;
     ARRAY(uint32_t) free_rows;
     ARRAY(RowArray) row_arrays;

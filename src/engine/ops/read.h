@@ -23,6 +23,11 @@ ALWAYS_INLINE int64_t degree_of(const Frame *f, uint32_t machine, Handle who)
     return (int64_t)(neighbors.end - neighbors.first);
 }
 
+ALWAYS_INLINE uint32_t layer_size(const Frame *f, uint32_t grid)
+{
+    return (uint32_t)(f->part->runtimes[grid].width * f->part->runtimes[grid].height);
+}
+
 /* clang-format off */
 READ_OPERATION(TURN, frame_world(f)->turn)
 READ_OPERATION(SELF, f->self)
@@ -41,6 +46,8 @@ ENTITY_OPERATION(ID, handle_id(b->i))
 ENTITY_OPERATION(STATE, frame_world(f)->tables[k].state[handle_row(b->i)])
 ENTITY_OPERATION(GRID_X, handle_row(b->i) % (uint32_t)f->part->runtimes[k].width)
 ENTITY_OPERATION(GRID_Y, handle_row(b->i) / (uint32_t)f->part->runtimes[k].width)
+ENTITY_OPERATION(LAYERED_Y, handle_row(b->i) % layer_size(f, k) / (uint32_t)f->part->runtimes[k].width)
+ENTITY_OPERATION(LAYERED_Z, handle_row(b->i) / layer_size(f, k))
 ENTITY_OPERATION(COUNT_NEIGHBORS, degree_of(f, k, b->i))
 ENTITY_OPERATION(COUNT_ELEMENTS, world_list(frame_world(f), k, b->i)->count)
 ENTITY_OPERATION(COUNT_REFERRERS, frame_world(f)->columns[k].length[handle_row(b->i)])
@@ -123,6 +130,17 @@ OPERATION(CELL)
     int64_t id = y * grid->width + x;
     return result_int(a,
                       x >= 0 && y >= 0 && id < frame_world(f)->tables[k].count ? id : HANDLE_NONE);
+}
+
+OPERATION(LAYERED_CELL)
+{
+    const MachineRuntime *grid = &f->part->runtimes[k];
+    int64_t x = on_grid(b->i, grid->width, grid->wraps),
+            y = on_grid(c->i, grid->height, grid->wraps),
+            z = on_grid(d->i, grid->depth, grid->wraps);
+    int64_t id = (z * grid->height + y) * grid->width + x;
+    bool exists = x >= 0 && y >= 0 && z >= 0 && id < frame_world(f)->tables[k].count;
+    return result_int(a, exists ? id : HANDLE_NONE);
 }
 
 /* During turn 0 a neighbour may not exist yet either. The entity being made is not yet counted,

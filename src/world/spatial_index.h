@@ -1,0 +1,111 @@
+/* An index of moving points, which finds those near a place at a cost that follows their number.
+ *
+ * It is a k-d tree that halves a region of space whenever its leaf is full, so a crowd in one
+ * corner only makes the tree deeper there. The top levels are complete, and form a grid with a few
+ * points to a cell. A short query goes straight to its cells, as it would in a cell list.
+ *
+ * Coordinates are kept as 32-bit fractions of the space, whose differences wrap as a torus does.
+ * So the answers are candidates, in no particular order: all that are truly near, and perhaps a few
+ * that are further by about a billionth of the space. No result of a run depends on the tree. */
+#ifndef ORRERY_WORLD_SPATIAL_INDEX_H
+#define ORRERY_WORLD_SPATIAL_INDEX_H
+
+#include "world/handle.h"
+#include "world/space_shape.h"
+
+enum {
+    INDEX_LEAF_POINTS = 32,
+    /* Points at one place are told apart by their rows, as if those were one more coordinate. */
+    INDEX_ROW_AXIS = SPACE_MAX_DIMENSIONS,
+    INDEX_AXES = INDEX_ROW_AXIS + 1,
+    INDEX_MAX_DEPTH = 32 * INDEX_AXES
+};
+
+typedef struct IndexPoint {
+    uint32_t at[INDEX_AXES];
+} IndexPoint;
+
+typedef union IndexLeaf {
+    IndexPoint points[INDEX_LEAF_POINTS];
+    uint32_t next_free;
+} IndexLeaf;
+
+typedef struct IndexNode {
+    uint32_t count; /* of the points in its region */
+    /* If it is split, the first of its two halves. Otherwise its leaf, or 0 if it has none yet. */
+    uint32_t child;
+    uint8_t depth;
+    bool is_split;
+} IndexNode;
+
+/* What all nodes of one depth share. */
+typedef struct IndexLevel {
+    uint32_t inner[SPACE_MAX_DIMENSIONS]; /* the bits of a coordinate that vary within a node */
+    uint8_t axis, bit;                    /* the bit that tells a node's halves apart */
+} IndexLevel;
+
+typedef struct IndexAxis {
+    double scale, step; /* units to a length, and the length of a unit; 0 if the space lacks it */
+    uint32_t cells;     /* of the grid; a power of two */
+    uint32_t shift;     /* from a coordinate to its cell */
+    uint32_t *offsets;  /* by cell: its share of the number of the cell's node */
+} IndexAxis;
+
+/* Where a row's point is kept. The node is 0 if it is not in the index. */
+typedef struct IndexPlace {
+    uint32_t node, slot;
+} IndexPlace;
+
+typedef struct SpatialIndex {
+    uint32_t dimensions;
+    bool wraps;
+    IndexAxis axes[SPACE_MAX_DIMENSIONS];
+    double error;        /* the most by which a distance in the index differs from the true one */
+    size_t planned;      /* the number of points for which the grid was chosen */
+    uint32_t first_cell; /* Down to the grid, the root is node 1 and the halves of n start at 2n. */
+    ARRAY(IndexNode) nodes;
+    ARRAY(IndexLeaf) leaves;
+    ARRAY(IndexPlace) places;        /* by row */
+    uint32_t free_halves, free_leaf; /* the heads of two lists, which end at 0 */
+    IndexLevel levels[INDEX_MAX_DEPTH + 1];
+} SpatialIndex;
+
+/* An empty index that suits about `planned` points. NULL when memory runs out. */
+SpatialIndex *spatial_index_new(const SpaceShape *shape, size_t planned);
+void spatial_index_free(SpatialIndex *index);
+/* Whether it holds so many more or fewer points than planned that a new one would be quicker. */
+bool spatial_index_is_outgrown(const SpatialIndex *index);
+
+/* A position has a coordinate for each dimension, and lies in the space. A function that returns
+ * false has run out of memory, and an index that it was changing can then only be freed. */
+bool spatial_index_add(SpatialIndex *index, uint32_t row, const double *position);
+void spatial_index_remove(SpatialIndex *index, uint32_t row);
+/* It does nothing to a row that is not in the index. */
+bool spatial_index_move(SpatialIndex *index, uint32_t row, uint32_t axis, double coordinate);
+
+/* Sets `found` to the candidates within `radius`, which may be infinite. */
+bool spatial_index_within(const SpatialIndex *index, const double *position, double radius,
+                          RowList *found);
+/* A radius that just takes in the nearest point but that of the row `except`; or infinity. */
+double spatial_index_reach_nearest(const SpatialIndex *index, const double *position,
+                                   uint32_t except);
+
+/* For the index's own two files. */
+
+ALWAYS_INLINE uint32_t index_coordinate(const SpatialIndex *index, uint32_t axis, double coordinate)
+{
+    int64_t units = (int64_t)(coordinate * index->axes[axis].scale);
+    uint32_t most = index->levels[0].inner[axis];
+    return units < most ? (uint32_t)units : most;
+}
+
+ALWAYS_INLINE IndexPoint index_point(const SpatialIndex *index, const double *position,
+                                     uint32_t row)
+{
+    IndexPoint point = {.at[INDEX_ROW_AXIS] = row};
+    for (uint32_t axis = 0; axis < index->dimensions; axis++)
+        point.at[axis] = index_coordinate(index, axis, position[axis]);
+    return point;
+}
+
+#endif
