@@ -160,6 +160,7 @@ static AttemptOptions attempt_options(const Execution *execution)
         .started = execution->call->started,
         .time_limit = options->has_time_limit ? options->time_limit : INFINITY,
         .checkpoint_every = checkpoint_every > 0 ? checkpoint_every : INFINITY,
+        .timeout = INFINITY,
         .provenance = provenance_of(execution->call)};
 }
 

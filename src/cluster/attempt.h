@@ -16,10 +16,10 @@ typedef struct AttemptOptions {
     bool merge_only;
     uint32_t threads; /* for each rank; 0 gives each its share of the cores */
     BackendChoice backend;
-    double started;                      /* on clock_seconds */
-    double time_limit, checkpoint_every; /* INFINITY for none */
-    Provenance provenance;               /* the attempt adds the back end, ranks and threads */
-    void (*print)(const char *line);     /* as in RunOptions; any worker may call it */
+    double started;                               /* on clock_seconds */
+    double time_limit, checkpoint_every, timeout; /* INFINITY for none */
+    Provenance provenance;           /* the attempt adds the back end, ranks and threads */
+    void (*print)(const char *line); /* as in RunOptions; any worker may call it */
 } AttemptOptions;
 
 typedef struct Progress {

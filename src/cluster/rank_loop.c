@@ -102,7 +102,8 @@ static void start_tasks(RankLoop *loop)
                            .print = options->print,
                            .deadline = fmax(options->started + options->time_limit,
                                             now + fmin(options->time_limit, MIN_WORK_SECONDS)),
-                           .checkpoint_every = options->checkpoint_every};
+                           .checkpoint_every = options->checkpoint_every,
+                           .timeout = options->timeout};
     WriterOrigin origin = origin_of(loop);
     uint64_t tasks = loop->experiment->task_count;
     task_runner_start(&loop->runner, &loop->pool, &config, &origin,

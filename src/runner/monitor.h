@@ -12,6 +12,9 @@
  * the runner is on this clock. */
 double clock_seconds(void);
 
+/* Returns the CPU seconds that the calling thread has used. */
+double thread_cpu_seconds(void);
+
 typedef struct Monitor {
     pthread_mutex_t lock;
     pthread_cond_t changed;

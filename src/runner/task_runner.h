@@ -1,16 +1,18 @@
 /* Runs tasks on one rank. It ties together a work queue, the workers that take tasks from it, each
- * a job of the rank's thread pool, and the one writer that stores what they produce. */
+ * a job of the rank's thread pool, the one writer that stores what they produce, and the watchdog.
+ */
 #ifndef ORRERY_RUNNER_TASK_RUNNER_H
 #define ORRERY_RUNNER_TASK_RUNNER_H
 
 #include "runner/thread_pool.h"
-#include "runner/worker.h"
+#include "runner/watchdog.h"
 
 typedef struct TaskRunner {
     ThreadPool *pool;
     WorkerConfig config;
     WorkQueue queue;
     Writer *writer;
+    Watchdog watchdog;
     atomic_uint next_worker_number;
 } TaskRunner;
 

@@ -6,18 +6,28 @@
 
 #include "runner/signals.h"
 
-#define SLICE_SECONDS 0.01
 #define FLUSH_SECONDS 1.0
-enum { FIRST_SLICE_EFFORT = 4096, MAX_SLICE_EFFORT = 1 << 26 };
+
+/* The first slice is short, so that an attempt whose time is up already does only a little. */
+enum { FIRST_SLICE_EFFORT = 4096 };
+
+/* Reading the CPU clock is a system call. A task that is quicker than this cannot have waited for
+ * long, so its wall time is taken for its CPU time. */
+#define QUICK_TASK_SECONDS 1e-4
+
+/* A run whose turns are too slow for a stop to wait for is checkpointed early, but only as often as
+ * takes this share of its time. */
+#define EARLY_CHECKPOINT_SHARE 0.05
 
 typedef struct Worker {
     const WorkerConfig *config;
     WorkQueue *queue;
+    WorkerSlot *slot;
     uint32_t number;
     TaskEncoder *encoder;
     Value *params;
-    double now;      /* as of the last slice's end */
-    double flush_at; /* INFINITY while the encoder holds no finished task */
+    double now;       /* as of the last slice's end */
+    double cpu_clock; /* as of the last task's end */
     Error *error;
 } Worker;
 
@@ -27,10 +37,10 @@ typedef struct ActiveTask {
     Task task;
     RunOptions options;
     Partition *partition;
-    const Backend *backend_tried; /* the last back end that it tried to switch to */
-    double started, checkpoint_at;
-    double advance, effort; /* as last measured */
-    ProgressCounts counts;  /* not yet added to the queue's report */
+    double started;
+    double checkpointed_at, checkpoint_seconds; /* when the last one ended, and what it took */
+    double advance, effort;                     /* as last measured */
+    ProgressCounts counts;                      /* not yet added to the queue's report */
     TaskResult task_result;
 } ActiveTask;
 
@@ -41,15 +51,24 @@ static bool worker_must_stop(Worker *worker)
     return worker->queue->stop != STOP_NONE;
 }
 
-static orr_status worker_flush(Worker *worker)
+static WatchedTask *lock_task(Worker *worker)
 {
-    worker->flush_at = INFINITY;
-    return task_encoder_flush(worker->encoder, worker->error);
+    pthread_mutex_lock(&worker->slot->lock);
+    return &worker->slot->task;
 }
 
-static orr_status worker_flush_if_due(Worker *worker)
+static void unlock_task(Worker *worker)
 {
-    return worker->now >= worker->flush_at ? worker_flush(worker) : ORR_OK;
+    pthread_mutex_unlock(&worker->slot->lock);
+}
+
+/* What this attempt has spent on the task. */
+static TaskTime task_time(const Worker *worker, const ActiveTask *active)
+{
+    double wall = worker->now - active->started;
+    if (wall < QUICK_TASK_SECONDS)
+        return (TaskTime){wall, wall};
+    return (TaskTime){wall, fmin(fmax(thread_cpu_seconds() - worker->cpu_clock, 0), wall)};
 }
 
 static void task_measure(ActiveTask *active)
@@ -66,27 +85,51 @@ static void task_measure(ActiveTask *active)
     active->effort = effort;
 }
 
-static orr_status task_new_partition(Worker *worker, ActiveTask *active)
+/* Shows the watchdog the partition, and how far it has got. */
+static void task_show(Worker *worker, const ActiveTask *active)
 {
-    if (active->partition)
-        partition_free(active->partition);
+    WatchedTask *watched = lock_task(worker);
+    if (watched->partition != active->partition)
+        *watched = (WatchedTask){.partition = active->partition,
+                                 .number = active->range.first,
+                                 .started = active->started,
+                                 .running_since = worker->now,
+                                 .recorded_at = active->started};
+    if (active->range.resume)
+        watched_task_recall(watched, worker->config->folder);
+    watched->turn = partition_turn(active->partition);
+    watched->last_turn = partition_last_turn(active->partition);
+    unlock_task(worker);
+}
+
+/* Takes the partition from the watchdog, which leaves the rest of the slot's task to the worker. */
+static void task_hide(Worker *worker)
+{
+    lock_task(worker)->partition = NULL;
+    unlock_task(worker);
+}
+
+static void task_free_partition(ActiveTask *active)
+{
+    partition_free(active->partition);
     active->partition = NULL;
-    active->options.print = worker->config->print;
-    active->backend_tried = active->options.backend = worker->queue->backend;
-    return partition_new(worker->config->experiment->model, active->task.partition,
-                         &active->options, &active->partition, worker->error);
 }
 
 static orr_status task_begin(Worker *worker, ActiveTask *active)
 {
+    task_free_partition(active);
     active->options.sink = task_encoder_begin(worker->encoder, active->range.first);
-    active->checkpoint_at = worker->now + worker->config->checkpoint_every;
-    return task_new_partition(worker, active);
+    active->options.backend = worker->queue->backend;
+    active->options.print = worker->config->print;
+    active->checkpointed_at = worker->now;
+    return partition_new(worker->config->experiment->model, active->task.partition,
+                         &active->options, &active->partition, worker->error);
 }
 
 static orr_status task_resume(Worker *worker, ActiveTask *active)
 {
     orr_status status = task_encoder_resume(worker->encoder, active->partition, worker->error);
+    worker->now = clock_seconds();
     if (status == ORR_DAMAGED) {
         work_queue_notice(worker->queue, NOTICE_WARNING, "run %" PRIu64 " starts again: %s",
                           active->task.run, worker->error->text);
@@ -101,80 +144,105 @@ static orr_status task_resume(Worker *worker, ActiveTask *active)
     return status;
 }
 
-/* The switch goes through a checkpoint in memory, which either back end can load. If there is no
- * memory for one, the task stays on its present back end. */
-static orr_status task_switch_backend(Worker *worker, ActiveTask *active)
+static void task_record_time(Worker *worker, const ActiveTask *active)
 {
-    Buffer saved = {0};
-    active->backend_tried = worker->queue->backend;
-    orr_status status = ORR_OK;
-    if (partition_save(active->partition, &saved, worker->error) == ORR_OK) {
-        Reader reader = {.next = saved.bytes, .left = saved.size};
-        status = task_new_partition(worker, active);
-        if (status == ORR_OK)
-            status = partition_load(active->partition, &reader, worker->error);
-    }
-    buffer_free(&saved);
-    return status;
+    watched_task_record(lock_task(worker), worker->config->folder, task_time(worker, active),
+                        worker->now);
+    unlock_task(worker);
 }
 
-static orr_status task_checkpoint(Worker *worker, ActiveTask *active)
+/* A checkpoint that fails ends nothing: the task's last one stays as it was. */
+static void task_checkpoint(Worker *worker, ActiveTask *active)
 {
-    TRY(task_encoder_checkpoint(worker->encoder, active->partition, worker->error));
-    worker->now = clock_seconds();
-    active->checkpoint_at = worker->now + worker->config->checkpoint_every;
-    return ORR_OK;
+    if (task_encoder_checkpoint(worker->encoder, active->partition, worker->error) != ORR_OK)
+        work_queue_notice(worker->queue, NOTICE_WARNING,
+                          "run %" PRIu64 " could not be checkpointed: %s", active->task.run,
+                          worker->error->text);
+    active->checkpointed_at = clock_seconds();
+    active->checkpoint_seconds = active->checkpointed_at - worker->now;
+    worker->now = active->checkpointed_at;
+    task_record_time(worker, active);
 }
 
-static orr_status task_between_slices(Worker *worker, ActiveTask *active)
+/* A stop would interrupt a slow turn and fall back on the last checkpoint. So a run with slow turns
+ * takes one whenever that is cheap, and before a turn that may pass the time limit. */
+static bool checkpoint_is_due(const Worker *worker, const ActiveTask *active, double slice_seconds)
+{
+    const WorkerConfig *config = worker->config;
+    double unsaved = worker->now - active->checkpointed_at;
+    if (unsaved >= config->checkpoint_every)
+        return true;
+    if (slice_seconds < STOP_GRACE_SECONDS / 2)
+        return false;
+    return worker->now + 2 * slice_seconds >= config->deadline ||
+           (config->checkpoint_every < INFINITY &&
+            active->checkpoint_seconds <= unsaved * EARLY_CHECKPOINT_SHARE);
+}
+
+static void task_between_slices(Worker *worker, ActiveTask *active, double slice_seconds)
 {
     work_queue_add_progress(worker->queue, &active->counts);
     active->counts = (ProgressCounts){0};
-    if (worker->now >= active->checkpoint_at)
-        TRY(task_checkpoint(worker, active));
-    TRY(worker_flush_if_due(worker));
-    return active->backend_tried == worker->queue->backend ? ORR_OK
-                                                           : task_switch_backend(worker, active);
-}
-
-/* A step may take nanoseconds or milliseconds, so the effort in a slice is found by trial. */
-static int64_t next_effort(int64_t effort, double seconds)
-{
-    if (seconds < SLICE_SECONDS / 2 && effort < MAX_SLICE_EFFORT)
-        return effort * 2;
-    return seconds > SLICE_SECONDS * 2 ? (effort + 1) / 2 : effort;
+    if (checkpoint_is_due(worker, active, slice_seconds))
+        task_checkpoint(worker, active);
+    partition_set_backend(active->partition, worker->queue->backend);
 }
 
 /* Runs the task until its partition ends or the worker must stop. */
+static orr_status task_run_slices(Worker *worker, ActiveTask *active)
+{
+    for (int64_t effort = FIRST_SLICE_EFFORT;; effort = INT64_MAX) {
+        double before = worker->now;
+        task_show(worker, active);
+        TRY(partition_advance(active->partition, INT64_MAX, effort, worker->error));
+        worker->now = clock_seconds();
+        if (partition_was_interrupted(active->partition))
+            return ORR_OK;
+        task_measure(active);
+        if (partition_ended(active->partition))
+            return ORR_OK;
+        if (worker_must_stop(worker)) {
+            if (worker->queue->stop == STOP_SAVING)
+                task_checkpoint(worker, active);
+            return ORR_OK;
+        }
+        task_between_slices(worker, active, worker->now - before);
+    }
+}
+
 static orr_status task_run(Worker *worker, ActiveTask *active)
 {
     TRY(task_begin(worker, active));
     if (active->range.resume)
         TRY(task_resume(worker, active));
-    for (int64_t effort = FIRST_SLICE_EFFORT;;) {
-        double before = worker->now;
-        TRY(partition_advance(active->partition, INT64_MAX, effort, worker->error));
-        worker->now = clock_seconds();
-        task_measure(active);
-        if (partition_ended(active->partition))
-            return ORR_OK;
-        if (worker_must_stop(worker))
-            return worker->queue->stop == STOP_SAVING ? task_checkpoint(worker, active) : ORR_OK;
-        effort = next_effort(effort, worker->now - before);
-        TRY(task_between_slices(worker, active));
-    }
+    orr_status status = task_run_slices(worker, active);
+    task_hide(worker);
+    return status;
+}
+
+/* The delay counts from the task's start, so a long task goes to the writer at once. */
+static void task_schedule_flush(Worker *worker, const ActiveTask *active)
+{
+    WorkerSlot *slot = worker->slot;
+    pthread_mutex_lock(&slot->lock);
+    slot->flush_at = fmin(slot->flush_at,
+                          active->started + fmin(FLUSH_SECONDS, worker->config->checkpoint_every));
+    pthread_mutex_unlock(&slot->lock);
 }
 
 static orr_status task_finish(Worker *worker, ActiveTask *active)
 {
     const Experiment *experiment = worker->config->experiment;
     const Outcome *outcome = partition_outcome(active->partition);
-    TRY(task_encoder_finish(worker->encoder, outcome, worker->now - active->started,
+    const WatchedTask *watched = &worker->slot->task;
+    TaskTime spent = task_time(worker, active);
+    TRY(task_encoder_finish(worker->encoder, outcome,
+                            (TaskTime){spent.wall, watched_task_total(watched, spent).cpu},
                             worker->error));
-    /* The delay counts from the task's start. So a long task is flushed at once, and does not
-     * wait for the next task's first slice, which may be slow. */
-    double flush_after = fmin(FLUSH_SECONDS, worker->config->checkpoint_every);
-    worker->flush_at = fmin(worker->flush_at, active->started + flush_after);
+    task_schedule_flush(worker, active);
+    if (watched->has_record)
+        spent_time_remove(worker->config->folder, active->range.first);
+    task_measure(active);
     for (size_t i = 0; i < outcome->warning_count; i++)
         work_queue_notice(worker->queue, NOTICE_WARNING, "run %" PRIu64 ": %s", active->task.run,
                           outcome->warnings[i]);
@@ -189,20 +257,43 @@ static orr_status task_finish(Worker *worker, ActiveTask *active)
     return ORR_OK;
 }
 
+/* A stop has reached the task inside a turn, where it cannot be checkpointed. */
+static void task_abandon(Worker *worker, const ActiveTask *active)
+{
+    if (worker->queue->stop != STOP_SAVING)
+        return;
+    task_record_time(worker, active);
+    work_queue_notice(
+        worker->queue, NOTICE_WARNING,
+        "run %" PRIu64 " was stopped inside turn %" PRId64
+        ", and goes back to its last checkpoint, if it has one; --timeout ends a run that is stuck",
+        active->task.run, partition_outcome(active->partition)->turn);
+}
+
+static bool ran_out_of_memory(const ActiveTask *active, orr_status status)
+{
+    return status == ORR_OK ? partition_ran_out_of_memory(active->partition)
+                            : status == ORR_NO_MEMORY && active->range.resume;
+}
+
 /* Whether a run fails must not depend on its neighbours. So one that runs out of memory is tried
  * once more with the rank to itself, and only that failure counts. */
 static orr_status task_run_with_retry(Worker *worker, ActiveTask *active)
 {
     orr_status status = task_run(worker, active);
-    if (status == ORR_OK && partition_ran_out_of_memory(active->partition)) {
-        partition_free(active->partition);
-        active->partition = NULL;
+    if (ran_out_of_memory(active, status)) {
+        task_free_partition(active);
         if (!work_queue_isolate(worker->queue))
             return ORR_OK;
+        worker->now = active->started = clock_seconds();
         status = task_run(worker, active);
     }
-    return status == ORR_OK && partition_ended(active->partition) ? task_finish(worker, active)
-                                                                  : status;
+    if (status != ORR_OK || !partition_ended(active->partition))
+        return status;
+    if (!partition_was_interrupted(active->partition) || worker->slot->task.timed_out)
+        return task_finish(worker, active);
+    task_abandon(worker, active);
+    return ORR_OK;
 }
 
 static orr_status worker_run_task(Worker *worker, TaskRange range)
@@ -219,40 +310,63 @@ static orr_status worker_run_task(Worker *worker, TaskRange range)
                     .metrics = experiment->metrics},
         .started = worker->now};
     orr_status status = task_run_with_retry(worker, &active);
-    if (active.partition)
-        partition_free(active.partition);
+    task_free_partition(&active);
+    double seconds = worker->now - active.started;
+    worker->cpu_clock =
+        seconds < QUICK_TASK_SECONDS ? worker->cpu_clock + seconds : thread_cpu_seconds();
     bool has_result = experiment->adaptive && active.counts.finished;
     work_queue_release(worker->queue, &active.counts, has_result ? &active.task_result : NULL,
-                       worker->now - active.started);
+                       seconds);
     return status;
 }
 
 static orr_status worker_loop(Worker *worker)
 {
-    for (;;) {
-        TaskRange task;
-        bool taken = work_queue_take(worker->queue, worker->number, worker->flush_at, &task);
+    for (TaskRange task; work_queue_take(worker->queue, worker->number, INFINITY, &task);) {
         worker->now = clock_seconds();
-        if (taken)
-            TRY(worker_run_task(worker, task));
-        if (taken ? worker_must_stop(worker) : worker->queue->stop != STOP_NONE)
-            return worker_flush(worker);
-        TRY(worker_flush_if_due(worker));
+        TRY(worker_run_task(worker, task));
+        if (worker_must_stop(worker))
+            break;
     }
+    return ORR_OK;
 }
 
-orr_status worker_run(const WorkerConfig *config, WorkQueue *queue, Writer *writer, uint32_t number,
-                      Error *error)
+static void share_encoder(WorkerSlot *slot, TaskEncoder *encoder)
 {
-    Worker worker = {
-        .config = config, .queue = queue, .number = number, .flush_at = INFINITY, .error = error};
+    pthread_mutex_lock(&slot->lock);
+    slot->encoder = encoder;
+    slot->flush_at = INFINITY;
+    pthread_mutex_unlock(&slot->lock);
+}
+
+/* Even after a failure, the tasks that have finished go to the writer. */
+static orr_status run_and_flush(Worker *worker)
+{
+    Error later;
+    share_encoder(worker->slot, worker->encoder);
+    orr_status status = worker_loop(worker);
+    share_encoder(worker->slot, NULL);
+    orr_status flushed =
+        task_encoder_flush(worker->encoder, status == ORR_OK ? worker->error : &later);
+    return status == ORR_OK ? flushed : status;
+}
+
+orr_status worker_run(const WorkerConfig *config, WorkQueue *queue, Writer *writer,
+                      WorkerSlot *slot, uint32_t number, Error *error)
+{
+    Worker worker = {.config = config,
+                     .queue = queue,
+                     .slot = slot,
+                     .number = number,
+                     .cpu_clock = thread_cpu_seconds(),
+                     .error = error};
     worker.params = calloc(config->experiment->model->param_count + 1, sizeof(Value));
     if (!worker.params)
         return error_no_memory(error);
     orr_status status = task_encoder_new(config->experiment, config->folder, writer_submit, writer,
                                          &worker.encoder, error);
     if (status == ORR_OK) {
-        status = worker_loop(&worker);
+        status = run_and_flush(&worker);
         task_encoder_free(worker.encoder);
     }
     free(worker.params);

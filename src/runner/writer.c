@@ -17,27 +17,22 @@ struct Writer {
     Monitor monitor; /* guards the rest */
     WriteBatch *pending[QUEUE_BATCHES];
     size_t first, count, bytes;
-    bool finishing, failed;
+    bool finishing;
 };
 
 orr_status writer_submit(void *context, WriteBatch *batch, Error *error)
 {
+    (void)error;
     Writer *writer = context;
     monitor_enter(&writer->monitor);
-    while (!writer->failed && (writer->count == QUEUE_BATCHES || writer->bytes > QUEUE_BYTES))
+    while (writer->count == QUEUE_BATCHES || writer->bytes > QUEUE_BYTES)
         monitor_wait(&writer->monitor, INFINITY);
-    bool failed = writer->failed;
-    if (!failed) {
-        assert(writer->count < QUEUE_BATCHES && !writer->finishing);
-        writer->pending[(writer->first + writer->count++) % QUEUE_BATCHES] = batch;
-        writer->bytes += write_batch_memory(batch);
-        monitor_notify(&writer->monitor);
-    }
+    assert(!writer->finishing);
+    writer->pending[(writer->first + writer->count++) % QUEUE_BATCHES] = batch;
+    writer->bytes += write_batch_size(batch);
+    monitor_notify(&writer->monitor);
     monitor_leave(&writer->monitor);
-    if (!failed)
-        return ORR_OK;
-    write_batch_free(batch);
-    return error_set(error, ORR_SYSTEM, "the writer has failed");
+    return ORR_OK;
 }
 
 /* Sets `batch` to NULL if the time `until` came first. Returns false once no more will come. */
@@ -51,7 +46,7 @@ static bool take_batch(Writer *writer, double until, WriteBatch **batch)
         *batch = writer->pending[writer->first];
         writer->first = (writer->first + 1) % QUEUE_BATCHES;
         writer->count--;
-        writer->bytes -= write_batch_memory(*batch);
+        writer->bytes -= write_batch_size(*batch);
         assert(writer->count > 0 || writer->bytes == 0);
         monitor_notify(&writer->monitor);
     }
@@ -66,45 +61,42 @@ static double next_seal(const Writer *writer)
     return now + fmin(fmax(now - writer->started, FIRST_SEAL_SECONDS), writer->seal_every);
 }
 
-static orr_status write_batches(Writer *writer, Error *error)
+/* A failure stops the tasks, but the writer goes on, to keep what the workers have finished. */
+static void report_failure(Writer *writer, orr_status status, const Error *error)
 {
-    double seal_at = INFINITY;
-    for (WriteBatch *batch; take_batch(writer, seal_at, &batch);) {
-        if (batch) {
-            seal_at = fmin(seal_at, next_seal(writer));
-            work_queue_add_progress(writer->queue,
-                                    &(ProgressCounts){.bytes = write_batch_size(batch)});
-            TRY(part_writer_add(writer->parts, batch, error));
-        }
-        if (clock_seconds() >= seal_at) {
-            TRY(part_writer_seal(writer->parts, error));
-            seal_at = INFINITY;
-        }
-    }
-    return part_writer_seal(writer->parts, error);
+    if (status != ORR_OK)
+        work_queue_fail(writer->queue, status, error);
 }
 
 static void *writer_main(void *argument)
 {
     Writer *writer = argument;
     Error error;
-    orr_status status = write_batches(writer, &error);
-    if (status != ORR_OK) {
-        /* The work queue keeps only the first error. It is told before the workers are, so that
-         * the user sees the cause and not their "the writer has failed". */
-        work_queue_fail(writer->queue, status, &error);
-        monitor_enter(&writer->monitor);
-        writer->failed = true;
-        monitor_notify(&writer->monitor);
-        monitor_leave(&writer->monitor);
+    double seal_at = INFINITY;
+    for (WriteBatch *batch; take_batch(writer, seal_at, &batch);) {
+        if (batch) {
+            seal_at = fmin(seal_at, next_seal(writer));
+            work_queue_add_progress(writer->queue,
+                                    &(ProgressCounts){.bytes = write_batch_size(batch)});
+            report_failure(writer, part_writer_add(writer->parts, batch, &error), &error);
+        }
+        if (clock_seconds() >= seal_at) {
+            report_failure(writer, part_writer_seal(writer->parts, &error), &error);
+            seal_at = INFINITY;
+        }
     }
+    report_failure(writer, part_writer_seal(writer->parts, &error), &error);
     return NULL;
+}
+
+static void warn(void *queue, const char *text)
+{
+    work_queue_notice(queue, NOTICE_WARNING, "%s", text);
 }
 
 static void writer_free(Writer *writer)
 {
-    for (size_t i = 0; i < writer->count; i++)
-        write_batch_free(writer->pending[(writer->first + i) % QUEUE_BATCHES]);
+    assert(writer->count == 0);
     part_writer_free(writer->parts);
     monitor_free(&writer->monitor);
     free(writer);
@@ -119,7 +111,8 @@ orr_status writer_start(const Experiment *experiment, const char *folder,
         return error_no_memory(error);
     *made = (Writer){.queue = queue, .started = clock_seconds(), .seal_every = seal_every};
     monitor_init(&made->monitor);
-    orr_status status = part_writer_new(experiment, folder, origin, &made->parts, error);
+    orr_status status = part_writer_new(experiment, folder, origin, (WarningSink){warn, queue},
+                                        &made->parts, error);
     if (status == ORR_OK)
         status = thread_start(&made->thread, writer_main, made, error);
     if (status == ORR_OK)

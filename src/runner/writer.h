@@ -1,4 +1,4 @@
-/* A rank's one writing thread, and the only one that calls HDF5 while tasks run. Its queue is
+/* A rank's one thread that writes parts. Its queue is
  * short, so workers wait for a slow disk and memory does not grow with a log. */
 #ifndef ORRERY_RUNNER_WRITER_H
 #define ORRERY_RUNNER_WRITER_H
@@ -8,8 +8,8 @@
 
 typedef struct Writer Writer;
 
-/* No output stays unsealed for longer than `seal_every` seconds. The thread reports its errors
- * through work_queue_fail. */
+/* No finished task stays unsealed for longer than `seal_every` seconds. The thread reports its
+ * errors through work_queue_fail. */
 orr_status writer_start(const Experiment *experiment, const char *folder,
                         const WriterOrigin *origin, double seal_every, WorkQueue *queue,
                         Writer **writer, Error *error);

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "numeric/stream.h"
+#include "store/activity.h"
 #include "store/folder_lock.h"
 #include "store/format_version.h"
 #include "store/merge/manifest.h"
@@ -73,7 +74,7 @@ static MarkerName marker_name(const Experiment *experiment, Revision revision)
         snprintf(suffix, sizeof suffix, "-%d", (int)revision);
     MarkerName name;
     snprintf(name.text, sizeof name.text, MARKER_PREFIX "%s-%d-%d%s.h5",
-             hash_to_hex(experiment->identity).text, PART_FORMAT_VERSION, STREAM_VERSION, suffix);
+             hash_to_hex(experiment->identity).text, FOLDER_FORMAT_VERSION, STREAM_VERSION, suffix);
     return name;
 }
 
@@ -233,7 +234,8 @@ static orr_status remove_private(void *context, const char *text, const char *pa
 {
     (void)context;
     PartFileName name;
-    return is_marker(text) || receipt_name_parse(text, &name) ? remove_file(path, error) : ORR_OK;
+    bool ours = is_marker(text) || receipt_name_parse(text, &name) || is_activity_file(text);
+    return ours ? remove_file(path, error) : ORR_OK;
 }
 
 static orr_status remove_unfinished(const char *folder, Error *error)

@@ -6,7 +6,9 @@
 
 enum {
     LATEST_FORMAT_VERSION = 2, /* of canonical.h5; every version up to it is read */
-    PART_FORMAT_VERSION = 1    /* of parts and checkpoints */
+    PART_FORMAT_VERSION = 2,   /* likewise; 2 packs the records, and adds their CPU times */
+    CHECKPOINT_FORMAT_VERSION = 1,
+    FOLDER_FORMAT_VERSION = 1 /* of an unfinished folder's layout */
 };
 
 /* The lowest version of canonical.h5 that can hold the experiment, so that older readers go on

@@ -51,8 +51,8 @@ static void bench_open(Bench *bench, const char *replicates)
     OK(experiment_from_job("job.yaml", &(ExperimentOptions){0}, &bench->experiment, &bench->error));
     OK(folder_open(&bench->folder, "out", bench->experiment, (FolderClaim){.shard_count = 1},
                    &bench->error));
-    OK(part_writer_new(bench->experiment, "out", &(WriterOrigin){.host = "here"}, &bench->writer,
-                       &bench->error));
+    OK(part_writer_new(bench->experiment, "out", &(WriterOrigin){.host = "here"}, (WarningSink){0},
+                       &bench->writer, &bench->error));
     for (size_t i = 0; i < ENCODERS; i++)
         OK(task_encoder_new(bench->experiment, "out", deliver, bench, &bench->encoders[i],
                             &bench->error));
@@ -100,7 +100,7 @@ static TaskEncoder *log_rows(Bench *bench, size_t encoder, uint64_t task, uint64
 static void finish(Bench *bench, TaskEncoder *encoder, int64_t result, const char *failure)
 {
     Outcome outcome = {.failed = failure, .failure = failure, .results = &(Value){.i = result}};
-    OK(task_encoder_finish(encoder, &outcome, 0, &bench->error));
+    OK(task_encoder_finish(encoder, &outcome, (TaskTime){0}, &bench->error));
 }
 
 static void do_tasks(Bench *bench, uint64_t first, uint64_t end, uint64_t rows)

@@ -1,12 +1,27 @@
 #include "store/hdf5/library.h"
 
+#include <pthread.h>
 #include <unistd.h>
+
+/* The library's state is global, so its lock is too. */
+static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void h5_start(void)
 {
     /* After a close has failed, on a full disk, the library's exit handler would crash. */
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
+
+void h5_lock(void)
+{
+    pthread_mutex_lock(&library_lock);
+    h5_start();
+}
+
+void h5_unlock(void)
+{
+    pthread_mutex_unlock(&library_lock);
 }
 
 orr_status h5_open(const char *path, hid_t *file, Error *error)

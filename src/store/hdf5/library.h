@@ -15,6 +15,11 @@
  * functions that open and create files call it themselves. */
 void h5_start(void);
 
+/* While tasks run, several threads write parts and checkpoints, and each holds this lock around its
+ * calls. Taking it calls h5_start. */
+void h5_lock(void);
+void h5_unlock(void);
+
 /* Opens a file to read. A missing one is ORR_BAD_INPUT, and one that is not HDF5 ORR_DAMAGED. */
 orr_status h5_open(const char *path, hid_t *file, Error *error);
 

@@ -146,6 +146,18 @@ uint64_t h5_writer_array(H5Writer *writer, hid_t parent, const ColumnSpec *spec,
     return offset;
 }
 
+uint64_t h5_writer_reserve(H5Writer *writer, const char *name, uint64_t size)
+{
+    hid_t options = creation_options(writer, H5P_DATASET_CREATE);
+    h5_writer_note(writer, H5Pset_alloc_time(options, H5D_ALLOC_TIME_EARLY) >= 0 &&
+                               H5Pset_fill_time(options, H5D_FILL_TIME_NEVER) >= 0);
+    hid_t dataset = create_dataset(writer, writer->file, name, H5T_STD_U8LE,
+                                   H5Screate_simple(1, &(hsize_t){size}, NULL), options);
+    uint64_t offset = dataset >= 0 ? H5Dget_offset(dataset) : 0;
+    h5_writer_note(writer, h5_close(&dataset));
+    return offset;
+}
+
 void h5_writer_attribute(H5Writer *writer, hid_t parent, const char *path, const ColumnSpec *spec,
                          const void *value)
 {

@@ -47,6 +47,9 @@ hid_t h5_writer_chunked(H5Writer *writer, hid_t parent, const ColumnSpec *spec);
 /* Writes a contiguous dataset, and returns the offset of its bytes in the file. */
 uint64_t h5_writer_array(H5Writer *writer, hid_t parent, const ColumnSpec *spec, int rank,
                          const hsize_t *shape, const void *items);
+/* Sets room aside for a dataset of bytes at the root, and returns its offset. The caller writes the
+ * bytes there itself, once HDF5 has closed the file. */
+uint64_t h5_writer_reserve(H5Writer *writer, const char *name, uint64_t size);
 /* Writes an attribute of the object at `path`, which is relative to `parent`. */
 void h5_writer_attribute(H5Writer *writer, hid_t parent, const char *path, const ColumnSpec *spec,
                          const void *value);

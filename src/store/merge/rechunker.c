@@ -159,10 +159,6 @@ orr_status rechunker_run(Rechunker *rechunker, const void *job, size_t size, Buf
     TRY(parse_job(rechunker, (Reader){.next = job, .left = size}, error));
     orr_status status = copy_ranges(rechunker, chunks, error);
     part_file_close(&rechunker->part);
-    if (status == ORR_DAMAGED) {
-        Error cause = *error;
-        error_format(error, "%s; run the sweep again to redo its work", cause.text);
-    }
     TRY(status);
     for (size_t chunk = 0; chunk < JOB_CHUNKS; chunk++)
         if (rechunker->assembled[chunk])

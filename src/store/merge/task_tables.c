@@ -17,6 +17,7 @@ orr_status task_tables_open(TaskTables *tables, const Experiment *experiment, Ta
                      {"state_hash", CELL_U64, 0}, INT_COLUMN("turn"), BOOL_COLUMN("failed"));
     tables->metrics = TABLE_CREATE(file, "metrics", INT_COLUMN("peak_queued"),
                                    INT_COLUMN("processed"), INT_COLUMN("overflowed"));
+    tables->timings = TABLE_CREATE(file, "timings", INT_COLUMN("run"), FLOAT_COLUMN("cpu_seconds"));
     table_create(file, "series", NULL, 0);
     for (uint32_t i = 0; i < observers->series_count; i++) {
         const char *path = arena_format(&file->arena, "series/%s", observers->series[i].name);
@@ -59,6 +60,7 @@ void task_tables_add(TaskTables *tables, Task task, const TaskRecord *record, ui
                    (int64_t)rows, (int64_t)record->tail.hash, (int64_t)outcome->state_hash,
                    outcome->turn, outcome->failed);
     tables->log_rows += rows;
+    tables->cpu_seconds += record->cpu_seconds;
     TABLE_PUT_INTS(tables->metrics, outcome->queue.peak_queued, outcome->queue.processed,
                    outcome->queue.overflowed);
     for (uint32_t i = 0; i < tables->experiment->model->observers.series_count; i++)
@@ -69,6 +71,9 @@ void task_tables_add(TaskTables *tables, Task task, const TaskRecord *record, ui
 
 orr_status task_tables_end_run(TaskTables *tables, Run run, Error *error)
 {
+    table_put_int(tables->timings, (int64_t)run.index);
+    table_put_float(tables->timings, tables->cpu_seconds);
+    tables->cpu_seconds = 0;
     if (!tables->experiment->metrics)
         return ORR_OK;
     tables->run.run = (int64_t)run.index;

@@ -1,5 +1,5 @@
-/* Writes the tables to which each task adds rows: /log_index, /series and /metrics. A failure to
- * write is kept in the file's H5Writer, for the caller to check. */
+/* Writes the tables to which each task adds rows: /log_index, /series, /metrics and /timings. A
+ * failure to write is kept in the file's H5Writer, for the caller to check. */
 #ifndef ORRERY_STORE_MERGE_TASK_TABLES_H
 #define ORRERY_STORE_MERGE_TASK_TABLES_H
 
@@ -12,8 +12,9 @@
 typedef struct TaskTables {
     const Experiment *experiment;
     TableFile *file;
-    TableWriter *index, *metrics, **series;
+    TableWriter *index, *metrics, *timings, **series;
     uint64_t log_rows;
+    double cpu_seconds; /* of the current run */
 
     /* With metrics on, these hold all the runs so far, and the current run. */
     WheelStats stats;

@@ -38,15 +38,20 @@ static void end_chunk(Buffer *encoded, size_t start)
         memcpy(encoded->bytes + start - sizeof size, &size, sizeof size);
 }
 
+void encoded_block_add_chunk(Deflater *deflater, PlaneHistory *history, const void *items,
+                             size_t width, size_t rows, Buffer *encoded)
+{
+    size_t start = begin_chunk(encoded);
+    chunk_encode(deflater, history, items, width, rows, encoded);
+    end_chunk(encoded, start);
+}
+
 void encoded_block_from_rows(BlockEncoder *block_encoder, const LogBlock *block, Buffer *encoded)
 {
-    for (size_t column = 0; column < LOG_COLUMN_COUNT; column++) {
-        size_t start = begin_chunk(encoded);
-        const char *items = (const char *)block + OFFSETS[column];
-        chunk_encode(block_encoder->deflater, &block_encoder->history[column], items,
-                     width_of(column), block->count, encoded);
-        end_chunk(encoded, start);
-    }
+    for (size_t column = 0; column < LOG_COLUMN_COUNT; column++)
+        encoded_block_add_chunk(block_encoder->deflater, &block_encoder->history[column],
+                                (const char *)block + OFFSETS[column], width_of(column),
+                                block->count, encoded);
 }
 
 void encoded_block_from_planes(BlockEncoder *block_encoder, const Planes *planes, Buffer *encoded)

@@ -27,6 +27,10 @@ typedef struct BlockEncoder {
 void encoded_block_from_rows(BlockEncoder *block_encoder, const LogBlock *block, Buffer *encoded);
 void encoded_block_from_planes(BlockEncoder *block_encoder, const Planes *planes, Buffer *encoded);
 
+/* Appends one chunk, as chunk_encode makes it, after its size. */
+void encoded_block_add_chunk(Deflater *deflater, PlaneHistory *history, const void *items,
+                             size_t width, size_t rows, Buffer *encoded);
+
 /* Returns the next column's chunk and sets its size, or returns NULL if the bytes end too soon. */
 const void *encoded_block_next_chunk(Reader *encoded, size_t *size);
 /* Returns false if the bytes are damaged. */

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "store/parts/inventory_internal.h"
+#include "store/parts/record_pack.h"
 
 static int compare_numbers(uint64_t a, uint64_t b)
 {
@@ -91,9 +92,14 @@ static orr_status load_span(Inventory *inventory, const LocatedSpan *span, Error
 {
     inventory->span = NULL;
     TRY(part_file_switch_to(&inventory->part, inventory->folder.text, span->part, error));
-    TRY(part_file_read(&inventory->part, span->entry.records, &inventory->records, error));
+    TRY(part_file_read(&inventory->part, span->entry.records, &inventory->stored, error));
+    inventory->packed = records_are_packed(&inventory->stored);
+    Buffer *records = inventory->packed ? &inventory->unpacked : &inventory->stored;
+    if (inventory->packed && !records_unpack(&inventory->stored, records))
+        return records->failed ? error_no_memory(error)
+                               : part_file_damaged(&inventory->part, error);
     inventory->span = span;
-    inventory->reader = (Reader){.next = inventory->records.bytes, .left = inventory->records.size};
+    inventory->reader = (Reader){.next = records->bytes, .left = records->size};
     inventory->next_task = span->entry.first.task;
     return ORR_OK;
 }
@@ -107,7 +113,7 @@ orr_status inventory_read_record(Inventory *inventory, uint64_t task, Error *err
     for (; inventory->next_task <= task; inventory->next_task++)
         task_record_load(&inventory->reader, &experiment->model->observers,
                          experiment_task(experiment, inventory->next_task).partition,
-                         &inventory->record);
+                         inventory->packed, &inventory->record);
     return inventory->reader.failed ? part_file_damaged(&inventory->part, error) : ORR_OK;
 }
 

@@ -39,7 +39,8 @@ struct Inventory {
      * of the file. */
     PartFile part;
     const LocatedSpan *span;
-    Buffer records;
+    Buffer stored, unpacked; /* its records */
+    bool packed;
     Reader reader;
     uint64_t next_task;
     TaskRecord record;

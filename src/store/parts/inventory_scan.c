@@ -218,7 +218,8 @@ void inventory_free(Inventory *inventory)
     array_free(&inventory->checkpoints);
     array_free(&inventory->loads);
     part_file_close(&inventory->part);
-    buffer_free(&inventory->records);
+    buffer_free(&inventory->stored);
+    buffer_free(&inventory->unpacked);
     free(inventory->record.results);
     free(inventory->record.series);
     free(inventory->run_results);

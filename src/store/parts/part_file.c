@@ -33,8 +33,8 @@ Extent extent_from(const Buffer *buffer, size_t start)
     return (Extent){start, size, hash_bytes(0, size > 0 ? buffer->bytes + start : "", size)};
 }
 
-static orr_status read_exactly(const PartFile *file, uint64_t offset, void *bytes, size_t size,
-                               Error *error)
+orr_status part_file_read_at(const PartFile *file, uint64_t offset, void *bytes, size_t size,
+                             Error *error)
 {
     for (size_t done = 0; done < size;) {
         ssize_t count =
@@ -56,42 +56,73 @@ static orr_status checksum_up_to(const PartFile *file, uint64_t end, uint64_t *c
     *checksum = 0;
     for (uint64_t offset = 0; offset < end; offset += sizeof block) {
         size_t size = end - offset < sizeof block ? end - offset : sizeof block;
-        TRY(read_exactly(file, offset, block, size, error));
+        TRY(part_file_read_at(file, offset, block, size, error));
         *checksum = hash_bytes(*checksum, block, size);
     }
     return ORR_OK;
 }
 
+orr_status part_file_create(H5Writer *writer, const char *path, Error *error)
+{
+    h5_lock();
+    orr_status status = h5_writer_open(writer, path, error);
+    h5_unlock();
+    return status;
+}
+
+void part_file_discard(H5Writer *writer)
+{
+    if (!writer->sealed.open)
+        return;
+    h5_lock();
+    h5_writer_discard(writer);
+    h5_unlock();
+}
+
 uint64_t part_file_add(H5Writer *writer, const char *name, const Buffer *bytes)
 {
     h5_writer_note_memory(writer, !bytes->failed);
-    return h5_writer_array(writer, writer->file, &(ColumnSpec){name, CELL_U8, 0}, 1,
-                           &(hsize_t){bytes->size}, bytes->bytes);
+    h5_lock();
+    uint64_t offset = h5_writer_array(writer, writer->file, &(ColumnSpec){name, CELL_U8, 0}, 1,
+                                      &(hsize_t){bytes->size}, bytes->bytes);
+    h5_unlock();
+    return offset;
 }
 
-static orr_status append_trailer(SealedFile *file, Trailer trailer, Error *error)
+uint64_t part_file_reserve(H5Writer *writer, const char *name, uint64_t size)
+{
+    h5_lock();
+    uint64_t offset = h5_writer_reserve(writer, name, size);
+    h5_unlock();
+    return offset;
+}
+
+orr_status part_file_add_index(H5Writer *writer, const Buffer *index, Extent *extent, Error *error)
+{
+    *extent = extent_from(index, 0);
+    extent->offset = part_file_add(writer, "index", index);
+    h5_lock();
+    orr_status status = h5_writer_close(writer, error);
+    h5_unlock();
+    return status;
+}
+
+orr_status part_file_add_trailer(SealedFile *file, Extent index, uint64_t key, uint64_t version,
+                                 Error *error)
 {
     off_t size = lseek(file->descriptor, 0, SEEK_END);
     if (size < 0)
         return error_system(error, "cannot write '%s'", file->path.text);
+    Trailer trailer = {.index = index, .key = key, .format_version = version};
     PartFile written = {.path = file->path, .descriptor = file->descriptor};
     TRY(checksum_up_to(&written, (uint64_t)size, &trailer.checksum, error));
     memcpy(trailer.magic, MAGIC, sizeof MAGIC);
     return sealed_write(file, &trailer, sizeof trailer, error);
 }
 
-orr_status part_file_seal(H5Writer *writer, uint64_t key, const Buffer *index, Error *error)
+static bool is_known_version(uint64_t version)
 {
-    Trailer trailer = {
-        .index = extent_from(index, 0), .key = key, .format_version = PART_FORMAT_VERSION};
-    trailer.index.offset = part_file_add(writer, "index", index);
-    orr_status status = h5_writer_close(writer, error);
-    if (status == ORR_OK)
-        status = append_trailer(&writer->sealed, trailer, error);
-    if (status == ORR_OK)
-        status = sealed_commit(&writer->sealed, error);
-    h5_writer_discard(writer);
-    return status;
+    return version >= 1 && version <= PART_FORMAT_VERSION;
 }
 
 orr_status part_file_open(PartFile *file, const char *path, Error *error)
@@ -120,9 +151,9 @@ static orr_status read_trailer(const PartFile *file, Trailer *trailer, Error *er
 {
     if (file->size < sizeof *trailer)
         return part_file_damaged(file, error);
-    TRY(read_exactly(file, file->size - sizeof *trailer, trailer, sizeof *trailer, error));
+    TRY(part_file_read_at(file, file->size - sizeof *trailer, trailer, sizeof *trailer, error));
     if (memcmp(trailer->magic, MAGIC, sizeof MAGIC) != 0 ||
-        trailer->format_version != PART_FORMAT_VERSION)
+        !is_known_version(trailer->format_version))
         return part_file_damaged(file, error);
     return ORR_OK;
 }
@@ -143,7 +174,7 @@ bool part_file_is_foreign(const char *path, uint64_t key)
 {
     Trailer trailer = trailer_of(path);
     return memcmp(trailer.magic, MAGIC, sizeof MAGIC) == 0 &&
-           (trailer.key != key || trailer.format_version != PART_FORMAT_VERSION);
+           (trailer.key != key || !is_known_version(trailer.format_version));
 }
 
 bool part_file_has_key(const char *path, uint64_t key)
@@ -171,7 +202,7 @@ orr_status part_file_read(const PartFile *file, Extent extent, Buffer *bytes, Er
         return error_no_memory(error);
     bytes->size = extent.size;
     bytes->bytes[bytes->size] = '\0';
-    TRY(read_exactly(file, extent.offset, bytes->bytes, bytes->size, error));
+    TRY(part_file_read_at(file, extent.offset, bytes->bytes, bytes->size, error));
     if (extent_from(bytes, 0).checksum != extent.checksum)
         return part_file_damaged(file, error);
     return ORR_OK;

@@ -17,12 +17,19 @@ typedef struct Extent {
  * buffer. */
 Extent extent_from(const Buffer *buffer, size_t start);
 
-/* Adds the bytes as a dataset, and returns their offset in the file. A failure is kept in the
- * writer. Calls HDF5. */
+/* The functions that write a part file take HDF5's lock, so any thread may call them. */
+orr_status part_file_create(H5Writer *writer, const char *path, Error *error);
+void part_file_discard(H5Writer *writer);
+/* Both add a dataset and return its offset in the file. The second leaves its bytes for the caller
+ * to write after part_file_add_index. A failure is kept in the writer. */
 uint64_t part_file_add(H5Writer *writer, const char *name, const Buffer *bytes);
-/* Adds the index and the trailer, and seals the file; on failure it discards the file. Only a
- * reader with the same `key` will accept it. Calls HDF5. */
-orr_status part_file_seal(H5Writer *writer, uint64_t key, const Buffer *index, Error *error);
+uint64_t part_file_reserve(H5Writer *writer, const char *name, uint64_t size);
+/* Adds the index, gives its extent, and has HDF5 close the file. */
+orr_status part_file_add_index(H5Writer *writer, const Buffer *index, Extent *extent, Error *error);
+/* Adds the trailer, after which the caller commits the file. Only a reader with the same `key` will
+ * accept it. */
+orr_status part_file_add_trailer(SealedFile *file, Extent index, uint64_t key, uint64_t version,
+                                 Error *error);
 
 /* A part file that is open for reading; a zeroed one is closed. The functions below return
  * ORR_DAMAGED for wrong bytes and for a missing file. What they read replaces a buffer's
@@ -40,6 +47,9 @@ void part_file_close(PartFile *file);
 
 orr_status part_file_read_index(const PartFile *file, uint64_t key, Buffer *index, Error *error);
 orr_status part_file_read(const PartFile *file, Extent extent, Buffer *bytes, Error *error);
+/* Reads bytes without checking them. */
+orr_status part_file_read_at(const PartFile *file, uint64_t offset, void *bytes, size_t size,
+                             Error *error);
 /* Checks every byte of the file against the trailer's checksum. */
 orr_status part_file_verify(const PartFile *file, Error *error);
 

@@ -10,6 +10,9 @@ _Static_assert(sizeof(BlockEntry) == 56 && sizeof(SpanEntry) == 88 && sizeof(Wri
                    sizeof(CheckpointIndex) == 48,
                "these are stored");
 
+/* No failure's text comes near this. It bounds what the merge allocates on an index's word. */
+enum { LONGEST_FAILURE = 1 << 16 };
+
 bool part_index_append(PartIndex *index, const PartIndex *more, uint64_t offset)
 {
     for (size_t i = 0; i < more->blocks.count; i++) {
@@ -57,7 +60,7 @@ static bool load_index(PartIndex *index, Reader *reader, uint64_t task_count)
         const SpanEntry *span = &index->spans.items[i];
         reader->failed |= span->first.task >= task_count || span->count == 0 ||
                           span->count > task_count - span->first.task ||
-                          span->longest_failure > span->records.size;
+                          span->longest_failure > LONGEST_FAILURE;
     }
     return true;
 }

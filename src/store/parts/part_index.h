@@ -85,8 +85,8 @@ typedef struct WriteBatch {
     Buffer bytes;
     PartIndex index;
     ARRAY(uint64_t) obsolete_checkpoints; /* tasks that have since finished */
-    Buffer checkpoint;                    /* if not empty, the state at `checkpoint_log` */
-    LogMark checkpoint_log;
+    struct CheckpointFile *checkpoint;    /* or NULL; it is written, and waits for its name */
+    bool outsized; /* it holds only blocks of an unfinished log that is far longer than most */
 } WriteBatch;
 
 #endif

@@ -1,24 +1,33 @@
 #include "store/parts/task_encoder.h"
 
 #include <assert.h>
+#include <math.h>
+#include <pthread.h>
 #include <string.h>
 
+#include "store/parts/checkpoint_file.h"
 #include "store/parts/encoded_block.h"
-#include "store/parts/part_index.h"
+#include "store/parts/record_pack.h"
 #include "store/parts/task_record.h"
 
 enum { BATCH_BYTES = 1 << 20 };
+
+/* A CPU time is rounded to about a microsecond, which leaves most of its bytes zero. */
+#define TICKS_A_SECOND 0x1p20
 
 struct TaskEncoder {
     const Experiment *experiment;
     Path folder;
     WriteBatchHandler handler;
     void *context;
-    BlockEncoder block_encoder;
 
     LogMark log; /* of the current task */
     bool has_checkpoint;
     LogBlock block;
+    uint64_t longest_log; /* the most full blocks that a finished task has had */
+
+    pthread_mutex_t lock; /* guards the rest, which another thread may flush */
+    BlockEncoder block_encoder;
 
     /* The batch being filled. Its records and tails are gathered beside it, and until a flush its
      * spans count their records' offsets from the start of `records`. */
@@ -32,7 +41,7 @@ static void write_batch_clear(WriteBatch *batch)
     buffer_free(&batch->bytes);
     part_index_free(&batch->index);
     array_free(&batch->obsolete_checkpoints);
-    buffer_free(&batch->checkpoint);
+    checkpoint_file_free(batch->checkpoint);
 }
 
 void write_batch_free(WriteBatch *batch)
@@ -47,11 +56,6 @@ size_t write_batch_size(const WriteBatch *batch)
     return batch->bytes.size;
 }
 
-size_t write_batch_memory(const WriteBatch *batch)
-{
-    return batch->bytes.size + batch->checkpoint.size;
-}
-
 orr_status task_encoder_new(const Experiment *experiment, const char *folder,
                             WriteBatchHandler handler, void *context, TaskEncoder **encoder,
                             Error *error)
@@ -59,6 +63,7 @@ orr_status task_encoder_new(const Experiment *experiment, const char *folder,
     TaskEncoder *created = *encoder = calloc(1, sizeof *created);
     if (!created)
         return error_no_memory(error);
+    pthread_mutex_init(&created->lock, NULL);
     created->experiment = experiment;
     created->handler = handler;
     created->context = context;
@@ -80,6 +85,7 @@ void task_encoder_free(TaskEncoder *encoder)
     deflater_free(encoder->block_encoder.deflater);
     write_batch_clear(&encoder->batch);
     buffer_free(&encoder->records);
+    pthread_mutex_destroy(&encoder->lock);
     free(encoder);
 }
 
@@ -102,8 +108,8 @@ static void close_spans(TaskEncoder *encoder)
         assert(span->count > 0 &&
                span->records.offset + span->records.size <= encoder->records.size);
         size_t start = batch->bytes.size;
-        buffer_put(&batch->bytes, encoder->records.bytes + span->records.offset,
-                   span->records.size);
+        records_pack(encoder->block_encoder.deflater, encoder->records.bytes + span->records.offset,
+                     span->records.size, &batch->bytes);
         span->records = extent_from(&batch->bytes, start);
         span->tails = tails;
     }
@@ -111,11 +117,11 @@ static void close_spans(TaskEncoder *encoder)
     encoder->records.size = 0;
 }
 
-orr_status task_encoder_flush(TaskEncoder *encoder, Error *error)
+static orr_status flush(TaskEncoder *encoder, Error *error)
 {
     if (encoder->records.failed)
         return error_no_memory(error);
-    if (encoder->batch.bytes.size + encoder->records.size + encoder->batch.checkpoint.size == 0)
+    if (encoder->batch.bytes.size + encoder->records.size == 0 && !encoder->batch.checkpoint)
         return ORR_OK;
     WriteBatch *batch = malloc(sizeof *batch);
     if (!batch)
@@ -130,18 +136,31 @@ orr_status task_encoder_flush(TaskEncoder *encoder, Error *error)
     return encoder->handler(encoder->context, batch, error);
 }
 
+orr_status task_encoder_flush(TaskEncoder *encoder, Error *error)
+{
+    pthread_mutex_lock(&encoder->lock);
+    orr_status status = flush(encoder, error);
+    pthread_mutex_unlock(&encoder->lock);
+    return status;
+}
+
 static orr_status flush_if_full(TaskEncoder *encoder, Error *error)
 {
     if (encoder->batch.bytes.failed || encoder->records.failed)
         return error_no_memory(error);
     bool full = encoder->batch.bytes.size + encoder->records.size >= BATCH_BYTES;
-    return full ? task_encoder_flush(encoder, error) : ORR_OK;
+    return full ? flush(encoder, error) : ORR_OK;
 }
 
-static orr_status take_block(void *context, const LogBlock *block, Error *error)
+/* A log that outgrows all before it gets batches to itself, so that if it fills the disk it can be
+ * given up without the finished tasks. */
+static orr_status add_block(TaskEncoder *encoder, const LogBlock *block, Error *error)
 {
     assert(block->count == LOG_BLOCK_ROWS);
-    TaskEncoder *encoder = context;
+    bool outsized = encoder->log.blocks > 2 * encoder->longest_log;
+    if (outsized != encoder->batch.outsized)
+        TRY(flush(encoder, error));
+    encoder->batch.outsized = outsized;
     uint64_t hash_before = encoder->log.hash;
     encoder->log.hash = log_hash(hash_before, block);
     encoder->log.blocks++;
@@ -149,6 +168,15 @@ static orr_status take_block(void *context, const LogBlock *block, Error *error)
     if (!array_push(&encoder->batch.index.blocks, entry))
         return error_no_memory(error);
     return flush_if_full(encoder, error);
+}
+
+static orr_status take_block(void *context, const LogBlock *block, Error *error)
+{
+    TaskEncoder *encoder = context;
+    pthread_mutex_lock(&encoder->lock);
+    orr_status status = add_block(encoder, block, error);
+    pthread_mutex_unlock(&encoder->lock);
+    return status;
 }
 
 LogSink task_encoder_begin(TaskEncoder *encoder, uint64_t task)
@@ -160,49 +188,26 @@ LogSink task_encoder_begin(TaskEncoder *encoder, uint64_t task)
     return (LogSink){.block = &encoder->block, .take = take_block, .context = encoder};
 }
 
-static orr_status load_checkpoint(TaskEncoder *encoder, PartFile *file, Buffer *state,
-                                  Partition *partition, Error *error)
-{
-    CheckpointIndex index;
-    uint64_t task = encoder->log.task;
-    TRY(part_file_switch_to(file, encoder->folder.text, (PartFileName){FILE_CHECKPOINT, 0, task},
-                            error));
-    TRY(checkpoint_index_read(&index, file, encoder->experiment, task, error));
-    TRY(part_file_read(file, index.state, state, error));
-    Reader reader = {.next = state->bytes, .left = state->size};
-    log_block_load(&encoder->block, &reader);
-    if (reader.failed)
-        return part_file_damaged(file, error);
-    encoder->log = index.log;
-    encoder->has_checkpoint = true;
-    return partition_load(partition, &reader, error);
-}
-
 orr_status task_encoder_resume(TaskEncoder *encoder, Partition *partition, Error *error)
 {
     assert(encoder->log.blocks == 0 && !encoder->has_checkpoint);
-    PartFile file = {0};
-    Buffer state = {0};
-    orr_status status = load_checkpoint(encoder, &file, &state, partition, error);
-    part_file_close(&file);
-    buffer_free(&state);
-    return status;
+    encoder->has_checkpoint = true;
+    return checkpoint_file_read(encoder->experiment, encoder->folder.text,
+                                (TaskState){&encoder->log, &encoder->block, partition}, error);
 }
 
 orr_status task_encoder_checkpoint(TaskEncoder *encoder, Partition *partition, Error *error)
 {
-    assert(encoder->batch.checkpoint.size == 0); /* A batch holds at most one. */
-    Buffer *state = &encoder->batch.checkpoint;
-    log_block_save(&encoder->block, state);
-    orr_status status = partition_save(partition, state, error);
-    if (status == ORR_OK && state->failed)
-        status = error_no_memory(error);
-    if (status == ORR_OK) {
-        encoder->batch.checkpoint_log = encoder->log;
-        encoder->has_checkpoint = true;
-        status = task_encoder_flush(encoder, error);
-    }
-    buffer_free(state);
+    CheckpointFile *file;
+    TRY(checkpoint_file_write(encoder->experiment, encoder->folder.text,
+                              (TaskState){&encoder->log, &encoder->block, partition}, &file,
+                              error));
+    encoder->has_checkpoint = true;
+    pthread_mutex_lock(&encoder->lock);
+    checkpoint_file_free(encoder->batch.checkpoint); /* one that there was no memory to hand over */
+    encoder->batch.checkpoint = file;
+    orr_status status = flush(encoder, error);
+    pthread_mutex_unlock(&encoder->lock);
     return status;
 }
 
@@ -221,14 +226,15 @@ static SpanEntry *span_for_task(TaskEncoder *encoder)
     return array_push(&index->spans, span) ? &index->spans.items[index->spans.count - 1] : NULL;
 }
 
-static void add_record(TaskEncoder *encoder, SpanEntry *span, const Outcome *outcome)
+static void add_record(TaskEncoder *encoder, SpanEntry *span, const Outcome *outcome,
+                       double cpu_seconds)
 {
     const LogBlock *block = &encoder->block;
     LogTail tail = {log_hash(encoder->log.hash, block), encoder->tails.count, block->count};
     log_block_append(&encoder->tails, block);
     task_record_save(&encoder->records, &encoder->experiment->model->observers,
                      experiment_task(encoder->experiment, encoder->log.task).partition, outcome,
-                     tail);
+                     tail, round(cpu_seconds * TICKS_A_SECOND) / TICKS_A_SECOND);
     span->records.size = encoder->records.size - span->records.offset;
     span->count++;
     span->failed += outcome->failed;
@@ -236,19 +242,31 @@ static void add_record(TaskEncoder *encoder, SpanEntry *span, const Outcome *out
         span->longest_failure = (uint32_t)strlen(outcome->failure);
 }
 
-orr_status task_encoder_finish(TaskEncoder *encoder, const Outcome *outcome, double seconds,
-                               Error *error)
+static orr_status add_task(TaskEncoder *encoder, const Outcome *outcome, TaskTime time,
+                           Error *error)
 {
     WriteBatch *batch = &encoder->batch;
     if (encoder->tails.count + encoder->block.count > LOG_BLOCK_ROWS)
-        TRY(task_encoder_flush(encoder, error));
+        TRY(flush(encoder, error));
     SpanEntry *span = span_for_task(encoder);
     if (!span)
         return error_no_memory(error);
-    add_record(encoder, span, outcome);
+    add_record(encoder, span, outcome, time.cpu);
+    if (encoder->log.blocks > encoder->longest_log)
+        encoder->longest_log = encoder->log.blocks;
+    batch->outsized = false;
     batch->index.load.tasks++;
-    batch->index.load.seconds += seconds;
+    batch->index.load.seconds += time.wall;
     if (encoder->has_checkpoint && !array_push(&batch->obsolete_checkpoints, encoder->log.task))
         return error_no_memory(error);
     return flush_if_full(encoder, error);
+}
+
+orr_status task_encoder_finish(TaskEncoder *encoder, const Outcome *outcome, TaskTime time,
+                               Error *error)
+{
+    pthread_mutex_lock(&encoder->lock);
+    orr_status status = add_task(encoder, outcome, time, error);
+    pthread_mutex_unlock(&encoder->lock);
+    return status;
 }

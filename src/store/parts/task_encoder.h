@@ -1,25 +1,24 @@
 /* A TaskEncoder is a worker's side of the store. It takes one task after another, hashes and
  * compresses their logs, and gathers them with their outcomes into batches for the rank's
- * PartWriter. It never calls HDF5. */
+ * PartWriter. It serves one thread, but any other may flush it. */
 #ifndef ORRERY_STORE_PARTS_TASK_ENCODER_H
 #define ORRERY_STORE_PARTS_TASK_ENCODER_H
 
 #include "engine/engine.h"
 #include "job/experiment.h"
+#include "store/activity.h"
 
 typedef struct TaskEncoder TaskEncoder;
 typedef struct WriteBatch WriteBatch;
 
 /* A handler passes a batch on to part_writer_add, and owns the batch even if it fails. One
- * encoder's batches must arrive in order. Each is about a megabyte, unless it holds a checkpoint,
- * so to bound memory a handler should block while a few are waiting. */
+ * encoder's batches must arrive in order. Each is about a megabyte, so to bound memory a handler
+ * should block while a few are waiting. */
 typedef orr_status (*WriteBatchHandler)(void *context, WriteBatch *batch, Error *error);
 
 void write_batch_free(WriteBatch *batch);
 /* The bytes that a batch will add to a part. */
 size_t write_batch_size(const WriteBatch *batch);
-/* The bytes that a batch holds, including its checkpoint. */
-size_t write_batch_memory(const WriteBatch *batch);
 
 orr_status task_encoder_new(const Experiment *experiment, const char *folder,
                             WriteBatchHandler handler, void *context, TaskEncoder **encoder,
@@ -34,16 +33,16 @@ LogSink task_encoder_begin(TaskEncoder *encoder, uint64_t task);
  * begin the task again. */
 orr_status task_encoder_resume(TaskEncoder *encoder, Partition *partition, Error *error);
 
-/* Hands over the current batch with a checkpoint of the task, which may then go on. */
+/* Writes a checkpoint of the task, and hands it over with the current batch. The task may go on
+ * whether or not this fails. */
 orr_status task_encoder_checkpoint(TaskEncoder *encoder, Partition *partition, Error *error);
 
-/* Ends the task, failed or not. `seconds` is the time spent on it, for the load on each rank. */
-orr_status task_encoder_finish(TaskEncoder *encoder, const Outcome *outcome, double seconds,
+/* Ends the task, failed or not. */
+orr_status task_encoder_finish(TaskEncoder *encoder, const Outcome *outcome, TaskTime time,
                                Error *error);
 
-/* Hands over the current batch, unless it is empty. Call it, between tasks or between turns, every
- * second or so, before waiting for work, and at the end. It costs 100 us, which is too much to pay
- * after every task. */
+/* Hands over the current batch, unless it is empty. Call it every second or so, and at the end. It
+ * costs 100 us, which is too much to pay after every task. */
 orr_status task_encoder_flush(TaskEncoder *encoder, Error *error);
 
 #endif

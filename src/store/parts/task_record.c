@@ -1,13 +1,14 @@
 #include "store/parts/task_record.h"
 
 #include <assert.h>
+#include <math.h>
 #include <string.h>
 
 /* A slot is stored as count * SLOT_COUNT + its number. */
 enum { SLOT_COUNT = METRIC_TIERS * METRIC_SLOTS, WORD = sizeof(uint64_t) };
 
 /* The start of a record. After it come the failure's text or else the partition's results, then its
- * series, and then its wheel slots. */
+ * series, its wheel slots, and its CPU time. */
 typedef struct RecordHead {
     int64_t turn, every;
     Counters counters;
@@ -36,7 +37,7 @@ static void save_observations(Buffer *bytes, const Observers *observers, uint32_
 }
 
 void task_record_save(Buffer *bytes, const Observers *observers, uint32_t partition,
-                      const Outcome *outcome, LogTail tail)
+                      const Outcome *outcome, LogTail tail, double cpu_seconds)
 {
     const QueueMetrics *queue = &outcome->queue;
     uint64_t slots[SLOT_COUNT];
@@ -60,6 +61,7 @@ void task_record_save(Buffer *bytes, const Observers *observers, uint32_t partit
     }
     save_observations(bytes, observers, partition, outcome);
     buffer_put(bytes, slots, (size_t)head.slot_count * WORD);
+    buffer_put(bytes, &cpu_seconds, sizeof cpu_seconds);
     assert(bytes->failed || bytes->size % WORD == 0);
 }
 
@@ -76,7 +78,7 @@ static void load_observations(Reader *bytes, const Observers *observers, uint32_
     }
 }
 
-void task_record_load(Reader *bytes, const Observers *observers, uint32_t partition,
+void task_record_load(Reader *bytes, const Observers *observers, uint32_t partition, bool timed,
                       TaskRecord *record)
 {
     assert((uintptr_t)bytes->next % WORD == 0);
@@ -99,6 +101,9 @@ void task_record_load(Reader *bytes, const Observers *observers, uint32_t partit
     load_observations(bytes, observers, partition, record);
     record->slot_count = head.slot_count;
     record->slots = reader_skip(bytes, record->slot_count * WORD);
+    record->cpu_seconds = NAN;
+    if (timed)
+        reader_get(bytes, &record->cpu_seconds, sizeof record->cpu_seconds);
 }
 
 void task_record_add_slots(const TaskRecord *record, int64_t *histogram)

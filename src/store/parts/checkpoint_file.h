@@ -1,0 +1,31 @@
+/* Writes and reads a task's checkpoint. The state goes between the engine and the file a piece at a
+ * time, so neither direction needs memory for a copy of it. */
+#ifndef ORRERY_STORE_PARTS_CHECKPOINT_FILE_H
+#define ORRERY_STORE_PARTS_CHECKPOINT_FILE_H
+
+#include "store/parts/part_index.h"
+
+/* A checkpoint that is whole and synced, but still has its temporary name. It may replace the
+ * task's last one only when the blocks of log up to `log` are sealed. */
+typedef struct CheckpointFile {
+    H5Writer writer;
+    LogMark log;
+} CheckpointFile;
+
+/* The task that a checkpoint is of. `block` has the rows of its log that follow the mark. */
+typedef struct TaskState {
+    LogMark *log;
+    LogBlock *block;
+    Partition *partition;
+} TaskState;
+
+orr_status checkpoint_file_write(const Experiment *experiment, const char *folder, TaskState task,
+                                 CheckpointFile **file, Error *error);
+/* Removes the file, unless it has been committed. Accepts NULL. */
+void checkpoint_file_free(CheckpointFile *file);
+
+/* Loads the checkpoint of the task that `task.log` names into a new partition. */
+orr_status checkpoint_file_read(const Experiment *experiment, const char *folder, TaskState task,
+                                Error *error);
+
+#endif
