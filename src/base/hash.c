@@ -4,7 +4,7 @@
 #include <xxhash.h>
 /* This header gives the same hashes with the widest vectors that the CPU has, which matters because
  * every log row is hashed. */
-#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#ifdef ORRERY_XXHASH_DISPATCH
 #include <xxh_x86dispatch.h>
 #endif
 
