@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "cluster/launch.h"
 #include "runner/monitor.h"
 
 /* A sleep lasts a sixteenth of the silence before it, which bounds the delay that polling adds. */
@@ -23,7 +24,8 @@ typedef struct PendingSend {
 
 struct Comm {
     uint32_t rank, ranks;
-    bool launched, broken;
+    Launch launch;
+    bool broken;
     pid_t parent;
     double last_traffic;
     ARRAY(PendingSend) sending;
@@ -45,36 +47,23 @@ static void join_job(Comm *comm)
     comm->ranks = (uint32_t)ranks;
 }
 
-/* mpirun starts its daemons with srun, and its ranks inherit that step's variables. */
-static long unjoined_copies(const Comm *comm)
-{
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    bool alone = comm->ranks == 1 && !getenv("OMPI_COMM_WORLD_SIZE");
-    return alone && tasks ? strtol(tasks, NULL, 10) : 1;
-}
-
 orr_status comm_open(Comm **comm, Error *error)
 {
+    Launch launch;
+    TRY(launch_detect(&launch, error));
     Comm *made = calloc(1, sizeof *made);
     if (!made)
         return error_no_memory(error);
-    made->ranks = 1;
-    made->parent = getppid();
-    /* MPI_Init takes 300 ms, which a process on its own need not pay. */
-    made->launched = getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK");
-    if (made->launched)
+    *made = (Comm){.ranks = 1, .launch = launch, .parent = getppid()};
+    if (launch.joins_mpi)
         join_job(made);
     made->last_traffic = clock_seconds();
-    long copies = unjoined_copies(made);
-    if (copies > 1) {
+    orr_status status = launch_check(&launch, made->ranks, error);
+    if (status == ORR_OK)
+        *comm = made;
+    else
         comm_close(made, 0);
-        return error_set(error, ORR_BAD_INPUT,
-                         "srun started %ld copies that MPI has not joined, and each would do the "
-                         "whole job; launch with `srun --mpi=pmix`",
-                         copies);
-    }
-    *comm = made;
-    return ORR_OK;
+    return status;
 }
 
 static void finish_sends(Comm *comm)
@@ -98,7 +87,7 @@ void comm_close(Comm *comm, int exit_code)
         MPI_Abort(MPI_COMM_WORLD, exit_code);
     for (finish_sends(comm); comm->sending.count > 0; finish_sends(comm))
         sleep_seconds(comm_poll_interval(comm));
-    if (comm->launched)
+    if (comm->launch.joins_mpi)
         MPI_Finalize();
     for (size_t i = 0; i < comm->to_self.count; i++)
         buffer_free(&comm->to_self.items[i].bytes);
@@ -119,12 +108,12 @@ uint32_t comm_size(const Comm *comm)
 
 bool comm_is_launched(const Comm *comm)
 {
-    return comm->launched;
+    return comm->launch.launcher != NULL;
 }
 
 bool comm_is_orphaned(const Comm *comm)
 {
-    return comm->launched && getppid() != comm->parent;
+    return comm_is_launched(comm) && getppid() != comm->parent;
 }
 
 bool comm_is_broken(const Comm *comm)

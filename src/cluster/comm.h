@@ -1,5 +1,5 @@
-/* Passes messages between the ranks of a job. This is the only code that uses MPI. A process
- * that no launcher started is rank 0 of 1, and never touches MPI. Only the main thread may use a
+/* Passes messages between the ranks of a job. This is the only code that calls MPI. A process
+ * that is alone is rank 0 of 1, and never touches MPI. Only the main thread may use a
  * Comm.
  *
  * Nothing here blocks inside MPI, which would keep a core busy. Instead the caller polls, and
@@ -21,7 +21,8 @@ typedef struct RankMessage {
     Buffer bytes; /* aligned for any type; the receiver frees them */
 } RankMessage;
 
-/* Fails if srun started several copies of the program that MPI has not joined into one job. */
+/* Fails if a launcher started several copies of the program that MPI has not joined into one job.
+ */
 orr_status comm_open(Comm **comm, Error *error);
 /* If the Comm is broken, this aborts the whole job with `exit_code`, and may not return. */
 void comm_close(Comm *comm, int exit_code);
