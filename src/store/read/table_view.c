@@ -186,7 +186,7 @@ static orr_status plan_chunks(const FileView *file, ColumnView *column, hid_t cr
     if (!read_filters(column, creation))
         return error_set(error, ORR_DAMAGED,
                          "in '%s', %s has a filter that Orrery does not read; rewrite the file "
-                         "with `h5repack -f SHUF -f GZIP=1`",
+                         "with `h5repack -m 1 -f SHUF -f GZIP=1`",
                          file->path, column->path);
     column->chunked = true;
     column->window_rows = rows;
