@@ -11,8 +11,9 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
-# A fused multiply-add rounds once, not twice, so it would make results depend on the CPU.
-add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+# Intel's compiler defaults to fast maths, and a fused multiply-add would make results depend on the
+# CPU. -fno-fast-math resets the two flags after it, so it must come first.
+add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     $<$<BOOL:${ORRERY_WERROR}>:-Werror>)
 

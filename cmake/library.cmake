@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 add_library(orrery_headers INTERFACE)
 target_include_directories(orrery_headers INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_options(orrery_headers INTERFACE -ffp-contract=off)
+target_compile_options(orrery_headers INTERFACE -fno-fast-math -ffp-contract=off)
 set_target_properties(orrery_headers PROPERTIES EXPORT_NAME headers)
 
 # A plug-in takes the API from the program that loads it, so it links nothing. -Bsymbolic keeps its

@@ -1,5 +1,6 @@
 /* The program: finds the command and hands it the command line. */
 #include <fcntl.h>
+#include <fenv.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/report.h"
+#include "numeric/arithmetic_check.h"
 
 static const Command HELP_COMMAND;
 
@@ -98,10 +100,32 @@ static void occupy_closed_streams(void)
             (void)open("/dev/null", O_RDONLY);
 }
 
+static orr_status check_arithmetic(Error *error)
+{
+    /* Start-up code that comes with fast maths, in any library, rounds tiny numbers to zero. */
+    (void)fesetenv(FE_DFL_ENV);
+    const char *fault = arithmetic_fault();
+    if (fault)
+        return error_set(error, ORR_SYSTEM,
+                         "this build would give wrong results, because its compiler %s; build it "
+                         "again without fast maths",
+                         fault);
+    if (!has_bits(maths_sin(at_run_time(100)), 0xbfe03425b78c4db8) ||
+        !has_bits(maths_pow(at_run_time(0.3), 2.5), 0x3fa93d32bceafc29))
+        return error_set(error, ORR_SYSTEM,
+                         "this build would give wrong results, because its SLEEF library does; "
+                         "build that again without fast maths");
+    return ORR_OK;
+}
+
 int main(int argc, char **argv)
 {
     occupy_closed_streams();
     /* A file size limit then fails the write, which is reported like a full disk. */
     (void)signal(SIGXFSZ, SIG_IGN);
+    Error error;
+    orr_status status = check_arithmetic(&error);
+    if (status != ORR_OK)
+        return (int)report_status(status, &error);
     return (int)report_flush(dispatch(argc, argv));
 }

@@ -5,8 +5,16 @@
 
 #include "base/buffer.h"
 
-/* Appends the library, if it is there and whole. */
-bool cache_get(uint64_t key, Buffer *library);
-void cache_put(uint64_t key, const char *library, size_t size);
+/* A compute node often has no compiler, and then takes what any other node compiled. */
+enum { ANY_COMPILER = 0 };
+
+typedef struct CacheKey {
+    uint64_t source, compiler;
+} CacheKey;
+
+/* Appends the library, if it is there and whole. ANY_COMPILER in the key becomes the one found. */
+bool cache_get(CacheKey *key, Buffer *library);
+void cache_put(CacheKey key, const Buffer *library);
+void cache_remove(CacheKey key);
 
 #endif

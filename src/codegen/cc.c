@@ -6,6 +6,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -16,7 +17,7 @@
 
 /* Never -march=native: the library goes to other nodes, whose CPUs may be older. */
 #define FLAGS                                                                                      \
-    "-std=gnu11", "-O2", "-fno-tree-slp-vectorize", "-ffp-contract=off", "-fno-fast-math",         \
+    "-std=gnu11", "-O2", "-fno-tree-slp-vectorize", "-fno-fast-math", "-ffp-contract=off",         \
         "-fno-math-errno", "-DNDEBUG", "-fPIC", "-shared", "-pipe", "-w"
 
 typedef struct Workplace {
@@ -32,6 +33,41 @@ uint64_t cc_key(const Buffer *source)
     for (size_t i = 0; i < LENGTH_OF(ALL); i++)
         key = hash_text(key, ALL[i]);
     return key;
+}
+
+static const char *compiler_name(void)
+{
+    const char *chosen = getenv("ORRERY_CC");
+    return chosen && *chosen ? chosen : "cc";
+}
+
+/* Looks for the program as posix_spawnp does. */
+static bool find_program(const char *name, Path *path)
+{
+    Error ignored;
+    if (strchr(name, '/'))
+        return path_format(path, &ignored, "%s", name) == ORR_OK;
+    const char *folders = getenv("PATH");
+    for (const char *at = folders ? folders : "/bin:/usr/bin";; at++) {
+        int length = (int)strcspn(at, ":");
+        if (path_format(path, &ignored, "%.*s%s/%s", length, at, length ? "" : ".", name) ==
+                ORR_OK &&
+            access(path->text, X_OK) == 0)
+            return true;
+        at += length;
+        if (!*at)
+            return false;
+    }
+}
+
+/* Asking the compiler for its version would cost every short run a process. */
+uint64_t cc_identity(void)
+{
+    Path path;
+    struct stat about;
+    if (!find_program(compiler_name(), &path) || stat(path.text, &about) != 0)
+        return 0;
+    return hash_u64(hash_text((uint64_t)about.st_size, path.text), (uint64_t)about.st_mtime);
 }
 
 static orr_status make_workplace(Workplace *place, Error *error)
@@ -115,7 +151,7 @@ static orr_status report_refusal(const char *compiler, const Workplace *place, E
 static orr_status compile_in(const Workplace *place, const Buffer *source, Patience patience,
                              Buffer *library, Error *error)
 {
-    const char *chosen = getenv("ORRERY_CC"), *compiler = chosen && *chosen ? chosen : "cc";
+    const char *compiler = compiler_name();
     TRY(sealed_save(place->source.text, source->bytes, source->size, error));
     pid_t child = 0;
     errno = start(compiler, place, &child);

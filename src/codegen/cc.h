@@ -5,9 +5,10 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* Changes with the source, the flags and the kind of CPU. Not with the compiler: all give the same
- * results. */
+/* Changes with the source, the flags and the kind of CPU. */
 uint64_t cc_key(const Buffer *source);
+/* Changes with the compiler's path, size and date. It is 0 if there is no compiler. */
+uint64_t cc_identity(void);
 
 /* Asked often while the compiler runs. */
 typedef struct Patience {

@@ -1,6 +1,8 @@
 #include "codegen/native.h"
 
+#include <assert.h>
 #include <dlfcn.h>
+#include <fenv.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -10,6 +12,8 @@
 #include "codegen/cc.h"
 #include "codegen/source.h"
 #include "model/program.h"
+
+#define CHECK_SYMBOL "orrery_native_arithmetic_fault"
 
 struct Native {
     int descriptor; /* stays open, since the loader knows the library by this number */
@@ -24,31 +28,81 @@ bool native_is_worthwhile(const Model *model, double effort)
     return effort * saved_a_step > any_compile + each_instruction * model->program->code_length;
 }
 
+/* The library checks its own arithmetic, since a compiler's wrapper can override our flags. */
+static void write_source(const Model *model, LogLevel log, bool metrics, Buffer *source)
+{
+    source_write(model, log, metrics, source);
+    buffer_format(source, "const char *" CHECK_SYMBOL "(void) { return arithmetic_fault(); }\n");
+}
+
+static CacheKey key_of(const Buffer *source)
+{
+    return (CacheKey){.source = cc_key(source), .compiler = cc_identity()};
+}
+
+static orr_status try_loading(const Buffer *library, Error *error)
+{
+    Native *native = NULL;
+    orr_status status =
+        library->failed ? error_no_memory(error) : native_load(library, &native, error);
+    native_free(native);
+    return status;
+}
+
+/* The cache keeps only what loads. A library can stop loading, as when it needs the run-time
+ * library of a module that is no longer there. */
+static orr_status fetch_or_compile(const Buffer *source, Patience patience, Buffer *library,
+                                   Error *error)
+{
+    CacheKey key = key_of(source);
+    if (cache_get(&key, library)) {
+        if (try_loading(library, error) == ORR_OK)
+            return ORR_OK;
+        cache_remove(key);
+        buffer_free(library);
+    }
+    TRY(cc_compile(source, patience, library, error));
+    TRY(try_loading(library, error));
+    cache_put(key, library);
+    return ORR_OK;
+}
+
 orr_status native_build(const Model *model, LogLevel log, bool metrics, Patience patience,
                         Buffer *library, Error *error)
 {
+    assert(library->size == 0);
     Buffer source = {0};
-    source_write(model, log, metrics, &source);
-    size_t start = library->size;
-    uint64_t key = cc_key(&source);
-    orr_status status = source.failed ? error_no_memory(error) : ORR_OK;
-    if (status == ORR_OK && !cache_get(key, library)) {
-        status = cc_compile(&source, patience, library, error);
-        if (status == ORR_OK)
-            cache_put(key, library->bytes + start, library->size - start);
-    }
+    write_source(model, log, metrics, &source);
+    orr_status status = source.failed ? error_no_memory(error)
+                                      : fetch_or_compile(&source, patience, library, error);
     buffer_free(&source);
-    return library->failed ? error_no_memory(error) : status;
+    return status;
 }
 
 bool native_is_cached(const Model *model, LogLevel log, bool metrics)
 {
     Buffer source = {0}, library = {0};
-    source_write(model, log, metrics, &source);
-    bool cached = !source.failed && cache_get(cc_key(&source), &library);
+    write_source(model, log, metrics, &source);
+    CacheKey key = key_of(&source);
+    bool cached = !source.failed && cache_get(&key, &library);
     buffer_free(&source);
     buffer_free(&library);
     return cached;
+}
+
+static orr_status find_backend(Native *native, Error *error)
+{
+    const char *(*find_fault)(void) = dlsym(native->library, CHECK_SYMBOL);
+    native->backend = dlsym(native->library, NATIVE_SYMBOL);
+    if (!find_fault || !native->backend)
+        return error_set(error, ORR_SYSTEM, "cannot load the compiled model: it exports nothing");
+    const char *fault = find_fault();
+    if (fault)
+        return error_set(error, ORR_SYSTEM,
+                         "the compiled model would give wrong results, because the C compiler %s; "
+                         "name another in ORRERY_CC",
+                         fault);
+    return ORR_OK;
 }
 
 /* From memory, so that a node needs no folder that it may both write to and run from. */
@@ -60,11 +114,15 @@ static orr_status load(Native *native, const Buffer *library, Error *error)
         write(native->descriptor, library->bytes, library->size) != (ssize_t)library->size)
         return error_system(error, "cannot hold the compiled model in memory");
     TRY(path_format(&path, error, "/proc/self/fd/%d", native->descriptor));
+    /* Loading a library that was linked with fast maths makes the CPU round tiny numbers to zero.
+     */
+    fenv_t arithmetic;
+    (void)fegetenv(&arithmetic);
     native->library = dlopen(path.text, RTLD_NOW | RTLD_LOCAL);
-    native->backend = native->library ? dlsym(native->library, NATIVE_SYMBOL) : NULL;
-    return native->backend
-               ? ORR_OK
-               : error_set(error, ORR_SYSTEM, "cannot load the compiled model: %s", dlerror());
+    (void)fesetenv(&arithmetic);
+    if (!native->library)
+        return error_set(error, ORR_SYSTEM, "cannot load the compiled model: %s", dlerror());
+    return find_backend(native, error);
 }
 
 orr_status native_load(const Buffer *library, Native **native, Error *error)

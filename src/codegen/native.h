@@ -10,8 +10,8 @@ typedef struct Native Native;
 /* Whether so many steps and deliveries, in all, repay a compile of this model. */
 bool native_is_worthwhile(const Model *model, double effort);
 
-/* Appends the library's bytes, from the user's cache or else by compiling and caching it.
- * ORR_SYSTEM says why there is none: no compiler, for one, or too little patience. */
+/* Fills an empty buffer with the library, from the user's cache or else by compiling and caching
+ * it. ORR_SYSTEM says why there is none: no compiler, for one, or too little patience. */
 orr_status native_build(const Model *model, LogLevel log, bool metrics, Patience patience,
                         Buffer *library, Error *error);
 

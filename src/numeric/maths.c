@@ -6,9 +6,18 @@
 #include <math.h>
 #include <sleef.h>
 
+/* Before SLEEF 3.8, exp and pow overflowed a little too early, at a result of 1.79769e308. From
+ * there on they are worked out here, so that the version makes no difference. */
+#define EXP_EARLY_OVERFLOW 0x1.62e42fe102c83p+9
+#define POW_EARLY_OVERFLOW 1.79768999999e308
+
 double maths_exp_extreme(double x)
 {
-    return Sleef_cinz_expd1_u10purec(x);
+    if (!(x > EXP_EARLY_OVERFLOW))
+        return Sleef_cinz_expd1_u10purec(x);
+    /* e^x = 2^1024 e^r, where r is tiny unless the result overflows. */
+    double r = x - 1024 * MATHS_LN2_HIGH - 1024 * MATHS_LN2_LOW;
+    return (1 + (r + r * r * (1.0 / 2 + r * (1.0 / 6)))) * 0x1p1023 * 2;
 }
 
 /* With z = s^2, the sum of 2 z^k / (2k + 1) for k from 1: that is, 2 atanh(s) / s - 2. */
@@ -63,7 +72,13 @@ double maths_atan2(double y, double x)
 double maths_pow(double base, double exponent)
 {
     /* Squares are most of what models ask for, and a product rounds once and is far quicker. */
-    return exponent == 2 ? base * base : Sleef_cinz_powd1_u10purec(base, exponent);
+    if (exponent == 2)
+        return base * base;
+    double power = Sleef_cinz_powd1_u10purec(base, exponent);
+    if (!(fabs(power) >= POW_EARLY_OVERFLOW))
+        return power;
+    double root = Sleef_cinz_powd1_u10purec(fabs(base), exponent / 2);
+    return exponent == 1 ? base : copysign(root * root, power);
 }
 
 double maths_erfc(double x)

@@ -22,8 +22,8 @@ MATHS_PURE double maths_tanh(double x);
 MATHS_PURE double maths_log10(double x);
 MATHS_PURE double maths_lgamma(double x);
 MATHS_PURE double maths_hypot(double x, double y);
-MATHS_PURE double maths_pow(double base, double exponent);
-MATHS_PURE double maths_erfc(double x); /* within 2 ulp */
+MATHS_PURE double maths_pow(double base, double exponent); /* within 4 ulp above 1.797e308 */
+MATHS_PURE double maths_erfc(double x);                    /* within 2 ulp */
 
 /* ln 2 in two parts. The first has 32 bits, so its product with an exponent is exact. */
 #define MATHS_LN2_HIGH 0x1.62e42feep-1

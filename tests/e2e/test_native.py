@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from harness import TIMEOUT, assert_same_output, finish, read_results
+from harness import TIMEOUT, assert_same_output, finish, read_results, run
 from sweeps import ENDLESS, TOWN, read_manifest, wait_for
 
 COUNTER = """
@@ -170,4 +170,33 @@ def test_code_that_will_not_load_is_an_error_only_if_native_was_asked_for(orrery
     env = compiler(orrery, 'while [ "$1" != -o ]; do shift; done; echo rubbish > "$2"')
     command = ("run", orrery.write("counter.yaml", COUNTER), "--backend")
     assert "cannot load" in orrery(*command, "native", env=env, status=1).stderr
-    assert "using the interpreter" in orrery(*command, "auto", "-o", "out", env=env).stderr
+    assert not list(orrery.folder.glob("cache/orrery/*"))
+    process = orrery.start("run", orrery.write("town.yaml", TOWN), *ENDLESS, "--backend", "auto",
+                           "--quiet", env=env)
+    assert "using the interpreter" in process.stderr.readline()
+    process.terminate()
+    finish(process, status=75)
+
+
+def test_a_compiler_that_forces_fast_maths_is_refused(orrery):
+    done = orrery("run", orrery.write("counter.yaml", COUNTER), "--backend", "native",
+                  env=compiler(orrery, 'exec cc "$@" -O1 -ffast-math'), status=1)
+    assert "wrong results" in done.stderr and not list(orrery.folder.glob("cache/orrery/*"))
+
+
+def test_each_compiler_has_its_own_code_and_a_node_with_none_takes_any(orrery):
+    right = run_natively(orrery, compiler(orrery, RECORDS))
+    assert run_natively(orrery, compiler(orrery, RECORDS + " -O0")) == right
+    assert run_natively(orrery, no_compiler(orrery)) == right
+    assert compiles(orrery) == 2
+
+
+def test_cached_code_that_no_longer_loads_is_compiled_again(orrery):
+    """The first compile links a library, such as a module's, that then goes away."""
+    module = orrery.folder / "module.so"
+    run(["cc", "-shared", "-o", module, orrery.write("module.c", "int unused;")])
+    env = compiler(orrery, f"{RECORDS} -O0 -Wl,--no-as-needed $(ls {module})")
+    right = run_natively(orrery, env)
+    module.unlink()
+    for _ in range(2):
+        assert (run_natively(orrery, env), compiles(orrery)) == (right, 2)

@@ -21,6 +21,16 @@ static long double exact_log_of_power(long double x)
     return logl(exp2((double)x));
 }
 
+static double power_of_three(double x)
+{
+    return maths_pow(3, x);
+}
+
+static long double exact_power_of_three(long double x)
+{
+    return powl(3, x);
+}
+
 static const struct {
     double (*ours)(double);
     long double (*exact)(long double);
@@ -30,6 +40,8 @@ static const struct {
     {exp_of, expl, -700, 700, 0.52},
     {exp_of, expl, -745, -699, 1},
     {exp_of, expl, 699, 709.7, 1},
+    {exp_of, expl, 709.78271, 709.782712893, 1},
+    {power_of_three, exact_power_of_three, 646.072065, 646.072067, 4},
     {maths_log, logl, 0.3, 3, 1},
     {maths_log, logl, 1 - 1e-9, 1 + 1e-9, 1},
     {log_of_power, exact_log_of_power, -1070, 1023, 1},
@@ -82,6 +94,10 @@ START_TEST(exact_cases_are_exact)
     ck_assert_double_eq(maths_pow(49, 0.5), 7);
     ck_assert(maths_log1p(-1) == -INFINITY);
     ck_assert(maths_exp(710) == INFINITY);
+    ck_assert(maths_exp(0x1.62e42fefa39efp+9) == 0x1.fffffffffff2ap+1023); /* the last finite one */
+    ck_assert(maths_exp(0x1.62e42fefa39f0p+9) == INFINITY);
+    ck_assert(maths_pow(0x1.fffffffffffffp+1023, 1) == 0x1.fffffffffffffp+1023);
+    ck_assert(maths_pow(-10, 309) == -INFINITY);
 }
 
 void add_tests(TCase *tests)

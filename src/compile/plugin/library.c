@@ -1,6 +1,7 @@
 /* A plug-in's library. What the model needs to know of a type is written down and kept among the
  * inputs, so that a stored experiment compiles to the same model without loading any code. */
 #include <dlfcn.h>
+#include <fenv.h>
 #include <string.h>
 
 #include "compile/plugin/agent_type.h"
@@ -13,7 +14,12 @@ static orr_status open_library(Checker *c, const char *path, Position at, void *
     const char *exact = arena_format(&c->scratch, "%s%s", strchr(path, '/') ? "" : "./", path);
     if (!exact)
         return error_no_memory(c->error);
+    /* Loading a library that was linked with fast maths makes the CPU round tiny numbers to zero.
+     */
+    fenv_t arithmetic;
+    (void)fegetenv(&arithmetic);
     *library = dlopen(exact, RTLD_NOW | RTLD_LOCAL);
+    (void)fesetenv(&arithmetic);
     return *library ? ORR_OK : refuse(c, at, "cannot load the plug-in: %s", dlerror());
 }
 
