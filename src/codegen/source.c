@@ -85,6 +85,8 @@ static void write_run(const Model *model, Buffer *out)
         write_called(program, program->machines[i].on_create, out, &cases);
         write_called(program, program->machines[i].arm, out, &cases);
     }
+    for (uint32_t i = program->resources.first; i < program->resources.end; i++)
+        write_called(program, i, out, &cases);
     for (uint32_t i = 0; i < model->partition_count; i++) {
         write_called(program, program->partitions[i].series, out, &cases);
         write_called(program, program->partitions[i].averages, out, &cases);
@@ -148,6 +150,7 @@ void source_write(const Model *model, LogLevel log, bool metrics, Buffer *source
                   "static bool run_turns(Partition *part, int64_t until, int64_t effort)\n"
                   "{\nreturn turn_loop(part, &SPEC, until, effort);\n}\n"
                   "static bool drain(Partition *part)\n{\n"
-                  "return SPEC.regime.delivery != DELIVERY_STEP || turn_drain(part, &SPEC);\n}\n"
+                  "bool is_called = SPEC.regime.delivery == DELIVERY_STEP || SPEC.has_resources;\n"
+                  "return !is_called || turn_drain(part, &SPEC);\n}\n"
                   "const Backend " NATIVE_SYMBOL " = {run, run_turns, drain};\n");
 }

@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "compile/resource.h"
 #include "compile/time.h"
 #include "model/agent.h"
 
@@ -108,6 +109,7 @@ static orr_status check_machine(Checker *c, uint32_t machine, StateCode *states)
         scope_enter(c, SCOPE_ENTITY, machine);
         TRY(check_selection(c, c->state_nodes.items[state], state, &states[state].events));
         TRY(check_timing(c, c->state_nodes.items[state], &c->states.items[state], &states[state]));
+        TRY(check_holds(c, state, &states[state]));
     }
     return ORR_OK;
 }

@@ -183,6 +183,7 @@ typedef struct Checker {
     ARRAY(Grouping) groupings;
     ARRAY(MeasureDecl) measures;
     ARRAY(Warning) warnings;
+    struct ResourceTables *resources;
     Coupling coupling;
 
     Scope scope;

@@ -6,6 +6,7 @@
 #include "compile/measure.h"
 #include "compile/network.h"
 #include "compile/plugin/plugin.h"
+#include "compile/resource.h"
 #include "compile/space.h"
 #include "compile/table.h"
 #include "compile/time.h"
@@ -100,6 +101,7 @@ static orr_status check_scenario(Checker *c, const Source *source, const Compile
     TRY(node_require(root, "machines", "a scenario", &machines, c->error));
     TRY(declare_machines(c, machines));
     TRY(declare_networks(c, node_get(root, "networks")));
+    TRY(declare_resources(c, root));
     TRY(declare_messages(c, node_get(root, "messages")));
     TRY(declare_mail(c));
     TRY(check_last_turn(c, root, options));
@@ -109,6 +111,7 @@ static orr_status check_scenario(Checker *c, const Source *source, const Compile
         TRY(declare_inboxes(c, machine));
     }
     TRY(check_networks(c, node_get(root, "networks")));
+    TRY(check_capacities(c));
     TRY(check_behavior(c));
     TRY(check_routes(c));
     TRY(check_observers(c, root));

@@ -9,7 +9,7 @@
 #include "compile/space.h"
 
 /* The keys of a state. A machine with no `states` takes them itself. */
-#define STATE_KEYS "events", "decision", "dwell", "passive_on_entry"
+#define STATE_KEYS "events", "decision", "dwell", "passive_on_entry", "hold", "on_hold"
 
 static orr_status declare_member(Checker *c, uint32_t machine, const char *name, SymbolKind kind,
                                  size_t index, Position at)
@@ -141,10 +141,25 @@ static orr_status read_update(Checker *c, uint32_t machine, const YamlNode *node
 
 static orr_status declare_members(Checker *c, uint32_t machine)
 {
-    static const char *const KEYS[] = {
-        "count",    "from",          "max_count", "fields", "references",        "lists",
-        "topology", "initial_state", "on_create", "states", "messages_accepted", "ignores",
-        "plugin",   "functions",     "update",    "space",  STATE_KEYS,          NULL};
+    static const char *const KEYS[] = {"count",
+                                       "from",
+                                       "max_count",
+                                       "fields",
+                                       "references",
+                                       "lists",
+                                       "topology",
+                                       "initial_state",
+                                       "on_create",
+                                       "states",
+                                       "messages_accepted",
+                                       "ignores",
+                                       "plugin",
+                                       "resources",
+                                       "functions",
+                                       "update",
+                                       "space",
+                                       STATE_KEYS,
+                                       NULL};
     const YamlNode *node = c->machine_nodes[machine].value;
     Phrase what = phrase_of("the machine %s", c->machines[machine].name);
     TRY(node_check_keys(node, KEYS, what.text, c->error));

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compile/measure.h"
+#include "compile/resource.h"
 #include "compile/time.h"
 
 static const char *const TALLY_SUFFIXES[RESULTS_PER_TALLY] = {"count", "mean", "sd",  "min",
@@ -17,6 +18,7 @@ typedef struct Measure {
     const YamlNode *value, *by;
     uint32_t grouping; /* if it has a `by` */
     bool is_increase;
+    ResourceAverage implied; /* in place of `value`, if a resource gives it unasked */
 } Measure;
 
 typedef struct Section {
@@ -73,6 +75,14 @@ static orr_status read_measure(Checker *c, const YamlEntry *entry, Measure *meas
     return entry->value->kind == YAML_MAP ? read_long_form(c, entry->value, measure) : ORR_OK;
 }
 
+static orr_status imply_measure(Checker *c, uint32_t number, Measure *measure)
+{
+    TRY(resource_average(c, number, &measure->implied));
+    measure->decl.name = measure->implied.name;
+    measure->at = measure->implied.code->at;
+    return ORR_OK;
+}
+
 /* Reads all but the expressions, and numbers the groups from the section's `first` on. */
 static orr_status read_section(Checker *c, const YamlNode *observe, const char *key,
                                Section *section)
@@ -80,15 +90,18 @@ static orr_status read_section(Checker *c, const YamlNode *observe, const char *
     const YamlNode *map;
     bool is_series = section->kind == SECTION_SERIES;
     TRY(find_map(c, observe, key, &map));
-    TRY(TREE_NEW(c, section->measures, map->count));
     section->count = map->count;
-    for (size_t i = 0; i < map->count; i++) {
+    if (section->kind == SECTION_AVERAGES)
+        section->count += (size_t)AVERAGES_PER_RESOURCE * c->model->resources.count;
+    TRY(TREE_NEW(c, section->measures, section->count));
+    for (size_t i = 0; i < section->count; i++) {
         Measure *measure = &section->measures[i];
         measure->decl = (MeasureDecl){.is_series = is_series,
                                       .groups = NO_GROUPS,
                                       .first = section->first + section->size,
                                       .stride = 1};
-        TRY(read_measure(c, &map->entries[i], measure));
+        TRY(i < map->count ? read_measure(c, &map->entries[i], measure)
+                           : imply_measure(c, (uint32_t)(i - map->count), measure));
         section->size += measure->decl.groups.group_count;
         TRY(checker_expect_room(c, section->first + section->size - 1,
                                 is_series ? "series" : "results", measure->at));
@@ -150,6 +163,11 @@ static uint32_t observed_machine(const Checker *c)
 static orr_status check_expression(Checker *c, SectionKind kind, const Measure *measure,
                                    uint32_t number, const Expr **code)
 {
+    if (measure->implied.code) {
+        scope_enter(c, SCOPE_OBSERVER, measure->implied.machine);
+        *code = measure->implied.code;
+        return ORR_OK;
+    }
     Phrase what = phrase_of("'%s'", measure->decl.name);
     GroupInScope group = {measure->grouping, number, false};
     scope_enter(c, SCOPE_OBSERVER, measure->decl.groups.machine);

@@ -19,6 +19,7 @@ typedef enum Namespace {
     NAMESPACE_FUNCTION, /* of the machine `owner`, or with NO_INDEX of the whole scenario */
     NAMESPACE_SPACE,
     NAMESPACE_TALLY,
+    NAMESPACE_RESOURCE,
     NAMESPACE_MEASURE, /* as a result reads it: see measure_names.c */
     NAMESPACE_SERIES,  /* as the output names it, with the labels of its group */
     NAMESPACE_RESULTS_COLUMN,

@@ -9,6 +9,7 @@
 #include "compile/function.h"
 #include "compile/measure.h"
 #include "compile/network.h"
+#include "compile/resource.h"
 #include "compile/space.h"
 #include "compile/table.h"
 
@@ -305,6 +306,8 @@ static orr_status check_any_term(Checker *c, const Syntax *syntax, const Type *h
             return check_space_call(c, syntax, term);
         if (is_network_function(syntax->name))
             return check_network_call(c, syntax, term);
+        if (is_resource_call(c, syntax))
+            return check_resource_call(c, syntax, term);
         if (is_collection_function(syntax->name))
             return check_collection_call(c, syntax, term);
         term->is_collection = strcmp(syntax->name, "range") == 0;

@@ -203,9 +203,9 @@ static orr_status read_limits(Checker *c, const YamlNode *map)
 orr_status check_top_level(Checker *c, const YamlNode *root, const CompileOptions *options)
 {
     static const char *const KEYS[] = {
-        "name",       "description", "params",   "turns",    "time",    "seed",   "stop_when",
-        "scheduling", "messages",    "machines", "networks", "observe", "limits", "enums",
-        "spaces",     "functions",   "extends",  "tables",   "x-",      NULL};
+        "name",       "description", "params",   "turns",     "time",    "seed",   "stop_when",
+        "scheduling", "messages",    "machines", "networks",  "observe", "limits", "enums",
+        "spaces",     "functions",   "extends",  "resources", "tables",  "x-",     NULL};
     int64_t seed = 1;
     if (node_get(root, "scenario") && !node_get(root, "machines"))
         return refuse(c, root->at, "this is a job, not a scenario; run it with 'orrery sweep'");

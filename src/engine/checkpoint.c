@@ -4,6 +4,7 @@
 #include "engine/messages.h"
 #include "engine/networks.h"
 #include "engine/observe.h"
+#include "engine/resource/resource.h"
 #include "engine/settings.h"
 #include "engine/spawn.h"
 #include "world/snapshot.h"
@@ -273,7 +274,8 @@ static const struct {
 } SECTIONS[] = {{save_world, load_world},         {save_streams, load_streams},
                 {save_counters, load_counters},   {save_activations, load_activations},
                 {save_envelopes, load_envelopes}, {save_observers, load_observers},
-                {observe_save, observe_load},     {agents_save, agents_load}};
+                {observe_save, observe_load},     {agents_save, agents_load},
+                {resources_save, resources_load}};
 
 orr_status partition_save(Partition *part, Buffer *checkpoint, Error *error)
 {

@@ -114,7 +114,8 @@ bool interpreter_step_one(Partition *part, uint32_t machine, Handle who)
         wake_cancel(part, *wake);
         *wake = part->world.turn;
     }
-    return run(part, part->spec.machines[machine].step, who) && drain(part);
+    return run(part, part->spec.machines[machine].step, who) && drain(part) &&
+           (!part->spec.has_resources || resources_settle(part));
 }
 
 const Backend INTERPRETER = {run, run_turns, drain};

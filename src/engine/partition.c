@@ -6,6 +6,7 @@
 #include "engine/agent/agent.h"
 #include "engine/interpreter.h"
 #include "engine/observe.h"
+#include "engine/resource/resource.h"
 #include "engine/settings.h"
 #include "engine/space.h"
 #include "engine/sync.h"
@@ -91,7 +92,7 @@ static bool prepare(Partition *part, uint32_t index, const Value *params)
     if (settings_prepare(part, params) &&
         settings_check(part->model, part->settings, &error) != ORR_OK)
         lane_fail(&part->lane, "its params make a count, a topology or `turns` impossible");
-    if (partition_ran_out_of_memory(part) || !add_entities(part, index) ||
+    if (partition_ran_out_of_memory(part) || !add_entities(part, index) || !resources_init(part) ||
         (part->spec.has_agents && !agents_init(part, params)))
         return false;
     part->lane.durations.rounding = calloc(part->model->rounded_count + 1, sizeof(RoundingTotals));
@@ -148,6 +149,7 @@ void partition_free(Partition *part)
         return;
     world_release(&part->world);
     agents_free(part);
+    resources_free(part);
     for (size_t i = 0; i < part->machines.count; i++) {
         free(part->runtimes[part->machines.items[i]].due.items);
         adjacency_free(&part->runtimes[part->machines.items[i]].adjacency);

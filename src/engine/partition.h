@@ -17,7 +17,8 @@ struct Backend {
     /* Runs any routine but a delivery. It may be called from within another. */
     bool (*run)(Partition *part, uint32_t routine, Handle self);
     bool (*run_turns)(Partition *part, int64_t until, int64_t effort);
-    /* turn_drain, for `delivery: step`. As a call, it is compiled once for all machines. */
+    /* turn_drain, for `delivery: step` and resources. As a call, it is compiled once for all
+     * machines. */
     bool (*drain)(Partition *part);
 };
 
@@ -83,10 +84,11 @@ struct Partition {
     Limits limits;
     Value *settings;
 
-    ARRAY(uint32_t) machines;     /* this partition's */
-    MachineRuntime *runtimes;     /* by machine */
-    struct orr_context *agents;   /* if the model has any */
-    ARRAY(EntityRef) activations; /* spawned, to become active at the next turn */
+    ARRAY(uint32_t) machines;        /* this partition's */
+    MachineRuntime *runtimes;        /* by machine */
+    struct orr_context *agents;      /* if the model has any */
+    ARRAY(EntityRef) activations;    /* spawned, to become active at the next turn */
+    struct ResourceState *resources; /* if the model has any */
     bool frozen;
     StagedColumn *staged; /* by field */
 

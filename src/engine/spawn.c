@@ -5,6 +5,7 @@
 #include "engine/agent/agent.h"
 #include "engine/buffer.h"
 #include "engine/networks.h"
+#include "engine/resource/resource.h"
 #include "engine/settings.h"
 #include "engine/space.h"
 #include "engine/wake.h"
@@ -75,6 +76,8 @@ static bool create(Partition *part, uint32_t machine, Handle *created)
     runtime->streams[row] = stream_for(runtime->stream_key, (uint64_t)handle_id(who));
     if (runtime->pending)
         runtime->pending[row] = true;
+    if (part->spec.has_resources && !resources_add_entity(part, machine, who))
+        return false;
     uint32_t init = part->spec.machines[machine].init;
     bool initialised =
         write_supplied(part, machine, who) && (!init || part->backend->run(part, init, who));

@@ -16,6 +16,7 @@ Specialization specialization_for(const Model *model, LogLevel log, bool metrics
         .carries_sender = carries_sender,
         .metrics = metrics,
         .has_agents = model->agents != NULL,
+        .has_resources = model->resources.count > 0,
         .has_ignores = model->observers.ignored != NULL,
         .observes_turns = model->observers.series_count > 0 || model->observers.average_count > 0 ||
                           model->observers.batches || model->observers.invariant_count > 0 ||

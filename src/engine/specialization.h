@@ -14,6 +14,7 @@
     X(bool, carries_sender) /* true if a handler or the log needs the sender */ \
     X(bool, metrics) \
     X(bool, has_agents) \
+    X(bool, has_resources) \
     X(bool, has_ignores) \
     X(bool, observes_turns) /* it has series, time averages, batches, invariants or `stop_when` */
 /* clang-format on */

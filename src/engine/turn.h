@@ -6,6 +6,7 @@
 #include "engine/agent/agent.h"
 #include "engine/due.h"
 #include "engine/observe.h"
+#include "engine/resource/resource.h"
 #include "engine/spawn.h"
 #include "engine/sync.h"
 
@@ -210,7 +211,7 @@ ALWAYS_INLINE bool turn_execute(Partition *part, const Specialization *spec)
     if (sync)
         sync_freeze(part, NO_MACHINE);
     return step_machines(part, spec) && turn_drain(part, spec) && (!sync || sync_commit(part)) &&
-           turn_close(part, spec);
+           (!spec->has_resources || resources_settle(part)) && turn_close(part, spec);
 }
 
 ALWAYS_INLINE int64_t work_done(const Partition *part)

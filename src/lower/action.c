@@ -205,6 +205,7 @@ static uint64_t invalidating_actions(const Schema *schema, const Collection *col
                      ACTION_BIT(ACTION_SET_ELEMENT) | ACTION_BIT(ACTION_ADD_TO_ELEMENT) |
                      ACTION_BIT(ACTION_SUBTRACT_FROM_ELEMENT);
     switch (collection->kind) {
+    case COLLECTION_WAITERS: /* A child may join the queue. */
     case COLLECTION_MACHINE: return ACTION_BIT(ACTION_SPAWN);
     case COLLECTION_INVERSE: return ACTION_BIT(ACTION_SPAWN) | ACTION_BIT(ACTION_SET);
     case COLLECTION_LIST: return edits;

@@ -54,8 +54,10 @@ void analyze_model(Lowering *lowering)
         lowering->has_sync_machine |= lowering->machines[i].is_sync;
         analyze_block(lowering, i, tree->machines[i].on_create, MANY);
     }
-    for (uint32_t i = 0; i < schema->state_count; i++)
+    for (uint32_t i = 0; i < schema->state_count; i++) {
         analyze_selection(lowering, schema->states[i].machine, &tree->states[i].events, 1);
+        analyze_block(lowering, schema->states[i].machine, tree->states[i].on_hold, MANY);
+    }
     /* A machine that is sync by itself commits before any handler runs. */
     unsigned handled = lowering->model->regime.update == UPDATE_SYNC ? MANY : 0;
     for (uint32_t i = 0; i < schema->route_count; i++) {

@@ -160,6 +160,11 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     case OP_LINK: case OP_UNLINK: add(s, EFFECT_WRITE_LINKS, k); break;
     case OP_SPAWN: add(s, EFFECT_SPAWN, k); break;
     case OP_DROP: add(s, EFFECT_DROP, machine); break;
+    RESOURCE_READ_OPERATIONS(AS_CASE) add(s, EFFECT_READ_RESOURCE, k); break;
+    RESOURCE_WRITE_OPERATIONS(AS_CASE)
+        if (machine != NO_MACHINE)
+            add(s, EFFECT_USE_RESOURCES, machine);
+        break;
     case OP_RECORD: case OP_RECORD_IN_GROUP: add(s, EFFECT_RECORD, k); break;
     case OP_SEND_NOW: add_send(s, k, 0); break;
     case OP_SEND_LATER: case OP_SEND_JOINING:
@@ -169,6 +174,7 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     /* These use only registers, the entity's own data, and what never changes, as a topology. */
     NUMBER_OPERATIONS(AS_CASE)
     FLOW_OPERATIONS(AS_CASE)
+    RESOURCE_OWN_OPERATIONS(AS_CASE)
     TABLE_OPERATIONS(AS_CASE)
     BUFFER_OPERATIONS(AS_CASE)
     TEXT_OPERATIONS(AS_CASE)

@@ -302,6 +302,9 @@ Reg lower_value(Lowering *lowering, const Expr *expr)
     case EXPR_LET:
         lowering->locals[expr->index] = lower_value(lowering, expr->args[0]);
         return lower_value(lowering, expr->args[1]);
+    case EXPR_WAITED:
+    case EXPR_TOTAL_IN_USE:
+    case EXPR_TOTAL_WAITING: return lower_resource_value(lowering, expr);
     case EXPR_DURATION: return lower_duration(lowering, expr);
     case EXPR_FUNCTION: return lower_function(lowering, expr);
     case EXPR_CALL: return lower_call(lowering, expr);

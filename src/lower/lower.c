@@ -190,6 +190,7 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
     for (uint32_t i = 0; i < schema->route_count; i++)
         routes[i] = lower_route(lowering, &model->arena, i);
     lower_initial_link_values(lowering, &model->arena);
+    lower_resources(lowering);
     lower_observers(lowering, partitions);
     if (program->output_count > SCHEMA_MAX_NAMES || program->payload_words > SCHEMA_MAX_NAMES ||
         program->buffer_count > SCHEMA_MAX_NAMES)

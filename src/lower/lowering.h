@@ -7,6 +7,7 @@
 #include "lower/tree.h"
 
 #define NO_REG UINT32_MAX
+#define NO_STATE UINT32_MAX
 
 /* What the block of actions being lowered needs to know of the code around it. */
 typedef struct BlockContext {
@@ -95,6 +96,19 @@ uint32_t lower_on_create(Lowering *lowering, uint32_t machine);
 uint32_t lower_arm(Lowering *lowering, uint32_t machine);
 uint32_t lower_step(Lowering *lowering, uint32_t machine);
 uint32_t lower_delivery(Lowering *lowering, uint32_t route);
+/* For an entity that has just got all that `state` holds: its `on_hold`, and then its dwell. */
+uint32_t lower_on_hold(Lowering *lowering, uint32_t state);
+/* A routine that only takes an entity from `state` to the state that `to` gives. */
+uint32_t lower_transition(Lowering *lowering, uint32_t state, const Expr *to);
+
+/* resource.c. The first four emit nothing where the machine being lowered has no need of them. A
+ * state that is not known is NO_STATE. */
+void lower_entry(Lowering *lowering, uint32_t from, uint32_t to);
+void lower_time_out(Lowering *lowering, uint32_t state);
+void lower_end_if_waiting(Lowering *lowering);
+void lower_recheck_capacities(Lowering *lowering);
+Reg lower_resource_value(Lowering *lowering, const Expr *expr);
+void lower_resources(Lowering *lowering);
 
 /* indexed.c. A `source` is what lower_collection gave. */
 bool is_indexed(CollectionKind kind);

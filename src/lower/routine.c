@@ -7,7 +7,6 @@
 
 #define WAKE_ACTIONS                                                                               \
     (ACTION_BIT(ACTION_WAKE_AFTER) | ACTION_BIT(ACTION_WAKE_AT) | ACTION_BIT(ACTION_WAKE_NEVER))
-#define NO_STATE UINT32_MAX
 
 /* Where to go for the states from `first` up to the next case's. */
 typedef struct Case {
@@ -159,6 +158,7 @@ static void lower_to(Lowering *lowering, const Expr *to, uint32_t present)
         lower_write(lowering, (PendingInstruction){.op = OP_SET_STATE, .a = state},
                     emit_int(emitter, true));
     }
+    lower_entry(lowering, present, is_known ? (uint32_t)to->value.i : NO_STATE);
     emit_jump(emitter,
               is_known ? arm_label(lowering, (uint32_t)to->value.i) : any_arm_label(lowering));
 }
@@ -261,6 +261,7 @@ static bool sets_wake(const Selection *selection)
 static void lower_state(Lowering *lowering, Case state)
 {
     emit_label(&lowering->emitter, state.label);
+    lower_time_out(lowering, state.first);
     lowering->block.on_return = arm_label(lowering, state.first);
     lower_selection(lowering, &lowering->tree->states[state.first].events, state.first);
     if (has_wakes(lowering))
@@ -284,6 +285,7 @@ uint32_t lower_step(Lowering *lowering, uint32_t machine)
         return 0;
     start_routine(lowering, machine, overrides);
     lowering->may_be_frozen |= declared->is_sync;
+    lower_recheck_capacities(lowering);
     emit_search(&lowering->emitter, OP_IF_STATE_FROM, active.items, active.count);
     for (size_t i = 0; i < active.count; i++)
         lower_state(lowering, active.items[i]);
@@ -324,6 +326,7 @@ static void lower_group(Lowering *lowering, Label label, const Selection *handle
 static uint32_t end_with_wake_as_it_is(Lowering *lowering)
 {
     emit_label(&lowering->emitter, lowering->block.on_return);
+    lower_end_if_waiting(lowering);
     emit_apply_wake(lowering);
     emit(&lowering->emitter, (PendingInstruction){.op = OP_END});
     return end_routine(lowering, false);
@@ -341,6 +344,7 @@ uint32_t lower_delivery(Lowering *lowering, uint32_t route)
     Label others = emit_new_label(emitter), first_group = others + 1;
     for (uint32_t i = 0; i < code->group_count; i++)
         emit_new_label(emitter);
+    lower_recheck_capacities(lowering);
     search_groups(lowering, code, first_group, others);
     for (uint32_t i = 0; i < code->group_count; i++)
         lower_group(lowering, first_group + i, &code->groups[i].handlers);
@@ -366,7 +370,29 @@ uint32_t lower_arm(Lowering *lowering, uint32_t machine)
     if (!has_wakes(lowering))
         return 0;
     start_routine(lowering, machine, false);
+    lower_entry(lowering, NO_STATE, NO_STATE);
     any_arm_label(lowering);
+    return end_routine(lowering, false);
+}
+
+uint32_t lower_on_hold(Lowering *lowering, uint32_t state)
+{
+    const Action *actions = lowering->tree->states[state].on_hold;
+    start_routine(lowering, lowering->model->schema.states[state].machine, true);
+    emit(&lowering->emitter, (PendingInstruction){.op = OP_SAVED_WAKE, .a = lowering->block.wake});
+    if (actions)
+        lower_recheck_capacities(lowering);
+    lowering->block.on_return = arm_label(lowering, state);
+    lower_body(lowering, actions);
+    emit_jump(&lowering->emitter, lowering->block.on_return);
+    return end_routine(lowering, false);
+}
+
+uint32_t lower_transition(Lowering *lowering, uint32_t state, const Expr *to)
+{
+    start_routine(lowering, lowering->model->schema.states[state].machine, false);
+    lower_recheck_capacities(lowering);
+    lower_to(lowering, to, state);
     return end_routine(lowering, false);
 }
 

@@ -74,6 +74,10 @@ typedef enum ExprKind {
      * Model.rounded. */
     EXPR_DURATION,
 
+    EXPR_WAITED,       /* the turns since the entity entered its state, in `on_hold` */
+    EXPR_TOTAL_IN_USE, /* these two are of the resource `index`, over all its owners */
+    EXPR_TOTAL_WAITING,
+
     EXPR_FUNCTION, /* args[0], after the actions of `call` */
     EXPR_CALL,     /* the Function `index` */
     EXPR_AGGREGATE /* the Aggregate `index`, over `generator` */
@@ -141,8 +145,10 @@ typedef enum CollectionKind {
     COLLECTION_NEIGHBORS, /* of the entity args[0] */
     COLLECTION_LIST,      /* the list `index` of the entity args[0] */
     COLLECTION_INVERSE,   /* those whose reference `index` is the entity args[0] */
-    COLLECTION_LOCAL,     /* the members that the local `index` holds */
-    COLLECTION_COMPUTED,  /* by the Computation `index` */
+    COLLECTION_HOLDERS,   /* these two are of the resource `index` of the owner args[0] */
+    COLLECTION_WAITERS,
+    COLLECTION_LOCAL,    /* the members that the local `index` holds */
+    COLLECTION_COMPUTED, /* by the Computation `index` */
     COLLECTION_LINKED,  /* those linked with the entity args[0], on the side `index` of a network */
     COLLECTION_LINKS,   /* the links to them */
     COLLECTION_SUBSET,  /* the subset args[0] of the grouping `index` */
@@ -318,7 +324,17 @@ typedef struct StateCode {
     Selection events;
     /* An int of turns; NULL for `forever`, for a passive state and under `work: turn`. */
     const Expr *dwell;
+    const Action *on_hold;
 } StateCode;
+
+typedef struct HoldCode {
+    Position at;
+    const Expr *owner;     /* an entity, or the int 0 for a resource with no owner */
+    const Expr *priority;  /* a float */
+    const Expr *amount;    /* an int */
+    const Expr *patience;  /* an int of turns; TURN_FOREVER if none was given */
+    const Expr *otherwise; /* the state that `else` gives, or NULL */
+} HoldCode;
 
 typedef struct MachineCode {
     Position at;
@@ -347,9 +363,11 @@ typedef struct Tree {
     const MachineCode *machines;
     const StateCode *states;
     const RouteCode *routes;
-    const Expr *stop_when;       /* or NULL */
-    const Expr *const *series;   /* floats */
-    const Expr *const *averages; /* floats */
+    const HoldCode *holds;
+    const Expr *const *capacities; /* ints, by resource */
+    const Expr *stop_when;         /* or NULL */
+    const Expr *const *series;     /* floats */
+    const Expr *const *averages;   /* floats */
     const Expr *const *finals;
     const Expr *const *invariants;    /* bools */
     const Expr *const *link_initials; /* by link field */

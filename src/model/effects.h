@@ -16,6 +16,7 @@ typedef enum EffectKind {
     EFFECT_READ_FIELD,    /* a field, reference or list of another entity */
     EFFECT_READ_STATE,    /* a machine: the state of another entity of it */
     EFFECT_READ_LIVENESS, /* a machine: whether an entity of it has been dropped */
+    EFFECT_READ_RESOURCE, /* a resource: who holds it or waits for it */
     EFFECT_READ_INVERSE,  /* a reference: who points at an entity through it, even at `self` */
     EFFECT_READ_LINKS,    /* a network that changes: any links in it, even those of `self` */
 
@@ -35,7 +36,9 @@ typedef enum EffectKind {
     EFFECT_SPAWN,         /* the child's machine */
     EFFECT_DROP,   /* the machine of `self`; the entity leaves its state, inverses and networks */
     EFFECT_RECORD, /* a tally */
-    EFFECT_SEND,   /* a route */
+    EFFECT_USE_RESOURCES, /* the machine of `self`: it changes the queues or the capacities of those
+                             that it holds or owns, as a drop of such a machine also does */
+    EFFECT_SEND,          /* a route */
 
     EFFECT_KIND_COUNT
 } EffectKind;

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/value.h"
 #include "model/grouping.h"
+#include "model/resource.h"
 #include "model/revision.h"
 #include "model/schema.h"
 #include "model/table.h"
@@ -179,6 +180,7 @@ typedef struct Model {
     const struct AgentKind *agents;           /* by machine; NULL if none has a plug-in */
     const struct Space *spaces;
     uint32_t space_count;
+    Resources resources;
     Observers observers;
     uint32_t partition_count; /* numbered in the order of their first machines */
     const struct Plan *plan;

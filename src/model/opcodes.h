@@ -9,6 +9,7 @@
 #include "model/opcodes_buffer.h"
 #include "model/opcodes_measure.h"
 #include "model/opcodes_network.h"
+#include "model/opcodes_resource.h"
 #include "model/opcodes_space.h"
 #include "model/opcodes_table.h"
 
@@ -243,7 +244,7 @@ enum {
     LOOP_OPERATIONS(X) AGGREGATE_OPERATIONS(X) WRITE_OPERATIONS(X) ACTION_OPERATIONS(X) \
     BUFFER_OPERATIONS(X) TEXT_OPERATIONS(X) \
     LINK_READ_OPERATIONS(X) MEASURE_OPERATIONS(X) TABLE_OPERATIONS(X) \
-    SPACE_OPERATIONS(X)
+    RESOURCE_OPERATIONS(X) SPACE_OPERATIONS(X)
 /* clang-format on */
 
 #define AS_OPCODE(name, traits) OP_##name,

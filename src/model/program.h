@@ -71,6 +71,7 @@ typedef struct Program {
     const MachineProgram *machines;
     const RouteProgram *routes;
     const PartitionProgram *partitions;
+    ResourceProgram resources;
     const uint32_t *link_values; /* by network: the routine that outputs a link's initial values */
     const Value *registers;      /* at the start: only the literals are set */
     const bool *is_literal;

@@ -10,6 +10,14 @@ double time_turns_per_unit(double resolution)
     return fabs(turns - whole) <= 1e-12 * turns ? whole : turns;
 }
 
+double time_of_turns(const TimeScale *scale, int64_t turns)
+{
+    if (!scale->unit)
+        return (double)turns;
+    return scale->resolution >= 1 ? (double)turns * scale->resolution
+                                  : (double)turns / time_turns_per_unit(scale->resolution);
+}
+
 bool time_to_turn(double resolution, double time, int64_t *turn)
 {
     double nearest = round(time * time_turns_per_unit(resolution));

@@ -17,6 +17,9 @@ typedef struct TimeScale {
 /* The reciprocal of the resolution, made whole if it nearly is: 1 / 1e-9 is not 1e9 in floats. */
 double time_turns_per_unit(double resolution);
 
+/* A number of turns in units, as a scenario's own code would have it. */
+double time_of_turns(const TimeScale *scale, int64_t turns);
+
 /* The turn nearest to `time`, which is in units. False if there is no such turn. */
 bool time_to_turn(double resolution, double time, int64_t *turn);
 

@@ -12,6 +12,7 @@
 #include "engine/ops/network.h"
 #include "engine/ops/number.h"
 #include "engine/ops/read.h"
+#include "engine/ops/resource.h"
 #include "engine/ops/space.h"
 #include "engine/ops/table.h"
 #include "engine/ops/text.h"

@@ -3,6 +3,7 @@
 #define ORRERY_ENGINE_OPS_WRITE_H
 
 #include "engine/ops/frame.h"
+#include "engine/resource/resource.h"
 #include "engine/wake.h"
 
 ALWAYS_INLINE Value own_value(const Frame *f, uint32_t field)
@@ -180,6 +181,8 @@ OPERATION(DECREASE_ELEMENT)
 
 OPERATION(DROP)
 {
+    if (f->spec->has_resources)
+        resources_drop_entity(f->part, f->machine, f->self);
     wake_cancel(f->part, frame_world(f)->tables[f->machine].wake[handle_row(f->self)]);
     return unless_out_of_memory(f, world_drop(frame_world(f), f->machine, f->self));
 }

@@ -1,0 +1,145 @@
+/* The life of a partition's resources, and their settling in each turn. */
+#include "engine/resource/state.h"
+
+static bool is_ours(const Partition *part, uint32_t machine)
+{
+    return part->model->schema.machines[machine].partition == part->world.partition;
+}
+
+static bool add_runtime(Partition *part, uint32_t number)
+{
+    const Resource *resource = &part->model->resources.items[number];
+    ResourceRuntime *runtime = &part->resources->runtimes[number];
+    if (!is_ours(part, resource->machine))
+        return true;
+    if (resource->owner != NO_OWNER)
+        return world_add_row_array(&part->world, resource->owner, &runtime->pools, sizeof(Pool *),
+                                   0);
+    runtime->pools = &runtime->only_pool;
+    runtime->only_pool = pool_new(part, number, 0);
+    return runtime->only_pool != NULL;
+}
+
+bool resources_init(Partition *part)
+{
+    const Resources *declared = &part->model->resources;
+    uint32_t machine_count = part->model->schema.machine_count;
+    if (declared->count == 0)
+        return true;
+    ResourceState *state = part->resources = calloc(1, sizeof *state);
+    if (!state)
+        return false;
+    state->runtimes = ARENA_NEW(&state->memory, ResourceRuntime, declared->count);
+    state->holders = ARENA_NEW(&state->memory, Holder *, machine_count);
+    bool added = state->runtimes && state->holders;
+    for (uint32_t i = 0; added && i < declared->count; i++)
+        added = add_runtime(part, i);
+    for (uint32_t i = 0; added && i < machine_count; i++)
+        if (declared->machines[i].holds && is_ours(part, i))
+            added = world_add_row_array(&part->world, i, &state->holders[i], sizeof(Holder), 0);
+    return added;
+}
+
+/* The world must have been released first, as it frees its arrays through pointers kept here. */
+void resources_free(Partition *part)
+{
+    if (!part->resources)
+        return;
+    array_free(&part->resources->moved);
+    array_free(&part->resources->reviews);
+    arena_free(&part->resources->memory);
+    free(part->resources);
+}
+
+bool resources_add_entity(Partition *part, uint32_t machine, Handle who)
+{
+    const MachineResources *uses = &part->model->resources.machines[machine];
+    for (uint32_t i = uses->first_owned; i < uses->first_owned + uses->owned_count; i++) {
+        Pool *pool = part->resources->runtimes[i].pools[handle_row(who)] = pool_new(part, i, who);
+        if (!pool)
+            return lane_out_of_memory(&part->lane);
+        pool_note_change(part, pool);
+    }
+    return true;
+}
+
+void resources_drop_entity(Partition *part, uint32_t machine, Handle who)
+{
+    const MachineResources *uses = &part->model->resources.machines[machine];
+    if (uses->holds)
+        holder_drop(part, (EntityRef){machine, who});
+    for (uint32_t i = uses->first_owned; i < uses->first_owned + uses->owned_count; i++) {
+        pool_of(part, i, who)->is_orphan = true;
+        pool_note_change(part, pool_of(part, i, who));
+    }
+}
+
+void resources_recheck(Partition *part, uint32_t machine, Handle owner)
+{
+    const Resources *declared = &part->model->resources;
+    const MachineResources *uses = &declared->machines[machine];
+    for (uint32_t i = uses->first_owned; i < uses->first_owned + uses->owned_count; i++) {
+        if (!declared->items[i].varies)
+            continue;
+        pool_of(part, i, owner)->is_stale = true;
+        pool_note_change(part, pool_of(part, i, owner));
+    }
+}
+
+static bool is_live(const Partition *part, EntityRef entity)
+{
+    return world_is_live(&part->world, &part->spec.layout, entity.machine, entity.handle);
+}
+
+static bool finish_moves(Partition *part)
+{
+    ResourceState *state = part->resources;
+    for (size_t i = 0; i < state->moved.count; i++) {
+        EntityRef entity = state->moved.items[i];
+        if (is_live(part, entity) && holder_of(part, entity)->phase == PHASE_MOVED &&
+            !holder_move(part, entity))
+            return false;
+    }
+    state->moved.count = 0;
+    return true;
+}
+
+static bool serve_pools(Partition *part)
+{
+    ResourceState *state = part->resources;
+    for (Pool *pool; (pool = state->first_changed) != NULL;) {
+        state->first_changed = pool->next;
+        pool->is_listed = false;
+        if (!pool_serve(part, pool))
+            return false;
+    }
+    return true;
+}
+
+/* Every changed pool is served before the next entity is reviewed. So one whose patience ends in
+ * the very turn in which a unit comes free still gets it. */
+static bool settle_once(Partition *part)
+{
+    ResourceState *state = part->resources;
+    if (!finish_moves(part) || !serve_pools(part))
+        return false;
+    for (size_t i = 0; i < state->reviews.count; i++) {
+        EntityRef entity = state->reviews.items[i];
+        if (is_live(part, entity) &&
+            !(lane_may_continue(&part->lane) && holder_review(part, entity) && serve_pools(part)))
+            return false;
+    }
+    state->reviews.count = 0;
+    return true;
+}
+
+/* Each round drains afresh from depth 0, so a long chain of holders trips no cascade guard. */
+bool resources_settle(Partition *part)
+{
+    part->resources->is_settling = true;
+    bool settled = settle_once(part);
+    while (settled && part->lane.outbox.count > 0)
+        settled = part->backend->drain(part) && settle_once(part);
+    part->resources->is_settling = false;
+    return settled;
+}

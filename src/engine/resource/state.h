@@ -1,0 +1,118 @@
+/* The state of a partition's resources, which the files of this folder share. */
+#ifndef ORRERY_ENGINE_RESOURCE_STATE_H
+#define ORRERY_ENGINE_RESOURCE_STATE_H
+
+#include "engine/resource/resource.h"
+#include "queue/treap.h"
+
+/* One owner's units of one resource. It outlives a dropped owner until no claim points at it. */
+typedef struct Pool {
+    TreapNode *claims[SIDE_COUNT];
+    int64_t capacity, in_use;
+    Handle owner; /* 0 for a resource with no owner */
+    uint32_t resource;
+    uint32_t users;    /* the claims that point at it */
+    bool is_orphan;    /* its owner has been dropped */
+    bool is_stale;     /* its capacity must be worked out again */
+    bool is_listed;    /* among the changed pools */
+    struct Pool *next; /* among the changed pools, or the spare ones */
+} Pool;
+
+/* What one entity asks of one pool. It is on both sides at once if it has kept some units from its
+ * last state, and queues for more. */
+typedef struct Claim {
+    TreapNode nodes[SIDE_COUNT];
+    TreapKey key;
+    Pool *pool;
+    EntityRef entity;
+    int64_t amount, held;
+    int64_t patience; /* in turns; TURN_FOREVER if there is none */
+    int64_t since;    /* the turn at which it first queued */
+    uint32_t hold;
+    bool was_granted;   /* so its wait and its patience are over, even if it is pre-empted */
+    struct Claim *next; /* of the entity's, in the order of the `hold`; or among the spare ones */
+} Claim;
+
+typedef enum HolderPhase {
+    PHASE_NEW,     /* it is not yet active */
+    PHASE_MOVED,   /* it has changed state while frozen, and its claims are still the old ones */
+    PHASE_WAITING, /* it has not yet had all that its state holds */
+    PHASE_PAUSED,  /* it has been pre-empted, and its dwell stands still */
+    PHASE_RUNNING  /* it has all that its state holds, which may be nothing */
+} HolderPhase;
+
+/* An entity of a machine that holds resources. */
+typedef struct Holder {
+    Claim *claims;
+    int64_t entered;    /* the turn at which it entered its state */
+    int64_t dwell_left; /* what pre-emption left or set_next_wake asked for; else 0 */
+    uint16_t state;     /* to which the claims belong */
+    uint16_t entries;   /* into states, in the turn `entered` */
+    uint8_t phase;
+    bool is_listed; /* among those to be reviewed */
+} Holder;
+
+typedef struct ResourceRuntime {
+    Pool **pools;    /* by the owner's row */
+    Pool *only_pool; /* for a resource with no owner, at which `pools` then points */
+    uint64_t in_use; /* over all owners */
+    int64_t waiting;
+} ResourceRuntime;
+
+typedef struct ResourceState {
+    ResourceRuntime *runtimes; /* by resource */
+    Holder **holders;          /* by machine, then by row */
+    int64_t arrivals;
+
+    /* The work that waits for the settling. There is none between turns. */
+    ARRAY(EntityRef) moved, reviews;
+    Pool *first_changed, *last_changed;
+    bool is_settling;
+
+    Claim *old_claims; /* of the entity that is making new ones */
+    Claim **claims_end;
+
+    Arena memory;
+    Pool *spare_pools;
+    Claim *spare_claims;
+} ResourceState;
+
+static inline Holder *holder_of(const Partition *part, EntityRef entity)
+{
+    return &part->resources->holders[entity.machine][handle_row(entity.handle)];
+}
+
+static inline bool claim_is_on(const Claim *claim, ClaimSide side)
+{
+    return claim->nodes[side].size > 0;
+}
+
+/* pool.c. The two that make something give NULL when memory runs out. */
+
+Pool *pool_new(Partition *part, uint32_t resource, Handle owner);
+Pool *pool_of(const Partition *part, uint32_t resource, Handle owner);
+/* Lists the pool to be served when the turn's resources are settled. */
+void pool_note_change(Partition *part, Pool *pool);
+/* Gives units to the head of the queue for as long as that can be done. */
+bool pool_serve(Partition *part, Pool *pool);
+
+Claim *claim_new(Partition *part, EntityRef entity, Pool *pool);
+/* Gives up all that the claim holds, and its place in the queue. */
+void claim_free(Partition *part, Claim *claim);
+void claim_set_queued(Partition *part, Claim *claim, bool queued);
+/* This also moves a holder to the place that its key now gives it. */
+void claim_set_held(Partition *part, Claim *claim, int64_t held);
+void claim_log(Partition *part, const Claim *claim, HoldEvent event);
+
+/* holder.c */
+
+/* These follow a change to one of the entity's claims. */
+bool holder_granted(Partition *part, EntityRef entity);
+bool holder_preempted(Partition *part, EntityRef entity);
+/* Replaces the claims of an entity that has entered a state. */
+bool holder_move(Partition *part, EntityRef entity);
+/* Starts or resumes an entity's dwell, makes it give up, or has it sleep until one is due. */
+bool holder_review(Partition *part, EntityRef entity);
+void holder_drop(Partition *part, EntityRef entity);
+
+#endif
