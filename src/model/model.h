@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/value.h"
+#include "model/keys.h"
 #include "model/grouping.h"
 #include "model/resource.h"
 #include "model/revision.h"
@@ -96,10 +97,11 @@ typedef struct Population {
     SettingId count; /* if left out: the grid's cells, the file's rows, or 1 */
     SettingId max_count;
     Topology topology;
-    bool from_file;
+    bool from_file; /* it has an entity for each row of `from`, or each node of its edge files */
     size_t row_count;
     const InitialColumn *columns;
     uint32_t column_count;
+    EntityKeys keys;
 } Population;
 
 /* A column of results.csv. */
