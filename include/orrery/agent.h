@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 enum {
-    ORR_AGENT_VERSION = 1, /* of the layout of orr_agent_type */
+    ORR_AGENT_VERSION = 2, /* of the layout of orr_agent_type; earlier ones still work */
     ORR_MAX_STATE_SIZE = 1 << 30,
     ORR_MAX_MESSAGE_SIZE = 1024,
     ORR_MAX_MAILBOX_CAPACITY = 1 << 24
@@ -75,6 +75,13 @@ typedef struct orr_agent_type {
      * by name. Each must have the same message_size. */
     const char *const *peers;
     size_t peer_count;
+
+    /* The names of the tallies that it records in. Each gives results, as a scenario's does. */
+    const char *const *tallies;
+    size_t tally_count;
+
+    /* Mail that finds this type's inbox full fails the run, where it would be dropped. */
+    bool fail_on_full_inbox;
 } orr_agent_type;
 
 /* A plug-in library defines this. It gives the library's types, with NULL after the last. */
@@ -126,6 +133,28 @@ void orr_send_to_peer(orr_context *context, size_t peer, int64_t to, const void 
 /* Fails this run, and no other, once the step has returned. The first reason is the one kept;
  * it may be NULL. */
 void orr_fail(orr_context *context, const char *reason);
+
+/* Adds a value to tallies[tally], unless the warm-up is not over. */
+void orr_record(orr_context *context, size_t tally, double value);
+
+/* The scenario's tables, by name. Rows and columns count from 0, a plain list of values is one row,
+ * and a label is its position in its enum. A name or a position that is not there fails the run,
+ * and gives 0. */
+int64_t orr_table_rows(orr_context *context, const char *table);
+int64_t orr_table_columns(orr_context *context, const char *table);
+int64_t orr_table_column(orr_context *context, const char *table, const char *column);
+double orr_table_double(orr_context *context, const char *table, int64_t row, int64_t column);
+/* Not for a column of floats. */
+int64_t orr_table_int(orr_context *context, const char *table, int64_t row, int64_t column);
+/* For a table with a `key`: the row that `table[key]` finds, or -1 for none. */
+int64_t orr_table_find(orr_context *context, const char *table, double key);
+/* That row's cell, interpolated if the table has `between: linear`. No such row fails the run. */
+double orr_table_lookup(orr_context *context, const char *table, double key, int64_t column);
+
+/* The scenario's enums, by name, with the same rule for mistakes. A label outlives the step. */
+int64_t orr_enum_count(orr_context *context, const char *name);
+int64_t orr_enum_position(orr_context *context, const char *name, const char *label);
+const char *orr_enum_label(orr_context *context, const char *name, int64_t position); /* or "" */
 
 /* Draws from the agent's own stream: the scenario language's, bit for bit. An impossible argument
  * fails the run, and gives 0. */

@@ -117,7 +117,7 @@ orr_status orr_sim_entity(const orr_sim *sim, const char *machine, int64_t id, o
     API_NEEDS(sim, machine, entity);
     uint32_t index;
     TRY(sim_find_entity(sim, machine, id, &index, error));
-    const Partition *part = sim_partition_of(sim, index);
+    Partition *part = sim_partition_of(sim, index);
     uint32_t state = world_state_of(partition_world(part), index, id);
     *entity = (orr_entity){.state = sim->model->schema.states[state].name,
                            .next_wake = partition_next_step(part, index, id),

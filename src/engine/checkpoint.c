@@ -256,7 +256,7 @@ static void save_world(Partition *part, Buffer *buffer)
     put_int(buffer, CHECKPOINT_VERSION);
     put_int(buffer, STREAM_VERSION);
     put_int(buffer, part->world.turn);
-    world_save(&part->world, buffer);
+    world_save(partition_world(part), buffer);
 }
 
 static bool load_world(Partition *part, Reader *reader)

@@ -29,6 +29,11 @@ orr_status engine_settings(const Model *model, const Value *params, Value *setti
 /* Refuses params that make a count, a topology or `turns` impossible, with ORR_BAD_INPUT. */
 orr_status engine_check(const Model *model, const Value *params, Error *error);
 
+/* Gives a warning, in `arena`, if these params leave no time after the warm-up; otherwise it leaves
+ * `warning` alone. The params must have passed engine_check. */
+orr_status engine_warn_of_warmup(const Model *model, const Value *params, Arena *arena,
+                                 const char **warning, Error *error);
+
 /* A partition before turn 0. It fails only for want of memory. */
 orr_status partition_new(const Model *model, uint32_t index, const RunOptions *options,
                          Partition **partition, Error *error);
@@ -67,7 +72,7 @@ bool partition_ran_out_of_memory(const Partition *part);
 /* The last turn closed; -1 before turn 0. */
 int64_t partition_turn(const Partition *part);
 int64_t partition_last_turn(const Partition *part);
-const World *partition_world(const Partition *part);
+const World *partition_world(Partition *part);
 
 /* Final once it has ended; before that, only the counters and metrics. The partition owns it. */
 const Outcome *partition_outcome(Partition *part);

@@ -170,6 +170,7 @@ void partition_free(Partition *part)
 
 static bool finish(Partition *part)
 {
+    agents_publish_all(part);
     if (!observe_results(part) || !partition_collect_warnings(part))
         return false;
     part->ended = true;
@@ -280,8 +281,9 @@ int64_t partition_last_turn(const Partition *part)
     return part->last_turn;
 }
 
-const World *partition_world(const Partition *part)
+const World *partition_world(Partition *part)
 {
+    agents_publish_all(part);
     return &part->world;
 }
 

@@ -26,8 +26,9 @@ typedef struct AgentKind {
     AgentSupply supply; /* with no type if the library was not loaded: the model cannot be run */
     void *library;
     size_t message_size;
-    uint32_t first_route;   /* to its own machine; one to each peer follows */
-    const uint32_t *params; /* the model's for each that the type lists; NULL from a builder */
+    uint32_t first_route;    /* to its own machine; one to each peer follows */
+    const uint32_t *params;  /* the model's for each that the type lists; NULL from a builder */
+    const uint32_t *tallies; /* the model's for each that the type lists */
 } AgentKind;
 
 static inline bool model_is_agent(const Model *model, uint32_t machine)

@@ -89,18 +89,32 @@ static orr_status check_contents(const orr_agent_type *type, Error *error)
     TRY(check_list(type->peers, type->peer_count, "peer", error));
     for (size_t i = 0; i < type->peer_count; i++)
         TRY(check_name(type->peers[i], "a peer", error));
+    if (type->tally_count > 0 && !type->tallies)
+        return mistake(error, "tally_count is %zu, but tallies is NULL", type->tally_count);
+    TRY(check_size(type->tally_count, "tally_count", 0, SCHEMA_MAX_NAMES, error));
+    for (size_t i = 0; i < type->tally_count; i++)
+        TRY(check_name(type->tallies[i], "a tally", error));
     return ORR_OK;
+}
+
+orr_agent_type agent_type_upgrade(const orr_agent_type *type)
+{
+    orr_agent_type whole = {0};
+    memcpy(&whole, type, type->version == 1 ? offsetof(orr_agent_type, tallies) : sizeof whole);
+    return whole;
 }
 
 orr_status agent_type_check(const orr_agent_type *type, Error *error)
 {
-    if (type->version != ORR_AGENT_VERSION)
-        return mistake(error,
-                       "an agent type has the version %u, and this Orrery takes %d; set `version` "
-                       "to ORR_AGENT_VERSION, and compile against this Orrery's headers",
-                       type->version, ORR_AGENT_VERSION);
+    if (type->version < 1 || type->version > ORR_AGENT_VERSION)
+        return mistake(
+            error,
+            "an agent type has the version %u, and this Orrery takes 1 to %d; set `version` "
+            "to ORR_AGENT_VERSION, and compile against this Orrery's headers",
+            type->version, ORR_AGENT_VERSION);
     TRY(check_name(type->name, "an agent type", error));
-    if (check_contents(type, error) != ORR_OK)
+    orr_agent_type whole = agent_type_upgrade(type);
+    if (check_contents(&whole, error) != ORR_OK)
         return mistake(error, "in the agent type %s, %s", type->name, error->text);
     return ORR_OK;
 }
@@ -113,4 +127,8 @@ void agent_type_describe(const orr_agent_type *type, Buffer *text)
     buffer_format(text, "peers:\n");
     for (size_t i = 0; i < type->peer_count; i++)
         buffer_format(text, "  - \"%s\"\n", type->peers[i]);
+    if (type->tally_count > 0) /* so that a type with none keeps the identity of its experiments */
+        buffer_format(text, "tallies:\n");
+    for (size_t i = 0; i < type->tally_count; i++)
+        buffer_format(text, "  - \"%s\"\n", type->tallies[i]);
 }

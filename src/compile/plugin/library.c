@@ -23,6 +23,15 @@ static orr_status open_library(Checker *c, const char *path, Position at, void *
     return *library ? ORR_OK : refuse(c, at, "cannot load the plug-in: %s", dlerror());
 }
 
+static orr_status keep_type(Checker *c, const orr_agent_type *given, AgentKind *kind)
+{
+    orr_agent_type *type;
+    TRY(MODEL_NEW(c, type, 1));
+    *type = agent_type_upgrade(given);
+    kind->supply.type = type;
+    return ORR_OK;
+}
+
 static orr_status find_type(Checker *c, const YamlNode *library, const YamlNode *name,
                             AgentKind *kind)
 {
@@ -38,9 +47,8 @@ static orr_status find_type(Checker *c, const YamlNode *library, const YamlNode 
         Error mistake;
         if (agent_type_check(*types, &mistake) != ORR_OK)
             return refuse(c, library->at, "%s", mistake.text);
-        kind->supply.type = *types;
         if (strcmp((*types)->name, name->text) == 0)
-            return ORR_OK;
+            return keep_type(c, *types, kind);
         suggestion_offer(&suggestion, (*types)->name);
     }
     return refuse(c, name->at, "'%s' has no agent type '%s'%s", library->text, name->text,
@@ -125,6 +133,7 @@ orr_status plugin_load(Checker *c, uint32_t machine, const YamlNode *plugin,
     AgentKind *kind = &c->agents[machine];
     if (c->supplies) {
         kind->supply = c->supplies[machine];
+        TRY(keep_type(c, kind->supply.type, kind));
         return describe(c, kind->supply.type, plugin->at, kind->supply.type->name, description);
     }
     const YamlNode *library, *name;

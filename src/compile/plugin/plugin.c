@@ -2,6 +2,8 @@
  * of its mail. The description may be a stored copy, so it is checked like any other input. */
 #include "compile/plugin/plugin.h"
 
+#include "compile/measure.h"
+
 static orr_status declare_agent_field(Checker *c, uint32_t machine, const YamlEntry *entry)
 {
     Field field = {.machine = machine};
@@ -22,6 +24,19 @@ static orr_status declare_agent_states(Checker *c, uint32_t machine, const YamlN
     TRY(declare_implied_state(c, machine, "Active", plugin));
     TRY(declare_implied_state(c, machine, "Done", plugin));
     c->states.items[c->machines[machine].first_state + AGENT_DONE].passive = true;
+    return ORR_OK;
+}
+
+static orr_status declare_agent_tallies(Checker *c, uint32_t machine, const YamlNode *names,
+                                        Position at)
+{
+    uint32_t *tallies;
+    if (!names)
+        return ORR_OK;
+    TRY(MODEL_NEW(c, tallies, names->count));
+    c->agents[machine].tallies = tallies;
+    for (size_t i = 0; i < names->count; i++)
+        TRY(find_tally(c, names->entries[i].value->text, at, machine, &tallies[i]));
     return ORR_OK;
 }
 
@@ -53,6 +68,7 @@ orr_status declare_plugin(Checker *c, uint32_t machine, const YamlNode *plugin)
     const YamlNode *fields = node_get(root, "fields");
     for (size_t i = 0; fields && fields->kind == YAML_MAP && i < fields->count; i++)
         TRY(declare_agent_field(c, machine, &fields->entries[i]));
+    TRY(declare_agent_tallies(c, machine, node_get(root, "tallies"), plugin->at));
     return declare_agent_states(c, machine, plugin);
 }
 

@@ -1,4 +1,4 @@
-/* Where the turn meets agents in C. None of this is called for a model that has none. */
+/* Where the turn meets agents in C. */
 #ifndef ORRERY_ENGINE_AGENT_AGENT_H
 #define ORRERY_ENGINE_AGENT_AGENT_H
 
@@ -17,6 +17,10 @@ bool agents_step_due(Partition *part, uint32_t machine);
 bool agents_step_one(Partition *part, uint32_t machine, Handle who);
 /* Under sync, shows the world what the turn's steps have changed. */
 bool agents_commit(Partition *part);
+
+/* Brings every column up to date with the agents' structs. Call it before reading the whole world.
+ * It does nothing for a model with no agents. */
+void agents_publish_all(Partition *part);
 
 /* The struct of an agent. */
 const void *agents_state(const Partition *part, uint32_t machine, Handle who);

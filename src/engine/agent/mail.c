@@ -92,7 +92,17 @@ static bool wake_for_mail(Partition *part, const AgentTable *group, Handle who)
     if (part->world.tables[group->machine].wake[who] == turn || mailbox->woken == turn)
         return true;
     mailbox->woken = turn;
-    return array_push(&part->runtimes[group->machine].due, handle_row(who));
+    return array_push(&part->runtimes[group->machine].due, handle_row(who)) ||
+           lane_out_of_memory(&part->lane);
+}
+
+static COLD bool fail_for_full_inbox(Partition *part, const AgentTable *group, Handle who)
+{
+    return lane_fail(&part->lane,
+                     "mail to %s %" PRId64 " found its inbox full; raise the type's "
+                     "mailbox_capacity of %zu, or read more of the inbox in a step",
+                     part->model->schema.machines[group->machine].name, who,
+                     group->type.mailbox_capacity);
 }
 
 static bool deliver(Partition *part, const AgentTable *group, const Entry *envelope)
@@ -109,7 +119,7 @@ static bool deliver(Partition *part, const AgentTable *group, const Entry *envel
         part->lane.counters.mailbox_drops++;
         part->guards[envelope_route(envelope)].overflowed = true;
         message_log(part, &part->spec, envelope, ROW_MAILBOX_DROP);
-        return true;
+        return !group->type.fail_on_full_inbox || fail_for_full_inbox(part, group, who);
     }
     memcpy(agent_table_message(group, who, mailbox->count++), envelope->words,
            group->type.message_size);
@@ -130,7 +140,7 @@ bool agents_deliver(Partition *part)
             entry_copy((Entry *)(words + kept), envelope, width);
             kept += width;
         } else if (UNLIKELY(!deliver(part, group, envelope))) {
-            return lane_out_of_memory(&part->lane);
+            return false;
         }
     }
     part->lane.outbox.count = kept;

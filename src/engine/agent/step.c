@@ -5,15 +5,6 @@
 #include "engine/agent/table.h"
 #include "engine/due.h"
 
-static Value member_read(const char *structure, const orr_field *member)
-{
-    Value value;
-    if (member->type == ORR_BOOL)
-        return (Value){structure[member->offset] != 0};
-    memcpy(&value, structure + member->offset, sizeof value);
-    return member->type == ORR_DOUBLE ? value_of_float(value.f) : value;
-}
-
 static void member_write(char *structure, const orr_field *member, Value value)
 {
     if (member->type == ORR_BOOL)
@@ -64,7 +55,8 @@ static bool agent_table_init(AgentTable *group, Partition *part, uint32_t machin
     fill_params(group, kind, part->model, params);
     World *world = &part->world;
     size_t ring_size = type->mailbox_capacity * type->message_size;
-    return world_add_row_array(world, machine, &group->states, at_least_one(type->state_size), 0) &&
+    return agent_table_watch_fields(group, part) &&
+           world_add_row_array(world, machine, &group->states, at_least_one(type->state_size), 0) &&
            world_add_row_array(world, machine, &group->rings, at_least_one(ring_size), 0) &&
            world_add_row_array(world, machine, &group->mailboxes, sizeof(Mailbox), 0);
 }
@@ -91,6 +83,8 @@ void agents_free(Partition *part)
         AgentTable *group = &context->groups[part->machines.items[i]];
         free(group->params);
         free(group->unpublished.items);
+        free(group->watched.items);
+        free(group->stale_rows.items);
     }
     free(context->batches.slots);
     free(context);
@@ -112,17 +106,16 @@ void context_locate_failure(orr_context *context)
                      part->lane.failure.cause);
 }
 
-ALWAYS_INLINE bool publish(Partition *part, const Layout *layout, const AgentTable *group,
-                           uint32_t row, bool done)
+ALWAYS_INLINE bool publish(Partition *part, const Layout *layout, AgentTable *group, uint32_t row,
+                           bool done)
 {
     World *world = &part->world;
-    const char *state = agent_table_state(group, row);
-    const orr_field *member = group->type.fields;
-    for (uint32_t field = group->first_field; field < group->end_field; field++, member++) {
-        if (member->type == ORR_BOOL)
-            world_set_bool(world, layout, field, row, member_read(state, member).i);
-        else
-            world_set_number(world, layout, field, row, member_read(state, member));
+    for (size_t i = 0; i < group->watched.count; i++)
+        publish_field(world, layout, group, group->watched.items[i], row);
+    if (group->is_stale && UNLIKELY(!group->is_stale[row])) {
+        if (!array_push(&group->stale_rows, row))
+            return lane_out_of_memory(&part->lane);
+        group->is_stale[row] = true;
     }
     return LIKELY(!done) ||
            world_set_state(world, layout, group->machine, row, group->done_state) ||

@@ -1,10 +1,12 @@
 /* What the engine keeps for agents, and the context that a step acts through.
  *
- * An agent's state lives in its struct, and the declared fields are copied to the world's columns
- * after each step. Mail is an envelope on the agenda like any other until its turn opens. Agents
- * are never dropped, so an agent's handle, row and id are one number. */
+ * An agent's state lives in its struct, and the declared fields are copied to the world's columns:
+ * see fields.c. Mail is an envelope on the agenda like any other until its turn opens. Agents are
+ * never dropped, so an agent's handle, row and id are one number. */
 #ifndef ORRERY_ENGINE_AGENT_TABLE_H
 #define ORRERY_ENGINE_AGENT_TABLE_H
+
+#include <string.h>
 
 #include "engine/agent/agent.h"
 #include "engine/ops/frame.h"
@@ -30,6 +32,9 @@ typedef struct AgentTable {
     Mailbox *mailboxes;
     const EntityTable *table;
     ARRAY(UnpublishedStep) unpublished; /* while the world is frozen */
+    ARRAY(uint32_t) watched;            /* the fields that each step publishes */
+    ARRAY(uint32_t) stale_rows;         /* those that have stepped since they published the rest */
+    bool *is_stale;                     /* by row; NULL if every field is watched */
 } AgentTable;
 
 /* A (turn, recipient) that a step has sent to. */
@@ -66,6 +71,30 @@ static inline char *agent_table_message(const AgentTable *group, Handle who, uin
     at -= at >= group->type.mailbox_capacity ? group->type.mailbox_capacity : 0;
     return group->rings + (at * group->table->count + (size_t)who) * group->type.message_size;
 }
+
+static inline Value member_read(const char *structure, const orr_field *member)
+{
+    Value value;
+    if (member->type == ORR_BOOL)
+        return (Value){structure[member->offset] != 0};
+    memcpy(&value, structure + member->offset, sizeof value);
+    return member->type == ORR_DOUBLE ? value_of_float(value.f) : value;
+}
+
+/* Copies one member of an agent's struct to its column. */
+ALWAYS_INLINE void publish_field(World *world, const Layout *layout, const AgentTable *group,
+                                 uint32_t field, uint32_t row)
+{
+    const orr_field *member = &group->type.fields[field - group->first_field];
+    Value value = member_read(agent_table_state(group, row), member);
+    if (member->type == ORR_BOOL)
+        world_set_bool(world, layout, field, row, value.i);
+    else
+        world_set_number(world, layout, field, row, value);
+}
+
+/* Decides which fields are watched. False when memory runs out. */
+bool agent_table_watch_fields(AgentTable *group, Partition *part);
 
 /* After lane_fail in a step: says which agent it was, unless an earlier failure has. */
 COLD void context_locate_failure(orr_context *context);

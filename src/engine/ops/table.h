@@ -12,6 +12,11 @@ ALWAYS_INLINE const DataTable *frame_table(const Frame *f, uint32_t table)
     return &f->part->model->tables[table];
 }
 
+ALWAYS_INLINE const Value *frame_table_cells(const Frame *f, const DataTable *table)
+{
+    return table->cells ? table->cells : f->part->settings + table->first_setting - 1;
+}
+
 ALWAYS_INLINE Flow fail_outside_table(Frame *f, const DataTable *table, int64_t index,
                                       uint32_t count, const char *things)
 {
@@ -77,7 +82,7 @@ OPERATION(TABLE_CELL)
     if (UNLIKELY((uint64_t)c->i >= table->column_count))
         return fail_outside_table(f, table, c->i, table->column_count,
                                   table->shape == TABLE_VECTOR ? "values" : "columns");
-    const Value *cells = table->cells ? table->cells : f->part->settings + table->first_setting - 1;
+    const Value *cells = frame_table_cells(f, table);
     return result_int(a, cells[b->i * table->column_count + c->i].i);
 }
 
