@@ -29,6 +29,8 @@ void request_warn(const Experiment *experiment)
 {
     for (uint32_t i = 0; i < experiment->model->warning_count; i++)
         report_warning("%s", experiment->model->warnings[i]);
+    if (experiment->warning)
+        report_warning("%s", experiment->warning);
 }
 
 static ExitCode call_with_request(Invocation *call, void *context)

@@ -212,13 +212,47 @@ static orr_status subset_number(Checker *c, const Collection *collection, uint32
     return expr_int(c, group * subsets_per_group(machine) + within, collection->at, subset);
 }
 
+/* What is read through one member of the group, such as its neighbours, describes that member. */
+static bool has_member_in_scope(const Checker *c)
+{
+    for (uint32_t i = 0; i < c->local_count; i++)
+        if (!c->locals[i].is_collection && is_grouped_here(c, c->locals[i].type))
+            return true;
+    return false;
+}
+
+/* Makes the collection [e for e in collection if e is in the group]. */
+static orr_status filter_by_group(Checker *c, Collection *collection)
+{
+    const GroupInScope *group = c->scope.group;
+    Position at = collection->at;
+    Generator *members;
+    TRY(TREE_NEW(c, members, 1));
+    members->over = *collection;
+    TRY(local_declare(c, &(Syntax){.at = at}, collection->member, &members->local));
+    c->local_count--;
+    TRY(expr_new(c, (Expr){EXPR_LOCAL, collection->member, at, .index = members->local},
+                 &members->element));
+    Expr test = {EXPR_EQUAL, BOOL_TYPE, .at = at};
+    TRY(expr_new(c, (Expr){EXPR_GROUP, INT_TYPE, at, group->grouping, .args = {members->element}},
+                 &test.args[0]));
+    TRY(expr_int(c, group->number, at, &test.args[1]));
+    TRY(expr_new(c, test, &members->filter));
+    *collection = (Collection){COLLECTION_COMPUTED, at, collection->member, COMPUTE_ELEMENTS,
+                               .generator = members};
+    return ORR_OK;
+}
+
 orr_status cut_to_group(Checker *c, Collection *collection)
 {
-    if (!is_grouped_here(c, collection->member) ||
-        (collection->kind != COLLECTION_MACHINE && collection->kind != COLLECTION_STATE))
+    bool is_counted =
+        collection->kind == COLLECTION_MACHINE || collection->kind == COLLECTION_STATE;
+    if (!is_grouped_here(c, collection->member) || (!is_counted && has_member_in_scope(c)))
         return ORR_OK;
     GroupInScope *group = c->scope.group;
     group->is_read = true;
+    if (!is_counted)
+        return filter_by_group(c, collection);
     TRY(subset_number(c, collection, group->number, &collection->args[0]));
     collection->kind = COLLECTION_SUBSET;
     collection->index = group->grouping;

@@ -98,7 +98,8 @@ static bool run_observer(Partition *part, uint32_t routine)
 /* Without this sample, a series would never show the state that ended the run. */
 static bool take_last_sample(Partition *part)
 {
-    if (!part->observers->series || part->world.turn % part->outcome.every == 0)
+    if (part->model->revision < REVISION_2 || !part->observers->series ||
+        part->world.turn % part->outcome.every == 0)
         return true;
     return run_observer(part, part->observers->series) && keep_samples(part);
 }

@@ -179,3 +179,30 @@ orr_status engine_check(const Model *model, const Value *params, Error *error)
     free(settings);
     return status;
 }
+
+static const char *warmup_warning(const Model *model, Arena *arena)
+{
+    Position at = model->settings[model->observers.warmup - 1].at;
+    return arena_format(arena,
+                        "%s:%u:%u: warning: this warm-up lasts to the end of the run, so time "
+                        "averages and tallies will be empty; shorten it, or lengthen the run",
+                        at.source->path, at.line, at.column);
+}
+
+orr_status engine_warn_of_warmup(const Model *model, const Value *params, Arena *arena,
+                                 const char **warning, Error *error)
+{
+    if (!model->observers.warmup)
+        return ORR_OK;
+    Value *settings = calloc(model->setting_count, sizeof *settings);
+    if (!settings)
+        return error_no_memory(error);
+    orr_status status = engine_settings(model, params, settings, error);
+    int64_t warmup = settings_int(settings, model->observers.warmup, 0);
+    bool is_too_long = warmup > 0 && warmup >= settings_int(settings, model->turns, 0);
+    free(settings);
+    if (status != ORR_OK || !is_too_long)
+        return status;
+    *warning = warmup_warning(model, arena);
+    return *warning ? ORR_OK : error_no_memory(error);
+}

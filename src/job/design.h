@@ -71,4 +71,7 @@ static inline bool design_keeps(const Design *design, uint64_t combination)
 /* Adds to the error a line that names the swept values, or those that `where` reads. */
 void design_note_point(const Design *design, const Value *params, bool filtered_only, Error *error);
 
+/* Refuses params that could not run, and sets the experiment's warning for doubtful ones. */
+orr_status experiment_check_params(Experiment *experiment, const Value *params, Error *error);
+
 #endif

@@ -161,9 +161,18 @@ static bool matters_to_check(const Factor *factor)
     return factor->filtered || affects_settings(factor);
 }
 
-static orr_status check_point(const Experiment *experiment, const Value *params, Error *error)
+orr_status experiment_check_params(Experiment *experiment, const Value *params, Error *error)
 {
-    orr_status status = engine_check(experiment->model, params, error);
+    TRY(engine_check(experiment->model, params, error));
+    if (experiment->warning)
+        return ORR_OK;
+    return engine_warn_of_warmup(experiment->model, params, &experiment->arena,
+                                 &experiment->warning, error);
+}
+
+static orr_status check_point(Experiment *experiment, const Value *params, Error *error)
+{
+    orr_status status = experiment_check_params(experiment, params, error);
     if (status == ORR_BAD_INPUT)
         design_note_point(experiment->design, params, false, error);
     return status;

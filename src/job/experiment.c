@@ -147,7 +147,8 @@ static orr_status load_steps(Loader *loader, const char *path, FileKind wanted)
         TRY(job_file_read(experiment, loader->job, options->has_seed ? &options->seed : NULL,
                           loader->base, error));
     TRY(take_options(loader));
-    TRY(loader->job ? plan_sweep(loader) : engine_check(experiment->model, loader->base, error));
+    TRY(loader->job ? plan_sweep(loader)
+                    : experiment_check_params(experiment, loader->base, error));
     return identify(experiment, recipe_write(experiment, &options->compile), error);
 }
 

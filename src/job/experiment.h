@@ -62,6 +62,7 @@ typedef struct Experiment {
     const bool *swept;     /* by param */
     bool sampled;          /* some points are drawn or come from a table, so they form no grid */
     struct Design *design; /* NULL for a single run, whose seed is `seed` itself */
+    const char *warning;   /* about the params of some point, ready to print; or NULL */
     bool spot_checked;     /* the design is so large that only a sample of it was checked */
     Arena arena;
 } Experiment;

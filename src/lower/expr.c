@@ -286,6 +286,7 @@ Reg lower_value(Lowering *lowering, const Expr *expr)
     case EXPR_NEAREST: return lower_nearest(lowering, expr);
     case EXPR_ELEMENT: return lower_load(lowering, expr, OP_ELEMENT);
     case EXPR_RESULT: return lower_operation(lowering, expr, OP_RESULT, 0);
+    case EXPR_GROUP: return lower_operation(lowering, expr, OP_GROUP_OF, expr->index);
     case EXPR_ENTRIES: return lower_operation(lowering, expr, OP_COUNT_ENTRIES, expr->index);
     case EXPR_AT: return lower_at(lowering, expr);
     case EXPR_LOOKUP: return lower_lookup(lowering, expr);

@@ -41,6 +41,7 @@ typedef enum ExprKind {
     EXPR_LINK_FIELD, /* its link field `index` */
 
     EXPR_RESULT,  /* the result whose number is args[0] */
+    EXPR_GROUP,   /* of the entity args[0], in the grouping `index` */
     EXPR_ENTRIES, /* into the subset args[0] of the grouping `index` */
 
     EXPR_SHORTEST_WAY, /* for the difference args[0] between two values of the coordinate `index` */

@@ -8,6 +8,7 @@
     X(COUNT_SUBSET, OP_HAS_RESULT)  /* a = the size of the subset b of the grouping k */ \
     X(SUBSET_MEMBER, OP_HAS_RESULT) /* a = its member at the position c, in order of id */ \
     X(COUNT_ENTRIES, OP_HAS_RESULT) /* a = how many have entered it so far */ \
+    X(GROUP_OF, OP_HAS_RESULT)      /* a = the group of the entity b, or -1 for none */ \
     X(COUNT_SAMPLES, OP_HAS_RESULT) /* a = the length of the series b */ \
     X(SAMPLE_AT, OP_HAS_RESULT)     /* a = its sample at the position c */ \
     X(RESULT, OP_HAS_RESULT)        /* a = the result b */ \

@@ -124,7 +124,7 @@ static orr_status compare_samples(Rerun *rerun, uint32_t index, const Outcome *o
             return cursor_status(cursor, error);
         int64_t turn = is_stored ? cursor_int(cursor, SERIES_TURN, series->next) : 0;
         Value value = is_stored ? cursor_value(cursor, SERIES_VALUE, series->next) : (Value){0};
-        int64_t executed_turn = is_executed ? (int64_t)i * outcome->every : 0;
+        int64_t executed_turn = is_executed ? outcome_sample_turn(outcome, i) : 0;
         Value actual = value_of_float(is_executed ? samples->items[i] : 0);
         TRY(cursor_status(cursor, error));
         if (is_stored != is_executed || turn != executed_turn || value.i != actual.i)

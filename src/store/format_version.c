@@ -1,5 +1,7 @@
 #include "store/format_version.h"
 
+#include "store/hdf5/measure_tables.h"
+
 #include "model/program.h"
 
 /* Whether the output has anything that a reader of version 1 would refuse or misread. */
@@ -8,6 +10,7 @@ static bool needs_version_2(const Model *model)
     bool needed = false;
     /* Each feature that adds a stored type or a kind of row has a line here. */
     needed |= model->program->edits_elements;
+    needed |= measures_need_tables(&model->observers);
     return needed;
 }
 

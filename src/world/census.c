@@ -168,6 +168,11 @@ void censuses_drop(World *world, uint32_t machine, uint32_t row)
     }
 }
 
+uint32_t census_group(const Census *census, uint32_t row)
+{
+    return subset_at(census, row) / census->per_group;
+}
+
 static bool is_whole_group(const Census *census, uint32_t subset)
 {
     return subset % census->per_group == 0;

@@ -38,6 +38,8 @@ void censuses_change_key(World *world, uint32_t machine, Handle who);
 /* This one comes before the row is cleared. */
 void censuses_drop(World *world, uint32_t machine, uint32_t row);
 
+/* It is past the last group for an entity that is in none. */
+uint32_t census_group(const Census *census, uint32_t row);
 int64_t census_count(const Census *census, uint32_t subset);
 /* `position` must be below the subset's count. */
 Handle census_member(const World *world, Census *census, uint32_t subset, uint32_t position);

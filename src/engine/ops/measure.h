@@ -20,6 +20,12 @@ OPERATION(COUNT_ENTRIES)
     return result_int(a, frame_world(f)->censuses[k].entries[b->i]);
 }
 
+OPERATION(GROUP_OF)
+{
+    const Census *census = &frame_world(f)->censuses[k];
+    return result_int(a, b->i < 0 ? -1 : (int64_t)census_group(census, handle_row(b->i)));
+}
+
 OPERATION(COUNT_SAMPLES)
 {
     return result_int(a, (int64_t)f->part->series[b->i].count);

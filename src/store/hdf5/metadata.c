@@ -7,6 +7,7 @@
 #include "job/job_file.h"
 #include "numeric/stream.h"
 #include "store/format_version.h"
+#include "store/hdf5/measure_tables.h"
 
 #define TYPE_COLUMN ((ColumnSpec){"type", CELL_TEXT, sizeof "entity" - 1})
 
@@ -221,4 +222,5 @@ void metadata_write_schema(TableFile *file, const Experiment *experiment)
     put_params(file, model->params, model->param_count, experiment->swept);
     put_results(file, model->observers.results, model->observers.result_count);
     put_series(file, model->observers.series, model->observers.series_count);
+    measure_tables_write(file, &model->observers);
 }

@@ -18,6 +18,8 @@ orr_status task_tables_open(TaskTables *tables, const Experiment *experiment, Ta
     tables->metrics = TABLE_CREATE(file, "metrics", INT_COLUMN("peak_queued"),
                                    INT_COLUMN("processed"), INT_COLUMN("overflowed"));
     tables->timings = TABLE_CREATE(file, "timings", INT_COLUMN("run"), FLOAT_COLUMN("cpu_seconds"));
+    if (observers->ignored)
+        tables->ignored = TABLE_CREATE(file, "ignored", INT_COLUMN("messages"));
     table_create(file, "series", NULL, 0);
     for (uint32_t i = 0; i < observers->series_count; i++) {
         const char *path = arena_format(&file->arena, "series/%s", observers->series[i].name);
@@ -32,10 +34,11 @@ void task_tables_free(TaskTables *tables)
     wheel_stats_free(&tables->stats);
 }
 
-static void add_samples(TableWriter *table, uint64_t run, int64_t every, const Samples *samples)
+static void add_samples(TableWriter *table, uint64_t run, const Outcome *outcome,
+                        const Samples *samples)
 {
     for (size_t k = 0; k < samples->count; k++) {
-        TABLE_PUT_INTS(table, (int64_t)run, (int64_t)(k * (uint64_t)every));
+        TABLE_PUT_INTS(table, (int64_t)run, outcome_sample_turn(outcome, k));
         table_put_float(table, samples->items[k]);
     }
 }
@@ -60,11 +63,13 @@ void task_tables_add(TaskTables *tables, Task task, const TaskRecord *record, ui
                    (int64_t)rows, (int64_t)record->tail.hash, (int64_t)outcome->state_hash,
                    outcome->turn, outcome->failed);
     tables->log_rows += rows;
+    if (tables->ignored)
+        table_put_int(tables->ignored, outcome->messages_ignored);
     tables->cpu_seconds += record->cpu_seconds;
     TABLE_PUT_INTS(tables->metrics, outcome->queue.peak_queued, outcome->queue.processed,
                    outcome->queue.overflowed);
     for (uint32_t i = 0; i < tables->experiment->model->observers.series_count; i++)
-        add_samples(tables->series[i], task.run, outcome->every, &outcome->series[i]);
+        add_samples(tables->series[i], task.run, outcome, &outcome->series[i]);
     if (tables->experiment->metrics)
         add_metrics(tables, record);
 }

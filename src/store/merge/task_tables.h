@@ -13,6 +13,7 @@ typedef struct TaskTables {
     const Experiment *experiment;
     TableFile *file;
     TableWriter *index, *metrics, *timings, **series;
+    TableWriter *ignored; /* NULL unless the model has `ignores` */
     uint64_t log_rows;
     double cpu_seconds; /* of the current run */
 

@@ -8,7 +8,7 @@
 enum { SLOT_COUNT = METRIC_TIERS * METRIC_SLOTS, WORD = sizeof(uint64_t) };
 
 /* The start of a record. After it come the failure's text or else the partition's results, then its
- * series, its wheel slots, and its CPU time. */
+ * series, its ignored messages if the model has `ignores`, its wheel slots, and its CPU time. */
 typedef struct RecordHead {
     int64_t turn, every;
     Counters counters;
@@ -34,6 +34,8 @@ static void save_observations(Buffer *bytes, const Observers *observers, uint32_
         buffer_put_u64(bytes, samples.count);
         buffer_put(bytes, samples.items, samples.count * WORD);
     }
+    if (observers->ignored)
+        buffer_put_u64(bytes, (uint64_t)outcome->messages_ignored);
 }
 
 void task_record_save(Buffer *bytes, const Observers *observers, uint32_t partition,
@@ -76,6 +78,8 @@ static void load_observations(Reader *bytes, const Observers *observers, uint32_
         record->series[i] =
             (Samples){.items = (double *)reader_skip(bytes, count * WORD), .count = count};
     }
+    if (observers->ignored)
+        record->outcome.messages_ignored = (int64_t)reader_u64(bytes);
 }
 
 void task_record_load(Reader *bytes, const Observers *observers, uint32_t partition, bool timed,
