@@ -47,14 +47,22 @@ static Phrase element_phrase(const NamedRow *row, int format)
                      quotes, "\"");
 }
 
+/* A link's field with its network and its far end, as in roads[3].km, in the same way. */
+static Phrase link_field_phrase(const NamedRow *row, int format)
+{
+    int quotes = format == OUTPUT_JSON;
+    return phrase_of("%.*s[%" PRId64 "].%s", (int)strlen(row->network) - quotes, row->network,
+                     row->other, row->slot + quotes);
+}
+
 static orr_status print_row(void *context, const StoredPartition *stored, const NamedRow *row,
                             Error *error)
 {
     const LogRequest *request = context;
     NamedRow positioned;
     Phrase slot;
-    if (row_has_position(row->raw.kind)) {
-        slot = element_phrase(row, request->format);
+    if (row_has_position(row->raw.kind) || row->raw.kind == ROW_LINK_FIELD) {
+        slot = (row->network ? link_field_phrase : element_phrase)(row, request->format);
         positioned = *row;
         positioned.slot = slot.text;
         row = &positioned;

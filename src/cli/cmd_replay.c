@@ -11,6 +11,7 @@
 #include "cli/report.h"
 #include "cli/request.h"
 #include "cli/units.h"
+#include "model/network.h"
 #include "numeric/stream.h"
 #include "replay/diff.h"
 #include "replay/rerun.h"
@@ -102,6 +103,21 @@ static orr_status check_by_executing(Replay *replay, Error *error)
     return ORR_OK;
 }
 
+/* The log has no rows for a fixed network, so its links come from the inputs. */
+static void load_fixed_networks(Replay *replay)
+{
+    const Schema *schema = &replay->canonical->schema;
+    bool needed = false;
+    for (uint32_t i = 0; i < schema->network_count; i++)
+        needed |= !network_changes(schema, i);
+    Error error;
+    if (needed && !replay->experiment &&
+        rerun_load(replay->canonical, NULL, NULL, &replay->experiment, &error) != ORR_OK)
+        report_warning(
+            "the networks that never change are left out, since only the inputs have them: %s",
+            error.text);
+}
+
 static orr_status check(Replay *replay, Error *error)
 {
     if (replay->turn >= 0)
@@ -111,8 +127,8 @@ static orr_status check(Replay *replay, Error *error)
                                   : check_by_executing(replay, error));
     if (!replay->state)
         return ORR_OK;
-    return entities_print(replay->canonical, has_log ? NULL : replay->experiment, replay->rows,
-                          replay->turn, error);
+    load_fixed_networks(replay);
+    return entities_print(replay->canonical, replay->experiment, replay->rows, replay->turn, error);
 }
 
 /* The copy must not go in the original's folder, where the log would be compared with itself, or

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "cli/entity_links.h"
 #include "cli/output_format.h"
 #include "cli/report.h"
 #include "replay/state.h"
@@ -65,6 +66,7 @@ static void print_entity(const Schema *names, const Snapshot *snapshot, uint32_t
                        (Value){.i = wake});
     for (FieldGroup group = GROUP_FIELDS; group <= GROUP_LISTS; group++)
         print_group(names, world, &names->machines[machine], id, group);
+    entity_links_print(names, snapshot, machine, id);
     puts("}");
 }
 
@@ -123,7 +125,8 @@ orr_status entities_print(const Canonical *canonical, const Experiment *experime
 {
     Arena arena = {0};
     /* A world is safe to read only by the schema that it was made with. */
-    const Schema *schema = experiment ? &experiment->model->schema : &canonical->schema;
+    const Schema *schema =
+        canonical->log_level == LOG_NONE ? &experiment->model->schema : &canonical->schema;
     Schema names;
     Replayer replayer;
     orr_status status = replayer_init(&replayer, canonical, error);

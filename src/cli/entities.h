@@ -9,7 +9,7 @@ orr_status entities_check_turn(const Canonical *canonical, RunRows rows, int64_t
                                Error *error);
 
 /* Prints the entities of each run that reached `turn`, or of each run at its end if `turn` is
- * negative. They are rebuilt from the log or, if `experiment` is not NULL, by executing it. */
+ * negative. `experiment` is as for state_visit. */
 orr_status entities_print(const Canonical *canonical, const Experiment *experiment, RunRows rows,
                           int64_t turn, Error *error);
 

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/network.h"
 #include "store/csv_text.h"
 
 /* Returns NULL when memory runs out. */
@@ -31,6 +32,7 @@ static const char *quote_name(const char *name, OutputFormat format, Arena *aren
 
 _Static_assert(offsetof(Machine, name) == 0 && offsetof(State, name) == 0 &&
                    offsetof(Field, name) == 0 && offsetof(Event, name) == 0 &&
+                   offsetof(Network, name) == 0 && offsetof(LinkField, name) == 0 &&
                    offsetof(Route, name) == 0,
                "quote_names finds an item's name at its start");
 
@@ -57,8 +59,12 @@ orr_status output_quote_schema(const Schema *schema, OutputFormat format, Arena 
     quoted->fields = quote_names(schema->fields, schema->field_count, sizeof(Field), format, arena);
     quoted->events = quote_names(schema->events, schema->event_count, sizeof(Event), format, arena);
     quoted->routes = quote_names(schema->routes, schema->route_count, sizeof(Route), format, arena);
-    bool all_quoted =
-        quoted->machines && quoted->states && quoted->fields && quoted->events && quoted->routes;
+    quoted->networks =
+        quote_names(schema->networks, schema->network_count, sizeof(Network), format, arena);
+    quoted->link_fields = quote_names(schema->link_fields, schema->link_field_count,
+                                      sizeof(LinkField), format, arena);
+    bool all_quoted = quoted->networks && quoted->link_fields && quoted->machines &&
+                      quoted->states && quoted->fields && quoted->events && quoted->routes;
     return all_quoted ? ORR_OK : error_no_memory(error);
 }
 

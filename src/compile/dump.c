@@ -7,6 +7,7 @@
 
 #include "compile/keywords.h"
 #include "compile/plan.h"
+#include "model/network.h"
 #include "model/settings.h"
 #include "model/space.h"
 
@@ -187,6 +188,34 @@ static json_t *dump_machines(const Dump *dump)
     return machines;
 }
 
+static json_t *dump_network(const Dump *dump, uint32_t index)
+{
+    const Schema *schema = &dump->model->schema;
+    const Network *network = &schema->networks[index];
+    const Topology *generator = &dump->model->initial_links[index].generator;
+    json_t *fields = json_object();
+    for (uint32_t i = 0; i < network->field_count; i++) {
+        const LinkField *field = &schema->link_fields[network->first_field + i];
+        fields = put(fields, field->name, json_string(type_name(schema, field->type)));
+    }
+    json_t *object = json_pack("{ss ss sb sb}", "of", schema->machines[network->source].name, "to",
+                               schema->machines[network->target].name, "directed",
+                               network->directed, "changes", network_changes(schema, index));
+    if (generator->kind != TOPOLOGY_NONE)
+        object = put(object, TOPOLOGY_WORDS[generator->kind - 1],
+                     dump_topology_settings(dump, generator));
+    return put(object, "fields", fields);
+}
+
+static json_t *dump_networks(const Dump *dump)
+{
+    const Schema *schema = &dump->model->schema;
+    json_t *networks = json_object();
+    for (uint32_t i = 0; i < schema->network_count; i++)
+        networks = put(networks, schema->networks[i].name, dump_network(dump, i));
+    return networks;
+}
+
 static json_t *dump_routes(const Schema *schema)
 {
     json_t *routes = json_array();
@@ -299,6 +328,8 @@ orr_status model_dump(const Model *model, uint64_t seed, const Value *params, co
     if (model->space_count > 0)
         root = put(root, "spaces", dump_spaces(&dump));
     root = put(root, "machines", dump_machines(&dump));
+    if (model->schema.network_count > 0)
+        root = put(root, "networks", dump_networks(&dump));
     root = put(root, "observe", dump_observers(&dump));
     root = put(root, "plan", dump_plan(model));
     bool written = root && json_dump_callback(root, write_bytes, json, JSON_INDENT(2)) == 0;

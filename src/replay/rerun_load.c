@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/network.h"
 #include "numeric/stream.h"
 #include "replay/rerun.h"
 
@@ -20,6 +21,20 @@ static bool same_names(const void *first, uint32_t count, const void *second, ui
 #define SAME_NAMES(first, second, items, count)                                                    \
     same_names((first)->items, (first)->count, (second)->items, (second)->count,                   \
                sizeof *(first)->items)
+
+/* The two schemas must have the same numbers of machines, networks and link fields. */
+static bool same_networks(const Schema *first, const Schema *second)
+{
+    bool same = true;
+    for (uint32_t i = 0; i < first->network_count; i++)
+        same &= first->networks[i].source == second->networks[i].source &&
+                first->networks[i].field_count == second->networks[i].field_count &&
+                network_changes(first, i) == network_changes(second, i);
+    for (uint32_t i = 0; i < first->link_field_count; i++)
+        same &= (first->link_fields[i].type.kind == TYPE_FLOAT) ==
+                (second->link_fields[i].type.kind == TYPE_FLOAT);
+    return same;
+}
 
 /* The two schemas must have the same number of fields. */
 static bool same_types(const Schema *first, const Schema *second)
@@ -43,6 +58,9 @@ static bool describes(const Canonical *canonical, const Model *model)
            SAME_NAMES(schema, &model->schema, states, state_count) &&
            SAME_NAMES(schema, &model->schema, fields, field_count) &&
            same_types(schema, &model->schema) &&
+           SAME_NAMES(schema, &model->schema, networks, network_count) &&
+           SAME_NAMES(schema, &model->schema, link_fields, link_field_count) &&
+           same_networks(schema, &model->schema) &&
            SAME_NAMES(schema, &model->schema, events, event_count) &&
            SAME_NAMES(schema, &model->schema, routes, route_count) &&
            SAME_NAMES(canonical, model, params, param_count) &&

@@ -40,18 +40,22 @@ bool row_equals(const NamedRow *first, const NamedRow *second)
            a->value == b->value && (Value){.f = a->real}.i == (Value){.f = b->real}.i &&
            first->show_as == second->show_as && same_name(first->machine, second->machine) &&
            (first->slot ? same_name(first->slot, second->slot) : a->slot == b->slot) &&
+           same_name(first->network, second->network) &&
            same_name(first->value_machine, second->value_machine);
 }
 
 static void append_value(Phrase *phrase, const NamedRow *named)
 {
     uint8_t kind = named->raw.kind;
+    if (kind == ROW_LINK_FIELD)
+        phrase_append(phrase, " of %s to %" PRId64, named->network, named->other);
     if (row_has_position(kind))
         phrase_append(phrase, "[%.17g]", named->position);
     phrase_append(phrase, " %s ",
-                  !row_changes_entity(kind) ? "from"
-                  : kind == ROW_LIST_REMOVE ? "at"
-                                            : "=");
+                  !row_changes_entity(kind)                ? "from"
+                  : kind == ROW_LINK || kind == ROW_UNLINK ? "to"
+                  : kind == ROW_LIST_REMOVE                ? "at"
+                                                           : "=");
     if (named->value_machine && named->value.i != -1)
         phrase_append(phrase, "%s ", named->value_machine);
     phrase_append(phrase, "%s", value_phrase(named->show_as, named->value).text);
@@ -63,7 +67,7 @@ static void append_unused_cells(Phrase *phrase, const NamedRow *named)
 {
     const LogRow *row = &named->raw;
     bool is_float = named->show_as == SHOW_AS_FLOAT;
-    if (row_has_position(row->kind))
+    if (row_has_position(row->kind) || row->kind == ROW_LINK_FIELD)
         return;
     if (!named->slot && row->slot != 0)
         phrase_append(phrase, " (stray slot %u)", row->slot);

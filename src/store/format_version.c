@@ -11,6 +11,7 @@ static bool needs_version_2(const Model *model)
     /* Each feature that adds a stored type or a kind of row has a line here. */
     needed |= model->program->edits_elements;
     needed |= measures_need_tables(&model->observers);
+    needed |= model->schema.network_count > 0;
     return needed;
 }
 

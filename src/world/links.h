@@ -143,7 +143,7 @@ ALWAYS_INLINE Handle world_link_other(const World *world, const Layout *layout, 
     return world_handle(world, layout, side_other(&layout->schema, side), handle_row(link));
 }
 
-/* The link's fields, or NULL if it has been removed. Its network must have some. */
+/* The link's fields, or NULL if it has been removed. */
 ALWAYS_INLINE Value *world_link_values(const World *world, const Layout *layout, uint32_t side,
                                        LinkRef link)
 {

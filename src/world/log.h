@@ -105,11 +105,6 @@ static inline double row_position(const LogRow *row, bool of_floats)
     return of_floats ? (double)row->value : row->real;
 }
 
-static inline bool row_changes_link(RowKind kind)
-{
-    return kind == ROW_LINK || kind == ROW_UNLINK || kind == ROW_LINK_FIELD;
-}
-
 /* Extends a log's hash, which starts at 0, by one block. Only a log's last block may be short; an
  * empty one changes nothing. */
 uint64_t log_hash(uint64_t hash, const LogBlock *block);

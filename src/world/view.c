@@ -1,4 +1,5 @@
 /* Entities by id. */
+#include "world/links.h"
 #include "world/mutate.h"
 
 /* The first place whose id is at least `id`. Ids rise by at least one a place, which bounds the
@@ -88,4 +89,31 @@ Value world_element_of(const World *world, uint32_t list, int64_t id, uint32_t i
     const Layout *layout = &world->layout;
     Value element = *list_at(world_list(world, list, owner_of(world, list, id)), index);
     return world_export(world, layout, layout->schema.fields[list].type, element);
+}
+
+static Handle link_owner(const World *world, uint32_t network, int64_t id)
+{
+    const Schema *schema = &world->layout.schema;
+    return network_changes(schema, network)
+               ? world_find(world, schema->networks[network].source, id)
+               : id;
+}
+
+uint32_t world_degree_of(const World *world, uint32_t network, int64_t id)
+{
+    LinkSpan span = world_links_of(world, &world->layout, side_outgoing(network),
+                                   link_owner(world, network, id));
+    return span.end - span.first;
+}
+
+int64_t world_link_of(const World *world, uint32_t network, int64_t id, uint32_t index,
+                      const Value **values)
+{
+    const Layout *layout = &world->layout;
+    uint32_t side = side_outgoing(network);
+    Handle owner = link_owner(world, network, id);
+    LinkRef link = world_link_at(world, layout, side, owner,
+                                 world_links_of(world, layout, side, owner).first + index);
+    *values = world_link_values(world, layout, side, link);
+    return handle_id(world_link_other(world, layout, side, link));
 }

@@ -31,4 +31,10 @@ Value world_field_of(const World *world, uint32_t field, int64_t id);
 uint32_t world_length_of(const World *world, uint32_t list, int64_t id);
 Value world_element_of(const World *world, uint32_t list, int64_t id, uint32_t index);
 
+/* The links that leave an entity. For a fixed network it need not exist in this world. */
+uint32_t world_degree_of(const World *world, uint32_t network, int64_t id);
+/* Returns the id at the far end of one of them, and points `values` at its fields. */
+int64_t world_link_of(const World *world, uint32_t network, int64_t id, uint32_t index,
+                      const Value **values);
+
 #endif

@@ -78,6 +78,12 @@ class World:
                          for number, machine in enumerate(table(file, "schema/machines"))
                          if machine["partition"] == entry["partition"]}
         self.live = {number: {} for number in self.machines}
+        self.networks, self.link_fields = (
+            table(file, path) if path in file else []
+            for path in ("schema/networks", "schema/link_fields"))
+        # By network, each link under its (source, target); an undirected one under both orders.
+        self.links = {number: {} for number, network in enumerate(self.networks)
+                      if network["changes"] and network["source"] in self.machines}
         kinds = [row["name"] for row in table(file, "schema/kinds")]
         for turn, kind, *rest in zip(*(column.tolist() for column in log_columns(file, entry))):
             if turn <= until:
@@ -95,6 +101,13 @@ class World:
             live[number] = self.create(machine, slot)
         elif kind == "drop":
             del live[number]
+            self.drop_links(machine, number)
+        elif kind in ("link", "unlink"):
+            self.apply_link(kind, slot, number, value)
+        elif kind == "link_field":
+            field = self.link_fields[slot]
+            other, cell = (value, real) if field["type"] == "float" else (int(real), value)
+            self.links[field["network"]][number, other][slot] = cell
         elif kind in ("state", "wake"):
             live[number][kind] = slot if kind == "state" else value
         elif kind in ("field", "reference", "list_push"):
@@ -106,6 +119,34 @@ class World:
         elif kind.startswith("list_"):
             place = {"pop_first": 0, "pop_last": -1, "remove": value, "clear": slice(None)}
             del live[number]["values"][slot][place[kind.removeprefix("list_")]]
+
+    def apply_link(self, kind, network, source, target):
+        values = {slot: 0.0 if field["type"] == "float" else 0
+                  for slot, field in enumerate(self.link_fields) if field["network"] == network}
+        directed = self.networks[network]["directed"]
+        for ends in [(source, target)] + ([] if directed else [(target, source)]):
+            if kind == "link":
+                self.links[network][ends] = values
+            else:
+                del self.links[network][ends]
+
+    def drop_links(self, machine, number):
+        for index, links in self.links.items():
+            machines = self.networks[index]["source"], self.networks[index]["target"]
+            self.links[index] = {ends: values for ends, values in links.items()
+                                 if (machine, number) not in zip(machines, ends)}
+
+    def links_from(self, network, number):
+        return sorted((other, values) for (source, other), values in self.links[network].items()
+                      if source == number)
+
+    def link_words(self):
+        for network in self.links:
+            for number in sorted(self.live[self.networks[network]["source"]]):
+                links = self.links_from(network, number)
+                yield len(links)
+                for other, values in links:
+                    yield from (other, *values.values())
 
     def settled(self, field, cell):
         return -1 if field["type"] == "entity" and cell not in self.live[field["target"]] else cell
@@ -122,6 +163,7 @@ class World:
                     numbers += [len(held)] if field["is_list"] else []
                     numbers += [self.settled(field, cell)
                                 for cell in (held if field["is_list"] else [held])]
+        numbers += self.link_words()
         digest = 0
         for start in range(0, len(numbers) + 1, 512):
             digest = xxh3(words(numbers[start:start + 512]), digest)

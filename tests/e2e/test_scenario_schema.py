@@ -23,6 +23,7 @@ scheduling: {work: frame}
 limits: {entities: 1000}
 observe: {every: 1}
 messages: {m: {}}
+networks: {n: {of: Child}}
 machines:
   Grid: {topology: {grid: {width: 2, height: 2}}}
   Ring: {count: 9, topology: {ring: {degree: 2}}}
@@ -46,6 +47,7 @@ PLACES = {
     "scheduling": "scheduling",
     "limits": "limits",
     "observe": "observe",
+    "networks.n": "network",
     "machines.A": "machine",
     "machines.A.references.r": "reference",
     "machines.A.states.S": "state",

@@ -3,7 +3,7 @@
 import json
 import os
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Iterator
 
@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .filters import Names, Numbers, Turns, as_array, check_runs, number_names
+from .links import rebuild_links
 from .log import LogReader
 from .summary import summarise
 from .tables import find_rows, join_ranges, open_canonical, read_column, read_table
@@ -122,6 +123,13 @@ class Experiment:
         """
         batches = self.iter_log(run=run, kind=kind, machine=machine, entity=entity, turns=turns)
         return pd.concat([self._log.empty(), *batches])
+
+    def links(self, network: str, run: int = 0, turn: int | None = None) -> pd.DataFrame:
+        """The `source`, `target` and fields of each link of a network that changes, at the close
+        of a turn or of the last. An undirected link comes once, from its lower id."""
+        if self.provenance["log"] == "none":
+            raise ValueError("the links are in the log, and this experiment's level is none")
+        return rebuild_links(self.schema, network, partial(self.log, run=run, turns=(None, turn)))
 
     @cached_property
     def metrics(self) -> Metrics:

@@ -19,9 +19,21 @@ SLOT_TABLES = {
     "fields": ("field", "reference", "list_push", "list_pop_first", "list_pop_last",
                "list_remove", "list_clear", "list_set", "list_insert"),
     "events": ("event",),
+    "networks": ("link", "unlink"),
+    "link_fields": ("link_field",),
     "messages": ("message_delivered", "message_dropped", "mailbox_drop", "cascade_loop",
                  "cascade_depth_exceeded"),
 }
+
+
+def slot_names(schema: Mapping[str, pd.DataFrame]) -> dict[str, pd.Series]:
+    """The names in those of SLOT_TABLES that the file has. A link's field is NETWORK.FIELD."""
+    names = {table: schema[table]["name"] for table in SLOT_TABLES if table in schema}
+    if "link_fields" in names:
+        owners = names["networks"][schema["link_fields"]["network"]]
+        names["link_fields"] = pd.Series(map("{}.{}".format, owners, names["link_fields"]),
+                                         dtype=object)
+    return names
 
 
 @dataclass(frozen=True)
@@ -39,14 +51,16 @@ class LogReader:
         self.filled = self.index[self.index["rows"] > 0]
         self.kinds = schema["kinds"]["name"]
         self.machines = schema["machines"]
-        self.names = pd.Index(pd.concat([schema[table]["name"] for table in SLOT_TABLES])).unique()
+        self.link_fields = schema.get("link_fields")
+        names = slot_names(schema)
+        self.names = pd.Index(pd.concat(names.values())).unique()
 
         # By kind and slot, the code of the name; -1 is pandas's code for none.
-        widest = max(len(schema[table]) for table in SLOT_TABLES)
+        widest = max(map(len, names.values()))
         self.name_codes = np.full((len(self.kinds), widest), -1, np.int32)
-        for table, kinds in SLOT_TABLES.items():
-            codes = self.names.get_indexer(schema[table]["name"])
-            self.name_codes[self.kinds.isin(kinds).to_numpy(), :len(codes)] = codes
+        for table, column in names.items():
+            codes = self.names.get_indexer(column)
+            self.name_codes[self.kinds.isin(SLOT_TABLES[table]).to_numpy(), :len(codes)] = codes
 
     def select(self, run: Numbers, kind: Names, machine: Names, entity: Numbers,
                turns: Turns) -> Selection:
@@ -116,4 +130,20 @@ class LogReader:
             "name": categorical(self.name_codes[values["kind"], values["slot"]], self.names),
             "value": values["value"],
             "real": values["real"],
+            **self.link_columns(values),
         }, index=pd.Index(positions, name="row"))
+
+    def link_columns(self, values: dict[str, Any]) -> dict[str, Any]:
+        """A row keeps the far end of its link in whichever column its value leaves free. Here
+        that becomes a column of its own, `other`, which is -1 in rows of other kinds."""
+        if self.link_fields is None:
+            return {}
+        in_value = self.kinds.isin(SLOT_TABLES["networks"]).to_numpy()[values["kind"]]
+        of_field = (self.kinds == "link_field").to_numpy()[values["kind"]]
+        floats = np.flatnonzero(self.link_fields["type"] == "float")
+        of_float = of_field & np.isin(values["slot"], floats)
+        in_real = of_field & ~of_float
+        other = np.where(in_value | of_float, values["value"], -1)
+        other[in_real] = values["real"][in_real]
+        return {"value": np.where(of_float, 0, values["value"]),
+                "real": np.where(in_real, 0.0, values["real"]), "other": other}

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "input/scalar.h"
+#include "model/network.h"
 
 static void start_item(Buffer *line)
 {
@@ -18,6 +19,8 @@ static void write_value(Buffer *line, const Model *model, Type type, Value value
     else if (type.kind == TYPE_ENTITY)
         buffer_format(line, "%s[%" PRId64 "]", schema->machines[type.machine].name,
                       handle_id(value.i));
+    else if (type.kind == TYPE_LINK)
+        buffer_format(line, "a link of %s", schema->networks[side_network(type.side)].name);
     else if (type.kind == TYPE_STATE)
         buffer_format(line, "%s", schema->states[value.i].name);
     else if (type.kind == TYPE_ENUM)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "job/job_file.h"
+#include "model/network.h"
 #include "numeric/stream.h"
 #include "store/format_version.h"
 #include "store/hdf5/measure_tables.h"
@@ -154,6 +155,33 @@ static void put_fields(TableFile *file, const Field *fields, uint32_t count)
     }
 }
 
+static void put_networks(TableFile *file, const Schema *schema)
+{
+    TableWriter *table =
+        NAMED_TABLE(file, "schema/networks", schema->networks, schema->network_count,
+                    INT_COLUMN("source"), INT_COLUMN("target"), INT_COLUMN("first_field"),
+                    INT_COLUMN("field_count"), BOOL_COLUMN("directed"), BOOL_COLUMN("changes"));
+    for (uint32_t i = 0; i < schema->network_count; i++) {
+        const Network *network = &schema->networks[i];
+        table_put_text(table, network->name);
+        TABLE_PUT_INTS(table, network->source, network->target, network->first_field,
+                       network->field_count, network->directed, network_changes(schema, i));
+    }
+}
+
+static void put_link_fields(TableFile *file, const LinkField *fields, uint32_t count)
+{
+    TableWriter *table =
+        NAMED_TABLE(file, "schema/link_fields", fields, count, INT_COLUMN("network"), TYPE_COLUMN);
+    for (uint32_t i = 0; i < count; i++) {
+        table_put_text(table, fields[i].name);
+        table_put_int(table, fields[i].network);
+        table_put_text(
+            table,
+            STORED_TYPE_NAMES[fields[i].type.kind == TYPE_ENUM ? TYPE_INT : fields[i].type.kind]);
+    }
+}
+
 static void put_events(TableFile *file, const Event *events, uint32_t count)
 {
     TableWriter *table = NAMED_TABLE(file, "schema/events", events, count, INT_COLUMN("machine"),
@@ -217,6 +245,10 @@ void metadata_write_schema(TableFile *file, const Experiment *experiment)
     put_machines(file, schema->machines, schema->machine_count);
     put_states(file, schema->states, schema->state_count);
     put_fields(file, schema->fields, schema->field_count);
+    if (schema->network_count > 0) {
+        put_networks(file, schema);
+        put_link_fields(file, schema->link_fields, schema->link_field_count);
+    }
     put_events(file, schema->events, schema->event_count);
     put_routes(file, schema->routes, schema->route_count);
     put_params(file, model->params, model->param_count, experiment->swept);

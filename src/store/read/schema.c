@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "model/network.h"
 #include "store/hdf5/metadata.h"
 
 /* One row of one table. Its cells are taken in the order in which its columns were named. */
@@ -117,6 +118,34 @@ static void read_field(SchemaRow *row, void *item)
     field->kind = take_below(row, 2) ? FIELD_LIST : FIELD_SCALAR;
 }
 
+static void read_network(SchemaRow *row, void *item)
+{
+    Network *network = item;
+    const Network *before = row->index > 0 ? network - 1 : &(const Network){0};
+    const Machine *machines = row->canonical->schema.machines;
+    network->name = take_name(row);
+    network->source = take_machine(row);
+    network->target = take_machine(row);
+    require(row, machines[network->source].partition == machines[network->target].partition);
+    network->first_field = take_below(row, SCHEMA_MAX_NAMES + 1);
+    require(row, network->first_field == before->first_field + before->field_count);
+    network->field_count = take_below(row, SCHEMA_MAX_NAMES + 1);
+    network->directed = take_below(row, 2);
+    require(row, network->directed || network->source == network->target);
+    network->edited = take_below(row, 2);
+}
+
+static void read_link_field(SchemaRow *row, void *item)
+{
+    LinkField *field = item;
+    const Schema *schema = &row->canonical->schema;
+    field->name = take_name(row);
+    field->network = take_below(row, schema->network_count);
+    const Network *owner = &schema->networks[field->network];
+    require(row, row->index - owner->first_field < owner->field_count);
+    field->type.kind = take_type(row, TYPE_BOOL);
+}
+
 static void read_event(SchemaRow *row, void *item)
 {
     Event *event = item;
@@ -170,6 +199,14 @@ static const SchemaTable FIELDS = {"/schema/fields",
     {{"name", CELL_TEXT, 0}, {"machine", CELL_I64, 0}, {"type", CELL_TEXT, 0}, {"target", CELL_I64, 0},
      {"is_list", CELL_U8, 0}},
     sizeof(Field), read_field};
+static const SchemaTable NETWORKS = {"/schema/networks",
+    {{"name", CELL_TEXT, 0}, {"source", CELL_I64, 0}, {"target", CELL_I64, 0},
+     {"first_field", CELL_I64, 0}, {"field_count", CELL_I64, 0}, {"directed", CELL_U8, 0},
+     {"changes", CELL_U8, 0}},
+    sizeof(Network), read_network};
+static const SchemaTable LINK_FIELDS = {"/schema/link_fields",
+    {{"name", CELL_TEXT, 0}, {"network", CELL_I64, 0}, {"type", CELL_TEXT, 0}},
+    sizeof(LinkField), read_link_field};
 static const SchemaTable EVENTS = {"/schema/events",
     {{"name", CELL_TEXT, 0}, {"machine", CELL_I64, 0}, {"state", CELL_I64, 0}},
     sizeof(Event), read_event};
@@ -231,11 +268,29 @@ static orr_status read_machines(Canonical *canonical, Error *error)
     return ORR_OK;
 }
 
+static orr_status read_networks(Canonical *canonical, Error *error)
+{
+    Schema *schema = &canonical->schema;
+    if (H5Lexists(canonical->file.id, NETWORKS.group, canonical->file.links) == 0)
+        return ORR_OK;
+    TRY(read_table(canonical, &NETWORKS, &schema->networks, &schema->network_count, error));
+    if (schema->network_count == 0)
+        return file_view_damaged(&canonical->file, error, "/schema/networks is empty");
+    TRY(read_table(canonical, &LINK_FIELDS, &schema->link_fields, &schema->link_field_count,
+                   error));
+    const Network *last = &schema->networks[schema->network_count - 1];
+    if (last->first_field + last->field_count != schema->link_field_count)
+        return file_view_damaged(&canonical->file, error,
+                                 "/schema/networks claims more fields than there are");
+    return ORR_OK;
+}
+
 orr_status canonical_read_schema(Canonical *canonical, Error *error)
 {
     Schema *schema = &canonical->schema;
     Observers *observers = &canonical->observers;
     TRY(read_machines(canonical, error));
+    TRY(read_networks(canonical, error));
     TRY(read_table(canonical, &EVENTS, &schema->events, &schema->event_count, error));
     TRY(read_table(canonical, &ROUTES, &schema->routes, &schema->route_count, error));
     TRY(read_table(canonical, &PARAMS, &canonical->params, &canonical->param_count, error));
