@@ -116,6 +116,17 @@ static bool read_string(hid_t attribute, hid_t type, char text[static ATTRIBUTE_
     return true;
 }
 
+orr_status file_view_float(FileView *file, const char *name, double *number, Error *error)
+{
+    hid_t attribute = open_attribute(file->id, name);
+    hid_t type = H5Aget_type(attribute);
+    bool read =
+        H5Tequal(type, H5T_IEEE_F64LE) > 0 && H5Aread(attribute, H5T_NATIVE_DOUBLE, number) >= 0;
+    h5_close(&type);
+    h5_close(&attribute);
+    return read ? ORR_OK : file_view_damaged(file, error, "its attribute %s is not a float", name);
+}
+
 orr_status file_view_text(FileView *file, const char *name, const char **text, Error *error)
 {
     char held[ATTRIBUTE_BYTES] = "";

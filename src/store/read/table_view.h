@@ -57,6 +57,7 @@ bool attribute_read_number(hid_t owner, const char *name, hid_t as, void *number
 /* These read attributes of the root. */
 bool file_view_has(const FileView *file, const char *name);
 orr_status file_view_number(FileView *file, const char *name, int64_t *number, Error *error);
+orr_status file_view_float(FileView *file, const char *name, double *number, Error *error);
 orr_status file_view_text(FileView *file, const char *name, const char **text, Error *error);
 
 /* Opens the named datasets of `group` ("" for the root), which must be equally long. */
