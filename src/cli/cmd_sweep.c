@@ -7,16 +7,45 @@
 #include "cli/report.h"
 #include "cli/request.h"
 
+static bool read_pair(const char *text, char separator, uint64_t *first, uint64_t *second)
+{
+    char *middle, *end;
+    *first = strtoull(text, &middle, 10);
+    if (!isdigit((unsigned char)*text) || *middle != separator ||
+        !isdigit((unsigned char)middle[1]))
+        return false;
+    *second = strtoull(middle + 1, &end, 10);
+    return *end == '\0';
+}
+
 static bool read_shard(const char *text, ExecuteOptions *options)
 {
-    char *slash, *end;
-    unsigned long long index = strtoull(text, &slash, 10);
-    if (!isdigit((unsigned char)*text) || *slash != '/' || !isdigit((unsigned char)slash[1]))
+    uint64_t index, count;
+    if (!read_pair(text, '/', &index, &count) || index >= count || count > MAX_SHARDS)
         return false;
-    unsigned long long count = strtoull(slash + 1, &end, 10);
     options->shard = (uint32_t)index;
     options->shard_count = (uint32_t)count;
-    return *end == '\0' && index < count && count <= MAX_SHARDS;
+    return true;
+}
+
+static ExitCode read_shard_runs(const Invocation *call, const char *text, Request *request)
+{
+    RunRange *runs = &request->execute.shard_runs;
+    uint64_t count = request->experiment->run_count;
+    uint64_t unit = experiment_shard_unit(request->experiment);
+    if (request->execute.shard_count == 0)
+        return report_usage(call, "--shard-runs needs --shard");
+    if (!read_pair(text, ':', &runs->first, &runs->end) || runs->first > runs->end ||
+        runs->end > count)
+        return report_usage(call, "--shard-runs takes FIRST:END, within 0:%" PRIu64 "; not '%s'",
+                            count, text);
+    if (runs->first % unit != 0 || runs->end % unit != 0)
+        return report_usage(call,
+                            "--shard-runs takes multiples of %" PRIu64
+                            " here, because adaptive replicates keep a point in one shard",
+                            unit);
+    request->execute.has_shard_runs = true;
+    return EXIT_DONE;
 }
 
 static void print_plan(const Experiment *experiment, const ExecuteOptions *options)
@@ -32,7 +61,9 @@ static void print_plan(const Experiment *experiment, const ExecuteOptions *optio
     printf("partitions  %u\n", experiment->model->partition_count);
     printf("tasks       %" PRIu64 "%s\n", experiment->task_count, bound);
     if (options->shard_count > 0) {
-        RunRange runs = experiment_shard(experiment, options->shard, options->shard_count);
+        RunRange runs = options->has_shard_runs
+                            ? options->shard_runs
+                            : experiment_shard(experiment, options->shard, options->shard_count);
         printf("shard       %u/%u has %" PRIu64 " of the runs%s, from run %" PRIu64 "\n",
                options->shard, options->shard_count, runs.end - runs.first, bound, runs.first);
     }
@@ -42,11 +73,13 @@ static void print_plan(const Experiment *experiment, const ExecuteOptions *optio
 static ExitCode sweep(Invocation *call, Request *request)
 {
     bool dry_run = false;
-    const char *shard = NULL;
+    const char *shard = NULL, *shard_runs = NULL;
     const Option own[] = {
         {"--dry-run", NULL, "count the points, runs and tasks, and stop", .flag = &dry_run},
         {"--shard", "I/N", "do part I of N, from 0, and leave the merge to `orrery merge`",
          .text = &shard},
+        {"--shard-runs", "A:B", "give the shard runs A to B - 1, in place of an equal share",
+         .text = &shard_runs},
     };
     if (!request_parse(call, request, own, LENGTH_OF(own)))
         return call->exit_code;
@@ -54,6 +87,8 @@ static ExitCode sweep(Invocation *call, Request *request)
         return report_usage(call, "--shard takes I/N, with I from 0 to N - 1, as in 0/4; not '%s'",
                             shard);
     ExitCode code = request_load(call, request, experiment_from_job);
+    if (code == EXIT_DONE && shard_runs)
+        code = read_shard_runs(call, shard_runs, request);
     if (code != EXIT_DONE)
         return code;
     if (!dry_run)

@@ -149,19 +149,20 @@ static AttemptOptions attempt_options(const Execution *execution)
     double checkpoint_every =
         options->has_checkpoint_every ? options->checkpoint_every : DEFAULT_CHECKPOINT_SECONDS;
     bool sharded = options->shard_count > 0;
-    return (AttemptOptions){
-        .folder = execution->folder,
-        .claim = {options->shard, sharded ? options->shard_count : 1, options->force},
-        .sharded = sharded,
-        .merge_only = options->merge_only,
-        .print = options->print,
-        .threads = (uint32_t)options->threads,
-        .backend = (BackendChoice)options->backend,
-        .started = execution->call->started,
-        .time_limit = options->has_time_limit ? options->time_limit : INFINITY,
-        .checkpoint_every = checkpoint_every > 0 ? checkpoint_every : INFINITY,
-        .timeout = INFINITY,
-        .provenance = provenance_of(execution->call)};
+    return (AttemptOptions){.folder = execution->folder,
+                            .claim = {options->shard, sharded ? options->shard_count : 1,
+                                      options->force,
+                                      options->has_shard_runs ? &options->shard_runs : NULL},
+                            .sharded = sharded,
+                            .merge_only = options->merge_only,
+                            .print = options->print,
+                            .threads = (uint32_t)options->threads,
+                            .backend = (BackendChoice)options->backend,
+                            .started = execution->call->started,
+                            .time_limit = options->has_time_limit ? options->time_limit : INFINITY,
+                            .checkpoint_every = checkpoint_every > 0 ? checkpoint_every : INFINITY,
+                            .timeout = INFINITY,
+                            .provenance = provenance_of(execution->call)};
 }
 
 static ExitCode execute(Invocation *call, void *context)

@@ -16,7 +16,9 @@ typedef struct ExecuteOptions {
     bool force, quiet, merge_only;
     bool has_time_limit, has_checkpoint_every;
     double time_limit, checkpoint_every;
-    uint32_t shard, shard_count;     /* a count of 0 means the whole job */
+    uint32_t shard, shard_count; /* a count of 0 means the whole job */
+    bool has_shard_runs;         /* if not, the shard takes an equal share */
+    RunRange shard_runs;
     void (*print)(const char *line); /* as in RunOptions */
 } ExecuteOptions;
 

@@ -63,8 +63,7 @@ static orr_status assign_threads(Root *root, Error *error)
 /* Counts the shard's runs, whichever attempt made them. */
 static orr_status finish_shard(Root *root, Inventory *inventory, Error *error)
 {
-    FolderClaim claim = root->options->claim;
-    RunRange runs = experiment_shard(root->experiment, claim.shard, claim.shard_count);
+    RunRange runs = folder_claimed_runs(root->options->claim, root->experiment);
     RunCounts counts;
     TRY(inventory_count_runs(inventory, runs, &counts, error));
     if (counts.left > 0)
@@ -92,7 +91,7 @@ static orr_status merge_or_finish_shard(Root *root, Error *error)
     const AttemptOptions *options = root->options;
     Inventory *inventory;
     WarningSink warnings = {options->sharded ? NULL : warn, root};
-    TRY(inventory_scan(root->experiment, options->folder, warnings, &inventory, error));
+    TRY(inventory_scan_claim(root->experiment, &root->folder, warnings, &inventory, error));
     orr_status status = options->sharded ? finish_shard(root, inventory, error)
                                          : merge_coordinator_run(root, inventory, error);
     inventory_free(inventory);

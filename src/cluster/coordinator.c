@@ -180,8 +180,7 @@ static orr_status coordinate(Coordinator *coordinator, Error *error)
 orr_status coordinator_run(Root *root, Inventory *inventory, Error *error)
 {
     Coordinator coordinator = {.root = root, .ranks = comm_size(root->comm)};
-    FolderClaim claim = root->options->claim;
-    RunRange runs = experiment_shard(root->experiment, claim.shard, claim.shard_count);
+    RunRange runs = folder_claimed_runs(root->options->claim, root->experiment);
     Schedule *schedule = &coordinator.schedule;
     orr_status status =
         schedule_init(schedule, root->experiment, inventory, runs, root->threads, error);

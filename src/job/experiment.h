@@ -116,5 +116,7 @@ typedef struct RunRange {
 /* Returns the runs of shard `index` of `count`. They are consecutive and may be none; under
  * adaptive replicates they are whole points. */
 RunRange experiment_shard(const Experiment *experiment, uint64_t index, uint64_t count);
+/* A shard starts and ends at a multiple of this many runs. */
+uint64_t experiment_shard_unit(const Experiment *experiment);
 
 #endif

@@ -58,10 +58,15 @@ static uint64_t shard_start(uint64_t units, uint64_t index, uint64_t count)
     return units / count * index + (index < longer ? index : longer);
 }
 
+uint64_t experiment_shard_unit(const Experiment *experiment)
+{
+    return experiment->adaptive ? experiment->replicates : 1;
+}
+
 RunRange experiment_shard(const Experiment *experiment, uint64_t index, uint64_t count)
 {
     assert(index < count);
-    uint64_t unit = experiment->adaptive ? experiment->replicates : 1;
+    uint64_t unit = experiment_shard_unit(experiment);
     uint64_t units = experiment->run_count / unit;
     return (RunRange){shard_start(units, index, count) * unit,
                       shard_start(units, index + 1, count) * unit};

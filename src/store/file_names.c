@@ -11,11 +11,14 @@
 
 #define RECEIPT_SUFFIX ".sealed"
 
-enum { STEM_SIZE = 48 };
+enum { STEM_SIZE = 96 };
 
 static void format_stem(PartFileName name, char stem[static STEM_SIZE])
 {
-    if (name.kind == FILE_PART)
+    if (name.kind == FILE_PART && name.end_task > 0)
+        snprintf(stem, STEM_SIZE, "part-%" PRIu32 "-%016" PRIx64 "-%" PRIu64 "-%" PRIu64,
+                 name.shard, name.number, name.first_task, name.end_task - 1);
+    else if (name.kind == FILE_PART)
         snprintf(stem, STEM_SIZE, "part-%" PRIu32 "-%016" PRIx64, name.shard, name.number);
     else
         snprintf(stem, STEM_SIZE, "checkpoint-%" PRIu64, name.number);
@@ -30,9 +33,14 @@ static bool parse_with_suffix(const char *text, const char *suffix, PartFileName
     char *end, stem[STEM_SIZE];
     uint64_t first = strtoull(dash + 1, &end, 10);
     if (*end == '-')
-        *name = (PartFileName){FILE_PART, (uint32_t)first, strtoull(end + 1, NULL, 16)};
+        *name = (PartFileName){
+            .kind = FILE_PART, .shard = (uint32_t)first, .number = strtoull(end + 1, &end, 16)};
     else
-        *name = (PartFileName){FILE_CHECKPOINT, 0, first};
+        *name = (PartFileName){.kind = FILE_CHECKPOINT, .number = first};
+    if (*end == '-')
+        name->first_task = strtoull(end + 1, &end, 10);
+    if (*end == '-')
+        name->end_task = strtoull(end + 1, NULL, 10) + 1;
     format_stem(*name, stem);
     return strncmp(text, stem, strlen(stem)) == 0 && strcmp(text + strlen(stem), suffix) == 0;
 }

@@ -22,6 +22,9 @@ typedef struct PartFileName {
     PartFileKind kind;
     uint32_t shard;  /* that wrote a part */
     uint64_t number; /* a part's is random, and a checkpoint's is its task */
+    /* A shard's part holds no task outside these, so that other shards need not open it. Both are 0
+     * if the name does not say. */
+    uint64_t first_task, end_task;
 } PartFileName;
 
 /* Both return false unless `text` is exactly the name of such a file, or of its receipt. */

@@ -320,6 +320,11 @@ static orr_status set_up(Folder *folder, const Experiment *experiment, Error *er
                : write_marker(path, contents.marker.text, experiment, error);
 }
 
+RunRange folder_claimed_runs(FolderClaim claim, const Experiment *experiment)
+{
+    return claim.runs ? *claim.runs : experiment_shard(experiment, claim.shard, claim.shard_count);
+}
+
 orr_status folder_open(Folder *folder, const char *path, const Experiment *experiment,
                        FolderClaim claim, Error *error)
 {

@@ -16,8 +16,11 @@
  * shard 0 of 1. */
 typedef struct FolderClaim {
     uint32_t shard, shard_count;
-    bool force; /* remove our files first, if they are finished or another experiment's */
+    bool force;           /* remove our files first, if they are finished or another experiment's */
+    const RunRange *runs; /* NULL for the shard's equal share */
 } FolderClaim;
+
+RunRange folder_claimed_runs(FolderClaim claim, const Experiment *experiment);
 
 /* One process of a job holds the Folder, and the others know only its path. */
 typedef struct Folder {

@@ -42,14 +42,15 @@ static orr_status acquire_setup_byte(Folder *folder, Error *error)
     Path private, path;
     TRY(path_format(&private, error, "%s/" PRIVATE_NAME, folder->path.text));
     TRY(path_format(&path, error, "%s/" LOCK_NAME, folder->path.text));
-    /* A writer that finishes removes the file, and a lock on that one would guard nothing. */
+    /* A writer that finishes removes the file, and a lock on that one would guard nothing. Over
+     * NFS, such a file is stale. */
     for (struct stat info = {0}; info.st_nlink == 0;) {
         folder_close(folder);
         TRY(path_make_folders(private.text, error));
         folder->lock = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
         if (folder->lock >= 0)
             set_byte(folder->lock, F_OFD_SETLKW, F_WRLCK, SETUP_BYTE);
-        if (folder->lock < 0 || fstat(folder->lock, &info) != 0)
+        if (folder->lock < 0 || (fstat(folder->lock, &info) != 0 && errno != ESTALE))
             return error_system(error, "cannot write to '%s'", folder->path.text);
     }
     return ORR_OK;

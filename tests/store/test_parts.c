@@ -360,7 +360,7 @@ END_TEST
 
 static orr_status claim(Bench *bench, Folder *folder, uint32_t shard, uint32_t count)
 {
-    return folder_open(folder, "out", bench->experiment, (FolderClaim){shard, count, false},
+    return folder_open(folder, "out", bench->experiment, (FolderClaim){shard, count, false, NULL},
                        &bench->error);
 }
 

@@ -90,7 +90,7 @@ static orr_status write_file(H5Writer *writer, const char *path, uint64_t key, T
 
 static PartFileName name_of(TaskState task)
 {
-    return (PartFileName){FILE_CHECKPOINT, 0, task.log->task};
+    return (PartFileName){.kind = FILE_CHECKPOINT, .number = task.log->task};
 }
 
 orr_status checkpoint_file_write(const Experiment *experiment, const char *folder, TaskState task,

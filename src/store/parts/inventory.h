@@ -15,13 +15,17 @@ typedef struct WarningSink {
 } WarningSink;
 
 /* Builds an inventory from the files' indexes, leaving out damaged files. It changes nothing, so it
- * is safe beside a live writer. `status` uses it, and so does the merge after a run. */
+ * is safe beside a live writer. */
 orr_status inventory_scan(const Experiment *experiment, const char *folder, WarningSink warnings,
                           Inventory **inventory, Error *error);
 
-/* Builds an inventory for a writer that is starting. It also checks every byte of the files that
- * hold the writer's tasks, and removes those that are damaged. It warns of each damaged or missing
- * file, whose tasks then count as not done. */
+/* The same, but it may leave out any task that the folder's claim does not cover. */
+orr_status inventory_scan_claim(const Experiment *experiment, const Folder *folder,
+                                WarningSink warnings, Inventory **inventory, Error *error);
+
+/* Builds an inventory of the claim of a writer that is starting. It also checks every byte of the
+ * files that hold the writer's tasks, and removes those that are damaged. It warns of each damaged
+ * or missing file, whose tasks then count as not done. */
 orr_status inventory_audit(const Experiment *experiment, const Folder *folder, WarningSink warnings,
                            Inventory **inventory, Error *error);
 void inventory_free(Inventory *inventory);

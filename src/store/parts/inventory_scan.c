@@ -10,13 +10,26 @@ typedef struct Scan {
     Inventory *inventory;
     WarningSink warnings;
     bool audit;
-    uint64_t first_task, end_task; /* the tasks that are audited */
+    uint64_t first_task, end_task; /* the tasks of interest */
     ARRAY(LogMark) checkpoints;
 } Scan;
 
-static bool audits(const Scan *scan, uint64_t first_task, uint64_t count)
+static bool concerns(const Scan *scan, uint64_t first_task, uint64_t count)
 {
     return first_task < scan->end_task && first_task + count > scan->first_task;
+}
+
+static bool audits(const Scan *scan, uint64_t first_task, uint64_t count)
+{
+    return scan->audit && concerns(scan, first_task, count);
+}
+
+/* A shard leaves other shards' files alone: they are many, and are replaced while it looks. */
+static bool concerns_file(const Scan *scan, PartFileName name)
+{
+    if (name.kind == FILE_CHECKPOINT)
+        return concerns(scan, name.number, 1);
+    return name.end_task == 0 || concerns(scan, name.first_task, name.end_task - name.first_task);
 }
 
 static void warn(const Scan *scan, const char *what)
@@ -74,7 +87,7 @@ static orr_status scan_file(void *context, const char *text, const char *path, E
 {
     Scan *scan = context;
     PartFileName name;
-    if (!part_file_name_parse(text, &name))
+    if (!part_file_name_parse(text, &name) || !concerns_file(scan, name))
         return ORR_OK;
     PartFile file = {0};
     orr_status status = part_file_open(&file, path, error);
@@ -82,6 +95,8 @@ static orr_status scan_file(void *context, const char *text, const char *path, E
     if (status == ORR_OK)
         status = name.kind == FILE_PART ? scan_part(scan, name, &file, error)
                                         : scan_checkpoint(scan, name.number, &file, error);
+    /* Over NFS, a file that another node replaces or removes goes stale, even while it is open. */
+    bool stale = status == ORR_SYSTEM && errno == ESTALE && !scan->audit;
     scan->inventory->bytes += file.size;
     part_file_close(&file);
     if (status == ORR_DAMAGED && !vanished) {
@@ -89,7 +104,7 @@ static orr_status scan_file(void *context, const char *text, const char *path, E
         if (scan->audit)
             part_file_remove(scan->inventory->folder.text, name);
     }
-    return status == ORR_DAMAGED ? ORR_OK : status;
+    return status == ORR_DAMAGED || stale ? ORR_OK : status;
 }
 
 static orr_status scan_receipt(void *context, const char *text, const char *receipt, Error *error)
@@ -99,8 +114,7 @@ static orr_status scan_receipt(void *context, const char *text, const char *rece
     const char *folder = scan->inventory->folder.text;
     PartFileName name;
     Path path;
-    if (!receipt_name_parse(text, &name) ||
-        (name.kind == FILE_CHECKPOINT && !audits(scan, name.number, 1)))
+    if (!receipt_name_parse(text, &name) || !concerns_file(scan, name))
         return ORR_OK;
     TRY(part_file_path(folder, name, &path, error));
     if (access(path.text, F_OK) != 0 && errno == ENOENT && part_file_remove(folder, name)) {
@@ -142,7 +156,8 @@ static orr_status keep_resumable_checkpoints(const Scan *scan, Error *error)
         if (wanted && !array_push(&inventory->checkpoints, mark.task))
             return error_no_memory(error);
         if (!wanted && audits(scan, mark.task, 1))
-            part_file_remove(inventory->folder.text, (PartFileName){FILE_CHECKPOINT, 0, mark.task});
+            part_file_remove(inventory->folder.text,
+                             (PartFileName){.kind = FILE_CHECKPOINT, .number = mark.task});
     }
     return ORR_OK;
 }
@@ -194,18 +209,31 @@ static orr_status build_inventory(Scan scan, const Experiment *experiment, const
 orr_status inventory_scan(const Experiment *experiment, const char *folder, WarningSink warnings,
                           Inventory **inventory, Error *error)
 {
-    return build_inventory((Scan){.warnings = warnings}, experiment, folder, inventory, error);
+    return build_inventory((Scan){.warnings = warnings, .end_task = UINT64_MAX}, experiment, folder,
+                           inventory, error);
+}
+
+static Scan scan_of_claim(const Experiment *experiment, const Folder *folder, WarningSink warnings)
+{
+    RunRange runs = folder_claimed_runs(folder->claim, experiment);
+    uint32_t partitions = experiment->model->partition_count;
+    return (Scan){.warnings = warnings,
+                  .first_task = runs.first * partitions,
+                  .end_task = runs.end * partitions};
+}
+
+orr_status inventory_scan_claim(const Experiment *experiment, const Folder *folder,
+                                WarningSink warnings, Inventory **inventory, Error *error)
+{
+    return build_inventory(scan_of_claim(experiment, folder, warnings), experiment,
+                           folder->path.text, inventory, error);
 }
 
 orr_status inventory_audit(const Experiment *experiment, const Folder *folder, WarningSink warnings,
                            Inventory **inventory, Error *error)
 {
-    RunRange runs = experiment_shard(experiment, folder->claim.shard, folder->claim.shard_count);
-    uint32_t partitions = experiment->model->partition_count;
-    Scan scan = {.warnings = warnings,
-                 .audit = true,
-                 .first_task = runs.first * partitions,
-                 .end_task = runs.end * partitions};
+    Scan scan = scan_of_claim(experiment, folder, warnings);
+    scan.audit = true;
     return build_inventory(scan, experiment, folder->path.text, inventory, error);
 }
 

@@ -77,6 +77,25 @@ static orr_status give_up(PartWriter *writer, OpenPart *part, orr_status status,
     return status;
 }
 
+static void include_tasks(PartFileName *name, uint64_t first, uint64_t count)
+{
+    if (name->end_task == 0 || first < name->first_task)
+        name->first_task = first;
+    if (first + count > name->end_task)
+        name->end_task = first + count;
+}
+
+/* The part still has its temporary name, so it can be given another final one. */
+static orr_status add_tasks_to_name(const PartWriter *writer, OpenPart *part, Error *error)
+{
+    const PartIndex *index = &part->index;
+    for (size_t i = 0; i < index->blocks.count; i++)
+        include_tasks(&part->name, index->blocks.items[i].end.task, 1);
+    for (size_t i = 0; i < index->spans.count; i++)
+        include_tasks(&part->name, index->spans.items[i].first.task, index->spans.items[i].count);
+    return part_file_path(writer->folder.text, part->name, &part->file.sealed.path, error);
+}
+
 static orr_status finish_file(const PartWriter *writer, OpenPart *part, Error *error)
 {
     Buffer index = {0};
@@ -88,6 +107,8 @@ static orr_status finish_file(const PartWriter *writer, OpenPart *part, Error *e
     TRY(status);
     TRY(part_file_add_trailer(&part->file.sealed, extent, part_file_key(writer->experiment),
                               PART_FORMAT_VERSION, error));
+    if (writer->origin.shard_count > 1)
+        TRY(add_tasks_to_name(writer, part, error));
     return sealed_commit(&part->file.sealed, error);
 }
 
@@ -101,8 +122,9 @@ static orr_status seal_part(PartWriter *writer, OpenPart *part, Error *error)
         return give_up(writer, part, status, error);
     receipt_create(writer->folder.text, part->name);
     for (size_t i = 0; i < part->obsolete_checkpoints.count && !writer->has_lost_blocks; i++)
-        part_file_remove(writer->folder.text,
-                         (PartFileName){FILE_CHECKPOINT, 0, part->obsolete_checkpoints.items[i]});
+        part_file_remove(
+            writer->folder.text,
+            (PartFileName){.kind = FILE_CHECKPOINT, .number = part->obsolete_checkpoints.items[i]});
     reset_part(part);
     return ORR_OK;
 }
@@ -202,7 +224,8 @@ static orr_status add_checkpoint(PartWriter *writer, CheckpointFile *checkpoint,
     if (has_blocks_of(&writer->ordinary, log.task))
         TRY(part_writer_seal(writer, error));
     if (sealed_commit(&checkpoint->writer.sealed, error) == ORR_OK)
-        receipt_create(writer->folder.text, (PartFileName){FILE_CHECKPOINT, 0, log.task});
+        receipt_create(writer->folder.text,
+                       (PartFileName){.kind = FILE_CHECKPOINT, .number = log.task});
     else if (writer->warnings.warn)
         writer->warnings.warn(writer->warnings.context, error->text);
     return ORR_OK;
