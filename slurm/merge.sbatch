@@ -11,5 +11,10 @@ set -u
 : "${SLURM_JOB_ID:?submit this script with sbatch}" "${1:?name an output folder}"
 PATH=$PATH:$PWD/build
 
-exec srun --mpi="${SLURM_MPI_TYPE:-pmix}" -K1 ${SLURM_CPUS_PER_TASK:+-c "$SLURM_CPUS_PER_TASK"} \
-    "${ORRERY:-orrery}" merge "$@"
+# Each MPI needs its own plug-in. Where Slurm lacks that one, the site's default is the best guess.
+if [ -z "${SLURM_MPI_TYPE:-}" ]; then
+    plugin=$("${ORRERY:-orrery}" --srun-plugin) || exit
+    srun --mpi=list 2>&1 | grep -qw "$plugin" && export SLURM_MPI_TYPE=$plugin
+fi
+
+exec srun -K1 ${SLURM_CPUS_PER_TASK:+-c "$SLURM_CPUS_PER_TASK"} "${ORRERY:-orrery}" merge "$@"

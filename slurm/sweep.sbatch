@@ -17,7 +17,16 @@ PATH=$PATH:$PWD/build
 job=$SLURM_JOB_ID
 options=()
 
-if [ -n "${SLURM_ARRAY_TASK_ID:-}" ]; then
+# Inherited from the user's shell, these would filter or reshape what squeue and scontrol say.
+unset "${!SQUEUE_@}" "${!SCONTROL_@}" SLURM_CLUSTERS
+
+# Prints squeue's fields for this job, with times in seconds.
+job_field() {
+    SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$job" --format="$1"
+}
+
+# A job that was submitted from an array's task inherits its variables, so Slurm is asked.
+if [ -n "${SLURM_ARRAY_TASK_ID:-}" ] && [ "$(job_field %K)" != N/A ]; then
     job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID # the bare number may mean the whole array
     shards=${ORRERY_SHARDS:-$SLURM_ARRAY_TASK_COUNT}
     if [ "$SLURM_ARRAY_TASK_MAX" -ge "$shards" ]; then
@@ -25,12 +34,12 @@ if [ -n "${SLURM_ARRAY_TASK_ID:-}" ]; then
         exit 2
     fi
     options+=(--shard "$SLURM_ARRAY_TASK_ID/$shards")
+    # For a job that is partly done, `orrery submit` lists where each shard starts.
+    if [ -n "${shard_starts+set}" ]; then
+        first=${shard_starts[SLURM_ARRAY_TASK_ID]} next=${shard_starts[SLURM_ARRAY_TASK_ID + 1]}
+        options+=(--shard-runs "$first:$next")
+    fi
 fi
-
-# Prints one of squeue's fields for this job, with times in seconds.
-job_field() {
-    SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$job" --format="$1"
-}
 
 # Slurm's warning can come late or be switched off, so the program watches the time too.
 end=$(job_field %e)
@@ -40,8 +49,14 @@ if [[ $end =~ ^[0-9]+$ ]]; then
     options+=(--time-limit "$((limit > 1 ? limit : 1))")
 fi
 
+# Each MPI needs its own plug-in. Where Slurm lacks that one, the site's default is the best guess.
+if [ -z "${SLURM_MPI_TYPE:-}" ]; then
+    plugin=$("${ORRERY:-orrery}" --srun-plugin) || exit
+    srun --mpi=list 2>&1 | grep -qw "$plugin" && export SLURM_MPI_TYPE=$plugin
+fi
+
 # Without -K1 the survivors of a dead rank hang. srun does not inherit --cpus-per-task.
-srun --mpi="${SLURM_MPI_TYPE:-pmix}" -K1 ${SLURM_CPUS_PER_TASK:+-c "$SLURM_CPUS_PER_TASK"} \
+srun -K1 ${SLURM_CPUS_PER_TASK:+-c "$SLURM_CPUS_PER_TASK"} \
     "${ORRERY:-orrery}" sweep "${options[@]}" "$@" &
 step=$!
 
@@ -63,9 +78,12 @@ done
 # find that in its way.
 sleep 4
 
+state=$(job_field %T)
 if [ "${SLURM_RESTART_COUNT:-0}" -ge "${ORRERY_MAX_REQUEUES:-100}" ]; then
     echo "not requeueing again (ORRERY_MAX_REQUEUES); submit the job again to resume" >&2
-elif [ "$(job_field %T)" = RUNNING ]; then # not cancelled or pre-empted
+elif [ -z "$state" ]; then
+    echo "squeue does not say if job $job was cancelled; submit it again to resume" >&2
+elif [ "$state" = RUNNING ]; then # not cancelled or pre-empted
     echo "requeueing job $job" >&2
     scontrol requeue "$job"
 fi

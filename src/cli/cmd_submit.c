@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/report.h"
 #include "cli/request.h"
+#include "cluster/shards.h"
 #include "cluster/slurm.h"
 #include "store/folder.h"
 
@@ -14,6 +15,7 @@ typedef struct Submission {
     const Request *request;
     const char *folder;
     int64_t shards;
+    uint64_t *shard_starts; /* if the job is partly done */
     bool dry_run;
     Path program, job_path, folder_path;
     WordList arguments; /* of `orrery sweep` */
@@ -67,12 +69,35 @@ static orr_status list_arguments(Submission *submission, Error *error)
     return listed ? ORR_OK : error_no_memory(error);
 }
 
+static bool passes_option(const Invocation *call, const char *name, const char *letter)
+{
+    for (int i = 0; i < call->passed_count; i++)
+        if (strncmp(call->passed[i], name, strlen(name)) == 0 ||
+            strncmp(call->passed[i], letter, strlen(letter)) == 0)
+            return true;
+    return false;
+}
+
+/* A waiting job holds no lock on its folder, so Slurm is asked. A dependency shows that the user
+ * means the jobs to follow one another. */
+static orr_status refuse_second_job(const Submission *submission, Error *error)
+{
+    SlurmJob job;
+    if (passes_option(submission->call, "--dep", "-d") || !slurm_find_job(submission->folder, &job))
+        return ORR_OK;
+    return error_set(error, ORR_BAD_INPUT,
+                     "Slurm job %s is already queued or running for '%s'. Wait for it, end it "
+                     "with `scancel %s`, or choose another folder with -o",
+                     job.id, submission->folder, job.id);
+}
+
 /* Claims the folder now, so that one which is finished, in use or of another experiment is
  * refused before the job has waited in the queue. */
 static orr_status claim_folder(const Submission *submission, bool *finished, Error *error)
 {
     Folder folder;
     FolderClaim claim = {.shard_count = 1, .force = submission->request->execute.force};
+    TRY(refuse_second_job(submission, error));
     TRY(folder_open(&folder, submission->folder, submission->request->experiment, claim, error));
     *finished = folder.finished;
     folder_close(&folder);
@@ -115,6 +140,7 @@ static ExitCode submit_batches(const Submission *submission)
                          .arguments = submission->arguments.items,
                          .argument_count = submission->arguments.count,
                          .shards = (uint64_t)submission->shards,
+                         .shard_starts = submission->shard_starts,
                          .sbatch_options = call->passed_count ? call->passed : NONE};
     SlurmJob sweep, merge;
     Error error;
@@ -150,6 +176,9 @@ static ExitCode submit_experiment(Submission *submission)
         status = list_arguments(submission, &error);
     if (status == ORR_OK && !submission->dry_run)
         status = claim_folder(submission, &finished, &error);
+    if (status == ORR_OK && !finished && submission->shards > 0)
+        status = shards_divide_rest(experiment, submission->folder, (uint64_t)submission->shards,
+                                    &submission->shard_starts, &error);
     if (status != ORR_OK)
         return report_status(status, &error);
     if (finished) {
@@ -160,14 +189,6 @@ static ExitCode submit_experiment(Submission *submission)
     if (code == EXIT_DONE && !submission->dry_run && !submission->request->execute.quiet)
         report_note("the output will be in %s", submission->folder);
     return code;
-}
-
-static bool passes_array(const Invocation *call)
-{
-    for (int i = 0; i < call->passed_count; i++)
-        if (strncmp(call->passed[i], "--array", 7) == 0 || strncmp(call->passed[i], "-a", 2) == 0)
-            return true;
-    return false;
 }
 
 static ExitCode submit(Invocation *call, Request *request)
@@ -181,7 +202,7 @@ static ExitCode submit(Invocation *call, Request *request)
     };
     if (!request_parse(call, request, own, LENGTH_OF(own)))
         return call->exit_code;
-    if (passes_array(call))
+    if (passes_option(call, "--array", "-a"))
         return report_usage(call, "give --array N before the '--', so that a merge follows it");
     request->overrides.thorough = true;
     Error error;
@@ -191,6 +212,7 @@ static ExitCode submit(Invocation *call, Request *request)
     request_warn(request->experiment);
     ExitCode code = submit_experiment(&submission);
     array_free(&submission.arguments);
+    free(submission.shard_starts);
     return code;
 }
 

@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/report.h"
+#include "cluster/launch.h"
 #include "numeric/arithmetic_check.h"
 
 static const Command HELP_COMMAND;
@@ -84,6 +85,10 @@ static ExitCode dispatch(int argc, char **argv)
     }
     if (strcmp(argv[1], "--version") == 0) {
         puts("orrery " ORRERY_VERSION);
+        return EXIT_DONE;
+    }
+    if (strcmp(argv[1], "--srun-plugin") == 0) {
+        puts(launch_srun_plugin());
         return EXIT_DONE;
     }
     bool wants_help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;

@@ -1,4 +1,4 @@
-/* Passes messages between the ranks of a job. This is the only code that calls MPI. A process
+/* Passes messages between the ranks of a job. Only this code communicates by MPI. A process
  * that is alone is rank 0 of 1, and never touches MPI. Only the main thread may use a
  * Comm.
  *

@@ -90,14 +90,14 @@ orr_status launch_check(const Launch *launch, uint32_t ranks, Error *error)
                      is_srun ? launch_srun_plugin() : "", is_srun ? "`" : "");
 }
 
-/* Cray's MPI, Intel's and MVAPICH all derive from MPICH. */
+/* The library's description of itself may be read before MPI_Init. MPICH's includes the options
+ * that it was configured with. Intel's MPI and MVAPICH derive from MPICH. */
 const char *launch_srun_plugin(void)
 {
-#if defined(OPEN_MPI)
-    return "pmix";
-#elif defined(CRAY_MPICH_VERSION)
-    return "cray_shasta";
-#else
-    return "pmi2";
-#endif
+    char about[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length;
+    MPI_Get_library_version(about, &length);
+    if (strcasestr(about, "Cray MPICH"))
+        return "cray_shasta";
+    return strstr(about, "Open MPI") || strstr(about, "--with-pmi=pmix") ? "pmix" : "pmi2";
 }

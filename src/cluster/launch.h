@@ -20,7 +20,7 @@ orr_status launch_detect(Launch *launch, Error *error);
 /* Refuses several processes of which MPI sees only one, since each would do the whole job. */
 orr_status launch_check(const Launch *launch, uint32_t ranks, Error *error);
 
-/* The plug-in for `srun --mpi` that suits the MPI library of this build. */
+/* The plug-in for `srun --mpi` that suits the MPI library in use. */
 const char *launch_srun_plugin(void);
 
 #endif

@@ -6,10 +6,12 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/arena.h"
+#include "base/array.h"
 #include "base/sealed.h"
 
 #define EMBED(symbol, file)                                                                        \
@@ -60,6 +62,18 @@ static void put_job_name(Buffer *script, const BatchScript *batch)
     put_text(script, batch->kind == BATCH_MERGE ? "-merge\n" : "\n");
 }
 
+static void put_shards(Buffer *script, const BatchScript *batch)
+{
+    buffer_format(script, "#SBATCH --array=0-%" PRIu64 "\n\nORRERY_SHARDS=%" PRIu64,
+                  batch->shards - 1, batch->shards);
+    if (!batch->shard_starts)
+        return;
+    put_text(script, "\nshard_starts=(");
+    for (uint64_t i = 0; i <= batch->shards; i++)
+        buffer_format(script, "%" PRIu64 "%s", batch->shard_starts[i],
+                      i < batch->shards ? " " : ")");
+}
+
 /* A template is a comment on its use, its job name, other directives, an empty line, and code. */
 void slurm_script(const BatchScript *batch, Buffer *script)
 {
@@ -70,8 +84,7 @@ void slurm_script(const BatchScript *batch, Buffer *script)
     put_job_name(script, batch);
     buffer_put(script, directives, (size_t)(code - directives));
     if (batch->shards > 0)
-        buffer_format(script, "#SBATCH --array=0-%" PRIu64 "\n\nORRERY_SHARDS=%" PRIu64,
-                      batch->shards - 1, batch->shards);
+        put_shards(script, batch);
     put_text(script, "\nORRERY=");
     put_word(script, batch->program);
     put_text(script, "\nset -- ");
@@ -134,8 +147,60 @@ void slurm_command(const BatchScript *batch, Buffer *command)
     arena_free(&arena);
 }
 
+/* Variables that describe a job or a step. A job that is submitted from within another would
+ * inherit them, and its srun would take many of them as options. */
+static const char *const OF_A_JOB[] = {"SLURM_ARRAY_",
+                                       "SLURM_CPU",
+                                       "SLURM_DISTRIBUTION=",
+                                       "SLURM_GPUS",
+                                       "SLURM_JOB",
+                                       "SLURM_MEM_",
+                                       "SLURM_MPI_TYPE=none",
+                                       "SLURM_NNODES=",
+                                       "SLURM_NODE",
+                                       "SLURM_NPROCS=",
+                                       "SLURM_NTASKS",
+                                       "SLURM_PTY_",
+                                       "SLURM_RESTART_COUNT=",
+                                       "SLURM_STEP",
+                                       "SLURM_TASK",
+                                       "SLURM_TRES_",
+                                       "SRUN_CPUS_PER_TASK=",
+                                       "PMI_",
+                                       "PMIX_NAMESPACE=",
+                                       "PMIX_RANK=",
+                                       "OMPI_COMM_WORLD_",
+                                       "MPI_LOCAL",
+                                       NULL};
+/* Variables that filter or reshape what squeue prints. */
+static const char *const OF_SQUEUE[] = {"SQUEUE_", NULL};
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    for (; prefixes && *prefixes; prefixes++)
+        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
+            return true;
+    return false;
+}
+
+/* Returns 0 or an error number. */
+static int spawn_without(const char *const *hidden, const char *const *words,
+                         const posix_spawn_file_actions_t *actions, pid_t *child)
+{
+    ARRAY(char *) variables = {0};
+    bool listed = true;
+    for (char **variable = environ; listed && *variable; variable++)
+        listed = starts_with_any(*variable, hidden) || array_push(&variables, *variable);
+    int fault =
+        listed && array_push(&variables, NULL)
+            ? posix_spawnp(child, words[0], actions, NULL, (char *const *)words, variables.items)
+            : ENOMEM;
+    array_free(&variables);
+    return fault;
+}
+
 /* Returns the reading end of the program's standard output, or -1 with errno set. */
-static int start_program(const char *const *words, pid_t *child)
+static int start_program(const char *const *words, const char *const *hidden, pid_t *child)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -144,7 +209,7 @@ static int start_program(const char *const *words, pid_t *child)
     (void)posix_spawn_file_actions_init(&actions);
     int fault = posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
     if (!fault)
-        fault = posix_spawnp(child, words[0], &actions, NULL, (char *const *)words, environ);
+        fault = spawn_without(hidden, words, &actions, child);
     (void)posix_spawn_file_actions_destroy(&actions);
     (void)close(ends[1]);
     if (!fault)
@@ -152,6 +217,22 @@ static int start_program(const char *const *words, pid_t *child)
     (void)close(ends[0]);
     errno = fault;
     return -1;
+}
+
+/* Runs a program without the variables whose names start with one of `hidden`, and collects what it
+ * prints. Returns its wait status, or -1 with errno set. */
+static int run_program(const char *const *words, const char *const *hidden, Buffer *output)
+{
+    pid_t child = 0;
+    int from_child = start_program(words, hidden, &child);
+    if (from_child < 0)
+        return -1;
+    char bytes[BUFSIZ];
+    for (ssize_t got; (got = read(from_child, bytes, sizeof bytes)) > 0;)
+        buffer_put(output, bytes, (size_t)got);
+    (void)close(from_child);
+    int result = 0;
+    return waitpid(child, &result, 0) < 0 ? -1 : result;
 }
 
 /* The id is the first number on the last line: a site's wrapper may print more above it. */
@@ -167,20 +248,13 @@ static void find_job_id(const Buffer *output, SlurmJob *job)
 static orr_status call_sbatch(const char *const *words, const char *script, SlurmJob *job,
                               Error *error)
 {
-    pid_t child = 0;
-    int from_child = start_program(words, &child);
-    if (from_child < 0)
-        return error_system(error, "wrote %s, but cannot run sbatch", script);
     Buffer output = {0};
-    char bytes[BUFSIZ];
-    for (ssize_t got; (got = read(from_child, bytes, sizeof bytes)) > 0;)
-        buffer_put(&output, bytes, (size_t)got);
-    (void)close(from_child);
+    int result = run_program(words, getenv("SLURM_JOB_ID") ? OF_A_JOB : NULL, &output);
     find_job_id(&output, job);
+    orr_status status =
+        result < 0 ? error_system(error, "wrote %s, but cannot run sbatch", script) : ORR_OK;
     buffer_free(&output);
-    int result = 0;
-    if (waitpid(child, &result, 0) < 0)
-        return error_system(error, "cannot wait for sbatch");
+    TRY(status);
     /* With --wait, sbatch ends with the job's own status. */
     if (*job->id && WIFEXITED(result)) {
         job->status = WEXITSTATUS(result);
@@ -216,4 +290,41 @@ orr_status slurm_submit(const BatchScript *batch, SlurmJob *job, Error *error)
     buffer_free(&script);
     arena_free(&arena);
     return status;
+}
+
+static bool is_script_in(const struct stat *folder, char *command)
+{
+    char *name = strrchr(command, '/');
+    if (!name || (strcmp(name, "/sweep.sbatch") != 0 && strcmp(name, "/merge.sbatch") != 0))
+        return false;
+    *name = '\0';
+    struct stat about;
+    return stat(command, &about) == 0 && about.st_dev == folder->st_dev &&
+           about.st_ino == folder->st_ino;
+}
+
+bool slurm_find_job(const char *folder, SlurmJob *job)
+{
+    *job = (SlurmJob){0};
+    Path script;
+    Error ignored;
+    struct stat about;
+    if (path_format(&script, &ignored, "%s/sweep.sbatch", folder) != ORR_OK ||
+        access(script.text, F_OK) != 0 || stat(folder, &about) != 0)
+        return false;
+    char user[32];
+    (void)snprintf(user, sizeof user, "--user=%u", getuid());
+    const char *const words[] = {
+        "squeue",         "--noheader", "--all", user, "--states=PENDING,RUNNING,SUSPENDED",
+        "--format=%F %o", NULL};
+    Buffer output = {0};
+    (void)run_program(words, OF_SQUEUE, &output);
+    for (char *rest = output.bytes; rest && !*job->id;) {
+        char *line = strsep(&rest, "\n");
+        int digits = (int)strspn(line, DIGITS);
+        if (digits > 0 && line[digits] == ' ' && is_script_in(&about, line + digits + 1))
+            (void)snprintf(job->id, sizeof job->id, "%.*s", digits, line);
+    }
+    buffer_free(&output);
+    return *job->id != '\0';
 }

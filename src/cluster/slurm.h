@@ -15,9 +15,10 @@ typedef struct BatchScript {
     const char *program, *folder;
     const char *const *arguments; /* of `orrery sweep` or `orrery merge` */
     size_t argument_count;
-    uint64_t shards;             /* above 0 for a job array */
-    const char *after;           /* the id of a job to wait for, or NULL */
-    char *const *sbatch_options; /* the user's; ends with NULL */
+    uint64_t shards;              /* above 0 for a job array */
+    const uint64_t *shard_starts; /* each shard's first run, and the end; NULL for equal shards */
+    const char *after;            /* the id of a job to wait for, or NULL */
+    char *const *sbatch_options;  /* the user's; ends with NULL */
 } BatchScript;
 
 typedef struct SlurmJob {
@@ -31,5 +32,9 @@ void slurm_command(const BatchScript *batch, Buffer *command);
 
 /* Writes the script into the folder and calls sbatch, whose own complaints go to standard error. */
 orr_status slurm_submit(const BatchScript *batch, SlurmJob *job, Error *error);
+
+/* Finds a job of this user's that is waiting or running, and whose script is in the folder. If
+ * squeue cannot be asked, there is none. */
+bool slurm_find_job(const char *folder, SlurmJob *job);
 
 #endif

@@ -2,15 +2,17 @@
 
 import json
 import os
+import pty
 import random
 import shlex
 import socket
+import subprocess
 import tempfile
 import time
 
 import pytest
 
-from harness import BINARY, RANK_ENV, ROOT, TIMEOUT, assert_same_output, read_results, run
+from harness import BINARY, RANK_ENV, ROOT, TIMEOUT, assert_same_output, finish, read_results, run, start
 
 SCENARIO = """
     params: {length: 20, divisor: 1}
@@ -36,13 +38,14 @@ def write_job(orrery, body="replicates: 12", name="job.yaml"):
 
 @pytest.fixture
 def fake_sbatch(orrery):
-    """The environment in which sbatch only adds its arguments to calls.txt."""
+    """The environment in which sbatch only adds its arguments to calls.txt, and no job waits."""
     orrery.write("bin/sbatch", """
         #!/bin/sh
         printf '%s\\n' "$@" "" >> calls.txt
         echo "Welcome to cluster 9"
         [ -z "$REFUSE" ] && echo "41;cluster" || { echo; echo "no such account"; exit 1; }
     """).chmod(0o755)
+    orrery.write("bin/squeue", "#!/bin/sh\n").chmod(0o755)
     return {"PATH": f"{orrery.folder / 'bin'}:{os.environ['PATH']}"}
 
 
@@ -102,6 +105,14 @@ def test_submit_says_when_sbatch_is_missing_or_refuses(orrery, fake_sbatch):
     assert "cannot run sbatch" in orrery("submit", job, env={"PATH": "/none"}, status=1).stderr
     assert "did not submit" in orrery("submit", job, env={**fake_sbatch, "REFUSE": 1},
                                       status=1).stderr
+
+
+def test_an_enclosing_job_is_hidden_from_sbatch(orrery, fake_sbatch):
+    orrery.write("bin/sbatch", "#!/bin/sh\nenv > env.txt; echo 41")
+    inherited = {"SLURM_JOB_ID": 7, "SLURM_ARRAY_TASK_ID": 1, "SLURM_CPUS_PER_TASK": 64}
+    orrery("submit", write_job(orrery), env={**fake_sbatch, **inherited, "SLURM_HINT": "x"})
+    lines = (orrery.folder / "env.txt").read_text().splitlines()
+    assert [line for line in lines if line.startswith("SLURM_")] == ["SLURM_HINT=x"]
 
 
 def free_ports(count):
@@ -204,18 +215,67 @@ def test_the_array_scripts_work_as_they_are(orrery, slurm):
     assert_as_if_run_alone(orrery, job, "out")
 
 
-def start_long_job(orrery, slurm, turns):
+@pytest.mark.slurm
+def test_a_resumed_array_shares_out_what_is_left(orrery, slurm):
+    job = write_job(orrery, "replicates: 24")
+    for shard in 0, 2, 3:
+        orrery("sweep", job, "-o", "out", "--shard", f"{shard}/4")
+    _, merge = submit(orrery, slurm, job, "-o", "out", "--array", 3)
+    out = orrery.folder / "out"
+    assert slurm.wait(merge) == "COMPLETED", job_output(out)
+    load = json.loads((out / "manifest.json").read_text())["load"]
+    assert [entry["tasks"] for entry in load if entry["slurm_job"]] == [2, 2, 2]
+    assert_as_if_run_alone(orrery, job, "out")
+
+
+@pytest.mark.slurm
+def test_a_job_submitted_from_an_array_task_runs_whole(orrery, slurm):
+    job = write_job(orrery)
+    inner = shlex.join(["sbatch", "--wait", f"{ROOT}/slurm/sweep.sbatch", str(job), "-o", "out"])
+    slurm("sbatch", "--wait", "--array=0", "--wrap", inner, cwd=orrery.folder)
+    assert (orrery.folder / "out/canonical.h5").exists(), job_output(orrery.folder)
+
+
+@pytest.mark.slurm
+def test_a_waiting_job_is_not_submitted_twice(orrery, slurm):
+    job = write_job(orrery)
+    id, = submit(orrery, slurm, job, "-o", "out", "--", "--hold")
+    refused = orrery("submit", job, "-o", "./out/", env={**slurm.env, "SQUEUE_NAMES": "none"},
+                     status=2)
+    assert f"scancel {id}" in refused.stderr
+    other, = submit(orrery, slurm, job, "-o", "other", "--", "--hold")
+    chained, = submit(orrery, slurm, job, "-o", "out", "--", f"--dependency=afterany:{id}")
+    slurm("scancel", chained, other, id)
+    slurm("scancel", *submit(orrery, slurm, job, "-o", "out", "--", "--hold"))
+
+
+@pytest.mark.slurm
+@pytest.mark.parametrize("options", ["--mpi=pmix -n1", "-n4", "--mpi=pmix -n4"])
+def test_commands_typed_under_srun_run_alone(orrery, slurm, options):
+    command = f"{shlex.quote(str(BINARY))} sweep {write_job(orrery).name} -o"
+    keyboard, terminal = pty.openpty()
+    shell = start(["srun", *options.split(), "--pty", "bash", "--norc"], cwd=orrery.folder,
+                  env={**slurm.env, "HISTFILE": ""}, stdin=terminal, stdout=subprocess.DEVNULL)
+    os.write(keyboard, f"{command} first && {command} second; exit\n".encode())
+    finish(shell)
+    os.close(keyboard)
+    os.close(terminal)
+    assert_same_output(orrery.folder / "first", orrery.folder / "second")
+
+
+def start_long_job(orrery, slurm, turns, *options):
     """Submits slurm/sweep.sbatch as it is, and waits until its runs are under way."""
     job = write_job(orrery, f"replicates: 2\nlog: none\nset: {{length: {turns}}}")
-    id = slurm("sbatch", "--parsable", "--nodes=2", "--time=60", ROOT / "slurm/sweep.sbatch", job,
-               "-o", "out", "--backend", "vm", "--checkpoint-every", 0.05, cwd=orrery.folder)
+    id = slurm("sbatch", "--parsable", "--nodes=2", "--time=60", *options,
+               ROOT / "slurm/sweep.sbatch", job, "-o", "out", "--backend", "vm",
+               "--checkpoint-every", 0.05, cwd=orrery.folder)
     wait_for(lambda: any(orrery.folder.glob("out/parts/*")))
     return job, id
 
 
 @pytest.mark.slurm
 def test_a_warned_job_requeues_itself_and_resumes(orrery, slurm):
-    job, id = start_long_job(orrery, slurm, 200_000)
+    job, id = start_long_job(orrery, slurm, 200_000, "--export=ALL,SQUEUE_STATES=PENDING")
     slurm("scancel", "--batch", "--signal=USR1", id)
     slurm.resume_after_requeue(id)
     assert slurm.wait(id) == "COMPLETED", job_output(orrery.folder)
