@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from .filters import Names, Numbers, Turns, as_array, check_runs, number_names
 from .links import rebuild_links
+from .groups import read_groups, stack_groups
 from .log import LogReader
 from .summary import summarise
 from .tables import find_rows, join_ranges, open_canonical, read_column, read_table
@@ -90,9 +91,44 @@ class Experiment:
         """A row a point, with the columns of summary.csv."""
         return summarise(self.runs, self.params, self.results)
 
+    @cached_property
+    def series_groups(self) -> dict[str, pd.DataFrame]:
+        """For each series with a `by`: a row for each group's series, with its labels."""
+        return read_groups(self.schema, of_series=True)
+
+    @cached_property
+    def result_groups(self) -> dict[str, pd.DataFrame]:
+        """The same for results, time averages, and tallies that are recorded by group."""
+        return read_groups(self.schema, of_series=False)
+
+    @cached_property
+    def ignored_messages(self) -> pd.Series:
+        """For each row of `runs`, how many of its dropped messages an `ignores` covers."""
+        if "ignored" not in self._file:
+            return pd.Series(0, self.runs.index)
+        by_task = pd.Series(self._file["ignored/messages"][:], self._file["log_index/run"][:])
+        return self.runs["run"].map(by_task.groupby(level=0).sum()).rename(None)
+
+    def result(self, name: str) -> pd.DataFrame:
+        """The `run`, `point` and `value` of a result, with a column for each key of its `by`."""
+        def column(stored: str) -> pd.DataFrame:
+            return self.runs[["run", "point"]].assign(value=self.runs[stored])
+
+        number_names("result", name, [*dict.fromkeys([*self.result_groups, *self.results])])
+        groups = self.result_groups.get(name)
+        if groups is None:
+            return column(name)
+        return stack_groups(groups, [column(stored) for stored in groups.index])
+
     def series(self, name: str, run: Numbers = None) -> pd.DataFrame:
-        """The `run`, `turn` and `value` of each sample, of all runs or of those given."""
-        number_names("series", name, self.series_names)
+        """The `run`, `turn` and `value` of each sample, of all runs or of those given.
+
+        A series with a `by` also has a column for each key.
+        """
+        groups = self.series_groups.get(name)
+        if groups is not None and name not in self.series_names:
+            return stack_groups(groups, [self.series(stored, run) for stored in groups.index])
+        number_names("series", name, [*dict.fromkeys([*self.series_groups, *self.series_names])])
         table = self._file["series"][name]
         if run is None:
             return read_table(table)

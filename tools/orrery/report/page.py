@@ -2,15 +2,18 @@
 
 import shlex
 from importlib import resources
+from typing import Iterator
 
 from ..experiment import Experiment
+from ..groups import measure_names
 from .design import Design
 from .engine import engine_plots
 from .gallery import Gallery
+from .groups import grouped_result_plot, grouped_series_plot
 from .markup import Html, folded, join, table, tag, void
 from .results import remark, result_plots
 from .series import series_plot
-from .style import count, estimate, number, setting
+from .style import Plot, count, estimate, number, setting
 from .trouble import rerun, trouble
 
 MOST_ROWS = 200
@@ -98,21 +101,30 @@ def summary_table(experiment: Experiment, design: Design) -> Html:
         else folded(title, numbers)
 
 
+def measure_plots(experiment: Experiment, design: Design, name: str,
+                  is_grouped: bool) -> Iterator[Plot]:
+    if not is_grouped:
+        yield from result_plots(design, experiment.runs, name)
+    elif plot := grouped_result_plot(experiment, design, name):
+        yield plot
+
+
 def results(experiment: Experiment, design: Design, gallery: Gallery) -> Html:
     if not experiment.results:
         return tag("section", tag("h2", "Results"),
                    tag("p", "The scenario has none. Name them under ", tag("code", "observe"), "."))
-    plots = (plot for name in experiment.results
-             for plot in result_plots(design, experiment.runs, name))
-    remarks = [text for name in experiment.results
-               if len(experiment.runs) > 1 and (text := remark(design, experiment.runs, name))]
+    measures = measure_names(experiment.results, experiment.result_groups)
+    plots = (plot for measure in measures for plot in measure_plots(experiment, design, *measure))
+    remarks = [text for name, is_grouped in measures if not is_grouped and len(experiment.runs) > 1
+               and (text := remark(design, experiment.runs, name))]
     return tag("section", tag("h2", "Results"), gallery.show(plots),
                *(tag("p", text) for text in remarks), summary_table(experiment, design))
 
 
 def series(experiment: Experiment, design: Design, gallery: Gallery) -> Html:
-    plots = [plot for name in experiment.series_names
-             if (plot := series_plot(experiment, design, name))]
+    measures = measure_names(experiment.series_names, experiment.series_groups)
+    plots = [plot for name, is_grouped in measures if (
+        plot := (grouped_series_plot if is_grouped else series_plot)(experiment, design, name))]
     return tag("section", tag("h2", "Series"), gallery.show(plots)) if plots else Html()
 
 

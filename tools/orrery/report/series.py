@@ -74,6 +74,7 @@ class Curves:
     left_out: bool
     thinned: bool
     extended: bool
+    is_increase: bool
 
     @classmethod
     def read(cls, experiment: Experiment, name: str, point: int) -> "Curves":
@@ -84,36 +85,49 @@ class Curves:
         samples = experiment.series(name, kept)
         starts = np.searchsorted(samples["run"], kept)
         lengths = np.diff(starts, append=len(samples))
-        steps = style.spread(np.arange(lengths.max()), MOST_TURNS)
+        # A run that stop_when ended near the last turn may have a sample more than the longest.
+        count = min(lengths.max(), len(longest))
+        steps = style.spread(np.arange(count), MOST_TURNS)
         values = samples["value"].to_numpy()[
             starts[:, None] + np.minimum(steps, lengths[:, None] - 1)]
+        increases = experiment.schema.get("increases")
+        is_increase = increases is not None and bool((increases["name"] == name).any())
+        if is_increase:  # Nothing more happens in a run that has stopped.
+            values = np.where(steps < lengths[:, None], values, 0)
         return cls(longest.to_numpy()[steps], values, len(kept) < len(runs),
-                   len(steps) < lengths.max(), lengths.min() < lengths.max())
+                   len(steps) < count, lengths.min() < count, is_increase)
 
     def draw(self, axes: Axes, color: Any, opacity: float) -> Any:
-        if len(self.values) > 1:
+        if len(self.values) > 1 and opacity > 0:
             axes.fill_between(self.turns, *np.percentile(self.values, BAND, axis=0), color=color,
                               alpha=opacity, linewidth=0)
         marker = "o" if len(self.turns) == 1 else None
         return axes.plot(self.turns, self.values.mean(axis=0), color=color, marker=marker)[0]
 
 
-def describe(name: str, drawn: list[Curves], points: int) -> str:
+def describe(name: str, drawn: list[Curves], shown: int, points: int, bands: bool = True) -> str:
     caption = f"{name}: a line is one run."
     if any(len(curves.values) > 1 for curves in drawn):
-        caption = f"{name}: the mean across replicates, in a band that holds the middle " \
-            f"{BAND[1] - BAND[0]}% of them."
-    if len(drawn) < points:
-        caption += f" {len(drawn)} of the {points:,} points are shown."
+        band = f", in a band that holds the middle {BAND[1] - BAND[0]}% of them"
+        caption = f"{name}: the mean across replicates{band * bands}."
+    if shown < points:
+        caption += f" {shown} of the {points:,} points are shown."
     if cut := [len(curves.values) for curves in drawn if curves.left_out]:
         caption += f" A line takes in as few as the first {min(cut):,} replicates."
     if any(curves.extended for curves in drawn):
-        caption += " A run that stopped early keeps its last value."
+        caption += " A run that stopped early " + \
+            ("counts as 0 from then on." if drawn[0].is_increase else "keeps its last value.")
     if not all(np.isfinite(curves.values).all() for curves in drawn):
         caption += " There is a gap wherever a run's value is not finite."
     if any(curves.thinned for curves in drawn):
         caption += f" Drawn at {MOST_TURNS:,} evenly spaced turns."
     return caption
+
+
+def label_time_axis(experiment: Experiment, axes: Axes) -> None:
+    axes.set_xlabel("turn")
+    axes.locator_params(axis="x", nbins=5, integer=True)
+    axes.margins(x=0)
 
 
 def series_plot(experiment: Experiment, design: Design, name: str) -> Plot | None:
@@ -131,10 +145,10 @@ def series_plot(experiment: Experiment, design: Design, name: str) -> Plot | Non
         for text, point in lines.items():
             drawn.append(Curves.read(experiment, name, point))
             handles[text] = drawn[-1].draw(axes, colors[text], min(0.22, 0.7 / len(lines)))
-        axes.set(title=style.label(title), xlabel="turn")
-        axes.locator_params(axis="x", nbins=5, integer=True)
-        axes.margins(x=0)
+        axes.set_title(style.label(title))
+        label_time_axis(experiment, axes)
     style.label_left(panels, name)
     if layout.legend:
         style.add_legend(panels, layout.legend, handles)
-    return Plot(f"series-{name}", describe(name, drawn, len(design.points)) + layout.note, figure)
+    caption = describe(name, drawn, len(drawn), len(design.points))
+    return Plot(f"series-{name}", caption + layout.note, figure)

@@ -23,8 +23,8 @@ COUNTERS = {
         ["mailbox_drop"]),
     "messages_dropped": (
         "dropped message",
-        "The recipient was gone, or had no handler for the message in its state. Many models "
-        "mean that to happen.",
+        "The recipient was gone, or had no handler for the message in its state. If the model "
+        "means that to happen, list the message under ignores, in that state or in the machine.",
         ["message_dropped"]),
 }
 
@@ -70,9 +70,8 @@ def failures(experiment: Experiment, failed: pd.DataFrame) -> Html:
         how_to_see(experiment, failed["run"].iloc[0], []), class_="notice failure")
 
 
-def counter(experiment: Experiment, column: str) -> Html:
+def counter(experiment: Experiment, runs: pd.DataFrame, column: str) -> Html:
     noun, meaning, kinds = COUNTERS[column]
-    runs = experiment.runs
     affected = runs["run"][runs[column] > 0]
     title = f"{count(int(runs[column].sum()), noun)}, in {len(affected):,} of " \
         f"{count(len(runs), 'run')}"
@@ -81,9 +80,11 @@ def counter(experiment: Experiment, column: str) -> Html:
 
 
 def trouble(experiment: Experiment) -> Html:
-    runs = experiment.runs
+    ignored = experiment.ignored_messages
+    runs = experiment.runs.assign(messages_dropped=experiment.runs["messages_dropped"] - ignored)
     failed = runs[runs["status"] != "ok"]
     notices = [failures(experiment, failed)] if len(failed) else []
-    notices += [counter(experiment, column) for column in COUNTERS if runs[column].any()]
-    return join(notices or [tag("p", "No run failed, no message was dropped, and no guard was hit.",
+    notices += [counter(experiment, runs, column) for column in COUNTERS if runs[column].any()]
+    lost = "lost" if ignored.any() else "dropped"
+    return join(notices or [tag("p", f"No run failed, no message was {lost}, and no guard was hit.",
                                 class_="notice fine")])
