@@ -103,10 +103,7 @@ bool holder_claim(Partition *part, uint32_t machine, Handle who, uint32_t hold, 
     claim->amount = terms.amount;
     claim->patience = terms.patience;
     claim->was_granted = claim->held >= terms.amount;
-    if (claim->held > 0) {
-        claim_set_held(part, claim, claim->was_granted ? terms.amount : claim->held);
-        pool_note_change(part, pool);
-    }
+    claim_set_held(part, claim, claim->was_granted ? terms.amount : claim->held);
     claim->next = NULL;
     *state->claims_end = claim;
     state->claims_end = &claim->next;
@@ -121,7 +118,8 @@ static void free_claims(Partition *part, Claim *claims)
     }
 }
 
-/* Gives up the entity's places in queues, and gives the claims that it may keep. */
+/* Gives up the entity's places in queues, and gives the claims that it may keep. Kept or not, their
+ * pools are to be served in the order of the old state's `hold`. */
 static Claim *take_keepable_claims(Partition *part, Holder *holder, uint32_t state)
 {
     Claim *claims = holder->claims;
@@ -131,7 +129,7 @@ static Claim *take_keepable_claims(Partition *part, Holder *holder, uint32_t sta
         return NULL;
     }
     for (Claim *claim = claims; claim; claim = claim->next) {
-        if (claim_is_on(claim, SIDE_WAITING))
+        if (claim->held > 0 || claim_is_on(claim, SIDE_WAITING))
             pool_note_change(part, claim->pool);
         claim_set_queued(part, claim, false);
     }
