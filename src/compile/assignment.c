@@ -3,6 +3,7 @@
 
 #include "compile/collection.h"
 #include "compile/function.h"
+#include "compile/network.h"
 
 /* Finds `name` or `self.name` among the entity's own members. */
 static orr_status find_own(Checker *c, const Syntax *target, Symbol *member)
@@ -10,6 +11,8 @@ static orr_status find_own(Checker *c, const Syntax *target, Symbol *member)
     const Syntax *owner = target->first;
     if (target->kind != SYNTAX_NAME && target->kind != SYNTAX_MEMBER)
         return refuse(c, target->at, "expected the name of what is to change");
+    if (owner)
+        TRY(expect_no_link(c, target));
     if (owner && (owner->kind != SYNTAX_NAME || strcmp(owner->name, "self") != 0))
         return refuse(
             c, target->at,

@@ -39,4 +39,7 @@ orr_status check_is_linked(Checker *c, const Collection *over, const Expr *sough
 /* The rest of `link` or `unlink`, whose kind is set. */
 orr_status check_link_edit(Checker *c, const Syntax *call, Action *action);
 
+/* Refuses an assignment to `member`, such as `l.km`, if that is part of a link. */
+orr_status expect_no_link(Checker *c, const Syntax *member);
+
 #endif

@@ -279,3 +279,16 @@ orr_status check_link_edit(Checker *c, const Syntax *call, Action *action)
                  &action->value));
     return action->kind == ACTION_LINK ? check_link_values(c, call, action) : ORR_OK;
 }
+
+orr_status expect_no_link(Checker *c, const Syntax *member)
+{
+    Term owner;
+    if (c->model->schema.network_count == 0 ||
+        check_term(c, member->first, NULL, &owner) != ORR_OK || !owner.value ||
+        owner.value->type.kind != TYPE_LINK)
+        return ORR_OK;
+    return refuse(c, member->at,
+                  "a link's fields are set by 'link', as in link(%s, e, %s=...), where e is the "
+                  "link's .other",
+                  c->networks[side_network(owner.value->type.side)].name, member->name);
+}

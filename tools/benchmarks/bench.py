@@ -13,6 +13,7 @@ from typing import Callable
 
 from functions import functions
 from measure import Bench, Command, measure, median, read_metrics
+from networks import fixed_network, hub
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -179,8 +180,10 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
     "phold-64k": partial(against_baseline, "phold", {"n": 65_536, "horizon": 30_000}),
     "phold-1m": partial(against_baseline, "phold", {"n": 1_048_576, "horizon": 1900}),
     **{model: partial(against_baseline, model, {})
-       for model in ("mm1", "wealth", "schelling", "life")},
+       for model in ("mm1", "wealth", "schelling", "life", "voter")},
     "functions": functions,
+    "hub": hub,
+    "fixed-network": fixed_network,
     "full-log": full_log,
     "replay": replay,
     "sleepers-async": partial(sleepers, "async"),
