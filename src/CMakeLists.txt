@@ -19,7 +19,7 @@ orrery_layer(compile orrery_syntax orrery_lower external::jansson ${CMAKE_DL_LIB
 orrery_layer(world orrery_model orrery_numeric)
 orrery_layer(engine orrery_input orrery_world orrery_queue)
 orrery_layer(codegen orrery_engine ${CMAKE_DL_LIBS})
-orrery_layer(job orrery_compile orrery_engine)
+orrery_layer(job orrery_compile orrery_codegen)
 orrery_layer(api orrery_job)
 orrery_layer(store orrery_job external::hdf5 external::isal Threads::Threads)
 orrery_layer(runner orrery_store orrery_codegen Threads::Threads)

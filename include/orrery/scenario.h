@@ -17,12 +17,16 @@ orr_status orr_scenario_load(const char *path, orr_scenario **scenario, orr_erro
 void orr_scenario_free(orr_scenario *scenario);
 
 /* These hold for the sims started afterwards. An int will do for a float param, and a whole float
- * for an int one. */
+ * for an int one. A derived param follows the others until it is set itself. */
 orr_status orr_scenario_set_int(orr_scenario *scenario, const char *param, int64_t value,
                                 orr_error *error);
 orr_status orr_scenario_set_double(orr_scenario *scenario, const char *param, double value,
                                    orr_error *error);
 orr_status orr_scenario_set_bool(orr_scenario *scenario, const char *param, bool value,
+                                 orr_error *error);
+/* Sets any param as `--set` does: an enum by its label, and a file by its path, which is loaded
+ * here and stays in memory until the scenario is freed. */
+orr_status orr_scenario_set_text(orr_scenario *scenario, const char *param, const char *text,
                                  orr_error *error);
 /* At most 2^53 - 1. */
 orr_status orr_scenario_set_seed(orr_scenario *scenario, uint64_t seed, orr_error *error);

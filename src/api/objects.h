@@ -12,7 +12,9 @@
 struct orr_scenario {
     Inputs inputs;
     Model *model;
+    ARRAY(Model *) replaced; /* by a change of file; sims may still run them */
     Value *params;
+    bool *given; /* by param: it has been set, so its formula is not used */
     uint64_t seed;
 };
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/objects.h"
+#include "compile/param_file.h"
 #include "job/params.h"
 
 static orr_status compile(orr_scenario *scenario, const char *path, const char *text,
@@ -15,7 +16,8 @@ static orr_status compile(orr_scenario *scenario, const char *path, const char *
     const Model *model = scenario->model;
     scenario->seed = model->seed;
     scenario->params = calloc(model->param_count + 1, sizeof(Value));
-    if (!scenario->params)
+    scenario->given = calloc(model->param_count + 1, sizeof(bool));
+    if (!scenario->params || !scenario->given)
         return error_no_memory(error);
     for (uint32_t i = 0; i < model->param_count; i++)
         scenario->params[i] = model->params[i].value;
@@ -48,23 +50,61 @@ void orr_scenario_free(orr_scenario *scenario)
     if (!scenario)
         return;
     free(scenario->params);
+    free(scenario->given);
+    for (size_t i = 0; i < scenario->replaced.count; i++)
+        model_free(scenario->replaced.items[i]);
+    array_free(&scenario->replaced);
     model_free(scenario->model);
     inputs_free(&scenario->inputs);
     free(scenario);
+}
+
+/* A model holds its files' data, so another file takes another model. */
+static orr_status set_file(orr_scenario *scenario, const char *name, const char *path, Error *error)
+{
+    Model *model = scenario->model, *replacement;
+    ParamText *files = ARENA_NEW(&scenario->inputs.arena, ParamText, model->param_count + 1);
+    if (!files || !array_reserve(&scenario->replaced, scenario->replaced.count + 1))
+        return error_no_memory(error);
+    CompileOptions options = {.files = files};
+    for (uint32_t i = 0; i < model->param_count; i++)
+        if (model->params[i].files)
+            files[options.file_count++] = param_file_at(&model->params[i], model->params[i].value);
+    files[options.file_count++] = (ParamText){name, .text = path};
+    TRY(compile_scenario(&scenario->inputs, &scenario->inputs.files.items[0]->source, &options,
+                         &replacement, error));
+    scenario->replaced.items[scenario->replaced.count++] = model;
+    scenario->model = replacement;
+    return ORR_OK;
+}
+
+static orr_status set_text(orr_scenario *scenario, const char *name, const char *text, Error *error)
+{
+    uint32_t index;
+    Value taken;
+    TRY(param_find(scenario->model, name, (Position){0}, &index, error));
+    const Param *param = &scenario->model->params[index];
+    if (param->files)
+        return set_file(scenario, name, text, error);
+    TRY(param_parse(param, text, (Position){0}, &taken, error));
+    scenario->params[index] = taken;
+    scenario->given[index] = true;
+    return ORR_OK;
 }
 
 /* The value goes through text, so that it is accepted or refused just as it would be by `--set`. */
 static orr_status set_param(orr_scenario *scenario, const char *name, ScalarKind kind, Value value,
                             Error *error)
 {
-    uint32_t index;
     char text[SCALAR_TEXT_SIZE];
-    Value taken;
-    TRY(param_find(scenario->model, name, (Position){0}, &index, error));
-    TRY(param_parse(&scenario->model->params[index], scalar_format(kind, value, text),
-                    (Position){0}, &taken, error));
-    scenario->params[index] = taken;
-    return ORR_OK;
+    return set_text(scenario, name, scalar_format(kind, value, text), error);
+}
+
+orr_status orr_scenario_set_text(orr_scenario *scenario, const char *param, const char *text,
+                                 orr_error *error)
+{
+    API_NEEDS(scenario, param, text);
+    return set_text(scenario, param, text, error);
 }
 
 orr_status orr_scenario_set_int(orr_scenario *scenario, const char *param, int64_t value,

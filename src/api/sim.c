@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "api/objects.h"
+#include "job/params.h"
 #include "world/log_names.h"
 
 _Static_assert(ORR_NEVER == TURN_FOREVER, "wakes are handed out as they are");
@@ -74,21 +75,36 @@ static orr_status advance_to(orr_sim *sim, int64_t turn, Error *error)
     return update_totals(sim, error);
 }
 
-static orr_status start(orr_sim *sim, const orr_scenario *scenario, Error *error)
+static orr_status start_with(orr_sim *sim, const orr_scenario *scenario, Value *params,
+                             Error *error)
 {
     const Model *model = sim->model;
+    TRY(params_derive(model, scenario->given, params, error));
+    TRY(engine_check(model, params, error));
     sim->totals.results = calloc(model->observers.result_count + 1, sizeof(Value));
     sim->block = sim->options.log ? calloc(1, sizeof *sim->block) : NULL;
     if (!sim->totals.results || (sim->options.log && !sim->block))
         return error_no_memory(error);
     RunOptions options = {.seed = scenario->seed,
-                          .params = scenario->params,
+                          .params = params,
                           .log = sim->block ? LOG_FULL : LOG_NONE,
                           .sink = {sim->block, deliver_rows, sim},
                           .metrics = sim->options.metrics};
     for (uint32_t i = 0; i < model->partition_count; i++)
         TRY(partition_new(model, i, &options, &sim->partitions[i], error));
     return advance_to(sim, 0, error);
+}
+
+/* Threads may share the scenario, so derived params are worked out in a copy. */
+static orr_status start(orr_sim *sim, const orr_scenario *scenario, Error *error)
+{
+    Value *params = calloc(sim->model->param_count + 1, sizeof *params);
+    if (!params)
+        return error_no_memory(error);
+    memcpy(params, scenario->params, sim->model->param_count * sizeof *params);
+    orr_status status = start_with(sim, scenario, params, error);
+    free(params);
+    return status;
 }
 
 /* Reserved members must be zero today, so that a later version can give them a meaning. */
@@ -110,7 +126,6 @@ orr_status orr_scenario_start(const orr_scenario *scenario, const orr_options *o
     API_NEEDS(scenario, sim);
     TRY(check_reserved(options, error));
     const Model *model = scenario->model;
-    TRY(engine_check(model, scenario->params, error));
     orr_sim *made = calloc(1, sizeof *made + model->partition_count * sizeof(Partition *));
     if (!made)
         return error_no_memory(error);

@@ -129,7 +129,11 @@ static Phrase spread_phrase(const char *name, TypeKind type, const ValueStats *s
     int padding = NAME_WIDTH - (int)utf8_count(name, strlen(name));
     Phrase phrase = phrase_of("%s %*s", name, padding > 0 ? padding : 0, "");
     Phrase least = value_phrase(show_as_of(type), spread->least);
-    if (spread->moments.count == 0)
+    for (uint32_t i = 0; i < spread->label_count; i++)
+        phrase_append(&phrase, "%s%s", i > 0 ? ", " : "", spread->labels[i]);
+    if (spread->label_count > 0)
+        phrase_append(&phrase, "%s", spread->has_more_labels ? ", and more" : "");
+    else if (spread->moments.count == 0)
         phrase_append(&phrase, "-");
     else if (spread->least.i == spread->most.i)
         phrase_append(&phrase, "%s", least.text);

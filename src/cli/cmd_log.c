@@ -24,7 +24,7 @@ static void print_csv(const StoredPartition *stored, const NamedRow *row)
 {
     printf("%" PRIu64 ",%u,%" PRId64 ",%s,%s,%" PRId64 ",%s,", stored->run, stored->partition,
            row->raw.turn, row->kind, row->machine, row->raw.entity, row->slot ? row->slot : "");
-    output_print_value(OUTPUT_CSV, row->show_as, row->value);
+    output_print_labelled(OUTPUT_CSV, row->label, row->show_as, row->value);
     printf(",%s\n", row->value_machine ? row->value_machine : "");
 }
 
@@ -34,7 +34,7 @@ static void print_json(const StoredPartition *stored, const NamedRow *row)
            ",\"kind\":\"%s\",\"machine\":%s,\"entity\":%" PRId64 ",\"slot\":%s,\"value\":",
            stored->run, stored->partition, row->raw.turn, row->kind, row->machine, row->raw.entity,
            row->slot ? row->slot : "null");
-    output_print_value(OUTPUT_JSON, row->show_as, row->value);
+    output_print_labelled(OUTPUT_JSON, row->label, row->show_as, row->value);
     printf(",\"value_machine\":%s}\n", row->value_machine ? row->value_machine : "null");
 }
 

@@ -11,6 +11,7 @@ static orr_status describe(const Experiment *experiment, Value *values, Buffer *
     const Model *model = experiment->model;
     Value *params = values, *settings = values + model->param_count;
     Run run = experiment_run(experiment, 0, params);
+    TRY(experiment_expect_run(experiment, run, params, error));
     TRY(engine_settings(model, params, settings, error));
     return model_dump(model, run.seed, params, settings, json, error);
 }

@@ -20,14 +20,19 @@ static FieldGroup group_of(const Field *field)
     return field->type.kind == TYPE_ENTITY ? GROUP_REFERENCES : GROUP_FIELDS;
 }
 
-static void print_list(const World *world, uint32_t list, ShowAs show_as, int64_t id)
+static void print_value(const Schema *names, Type type, Value value)
+{
+    output_print_labelled(OUTPUT_JSON, label_of(names, type, value), show_as_of(type.kind), value);
+}
+
+static void print_list(const Schema *names, const World *world, uint32_t list, int64_t id)
 {
     uint32_t length = world_length_of(world, list, id);
     putchar('[');
     for (uint32_t i = 0; i < length; i++) {
         if (i > 0)
             putchar(',');
-        output_print_value(OUTPUT_JSON, show_as, world_element_of(world, list, id, i));
+        print_value(names, names->fields[list].type, world_element_of(world, list, id, i));
     }
     putchar(']');
 }
@@ -45,10 +50,9 @@ static void print_group(const Schema *names, const World *world, const Machine *
         printf("%s%s:", comma, field->name);
         comma = ",";
         if (field->kind == FIELD_LIST)
-            print_list(world, i, show_as_of(field->type.kind), id);
+            print_list(names, world, i, id);
         else
-            output_print_value(OUTPUT_JSON, show_as_of(field->type.kind),
-                               world_field_of(world, i, id));
+            print_value(names, field->type, world_field_of(world, i, id));
     }
     putchar('}');
 }

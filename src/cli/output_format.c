@@ -49,6 +49,19 @@ static const void *quote_names(const void *items, uint32_t count, size_t size, O
     return copy;
 }
 
+static const Enum *quote_enums(const Schema *schema, OutputFormat format, Arena *arena)
+{
+    Enum *enums = ARENA_NEW(arena, Enum, schema->enum_count);
+    for (uint32_t i = 0; enums && i < schema->enum_count; i++) {
+        enums[i] = schema->enums[i];
+        enums[i].labels = quote_names((const void *)enums[i].labels, enums[i].label_count,
+                                      sizeof(char *), format, arena);
+        if (!enums[i].labels)
+            return NULL;
+    }
+    return enums;
+}
+
 orr_status output_quote_schema(const Schema *schema, OutputFormat format, Arena *arena,
                                Schema *quoted, Error *error)
 {
@@ -63,8 +76,10 @@ orr_status output_quote_schema(const Schema *schema, OutputFormat format, Arena 
         quote_names(schema->networks, schema->network_count, sizeof(Network), format, arena);
     quoted->link_fields = quote_names(schema->link_fields, schema->link_field_count,
                                       sizeof(LinkField), format, arena);
-    bool all_quoted = quoted->networks && quoted->link_fields && quoted->machines &&
-                      quoted->states && quoted->fields && quoted->events && quoted->routes;
+    quoted->enums = quote_enums(schema, format, arena);
+    bool all_quoted = quoted->enums && quoted->networks && quoted->link_fields &&
+                      quoted->machines && quoted->states && quoted->fields && quoted->events &&
+                      quoted->routes;
     return all_quoted ? ORR_OK : error_no_memory(error);
 }
 
@@ -81,4 +96,12 @@ void output_print_value(OutputFormat format, ShowAs show_as, Value value)
         (void)fputs(value_phrase(show_as, value).text, stdout);
     else
         printf("%" PRId64, value.i);
+}
+
+void output_print_labelled(OutputFormat format, const char *label, ShowAs show_as, Value value)
+{
+    if (label)
+        (void)fputs(label, stdout);
+    else
+        output_print_value(format, show_as, value);
 }

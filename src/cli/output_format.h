@@ -15,5 +15,7 @@ orr_status output_quote_schema(const Schema *schema, OutputFormat format, Arena 
 /* Prints `none` as an empty cell or as null. A value that JSON has no number for, such as nan,
  * becomes a string. */
 void output_print_value(OutputFormat format, ShowAs show_as, Value value);
+/* The same, unless there is a `label`, which must be one of a quoted schema. */
+void output_print_labelled(OutputFormat format, const char *label, ShowAs show_as, Value value);
 
 #endif

@@ -27,10 +27,8 @@ void request_free(Request *request)
 
 void request_warn(const Experiment *experiment)
 {
-    for (uint32_t i = 0; i < experiment->model->warning_count; i++)
-        report_warning("%s", experiment->model->warnings[i]);
-    if (experiment->warning)
-        report_warning("%s", experiment->warning);
+    for (size_t i = 0; i < experiment->warnings.count; i++)
+        report_warning("%s", experiment->warnings.items[i]);
 }
 
 static ExitCode call_with_request(Invocation *call, void *context)

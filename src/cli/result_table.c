@@ -64,7 +64,9 @@ static void add_param(ResultTable *table, uint32_t index, Value *params)
     for (uint32_t point = 0; point < table->report->point_count; point++) {
         experiment_point(table->experiment, point, params);
         column.cells[1 + point] =
-            arena_format(&table->arena, "%s", value_text(param->type, params[index], text));
+            param->labels
+                ? param_label(param, params[index])
+                : arena_format(&table->arena, "%s", value_text(param->type, params[index], text));
     }
     add_column(table, column, false);
 }

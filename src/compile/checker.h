@@ -1,6 +1,6 @@
 /* What the passes of the front end share. They run in this order, each over the whole scenario:
  *
- *   top_level.c   params, the regime, limits
+ *   top_level.c   the regime and limits, with params.c
  *   machine.c     the names of machines and their members, then the fields' types
  *   plugin.c      the same for machines of agents in C, and the routes of their mail
  *   population.c  counts, topologies and the files behind them
@@ -145,7 +145,8 @@ typedef struct Checker {
     Model *model;
     Error *error;
     struct Inputs *inputs;
-    Arena scratch; /* the document and the tree: all that the model does not keep */
+    const Model *condition_of; /* the scenario, if this is a job's `where`; otherwise NULL */
+    Arena scratch;             /* the document and the tree: all that the model does not keep */
     SymbolTable symbols;
     Tree tree;
     size_t node_count, code_bytes;
@@ -153,7 +154,7 @@ typedef struct Checker {
 
     /* The tables of the model and the tree, while they may still be written. */
     Param *params;
-    Expr *param_literals;
+    Expr *param_code; /* by param: its literal or its formula */
     Machine *machines;
     Population *populations;
     MachineCode *machine_code;
@@ -234,7 +235,6 @@ orr_status read_type(Checker *c, const YamlNode *node, Type *type);
 /* The passes. */
 
 orr_status check_top_level(Checker *c, const YamlNode *root, const CompileOptions *options);
-orr_status declare_param(Checker *c, uint32_t index, Position at);
 /* Leaves `id` alone if `node` is NULL. `name` must be a literal. */
 orr_status read_setting(Checker *c, const YamlNode *node, const char *name, Type type,
                         SettingId *id);

@@ -2,6 +2,7 @@
  * And tests for a member: x in C is any(v == x for v in C), with x evaluated once. */
 #include "compile/enum.h"
 #include "compile/network.h"
+#include "compile/param_rounding.h"
 #include "compile/table.h"
 
 /* Whether this may be a bare state name, whose machine only the other operand can show. */
@@ -50,20 +51,9 @@ static ExprKind relation_kind(TokenKind relation)
     }
 }
 
-static orr_status check_relation(Checker *c, TokenKind relation, Position at, const Expr *left,
-                                 const Expr *right, const Expr **result)
+static bool allows_for_rounding(const Checker *c)
 {
-    Expr expr = {relation_kind(relation), BOOL_TYPE, at, .args = {left, right}};
-    Phrase what = phrase_of("each side of '%s'", token_spelling(relation));
-    Type type = expr_is_none(left) ? right->type : left->type;
-    if ((!expr_is_equality(&expr) && type.kind != TYPE_ENUM) || type_is_number(type)) {
-        TRY(expr_promote(c, &expr.args[0], &expr.args[1], what.text, &type));
-    } else if (type.kind != TYPE_ENTITY || right->type.kind != TYPE_ENTITY || expr_is_none(left) ||
-               expr_is_none(right)) {
-        TRY(expr_convert(c, &expr.args[0], type, what.text));
-        TRY(expr_convert(c, &expr.args[1], type, what.text));
-    }
-    return expr_new(c, expr, result);
+    return c->condition_of && c->model->revision >= REVISION_2;
 }
 
 /* Whether the expression is cheap and can neither fail nor draw. */
@@ -80,7 +70,7 @@ static bool can_evaluate_twice(const Expr *expr)
 static orr_status bind_to_local(Checker *c, const Expr **operand, Expr *let)
 {
     const Expr *value = *operand;
-    if (can_evaluate_twice(value))
+    if (can_evaluate_twice(value) || (allows_for_rounding(c) && expr_is_plain_arithmetic(value)))
         return ORR_OK;
     *let = (Expr){EXPR_LET, BOOL_TYPE, value->at, .args = {value}};
     TRY(local_declare(c, &(Syntax){.at = value->at}, value->type, &let->index));
@@ -94,6 +84,35 @@ static orr_status close_let(Checker *c, Expr *let, const Expr **body)
     c->local_count--;
     let->args[1] = *body;
     return expr_new(c, *let, body);
+}
+
+static orr_status relate_roughly(Checker *c, Expr relation, const Expr **result)
+{
+    Expr left = {0}, right = {0};
+    TRY(bind_to_local(c, &relation.args[0], &left));
+    TRY(bind_to_local(c, &relation.args[1], &right));
+    TRY(expr_new(c, relation, result));
+    TRY(allow_for_rounding(c, *result, result));
+    TRY(close_let(c, &right, result));
+    return close_let(c, &left, result);
+}
+
+static orr_status check_relation(Checker *c, TokenKind relation, Position at, const Expr *left,
+                                 const Expr *right, const Expr **result)
+{
+    Expr expr = {relation_kind(relation), BOOL_TYPE, at, .args = {left, right}};
+    Phrase what = phrase_of("each side of '%s'", token_spelling(relation));
+    Type type = expr_is_none(left) ? right->type : left->type;
+    if ((!expr_is_equality(&expr) && type.kind != TYPE_ENUM) || type_is_number(type)) {
+        TRY(expr_promote(c, &expr.args[0], &expr.args[1], what.text, &type));
+    } else if (type.kind != TYPE_ENTITY || right->type.kind != TYPE_ENTITY || expr_is_none(left) ||
+               expr_is_none(right)) {
+        TRY(expr_convert(c, &expr.args[0], type, what.text));
+        TRY(expr_convert(c, &expr.args[1], type, what.text));
+    }
+    if (type.kind == TYPE_FLOAT && allows_for_rounding(c))
+        return relate_roughly(c, expr, result);
+    return expr_new(c, expr, result);
 }
 
 /* Checks the chain from `left` on. `right` is the next operand, already checked from `syntax`. */

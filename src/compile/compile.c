@@ -5,6 +5,7 @@
 #include "compile/extends.h"
 #include "compile/measure.h"
 #include "compile/network.h"
+#include "compile/params.h"
 #include "compile/plugin/plugin.h"
 #include "compile/resource.h"
 #include "compile/space.h"
@@ -74,6 +75,7 @@ static orr_status build_model(Checker *c)
     c->tree.machines = c->machine_code;
     c->tree.routes = c->route_code.items;
     TRY(lower_program(model, c->machines, &c->tree, c->error));
+    TRY(lower_formulas(c));
     TRY(warn_of_unfilled_inverses(c));
     return keep_warnings(c);
 }
@@ -141,17 +143,12 @@ orr_status compile_scenario(struct Inputs *inputs, const Source *scenario,
 
 static orr_status check_condition(Checker *c, const Model *scenario, const YamlNode *expression)
 {
-    TRY(MODEL_NEW(c, c->params, scenario->param_count));
+    c->condition_of = scenario;
     c->model->name = scenario->name;
     c->model->revision = scenario->revision;
-    c->model->params = c->params;
-    c->model->param_count = scenario->param_count;
+    c->model->time = scenario->time;
     c->model->limits = scenario->limits;
-    for (uint32_t i = 0; i < scenario->param_count; i++) {
-        c->params[i] = scenario->params[i];
-        c->params[i].in_setting = false;
-        TRY(declare_param(c, i, (Position){0}));
-    }
+    TRY(borrow_params(c, scenario));
     return read_setting(c, expression, "where", BOOL_TYPE, &(SettingId){0});
 }
 
@@ -170,6 +167,7 @@ void model_free(Model *model)
     if (!model)
         return;
     plugin_unload_all(model);
+    formulas_free(model);
     arena_free(&model->arena);
     free(model);
 }

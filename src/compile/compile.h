@@ -8,6 +8,12 @@
 struct Inputs;
 struct YamlNode;
 
+/* A value for a param, as it was typed. `at` has no source if that was on the command line. */
+typedef struct ParamText {
+    const char *param, *text;
+    Position at;
+} ParamText;
+
 /* What the command line may override. A zeroed CompileOptions overrides nothing. */
 typedef struct CompileOptions {
     bool has_turns, has_until, has_clock, has_wake_queue, no_batching;
@@ -15,6 +21,10 @@ typedef struct CompileOptions {
     double until; /* in the unit of the scenario's `time` */
     Clock clock;
     WakeQueue wake_queue;
+    /* Paths in place of the file params' own. The last for a param wins, and any for another kind
+     * of param is passed over. */
+    const ParamText *files;
+    size_t file_count;
     Revision revision;                  /* 0 is the latest */
     const struct AgentSupply *supplies; /* from the C API, by machine; they replace any library */
 } CompileOptions;

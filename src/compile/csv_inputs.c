@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "compile/params.h"
 #include "input/csv_table.h"
-#include "input/inputs.h"
 
 /* A `from` file may have a column for each field and reference, and these two after them. */
 enum { EXTRA_STATE, EXTRA_ID, EXTRA_COUNT };
@@ -21,7 +21,7 @@ static orr_status open_table(Checker *c, const YamlNode *path, const char *what,
 {
     const Source *source;
     TRY(node_expect(path, YAML_SCALAR, what, c->error));
-    TRY(inputs_read(c->inputs, path->at, path->text, &source, c->error));
+    TRY(read_named_file(c, path, &source));
     return csv_table_open(source, columns, table, c->error);
 }
 

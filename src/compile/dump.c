@@ -60,9 +60,36 @@ static json_t *dump_params(const Dump *dump)
     json_t *params = json_object();
     for (uint32_t i = 0; i < dump->model->param_count; i++) {
         const Param *param = &dump->model->params[i];
-        params = put(params, param->name, dump_value(param->type, dump->params[i]));
+        Value value = dump->params[i];
+        params = put(params, param->name,
+                     param->labels ? json_string(param_label(param, value))
+                                   : dump_value(param->type, value));
     }
     return params;
+}
+
+static json_t *dump_enums(const Schema *schema)
+{
+    json_t *enums = json_object();
+    for (const Enum *each = schema->enums; each < schema->enums + schema->enum_count; each++) {
+        json_t *labels = json_array();
+        for (uint32_t i = 0; i < each->label_count; i++)
+            labels = add(labels, json_string(each->labels[i]));
+        enums = put(enums, each->name, labels);
+    }
+    return enums;
+}
+
+static json_t *dump_tables(const Model *model)
+{
+    json_t *tables = json_object();
+    for (uint32_t i = 0; i < model->table_count; i++) {
+        const DataTable *table = &model->tables[i];
+        tables = put(tables, table->name,
+                     json_pack("{sI sI}", "rows", (json_int_t)table->row_count, "columns",
+                               (json_int_t)table->column_count));
+    }
+    return tables;
 }
 
 static json_t *dump_regime(const Model *model)
@@ -322,6 +349,10 @@ orr_status model_dump(const Model *model, uint64_t seed, const Value *params, co
     json_t *root =
         json_pack("{ss ss sI sI}", "name", model->name, "description", model->description, "seed",
                   (json_int_t)seed, "turns", setting_or(&dump, model->turns, 0));
+    if (model->schema.enum_count > 0)
+        root = put(root, "enums", dump_enums(&model->schema));
+    if (model->table_count > 0)
+        root = put(root, "tables", dump_tables(model));
     root = put(root, "params", dump_params(&dump));
     root = put(root, "regime", dump_regime(model));
     root = put(root, "limits", dump_limits(&model->limits));

@@ -72,7 +72,7 @@ static bool passes_type_on(const Expr *expr)
 static const Expr *origin_of(const Checker *c, const Expr *expr)
 {
     switch (expr->kind) {
-    case EXPR_PARAM: return &c->param_literals[expr->index];
+    case EXPR_PARAM: return &c->param_code[expr->index];
     case EXPR_FIELD: return c->initials[expr->index];
     case EXPR_LOCAL: return c->locals[expr->index].initial;
     default: return NULL;

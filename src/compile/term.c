@@ -9,6 +9,7 @@
 #include "compile/function.h"
 #include "compile/measure.h"
 #include "compile/network.h"
+#include "compile/params.h"
 #include "compile/resource.h"
 #include "compile/space.h"
 #include "compile/table.h"
@@ -117,9 +118,7 @@ static orr_status global_term(Checker *c, const Symbol *global, Position at, Ter
         c->scope.turn_read = at;
         return value_term(c, (Expr){EXPR_TURN, INT_TYPE, .at = at}, term);
     }
-    Param *param = &c->params[global->index];
-    param->in_setting |= c->scope.kind == SCOPE_SETTING;
-    return value_term(c, (Expr){EXPR_PARAM, {param->type, {0}}, at, .index = global->index}, term);
+    return param_term(c, global->index, at, term);
 }
 
 static orr_status local_term(Checker *c, Local *local, const Type *hint, Position at, Term *term)

@@ -6,6 +6,7 @@
 #include "base/utf8.h"
 #include "compile/enum.h"
 #include "compile/function.h"
+#include "compile/params.h"
 #include "compile/time.h"
 
 enum { DEFAULT_LIMIT = 100000000, DEFAULT_LOOP_DEPTH = 10, DEFAULT_CASCADE_DEPTH = 1000 };
@@ -53,51 +54,6 @@ static orr_status read_titles(Checker *c, const YamlNode *root)
         return error_no_memory(c->error);
     TRY(read_text(c, node_get(root, "name"), "'name'", &c->model->name));
     return read_text(c, node_get(root, "description"), "'description'", &c->model->description);
-}
-
-orr_status declare_param(Checker *c, uint32_t index, Position at)
-{
-    const char *name = c->params[index].name;
-    return checker_declare(c, (Symbol){NAMESPACE_GLOBAL, 0, name, SYMBOL_PARAM, index, at});
-}
-
-static orr_status read_param(Checker *c, const YamlEntry *entry, Param *param, Expr *literal)
-{
-    const YamlNode *value = entry->value;
-    ScalarKind kind;
-    TRY(read_name(c, entry->key, "a param", &param->name));
-    Phrase what = phrase_of("the param '%s'", param->name);
-    if (value->kind == YAML_LIST)
-        return refuse(c, value->at, "%s has one value here; to try several, sweep it in a job",
-                      what.text);
-    if (!scalar_kind_of(value->text, &kind))
-        return refuse(c, value->at,
-                      "%s must be an int, a float or a bool, written out: 100, 0.5, 1e-3 or true",
-                      what.text);
-    *literal = (Expr){EXPR_LITERAL, {(TypeKind)kind, {0}}, .at = value->at};
-    TRY(node_value(value, what.text, kind, &literal->value, c->error));
-    literal_resolve_number(c, value->text, literal);
-    param->type = literal->type.kind;
-    param->value = literal->value;
-    return ORR_OK;
-}
-
-static orr_status read_params(Checker *c, const YamlNode *params)
-{
-    if (!params)
-        return ORR_OK;
-    TRY(node_expect(params, YAML_MAP, "'params'", c->error));
-    TRY(MODEL_NEW(c, c->params, params->count));
-    TRY(TREE_NEW(c, c->param_literals, params->count));
-    c->model->params = c->params;
-    for (uint32_t i = 0; i < params->count; i++) {
-        Position at = params->entries[i].key->at;
-        TRY(checker_expect_room(c, i, "params", at));
-        TRY(read_param(c, &params->entries[i], &c->params[i], &c->param_literals[i]));
-        TRY(declare_param(c, i, at));
-        c->model->param_count++;
-    }
-    return ORR_OK;
 }
 
 static orr_status read_choice(Checker *c, const YamlNode *map, const char *key,
@@ -215,7 +171,7 @@ orr_status check_top_level(Checker *c, const YamlNode *root, const CompileOption
     TRY(declare_functions(c, root, NO_INDEX));
     TRY(declare_enums(c, node_get(root, "enums")));
     TRY(check_time(c, node_get(root, "time")));
-    TRY(read_params(c, node_get(root, "params")));
+    TRY(declare_params(c, node_get(root, "params"), options));
     TRY(read_bound(c, root, "seed", 0, (int64_t)SEED_MAX, &seed));
     c->model->seed = (uint64_t)seed;
     TRY(resolve_regime(c, root, options));

@@ -116,11 +116,9 @@ static orr_status refuse_missing_copy(Position named_at, const char *name, Error
     return ORR_DAMAGED;
 }
 
-orr_status inputs_read(Inputs *inputs, Position named_at, const char *path, const Source **source,
-                       Error *error)
+static orr_status read_located(Inputs *inputs, Position named_at, Input wanted,
+                               const Source **source, Error *error)
 {
-    Input wanted;
-    TRY(inputs_locate(inputs, named_at, path, &wanted, error));
     const Input *input = inputs_find(inputs, wanted.name, true);
     if (!input && inputs->restored)
         return refuse_missing_copy(named_at, wanted.name, error);
@@ -131,6 +129,24 @@ orr_status inputs_read(Inputs *inputs, Position named_at, const char *path, cons
     }
     *source = &input->source;
     return ORR_OK;
+}
+
+orr_status inputs_read(Inputs *inputs, Position named_at, const char *path, const Source **source,
+                       Error *error)
+{
+    Input wanted;
+    TRY(inputs_locate(inputs, named_at, path, &wanted, error));
+    return read_located(inputs, named_at, wanted, source, error);
+}
+
+orr_status inputs_read_option(Inputs *inputs, const char *option, const char *path,
+                              const Source **source, Error *error)
+{
+    Input wanted;
+    TRY(inputs_locate(inputs, (Position){0}, path, &wanted, error));
+    wanted.name = arena_format(&inputs->arena, "%s=%s", option, path);
+    return wanted.name ? read_located(inputs, (Position){0}, wanted, source, error)
+                       : error_no_memory(error);
 }
 
 orr_status inputs_derive(Inputs *inputs, Position named_at, const char *path, const char *text,

@@ -34,6 +34,11 @@ typedef struct Inputs {
 orr_status inputs_read(Inputs *inputs, Position named_at, const char *path, const Source **source,
                        Error *error);
 
+/* As inputs_read, for a path that the command line gives to `option`. The file's name is
+ * OPTION=PATH, so that it is never taken for one that lies beside the first file. */
+orr_status inputs_read_option(Inputs *inputs, const char *option, const char *path,
+                              const Source **source, Error *error);
+
 /* As inputs_read, but keeps only the hash, for a plug-in library. `found` is where it lies on
  * disk. In a restored set that is `stand_in`, which must have the stored hash, or NULL. */
 orr_status inputs_record(Inputs *inputs, Position named_at, const char *path, const char **found,

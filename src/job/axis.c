@@ -33,7 +33,8 @@ static Value sample_value(const Axis *axis, uint64_t level)
     }
     if (axis->param->type != TYPE_FLOAT) {
         Wide span = (Wide)((uint64_t)axis->high.i - (uint64_t)axis->low.i) + 1;
-        return (Value){.i = (int64_t)((uint64_t)axis->low.i + (uint64_t)(span * fraction >> 64))};
+        Value drawn = {.i = (int64_t)((uint64_t)axis->low.i + (uint64_t)(span * fraction >> 64))};
+        return axis->values ? axis->values[drawn.i] : drawn;
     }
     double share = (double)(fraction >> 11) * 0x1p-53;
     double value = axis->low.f * (1 - share) + axis->high.f * share;

@@ -15,7 +15,7 @@ typedef struct Axis {
     AxisKind kind;
     const Param *param;
     uint64_t levels;
-    const Value *values; /* of a list */
+    const Value *values; /* of a list; for a sample of labels, those from `low` to `high` */
     int64_t first, step; /* of steps, in units of 10^exponent */
     int exponent;
     Value low, high; /* of a sample */
@@ -27,6 +27,7 @@ Value axis_value(const Axis *axis, uint64_t level);
 /* Each fills in an axis whose `param` is set already. For a sample, `kind` and `levels` must be set
  * too. */
 orr_status axis_read_grid(Axis *axis, const YamlNode *node, Arena *arena, Error *error);
-orr_status axis_read_sample(Axis *axis, const YamlNode *range, uint64_t seed, Error *error);
+orr_status axis_read_sample(Axis *axis, const YamlNode *range, uint64_t seed, Arena *arena,
+                            Error *error);
 
 #endif

@@ -208,6 +208,10 @@ static orr_status read_range(Axis *axis, const YamlNode *node, Arena *arena, Err
     if (axis->param->type == TYPE_BOOL)
         return error_at(error, node->at, "'%s' takes a bool; list its values, as [false, true]",
                         axis->param->name);
+    if (axis->param->labels)
+        return error_at(error, node->at, "'%s' takes %s; list its values, as [%s]",
+                        axis->param->name, axis->param->files ? "a file" : "a label",
+                        axis->param->labels->labels[0]);
     Range range = {.node = node};
     TRY(read_bound(axis, node, "from", &range.from, &range.exact[0], error));
     TRY(read_bound(axis, node, "to", &range.to, &range.exact[1], error));
@@ -231,8 +235,25 @@ orr_status axis_read_grid(Axis *axis, const YamlNode *node, Arena *arena, Error 
                     axis->param->name, empty ? "is empty" : "is a single value");
 }
 
-orr_status axis_read_sample(Axis *axis, const YamlNode *range, uint64_t seed, Error *error)
+/* Labels and files have no range, so a sample is drawn from a list of them. */
+static orr_status read_choices(Axis *axis, const YamlNode *list, Arena *arena, Error *error)
 {
+    if (list->kind != YAML_LIST || list->count == 0)
+        return error_at(error, list->at, "list the values of '%s' to draw from, as [%s]",
+                        axis->param->name, axis->param->labels->labels[0]);
+    Axis choices = {.param = axis->param};
+    TRY(read_list(&choices, list, arena, error));
+    axis->values = choices.values;
+    axis->high.i = (int64_t)choices.levels - 1;
+    return ORR_OK;
+}
+
+orr_status axis_read_sample(Axis *axis, const YamlNode *range, uint64_t seed, Arena *arena,
+                            Error *error)
+{
+    axis->key = hash_text(hash_u64(seed, axis->kind), axis->param->name);
+    if (axis->param->labels)
+        return read_choices(axis, range, arena, error);
     if (range->kind != YAML_LIST || range->count != 2)
         return error_at(error, range->at, "the range of '%s' must be a list of two: [low, high]",
                         axis->param->name);
@@ -244,6 +265,5 @@ orr_status axis_read_sample(Axis *axis, const YamlNode *range, uint64_t seed, Er
     if (is_float ? axis->low.f > axis->high.f : axis->low.i > axis->high.i)
         return error_at(error, range->at, "the range of '%s' goes backward; write [low, high]",
                         axis->param->name);
-    axis->key = hash_text(hash_u64(seed, axis->kind), axis->param->name);
     return ORR_OK;
 }

@@ -53,6 +53,9 @@ orr_status design_read(Experiment *experiment, const YamlNode *sweep, Error *err
 /* Applies `where`, which may be NULL, and counts the points. */
 orr_status design_filter(Experiment *experiment, const YamlNode *where, Error *error);
 
+/* Loads a variant of the model for each combination of files that some point has. */
+orr_status design_load_variants(Experiment *experiment, Error *error);
+
 /* Refuses a point that could not run, and fills in `spot_checked`. */
 orr_status design_check(Experiment *experiment, bool thorough, Error *error);
 
@@ -71,7 +74,7 @@ static inline bool design_keeps(const Design *design, uint64_t combination)
 /* Adds to the error a line that names the swept values, or those that `where` reads. */
 void design_note_point(const Design *design, const Value *params, bool filtered_only, Error *error);
 
-/* Refuses params that could not run, and sets the experiment's warning for doubtful ones. */
-orr_status experiment_check_params(Experiment *experiment, const Value *params, Error *error);
+/* Derives the params, refuses any that could not run, and warns of doubtful ones. */
+orr_status experiment_check_params(Experiment *experiment, Value *params, Error *error);
 
 #endif

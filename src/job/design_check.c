@@ -1,10 +1,12 @@
-/* The two passes over a design at load: `where`, and whether each point could run. Each varies only
- * the factors that can matter to it, so most huge designs cost next to nothing. */
+/* The passes over a design at load: `where`, its files, and whether each point could run. Each
+ * varies only the factors that can matter to it, so most huge designs cost next to nothing. */
 #include <ctype.h>
 #include <string.h>
 
 #include "base/hash.h"
 #include "job/design.h"
+#include "job/params.h"
+#include "job/variants.h"
 
 enum { CHECK_ALL_UP_TO = 1000000, THOROUGH_UP_TO = 100000000, SPOT_CHECKS = 100000 };
 
@@ -80,13 +82,24 @@ static bool mentions(const char *expression, const char *name)
     return false;
 }
 
-static void split_factors(Design *design, const char *where)
+static bool mentions_derived(const Experiment *experiment, const char *where)
+{
+    const Model *model = experiment->model;
+    for (uint32_t i = 0; i < model->param_count; i++)
+        if (model->params[i].formula && !experiment->given[i] &&
+            mentions(where, model->params[i].name))
+            return true;
+    return false;
+}
+
+static void split_factors(Design *design, const char *where, bool derives)
 {
     design->filtered_count = design->free_count = 1;
     for (size_t i = 0; i < design->factor_count; i++) {
         Factor *factor = &design->factors[i];
         for (size_t j = 0; j < factor->axis_count; j++)
-            factor->filtered |= mentions(where, factor->axes[j].param->name);
+            factor->filtered |= mentions(where, factor->axes[j].param->name) ||
+                                (derives && factor->axes[j].param->in_formula);
         *(factor->filtered ? &design->filtered_count : &design->free_count) *= factor->levels;
     }
 }
@@ -96,13 +109,18 @@ static bool is_filtered(const Factor *factor)
     return factor->filtered;
 }
 
-static orr_status mark_kept(Experiment *experiment, const Model *condition, Error *error)
+static orr_status mark_kept(Experiment *experiment, const Model *condition, bool derives,
+                            Error *error)
 {
     Odometer odometer;
     TRY(odometer_init(&odometer, experiment, is_filtered, error));
     for (uint64_t i = 0; i < odometer.combinations; i++, odometer_advance(&odometer)) {
         Value holds;
-        orr_status status = engine_settings(condition, odometer.params, &holds, error);
+        orr_status status =
+            derives ? params_derive(experiment->model, experiment->given, odometer.params, error)
+                    : ORR_OK;
+        if (status == ORR_OK)
+            status = engine_settings(condition, odometer.params, &holds, error);
         if (status == ORR_NO_MEMORY)
             return status;
         if (status != ORR_OK) {
@@ -114,11 +132,12 @@ static orr_status mark_kept(Experiment *experiment, const Model *condition, Erro
     return ORR_OK;
 }
 
-static orr_status apply_where(Experiment *experiment, const YamlNode *where, Error *error)
+static orr_status apply_where(Experiment *experiment, const YamlNode *where, bool derives,
+                              Error *error)
 {
     Model *condition;
     TRY(compile_condition(experiment->model, where, &condition, error));
-    orr_status status = mark_kept(experiment, condition, error);
+    orr_status status = mark_kept(experiment, condition, derives, error);
     model_free(condition);
     return status;
 }
@@ -127,7 +146,8 @@ orr_status design_filter(Experiment *experiment, const YamlNode *where, Error *e
 {
     Design *design = experiment->design;
     Position at = where ? where->at : design->at;
-    split_factors(design, where ? where->text : "");
+    bool derives = where && mentions_derived(experiment, where->text);
+    split_factors(design, where ? where->text : "", derives);
     if (design->filtered_count > WHERE_MAX_COMBINATIONS)
         return error_at(error, at,
                         "the params that 'where' names have too many combinations: the limit is %d",
@@ -137,7 +157,7 @@ orr_status design_filter(Experiment *experiment, const YamlNode *where, Error *e
     if (!design->filter)
         return error_no_memory(error);
     if (where)
-        TRY(apply_where(experiment, where, error));
+        TRY(apply_where(experiment, where, derives, error));
     else
         design->filter[0].kept = 1;
     for (uint64_t i = 0; i < words; i++) {
@@ -146,6 +166,45 @@ orr_status design_filter(Experiment *experiment, const YamlNode *where, Error *e
     }
     design->point_count = kept * design->free_count;
     return kept ? ORR_OK : error_at(error, at, "'where' is false everywhere, so no point is left");
+}
+
+static bool names_files(const Factor *factor)
+{
+    for (size_t i = 0; i < factor->axis_count; i++)
+        if (factor->axes[i].param->files)
+            return true;
+    return false;
+}
+
+static bool decides_files(const Factor *factor)
+{
+    return factor->filtered || names_files(factor);
+}
+
+orr_status design_load_variants(Experiment *experiment, Error *error)
+{
+    const Design *design = experiment->design;
+    bool sweeps_files = false;
+    for (size_t i = 0; i < design->factor_count; i++)
+        sweeps_files |= names_files(&design->factors[i]);
+    if (!sweeps_files)
+        return ORR_OK;
+    Odometer odometer;
+    TRY(odometer_init(&odometer, experiment, decides_files, error));
+    if (odometer.combinations > WHERE_MAX_COMBINATIONS)
+        return error_at(error, design->at,
+                        "the swept files and the params that 'where' names have too many "
+                        "combinations: the limit is %d",
+                        WHERE_MAX_COMBINATIONS);
+    for (uint64_t i = 0; i < odometer.combinations; i++, odometer_advance(&odometer)) {
+        orr_status status = odometer_is_kept(&odometer)
+                                ? variants_load(experiment, odometer.params, error)
+                                : ORR_OK;
+        if (status == ORR_BAD_INPUT)
+            design_note_point(design, odometer.params, false, error);
+        TRY(status);
+    }
+    return ORR_OK;
 }
 
 static bool affects_settings(const Factor *factor)
@@ -161,16 +220,20 @@ static bool matters_to_check(const Factor *factor)
     return factor->filtered || affects_settings(factor);
 }
 
-orr_status experiment_check_params(Experiment *experiment, const Value *params, Error *error)
+orr_status experiment_check_params(Experiment *experiment, Value *params, Error *error)
 {
-    TRY(engine_check(experiment->model, params, error));
-    if (experiment->warning)
+    TRY(params_derive(experiment->model, experiment->given, params, error));
+    const Model *model = variants_find(experiment, params)->model;
+    TRY(engine_check(model, params, error));
+    if (experiment->warned_of_warmup)
         return ORR_OK;
-    return engine_warn_of_warmup(experiment->model, params, &experiment->arena,
-                                 &experiment->warning, error);
+    const char *warning = NULL;
+    TRY(engine_warn_of_warmup(model, params, &experiment->arena, &warning, error));
+    experiment->warned_of_warmup = warning != NULL;
+    return warning ? experiment_warn(experiment, warning, error) : ORR_OK;
 }
 
-static orr_status check_point(Experiment *experiment, const Value *params, Error *error)
+static orr_status check_point(Experiment *experiment, Value *params, Error *error)
 {
     orr_status status = experiment_check_params(experiment, params, error);
     if (status == ORR_BAD_INPUT)

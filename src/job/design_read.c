@@ -1,6 +1,8 @@
 /* A job's `sweep`, as factors in the order in which it lists them. */
+#include <inttypes.h>
 #include <string.h>
 
+#include "base/phrase.h"
 #include "input/csv_table.h"
 #include "job/design.h"
 #include "job/params.h"
@@ -21,7 +23,7 @@ static orr_status add_axis(DesignReader *reader, const char *name, Position at, 
     TRY(param_find(design->model, name, at, &index, reader->error));
     if (reader->swept[index])
         return error_at(reader->error, at, "the param '%s' is swept twice", name);
-    reader->swept[index] = true;
+    reader->swept[index] = reader->experiment->given[index] = true;
     *axis = &reader->axes[design->swept_count];
     (*axis)->param = design->by_name[design->swept_count++] = &design->model->params[index];
     return ORR_OK;
@@ -53,6 +55,39 @@ static orr_status read_grid(DesignReader *reader, const YamlNode *grid)
     return ORR_OK;
 }
 
+static orr_status warn_at(DesignReader *reader, Position at, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+static orr_status warn_at(DesignReader *reader, Position at, const char *format, ...)
+{
+    Error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    error_describe(&warning, at, "warning", format, arguments);
+    va_end(arguments);
+    return experiment_warn(reader->experiment, warning.text, reader->error);
+}
+
+/* Whoever writes 1.0 expects fractions, but 1.5e3 is just a way to write a whole number. */
+static bool is_typed_with_point(const YamlNode *bound)
+{
+    return strchr(bound->text, '.') && !strpbrk(bound->text, "eE");
+}
+
+static orr_status warn_of_whole_range(DesignReader *reader, const Param *param,
+                                      const YamlNode *range)
+{
+    if (param->type != TYPE_INT || !(is_typed_with_point(range->entries[0].value) ||
+                                     is_typed_with_point(range->entries[1].value)))
+        return ORR_OK;
+    Phrase remedy = param->formula ? phrase_of("put its formula in float()")
+                                   : phrase_of("write it as `%" PRId64 ".0`", param->value.i);
+    return warn_at(reader, range->at,
+                   "'%s' is an int, like its value in the scenario, so only whole numbers are "
+                   "sampled; for fractions, %s there",
+                   param->name, remedy.text);
+}
+
 static orr_status read_sample(DesignReader *reader, const YamlNode *sample, FactorKind kind)
 {
     static const char *const KEYS[] = {"samples", "ranges", NULL};
@@ -73,7 +108,9 @@ static orr_status read_sample(DesignReader *reader, const YamlNode *sample, Fact
         TRY(add_axis(reader, entry->key->text, entry->key->at, &axis));
         axis->kind = kind == FACTOR_LATIN ? AXIS_LATIN : AXIS_RANDOM;
         axis->levels = (uint64_t)count;
-        TRY(axis_read_sample(axis, entry->value, reader->experiment->seed, error));
+        TRY(axis_read_sample(axis, entry->value, reader->experiment->seed,
+                             &reader->experiment->arena, error));
+        TRY(warn_of_whole_range(reader, axis->param, entry->value));
     }
     return add_factor(reader, kind, ranges->count, samples->at);
 }
@@ -94,6 +131,15 @@ static orr_status add_table_axes(DesignReader *reader, const CsvTable *table)
     return ORR_OK;
 }
 
+static orr_status read_cell(DesignReader *reader, CsvTable *table, const Param *param, Value *value)
+{
+    size_t column = (size_t)(param - reader->design->model->params);
+    if (param->labels)
+        return param_parse(param, csv_table_text(table, column), csv_table_position(table, column),
+                           value, reader->error);
+    return csv_table_value(table, column, (ScalarKind)param->type, value, reader->error);
+}
+
 static orr_status read_rows(DesignReader *reader, CsvTable *table, Position at)
 {
     Design *design = reader->design;
@@ -106,9 +152,7 @@ static orr_status read_rows(DesignReader *reader, CsvTable *table, Position at)
         if (!found)
             break;
         for (Axis *axis = first; axis < end; axis++)
-            TRY(csv_table_value(table, (size_t)(axis->param - design->model->params),
-                                (ScalarKind)axis->param->type,
-                                (Value *)&axis->values[axis->levels++], reader->error));
+            TRY(read_cell(reader, table, axis->param, (Value *)&axis->values[axis->levels++]));
     }
     if (first->levels == 0)
         return error_at(reader->error, at, "this table has no rows below its header");

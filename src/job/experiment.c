@@ -5,9 +5,11 @@
 #include <string.h>
 
 #include "job/design.h"
+#include "job/first_files.h"
 #include "job/job_file.h"
 #include "job/params.h"
 #include "job/recipe.h"
+#include "job/variants.h"
 
 typedef enum FileKind { FILE_JOB, FILE_SCENARIO, FILE_EITHER } FileKind;
 
@@ -52,7 +54,8 @@ static orr_status take_defaults(Loader *loader)
     const Model *model = experiment->model;
     experiment->base = loader->base = ARENA_NEW(&experiment->arena, Value, model->param_count);
     experiment->swept = ARENA_NEW(&experiment->arena, bool, model->param_count);
-    if (!experiment->base || !experiment->swept)
+    experiment->given = ARENA_NEW(&experiment->arena, bool, model->param_count);
+    if (!experiment->base || !experiment->swept || !experiment->given)
         return error_no_memory(loader->error);
     for (uint32_t i = 0; i < model->param_count; i++)
         loader->base[i] = model->params[i].value;
@@ -65,20 +68,14 @@ static orr_status take_defaults(Loader *loader)
 static orr_status take_set(Loader *loader, const char *assignment)
 {
     const Model *model = loader->experiment->model;
-    const char *equals = strchr(assignment, '=');
-    if (!equals)
-        return error_set(loader->error, ORR_BAD_INPUT, "write it as NAME=VALUE");
-    size_t length = (size_t)(equals - assignment);
-    while (length > 0 && assignment[length - 1] == ' ')
-        length--;
-    const char *name = arena_text(&loader->scratch, assignment, length);
-    if (!name)
-        return error_no_memory(loader->error);
+    ParamText parts;
     uint32_t index;
-    TRY(param_find(model, name, (Position){0}, &index, loader->error));
+    TRY(assignment_split(assignment, &loader->scratch, &parts, loader->error));
+    TRY(param_find(model, parts.param, (Position){0}, &index, loader->error));
     if (loader->experiment->swept[index])
         return error_set(loader->error, ORR_BAD_INPUT, "the job sweeps that param");
-    return param_parse(&model->params[index], equals + 1, (Position){0}, &loader->base[index],
+    loader->experiment->given[index] = true;
+    return param_parse(&model->params[index], parts.text, (Position){0}, &loader->base[index],
                        loader->error);
 }
 
@@ -117,6 +114,7 @@ static orr_status plan_sweep(Loader *loader)
     experiment->point_count = points;
     experiment->run_count = points * experiment->replicates;
     experiment->task_count = experiment->run_count * partitions;
+    TRY(design_load_variants(experiment, loader->error));
     return design_check(experiment, loader->options->thorough, loader->error);
 }
 
@@ -140,8 +138,11 @@ static orr_status load_steps(Loader *loader, const char *path, FileKind wanted)
     const ExperimentOptions *options = loader->options;
     Error *error = loader->error;
     TRY(find_files(loader, path, wanted));
-    TRY(compile_scenario(&experiment->inputs, experiment->scenario, &options->compile,
-                         &experiment->model, error));
+    CompileOptions compile = options->compile;
+    TRY(first_files_find(loader->job, options, &loader->scratch, &compile, error));
+    TRY(compile_scenario(&experiment->inputs, experiment->scenario, &compile, &experiment->model,
+                         error));
+    TRY(variants_start(experiment, &options->compile, error));
     TRY(take_defaults(loader));
     if (loader->job)
         TRY(job_file_read(experiment, loader->job, options->has_seed ? &options->seed : NULL,
@@ -239,10 +240,21 @@ orr_status experiment_narrow(Experiment *experiment, uint64_t index, Error *erro
     return identify(experiment, recipe_narrow(experiment, index), error);
 }
 
+orr_status experiment_warn(Experiment *experiment, const char *text, Error *error)
+{
+    for (size_t i = 0; i < experiment->warnings.count; i++)
+        if (strcmp(experiment->warnings.items[i], text) == 0)
+            return ORR_OK;
+    const char *kept = arena_text(&experiment->arena, text, strlen(text));
+    return kept && array_push(&experiment->warnings, kept) ? ORR_OK : error_no_memory(error);
+}
+
 void experiment_free(Experiment *experiment)
 {
     if (!experiment)
         return;
+    variants_free(experiment);
+    array_free(&experiment->warnings);
     model_free(experiment->model);
     inputs_free(&experiment->inputs);
     arena_free(&experiment->arena);

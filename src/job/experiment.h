@@ -37,6 +37,13 @@ typedef struct StoppingRule {
     double least_quantile; /* Student's t is no lower at any number of replicates */
 } StoppingRule;
 
+/* The model with one combination of a sweep's files: see job/variants.h. */
+typedef struct Variant {
+    Model *model;
+    const Value *params; /* of which only the file params count */
+    bool shares_code;    /* native code for the first variant serves this one too */
+} Variant;
+
 typedef struct Experiment {
     const char *name; /* the stem of the job's or the scenario's file */
     /* Covers all that changes stored output, and nothing else: not threads, back end or wake queue.
@@ -47,7 +54,10 @@ typedef struct Experiment {
     const char *recipe; /* one line of JSON that, with the inputs, rebuilds the experiment */
     const Source *job;  /* NULL for a single run */
     const Source *scenario;
-    Model *model;
+    Model *model;            /* the first variant's; a run must use that of its own variant */
+    ARRAY(Variant) variants; /* at least one */
+    CompileOptions compile;
+    ARRAY(const char *) warnings; /* found at load, ready to print */
     LogLevel log;
     bool metrics;
 
@@ -59,10 +69,11 @@ typedef struct Experiment {
     uint64_t seed;
     bool common_random_numbers;
     const Value *base;     /* each param's value where the design does not set it */
+    bool *given;           /* by param: it is set or swept, so its formula is not used */
     const bool *swept;     /* by param */
     bool sampled;          /* some points are drawn or come from a table, so they form no grid */
     struct Design *design; /* NULL for a single run, whose seed is `seed` itself */
-    const char *warning;   /* about the params of some point, ready to print; or NULL */
+    bool warned_of_warmup; /* for some point; the others go without */
     bool spot_checked;     /* the design is so large that only a sample of it was checked */
     Arena arena;
 } Experiment;
@@ -87,16 +98,23 @@ orr_status experiment_restore(Inputs *inputs, const char *recipe, Revision revis
  * Call it before the experiment is shared. */
 orr_status experiment_narrow(Experiment *experiment, uint64_t index, Error *error);
 
+/* While it loads, adds a copy of a warning that it does not have yet. */
+orr_status experiment_warn(Experiment *experiment, const char *text, Error *error);
+
 /* Accepts NULL. */
 void experiment_free(Experiment *experiment);
 
 typedef struct Run {
     uint64_t index, point, replicate, seed;
+    const Variant *variant; /* NULL if a derived param could not be worked out */
 } Run;
 
-/* `params` gets a value for each of the model's. */
+/* `params` gets a value for each of the model's, but experiment_point derives none. */
 void experiment_point(const Experiment *experiment, uint64_t point, Value *params);
 Run experiment_run(const Experiment *experiment, uint64_t index, Value *params);
+/* Fails, and says why, if the run has no variant. Call it before using the run's params. */
+orr_status experiment_expect_run(const Experiment *experiment, Run run, Value *params,
+                                 Error *error);
 
 typedef struct Task {
     uint64_t run;

@@ -115,6 +115,7 @@ static orr_status read_set(const Experiment *experiment, const YamlNode *set, Va
         if (experiment->swept[index])
             return error_at(error, name->at, "the param '%s' is both set and swept; keep one",
                             name->text);
+        experiment->given[index] = true;
         TRY(param_read(&model->params[index], set->entries[i].value, &base[index], error));
     }
     return ORR_OK;

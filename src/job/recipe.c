@@ -6,8 +6,20 @@
 
 #include "base/hash.h"
 #include "compile/keywords.h"
+#include "compile/param_file.h"
 #include "job/job_file.h"
 #include "job/params.h"
+
+/* The rest follow from the files, once the recipe's params are set. */
+static bool is_in_recipe(const Experiment *experiment, uint32_t index)
+{
+    const Param *param = &experiment->model->params[index];
+    if (experiment->swept[index])
+        return false;
+    if (param->files)
+        return !param_file_at(param, experiment->base[index]).at.source;
+    return !param->formula || experiment->given[index];
+}
 
 /* The values are written as text, since JSON has no infinity, and many of its readers round a large
  * int. */
@@ -16,9 +28,10 @@ static json_t *unswept_params(const Experiment *experiment)
     json_t *params = json_object();
     for (uint32_t i = 0; params && i < experiment->model->param_count; i++) {
         const Param *param = &experiment->model->params[i];
-        char text[SCALAR_TEXT_SIZE];
-        param_format(param, experiment->base[i], text);
-        if (!experiment->swept[i] && json_object_set_new(params, param->name, json_string(text))) {
+        char number[SCALAR_TEXT_SIZE];
+        const char *text = param_format(param, experiment->base[i], number);
+        if (is_in_recipe(experiment, i) &&
+            json_object_set_new(params, param->name, json_string(text))) {
             json_decref(params);
             return NULL;
         }

@@ -4,6 +4,11 @@
 #include <assert.h>
 
 #include "job/design.h"
+#include "job/params.h"
+#include "job/variants.h"
+
+/* The type under which a label or a path goes into a seed. */
+enum { SEED_TYPE_LABEL = 3 };
 
 _Static_assert(TYPE_INT == 0 && TYPE_FLOAT == 1 && TYPE_BOOL == 2,
                "a param's type is hashed into seeds");
@@ -30,8 +35,11 @@ static uint64_t hash_point(uint64_t hash, const Design *design, const Value *par
 {
     for (size_t i = 0; i < design->swept_count; i++) {
         const Param *param = design->by_name[i];
-        hash = hash_u64(hash_text(hash, param->name), param->type);
-        hash = hash_u64(hash, (uint64_t)params[param - design->model->params].i);
+        Value value = params[param - design->model->params];
+        hash = hash_text(hash, param->name);
+        /* A label goes in as text, so that adding one to its enum moves no seed. */
+        hash = param->labels ? hash_text(hash_u64(hash, SEED_TYPE_LABEL), param_label(param, value))
+                             : hash_u64(hash_u64(hash, param->type), (uint64_t)value.i);
     }
     return design->swept_count ? hash_bytes(hash, rows, FACTOR_GRID * sizeof *rows) : hash;
 }
@@ -40,8 +48,11 @@ Run experiment_run(const Experiment *experiment, uint64_t index, Value *params)
 {
     assert(index < experiment->run_count);
     uint64_t replicates = experiment->replicates, rows[FACTOR_GRID];
-    Run run = {index, index / replicates, index % replicates, experiment->seed};
+    Run run = {index, index / replicates, index % replicates, .seed = experiment->seed};
     fill_point(experiment, run.point, params, rows);
+    Error ignored;
+    if (params_derive(experiment->model, experiment->given, params, &ignored) == ORR_OK)
+        run.variant = variants_find(experiment, params);
     if (!experiment->design)
         return run;
     const uint64_t origin[] = {experiment->seed, run.replicate};
@@ -50,6 +61,18 @@ Run experiment_run(const Experiment *experiment, uint64_t index, Value *params)
         run.seed = hash_point(run.seed, experiment->design, params, rows);
     run.seed &= SEED_MAX;
     return run;
+}
+
+orr_status experiment_expect_run(const Experiment *experiment, Run run, Value *params, Error *error)
+{
+    if (run.variant)
+        return ORR_OK;
+    orr_status status = params_derive(experiment->model, experiment->given, params, error);
+    if (status == ORR_OK) /* Only a want of memory can pass at a second attempt. */
+        return error_no_memory(error);
+    if (experiment->design)
+        design_note_point(experiment->design, params, false, error);
+    return status;
 }
 
 static uint64_t shard_start(uint64_t units, uint64_t index, uint64_t count)

@@ -5,8 +5,8 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/value.h"
-#include "model/keys.h"
 #include "model/grouping.h"
+#include "model/keys.h"
 #include "model/resource.h"
 #include "model/revision.h"
 #include "model/schema.h"
@@ -40,10 +40,21 @@ typedef struct Limits {
 
 typedef struct Param {
     const char *name;
-    TypeKind type; /* int, float or bool */
-    Value value;
-    bool in_setting; /* some Setting reads it */
+    TypeKind type;             /* int, float, bool or enum; a file param is an enum of paths */
+    Value value;               /* unless it has a formula */
+    bool in_setting;           /* some Setting or formula reads it */
+    bool in_formula;           /* some formula reads it */
+    const Enum *labels;        /* if it is an enum, or else NULL */
+    struct FileChoices *files; /* of a file param, or else NULL: see compile/param_file.h */
+    /* Of a derived param, or else NULL: a model with the params above this one, no machines, and
+     * one setting, which is the value. */
+    struct Model *formula;
 } Param;
+
+static inline const char *param_label(const Param *param, Value value)
+{
+    return param->labels->labels[value.i];
+}
 
 /* A number that depends on params alone, such as a count. Settings are worked out once a run. */
 typedef struct Setting {

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "job/stopping.h"
 #include "replay/row.h"
@@ -28,6 +29,7 @@ typedef struct Rerun {
     RunReader *reader;
     SeriesCursor *series;
     StoredRun run;
+    const Model *model; /* with that run's files */
     RunTotals totals;
     StoredPartition stored;
     uint64_t next, hash; /* the row of /log that is to come, and the hash of those before */
@@ -190,11 +192,27 @@ static orr_status check_partition(Rerun *rerun, uint32_t index, Error *error)
                           .log = rerun->canonical->log_level,
                           .sink = {replayer->block, compare_block, rerun}};
     Partition *partition = NULL;
-    TRY(partition_new(rerun->experiment->model, index, &options, &partition, error));
+    TRY(partition_new(rerun->model, index, &options, &partition, error));
     orr_status status = execute_partition(rerun, partition, error);
     partition_free(partition);
     rerun->verifier->findings.log_rows += rerun->stored.end - rerun->stored.start;
     return status;
+}
+
+static orr_status compare_param(Rerun *rerun, uint32_t index, Value planned, Error *error)
+{
+    const Param *param = &rerun->experiment->model->params[index];
+    uint64_t row = rerun->verifier->row;
+    if (!param->labels) {
+        Value value = run_reader_param(rerun->reader, row, index);
+        TRY(cursor_status(&rerun->reader->runs, error));
+        return compare_value(rerun, param->name, param->type, value, planned, error);
+    }
+    const char *label = run_reader_label(rerun->reader, row, index);
+    TRY(cursor_status(&rerun->reader->runs, error));
+    return strcmp(label, param_label(param, planned)) == 0
+               ? ORR_OK
+               : differs(rerun, param->name, label, param_label(param, planned), error);
 }
 
 /* The run is executed as the job plans it, so nothing that /runs says reaches the engine. */
@@ -207,16 +225,14 @@ static orr_status compare_plan(Rerun *rerun, Error *error)
         return file_view_damaged(&rerun->canonical->file, error,
                                  "the job in /inputs has no run %" PRIu64, stored->index);
     Run planned = experiment_run(rerun->experiment, stored->index, params);
+    TRY(experiment_expect_run(rerun->experiment, planned, params, error));
+    rerun->model = planned.variant->model;
     TRY(compare_int(rerun, "point", (int64_t)stored->point, (int64_t)planned.point, error));
     TRY(compare_int(rerun, "replicate", (int64_t)stored->replicate, (int64_t)planned.replicate,
                     error));
     TRY(compare_int(rerun, "seed", (int64_t)stored->seed, (int64_t)planned.seed, error));
-    for (uint32_t i = 0; i < model->param_count; i++) {
-        Value value = run_reader_param(rerun->reader, rerun->verifier->row, i);
-        TRY(cursor_status(&rerun->reader->runs, error));
-        TRY(compare_value(rerun, model->params[i].name, model->params[i].type, value, params[i],
-                          error));
-    }
+    for (uint32_t i = 0; i < model->param_count; i++)
+        TRY(compare_param(rerun, i, params[i], error));
     return ORR_OK;
 }
 

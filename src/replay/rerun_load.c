@@ -43,11 +43,27 @@ static bool same_types(const Schema *first, const Schema *second)
         const Field *a = &first->fields[i];
         const Field *b = &second->fields[i];
         if (a->machine != b->machine || (a->kind == FIELD_LIST) != (b->kind == FIELD_LIST) ||
-            a->type.kind != b->type.kind ||
-            (a->type.kind == TYPE_ENTITY && a->type.machine != b->type.machine))
+            a->type.kind != b->type.kind || a->type.machine != b->type.machine)
             return false;
     }
     return true;
+}
+
+/* The two must have the same number of params. */
+static bool same_param_types(const Canonical *canonical, const Model *model)
+{
+    for (uint32_t i = 0; i < model->param_count; i++)
+        if (canonical->params[i].type != model->params[i].type)
+            return false;
+    return true;
+}
+
+static bool same_labels(const Schema *first, const Schema *second)
+{
+    bool same = SAME_NAMES(first, second, enums, enum_count);
+    for (uint32_t i = 0; same && i < first->enum_count; i++)
+        same = SAME_NAMES(&first->enums[i], &second->enums[i], labels, label_count);
+    return same;
 }
 
 static bool describes(const Canonical *canonical, const Model *model)
@@ -64,6 +80,7 @@ static bool describes(const Canonical *canonical, const Model *model)
            SAME_NAMES(schema, &model->schema, events, event_count) &&
            SAME_NAMES(schema, &model->schema, routes, route_count) &&
            SAME_NAMES(canonical, model, params, param_count) &&
+           same_param_types(canonical, model) && same_labels(schema, &model->schema) &&
            SAME_NAMES(&canonical->observers, &model->observers, results, result_count) &&
            SAME_NAMES(&canonical->observers, &model->observers, series, series_count);
 }

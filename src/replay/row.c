@@ -37,7 +37,8 @@ bool row_equals(const NamedRow *first, const NamedRow *second)
     const LogRow *a = &first->raw;
     const LogRow *b = &second->raw;
     return a->turn == b->turn && a->kind == b->kind && a->entity == b->entity &&
-           a->value == b->value && (Value){.f = a->real}.i == (Value){.f = b->real}.i &&
+           (first->label ? same_name(first->label, second->label) : a->value == b->value) &&
+           (Value){.f = a->real}.i == (Value){.f = b->real}.i &&
            first->show_as == second->show_as && same_name(first->machine, second->machine) &&
            (first->slot ? same_name(first->slot, second->slot) : a->slot == b->slot) &&
            same_name(first->network, second->network) &&
@@ -58,7 +59,8 @@ static void append_value(Phrase *phrase, const NamedRow *named)
                                                            : "=");
     if (named->value_machine && named->value.i != -1)
         phrase_append(phrase, "%s ", named->value_machine);
-    phrase_append(phrase, "%s", value_phrase(named->show_as, named->value).text);
+    phrase_append(phrase, "%s",
+                  named->label ? named->label : value_phrase(named->show_as, named->value).text);
 }
 
 /* The cells that a kind of row does not use are 0, so this appends something only for a damaged

@@ -6,8 +6,9 @@ static orr_status execute_until(Replayer *replayer, const Experiment *experiment
                                 Error *error)
 {
     Run run = experiment_run(experiment, snapshot->run, replayer->params);
+    TRY(experiment_expect_run(experiment, run, replayer->params, error));
     RunOptions options = {.seed = run.seed, .params = replayer->params, .log = LOG_NONE};
-    TRY(partition_new(experiment->model, snapshot->partition, &options, partition, error));
+    TRY(partition_new(run.variant->model, snapshot->partition, &options, partition, error));
     TRY(partition_advance(*partition, turn, INT64_MAX, error));
     return partition_ran_out_of_memory(*partition) ? error_no_memory(error) : ORR_OK;
 }

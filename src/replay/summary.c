@@ -1,5 +1,7 @@
 #include "replay/summary.h"
 
+#include <string.h>
+
 static double as_float(TypeKind type, Value value)
 {
     return type == TYPE_FLOAT ? value.f : (double)value.i;
@@ -17,6 +19,28 @@ static void value_stats_add(ValueStats *stats, TypeKind type, Value value)
     if (stats->moments.count == 0 || is_below(type, stats->most, value))
         stats->most = value;
     moments_add(&stats->moments, as_float(type, value));
+}
+
+static void add_label(ValueStats *stats, RunReader *reader, uint64_t row, uint32_t param)
+{
+    const char *label = run_reader_label(reader, row, param);
+    for (uint32_t i = 0; i < stats->label_count; i++)
+        if (strcmp(stats->labels[i], label) == 0)
+            return;
+    if (stats->label_count == SUMMARY_LABELS)
+        stats->has_more_labels = true;
+    else
+        stats->labels[stats->label_count++] =
+            cursor_keep_text(&reader->runs, RUNS_PARAMS + param, row);
+}
+
+static void add_param(ValueStats *stats, RunReader *reader, uint64_t row, uint32_t param)
+{
+    TypeKind type = reader->canonical->params[param].type;
+    if (type == TYPE_ENUM)
+        add_label(stats, reader, row, param);
+    else
+        value_stats_add(stats, type, run_reader_param(reader, row, param));
 }
 
 static orr_status add_runs(LogSummary *summary, RunReader *reader, Error *error)
@@ -37,8 +61,7 @@ static orr_status add_runs(LogSummary *summary, RunReader *reader, Error *error)
                          cursor_text(&reader->runs, RUNS_ERROR, row));
         }
         for (uint32_t i = 0; i < canonical->param_count; i++)
-            value_stats_add(&summary->params[i], canonical->params[i].type,
-                            run_reader_param(reader, row, i));
+            add_param(&summary->params[i], reader, row, i);
         for (uint32_t i = 0; i < observers->result_count && !run.failed; i++)
             value_stats_add(&summary->results[i], observers->results[i].type,
                             run_reader_result(reader, row, i));

@@ -6,10 +6,16 @@
 #include "numeric/statistics.h"
 #include "store/read/run_reader.h"
 
+enum { SUMMARY_LABELS = 6 };
+
 /* The statistics of a param over all runs, or of a result over the runs that did not fail. */
 typedef struct ValueStats {
     Moments moments;
     Value least, most;
+    /* An enum or a file param has only these: its first few values, and whether it has more. */
+    const char *labels[SUMMARY_LABELS];
+    uint32_t label_count;
+    bool has_more_labels;
 } ValueStats;
 
 /* A zeroed LogSummary is empty. */

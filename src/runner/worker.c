@@ -35,6 +35,7 @@ typedef struct Worker {
 typedef struct ActiveTask {
     TaskRange range;
     Task task;
+    const Variant *variant;
     RunOptions options;
     Partition *partition;
     double started;
@@ -115,15 +116,21 @@ static void task_free_partition(ActiveTask *active)
     active->partition = NULL;
 }
 
+/* A variant whose files change its code is left to the interpreter. */
+static const Backend *task_backend(const Worker *worker, const ActiveTask *active)
+{
+    return active->variant->shares_code ? worker->queue->backend : NULL;
+}
+
 static orr_status task_begin(Worker *worker, ActiveTask *active)
 {
     task_free_partition(active);
     active->options.sink = task_encoder_begin(worker->encoder, active->range.first);
-    active->options.backend = worker->queue->backend;
+    active->options.backend = task_backend(worker, active);
     active->options.print = worker->config->print;
     active->checkpointed_at = worker->now;
-    return partition_new(worker->config->experiment->model, active->task.partition,
-                         &active->options, &active->partition, worker->error);
+    return partition_new(active->variant->model, active->task.partition, &active->options,
+                         &active->partition, worker->error);
 }
 
 static orr_status task_resume(Worker *worker, ActiveTask *active)
@@ -185,7 +192,7 @@ static void task_between_slices(Worker *worker, ActiveTask *active, double slice
     active->counts = (ProgressCounts){0};
     if (checkpoint_is_due(worker, active, slice_seconds))
         task_checkpoint(worker, active);
-    partition_set_backend(active->partition, worker->queue->backend);
+    partition_set_backend(active->partition, task_backend(worker, active));
 }
 
 /* Runs the task until its partition ends or the worker must stop. */
@@ -301,14 +308,16 @@ static orr_status worker_run_task(Worker *worker, TaskRange range)
     const Experiment *experiment = worker->config->experiment;
     assert(range.end == range.first + 1 && range.end <= experiment->task_count);
     Task task = experiment_task(experiment, range.first);
-    ActiveTask active = {
-        .range = range,
-        .task = task,
-        .options = {.seed = experiment_run(experiment, task.run, worker->params).seed,
-                    .params = worker->params,
-                    .log = experiment->log,
-                    .metrics = experiment->metrics},
-        .started = worker->now};
+    Run run = experiment_run(experiment, task.run, worker->params);
+    TRY(experiment_expect_run(experiment, run, worker->params, worker->error));
+    ActiveTask active = {.range = range,
+                         .task = task,
+                         .variant = run.variant,
+                         .options = {.seed = run.seed,
+                                     .params = worker->params,
+                                     .log = experiment->log,
+                                     .metrics = experiment->metrics},
+                         .started = worker->now};
     orr_status status = task_run_with_retry(worker, &active);
     task_free_partition(&active);
     double seconds = worker->now - active.started;

@@ -12,6 +12,9 @@ static bool needs_version_2(const Model *model)
     needed |= model->program->edits_elements;
     needed |= measures_need_tables(&model->observers);
     needed |= model->schema.network_count > 0;
+    needed |= model->schema.enum_count > 0;
+    for (uint32_t i = 0; i < model->param_count; i++)
+        needed |= model->params[i].files != NULL;
     return needed;
 }
 

@@ -12,6 +12,20 @@ ShowAs show_as_of(TypeKind type)
     }
 }
 
+const char *label_of(const Schema *schema, Type type, Value value)
+{
+    if (type.kind != TYPE_ENUM || type.enumeration >= schema->enum_count)
+        return NULL;
+    const Enum *enumeration = &schema->enums[type.enumeration];
+    return (uint64_t)value.i < enumeration->label_count ? enumeration->labels[value.i] : NULL;
+}
+
+static void name_value(const Schema *schema, Type type, NamedRow *named)
+{
+    named->show_as = show_as_of(type.kind);
+    named->label = label_of(schema, type, named->value);
+}
+
 static bool name_field(const Schema *schema, NamedRow *named)
 {
     const LogRow *row = &named->raw;
@@ -24,7 +38,7 @@ static bool name_field(const Schema *schema, NamedRow *named)
         named->show_as = SHOW_AS_INT;
     else if (row->kind == ROW_FIELD || row->kind == ROW_REFERENCE || row->kind == ROW_LIST_PUSH ||
              row_has_position(row->kind))
-        named->show_as = show_as_of(field->type.kind);
+        name_value(schema, field->type, named);
     if (named->show_as == SHOW_AS_FLOAT)
         named->value.f = row->real;
     if (named->show_as == SHOW_AS_ENTITY)
@@ -74,7 +88,7 @@ static bool name_link(const Schema *schema, NamedRow *named)
     if (named->raw.kind == ROW_LINK_FIELD) {
         const LinkField *field = &schema->link_fields[named->raw.slot];
         named->slot = field->name;
-        named->show_as = show_as_of(field->type.kind);
+        name_value(schema, field->type, named);
     } else {
         named->show_as = SHOW_AS_ENTITY;
         named->value_machine = schema->machines[network->target].name;

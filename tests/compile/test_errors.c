@@ -156,7 +156,7 @@ static const Case SCENARIOS[] = {
     {TOP "params: {n: 1000.0}\nturns: @n", "the param 'n' is a float"},
     {TOP "params: {n: 15e-1}\nturns: @n", "the param 'n' is a float"},
     {TOP "params: {n: 1e3, share: 0.5}\nturns: n @* share", "must be an int"},
-    {TOP "params: {n: @2 * 3}", "written out"},
+    {TOP "params: {n: @m, m: 3}", "only the params above it"},
     {TOP "params: {n: @[1, 2]}", "sweep it"},
     {TOP "params: {@my-n: 1}", "letters, digits"},
     {TOP "params: {@turn: 1}", "two meanings"},

@@ -18,8 +18,11 @@
 #define NAME_COLUMN(items, count)                                                                  \
     ((ColumnSpec){"name", CELL_TEXT, longest_name(items, count, sizeof *(items))})
 
-const char *const STORED_TYPE_NAMES[TYPE_ENTITY + 1] = {
-    [TYPE_INT] = "int", [TYPE_FLOAT] = "float", [TYPE_BOOL] = "bool", [TYPE_ENTITY] = "entity"};
+const char *const STORED_TYPE_NAMES[TYPE_ENUM + 1] = {[TYPE_INT] = "int",
+                                                      [TYPE_FLOAT] = "float",
+                                                      [TYPE_BOOL] = "bool",
+                                                      [TYPE_ENTITY] = "entity",
+                                                      [TYPE_ENUM] = "enum"};
 
 ColumnSpec column_of(const char *name, TypeKind type)
 {
@@ -107,6 +110,21 @@ static size_t longest_name(const void *items, size_t count, size_t item_size)
     return longest;
 }
 
+ColumnSpec param_column(const Param *param)
+{
+    if (param->type != TYPE_ENUM)
+        return column_of(param->name, param->type);
+    const Enum *labels = param->labels ? param->labels : &(const Enum){0};
+    return (ColumnSpec){param->name, CELL_TEXT,
+                        longest_name(labels->labels, labels->label_count, sizeof(char *))};
+}
+
+/* The machine of an entity, or the enum of a label. */
+static int64_t target_of(Type type)
+{
+    return type.kind == TYPE_ENTITY || type.kind == TYPE_ENUM ? (int64_t)type.machine : -1;
+}
+
 static void put_kinds(TableFile *file, int format_version)
 {
     size_t count = format_version == 1 ? ROW_CASCADE_DEPTH_EXCEEDED + 1 : ROW_KIND_COUNT;
@@ -150,8 +168,8 @@ static void put_fields(TableFile *file, const Field *fields, uint32_t count)
         table_put_text(table, field->name);
         table_put_int(table, field->machine);
         table_put_text(table, STORED_TYPE_NAMES[field->type.kind]);
-        TABLE_PUT_INTS(table, field->type.kind == TYPE_ENTITY ? (int64_t)field->type.machine : -1,
-                       field->kind == FIELD_LIST, field->kind == FIELD_INVERTED);
+        TABLE_PUT_INTS(table, target_of(field->type), field->kind == FIELD_LIST,
+                       field->kind == FIELD_INVERTED);
     }
 }
 
@@ -211,9 +229,38 @@ static void put_params(TableFile *file, const Param *params, uint32_t count, con
         NAMED_TABLE(file, "schema/params", params, count, TYPE_COLUMN, BOOL_COLUMN("swept"));
     for (uint32_t i = 0; i < count; i++) {
         table_put_text(table, params[i].name);
-        table_put_text(table, STORED_TYPE_NAMES[params[i].type]);
+        table_put_text(table,
+                       params[i].files ? STORED_FILE_TYPE : STORED_TYPE_NAMES[params[i].type]);
         table_put_int(table, swept[i]);
     }
+}
+
+static void put_enums(TableFile *file, const Enum *enums, uint32_t count)
+{
+    ColumnSpec label = {"name", CELL_TEXT, 0};
+    TableWriter *table = NAMED_TABLE(file, "schema/enums", enums, count, INT_COLUMN("label_count"));
+    for (uint32_t i = 0; i < count; i++) {
+        table_put_text(table, enums[i].name);
+        table_put_int(table, enums[i].label_count);
+        size_t longest = longest_name(enums[i].labels, enums[i].label_count, sizeof(char *));
+        label.longest = longest > label.longest ? longest : label.longest;
+    }
+    table = TABLE_CREATE(file, "schema/labels", label, INT_COLUMN("enum"));
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t k = 0; k < enums[i].label_count; k++) {
+            table_put_text(table, enums[i].labels[k]);
+            table_put_int(table, i);
+        }
+    }
+}
+
+static void put_enum_params(TableFile *file, const Model *model)
+{
+    TableWriter *table =
+        TABLE_CREATE(file, "schema/enum_params", INT_COLUMN("param"), INT_COLUMN("enum"));
+    for (uint32_t i = 0; i < model->param_count; i++)
+        if (model->params[i].labels && !model->params[i].files)
+            TABLE_PUT_INTS(table, i, model->params[i].labels - model->schema.enums);
 }
 
 static void put_results(TableFile *file, const Result *results, uint32_t count)
@@ -252,6 +299,10 @@ void metadata_write_schema(TableFile *file, const Experiment *experiment)
     put_events(file, schema->events, schema->event_count);
     put_routes(file, schema->routes, schema->route_count);
     put_params(file, model->params, model->param_count, experiment->swept);
+    if (schema->enum_count > 0) {
+        put_enums(file, schema->enums, schema->enum_count);
+        put_enum_params(file, model);
+    }
     put_results(file, model->observers.results, model->observers.result_count);
     put_series(file, model->observers.series, model->observers.series_count);
     measure_tables_write(file, &model->observers);

@@ -14,9 +14,12 @@ typedef struct HashText {
 
 HashText hash_to_hex(uint64_t hash);
 
-extern const char *const STORED_TYPE_NAMES[TYPE_ENTITY + 1];
-/* The column of /runs for a param or a result. */
+extern const char *const STORED_TYPE_NAMES[TYPE_ENUM + 1]; /* NULL for one that is never stored */
+#define STORED_FILE_TYPE "file"
+
+/* The column of /runs for a result, or for a param. */
 ColumnSpec column_of(const char *name, TypeKind type);
+ColumnSpec param_column(const Param *param);
 
 /* Writes the root's attributes and /inputs. */
 void metadata_write_inputs(TableFile *file, const Experiment *experiment);

@@ -32,6 +32,7 @@ static orr_status end_run(Merge *merge, uint64_t index, Error *error)
     const Experiment *experiment = merge->experiment;
     RunTotals *totals = &merge->totals;
     Run run = experiment_run(experiment, index, merge->params);
+    TRY(experiment_expect_run(experiment, run, merge->params, error));
     run_totals_seal(totals, &experiment->model->observers);
     TRY(result_tables_add_run(&merge->results, run, merge->params, totals,
                               totals->failed ? merge->failure.bytes : "", error));

@@ -65,7 +65,7 @@ static orr_status begin_runs(ResultTables *tables, TableFile *canonical, size_t 
         specs[count++] = INT_COLUMN(LEADING_NAMES[i]);
     specs[count++] = (ColumnSpec){"status", CELL_TEXT, strlen("failed")};
     for (uint32_t i = 0; i < model->param_count; i++)
-        specs[count++] = column_of(model->params[i].name, model->params[i].type);
+        specs[count++] = param_column(&model->params[i]);
     for (uint32_t i = 0; i < observers->result_count; i++)
         specs[count++] = column_of(observers->results[i].name, observers->results[i].type);
     for (size_t i = 0; i < LENGTH_OF(COUNT_NAMES); i++)
@@ -147,9 +147,15 @@ static void store_params(ResultTables *tables, const Value *params)
     const Model *model = tables->experiment->model;
     bool first = tables->ok + tables->failed == 0;
     for (uint32_t i = 0; i < model->param_count; i++) {
-        table_put_int(tables->runs, params[i].i);
-        if (first)
-            put_value(&tables->param_cells, model->params[i].type, params[i]);
+        const Param *param = &model->params[i];
+        if (param->labels)
+            table_put_text(tables->runs, param_label(param, params[i]));
+        else
+            table_put_int(tables->runs, params[i].i);
+        if (first && param->labels)
+            put_text(&tables->param_cells, param_label(param, params[i]));
+        else if (first)
+            put_value(&tables->param_cells, param->type, params[i]);
     }
     tables->results.text.failed |= tables->param_cells.failed;
     buffer_put(&tables->results.text, tables->param_cells.bytes, tables->param_cells.size);

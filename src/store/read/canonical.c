@@ -117,7 +117,7 @@ static orr_status open_runs(Canonical *canonical, Error *error)
     memcpy(names, RUNS, sizeof RUNS);
     ColumnSpec *next = names + RUNS_PARAMS;
     for (uint32_t i = 0; i < canonical->param_count; i++)
-        *next++ = column_of(canonical->params[i].name, canonical->params[i].type);
+        *next++ = param_column(&canonical->params[i]);
     for (uint32_t i = 0; i < observers->result_count; i++)
         *next++ = column_of(observers->results[i].name, observers->results[i].type);
     return table_view_open(&canonical->file, "/runs", names, count, &canonical->runs, error);

@@ -87,6 +87,12 @@ Value run_reader_param(RunReader *reader, uint64_t row, uint32_t param)
     return cursor_value(&reader->runs, RUNS_PARAMS + param, row);
 }
 
+const char *run_reader_label(RunReader *reader, uint64_t row, uint32_t param)
+{
+    assert(reader->canonical->params[param].type == TYPE_ENUM);
+    return cursor_text(&reader->runs, RUNS_PARAMS + param, row);
+}
+
 Value run_reader_result(RunReader *reader, uint64_t row, uint32_t result)
 {
     assert(result < reader->canonical->observers.result_count);

@@ -46,6 +46,8 @@ orr_status run_reader_run(RunReader *reader, uint64_t row, StoredRun *run, Error
 
 /* After these, check cursor_status(&reader->runs). */
 Value run_reader_param(RunReader *reader, uint64_t row, uint32_t param);
+/* The value of an enum or a file param. The text lasts until the next that the reader gives. */
+const char *run_reader_label(RunReader *reader, uint64_t row, uint32_t param);
 Value run_reader_result(RunReader *reader, uint64_t row, uint32_t result);
 
 orr_status run_reader_partition(RunReader *reader, uint64_t row, uint32_t partition,

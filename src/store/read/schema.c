@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "input/document.h"
 #include "model/network.h"
 #include "store/hdf5/metadata.h"
 
@@ -55,13 +56,13 @@ static const char *take_name(SchemaRow *row)
 }
 
 _Static_assert(TYPE_INT == 0 && TYPE_FLOAT < TYPE_BOOL && TYPE_BOOL + 1 == TYPE_ENTITY,
-               "take_type accepts every type up to `last`");
+               "take_type accepts every stored type up to `last`");
 
 static TypeKind take_type(SchemaRow *row, TypeKind last)
 {
     const char *name = cursor_text(&row->cursor, row->column++, row->index);
     for (TypeKind kind = TYPE_INT; kind <= last; kind++)
-        if (strcmp(name, STORED_TYPE_NAMES[kind]) == 0)
+        if (STORED_TYPE_NAMES[kind] && strcmp(name, STORED_TYPE_NAMES[kind]) == 0)
             return kind;
     require(row, false);
     return TYPE_INT;
@@ -108,8 +109,10 @@ static void read_field(SchemaRow *row, void *item)
     field->machine = take_machine(row);
     const Machine *owner = &machines[field->machine];
     require(row, row->index - owner->first_field < owner->field_count);
-    field->type.kind = take_type(row, TYPE_ENTITY);
-    if (field->type.kind == TYPE_ENTITY) {
+    field->type.kind = take_type(row, TYPE_ENUM);
+    if (field->type.kind == TYPE_ENUM) {
+        field->type.enumeration = take_below(row, row->canonical->schema.enum_count);
+    } else if (field->type.kind == TYPE_ENTITY) {
         field->type.machine = take_machine(row);
         require(row, machines[field->type.machine].partition == owner->partition);
     } else {
@@ -168,7 +171,23 @@ static void read_param(SchemaRow *row, void *item)
 {
     Param *param = item;
     param->name = take_name(row);
-    param->type = take_type(row, TYPE_BOOL);
+    const char *type = cursor_text(&row->cursor, row->column, row->index);
+    bool is_text =
+        strcmp(type, STORED_FILE_TYPE) == 0 || strcmp(type, STORED_TYPE_NAMES[TYPE_ENUM]) == 0;
+    param->type = is_text ? TYPE_ENUM : take_type(row, TYPE_BOOL);
+}
+
+static void read_enum(SchemaRow *row, void *item)
+{
+    Enum *enumeration = item;
+    enumeration->name = take_name(row);
+    enumeration->label_count = take_below(row, SCHEMA_MAX_NAMES + 1);
+    require(row, enumeration->label_count > 0);
+}
+
+static void read_label(SchemaRow *row, void *item)
+{
+    *(const char **)item = take_name(row);
 }
 
 static void read_result(SchemaRow *row, void *item)
@@ -216,6 +235,12 @@ static const SchemaTable ROUTES = {"/schema/messages",
 static const SchemaTable PARAMS = {"/schema/params",
     {{"name", CELL_TEXT, 0}, {"type", CELL_TEXT, 0}},
     sizeof(Param), read_param};
+static const SchemaTable ENUMS = {"/schema/enums",
+    {{"name", CELL_TEXT, 0}, {"label_count", CELL_I64, 0}},
+    sizeof(Enum), read_enum};
+static const SchemaTable LABELS = {"/schema/labels",
+    {{"name", CELL_TEXT, 0}},
+    sizeof(const char *), read_label};
 static const SchemaTable RESULTS = {"/schema/results",
     {{"name", CELL_TEXT, 0}, {"type", CELL_TEXT, 0}, {"partition", CELL_I64, 0}},
     sizeof(Result), read_result};
@@ -235,7 +260,7 @@ static orr_status read_table(Canonical *canonical, const SchemaTable *layout, vo
         columns++;
     TableView table;
     TRY(table_view_open(file, layout->group, layout->columns, columns, &table, error));
-    if (table.rows > SCHEMA_MAX_NAMES)
+    if (table.rows > (layout == &LABELS ? DOCUMENT_MAX_NODES : SCHEMA_MAX_NAMES))
         return file_view_damaged(file, error, "%s has %" PRIu64 " rows, more than any model",
                                  layout->group, table.rows);
     char *items = arena_alloc(&file->arena, table.rows, layout->item_size);
@@ -250,6 +275,30 @@ static orr_status read_table(Canonical *canonical, const SchemaTable *layout, vo
     }
     cursor_free(&row.cursor);
     return cursor_status(&row.cursor, error);
+}
+
+/* The labels of each enum lie in one stretch. */
+static orr_status read_enums(Canonical *canonical, Error *error)
+{
+    Schema *schema = &canonical->schema;
+    FileView *file = &canonical->file;
+    if (canonical->format_version < 2 || H5Lexists(file->id, "schema/enums", file->links) <= 0)
+        return ORR_OK;
+    Enum *enums = NULL;
+    const char **labels = NULL;
+    uint32_t left = 0;
+    TRY(read_table(canonical, &ENUMS, (void *)&enums, &schema->enum_count, error));
+    TRY(read_table(canonical, &LABELS, (void *)&labels, &left, error));
+    schema->enums = enums;
+    for (uint32_t i = 0; i < schema->enum_count; i++) {
+        if (enums[i].label_count > left)
+            return file_view_damaged(file, error,
+                                     "/schema/enums claims more labels than there are");
+        enums[i].labels = labels;
+        labels += enums[i].label_count;
+        left -= enums[i].label_count;
+    }
+    return ORR_OK;
 }
 
 static orr_status read_machines(Canonical *canonical, Error *error)
@@ -289,6 +338,7 @@ orr_status canonical_read_schema(Canonical *canonical, Error *error)
 {
     Schema *schema = &canonical->schema;
     Observers *observers = &canonical->observers;
+    TRY(read_enums(canonical, error));
     TRY(read_machines(canonical, error));
     TRY(read_networks(canonical, error));
     TRY(read_table(canonical, &EVENTS, &schema->events, &schema->event_count, error));
