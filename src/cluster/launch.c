@@ -55,8 +55,9 @@ static Launch find_launcher(void)
     const char *launcher = tasks > 0 ? "srun" : "mpirun";
     if (has_pmi && getenv("PMI_SIZE"))
         return launched(launcher, number_in("PMI_SIZE"), true);
-    if (has_pmi || tasks > 0)
-        return launched(launcher, tasks, has_pmi || getenv("PMIX_RANK"));
+    bool offers_mpi = has_pmi || getenv("PMIX_RANK");
+    if (offers_mpi || tasks > 1)
+        return launched(launcher, tasks, offers_mpi);
     return (Launch){0};
 }
 

@@ -16,7 +16,7 @@ COIN = """
 """
 ADAPTIVE = """
 sweep: {grid: {bias: [1, 2, 3, 4, 5, 6]}}
-replicates: {min: 3, max: 10, until: {result: total, ci95: 1000}}
+replicates: {min: 3, max: 10, until: {result: total, half_width: 1000}}
 """
 
 

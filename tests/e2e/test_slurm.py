@@ -6,7 +6,6 @@ import pty
 import random
 import shlex
 import socket
-import subprocess
 import tempfile
 import time
 
@@ -231,8 +230,10 @@ def test_a_resumed_array_shares_out_what_is_left(orrery, slurm):
 @pytest.mark.slurm
 def test_a_job_submitted_from_an_array_task_runs_whole(orrery, slurm):
     job = write_job(orrery)
-    inner = shlex.join(["sbatch", "--wait", f"{ROOT}/slurm/sweep.sbatch", str(job), "-o", "out"])
-    slurm("sbatch", "--wait", "--array=0", "--wrap", inner, cwd=orrery.folder)
+    inner = shlex.join(["sbatch", "--parsable", f"{ROOT}/slurm/sweep.sbatch", str(job), "-o", "out"])
+    slurm.wait(slurm("sbatch", "--parsable", "--array=0", "--wrap", f"{inner} > id",
+                     cwd=orrery.folder))
+    slurm.wait((orrery.folder / "id").read_text().strip())
     assert (orrery.folder / "out/canonical.h5").exists(), job_output(orrery.folder)
 
 
@@ -255,7 +256,7 @@ def test_commands_typed_under_srun_run_alone(orrery, slurm, options):
     command = f"{shlex.quote(str(BINARY))} sweep {write_job(orrery).name} -o"
     keyboard, terminal = pty.openpty()
     shell = start(["srun", *options.split(), "--pty", "bash", "--norc"], cwd=orrery.folder,
-                  env={**slurm.env, "HISTFILE": ""}, stdin=terminal, stdout=subprocess.DEVNULL)
+                  env={**slurm.env, "HISTFILE": ""}, stdin=terminal, stdout=terminal)
     os.write(keyboard, f"{command} first && {command} second; exit\n".encode())
     finish(shell)
     os.close(keyboard)
