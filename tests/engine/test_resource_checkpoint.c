@@ -1,4 +1,5 @@
 /* Checkpoints of queues: a run may stop at any turn, and the bytes are not trusted. */
+#include <stdio.h>
 #include <string.h>
 
 #include "engine/engine.h"
