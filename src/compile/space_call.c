@@ -164,17 +164,17 @@ static orr_status check_measure(Checker *c, const Syntax *call, const SpaceFunct
     return ORR_OK;
 }
 
-/* The first argument of a search. */
+/* The first argument of a search. Like `neighbors`, it stays whole in a measure with a `by`. */
 static orr_status check_searched(Checker *c, const Syntax *call, const Generator **result)
 {
     Generator *searched;
+    Term term;
     TRY(TREE_NEW(c, searched, 1));
+    TRY(check_term(c, call->first, NULL, &term));
+    searched->over = term.collection;
     *result = searched;
-    if (call->first->kind != SYNTAX_GENERATOR)
-        TRY(check_collection(c, call->first, call->name, &searched->over));
-    CollectionKind kind = searched->over.kind;
-    if (call->first->kind == SYNTAX_GENERATOR ||
-        (kind != COLLECTION_MACHINE && kind != COLLECTION_STATE))
+    CollectionKind kind = term.collection.kind;
+    if (!term.is_collection || (kind != COLLECTION_MACHINE && kind != COLLECTION_STATE))
         return refuse(c, call->first->at,
                       "%s searches a machine or a state, such as Bird or Bird.Flying; for any "
                       "other collection, write argmin(distance(e) for e in C) or [e for e in C "
