@@ -9,6 +9,7 @@
 #include "engine/resource/resource.h"
 #include "engine/spawn.h"
 #include "engine/sync.h"
+#include "world/space.h"
 
 /* These call turn_step_due and turn_deliver, with a constant machine or route if they can. */
 ALWAYS_INLINE bool step_machines(Partition *part, const Specialization *spec);
@@ -47,6 +48,16 @@ ALWAYS_INLINE void prefetch_due(const Partition *part, const Specialization *spe
         __builtin_prefetch(network->ids + network->starts[rows[PREFETCH_DISTANCE / 2]]);
 }
 
+/* Where an entity is must be known before what lies round it can be fetched. `rows` is NULL if they
+ * are 0, 1, 2, ... */
+ALWAYS_INLINE void prefetch_space(const Partition *part, uint32_t machine, const uint32_t *rows,
+                                  size_t i)
+{
+    size_t soon = i + 1, later = i + PREFETCH_DISTANCE;
+    space_prefetch(&part->world, machine, rows ? rows[soon] : (uint32_t)soon,
+                   rows ? rows[later] : (uint32_t)later);
+}
+
 /* Delivers what has been sent so far, if the regime does not leave that until all have stepped. */
 ALWAYS_INLINE bool turn_drain_early(Partition *part, const Specialization *spec)
 {
@@ -65,11 +76,15 @@ ALWAYS_INLINE bool turn_step_rows(Partition *part, const Specialization *spec, u
     const uint32_t *rows = runtime->due.items;
     size_t count = runtime->due.count;
     size_t fetched = !in_order && part->world.live >= PREFETCH_FROM_LIVE ? count : 0;
+    bool in_large_space =
+        spec->layout.schema.machines[machine].space && part->world.live >= PREFETCH_FROM_LIVE;
     runtime->due.count = 0;
     part->lane.counters.steps += (int64_t)count;
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < fetched)
             prefetch_due(part, spec, machine, rows + i);
+        if (in_large_space && i + PREFETCH_DISTANCE < count)
+            prefetch_space(part, machine, in_order ? NULL : rows, i);
         uint32_t row = in_order ? (uint32_t)i : rows[i];
         if (by_step && !due_still(part, spec, machine, row)) {
             part->lane.counters.steps--;

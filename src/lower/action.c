@@ -64,8 +64,7 @@ static bool can_be_staged(const Lowering *lowering, const Action *action)
 {
     const Machine *machine = &lowering->machines[lowering->machine];
     return is_sole_write(lowering, action) && lowering->model->regime.work == WORK_TURN &&
-           machine->state_count == 1 && !machine->droppable &&
-           !lowering->model->schema.fields[action->index].axis &&
+           machine->state_count == 1 && !machine->droppable && !machine->space &&
            !lowering->model->schema.fields[action->index].is_group_key &&
            lowering->model->schema.fields[action->index].type.kind != TYPE_ENTITY;
 }

@@ -113,6 +113,7 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     uint32_t k = instruction->k;
     /* clang-format off */
     switch ((Opcode)instruction->op) {
+    case OP_GET_PACKED:
     case OP_GET: case OP_GET_BOOL: case OP_COUNT_IF_FIELD_IS: case OP_COUNT_ELEMENTS:
     case OP_ELEMENT: case OP_FIRST_ELEMENT: case OP_LAST_ELEMENT: case OP_PICK_ELEMENT:
         add_read(s, EFFECT_READ_FIELD, k, instruction->b);

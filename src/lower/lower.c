@@ -207,6 +207,7 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
         arena_copy(&model->arena, lowering->texts.items, lowering->texts.count, sizeof(char *));
     lowering->emitter.failed |= !program->texts;
     model->program = program;
+    pack_searched_fields(lowering, model);
     TRY(emitter_finish(&lowering->emitter, &model->arena, program, error));
     TRY(summarize_effects(model, program, error));
     copy_footprints(program, schema, machines, routes);

@@ -134,5 +134,7 @@ void lower_report(Lowering *lowering, const Action *action);
 /* Returns the buffer that it fills. */
 uint32_t lower_near(Lowering *lowering, const Collection *near);
 Reg lower_nearest(Lowering *lowering, const Expr *expr);
+/* Call it once all code is emitted. */
+void pack_searched_fields(Lowering *lowering, Model *model);
 
 #endif

@@ -68,6 +68,7 @@ typedef enum FieldKind {
     X(uint32_t, first_state) X(uint32_t, state_count) /* at least one */ \
     X(uint32_t, first_field) X(uint32_t, field_count) \
     X(uint32_t, space)    /* its number from 1, or 0 if it is in none */ \
+    X(uint32_t, packed_width) /* the values in a packed record; see lower/space.c */ \
     X(bool, is_sync)      /* its steps alone are synchronous, in a scenario that is not */ \
     X(bool, droppable)    /* some action drops it, so its rows are used again */ \
     X(bool, is_grouped)   /* some grouping counts it: see world/census.h */ \
@@ -76,7 +77,9 @@ typedef enum FieldKind {
 #define STATE_MEMBERS(X) X(uint32_t, machine) X(bool, passive)
 
 #define FIELD_MEMBERS(X) X(uint32_t, machine) X(FieldKind, kind) \
-    X(uint32_t, axis) /* 1, 2 or 3 if it is the x, y or z of a space, and otherwise 0 */ X(bool, is_group_key)
+    X(uint32_t, axis) /* 1, 2 or 3 if it is the x, y or z of a space, and otherwise 0 */ \
+    X(uint32_t, packed_at) /* its place from 1 in its machine's packed records, or 0 */ \
+    X(bool, is_group_key)
 
 #define ROUTE_MEMBERS(X) \
     X(uint32_t, message) /* routes of one message share this number */ \

@@ -92,6 +92,8 @@ ALWAYS_INLINE void world_set_number(World *world, const Layout *layout, uint32_t
     Value *cell = &world->columns[field].values[handle_row(who)];
     bool logged = world_logs(layout) && cell->i != value.i;
     *cell = value;
+    if (UNLIKELY(layout->schema.fields[field].packed_at))
+        *world_packed(world, layout, field, handle_row(who)) = value;
     world_regroup(world, layout, field, who);
     if (logged)
         world_log_value(world, layout, ROW_FIELD, field, who, value);

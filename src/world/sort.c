@@ -91,3 +91,47 @@ bool world_sort_rows(const World *world, SortScratch *scratch, uint32_t machine,
     *count = kept;
     return true;
 }
+
+enum { LANES = 4, MOST_RANKED = 128 };
+typedef int32_t Keys __attribute__((vector_size(LANES * sizeof(int32_t))));
+
+/* Each row goes straight to its place, which is the number of keys below its own. That takes
+ * count^2 comparisons, but they go four at a time, and none is a branch. */
+static void sort_by_rank(const int32_t *keys, uint32_t *rows, size_t count)
+{
+    uint32_t unsorted[MOST_RANKED];
+    Keys copies[MOST_RANKED];
+    for (size_t i = 0; i < count; i++) {
+        unsorted[i] = rows[i];
+        copies[i] = (Keys){0} + keys[i];
+    }
+    for (size_t first = 0; first < count; first += 2 * (size_t)LANES) {
+        Keys own[2], ranks[2] = {0};
+        memcpy(own, keys + first, sizeof own);
+        for (size_t i = 0; i < count; i++) {
+            ranks[0] -= copies[i] < own[0]; /* A true comparison of vectors gives -1. */
+            ranks[1] -= copies[i] < own[1];
+        }
+        int32_t places[2 * LANES];
+        memcpy(places, ranks, sizeof places);
+        for (size_t i = 0; i < LENGTH_OF(places) && first + i < count; i++)
+            rows[places[i]] = unsorted[first + i];
+    }
+}
+
+bool world_sort_distinct_rows(const World *world, SortScratch *scratch, uint32_t machine,
+                              RowList *rows)
+{
+    const EntityTable *table = &world->tables[machine];
+    size_t count = rows->count;
+    bool can_drop = world_can_drop(&world->layout, machine);
+    bool suits_bitmap = !can_drop && count > FEW && table->rows / 64 < count;
+    if (count > MOST_RANKED || suits_bitmap || table->next_id > INT32_MAX)
+        return world_sort_rows(world, scratch, machine, rows->items, &rows->count);
+    int32_t keys[MOST_RANKED + 2 * LANES];
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (int32_t)(can_drop ? handle_id(table->handles[rows->items[i]]) : rows->items[i]);
+    memset(keys + count, 0, 2 * sizeof(Keys));
+    sort_by_rank(keys, rows->items, count);
+    return true;
+}

@@ -1,5 +1,7 @@
 #include "world/space.h"
 
+enum { PREFETCH_FROM_COUNT = 8192 }; /* Fewer entities stay in the nearest caches. */
+
 bool world_place(World *world, uint32_t machine, const SpaceShape *shape)
 {
     const Schema *schema = &world->layout.schema;
@@ -110,71 +112,97 @@ static const SpatialIndex *index_for(World *world, SpaceSearch search)
     return *index;
 }
 
-/* What it takes to measure from one place to many of a machine's entities. */
-typedef struct Ruler {
-    SpaceShape shape;
-    Coordinates from;
-    const Value *columns[SPACE_MAX_DIMENSIONS];
-    uint32_t own_row; /* of the entity at that place, or NO_ROW if it is of another machine */
-} Ruler;
-
-ALWAYS_INLINE Ruler ruler_for(const World *world, SpaceSearch search, uint32_t centre)
-{
-    const Placement *placement = world->tables[search.machine].placement;
-    Ruler ruler = {placement->shape, position_of(world, search.centre_machine, centre),
-                   .own_row = search.centre_machine == search.machine ? centre : NO_ROW};
-    for (uint32_t axis = 0; axis < placement->shape.dimensions; axis++)
-        ruler.columns[axis] = world->columns[placement->fields[axis]].values;
-    return ruler;
-}
-
 /* It has the very bits that the language's `distance` gives. */
-ALWAYS_INLINE double distance_to(const Ruler *ruler, uint32_t row)
+static double distance_to(const World *world, uint32_t machine, uint32_t row,
+                          const Coordinates *from)
 {
+    const SpaceShape *shape = &world->tables[machine].placement->shape;
+    Coordinates to = position_of(world, machine, row);
     double sum = 0;
-    for (uint32_t axis = 0; axis < ruler->shape.dimensions; axis++) {
-        double way = space_shortest(&ruler->shape, axis,
-                                    ruler->columns[axis][row].f - ruler->from.along[axis]);
+    for (uint32_t axis = 0; axis < shape->dimensions; axis++) {
+        double way = space_shortest(shape, axis, to.along[axis] - from->along[axis]);
         sum += way * way;
     }
     return sqrt(sum);
+}
+
+static uint32_t row_to_leave_out(SpaceSearch search, uint32_t centre)
+{
+    return search.centre_machine == search.machine ? centre : NO_ROW;
+}
+
+static void keep_within(const World *world, uint32_t machine, const Coordinates *from,
+                        double radius, RowList *rows)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        if (distance_to(world, machine, rows->items[i], from) <= radius)
+            rows->items[kept++] = rows->items[i];
+    rows->count = kept;
+}
+
+/* The misses overlap, with each other and with the sort, if they are all started together. */
+static void prefetch_found(const World *world, uint32_t machine, const RowList *rows)
+{
+    size_t width = world->layout.schema.machines[machine].packed_width;
+    for (size_t i = 0; width > 0 && i < rows->count; i++)
+        __builtin_prefetch(world->tables[machine].packed + rows->items[i] * width);
 }
 
 bool space_near(World *world, SpaceSearch search, uint32_t centre, double radius, RowList *rows,
                 SortScratch *scratch)
 {
     const SpatialIndex *index = index_for(world, search);
-    Ruler ruler = ruler_for(world, search, centre);
-    if (!index || !spatial_index_within(index, ruler.from.along, radius, rows))
+    Coordinates from = position_of(world, search.centre_machine, centre);
+    bool is_exact;
+    if (!index || !spatial_index_within(index, from.along, row_to_leave_out(search, centre), radius,
+                                        rows, &is_exact))
         return false;
-    size_t kept = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        uint32_t row = rows->items[kept] = rows->items[i];
-        kept += (row != ruler.own_row) & (distance_to(&ruler, row) <= radius);
+    if (world->tables[search.machine].count >= PREFETCH_FROM_COUNT) {
+        Placement *searcher = world->tables[search.centre_machine].placement;
+        searcher->last_searched = index_of(world, search.machine, search.state);
+        searcher->last_radius = radius;
+        prefetch_found(world, search.machine, rows);
     }
-    rows->count = kept;
-    return world_sort_rows(world, scratch, search.machine, rows->items, &rows->count);
+    if (UNLIKELY(!is_exact))
+        keep_within(world, search.machine, &from, radius, rows);
+    return world_sort_distinct_rows(world, scratch, search.machine, rows);
+}
+
+void space_prefetch(const World *world, uint32_t machine, uint32_t soon, uint32_t later)
+{
+    const Placement *placement = world->tables[machine].placement;
+    for (uint32_t axis = 0; axis < placement->shape.dimensions; axis++)
+        __builtin_prefetch(world->columns[placement->fields[axis]].values + later, 1);
+    size_t width = world->layout.schema.machines[machine].packed_width;
+    if (width > 0)
+        __builtin_prefetch(world->tables[machine].packed + later * width, 1);
+    if (placement->all && later < placement->all->places.count)
+        __builtin_prefetch(placement->all->places.items + later);
+    if (placement->last_searched && *placement->last_searched)
+        spatial_index_prefetch(*placement->last_searched, position_of(world, machine, soon).along,
+                               placement->last_radius);
 }
 
 bool space_nearest(World *world, SpaceSearch search, uint32_t centre, RowList *scratch,
                    Handle *nearest)
 {
     const SpatialIndex *index = index_for(world, search);
-    Ruler ruler = ruler_for(world, search, centre);
-    if (!index || !spatial_index_within(
-                      index, ruler.from.along,
-                      spatial_index_reach_nearest(index, ruler.from.along, ruler.own_row), scratch))
+    if (!index)
         return false;
-    double least = INFINITY;
+    Coordinates from = position_of(world, search.centre_machine, centre);
+    uint32_t except = row_to_leave_out(search, centre);
+    double reach = spatial_index_reach_nearest(index, from.along, except), least = INFINITY;
+    if (!spatial_index_within(index, from.along, except, reach, scratch, &(bool){0}))
+        return false;
     *nearest = HANDLE_NONE;
     for (size_t i = 0; i < scratch->count; i++) {
         Handle who = world_handle(world, &world->layout, search.machine, scratch->items[i]);
-        double distance = distance_to(&ruler, scratch->items[i]);
-        if (scratch->items[i] == ruler.own_row || distance > least ||
-            (distance == least && handle_id(who) > handle_id(*nearest)))
-            continue;
-        least = distance;
-        *nearest = who;
+        double distance = distance_to(world, search.machine, scratch->items[i], &from);
+        if (distance < least || (distance == least && handle_id(who) < handle_id(*nearest))) {
+            least = distance;
+            *nearest = who;
+        }
     }
     return true;
 }

@@ -14,8 +14,13 @@
 typedef struct Placement {
     SpaceShape shape;
     uint32_t fields[SPACE_MAX_DIMENSIONS]; /* x, y and z */
-    SpatialIndex *all;                     /* this and the next are NULL until they are searched */
-    SpatialIndex *by_state[];              /* from the machine's first */
+
+    /* A hint for prefetching: the latest `near` of a large machine about one of these entities. */
+    SpatialIndex *const *last_searched;
+    double last_radius;
+
+    SpatialIndex *all;        /* this and the next are NULL until they are searched */
+    SpatialIndex *by_state[]; /* from the machine's first */
 } Placement;
 
 /* Puts a machine in its space. False when memory runs out. */
@@ -35,5 +40,9 @@ bool space_near(World *world, SpaceSearch search, uint32_t centre, double radius
 /* This one finds the closest, the lowest id of equals, or none. */
 bool space_nearest(World *world, SpaceSearch search, uint32_t centre, RowList *scratch,
                    Handle *nearest);
+
+/* Starts to fetch what two entities will read in their steps, if they search as the last one did.
+ * Each row is to be given twice: as `later`, and some steps on as `soon`. */
+void space_prefetch(const World *world, uint32_t machine, uint32_t soon, uint32_t later);
 
 #endif

@@ -4,6 +4,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/pages.h"
+
 /* A grid is made with from half of this to this many points to a cell, on average. */
 enum { CELL_POINTS = 8 };
 
@@ -43,13 +45,34 @@ static bool plan_axis(SpatialIndex *index, uint32_t axis, uint32_t grid_depth)
     return along->offsets != NULL;
 }
 
+static bool reserve_leaves(SpatialIndex *index, size_t count)
+{
+    if (count <= index->leaves.capacity)
+        return true;
+    size_t capacity = count + count / 2;
+    IndexLeaf *leaves = aligned_alloc(sizeof(IndexGroup), capacity * sizeof *leaves);
+    if (!leaves)
+        return false;
+    pages_prefer_huge(leaves, capacity * sizeof *leaves);
+    if (index->leaves.count > 0)
+        memcpy(leaves, index->leaves.items, index->leaves.count * sizeof *leaves);
+    free(index->leaves.items);
+    index->leaves.items = leaves;
+    index->leaves.capacity = capacity;
+    return true;
+}
+
 /* Cells that are close in space get leaves that are close in memory. Leaf 0 is never used. */
 static bool make_grid(SpatialIndex *index, uint32_t grid_depth)
 {
     uint32_t cells = index->first_cell = UINT32_C(1) << grid_depth;
     if (!array_reserve(&index->nodes, 2 * (size_t)cells) ||
-        !array_reserve(&index->leaves, (size_t)cells + 1))
+        !array_reserve(&index->places, index->planned) || !reserve_leaves(index, (size_t)cells + 1))
         return false;
+    pages_prefer_huge(index->nodes.items, index->nodes.capacity * sizeof(IndexNode));
+    pages_prefer_huge(index->places.items, index->places.capacity * sizeof(IndexPlace));
+    /* A query reads whole groups, unused slots too, so those must hold something. */
+    memset(index->leaves.items, 0, (cells + 1) * sizeof(IndexLeaf));
     index->nodes.count = 2 * (size_t)cells;
     index->leaves.count = (size_t)cells + 1;
     for (uint32_t node = 1; node < 2 * cells; node++)
@@ -109,9 +132,9 @@ static IndexNode *node_at(const SpatialIndex *index, uint32_t node)
     return &index->nodes.items[node];
 }
 
-static IndexPoint *points_of(const SpatialIndex *index, uint32_t node)
+static IndexLeaf *leaf_of(const SpatialIndex *index, uint32_t node)
 {
-    return index->leaves.items[node_at(index, node)->child].points;
+    return &index->leaves.items[node_at(index, node)->child];
 }
 
 static uint32_t half_with(const SpatialIndex *index, uint32_t node, const IndexPoint *point)
@@ -134,10 +157,12 @@ static uint32_t count_above_cell(SpatialIndex *index, const IndexPoint *point, i
 static bool give_leaf(SpatialIndex *index, uint32_t node)
 {
     uint32_t leaf = index->free_leaf;
-    if (leaf)
+    if (leaf) {
         index->free_leaf = index->leaves.items[leaf].next_free;
-    else if (array_reserve(&index->leaves, index->leaves.count + 1))
+    } else if (reserve_leaves(index, index->leaves.count + 1)) {
         leaf = (uint32_t)index->leaves.count++;
+        index->leaves.items[leaf] = (IndexLeaf){0};
+    }
     node_at(index, node)->child = leaf;
     return leaf != 0;
 }
@@ -150,7 +175,9 @@ static void release_leaf(SpatialIndex *index, uint32_t leaf)
 
 static void put_point(SpatialIndex *index, uint32_t node, uint32_t slot, IndexPoint point)
 {
-    points_of(index, node)[slot] = point;
+    IndexGroup *group = &leaf_of(index, node)->groups[slot / INDEX_GROUP_POINTS];
+    for (uint32_t axis = 0; axis < INDEX_AXES; axis++)
+        group->at[axis][slot % INDEX_GROUP_POINTS] = point.at[axis];
     index->places.items[point.at[INDEX_ROW_AXIS]] = (IndexPlace){node, slot};
 }
 
@@ -181,9 +208,11 @@ static bool split(SpatialIndex *index, uint32_t node)
     whole->is_split = true;
     *node_at(index, halves) = *node_at(index, halves + 1) =
         (IndexNode){.depth = (uint8_t)(whole->depth + 1)};
-    for (uint32_t i = 0; i < INDEX_LEAF_POINTS; i++)
-        if (!append_point(index, half_with(index, node, &full.points[i]), full.points[i]))
+    for (uint32_t i = 0; i < INDEX_LEAF_POINTS; i++) {
+        IndexPoint point = index_leaf_point(&full, i);
+        if (!append_point(index, half_with(index, node, &point), point))
             return false;
+    }
     return true;
 }
 
@@ -218,7 +247,8 @@ static IndexPoint *take_points(SpatialIndex *index, uint32_t node, IndexPoint *t
         index->free_halves = emptied.child;
         return taken;
     }
-    memcpy(taken, points_of(index, node), emptied.count * sizeof *taken);
+    for (uint32_t slot = 0; slot < emptied.count; slot++)
+        taken[slot] = index_leaf_point(leaf_of(index, node), slot);
     if (emptied.child)
         release_leaf(index, emptied.child);
     return taken + emptied.count;
@@ -227,13 +257,13 @@ static IndexPoint *take_points(SpatialIndex *index, uint32_t node, IndexPoint *t
 /* It needs no memory, since it has just freed a leaf. */
 static void merge(SpatialIndex *index, uint32_t node)
 {
-    IndexLeaf all;
-    uint32_t count = (uint32_t)(take_points(index, node, all.points) - all.points);
+    IndexPoint all[INDEX_LEAF_POINTS];
+    uint32_t count = (uint32_t)(take_points(index, node, all) - all);
     assert(count == node_at(index, node)->count && index->free_leaf);
     node_at(index, node)->is_split = false;
     give_leaf(index, node);
     for (uint32_t slot = 0; slot < count; slot++)
-        put_point(index, node, slot, all.points[slot]);
+        put_point(index, node, slot, all[slot]);
 }
 
 /* Halves are merged only when they would fill half of a leaf, so that one point which comes and
@@ -242,7 +272,7 @@ void spatial_index_remove(SpatialIndex *index, uint32_t row)
 {
     const IndexPlace *place = &index->places.items[row];
     assert(row < index->places.count && place->node);
-    IndexPoint point = points_of(index, place->node)[place->slot];
+    IndexPoint point = index_leaf_point(leaf_of(index, place->node), place->slot);
     uint32_t node = count_above_cell(index, &point, -1);
     while (node_at(index, node)->is_split && node_at(index, node)->count > INDEX_LEAF_POINTS / 2) {
         node_at(index, node)->count--;
@@ -251,7 +281,8 @@ void spatial_index_remove(SpatialIndex *index, uint32_t row)
     if (node_at(index, node)->is_split)
         merge(index, node);
     assert(node == place->node);
-    put_point(index, node, place->slot, points_of(index, node)[--node_at(index, node)->count]);
+    put_point(index, node, place->slot,
+              index_leaf_point(leaf_of(index, node), --node_at(index, node)->count));
     index->places.items[row].node = 0;
 }
 
@@ -260,14 +291,16 @@ bool spatial_index_move(SpatialIndex *index, uint32_t row, uint32_t axis, double
     IndexPlace place = row < index->places.count ? index->places.items[row] : (IndexPlace){0};
     if (!place.node)
         return true;
-    IndexPoint *kept = &points_of(index, place.node)[place.slot];
+    IndexLeaf *leaf = leaf_of(index, place.node);
+    IndexWords *kept = &leaf->groups[place.slot / INDEX_GROUP_POINTS].at[axis];
+    uint32_t lane = place.slot % INDEX_GROUP_POINTS;
     uint32_t to = index_coordinate(index, axis, coordinate);
-    if (LIKELY((to ^ kept->at[axis]) <=
+    if (LIKELY((to ^ (*kept)[lane]) <=
                index->levels[node_at(index, place.node)->depth].inner[axis])) {
-        kept->at[axis] = to;
+        (*kept)[lane] = to;
         return true;
     }
-    IndexPoint moved = *kept;
+    IndexPoint moved = index_leaf_point(leaf, place.slot);
     moved.at[axis] = to;
     spatial_index_remove(index, row);
     return insert(index, moved);

@@ -25,8 +25,16 @@ typedef struct IndexPoint {
     uint32_t at[INDEX_AXES];
 } IndexPoint;
 
+/* A leaf keeps its points in groups of four, by axis, so that they can be measured together. */
+enum { INDEX_GROUP_POINTS = 4 };
+typedef uint32_t IndexWords __attribute__((vector_size(INDEX_GROUP_POINTS * sizeof(uint32_t))));
+
+typedef struct IndexGroup {
+    IndexWords at[INDEX_AXES];
+} IndexGroup;
+
 typedef union IndexLeaf {
-    IndexPoint points[INDEX_LEAF_POINTS];
+    IndexGroup groups[INDEX_LEAF_POINTS / INDEX_GROUP_POINTS];
     uint32_t next_free;
 } IndexLeaf;
 
@@ -64,7 +72,7 @@ typedef struct SpatialIndex {
     size_t planned;      /* the number of points for which the grid was chosen */
     uint32_t first_cell; /* Down to the grid, the root is node 1 and the halves of n start at 2n. */
     ARRAY(IndexNode) nodes;
-    ARRAY(IndexLeaf) leaves;
+    ARRAY(IndexLeaf) leaves;         /* aligned to cache lines */
     ARRAY(IndexPlace) places;        /* by row */
     uint32_t free_halves, free_leaf; /* the heads of two lists, which end at 0 */
     IndexLevel levels[INDEX_MAX_DEPTH + 1];
@@ -83,9 +91,12 @@ void spatial_index_remove(SpatialIndex *index, uint32_t row);
 /* It does nothing to a row that is not in the index. */
 bool spatial_index_move(SpatialIndex *index, uint32_t row, uint32_t axis, double coordinate);
 
-/* Sets `found` to the candidates within `radius`, which may be infinite. */
-bool spatial_index_within(const SpatialIndex *index, const double *position, double radius,
-                          RowList *found);
+/* Sets `found` to the candidates within `radius`, which may be infinite, but for the row `except`.
+ * `is_exact` is set if none of them is so close to that distance as to be in doubt. */
+bool spatial_index_within(const SpatialIndex *index, const double *position, uint32_t except,
+                          double radius, RowList *found, bool *is_exact);
+/* Starts to fetch what such a query would read. */
+void spatial_index_prefetch(const SpatialIndex *index, const double *position, double radius);
 /* A radius that just takes in the nearest point but that of the row `except`; or infinity. */
 double spatial_index_reach_nearest(const SpatialIndex *index, const double *position,
                                    uint32_t except);
@@ -97,6 +108,15 @@ ALWAYS_INLINE uint32_t index_coordinate(const SpatialIndex *index, uint32_t axis
     int64_t units = (int64_t)(coordinate * index->axes[axis].scale);
     uint32_t most = index->levels[0].inner[axis];
     return units < most ? (uint32_t)units : most;
+}
+
+ALWAYS_INLINE IndexPoint index_leaf_point(const IndexLeaf *leaf, uint32_t slot)
+{
+    IndexPoint point;
+    for (uint32_t axis = 0; axis < INDEX_AXES; axis++)
+        point.at[axis] =
+            leaf->groups[slot / INDEX_GROUP_POINTS].at[axis][slot % INDEX_GROUP_POINTS];
+    return point;
 }
 
 ALWAYS_INLINE IndexPoint index_point(const SpatialIndex *index, const double *position,

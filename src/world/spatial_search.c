@@ -4,25 +4,24 @@
 /* A query that covers more cells than this starts from the root, and so skips empty regions. */
 enum { MOST_CELLS = 64 };
 
+/* A scan measures in floats, in which the query's radius is 1. This covers their rounding. */
+#define FLOAT_ERROR 1e-6
+
+typedef int32_t Ints __attribute__((vector_size(sizeof(IndexWords))));
+typedef float Floats __attribute__((vector_size(sizeof(IndexWords))));
+
 typedef struct Search {
     const SpatialIndex *index;
-    IndexPoint centre; /* Its row is the one that a search for the nearest leaves out. */
+    IndexPoint centre; /* Its row is the one to leave out. */
     double reach;      /* squared */
+
+    /* The rest serves spatial_index_within alone. */
+    IndexGroup centres; /* four copies of the centre */
+    Floats steps[SPACE_MAX_DIMENSIONS];
+    Floats certain; /* A squared distance up to this is surely within the radius. */
+    Ints doubts;    /* not all 0 once a candidate has been further than that */
     RowList *found;
 } Search;
-
-ALWAYS_INLINE double squared_distance(const Search *search, const IndexPoint *point,
-                                      uint32_t dimensions)
-{
-    double sum = 0;
-#pragma GCC unroll 3
-    for (uint32_t axis = 0; axis < dimensions; axis++) {
-        double way =
-            (int32_t)(point->at[axis] - search->centre.at[axis]) * search->index->axes[axis].step;
-        sum = axis == 0 ? way * way : sum + way * way;
-    }
-    return sum;
-}
 
 /* To the region of a node, of which `corner` is the lowest point. */
 static double squared_gap(const Search *search, const IndexNode *node, const IndexPoint *corner)
@@ -46,36 +45,53 @@ static IndexPoint upper_corner(const SpatialIndex *index, const IndexNode *node,
     return corner;
 }
 
-/* Every row is stored, and the test decides only whether it is counted. A branch on it would often
- * be mispredicted. */
-ALWAYS_INLINE bool scan_leaf_in(const Search *search, const IndexNode *node, uint32_t dimensions)
+ALWAYS_INLINE Floats squared_ways(const Search *search, const IndexGroup *group, uint32_t axis)
+{
+    Ints units = (Ints)(group->at[axis] - search->centres.at[axis]);
+    Floats ways = __builtin_convertvector(units, Floats) * search->steps[axis];
+    return ways * ways;
+}
+
+/* Writes the rows of a leaf's candidates from `end` on, and returns their end. Every row is stored,
+ * and the test decides only whether it is kept, since a branch would often be mispredicted. */
+ALWAYS_INLINE uint32_t *scan_leaf(Search *search, const IndexNode *node, uint32_t *end)
+{
+    const IndexGroup *group = search->index->leaves.items[node->child].groups;
+    bool has_z = search->index->dimensions == SPACE_MAX_DIMENSIONS;
+    Ints doubts = search->doubts;
+    for (int32_t left = (int32_t)node->count; left > 0; left -= INDEX_GROUP_POINTS, group++) {
+        Floats squares = squared_ways(search, group, 0) + squared_ways(search, group, 1);
+        if (has_z)
+            squares += squared_ways(search, group, 2);
+        IndexWords rows = group->at[INDEX_ROW_AXIS];
+        Ints kept = (squares <= 1) & ((Ints){0, 1, 2, 3} < left) &
+                    (rows != search->centres.at[INDEX_ROW_AXIS]);
+        doubts |= kept & (squares > search->certain);
+#pragma GCC unroll 4
+        for (uint32_t lane = 0; lane < INDEX_GROUP_POINTS; lane++) {
+            *end = rows[lane];
+            end -= kept[lane]; /* A true comparison of vectors gives -1. */
+        }
+    }
+    search->doubts = doubts;
+    return end;
+}
+
+ALWAYS_INLINE bool collect_leaf(Search *search, const IndexNode *node)
 {
     RowList *found = search->found;
     if (!array_reserve(found, found->count + INDEX_LEAF_POINTS))
         return false;
-    const Search copy = *search; /* The compiler then knows that no store changes it. */
-    const IndexPoint *point = search->index->leaves.items[node->child].points;
-    uint32_t *end = found->items + found->count;
-    for (const IndexPoint *last = point + node->count; point < last; point++) {
-        *end = point->at[INDEX_ROW_AXIS];
-        end += squared_distance(&copy, point, dimensions) <= copy.reach;
-    }
-    found->count = (size_t)(end - found->items);
+    found->count = (size_t)(scan_leaf(search, node, found->items + found->count) - found->items);
     return true;
 }
 
-ALWAYS_INLINE bool scan_leaf(const Search *search, const IndexNode *node)
-{
-    return search->index->dimensions <= 2 ? scan_leaf_in(search, node, 2)
-                                          : scan_leaf_in(search, node, 3);
-}
-
-static bool scan_tree(const Search *search, const IndexNode *node, IndexPoint corner)
+static bool scan_tree(Search *search, const IndexNode *node, IndexPoint corner)
 {
     if (node->count == 0 || squared_gap(search, node, &corner) > search->reach)
         return true;
     if (!node->is_split)
-        return scan_leaf(search, node);
+        return collect_leaf(search, node);
     const IndexNode *halves = &search->index->nodes.items[node->child];
     return scan_tree(search, halves, corner) &&
            scan_tree(search, halves + 1, upper_corner(search->index, node, corner));
@@ -103,52 +119,106 @@ ALWAYS_INLINE CellRange cells_within(const SpatialIndex *index, uint32_t axis, u
                        end - first < along->cells ? (uint32_t)(end - first) : along->cells};
 }
 
-ALWAYS_INLINE bool scan_cell(const Search *search, const uint32_t *cell)
+/* The cells that a query covers, in order. */
+typedef struct Cells {
+    uint32_t count;
+    uint32_t nodes[MOST_CELLS];
+} Cells;
+
+/* False if they are more than MOST_CELLS. */
+ALWAYS_INLINE bool list_cells(const SpatialIndex *index, const IndexPoint *centre, double reach,
+                              Cells *cells)
 {
-    const SpatialIndex *index = search->index;
-    const IndexAxis *axes = index->axes;
-    const IndexNode *node =
-        &index->nodes.items[index->first_cell + axes[0].offsets[cell[0]] +
-                            axes[1].offsets[cell[1]] + axes[2].offsets[cell[2]]];
-    if (LIKELY(!node->is_split))
-        return scan_leaf(search, node);
-    IndexPoint corner = {0};
-    for (uint32_t axis = 0; axis < index->dimensions; axis++)
-        corner.at[axis] = (uint32_t)((uint64_t)cell[axis] << axes[axis].shift);
-    return scan_tree(search, node, corner);
+    uint32_t count = 1;
+    cells->nodes[0] = index->first_cell;
+    for (uint32_t axis = 0; axis < index->dimensions; axis++) {
+        const IndexAxis *along = &index->axes[axis];
+        CellRange range = cells_within(index, axis, centre->at[axis], reach);
+        if ((uint64_t)count * range.count > MOST_CELLS)
+            return false;
+        /* The list so far is repeated for each cell along this axis. Its own place comes last. */
+        for (uint32_t i = range.count; i-- > 0;) {
+            uint32_t offset = along->offsets[(range.first + i) & (along->cells - 1)];
+            for (uint32_t k = 0; k < count; k++)
+                cells->nodes[i * count + k] = cells->nodes[k] + offset;
+        }
+        count *= range.count;
+    }
+    cells->count = count;
+    return true;
 }
 
-static bool scan_cells(const Search *search, const CellRange *ranges)
+/* The lowest point of a cell, which any of its points shows. */
+static IndexPoint corner_of(const SpatialIndex *index, const IndexNode *cell)
 {
-    const IndexAxis *axes = search->index->axes;
-    for (uint32_t k = 0; k < ranges[2].count; k++) {
-        for (uint32_t j = 0; j < ranges[1].count; j++) {
-            for (uint32_t i = 0; i < ranges[0].count; i++) {
-                uint32_t cell[] = {(ranges[0].first + i) & (axes[0].cells - 1),
-                                   (ranges[1].first + j) & (axes[1].cells - 1),
-                                   (ranges[2].first + k) & (axes[2].cells - 1)};
-                if (!scan_cell(search, cell))
-                    return false;
-            }
-        }
+    const IndexNode *node = cell;
+    while (node->is_split) {
+        const IndexNode *halves = &index->nodes.items[node->child];
+        node = halves + (halves->count == 0);
+    }
+    IndexPoint corner = index_leaf_point(&index->leaves.items[node->child], 0);
+    for (uint32_t axis = 0; axis < index->dimensions; axis++)
+        corner.at[axis] &= ~index->levels[cell->depth].inner[axis];
+    return corner;
+}
+
+static bool scan_cells(Search *search, const Cells *cells)
+{
+    for (uint32_t i = 0; i < cells->count; i++) {
+        const IndexNode *cell = &search->index->nodes.items[cells->nodes[i]];
+        if (!(LIKELY(!cell->is_split) ? collect_leaf(search, cell)
+                                      : scan_tree(search, cell, corner_of(search->index, cell))))
+            return false;
     }
     return true;
 }
 
-bool spatial_index_within(const SpatialIndex *index, const double *position, double radius,
-                          RowList *found)
+bool spatial_index_within(const SpatialIndex *index, const double *position, uint32_t except,
+                          double radius, RowList *found, bool *is_exact)
 {
-    double reach = radius + index->error;
-    Search search = {index, index_point(index, position, 0), reach * reach, found};
-    CellRange ranges[SPACE_MAX_DIMENSIONS] = {{0, 1}, {0, 1}, {0, 1}};
-    uint32_t cells = 1;
-    for (uint32_t axis = 0; axis < index->dimensions; axis++) {
-        ranges[axis] = cells_within(index, axis, search.centre.at[axis], reach);
-        cells *= ranges[axis].count;
-    }
+    double reach = (radius + index->error) * (1 + FLOAT_ERROR), per_reach = 1 / reach;
+    double certain = 1 - 2 * (index->error * per_reach + FLOAT_ERROR);
+    Search search = {index, index_point(index, position, except), reach * reach,
+                     .certain = (Floats){0} + (float)(certain > 0 ? certain * certain : -1),
+                     .found = found};
+    for (uint32_t axis = 0; axis < INDEX_AXES; axis++)
+        search.centres.at[axis] = (IndexWords){0} + search.centre.at[axis];
+    for (uint32_t axis = 0; axis < SPACE_MAX_DIMENSIONS; axis++)
+        search.steps[axis] = (Floats){0} + (float)(index->axes[axis].step * per_reach);
+    Cells cells;
     found->count = 0;
-    return cells <= MOST_CELLS ? scan_cells(&search, ranges)
-                               : scan_tree(&search, &index->nodes.items[1], (IndexPoint){0});
+    bool had_memory = list_cells(index, &search.centre, reach, &cells)
+                          ? scan_cells(&search, &cells)
+                          : scan_tree(&search, &index->nodes.items[1], (IndexPoint){0});
+    *is_exact = !(search.doubts[0] | search.doubts[1] | search.doubts[2] | search.doubts[3]);
+    return had_memory;
+}
+
+/* A cell keeps the leaf that it was made with until it is first split, so that need not wait for
+ * its node. */
+void spatial_index_prefetch(const SpatialIndex *index, const double *position, double radius)
+{
+    IndexPoint centre = index_point(index, position, 0);
+    Cells cells;
+    if (!list_cells(index, &centre, radius, &cells))
+        return;
+    for (uint32_t i = 0; i < cells.count; i++) {
+        const IndexLeaf *leaf = &index->leaves.items[cells.nodes[i] - index->first_cell + 1];
+        __builtin_prefetch(&index->nodes.items[cells.nodes[i]]);
+        for (uint32_t group = 0; group < 3; group++)
+            __builtin_prefetch(&leaf->groups[group]);
+    }
+}
+
+static double squared_distance(const Search *search, IndexPoint point)
+{
+    double sum = 0;
+    for (uint32_t axis = 0; axis < search->index->dimensions; axis++) {
+        double way =
+            (int32_t)(point.at[axis] - search->centre.at[axis]) * search->index->axes[axis].step;
+        sum += way * way;
+    }
+    return sum;
 }
 
 /* Shrinks the reach to the nearest point under the node. The half that the centre is closer to
@@ -157,11 +227,11 @@ static void close_in(Search *search, const IndexNode *node, IndexPoint corner)
 {
     const SpatialIndex *index = search->index;
     if (!node->is_split) {
-        const IndexPoint *points = index->leaves.items[node->child].points;
         for (uint32_t i = 0; i < node->count; i++) {
-            double distance = squared_distance(search, &points[i], SPACE_MAX_DIMENSIONS);
+            IndexPoint point = index_leaf_point(&index->leaves.items[node->child], i);
+            double distance = squared_distance(search, point);
             if (distance < search->reach &&
-                points[i].at[INDEX_ROW_AXIS] != search->centre.at[INDEX_ROW_AXIS])
+                point.at[INDEX_ROW_AXIS] != search->centre.at[INDEX_ROW_AXIS])
                 search->reach = distance;
         }
         return;
@@ -178,7 +248,7 @@ static void close_in(Search *search, const IndexNode *node, IndexPoint corner)
 double spatial_index_reach_nearest(const SpatialIndex *index, const double *position,
                                    uint32_t except)
 {
-    Search search = {index, index_point(index, position, except), INFINITY, NULL};
+    Search search = {index, index_point(index, position, except), .reach = INFINITY};
     close_in(&search, &index->nodes.items[1], (IndexPoint){0});
     return sqrt(search.reach) + index->error;
 }

@@ -3,12 +3,13 @@
 
 #include <string.h>
 
+#include "base/pages.h"
 #include "world/space.h"
 
 #include "world/inverse_rank.h"
 #include "world/links.h"
 
-enum { ZEROS = 0, ONES = 0xFF };
+enum { ZEROS = 0, ONES = 0xFF, CACHE_LINE = 64 };
 
 static char *row_array_cells(const RowArray *array)
 {
@@ -20,7 +21,8 @@ static char *row_array_cells(const RowArray *array)
 bool world_add_row_array(World *world, uint32_t machine, void *address, size_t cell_size, int fill)
 {
     assert(world->tables[machine].capacity == 0);
-    return array_push(&world->tables[machine].row_arrays, (RowArray){address, cell_size, fill});
+    return array_push(&world->tables[machine].row_arrays,
+                      (RowArray){address, cell_size, fill, false});
 }
 
 static bool add_inverse(World *world, const Field *field, Column *column)
@@ -55,6 +57,10 @@ static bool add_machine(World *world, uint32_t index)
         added = world_add_row_array(world, index, &table->handles, sizeof(Handle), ONES);
     if (added && machine->lists_states)
         added = world_add_row_array(world, index, &table->member_at, sizeof(uint32_t), ZEROS);
+    if (added && machine->packed_width)
+        added = array_push(
+            &table->row_arrays,
+            (RowArray){&table->packed, machine->packed_width * sizeof(Value), ZEROS, true});
     for (uint32_t i = 0; added && i < machine->field_count; i++)
         added = add_field(world, machine->first_field + i);
     return added;
@@ -75,9 +81,25 @@ bool world_init(World *world, const Layout *layout, uint32_t partition)
     return censuses_init(world) && world_init_links(world);
 }
 
+static bool grow_aligned(const RowArray *array, size_t from, size_t to)
+{
+    void *cells, *old = row_array_cells(array);
+    if (posix_memalign(&cells, CACHE_LINE, to * array->cell_size) != 0)
+        return false;
+    pages_prefer_huge(cells, to * array->cell_size);
+    if (old)
+        memcpy(cells, old, from * array->cell_size);
+    memset((char *)cells + from * array->cell_size, array->fill, (to - from) * array->cell_size);
+    free(old);
+    memcpy(array->address, &cells, sizeof cells);
+    return true;
+}
+
 /* A first array of zeros comes from calloc, so that pages never written take no memory. */
 static bool grow_row_array(const RowArray *array, size_t from, size_t to)
 {
+    if (array->is_aligned)
+        return grow_aligned(array, from, to);
     char *old = row_array_cells(array);
     char *cells = old ? reallocarray(old, to, array->cell_size) : calloc(to, array->cell_size);
     if (!cells)
@@ -97,6 +119,9 @@ bool world_reserve(World *world, uint32_t machine, uint32_t rows)
         if (!grow_row_array(&table->row_arrays.items[i], table->capacity, rows))
             return false;
     table->capacity = rows;
+    for (size_t i = 0; table->placement && i < table->row_arrays.count; i++) /* read at random */
+        pages_prefer_huge(row_array_cells(&table->row_arrays.items[i]),
+                          rows * table->row_arrays.items[i].cell_size);
     return true;
 }
 

@@ -25,7 +25,8 @@ typedef struct Layout {
 typedef struct RowArray {
     void *address; /* of the pointer to the array */
     size_t cell_size;
-    int fill; /* each byte of an unused cell */
+    int fill;        /* each byte of an unused cell */
+    bool is_aligned; /* to a cache line */
 } RowArray;
 
 /* A droppable machine's admitted entities by id. A dropped entity stays as a tombstone until
@@ -45,6 +46,7 @@ typedef struct EntityTable {
     Handle *handles;             /* if droppable */
     uint32_t *member_at;         /* if it lists states: the row's place among its state's members */
     struct Placement *placement; /* in a run, if the machine is in a space; see world/space.h */
+    Value *packed; /* by row, Machine.packed_width values: copies of some of its fields */
     IdIndex id_index;
     ARRAY(uint32_t) free_rows;
     ARRAY(RowArray) row_arrays;
@@ -104,6 +106,10 @@ Handle world_find(const World *world, uint32_t machine, int64_t id);
 bool world_sort_rows(const World *world, SortScratch *scratch, uint32_t machine, uint32_t *rows,
                      size_t *count);
 
+/* The same for rows that are known to differ, which is quicker where they are few. */
+bool world_sort_distinct_rows(const World *world, SortScratch *scratch, uint32_t machine,
+                              RowList *rows);
+
 /* Asserts that the counts, indexes and inverses agree with the columns. Every entity must have been
  * admitted, as it is between turns. It does nothing under NDEBUG. */
 void world_check(const World *world);
@@ -151,6 +157,15 @@ ALWAYS_INLINE Value world_get(const World *world, const Layout *layout, uint32_t
     const Column *column = &world->columns[field];
     bool narrow = layout->schema.fields[field].type.kind == TYPE_BOOL;
     return narrow ? (Value){column->bools[row]} : column->values[row];
+}
+
+/* The copy of a field that has a `packed_at`. */
+ALWAYS_INLINE Value *world_packed(const World *world, const Layout *layout, uint32_t field,
+                                  uint32_t row)
+{
+    const Field *about = &layout->schema.fields[field];
+    size_t width = layout->schema.machines[about->machine].packed_width;
+    return &world->tables[about->machine].packed[row * width + about->packed_at - 1];
 }
 
 /* Walks a machine's admitted entities by id: `at` starts at 0, and none marks the end. */

@@ -46,6 +46,13 @@ OPERATION(SHORTEST_WAY)
     return result_float(a, space_shortest(shape, field->axis - 1, b->f));
 }
 
+OPERATION(GET_PACKED)
+{
+    if (UNLIKELY(b->i < 0))
+        return fail_none(f);
+    return result_int(a, world_packed(frame_world(f), frame_layout(f), k, handle_row(b->i))->i);
+}
+
 OPERATION(NEAR)
 {
     if (UNLIKELY(b->i < 0))
