@@ -157,6 +157,7 @@ typedef struct Checker {
     Expr *param_code; /* by param: its literal or its formula */
     Machine *machines;
     Population *populations;
+    struct EntityNames *entity_names; /* by machine, from read_machine_files on */
     MachineCode *machine_code;
     const YamlEntry *machine_nodes;
     const struct AgentSupply *supplies;
@@ -251,8 +252,9 @@ orr_status read_topology_kind(Checker *c, const YamlNode *node, Topology *topolo
 /* Reads the settings of a generator, or an edge file. The kind must be set. */
 orr_status read_topology(Checker *c, const YamlEntry *entry, Topology *topology);
 orr_status check_population(Checker *c, uint32_t machine);
-orr_status read_population_file(Checker *c, const YamlNode *path, uint32_t machine);
-orr_status read_edge_file(Checker *c, const YamlNode *path, Topology *topology);
+/* Reads populations and topologies, once every machine's fields have their types. `networks` may
+ * be NULL: only their nodes are read here. */
+orr_status read_machine_files(Checker *c, const YamlNode *networks);
 orr_status declare_messages(Checker *c, const YamlNode *messages);
 bool is_forever(const YamlNode *node);
 orr_status check_behavior(Checker *c);

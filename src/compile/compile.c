@@ -112,6 +112,7 @@ static orr_status check_scenario(Checker *c, const Source *source, const Compile
         TRY(check_population(c, machine));
         TRY(declare_inboxes(c, machine));
     }
+    TRY(read_machine_files(c, node_get(root, "networks")));
     TRY(check_networks(c, node_get(root, "networks")));
     TRY(check_capacities(c));
     TRY(check_behavior(c));

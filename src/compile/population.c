@@ -50,7 +50,7 @@ orr_status read_topology(Checker *c, const YamlEntry *entry, Topology *topology)
         [TOPOLOGY_BARABASI_ALBERT] = {"links"},
     };
     if (topology->kind == TOPOLOGY_EDGES)
-        return read_edge_file(c, entry->value, topology);
+        return ORR_OK; /* read_machine_files reads it */
     const char *const *keys = KEYS[topology->kind];
     TRY(node_check_keys(entry->value, keys, phrase_of("'%s'", entry->key->text).text, c->error));
     if (topology->kind == TOPOLOGY_GRID)
@@ -63,12 +63,12 @@ orr_status read_topology(Checker *c, const YamlEntry *entry, Topology *topology)
 
 orr_status check_population(Checker *c, uint32_t machine)
 {
-    const YamlNode *node = c->machine_nodes[machine].value, *from = node_get(node, "from");
+    const YamlNode *node = c->machine_nodes[machine].value;
     Population *population = &c->populations[machine];
     TRY(read_setting(c, node_get(node, "count"), "count", INT_TYPE, &population->count));
     TRY(read_setting(c, node_get(node, "max_count"), "max_count", INT_TYPE,
                      &population->max_count));
     if (population->topology.kind != TOPOLOGY_NONE)
         TRY(read_topology(c, node_get(node, "topology")->entries, &population->topology));
-    return from ? read_population_file(c, from, machine) : ORR_OK;
+    return ORR_OK;
 }

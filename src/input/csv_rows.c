@@ -6,9 +6,9 @@
 
 enum { STRICT = CSV_STRICT | CSV_STRICT_FINI, PARSER_BLOCK = 4096 };
 
-orr_status csv_rows_init(CsvRows *rows, const Source *source, Error *error)
+orr_status csv_rows_init(CsvRows *rows, const Source *source, const char *comment, Error *error)
 {
-    *rows = (CsvRows){.source = source, .next = {utf8_skip_mark(source->text), 1}};
+    *rows = (CsvRows){source, comment, .next = {utf8_skip_mark(source->text), 1}};
     (void)csv_init(&rows->parser, 0);
     csv_set_blk_size(&rows->parser, PARSER_BLOCK);
     const char *nul = memchr(source->text, '\0', source->size);
@@ -18,8 +18,8 @@ orr_status csv_rows_init(CsvRows *rows, const Source *source, Error *error)
     while (line_start.text + strcspn(line_start.text, "\r\n") < nul)
         line_start = line_after(line_start);
     return error_at(error, ((Position){source, line_start.line, 1}),
-                    "this is not UTF-8 text: it holds a NUL byte, as UTF-16 and spreadsheet files "
-                    "do; save it as CSV in UTF-8");
+                    "this is not UTF-8 text: it holds a NUL byte. For UTF-16, write {file: ..., "
+                    "encoding: utf-16}; save a spreadsheet as CSV, and unpack a compressed file");
 }
 
 void csv_rows_free(CsvRows *rows)
@@ -34,6 +34,23 @@ LineStart line_after(LineStart line_start)
     const char *end = line_start.text + strcspn(line_start.text, "\r\n");
     end += end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0';
     return (LineStart){end, line_start.line + 1};
+}
+
+bool line_has_only(LineStart line, const char *filler)
+{
+    char after = line.text[strspn(line.text, filler)];
+    return after == '\0' || after == '\r' || after == '\n';
+}
+
+const char *csv_rows_after_mark(const CsvRows *rows, LineStart line)
+{
+    const char *text = line.text;
+    while (*text == ' ' || *text == '\t')
+        text++;
+    if (!rows->comment)
+        return *text == '#' || *text == '%' ? text + strspn(text, "#%") : NULL;
+    size_t length = strlen(rows->comment);
+    return strncmp(text, rows->comment, length) == 0 ? text + length : NULL;
 }
 
 /* The bytes of a blank at `text`. Text pasted from a page often brings no-break spaces. */
@@ -77,6 +94,29 @@ static void begin_row(CsvRows *rows, LineStart start, unsigned char options)
     csv_set_delim(&rows->parser, (unsigned char)rows->separator);
 }
 
+/* Returns the end of the cell at `text`, in a line that blanks separate. A quote runs to the next
+ * one, and a brace, which opens the attributes that networkx writes, to the end of the line. */
+static const char *word_end(const char *text)
+{
+    if (*text == '"') {
+        const char *closing = text + 1 + strcspn(text + 1, "\"\r\n");
+        text = *closing == '"' ? closing : text;
+    }
+    return text + strcspn(text, *text == '{' ? "\r\n" : " \t\r\n");
+}
+
+/* libcsv cannot take a run of separators as one. */
+static void split_at_blanks(CsvRows *rows, const char *text)
+{
+    for (text += strspn(text, " \t"); !strchr("\r\n", *text); text += strspn(text, " \t")) {
+        const char *end = word_end(text);
+        size_t size = (size_t)(end - text), quotes = size > 1 && *text == '"' && end[-1] == '"';
+        take_cell((char *)text + quotes, size - 2 * quotes, rows);
+        text = end;
+    }
+    rows->complete = true;
+}
+
 static orr_status feed_line(CsvRows *rows, Error *error)
 {
     LineStart line = rows->next;
@@ -86,7 +126,10 @@ static orr_status feed_line(CsvRows *rows, Error *error)
                         "this row is too long: the limit is %d MiB; is a quote left open?",
                         ROW_MAX_BYTES >> 20);
     size_t size = (size_t)(rows->next.text - line.text);
-    if (csv_parse(&rows->parser, line.text, size, take_cell, end_row, rows) == size)
+    if (rows->separator == BLANKS)
+        split_at_blanks(rows, line.text);
+    if (rows->separator == BLANKS ||
+        csv_parse(&rows->parser, line.text, size, take_cell, end_row, rows) == size)
         return rows->text.failed ? error_no_memory(error) : ORR_OK;
     if (csv_error(&rows->parser) != CSV_EPARSE)
         return error_no_memory(error);
@@ -112,34 +155,34 @@ orr_status csv_rows_split_line(CsvRows *rows, LineStart line, char separator, Er
 
 orr_status csv_rows_next(CsvRows *rows, Error *error)
 {
-    while (*rows->next.text) {
-        begin_row(rows, rows->next, STRICT);
-        const char *first = rows->next.text + strspn(rows->next.text, " \t");
-        if (*first == '\r' || *first == '\n') {
-            rows->next = line_after(rows->next);
-            continue;
-        }
-        while (!rows->complete && *rows->next.text)
-            TRY(feed_line(rows, error));
-        if (!rows->complete)
-            TRY(finish_row(rows, error));
-        if (rows->text.size > rows->cells.count)
-            return ORR_OK;
-    }
-    rows->cells.count = 0;
-    return ORR_OK;
+    begin_row(rows, rows->next, STRICT);
+    while (!rows->complete && *rows->next.text)
+        TRY(feed_line(rows, error));
+    return rows->complete ? ORR_OK : finish_row(rows, error);
+}
+
+size_t csv_rows_width(const CsvRows *rows)
+{
+    size_t width = rows->cells.count;
+    while (width > 0 && !*csv_rows_cell(rows, width - 1))
+        width--;
+    return width;
 }
 
 Position csv_rows_position(const CsvRows *rows, LineStart row, size_t cell)
 {
     const char *at = row.text;
+    for (; rows->separator == BLANKS && cell > 0; cell--)
+        at = word_end(at + strspn(at, " \t"));
     for (bool quoted = false; cell > 0 && *at; at++) {
         quoted ^= *at == '"';
         cell -= !quoted && *at == rows->separator;
         if (*at == '\n')
             row = (LineStart){at + 1, row.line + 1};
     }
-    at += strspn(at, " ");
-    size_t before = utf8_count(row.text, (size_t)(at - row.text));
-    return (Position){rows->source, row.line, (uint32_t)before + 1};
+    at += strspn(at, rows->separator == BLANKS ? " \t" : " ");
+    const char *line = row.text; /* a commented header starts after its mark */
+    while (line > utf8_skip_mark(rows->source->text) && line[-1] != '\n' && line[-1] != '\r')
+        line--;
+    return (Position){rows->source, row.line, (uint32_t)utf8_count(line, (size_t)(at - line)) + 1};
 }

@@ -1,4 +1,4 @@
-/* A CSV file's rows as libcsv splits them, with their positions. Private to this folder. */
+/* A CSV file's rows, split into cells, with their positions. Private to this folder. */
 #ifndef ORRERY_INPUT_CSV_ROWS_H
 #define ORRERY_INPUT_CSV_ROWS_H
 
@@ -10,6 +10,9 @@
 
 enum { ROW_MAX_BYTES = 1 << 20 };
 
+/* As a separator, this stands for any run of spaces and tabs. */
+enum { BLANKS = ' ' };
+
 /* The start of a line. */
 typedef struct LineStart {
     const char *text;
@@ -18,6 +21,7 @@ typedef struct LineStart {
 
 typedef struct CsvRows {
     const Source *source;
+    const char *comment; /* what starts a comment; NULL for # and % */
     struct csv_parser parser;
     char separator;
     LineStart start, next; /* of the present row, and of what follows it */
@@ -26,27 +30,34 @@ typedef struct CsvRows {
     bool complete;
 } CsvRows;
 
-/* Refuses a file that is not text. Call csv_rows_free even after a failure. */
-orr_status csv_rows_init(CsvRows *rows, const Source *source, Error *error);
+/* Refuses a file that is not text. Call csv_rows_free whether or not it succeeds. */
+orr_status csv_rows_init(CsvRows *rows, const Source *source, const char *comment, Error *error);
 void csv_rows_free(CsvRows *rows);
 
-/* Returns the start of the next line, or the end of the text. */
+/* Returns the line after this one, or the end of the text. */
 LineStart line_after(LineStart line_start);
+/* Whether the line holds nothing but characters of `filler`. */
+bool line_has_only(LineStart line, const char *filler);
 
-/* Splits one line into cells and tolerates stray quotes, since a title above the header may have
- * them. */
+/* If the line starts as a comment does, returns what follows the mark, and otherwise NULL. */
+const char *csv_rows_after_mark(const CsvRows *rows, LineStart line);
+
+/* Splits one line whatever its quotes, as a title or a comment may have any. */
 orr_status csv_rows_split_line(CsvRows *rows, LineStart line, char separator, Error *error);
 
-/* Reads the next row that is not empty, with the separator last used. Past the end of the file the
- * row has no cells. */
+/* Splits the row at `next`, which must not be blank, with the separator last used. */
 orr_status csv_rows_next(CsvRows *rows, Error *error);
 
+/* Returns "" for a cell past the end of the row. */
 static inline const char *csv_rows_cell(const CsvRows *rows, size_t cell)
 {
-    return rows->text.bytes + rows->cells.items[cell];
+    return cell < rows->cells.count ? rows->text.bytes + rows->cells.items[cell] : "";
 }
 
-/* Returns the position of a cell in the row that starts at `row`. */
+/* The number of cells in the present row, up to the last that is not empty. */
+size_t csv_rows_width(const CsvRows *rows);
+
+/* The position of a cell in the row that starts at `row`. */
 Position csv_rows_position(const CsvRows *rows, LineStart row, size_t cell);
 
 #endif

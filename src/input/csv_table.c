@@ -1,215 +1,27 @@
-/* Finds the header and the separator, maps cells to the caller's columns, and settles what a
- * point or a comma in a number means. */
-#include "input/csv_table.h"
-
-#include <assert.h>
-#include <stdio.h>
+/* Reads the rows of a table whose layout is known, and tells them from comments and empty rows. */
 #include <string.h>
 #include <strings.h>
 
 #include "base/utf8.h"
-#include "input/csv_rows.h"
-#include "input/suggest.h"
+#include "input/csv_table_private.h"
 
-enum { MOST_TITLE_ROWS = 100, LONGEST_NUMBER = 128 };
-#define DIGITS "0123456789"
-#define NOWHERE SIZE_MAX
-
-typedef enum DecimalMark { MARK_POINT, MARK_COMMA } DecimalMark;
-
-/* 0,5 proves that the comma is the decimal mark. In 1,250 it might separate thousands. */
-typedef struct MarkEvidence {
-    bool proven;
-    char ambiguous[sizeof "-123,456"]; /* the first such number */
-    Position at;
-} MarkEvidence;
-
-struct CsvTable {
-    CsvRows rows;
-    CsvColumns columns;
-    const char *const **by_name; /* pointers into the names, sorted without regard to case */
-    size_t *cell_of;             /* by column */
-    ARRAY(size_t) nameless;      /* cells that must stay empty */
-    size_t width;                /* the header's cells, up to the last that has a name */
-    MarkEvidence marks[2];
-};
-
-/* Folds the letters of ASCII and Latin-1, with no help from the locale. */
-static int folded(const char *text, size_t i)
-{
-    unsigned char byte = (unsigned char)text[i];
-    bool accented = i > 0 && text[i - 1] == '\xC3' && byte >= 0x80 && byte <= 0x9E;
-    return accented || (byte >= 'A' && byte <= 'Z') ? byte + ('a' - 'A') : byte;
-}
-
-static int compare_folded(const char *a, const char *b)
-{
-    size_t i = 0;
-    while (a[i] && folded(a, i) == folded(b, i))
-        i++;
-    return folded(a, i) - folded(b, i);
-}
-
-static int compare_names(const void *a, const void *b)
-{
-    return compare_folded(**(const char *const *const *)a, **(const char *const *const *)b);
-}
-
-/* Finds the column with exactly this name, or else the only one whose name differs just in case. */
-static size_t find_column(const CsvTable *table, const char *name)
-{
-    size_t low = 0, count = table->columns.count;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_folded(*table->by_name[middle], name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    size_t end = low;
-    for (; end < count && compare_folded(*table->by_name[end], name) == 0; end++)
-        if (strcmp(*table->by_name[end], name) == 0)
-            return (size_t)(table->by_name[end] - table->columns.names);
-    return end - low == 1 ? (size_t)(table->by_name[low] - table->columns.names) : NOWHERE;
-}
-
-typedef struct HeaderCandidate {
-    LineStart line;
-    char separator;
-    size_t known, unknown;
-} HeaderCandidate;
-
-static orr_status rate_candidate(CsvTable *table, HeaderCandidate *candidate, Error *error)
-{
-    TRY(csv_rows_split_line(&table->rows, candidate->line, candidate->separator, error));
-    for (size_t i = 0; i < table->rows.cells.count; i++) {
-        const char *name = csv_rows_cell(&table->rows, i);
-        if (find_column(table, name) != NOWHERE)
-            candidate->known++;
-        else if (*name)
-            candidate->unknown++;
-    }
-    return ORR_OK;
-}
-
-/* Where no row names a known column, the widest is the likeliest header to complain of. */
-static bool is_better(const HeaderCandidate *a, const HeaderCandidate *b)
-{
-    if (a->known != b->known)
-        return a->known > b->known;
-    return a->known > 0 ? a->unknown < b->unknown : a->unknown > b->unknown;
-}
-
-/* The semicolon comes first so that a file of one column may have decimal commas. */
-static orr_status find_header(CsvTable *table, Error *error)
-{
-    HeaderCandidate best = {0};
-    LineStart line = table->rows.next;
-    for (int seen = 0; *line.text && seen <= MOST_TITLE_ROWS; line = line_after(line)) {
-        if (strchr("\r\n", line.text[strspn(line.text, " \t,;")]))
-            continue;
-        for (const char *separator = ";,\t"; *separator; separator++) {
-            HeaderCandidate candidate = {.line = line, .separator = *separator};
-            TRY(rate_candidate(table, &candidate, error));
-            best = is_better(&candidate, &best) ? candidate : best;
-        }
-        seen++;
-    }
-    if (!best.separator)
-        return error_at(error, ((Position){table->rows.source, 1, 1}),
-                        "the file is empty; it needs a header that names its columns");
-    return csv_rows_split_line(&table->rows, best.line, best.separator, error);
-}
-
-static Position cell_position(const CsvTable *table, size_t cell)
-{
-    return csv_rows_position(&table->rows, table->rows.start, cell);
-}
-
-static orr_status check_encoding(const CsvTable *table, size_t cell, Error *error)
-{
-    if (utf8_is_valid(csv_rows_cell(&table->rows, cell)))
-        return ORR_OK;
-    return error_at(error, cell_position(table, cell),
-                    "this cell is not UTF-8 text; save the file as CSV in UTF-8");
-}
-
-static orr_status refuse_column(const CsvTable *table, size_t cell, Error *error)
-{
-    TRY(check_encoding(table, cell, error));
-    Suggestion suggestion = {.typed = csv_rows_cell(&table->rows, cell)};
-    for (size_t i = 0; i < table->columns.count; i++)
-        suggestion_offer(&suggestion, table->columns.names[i]);
-    const char *advice = suggestion_text(&suggestion);
-    return error_at(error, cell_position(table, cell), "unknown column '%.80s' in the header%s%s",
-                    suggestion.typed, advice,
-                    suggestion.nearest ? "" : "; a name that starts with 'x-' is skipped");
-}
-
-static orr_status read_heading(CsvTable *table, size_t cell, Error *error)
-{
-    const char *name = csv_rows_cell(&table->rows, cell);
-    if (!*name)
-        return cell == 0 || array_push(&table->nameless, cell) ? ORR_OK : error_no_memory(error);
-    table->width = cell + 1;
-    size_t column = find_column(table, name);
-    bool skipped = table->columns.others_ignored || strncasecmp(name, "x-", 2) == 0;
-    if (column == NOWHERE)
-        return skipped ? ORR_OK : refuse_column(table, cell, error);
-    if (csv_table_has(table, column))
-        return error_at(error, cell_position(table, cell), "duplicate column '%s' in the header",
-                        table->columns.names[column]);
-    table->cell_of[column] = cell;
-    return ORR_OK;
-}
-
-static orr_status read_header(CsvTable *table, Error *error)
-{
-    TRY(find_header(table, error));
-    for (size_t i = 0; i < table->rows.cells.count; i++)
-        TRY(read_heading(table, i, error));
-    while (table->nameless.count &&
-           table->nameless.items[table->nameless.count - 1] > table->width - 1)
-        table->nameless.count--;
-    for (size_t i = 0; i < table->columns.count && table->columns.all_required; i++)
-        if (!csv_table_has(table, i))
-            return error_at(error, cell_position(table, 0), "the header needs a column '%s'",
-                            table->columns.names[i]);
-    return ORR_OK;
-}
-
-static orr_status index_columns(CsvTable *table, Error *error)
-{
-    size_t count = table->columns.count;
-    table->by_name = calloc(count + 1, sizeof *table->by_name);
-    table->cell_of = calloc(count + 1, sizeof *table->cell_of);
-    if (!table->by_name || !table->cell_of)
-        return error_no_memory(error);
-    for (size_t i = 0; i < count; i++) {
-        table->by_name[i] = &table->columns.names[i];
-        table->cell_of[i] = NOWHERE;
-    }
-    qsort(table->by_name, count, sizeof *table->by_name, compare_names);
-    return ORR_OK;
-}
-
-orr_status csv_table_open(const Source *source, CsvColumns columns, CsvTable **table, Error *error)
+orr_status csv_table_open(const CsvFile *file, CsvRequest request, CsvTable **table, Error *error)
 {
     *table = NULL;
     CsvTable *opened = calloc(1, sizeof *opened);
     if (!opened)
         return error_no_memory(error);
-    opened->columns = columns;
-    orr_status status = csv_rows_init(&opened->rows, source, error);
+    opened->request = request;
+    orr_status status = csv_rows_init(&opened->rows, file->source, file->comment, error);
     if (status == ORR_OK)
-        status = index_columns(opened, error);
-    if (status == ORR_OK)
-        status = read_header(opened, error);
-    if (status == ORR_OK)
-        *table = opened;
-    else
+        status = csv_table_map_columns(opened, file, error);
+    if (status != ORR_OK) {
         csv_table_close(opened);
-    return status;
+        return status;
+    }
+    csv_table_rewind(opened);
+    *table = opened;
+    return ORR_OK;
 }
 
 void csv_table_close(CsvTable *table)
@@ -217,50 +29,152 @@ void csv_table_close(CsvTable *table)
     if (!table)
         return;
     csv_rows_free(&table->rows);
-    array_free(&table->nameless);
-    free(table->by_name);
-    free(table->cell_of);
+    buffer_free(&table->attribute_text);
+    arena_free(&table->arena);
     free(table);
+}
+
+void csv_table_rewind(CsvTable *table)
+{
+    const CsvLayout *layout = &table->layout;
+    table->rows.start = layout->header.text ? layout->header : layout->data;
+    table->rows.next = layout->data;
+    table->rows.cells.count = table->warning_count = 0;
+    table->started = table->warned_of_empty_row = false;
+    table->empty_row = (Position){0};
+    memset(table->numbers.proven, 0, sizeof table->numbers.proven);
+    memset(table->numbers.columns, 0, table->numbers.column_count * sizeof(ColumnEvidence));
 }
 
 bool csv_table_has(const CsvTable *table, size_t column)
 {
-    assert(column < table->columns.count);
     return table->cell_of[column] != NOWHERE;
 }
 
-/* A row has a separator between each two cells, so the file's size also bounds the rows. Without
- * that, a wide header over many short lines could make the caller allocate far more than the file
- * holds. */
+size_t csv_table_column_count(const CsvTable *table)
+{
+    return table->request.count;
+}
+
+size_t csv_table_width(const CsvTable *table)
+{
+    return table->layout.width;
+}
+
+bool csv_table_has_labels(const CsvTable *table)
+{
+    return table->layout.label_cells > 0;
+}
+
+bool csv_table_has_header(const CsvTable *table)
+{
+    return table->layout.headings != NULL;
+}
+
+const char *csv_table_heading(const CsvTable *table, size_t column)
+{
+    bool has_one = csv_table_has_header(table) && csv_table_has(table, column);
+    return has_one ? table->layout.headings[table->cell_of[column]] : "";
+}
+
+const char *csv_table_first_heading(const CsvTable *table)
+{
+    return csv_table_has_header(table) && table->layout.width > 0 ? table->layout.headings[0] : "";
+}
+
+int64_t csv_table_declared_nodes(const CsvTable *table, size_t end)
+{
+    return table->layout.declared[end];
+}
+
+size_t csv_table_warnings(const CsvTable *table, const CsvWarning **warnings)
+{
+    *warnings = table->warnings;
+    return table->warning_count;
+}
+
+/* A row needs a separator between each two cells, so a wide header over many short lines cannot
+ * make the caller allocate much more than the file's size. */
 size_t csv_table_row_bound(const CsvTable *table)
 {
     size_t count = 0;
     for (LineStart line = table->rows.next; *line.text; line = line_after(line))
         count += *line.text != '\r' && *line.text != '\n';
-    size_t most = table->rows.source->size / table->width;
+    size_t most = (table->rows.source->size + 1) / table->layout.width;
     return count < most ? count : most;
 }
 
-static orr_status check_marks(const CsvTable *table, Error *error)
+static Position cell_position(const CsvTable *table, size_t cell)
 {
-    bool semicolons = table->rows.separator == ';' && table->width > 1;
-    DecimalMark customary = semicolons ? MARK_COMMA : MARK_POINT;
-    for (DecimalMark mark = MARK_POINT; mark <= MARK_COMMA; mark++) {
-        const MarkEvidence *use = &table->marks[mark];
-        if (*use->ambiguous && (table->marks[!mark].proven || (mark != customary && !use->proven)))
-            return error_at(error, use->at,
-                            "'%s' is ambiguous: the %s may be a decimal mark or separate "
-                            "thousands; leave it out of a whole number, or add a 0 to a fraction",
-                            use->ambiguous, mark == MARK_COMMA ? "comma" : "point");
+    return csv_rows_position(&table->rows, table->rows.start, cell);
+}
+
+static CsvContent content_of(const CsvTable *table, size_t column)
+{
+    return table->request.columns ? table->request.columns[column].content : CSV_NUMBERS;
+}
+
+/* Whether the present row, which starts with # or %, can be data, as "#ff0000,3" can under a first
+ * column that is skipped or holds keys. */
+static bool marked_row_is_data(const CsvTable *table)
+{
+    const CsvRows *rows = &table->rows;
+    const char *first = csv_rows_cell(rows, 0);
+    if (rows->cells.count < table->layout.width || csv_rows_width(rows) > table->layout.width)
+        return false;
+    bool may_be_key = !table->starts_with_number && first[0] && !strchr(" #%", first[1]);
+    for (size_t column = 0; column < table->request.count; column++) {
+        size_t cell = table->cell_of[column];
+        const char *text = csv_rows_cell(rows, cell);
+        CsvContent content = content_of(table, column);
+        if (cell == table->attributes || content == CSV_NOTES || csv_is_missing(text))
+            continue;
+        if (cell == 0 ? content != CSV_KEYS || !may_be_key
+                      : content == CSV_NUMBERS && !csv_is_value(text))
+            return false;
+    }
+    return true;
+}
+
+static void note_empty_row(CsvTable *table, LineStart row)
+{
+    if (!table->empty_row.source)
+        table->empty_row = (Position){table->rows.source, row.line, 1};
+}
+
+/* Moves to the next line that is neither blank nor a comment. */
+static orr_status skip_to_row(CsvTable *table, Error *error)
+{
+    CsvRows *rows = &table->rows;
+    for (LineStart line = rows->next; *line.text; line = rows->next = line_after(line)) {
+        if (line_has_only(line, " \t")) {
+            /* A spreadsheet saves an empty row so if it has one column, or tabs. */
+            if (table->layout.width == 1 || (rows->separator == '\t' && *line.text == '\t'))
+                note_empty_row(table, line);
+        } else if (!csv_rows_after_mark(rows, line)) {
+            break;
+        } else if (!rows->comment) {
+            TRY(csv_rows_split_line(rows, line, rows->separator, error));
+            rows->next = line;
+            if (marked_row_is_data(table))
+                break;
+        }
     }
     return ORR_OK;
 }
 
-static orr_status refuse_if_filled(const CsvTable *table, size_t cell, Error *error)
+/* Python writes "" for an empty cell that is alone in its row, so that the row is not lost. */
+static bool is_quoted_empty_row(const CsvTable *table)
 {
-    if (!*csv_rows_cell(&table->rows, cell))
-        return ORR_OK;
-    return error_at(error, cell_position(table, cell), "this cell has no name in the header%s",
+    return table->layout.width == 1 && table->rows.cells.count == 1 &&
+           *table->rows.start.text == '"' && !table->request.as_first_release;
+}
+
+static orr_status refuse_nameless(const CsvTable *table, size_t cell, Error *error)
+{
+    return error_at(error, cell_position(table, cell), "this cell %s%s",
+                    csv_table_has_header(table) ? "has no name in the header"
+                                                : "makes the row longer than the others",
                     table->rows.separator == ','
                         ? "; with decimal commas, separate the cells with semicolons"
                         : "");
@@ -268,87 +182,124 @@ static orr_status refuse_if_filled(const CsvTable *table, size_t cell, Error *er
 
 static orr_status check_row(const CsvTable *table, Error *error)
 {
-    size_t count = table->rows.cells.count;
-    if (count < table->width)
-        return error_at(error, cell_position(table, 0),
-                        "this row has %zu cell%s, and the header has %zu", count,
-                        count == 1 ? "" : "s", table->width);
-    for (size_t cell = table->width; cell < count; cell++)
-        TRY(refuse_if_filled(table, cell, error));
-    for (size_t i = 0; i < table->nameless.count; i++)
-        TRY(refuse_if_filled(table, table->nameless.items[i], error));
-    for (size_t cell = 0; cell < count && !table->columns.others_ignored; cell++)
-        TRY(check_encoding(table, cell, error));
+    const CsvRows *rows = &table->rows;
+    size_t count = rows->cells.count, width = table->layout.width;
+    if (count < width)
+        return error_at(error, cell_position(table, 0), "this row has %zu cell%s, and %s %zu",
+                        count, count == 1 ? "" : "s",
+                        csv_table_has_header(table) ? "the header has" : "others have", width);
+    for (size_t cell = 0; cell < count; cell++)
+        if ((cell >= width || table->must_be_empty[cell]) && *csv_rows_cell(rows, cell))
+            return refuse_nameless(table, cell, error);
+    for (size_t column = 0; column < table->request.count; column++)
+        if (content_of(table, column) != CSV_NOTES && !utf8_is_valid(csv_table_text(table, column)))
+            return error_at(error, csv_table_position(table, column),
+                            "this cell is not UTF-8 text; name the file's encoding, as in {file: "
+                            "..., encoding: windows-1252}");
+    return ORR_OK;
+}
+
+/* Finds each column in a Python dict such as {'weight': 4, 'kind': 'road'}. */
+static orr_status read_attributes(CsvTable *table, Error *error)
+{
+    const char *dict = csv_rows_cell(&table->rows, table->attributes);
+    Buffer *values = &table->attribute_text;
+    values->size = 0;
+    for (size_t column = 2; column < table->request.count; column++) {
+        const char *name = table->request.columns[column].name;
+        Phrase key = phrase_of("'%s': ", name ? name : "");
+        const char *value = strcasestr(dict, key.text);
+        value = value ? value + strlen(key.text) : "";
+        bool quoted = *value == '\'';
+        buffer_put(values, value + quoted, strcspn(value + quoted, quoted ? "'" : ",}"));
+        buffer_put(values, "", 1);
+    }
+    if (values->failed)
+        return error_no_memory(error);
+    const char *value = values->bytes;
+    for (size_t column = 2; column < table->request.count; column++, value += strlen(value) + 1)
+        table->attribute_of[column] = value;
+    return ORR_OK;
+}
+
+/* An empty row matters only if rows follow it, and only where rows are known by their numbers. */
+static orr_status take_row(CsvTable *table, Error *error)
+{
+    table->started = true;
+    if (table->empty_row.source && !table->warned_of_empty_row &&
+        table->request.form != CSV_EDGES) {
+        table->warned_of_empty_row = true;
+        table->warnings[table->warning_count++] = (CsvWarning){
+            table->empty_row, phrase_of("this empty row is skipped, so the rows below it move up; "
+                                        "to keep it as a row, write NA in a cell")};
+    }
+    if (table->attributes != NOWHERE)
+        TRY(read_attributes(table, error));
+    return check_row(table, error);
+}
+
+static orr_status finish(CsvTable *table, Error *error)
+{
+    CsvWarning warning = {0};
+    table->rows.cells.count = 0;
+    TRY(csv_numbers_check(&table->numbers,
+                          (char)(table->layout.width > 1 ? table->rows.separator : 0),
+                          table->request.as_first_release, &warning, error));
+    if (warning.at.source && table->warning_count < LENGTH_OF(table->warnings))
+        table->warnings[table->warning_count++] = warning;
     return ORR_OK;
 }
 
 orr_status csv_table_next(CsvTable *table, bool *found, Error *error)
 {
-    *found = false;
-    TRY(csv_rows_next(&table->rows, error));
-    *found = table->rows.cells.count > 0;
-    return *found ? check_row(table, error) : check_marks(table, error);
+    CsvRows *rows = &table->rows;
+    for (*found = false;; note_empty_row(table, rows->start)) {
+        TRY(skip_to_row(table, error));
+        if (!*rows->next.text)
+            return finish(table, error);
+        TRY(csv_rows_next(rows, error));
+        *found = rows->text.size > rows->cells.count || is_quoted_empty_row(table);
+        if (*found)
+            return take_row(table, error);
+    }
 }
 
 const char *csv_table_text(const CsvTable *table, size_t column)
 {
-    size_t cell = table->cell_of[column];
-    return cell < table->rows.cells.count ? csv_rows_cell(&table->rows, cell) : "";
+    const char *attribute = table->attribute_of[column];
+    return attribute ? attribute : csv_rows_cell(&table->rows, table->cell_of[column]);
 }
 
-static bool might_group_thousands(const char *text, const char *mark)
+const char *csv_table_first_cell(const CsvTable *table)
 {
-    text += *text == '-' || *text == '+';
-    ptrdiff_t before = mark - text;
-    return before >= 1 && before <= 3 && *text != '0' && strspn(mark + 1, DIGITS) == 3 && !mark[4];
-}
-
-/* Whether the text seems to have a thousands separator, as 1,500 has for an int, and 1.500,5 or 1
- * 500 for any number. */
-static bool looks_grouped(const char *text)
-{
-    const char *mark = text + strspn(text, "+-" DIGITS);
-    return mark > text && *mark && strchr(".,' ", *mark) && strspn(mark + 1, DIGITS) == 3;
-}
-
-static void note_mark(CsvTable *table, size_t column, const char *mark)
-{
-    const char *text = csv_table_text(table, column);
-    MarkEvidence *use = &table->marks[*mark == ',' ? MARK_COMMA : MARK_POINT];
-    if (!might_group_thousands(text, mark)) {
-        use->proven = true;
-    } else if (!*use->ambiguous) {
-        (void)snprintf(use->ambiguous, sizeof use->ambiguous, "%s", text);
-        use->at = csv_table_position(table, column);
-    }
+    return csv_rows_cell(&table->rows, 0);
 }
 
 orr_status csv_table_value(CsvTable *table, size_t column, ScalarKind kind, Value *value,
                            Error *error)
 {
-    const char *text = csv_table_text(table, column), *number = text;
-    const char *mark = strpbrk(text, ".,");
-    char pointed[LONGEST_NUMBER];
-    if (mark && *mark == ',' && snprintf(pointed, sizeof pointed, "%s", text) < LONGEST_NUMBER) {
-        pointed[mark - text] = '.';
-        number = pointed;
-    }
-    const char *fault = scalar_parse(number, kind, value);
+    const char *text = csv_table_text(table, column);
+    const char *fault = csv_number_parse(text, kind, value);
     if (!fault) {
-        if (mark)
-            note_mark(table, column, mark);
+        AmbiguousNumber *first = csv_number_note(&table->numbers, column, kind, text);
+        if (first)
+            first->at = csv_table_position(table, column);
         return ORR_OK;
     }
-    const char *name = table->columns.names[column];
-    if (!*text)
-        return error_at(error, csv_table_position(table, column), "the cell for '%s' is empty",
-                        name);
-    return error_at(error, csv_table_position(table, column), "'%.80s' in the column '%s' %s", text,
-                    name,
-                    looks_grouped(text) ? "cannot be read; is that a thousands separator?" : fault);
+    Position at = csv_table_position(table, column);
+    const char *name = table->request.columns ? table->request.columns[column].name : NULL;
+    if (!name)
+        return error_at(error, at, "'%.80s' %s", text, fault);
+    if (csv_is_missing(text))
+        return error_at(error, at, "the cell for '%s' is empty, and needs a value", name);
+    if (*csv_table_heading(table, column) &&
+        strcasecmp(text, csv_table_heading(table, column)) == 0)
+        return error_at(error, at, "this is a second header; keep one, above all the rows");
+    return error_at(error, at, "'%.80s' in the column '%s' %s", text, name, fault);
 }
 
 Position csv_table_position(const CsvTable *table, size_t column)
 {
-    return cell_position(table, csv_table_has(table, column) ? table->cell_of[column] : 0);
+    size_t cell = csv_table_has(table, column) ? table->cell_of[column] : 0;
+    return cell_position(table, cell - (cell > 0 && !table->started && table->layout.short_header));
 }

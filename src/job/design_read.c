@@ -159,22 +159,29 @@ static orr_status read_rows(DesignReader *reader, CsvTable *table, Position at)
     return add_factor(reader, FACTOR_TABLE, (size_t)(end - first), at);
 }
 
-static orr_status read_table(DesignReader *reader, const YamlNode *path)
+static orr_status read_table(DesignReader *reader, const YamlNode *node)
 {
     Experiment *experiment = reader->experiment;
     const Model *model = experiment->model;
-    const Source *source;
-    TRY(node_expect(path, YAML_SCALAR, "'table'", reader->error));
-    TRY(inputs_read(&experiment->inputs, path->at, path->text, &source, reader->error));
-    const char **names = ARENA_NEW(&experiment->arena, const char *, model->param_count);
-    if (!names)
+    CsvFile file;
+    TRY(csv_file_options(node, "'table'", false, &file, reader->error));
+    const YamlNode *path = file.path;
+    TRY(inputs_read(&experiment->inputs, path->at, path->text, &file.source, reader->error));
+    TRY(csv_file_decode(&file, &experiment->arena, reader->error));
+    CsvColumn *columns = ARENA_NEW(&experiment->arena, CsvColumn, model->param_count);
+    if (!columns)
         return error_no_memory(reader->error);
     for (uint32_t i = 0; i < model->param_count; i++)
-        names[i] = model->params[i].name;
+        columns[i] = (CsvColumn){model->params[i].name,
+                                 .content = model->params[i].labels ? CSV_LABELS : CSV_NUMBERS};
     CsvTable *table;
-    CsvColumns columns = {.names = names, .count = model->param_count};
-    TRY(csv_table_open(source, columns, &table, reader->error));
+    CsvRequest request = {CSV_RECORDS, columns, model->param_count,
+                          .as_first_release = model->revision == REVISION_1};
+    TRY(csv_table_open(&file, request, &table, reader->error));
     orr_status status = read_rows(reader, table, path->at);
+    const CsvWarning *warnings;
+    for (size_t i = 0; i < csv_table_warnings(table, &warnings) && status == ORR_OK; i++)
+        status = warn_at(reader, warnings[i].at, "%s", warnings[i].text.text);
     csv_table_close(table);
     return status;
 }

@@ -91,7 +91,8 @@ static orr_status check_edges(const TopologyParams *shape, Error *error)
             return error_at(error, topology->at,
                             "edge %zu of the file joins %" PRIu32 " and %" PRIu32
                             ", but the machine's count is %" PRId64
-                            " and ids start at 0; mend the edge or raise the count",
+                            " and ids start at 0; for an entity for each node of the file, "
+                            "whatever their numbers, leave `count` out",
                             i + 1, edge.source, edge.target, shape->count);
     }
     return check_edge_count(shape, (double)topology->edge_count, error);

@@ -2,7 +2,7 @@
 #include "input/csv_table.h"
 #include "support/suite.h"
 
-static const char *const NAMES[] = {"n", "débit", "N"};
+static const CsvColumn COLUMNS[] = {{.name = "n"}, {.name = "débit"}, {.name = "N"}};
 
 static orr_status print_rows(CsvTable *table, Buffer *rows, Error *error)
 {
@@ -12,14 +12,14 @@ static orr_status print_rows(CsvTable *table, Buffer *rows, Error *error)
         if (!found)
             return ORR_OK;
         ck_assert_uint_gt(bound--, 0);
-        for (size_t i = 0; i < LENGTH_OF(NAMES); i++) {
+        for (size_t i = 0; i < LENGTH_OF(COLUMNS); i++) {
             ScalarKind kind = i == 1 ? SCALAR_FLOAT : SCALAR_INT;
             Value value;
             char text[SCALAR_TEXT_SIZE];
             if (!csv_table_has(table, i))
                 continue;
             TRY(csv_table_value(table, i, kind, &value, error));
-            buffer_format(rows, "%s=%s ", NAMES[i], scalar_format(kind, value, text));
+            buffer_format(rows, "%s=%s ", COLUMNS[i].name, scalar_format(kind, value, text));
         }
     }
 }
@@ -30,8 +30,8 @@ static const char *read_table(const char *text, Error *answer)
     Source source = {"t.csv", text, strlen(text)};
     CsvTable *table;
     Buffer rows = {0};
-    if (csv_table_open(&source, (CsvColumns){.names = NAMES, .count = 3}, &table, answer) ==
-            ORR_OK &&
+    CsvRequest request = {.columns = COLUMNS, .count = LENGTH_OF(COLUMNS)};
+    if (csv_table_open(&(CsvFile){.source = &source}, request, &table, answer) == ORR_OK &&
         print_rows(table, &rows, answer) == ORR_OK)
         error_format(answer, "%s", rows.size ? rows.bytes : "");
     csv_table_close(table);
@@ -80,9 +80,9 @@ static const struct {
     {"n,debit\n1,2\n", "t.csv:1:3: error: unknown column 'debit' in the header; did you mean"},
     {"n,d\xE9"
      "bit\n1,2\n",
-     "t.csv:1:3: error: this cell is not UTF-8"},
+     "t.csv:1:3: error: this heading is not UTF-8"},
     {"n,n\n1,2\n", "t.csv:1:3: error: duplicate column 'n'"},
-    {"1,2\n3,4\n", "t.csv:1:1: error: unknown column '1' in the header; expected one of"},
+    {"1,2\n3,4\n", "t.csv:1:1: error: the file has no header"},
     {"n,débit\n1,\"2\n3,4\n", "t.csv:2:3: error: this quote is never closed"},
     {"n,débit\n1,2\"\n", "t.csv:2:3: error: this cell has a stray quote"},
     {"\n ,\n", "the file is empty"},

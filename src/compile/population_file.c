@@ -1,0 +1,184 @@
+#include "compile/population_file.h"
+
+#include <assert.h>
+
+#include "compile/entity_keys.h"
+
+/* A `from` file may have a column for each field and reference, and these after them. */
+enum { EXTRA_STATE, EXTRA_ID, EXTRA_KEY, EXTRA_COUNT };
+
+typedef struct PopulationFile {
+    uint32_t machine;
+    uint32_t field_count; /* lists come last, and have no columns */
+    CsvRequest request;
+} PopulationFile;
+
+static orr_status describe_file(Checker *c, uint32_t machine, PopulationFile *file)
+{
+    const Machine *owner = &c->machines[machine];
+    const CsvFile *from = &c->entity_names[machine].from;
+    CsvColumn *columns;
+    uint32_t count = 0;
+    TRY(TREE_NEW(c, columns, owner->field_count + EXTRA_COUNT));
+    for (; count < owner->field_count; count++) {
+        const Field *field = &c->fields.items[owner->first_field + count];
+        if (field->kind == FIELD_LIST)
+            break;
+        columns[count] = data_column(c, field->name, field->type);
+    }
+    columns[count + EXTRA_STATE] = data_column(c, "state", STATE_TYPE(machine));
+    columns[count + EXTRA_ID] = (CsvColumn){"id", .content = CSV_KEYS};
+    if (from->key)
+        columns[count + EXTRA_KEY] = (CsvColumn){from->key->text, CSV_KEYS, .required = true};
+    *file = (PopulationFile){machine, count, {.columns = columns, .count = count + EXTRA_COUNT}};
+    return ORR_OK;
+}
+
+/* Stops early, with `needs_text`, at a key that is no whole number. */
+static orr_status index_keys(Checker *c, CsvTable *table, size_t column, KeyIndex *index,
+                             bool *needs_text)
+{
+    if (!key_index_reserve(index, csv_table_row_bound(table), &c->scratch))
+        return error_no_memory(c->error);
+    for (bool found;;) {
+        TRY(csv_table_next(table, &found, c->error));
+        if (!found)
+            return ORR_OK;
+        Key key = {.text = csv_table_text(table, column)};
+        if (!*key.text || (!index->is_text && index->count > 0 && csv_is_missing(key.text)))
+            return refuse(c, csv_table_position(table, column), "this row has no key");
+        if (!index->is_text) {
+            Value number = {0};
+            *needs_text = csv_table_value(table, column, SCALAR_INT, &number, c->error) != ORR_OK;
+            if (*needs_text)
+                return ORR_OK;
+            key.number = number.i;
+        }
+        int64_t earlier = key_index_find(index, key);
+        if (earlier >= 0)
+            return refuse(c, csv_table_position(table, column),
+                          "the key '%.80s' comes twice: it is also that of row %zu below the "
+                          "header. If this column is no key, make it a field of another name.",
+                          csv_table_text(table, column), (size_t)earlier + 1);
+        TRY(add_key(c, index, key));
+    }
+}
+
+static orr_status read_keys(Checker *c, CsvTable *table, size_t column, uint32_t machine)
+{
+    KeyIndex *index = &c->entity_names[machine].keys;
+    bool needs_text = false;
+    TRY(index_keys(c, table, column, index, &needs_text));
+    if (needs_text) {
+        *index = (KeyIndex){.is_text = true};
+        csv_table_rewind(table);
+        TRY(index_keys(c, table, column, index, &needs_text));
+    }
+    c->populations[machine].row_count = index->count;
+    return keep_keys(c, machine);
+}
+
+/* Notes whether the first column looks like the key that it has not been declared to be. */
+static orr_status count_rows(Checker *c, CsvTable *table, uint32_t machine)
+{
+    EntityNames *names = &c->entity_names[machine];
+    size_t *count = &c->populations[machine].row_count;
+    bool from_zero = true, from_one = true;
+    for (bool found;; ++*count) {
+        TRY(csv_table_next(table, &found, c->error));
+        if (!found)
+            break;
+        Value label;
+        bool is_number = !scalar_parse(csv_table_first_cell(table), SCALAR_INT, &label);
+        from_zero &= is_number && label.i == (int64_t)*count;
+        from_one &= is_number && label.i == (int64_t)*count + 1;
+    }
+    const char *heading = csv_table_first_heading(table);
+    names->counts_from_one = from_one;
+    if (*count > 1 && (*heading ? from_one : !from_zero))
+        return checker_copy_text(c, heading, &names->numbering);
+    return ORR_OK;
+}
+
+static orr_status read_keys_or_count(Checker *c, CsvTable *table, void *context)
+{
+    const PopulationFile *file = context;
+    size_t key = file->field_count + EXTRA_KEY;
+    if (!csv_table_has(table, key))
+        key = file->field_count + EXTRA_ID;
+    return csv_table_has(table, key) ? read_keys(c, table, key, file->machine)
+                                     : count_rows(c, table, file->machine);
+}
+
+orr_status read_population_keys(Checker *c, const YamlNode *from, uint32_t machine)
+{
+    PopulationFile file;
+    CsvFile *loaded = &c->entity_names[machine].from;
+    TRY(data_file_load(c, from, "'from'", true, loaded));
+    TRY(describe_file(c, machine, &file));
+    c->populations[machine].from_file = true;
+    return data_file_read(c, loaded, file.request, read_keys_or_count, &file);
+}
+
+typedef struct ColumnBuffer {
+    size_t column; /* in the table */
+    const char *name;
+    Type type;
+    Value *values;
+    bool *present;
+} ColumnBuffer;
+
+static orr_status make_columns(Checker *c, const CsvTable *table, const PopulationFile *file,
+                               ColumnBuffer *buffers)
+{
+    Population *population = &c->populations[file->machine];
+    InitialColumn *columns;
+    TRY(MODEL_NEW(c, columns, file->field_count + 1));
+    population->columns = columns;
+    for (uint32_t i = 0; i <= file->field_count + EXTRA_STATE; i++) {
+        if (!csv_table_has(table, i))
+            continue;
+        bool is_state = i == file->field_count + EXTRA_STATE;
+        uint32_t field = is_state ? STATE_COLUMN : c->machines[file->machine].first_field + i;
+        ColumnBuffer *buffer = &buffers[population->column_count];
+        *buffer = (ColumnBuffer){i, file->request.columns[i].name,
+                                 .type = is_state ? STATE_TYPE(file->machine)
+                                                  : c->fields.items[field].type};
+        TRY(MODEL_NEW(c, buffer->values, population->row_count));
+        TRY(MODEL_NEW(c, buffer->present, population->row_count));
+        columns[population->column_count++] =
+            (InitialColumn){field, buffer->values, buffer->present};
+    }
+    return ORR_OK;
+}
+
+static orr_status read_rows(Checker *c, CsvTable *table, void *context)
+{
+    const PopulationFile *file = context;
+    const Population *population = &c->populations[file->machine];
+    ColumnBuffer *buffers;
+    TRY(TREE_NEW(c, buffers, file->field_count + 1));
+    TRY(make_columns(c, table, file, buffers));
+    const ColumnBuffer *end = buffers + population->column_count;
+    for (size_t row = 0;; row++) {
+        bool found;
+        TRY(csv_table_next(table, &found, c->error));
+        assert(found == (row < population->row_count));
+        if (!found)
+            break;
+        for (const ColumnBuffer *to = buffers; to < end; to++)
+            TRY(read_field_cell(c, table, to->column, to->name, to->type, &to->values[row],
+                                &to->present[row]));
+    }
+    for (const ColumnBuffer *read = buffers; read < end; read++)
+        if (read->type.kind == TYPE_ENTITY)
+            TRY(check_ids_used(c, read->type.machine));
+    return ORR_OK;
+}
+
+orr_status read_population_columns(Checker *c, uint32_t machine)
+{
+    PopulationFile file;
+    TRY(describe_file(c, machine, &file));
+    return data_file_read(c, &c->entity_names[machine].from, file.request, read_rows, &file);
+}

@@ -1,0 +1,116 @@
+#include "input/csv_numbers.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "input/date.h"
+
+enum { LONGEST_NUMBER = 128 };
+#define DIGITS "0123456789"
+
+bool csv_is_missing(const char *text)
+{
+    static const char *const WORDS[] = {"NA", "N/A", "#N/A", "NULL", "NaN"};
+    for (size_t i = 0; i < LENGTH_OF(WORDS) && strchr("Nn#", *text); i++)
+        if (strcasecmp(text, WORDS[i]) == 0)
+            return true;
+    return !*text;
+}
+
+/* As 1,500 for an int, or 1.500,5 or 1 500 for any number. */
+static bool looks_grouped(const char *text)
+{
+    const char *mark = text + strspn(text, "+-" DIGITS);
+    return mark > text && *mark && strchr(".,' ", *mark) && strspn(mark + 1, DIGITS) == 3;
+}
+
+const char *csv_number_parse(const char *text, ScalarKind kind, Value *value)
+{
+    const char *number = text, *mark = strpbrk(text, ".,");
+    char pointed[LONGEST_NUMBER];
+    if (mark && *mark == ',' && snprintf(pointed, sizeof pointed, "%s", text) < LONGEST_NUMBER) {
+        pointed[mark - text] = '.';
+        number = pointed;
+    }
+    const char *fault = scalar_parse(number, kind, value);
+    return fault && looks_grouped(text) ? "cannot be read; is that a thousands separator?" : fault;
+}
+
+bool csv_is_number(const char *text)
+{
+    return !csv_number_parse(text, SCALAR_FLOAT, &(Value){0});
+}
+
+bool csv_is_value(const char *text)
+{
+    return csv_is_missing(text) || csv_is_number(text) ||
+           !scalar_parse(text, SCALAR_BOOL, &(Value){0}) || date_parse(text, &(double){0});
+}
+
+AmbiguousNumber *csv_number_note(NumberEvidence *evidence, size_t column, ScalarKind kind,
+                                 const char *text)
+{
+    ColumnEvidence *seen = &evidence->columns[column];
+    const char *digits = text + (*text == '-' || *text == '+'), *mark = strpbrk(digits, ".,");
+    size_t whole = strspn(digits, DIGITS);
+    seen->wants_int = kind == SCALAR_INT;
+    seen->ungrouped |= whole > 3;
+    seen->unmarked |= !digits[whole];
+    if (!mark)
+        return NULL;
+    DecimalMark which = *mark == ',' ? MARK_COMMA : MARK_POINT;
+    ptrdiff_t before = mark - digits;
+    if (before < 1 || before > 3 || *digits == '0' || strspn(mark + 1, DIGITS) != 3 || mark[4]) {
+        evidence->proven[which] = true;
+        return NULL;
+    }
+    seen->padded |= mark[3] == '0';
+    AmbiguousNumber *first = &seen->ambiguous[which];
+    if (*first->text)
+        return NULL;
+    (void)snprintf(first->text, sizeof first->text, "%s", text);
+    return first;
+}
+
+typedef enum Doubt { DOUBT_NONE, DOUBT_SLIGHT, DOUBT_STRONG } Doubt;
+
+/* Judges the reading of a column's ambiguous numbers as decimals. Where commas separate cells, the
+ * point is the decimal mark by custom, and where semicolons do, the comma. */
+static Doubt weigh(const NumberEvidence *evidence, const ColumnEvidence *seen, DecimalMark mark,
+                   char separator, bool as_first_release)
+{
+    DecimalMark customary = separator == ';' ? MARK_COMMA : MARK_POINT;
+    if (evidence->proven[!mark] || (mark != customary && !evidence->proven[mark]))
+        return DOUBT_STRONG;
+    if (evidence->proven[mark] || seen->ungrouped || as_first_release)
+        return DOUBT_NONE;
+    bool has_custom = separator == ',' || separator == ';';
+    if (seen->padded && seen->unmarked)
+        return seen->wants_int || !has_custom ? DOUBT_STRONG : DOUBT_SLIGHT;
+    return seen->wants_int || (seen->unmarked && !has_custom) ? DOUBT_SLIGHT : DOUBT_NONE;
+}
+
+orr_status csv_numbers_check(const NumberEvidence *evidence, char separator, bool as_first_release,
+                             CsvWarning *warning, Error *error)
+{
+    for (size_t i = 0; i < evidence->column_count * MARK_COUNT; i++) {
+        const ColumnEvidence *seen = &evidence->columns[i / MARK_COUNT];
+        DecimalMark mark = (DecimalMark)(i % MARK_COUNT);
+        const AmbiguousNumber *number = &seen->ambiguous[mark];
+        const char *name = mark == MARK_COMMA ? "comma" : "point";
+        Doubt doubt =
+            *number->text ? weigh(evidence, seen, mark, separator, as_first_release) : DOUBT_NONE;
+        if (doubt == DOUBT_STRONG)
+            return error_at(error, number->at,
+                            "'%s' is ambiguous: the %s may be a decimal mark or a thousands "
+                            "separator; leave it out of a whole number, or add a 0 to a fraction",
+                            number->text, name);
+        if (doubt == DOUBT_SLIGHT && !warning->at.source)
+            *warning = (CsvWarning){number->at,
+                                    phrase_of("the %s in '%s' is read as a decimal mark; if it is "
+                                              "a thousands separator, save the file without them",
+                                              name, number->text)};
+    }
+    return ORR_OK;
+}
