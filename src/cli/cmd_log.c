@@ -18,6 +18,8 @@ typedef struct LogRequest {
     WordList kinds, machines;
     RowFilter filter;
     int format;
+    KeyReader keys;
+    const Schema *names;
 } LogRequest;
 
 static void print_csv(const StoredPartition *stored, const NamedRow *row)
@@ -25,7 +27,7 @@ static void print_csv(const StoredPartition *stored, const NamedRow *row)
     printf("%" PRIu64 ",%u,%" PRId64 ",%s,%s,%" PRId64 ",%s,", stored->run, stored->partition,
            row->raw.turn, row->kind, row->machine, row->raw.entity, row->slot ? row->slot : "");
     output_print_labelled(OUTPUT_CSV, row->label, row->show_as, row->value);
-    printf(",%s\n", row->value_machine ? row->value_machine : "");
+    printf(",%s", row->value_machine ? row->value_machine : "");
 }
 
 static void print_json(const StoredPartition *stored, const NamedRow *row)
@@ -35,7 +37,7 @@ static void print_json(const StoredPartition *stored, const NamedRow *row)
            stored->run, stored->partition, row->raw.turn, row->kind, row->machine, row->raw.entity,
            row->slot ? row->slot : "null");
     output_print_labelled(OUTPUT_JSON, row->label, row->show_as, row->value);
-    printf(",\"value_machine\":%s}\n", row->value_machine ? row->value_machine : "null");
+    printf(",\"value_machine\":%s", row->value_machine ? row->value_machine : "null");
 }
 
 /* A list's name with the element's position, as in queue[2], inside any quotes that the name has.
@@ -55,10 +57,29 @@ static Phrase link_field_phrase(const NamedRow *row, int format)
                      row->other, row->slot + quotes);
 }
 
+static StoredKey key_of_value(const LogRequest *request, const NamedRow *row)
+{
+    for (uint32_t i = 0; row->value_machine && i < request->names->machine_count; i++)
+        if (request->names->machines[i].name == row->value_machine)
+            return key_reader_find(&request->keys, i, row->value.i);
+    return (StoredKey){0};
+}
+
+static orr_status print_keys(const LogRequest *request, const NamedRow *row, Error *error)
+{
+    OutputFormat format = (OutputFormat)request->format;
+    (void)fputs(format == OUTPUT_CSV ? "," : ",\"key\":", stdout);
+    TRY(output_print_key(format, key_reader_find(&request->keys, row->raw.machine, row->raw.entity),
+                         error));
+    (void)fputs(format == OUTPUT_CSV ? "," : ",\"value_key\":", stdout);
+    return output_print_key(format, key_of_value(request, row), error);
+}
+
 static orr_status print_row(void *context, const StoredPartition *stored, const NamedRow *row,
                             Error *error)
 {
-    const LogRequest *request = context;
+    LogRequest *request = context;
+    TRY(key_reader_select(&request->keys, stored->run, error));
     NamedRow positioned;
     Phrase slot;
     if (row_has_position(row->raw.kind) || row->raw.kind == ROW_LINK_FIELD) {
@@ -71,6 +92,9 @@ static orr_status print_row(void *context, const StoredPartition *stored, const 
         print_csv(stored, row);
     else
         print_json(stored, row);
+    if (canonical_has_keys(request->keys.canonical))
+        TRY(print_keys(request, row, error));
+    puts(request->format == OUTPUT_CSV ? "" : "}");
     return ferror(stdout) ? error_system(error, "cannot write to standard output") : ORR_OK;
 }
 
@@ -148,14 +172,21 @@ static void warn_of_level(const Canonical *canonical, const bool *kinds)
 static orr_status print_log(const Canonical *canonical, LogRequest *request, Arena *arena,
                             Error *error)
 {
-    Schema names;
+    Schema *names = ARENA_NEW(arena, Schema, 1);
+    if (!names)
+        return error_no_memory(error);
     TRY(resolve_filter(canonical, request, arena, error));
-    TRY(output_quote_schema(&canonical->schema, (OutputFormat)request->format, arena, &names,
+    TRY(output_quote_schema(&canonical->schema, (OutputFormat)request->format, arena, names,
                             error));
     warn_of_level(canonical, request->filter.kinds);
     if (request->format == OUTPUT_CSV)
-        puts("run,partition,turn,kind,machine,entity,slot,value,value_machine");
-    return select_rows(canonical, &names, &request->filter, print_row, request, error);
+        printf("run,partition,turn,kind,machine,entity,slot,value,value_machine%s\n",
+               canonical_has_keys(canonical) ? ",key,value_key" : "");
+    request->keys = (KeyReader){.canonical = canonical};
+    request->names = names;
+    orr_status status = select_rows(canonical, names, &request->filter, print_row, request, error);
+    key_reader_free(&request->keys);
+    return status;
 }
 
 static ExitCode show_log(const Invocation *call, LogRequest *request)

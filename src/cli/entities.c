@@ -57,14 +57,24 @@ static void print_group(const Schema *names, const World *world, const Machine *
     putchar('}');
 }
 
-static void print_entity(const Schema *names, const Snapshot *snapshot, uint32_t machine,
-                         int64_t id)
+typedef struct EntityPrinter {
+    Schema names; /* quoted */
+    KeyReader keys;
+} EntityPrinter;
+
+static orr_status print_entity(const EntityPrinter *printer, const Snapshot *snapshot,
+                               uint32_t machine, int64_t id, Error *error)
 {
+    const Schema *names = &printer->names;
     const World *world = snapshot->world;
-    printf("{\"run\":%" PRIu64 ",\"turn\":%" PRId64 ",\"machine\":%s,\"id\":%" PRId64
-           ",\"state\":%s,\"next_wake\":",
-           snapshot->run, snapshot->turn, names->machines[machine].name, id,
-           names->states[world_state_of(world, machine, id)].name);
+    printf("{\"run\":%" PRIu64 ",\"turn\":%" PRId64 ",\"machine\":%s,\"id\":%" PRId64,
+           snapshot->run, snapshot->turn, names->machines[machine].name, id);
+    StoredKey key = key_reader_find(&printer->keys, machine, id);
+    if (key.exists) {
+        (void)fputs(",\"key\":", stdout);
+        TRY(output_print_key(OUTPUT_JSON, key, error));
+    }
+    printf(",\"state\":%s,\"next_wake\":", names->states[world_state_of(world, machine, id)].name);
     int64_t wake = world_wake_of(world, machine, id);
     output_print_value(OUTPUT_JSON, wake == TURN_FOREVER ? SHOW_AS_ABSENT : SHOW_AS_INT,
                        (Value){.i = wake});
@@ -72,18 +82,21 @@ static void print_entity(const Schema *names, const Snapshot *snapshot, uint32_t
         print_group(names, world, &names->machines[machine], id, group);
     entity_links_print(names, snapshot, machine, id);
     puts("}");
+    return ORR_OK;
 }
 
-static void print_snapshot(const void *context, const Snapshot *snapshot)
+static orr_status print_snapshot(const void *context, const Snapshot *snapshot, Error *error)
 {
-    const Schema *names = context;
+    const EntityPrinter *printer = context;
+    const Schema *names = &printer->names;
     for (uint32_t machine = 0; machine < names->machine_count; machine++) {
         if (names->machines[machine].partition != snapshot->partition)
             continue;
         for (int64_t id = world_next_id(snapshot->world, machine, 0); id >= 0;
              id = world_next_id(snapshot->world, machine, id + 1))
-            print_entity(names, snapshot, machine, id);
+            TRY(print_entity(printer, snapshot, machine, id, error));
     }
+    return ORR_OK;
 }
 
 orr_status entities_check_turn(const Canonical *canonical, RunRows rows, int64_t turn, Error *error)
@@ -107,8 +120,8 @@ orr_status entities_check_turn(const Canonical *canonical, RunRows rows, int64_t
     return ORR_OK;
 }
 
-static orr_status print_runs(Replayer *replayer, const Experiment *experiment, const Schema *names,
-                             RunRows rows, int64_t turn, Error *error)
+static orr_status print_runs(Replayer *replayer, const Experiment *experiment,
+                             EntityPrinter *printer, RunRows rows, int64_t turn, Error *error)
 {
     for (uint64_t row = rows.first; row < rows.end && !ferror(stdout); row++) {
         StoredRun run;
@@ -118,8 +131,9 @@ static orr_status print_runs(Replayer *replayer, const Experiment *experiment, c
             report_warning("run %" PRIu64 " failed during turn %" PRId64
                            "; its entities are shown as it left them",
                            run.run.index, shown);
+        TRY(key_reader_select(&printer->keys, run.run.index, error));
         if (shown <= run.turns)
-            TRY(state_visit(replayer, experiment, row, shown, print_snapshot, names, error));
+            TRY(state_visit(replayer, experiment, row, shown, print_snapshot, printer, error));
     }
     return ORR_OK;
 }
@@ -131,14 +145,15 @@ orr_status entities_print(const Canonical *canonical, const Experiment *experime
     /* A world is safe to read only by the schema that it was made with. */
     const Schema *schema =
         canonical->log_level == LOG_NONE ? &experiment->model->schema : &canonical->schema;
-    Schema names;
+    EntityPrinter printer = {.keys.canonical = canonical};
     Replayer replayer;
     orr_status status = replayer_init(&replayer, canonical, error);
     if (status == ORR_OK)
-        status = output_quote_schema(schema, OUTPUT_JSON, &arena, &names, error);
+        status = output_quote_schema(schema, OUTPUT_JSON, &arena, &printer.names, error);
     if (status == ORR_OK)
-        status = print_runs(&replayer, experiment, &names, rows, turn, error);
+        status = print_runs(&replayer, experiment, &printer, rows, turn, error);
     replayer_free(&replayer);
+    key_reader_free(&printer.keys);
     arena_free(&arena);
     return status;
 }

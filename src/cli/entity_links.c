@@ -16,7 +16,8 @@ static void print_link(const Schema *names, const World *world, uint32_t network
     for (uint32_t i = 0; i < about->field_count; i++) {
         const LinkField *field = &names->link_fields[about->first_field + i];
         printf("%s%s:", i > 0 ? "," : "", field->name);
-        output_print_value(OUTPUT_JSON, show_as_of(field->type.kind), values[i]);
+        output_print_labelled(OUTPUT_JSON, label_of(names, field->type, values[i]),
+                              show_as_of(field->type.kind), values[i]);
     }
     (void)fputs("}}", stdout);
 }

@@ -11,22 +11,29 @@
 #include "model/network.h"
 #include "store/csv_text.h"
 
+static void put_quoted(Buffer *out, const char *text, OutputFormat format)
+{
+    if (format == OUTPUT_CSV) {
+        csv_put_text(out, text);
+        return;
+    }
+    json_t *string = json_string(text);
+    char *json = json_dumps(string, JSON_ENCODE_ANY);
+    if (json)
+        buffer_put(out, json, strlen(json));
+    out->failed |= !json;
+    free(json);
+    json_decref(string);
+}
+
 /* Returns NULL when memory runs out. */
 static const char *quote_name(const char *name, OutputFormat format, Arena *arena)
 {
-    if (format == OUTPUT_CSV) {
-        Buffer cell = {0};
-        csv_put_text(&cell, name);
-        const char *quoted =
-            cell.failed ? NULL : arena_text(arena, cell.size ? cell.bytes : "", cell.size);
-        buffer_free(&cell);
-        return quoted;
-    }
-    json_t *string = json_string(name);
-    char *json = json_dumps(string, JSON_ENCODE_ANY);
-    const char *quoted = json ? arena_text(arena, json, strlen(json)) : NULL;
-    free(json);
-    json_decref(string);
+    Buffer cell = {0};
+    put_quoted(&cell, name, format);
+    const char *quoted =
+        cell.failed ? NULL : arena_text(arena, cell.size ? cell.bytes : "", cell.size);
+    buffer_free(&cell);
     return quoted;
 }
 
@@ -104,4 +111,20 @@ void output_print_labelled(OutputFormat format, const char *label, ShowAs show_a
         (void)fputs(label, stdout);
     else
         output_print_value(format, show_as, value);
+}
+
+orr_status output_print_key(OutputFormat format, StoredKey key, Error *error)
+{
+    if (!key.text) {
+        output_print_value(format, key.exists ? SHOW_AS_INT : SHOW_AS_ABSENT,
+                           (Value){.i = key.number});
+        return ORR_OK;
+    }
+    Buffer quoted = {0};
+    put_quoted(&quoted, key.text, format);
+    bool failed = quoted.failed;
+    if (!failed && quoted.size > 0)
+        (void)fputs(quoted.bytes, stdout);
+    buffer_free(&quoted);
+    return failed ? error_no_memory(error) : ORR_OK;
 }

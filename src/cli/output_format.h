@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "replay/value_phrase.h"
+#include "store/read/keys.h"
 
 typedef enum OutputFormat { OUTPUT_CSV, OUTPUT_JSON } OutputFormat;
 
@@ -17,5 +18,8 @@ orr_status output_quote_schema(const Schema *schema, OutputFormat format, Arena 
 void output_print_value(OutputFormat format, ShowAs show_as, Value value);
 /* The same, unless there is a `label`, which must be one of a quoted schema. */
 void output_print_labelled(OutputFormat format, const char *label, ShowAs show_as, Value value);
+
+/* Prints no key as an empty cell or as null. */
+orr_status output_print_key(OutputFormat format, StoredKey key, Error *error);
 
 #endif

@@ -14,8 +14,7 @@ static orr_status execute_until(Replayer *replayer, const Experiment *experiment
 }
 
 orr_status state_visit(Replayer *replayer, const Experiment *experiment, uint64_t row, int64_t turn,
-                       void (*visit)(const void *context, const Snapshot *snapshot),
-                       const void *context, Error *error)
+                       SnapshotVisitor *visit, const void *context, Error *error)
 {
     orr_status status = ORR_OK;
     bool has_log = replayer->reader.canonical->log_level != LOG_NONE;
@@ -34,7 +33,7 @@ orr_status state_visit(Replayer *replayer, const Experiment *experiment, uint64_
         if (status == ORR_OK) {
             snapshot.fixed_links = partition ? partition_world(partition) : NULL;
             snapshot.world = has_log ? world : snapshot.fixed_links;
-            visit(context, &snapshot);
+            status = visit(context, &snapshot, error);
         }
         partition_free(partition);
         world_free(world);

@@ -12,12 +12,13 @@ typedef struct Snapshot {
     const World *fixed_links; /* a world that has the networks that never change, or NULL */
 } Snapshot;
 
+typedef orr_status SnapshotVisitor(const void *context, const Snapshot *snapshot, Error *error);
+
 /* Calls `visit` with each partition of the run in `row` of /runs, at a turn that the run reached.
  * The partitions are rebuilt from the log or, if there is none, by executing `experiment`. With a
  * log, that may be NULL, and gives only the fixed networks. Nothing is verified here, so verify or
  * rerun the run first. */
 orr_status state_visit(Replayer *replayer, const Experiment *experiment, uint64_t row, int64_t turn,
-                       void (*visit)(const void *context, const Snapshot *snapshot),
-                       const void *context, Error *error);
+                       SnapshotVisitor *visit, const void *context, Error *error);
 
 #endif

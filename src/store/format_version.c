@@ -3,6 +3,7 @@
 #include "store/hdf5/measure_tables.h"
 
 #include "model/program.h"
+#include "store/hdf5/keys.h"
 
 /* Whether the output has anything that a reader of version 1 would refuse or misread. */
 static bool needs_version_2(const Model *model)
@@ -20,5 +21,5 @@ static bool needs_version_2(const Model *model)
 
 int format_version_of(const Experiment *experiment)
 {
-    return needs_version_2(experiment->model) ? 2 : 1;
+    return needs_version_2(experiment->model) || experiment_has_keys(experiment) ? 2 : 1;
 }

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from .filters import Names, Numbers, Turns, as_array, check_runs, number_names
 from .links import rebuild_links
 from .groups import read_groups, stack_groups
+from .labels import label_params, read_enums
 from .log import LogReader
 from .summary import summarise
 from .tables import find_rows, join_ranges, open_canonical, read_column, read_table
@@ -68,6 +69,11 @@ class Experiment:
         return [name for name, swept in zip(self.params, self.schema["params"]["swept"]) if swept]
 
     @property
+    def enums(self) -> dict[str, list[str]]:
+        """Each enum's labels, in their order."""
+        return read_enums(self.schema)
+
+    @property
     def results(self) -> list[str]:
         return list(self.schema["results"]["name"])
 
@@ -80,6 +86,7 @@ class Experiment:
         """A row a run, with the columns of results.csv. A failed run's results are NaN."""
         runs = read_table(self._file["runs"])
         runs["status"] = pd.Categorical(runs["status"], ["ok", "failed"])
+        label_params(runs, self.schema)
         ok = runs["status"] == "ok"
         if not ok.all():
             for name in self.results:
@@ -166,6 +173,17 @@ class Experiment:
         if self.provenance["log"] == "none":
             raise ValueError("the links are in the log, and this experiment's level is none")
         return rebuild_links(self.schema, network, partial(self.log, run=run, turns=(None, turn)))
+
+    def keys(self, machine: str, run: int | None = None) -> pd.Series:
+        """By id, the keys that a data file gave the machine's entities, in a run or the first."""
+        (number,) = number_names("machine", machine, self.schema["machines"]["name"])
+        run = int(self.runs["run"].iloc[0]) if run is None else run
+        check_runs([run], self.runs["run"])
+        reader = self._log.keys
+        keys = reader.read(reader.variants[run], number) if reader else []
+        if len(keys) == 0:
+            raise ValueError(f"the entities of {machine} have no keys but their ids")
+        return pd.Series(keys, name="key", copy=True).rename_axis("id")
 
     @cached_property
     def metrics(self) -> Metrics:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .filters import number_names
+from .labels import read_enums
 
 ENDS = ["source", "target"]
 
@@ -48,4 +49,7 @@ def rebuild_links(schema: Mapping[str, pd.DataFrame], name: str,
     fields = schema["link_fields"][schema["link_fields"]["network"] == number]
     columns = {field: field_column(links, rows[rows["name"] == f"{name}.{field}"], kind)
                for field, kind in zip(fields["name"], fields["type"])}
+    enums = list(read_enums(schema).values())
+    for field, enum in fields[fields["type"] == "enum"][["name", "target"]].to_numpy():
+        columns[field] = pd.Categorical.from_codes(columns[field], enums[enum], ordered=True)
     return pd.concat([links[ENDS], pd.DataFrame(columns, links.index)], axis=1)

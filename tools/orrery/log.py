@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from .filters import Names, Numbers, Turns, as_array, check_runs, number_names, parse_turns
+from .keys import KeyReader
+from .labels import LogLabels
 from .tables import find_rows, join_ranges, read_table
 
 COLUMNS = ("turn", "kind", "machine", "entity", "slot", "value", "real")
@@ -49,6 +51,8 @@ class LogReader:
         index = read_table(file["log_index"])
         self.index = index[["run", "partition", "start", "rows"]]
         self.filled = self.index[self.index["rows"] > 0]
+        self.labels = LogLabels(schema) if "enums" in schema else None
+        self.keys = KeyReader(file) if "keys" in file else None
         self.kinds = schema["kinds"]["name"]
         self.machines = schema["machines"]
         self.link_fields = schema.get("link_fields")
@@ -121,7 +125,7 @@ class LogReader:
     def decode(self, positions: Any, values: dict[str, Any]) -> pd.DataFrame:
         stretch = np.searchsorted(self.filled["start"].to_numpy(), positions, "right") - 1
         categorical = pd.Categorical.from_codes
-        return pd.DataFrame({
+        frame = pd.DataFrame({
             "run": self.filled["run"].to_numpy()[stretch],
             "turn": values["turn"],
             "kind": categorical(values["kind"], self.kinds.tolist()),
@@ -132,6 +136,11 @@ class LogReader:
             "real": values["real"],
             **self.link_columns(values),
         }, index=pd.Index(positions, name="row"))
+        if self.labels:
+            frame["label"] = self.labels.of(values["kind"], values["slot"], values["value"])
+        if self.keys:
+            frame["key"] = self.keys.of(frame["run"], values["machine"], values["entity"])
+        return frame
 
     def link_columns(self, values: dict[str, Any]) -> dict[str, Any]:
         """A row keeps the far end of its link in whichever column its value leaves free. Here

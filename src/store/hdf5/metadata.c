@@ -189,14 +189,13 @@ static void put_networks(TableFile *file, const Schema *schema)
 
 static void put_link_fields(TableFile *file, const LinkField *fields, uint32_t count)
 {
-    TableWriter *table =
-        NAMED_TABLE(file, "schema/link_fields", fields, count, INT_COLUMN("network"), TYPE_COLUMN);
+    TableWriter *table = NAMED_TABLE(file, "schema/link_fields", fields, count,
+                                     INT_COLUMN("network"), TYPE_COLUMN, INT_COLUMN("target"));
     for (uint32_t i = 0; i < count; i++) {
         table_put_text(table, fields[i].name);
         table_put_int(table, fields[i].network);
-        table_put_text(
-            table,
-            STORED_TYPE_NAMES[fields[i].type.kind == TYPE_ENUM ? TYPE_INT : fields[i].type.kind]);
+        table_put_text(table, STORED_TYPE_NAMES[fields[i].type.kind]);
+        table_put_int(table, target_of(fields[i].type));
     }
 }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "store/hdf5/keys.h"
 #include "store/hdf5/metadata.h"
 
 static const char *const LEADING_NAMES[] = {"run", "point", "replicate", "seed"};
@@ -117,6 +118,7 @@ orr_status result_tables_open(ResultTables *tables, const Experiment *experiment
     TRY(open_text(&tables->results, folder, RESULTS_NAME, error));
     TRY(open_text(&tables->summary, folder, SUMMARY_NAME, error));
     TRY(begin_runs(tables, canonical, longest_failure, error));
+    tables->key_runs = keys_write(canonical, experiment);
     return begin_summary(tables, error);
 }
 
@@ -217,6 +219,7 @@ orr_status result_tables_add_run(ResultTables *tables, Run run, const Value *par
     store_ints(tables, counts, LENGTH_OF(counts));
     store_text(tables, hash_to_hex(totals->fingerprint).text);
     store_text(tables, failure);
+    table_put_int(tables->key_runs, run.variant - tables->experiment->variants.items);
     tables->point = run.point;
     tables->ok += !totals->failed;
     tables->failed += totals->failed;

@@ -13,6 +13,7 @@ typedef struct ResultTables {
     const Experiment *experiment;
     TextFile results, summary;
     TableWriter *runs;
+    TableWriter *key_runs; /* NULL if no entity has a key */
     MergeReport report;
     Arena arena;
 

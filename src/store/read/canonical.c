@@ -9,6 +9,7 @@
 #include "store/format_version.h"
 #include "store/hdf5/metadata.h"
 #include "store/parts/encoded_block.h"
+#include "store/read/keys.h"
 #include "store/read/schema.h"
 
 _Static_assert(LOG_COLUMN_REAL + 1 == LOG_COLUMN_COUNT, "a cursor numbers all of LOG_COLUMN_SPECS");
@@ -146,6 +147,7 @@ static orr_status open_tables(Canonical *canonical, Error *error)
     TRY(canonical_read_schema(canonical, error));
     TRY(open_runs(canonical, error));
     TRY(open_series(canonical, error));
+    TRY(canonical_open_keys(canonical, error));
     TRY(table_view_open(file, "/log_index", INDEX, LENGTH_OF(INDEX), &canonical->index, error));
     TRY(table_view_open(file, "/log", LOG_COLUMN_SPECS, LOG_COLUMN_COUNT, &canonical->log, error));
     uint64_t runs = canonical->runs.rows;

@@ -60,6 +60,7 @@ typedef struct Canonical {
     TableView runs;  /* at least one row */
     TableView index; /* row r * partition_count + p is partition p of row r of `runs` */
     TableView log;
+    TableView key_index, key_runs, key_numbers, key_texts; /* zeroed if there are no keys */
     const TableView *series;
 } Canonical;
 

@@ -146,7 +146,10 @@ static void read_link_field(SchemaRow *row, void *item)
     field->network = take_below(row, schema->network_count);
     const Network *owner = &schema->networks[field->network];
     require(row, row->index - owner->first_field < owner->field_count);
-    field->type.kind = take_type(row, TYPE_BOOL);
+    field->type.kind = take_type(row, TYPE_ENUM);
+    require(row, field->type.kind != TYPE_ENTITY);
+    if (field->type.kind == TYPE_ENUM)
+        field->type.enumeration = take_below(row, schema->enum_count);
 }
 
 static void read_event(SchemaRow *row, void *item)
@@ -224,7 +227,7 @@ static const SchemaTable NETWORKS = {"/schema/networks",
      {"changes", CELL_U8, 0}},
     sizeof(Network), read_network};
 static const SchemaTable LINK_FIELDS = {"/schema/link_fields",
-    {{"name", CELL_TEXT, 0}, {"network", CELL_I64, 0}, {"type", CELL_TEXT, 0}},
+    {{"name", CELL_TEXT, 0}, {"network", CELL_I64, 0}, {"type", CELL_TEXT, 0}, {"target", CELL_I64, 0}},
     sizeof(LinkField), read_link_field};
 static const SchemaTable EVENTS = {"/schema/events",
     {{"name", CELL_TEXT, 0}, {"machine", CELL_I64, 0}, {"state", CELL_I64, 0}},

@@ -18,8 +18,8 @@ class Design:
     points: pd.DataFrame  # the summary, with NaN for what cannot be drawn
     params: list[str]  # those that vary, the one with most values first
     is_grid: bool
-    # The labels of params that no scale can show: bools, and those with a value that is not
-    # finite. `points` has an index into these in place of the value.
+    # The labels of params that no scale can show: enums, files, bools, and those with a value that
+    # is not finite. `points` has an index into these in place of the value.
     categories: dict[str, list[str]]
 
     @classmethod
@@ -27,7 +27,10 @@ class Design:
         points = experiment.summary.copy()
         categories = {}
         for name in experiment.swept:
-            if points[name].dtype == bool or not np.isfinite(points[name]).all():
+            if points[name].dtype == "category":
+                used = points[name].cat.remove_unused_categories().cat
+                points[name], categories[name] = used.codes.astype(int), list(used.categories)
+            elif points[name].dtype == bool or not np.isfinite(points[name]).all():
                 levels, points[name] = np.unique(points[name], return_inverse=True)
                 categories[name] = [setting(level) for level in levels]
         varying = [name for name in experiment.swept if points[name].nunique() > 1]

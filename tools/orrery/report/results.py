@@ -201,9 +201,12 @@ def heat_map(design: Design, result: str) -> Plot:
                         interpolation="nearest")
     for axis, values in (axes.xaxis, table.columns), (axes.yaxis, table.index):
         labels = [design.text(values.name, value, 4) for value in values]
-        most = style.room(axes, labels) if axis is axes.xaxis else style.MOST_TICKS
-        stride = -(-len(values) // most)
-        axis.set_ticks(range(0, len(values), stride), labels[::stride])
+        if values.name in design.categories:
+            style.tick_labels(axis, labels)
+        else:
+            most = style.room(axes, labels) if axis is axes.xaxis else style.MOST_TICKS
+            stride = -(-len(values) // most)
+            axis.set_ticks(range(0, len(values), stride), labels[::stride])
         axis.set_label_text(label(values.name))
     if max(table.shape) <= MOST_CELLS_WITH_TEXT:
         write_in_cells(axes, image, table.to_numpy())

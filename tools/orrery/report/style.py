@@ -96,7 +96,7 @@ def number(value: Any, digits: int = 6) -> str:
 
 def setting(value: Any, digits: int = 6) -> str:
     """A param's value as one would type it, which in a list also keeps its commas unambiguous."""
-    return number(value, digits).replace(",", "")
+    return value if isinstance(value, str) else number(value, digits).replace(",", "")
 
 
 def estimate(mean: float, half: float) -> str:
@@ -152,13 +152,21 @@ def tick_log_axis(axis: Axis, levels: Any) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
+def tick_labels(axis: Axis, labels: list[str]) -> None:
+    """No label can be guessed from its neighbours, so they are slanted rather than left out."""
+    ticks = spread(np.arange(len(labels)), 3 * MOST_TICKS)
+    axis.set_ticks(ticks, [label(labels[tick]) for tick in ticks])
+    if axis is axis.axes.xaxis and len(labels) > room(axis.axes, labels):
+        for text in axis.get_ticklabels():
+            text.set(rotation=45, horizontalalignment="right", rotation_mode="anchor")
+
+
 def set_param_axis(axes: Axes, which: str, values: pd.Series, labels: list[str] | None) -> None:
     """`which` is "x" or "y". With `labels`, the values are indices into them."""
     axis = getattr(axes, f"{which}axis")
     axis.set_label_text(label(values.name))
     if labels:
-        ticks = spread(np.arange(len(labels)), room(axes, labels))
-        axis.set_ticks(ticks, [labels[tick] for tick in ticks])
+        tick_labels(axis, labels)
         axes.set(**{f"{which}lim": (-0.4, len(labels) - 0.6)})
     elif scale(values) == "log":
         axes.set(**{f"{which}scale": "log"})
@@ -170,6 +178,9 @@ def set_param_axis(axes: Axes, which: str, values: pd.Series, labels: list[str] 
 
 def add_legend(panels: list[Axes], title: str, handles: dict[str, Any]) -> None:
     """Beside the first row of panels, where it hides no data."""
-    panels[panels_across(len(panels)) - 1].legend(
-        handles.values(), handles.keys(), title=label(title), title_fontsize=8.5, loc="upper left",
-        alignment="left", bbox_to_anchor=(1.02, 1), borderaxespad=0)
+    legend = panels[panels_across(len(panels)) - 1].legend(
+        handles.values(), [""] * len(handles), title=label(title), title_fontsize=8.5,
+        loc="upper left", alignment="left", bbox_to_anchor=(1.02, 1), borderaxespad=0)
+    # They are filled in afterwards, because matplotlib leaves out a label that starts with _.
+    for text, words in zip(legend.get_texts(), handles):
+        text.set_text(words)

@@ -1,0 +1,55 @@
+"""The labels of enums: of params in /runs, and of fields in the log."""
+
+from typing import Any, Mapping
+
+import numpy as np
+import pandas as pd
+
+# The kinds of row whose value may be a label, by the table of /schema that names their slot.
+KINDS_WITH_VALUES = {
+    "fields": ("field", "list_push", "list_set", "list_insert"),
+    "link_fields": ("link_field",),
+}
+
+
+def read_enums(schema: Mapping[str, pd.DataFrame]) -> dict[str, list[str]]:
+    if "enums" not in schema:
+        return {}
+    labels = schema["labels"]
+    return {name: list(labels["name"][labels["enum"] == number])
+            for number, name in schema["enums"]["name"].items()}
+
+
+def label_params(runs: pd.DataFrame, schema: Mapping[str, pd.DataFrame]) -> None:
+    """Makes categoricals of enum params, in their enum's order, and of files, in the job's."""
+    params, enums = schema["params"], list(read_enums(schema).values())
+    for name in params["name"][params["type"] == "file"]:
+        runs[name] = pd.Categorical(runs[name], runs[name].unique(), ordered=True)
+    for param, enum in schema["enum_params"].to_numpy() if enums else []:
+        name = params["name"][param]
+        runs[name] = pd.Categorical(runs[name], enums[enum], ordered=True)
+
+
+class LogLabels:
+    """Finds the label, if any, that each row of a log holds as its value."""
+
+    def __init__(self, schema: Mapping[str, pd.DataFrame]) -> None:
+        self.names = pd.Index(schema["labels"]["name"].unique())
+        self.codes = self.names.get_indexer(schema["labels"]["name"])
+        counts = schema["enums"]["label_count"].to_numpy()
+        firsts = np.cumsum(counts) - counts
+
+        # By kind and slot, the row of /schema/labels where the slot's enum starts, or -1.
+        kinds = schema["kinds"]["name"]
+        self.firsts = np.full((len(kinds), 1 << 16), -1, np.int32)
+        for table in KINDS_WITH_VALUES.keys() & schema.keys():
+            fields = schema[table][schema[table]["type"] == "enum"]
+            rows = np.flatnonzero(kinds.isin(KINDS_WITH_VALUES[table]))
+            self.firsts[np.ix_(rows, fields.index)] = firsts[fields["target"].to_numpy()]
+
+    def of(self, kind: Any, slot: Any, value: Any) -> pd.Categorical:
+        first = self.firsts[kind, slot]
+        has_label = first >= 0
+        codes = np.full(len(first), -1)
+        codes[has_label] = self.codes[first[has_label] + value[has_label]]
+        return pd.Categorical.from_codes(codes, self.names)
