@@ -1,6 +1,7 @@
 """`orrery replay` on sound logs: rebuilding, the state at a turn, and executing again."""
 
 import json
+import re
 import resource
 import shutil
 
@@ -232,6 +233,13 @@ def test_a_log_that_h5repack_rewrote_still_replays(orrery, long_log, options):
     run(["h5repack", *options, long_log / "canonical.h5", orrery.folder / "new.h5"])
     orrery("replay", "new.h5")
     assert orrery("diff", long_log, "new.h5").stdout == "same\n"
+
+
+def test_the_documented_h5repack_command_copes_with_empty_columns(orrery):
+    command = re.search(r"`(h5repack .*?) IN OUT`", (ROOT / "docs/reproduction.md").read_text())[1]
+    orrery("run", orrery.write("idle.yaml", "{turns: 1, machines: {Idle: {count: 1}}}"), "-o", "a")
+    run([*command.split(), "a/canonical.h5", "b.h5"], cwd=orrery.folder)
+    assert orrery("diff", "a", "b.h5").stdout == "same\n"
 
 
 @pytest.mark.unsanitized

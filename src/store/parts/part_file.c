@@ -15,7 +15,7 @@
  * format. */
 enum { CHECKSUM_BLOCK_BYTES = 65536 };
 
-static const char MAGIC[8] = "orrery\r\n";
+static const char MAGIC[] = {'o', 'r', 'r', 'e', 'r', 'y', '\r', '\n'};
 
 typedef struct Trailer {
     Extent index;
