@@ -139,7 +139,7 @@ static orr_status check_initial_links(Checker *c, const YamlNode *node, uint32_t
         return ORR_OK;
     links->generator = (Topology){generator_kind(given), .at = given->key->at};
     if (links->generator.kind == TOPOLOGY_EDGES)
-        return read_network_edges(c, given->value, index, links);
+        return read_network_edges(c, index, links);
     if (network->source != network->target)
         return refuse(c, given->key->at,
                       "'%s' links the entities of one machine; between two, give 'edges', or call "

@@ -16,8 +16,7 @@ orr_status check_networks(Checker *c, const YamlNode *networks);
 
 /* network_edges.c */
 
-orr_status read_network_edges(Checker *c, const YamlNode *file, uint32_t network,
-                              InitialLinks *links);
+orr_status read_network_edges(Checker *c, uint32_t network, InitialLinks *links);
 
 /* network_code.c */
 

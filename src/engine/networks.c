@@ -3,12 +3,9 @@
 #include "engine/networks.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "engine/settings.h"
 #include "world/links.h"
-
-typedef ARRAY(Edge) Edges;
 
 static TopologyParams generator_of(const Model *model, const Value *settings, uint32_t network)
 {
@@ -44,11 +41,12 @@ static orr_status check_network(const Model *model, const Value *settings, uint3
         return check_end(model, settings, generator, network->target, highest.target, error);
     }
     TRY(topology_check(&shape, error));
-    if (generator->kind == TOPOLOGY_GRID && shape.width * shape.height != shape.count)
-        return error_at(
-            error, generator->at,
-            "this grid has %" PRId64 " cells, but the count of %s is %" PRId64 "; make them equal",
-            shape.width * shape.height, model->schema.machines[network->source].name, shape.count);
+    if (generator->kind == TOPOLOGY_GRID && shape.width * shape.height * shape.depth != shape.count)
+        return error_at(error, generator->at,
+                        "this grid has %" PRId64 " cells, but the count of %s is %" PRId64
+                        "; make them equal",
+                        shape.width * shape.height * shape.depth,
+                        model->schema.machines[network->source].name, shape.count);
     return ORR_OK;
 }
 
@@ -59,50 +57,10 @@ orr_status networks_check(const Model *model, const Value *settings, Error *erro
     return ORR_OK;
 }
 
-static int compare_targets(const void *a, const void *b)
-{
-    uint32_t first = ((const Edge *)a)->target, second = ((const Edge *)b)->target;
-    return (first > second) - (first < second);
-}
-
-/* A generator's link has no direction, so in a directed network it becomes two. */
-static bool list_edges(const Adjacency *adjacency, const TopologyParams *shape, bool directed,
-                       Edges *edges)
-{
-    size_t ends = 0;
-    for (uint32_t id = 0; id < shape->count; id++)
-        ends += adjacency_of(adjacency, id).end - adjacency_of(adjacency, id).first;
-    if (!array_reserve(edges, (directed ? ends : ends / 2) + 1))
-        return false;
-    for (uint32_t id = 0; id < shape->count; id++) {
-        Neighbors neighbors = adjacency_of(adjacency, id);
-        size_t first = edges->count;
-        for (uint64_t at = neighbors.first; at < neighbors.end; at++) {
-            uint32_t other = neighbors.origin + adjacency->ids[at];
-            if ((directed || id < other) && !array_push(edges, (Edge){id, other}))
-                return false;
-        }
-        if (shape->topology->kind == TOPOLOGY_GRID) /* The others are in order already. */
-            qsort(edges->items + first, edges->count - first, sizeof(Edge), compare_targets);
-    }
-    return true;
-}
-
 static Stream network_stream(const Partition *part, uint32_t network, const char *purpose)
 {
     return stream_for(stream_key(part->seed, purpose, part->model->schema.networks[network].name),
                       0);
-}
-
-static bool generate_edges(Partition *part, uint32_t network, Edges *edges)
-{
-    TopologyParams shape = generator_of(part->model, part->settings, network);
-    Adjacency adjacency;
-    bool listed =
-        topology_build(&shape, network_stream(part, network, "network"), &adjacency) &&
-        list_edges(&adjacency, &shape, part->model->schema.networks[network].directed, edges);
-    adjacency_free(&adjacency);
-    return listed || lane_out_of_memory(&part->lane);
 }
 
 /* Works out a link's initial values, in the outputs. Their draws come from the network's own
@@ -167,9 +125,13 @@ static bool build(Partition *part, uint32_t network)
         return true;
     if (generator->kind == TOPOLOGY_EDGES)
         return add_links(part, network, generator->edges, generator->edge_count);
-    Edges edges = {0};
-    bool built =
-        generate_edges(part, network, &edges) && add_links(part, network, edges.items, edges.count);
+    /* A generator's link has no direction, so in a directed network it becomes two. */
+    TopologyParams shape = generator_of(part->model, part->settings, network);
+    Edges edges;
+    bool listed = topology_list_edges(&shape, network_stream(part, network, "network"),
+                                      part->model->schema.networks[network].directed, &edges);
+    bool built = listed ? add_links(part, network, edges.items, edges.count)
+                        : lane_out_of_memory(&part->lane);
     array_free(&edges);
     return built;
 }

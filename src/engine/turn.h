@@ -9,6 +9,7 @@
 #include "engine/resource/resource.h"
 #include "engine/spawn.h"
 #include "engine/sync.h"
+#include "world/links.h"
 #include "world/space.h"
 
 /* These call turn_step_due and turn_deliver, with a constant machine or route if they can. */
@@ -46,6 +47,9 @@ ALWAYS_INLINE void prefetch_due(const Partition *part, const Specialization *spe
     prefetch_entity(part, spec, machine, footprint, rows[PREFETCH_DISTANCE]);
     if (footprint->reads_network)
         __builtin_prefetch(network->ids + network->starts[rows[PREFETCH_DISTANCE / 2]]);
+    if (footprint->link_side)
+        world_prefetch_links(&part->world, &spec->layout, footprint->link_side - 1U,
+                             rows[PREFETCH_DISTANCE], rows[PREFETCH_DISTANCE / 2]);
 }
 
 /* Where an entity is must be known before what lies round it can be fetched. `rows` is NULL if they

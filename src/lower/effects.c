@@ -243,6 +243,14 @@ static bool has_network(const Model *model, uint32_t machine)
     return kind != TOPOLOGY_NONE && kind != TOPOLOGY_GRID;
 }
 
+static void add_links_to_footprint(Footprint *footprint, const Schema *schema,
+                                   const Instruction *instruction, uint32_t machine)
+{
+    bool reads = instruction->op == OP_COUNT_LINKS || instruction->op == OP_OPEN_LINKS;
+    if (reads && !footprint->link_side && side_owner(schema, instruction->k) == machine)
+        footprint->link_side = instruction->k + 1;
+}
+
 static RoutineEffects summarize_routine(Summarizer *s, uint32_t number, Arena *arena)
 {
     const Routine *routine = &s->program->routines[number];
@@ -256,6 +264,7 @@ static RoutineEffects summarize_routine(Summarizer *s, uint32_t number, Arena *a
         facts_arrive(&s->facts, s->site);
         add_effects_of(s, instruction, routine->machine);
         add_to_footprint(&footprint, instruction, in_network);
+        add_links_to_footprint(&footprint, &s->model->schema, instruction, routine->machine);
         facts_execute(&s->facts, s->site);
     }
     const Effect *items = arena_copy(arena, s->found.items, s->found.count, sizeof(Effect));

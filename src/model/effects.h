@@ -54,7 +54,10 @@ enum { FOOTPRINT_FIELDS = 3 };
 
 #define FOOTPRINT_MEMBERS(X)                                                                       \
     X(bool, draws)                                                                                 \
-    X(bool, reads_state) X(bool, arms) X(bool, reads_network) X(uint16_t, field_count)
+    X(bool, reads_state)                                                                           \
+    X(bool, arms)                                                                                  \
+    X(bool, reads_network) X(uint16_t, field_count)                                                \
+        X(uint16_t, link_side) /* 1 more than the first side of a network that it reads, or 0 */
 
 typedef struct Footprint {
     FOOTPRINT_MEMBERS(AS_MEMBER)

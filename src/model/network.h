@@ -6,6 +6,9 @@
 
 enum { MAX_NETWORKS = SCHEMA_MAX_NAMES / 2 };
 
+/* Both ends of each link of a fixed network are numbered in 32 bits. */
+enum { MAX_INITIAL_LINKS = INT32_MAX };
+
 /* clang-format off */
 #define NETWORK_MEMBERS(X) \
     X(uint32_t, source) X(uint32_t, target)           /* machines; the same if it is undirected */ \

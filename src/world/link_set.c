@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* The most items in a node, and the room that a new one gets, as powers of two. */
-enum { LEAF_BITS = 7, BRANCH_BITS = 6, FIRST_BITS = 2 };
+enum { LEAF_BITS = 6, BRANCH_BITS = 6, FIRST_BITS = 2 };
 
 typedef struct Subtree {
     int64_t least;  /* Its keys are at least this, unless it is its branch's first. */
@@ -48,10 +48,21 @@ static uint32_t subtree_for_position(const LinkSet *branch, int64_t position)
     return low;
 }
 
-const LinkSet *link_set_leaf_of_key(const LinkSet *set, int64_t key)
+/* Each step of a search waits for the one before, so a hub's leaf, which is seldom in a cache, is
+ * first fetched whole. */
+static void fetch_leaf(const LinkSet *node, uint32_t width)
+{
+    enum { WORDS_PER_LINE = 8 };
+    for (size_t word = 0; node->height == 0 && word < (size_t)node->length * width;
+         word += WORDS_PER_LINE)
+        __builtin_prefetch(node->items + word);
+}
+
+const LinkSet *link_set_leaf_of_key(const LinkSet *set, uint32_t width, int64_t key)
 {
     while (set->height > 0)
         set = &subtrees(set)[subtree_for_key(set, key)].set;
+    fetch_leaf(set, width);
     return set;
 }
 
@@ -187,6 +198,7 @@ static bool remove_below(LinkSet *node, uint32_t width, int64_t key)
     }
     uint32_t index = subtree_for_key(node, key);
     LinkSet *below = &subtrees(node)[index].set;
+    fetch_leaf(below, width);
     if (!remove_below(below, width, key))
         return false;
     recount(node, index, -1);

@@ -31,8 +31,17 @@ bool link_set_remove(LinkSet *set, uint32_t width, int64_t key);
 void link_set_free(LinkSet *set);
 
 /* These two go down to a leaf, for the functions below. */
-const LinkSet *link_set_leaf_of_key(const LinkSet *set, int64_t key);
+const LinkSet *link_set_leaf_of_key(const LinkSet *set, uint32_t width, int64_t key);
 Value *link_set_descend_to(const LinkSet *set, uint32_t width, uint32_t position);
+
+/* Fetches both ends of a leaf, which for most is all of it. */
+ALWAYS_INLINE void link_set_prefetch(const LinkSet *set, uint32_t width)
+{
+    if (set->height > 0 || set->length == 0)
+        return;
+    __builtin_prefetch(set->items);
+    __builtin_prefetch(set->items + (size_t)set->length * width - 1);
+}
 
 /* How many of a leaf's keys are below `key`. No CPU could predict the comparisons, so they are
  * written to need no jump. */
@@ -47,7 +56,7 @@ ALWAYS_INLINE uint32_t link_set_rank_in_leaf(const LinkSet *leaf, uint32_t width
 /* The link's words, or NULL. They stay where they are until the set changes. */
 ALWAYS_INLINE Value *link_set_find(const LinkSet *set, uint32_t width, int64_t key)
 {
-    const LinkSet *leaf = LIKELY(set->height == 0) ? set : link_set_leaf_of_key(set, key);
+    const LinkSet *leaf = LIKELY(set->height == 0) ? set : link_set_leaf_of_key(set, width, key);
     uint64_t rank = link_set_rank_in_leaf(leaf, width, key);
     return rank < leaf->length && leaf->items[rank * width].i == key ? &leaf->items[rank * width]
                                                                      : NULL;

@@ -112,6 +112,7 @@ bool world_link(World *world, uint32_t network, Handle source, Handle target)
 {
     uint32_t out = side_outgoing(network), in = side_incoming(&world->layout.schema, network);
     uint32_t width = side_width(&world->layout, out);
+    link_set_prefetch(set_of(world, in, target), width);
     if (!link_set_insert(set_of(world, out, source), width, link_key(target)))
         return false;
     if (!link_set_insert(set_of(world, in, target), width, link_key(source))) {
@@ -127,6 +128,7 @@ bool world_unlink(World *world, uint32_t network, Handle source, Handle target)
 {
     uint32_t out = side_outgoing(network), in = side_incoming(&world->layout.schema, network);
     uint32_t width = side_width(&world->layout, out);
+    link_set_prefetch(set_of(world, in, target), width);
     if (!link_set_remove(set_of(world, out, source), width, link_key(target)))
         return false;
     link_set_remove(set_of(world, in, target), width, link_key(source));

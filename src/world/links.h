@@ -12,9 +12,6 @@
 #include "world/link_set.h"
 #include "world/world.h"
 
-/* Both ends of each link of a fixed network are numbered in 32 bits. */
-enum { MAX_INITIAL_LINKS = INT32_MAX };
-
 typedef struct LinkTable {
     LinkSet *sets; /* by row, if the network changes */
 
@@ -154,6 +151,20 @@ ALWAYS_INLINE Value *world_link_values(const World *world, const Layout *layout,
     Value *words = link_set_find(&table->sets[link >> HANDLE_ROW_BITS], width,
                                  link_key(world_link_other(world, layout, side, link)));
     return words ? words + 1 : NULL;
+}
+
+/* Fetches where the links of the row `later` lie, and the first links of the row `sooner`. */
+ALWAYS_INLINE void world_prefetch_links(const World *world, const Layout *layout, uint32_t side,
+                                        uint32_t later, uint32_t sooner)
+{
+    const LinkTable *table = &world->links[side];
+    if (side_changes(layout, side)) {
+        __builtin_prefetch(table->sets + later);
+        link_set_prefetch(&table->sets[sooner], side_width(layout, side));
+    } else if (later < table->owner_count && sooner < table->owner_count) {
+        __builtin_prefetch(table->starts + later);
+        __builtin_prefetch(table->others + table->starts[sooner]);
+    }
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "model/model.h"
 #include "numeric/stream.h"
@@ -55,6 +56,12 @@ orr_status topology_check(const TopologyParams *shape, Error *error);
 /* For a shape that passed the check, in O(entities + edges). False when memory runs out, and the
  * adjacency is then empty. */
 bool topology_build(const TopologyParams *shape, Stream stream, Adjacency *adjacency);
+
+typedef ARRAY(Edge) Edges;
+
+/* The same links as a list, in order of source and then of target. Each is listed from its lower
+ * end, and if `both_ways` from the other too. The caller frees the list, after a failure too. */
+bool topology_list_edges(const TopologyParams *shape, Stream stream, bool both_ways, Edges *edges);
 
 void adjacency_free(Adjacency *adjacency);
 

@@ -7,8 +7,6 @@
 #include "numeric/draw.h"
 #include "world/topology_kinds.h"
 
-typedef ARRAY(Edge) Edges;
-
 /* With room for `total` edges. */
 static bool edges_make(Edges *edges, size_t total)
 {
@@ -200,7 +198,7 @@ static bool sort_edges(const Edge *edges, size_t edge_count, size_t count, Adjac
     return fits;
 }
 
-static bool generate_edges(const TopologyParams *shape, Stream *stream, Edges *edges)
+bool generate_edges(const TopologyParams *shape, Stream *stream, Edges *edges)
 {
     switch (shape->topology->kind) {
     case TOPOLOGY_WATTS_STROGATZ: return list_watts_strogatz(shape, stream, edges);
