@@ -8,6 +8,7 @@
 #include "cli/options.h"
 #include "cli/output_format.h"
 #include "cli/report.h"
+#include "cli/time_option.h"
 #include "job/job_file.h"
 #include "replay/select.h"
 
@@ -17,6 +18,7 @@ typedef struct LogRequest {
     int64_t run;
     WordList kinds, machines;
     RowFilter filter;
+    TimeOption from, to;
     int format;
     KeyReader keys;
     const Schema *names;
@@ -169,12 +171,15 @@ static void warn_of_level(const Canonical *canonical, const bool *kinds)
                        canonical->file.path, JOB_LOG_LEVELS[canonical->log_level]);
 }
 
-static orr_status print_log(const Canonical *canonical, LogRequest *request, Arena *arena,
-                            Error *error)
+static orr_status print_log(Canonical *canonical, LogRequest *request, Arena *arena, Error *error)
 {
     Schema *names = ARENA_NEW(arena, Schema, 1);
     if (!names)
         return error_no_memory(error);
+    TRY(time_option_resolve(&request->from, canonical, "--from-time", "--from",
+                            &request->filter.from, error));
+    TRY(time_option_resolve(&request->to, canonical, "--to-time", "--to", &request->filter.to,
+                            error));
     TRY(resolve_filter(canonical, request, arena, error));
     TRY(output_quote_schema(&canonical->schema, (OutputFormat)request->format, arena, names,
                             error));
@@ -193,6 +198,8 @@ static ExitCode show_log(const Invocation *call, LogRequest *request)
 {
     if (request->filter.from > request->filter.to)
         return report_usage(call, "--from is after --to");
+    if (request->to.given && request->from.time > request->to.time)
+        return report_usage(call, "--from-time is after --to-time");
     Error error;
     Arena arena = {0};
     Canonical *canonical = NULL;
@@ -215,6 +222,10 @@ static ExitCode log_main(Invocation *call)
         {"--entity", "ID", "only entities with this id", .integer = &request.filter.entity},
         {"--from", "TURN", "the first turn", .integer = &request.filter.from},
         {"--to", "TURN", "the last turn", .integer = &request.filter.to},
+        {"--from-time", "T", "the start, in the unit of the scenario's `time`",
+         .number = &request.from.time, .given = &request.from.given},
+        {"--to-time", "T", "the end, in that unit", .number = &request.to.time,
+         .given = &request.to.given},
         {"--format", "csv|jsonl", "how to print the rows (default csv)", .choice = &request.format},
     };
     bool parsed = options_parse(call, options, LENGTH_OF(options));

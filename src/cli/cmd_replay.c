@@ -10,6 +10,7 @@
 #include "cli/options.h"
 #include "cli/report.h"
 #include "cli/request.h"
+#include "cli/time_option.h"
 #include "cli/units.h"
 #include "model/network.h"
 #include "numeric/stream.h"
@@ -23,6 +24,7 @@
 
 typedef struct Replay {
     int64_t run, turn, threads;
+    TimeOption time;
     bool state, rerun, force, quiet;
     const char *folder, *plugin;
 
@@ -120,6 +122,8 @@ static void load_fixed_networks(Replay *replay)
 
 static orr_status check(Replay *replay, Error *error)
 {
+    TRY(time_option_resolve(&replay->time, replay->canonical, "--time", "--turn", &replay->turn,
+                            error));
     if (replay->turn >= 0)
         TRY(entities_check_turn(replay->canonical, replay->rows, replay->turn, error));
     bool has_log = replay->canonical->log_level != LOG_NONE;
@@ -203,6 +207,8 @@ static const char *find_conflict(const Replay *replay)
         return "-o needs --rerun";
     if (replay->plugin && !replay->rerun)
         return "--plugin needs --rerun";
+    if (replay->time.given && replay->turn >= 0)
+        return "give either --time or --turn, not both";
     if (replay->force && !replay->folder)
         return "--force needs -o";
     return replay->folder && replay->state ? "--turn and --state do not go with -o" : NULL;
@@ -233,6 +239,8 @@ static ExitCode replay_main(Invocation *call)
         {"--state", NULL, "print the live entities as JSON lines", .flag = &replay.state},
         {"--turn", "T", "print them at the close of this turn, not the last",
          .integer = &replay.turn, .max = TURN_MAX},
+        {"--time", "T", "the same, in the unit of the scenario's `time`",
+         .number = &replay.time.time, .given = &replay.time.given},
         {"--rerun", NULL, "execute the embedded inputs again, and compare", .flag = &replay.rerun},
         {"--output", "DIR", "keep what --rerun gives, with a full log", "-o",
          .text = &replay.folder},
@@ -244,7 +252,7 @@ static ExitCode replay_main(Invocation *call)
     };
     if (!options_parse(call, options, LENGTH_OF(options)))
         return call->exit_code;
-    replay.state |= replay.turn >= 0;
+    replay.state |= replay.turn >= 0 || replay.time.given;
     const char *conflict = find_conflict(&replay);
     if (conflict)
         return report_usage(call, "%s", conflict);

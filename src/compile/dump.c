@@ -342,6 +342,25 @@ static int write_bytes(const char *bytes, size_t size, void *json)
     return 0;
 }
 
+static json_t *dump_time(const TimeScale *scale, int64_t turns)
+{
+    return json_pack("{ss sf sf ss?}", "unit", scale->unit, "resolution", scale->resolution,
+                     "until", time_of_turns(scale, turns), "start", scale->start);
+}
+
+static json_t *dump_resources(const Model *model)
+{
+    json_t *all = json_object();
+    for (uint32_t i = 0; i < model->resources.count; i++) {
+        const Resource *resource = &model->resources.items[i];
+        const char *owner =
+            resource->owner == NO_OWNER ? NULL : model->schema.machines[resource->owner].name;
+        all = put(all, resource->name,
+                  json_pack("{ss? sb}", "owner", owner, "preempt", resource->preempts));
+    }
+    return all;
+}
+
 orr_status model_dump(const Model *model, uint64_t seed, const Value *params, const Value *settings,
                       Buffer *json, Error *error)
 {
@@ -353,6 +372,8 @@ orr_status model_dump(const Model *model, uint64_t seed, const Value *params, co
         root = put(root, "enums", dump_enums(&model->schema));
     if (model->table_count > 0)
         root = put(root, "tables", dump_tables(model));
+    if (model->time.unit)
+        root = put(root, "time", dump_time(&model->time, setting_or(&dump, model->turns, 0)));
     root = put(root, "params", dump_params(&dump));
     root = put(root, "regime", dump_regime(model));
     root = put(root, "limits", dump_limits(&model->limits));
@@ -361,6 +382,8 @@ orr_status model_dump(const Model *model, uint64_t seed, const Value *params, co
     root = put(root, "machines", dump_machines(&dump));
     if (model->schema.network_count > 0)
         root = put(root, "networks", dump_networks(&dump));
+    if (model->resources.count > 0)
+        root = put(root, "resources", dump_resources(model));
     root = put(root, "observe", dump_observers(&dump));
     root = put(root, "plan", dump_plan(model));
     bool written = root && json_dump_callback(root, write_bytes, json, JSON_INDENT(2)) == 0;

@@ -23,6 +23,7 @@ scheduling: {work: frame}
 limits: {entities: 1000}
 observe: {every: 1}
 messages: {m: {}}
+resources: {desk: {capacity: 1}}
 networks: {n: {of: Child}}
 machines:
   Grid: {topology: {grid: {width: 2, height: 2}}}
@@ -34,7 +35,7 @@ machines:
   A:
     fields: {f: 0}
     references: {r: {machine: A}}
-    states: {S: {dwell: {fixed: 1}, events: [{name: e}]}}
+    states: {S: {hold: {resource: desk}, dwell: {fixed: 1}, events: [{name: e}]}}
     messages_accepted: {m: {handlers: []}}
     on_create:
       - emit_message: {message: m, target: self}
@@ -48,6 +49,8 @@ PLACES = {
     "limits": "limits",
     "observe": "observe",
     "networks.n": "network",
+    "resources.desk": "resource",
+    "machines.A.states.S.hold": "hold",
     "machines.A": "machine",
     "machines.A.references.r": "reference",
     "machines.A.states.S": "state",

@@ -8,6 +8,7 @@
 
 from .experiment import Experiment, Metrics, open
 from .tables import FormatError
+from .time_scale import TimeScale
 
-__all__ = ["Experiment", "FormatError", "Metrics", "open"]
+__all__ = ["Experiment", "FormatError", "Metrics", "TimeScale", "open"]
 __version__ = "0.1.0"

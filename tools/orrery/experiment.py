@@ -18,6 +18,7 @@ from .labels import label_params, read_enums
 from .log import LogReader
 from .summary import summarise
 from .tables import find_rows, join_ranges, open_canonical, read_column, read_table
+from .time_scale import TimeScale, with_time
 
 BATCH_ROWS = 1 << 20
 
@@ -130,7 +131,8 @@ class Experiment:
     def series(self, name: str, run: Numbers = None) -> pd.DataFrame:
         """The `run`, `turn` and `value` of each sample, of all runs or of those given.
 
-        A series with a `by` also has a column for each key.
+        A series with a `by` also has a column for each key. Real time adds `time`, and `date`
+        if the scenario has a start.
         """
         groups = self.series_groups.get(name)
         if groups is not None and name not in self.series_names:
@@ -138,13 +140,18 @@ class Experiment:
         number_names("series", name, [*dict.fromkeys([*self.series_groups, *self.series_names])])
         table = self._file["series"][name]
         if run is None:
-            return read_table(table)
+            return with_time(read_table(table), self.time)
         runs = np.unique(as_array("run", run))
         check_runs(runs, self.runs["run"])
         stretches = [find_rows(table["run"], first, end - 1)
                      for first, end in join_ranges(runs, runs + 1)]
-        return pd.concat([read_table(table, rows) for rows in stretches or [slice(0)]],
-                         ignore_index=True)
+        pieces = [read_table(table, rows) for rows in stretches or [slice(0)]]
+        return with_time(pd.concat(pieces, ignore_index=True), self.time)
+
+    @cached_property
+    def time(self) -> TimeScale | None:
+        """How turns stand to real time; None if the scenario counts in turns."""
+        return TimeScale.read(self._file)
 
     @cached_property
     def _log(self) -> LogReader:

@@ -11,6 +11,7 @@ from .filters import Names, Numbers, Turns, as_array, check_runs, number_names, 
 from .keys import KeyReader
 from .labels import LogLabels
 from .tables import find_rows, join_ranges, read_table
+from .time_scale import TimeScale, with_time
 
 COLUMNS = ("turn", "kind", "machine", "entity", "slot", "value", "real")
 SEARCH_ABOVE = 4 * 16384  # a shorter stretch is quicker read than searched
@@ -47,6 +48,7 @@ class Selection:
 
 class LogReader:
     def __init__(self, file: h5py.File, schema: Mapping[str, pd.DataFrame]) -> None:
+        self.time = TimeScale.read(file)
         self.columns = {name: file["log"][name] for name in COLUMNS}
         index = read_table(file["log_index"])
         self.index = index[["run", "partition", "start", "rows"]]
@@ -125,7 +127,7 @@ class LogReader:
     def decode(self, positions: Any, values: dict[str, Any]) -> pd.DataFrame:
         stretch = np.searchsorted(self.filled["start"].to_numpy(), positions, "right") - 1
         categorical = pd.Categorical.from_codes
-        frame = pd.DataFrame({
+        frame = with_time(pd.DataFrame({
             "run": self.filled["run"].to_numpy()[stretch],
             "turn": values["turn"],
             "kind": categorical(values["kind"], self.kinds.tolist()),
@@ -135,7 +137,7 @@ class LogReader:
             "value": values["value"],
             "real": values["real"],
             **self.link_columns(values),
-        }, index=pd.Index(positions, name="row"))
+        }, index=pd.Index(positions, name="row")), self.time)
         if self.labels:
             frame["label"] = self.labels.of(values["kind"], values["slot"], values["value"])
         if self.keys:

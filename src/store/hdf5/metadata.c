@@ -69,6 +69,17 @@ static void put_files(TableFile *file, const Inputs *inputs)
     }
 }
 
+static void put_time_scale(TableFile *file, const TimeScale *scale)
+{
+    if (!scale->unit)
+        return;
+    put_text_attribute(file, "time_unit", scale->unit);
+    h5_writer_attribute(&file->writer, file->writer.file, ".", &FLOAT_COLUMN("time_resolution"),
+                        &scale->resolution);
+    if (scale->start)
+        put_text_attribute(file, "time_start", scale->start);
+}
+
 void metadata_write_inputs(TableFile *file, const Experiment *experiment)
 {
     put_int_attribute(file, "format_version", format_version_of(experiment));
@@ -77,6 +88,7 @@ void metadata_write_inputs(TableFile *file, const Experiment *experiment)
     put_int_attribute(file, "revision", experiment->model->revision);
     put_text_attribute(file, "identity", hash_to_hex(experiment->identity).text);
     put_text_attribute(file, "log_level", JOB_LOG_LEVELS[experiment->log]);
+    put_time_scale(file, &experiment->model->time);
     table_create(file, "inputs", NULL, 0);
     put_files(file, &experiment->inputs);
     table_file_put_text(file, "inputs/recipe", experiment->recipe);

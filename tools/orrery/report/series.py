@@ -69,7 +69,7 @@ def choose_layout(design: Design) -> Layout | None:
 class Curves:
     """The replicates of one point, each at the same turns."""
 
-    turns: Any
+    times: Any  # in the scenario's unit, or else in turns
     values: Any  # a row a replicate
     left_out: bool
     thinned: bool
@@ -94,15 +94,16 @@ class Curves:
         is_increase = increases is not None and bool((increases["name"] == name).any())
         if is_increase:  # Nothing more happens in a run that has stopped.
             values = np.where(steps < lengths[:, None], values, 0)
-        return cls(longest.to_numpy()[steps], values, len(kept) < len(runs),
+        times = experiment.time.of_turns(longest) if experiment.time else longest
+        return cls(times.to_numpy()[steps], values, len(kept) < len(runs),
                    len(steps) < count, lengths.min() < count, is_increase)
 
     def draw(self, axes: Axes, color: Any, opacity: float) -> Any:
         if len(self.values) > 1 and opacity > 0:
-            axes.fill_between(self.turns, *np.percentile(self.values, BAND, axis=0), color=color,
+            axes.fill_between(self.times, *np.percentile(self.values, BAND, axis=0), color=color,
                               alpha=opacity, linewidth=0)
-        marker = "o" if len(self.turns) == 1 else None
-        return axes.plot(self.turns, self.values.mean(axis=0), color=color, marker=marker)[0]
+        marker = "o" if len(self.times) == 1 else None
+        return axes.plot(self.times, self.values.mean(axis=0), color=color, marker=marker)[0]
 
 
 def describe(name: str, drawn: list[Curves], shown: int, points: int, bands: bool = True) -> str:
@@ -125,8 +126,8 @@ def describe(name: str, drawn: list[Curves], shown: int, points: int, bands: boo
 
 
 def label_time_axis(experiment: Experiment, axes: Axes) -> None:
-    axes.set_xlabel("turn")
-    axes.locator_params(axis="x", nbins=5, integer=True)
+    axes.set_xlabel(style.label(f"time ({experiment.time.unit})") if experiment.time else "turn")
+    axes.locator_params(axis="x", nbins=5, integer=experiment.time is None)
     axes.margins(x=0)
 
 
