@@ -124,7 +124,7 @@ NEGATIVE, ROUNDED = "this dwell was negative", "moved the total of this duration
     ("normal(5, 3)", 1, [f"model.yaml:6:12: {NEGATIVE}"]),
     ("id - 1", 1, [f"model.yaml:6:15: {NEGATIVE}"]),
     ("exponential(2)", 1, [f"model.yaml:6:12: rounding to whole turns {ROUNDED}"]),
-    ("exponential(20)", "uniform(0, 0.6)", [f"model.yaml:9:55: rounding to whole turns {ROUNDED}"]),
+    ("exponential(20)", "uniform(0, 0.6)", [f"model.yaml:9:57: rounding to whole turns {ROUNDED}"]),
     ("round(exponential(2))", "exponential(9)", []),
     ("0.0", 2.0, []),
 ])

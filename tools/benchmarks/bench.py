@@ -13,6 +13,7 @@ from typing import Callable
 
 from functions import functions
 from measure import Bench, Command, measure, median, read_metrics
+from resources import resources
 from networks import fixed_network, hub
 
 HERE = Path(__file__).resolve().parent
@@ -182,6 +183,7 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
     **{model: partial(against_baseline, model, {})
        for model in ("mm1", "wealth", "schelling", "life", "voter")},
     "functions": functions,
+    "resources": resources,
     "hub": hub,
     "fixed-network": fixed_network,
     "full-log": full_log,
