@@ -13,6 +13,7 @@ from typing import Callable
 
 from functions import functions
 from measure import Bench, Command, measure, median, read_metrics
+from observing import agent_fields, groups
 from resources import resources
 from networks import fixed_network, hub
 
@@ -183,6 +184,8 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
     **{model: partial(against_baseline, model, {})
        for model in ("mm1", "wealth", "schelling", "life", "voter")},
     "functions": functions,
+    "groups": groups,
+    "agent_fields": agent_fields,
     "resources": resources,
     "hub": hub,
     "fixed-network": fixed_network,
