@@ -1,7 +1,7 @@
 name: checkpoint_interval
 description: >
   How often should a long computation save its work? A save takes minutes, a stretch of work hours,
-  and a node fails once in years. A turn is a second, and the event clock skips the idle ones.
+  and a node fails once in years. The event clock skips the idle time between.
   The best interval is near the root of 2 * save_time * the mean time between crashes.
 params:
   nodes: 4000
@@ -10,20 +10,19 @@ params:
   save_time: 300
   restart_time: 600
   years: 2
-turns: years * 365 * 86400
-scheduling: {clock: event, work: event}
+time: {unit: second, until: years * 365 * day}
 messages:
   crash: {}
 machines:
   Node:
     count: nodes
-    dwell: {exponential: node_years * 365 * 86400}
+    dwell: exponential(node_years * 365 * day)
     events:
       - name: fail
         actions:
           - emit_message: {message: crash, target: Computation}
   Computation:
-    fields: {saved: 0}
+    fields: {saved: 0.0}
     states:
       Working:
         dwell: interval
@@ -32,7 +31,7 @@ machines:
       Saving:
         dwell: save_time
         events:
-          - actions: [saved += round(interval)]
+          - actions: [saved += interval]
             to: Working
       Restarting:
         dwell: restart_time
@@ -44,11 +43,11 @@ machines:
         handlers:
           - to: Restarting
 observe:
-  every: 7 * 86400
+  every: week
   series:
-    days_saved: Computation[0].saved / 86400
+    days_saved: Computation[0].saved / day
   results:
-    efficiency: Computation[0].saved / turn
+    efficiency: Computation[0].saved / time
   time_averages:
     saving: count(Computation.Saving)
     restarting: count(Computation.Restarting)

@@ -80,16 +80,42 @@ def test_phold_arrivals_are_binomial(orrery):
 
 
 def test_call_centre_agrees_with_erlang_a(orrery):
-    servers, gap, service, patience = 10, 180, 1800, 1200
+    servers, gap, service, patience = 10, 0.3, 3, 2
     present = numpy.arange(200)
     talking, waiting = numpy.minimum(present, servers), numpy.maximum(present - servers, 0)
     leaving = talking / service + waiting / patience
     share = numpy.cumprod([1, *(1 / gap / leaving[1:])])
     share /= share.sum()
-    run = example(orrery, "call_centre", horizon=100000000)
-    assert run["queue_length"] == approx(share @ waiting, rel=0.03)
+    run = example(orrery, "call_centre", hours=2500)
+    assert run["server_queue"] == approx(share @ waiting, rel=0.03)
     assert run["lost_mean"] == approx(share @ waiting / patience * gap, rel=0.03)
     assert run["utilisation"] == approx(share @ talking / servers, rel=0.005)
+
+
+def emergency_table(name, column):
+    rows = read_csv(SCENARIOS / "data" / f"emergency_{name}.csv")
+    return numpy.array([float(row[column]) for row in rows])
+
+
+def test_emergency_department_obeys_the_laws_of_flow(orrery):
+    """With beds for all, nobody leaves unseen, so each resource's use is the rate times the work."""
+    per_hour = emergency_table("arrivals", "per_hour")
+    run = example(orrery, "emergency_department", days=400, beds=1000)
+    arrivals = numpy.array(list(run.series("arrivals").values()))[1:].reshape(-1, 24)
+    assert arrivals.mean(axis=0) == approx(per_hour, abs=4 * math.sqrt(per_hour.max() / 400))
+    rate = per_hour.mean() / 60
+    assert run["nurse_in_use"] == approx(rate * (2 + 4 + 9) / 3, rel=0.015)
+    assert run["doctor_in_use"] == approx(rate * math.exp(3 + 0.5 ** 2 / 2), rel=0.015)
+    assert run["bed_in_use"] == approx(rate * (run["stay_mean"] - run["nurse_wait_mean"] - 5), rel=0.015)
+    # Pre-emption finds the most urgent a doctor as soon as they have seen the nurse.
+    assert run["door_to_doctor_mean[resuscitation]"] == approx(run["nurse_wait_mean"] + 5, abs=0.2)
+
+
+def test_an_overloaded_emergency_department_uses_each_shift_in_full(orrery):
+    hours, doctors = (emergency_table("rota", column) for column in ("hours", "doctors"))
+    run = example(orrery, "emergency_department", load=2, nurses=5, beds=1000)
+    on_duty = hours @ doctors / hours.sum()
+    assert on_duty < run["doctor_in_use"] < 1.02 * on_duty  # Those going off finish a patient.
 
 
 def test_schelling_segregates_only_when_residents_care(orrery):
