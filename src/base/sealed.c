@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -174,6 +175,28 @@ orr_status sealed_save(const char *path, const void *bytes, size_t size, Error *
     if (status == ORR_OK)
         status = sealed_commit(&file, error);
     sealed_discard(&file);
+    return status;
+}
+
+static orr_status copy_into(SealedFile *file, int source, Error *error)
+{
+    for (ssize_t count; (count = sendfile(file->descriptor, source, NULL, INT_MAX)) != 0;)
+        if (count < 0 && errno != EINTR)
+            return cannot_write(file, error);
+    return sealed_commit(file, error);
+}
+
+orr_status sealed_copy(const char *from, const char *path, Error *error)
+{
+    int source = open(from, O_RDONLY | O_CLOEXEC);
+    if (source < 0)
+        return error_system(error, "cannot read %s", from);
+    SealedFile file;
+    orr_status status = sealed_open(&file, path, error);
+    if (status == ORR_OK)
+        status = copy_into(&file, source, error);
+    sealed_discard(&file);
+    close(source);
     return status;
 }
 

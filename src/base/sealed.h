@@ -47,6 +47,9 @@ void sealed_discard(SealedFile *file);
 /* Opens, writes and commits a file in one call. */
 orr_status sealed_save(const char *path, const void *bytes, size_t size, Error *error);
 
+/* Saves a copy of the file at `from`. */
+orr_status sealed_copy(const char *from, const char *path, Error *error);
+
 /* If `name` is that of a temporary file, gives the final name that it was meant for. */
 bool sealed_final_name(const char *name, char final[static NAME_MAX + 1]);
 

@@ -39,6 +39,10 @@ static void print_findings(const Replay *replay, const Findings *findings, const
                            const char *what)
 {
     FILE *stream = replay->state ? stderr : stdout;
+    if (findings->passed_over > 0)
+        report_note("passed over %" PRIu64
+                    " run%s that timed out or ran out of memory, which no rerun could repeat",
+                    findings->passed_over, plural(findings->passed_over));
     if (replay->quiet)
         return;
     (void)fprintf(stream, "ok: %" PRIu64 " run%s %s; %s match\n", findings->runs,

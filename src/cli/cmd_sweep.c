@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "cli/axes.h"
 #include "cli/commands.h"
+#include "cli/estimate.h"
 #include "cli/report.h"
 #include "cli/request.h"
 
@@ -51,6 +53,7 @@ static ExitCode read_shard_runs(const Invocation *call, const char *text, Reques
 static void print_plan(const Experiment *experiment, const ExecuteOptions *options)
 {
     const char *bound = experiment->adaptive ? " at most" : "";
+    axes_print(experiment);
     printf("points      %" PRIu64 "\n", experiment->point_count);
     if (experiment->adaptive)
         printf("replicates  %" PRIu64 " to %" PRIu64 "\n", experiment->until.min,
@@ -72,10 +75,13 @@ static void print_plan(const Experiment *experiment, const ExecuteOptions *optio
 
 static ExitCode sweep(Invocation *call, Request *request)
 {
-    bool dry_run = false;
+    bool dry_run = false, estimate = false;
     const char *shard = NULL, *shard_runs = NULL;
     const Option own[] = {
-        {"--dry-run", NULL, "count the points, runs and tasks, and stop", .flag = &dry_run},
+        {"--dry-run", NULL, "list the axes, count the points, runs and tasks, and stop",
+         .flag = &dry_run},
+        {"--estimate", NULL, "try some runs, print the CPU time, memory and disk needed, and stop",
+         .flag = &estimate},
         {"--shard", "I/N", "do part I of N, from 0, and leave the merge to `orrery merge`",
          .text = &shard},
         {"--shard-runs", "A:B", "give the shard runs A to B - 1, in place of an equal share",
@@ -91,11 +97,13 @@ static ExitCode sweep(Invocation *call, Request *request)
         code = read_shard_runs(call, shard_runs, request);
     if (code != EXIT_DONE)
         return code;
-    if (!dry_run)
+    if (!dry_run && !estimate)
         return execute_experiment(call, request->experiment, &request->execute);
-    if (!call->muted)
-        print_plan(request->experiment, &request->execute);
-    return EXIT_DONE;
+    if (call->muted)
+        return EXIT_DONE;
+    print_plan(request->experiment, &request->execute);
+    (void)fflush(stdout);
+    return estimate ? estimate_print(call, request->experiment, &request->execute) : EXIT_DONE;
 }
 
 static ExitCode sweep_main(Invocation *call)

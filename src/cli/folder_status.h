@@ -4,6 +4,9 @@
 
 #include "store/parts/inventory.h"
 
+/* Whether the folder has a canonical log. */
+bool folder_status_is_finished(const char *folder);
+
 /* Counts the runs in a finished folder's canonical log. */
 orr_status folder_status_count_finished(const char *folder, RunCounts *counts, Error *error);
 

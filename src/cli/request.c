@@ -72,6 +72,8 @@ bool request_parse(Invocation *call, Request *request, const Option *own, size_t
          .choice = &execute->backend},
         {"--time-limit", "SECONDS", "then checkpoint and exit with 75; the same command resumes",
          .number = &execute->time_limit, .given = &execute->has_time_limit},
+        {"--timeout", "SECONDS", "give up on a run after so long, in all its attempts (0: never)",
+         .number = &execute->timeout, .given = &execute->has_timeout},
         {"--checkpoint-every", "SECONDS",
          "checkpoint long runs this often (default: 600; 0: never)",
          .number = &execute->checkpoint_every, .given = &execute->has_checkpoint_every},

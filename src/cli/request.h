@@ -5,7 +5,7 @@
 #include "cli/execute.h"
 #include "cli/options.h"
 
-enum { MAX_THREADS = 4096, MAX_SHARDS = 1000000, MAX_OWN_OPTIONS = 4 };
+enum { MAX_THREADS = 4096, MAX_SHARDS = 1000000, MAX_OWN_OPTIONS = 8 };
 
 typedef orr_status ExperimentLoader(const char *path, const ExperimentOptions *options,
                                     Experiment **experiment, Error *error);

@@ -20,7 +20,8 @@ void rank_loop_init(RankLoop *loop, Comm *comm, const Experiment *experiment,
                                        experiment->identity, options->threads);
     monitor_init(&loop->wakeup.monitor);
     thread_pool_init(&loop->pool, 1); /* until the root has assigned the threads */
-    merge_queue_init(&loop->merge_queue, &loop->pool, options->folder, &loop->wakeup);
+    merge_queue_init(&loop->merge_queue, &loop->pool,
+                     folder_of_parts(options->claim, options->folder), &loop->wakeup);
     comm_send_copy(comm, ROOT, TAG_TO_ROOT_PLACEMENT, &loop->placement, sizeof loop->placement);
 }
 

@@ -24,6 +24,13 @@ typedef struct Workplace {
     Path folder, source, library, messages;
 } Workplace;
 
+/* A shell that waits for the end of a pipe, which comes only if this process dies. It then ends the
+ * compiler, all of whose passes are in its process group, and removes the workplace. */
+typedef struct Guard {
+    pid_t process;
+    int pipe;
+} Guard;
+
 uint64_t cc_key(const Buffer *source)
 {
     static const char *const ALL[] = {FLAGS};
@@ -91,48 +98,69 @@ static void remove_workplace(const Workplace *place)
     rmdir(place->folder.text);
 }
 
-/* In a process group of its own, so that all its passes can be ended together. */
-static int spawn_apart(const char *const *arguments, const posix_spawn_file_actions_t *actions,
-                       pid_t *child)
+/* Starts a program in a process group, which is a new one if `group` is 0. Its output goes to the
+ * file `output`. This and the next two functions give 0 or an error number. */
+static int spawn_in_group(const char *const *arguments, pid_t group, int input, const char *output,
+                          pid_t *child)
 {
     posix_spawnattr_t attributes;
-    int failure = posix_spawnattr_init(&attributes);
-    if (failure)
-        return failure;
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    failure =
-        posix_spawnp(child, arguments[0], actions, &attributes, (char *const *)arguments, environ);
+    posix_spawnattr_setpgroup(&attributes, group);
+    posix_spawn_file_actions_init(&actions);
+    int failure = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    if (!failure)
+        failure = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, output,
+                                                   O_WRONLY | O_CREAT, 0600);
+    if (!failure)
+        failure = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    if (!failure)
+        failure = posix_spawnp(child, arguments[0], &actions, &attributes, (char *const *)arguments,
+                               environ);
+    posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return failure;
 }
 
-/* Gives 0 or an error number. */
-static int start(const char *compiler, const Workplace *place, pid_t *child)
+static int start_guard(Guard *guard, const Workplace *place)
 {
-    const char *arguments[] = {compiler,           FLAGS, "-o", place->library.text,
-                               place->source.text, NULL};
-    posix_spawn_file_actions_t actions;
-    int failure = posix_spawn_file_actions_init(&actions);
+    static const char SCRIPT[] =
+        "trap '' TERM; read -r _; kill -s TERM 0; command -p rm -rf -- \"$0\"";
+    const char *arguments[] = {"/bin/sh", "-c", SCRIPT, place->folder.text, NULL};
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    int failure = spawn_in_group(arguments, 0, ends[0], "/dev/null", &guard->process);
+    close(ends[0]);
+    guard->pipe = ends[1];
     if (failure)
-        return failure;
-    failure = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, place->messages.text,
-                                               O_WRONLY | O_CREAT, 0600);
-    if (!failure)
-        failure = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    if (!failure)
-        failure = spawn_apart(arguments, &actions, child);
-    posix_spawn_file_actions_destroy(&actions);
+        close(ends[1]);
     return failure;
 }
 
+static int start_compiler(const char *compiler, const Workplace *place, Guard guard, pid_t *child)
+{
+    const char *arguments[] = {compiler,           FLAGS, "-o", place->library.text,
+                               place->source.text, NULL};
+    return spawn_in_group(arguments, guard.process, STDIN_FILENO, place->messages.text, child);
+}
+
+static void dismiss_guard(Guard guard)
+{
+    kill(guard.process, SIGKILL);
+    waitpid(guard.process, NULL, 0);
+    close(guard.pipe);
+}
+
 /* False if the child is lost. */
-static bool await(pid_t child, Patience patience, int *status)
+static bool await(pid_t child, pid_t group, Patience patience, int *status)
 {
     const struct timespec pause = {.tv_nsec = 5000000};
     pid_t ended;
     while ((ended = waitpid(child, status, WNOHANG)) == 0) {
         if (patience.has_run_out(patience.context))
-            kill(-child, SIGTERM);
+            kill(-group, SIGTERM);
         nanosleep(&pause, NULL);
     }
     return ended > 0;
@@ -148,21 +176,34 @@ static orr_status report_refusal(const char *compiler, const Workplace *place, E
     return ORR_SYSTEM;
 }
 
-static orr_status compile_in(const Workplace *place, const Buffer *source, Patience patience,
-                             Buffer *library, Error *error)
+static orr_status compile_in(const Workplace *place, Guard guard, const Buffer *source,
+                             Patience patience, Buffer *library, Error *error)
 {
     const char *compiler = compiler_name();
     TRY(sealed_save(place->source.text, source->bytes, source->size, error));
     pid_t child = 0;
-    errno = start(compiler, place, &child);
+    errno = start_compiler(compiler, place, guard, &child);
     if (errno)
         return error_system(error, "cannot run the C compiler `%s`", compiler);
     int status;
-    if (!await(child, patience, &status))
+    if (!await(child, guard.process, patience, &status))
         return error_system(error, "lost the C compiler `%s`", compiler);
     if (!WIFEXITED(status) || WEXITSTATUS(status) != 0)
         return report_refusal(compiler, place, error);
     return path_read(place->library.text, library, error);
+}
+
+static orr_status compile_guarded(const Workplace *place, const Buffer *source, Patience patience,
+                                  Buffer *library, Error *error)
+{
+    Guard guard = {0};
+    errno = start_guard(&guard, place);
+    if (errno)
+        return error_system(error, "cannot run /bin/sh beside the C compiler");
+    orr_status status = compile_in(place, guard, source, patience, library, error);
+    remove_workplace(place);
+    dismiss_guard(guard);
+    return status;
 }
 
 orr_status cc_compile(const Buffer *source, Patience patience, Buffer *library, Error *error)
@@ -170,7 +211,7 @@ orr_status cc_compile(const Buffer *source, Patience patience, Buffer *library, 
     Workplace place = {0};
     orr_status status = make_workplace(&place, error);
     if (status == ORR_OK)
-        status = compile_in(&place, source, patience, library, error);
+        status = compile_guarded(&place, source, patience, library, error);
     remove_workplace(&place);
     return status;
 }

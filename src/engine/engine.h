@@ -72,6 +72,8 @@ bool partition_ran_out_of_memory(const Partition *part);
 /* The last turn closed; -1 before turn 0. */
 int64_t partition_turn(const Partition *part);
 int64_t partition_last_turn(const Partition *part);
+/* Whether the model has a `stop_when`. */
+bool partition_may_stop_early(const Partition *part);
 const World *partition_world(Partition *part);
 
 /* Final once it has ended; before that, only the counters and metrics. The partition owns it. */

@@ -39,8 +39,14 @@ void run_totals_add(RunTotals *totals, const Observers *observers, uint32_t part
     totals->fingerprint = hash_u64(totals->fingerprint, outcome->state_hash);
     if (outcome->failed && (!totals->failed || outcome->turn < totals->turns)) {
         totals->failed = true;
-        totals->failed_partition = partition;
+        totals->failed_partition =
+            totals->cutoff == CUTOFF_NONE ? partition : totals->failed_partition;
         totals->turns = outcome->turn;
+    }
+    Cutoff cutoff = outcome->failure ? failure_cutoff(outcome->failure) : CUTOFF_NONE;
+    if (cutoff > totals->cutoff) {
+        totals->cutoff = cutoff;
+        totals->failed_partition = partition;
     }
     if (totals->failed)
         return;

@@ -33,7 +33,11 @@ typedef struct Samples {
 
 /* A run that is cut off fails for want of time or memory, and not by a fault of its model. The
  * same run may succeed elsewhere, so it is never reused, and a rerun passes over it. */
-typedef enum Cutoff { CUTOFF_NONE, CUTOFF_MEMORY, CUTOFF_TIME } Cutoff;
+typedef enum Cutoff {
+    CUTOFF_NONE,
+    CUTOFF_MEMORY,
+    CUTOFF_TIME /* a run has its partitions' highest */
+} Cutoff;
 
 /* Tells from a failure's text, which is all that is stored of it, whether it was a cutoff. */
 Cutoff failure_cutoff(const char *failure);
@@ -64,13 +68,15 @@ static inline int64_t outcome_sample_turn(const Outcome *outcome, size_t sample)
 typedef struct RunTotals {
     Value *results; /* the caller's, one for each of the model's; meaningless if it failed */
     bool failed;
+    Cutoff cutoff;             /* of any partition */
     uint32_t failed_partition; /* whose failure the run reports */
     int64_t turns;
     Counters counters;
     uint64_t fingerprint;
 } RunTotals;
 
-/* Reads the outcome's `failed`, `turn`, `counters`, `state_hash` and `results`. */
+/* Reads the outcome's `failed`, `failure` if it has one, `turn`, `counters`, `state_hash` and
+ * `results`. */
 void run_totals_add(RunTotals *totals, const Observers *observers, uint32_t partition,
                     const Outcome *outcome);
 void run_totals_seal(RunTotals *totals, const Observers *observers);

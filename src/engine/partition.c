@@ -281,6 +281,11 @@ int64_t partition_last_turn(const Partition *part)
     return part->last_turn;
 }
 
+bool partition_may_stop_early(const Partition *part)
+{
+    return part->observers->stop_when != 0;
+}
+
 const World *partition_world(Partition *part)
 {
     agents_publish_all(part);

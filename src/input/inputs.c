@@ -229,6 +229,17 @@ orr_status inputs_restore(Inputs *inputs, const char *name, const void *bytes, s
     return inputs_add(inputs, &input, error);
 }
 
+void inputs_cut(Inputs *inputs, const Source *source, size_t start, size_t end)
+{
+    Input **file = inputs->files.items;
+    while (&(*file)->source != source)
+        file++;
+    char *text = (char *)source->text;
+    memmove(text + start, text + end, source->size - end + 1);
+    (*file)->source.size -= end - start;
+    (*file)->hash = hash_bytes(0, text, source->size);
+}
+
 uint64_t inputs_hash(const Inputs *inputs)
 {
     uint64_t hash = 0;

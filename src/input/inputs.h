@@ -54,6 +54,9 @@ orr_status inputs_derive(Inputs *inputs, Position named_at, const char *path, co
 orr_status inputs_restore(Inputs *inputs, const char *name, const void *bytes, size_t size,
                           uint64_t hash, Error *error);
 
+/* Removes the bytes from `start` up to `end` from one of the files, as if it had never had them. */
+void inputs_cut(Inputs *inputs, const Source *source, size_t start, size_t end);
+
 /* Returns a hash of every file's name and bytes. */
 uint64_t inputs_hash(const Inputs *inputs);
 

@@ -18,7 +18,8 @@ typedef struct Axis {
     const Value *values; /* of a list; for a sample of labels, those from `low` to `high` */
     int64_t first, step; /* of steps, in units of 10^exponent */
     int exponent;
-    Value low, high; /* of a sample */
+    Value low, high; /* of a sample; steps have `high` alone, as their `to` */
+    bool misses_end; /* the last of the steps falls short of that */
     uint64_t key;    /* from which a sample is drawn */
 } Axis;
 

@@ -122,6 +122,8 @@ static orr_status read_steps(Axis *axis, Range *range, Error *error)
     if (span / axis->step >= (Wide)EXPERIMENT_MAX_COUNT)
         return error_at(error, at, "the range has too many values: the limit is 2^53");
     axis->levels = (uint64_t)(span / axis->step) + 1;
+    axis->high = range->to;
+    axis->misses_end = span % axis->step != 0;
     return ORR_OK;
 }
 

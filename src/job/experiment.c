@@ -9,6 +9,7 @@
 #include "job/job_file.h"
 #include "job/params.h"
 #include "job/recipe.h"
+#include "job/timeout.h"
 #include "job/variants.h"
 
 typedef enum FileKind { FILE_JOB, FILE_SCENARIO, FILE_EITHER } FileKind;
@@ -150,6 +151,7 @@ static orr_status load_steps(Loader *loader, const char *path, FileKind wanted)
     TRY(take_options(loader));
     TRY(loader->job ? plan_sweep(loader)
                     : experiment_check_params(experiment, loader->base, error));
+    TRY(timeout_take_from_job(experiment, loader->job, error));
     return identify(experiment, recipe_write(experiment, &options->compile), error);
 }
 

@@ -60,6 +60,7 @@ typedef struct Experiment {
     ARRAY(const char *) warnings; /* found at load, ready to print */
     LogLevel log;
     bool metrics;
+    double timeout; /* the job's, in seconds; 0 for none */
 
     uint64_t point_count, run_count, task_count; /* each from 1 to EXPERIMENT_MAX_COUNT */
     uint64_t replicates;                         /* of each point; `max` if adaptive */

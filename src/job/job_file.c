@@ -20,7 +20,7 @@ orr_status job_file_find_scenario(Experiment *experiment, const YamlNode *root, 
 {
     static const char *const KEYS[] = {"scenario", "description", "seed", "replicates",
                                        "set",      "sweep",       "log",  "common_random_numbers",
-                                       "metrics",  "x-",          NULL};
+                                       "metrics",  "timeout",     "x-",   NULL};
     if (node_get(root, "machines"))
         return error_at(error, root->at,
                         "this is a scenario, not a job; use 'orrery run', or write a job that "

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "job/stopping.h"
+#include "replay/rerun_series.h"
 #include "replay/row.h"
 #include "store/read/checksums.h"
 
@@ -14,12 +15,8 @@ typedef struct RerunPlan {
     const Experiment *experiment;
     RunRows rows;
     uint64_t batch_runs;
+    uint32_t threads;
 } RerunPlan;
-
-typedef struct SeriesCursor {
-    Cursor cursor;
-    uint64_t next;
-} SeriesCursor;
 
 /* One thread's place in a batch. */
 typedef struct Rerun {
@@ -27,7 +24,8 @@ typedef struct Rerun {
     const Canonical *canonical;
     Verifier *verifier;
     RunReader *reader;
-    SeriesCursor *series;
+    SeriesCheck series;
+    bool follows_gap; /* the run before this one has not been executed */
     StoredRun run;
     const Model *model; /* with that run's files */
     RunTotals totals;
@@ -38,10 +36,7 @@ typedef struct Rerun {
 static orr_status differs(const Rerun *rerun, const char *what, const char *stored,
                           const char *executed, Error *error)
 {
-    return error_set(error, ORR_DAMAGED,
-                     "run %" PRIu64 " of '%s' is not what its inputs give: %s differs\n"
-                     "  stored:   %s\n  executed: %s",
-                     rerun->run.run.index, rerun->canonical->file.path, what, stored, executed);
+    return rerun_differs(rerun->canonical, rerun->run.run.index, what, stored, executed, error);
 }
 
 static orr_status compare_value(const Rerun *rerun, const char *what, TypeKind type, Value stored,
@@ -104,39 +99,6 @@ static orr_status compare_block(void *context, const LogBlock *block, Error *err
     return cursor_status(&rerun->reader->log, error);
 }
 
-static Phrase sample_phrase(bool exists, int64_t turn, Value value)
-{
-    if (!exists)
-        return phrase_of("no more samples");
-    return phrase_of("%s at turn %" PRId64, value_phrase(SHOW_AS_FLOAT, value).text, turn);
-}
-
-static orr_status compare_samples(Rerun *rerun, uint32_t index, const Outcome *outcome,
-                                  Error *error)
-{
-    const Samples *samples = &outcome->series[index];
-    SeriesCursor *series = &rerun->series[index];
-    Cursor *cursor = &series->cursor;
-    for (size_t i = 0;; i++, series->next++) {
-        bool is_stored =
-            series->next < cursor->table->rows &&
-            (uint64_t)cursor_int(cursor, SERIES_RUN, series->next) == rerun->stored.run;
-        bool is_executed = i < samples->count;
-        if (!is_stored && !is_executed)
-            return cursor_status(cursor, error);
-        int64_t turn = is_stored ? cursor_int(cursor, SERIES_TURN, series->next) : 0;
-        Value value = is_stored ? cursor_value(cursor, SERIES_VALUE, series->next) : (Value){0};
-        int64_t executed_turn = is_executed ? outcome_sample_turn(outcome, i) : 0;
-        Value actual = value_of_float(is_executed ? samples->items[i] : 0);
-        TRY(cursor_status(cursor, error));
-        if (is_stored != is_executed || turn != executed_turn || value.i != actual.i)
-            return differs(
-                rerun, phrase_of("series %s", rerun->canonical->observers.series[index].name).text,
-                sample_phrase(is_stored, turn, value).text,
-                sample_phrase(is_executed, executed_turn, actual).text, error);
-    }
-}
-
 static Phrase ending_phrase(bool failed, int64_t turn, const char *failure)
 {
     return phrase_of("it %s at turn %" PRId64 "%s%s", failed ? "fails" : "ends", turn,
@@ -173,9 +135,9 @@ static orr_status execute_partition(Rerun *rerun, Partition *partition, Error *e
     const Outcome *outcome = partition_outcome(partition);
     TRY(compare_hash(rerun, "the hash of a partition's log", stored->hash, rerun->hash, error));
     TRY(compare_hash(rerun, "a state hash", stored->state_hash, outcome->state_hash, error));
-    for (uint32_t i = 0; i < observers->series_count; i++)
-        if (observers->series[i].partition == stored->partition)
-            TRY(compare_samples(rerun, i, outcome, error));
+    SampledPartition sampled = {rerun->verifier->row, stored->run,    stored->partition,
+                                outcome->turn,        outcome->every, rerun->follows_gap};
+    TRY(series_check_add(&rerun->series, sampled, outcome->series, error));
     run_totals_add(&rerun->totals, observers, stored->partition, outcome);
     return ORR_OK;
 }
@@ -273,49 +235,57 @@ static orr_status check_run(Rerun *rerun, Error *error)
     Verifier *verifier = rerun->verifier;
     TRY(run_reader_run(rerun->reader, verifier->row, &rerun->run, error));
     TRY(compare_plan(rerun, error));
+    if (rerun->run.cutoff != CUTOFF_NONE) {
+        verifier->findings.passed_over++;
+        rerun->follows_gap = true;
+        return ORR_OK;
+    }
     rerun->totals = (RunTotals){.results = verifier->replayer.results};
     for (uint32_t i = 0; i < model->partition_count; i++)
         TRY(check_partition(rerun, i, error));
     run_totals_seal(&rerun->totals, &model->observers);
     TRY(compare_totals(rerun, error));
+    rerun->follows_gap = false;
     verifier->findings.runs++;
     verifier->findings.failed_runs += rerun->run.failed;
     return ORR_OK;
 }
 
+static orr_status compare_series(Rerun *rerun, Error *error)
+{
+    orr_status status = series_check_compare(&rerun->series, error);
+    if (status != ORR_OK)
+        rerun->verifier->row = rerun->series.faulty_row;
+    return status;
+}
+
 static orr_status check_runs(Rerun *rerun, uint64_t end, Error *error)
 {
-    Verifier *verifier = rerun->verifier;
-    int64_t first_run = cursor_int(&rerun->reader->runs, RUNS_RUN, verifier->row);
-    for (uint32_t i = 0; i < rerun->canonical->observers.series_count; i++) {
-        Cursor *cursor = &rerun->series[i].cursor;
-        cursor->table = &rerun->canonical->series[i];
-        rerun->series[i].next =
-            cursor_search(cursor, SERIES_RUN, 0, cursor->table->rows, first_run);
+    for (; rerun->verifier->row < end; rerun->verifier->row++) {
+        orr_status status = check_run(rerun, error);
+        /* A series that differs is the earlier difference, and takes the place of any other. */
+        if (status != ORR_OK || series_check_is_full(&rerun->series))
+            TRY(compare_series(rerun, error));
+        TRY(status);
     }
-    for (; verifier->row < end; verifier->row++)
-        TRY(check_run(rerun, error));
-    return ORR_OK;
+    return compare_series(rerun, error);
 }
 
 static orr_status check_batch(const void *context, Verifier *verifier, uint64_t batch, Error *error)
 {
     const RerunPlan *plan = context;
     RunReader *reader = &verifier->replayer.reader;
-    uint32_t series_count = reader->canonical->observers.series_count;
     verifier->row = plan->rows.first + batch * plan->batch_runs;
     uint64_t end = verifier->row + plan->batch_runs;
     Rerun rerun = {.experiment = plan->experiment,
                    .canonical = reader->canonical,
                    .verifier = verifier,
                    .reader = reader,
-                   .series = calloc(series_count + 1, sizeof *rerun.series)};
-    if (!rerun.series)
-        return error_no_memory(error);
-    orr_status status = check_runs(&rerun, end < plan->rows.end ? end : plan->rows.end, error);
-    for (uint32_t i = 0; i < series_count; i++)
-        cursor_free(&rerun.series[i].cursor);
-    free(rerun.series);
+                   .follows_gap = true};
+    orr_status status = series_check_init(&rerun.series, reader->canonical, plan->threads, error);
+    if (status == ORR_OK)
+        status = check_runs(&rerun, end < plan->rows.end ? end : plan->rows.end, error);
+    series_check_free(&rerun.series);
     return status;
 }
 
@@ -367,10 +337,10 @@ orr_status replay_rerun(Canonical *canonical, const Experiment *experiment, RunR
 {
     uint64_t runs = rows.end - rows.first;
     uint64_t share = runs / threads / BATCHES_PER_THREAD + 1;
-    RerunPlan plan = {experiment, rows, share < BATCH_MAX_RUNS ? share : BATCH_MAX_RUNS};
+    RerunPlan plan = {experiment, rows, share < BATCH_MAX_RUNS ? share : BATCH_MAX_RUNS, threads};
     uint64_t batches = (runs + plan.batch_runs - 1) / plan.batch_runs;
     TRY(verify_pool_run(canonical, threads, batches, check_batch, &plan, findings, error));
-    if (experiment->adaptive && runs == canonical->runs.rows)
+    if (experiment->adaptive && !canonical->partial && runs == canonical->runs.rows)
         TRY(check_replicates(canonical, experiment, error));
     return canonical_verify_checksums(canonical, rows, error);
 }

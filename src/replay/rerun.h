@@ -11,9 +11,10 @@ orr_status rerun_load(Canonical *canonical, const LogLevel *log, const char *plu
                       Experiment **experiment, Error *error);
 
 /* Executes these runs of that experiment on the interpreter, and compares all that is stored of
- * them: seeds, params, log rows, hashes, series, results, counters and fingerprints. If `rows` is
- * every run, it also checks that they are the runs that the job calls for. Last, it verifies the
- * file's checksums. The first difference is ORR_DAMAGED. */
+ * them: seeds, params, log rows, hashes, series, results, counters and fingerprints. It passes over
+ * a run that was cut off. If `rows` is every run of a whole log, it also checks that they are the
+ * runs that the job calls for. Last, it verifies the file's checksums. The first difference is
+ * ORR_DAMAGED. */
 orr_status replay_rerun(Canonical *canonical, const Experiment *experiment, RunRows rows,
                         uint32_t threads, Findings *findings, Error *error);
 

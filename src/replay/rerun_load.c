@@ -106,7 +106,8 @@ static orr_status check_experiment(const Canonical *canonical, const Experiment 
     if (!describes(canonical, experiment->model))
         return file_view_damaged(&canonical->file, error,
                                  "/schema is not that of the scenario in /inputs");
-    if (!experiment->adaptive && experiment->run_count != canonical->runs.rows)
+    if (!experiment->adaptive && !canonical->partial &&
+        experiment->run_count != canonical->runs.rows)
         return file_view_damaged(&canonical->file, error,
                                  "/runs has %" PRIu64 " runs, but the job in /inputs has %" PRIu64,
                                  canonical->runs.rows, experiment->run_count);

@@ -55,6 +55,7 @@ static orr_status add_runs(LogSummary *summary, RunReader *reader, Error *error)
             summary->first = run;
         summary->points += row == 0 || run.run.point != point;
         point = run.run.point;
+        summary->timed_out += run.cutoff == CUTOFF_TIME;
         if (run.failed && summary->failed++ == 0) {
             summary->first_failed = run.run.index;
             error_format(&summary->first_failure, "%s",

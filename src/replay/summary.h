@@ -20,7 +20,7 @@ typedef struct ValueStats {
 
 /* A zeroed LogSummary is empty. */
 typedef struct LogSummary {
-    uint64_t points, failed;
+    uint64_t points, failed, timed_out;
     uint64_t first_failed;
     Error first_failure;
     StoredRun first;

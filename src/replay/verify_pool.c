@@ -22,6 +22,7 @@ static void findings_add(Findings *total, const Findings *part)
 {
     total->runs += part->runs;
     total->failed_runs += part->failed_runs;
+    total->passed_over += part->passed_over;
     total->log_rows += part->log_rows;
     if (part->faulty_row < total->faulty_row)
         total->faulty_row = part->faulty_row;

@@ -158,17 +158,18 @@ static void task_record_time(Worker *worker, const ActiveTask *active)
     unlock_task(worker);
 }
 
-/* A checkpoint that fails ends nothing: the task's last one stays as it was. */
-static void task_checkpoint(Worker *worker, ActiveTask *active)
+/* If this fails, the task's last checkpoint stays as it was. */
+static orr_status task_checkpoint(Worker *worker, ActiveTask *active)
 {
-    if (task_encoder_checkpoint(worker->encoder, active->partition, worker->error) != ORR_OK)
-        work_queue_notice(worker->queue, NOTICE_WARNING,
-                          "run %" PRIu64 " could not be checkpointed: %s", active->task.run,
-                          worker->error->text);
+    orr_status status = task_encoder_checkpoint(worker->encoder, active->partition, worker->error);
+    if (status != ORR_OK)
+        error_format(worker->error, "run %" PRIu64 " could not be checkpointed: %s",
+                     active->task.run, worker->error->text);
     active->checkpointed_at = clock_seconds();
     active->checkpoint_seconds = active->checkpointed_at - worker->now;
     worker->now = active->checkpointed_at;
     task_record_time(worker, active);
+    return status;
 }
 
 /* A stop would interrupt a slow turn and fall back on the last checkpoint. So a run with slow turns
@@ -190,8 +191,9 @@ static void task_between_slices(Worker *worker, ActiveTask *active, double slice
 {
     work_queue_add_progress(worker->queue, &active->counts);
     active->counts = (ProgressCounts){0};
-    if (checkpoint_is_due(worker, active, slice_seconds))
-        task_checkpoint(worker, active);
+    if (checkpoint_is_due(worker, active, slice_seconds) &&
+        task_checkpoint(worker, active) != ORR_OK)
+        work_queue_notice(worker->queue, NOTICE_WARNING, "%s; it goes on", worker->error->text);
     partition_set_backend(active->partition, task_backend(worker, active));
 }
 
@@ -208,11 +210,9 @@ static orr_status task_run_slices(Worker *worker, ActiveTask *active)
         task_measure(active);
         if (partition_ended(active->partition))
             return ORR_OK;
-        if (worker_must_stop(worker)) {
-            if (worker->queue->stop == STOP_SAVING)
-                task_checkpoint(worker, active);
-            return ORR_OK;
-        }
+        /* Here a failed checkpoint is an error, or a job could be requeued for ever in vain. */
+        if (worker_must_stop(worker))
+            return worker->queue->stop == STOP_SAVING ? task_checkpoint(worker, active) : ORR_OK;
         task_between_slices(worker, active, worker->now - before);
     }
 }

@@ -36,6 +36,7 @@ typedef struct FolderContents {
     bool other_build; /* it wrote for this one, with other rules, formats or random streams */
     bool has_marker;  /* this experiment's marker is there */
     bool has_canonical, finished;
+    bool partial;      /* its outputs are those of a partial merge */
     bool metrics;      /* metrics.json and metrics.csv, if there, are ours too */
     HashText identity; /* of the experiment that asks */
     uint64_t key;      /* of its parts */
@@ -130,7 +131,8 @@ static orr_status examine(const char *folder, const Experiment *experiment,
     if (contents->has_canonical && inner_path(folder, CANONICAL_NAME, &path) &&
         metadata_read_identity(path.text, &identity)) {
         note_owner(contents, identity.text);
-        contents->finished = !contents->other;
+        contents->partial = metadata_is_partial(path.text);
+        contents->finished = !contents->other && !contents->partial;
         contents->metrics |= !has_manifest;
     }
     return contents->ours ? ORR_OK
@@ -153,8 +155,8 @@ static orr_status refuse_foreign(const char *folder, const Experiment *experimen
     return ORR_OK;
 }
 
-static orr_status refuse_unless_forced(const char *folder, const FolderContents *contents,
-                                       Error *error)
+static orr_status refuse_unless_forced(const char *folder, FolderClaim claim,
+                                       const FolderContents *contents, Error *error)
 {
     if (contents->other)
         return error_set(error, ORR_BAD_INPUT,
@@ -166,21 +168,40 @@ static orr_status refuse_unless_forced(const char *folder, const FolderContents 
                          "'%s' was begun by a version of Orrery with other rules, formats or "
                          "random streams. Finish it with that version, or start again with --force",
                          folder);
-    if (contents->has_canonical && !contents->finished)
+    if (contents->partial && !claim.partial_from)
+        return error_set(error, ORR_BAD_INPUT,
+                         "'%s' holds a partial merge, which cannot be resumed. Choose the folder "
+                         "that it was made from, or replace it with --force",
+                         folder);
+    if (contents->has_canonical && !contents->finished && !contents->partial)
         return error_set(error, ORR_DAMAGED,
                          "'%s/" CANONICAL_NAME "' is damaged. Run it all again with --force",
                          folder);
     return ORR_OK;
 }
 
+static orr_status refuse_part_file(void *folder, const char *text, const char *path, Error *error)
+{
+    (void)path;
+    PartFileName name;
+    if (!part_file_name_parse(text, &name))
+        return ORR_OK;
+    return error_set(error, ORR_BAD_INPUT,
+                     "'%s' holds unfinished work, which a partial merge must not replace. Choose "
+                     "another folder with -o",
+                     (const char *)folder);
+}
+
 static orr_status check_contents(Folder *folder, const Experiment *experiment,
                                  FolderContents *contents, Error *error)
 {
     const char *path = folder->path.text;
+    if (folder->claim.partial_from)
+        TRY(list_files(path, PARTS_NAME, refuse_part_file, folder->path.text, error));
     TRY(examine(path, experiment, contents, error));
     TRY(refuse_foreign(path, experiment, contents, error));
     if (!folder->claim.force)
-        TRY(refuse_unless_forced(path, contents, error));
+        TRY(refuse_unless_forced(path, folder->claim, contents, error));
     folder->finished = contents->finished && !folder->claim.force;
     return ORR_OK;
 }
@@ -268,6 +289,24 @@ void folder_clean_up(Folder *folder)
     remove_inner(path, PRIVATE_NAME, rmdir);
 }
 
+static orr_status copy_output(const Folder *folder, const char *from, const char *name,
+                              Error *error)
+{
+    Path source, target;
+    TRY(path_format(&source, error, "%s/%s", from, name));
+    TRY(path_format(&target, error, "%s/%s", folder->path.text, name));
+    return sealed_copy(source.text, target.text, error);
+}
+
+orr_status folder_copy_outputs(Folder *folder, const char *from, bool metrics, Error *error)
+{
+    for (size_t i = LENGTH_OF(OUTPUT_NAMES); i-- > 0;)
+        if (has_file(from, OUTPUT_NAMES[i]) && (metrics || !is_metrics(OUTPUT_NAMES[i])))
+            TRY(copy_output(folder, from, OUTPUT_NAMES[i], error));
+    folder_clean_up(folder);
+    return ORR_OK;
+}
+
 static orr_status write_marker(const char *folder, const char *name, const Experiment *experiment,
                                Error *error)
 {
@@ -276,7 +315,7 @@ static orr_status write_marker(const char *folder, const char *name, const Exper
     TableFile file = {0};
     orr_status status = table_file_open(&file, path.text, error);
     if (status == ORR_OK) {
-        metadata_write_inputs(&file, experiment);
+        metadata_write_inputs(&file, experiment, format_version_of(experiment));
         status = table_file_close(&file, error);
     }
     if (status == ORR_OK)

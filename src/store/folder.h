@@ -18,7 +18,13 @@ typedef struct FolderClaim {
     uint32_t shard, shard_count;
     bool force;           /* remove our files first, if they are finished or another experiment's */
     const RunRange *runs; /* NULL for the shard's equal share */
+    const char *partial_from; /* for a partial merge, the folder that has the parts; else NULL */
 } FolderClaim;
+
+static inline const char *folder_of_parts(FolderClaim claim, const char *claimed)
+{
+    return claim.partial_from ? claim.partial_from : claimed;
+}
 
 RunRange folder_claimed_runs(FolderClaim claim, const Experiment *experiment);
 
@@ -43,6 +49,9 @@ void folder_announce_exit(const Folder *folder);
 /* Removes every file of Orrery's that is not an output, and releases the lock. Call it once the
  * canonical log is sealed. */
 void folder_clean_up(Folder *folder);
+
+/* Copies a finished folder's outputs into one that has been opened for them, and cleans that up. */
+orr_status folder_copy_outputs(Folder *folder, const char *from, bool metrics, Error *error);
 
 /* Finds the file that holds the root attributes and /inputs (see docs/format.md), for commands that
  * are given only a folder. In a finished folder, that is the canonical log. */

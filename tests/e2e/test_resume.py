@@ -202,7 +202,8 @@ def test_thirty_kills(orrery):
 def test_a_fault_on_one_rank_ends_the_job_with_one_message(orrery):
     out = orrery.folder / "out"
     process = orrery.start("sweep", write_job(orrery, replicates=3), *ENDLESS, "-o", out,
-                           "--threads", 1, "--checkpoint-every", 0.05, ranks=3, env=BRISK)
+                           "--log", "changes", "--threads", 1, "--checkpoint-every", 0.05, ranks=3,
+                           env=BRISK)
     assert wait_for(process, out, CHECKPOINT)
     resource.prlimit(ranks_of(process)[1], resource.RLIMIT_FSIZE, (100, 100))
     stderr = finish(process, status=1).stderr

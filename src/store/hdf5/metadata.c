@@ -80,9 +80,9 @@ static void put_time_scale(TableFile *file, const TimeScale *scale)
         put_text_attribute(file, "time_start", scale->start);
 }
 
-void metadata_write_inputs(TableFile *file, const Experiment *experiment)
+void metadata_write_inputs(TableFile *file, const Experiment *experiment, int format_version)
 {
-    put_int_attribute(file, "format_version", format_version_of(experiment));
+    put_int_attribute(file, "format_version", format_version);
     put_text_attribute(file, "orrery_version", ORRERY_VERSION);
     put_int_attribute(file, "stream_version", STREAM_VERSION);
     put_int_attribute(file, "revision", experiment->model->revision);
@@ -294,12 +294,12 @@ static void put_series(TableFile *file, const Series *series, uint32_t count)
     }
 }
 
-void metadata_write_schema(TableFile *file, const Experiment *experiment)
+void metadata_write_schema(TableFile *file, const Experiment *experiment, int format_version)
 {
     const Model *model = experiment->model;
     const Schema *schema = &model->schema;
     table_create(file, "schema", NULL, 0);
-    put_kinds(file, format_version_of(experiment));
+    put_kinds(file, format_version);
     put_machines(file, schema->machines, schema->machine_count);
     put_states(file, schema->states, schema->state_count);
     put_fields(file, schema->fields, schema->field_count);
@@ -317,4 +317,18 @@ void metadata_write_schema(TableFile *file, const Experiment *experiment)
     put_results(file, model->observers.results, model->observers.result_count);
     put_series(file, model->observers.series, model->observers.series_count);
     measure_tables_write(file, &model->observers);
+}
+
+void metadata_mark_partial(TableFile *file)
+{
+    put_int_attribute(file, "partial", 1);
+}
+
+bool metadata_is_partial(const char *path)
+{
+    hid_t file;
+    Error ignored;
+    bool partial = h5_open(path, &file, &ignored) == ORR_OK && H5Aexists(file, "partial") > 0;
+    h5_close(&file);
+    return partial;
 }

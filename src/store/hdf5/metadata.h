@@ -22,8 +22,12 @@ ColumnSpec column_of(const char *name, TypeKind type);
 ColumnSpec param_column(const Param *param);
 
 /* Writes the root's attributes and /inputs. */
-void metadata_write_inputs(TableFile *file, const Experiment *experiment);
-void metadata_write_schema(TableFile *file, const Experiment *experiment);
+void metadata_write_inputs(TableFile *file, const Experiment *experiment, int format_version);
+void metadata_write_schema(TableFile *file, const Experiment *experiment, int format_version);
+
+/* The root's attribute `partial` marks the output of a partial merge. */
+void metadata_mark_partial(TableFile *file);
+bool metadata_is_partial(const char *path);
 
 /* Returns false if the file cannot be read, or is not Orrery's. */
 bool metadata_read_identity(const char *path, HashText *identity);

@@ -9,7 +9,6 @@
 
 #include "job/job_file.h"
 #include "numeric/stream.h"
-#include "store/format_version.h"
 #include "store/parts/inventory_internal.h"
 
 double manifest_clock(void)
@@ -168,7 +167,7 @@ void manifest_write(Inventory *inventory, const Provenance *provenance, const Me
         json_t *value;
     } members[] = {
         {"orrery_version", json_string(ORRERY_VERSION)},
-        {"format_version", json_integer(format_version_of(experiment))},
+        {"format_version", json_integer(report->format_version)},
         {"stream_version", json_integer(STREAM_VERSION)},
         {"revision", json_integer(model->revision)},
         {"identity", json_string(hash_to_hex(experiment->identity).text)},
@@ -183,6 +182,9 @@ void manifest_write(Inventory *inventory, const Provenance *provenance, const Me
         {"backend", optional_json(provenance->backend)},
         {"runs", json_integer((json_int_t)report->runs)},
         {"failed", json_integer((json_int_t)report->failed)},
+        {"timed_out", json_integer((json_int_t)report->timed_out)},
+        {"partial", json_boolean(report->missing > 0)},
+        {"missing", json_integer((json_int_t)report->missing)},
         {"partitions", json_integer(model->partition_count)},
         {"log_rows", json_integer((json_int_t)report->log_rows)},
         {"hosts", hosts_json(inventory->loads.items, inventory->loads.count)},

@@ -45,6 +45,9 @@ typedef struct PointSummary {
 
 typedef struct MergeReport {
     uint64_t runs, failed, log_rows, canonical_bytes;
+    uint64_t timed_out; /* of those that failed */
+    uint64_t missing;   /* the runs that a partial merge leaves out */
+    int format_version;
     Counters counters; /* summed over the runs */
     uint64_t first_failed_run;
     const char *first_failure; /* NULL if none failed */
@@ -54,8 +57,9 @@ typedef struct MergeReport {
 } MergeReport;
 
 /* Starts a merge of a folder that the caller has claimed whole. If runs are missing, it names them
- * in an ORR_DAMAGED error and writes nothing. The experiment, the folder and the inventory must
- * last until merge_free. Every merge_ function calls HDF5. */
+ * in an ORR_DAMAGED error and writes nothing, unless the claim is for a partial merge. The
+ * experiment, the folder and the inventory must last until merge_free. Every merge_ function calls
+ * HDF5. */
 orr_status merge_new(const Experiment *experiment, Folder *folder, Inventory *inventory,
                      Merge **merge, Error *error);
 /* Discards any output that has not been sealed. Accepts NULL. */

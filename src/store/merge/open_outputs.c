@@ -3,19 +3,22 @@
 #include <assert.h>
 #include <inttypes.h>
 
+#include "store/format_version.h"
 #include "store/merge/manifest.h"
 #include "store/merge/merge_internal.h"
 
-static orr_status require_every_run(Inventory *inventory, Error *error)
+static orr_status check_runs(const Folder *folder, const Inventory *inventory, RunCounts counts,
+                             Error *error)
 {
-    RunCounts counts;
-    TRY(inventory_count_runs(inventory, (RunRange){0, inventory->experiment->run_count}, &counts,
-                             error));
-    if (counts.left == 0)
+    if (folder->claim.partial_from && counts.done == 0)
+        return error_set(error, ORR_BAD_INPUT,
+                         "no run of '%s' is done yet, so there is nothing to merge",
+                         inventory->folder.text);
+    if (folder->claim.partial_from || counts.left == 0)
         return ORR_OK;
     return error_set(error, ORR_DAMAGED,
                      "cannot merge '%s': %s%" PRIu64 " of %" PRIu64 " runs missing: %s. Run the "
-                     "sweep again to finish them",
+                     "sweep again to finish them, or see the others with --partial",
                      inventory->folder.text, inventory->experiment->adaptive ? "up to " : "",
                      counts.left, counts.left + counts.done, counts.missing);
 }
@@ -32,8 +35,11 @@ static orr_status open_outputs(Merge *merge, Error *error)
     Path path;
     TRY(merge_output_path(merge, CANONICAL_NAME, &path, error));
     TRY(table_file_open(file, path.text, error));
-    metadata_write_inputs(file, experiment);
-    metadata_write_schema(file, experiment);
+    const MergeReport *report = &merge->results.report;
+    metadata_write_inputs(file, experiment, report->format_version);
+    metadata_write_schema(file, experiment, report->format_version);
+    if (report->missing > 0)
+        metadata_mark_partial(file);
     merge->log = table_create(file, "log", LOG_COLUMN_SPECS, LOG_COLUMN_COUNT);
     table_set_rows(merge->log, 0);
     TRY(result_tables_open(&merge->results, experiment, merge->folder->path.text, file,
@@ -47,7 +53,9 @@ orr_status merge_new(const Experiment *experiment, Folder *folder, Inventory *in
     assert(inventory->experiment == experiment);
     assert(folder->claim.shard_count == 1 && !folder->finished);
     *merge = NULL;
-    TRY(require_every_run(inventory, error));
+    RunCounts counts;
+    TRY(inventory_count_runs(inventory, (RunRange){0, experiment->run_count}, &counts, error));
+    TRY(check_runs(folder, inventory, counts, error));
     Merge *created = calloc(1, sizeof *created);
     if (!created)
         return error_no_memory(error);
@@ -55,6 +63,12 @@ orr_status merge_new(const Experiment *experiment, Folder *folder, Inventory *in
     created->folder = folder;
     created->inventory = inventory;
     created->started = manifest_clock();
+    created->task = inventory_next_done_run(inventory, 0) * experiment->model->partition_count;
+    /* A reader of version 1 would refuse the status `timeout`. */
+    created->results.report =
+        (MergeReport){.timed_out = counts.timed_out,
+                      .missing = counts.left,
+                      .format_version = counts.timed_out > 0 ? 2 : format_version_of(experiment)};
     orr_status status = open_outputs(created, error);
     if (status == ORR_OK)
         *merge = created;

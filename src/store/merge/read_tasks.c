@@ -25,8 +25,27 @@ static orr_status queue_log(Merge *merge, Error *error)
     return ORR_OK;
 }
 
-/* Adds a finished run to the tables. If its point needs no more runs, the merge moves on to the
- * next point's first task. */
+/* Passes over the runs that a point does not need, and in a partial merge those that are not done.
+ * The stopping rule needs every earlier replicate, so after a gap it is off until the next point.
+ */
+static orr_status move_to_next_run(Merge *merge, Run run, Error *error)
+{
+    const Experiment *experiment = merge->experiment;
+    const RunTotals *totals = &merge->totals;
+    bool settled =
+        merge->stopping.seen == run.replicate &&
+        stopping_add(&merge->stopping, experiment, totals->failed ? NULL : totals->results);
+    uint64_t next_point = (run.point + 1) * experiment->replicates;
+    uint64_t next = settled ? next_point : run.index + 1;
+    if (merge->results.report.missing > 0)
+        next = inventory_next_done_run(merge->inventory, next);
+    merge->task = next * experiment->model->partition_count;
+    if (next < next_point)
+        return ORR_OK;
+    merge->stopping = (StoppingState){0};
+    return result_tables_end_point(&merge->results, error);
+}
+
 static orr_status end_run(Merge *merge, uint64_t index, Error *error)
 {
     const Experiment *experiment = merge->experiment;
@@ -37,11 +56,7 @@ static orr_status end_run(Merge *merge, uint64_t index, Error *error)
     TRY(result_tables_add_run(&merge->results, run, merge->params, totals,
                               totals->failed ? merge->failure.bytes : "", error));
     TRY(task_tables_end_run(&merge->tasks, run, error));
-    if (stopping_add(&merge->stopping, experiment, totals->failed ? NULL : totals->results)) {
-        TRY(result_tables_end_point(&merge->results, error));
-        merge->stopping = (StoppingState){0};
-        merge->task = (run.point + 1) * experiment->replicates * experiment->model->partition_count;
-    }
+    TRY(move_to_next_run(merge, run, error));
     *totals = (RunTotals){.results = totals->results};
     return h5_writer_check(&merge->canonical.writer, error);
 }

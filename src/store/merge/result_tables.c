@@ -64,7 +64,8 @@ static orr_status begin_runs(ResultTables *tables, TableFile *canonical, size_t 
         return error_no_memory(error);
     for (size_t i = 0; i < LENGTH_OF(LEADING_NAMES); i++)
         specs[count++] = INT_COLUMN(LEADING_NAMES[i]);
-    specs[count++] = (ColumnSpec){"status", CELL_TEXT, strlen("failed")};
+    specs[count++] = (ColumnSpec){"status", CELL_TEXT,
+                                  strlen(tables->report.timed_out > 0 ? "timeout" : "failed")};
     for (uint32_t i = 0; i < model->param_count; i++)
         specs[count++] = param_column(&model->params[i]);
     for (uint32_t i = 0; i < observers->result_count; i++)
@@ -213,7 +214,9 @@ orr_status result_tables_add_run(ResultTables *tables, Run run, const Value *par
                               counters->mailbox_drops,
                               counters->cascade_loops_detected};
     store_ints(tables, leading, LENGTH_OF(leading));
-    store_text(tables, totals->failed ? "failed" : "ok");
+    store_text(tables, totals->cutoff == CUTOFF_TIME ? "timeout"
+                       : totals->failed              ? "failed"
+                                                     : "ok");
     store_params(tables, params);
     store_results(tables, totals);
     store_ints(tables, counts, LENGTH_OF(counts));

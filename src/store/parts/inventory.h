@@ -46,11 +46,14 @@ orr_status inventory_read_task(Inventory *inventory, uint64_t task, bool *failed
 /* How many runs are in each state. With adaptive replicates, runs that a point did not need are not
  * counted, and `left` is the most that the unsettled points may still need. */
 typedef struct RunCounts {
-    uint64_t done; /* including those that failed */
-    uint64_t failed;
+    uint64_t done;   /* including those that failed */
+    uint64_t failed; /* including those that timed out */
+    uint64_t timed_out;
     uint64_t checkpointed; /* among those left */
     uint64_t left;
     uint64_t part_count, bytes; /* of the whole folder */
+    double task_seconds;        /* the mean of its finished tasks; NaN if it has none */
+    bool partial;               /* they are the counts of a partial merge's output */
     char missing[256];          /* the first of the runs left, as "3, 7-12, ..." */
 } RunCounts;
 

@@ -2,6 +2,7 @@
  * time depends on the runs that are done, however many are planned. */
 #include <assert.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -74,6 +75,7 @@ static orr_status count_done(RunCounter *counter, StoppingState *stopping, uint6
         TRY(inventory_read_run(inventory, *run, &totals, error));
     counter->counts->done++;
     counter->counts->failed += totals.failed;
+    counter->counts->timed_out += totals.cutoff == CUTOFF_TIME;
     uint64_t replicate = *run % experiment->replicates;
     if (replicate == 0)
         *stopping = (StoppingState){0};
@@ -83,11 +85,31 @@ static orr_status count_done(RunCounter *counter, StoppingState *stopping, uint6
     return ORR_OK;
 }
 
+static double mean_task_seconds(const Inventory *inventory)
+{
+    double seconds = 0, tasks = 0;
+    for (size_t i = 0; i < inventory->loads.count; i++) {
+        seconds += inventory->loads.items[i].seconds;
+        tasks += (double)inventory->loads.items[i].tasks;
+    }
+    return tasks > 0 ? seconds / tasks : NAN;
+}
+
+uint64_t inventory_next_done_run(const Inventory *inventory, uint64_t run)
+{
+    uint64_t end = inventory->experiment->run_count;
+    while (run < end && !inventory_has_run(inventory, run))
+        run = end_of_gap(inventory, run, end);
+    return run;
+}
+
 orr_status inventory_count_runs(Inventory *inventory, RunRange runs, RunCounts *counts,
                                 Error *error)
 {
     assert(runs.first <= runs.end && runs.end <= inventory->experiment->run_count);
-    *counts = (RunCounts){.part_count = inventory->loads.count, .bytes = inventory->bytes};
+    *counts = (RunCounts){.part_count = inventory->loads.count,
+                          .bytes = inventory->bytes,
+                          .task_seconds = mean_task_seconds(inventory)};
     RunCounter counter = {.inventory = inventory, .counts = counts};
     StoppingState stopping = {0};
     for (uint64_t run = runs.first; run < runs.end;) {

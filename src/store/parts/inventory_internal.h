@@ -59,6 +59,8 @@ bool inventory_trace_log(const Inventory *inventory, LogMark mark, LocatedBlock 
 orr_status inventory_read_record(Inventory *inventory, uint64_t task, Error *error);
 
 bool inventory_has_run(const Inventory *inventory, uint64_t run);
+/* Returns the first run, from `run` on, that is done, or else the experiment's count of runs. */
+uint64_t inventory_next_done_run(const Inventory *inventory, uint64_t run);
 /* Totals a run that is done. The caller sets `totals->results` to an array for the results. Runs
  * are read fastest in ascending order. */
 orr_status inventory_read_run(Inventory *inventory, uint64_t run, RunTotals *totals, Error *error);

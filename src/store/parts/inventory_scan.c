@@ -226,7 +226,7 @@ orr_status inventory_scan_claim(const Experiment *experiment, const Folder *fold
                                 WarningSink warnings, Inventory **inventory, Error *error)
 {
     return build_inventory(scan_of_claim(experiment, folder, warnings), experiment,
-                           folder->path.text, inventory, error);
+                           folder_of_parts(folder->claim, folder->path.text), inventory, error);
 }
 
 orr_status inventory_audit(const Experiment *experiment, const Folder *folder, WarningSink warnings,

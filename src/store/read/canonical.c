@@ -105,6 +105,7 @@ static orr_status read_root(Canonical *canonical, Error *error)
     TRY(file_view_number(file, "stream_version", &canonical->stream_version, error));
     TRY(read_revision(canonical, error));
     TRY(file_view_text(file, "identity", &canonical->identity, error));
+    canonical->partial = file_view_has(file, "partial");
     return read_log_level(canonical, error);
 }
 

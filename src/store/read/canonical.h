@@ -50,6 +50,7 @@ typedef struct Canonical {
     int64_t format_version, stream_version, revision; /* the last two may be newer than ours */
     const char *orrery_version, *identity;
     LogLevel log_level;
+    bool partial; /* it has only the runs that were done when it was merged */
 
     Schema schema; /* as a replay needs it: with no inverses, state lists or payloads */
     uint32_t partition_count;

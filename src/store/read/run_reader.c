@@ -59,7 +59,7 @@ orr_status run_reader_run(RunReader *reader, uint64_t row, StoredRun *run, Error
                 .point = (uint64_t)cursor_int(runs, RUNS_POINT, row),
                 .replicate = (uint64_t)cursor_int(runs, RUNS_REPLICATE, row),
                 .seed = (uint64_t)cursor_int(runs, RUNS_SEED, row)},
-        .failed = strcmp(status, "failed") == 0,
+        .failed = strcmp(status, "failed") == 0 || strcmp(status, "timeout") == 0,
         .turns = cursor_int(runs, RUNS_TURNS, row),
         .counters = {.steps = cursor_int(runs, RUNS_STEPS, row),
                      .messages_delivered = cursor_int(runs, RUNS_DELIVERED, row),
@@ -70,9 +70,11 @@ orr_status run_reader_run(RunReader *reader, uint64_t row, StoredRun *run, Error
     if (number < 0 || number <= before)
         fault = "is out of order";
     else if (!run->failed && strcmp(status, "ok") != 0)
-        fault = "has a status that is neither ok nor failed";
+        fault = "has a status that is neither ok nor failed, nor timeout";
     else if (!parse_fingerprint(cursor_text(runs, RUNS_FINGERPRINT, row), &run->fingerprint))
         fault = "has a fingerprint that is not 16 hex digits";
+    if (run->failed)
+        run->cutoff = failure_cutoff(cursor_text(runs, RUNS_ERROR, row));
     TRY(cursor_status(runs, error));
     if (fault)
         return file_view_damaged(&reader->canonical->file, error,

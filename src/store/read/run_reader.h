@@ -13,7 +13,8 @@ typedef struct RunReader {
 /* A row of /runs, without its params, results and error. */
 typedef struct StoredRun {
     Run run;
-    bool failed;
+    bool failed; /* for any cause, a cutoff included */
+    Cutoff cutoff;
     int64_t turns;
     Counters counters;
     uint64_t fingerprint;

@@ -1,0 +1,306 @@
+/* The runs are divided, in order, into strata of equal size, which the sampler goes round until its
+ * time is up. A run that is too long to finish is extrapolated from the pace of its turns. */
+#include "runner/sampler.h"
+
+#include <math.h>
+
+#include "base/hash.h"
+#include "numeric/statistics.h"
+#include "runner/monitor.h"
+#include "runner/signals.h"
+#include "store/parts/task_encoder.h"
+
+enum { STRATUM_BITS = 5, MOST_STRATA = 1 << STRATUM_BITS, MOST_RUNS = 1 << 16 };
+
+/* A run gets this share of the sampler's time before it is extrapolated. */
+#define RUN_SHARE 0.25
+/* A turn that lasts this many times the sampler's time is interrupted. */
+#define STUCK_AFTER 2.0
+#define TICK_SECONDS 0.02
+/* An extrapolation may be out by this factor, and a measurement by the noise of a shared machine.
+ */
+#define EXTRAPOLATION_ERROR 2.0
+#define MEASUREMENT_ERROR 1.25
+
+typedef enum Quantity {
+    CPU_SECONDS,
+    PART_BYTES,
+    LOG_ROWS,
+    SERIES_SAMPLES,
+    QUANTITY_COUNT
+} Quantity;
+
+typedef struct Cost {
+    double of[QUANTITY_COUNT];
+} Cost;
+
+/* What the sampled runs of one stratum add up to. */
+typedef struct Stratum {
+    uint64_t runs;
+    Cost least, likely, most;
+} Stratum;
+
+typedef struct Sampler {
+    const Experiment *experiment;
+    const Backend *backend;
+    double seconds;
+    TaskEncoder *encoder;
+    LogSink encoder_sink;
+    Value *params;
+    Cost so_far; /* but for the CPU time, which is read from the clock */
+    uint64_t stratum_count;
+    Stratum strata[MOST_STRATA];
+    Moments spread[QUANTITY_COUNT]; /* of the runs' likely costs */
+    CostSample *sample;
+    orr_status status;
+    Error *error;
+
+    Monitor monitor; /* guards the rest */
+    Partition *partition;
+    double stuck_at;
+    bool done;
+} Sampler;
+
+static orr_status count_batch(void *context, WriteBatch *batch, Error *error)
+{
+    (void)error;
+    ((Sampler *)context)->so_far.of[PART_BYTES] += (double)write_batch_size(batch);
+    write_batch_free(batch);
+    return ORR_OK;
+}
+
+static orr_status count_block(void *context, const LogBlock *block, Error *error)
+{
+    Sampler *sampler = context;
+    sampler->so_far.of[LOG_ROWS] += block->count;
+    return sampler->encoder_sink.take(sampler->encoder_sink.context, block, error);
+}
+
+static Cost read_meters(const Sampler *sampler)
+{
+    Cost cost = sampler->so_far;
+    cost.of[CPU_SECONDS] = thread_cpu_seconds();
+    return cost;
+}
+
+static void cost_add(Cost *total, Cost from, Cost to, double factor)
+{
+    for (int i = 0; i < QUANTITY_COUNT; i++)
+        total->of[i] += (to.of[i] - from.of[i]) * factor;
+}
+
+static void share_partition(Sampler *sampler, Partition *partition)
+{
+    monitor_enter(&sampler->monitor);
+    sampler->partition = partition;
+    sampler->stuck_at = clock_seconds() + sampler->seconds * STUCK_AFTER;
+    monitor_leave(&sampler->monitor);
+}
+
+static orr_status encode_outcome(Sampler *sampler, Partition *partition)
+{
+    const Outcome *outcome = partition_outcome(partition);
+    sampler->so_far.of[LOG_ROWS] += sampler->encoder_sink.block->count;
+    for (uint32_t i = 0; i < sampler->experiment->model->observers.series_count; i++)
+        sampler->so_far.of[SERIES_SAMPLES] += (double)outcome->series[i].count;
+    return task_encoder_finish(sampler->encoder, outcome, (TaskTime){0}, sampler->error);
+}
+
+/* Adds the turns that were not reached, at the pace of those after turn 0. A run that has a
+ * `stop_when` may need none of them. */
+static void extrapolate(Sampler *sampler, Partition *partition, Cost from, Cost to,
+                        Stratum *stratum)
+{
+    double turns = fmax((double)partition_turn(partition), 1);
+    double factor = fmax((double)partition_last_turn(partition) - turns, 0) / turns;
+    cost_add(&stratum->least, from, to,
+             partition_may_stop_early(partition) ? 0 : factor / EXTRAPOLATION_ERROR);
+    cost_add(&stratum->likely, from, to, factor);
+    cost_add(&stratum->most, from, to, factor * EXTRAPOLATION_ERROR);
+    sampler->sample->stuck += partition_was_interrupted(partition);
+}
+
+static orr_status advance_task(Sampler *sampler, Partition *partition, Stratum *stratum, bool *cut)
+{
+    Error *error = sampler->error;
+    TRY(partition_advance(partition, 0, INT64_MAX, error));
+    Cost after_start = read_meters(sampler);
+    double until = clock_seconds() +
+                   sampler->seconds * RUN_SHARE / sampler->experiment->model->partition_count;
+    while (!partition_ended(partition) &&
+           (clock_seconds() < until || partition_turn(partition) < 1))
+        TRY(partition_advance(partition, INT64_MAX, INT64_MAX, error));
+    TRY(encode_outcome(sampler, partition));
+    if (partition_ended(partition) && !partition_was_interrupted(partition))
+        return ORR_OK;
+    *cut = true;
+    TRY(task_encoder_flush(sampler->encoder, error));
+    extrapolate(sampler, partition, after_start, read_meters(sampler), stratum);
+    return ORR_OK;
+}
+
+static orr_status sample_task(Sampler *sampler, uint64_t task, Run run, Stratum *stratum, bool *cut)
+{
+    const Experiment *experiment = sampler->experiment;
+    sampler->encoder_sink = task_encoder_begin(sampler->encoder, task);
+    RunOptions options = {.seed = run.seed,
+                          .params = sampler->params,
+                          .log = experiment->log,
+                          .sink = {sampler->encoder_sink.block, count_block, sampler},
+                          .metrics = experiment->metrics,
+                          .backend = run.variant->shares_code ? sampler->backend : NULL};
+    Partition *partition;
+    TRY(partition_new(run.variant->model, experiment_task(experiment, task).partition, &options,
+                      &partition, sampler->error));
+    share_partition(sampler, partition);
+    orr_status status = advance_task(sampler, partition, stratum, cut);
+    share_partition(sampler, NULL);
+    partition_free(partition);
+    return status;
+}
+
+static RunRange stratum_runs(const Sampler *sampler, uint64_t index)
+{
+    uint64_t runs = sampler->experiment->run_count, count = sampler->stratum_count;
+    return (RunRange){runs * index / count, runs * (index + 1) / count};
+}
+
+/* Takes `count` consecutive runs, as a worker would, so that they compress as they will then. */
+static orr_status sample_runs(Sampler *sampler, uint64_t first, uint64_t count, Stratum *stratum)
+{
+    uint32_t partitions = sampler->experiment->model->partition_count;
+    Cost before = read_meters(sampler), likely = stratum->likely;
+    for (uint64_t run = first; run < first + count; run++) {
+        bool cut = false;
+        Run planned = experiment_run(sampler->experiment, run, sampler->params);
+        TRY(experiment_expect_run(sampler->experiment, planned, sampler->params, sampler->error));
+        for (uint32_t i = 0; i < partitions; i++)
+            TRY(sample_task(sampler, run * partitions + i, planned, stratum, &cut));
+        sampler->sample->extrapolated += cut;
+    }
+    TRY(task_encoder_flush(sampler->encoder, sampler->error));
+    Cost after = read_meters(sampler);
+    cost_add(&stratum->least, before, after, 1);
+    cost_add(&stratum->likely, before, after, 1);
+    cost_add(&stratum->most, before, after, 1);
+    stratum->runs += count;
+    sampler->sample->runs += count;
+    for (int i = 0; i < QUANTITY_COUNT; i++)
+        moments_add(&sampler->spread[i], (stratum->likely.of[i] - likely.of[i]) / (double)count);
+    double seconds = (stratum->likely.of[CPU_SECONDS] - likely.of[CPU_SECONDS]) / (double)count;
+    sampler->sample->longest_seconds = fmax(sampler->sample->longest_seconds, seconds);
+    return ORR_OK;
+}
+
+/* With its bits reversed, a count goes through the strata so that any first few are spread evenly.
+ * The constant starts it in the middle. */
+static uint64_t stratum_at(const Sampler *sampler, uint64_t step)
+{
+    uint64_t reversed = 0;
+    for (int bit = 0; bit < STRATUM_BITS; bit++)
+        reversed = reversed << 1 | (step >> bit & 1);
+    return (reversed + MOST_STRATA * 5 / 8) % MOST_STRATA * sampler->stratum_count / MOST_STRATA;
+}
+
+/* Each round takes twice as many runs of a stratum as the last, if they are quick. */
+static orr_status sample_strata(Sampler *sampler)
+{
+    double until = clock_seconds() + sampler->seconds;
+    uint64_t most =
+        sampler->experiment->run_count < MOST_RUNS ? sampler->experiment->run_count : MOST_RUNS;
+    for (uint64_t step = 0; sampler->sample->runs < most && (step == 0 || clock_seconds() < until);
+         step++) {
+        uint64_t index = stratum_at(sampler, step);
+        Stratum *stratum = &sampler->strata[index];
+        RunRange runs = stratum_runs(sampler, index);
+        uint64_t size = runs.end - runs.first;
+        if (stratum->runs >= size)
+            continue;
+        bool quick = stratum->likely.of[CPU_SECONDS] < sampler->seconds / MOST_STRATA / 8;
+        uint64_t count = quick && stratum->runs > 0 ? stratum->runs : 1;
+        count = count < size - stratum->runs ? count : size - stratum->runs;
+        TRY(sample_runs(sampler, runs.first + hash_u64(0, step) % (size - count + 1), count,
+                        stratum));
+    }
+    return ORR_OK;
+}
+
+static void *sampler_main(void *argument)
+{
+    Sampler *sampler = argument;
+    sampler->status = sample_strata(sampler);
+    monitor_enter(&sampler->monitor);
+    sampler->done = true;
+    monitor_notify(&sampler->monitor);
+    monitor_leave(&sampler->monitor);
+    return NULL;
+}
+
+/* The calling thread acts as the sampler's watchdog. */
+static orr_status sample_on_thread(Sampler *sampler)
+{
+    pthread_t thread;
+    TRY(thread_start(&thread, sampler_main, sampler, sampler->error));
+    monitor_enter(&sampler->monitor);
+    while (!sampler->done) {
+        monitor_wait(&sampler->monitor, clock_seconds() + TICK_SECONDS);
+        if (sampler->partition)
+            partition_request_pause(sampler->partition);
+        if (sampler->partition && (clock_seconds() >= sampler->stuck_at || signals_caught()))
+            partition_interrupt(sampler->partition);
+    }
+    monitor_leave(&sampler->monitor);
+    pthread_join(thread, NULL);
+    return sampler->status;
+}
+
+/* The mean of the sampled strata's means, scaled up to all runs. The range allows for two standard
+ * errors of the sample, and for those of measuring and extrapolating. */
+static Forecast forecast(const Sampler *sampler, Quantity quantity)
+{
+    Forecast sum = {0};
+    double strata = 0, runs = (double)sampler->experiment->run_count;
+    for (const Stratum *at = sampler->strata; at < sampler->strata + sampler->stratum_count; at++) {
+        if (at->runs == 0)
+            continue;
+        strata++;
+        sum.low += at->least.of[quantity] / (double)at->runs;
+        sum.likely += at->likely.of[quantity] / (double)at->runs;
+        sum.high += at->most.of[quantity] / (double)at->runs;
+    }
+    const Moments *spread = &sampler->spread[quantity];
+    double relative_error = moments_sd(spread) / moments_mean(spread) / sqrt((double)spread->count);
+    double margin = MEASUREMENT_ERROR * (1 + 2 * fmax(relative_error, 0));
+    return (Forecast){sum.low * runs / strata / margin, sum.likely * runs / strata,
+                      sum.high * runs / strata * margin};
+}
+
+orr_status sample_cost(const Experiment *experiment, const Backend *backend, double seconds,
+                       CostSample *sample, Error *error)
+{
+    *sample = (CostSample){0};
+    Sampler sampler = {.experiment = experiment,
+                       .backend = backend,
+                       .seconds = seconds,
+                       .params = calloc(experiment->model->param_count + 1, sizeof(Value)),
+                       .stratum_count = experiment->run_count < MOST_STRATA ? experiment->run_count
+                                                                            : MOST_STRATA,
+                       .sample = sample,
+                       .error = error};
+    if (!sampler.params)
+        return error_no_memory(error);
+    monitor_init(&sampler.monitor);
+    orr_status status =
+        task_encoder_new(experiment, "", count_batch, &sampler, &sampler.encoder, error);
+    if (status == ORR_OK)
+        status = sample_on_thread(&sampler);
+    task_encoder_free(sampler.encoder);
+    monitor_free(&sampler.monitor);
+    free(sampler.params);
+    TRY(status);
+    sample->cpu_seconds = forecast(&sampler, CPU_SECONDS);
+    sample->part_bytes = forecast(&sampler, PART_BYTES);
+    sample->log_rows = forecast(&sampler, LOG_ROWS).likely;
+    sample->samples = forecast(&sampler, SERIES_SAMPLES).likely;
+    return ORR_OK;
+}
