@@ -11,7 +11,8 @@ import time
 
 import pytest
 
-from harness import BINARY, RANK_ENV, ROOT, TIMEOUT, assert_same_output, finish, read_results, run, start
+from harness import (BINARY, RANK_ENV, ROOT, TIMEOUT, assert_same_output, finish, mpirun,
+                     read_results, run, start)
 
 SCENARIO = """
     params: {length: 20, divisor: 1}
@@ -250,18 +251,32 @@ def test_a_waiting_job_is_not_submitted_twice(orrery, slurm):
     slurm("scancel", *submit(orrery, slurm, job, "-o", "out", "--", "--hold"))
 
 
+def type_under_srun(orrery, slurm, options, line):
+    keyboard, terminal = pty.openpty()
+    shell = start(["srun", *options.split(), "--pty", "bash", "--norc"], cwd=orrery.folder,
+                  env={**slurm.env, "HISTFILE": ""}, stdin=terminal, stdout=terminal)
+    os.write(keyboard, f"{line}; exit\n".encode())
+    finish(shell)
+    os.close(keyboard)
+    os.close(terminal)
+
+
 @pytest.mark.slurm
 @pytest.mark.parametrize("options", ["--mpi=pmix -n1", "-n4", "--mpi=pmix -n4"])
 def test_commands_typed_under_srun_run_alone(orrery, slurm, options):
     command = f"{shlex.quote(str(BINARY))} sweep {write_job(orrery).name} -o"
-    keyboard, terminal = pty.openpty()
-    shell = start(["srun", *options.split(), "--pty", "bash", "--norc"], cwd=orrery.folder,
-                  env={**slurm.env, "HISTFILE": ""}, stdin=terminal, stdout=terminal)
-    os.write(keyboard, f"{command} first && {command} second; exit\n".encode())
-    finish(shell)
-    os.close(keyboard)
-    os.close(terminal)
+    type_under_srun(orrery, slurm, options, f"{command} first && {command} second")
     assert_same_output(orrery.folder / "first", orrery.folder / "second")
+
+
+@pytest.mark.slurm
+def test_ranks_launched_from_such_a_shell_are_joined(orrery, slurm):
+    command = f"{shlex.quote(str(BINARY))} sweep {write_job(orrery).name} -o"
+    type_under_srun(orrery, slurm, "-n2", "export SLURM_OVERLAP=1; "
+                                          f"srun --mpi=pmix -n2 {command} srun && "
+                                          f"{shlex.join(mpirun(2))} {command} mpirun")
+    for name in "srun", "mpirun":
+        assert json.loads((orrery.folder / name / "manifest.json").read_text())["ranks"] == 2
 
 
 def start_long_job(orrery, slurm, turns, *options):
