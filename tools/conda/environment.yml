@@ -11,6 +11,7 @@ dependencies:
   - hdf5 >=2
   - isa-l
   - jansson
+  - libiconv
   - sleef >=3.5,<4
   - xxhash
   - yaml

@@ -14,6 +14,7 @@ class Orrery(CMakePackage):
     depends_on("cmake@3.20:", type="build")
     depends_on("mpi")
     depends_on("hdf5@1.10.7: ~mpi")
+    depends_on("iconv")
     depends_on("isa-l")
     depends_on("jansson")
     depends_on("libyaml")
