@@ -43,15 +43,12 @@ static orr_status read_number(Checker *c, const YamlNode *node, const char *what
     return ORR_OK;
 }
 
-/* Explains a lone word that names nothing above: a later param, a label or a path. */
-static orr_status check_word(Checker *c, const YamlNode *params, const YamlNode *node,
-                             const char *what)
+/* Explains a lone word that names nothing, but may be meant as a label or a path. */
+static orr_status check_word(Checker *c, const YamlNode *node, const char *what)
 {
     const char *word = node->text;
     if (symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, word))
         return ORR_OK;
-    if (node_get(params, word))
-        return refuse(c, node->at, "%s may use only the params above it; move '%s' up", what, word);
     uint32_t owner = enum_with_label(c, word);
     if (owner != NO_INDEX)
         return refuse(c, node->at,
@@ -65,14 +62,31 @@ static orr_status check_word(Checker *c, const YamlNode *params, const YamlNode 
     return ORR_OK;
 }
 
+/* The first use of a param that is not declared yet, or NULL. */
+static const Syntax *find_later_param(const Checker *c, const YamlNode *params,
+                                      const Syntax *syntax)
+{
+    if (syntax->kind == SYNTAX_NAME && node_get(params, syntax->name) &&
+        !symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, syntax->name))
+        return syntax;
+    const Syntax *found = NULL;
+    for (const Syntax *child = syntax->first; child && !found; child = child->next)
+        found = find_later_param(c, params, child);
+    return found;
+}
+
 static orr_status read_formula(Checker *c, const YamlNode *params, const YamlNode *node,
                                const char *what, Expr *code)
 {
     const Syntax *syntax;
     const Expr *value;
-    TRY(check_word(c, params, node, what));
+    TRY(check_word(c, node, what));
     scope_enter(c, SCOPE_SETTING, NO_INDEX);
     TRY(read_syntax(c, node, what, &syntax));
+    const Syntax *later = find_later_param(c, params, syntax);
+    if (later)
+        return refuse(c, later->at, "%s may use only the params above it, and '%s' is not one",
+                      what, later->name);
     TRY(check_value(c, syntax, NULL, &value));
     if (value->type.kind != TYPE_ENUM)
         TRY(expr_expect_number(c, value, what));

@@ -13,6 +13,7 @@ typedef struct DesignReader {
     bool *swept;
     Axis *axes; /* room for one for each param, as none is swept twice */
     uint64_t combinations;
+    const Source *table_source;
     Error *error;
 } DesignReader;
 
@@ -134,10 +135,13 @@ static orr_status add_table_axes(DesignReader *reader, const CsvTable *table)
 static orr_status read_cell(DesignReader *reader, CsvTable *table, const Param *param, Value *value)
 {
     size_t column = (size_t)(param - reader->design->model->params);
-    if (param->labels)
-        return param_parse(param, csv_table_text(table, column), csv_table_position(table, column),
-                           value, reader->error);
-    return csv_table_value(table, column, (ScalarKind)param->type, value, reader->error);
+    if (!param->labels)
+        return csv_table_value(table, column, (ScalarKind)param->type, value, reader->error);
+    Position at = csv_table_position(table, column);
+    /* A path is relative to the table's own file, and not to a copy of that in UTF-8. */
+    if (param->files && at.source != reader->table_source)
+        at = (Position){reader->table_source, at.line, 1};
+    return param_parse(param, csv_table_text(table, column), at, value, reader->error);
 }
 
 static orr_status read_rows(DesignReader *reader, CsvTable *table, Position at)
@@ -167,6 +171,7 @@ static orr_status read_table(DesignReader *reader, const YamlNode *node)
     TRY(csv_file_options(node, "'table'", false, &file, reader->error));
     const YamlNode *path = file.path;
     TRY(inputs_read(&experiment->inputs, path->at, path->text, &file.source, reader->error));
+    reader->table_source = file.source;
     TRY(csv_file_decode(&file, &experiment->arena, reader->error));
     CsvColumn *columns = ARENA_NEW(&experiment->arena, CsvColumn, model->param_count);
     if (!columns)
