@@ -155,6 +155,7 @@ orr_status engine_settings(const Model *model, const Value *params, Value *setti
     Partition part;
     memset(&part, 0, offsetof(Partition, agenda));
     part.model = model;
+    part.limits = model->limits;
     orr_status status = ORR_OK;
     if (settings_prepare(&part, params))
         memcpy(settings, part.settings, model->setting_count * sizeof *settings);

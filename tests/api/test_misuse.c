@@ -50,6 +50,7 @@ START_TEST(a_null_is_named_in_building)
     REFUSED("scenario", orr_scenario_set_int, NULL, "n", 1);
     REFUSED("scenario", orr_scenario_set_double, NULL, "n", 1);
     REFUSED("scenario", orr_scenario_set_bool, NULL, "n", true);
+    REFUSED("scenario", orr_scenario_set_text, NULL, "n", "1");
     REFUSED("scenario", orr_scenario_set_seed, NULL, 1);
     REFUSED("scenario", orr_scenario_start, NULL, NULL, &sim);
     orr_builder_free(builder);

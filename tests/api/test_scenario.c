@@ -227,9 +227,50 @@ START_TEST(an_agent_draws_what_its_twin_in_yaml_does)
 }
 END_TEST
 
+/* The file lasts as long as the test's process. */
+static void make_file(const char *text, char path[static 32])
+{
+    int file = memfd_create("table", 0);
+    ck_assert_int_eq(write(file, text, strlen(text)), (ssize_t)strlen(text));
+    (void)snprintf(path, 32, "/proc/self/fd/%d", file);
+}
+
+START_TEST(labels_and_files_are_set_as_text_and_derived_params_follow)
+{
+    char first[32], second[32], text[400];
+    make_file("size\n3\n", first);
+    make_file("size\n50\n", second);
+    (void)snprintf(text, sizeof text,
+                   "enums: {Scale: [small, large]}\n"
+                   "params: {scale: Scale.small, factor: 10 if scale == large else 1, "
+                   "sizes: {file: %s}}\n"
+                   "turns: 0\n"
+                   "machines: {Box: {from: sizes, fields: {size: 0, scaled: size * factor}}}\n",
+                   first);
+    orr_scenario *scenario = load(text);
+    orr_error error;
+    orr_sim *plain = start(scenario);
+    assert_ok(orr_scenario_set_text(scenario, "scale", "large", &error), &error);
+    assert_ok(orr_scenario_set_text(scenario, "sizes", second, &error), &error);
+    ASSERT_BAD(orr_scenario_set_text(scenario, "sizes", "absent.csv", &error), "cannot read");
+    ASSERT_BAD(orr_scenario_set_int(scenario, "scale", 1, &error), "choose from small, large");
+    orr_sim *changed = start(scenario);
+    assert_ok(orr_scenario_set_int(scenario, "factor", 2, &error), &error);
+    orr_sim *overridden = start(scenario);
+    ck_assert_int_eq(sim_field(plain, "Box", 0, "scaled").integer, 3);
+    ck_assert_int_eq(sim_field(changed, "Box", 0, "scaled").integer, 500);
+    ck_assert_int_eq(sim_field(overridden, "Box", 0, "scaled").integer, 100);
+    orr_sim_free(plain);
+    orr_sim_free(changed);
+    orr_sim_free(overridden);
+    orr_scenario_free(scenario);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, params_are_set_and_fields_are_read);
+    tcase_add_test(tests, labels_and_files_are_set_as_text_and_derived_params_follow);
     tcase_add_test(tests, mistakes_are_named);
     tcase_add_test(tests, one_partitions_failure_ends_the_sim);
     tcase_add_test(tests, where_all_step_every_turn_any_may_step_now);

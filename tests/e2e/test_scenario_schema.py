@@ -19,6 +19,8 @@ EXAMPLES = [path for folder in ("scenarios", "tools/benchmarks", "tests/cases")
 # One of every kind of map that has fixed keys.
 EVERYTHING = yaml.safe_load("""
 turns: 1
+params: {people: {file: people.csv}}
+tables: {rows: {from: {file: people}, columns: {f: int}}}
 scheduling: {work: frame}
 limits: {entities: 1000}
 observe: {every: 1}
@@ -51,6 +53,8 @@ PLACES = {
     "networks.n": "network",
     "resources.desk": "resource",
     "machines.A.states.S.hold": "hold",
+    "params.people": "file_param",
+    "tables.rows": "table",
     "machines.A": "machine",
     "machines.A.references.r": "reference",
     "machines.A.states.S": "state",
