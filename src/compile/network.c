@@ -137,7 +137,8 @@ static orr_status check_initial_links(Checker *c, const YamlNode *node, uint32_t
     }
     if (!given)
         return ORR_OK;
-    links->generator = (Topology){generator_kind(given), .at = given->key->at};
+    links->generator = (Topology){generator_kind(given), .at = given->key->at,
+                                  .has_depth = node_get(given->value, "depth") != NULL};
     if (links->generator.kind == TOPOLOGY_EDGES)
         return read_network_edges(c, index, links);
     if (network->source != network->target)

@@ -32,6 +32,7 @@ CASES = {
     **{f"example/{path.stem}": Case(path) for path in sorted(ROOT.glob("scenarios/*.yaml"))},
     **{f"released/{path.stem}": Case(path) for path in sorted(RELEASED.glob("*.yaml"))},
     "every-draw": Case(ROOT / "tests/cases/every-draw.yaml"),  # every function and distribution
+    "networks": Case(ROOT / "tests/cases/network-churn.yaml"),
     "steps": Case(ORDER / "steps.yaml"),
     "steps/fixed": Case(ORDER / "steps.yaml", FIXED),
     "steps/frame": Case(ORDER / "steps.yaml", FRAME),
