@@ -1,4 +1,4 @@
-# Which strategies survive mistakes? Plot each one's payoff against noise.
+# Which strategies survive mistakes? See each one's payoff as the noise grows.
 scenario: ../scenarios/prisoners_dilemma.yaml
 seed: 1
 replicates: 10

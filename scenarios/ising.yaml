@@ -18,6 +18,7 @@ machines:
         actions: [spin = -spin]
 observe:
   warmup: sweeps // 5
+  batches: 10   # gives each time average an interval from this one run
   series:
     mean_spin: mean(s.spin for s in Site)
   time_averages:

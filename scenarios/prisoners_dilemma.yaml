@@ -2,6 +2,9 @@ name: prisoners_dilemma
 description: >
   A round robin of the iterated Prisoner's Dilemma among five strategies. A round takes two turns:
   everyone commits to a move, then everyone reveals it.
+enums:
+  # A grudger never forgives, and win_stay repeats a move that paid well.
+  Strategy: [cooperator, defector, tit_for_tat, grudger, win_stay]
 params:
   rounds: 200
   noise: 0.01   # the chance that a move comes out the opposite of what was meant
@@ -18,9 +21,7 @@ machines:
   Player:
     count: 25   # a seat for each strategy against each
     fields:
-      # 0 always cooperates, 1 always defects, 2 plays tit for tat, 3 never forgives,
-      # and 4 repeats a move that paid well (win-stay, lose-shift).
-      strategy: id // 5
+      strategy: Strategy[id // 5]
       cooperating: true
       rival_cooperated: true
       betrayed: false
@@ -29,16 +30,16 @@ machines:
     on_create:
       - rival = Player[id % 5 * 5 + id // 5]
     # A seat that would face itself sits out.
-    initial_state: Out if id % 5 == strategy else Commit
+    initial_state: Out if id % 5 == id // 5 else Commit
     states:
       Commit:
         events:
           - name: choose
             actions:
-              - let means_well = strategy == 0
-                  or (strategy == 2 and rival_cooperated)
-                  or (strategy == 3 and not betrayed)
-                  or (strategy == 4 and cooperating == rival_cooperated)
+              - let means_well = strategy == cooperator
+                  or (strategy == tit_for_tat and rival_cooperated)
+                  or (strategy == grudger and not betrayed)
+                  or (strategy == win_stay and cooperating == rival_cooperated)
               - cooperating = means_well != chance(noise)
             to: Reveal
       Reveal:
@@ -66,8 +67,4 @@ observe:
   series:
     cooperation: mean(p.cooperating for p in Player.Commit)
   results:   # the mean payoff a round, over four rivals
-    cooperator: sum(p.score for p in Player if p.strategy == 0) / (4 * rounds)
-    defector: sum(p.score for p in Player if p.strategy == 1) / (4 * rounds)
-    tit_for_tat: sum(p.score for p in Player if p.strategy == 2) / (4 * rounds)
-    grudger: sum(p.score for p in Player if p.strategy == 3) / (4 * rounds)
-    win_stay: sum(p.score for p in Player if p.strategy == 4) / (4 * rounds)
+    payoff: {value: sum(p.score for p in Player) / (4 * rounds), by: Player.strategy}

@@ -36,6 +36,6 @@ observe:
     runner: mean(w.x ** 2 for w in Runner)
     tethered: mean(w.x ** 2 for w in Tethered)
   results:
-    drifter_spread: mean(w.x ** 2 for w in Drifter)
-    runner_spread: mean(w.x ** 2 for w in Runner)
-    tethered_spread: mean(w.x ** 2 for w in Tethered)
+    drifter_spread: last(series.drifter)
+    runner_spread: last(series.runner)
+    tethered_spread: last(series.tethered)

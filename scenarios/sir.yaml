@@ -18,6 +18,7 @@ machines:
     topology:
       watts_strogatz: {degree: 8, rewire: rewire}
     initial_state: Infected if id < first_cases else Susceptible
+    ignores: [contact]   # only the susceptible accept it, and that is meant
     states:
       Susceptible:
         dwell: forever
@@ -30,7 +31,7 @@ machines:
         events:
           - name: spread
             actions:
-              # One entity changes another only by message. Only the susceptible accept this one.
+              # One entity changes another only by message.
               - for: other in neighbors
                 do:
                   - if: chance(beta)

@@ -32,12 +32,14 @@ machines:
                   - emit_message: {message: meal, target: sender, payload: [grass_energy]}
                 to: Bare
       Bare:
+        ignores: [bite]   # there is nothing to eat
         dwell: regrowth if turn > 0 else uniform_int(1, regrowth)
         events:
           - {name: regrow, to: Grass}
   Sheep:
     count: first_sheep
     max_count: 1000000   # a machine that spawns itself needs a ceiling
+    ignores: [bite, meal]   # which may come after it has been eaten
     fields:
       energy: uniform(1, 2 * grass_energy)
       born: turn

@@ -54,17 +54,22 @@ def test_sir_agrees_with_percolation(orrery):
     assert numpy.mean(ours) == approx(numpy.mean(theirs), abs=4 * error)
 
 
+def payoffs(run, *strategies):
+    return [run[f"payoff[{strategy}]"] for strategy in strategies]
+
+
 def test_prisoners_dilemma_without_noise(orrery):
     """The defector wins one round against the two that retaliate for good, and every other round
     against win-stay, lose-shift. All the rest cooperate throughout."""
     run = example(orrery, "prisoners_dilemma", noise=0, rounds=100)
-    assert run["cooperator", "tit_for_tat", "grudger", "win_stay", "defector"] == approx(
+    assert payoffs(run, "cooperator", "tit_for_tat", "grudger", "win_stay", "defector") == approx(
         (900 / 400, 999 / 400, 999 / 400, 950 / 400, (500 + 104 + 104 + 300) / 400))
 
 
 def test_prisoners_dilemma_is_a_coin_toss_in_pure_noise(orrery):
     run = example(orrery, "prisoners_dilemma", noise=0.5, rounds=2000)
-    assert run["defector", "cooperator", "win_stay"] == approx([(5 + 3 + 1 + 0) / 4] * 3, abs=0.09)
+    assert payoffs(run, "defector", "cooperator", "win_stay") == approx(
+        [(5 + 3 + 1 + 0) / 4] * 3, abs=0.09)
 
 
 def test_ping_pong_rallies_are_geometric(orrery):
