@@ -35,12 +35,14 @@ static orr_status gather_network_nodes(Checker *c, const YamlNode *networks)
 static orr_status read_contents(Checker *c, uint32_t machine)
 {
     EdgeList list = topology_edges(c, machine);
-    if (list.file) {
-        TRY(read_edge_list(c, &list));
-        c->populations[machine].topology.edges = list.edges;
-        c->populations[machine].topology.edge_count = list.count;
-    }
-    return c->entity_names[machine].from.source ? read_population_columns(c, machine) : ORR_OK;
+    if (c->entity_names[machine].from.source)
+        TRY(read_population_columns(c, machine));
+    if (!list.file)
+        return ORR_OK;
+    TRY(read_edge_list(c, &list));
+    c->populations[machine].topology.edges = list.edges;
+    c->populations[machine].topology.edge_count = list.count;
+    return ORR_OK;
 }
 
 orr_status read_machine_files(Checker *c, const YamlNode *networks)

@@ -77,6 +77,22 @@ static orr_status read_row(Checker *c, CsvTable *file, Type type, const MatrixAx
     return ORR_OK;
 }
 
+/* Labels that are numbers look like cells. They ascend, and make a square one column too wide. */
+static orr_status check_first_column(Checker *c, Position at, const DataTable *table)
+{
+    size_t width = table->column_count;
+    if (table->row_count < 3 || table->row_count + 1 != width)
+        return ORR_OK;
+    for (size_t row = 1; row < table->row_count; row++) {
+        Value above = table->cells[(row - 1) * width], below = table->cells[row * width];
+        if (table->cell_type.kind == TYPE_INT ? above.i >= below.i : above.f >= below.f)
+            return ORR_OK;
+    }
+    return checker_warn(c, at,
+                        "the first column is read as part of the matrix; if it holds labels, put a "
+                        "row of headings above, with an empty first cell");
+}
+
 static orr_status read_matrix(Checker *c, CsvTable *file, void *context)
 {
     DataTable *table = context;
@@ -87,8 +103,9 @@ static orr_status read_matrix(Checker *c, CsvTable *file, void *context)
         columns.labels[i] = csv_table_heading(file, i);
     TRY(survey_rows(c, file, table, &rows));
     csv_table_rewind(file);
+    Position top = csv_table_position(file, 0);
     if (rows.count == 0)
-        return refuse(c, csv_table_position(file, 0), "this heading has no rows of numbers below");
+        return refuse(c, top, "this heading has no rows of numbers below");
     TRY(place_axis(c, &columns));
     TRY(place_axis(c, &rows));
     /* A square matrix with labels above it alone has its rows in the same order. */
@@ -102,7 +119,7 @@ static orr_status read_matrix(Checker *c, CsvTable *file, void *context)
     for (bool found;; table->row_count++) {
         TRY(csv_table_next(file, &found, c->error));
         if (!found)
-            return ORR_OK;
+            return csv_table_has_labels(file) ? ORR_OK : check_first_column(c, top, table);
         TRY(read_row(c, file, table->cell_type, &columns,
                      cells + (size_t)rows.places[table->row_count] * columns.count));
     }

@@ -34,45 +34,49 @@ static orr_status describe_file(Checker *c, uint32_t machine, PopulationFile *fi
     return ORR_OK;
 }
 
-/* Stops early, with `needs_text`, at a key that is no whole number. */
-static orr_status index_keys(Checker *c, CsvTable *table, size_t column, KeyIndex *index,
-                             bool *needs_text)
+/* Keys are text if any is neither a whole number nor missing. */
+static orr_status find_key_kind(Checker *c, CsvTable *table, size_t column, KeyIndex *index)
 {
-    if (!key_index_reserve(index, csv_table_row_bound(table), &c->scratch))
-        return error_no_memory(c->error);
-    for (bool found;;) {
+    for (bool found = true; found && !index->is_text;) {
         TRY(csv_table_next(table, &found, c->error));
-        if (!found)
-            return ORR_OK;
-        Key key = {.text = csv_table_text(table, column)};
-        if (!*key.text || (!index->is_text && index->count > 0 && csv_is_missing(key.text)))
-            return refuse(c, csv_table_position(table, column), "this row has no key");
-        if (!index->is_text) {
-            Value number = {0};
-            *needs_text = csv_table_value(table, column, SCALAR_INT, &number, c->error) != ORR_OK;
-            if (*needs_text)
-                return ORR_OK;
-            key.number = number.i;
-        }
-        int64_t earlier = key_index_find(index, key);
-        if (earlier >= 0)
-            return refuse(c, csv_table_position(table, column),
-                          "the key '%.80s' comes twice: it is also that of row %zu below the "
-                          "header. If this column is no key, make it a field of another name.",
-                          csv_table_text(table, column), (size_t)earlier + 1);
-        TRY(add_key(c, index, key));
+        index->is_text =
+            found && !csv_is_missing(csv_table_text(table, column)) &&
+            csv_table_value(table, column, SCALAR_INT, &(Value){0}, c->error) != ORR_OK;
     }
+    csv_table_rewind(table);
+    return ORR_OK;
+}
+
+static orr_status read_key(Checker *c, CsvTable *table, size_t column, KeyIndex *index)
+{
+    const char *text = csv_table_text(table, column);
+    Value number = {0};
+    if (index->is_text ? !*text : csv_is_missing(text))
+        return refuse(c, csv_table_position(table, column), "this row has no key");
+    if (!index->is_text)
+        TRY(csv_table_value(table, column, SCALAR_INT, &number, c->error));
+    Key key = index->is_text ? (Key){.text = text} : (Key){number.i};
+    int64_t earlier = key_index_find(index, key);
+    if (earlier < 0)
+        return add_key(c, index, key);
+    return refuse(
+        c, csv_table_position(table, column),
+        "the key '%.80s' comes twice: row %zu below the header has it too; if this column "
+        "is no key, name another as the 'key'",
+        text, (size_t)earlier + 1);
 }
 
 static orr_status read_keys(Checker *c, CsvTable *table, size_t column, uint32_t machine)
 {
     KeyIndex *index = &c->entity_names[machine].keys;
-    bool needs_text = false;
-    TRY(index_keys(c, table, column, index, &needs_text));
-    if (needs_text) {
-        *index = (KeyIndex){.is_text = true};
-        csv_table_rewind(table);
-        TRY(index_keys(c, table, column, index, &needs_text));
+    TRY(find_key_kind(c, table, column, index));
+    if (!key_index_reserve(index, csv_table_row_bound(table), &c->scratch))
+        return error_no_memory(c->error);
+    for (bool found;;) {
+        TRY(csv_table_next(table, &found, c->error));
+        if (!found)
+            break;
+        TRY(read_key(c, table, column, index));
     }
     c->populations[machine].row_count = index->count;
     return keep_keys(c, machine);

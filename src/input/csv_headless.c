@@ -207,6 +207,26 @@ static size_t count_rows(const CsvRows *rows, LineStart row)
     return count;
 }
 
+static bool is_word(const char *text)
+{
+    return !csv_is_number(text) && !csv_is_missing(text);
+}
+
+/* Whether the present row heads the matrix. A row that mixes words and numbers, as "0,18,65+" does,
+ * may be data with a mistake in it, so it must have a square below it. */
+static bool is_heading_row(const CsvRows *rows, size_t width)
+{
+    size_t words = 0, numbers = 0;
+    for (size_t i = 1; i < rows->cells.count; i++) {
+        words += is_word(csv_rows_cell(rows, i));
+        numbers += csv_is_number(csv_rows_cell(rows, i));
+    }
+    if (words > 0 && numbers == 0 && is_word(csv_rows_cell(rows, 0)))
+        return true;
+    size_t square = is_word(csv_rows_cell(rows, 0)) ? width : width + 1;
+    return (words > 0 || counts_from_zero(rows)) && count_rows(rows, rows->start) == square;
+}
+
 orr_status csv_lay_out_matrix(const CsvSurvey *survey, CsvLayout *layout)
 {
     CsvRows *rows = survey->rows;
@@ -215,17 +235,17 @@ orr_status csv_lay_out_matrix(const CsvSurvey *survey, CsvLayout *layout)
                         "a Matrix Market file can be read as 'edges'; for a 'matrix', save it with "
                         "a row on each line");
     TRY(find_separator(survey, layout));
-    size_t width = csv_rows_width(rows), words = 0;
-    bool has_labels = !csv_is_value(csv_rows_cell(rows, 0));
+    size_t width = layout->width = csv_rows_width(rows);
+    bool has_labels = is_word(csv_rows_cell(rows, 0));
     TRY(skip_titles(survey, width > 2 ? width - 1 : width, layout));
-    for (size_t i = 1; i < rows->cells.count; i++)
-        words += !csv_is_value(csv_rows_cell(rows, i));
     const char *corner = csv_rows_cell(rows, 0);
     /* A word in the corner, with numbers beside and below it, heads labels that are numbers. */
-    bool has_corner = !*corner || (!has_labels && !csv_is_value(corner) && words == 0);
-    bool has_header = has_corner || words > 0 ||
-                      (counts_from_zero(rows) && count_rows(rows, layout->data) == width + 1);
-    layout->width = width;
+    bool has_corner =
+        !*corner || (!has_labels && is_word(corner) && !strpbrk(corner, "0123456789!?") &&
+                     (width == 1 || csv_is_number(csv_rows_cell(rows, 1))));
+    bool is_short = has_labels && csv_rows_width(rows) + 1 == width;
+    bool has_header = has_corner || is_short || is_heading_row(rows, width);
+    has_labels &= has_header || is_word(corner);
     if (has_header && *layout->data.text)
         TRY(csv_take_header(survey, layout->data, layout));
     layout->label_cells |= layout->width > 1 && (has_labels || has_corner);

@@ -73,22 +73,22 @@ AmbiguousNumber *csv_number_note(NumberEvidence *evidence, size_t column, Scalar
     return first;
 }
 
-typedef enum Doubt { DOUBT_NONE, DOUBT_SLIGHT, DOUBT_STRONG } Doubt;
+typedef enum Verdict { ACCEPT, WARN, REFUSE } Verdict;
 
 /* Judges the reading of a column's ambiguous numbers as decimals. Where commas separate cells, the
  * point is the decimal mark by custom, and where semicolons do, the comma. */
-static Doubt weigh(const NumberEvidence *evidence, const ColumnEvidence *seen, DecimalMark mark,
-                   char separator, bool as_first_release)
+static Verdict weigh(const NumberEvidence *evidence, const ColumnEvidence *seen, DecimalMark mark,
+                     char separator, bool as_first_release)
 {
     DecimalMark customary = separator == ';' ? MARK_COMMA : MARK_POINT;
     if (evidence->proven[!mark] || (mark != customary && !evidence->proven[mark]))
-        return DOUBT_STRONG;
+        return REFUSE;
     if (evidence->proven[mark] || seen->ungrouped || as_first_release)
-        return DOUBT_NONE;
+        return ACCEPT;
     bool has_custom = separator == ',' || separator == ';';
     if (seen->padded && seen->unmarked)
-        return seen->wants_int || !has_custom ? DOUBT_STRONG : DOUBT_SLIGHT;
-    return seen->wants_int || (seen->unmarked && !has_custom) ? DOUBT_SLIGHT : DOUBT_NONE;
+        return seen->wants_int || !has_custom ? REFUSE : WARN;
+    return seen->wants_int || (seen->unmarked && !has_custom) ? WARN : ACCEPT;
 }
 
 orr_status csv_numbers_check(const NumberEvidence *evidence, char separator, bool as_first_release,
@@ -99,14 +99,14 @@ orr_status csv_numbers_check(const NumberEvidence *evidence, char separator, boo
         DecimalMark mark = (DecimalMark)(i % MARK_COUNT);
         const AmbiguousNumber *number = &seen->ambiguous[mark];
         const char *name = mark == MARK_COMMA ? "comma" : "point";
-        Doubt doubt =
-            *number->text ? weigh(evidence, seen, mark, separator, as_first_release) : DOUBT_NONE;
-        if (doubt == DOUBT_STRONG)
+        Verdict verdict =
+            *number->text ? weigh(evidence, seen, mark, separator, as_first_release) : ACCEPT;
+        if (verdict == REFUSE)
             return error_at(error, number->at,
                             "'%s' is ambiguous: the %s may be a decimal mark or a thousands "
                             "separator; leave it out of a whole number, or add a 0 to a fraction",
                             number->text, name);
-        if (doubt == DOUBT_SLIGHT && !warning->at.source)
+        if (verdict == WARN && !warning->at.source)
             *warning = (CsvWarning){number->at,
                                     phrase_of("the %s in '%s' is read as a decimal mark; if it is "
                                               "a thousands separator, save the file without them",

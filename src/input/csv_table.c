@@ -40,7 +40,8 @@ void csv_table_rewind(CsvTable *table)
     table->rows.start = layout->header.text ? layout->header : layout->data;
     table->rows.next = layout->data;
     table->rows.cells.count = table->warning_count = 0;
-    table->started = table->warned_of_empty_row = false;
+    table->started = false;
+    memset(table->warned, 0, sizeof table->warned);
     table->empty_row = (Position){0};
     memset(table->numbers.proven, 0, sizeof table->numbers.proven);
     memset(table->numbers.columns, 0, table->numbers.column_count * sizeof(ColumnEvidence));
@@ -114,6 +115,14 @@ static CsvContent content_of(const CsvTable *table, size_t column)
     return table->request.columns ? table->request.columns[column].content : CSV_NUMBERS;
 }
 
+/* As #REF! or #DIV/0!, which a spreadsheet saves in place of a value. */
+static bool is_formula_error(const char *text)
+{
+    size_t length = strspn(text, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return *text == '#' && length > 3 && text[length] && strchr("!?", text[length]) &&
+           !text[length + 1];
+}
+
 /* Whether the present row, which starts with # or %, can be data, as "#ff0000,3" can under a first
  * column that is skipped or holds keys. */
 static bool marked_row_is_data(const CsvTable *table)
@@ -122,6 +131,8 @@ static bool marked_row_is_data(const CsvTable *table)
     const char *first = csv_rows_cell(rows, 0);
     if (rows->cells.count < table->layout.width || csv_rows_width(rows) > table->layout.width)
         return false;
+    if (is_formula_error(first))
+        return true;
     bool may_be_key = !table->starts_with_number && first[0] && !strchr(" #%", first[1]);
     for (size_t column = 0; column < table->request.count; column++) {
         size_t cell = table->cell_of[column];
@@ -222,17 +233,33 @@ static orr_status read_attributes(CsvTable *table, Error *error)
     return ORR_OK;
 }
 
+/* Only the first warning of each kind is kept. */
+static void warn(CsvTable *table, CsvDoubt kind, Position at, const char *text)
+{
+    table->warned[kind] = true;
+    table->warnings[table->warning_count++] = (CsvWarning){at, phrase_of("%s", text)};
+}
+
+static bool is_total(const char *text)
+{
+    return strchr("TtGg", *text) &&
+           (strcasecmp(text, "total") == 0 || strcasecmp(text, "totals") == 0 ||
+            strcasecmp(text, "grand total") == 0);
+}
+
 /* An empty row matters only if rows follow it, and only where rows are known by their numbers. */
 static orr_status take_row(CsvTable *table, Error *error)
 {
     table->started = true;
-    if (table->empty_row.source && !table->warned_of_empty_row &&
-        table->request.form != CSV_EDGES) {
-        table->warned_of_empty_row = true;
-        table->warnings[table->warning_count++] = (CsvWarning){
-            table->empty_row, phrase_of("this empty row is skipped, so the rows below it move up; "
-                                        "to keep it as a row, write NA in a cell")};
-    }
+    if (table->empty_row.source && !table->warned[DOUBT_EMPTY_ROW] &&
+        table->request.form != CSV_EDGES)
+        warn(table, DOUBT_EMPTY_ROW, table->empty_row,
+             "this empty row is skipped, so the rows below it move up; to keep it as a row, write "
+             "NA in a cell");
+    if (!table->warned[DOUBT_TOTAL] && table->request.form != CSV_EDGES &&
+        is_total(csv_table_first_cell(table)))
+        warn(table, DOUBT_TOTAL, cell_position(table, 0),
+             "this row is read as data like any other; if it sums the others, remove it");
     if (table->attributes != NOWHERE)
         TRY(read_attributes(table, error));
     return check_row(table, error);
@@ -245,8 +272,8 @@ static orr_status finish(CsvTable *table, Error *error)
     TRY(csv_numbers_check(&table->numbers,
                           (char)(table->layout.width > 1 ? table->rows.separator : 0),
                           table->request.as_first_release, &warning, error));
-    if (warning.at.source && table->warning_count < LENGTH_OF(table->warnings))
-        table->warnings[table->warning_count++] = warning;
+    if (warning.at.source && !table->warned[DOUBT_NUMBER])
+        warn(table, DOUBT_NUMBER, warning.at, warning.text.text);
     return ORR_OK;
 }
 

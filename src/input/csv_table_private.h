@@ -5,6 +5,8 @@
 #include "input/csv_layout.h"
 #include "input/csv_numbers.h"
 
+typedef enum CsvDoubt { DOUBT_EMPTY_ROW, DOUBT_TOTAL, DOUBT_NUMBER, DOUBT_COUNT } CsvDoubt;
+
 struct CsvTable {
     CsvRows rows;
     CsvRequest request; /* a matrix's has the count of its columns, and no list of them */
@@ -18,8 +20,8 @@ struct CsvTable {
     bool started;            /* a row has been read */
     NumberEvidence numbers;
     Position empty_row; /* the first that was skipped */
-    bool warned_of_empty_row;
-    CsvWarning warnings[2]; /* of empty rows, and of an ambiguous number */
+    bool warned[DOUBT_COUNT];
+    CsvWarning warnings[DOUBT_COUNT];
     size_t warning_count;
     Arena arena;
 };

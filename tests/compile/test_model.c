@@ -174,7 +174,7 @@ static const struct {
     {"age,sise\n1,2\n", "source,target\n", "a.csv:1:5:", "size"},
     {"age\n1\n2.5\n", "source,target\n", "a.csv:3:1:", "`1.0`"},
     {"age,state\n1,Sik\n", "source,target\n", "a.csv:2:3:", "did you mean 'Sick'"},
-    {"id,age\n1,30\n", "source,target\n", "a.csv:2:1:", "from 0"},
+    {"id,age\n1,30\n1,40\n", "source,target\n", "a.csv:3:1:", "comes twice"},
     {"age\n1\n", "source,target\n0,-1\n", "e.csv:2:3:", "no entity's id"},
 };
 

@@ -8,6 +8,7 @@ from harness import ROOT, assert_same_output
 from models import Run, run_file
 
 CASES = sorted((ROOT / "tests" / "cases").glob("*.yaml"))
+DATA = ROOT / "tests" / "cases" / "data"
 VARIANTS = {
     "wheel": ["--backend", "vm"],
     "heap": ["--backend", "vm", "--wake-queue", "heap"],
@@ -16,8 +17,19 @@ VARIANTS = {
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-@pytest.mark.parametrize("case", CASES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("case", [*CASES, DATA / "enums-keys-and-tables.yaml"],
+                         ids=lambda path: path.stem)
 def test_case(orrery, case, variant):
+    check_case(orrery, case, variant)
+
+
+@pytest.mark.parametrize("case", sorted(DATA.glob("*.yaml")), ids=lambda path: path.stem)
+def test_case_of_reading_a_file(orrery, case):
+    """These take no turns, so one back end shows all that there is to see."""
+    check_case(orrery, case, "wheel")
+
+
+def check_case(orrery, case, variant):
     expect = yaml.safe_load(case.read_text())["x-expect"]
     status = expect.get("exit", 0)
     done = orrery("run", case, "-o", "out", "--log", "none", *VARIANTS[variant], status=status)

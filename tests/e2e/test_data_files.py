@@ -63,8 +63,9 @@ def test_a_population_in_any_form(orrery, text, options):
     ('age\n30\n""\n50\n""\n', 7500730, None),
     ("age,income\n30,1\nNA,NA\n50,1\n,\n,\n", 500730, None),
     ("age,income\n30,1\n,\n50,1\n", 5030, "d.csv:3:1: warning: this empty row"),
-    ("age\tincome\n30\t1\n\t\n50\t1\n", 5030, "d.csv:3:1: warning: this empty row"),
+    (b"age\tincome\n30\t1\n\t\n50\t1\n", 5030, "d.csv:3:1: warning: this empty row"),
     ("age\n30\n\n50\n", 5030, "d.csv:3:1: warning: this empty row"),
+    ("x-who,age\nAda,30\nTotal,30\n", 3030, "d.csv:3:1: warning: this row is read as data"),
     ("age,income\n30.000,0.500\n50.000,1.250\n", 5030, None),
     ("age\tincome\n30.000\t1\n50.000\t2\n", 5030, "d.csv:2:1: warning: the point in '30.000'")])
 def test_no_row_or_digit_is_lost_in_silence(orrery, text, ages, warning):
@@ -82,6 +83,7 @@ def test_no_row_or_digit_is_lost_in_silence(orrery, text, ages, warning):
     ("age,income\n950,3\n1.000,1\n", {}, 3, "thousands separator"),
     ("age;income\n1,000;1\n950;3\n", {}, 2, "thousands separator"),
     ("income\n950\n12.500\n", {}, 3, "thousands separator"),
+    ("age,income\n30,1\n#REF!,2\n", {}, 3, "'#REF!' in the column 'age' is not a number"),
     ("30,0.25\n40,0.5\n", {}, 1, "no header"),
     ("name town\nAda Ely\n", {"rename": {}}, 1, "names none of the columns"),
     ("AGE_P,income\n30,1\n", {"rename": {"age": "AGEP"}}, 1, "did you mean 'AGE_P'"),
@@ -193,12 +195,25 @@ def test_a_doubtful_edge_list_is_refused(orrery, text, machine, cause):
     "young,1,2,3\nmiddle,4,5,6\nold,7,8,9\n",
     ",0,1,2\n0,1,2,3\n1,4,5,6\n2,7,8,9\n",
     "0,1,2\n1,2,3\n4,5,6\n7,8,9\n",
+    "0,18,65+\n1,2,3\n4,5,6\n7,8,9\n",
+    "a\tb\tc\nx\t1\t2\t3\ny\t4\t5\t6\nz\t7\t8\t9\n",
     "age,0,18,65\n0,1,2,3\n18,4,5,6\n65,7,8,9\n",
     "band,65+,0-17,18-64\n18-64,6,4,5\n65+,9,7,8\n0-17,3,1,2\n"])
 def test_a_matrix_in_any_form(orrery, text):
     run = load(orrery, text, scenario(enums=BANDS, tables={"m": {"matrix": "d.csv"}}, results={
         "all": "sum(sum(r) for r in m)", "some": 'm[0, 1] * 100 + m[Band["65+"], 0] * 10 + m[1, 2]'}))
     assert run["all", "some"] == (45, 276)
+
+
+@pytest.mark.parametrize("text, status, cause", [
+    ("1,x,3\n4,5,6\n7,8,9\n", 2, "d.csv:1:3: error: 'x' is not a number"),
+    ("1,2,3\n4,5,6\nx,8,9\n", 2, "d.csv:3:1: error: 'x' is not a number"),
+    ("1,2,3\n4,,6\n7,8,9\n", 2, "d.csv:2:3: error: this cell of the matrix is empty"),
+    ("age,a,b,c\n0,1,2,3\n18,4,5,6\n65,7,8,9\n", 0, "d.csv:1:1: warning: the first column")])
+def test_a_matrix_loses_no_row_or_column_in_silence(orrery, text, status, cause):
+    orrery.write("d.csv", text)
+    model = write_model(orrery, scenario(tables={"m": {"matrix": "d.csv"}}))
+    assert cause in orrery("check", model, status=status).stderr
 
 
 def records(results=None, **table):

@@ -111,7 +111,7 @@ def test_yaml_may_be_utf_16(orrery, clean):
     ("people.csv", CLEAN["people.csv"].encode("latin-1"), 3, "UTF-8"),
     ("design.csv", CLEAN["design.csv"].encode("latin-1"), 1, "UTF-8"),
     ("edges.csv", CLEAN["edges.csv"].encode("utf-16"), 1, "UTF-16"),
-    ("edges.csv", "0,1\n1,2\n", 1, "header"),
+    ("people.csv", "1,2\n3,4\n5,6\n", 1, "no header"),
     ("edges.csv", "source,target\n0,1\n1\n", 3, "1 cell"),
     ("people.csv", "age;weight\n1;0,5\n1.000;2\n", 3, "ambiguous"),
     ("people.csv", "age,wieght\n1,2\n", 1, "did you mean 'weight'"),

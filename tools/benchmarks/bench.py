@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Callable
 
+from data import keyed_rows, large_table
 from functions import functions
 from measure import Bench, Command, measure, median, read_metrics
 from observing import agent_fields, groups
@@ -184,6 +185,8 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
     **{model: partial(against_baseline, model, {})
        for model in ("mm1", "wealth", "schelling", "life", "voter")},
     "functions": functions,
+    "large-table": large_table,
+    "keyed-rows": keyed_rows,
     "groups": groups,
     "agent_fields": agent_fields,
     "resources": resources,
