@@ -146,13 +146,13 @@ MISSHAPEN = [
     ("sweep: {grid: {a: []}}", "is empty"),
     ("sweep: {grid: {a: 1}}", "write a list"),
     ("sweep: {grid: {a: [1, 2, 1.0]}}", "value 1 twice"),
-    ("sweep: {grid: {a: [low]}}", "not a number"),
     ("sweep: {grid: {a: {from: 0, to: 1}}}", "either 'step' or 'points'"),
     ("sweep: {grid: {a: {from: 1, to: 2, step: 1, scale: log}}}", "goes with 'points'"),
     ("sweep: {random: {samples: 2, ranges: {a: [1]}}}", "[low, high]"),
     ("sweep: {random: {ranges: {a: [0, 1]}}}", "needs 'samples'"),
 ]
 SENSELESS = [
+    ("sweep: {grid: {a: [low]}}", "not a number"),
     ("replicates: {min: 4, max: 3, until: {result: y, half_width: 1}}", "at least 'min'"),
     ("replicates: {min: 2, max: 3, until: {result: Y, half_width: 1}}", "did you mean 'y'"),
     ("set: {flg: true}", "did you mean 'flag'"),

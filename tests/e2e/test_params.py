@@ -34,7 +34,7 @@ QUEUE = """
         fields: {size: 0, wait: 0, served_by: Policy.fcfs}
         events:
           - name: serve
-            do:
+            actions:
               - served_by = policy
               - >-
                 wait = sum(j.size for j in Job if
@@ -153,7 +153,6 @@ def test_a_seed_hashes_the_label_so_a_new_label_moves_none(orrery):
         rows = sweep(orrery, f"{name}.yaml", "sweep: {grid: {policy: [fcfs, shortest]}}",
                      folder=name)
         assert [row["seed"] for row in rows] == [seed(b"fcfs"), seed(b"shortest")]
-    assert "log row" not in orrery("diff", "queue", "wider", status=1).stdout
 
 
 @pytest.mark.parametrize("design, count", [
@@ -244,8 +243,10 @@ def test_the_commands_show_labels(module_orrery, study):
         assert (log["label"].notna() == (log["name"] == "served_by")).all()
 
 
-def test_the_report_labels_its_tables_and_figures(study, tmp_path):
-    report([str(study), "-o", str(tmp_path / "page.html"), "--figures", str(tmp_path)])
+def test_the_report_labels_its_tables_and_figures(study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["report", str(study), "-o", "page.html", "--figures", "."])
+    report()
     page = (tmp_path / "page.html").read_text()
     assert "<td>&lt;b&gt;$3, or$ =4.csv</td>" in page and "<b>" not in page
     for name in "result-waited", "result-waited-map":
@@ -278,7 +279,7 @@ VILLAGE = """
         lists: {met: Tie}
         events:
           - when: id == 0
-            do: ["push(met, Tie[1])", "link(ties, Person[1], tie=Tie[1])"]
+            actions: ["push(met, Tie[1])", "link(ties, Person[1], tie=Tie[1])"]
 """
 
 

@@ -82,6 +82,7 @@ def follow(tree, path):
 
 
 def keys_that_the_loader_offers(orrery, place):
+    orrery.write("people.csv", "f\n1\n")
     scenario = copy.deepcopy(EVERYTHING)
     follow(scenario, place).clear()
     follow(scenario, place)[STRANGER] = 1
@@ -91,6 +92,7 @@ def keys_that_the_loader_offers(orrery, place):
 
 
 def test_the_schema_and_the_sample_are_valid(orrery):
+    orrery.write("people.csv", "f\n1\n")
     VALIDATOR.check_schema(SCHEMA)
     VALIDATOR.validate(EVERYTHING)
     orrery("check", orrery.write("m.yaml", yaml.safe_dump(EVERYTHING)))
