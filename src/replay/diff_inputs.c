@@ -164,6 +164,10 @@ static void compare_versions(Diff *diff, const Canonical *a, const Canonical *b)
     if (a->stream_version != b->stream_version)
         diff_add(diff, "stream_version differs", phrase_of("%" PRId64, a->stream_version).text,
                  phrase_of("%" PRId64, b->stream_version).text);
+    if (a->revision != b->revision)
+        buffer_format(&diff->notes,
+                      "A follows revision %" PRId64 " of the rules, and B revision %" PRId64 "\n",
+                      a->revision, b->revision);
     if (strcmp(a->orrery_version, b->orrery_version) != 0)
         buffer_format(&diff->notes, "A and B were written by different versions of Orrery\n");
 }

@@ -233,9 +233,10 @@ def test_the_commands_show_labels(module_orrery, study):
     lines = module_orrery("replay", study, "--run", "0", "--state").stdout.splitlines()
     assert json.loads(lines[0])["fields"]["served_by"] == "shortest"
     assert "monday.csv, tuesday.csv, <b>" in module_orrery("info", study).stdout
-    for run in "0", "2":
-        module_orrery("replay", study, "--rerun", "--run", run, "-o", f"run{run}")
-    differences = module_orrery("diff", "run0", "run2", status=1).stdout
+    write_queue(module_orrery)
+    for policy in "fcfs", "shortest":
+        module_orrery("run", "queue.yaml", "--set", f"policy={policy}", "-o", policy)
+    differences = module_orrery("diff", "fcfs", "shortest", status=1).stdout
     assert "policy = fcfs" in differences and "served_by = shortest" in differences
     with analysis.open(study) as experiment:
         log = experiment.log(run=0)
