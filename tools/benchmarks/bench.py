@@ -17,6 +17,7 @@ from measure import Bench, Command, measure, median, read_metrics
 from observing import agent_fields, groups
 from resources import resources
 from networks import fixed_network, hub
+from space import flocking, flocking_corner, flocking_million
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -192,6 +193,9 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
     "resources": resources,
     "hub": hub,
     "fixed-network": fixed_network,
+    "flocking-400": flocking,
+    "flocking-1m": flocking_million,
+    "flocking-corner": flocking_corner,
     "full-log": full_log,
     "replay": replay,
     "sleepers-async": partial(sleepers, "async"),

@@ -1,15 +1,21 @@
 name: flocking
-description: Boids on a torus, at 400 birds to 150 x 150 however many there are.
-params: {n: 400, horizon: 100, vision: 15.0}
+description: >
+  Boids on a torus, at 400 birds to 150 x 150 however many there are. With a `room` above 1 they start
+  in one corner of a sky that is so many times as wide.
+params: {n: 400, horizon: 100, room: 1, vision: 15.0}
 turns: horizon
 spaces:
   sky:
-    size: [150 * sqrt(n / 400), 150 * sqrt(n / 400)]
+    size: [room * 150 * sqrt(n / 400), room * 150 * sqrt(n / 400)]
 machines:
   Bird:
     count: n
     space: sky
-    fields: {vx: "uniform(-1, 1)", vy: "uniform(-1, 1)"}
+    fields:
+      x: uniform(0, 150 * sqrt(n / 400))
+      y: uniform(0, 150 * sqrt(n / 400))
+      vx: uniform(-1, 1)
+      vy: uniform(-1, 1)
     events:
       - actions:
           - let flock = near(Bird, vision)
