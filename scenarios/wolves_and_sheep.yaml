@@ -1,7 +1,7 @@
 name: wolves_and_sheep
 description: >
-  Sheep graze, wolves hunt, and both breed and starve. An animal asks for its meal by message, and
-  the meal answers just one asker, so nothing is eaten twice.
+  Sheep graze, wolves hunt, and both breed and starve. A bite lands before the next animal steps,
+  so nothing is eaten twice.
 params:
   side: 50
   first_sheep: 100
@@ -13,10 +13,11 @@ params:
   wolf_birth: 0.05
   horizon: 500
 turns: horizon
-scheduling: {work: frame}   # entities step only when their dwell is up
+scheduling:
+  work: frame      # entities step only when their dwell is up
+  delivery: step   # each animal finds the world as the last one left it
 messages:
   bite: {}
-  meal: {energy: float}
 machines:
   Patch:
     topology:
@@ -26,20 +27,14 @@ machines:
       Grass:
         dwell: forever
         messages_accepted:
-          bite:
-            handlers:
-              - actions:
-                  - emit_message: {message: meal, target: sender, payload: [grass_energy]}
-                to: Bare
+          bite: [{to: Bare}]
       Bare:
-        ignores: [bite]   # there is nothing to eat
         dwell: regrowth if turn > 0 else uniform_int(1, regrowth)
         events:
           - {name: regrow, to: Grass}
   Sheep:
     count: first_sheep
     max_count: 1000000   # a machine that spawns itself needs a ceiling
-    ignores: [bite, meal]   # which may come after it has been eaten
     fields:
       energy: uniform(1, 2 * grass_energy)
       born: turn
@@ -55,21 +50,19 @@ machines:
         actions:
           - energy -= 1
           - patch = pick(patch.neighbors)
-          - emit_message: {message: bite, target: patch}
+          - if: patch.state == Grass
+            then:
+              - energy += grass_energy
+              - emit_message: {message: bite, target: patch}
           - if: chance(sheep_birth)
             then:
               - energy = energy / 2
               - spawn: {machine: Sheep, set: {energy: energy, patch: patch}, activation: instant}
     messages_accepted:
-      meal:
-        handlers:
-          - actions: [energy += payload.energy]
       bite:
-        handlers:
-          - actions:
-              - record(age_when_eaten, turn - born)
-              - emit_message: {message: meal, target: sender, payload: [sheep_energy]}
-              - drop   # a second wolf's bite finds nobody
+        - actions:
+            - record(age_when_eaten, turn - born)
+            - drop
   Wolf:
     count: first_wolves
     max_count: 1000000
@@ -83,19 +76,15 @@ machines:
         actions:
           - energy -= 1
           - patch = pick(patch.neighbors)
-          - if: count(patch.flock) > 0
+          - if: any(patch.flock)
             then:
+              - record(energy_at_kill, energy)
+              - energy += sheep_energy
               - emit_message: {message: bite, target: pick(patch.flock)}
           - if: chance(wolf_birth)
             then:
               - energy = energy / 2
               - spawn: {machine: Wolf, set: {energy: energy, patch: patch}, activation: instant}
-    messages_accepted:
-      meal:
-        handlers:
-          - actions:
-              - record(energy_at_kill, energy)
-              - energy += payload.energy
 observe:
   warmup: 100
   series:

@@ -135,7 +135,7 @@ def test_schelling_segregates_only_when_residents_care(orrery):
 def test_no_sheep_is_eaten_twice(orrery):
     run = example(orrery, "wolves_and_sheep", log="full", horizon=200)
     assert run["age_when_eaten_count"] == run["energy_at_kill_count"] > 200
-    assert run.rows("message_dropped", "Sheep"), "no two wolves ever bit one sheep"
+    assert run["messages_dropped"] == 0
     for machine, series in (("Sheep", "sheep"), ("Wolf", "wolves")):
         alive = len(run.rows("create", machine)) - len(run.rows("drop", machine))
         assert run.series(series)[200] == alive > 0
