@@ -38,7 +38,7 @@ bool fail_coordinate(Partition *part, uint32_t field, double coordinate)
 {
     const Schema *schema = &part->model->schema;
     const Machine *machine = &schema->machines[schema->fields[field].machine];
-    return lane_fail(&part->lane, "the %s of a %s would be %s, which is no place in '%s'%s",
+    return lane_fail(&part->lane, "the %s of this %s would be %s, which is no place in '%s'%s",
                      schema->fields[field].name, machine->name,
                      isnan(coordinate) ? "NaN" : "infinite",
                      part->model->spaces[machine->space - 1].name,

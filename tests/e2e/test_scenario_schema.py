@@ -26,6 +26,7 @@ limits: {entities: 1000}
 observe: {every: 1}
 messages: {m: {}}
 resources: {desk: {capacity: 1}}
+spaces: {sky: {size: [1]}}
 networks: {n: {of: Child}}
 machines:
   Grid: {topology: {grid: {width: 2, height: 2}}}
@@ -50,6 +51,7 @@ PLACES = {
     "scheduling": "scheduling",
     "limits": "limits",
     "observe": "observe",
+    "spaces.sky": "space",
     "networks.n": "network",
     "resources.desk": "resource",
     "machines.A.states.S.hold": "hold",
