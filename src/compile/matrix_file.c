@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compile/data_file.h"
+#include "compile/params.h"
 
 /* The rows or the columns of a matrix. */
 typedef struct MatrixAxis {
@@ -43,11 +44,10 @@ static orr_status place_axis(Checker *c, MatrixAxis *axis)
     return ORR_OK;
 }
 
-/* Reads the labels of the rows, and the type of the cells: an int if all are spelt as one. */
+/* Reads the labels of the rows, and makes the cells floats if any is not spelt as an int. */
 static orr_status survey_rows(Checker *c, CsvTable *file, DataTable *table, MatrixAxis *rows)
 {
     TRY(TREE_NEW(c, rows->labels, csv_table_row_bound(file)));
-    table->cell_type = INT_TYPE;
     for (bool found;; rows->count++) {
         TRY(csv_table_next(file, &found, c->error));
         if (!found)
@@ -130,5 +130,8 @@ orr_status read_matrix_file(Checker *c, const YamlNode *node, DataTable *table)
     CsvFile file;
     table->shape = TABLE_MATRIX;
     TRY(data_file_load(c, node, "'matrix'", false, &file));
+    /* No type may depend on a param, since all the points of a sweep share their columns and code.
+     */
+    table->cell_type = find_file_param(c, file.path) ? FLOAT_TYPE : INT_TYPE;
     return data_file_read(c, &file, (CsvRequest){.form = CSV_MATRIX}, read_matrix, table);
 }

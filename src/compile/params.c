@@ -198,12 +198,18 @@ orr_status param_term(Checker *c, uint32_t index, Position at, Term *term)
     return expr_new(c, (Expr){EXPR_PARAM, type, at, .index = index}, &term->value);
 }
 
-orr_status read_named_file(Checker *c, const YamlNode *path, const Source **source)
+const Param *find_file_param(const Checker *c, const YamlNode *path)
 {
     const Symbol *symbol = symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, path->text);
-    if (symbol && symbol->kind == SYMBOL_PARAM && c->params[symbol->index].files)
-        return param_file_read(&c->params[symbol->index], c->inputs, source, c->error);
-    return inputs_read(c->inputs, path->at, path->text, source, c->error);
+    bool is_file = symbol && symbol->kind == SYMBOL_PARAM && c->params[symbol->index].files;
+    return is_file ? &c->params[symbol->index] : NULL;
+}
+
+orr_status read_named_file(Checker *c, const YamlNode *path, const Source **source)
+{
+    const Param *param = find_file_param(c, path);
+    return param ? param_file_read(param, c->inputs, source, c->error)
+                 : inputs_read(c->inputs, path->at, path->text, source, c->error);
 }
 
 /* A formula is a model of its own, because it is left out wherever its param is given a value. */

@@ -10,6 +10,8 @@ orr_status declare_params(Checker *c, const YamlNode *params, const CompileOptio
 orr_status borrow_params(Checker *c, const Model *scenario);
 
 orr_status param_term(Checker *c, uint32_t index, Position at, Term *term);
+/* The file param that a scalar names in place of a path, or NULL. */
+const Param *find_file_param(const Checker *c, const YamlNode *path);
 /* Reads the file that a scalar names, either by its path or as a file param. */
 orr_status read_named_file(Checker *c, const YamlNode *path, const Source **source);
 

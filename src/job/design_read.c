@@ -1,8 +1,6 @@
 /* A job's `sweep`, as factors in the order in which it lists them. */
-#include <inttypes.h>
 #include <string.h>
 
-#include "base/phrase.h"
 #include "input/csv_table.h"
 #include "job/design.h"
 #include "job/params.h"
@@ -81,12 +79,10 @@ static orr_status warn_of_whole_range(DesignReader *reader, const Param *param,
     if (param->type != TYPE_INT || !(is_typed_with_point(range->entries[0].value) ||
                                      is_typed_with_point(range->entries[1].value)))
         return ORR_OK;
-    Phrase remedy = param->formula ? phrase_of("put its formula in float()")
-                                   : phrase_of("write it as `%" PRId64 ".0`", param->value.i);
     return warn_at(reader, range->at,
                    "'%s' is an int, like its value in the scenario, so only whole numbers are "
                    "sampled; for fractions, %s there",
-                   param->name, remedy.text);
+                   param->name, param_float_advice(param).text);
 }
 
 static orr_status read_sample(DesignReader *reader, const YamlNode *sample, FactorKind kind)

@@ -1,8 +1,9 @@
 #include "job/params.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
-#include "base/phrase.h"
 #include "compile/param_file.h"
 #include "engine/engine.h"
 #include "input/suggest.h"
@@ -54,6 +55,25 @@ static orr_status parse_label(const Param *param, const char *text, Position at,
                     describe(param).text, labels->name, bare.text, known.text);
 }
 
+static orr_status parse_number(const Param *param, const char *text, Position at, Value *value,
+                               Error *error)
+{
+    Value real;
+    if (param->type == TYPE_INT && scalar_parse(text, SCALAR_INT, value) &&
+        !scalar_parse(text, SCALAR_FLOAT, &real) && real.f != trunc(real.f) && !isnan(real.f))
+        return error_at(error, at,
+                        "%s takes an int, and '%.80s' is not a whole number; for fractions, %s in "
+                        "the scenario",
+                        describe(param).text, text, param_float_advice(param).text);
+    return scalar_read(text, at, describe(param).text, (ScalarKind)param->type, value, error);
+}
+
+Phrase param_float_advice(const Param *param)
+{
+    return param->formula ? phrase_of("put its formula in float()")
+                          : phrase_of("write it as `%" PRId64 ".0`", param->value.i);
+}
+
 orr_status param_parse(const Param *param, const char *text, Position at, Value *value,
                        Error *error)
 {
@@ -61,7 +81,7 @@ orr_status param_parse(const Param *param, const char *text, Position at, Value 
         return file_choices_add(param->files, text, at, value, error);
     if (param->labels)
         return parse_label(param, text, at, value, error);
-    return scalar_read(text, at, describe(param).text, (ScalarKind)param->type, value, error);
+    return parse_number(param, text, at, value, error);
 }
 
 const YamlNode *param_path_node(const YamlNode *node)
@@ -72,13 +92,9 @@ const YamlNode *param_path_node(const YamlNode *node)
 
 orr_status param_read(const Param *param, const YamlNode *node, Value *value, Error *error)
 {
-    Phrase what = describe(param);
-    if (!param->labels)
-        return node_value(node, what.text, (ScalarKind)param->type, value, error);
     if (param->files)
         node = param_path_node(node);
-    if (node->kind != YAML_SCALAR)
-        return node_expect(node, YAML_SCALAR, what.text, error);
+    TRY(node_expect(node, YAML_SCALAR, describe(param).text, error));
     return param_parse(param, node->text, node->at, value, error);
 }
 

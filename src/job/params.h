@@ -2,6 +2,7 @@
 #ifndef ORRERY_JOB_PARAMS_H
 #define ORRERY_JOB_PARAMS_H
 
+#include "base/phrase.h"
 #include "input/document.h"
 #include "model/model.h"
 
@@ -12,6 +13,9 @@ orr_status param_find(const Model *model, const char *name, Position at, uint32_
 orr_status param_parse(const Param *param, const char *text, Position at, Value *value,
                        Error *error);
 orr_status param_read(const Param *param, const YamlNode *node, Value *value, Error *error);
+
+/* What to change in the scenario to make an int param a float. */
+Phrase param_float_advice(const Param *param);
 
 /* A job may give a file as the scenario does, as {file: PATH}. Any other node is returned. */
 const YamlNode *param_path_node(const YamlNode *node);

@@ -190,6 +190,16 @@ def test_a_path_is_relative_to_where_it_is_written(orrery):
         orrery("replay", folder, "--rerun")
 
 
+def test_a_swept_matrix_has_one_type_whatever_its_cells(orrery):
+    orrery.write("mix.yaml", "params: {contacts: {file: whole.csv}}\nturns: 0\n"
+                             "tables: {mix: {matrix: contacts}}\nmachines: {M: {}}\n"
+                             "observe: {results: {first: 'sum(mix[0])'}}")
+    orrery.write("whole.csv", "1,2\n3,4\n")
+    orrery.write("halves.csv", "0.5,2,4\n3,4,1\n1,1,1\n")
+    rows = sweep(orrery, "mix.yaml", "sweep: {grid: {contacts: [whole.csv, halves.csv]}}")
+    assert columns(rows, "first") == [("3.0",), ("6.5",)]
+
+
 @pytest.fixture(scope="module")
 def study(module_orrery):
     """Three traces by two policies, on two ranks. Its files are then deleted."""
@@ -370,3 +380,9 @@ def test_a_range_of_floats_for_an_int_is_warned_of(orrery, value, bounds, warns)
     orrery.write("job.yaml", "scenario: jab.yaml\n"
                              f"sweep: {{random: {{samples: 8, ranges: {{uptake: {bounds}}}}}}}")
     assert ("write it as `0.0`" in orrery("check", "job.yaml").stderr) == warns
+
+
+def test_a_fraction_for_an_int_says_how_to_make_it_a_float(orrery):
+    orrery.write("rates.yaml", RATES)
+    for param, advice in ("n", "write it as `100.0`"), ("m", "put its formula in float()"):
+        assert advice in orrery("run", "rates.yaml", "--set", f"{param}=0.5", status=2).stderr
