@@ -51,6 +51,8 @@ orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Err
  * reaches into any loop, but not into an agent's C code. */
 void partition_request_pause(Partition *part);
 void partition_interrupt(Partition *part);
+/* The turn in progress, or the last one closed. Any thread may ask, for a display of progress. */
+int64_t partition_peek_turn(const Partition *part);
 bool partition_was_interrupted(const Partition *part);
 
 /* Changes the back end between turns. Both work on the same state. NULL is the interpreter. */

@@ -75,8 +75,8 @@ static void list_task(WorkerSlot *slot, double now, Activity *activity)
     const WatchedTask *task = &slot->task;
     if (task->partition)
         (void)array_push(&activity->tasks,
-                         (TaskUnderWay){task->number, task->turn + 1, task->last_turn,
-                                        task->earlier.wall + now - task->started});
+                         (TaskUnderWay){task->number, partition_peek_turn(task->partition),
+                                        task->last_turn, task->earlier.wall + now - task->started});
     pthread_mutex_unlock(&slot->lock);
 }
 

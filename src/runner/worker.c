@@ -86,25 +86,22 @@ static void task_measure(ActiveTask *active)
     active->effort = effort;
 }
 
-/* Shows the watchdog the partition, and how far it has got. */
-static void task_show(Worker *worker, const ActiveTask *active)
+static void task_show_to_watchdog(Worker *worker, const ActiveTask *active)
 {
     WatchedTask *watched = lock_task(worker);
-    if (watched->partition != active->partition)
-        *watched = (WatchedTask){.partition = active->partition,
-                                 .number = active->range.first,
-                                 .started = active->started,
-                                 .running_since = worker->now,
-                                 .recorded_at = active->started};
+    *watched = (WatchedTask){.partition = active->partition,
+                             .number = active->range.first,
+                             .last_turn = partition_last_turn(active->partition),
+                             .started = active->started,
+                             .running_since = worker->now,
+                             .recorded_at = active->started};
     if (active->range.resume)
         watched_task_recall(watched, worker->config->folder);
-    watched->turn = partition_turn(active->partition);
-    watched->last_turn = partition_last_turn(active->partition);
     unlock_task(worker);
 }
 
 /* Takes the partition from the watchdog, which leaves the rest of the slot's task to the worker. */
-static void task_hide(Worker *worker)
+static void task_hide_from_watchdog(Worker *worker)
 {
     lock_task(worker)->partition = NULL;
     unlock_task(worker);
@@ -202,7 +199,6 @@ static orr_status task_run_slices(Worker *worker, ActiveTask *active)
 {
     for (int64_t effort = FIRST_SLICE_EFFORT;; effort = INT64_MAX) {
         double before = worker->now;
-        task_show(worker, active);
         TRY(partition_advance(active->partition, INT64_MAX, effort, worker->error));
         worker->now = clock_seconds();
         if (partition_was_interrupted(active->partition))
@@ -222,8 +218,9 @@ static orr_status task_run(Worker *worker, ActiveTask *active)
     TRY(task_begin(worker, active));
     if (active->range.resume)
         TRY(task_resume(worker, active));
+    task_show_to_watchdog(worker, active);
     orr_status status = task_run_slices(worker, active);
-    task_hide(worker);
+    task_hide_from_watchdog(worker);
     return status;
 }
 

@@ -13,7 +13,7 @@
 typedef struct WatchedTask {
     Partition *partition; /* NULL while the worker has none */
     uint64_t number;
-    int64_t turn, last_turn; /* the last turn closed, as of the last slice */
+    int64_t last_turn;
     double started;
     double running_since; /* when its checkpoint, if any, was loaded */
     bool timed_out;

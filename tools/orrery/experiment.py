@@ -1,11 +1,13 @@
-"""One finished experiment: the tables of its canonical.h5, each read when first asked for."""
+"""One experiment: the tables of its canonical.h5, each read when first asked for."""
 
 import json
 import os
+import warnings
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -17,10 +19,13 @@ from .groups import read_groups, stack_groups
 from .labels import label_params, read_enums
 from .log import LogReader
 from .summary import summarise
-from .tables import find_rows, join_ranges, open_canonical, read_column, read_table
+from .tables import (find_rows, join_ranges, open_canonical, read_categorical, read_column,
+                     read_table)
 from .time_scale import TimeScale, with_time
+from .unfinished import is_unfinished, merge_so_far
 
 BATCH_ROWS = 1 << 20
+STATUSES = ["ok", "failed", "timeout"]
 
 
 @dataclass(frozen=True)
@@ -41,10 +46,17 @@ class Experiment:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         given = Path(os.path.expanduser(path))
         self.path = given / "canonical.h5" if given.is_dir() else given
-        self._file = open_canonical(self.path)
+        self._copy = merge_so_far(given) if is_unfinished(given) else None
+        self._file = open_canonical(Path(self._copy.name, self.path.name) if self._copy
+                                    else self.path)
+        if self._copy and self.is_partial:
+            warnings.warn(f"{given} is not finished: these are the {self.run_count:,} runs that "
+                          "are done so far", stacklevel=3)
 
     def close(self) -> None:
         self._file.close()
+        if self._copy:
+            self._copy.cleanup()
 
     def __enter__(self) -> "Experiment":
         return self
@@ -82,22 +94,62 @@ class Experiment:
     def series_names(self) -> list[str]:
         return list(self.schema["series"]["name"])
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether it has only the runs that were done when it was merged."""
+        return "partial" in self._file.attrs
+
+    @property
+    def run_count(self) -> int:
+        return len(self._file["runs/run"])
+
     @cached_property
     def runs(self) -> pd.DataFrame:
         """A row a run, with the columns of results.csv. A failed run's results are NaN."""
-        runs = read_table(self._file["runs"])
-        runs["status"] = pd.Categorical(runs["status"], ["ok", "failed"])
+        return self.read_runs(self._file["runs"])
+
+    def read_runs(self, columns: Iterable[str], point: int | None = None,
+                  rows: slice = slice(None)) -> pd.DataFrame:
+        """Some columns of `runs`, for some of its rows or one point's, without reading the rest."""
+        names = list(columns)
+        number_names("column", names, self._file["runs"])
+        if point is not None:
+            rows = find_rows(self._file["runs/point"], point, point, rows)
+        runs = self._read_runs(names, rows)
         label_params(runs, self.schema)
-        ok = runs["status"] == "ok"
-        if not ok.all():
-            for name in self.results:
-                runs[name] = runs[name].astype(float).where(ok)
+        return runs
+
+    def _read_runs(self, names: list[str], rows: slice) -> pd.DataFrame:
+        table = self._file["runs"]
+        runs = read_table(table, rows, [name for name in names if name != "status"])
+        results = [name for name in self.results if name in runs]
+        if results or "status" in names:
+            known = STATUSES if self.provenance.get("timed_out") else STATUSES[:2]
+            status = read_categorical(table["status"], rows, known)
+            if "status" in names:
+                runs.insert(names.index("status"), "status", status)
+            for name in results if self.provenance["failed"] else []:
+                runs[name] = runs[name].astype(float).where(status == "ok")
+        runs.index = pd.RangeIndex(*rows.indices(self.run_count))
         return runs
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         """A row a point, with the columns of summary.csv."""
-        return summarise(self.runs, self.params, self.results)
+        columns = ["point", "status", *self.params, *self.results]
+        batches = (self._read_runs(columns, rows) for rows in self._batches_of_points())
+        summary = pd.concat([summarise(runs, self.params, self.results) for runs in batches],
+                            ignore_index=True)
+        label_params(summary, self.schema)
+        return summary
+
+    def _batches_of_points(self) -> Iterator[slice]:
+        points, start = self._file["runs/point"], 0
+        while start < len(points):
+            last = min(start + BATCH_ROWS, len(points)) - 1
+            stop = bisect_right(points, points[last], last)
+            yield slice(start, stop)
+            start = stop
 
     @cached_property
     def series_groups(self) -> dict[str, pd.DataFrame]:
@@ -113,14 +165,14 @@ class Experiment:
     def ignored_messages(self) -> pd.Series:
         """For each row of `runs`, how many of its dropped messages an `ignores` covers."""
         if "ignored" not in self._file:
-            return pd.Series(0, self.runs.index)
-        by_task = pd.Series(self._file["ignored/messages"][:], self._file["log_index/run"][:])
-        return self.runs["run"].map(by_task.groupby(level=0).sum()).rename(None)
+            return pd.Series(np.zeros(self.run_count, np.int64))
+        return pd.Series(self._file["ignored/messages"][:].reshape(self.run_count, -1).sum(axis=1))
 
     def result(self, name: str) -> pd.DataFrame:
         """The `run`, `point` and `value` of a result, with a column for each key of its `by`."""
         def column(stored: str) -> pd.DataFrame:
-            return self.runs[["run", "point"]].assign(value=self.runs[stored])
+            runs = self.read_runs(["run", "point", stored])
+            return runs.set_axis(["run", "point", "value"], axis=1)
 
         number_names("result", name, [*dict.fromkeys([*self.result_groups, *self.results])])
         groups = self.result_groups.get(name)
@@ -142,7 +194,7 @@ class Experiment:
         if run is None:
             return with_time(read_table(table), self.time)
         runs = np.unique(as_array("run", run))
-        check_runs(runs, self.runs["run"])
+        check_runs(runs, self._file["runs/run"])
         stretches = [find_rows(table["run"], first, end - 1)
                      for first, end in join_ranges(runs, runs + 1)]
         pieces = [read_table(table, rows) for rows in stretches or [slice(0)]]
@@ -184,8 +236,8 @@ class Experiment:
     def keys(self, machine: str, run: int | None = None) -> pd.Series:
         """By id, the keys that a data file gave the machine's entities, in a run or the first."""
         (number,) = number_names("machine", machine, self.schema["machines"]["name"])
-        run = int(self.runs["run"].iloc[0]) if run is None else run
-        check_runs([run], self.runs["run"])
+        run = int(self._file["runs/run"][0]) if run is None else run
+        check_runs([run], self._file["runs/run"])
         reader = self._log.keys
         keys = reader.read(reader.variants[run], number) if reader else []
         if len(keys) == 0:
@@ -195,12 +247,17 @@ class Experiment:
     @cached_property
     def metrics(self) -> Metrics:
         group = self._file["metrics"]
-        partitions = read_table(self._file["log_index"])[["run", "partition"]].assign(
+        partitions = read_table(self._file["log_index"], names=["run", "partition"]).assign(
             **{name: group[name][:] for name in ("processed", "peak_queued", "overflowed")})
         if "wheel_slots" not in group:
             return Metrics(partitions)
         tables = (read_table(group[name]) for name in ("runs", "busiest", "cdf", "prob_variance"))
         return Metrics(partitions, group["wheel_slots"][:], *tables)
+
+    @cached_property
+    def timings(self) -> pd.DataFrame | None:
+        """Each `run` with its `cpu_seconds`; None for a log from before those were kept."""
+        return read_table(self._file["timings"]) if "timings" in self._file else None
 
     @cached_property
     def provenance(self) -> dict[str, Any]:
@@ -216,5 +273,6 @@ class Experiment:
 
 
 def open(path: str | os.PathLike[str]) -> Experiment:
-    """Opens a canonical.h5, or the output folder that holds one."""
+    """Opens a canonical.h5, or an output folder. Of an unfinished one, it has the runs that are
+    done."""
     return Experiment(path)

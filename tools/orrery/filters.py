@@ -3,7 +3,8 @@
 from typing import Any, Iterable
 
 import numpy as np
-import pandas as pd
+
+from .tables import find_rows
 
 Numbers = int | Iterable[int] | None
 Names = str | Iterable[str] | None
@@ -26,11 +27,13 @@ def as_array(what: str, numbers: int | Iterable[int]) -> Any:
     return array.astype(np.int64)
 
 
-def check_runs(wanted: Any, present: pd.Series) -> None:
-    absent = np.setdiff1d(wanted, present)
+def check_runs(wanted: Any, present: Any) -> None:
+    """`present` is an ascending dataset, of which only the stretch that matters is read."""
+    if len(wanted) == 0:
+        return
+    absent = np.setdiff1d(wanted, present[find_rows(present, min(wanted), max(wanted))])
     if len(absent):
-        raise ValueError(f"there is no run {absent[0]}; "
-                         f"they go from {present.min()} to {present.max()}")
+        raise ValueError(f"there is no run {absent[0]}; they go from {present[0]} to {present[-1]}")
 
 
 def number_names(what: str, wanted: str | Iterable[str], known: Iterable[str]) -> list[int]:

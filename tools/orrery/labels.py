@@ -24,10 +24,11 @@ def label_params(runs: pd.DataFrame, schema: Mapping[str, pd.DataFrame]) -> None
     """Makes categoricals of enum params, in their enum's order, and of files, in the job's."""
     params, enums = schema["params"], list(read_enums(schema).values())
     for name in params["name"][params["type"] == "file"]:
-        runs[name] = pd.Categorical(runs[name], runs[name].unique(), ordered=True)
+        if name in runs:
+            runs[name] = pd.Categorical(runs[name], runs[name].unique(), ordered=True)
     for param, enum in schema["enum_params"].to_numpy() if enums else []:
-        name = params["name"][param]
-        runs[name] = pd.Categorical(runs[name], enums[enum], ordered=True)
+        if (name := params["name"][param]) in runs:
+            runs[name] = pd.Categorical(runs[name], enums[enum], ordered=True)
 
 
 class LogLabels:

@@ -50,9 +50,7 @@ class LogReader:
     def __init__(self, file: h5py.File, schema: Mapping[str, pd.DataFrame]) -> None:
         self.time = TimeScale.read(file)
         self.columns = {name: file["log"][name] for name in COLUMNS}
-        index = read_table(file["log_index"])
-        self.index = index[["run", "partition", "start", "rows"]]
-        self.filled = self.index[self.index["rows"] > 0]
+        self.index = file["log_index"]
         self.labels = LogLabels(schema) if "enums" in schema else None
         self.keys = KeyReader(file) if "keys" in file else None
         self.kinds = schema["kinds"]["name"]
@@ -68,14 +66,19 @@ class LogReader:
             codes = self.names.get_indexer(column)
             self.name_codes[self.kinds.isin(SLOT_TABLES[table]).to_numpy(), :len(codes)] = codes
 
+    def stretches(self, runs: Any) -> pd.DataFrame:
+        """The rows of /log_index that are not empty, of all runs or of those given."""
+        rows = slice(None)
+        if runs is not None:
+            check_runs(runs, self.index["run"])
+            rows = find_rows(self.index["run"], min(runs), max(runs)) if len(runs) else slice(0)
+        index = read_table(self.index, rows, ["run", "partition", "start", "rows"])
+        return index[(index["rows"] > 0) & (runs is None or index["run"].isin(runs))]
+
     def select(self, run: Numbers, kind: Names, machine: Names, entity: Numbers,
                turns: Turns) -> Selection:
-        stretches = self.filled
+        stretches = self.stretches(None if run is None else as_array("run", run))
         allowed: dict[str, Any] = {}
-        if run is not None:
-            runs = as_array("run", run)
-            check_runs(runs, self.index["run"])
-            stretches = stretches[stretches["run"].isin(runs)]
         if kind is not None:
             allowed["kind"] = number_names("kind", kind, self.kinds)
         if machine is not None:
@@ -117,18 +120,19 @@ class LogReader:
         if not keep.any():
             return None
         values |= {name: self.columns[name][rows] for name in COLUMNS if name not in values}
-        return self.decode(rows.start + np.flatnonzero(keep),
+        return self.decode(selection.stretches, rows.start + np.flatnonzero(keep),
                            {name: column[keep] for name, column in values.items()})
 
     def empty(self) -> pd.DataFrame:
-        return self.decode(np.empty(0, np.int64),
+        return self.decode(self.stretches([]), np.empty(0, np.int64),
                            {name: column[:0] for name, column in self.columns.items()})
 
-    def decode(self, positions: Any, values: dict[str, Any]) -> pd.DataFrame:
-        stretch = np.searchsorted(self.filled["start"].to_numpy(), positions, "right") - 1
+    def decode(self, stretches: pd.DataFrame, positions: Any,
+               values: dict[str, Any]) -> pd.DataFrame:
+        stretch = np.searchsorted(stretches["start"].to_numpy(), positions, "right") - 1
         categorical = pd.Categorical.from_codes
         frame = with_time(pd.DataFrame({
-            "run": self.filled["run"].to_numpy()[stretch],
+            "run": stretches["run"].to_numpy()[stretch],
             "turn": values["turn"],
             "kind": categorical(values["kind"], self.kinds.tolist()),
             "machine": categorical(values["machine"], self.machines["name"].tolist()),

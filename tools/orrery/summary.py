@@ -2,9 +2,12 @@
 
 import math
 from functools import cache
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
+
+MOST_TERMS = 100_000
 
 
 def central_probability(angle: float, freedom: int) -> float:
@@ -21,6 +24,9 @@ def student_95(freedom: int) -> float:
     """The t within which 95% of Student's distribution lies. It spares users SciPy."""
     if freedom < 1:
         return math.nan
+    if freedom > MOST_TERMS:  # Fisher's expansion about the normal quantile
+        z = NormalDist().inv_cdf(0.975)
+        return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
     low, high = 0.0, math.pi / 2
     while low < (middle := (low + high) / 2) < high:
         if central_probability(middle, freedom) < 0.95:

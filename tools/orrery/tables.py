@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from pathlib import Path
-from typing import Any
+from typing import Any, Iterable
 
 import h5py
 import numpy as np
@@ -61,8 +61,19 @@ def read_column(column: h5py.Dataset, rows: slice = slice(None)) -> Any:
     return values.astype(bool) if values.dtype == np.uint8 else values
 
 
-def read_table(group: h5py.Group, rows: slice = slice(None)) -> pd.DataFrame:
-    return pd.DataFrame({name: read_column(column, rows) for name, column in group.items()})
+def read_categorical(column: h5py.Dataset, rows: slice, categories: list[str]) -> pd.Categorical:
+    """A column of a few known words, without making a string of each cell."""
+    values = column[rows]
+    codes = np.full(len(values), -1, np.int8)
+    for code, word in enumerate(categories):
+        codes[values == word.encode()] = code
+    return pd.Categorical.from_codes(codes, categories)
+
+
+def read_table(group: h5py.Group, rows: slice = slice(None),
+               names: Iterable[str] | None = None) -> pd.DataFrame:
+    columns = {name: read_column(group[name], rows) for name in (group if names is None else names)}
+    return pd.DataFrame(columns, copy=False)
 
 
 def find_rows(column: h5py.Dataset, first: int, last: int, within: slice = slice(None)) -> slice:

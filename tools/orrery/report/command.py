@@ -21,7 +21,8 @@ def argument_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="orrery-report", description="Makes one self-contained web page of an experiment.",
         epilog="example: orrery-report out/sir -o sir.html --figures figures")
-    parser.add_argument("file", metavar="FILE", type=Path, help="a canonical.h5, or its folder")
+    parser.add_argument("file", metavar="FILE", type=Path,
+                        help="a canonical.h5, or an output folder, finished or not")
     parser.add_argument("-o", "--output", metavar="PAGE", type=Path,
                         help="where to write it (default: report.html beside the log)")
     parser.add_argument("--figures", metavar="DIR", type=Path,
@@ -49,6 +50,11 @@ def write_report(experiment: Experiment, output: Path, figures: Path | None) -> 
         raise OSError(f"cannot write {output}: {error.strerror}; -o names another place") from error
 
 
+def is_same_file(first: Path, second: Path) -> bool:
+    both_exist = first.exists() and second.exists()
+    return first.samefile(second) if both_exist else first.resolve() == second.resolve()
+
+
 def fail(status: int, problem: object) -> int:
     print(f"orrery-report: error: {problem}", file=sys.stderr)
     return status
@@ -56,10 +62,11 @@ def fail(status: int, problem: object) -> int:
 
 def main() -> int:
     arguments = argument_parser().parse_args()
+    warnings.filterwarnings("ignore", ".* is not finished")  # The page says so itself.
     try:
         with Experiment(arguments.file) as experiment:
             output = arguments.output or experiment.path.with_name("report.html")
-            if output.exists() and (not output.is_file() or output.samefile(experiment.path)):
+            if output.exists() and not output.is_file() or is_same_file(output, experiment.path):
                 return fail(2, f"{output} is in the way: -o takes the name of a page to write")
             if arguments.figures and arguments.figures.is_file():
                 return fail(2, f"{arguments.figures} is in the way: --figures takes a folder")

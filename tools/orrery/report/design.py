@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..experiment import Experiment
-from .style import setting
+from .style import drawable, setting
 
 TREND_BINS = 12
 
@@ -19,7 +19,7 @@ class Design:
     params: list[str]  # those that vary, the one with most values first
     is_grid: bool
     # The labels of params that no scale can show: enums, files, bools, and those with a value that
-    # is not finite. `points` has an index into these in place of the value.
+    # is not finite or is huge. `points` has an index into these in place of the value.
     categories: dict[str, list[str]]
 
     @classmethod
@@ -30,13 +30,15 @@ class Design:
             if points[name].dtype == "category":
                 used = points[name].cat.remove_unused_categories().cat
                 points[name], categories[name] = used.codes.astype(int), list(used.categories)
-            elif points[name].dtype == bool or not np.isfinite(points[name]).all():
+            elif points[name].dtype == bool or drawable(points[name]).isna().any():
                 levels, points[name] = np.unique(points[name], return_inverse=True)
                 categories[name] = [setting(level) for level in levels]
         varying = [name for name in experiment.swept if points[name].nunique() > 1]
         varying.sort(key=lambda name: -int(points[name].nunique()))
-        return cls(points.replace([np.inf, -np.inf], np.nan), varying,
-                   experiment.provenance["design"]["kind"] != "sampled", categories)
+        for name in points.select_dtypes(float):
+            points[name] = drawable(points[name])
+        return cls(points, varying, experiment.provenance["design"]["kind"] != "sampled",
+                   categories)
 
     def levels(self, param: str) -> Any:
         return np.unique(self.points[param])

@@ -15,7 +15,7 @@ MOST_NAMED_RANKS = 12
 
 
 def engine_plots(experiment: Experiment) -> Iterator[Plot]:
-    slots = experiment.metrics.wheel_slots
+    slots = experiment.metrics.wheel_slots if experiment.provenance["metrics"] else None
     if slots is not None and slots.any():
         yield occupancy(slots, int(experiment.metrics.partitions["overflowed"].sum()))
         yield cumulative(slots)

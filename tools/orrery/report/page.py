@@ -31,8 +31,9 @@ def listed(words: list[str]) -> str:
 
 def heading(experiment: Experiment) -> Html:
     about = experiment.provenance
-    facts = [count(len(experiment.runs), "run"), count(len(experiment.summary), "point"),
-             f"finished {about['timings']['finished'].replace('T', ' ').replace('Z', ' UTC')}"]
+    facts = [count(experiment.run_count, "run"), count(len(experiment.summary), "point"),
+             f"{'merged' if experiment.is_partial else 'finished'} "
+             f"{about['timings']['finished'].replace('T', ' ').replace('Z', ' UTC')}"]
     return tag("header", tag("h1", about["name"]),
                tag("p", about["description"], class_="description") if about["description"] else "",
                tag("p", " · ".join(facts), class_="aside"))
@@ -55,7 +56,7 @@ def show_input(name: str, content: bytes) -> Html:
 def what_was_run(experiment: Experiment, design: Design) -> Html:
     about = experiment.provenance
     plan = about["design"]
-    fixed = [f"{name} = {setting(experiment.runs[name].iloc[0], 15)}"
+    fixed = [f"{name} = {setting(experiment.summary[name].iloc[0], 15)}"
              for name in experiment.params if name not in design.params]
     facts = {
         "Scenario": about["scenario"],
@@ -87,7 +88,7 @@ def summary_table(experiment: Experiment, design: Design) -> Html:
     estimates = [[estimate(point[f"{name}_mean"], point[f"{name}_ci95"])
                   for name in experiment.results] for point in points]
     if len(points) == 1:
-        return table(["result", "value" if len(experiment.runs) == 1 else "mean ± 95% interval"],
+        return table(["result", "value" if experiment.run_count == 1 else "mean ± 95% interval"],
                      zip(experiment.results, estimates[0]), "pairs")
     numbers = table(
         [*design.params, "runs", *experiment.results],
@@ -104,7 +105,7 @@ def summary_table(experiment: Experiment, design: Design) -> Html:
 def measure_plots(experiment: Experiment, design: Design, name: str,
                   is_grouped: bool) -> Iterator[Plot]:
     if not is_grouped:
-        yield from result_plots(design, experiment.runs, name)
+        yield from result_plots(design, experiment.read_runs(["status", name]), name)
     elif plot := grouped_result_plot(experiment, design, name):
         yield plot
 
@@ -115,8 +116,8 @@ def results(experiment: Experiment, design: Design, gallery: Gallery) -> Html:
                    tag("p", "The scenario has none. Name them under ", tag("code", "observe"), "."))
     measures = measure_names(experiment.results, experiment.result_groups)
     plots = (plot for measure in measures for plot in measure_plots(experiment, design, *measure))
-    remarks = [text for name, is_grouped in measures if not is_grouped and len(experiment.runs) > 1
-               and (text := remark(design, experiment.runs, name))]
+    remarks = [text for name, is_grouped in measures if not is_grouped and experiment.run_count > 1
+               and (text := remark(design, experiment.read_runs(["status", name]), name))]
     return tag("section", tag("h2", "Results"), gallery.show(plots),
                *(tag("p", text) for text in remarks), summary_table(experiment, design))
 
@@ -129,7 +130,7 @@ def series(experiment: Experiment, design: Design, gallery: Gallery) -> Html:
 
 
 def engine(experiment: Experiment, gallery: Gallery) -> Html:
-    slots = experiment.metrics.wheel_slots
+    slots = experiment.metrics.wheel_slots if experiment.provenance["metrics"] else None
     note: list[str] = []
     if slots is None:
         note = ["For the timing wheel's occupancy, run with ", tag("code", "--metrics"), "."]

@@ -23,9 +23,9 @@ DENSITY_COLORS = LinearSegmentedColormap.from_list("density", ["#e4edf7", style.
 def remark(design: Design, runs: pd.DataFrame, result: str) -> str:
     """What to say of a result that would make an empty or a flat figure, or else nothing."""
     if design.points[f"{result}_mean"].isna().all():
-        return f"No point has a finite mean of {result}."
+        return f"No point has a finite mean of {result} that can be drawn."
     values = runs[result][runs["status"] == "ok"]
-    if values.nunique(dropna=False) == 1:
+    if (values == values.iloc[0]).all():
         return f"{result} is {number(values.iloc[0])} in every run that finished."
     return ""
 
@@ -53,13 +53,14 @@ def describe(design: Design, result: str, interval: bool = True) -> str:
         f"{result}: the mean of {replicates} replicates" \
         f"{', with its 95% confidence interval' * interval}."
     if not drawn.all():
-        caption += f" Left out, with no finite mean: {(~drawn).sum():,} of {len(drawn):,} points."
+        caption += " Left out, too large to draw or with no finite mean: " \
+            f"{(~drawn).sum():,} of {len(drawn):,} points."
     return caption
 
 
 def histogram(design: Design, runs: pd.DataFrame, result: str) -> Plot:
     figure, (axes,) = style.new_panels()
-    values = runs[result].astype(float).dropna()
+    values = style.drawable(runs[result].astype(float)).dropna()
     low, high = values.min(), values.max()
     amount = int(np.clip(np.sqrt(len(values)) * 1.5, 5, 60))
     if (values % 1 == 0).all() and high < 2 ** 50 > -low:  # as many whole numbers in every bin

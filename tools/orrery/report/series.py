@@ -78,8 +78,8 @@ class Curves:
 
     @classmethod
     def read(cls, experiment: Experiment, name: str, point: int) -> "Curves":
-        runs = experiment.runs
-        runs = runs[(runs["point"] == point) & (runs["status"] == "ok")]
+        runs = experiment.read_runs(["run", "status", "turns"], point)
+        runs = runs[runs["status"] == "ok"]
         longest = experiment.series(name, int(runs["run"][runs["turns"].idxmax()]))["turn"]
         kept = runs["run"].to_numpy()[:max(MOST_SAMPLES // len(longest), 10)]
         samples = experiment.series(name, kept)
@@ -88,7 +88,7 @@ class Curves:
         # A run that stop_when ended near the last turn may have a sample more than the longest.
         count = min(lengths.max(), len(longest))
         steps = style.spread(np.arange(count), MOST_TURNS)
-        values = samples["value"].to_numpy()[
+        values = style.drawable(samples["value"]).to_numpy()[
             starts[:, None] + np.minimum(steps, lengths[:, None] - 1)]
         increases = experiment.schema.get("increases")
         is_increase = increases is not None and bool((increases["name"] == name).any())
@@ -119,7 +119,7 @@ def describe(name: str, drawn: list[Curves], shown: int, points: int, bands: boo
         caption += " A run that stopped early " + \
             ("counts as 0 from then on." if drawn[0].is_increase else "keeps its last value.")
     if not all(np.isfinite(curves.values).all() for curves in drawn):
-        caption += " There is a gap wherever a run's value is not finite."
+        caption += " There is a gap wherever a run's value is not finite, or too large to draw."
     if any(curves.thinned for curves in drawn):
         caption += f" Drawn at {MOST_TURNS:,} evenly spaced turns."
     return caption

@@ -21,6 +21,7 @@ MOST_ACROSS = 4
 MOST_TICKS = 7
 COLUMN = (4.5, 3.1)  # inches
 PAGE_INCHES = 9.2
+LARGEST_DRAWN = 1e250  # beyond it, an axis's margins and ticks may overflow
 LETTER_INCHES = 0.07  # in a tick's label
 
 SETTINGS = {
@@ -57,6 +58,11 @@ class Plot:
     name: str  # the start of its files' names
     caption: str
     figure: Figure
+
+
+def drawable(values: pd.Series) -> pd.Series:
+    """With NaN for each value that no axis can show."""
+    return values.where(values.between(-LARGEST_DRAWN, LARGEST_DRAWN))
 
 
 def panels_across(count: int) -> int:

@@ -9,6 +9,7 @@ from .markup import Html, join, table, tag
 from .style import count, setting
 
 MOST_CAUSES = 10
+PIECE_ROWS = 1 << 18
 
 # A counter of /runs: what it counts, what that means, and the kinds of its rows in the log.
 COUNTERS = {
@@ -63,28 +64,48 @@ def failures(experiment: Experiment, failed: pd.DataFrame) -> Html:
                      f"run {first['run']}: {', '.join(values)}"])
     more = len(sizes) - MOST_CAUSES
     return tag(
-        "div", tag("h2", f"{len(failed):,} of {count(len(experiment.runs), 'run')} failed"),
+        "div", tag("h2", f"{len(failed):,} of {count(experiment.run_count, 'run')} failed"),
         tag("p", "They are left out of every mean and figure below, which may bias them."),
         table(["runs", "error", "first in"], rows),
         tag("p", f"{count(more, 'rarer cause')} can be found in results.csv.") if more > 0 else "",
         how_to_see(experiment, failed["run"].iloc[0], []), class_="notice failure")
 
 
-def counter(experiment: Experiment, runs: pd.DataFrame, column: str) -> Html:
+def counter(experiment: Experiment, column: str) -> Html:
     noun, meaning, kinds = COUNTERS[column]
-    affected = runs["run"][runs[column] > 0]
-    title = f"{count(int(runs[column].sum()), noun)}, in {len(affected):,} of " \
-        f"{count(len(runs), 'run')}"
+    counts = experiment.read_runs([column])[column]
+    if column == "messages_dropped":
+        counts = counts - experiment.ignored_messages
+    if not counts.any():
+        return Html()
+    affected = experiment.read_runs(["run"])["run"][counts > 0]
+    title = f"{count(int(counts.sum()), noun)}, in {len(affected):,} of " \
+        f"{count(len(counts), 'run')}"
     return tag("div", tag("h2", title), tag("p", meaning),
                how_to_see(experiment, affected.iloc[0], kinds), class_="notice warning")
 
 
+def read_failed(experiment: Experiment) -> pd.DataFrame:
+    """A piece at a time, because the column of errors is as wide as its longest."""
+    columns = ["run", "seed", "status", "error", *experiment.swept]
+    pieces = (experiment.read_runs(columns, rows=slice(start, start + PIECE_ROWS))
+              for start in range(0, experiment.run_count, PIECE_ROWS))
+    return pd.concat(runs[runs["status"] != "ok"] for runs in pieces)
+
+
+def unfinished(experiment: Experiment) -> Html:
+    about = experiment.provenance
+    missing = "up to " * about["design"]["adaptive"] + count(about["missing"], "run")
+    return tag("div", tag("h2", f"Partial: {missing} not done yet"),
+               tag("p", "The runs that finish first are often the short ones, so every mean and "
+                   "figure below may be biased."), class_="notice warning")
+
+
 def trouble(experiment: Experiment) -> Html:
-    ignored = experiment.ignored_messages
-    runs = experiment.runs.assign(messages_dropped=experiment.runs["messages_dropped"] - ignored)
-    failed = runs[runs["status"] != "ok"]
-    notices = [failures(experiment, failed)] if len(failed) else []
-    notices += [counter(experiment, runs, column) for column in COUNTERS if runs[column].any()]
-    lost = "lost" if ignored.any() else "dropped"
-    return join(notices or [tag("p", f"No run failed, no message was {lost}, and no guard was hit.",
-                                class_="notice fine")])
+    notices = [failures(experiment, read_failed(experiment))] \
+        if experiment.provenance["failed"] else []
+    notices += filter(None, (counter(experiment, column) for column in COUNTERS))
+    lost = "lost" if experiment.ignored_messages.any() else "dropped"
+    fine = tag("p", f"No run failed, no message was {lost}, and no guard was hit.",
+               class_="notice fine")
+    return join([unfinished(experiment) if experiment.is_partial else Html(), *(notices or [fine])])
