@@ -151,7 +151,7 @@ def test_a_dry_run_lists_the_axes_and_a_step_that_misses_its_end(orrery):
         "drift": {"from": 0, "to": 1, "step": 0.3}, "n": {"from": 2, "to": 200, "step": 2}}})
     lines = orrery("sweep", job, "--dry-run").stdout.splitlines()
     assert [line.split(None, 1)[1] for line in lines if line.startswith("axis")] == [
-        "drift: 0.0, 0.3, 0.6, 0.9 (4 values; the step misses the end, 1.0)",
+        "drift: 0, 0.3, 0.6, 0.9 (4 values; the step misses the end, 1)",
         "n: 2, 4, 6, 8, ..., 198, 200 (100 values)"]
 
 
