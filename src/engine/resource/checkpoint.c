@@ -8,6 +8,9 @@
 /* A count that no run reaches, so that adding to one that was loaded cannot overflow. */
 #define ARRIVALS_MAX (INT64_MAX / 8)
 
+/* Those of the claims that hold or queue. */
+typedef ARRAY(int64_t) Arrivals;
+
 static void put_int(Buffer *buffer, int64_t number)
 {
     buffer_put_u64(buffer, (uint64_t)number);
@@ -36,7 +39,7 @@ static void save_claim(const Claim *claim, Buffer *buffer)
     put_int(buffer, claim->patience);
     put_int(buffer, claim->since);
     put_int(buffer, claim->was_granted);
-    put_int(buffer, claim_is_on(claim, SIDE_WAITING));
+    put_int(buffer, claim->is_queued);
 }
 
 static void save_holder(const Holder *holder, Buffer *buffer)
@@ -112,7 +115,8 @@ static Pool *load_pool(Partition *part, uint32_t resource, Reader *reader)
     return pool;
 }
 
-static Claim *load_claim(Partition *part, EntityRef entity, uint32_t hold, Reader *reader)
+static Claim *load_claim(Partition *part, EntityRef entity, uint32_t hold, Reader *reader,
+                         Arrivals *arrivals)
 {
     const Resources *declared = &part->model->resources;
     Pool *pool = load_pool(part, declared->holds[hold].resource, reader);
@@ -122,7 +126,7 @@ static Claim *load_claim(Partition *part, EntityRef entity, uint32_t hold, Reade
     claim->hold = hold;
     claim->key.priority = ((Value){.i = (int64_t)reader_u64(reader)}).f;
     reader->failed |= isnan(claim->key.priority);
-    claim->key.arrival = get_int(reader, 0, part->resources->arrivals);
+    claim->key.arrival = get_int(reader, 0, ARRIVALS_MAX);
     claim->amount = get_int(reader, 0, INT64_MAX);
     int64_t held = get_int(reader, 0, claim->amount);
     claim->patience =
@@ -132,14 +136,15 @@ static Claim *load_claim(Partition *part, EntityRef entity, uint32_t hold, Reade
     bool queued = get_int(reader, 0, held < claim->amount);
     reader->failed |= held > INT64_MAX - pool->in_use ||
                       (claim->was_granted && held != (queued ? 0 : claim->amount));
-    if (!reader->failed) {
-        claim_set_held(part, claim, held);
-        claim_set_queued(part, claim, queued);
-    }
-    return claim;
+    if (reader->failed || (held == 0 && !queued))
+        return claim;
+    bool placed = array_push(arrivals, claim->key.arrival) &&
+                  claim_hold(part, claim, held, claim->key) &&
+                  (!queued || claim_join_queue(part, claim));
+    return placed ? claim : NULL;
 }
 
-static bool load_holder(Partition *part, EntityRef entity, Reader *reader)
+static bool load_holder(Partition *part, EntityRef entity, Reader *reader, Arrivals *arrivals)
 {
     Holder *holder = holder_of(part, entity);
     holder->state = part->world.tables[entity.machine].state[handle_row(entity.handle)];
@@ -154,19 +159,37 @@ static bool load_holder(Partition *part, EntityRef entity, Reader *reader)
         (holder->phase == PHASE_PAUSED && is_passive && holder->dwell_left != TURN_FOREVER);
     Claim **end = &holder->claims;
     for (uint32_t i = 0; holder->phase != PHASE_NEW && i < holds.count; i++, end = &(*end)->next)
-        if (!(*end = load_claim(part, entity, holds.first + i, reader)))
+        if (!(*end = load_claim(part, entity, holds.first + i, reader, arrivals)))
             return false;
     return true;
 }
 
-static bool load_holders(Partition *part, uint32_t machine, Reader *reader)
+static bool load_holders(Partition *part, uint32_t machine, Reader *reader, Arrivals *arrivals)
 {
     int64_t at = 0;
     for (EntityRef entity = {machine, 0}; part->model->resources.machines[machine].holds &&
                                           !reader->failed && next_entity(part, &entity, &at);)
-        if (!load_holder(part, entity, reader))
+        if (!load_holder(part, entity, reader, arrivals))
             return false;
     return true;
+}
+
+static int compare_arrivals(const void *one, const void *other)
+{
+    int64_t first = *(const int64_t *)one, second = *(const int64_t *)other;
+    return (first > second) - (first < second);
+}
+
+/* The queues find a claim by its key, so no arrival may be shared, nor be given again later. */
+static bool are_distinct_and_past(Arrivals *arrivals, int64_t next)
+{
+    if (arrivals->count == 0)
+        return true;
+    qsort(arrivals->items, arrivals->count, sizeof(int64_t), compare_arrivals);
+    for (size_t i = 1; i < arrivals->count; i++)
+        if (arrivals->items[i] == arrivals->items[i - 1])
+            return false;
+    return arrivals->items[arrivals->count - 1] < next;
 }
 
 bool resources_load(Partition *part, Reader *reader)
@@ -174,10 +197,13 @@ bool resources_load(Partition *part, Reader *reader)
     if (!part->resources)
         return true;
     part->resources->arrivals = get_int(reader, 0, ARRIVALS_MAX);
+    Arrivals arrivals = {0};
     bool loaded = true;
     for (size_t i = 0; loaded && i < part->machines.count; i++)
         loaded = load_capacities(part, part->machines.items[i], reader);
     for (size_t i = 0; loaded && i < part->machines.count; i++)
-        loaded = load_holders(part, part->machines.items[i], reader);
+        loaded = load_holders(part, part->machines.items[i], reader, &arrivals);
+    reader->failed |= !are_distinct_and_past(&arrivals, part->resources->arrivals);
+    array_free(&arrivals);
     return loaded;
 }

@@ -19,31 +19,29 @@ static bool list_for_review(Partition *part, EntityRef entity)
 static const Claim *find_queued(const Holder *holder, bool for_the_first_time)
 {
     for (const Claim *claim = holder->claims; claim; claim = claim->next)
-        if (claim_is_on(claim, SIDE_WAITING) && !(for_the_first_time && claim->was_granted))
+        if (claim->is_queued && !(for_the_first_time && claim->was_granted))
             return claim;
     return NULL;
 }
 
 /* Joins the queue for the next thing that the entity lacks, unless it is in a queue already. */
-static void queue_for_next(Partition *part, Holder *holder)
+static bool queue_for_next(Partition *part, Holder *holder)
 {
     Claim *claim = holder->claims;
     while (claim && claim->held == claim->amount)
         claim = claim->next;
     if (!claim || find_queued(holder, false))
-        return;
-    claim->key.arrival = part->resources->arrivals++;
+        return true;
+    BTreeKey key = {claim->key.priority, part->resources->arrivals++};
     claim->since = part->world.turn;
-    claim_set_held(part, claim, claim->held);
-    claim_set_queued(part, claim, true);
     claim_log(part, claim, HOLD_QUEUED);
     pool_note_change(part, claim->pool);
+    return claim_hold(part, claim, claim->held, key) && claim_join_queue(part, claim);
 }
 
 bool holder_granted(Partition *part, EntityRef entity)
 {
-    queue_for_next(part, holder_of(part, entity));
-    return list_for_review(part, entity);
+    return queue_for_next(part, holder_of(part, entity)) && list_for_review(part, entity);
 }
 
 static int64_t turns_until(const Partition *part, int64_t wake)
@@ -99,15 +97,14 @@ bool holder_claim(Partition *part, uint32_t machine, Handle who, uint32_t hold, 
     if (!claim && !(claim = claim_new(part, entity, pool)))
         return lane_out_of_memory(&part->lane);
     claim->hold = hold;
-    claim->key.priority = terms.priority;
     claim->amount = terms.amount;
     claim->patience = terms.patience;
     claim->was_granted = claim->held >= terms.amount;
-    claim_set_held(part, claim, claim->was_granted ? terms.amount : claim->held);
     claim->next = NULL;
     *state->claims_end = claim;
     state->claims_end = &claim->next;
-    return true;
+    return claim_hold(part, claim, claim->was_granted ? terms.amount : claim->held,
+                      (BTreeKey){terms.priority, claim->key.arrival});
 }
 
 static void free_claims(Partition *part, Claim *claims)
@@ -129,9 +126,9 @@ static Claim *take_keepable_claims(Partition *part, Holder *holder, uint32_t sta
         return NULL;
     }
     for (Claim *claim = claims; claim; claim = claim->next) {
-        if (claim->held > 0 || claim_is_on(claim, SIDE_WAITING))
+        if (claim->held > 0 || claim->is_queued)
             pool_note_change(part, claim->pool);
-        claim_set_queued(part, claim, false);
+        claim_leave_queue(part, claim);
     }
     return claims;
 }
@@ -151,8 +148,7 @@ bool holder_move(Partition *part, EntityRef entity)
     if (!part->backend->run(part, part->program->resources.claim[state], entity.handle))
         return false;
     free_claims(part, resources->old_claims);
-    queue_for_next(part, holder);
-    return list_for_review(part, entity);
+    return queue_for_next(part, holder) && list_for_review(part, entity);
 }
 
 /* As anywhere else, set_next_wake does nothing in a passive state. */

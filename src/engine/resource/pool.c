@@ -6,11 +6,6 @@ static const Resource *resource_of(const Partition *part, const Pool *pool)
     return &part->model->resources.items[pool->resource];
 }
 
-static Claim *claim_of(TreapNode *node, ClaimSide side)
-{
-    return (Claim *)((char *)(node - side) - offsetof(Claim, nodes));
-}
-
 Pool *pool_new(Partition *part, uint32_t resource, Handle owner)
 {
     ResourceState *state = part->resources;
@@ -53,37 +48,60 @@ Claim *claim_new(Partition *part, EntityRef entity, Pool *pool)
 void claim_free(Partition *part, Claim *claim)
 {
     Pool *pool = claim->pool;
-    if (claim->held > 0 || claim_is_on(claim, SIDE_WAITING) || pool->is_orphan)
+    if (claim->held > 0 || claim->is_queued || pool->is_orphan)
         pool_note_change(part, pool);
-    claim_set_queued(part, claim, false);
-    claim_set_held(part, claim, 0);
+    claim_leave_queue(part, claim);
+    claim_release(part, claim);
     pool->users--;
     claim->next = part->resources->spare_claims;
     part->resources->spare_claims = claim;
 }
 
-void claim_set_queued(Partition *part, Claim *claim, bool queued)
+bool claim_join_queue(Partition *part, Claim *claim)
 {
+    ResourceState *state = part->resources;
     Pool *pool = claim->pool;
-    if (claim_is_on(claim, SIDE_WAITING) == queued)
-        return;
-    if (queued)
-        treap_insert(&pool->claims[SIDE_WAITING], &claim->nodes[SIDE_WAITING], claim->key);
-    else
-        treap_remove(&pool->claims[SIDE_WAITING], &claim->nodes[SIDE_WAITING]);
-    part->resources->runtimes[pool->resource].waiting += queued ? 1 : -1;
+    assert(!claim->is_queued);
+    claim->is_queued = true;
+    state->runtimes[pool->resource].waiting++;
+    return btree_insert(&pool->claims[SIDE_WAITING], &state->trees, claim->key, claim) ||
+           lane_out_of_memory(&part->lane);
 }
 
-void claim_set_held(Partition *part, Claim *claim, int64_t held)
+void claim_leave_queue(Partition *part, Claim *claim)
 {
-    Pool *pool = claim->pool;
-    if (claim->held > 0)
-        treap_remove(&pool->claims[SIDE_HOLDING], &claim->nodes[SIDE_HOLDING]);
-    if (held > 0)
-        treap_insert(&pool->claims[SIDE_HOLDING], &claim->nodes[SIDE_HOLDING], claim->key);
-    pool->in_use += held - claim->held;
-    part->resources->runtimes[pool->resource].in_use += (uint64_t)(held - claim->held);
+    ResourceState *state = part->resources;
+    if (!claim->is_queued)
+        return;
+    claim->is_queued = false;
+    state->runtimes[claim->pool->resource].waiting--;
+    btree_remove(&claim->pool->claims[SIDE_WAITING], &state->trees, claim->key);
+}
+
+static void set_held(Partition *part, Claim *claim, int64_t held)
+{
+    claim->pool->in_use += held - claim->held;
+    part->resources->runtimes[claim->pool->resource].in_use += (uint64_t)(held - claim->held);
     claim->held = held;
+}
+
+void claim_release(Partition *part, Claim *claim)
+{
+    if (claim->held == 0)
+        return;
+    btree_remove(&claim->pool->claims[SIDE_HOLDING], &part->resources->trees, claim->key);
+    set_held(part, claim, 0);
+}
+
+bool claim_hold(Partition *part, Claim *claim, int64_t held, BTreeKey key)
+{
+    assert(!claim->is_queued);
+    claim_release(part, claim);
+    claim->key = key;
+    set_held(part, claim, held);
+    return held == 0 ||
+           btree_insert(&claim->pool->claims[SIDE_HOLDING], &part->resources->trees, key, claim) ||
+           lane_out_of_memory(&part->lane);
 }
 
 void claim_log(Partition *part, const Claim *claim, HoldEvent event)
@@ -95,8 +113,8 @@ void claim_log(Partition *part, const Claim *claim, HoldEvent event)
 
 static Claim *holder_from_worst(const Pool *pool, uint32_t place)
 {
-    TreapNode *holders = pool->claims[SIDE_HOLDING];
-    return claim_of(treap_at(holders, treap_size(holders) - 1 - place), SIDE_HOLDING);
+    const BTree *holders = &pool->claims[SIDE_HOLDING];
+    return btree_at(holders, holders->size - 1 - place);
 }
 
 /* How many of the worst holders must go to make up the `shortfall` of `head`. It is 0 if all that
@@ -104,7 +122,7 @@ static Claim *holder_from_worst(const Pool *pool, uint32_t place)
 static uint32_t count_victims(const Pool *pool, const Claim *head, int64_t shortfall)
 {
     uint32_t count = 0;
-    while (shortfall > 0 && count < treap_size(pool->claims[SIDE_HOLDING])) {
+    while (shortfall > 0 && count < pool->claims[SIDE_HOLDING].size) {
         const Claim *victim = holder_from_worst(pool, count++);
         if (victim->key.priority <= head->key.priority)
             return 0;
@@ -116,11 +134,10 @@ static uint32_t count_victims(const Pool *pool, const Claim *head, int64_t short
 static bool preempt_worst(Partition *part, Pool *pool)
 {
     Claim *victim = holder_from_worst(pool, 0);
-    claim_set_held(part, victim, 0);
-    if (victim->was_granted)
-        claim_set_queued(part, victim, true);
+    claim_release(part, victim);
     claim_log(part, victim, HOLD_PREEMPTED);
-    return holder_preempted(part, victim->entity);
+    return (!victim->was_granted || claim_join_queue(part, victim)) &&
+           holder_preempted(part, victim->entity);
 }
 
 static bool record_wait(Partition *part, const Claim *claim)
@@ -137,10 +154,10 @@ static bool grant(Partition *part, Claim *claim)
     if (!claim->was_granted && !record_wait(part, claim))
         return false;
     claim->was_granted = true;
-    claim_set_queued(part, claim, false);
-    claim_set_held(part, claim, claim->amount);
+    claim_leave_queue(part, claim);
     claim_log(part, claim, HOLD_GRANTED);
-    return holder_granted(part, claim->entity);
+    return claim_hold(part, claim, claim->amount, claim->key) &&
+           holder_granted(part, claim->entity);
 }
 
 static bool update_capacity(Partition *part, Pool *pool)
@@ -156,8 +173,8 @@ static bool update_capacity(Partition *part, Pool *pool)
  * holder unit for unit, so that the fall itself interrupts nobody. */
 static bool serve_queue(Partition *part, Pool *pool)
 {
-    for (TreapNode *first; (first = treap_first(pool->claims[SIDE_WAITING])) != NULL;) {
-        Claim *head = claim_of(first, SIDE_WAITING);
+    while (pool->claims[SIDE_WAITING].size > 0) {
+        Claim *head = btree_at(&pool->claims[SIDE_WAITING], 0);
         int64_t spare = pool->capacity > pool->in_use ? pool->capacity - pool->in_use : 0;
         int64_t shortfall = head->amount - head->held - spare;
         uint32_t victims =
@@ -191,14 +208,14 @@ void resource_set_capacity(Partition *part, uint32_t resource, Handle owner, int
 
 int64_t resource_count(const Partition *part, uint32_t resource, Handle owner, ClaimSide side)
 {
-    return treap_size(pool_of(part, resource, owner)->claims[side]);
+    return pool_of(part, resource, owner)->claims[side].size;
 }
 
 Handle resource_member_at(const Partition *part, uint32_t resource, Handle owner, ClaimSide side,
                           uint32_t position)
 {
-    TreapNode *node = treap_at(pool_of(part, resource, owner)->claims[side], position);
-    return claim_of(node, side)->entity.handle;
+    const Claim *claim = btree_at(&pool_of(part, resource, owner)->claims[side], position);
+    return claim->entity.handle;
 }
 
 int64_t resource_total(const Partition *part, uint32_t resource, ClaimSide side)

@@ -48,6 +48,7 @@ void resources_free(Partition *part)
     array_free(&part->resources->moved);
     array_free(&part->resources->reviews);
     arena_free(&part->resources->memory);
+    arena_free(&part->resources->trees.arena);
     free(part->resources);
 }
 

@@ -3,11 +3,11 @@
 #define ORRERY_ENGINE_RESOURCE_STATE_H
 
 #include "engine/resource/resource.h"
-#include "queue/treap.h"
+#include "queue/btree.h"
 
 /* One owner's units of one resource. It outlives a dropped owner until no claim points at it. */
 typedef struct Pool {
-    TreapNode *claims[SIDE_COUNT];
+    BTree claims[SIDE_COUNT];
     int64_t capacity, in_use;
     Handle owner; /* 0 for a resource with no owner */
     uint32_t resource;
@@ -21,14 +21,14 @@ typedef struct Pool {
 /* What one entity asks of one pool. It is on both sides at once if it has kept some units from its
  * last state, and queues for more. */
 typedef struct Claim {
-    TreapNode nodes[SIDE_COUNT];
-    TreapKey key;
+    BTreeKey key; /* It changes only while the claim is on neither side. */
     Pool *pool;
     EntityRef entity;
     int64_t amount, held;
     int64_t patience; /* in turns; TURN_FOREVER if there is none */
     int64_t since;    /* the turn at which it first queued */
     uint32_t hold;
+    bool is_queued;
     bool was_granted;   /* so its wait and its patience are over, even if it is pre-empted */
     struct Claim *next; /* of the entity's, in the order of the `hold`; or among the spare ones */
 } Claim;
@@ -73,6 +73,7 @@ typedef struct ResourceState {
     Claim **claims_end;
 
     Arena memory;
+    BTreeMemory trees;
     Pool *spare_pools;
     Claim *spare_claims;
 } ResourceState;
@@ -80,11 +81,6 @@ typedef struct ResourceState {
 static inline Holder *holder_of(const Partition *part, EntityRef entity)
 {
     return &part->resources->holders[entity.machine][handle_row(entity.handle)];
-}
-
-static inline bool claim_is_on(const Claim *claim, ClaimSide side)
-{
-    return claim->nodes[side].size > 0;
 }
 
 /* pool.c. The two that make something give NULL when memory runs out. */
@@ -99,9 +95,11 @@ bool pool_serve(Partition *part, Pool *pool);
 Claim *claim_new(Partition *part, EntityRef entity, Pool *pool);
 /* Gives up all that the claim holds, and its place in the queue. */
 void claim_free(Partition *part, Claim *claim);
-void claim_set_queued(Partition *part, Claim *claim, bool queued);
-/* This also moves a holder to the place that its key now gives it. */
-void claim_set_held(Partition *part, Claim *claim, int64_t held);
+bool claim_join_queue(Partition *part, Claim *claim);
+void claim_leave_queue(Partition *part, Claim *claim);
+void claim_release(Partition *part, Claim *claim);
+/* For a claim that is not queued: has it hold `held` units in all, under `key`. */
+bool claim_hold(Partition *part, Claim *claim, int64_t held, BTreeKey key);
 void claim_log(Partition *part, const Claim *claim, HoldEvent event);
 
 /* holder.c */

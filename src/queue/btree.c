@@ -1,0 +1,171 @@
+#include "queue/btree.h"
+
+#include <assert.h>
+#include <string.h>
+
+/* Most trees hold only a member or two, so each starts with a small leaf. */
+enum { SMALL_NODE = 2, FULL_NODE = 16 };
+
+/* In a leaf, a member. In a branch, a child, none of whose keys precedes this one; but the key of a
+ * branch's first slot means nothing. */
+typedef struct Slot {
+    BTreeKey key;
+    void *item;
+    uint32_t members;
+} Slot;
+
+typedef struct BTreeNode {
+    uint32_t count, capacity;
+    struct BTreeNode *next_spare;
+    Slot slots[];
+} BTreeNode;
+
+static bool precedes(BTreeKey one, BTreeKey other)
+{
+    return one.priority < other.priority ||
+           (one.priority == other.priority && one.arrival < other.arrival);
+}
+
+static BTreeNode **spares_of(BTreeMemory *memory, uint32_t capacity)
+{
+    return capacity == SMALL_NODE ? &memory->spare_small : &memory->spare_full;
+}
+
+/* Gives a node that holds copies of `count` slots, or NULL when memory runs out. */
+static BTreeNode *node_new(BTreeMemory *memory, uint32_t capacity, const Slot *slots,
+                           uint32_t count)
+{
+    BTreeNode **spares = spares_of(memory, capacity), *node = *spares;
+    if (!node && !(node = arena_alloc(&memory->arena, 1, sizeof *node + capacity * sizeof(Slot))))
+        return NULL;
+    *spares = node->next_spare;
+    node->count = count;
+    node->capacity = capacity;
+    memcpy(node->slots, slots, count * sizeof(Slot));
+    return node;
+}
+
+static void node_free(BTreeMemory *memory, BTreeNode *node)
+{
+    BTreeNode **spares = spares_of(memory, node->capacity);
+    node->next_spare = *spares;
+    *spares = node;
+}
+
+/* The search starts at the back, where most arrivals belong. */
+static void add_slot(BTreeNode *node, uint32_t least, Slot slot)
+{
+    assert(node->count < node->capacity);
+    uint32_t at = node->count++;
+    for (; at > least && precedes(slot.key, node->slots[at - 1].key); at--)
+        node->slots[at] = node->slots[at - 1];
+    node->slots[at] = slot;
+}
+
+static Slot *child_for_arrival(BTreeNode *branch, BTreeKey key)
+{
+    Slot *slot = &branch->slots[branch->count - 1];
+    while (slot > branch->slots && precedes(key, slot->key))
+        slot--;
+    return slot;
+}
+
+/* Moves the upper half of the full child in `slot` to a new one beside it. */
+static bool split_child(BTreeMemory *memory, BTreeNode *branch, Slot *slot)
+{
+    enum { HALF = FULL_NODE / 2 };
+    BTreeNode *lower = slot->item, *upper = node_new(memory, FULL_NODE, lower->slots + HALF, HALF);
+    if (!upper)
+        return false;
+    Slot added = {upper->slots[0].key, upper, 0};
+    for (uint32_t i = 0; i < HALF; i++)
+        added.members += upper->slots[i].members;
+    lower->count = HALF;
+    slot->members -= added.members;
+    add_slot(branch, 1, added);
+    return true;
+}
+
+/* Gives a full root room for one more slot, by making it larger or by putting a branch above it. */
+static bool grow_root(BTree *tree, BTreeMemory *memory)
+{
+    BTreeNode *old = tree->root;
+    bool is_small = old->capacity == SMALL_NODE;
+    BTreeNode *root = is_small ? node_new(memory, FULL_NODE, old->slots, old->count)
+                               : node_new(memory, FULL_NODE, &(Slot){.item = old, tree->size}, 1);
+    if (!root)
+        return false;
+    if (is_small)
+        node_free(memory, old);
+    tree->root = root;
+    tree->height += !is_small;
+    return true;
+}
+
+/* Full nodes are split on the way down, so a parent always has room for the new half. */
+bool btree_insert(BTree *tree, BTreeMemory *memory, BTreeKey key, void *item)
+{
+    Slot member = {key, item, 1};
+    if (!tree->root) {
+        tree->root = node_new(memory, SMALL_NODE, &member, 1);
+        tree->size = tree->root != NULL;
+        return tree->root != NULL;
+    }
+    if (tree->root->count == tree->root->capacity && !grow_root(tree, memory))
+        return false;
+    BTreeNode *node = tree->root;
+    for (uint32_t level = tree->height; level > 0; level--) {
+        Slot *slot = child_for_arrival(node, key);
+        if (((BTreeNode *)slot->item)->count == FULL_NODE) {
+            if (!split_child(memory, node, slot))
+                return false;
+            slot = child_for_arrival(node, key);
+        }
+        slot->members++;
+        node = slot->item;
+    }
+    add_slot(node, 0, member);
+    tree->size++;
+    return true;
+}
+
+/* The search starts at the front, where most departures are. */
+static void remove_below(BTreeMemory *memory, BTreeNode *node, uint32_t level, BTreeKey key)
+{
+    Slot *slot = node->slots, *last = slot + node->count - 1;
+    while (slot < last && !precedes(key, slot[1].key))
+        slot++;
+    assert(level > 0 || slot->key.arrival == key.arrival);
+    if (level > 0)
+        remove_below(memory, slot->item, level - 1, key);
+    if (--slot->members > 0)
+        return;
+    memmove(slot, slot + 1, (size_t)(last - slot) * sizeof(Slot));
+    if (--node->count == 0)
+        node_free(memory, node);
+}
+
+void btree_remove(BTree *tree, BTreeMemory *memory, BTreeKey key)
+{
+    remove_below(memory, tree->root, tree->height, key);
+    if (--tree->size == 0)
+        *tree = (BTree){0};
+    for (; tree->height > 0 && tree->root->count == 1; tree->height--) {
+        BTreeNode *old = tree->root;
+        tree->root = old->slots[0].item;
+        node_free(memory, old);
+    }
+}
+
+void *btree_at(const BTree *tree, uint32_t position)
+{
+    assert(position < tree->size);
+    const BTreeNode *node = tree->root;
+    for (uint32_t level = tree->height; level > 0; level--) {
+        const Slot *slot = node->slots;
+        for (; position >= slot->members; slot++)
+            position -= slot->members;
+        node = slot->item;
+    }
+    return node->slots[position].item;
+}
