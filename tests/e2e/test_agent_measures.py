@@ -67,7 +67,7 @@ def test_fields_that_are_published_late_give_the_same_run(orrery, library, updat
     assert plain.row == logged.row and plain["real"] > 0
     for name in ("n[true]", "steps"):
         assert plain.series(name) == logged.series(name)
-    states = [orrery("replay", done.folder, "--state", "A", "--turn", 7, "--rerun", "--plugin",
+    states = [orrery("replay", done.folder, "--state", "--turn", 7, "--rerun", "--plugin",
                      library).stdout for done in (logged, plain)]
     assert states[0] == states[1] != ""
 
