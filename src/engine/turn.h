@@ -19,6 +19,13 @@ ALWAYS_INLINE bool deliver(Partition *part, const Specialization *spec, const En
 /* A machine's step, or a route's handlers. */
 typedef bool EntityRoutine(Partition *part, Handle self, const Entry *envelope);
 
+ALWAYS_INLINE void prefetch_groups(const World *world, uint32_t machine, uint32_t row)
+{
+    for (uint32_t i = 0; i < world->layout.schema.grouping_count; i++)
+        if (world->layout.schema.groupings[i].machine == machine)
+            __builtin_prefetch(world->censuses[i].subsets + row, 1);
+}
+
 ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *spec,
                                    uint32_t machine, const Footprint *footprint, uint32_t row)
 {
@@ -26,6 +33,8 @@ ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *
         __builtin_prefetch(part->runtimes[machine].streams + row, 1);
     if (footprint->reads_state)
         __builtin_prefetch(part->world.tables[machine].state + row, 1);
+    if (footprint->reads_state && spec->layout.schema.machines[machine].is_grouped)
+        prefetch_groups(&part->world, machine, row);
     if (footprint->arms)
         __builtin_prefetch(part->world.tables[machine].wake + row, 1);
     if (footprint->reads_network)

@@ -86,6 +86,8 @@ static orr_status bind_params(Checker *c, Position at, AgentKind *kind)
                           member->name, wanted.text);
         params[i] = known->index;
         TypeKind given = c->params[known->index].type;
+        if (given == TYPE_ENUM && member->type == ORR_INT64 && !c->params[known->index].files)
+            continue; /* The agent gets the label's position. */
         if (given != (TypeKind)member->type && !(given == TYPE_INT && member->type == ORR_DOUBLE))
             return refuse(c, known->at, "%s needs the param '%s' to be %s", type->name,
                           member->name, wanted.text);
