@@ -12,7 +12,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 # Intel's compiler defaults to fast maths, and a fused multiply-add would make results depend on the
-# CPU. -fno-fast-math resets the two flags after it, so it must come first.
+# CPU. -fno-fast-math resets the two flags after it, so it must come first. clang warns of that
+# reset unless contraction is off already.
+add_compile_options($<$<C_COMPILER_ID:Clang,IntelLLVM>:SHELL:-ffp-contract=off>)
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     $<$<BOOL:${ORRERY_WERROR}>:-Werror>)
