@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Most trees hold only a member or two, so each starts with a small leaf. */
-enum { SMALL_NODE = 2, FULL_NODE = 16 };
+enum { SMALL_NODE = 2, FULL_NODE = 16, CACHE_LINE = 64 };
 
 /* In a leaf, a member. In a branch, a child, none of whose keys precedes this one; but the key of a
  * branch's first slot means nothing. */
@@ -102,6 +102,13 @@ static bool grow_root(BTree *tree, BTreeMemory *memory)
     return true;
 }
 
+/* Asks for all of a full node's cache lines at once, where a search would wait for each in turn. */
+static void prefetch_node(const BTreeNode *node)
+{
+    for (size_t offset = 0; offset < sizeof *node + FULL_NODE * sizeof(Slot); offset += CACHE_LINE)
+        __builtin_prefetch((const char *)node + offset, 1);
+}
+
 /* Full nodes are split on the way down, so a parent always has room for the new half. */
 bool btree_insert(BTree *tree, BTreeMemory *memory, BTreeKey key, void *item)
 {
@@ -116,6 +123,7 @@ bool btree_insert(BTree *tree, BTreeMemory *memory, BTreeKey key, void *item)
     BTreeNode *node = tree->root;
     for (uint32_t level = tree->height; level > 0; level--) {
         Slot *slot = child_for_arrival(node, key);
+        prefetch_node(slot->item);
         if (((BTreeNode *)slot->item)->count == FULL_NODE) {
             if (!split_child(memory, node, slot))
                 return false;

@@ -1,6 +1,9 @@
 /* A pool's queue and holders, and the giving out of its units. */
 #include "engine/resource/state.h"
 
+/* A shorter queue stays in the nearest caches. */
+enum { PREFETCH_FROM_QUEUE = 1024 };
+
 static const Resource *resource_of(const Partition *part, const Pool *pool)
 {
     return &part->model->resources.items[pool->resource];
@@ -169,6 +172,22 @@ static bool update_capacity(Partition *part, Pool *pool)
     return part->backend->run(part, part->program->resources.capacity[pool->resource], pool->owner);
 }
 
+/* Those near the head of a long queue have not been touched since they joined it. The claim of the
+ * second is fetched now, and so can be read next time, to fetch its entity. */
+static void prefetch_next(const Partition *part, const BTree *queue)
+{
+    if (queue->size < PREFETCH_FROM_QUEUE)
+        return;
+    const Claim *first = btree_at(queue, 0), *second = btree_at(queue, 1);
+    __builtin_prefetch(second, 1);
+    __builtin_prefetch(&second->next, 1);
+    uint32_t machine = first->entity.machine, row = handle_row(first->entity.handle);
+    __builtin_prefetch(holder_of(part, first->entity), 1);
+    __builtin_prefetch(&part->world.tables[machine].state[row], 1);
+    __builtin_prefetch(&part->world.tables[machine].wake[row], 1);
+    __builtin_prefetch(&part->runtimes[machine].streams[row], 1);
+}
+
 /* After a fall in capacity more may be in use than there is. An arrival then takes the place of a
  * holder unit for unit, so that the fall itself interrupts nobody. */
 static bool serve_queue(Partition *part, Pool *pool)
@@ -186,6 +205,7 @@ static bool serve_queue(Partition *part, Pool *pool)
                 return false;
         if (!grant(part, head))
             return false;
+        prefetch_next(part, &pool->claims[SIDE_WAITING]);
     }
     return true;
 }
