@@ -17,7 +17,7 @@ bool expr_is_plain_arithmetic(const Expr *expr)
     case EXPR_CALL: break;
     default: return expr_is_leaf(expr);
     }
-    for (size_t i = 0; i < LENGTH_OF(expr->args) && expr->args[i]; i++)
+    for (size_t i = 0; i < 3 && expr->args[i]; i++)
         if (!expr_is_plain_arithmetic(expr->args[i]))
             return false;
     return true;

@@ -33,16 +33,17 @@ orr_status first_files_find(const YamlNode *job, const ExperimentOptions *option
                             CompileOptions *compile, Error *error)
 {
     const YamlNode *sweep = node_get(job, "sweep");
-    const YamlNode *maps[] = {node_get(sweep, "grid"),
-                              node_get(node_get(sweep, "latin_hypercube"), "ranges"),
-                              node_get(node_get(sweep, "random"), "ranges"), node_get(job, "set")};
+    enum { MAP_COUNT = 4 };
+    const YamlNode *maps[MAP_COUNT] = {
+        node_get(sweep, "grid"), node_get(node_get(sweep, "latin_hypercube"), "ranges"),
+        node_get(node_get(sweep, "random"), "ranges"), node_get(job, "set")};
     size_t most = options->set_count, count = 0;
-    for (size_t i = 0; i < LENGTH_OF(maps); i++)
+    for (size_t i = 0; i < MAP_COUNT; i++)
         most += maps[i] ? maps[i]->count : 0;
     ParamText *files = ARENA_NEW(arena, ParamText, most);
     if (!files)
         return error_no_memory(error);
-    for (size_t i = 0; i < LENGTH_OF(maps); i++)
+    for (size_t i = 0; i < MAP_COUNT; i++)
         add_first_values(maps[i], files, &count);
     for (size_t i = 0; i < options->set_count; i++)
         if (strchr(options->sets[i], '='))

@@ -363,7 +363,8 @@ def test_work_stored_under_revision_1_keeps_its_points(orrery):
     for folder in "half-finished", "new":
         orrery("sweep", "job.yaml", "-o", folder)
         orrery("replay", folder, "--rerun")
-    assert [len(read_results(orrery.folder / name)) for name in ("half-finished", "new")] == [62, 66]
+    assert len(read_results(orrery.folder / "half-finished")) == 62
+    assert len(read_results(orrery.folder / "new")) == 66
 
 
 def test_where_finds_nothing_near_an_infinity(orrery):
