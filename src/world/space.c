@@ -104,7 +104,7 @@ static void build_index(World *world, uint32_t machine, uint32_t state)
 }
 
 /* NULL when memory runs out. */
-static const SpatialIndex *index_for(World *world, SpaceSearch search)
+static SpatialIndex *index_for(World *world, SpaceSearch search)
 {
     SpatialIndex **index = index_of(world, search.machine, search.state);
     if (UNLIKELY(!*index || spatial_index_is_outgrown(*index)))
@@ -184,25 +184,41 @@ void space_prefetch(const World *world, uint32_t machine, uint32_t soon, uint32_
                                placement->last_radius);
 }
 
-bool space_nearest(World *world, SpaceSearch search, uint32_t centre, RowList *scratch,
-                   Handle *nearest)
+typedef struct Viewpoint {
+    const World *world;
+    uint32_t machine; /* that is searched */
+    Coordinates from;
+} Viewpoint;
+
+static double exact_distance(const void *context, uint32_t row)
 {
-    const SpatialIndex *index = index_for(world, search);
+    const Viewpoint *view = context;
+    return distance_to(view->world, view->machine, row, &view->from);
+}
+
+static bool coincide(const void *context, uint32_t one, uint32_t other)
+{
+    const Viewpoint *view = context;
+    Coordinates a = position_of(view->world, view->machine, one),
+                b = position_of(view->world, view->machine, other);
+    return a.along[0] == b.along[0] && a.along[1] == b.along[1] && a.along[2] == b.along[2];
+}
+
+static int64_t id_of(const void *context, uint32_t row)
+{
+    const Viewpoint *view = context;
+    return handle_id(world_handle(view->world, &view->world->layout, view->machine, row));
+}
+
+bool space_nearest(World *world, SpaceSearch search, uint32_t centre, Handle *nearest)
+{
+    SpatialIndex *index = index_for(world, search);
     if (!index)
         return false;
-    Coordinates from = position_of(world, search.centre_machine, centre);
-    uint32_t except = row_to_leave_out(search, centre);
-    double reach = spatial_index_reach_nearest(index, from.along, except), least = INFINITY;
-    if (!spatial_index_within(index, from.along, except, reach, scratch, &(bool){0}))
-        return false;
-    *nearest = HANDLE_NONE;
-    for (size_t i = 0; i < scratch->count; i++) {
-        Handle who = world_handle(world, &world->layout, search.machine, scratch->items[i]);
-        double distance = distance_to(world, search.machine, scratch->items[i], &from);
-        if (distance < least || (distance == least && handle_id(who) < handle_id(*nearest))) {
-            least = distance;
-            *nearest = who;
-        }
-    }
+    Viewpoint view = {world, search.machine, position_of(world, search.centre_machine, centre)};
+    uint32_t row = spatial_index_nearest(index, view.from.along, row_to_leave_out(search, centre),
+                                         &(ExactPoints){exact_distance, coincide, id_of, &view});
+    *nearest =
+        row == NO_ROW ? HANDLE_NONE : world_handle(world, &world->layout, search.machine, row);
     return true;
 }

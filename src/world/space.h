@@ -38,8 +38,7 @@ void space_note_move(World *world, uint32_t field, uint32_t row);
 bool space_near(World *world, SpaceSearch search, uint32_t centre, double radius, RowList *rows,
                 SortScratch *scratch);
 /* This one finds the closest, the lowest id of equals, or none. */
-bool space_nearest(World *world, SpaceSearch search, uint32_t centre, RowList *scratch,
-                   Handle *nearest);
+bool space_nearest(World *world, SpaceSearch search, uint32_t centre, Handle *nearest);
 
 /* Starts to fetch what two entities will read in their steps, if they search as the last one did.
  * Each row is to be given twice: as `later`, and some steps on as `soon`. */

@@ -1,4 +1,5 @@
-/* Making the index, and keeping it up to date. Its queries are in spatial_search.c. */
+/* Making the index, and keeping it up to date. Its searches are in spatial_search.c and
+ * spatial_nearest.c. */
 #include "world/spatial_index.h"
 
 #include <assert.h>
@@ -26,6 +27,7 @@ static void plan_levels(SpatialIndex *index)
         level[1] = *level;
         level[1].inner[level->axis] >>= 1;
     }
+    index->pile_depth = (uint32_t)(level - index->levels);
     for (uint8_t bit = 0; bit < 32; bit++)
         level[bit] = (IndexLevel){.axis = INDEX_ROW_AXIS, .bit = bit};
 }
@@ -143,6 +145,15 @@ static uint32_t half_with(const SpatialIndex *index, uint32_t node, const IndexP
     return node_at(index, node)->child + (point->at[level->axis] >> level->bit & 1);
 }
 
+/* Notes in a split node that the point comes or goes, and returns the half where it does. */
+static uint32_t count_and_descend(SpatialIndex *index, uint32_t node, const IndexPoint *point,
+                                  int change)
+{
+    node_at(index, node)->count += (uint32_t)change;
+    node_at(index, node)->pile = PILE_UNKNOWN;
+    return half_with(index, node, point);
+}
+
 /* Returns the point's cell, after adding `change` to the count of each node above that. */
 static uint32_t count_above_cell(SpatialIndex *index, const IndexPoint *point, int change)
 {
@@ -222,8 +233,7 @@ static bool insert(SpatialIndex *index, IndexPoint point)
     while (node_at(index, node)->is_split || node_at(index, node)->count == INDEX_LEAF_POINTS) {
         if (!node_at(index, node)->is_split && !split(index, node))
             return false;
-        node_at(index, node)->count++;
-        node = half_with(index, node, &point);
+        node = count_and_descend(index, node, &point, 1);
     }
     return append_point(index, node, point);
 }
@@ -274,10 +284,8 @@ void spatial_index_remove(SpatialIndex *index, uint32_t row)
     assert(row < index->places.count && place->node);
     IndexPoint point = index_leaf_point(leaf_of(index, place->node), place->slot);
     uint32_t node = count_above_cell(index, &point, -1);
-    while (node_at(index, node)->is_split && node_at(index, node)->count > INDEX_LEAF_POINTS / 2) {
-        node_at(index, node)->count--;
-        node = half_with(index, node, &point);
-    }
+    while (node_at(index, node)->is_split && node_at(index, node)->count > INDEX_LEAF_POINTS / 2)
+        node = count_and_descend(index, node, &point, -1);
     if (node_at(index, node)->is_split)
         merge(index, node);
     assert(node == place->node);
@@ -295,8 +303,10 @@ bool spatial_index_move(SpatialIndex *index, uint32_t row, uint32_t axis, double
     IndexWords *kept = &leaf->groups[place.slot / INDEX_GROUP_POINTS].at[axis];
     uint32_t lane = place.slot % INDEX_GROUP_POINTS;
     uint32_t to = index_coordinate(index, axis, coordinate);
-    if (LIKELY((to ^ (*kept)[lane]) <=
-               index->levels[node_at(index, place.node)->depth].inner[axis])) {
+    uint32_t depth = node_at(index, place.node)->depth;
+    /* A pile must hear of any move, however small. */
+    if (LIKELY((to ^ (*kept)[lane]) <= index->levels[depth].inner[axis] &&
+               depth <= index->pile_depth)) {
         (*kept)[lane] = to;
         return true;
     }

@@ -5,7 +5,7 @@
  * points to a cell. A short query goes straight to its cells, as it would in a cell list.
  *
  * Coordinates are kept as 32-bit fractions of the space, whose differences wrap as a torus does.
- * So the answers are candidates, in no particular order: all that are truly near, and perhaps a few
+ * So a radius finds candidates, in no particular order: all that are truly near, and perhaps a few
  * that are further by about a billionth of the space. No result of a run depends on the tree. */
 #ifndef ORRERY_WORLD_SPATIAL_INDEX_H
 #define ORRERY_WORLD_SPATIAL_INDEX_H
@@ -38,10 +38,16 @@ typedef union IndexLeaf {
     uint32_t next_free;
 } IndexLeaf;
 
+/* A pile is a node that is split by row, since the index cannot tell its points apart. What is
+ * known of one is worked out when a search needs it, and forgotten when a point comes or goes. */
+typedef enum PileKind { PILE_UNKNOWN, PILE_AT_ONE_PLACE, PILE_SCATTERED } PileKind;
+
 typedef struct IndexNode {
     uint32_t count; /* of the points in its region */
     /* If it is split, the first of its two halves. Otherwise its leaf, or 0 if it has none yet. */
     uint32_t child;
+    uint32_t first_row; /* of a pile at one place: the row with the lowest id */
+    uint8_t pile;       /* a PileKind */
     uint8_t depth;
     bool is_split;
 } IndexNode;
@@ -70,6 +76,7 @@ typedef struct SpatialIndex {
     IndexAxis axes[SPACE_MAX_DIMENSIONS];
     double error;        /* the most by which a distance in the index differs from the true one */
     size_t planned;      /* the number of points for which the grid was chosen */
+    uint32_t pile_depth; /* the first depth that splits by row */
     uint32_t first_cell; /* Down to the grid, the root is node 1 and the halves of n start at 2n. */
     ARRAY(IndexNode) nodes;
     ARRAY(IndexLeaf) leaves;         /* aligned to cache lines */
@@ -97,11 +104,20 @@ bool spatial_index_within(const SpatialIndex *index, const double *position, uin
                           double radius, RowList *found, bool *is_exact);
 /* Starts to fetch what such a query would read. */
 void spatial_index_prefetch(const SpatialIndex *index, const double *position, double radius);
-/* A radius that just takes in the nearest point but that of the row `except`; or infinity. */
-double spatial_index_reach_nearest(const SpatialIndex *index, const double *position,
-                                   uint32_t except);
 
-/* For the index's own two files. */
+/* What only the index's owner knows exactly. */
+typedef struct ExactPoints {
+    double (*distance)(const void *context, uint32_t row); /* from the search's position */
+    bool (*coincide)(const void *context, uint32_t one, uint32_t other);
+    int64_t (*id)(const void *context, uint32_t row);
+    const void *context;
+} ExactPoints;
+
+/* The row at the least exact distance, the lowest id of equals, but for `except`; or NO_ROW. */
+uint32_t spatial_index_nearest(SpatialIndex *index, const double *position, uint32_t except,
+                               const ExactPoints *exact);
+
+/* For the index's own files. */
 
 ALWAYS_INLINE uint32_t index_coordinate(const SpatialIndex *index, uint32_t axis, double coordinate)
 {
@@ -126,6 +142,30 @@ ALWAYS_INLINE IndexPoint index_point(const SpatialIndex *index, const double *po
     for (uint32_t axis = 0; axis < index->dimensions; axis++)
         point.at[axis] = index_coordinate(index, axis, position[axis]);
     return point;
+}
+
+/* The square of the distance to the region of a node, of which `corner` is the lowest point. */
+ALWAYS_INLINE double index_squared_gap(const SpatialIndex *index, const IndexPoint *from,
+                                       const IndexNode *node, const IndexPoint *corner)
+{
+    double sum = 0;
+    for (uint32_t axis = 0; axis < index->dimensions; axis++) {
+        uint32_t inner = index->levels[node->depth].inner[axis];
+        uint32_t above = from->at[axis] - corner->at[axis];
+        uint32_t units = above <= inner ? 0 : above - inner < -above ? above - inner : -above;
+        double gap = units * index->axes[axis].step;
+        sum += gap * gap;
+    }
+    return sum;
+}
+
+/* The lowest point of a node's second half. */
+ALWAYS_INLINE IndexPoint index_upper_corner(const SpatialIndex *index, const IndexNode *node,
+                                            IndexPoint corner)
+{
+    const IndexLevel *level = &index->levels[node->depth];
+    corner.at[level->axis] |= UINT32_C(1) << level->bit;
+    return corner;
 }
 
 #endif

@@ -1,4 +1,5 @@
-/* The queries of world/spatial_index.h. Distances are compared as their squares. */
+/* The search of a spatial index for all within a radius. Distances are compared as their squares.
+ */
 #include "world/spatial_index.h"
 
 /* A query that covers more cells than this starts from the root, and so skips empty regions. */
@@ -12,38 +13,14 @@ typedef float Floats __attribute__((vector_size(sizeof(IndexWords))));
 
 typedef struct Search {
     const SpatialIndex *index;
-    IndexPoint centre; /* Its row is the one to leave out. */
-    double reach;      /* squared */
-
-    /* The rest serves spatial_index_within alone. */
+    IndexPoint centre;  /* Its row is the one to leave out. */
+    double reach;       /* squared */
     IndexGroup centres; /* four copies of the centre */
     Floats steps[SPACE_MAX_DIMENSIONS];
     Floats certain; /* A squared distance up to this is surely within the radius. */
     Ints doubts;    /* not all 0 once a candidate has been further than that */
     RowList *found;
 } Search;
-
-/* To the region of a node, of which `corner` is the lowest point. */
-static double squared_gap(const Search *search, const IndexNode *node, const IndexPoint *corner)
-{
-    const SpatialIndex *index = search->index;
-    double sum = 0;
-    for (uint32_t axis = 0; axis < index->dimensions; axis++) {
-        uint32_t inner = index->levels[node->depth].inner[axis];
-        uint32_t above = search->centre.at[axis] - corner->at[axis];
-        uint32_t units = above <= inner ? 0 : above - inner < -above ? above - inner : -above;
-        double gap = units * index->axes[axis].step;
-        sum += gap * gap;
-    }
-    return sum;
-}
-
-static IndexPoint upper_corner(const SpatialIndex *index, const IndexNode *node, IndexPoint corner)
-{
-    const IndexLevel *level = &index->levels[node->depth];
-    corner.at[level->axis] |= UINT32_C(1) << level->bit;
-    return corner;
-}
 
 ALWAYS_INLINE Floats squared_ways(const Search *search, const IndexGroup *group, uint32_t axis)
 {
@@ -88,13 +65,14 @@ ALWAYS_INLINE bool collect_leaf(Search *search, const IndexNode *node)
 
 static bool scan_tree(Search *search, const IndexNode *node, IndexPoint corner)
 {
-    if (node->count == 0 || squared_gap(search, node, &corner) > search->reach)
+    if (node->count == 0 ||
+        index_squared_gap(search->index, &search->centre, node, &corner) > search->reach)
         return true;
     if (!node->is_split)
         return collect_leaf(search, node);
     const IndexNode *halves = &search->index->nodes.items[node->child];
     return scan_tree(search, halves, corner) &&
-           scan_tree(search, halves + 1, upper_corner(search->index, node, corner));
+           scan_tree(search, halves + 1, index_upper_corner(search->index, node, corner));
 }
 
 /* A stretch of cells along one axis. It may run past the last cell, and go on from the first. */
@@ -119,7 +97,7 @@ ALWAYS_INLINE CellRange cells_within(const SpatialIndex *index, uint32_t axis, u
                        end - first < along->cells ? (uint32_t)(end - first) : along->cells};
 }
 
-/* The cells that a query covers, in order. */
+/* The cells that a query covers. */
 typedef struct Cells {
     uint32_t count;
     uint32_t nodes[MOST_CELLS];
@@ -208,47 +186,4 @@ void spatial_index_prefetch(const SpatialIndex *index, const double *position, d
         for (uint32_t group = 0; group < 3; group++)
             __builtin_prefetch(&leaf->groups[group]);
     }
-}
-
-static double squared_distance(const Search *search, IndexPoint point)
-{
-    double sum = 0;
-    for (uint32_t axis = 0; axis < search->index->dimensions; axis++) {
-        double way =
-            (int32_t)(point.at[axis] - search->centre.at[axis]) * search->index->axes[axis].step;
-        sum += way * way;
-    }
-    return sum;
-}
-
-/* Shrinks the reach to the nearest point under the node. The half that the centre is closer to
- * comes first, so that the other can usually be skipped. */
-static void close_in(Search *search, const IndexNode *node, IndexPoint corner)
-{
-    const SpatialIndex *index = search->index;
-    if (!node->is_split) {
-        for (uint32_t i = 0; i < node->count; i++) {
-            IndexPoint point = index_leaf_point(&index->leaves.items[node->child], i);
-            double distance = squared_distance(search, point);
-            if (distance < search->reach &&
-                point.at[INDEX_ROW_AXIS] != search->centre.at[INDEX_ROW_AXIS])
-                search->reach = distance;
-        }
-        return;
-    }
-    const IndexNode *halves = &index->nodes.items[node->child];
-    IndexPoint corners[] = {corner, upper_corner(index, node, corner)};
-    double gaps[] = {squared_gap(search, halves, corners),
-                     squared_gap(search, halves + 1, corners + 1)};
-    for (uint32_t i = 0, half = gaps[1] < gaps[0]; i < 2; i++, half ^= 1)
-        if (halves[half].count > 0 && gaps[half] < search->reach)
-            close_in(search, halves + half, corners[half]);
-}
-
-double spatial_index_reach_nearest(const SpatialIndex *index, const double *position,
-                                   uint32_t except)
-{
-    Search search = {index, index_point(index, position, except), .reach = INFINITY};
-    close_in(&search, &index->nodes.items[1], (IndexPoint){0});
-    return sqrt(search.reach) + index->error;
 }

@@ -4,7 +4,7 @@
 #include "world/mutate.h"
 #include "world/space.h"
 
-enum { STATES = 2, PATTERNS = 4 };
+enum { STATES = 2, PATTERNS = 5 };
 
 typedef struct Trial {
     Field fields[SPACE_MAX_DIMENSIONS];
@@ -30,7 +30,8 @@ static double draw_coordinate(Trial *trial, uint32_t axis)
     switch (trial->pattern) {
     case 1: return size * floor(share * 5) / 4; /* on edges, and on each other */
     case 2: return draw(trial) < 0.05 ? size * share : size * 1e-6 * (share - 0.5); /* a corner */
-    case 3: return size * (0.5 + 1e-11 * share); /* closer than the index can tell */
+    case 3: return size * (0.5 + 1e-11 * share);           /* closer than the index can tell */
+    case 4: return size * (0.3 + (share < 0.001) * 1e-12); /* nearly all at one place */
     default: return size * share;
     }
 }
@@ -80,7 +81,7 @@ static void change_something(Trial *trial, bool growing)
         world_set_state(world, &world->layout, 0, who, draw(trial) < 0.2);
     else if (choice < 0.8)
         move(trial, who, axis, draw_coordinate(trial, axis));
-    else
+    else if (trial->pattern < 3)
         move(trial, who, axis, coordinate(trial, who, axis) * (1 + (draw(trial) - 0.5) / 50));
 }
 
@@ -109,7 +110,7 @@ static void assert_searches_agree(Trial *trial, uint16_t state)
     SpaceSearch search = {{0, state, 0}};
     Handle centre = draw_entity(trial), nearest, closest = HANDLE_NONE;
     double radius = draw_radius(trial, centre), least = INFINITY;
-    ck_assert(space_nearest(world, search, handle_row(centre), &trial->rows, &nearest) &&
+    ck_assert(space_nearest(world, search, handle_row(centre), &nearest) &&
               space_near(world, search, handle_row(centre), radius, &trial->rows, &trial->scratch));
     size_t found = 0;
     int64_t at = 0;

@@ -76,8 +76,7 @@ OPERATION(NEAREST)
     if (UNLIKELY(b->i < 0))
         return fail_none(f);
     Handle nearest;
-    if (!space_nearest(frame_world(f), (SpaceSearch){.literal = *d}, handle_row(b->i),
-                       &f->lane->rows, &nearest))
+    if (!space_nearest(frame_world(f), (SpaceSearch){.literal = *d}, handle_row(b->i), &nearest))
         return unless_out_of_memory(f, false);
     return result_int(a, nearest);
 }
