@@ -68,6 +68,26 @@ def test_who_is_dropped_passive_or_armed_for_later_does_not_step(orrery, work):
     assert run["steps"] == 2 + len(stepped)
 
 
+@pytest.mark.parametrize("update", ["async", "sync"])
+def test_who_is_sent_to_queue_for_a_resource_does_not_step(orrery, update):
+    run = run_model(orrery, """
+        turns: 6
+        messages: {go: {}}
+        resources: {desk: 1}
+        machines:
+          Boss:
+            events: [{when: turn == 1, actions: [{emit_message: {message: go, target: Clerk}}]}]
+          Clerk:
+            count: 2
+            update: UPDATE
+            states:
+              Idle: {events: [{name: doze}], messages_accepted: {go: [{to: Busy}]}}
+              Busy: {hold: desk, dwell: 2, events: [{to: Done}]}
+              Done: {passive_on_entry: true}
+    """.replace("UPDATE", update), scheduling=BY_STEP.format("frame"))
+    assert (run.steps("Clerk", 0), run.steps("Clerk", 1), run["steps"]) == ([3], [5], 6 + 2)
+
+
 def test_the_loop_guard_starts_afresh_with_each_step(orrery):
     run = run_model(orrery, """
         turns: 1

@@ -182,6 +182,11 @@ bool holder_enter(Partition *part, uint32_t machine, Handle who, uint32_t state,
     save_wake(part, holder, state, wake);
     if (!count_entry(part, holder, state))
         return false;
+    /* Under `delivery: step` its step of this turn may be still to come, and is now void. */
+    if (part->spec.regime.delivery == DELIVERY_STEP &&
+        part->model->resources.states[state].count > 0 &&
+        part->world.tables[machine].wake[handle_row(who)] == part->world.turn)
+        world_set_wake(&part->world, &part->spec.layout, machine, who, TURN_FOREVER);
     if (!part->frozen)
         return holder_move(part, entity);
     holder->phase = PHASE_MOVED;
