@@ -16,10 +16,12 @@ static orr_status side_term(Checker *c, const Expr *owner, uint32_t side, Positi
         return refuse(c, at,
                       "links are made after the entities, so 'initial_state' cannot read them; "
                       "read them in 'on_create', and send a message to self to change state");
-    *term =
-        (Term){.is_collection = true,
-               .collection = {
-                   COLLECTION_LINKED, at, ENTITY_TYPE(side_other(schema, side)), side, {owner}}};
+    *term = (Term){.is_collection = true,
+                   .collection = {.kind = COLLECTION_LINKED,
+                                  .at = at,
+                                  .member = ENTITY_TYPE(side_other(schema, side)),
+                                  .index = side,
+                                  .args = {owner}}};
     return scope_read(c, side_owner(schema, side), at);
 }
 

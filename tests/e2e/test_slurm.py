@@ -231,7 +231,7 @@ def test_a_resumed_array_shares_out_what_is_left(orrery, slurm):
 @pytest.mark.slurm
 def test_a_job_submitted_from_an_array_task_runs_whole(orrery, slurm):
     job = write_job(orrery)
-    inner = shlex.join(["sbatch", "--parsable", f"{ROOT}/slurm/sweep.sbatch", str(job), "-o", "out"])
+    inner = "sbatch --parsable " + shlex.join([f"{ROOT}/slurm/sweep.sbatch", str(job), "-o", "out"])
     slurm.wait(slurm("sbatch", "--parsable", "--array=0", "--wrap", f"{inner} > id",
                      cwd=orrery.folder))
     slurm.wait((orrery.folder / "id").read_text().strip())
