@@ -16,7 +16,8 @@ SCENARIOS = ROOT / "scenarios"
 def replicates(orrery, name, count, turns, **params):
     """Each result of a shortened example, as an array over the runs."""
     orrery.write("short.yaml", f"extends: {SCENARIOS / name}.yaml\nturns: {turns}\n")
-    orrery.write("job.yaml", f"scenario: short.yaml\nreplicates: {count}\nset: {params}\nlog: none\n")
+    orrery.write("job.yaml",
+                 f"scenario: short.yaml\nreplicates: {count}\nset: {params}\nlog: none\n")
     folder = orrery.folder / f"out{len(orrery.started)}"
     orrery("sweep", "job.yaml", "-o", folder, "--backend", "vm")
     rows = read_results(folder)
@@ -44,7 +45,8 @@ def discord_by_hand(rng, n, mean_degree, rewiring, turns):
         if rng.random() >= rewiring:
             opinion[voter] = opinion[friend]
         elif stranger != voter and stranger not in friends[voter]:
-            for one, other in ((voter, friend), (friend, voter), (voter, stranger), (stranger, voter)):
+            for one, other in ((voter, friend), (friend, voter),
+                               (voter, stranger), (stranger, voter)):
                 friends[one] ^= {other}
     return sum(opinion[one] != opinion[other] for one in range(n) for other in friends[one]) / 2
 
@@ -81,7 +83,8 @@ def test_births_and_deaths_at_work(orrery):
     n, turnover = 200, 0.3
     results = replicates(orrery, "contact_layers", 500, 1, n=n, turnover=turnover)
     picked = n * (1 - (1 - 1 / n) ** 4)
-    assert_mean(results("work_links"), 2 * n * (1 - turnover) ** 2 + n * turnover * picked * (1 - turnover))
+    assert_mean(results("work_links"),
+                2 * n * (1 - turnover) ** 2 + n * turnover * picked * (1 - turnover))
 
 
 def delays_to(gateway):
@@ -99,7 +102,8 @@ def delays_to(gateway):
 
 def test_packets_take_the_quickest_routes(orrery):
     for gateway in (0, 5, 8):
-        run = run_file(orrery, SCENARIOS / "packets.yaml", "--log", "none", "--turns", 100_000, gateway=gateway, noise=0)
+        run = run_file(orrery, SCENARIOS / "packets.yaml", "--log", "none", "--turns", 100_000,
+                       gateway=gateway, noise=0)
         delays = delays_to(gateway)
         assert run["unreachable"] == 8 - len(delays)
         assert run["latency_min", "latency_max"] == (min(delays), max(delays))

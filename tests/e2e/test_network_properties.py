@@ -109,7 +109,8 @@ class Pairs:
             self.on_create(who)
 
     def h(self, who, k):
-        return (who[1] * 7919 + self.turn * 104729 + self.salt * 1299709 + k * 15485863) ** 2 % PRIME
+        root = who[1] * 7919 + self.turn * 104729 + self.salt * 1299709 + k * 15485863
+        return root ** 2 % PRIME
 
     def target(self, who, k):
         first = SHOPS if self.shape == "bipartite" else PEOPLE
@@ -165,7 +166,8 @@ class Pairs:
     def change_links(self, who):
         for k in range(4):
             other, choice = self.target(who, 2 * k), self.h(who, 2 * k + 1) % 10
-            fields = {} if choice < 3 else {"w": self.turn - k} if choice < 5 else {"f": k / 4, "w": 0}
+            named = {"w": self.turn - k} if choice < 5 else {"f": k / 4, "w": 0}
+            fields = {} if choice < 3 else named
             if choice >= 7:
                 self.write(self.unlink, who, other)
             elif other:
@@ -187,7 +189,9 @@ class Pairs:
         is_person = who[0] == "Person"
         if is_person:
             self.change_links(who)
-        digest = self.read_links(who) if is_person else self.digest_of(self.seen[who], self.incoming(who))
+            digest = self.read_links(who)
+        else:
+            digest = self.digest_of(self.seen[who], self.incoming(who))
         self.write(self.seen.__setitem__, who, digest)
         if self.h(who, 9) % (12 if is_person else 9) == 0:
             self.spawn(who[0])
@@ -202,17 +206,20 @@ class Pairs:
             for change in self.deferred:
                 change()
             self.deferred = []
-        return {who: (seen, [{"other": other, "fields": fields} for other, fields in self.outgoing(who)])
+        return {who: (seen, [{"other": other, "fields": fields}
+                             for other, fields in self.outgoing(who)])
                 for who, seen in self.seen.items()}
 
 
 def replayed(orrery, run, turn):
     lines = orrery("replay", run.folder, "--turn", turn).stdout.splitlines()
-    return {(entity["machine"], entity["id"]): (entity["fields"]["seen"], entity.get("links", {}).get("net", []))
+    return {(entity["machine"], entity["id"]): (entity["fields"]["seen"],
+                                                entity.get("links", {}).get("net", []))
             for entity in map(json.loads, lines)}
 
 
-@pytest.mark.parametrize("shape, update, salt", itertools.product(SHAPES, ("async", "sync"), (1, 2, 3)))
+@pytest.mark.parametrize("shape, update, salt",
+                         itertools.product(SHAPES, ("async", "sync"), (1, 2, 3)))
 def test_links_are_a_set_of_pairs(orrery, shape, update, salt):
     run = run_model(orrery, scenario(shape, update), "--log", "changes", salt=salt)
     pairs = Pairs(shape, update, salt)
@@ -223,5 +230,6 @@ def test_links_are_a_set_of_pairs(orrery, shape, update, salt):
 
 @pytest.mark.parametrize("shape, update", [("undirected", "sync"), ("bipartite", "async")])
 def test_native_code_agrees(orrery, shape, update):
-    assert_same_output(*(run_model(orrery, scenario(shape, update), "--log", "changes", backend=backend).folder
-                         for backend in ("vm", "native")))
+    vm, native = (run_model(orrery, scenario(shape, update), "--log", "changes", backend=backend)
+                  for backend in ("vm", "native"))
+    assert_same_output(vm.folder, native.folder)

@@ -8,7 +8,7 @@ import h5py
 import pytest
 
 import reader
-from harness import ROOT, read_results
+from harness import ROOT
 from models import run_file, run_model, write_model
 
 sys.path.insert(0, str(ROOT / "tools"))
@@ -30,7 +30,8 @@ def state_of(orrery, run, *flags):
 
 
 def links_of(orrery, run, *flags, network="net"):
-    return {(entity["id"], link["other"]): link["fields"] for entity in state_of(orrery, run, *flags)
+    return {(entity["id"], link["other"]): link["fields"]
+            for entity in state_of(orrery, run, *flags)
             for link in entity.get("links", {}).get(network, [])}
 
 
@@ -48,9 +49,10 @@ READS = ["v = v / 3 + sum(l.w * l.other.v for l in links(net)) + pick(links(inco
 
 @pytest.mark.parametrize("directed", ["false", "true"])
 @pytest.mark.parametrize("generator", GENERATORS)
-def test_a_fixed_network_reads_as_one_that_could_change_and_logs_nothing(orrery, generator, directed):
+def test_a_fixed_network_reads_as_any_other_and_logs_nothing(orrery, generator, directed):
     network = f"{{of: A, {generator}, directed: {directed}, fields: {{w: random()}}}}"
-    fixed, changing = (run_model(orrery, model(network, READS + more, 12, {"total": "sum(a.v for a in A)"}))
+    fixed, changing = (run_model(orrery, model(network, READS + more, 12,
+                                               {"total": "sum(a.v for a in A)"}))
                        for more in ([], ["unlink(net, self)"]))
     links = links_of(orrery, fixed)
     assert links == links_of(orrery, changing) and len(links) == GENERATORS[generator]
@@ -67,13 +69,15 @@ EDGES = "source,target,km,open\n2,0,1.5,true\n1,1,9,true\n0,1,,false\n0,2,4,\n2,
 @pytest.mark.parametrize("shape, repeats, expected", [
     ("directed: false", "2 repeated links",
      {(0, 1): (3, False), (1, 0): (3, False), (0, 2): (7, False), (2, 0): (7, False)}),
-    ("directed: true", "1 repeated link", {(0, 1): (3, False), (0, 2): (4, True), (2, 0): (7, False)}),
+    ("directed: true", "1 repeated link",
+     {(0, 1): (3, False), (0, 2): (4, True), (2, 0): (7, False)}),
 ])
-def test_an_edge_file_fills_fields_and_counts_what_it_leaves_out(orrery, actions, shape, repeats, expected):
+def test_an_edge_file_fills_fields_and_counts_repeats(orrery, actions, shape, repeats, expected):
     orrery.write("edges.csv", EDGES)
     network = f"{{of: A, edges: edges.csv, {shape}, fields: {{km: 3.0, open: true}}}}"
     run = run_model(orrery, model(network, actions))
-    assert {ends: tuple(fields.values()) for ends, fields in links_of(orrery, run).items()} == expected
+    links = links_of(orrery, run)
+    assert {ends: tuple(fields.values()) for ends, fields in links.items()} == expected
     assert repeats in run.stderr and "1 link from an entity to itself" in run.stderr
 
 
@@ -111,7 +115,8 @@ def test_a_spawn_has_no_links_in_a_fixed_network(orrery):
 def test_a_hub_keeps_its_links_in_order(orrery):
     hub = [{"if": "id == 0 and turn == 1",
             "then": [{"for": "a in shuffled(A)", "do": ["link(net, a, w=a.id)"]},
-                     {"for": "a in net", "do": [{"if": "a.id % 3 > 0", "then": ["unlink(net, a)"]}]}]}]
+                     {"for": "a in net",
+                      "do": [{"if": "a.id % 3 > 0", "then": ["unlink(net, a)"]}]}]}]
     results = {"degree": "count(A[0].net)",
                "ordered": "all(A[0].net[i].id == 3 * i + 3 for i in range(count(A[0].net)))",
                "weighted": "all(links(a.net)[A[0]].w == a.id for a in A[0].net)"}
@@ -151,7 +156,8 @@ FAILURES = {
 @pytest.mark.parametrize("update", ["async", "sync"])
 @pytest.mark.parametrize("action", FAILURES)
 def test_a_failure_gives_its_line(orrery, action, update):
-    run = run_model(orrery, model("{of: A, fields: {w: 1}}", [action]), status=3, scheduling=f"{{update: {update}}}")
+    run = run_model(orrery, model("{of: A, fields: {w: 1}}", [action]), status=3,
+                    scheduling=f"{{update: {update}}}")
     assert run["error"].startswith("model.yaml:5:") and FAILURES[action] in run["error"]
 
 
@@ -163,7 +169,8 @@ def test_a_removed_link_has_no_fields(orrery):
 
 @pytest.mark.parametrize("limit, turn", [(5, 0), (6, 1)])
 def test_links_count_towards_a_limit(orrery, limit, turn):
-    text = model("{of: A, ring: {degree: 2}}", ["link(net, A[(id + 2) % 6])"], limits=f"{{elements: {limit}}}")
+    text = model("{of: A, ring: {degree: 2}}", ["link(net, A[(id + 2) % 6])"],
+                 limits=f"{{elements: {limit}}}")
     run = run_model(orrery, text, status=3)
     assert f"limit of {limit} elements" in run["error"] and run["turns"] == turn
 
@@ -238,24 +245,28 @@ def test_python_rebuilds_what_replay_shows(orrery, churn, network):
 
 
 def test_the_rows_are_named(orrery):
-    edits = [{"if": "id == 1", "then": ["link(net, B[2], km=2.5, big=9007199254740993)", "unlink(net, B[2])"]}]
+    edits = [{"if": "id == 1",
+              "then": ["link(net, B[2], km=2.5, big=9007199254740993)", "unlink(net, B[2])"]}]
     run = run_model(orrery, model("{of: A, to: B, fields: {km: 0.0, big: 0}}", edits), "--turns", 1)
     kinds = ["link", "link_field", "unlink"]
     assert orrery("log", run.folder, "--kind", ",".join(kinds)).stdout.splitlines()[1:] == [
         "0,0,1,link,A,1,net,2,B", "0,0,1,link_field,A,1,net[2].km,2.5,",
         "0,0,1,link_field,A,1,net[2].big,9007199254740993,", "0,0,1,unlink,A,1,net,2,B"]
-    line = orrery("log", run.folder, "--kind", "link_field", "--format", "jsonl").stdout.splitlines()[0]
-    assert json.loads(line)["slot"] == "net[2].km"
+    lines = orrery("log", run.folder, "--kind", "link_field", "--format", "jsonl").stdout
+    assert json.loads(lines.splitlines()[0])["slot"] == "net[2].km"
     with package.open(run.folder) as experiment:
         rows = experiment.log(kind=kinds)[["name", "other", "value", "real"]]
     assert list(rows.itertuples(index=False, name=None)) == [
-        ("net", 2, 2, 0), ("net.km", 2, 0, 2.5), ("net.big", 2, 9007199254740993, 0), ("net", 2, 2, 0)]
+        ("net", 2, 2, 0), ("net.km", 2, 0, 2.5),
+        ("net.big", 2, 9007199254740993, 0), ("net", 2, 2, 0)]
 
 
 def test_diff_finds_the_first_link_that_differs(orrery):
-    runs = [run_model(orrery, model("{of: A, fields: {km: 1}}", [f"link(net, A[5], km={km})"])) for km in (2, 3)]
-    assert "link_field km of net to 5 = 3" in orrery("diff", *(run.folder for run in runs), status=1).stdout
-    assert read_results(runs[0].folder)[0]["fingerprint"] != runs[1].row["fingerprint"]
+    runs = [run_model(orrery, model("{of: A, fields: {km: 1}}", [f"link(net, A[5], km={km})"]))
+            for km in (2, 3)]
+    said = orrery("diff", *(run.folder for run in runs), status=1).stdout
+    assert "link_field km of net to 5 = 3" in said
+    assert runs[0].row["fingerprint"] != runs[1].row["fingerprint"]
 
 
 @pytest.mark.parametrize("kind, column, value, cause", [

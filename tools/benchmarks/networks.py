@@ -25,7 +25,8 @@ def hub(bench: Bench, name: str) -> None:
     rounds = bench.interleave(name, commands)
 
     def ns_a_turn(label: str) -> float:
-        return median(rounds, lambda t: t[f"{label} {turns}"].cpu - t[f"{label} 1"].cpu) / turns * 1e9
+        seconds = median(rounds, lambda t: t[f"{label} {turns}"].cpu - t[f"{label} 1"].cpu)
+        return seconds / turns * 1e9
 
     bench.report(name, ns_a_turn=ns_a_turn("native 1000000"),
                  native=ns_a_turn("native 1000000") / ns_a_turn("baseline 1000000"),
@@ -39,8 +40,10 @@ def fixed_network(bench: Bench, name: str) -> None:
     commands: dict[str, Command] = {}
     for count in (0, 1, several):
         scenario = bench.scratch / f"fixed{count}.yaml"
-        networks = ", ".join(f"net{i}: {{of: Node, ring: {{degree: {degree}}}}}" for i in range(count))
-        scenario.write_text(f"turns: 0\nnetworks: {{{networks}}}\nmachines: {{Node: {{count: {n}}}}}\n")
+        networks = ", ".join(f"net{i}: {{of: Node, ring: {{degree: {degree}}}}}"
+                             for i in range(count))
+        scenario.write_text(f"turns: 0\nnetworks: {{{networks}}}\n"
+                            f"machines: {{Node: {{count: {n}}}}}\n")
         commands[f"{count}"] = bench.orrery("run", scenario, "--backend", "vm", "--log", "none")
         commands[f"baseline {count}"] = [BASELINE, "fixed-network", n, count]
     rounds = bench.interleave(name, commands)
@@ -50,5 +53,6 @@ def fixed_network(bench: Bench, name: str) -> None:
         return megabytes * 1e6 / (networks * n * degree / 2)
 
     bench.report(name, bytes_a_link=bytes_a_link(f"{several}", "1", several - 1),
-                 baseline_bytes_a_link=bytes_a_link(f"baseline {several}", "baseline 1", several - 1),
+                 baseline_bytes_a_link=bytes_a_link(f"baseline {several}", "baseline 1",
+                                                    several - 1),
                  bytes_a_link_while_building=bytes_a_link("1", "0", 1))
