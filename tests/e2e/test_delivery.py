@@ -85,7 +85,8 @@ def test_who_is_sent_to_queue_for_a_resource_does_not_step(orrery, update):
               Busy: {hold: desk, dwell: 2, events: [{to: Done}]}
               Done: {passive_on_entry: true}
     """.replace("UPDATE", update), scheduling=BY_STEP.format("frame"))
-    assert (run.steps("Clerk", 0), run.steps("Clerk", 1), run["steps"]) == ([3], [5], 6 + 2)
+    assert [row.turn for row in run.rows("state", "Clerk")] == [1, 1, 3, 5]
+    assert run["steps"] == 6 + 2
 
 
 def test_the_loop_guard_starts_afresh_with_each_step(orrery):
@@ -100,7 +101,8 @@ def test_the_loop_guard_starts_afresh_with_each_step(orrery):
             messages_accepted:
               echo:
                 - when: payload.left > 0
-                  actions: [{emit_message: {message: echo, target: self, payload: [payload.left - 1]}}]
+                  actions:
+                    - emit_message: {message: echo, target: self, payload: [payload.left - 1]}
     """, scheduling=BY_STEP.format("turn"))
     assert run["messages_delivered", "cascade_loops_detected"] == (60, 0)
 
@@ -111,7 +113,7 @@ HUNT = """
     machines:
       Wolf:
         count: 30
-        events: [{when: any(Sheep), actions: [{emit_message: {message: bite, target: pick(Sheep)}}]}]
+        events: [{actions: [{emit_message: {message: bite, target: pick(Sheep)}}]}]
       Sheep:
         count: 300
         max_count: 1000
@@ -179,7 +181,7 @@ def test_the_one_machine_that_steps_is_as_sync_as_the_whole_scenario(orrery, wor
 
 @pytest.mark.parametrize("log", ["none", "full"])
 @pytest.mark.parametrize("delivery, seen", [("turn", 1), ("step", 21)])
-def test_handlers_of_a_sync_machine_run_after_its_commit_and_write_at_once(orrery, delivery, seen, log):
+def test_handlers_of_a_sync_machine_write_at_once_after_its_commit(orrery, delivery, seen, log):
     run = run_model(orrery, """
         turns: 1
         messages: {add: {}}

@@ -14,7 +14,7 @@ SCENARIOS = ROOT / "scenarios"
 
 def columns(orrery, run, turn, machine, *names):
     lines = orrery("replay", run.folder / "canonical.h5", "--state", "--turn", turn).stdout
-    entities = [entity for entity in map(json.loads, lines.splitlines()) if entity["machine"] == machine]
+    entities = [one for one in map(json.loads, lines.splitlines()) if one["machine"] == machine]
     return numpy.array([[entity["fields"][name] for name in names] for entity in entities])
 
 
@@ -51,12 +51,14 @@ def test_the_scent_of_ants_agrees_with_a_stencil_and_no_crumb_is_taken_twice(orr
 
     deposits = numpy.zeros((turns + 1, side * side))
     log, routes = read_log(run.folder), run.names("messages")
-    laid = (log["kind"] == run.names("kinds").index("message_delivered")) & (log["slot"] == routes.index("add Patch.scent"))
+    delivered = log["kind"] == run.names("kinds").index("message_delivered")
+    laid = delivered & (log["slot"] == routes.index("add Patch.scent"))
     numpy.add.at(deposits, (log["turn"][laid], log["entity"][laid]), 60)
     scent = numpy.zeros((side, side))
     for turn in range(1, turns + 1):
         block = sum(numpy.roll(scent, (dy, dx), (0, 1)) for dy in (-1, 0, 1) for dx in (-1, 0, 1))
-        scent = 0.95 * (0.7 * scent + 0.3 * (block - scent) / 8) + deposits[turn].reshape(side, side)
+        scent = 0.95 * (0.7 * scent + 0.3 * (block - scent) / 8)
+        scent += deposits[turn].reshape(side, side)
     assert columns(orrery, run, turns, "Patch", "scent").ravel() == approx(scent.ravel(), rel=1e-9)
 
 
@@ -105,7 +107,8 @@ class Meadow:
 
 
 def populations(orrery, delivery, params, turns, replicates):
-    text = (SCENARIOS / "wolves_and_sheep.yaml").read_text().replace("delivery: step", f"delivery: {delivery}")
+    text = (SCENARIOS / "wolves_and_sheep.yaml").read_text()
+    text = text.replace("delivery: step", f"delivery: {delivery}")
     orrery.write("model.yaml", text + "  results:\n    sheep_left: count(Sheep)\n"
                                       "    wolf_energy: sum(w.energy for w in Wolf)\n")
     orrery.write("job.yaml", f"scenario: model.yaml\nreplicates: {replicates}\nlog: none\n"

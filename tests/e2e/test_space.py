@@ -1,4 +1,4 @@
-"""Continuous space, and grids with depth. tests/world/test_space.c tests the index at larger sizes."""
+"""Continuous space, and grids with depth. tests/world/test_space.c tests larger populations."""
 
 import itertools
 import json
@@ -76,7 +76,8 @@ REGIMES = {"async": {}, "sync": {"scheduling": {"update": "sync"}}, "machine": {
 @pytest.mark.parametrize("wrap", [True, False])
 @pytest.mark.parametrize("dimensions", [1, 2, 3])
 def test_searches_agree_with_brute_force_on_replayed_positions(orrery, dimensions, wrap, regime):
-    run = run_model(orrery, pond(dimensions, wrap, **REGIMES[regime]), "--seed", dimensions + 10 * wrap)
+    model = pond(dimensions, wrap, **REGIMES[regime])
+    run = run_model(orrery, model, "--seed", dimensions + 10 * wrap)
     fish, reeds = (entities(orrery, run.folder, machine) for machine in ("Fish", "Reed"))
     assert len(fish) > 30 and max(fish) > 100
     for one, (axis, size) in itertools.product(fish.values(), zip("xyz"[:dimensions], SIZES)):
@@ -139,7 +140,8 @@ def test_a_large_population_is_searched_alike_in_either_order(orrery):
 def ducks(action="x += 0", wrap=True, results=None, **duck):
     return {"turns": 1, "params": {"side": 10.0}, "scheduling": {"order": "fixed"},
             "spaces": {"pond": {"size": ["side", 4], "wrap": wrap}, "sky": {"size": [1]}},
-            "machines": {"Duck": {"count": 2, "space": "pond", "events": [{"actions": [action]}], **duck},
+            "machines": {"Duck": {"count": 2, "space": "pond", "events": [{"actions": [action]}],
+                                  **duck},
                          "Kite": {"space": "sky"}, "Farmer": {}},
             "observe": {"results": results or {}}}
 
@@ -185,11 +187,12 @@ def test_a_search_stays_whole_in_a_measure_by_group(orrery):
     ("let d = nearest(Duck, Duck[7])", "through none"),
     ({"spawn": {"machine": "Kite", "set": {"x": ".nan"}}}, "the x of this Kite would be NaN"),
 ])
-def test_an_impossible_value_fails_the_run_with_its_line(orrery, action, cause, scheduling, backend):
+def test_an_impossible_value_fails_with_its_line(orrery, action, cause, scheduling, backend):
     run = run_model(orrery, {**ducks(action), "scheduling": scheduling}, status=3, backend=backend)
     lines = (orrery.folder / "model.yaml").read_text().splitlines()
     assert cause in run["error"]
-    assert ("spawn" if isinstance(action, dict) else action) in lines[int(run["error"].split(":")[1]) - 1]
+    blamed = lines[int(run["error"].split(":")[1]) - 1]
+    assert ("spawn" if isinstance(action, dict) else action) in blamed
 
 
 @pytest.mark.parametrize("model, message", [
@@ -240,7 +243,8 @@ def test_a_grid_with_depth_is_as_defined(orrery, size, radius, wrap, neighborhoo
 
     def cell(*place):
         x, y, z = (at % side if wrap else at for at, side in zip(place, size))
-        return (z * height + y) * width + x if 0 <= x < width and 0 <= y < height and 0 <= z < depth else -1
+        inside = 0 <= x < width and 0 <= y < height and 0 <= z < depth
+        return (z * height + y) * width + x if inside else -1
 
     steps = [step for step in itertools.product(range(-radius, radius + 1), repeat=3)
              if neighborhood == "moore" or sum(map(abs, step)) <= radius]
@@ -255,6 +259,6 @@ def test_a_grid_with_depth_is_as_defined(orrery, size, radius, wrap, neighborhoo
     for z, y, x in itertools.product(range(depth), range(height), range(width)):
         own = cell(x, y, z)
         around = dict.fromkeys(cell(x + dx, y + dy, z + dz) for dz, dy, dx in steps)
-        assert cells[own]["lists"]["around"] == [other for other in around if other not in (-1, own)]
+        assert cells[own]["lists"]["around"] == [i for i in around if i not in (-1, own)]
         up = cell(x - 1, y + 1, z + 1)
         assert cells[own]["references"]["up"] == (None if up < 0 else up)

@@ -8,12 +8,13 @@ BASELINE = HERE.parents[1] / "build" / "baseline"
 
 
 def flock(bench: Bench, n: int, horizon: int, room: int = 1, backend: str = "native") -> Command:
-    return bench.orrery("run", HERE / "flocking.yaml", "--threads", 1, "--backend", backend, "--log",
-                        "none", "--set", f"n={n}", "--set", f"horizon={horizon}", "--set",
-                        f"room={room}")
+    return bench.orrery("run", HERE / "flocking.yaml", "--threads", 1, "--backend", backend,
+                        "--log", "none", "--set", f"n={n}", "--set", f"horizon={horizon}",
+                        "--set", f"room={room}")
 
 
-def with_set_up(bench: Bench, label: str, n: int, horizon: int, room: int = 1) -> dict[str, Command]:
+def with_set_up(bench: Bench, label: str, n: int, horizon: int,
+                room: int = 1) -> dict[str, Command]:
     return {label: flock(bench, n, horizon, room), f"{label} set-up": flock(bench, n, 0, room)}
 
 
