@@ -186,25 +186,33 @@ static orr_status map_ends_by_place(Mapping *mapping)
     return ORR_OK;
 }
 
+static void name_ends(Mapping *mapping, const char *source, const char *target)
+{
+    csv_names_replace(&mapping->names, 0, source);
+    csv_names_replace(&mapping->names, 1, target);
+}
+
+static orr_status find_header(Mapping *mapping)
+{
+    const YamlNode *given = mapping->file->header;
+    CsvLayout *layout = &mapping->table->layout;
+    return given ? csv_lay_out_given(&mapping->survey, given, layout)
+                 : csv_find_header(&mapping->survey, layout, &(bool){false});
+}
+
+/* A file may have `from` and `to` beside `source` and `target`, so the pairs are tried in turn. */
 static orr_status lay_out_edges(Mapping *mapping)
 {
-    static const char *const ENDS[][2] = {{"source", "target"}, {"from", "to"}};
     CsvTable *table = mapping->table;
-    for (size_t i = 0; i <= LENGTH_OF(ENDS); i++) {
-        bool named;
-        for (size_t end = 0; end < 2; end++)
-            csv_names_replace(&mapping->names, end, ENDS[i % LENGTH_OF(ENDS)][end]);
-        if (i == LENGTH_OF(ENDS))
-            break;
-        if (mapping->file->header)
-            TRY(csv_lay_out_given(&mapping->survey, mapping->file->header, &table->layout));
-        else
-            TRY(csv_find_header(&mapping->survey, &table->layout, &named));
-        if (names_both_ends(mapping))
-            return table->request.as_first_release
-                       ? ORR_OK
-                       : csv_check_titles(&mapping->survey, &table->layout);
+    TRY(find_header(mapping));
+    if (!names_both_ends(mapping)) {
+        name_ends(mapping, "from", "to");
+        TRY(find_header(mapping));
     }
+    if (names_both_ends(mapping))
+        return table->request.as_first_release ? ORR_OK
+                                               : csv_check_titles(&mapping->survey, &table->layout);
+    name_ends(mapping, "source", "target");
     return mapping->file->header ? ORR_OK : csv_lay_out_edges(&mapping->survey, &table->layout);
 }
 

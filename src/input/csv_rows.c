@@ -153,6 +153,12 @@ orr_status csv_rows_split_line(CsvRows *rows, LineStart line, char separator, Er
     return finish_row(rows, error);
 }
 
+void csv_rows_seek(CsvRows *rows, LineStart next)
+{
+    begin_row(rows, next, 0);
+    (void)csv_fini(&rows->parser, NULL, NULL, NULL);
+}
+
 orr_status csv_rows_next(CsvRows *rows, Error *error)
 {
     begin_row(rows, rows->next, STRICT);

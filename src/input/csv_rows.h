@@ -45,6 +45,9 @@ const char *csv_rows_after_mark(const CsvRows *rows, LineStart line);
 /* Splits one line whatever its quotes, as a title or a comment may have any. */
 orr_status csv_rows_split_line(CsvRows *rows, LineStart line, char separator, Error *error);
 
+/* Makes `next` the line to read, and forgets any row that was left unfinished by an error. */
+void csv_rows_seek(CsvRows *rows, LineStart next);
+
 /* Splits the row at `next`, which must not be blank, with the separator last used. */
 orr_status csv_rows_next(CsvRows *rows, Error *error);
 

@@ -37,9 +37,9 @@ void csv_table_close(CsvTable *table)
 void csv_table_rewind(CsvTable *table)
 {
     const CsvLayout *layout = &table->layout;
+    csv_rows_seek(&table->rows, layout->data);
     table->rows.start = layout->header.text ? layout->header : layout->data;
-    table->rows.next = layout->data;
-    table->rows.cells.count = table->warning_count = 0;
+    table->warning_count = 0;
     table->started = false;
     memset(table->warned, 0, sizeof table->warned);
     table->empty_row = (Position){0};

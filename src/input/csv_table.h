@@ -14,7 +14,7 @@ typedef struct CsvTable CsvTable;
 
 typedef enum CsvForm {
     CSV_RECORDS, /* a header names the columns */
-    CSV_EDGES,   /* the same, but the first two columns are the ends, and need no heading */
+    CSV_EDGES,   /* the same, but the first two are "source" and "target", and need no heading */
     CSV_MATRIX   /* the columns are however many the file has, between optional labels */
 } CsvForm;
 

@@ -151,6 +151,21 @@ def test_an_edge_list_in_any_form(orrery, text, options):
     assert run["n", "degrees"] == (4, 1221) and "warning" not in run.stderr
 
 
+@pytest.mark.parametrize("text", [
+    "a x {'km': 1.5, 'by': 'Rail'}\na y {}\nb y {'by': 'road', 'km': 4}\n",
+    "who,where,KM,By\na,x,1.5,rail\na,y,NA,\nb,y,4,road\n"])
+def test_a_networks_files_size_both_machines_and_fill_its_fields(orrery, text):
+    orrery.write("more.txt", "c a\n")
+    run = load(orrery, text, scenario(
+        machines={"M": {}, "Shop": {}}, enums={"By": ["road", "rail"]},
+        networks={"buys": {"of": "M", "to": "Shop", "edges": "d.csv",
+                           "fields": {"km": 100.0, "by": "By.road"}},
+                  "knows": {"of": "M", "edges": "more.txt"}},
+        results={"people": "count(M)", "shops": "count(Shop)", "friend": "first(M[2].knows).id",
+                 "km": "sum(sum(k.km + 1000 * int(k.by) for k in links(p.buys)) for p in M)"}))
+    assert run["people", "shops", "friend", "km"] == (3, 2, 0, 1105.5)
+
+
 def test_a_matrix_market_file_has_its_nodes_with_no_edges(orrery):
     text = "%%MatrixMarket matrix coordinate pattern symmetric\n% x\n5 5 2\n3 2\n4 3\n"
     assert load(orrery, text, graph())["n", "degrees"] == (5, 1210)
@@ -201,7 +216,8 @@ def test_a_doubtful_edge_list_is_refused(orrery, text, machine, cause):
     "band,65+,0-17,18-64\n18-64,6,4,5\n65+,9,7,8\n0-17,3,1,2\n"])
 def test_a_matrix_in_any_form(orrery, text):
     run = load(orrery, text, scenario(enums=BANDS, tables={"m": {"matrix": "d.csv"}}, results={
-        "all": "sum(sum(r) for r in m)", "some": 'm[0, 1] * 100 + m[Band["65+"], 0] * 10 + m[1, 2]'}))
+        "all": "sum(sum(r) for r in m)",
+        "some": 'm[0, 1] * 100 + m[Band["65+"], 0] * 10 + m[1, 2]'}))
     assert run["all", "some"] == (45, 276)
 
 
@@ -217,7 +233,8 @@ def test_a_matrix_loses_no_row_or_column_in_silence(orrery, text, status, cause)
 
 
 def records(results=None, **table):
-    return scenario(enums=BANDS, results=results, time=TIME, tables={"t": {"from": "d.csv", **table}})
+    return scenario(enums=BANDS, results=results, time=TIME,
+                    tables={"t": {"from": "d.csv", **table}})
 
 
 def test_dates_are_the_time_since_the_start(orrery):
@@ -230,7 +247,8 @@ def test_dates_are_the_time_since_the_start(orrery):
 def test_labels_may_be_codes_or_spell_a_missing_value(orrery):
     run = load(orrery, "region,sex\nna,2.0\nEU,01\nN/A,\n", scenario(
         {"from": "d.csv", "fields": {"region": "Region.EU", "sex": "Sex[0]"}},
-        {"regions": "sum(int(p.region) * 10 ** p.id for p in M)", "men": "sum(int(p.sex) for p in M)"},
+        {"regions": "sum(int(p.region) * 10 ** p.id for p in M)",
+         "men": "sum(int(p.sex) for p in M)"},
         enums={"Region": ["AF", "EU", "NA"], "Sex": ["1", "2"]}))
     assert run["regions", "men"] == (112, 1)
 

@@ -96,10 +96,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     for (CsvForm form = CSV_RECORDS; form <= CSV_MATRIX; form++)
         read_cells(&source, form);
-    for (size_t use = 0; use < LENGTH_OF(USES); use++) {
-        compile_with(&source, USES[use], FILES[0]);
-        compile_with(&source, USES[use], FILES[1 + size % (LENGTH_OF(FILES) - 1)]);
-    }
+    /* Compiling is slow, so the input's size picks one use of it, and one set of options. */
+    const char *const *use = USES[size % LENGTH_OF(USES)];
+    compile_with(&source, use, FILES[0]);
+    compile_with(&source, use, FILES[1 + size % (LENGTH_OF(FILES) - 1)]);
     arena_free(&arena);
     return 0;
 }

@@ -25,12 +25,13 @@ static orr_status print_rows(CsvTable *table, Buffer *rows, Error *error)
 }
 
 /* Gives the values read, or else the error. */
-static const char *read_table(const char *text, Error *answer)
+static const char *read_table(const char *text, bool as_first_release, Error *answer)
 {
     Source source = {"t.csv", text, strlen(text)};
     CsvTable *table;
     Buffer rows = {0};
-    CsvRequest request = {.columns = COLUMNS, .count = LENGTH_OF(COLUMNS)};
+    CsvRequest request = {
+        .columns = COLUMNS, .count = LENGTH_OF(COLUMNS), .as_first_release = as_first_release};
     if (csv_table_open(&(CsvFile){.source = &source}, request, &table, answer) == ORR_OK &&
         print_rows(table, &rows, answer) == ORR_OK)
         error_format(answer, "%s", rows.size ? rows.bytes : "");
@@ -58,7 +59,7 @@ static const char *const SAME[] = {
 START_TEST(every_way_of_saving_gives_the_same_values)
 {
     Error answer;
-    ck_assert_str_eq(read_table(SAME[_i], &answer), "n=1000 débit=0.5 n=2 débit=1.25 ");
+    ck_assert_str_eq(read_table(SAME[_i], false, &answer), "n=1000 débit=0.5 n=2 débit=1.25 ");
 }
 
 static const struct {
@@ -91,11 +92,28 @@ static const struct {
 START_TEST(what_is_unclear_is_refused_with_its_place)
 {
     Error answer;
-    assert_contains(read_table(OTHERS[_i].text, &answer), OTHERS[_i].answer);
+    assert_contains(read_table(OTHERS[_i].text, false, &answer), OTHERS[_i].answer);
+}
+
+static const struct {
+    const char *text, *then, *now;
+} CORRECTED[] = {
+    {"n,debit\n1,2\nn,débit\n3,4\n", "n=3 débit=4 ", "t.csv:1:3: error: this header"},
+    {"n\n1.000\n950\n", "n=1 n=950 ", "t.csv:2:1: error: '1.000' is ambiguous"},
+    {"n\n1\n\"\"\n2\n", "n=1 n=2 ", "t.csv:3:1: error: the cell for 'n' is empty"},
+};
+
+START_TEST(stored_work_is_read_as_the_release_that_stored_it_did)
+{
+    Error answer;
+    ck_assert_str_eq(read_table(CORRECTED[_i].text, true, &answer), CORRECTED[_i].then);
+    assert_contains(read_table(CORRECTED[_i].text, false, &answer), CORRECTED[_i].now);
 }
 
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_way_of_saving_gives_the_same_values, 0, LENGTH_OF(SAME));
     tcase_add_loop_test(tests, what_is_unclear_is_refused_with_its_place, 0, LENGTH_OF(OTHERS));
+    tcase_add_loop_test(tests, stored_work_is_read_as_the_release_that_stored_it_did, 0,
+                        LENGTH_OF(CORRECTED));
 }

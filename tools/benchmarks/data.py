@@ -46,28 +46,29 @@ def stored(bench: Bench, command: Command) -> tuple[int, list[str]]:
 
 
 def large_table(bench: Bench, name: str) -> None:
-    """The same runs, beside a thousand rows and a million. One run takes off the loading."""
+    """The same runs beside 1,000 rows and a million. The shorter sweep takes off the loading."""
     (bench.scratch / "model.yaml").write_text(LOOKUPS)
     commands = {}
     for rows in (1000, 1_000_000):
         table = write_rows(bench, rows)
-        for runs in (1, 2001):
+        for runs in (200, 1200):
             job = bench.scratch / f"{rows}-{runs}.yaml"
             job.write_text(f"scenario: model.yaml\nreplicates: {runs}\n"
                            f"set: {{rates: {table.name}}}\n")
             commands[f"{rows} {runs}"] = bench.orrery("sweep", job, "--backend", "vm",
                                                       "--threads", 1)
-    small, large = (stored(bench, commands[f"{rows} 1"]) for rows in (1000, 1_000_000))
+    small, large = (stored(bench, commands[f"{rows} 200"]) for rows in (1000, 1_000_000))
     if small[1] != large[1]:
         raise SystemExit(f"the two tables give {small[1]} and {large[1]}")
     rounds = bench.interleave(name, commands)
     bench.report(name,
-                 time_a_run=median(rounds, lambda t: (t["1000000 2001"].cpu - t["1000000 1"].cpu)
-                                   / (t["1000 2001"].cpu - t["1000 1"].cpu)),
+                 time_a_run=median(rounds, lambda t: (
+                     (t["1000000 1200"].cpu - t["1000000 200"].cpu)
+                     / (t["1000 1200"].cpu - t["1000 200"].cpu))),
                  log_rows=large[0] / small[0],
-                 added_mb_for_2000_runs=median(rounds, lambda t: (
-                     t["1000000 2001"].peak_mb - t["1000000 1"].peak_mb)),
-                 load_s=median(rounds, lambda t: t["1000000 1"].cpu - t["1000 1"].cpu))
+                 added_mb_for_1000_runs=median(rounds, lambda t: (
+                     t["1000000 1200"].peak_mb - t["1000000 200"].peak_mb)),
+                 load_s=median(rounds, lambda t: t["1000000 200"].cpu - t["1000 200"].cpu))
 
 
 def keyed_rows(bench: Bench, name: str) -> None:
