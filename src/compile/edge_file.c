@@ -1,6 +1,7 @@
 #include "compile/edge_file.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <strings.h>
 
 #include "compile/entity_keys.h"
@@ -84,12 +85,26 @@ static orr_status check_direction(Checker *c, const CsvTable *table, bool direct
                                    "direction, declare a network with 'directed: true'");
 }
 
+/* KONECT's first line says so, and a Matrix Market file's sizes differ. */
+static orr_status check_bipartite(Checker *c, const CsvTable *table, const EdgeList *list)
+{
+    Position top = {csv_table_position(table, COLUMN_SOURCE).source, 1, 1};
+    bool is_bipartite = strncmp(top.source->text, "% bip ", strlen("% bip ")) == 0 ||
+                        csv_table_declared_nodes(table, 0) != csv_table_declared_nodes(table, 1);
+    if (!is_bipartite || list->source != list->target)
+        return ORR_OK;
+    return checker_warn(c, top,
+                        "this graph has two kinds of node, each numbered from 1, but is read as "
+                        "having one; declare a network with 'of' and 'to'");
+}
+
 static orr_status read_edges(Checker *c, CsvTable *table, void *context)
 {
     EdgeList *list = context;
     size_t bound = csv_table_row_bound(table);
     TRY(MODEL_NEW(c, list->edges, bound));
     TRY(make_fields(c, table, list, bound));
+    TRY(check_bipartite(c, table, list));
     if (list->field_count > 0 && !csv_table_has_header(table) && !list->fields[0].values &&
         csv_table_width(table) > 2)
         TRY(checker_warn(c, csv_table_position(table, COLUMN_SOURCE),
@@ -177,7 +192,7 @@ static orr_status judge_census(Checker *c, const CsvTable *table, const NodeCens
         return checker_warn(c, census->first_word,
                             "this is read as the name of a node, though the others are whole "
                             "numbers; if the line is no edge, start it with #");
-    if (!has_header && census->words > 0 && census->rows > 2 && !census->first_ends_recur)
+    if (!has_header && census->words > 0 && !census->first_ends_recur)
         return checker_warn(c, census->first_row,
                             "this line is read as an edge, between two nodes that have no other; "
                             "if it is a header, write {file: ..., rename: {source: ..., target: "

@@ -28,7 +28,7 @@ static orr_status describe_file(Checker *c, uint32_t machine, PopulationFile *fi
     }
     columns[count + EXTRA_STATE] = data_column(c, "state", STATE_TYPE(machine));
     columns[count + EXTRA_ID] = (CsvColumn){"id", .content = CSV_KEYS};
-    if (from->key)
+    if (from->key && !node_is_empty(from->key))
         columns[count + EXTRA_KEY] = (CsvColumn){from->key->text, CSV_KEYS, .required = true};
     *file = (PopulationFile){machine, count, {.columns = columns, .count = count + EXTRA_COUNT}};
     return ORR_OK;
@@ -62,7 +62,7 @@ static orr_status read_key(Checker *c, CsvTable *table, size_t column, KeyIndex 
     return refuse(
         c, csv_table_position(table, column),
         "the key '%.80s' comes twice: row %zu below the header has it too; if this column "
-        "is no key, name another as the 'key'",
+        "is no key, name another as the 'key', or write 'key: ~'",
         text, (size_t)earlier + 1);
 }
 
@@ -108,7 +108,7 @@ static orr_status read_keys_or_count(Checker *c, CsvTable *table, void *context)
 {
     const PopulationFile *file = context;
     size_t key = file->field_count + EXTRA_KEY;
-    if (!csv_table_has(table, key))
+    if (!c->entity_names[file->machine].from.key)
         key = file->field_count + EXTRA_ID;
     return csv_table_has(table, key) ? read_keys(c, table, key, file->machine)
                                      : count_rows(c, table, file->machine);

@@ -114,6 +114,18 @@ static orr_status refuse_empty(const Mapping *mapping)
                                                     : "");
 }
 
+/* Traces in the Standard Workload Format start so. */
+static orr_status check_semicolon_comment(const Mapping *mapping)
+{
+    const Source *source = mapping->file->source;
+    const char *text = utf8_skip_mark(source->text);
+    if (mapping->file->comment || strncmp(text, "; ", 2) != 0 ||
+        text[1 + strcspn(text + 1, ";\r\n")] == ';')
+        return ORR_OK;
+    return error_at(mapping->error, ((Position){source, 1, 1}),
+                    "if this line is a comment, write {file: ..., comment: \";\"}");
+}
+
 /* For a file whose likeliest header names no known column. */
 static orr_status check_unnamed(const Mapping *mapping)
 {
@@ -127,12 +139,13 @@ static orr_status check_unnamed(const Mapping *mapping)
     for (size_t cell = 0; cell < table->rows.cells.count; cell++)
         has_numbers |= csv_is_number(csv_rows_cell(&table->rows, cell));
     bool is_skipped = strncasecmp(table->layout.headings[table->layout.label_cells], "x-", 2) == 0;
+    if (!is_skipped)
+        TRY(check_semicolon_comment(mapping));
     if (has_numbers && !by_shape.headings && by_shape.data.line <= table->layout.header.line &&
         !is_skipped)
         return error_at(mapping->error, csv_rows_position(&table->rows, by_shape.data, 0),
                         "the file has no header; add one, or name its columns in order, as in "
-                        "{file: ..., header: [...]}%s",
-                        *table->rows.source->text == ';' ? ", with comment: \";\"" : "");
+                        "{file: ..., header: [...]}");
     if (by_shape.headings && !is_skipped)
         table->layout = by_shape;
     return ORR_OK;
@@ -161,13 +174,24 @@ static bool names_both_ends(const Mapping *mapping)
     return named[0] && named[1];
 }
 
-/* The ends are the first two cells, after a label or an edge's own id. */
+/* Whether a first column is the edge's own number, or its time. */
+static bool heads_no_end(const char *heading)
+{
+    static const char *const HEADINGS[] = {"id",   "index",     "Unnamed: 0", "t",
+                                           "time", "timestamp", "date",       "day"};
+    for (size_t i = 0; i < LENGTH_OF(HEADINGS); i++)
+        if (strcasecmp(heading, HEADINGS[i]) == 0)
+            return true;
+    return false;
+}
+
+/* The ends are the first two cells that can be. */
 static orr_status map_ends_by_place(Mapping *mapping)
 {
     CsvTable *table = mapping->table;
     const CsvLayout *layout = &table->layout;
-    size_t first = layout->label_cells ||
-                   (layout->width > 2 && strcasecmp(csv_table_first_heading(table), "id") == 0);
+    size_t first =
+        layout->label_cells || (layout->width > 2 && heads_no_end(csv_table_first_heading(table)));
     if (layout->width == 0)
         return refuse_empty(mapping);
     if (layout->width < first + 2)
@@ -235,6 +259,8 @@ static orr_status lay_out(Mapping *mapping)
         return lay_out_matrix(mapping);
     TRY(csv_names_init(&mapping->names, &table->request, mapping->file->rename, &table->arena,
                        mapping->error));
+    if (mapping->file->header)
+        TRY(check_semicolon_comment(mapping));
     if (table->request.form == CSV_EDGES)
         return lay_out_edges(mapping);
     return mapping->file->header

@@ -45,7 +45,7 @@ orr_status csv_file_options(const YamlNode *node, const char *what, bool takes_k
         return error_at(error, file->key->at,
                         "'key' does not go here: it belongs in a machine's 'from', or beside a "
                         "table's 'columns'");
-    if (file->key)
+    if (file->key && !node_is_empty(file->key))
         TRY(node_expect(file->key, YAML_SCALAR, "'key'", error));
     if (file->encoding)
         TRY(node_expect(file->encoding, YAML_SCALAR, "'encoding'", error));

@@ -7,7 +7,7 @@
 /* Each option is NULL if it was not given. */
 typedef struct CsvFile {
     const YamlNode *path;
-    const YamlNode *key;      /* the heading of a population's keys */
+    const YamlNode *key;      /* the heading of a population's keys, or empty for none */
     const YamlNode *rename;   /* a map from the caller's names to the file's headings */
     const YamlNode *header;   /* a list of headings, for a file that has none */
     const YamlNode *encoding; /* a name that iconv knows */

@@ -53,11 +53,11 @@ static bool is_better(const Candidate *a, const Candidate *b)
 }
 
 /* Prose can name columns too. So a comment, or a line of words, is a header only if the row `below`
- * it has as many cells as the present row. One more may be a label. */
-static orr_status fits_row(const CsvSurvey *survey, LineStart below, bool *fits)
+ * it has as many cells as the present row. It may start with `labels` more. */
+static orr_status fits_row(const CsvSurvey *survey, LineStart below, size_t labels, bool *fits)
 {
     CsvRows *rows = survey->rows;
-    size_t width = csv_rows_width(rows), labels = !csv_rows_after_mark(rows, rows->start);
+    size_t width = csv_rows_width(rows);
     TRY(csv_rows_split_line(rows, below, rows->separator, survey->error));
     *fits = !*below.text || (rows->cells.count >= width && csv_rows_width(rows) <= width + labels);
     return ORR_OK;
@@ -67,14 +67,14 @@ static orr_status fits_row(const CsvSurvey *survey, LineStart below, bool *fits)
 static orr_status offer_line(const CsvSurvey *survey, LineStart line, LineStart below,
                              bool commented, Candidate *best)
 {
-    for (const char *separator = ";,\t "; *separator; separator++) {
+    for (const char *separator = ";,\t |"; *separator; separator++) {
         Candidate candidate = {.line = line, .separator = *separator};
         bool doubtful = commented || *separator == BLANKS, fits = true;
         TRY(rate(survey, &candidate));
         if (!is_better(&candidate, best) || (doubtful && candidate.known == 0))
             continue;
         if (doubtful)
-            TRY(fits_row(survey, below, &fits));
+            TRY(fits_row(survey, below, !commented, &fits));
         if (fits)
             *best = candidate;
     }

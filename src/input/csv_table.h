@@ -1,9 +1,9 @@
 /* A data file as people save it, read a row at a time in constant memory.
  *
  * The caller lists the columns that it knows. The header is the early row that names most of them,
- * in any letter case, which also settles the separator: comma, semicolon, tab or blanks. Titles
- * above it, comments, empty rows, and a nameless first column of row labels (as pandas and R write)
- * are skipped. docs/data.md has the rules in full. */
+ * in any letter case, which also settles the separator: comma, semicolon, tab, blanks or bar.
+ * Titles above it, comments, empty rows, and a nameless first column of row labels (as pandas and R
+ * write) are skipped. docs/data.md has the rules in full. */
 #ifndef ORRERY_INPUT_CSV_TABLE_H
 #define ORRERY_INPUT_CSV_TABLE_H
 

@@ -40,6 +40,8 @@ def people(**options):
     ("age,income\n30,NaN\n#N/A,1.5\n50,\n", {}),
     ("# age and income\nage,income\n30,\n% a note, with a comma\n,1.5\n#40,2\n50,\n# end", {}),
     ("# made by savetxt\n# age income\n30 0\nNA 1.5\n50 0\n", {}),
+    ("age|income\n30|\n|1.5\n50|\n", {}),
+    ("id,age,income\n1,30,\n1,,1.5\n2,50,\n", {"key": None}),
     ("#age,income\n30,\n,1.5\n50,\n", {}),
     ("  age   income\n   30      0\n   NA    1.5\n   50      0\n", {}),
     ('"age" "income"\n"1" 30 0\n"2" NA 1.5\n"3" 50 0\n', {}),
@@ -84,6 +86,8 @@ def test_no_row_or_digit_is_lost_in_silence(orrery, text, ages, warning):
     ("age;income\n1,000;1\n950;3\n", {}, 2, "thousands separator"),
     ("income\n950\n12.500\n", {}, 3, "thousands separator"),
     ("age,income\n30,1\n#REF!,2\n", {}, 3, "'#REF!' in the column 'age' is not a number"),
+    ("; Version: 2\n30 1\n", {"header": ["age", "income"]}, 1, 'comment: ";"'),
+    ("; Version: 2\n30 1\n", {}, 1, 'comment: ";"'),
     ("30,0.25\n40,0.5\n", {}, 1, "no header"),
     ("name town\nAda Ely\n", {"rename": {}}, 1, "names none of the columns"),
     ("AGE_P,income\n30,1\n", {"rename": {"age": "AGEP"}}, 1, "did you mean 'AGE_P'"),
@@ -141,6 +145,8 @@ def graph(machine=None, **options):
     ('"","from","to"\n"1",4,2\n"2",2,3\n"3",3,1\n', {}),
     ("Weight,Target,Source\n9,4,2\n9,2,3\n9,3,1\n", {}),
     ("Friends, by year\nID1,ID2,Weight\n4,2,0.5\n#1,4,1\n2,3,1\n3,1,1\n", {}),
+    ("t,i,j\n20,4,2\n40,2,3\n60,3,1\n", {}),
+    ("# source, target\n4,2,9\n2,3,9\n3,1,9\n", {}),
     ("id;u;v\n0;4;2\n1;2;3\n2;3;1\n", {}),
     ("Zoë,Ada Byron\nAda Byron,Cy\nCy,Di\n", {}),
     ("who,whom,times\na,b,1\nb,c,1\nc,d,2\n", {}),
@@ -180,8 +186,9 @@ def test_edges_hold_the_keys_of_a_population(orrery):
 
 @pytest.mark.parametrize("text, warning", [
     ("who,whom\na,b\nb,c\nc,d\n", "d.csv:1:1: warning: this line is read as an edge"),
+    ("% bip unweighted\n1 1\n1 2\n", "d.csv:1:1: warning: this graph has two kinds of node"),
     ("1,2\n2,3\n3,4\nTotal,3\n", "d.csv:4:1: warning: this is read as the name of a node")])
-def test_a_line_that_may_be_no_edge_gives_a_warning(orrery, text, warning):
+def test_edges_that_may_be_misread_give_a_warning(orrery, text, warning):
     assert warning in load(orrery, text, graph()).stderr
 
 
