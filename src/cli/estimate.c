@@ -20,11 +20,12 @@
 
 /* What the merge adds, as measured on the example jobs. It holds a chunk of each column that it
  * writes, and on each thread that rechunks a log some more. */
-#define MERGE_SECONDS_A_ROW 12e-9
+#define FIXED_SECONDS 0.03
+#define MERGE_SECONDS_A_ROW 25e-9
 #define MERGE_SECONDS_A_SAMPLE 40e-9
 #define MERGE_SECONDS_A_RUN 2e-6
 #define MERGE_BYTES_A_THREAD 8e6
-#define WRITER_BYTES 8e6
+#define WRITER_BYTES 5e6
 #define OUTPUT_BYTES 40e3
 #define OUTPUT_BYTES_A_RUN 70.0
 #define OUTPUT_BYTES_A_COLUMN 14.0
@@ -101,20 +102,15 @@ static Forecast forecast_plus(Forecast forecast, double more)
 static void add_merge(const Experiment *experiment, Estimate *estimate)
 {
     const CostSample *sample = &estimate->sample;
-    double runs = (double)experiment->run_count;
+    double runs = (double)experiment->run_count * sample->share_of_runs;
     double columns = experiment->model->param_count + experiment->model->observers.result_count;
-    estimate->cpu_seconds =
-        forecast_plus(sample->cpu_seconds,
-                      estimate->compile_seconds + sample->log_rows * MERGE_SECONDS_A_ROW +
-                          sample->samples * MERGE_SECONDS_A_SAMPLE + runs * MERGE_SECONDS_A_RUN);
+    estimate->cpu_seconds = forecast_plus(
+        sample->cpu_seconds,
+        FIXED_SECONDS + estimate->compile_seconds + sample->log_rows * MERGE_SECONDS_A_ROW +
+            sample->samples * MERGE_SECONDS_A_SAMPLE + runs * MERGE_SECONDS_A_RUN);
     estimate->disk_bytes =
         forecast_plus(sample->part_bytes,
                       OUTPUT_BYTES + runs * (OUTPUT_BYTES_A_RUN + columns * OUTPUT_BYTES_A_COLUMN));
-    if (experiment->adaptive) {
-        double least_share = (double)experiment->until.min / (double)experiment->replicates;
-        estimate->cpu_seconds.low *= least_share;
-        estimate->disk_bytes.low *= least_share;
-    }
 }
 
 static orr_status measure(const Experiment *experiment, BackendChoice choice, Estimate *estimate,

@@ -17,6 +17,8 @@ enum { STRATUM_BITS = 5, MOST_STRATA = 1 << STRATUM_BITS, MOST_RUNS = 1 << 16 };
 /* A turn that lasts this many times the sampler's time is interrupted. */
 #define STUCK_AFTER 2.0
 #define TICK_SECONDS 0.02
+/* Student's interval takes about this many more runs than a normal one of the same width. */
+#define STUDENT_EXTRA_RUNS 2
 /* An extrapolation may be out by this factor, and a measurement by the noise of a shared machine.
  */
 #define EXTRAPOLATION_ERROR 2.0
@@ -40,6 +42,12 @@ typedef struct Stratum {
     Cost least, likely, most;
 } Stratum;
 
+/* The sampled values of the result that adaptive replicates watch, at one point. */
+typedef struct PointSpread {
+    uint64_t point;
+    Moments moments;
+} PointSpread;
+
 typedef struct Sampler {
     const Experiment *experiment;
     const Backend *backend;
@@ -50,7 +58,9 @@ typedef struct Sampler {
     Cost so_far; /* but for the CPU time, which is read from the clock */
     uint64_t stratum_count;
     Stratum strata[MOST_STRATA];
-    Moments spread[QUANTITY_COUNT]; /* of the runs' likely costs */
+    Moments spread[QUANTITY_COUNT];  /* of the runs' likely costs */
+    PointSpread points[MOST_STRATA]; /* the first that were sampled */
+    size_t point_count;
     CostSample *sample;
     orr_status status;
     Error *error;
@@ -139,6 +149,24 @@ static orr_status advance_task(Sampler *sampler, Partition *partition, Stratum *
     return ORR_OK;
 }
 
+static void note_watched_result(Sampler *sampler, uint64_t task, uint64_t point,
+                                const Outcome *outcome)
+{
+    const Experiment *experiment = sampler->experiment;
+    const Result *result = &experiment->model->observers.results[experiment->until.result];
+    size_t at = 0;
+    while (at < sampler->point_count && sampler->points[at].point != point)
+        at++;
+    if (at == MOST_STRATA || outcome->failed ||
+        result->partition != experiment_task(experiment, task).partition)
+        return;
+    sampler->point_count += at == sampler->point_count;
+    sampler->points[at].point = point;
+    Value value = outcome->results[experiment->until.result];
+    moments_add(&sampler->points[at].moments,
+                result->type == TYPE_FLOAT ? value.f : (double)value.i);
+}
+
 static orr_status sample_task(Sampler *sampler, uint64_t task, Run run, Stratum *stratum, bool *cut)
 {
     const Experiment *experiment = sampler->experiment;
@@ -155,6 +183,8 @@ static orr_status sample_task(Sampler *sampler, uint64_t task, Run run, Stratum 
     share_partition(sampler, partition);
     orr_status status = advance_task(sampler, partition, stratum, cut);
     share_partition(sampler, NULL);
+    if (experiment->adaptive && partition_ended(partition))
+        note_watched_result(sampler, task, run.point, partition_outcome(partition));
     partition_free(partition);
     return status;
 }
@@ -254,6 +284,24 @@ static orr_status sample_on_thread(Sampler *sampler)
     return sampler->status;
 }
 
+/* The share of the most replicates that the points will need, going by those sampled twice or more.
+ */
+static double likely_share_of_runs(const Sampler *sampler)
+{
+    const StoppingRule *until = &sampler->experiment->until;
+    double most = (double)sampler->experiment->replicates;
+    Moments shares = {0};
+    for (size_t i = 0; i < sampler->point_count; i++) {
+        double ratio =
+            until->least_quantile * moments_sd(&sampler->points[i].moments) / until->half_width;
+        if (!isnan(ratio))
+            moments_add(&shares,
+                        fmin(fmax(ratio * ratio + STUDENT_EXTRA_RUNS, (double)until->min), most) /
+                            most);
+    }
+    return shares.count > 0 ? moments_mean(&shares) : 1;
+}
+
 /* The mean of the sampled strata's means, scaled up to all runs. The range allows for two standard
  * errors of the sample, and for those of measuring and extrapolating. */
 static Forecast forecast(const Sampler *sampler, Quantity quantity)
@@ -268,10 +316,14 @@ static Forecast forecast(const Sampler *sampler, Quantity quantity)
         sum.likely += at->likely.of[quantity] / (double)at->runs;
         sum.high += at->most.of[quantity] / (double)at->runs;
     }
+    const Experiment *experiment = sampler->experiment;
+    double least_share =
+        experiment->adaptive ? (double)experiment->until.min / (double)experiment->replicates : 1;
     const Moments *spread = &sampler->spread[quantity];
     double relative_error = moments_sd(spread) / moments_mean(spread) / sqrt((double)spread->count);
     double margin = MEASUREMENT_ERROR * (1 + 2 * fmax(relative_error, 0));
-    return (Forecast){sum.low * runs / strata / margin, sum.likely * runs / strata,
+    return (Forecast){sum.low * least_share * runs / strata / margin,
+                      sum.likely * sampler->sample->share_of_runs * runs / strata,
                       sum.high * runs / strata * margin};
 }
 
@@ -298,6 +350,7 @@ orr_status sample_cost(const Experiment *experiment, const Backend *backend, dou
     monitor_free(&sampler.monitor);
     free(sampler.params);
     TRY(status);
+    sample->share_of_runs = likely_share_of_runs(&sampler);
     sample->cpu_seconds = forecast(&sampler, CPU_SECONDS);
     sample->part_bytes = forecast(&sampler, PART_BYTES);
     sample->log_rows = forecast(&sampler, LOG_ROWS).likely;

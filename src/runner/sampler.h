@@ -14,6 +14,7 @@ typedef struct CostSample {
     Forecast cpu_seconds;
     Forecast part_bytes;
     double log_rows, samples; /* of series */
+    double share_of_runs;     /* that adaptive replicates are likely to need, or else 1 */
     double longest_seconds;   /* of one task */
     uint64_t runs,
         extrapolated; /* in the sample; of those, the runs that were too long to finish */
