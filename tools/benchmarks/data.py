@@ -48,7 +48,7 @@ def stored(bench: Bench, command: Command) -> tuple[int, list[str]]:
 def large_table(bench: Bench, name: str) -> None:
     """The same runs beside 1,000 rows and a million. The shorter sweep takes off the loading."""
     (bench.scratch / "model.yaml").write_text(LOOKUPS)
-    commands = {}
+    commands: dict[str, Command] = {}
     for rows in (1000, 1_000_000):
         table = write_rows(bench, rows)
         for runs in (200, 1200):
@@ -73,7 +73,7 @@ def large_table(bench: Bench, name: str) -> None:
 
 def keyed_rows(bench: Bench, name: str) -> None:
     """Loads a population whose references hold keys, at two sizes."""
-    commands = {}
+    commands: dict[str, Command] = {}
     for rows in (1_000_000, 10_000_000):
         scenario = bench.scratch / f"{rows}.yaml"
         scenario.write_text(KEYED.replace("1000.csv", write_rows(bench, rows).name))
