@@ -41,6 +41,7 @@ static void note_holder(Checker *c, uint32_t number, uint32_t machine)
         declared->holder = machine;
     else if (declared->holder != machine)
         declared->other_holder = machine;
+    coupling_join(&c->coupling, resource->machine, machine);
 }
 
 static orr_status declare_state_holds(Checker *c, uint32_t state)

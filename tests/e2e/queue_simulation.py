@@ -64,11 +64,12 @@ class Simulation:
     def set_held(self, claim, held):
         pool = claim.need.pool
         claim.held = held
-        pool.holders = [other for other in pool.holders if other is not claim] + [claim] * (held > 0)
+        others = [other for other in pool.holders if other is not claim]
+        pool.holders = others + [claim] if held else others
 
     def enter(self, customer, stage, gave_up=False):
         old, customer.stage, customer.ends = customer.claims, stage, math.inf
-        needs, customer.left = customer.stages[stage] if stage < len(customer.stages) else ([], None)
+        needs, customer.left = [*customer.stages, ([], None)][stage]
         customer.claims = [Claim(customer, need) for need in needs]
         kept = {claim.need.pool: claim.held for claim in old if claim.held}
         for claim in customer.claims:

@@ -103,7 +103,7 @@ def emergency_table(name, column):
 
 
 def test_emergency_department_obeys_the_laws_of_flow(orrery):
-    """With beds for all, nobody leaves unseen, so each resource's use is the rate times the work."""
+    """With beds for all, nobody leaves unseen, so a resource's use is rate times work."""
     per_hour = emergency_table("arrivals", "per_hour")
     run = example(orrery, "emergency_department", days=400, beds=1000)
     arrivals = numpy.array(list(run.series("arrivals").values()))[1:].reshape(-1, 24)
@@ -111,7 +111,8 @@ def test_emergency_department_obeys_the_laws_of_flow(orrery):
     rate = per_hour.mean() / 60
     assert run["nurse_in_use"] == approx(rate * (2 + 4 + 9) / 3, rel=0.015)
     assert run["doctor_in_use"] == approx(rate * math.exp(3 + 0.5 ** 2 / 2), rel=0.015)
-    assert run["bed_in_use"] == approx(rate * (run["stay_mean"] - run["nurse_wait_mean"] - 5), rel=0.015)
+    in_bed = run["stay_mean"] - run["nurse_wait_mean"] - 5
+    assert run["bed_in_use"] == approx(rate * in_bed, rel=0.015)
     # Pre-emption finds the most urgent a doctor as soon as they have seen the nurse.
     assert run["door_to_doctor_mean[resuscitation]"] == approx(run["nurse_wait_mean"] + 5, abs=0.2)
 

@@ -1,9 +1,11 @@
 """The rules of docs/resources.md, each on a model small enough to follow by hand."""
 
+import json
+
 import pytest
 
 from harness import read_table
-from models import run_model, write_model
+from models import run_file, run_model, write_model
 
 EVENT = "{clock: event, work: event}"
 REGIMES = [EVENT, "{clock: event, work: event, update: sync}", "{clock: tick, work: event}",
@@ -179,7 +181,10 @@ def test_holders_and_waiters_are_collections_in_the_queues_order(run):
         turns: 5
         resources: {desk: 2, shared: 1}
         machines:
-          Job: {count: 6, fields: {odd: id % 2 == 1}, hold: [{resource: desk, priority: -id}, shared]}
+          Job:
+            count: 6
+            fields: {odd: id % 2 == 1}
+            hold: [{resource: desk, priority: -id}, shared]
           Other: {hold: shared}
         observe:
           results:
@@ -217,6 +222,19 @@ def test_a_long_chain_within_one_turn_trips_no_guard(run):
             messages_accepted: {done: [{actions: [drop]}]}
         """)
     assert done["desk_wait_count", "desk_wait_max", "cascade_loops_detected"] == (3000, 0, 0)
+
+
+def test_a_resource_ties_its_holders_and_no_others(orrery):
+    path = write_model(orrery, """
+        time: {unit: day, until: 1}
+        resources: {desk: 1}
+        machines: {Bystander: {}, Clerk: {hold: desk}, Guest: {hold: desk}}
+        """)
+    dump = json.loads(orrery("run", path, "--dump").stdout)
+    assert [partition["machines"] for partition in dump["plan"]["partitions"]] == \
+        [["Bystander"], ["Clerk", "Guest"]]
+    assert dump["resources"] == {"desk": {"owner": None, "preempt": False}}
+    assert run_file(orrery, path)["desk_in_use", "desk_queue"] == (1, 1)
 
 
 def model_with(hold, resources="{desk: 1}", more=""):

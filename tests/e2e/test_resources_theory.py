@@ -123,7 +123,8 @@ def random_workload(draw):
 def scenario_for(holds, rows, shifts, preempts):
     def hold(name, stage):
         terms = {key: f"{name}_{key}{stage}" for key in ("priority", "amount", "patience")}
-        return {"resource": name if name == "scanner" else f"Ward[w].{name}", "else": "Gone", **terms}
+        owner = "" if name == "scanner" else "Ward[w]."
+        return {"resource": owner + name, "else": "Gone", **terms}
 
     states = {"Away": {"dwell": "arrives", "events": [{"to": "Stage0"}]}}
     for stage, names in enumerate(holds):

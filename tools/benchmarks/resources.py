@@ -35,5 +35,7 @@ def resources(bench: Bench, name: str) -> None:
     def cost(timings: dict[str, Timing], order: str, waiting: int) -> float:
         return timings[f"{order} {waiting} {OPERATIONS}"].cpu - timings[f"{order} {waiting} 0"].cpu
 
-    bench.report(name, **{order: median(rounds, lambda t: cost(t, order, LONG) / cost(t, order, SHORT))
-                          for order in PRIORITIES})
+    def ratio(order: str) -> float:
+        return median(rounds, lambda t: cost(t, order, LONG) / cost(t, order, SHORT))
+
+    bench.report(name, **{order: ratio(order) for order in PRIORITIES})
