@@ -1,9 +1,18 @@
 /* The top-level `spaces`, and a machine's `space`. */
 #include "compile/space.h"
 
+#include <assert.h>
 #include <string.h>
 
 const char *const AXIS_NAMES[] = {"x", "y", "z"};
+
+static uint32_t count_axes(const Checker *c, uint32_t machine)
+{
+    uint32_t space = c->machines[machine].space;
+    uint32_t dimensions = space ? c->model->spaces[space - 1].dimensions : 0;
+    assert(dimensions <= SPACE_MAX_DIMENSIONS);
+    return dimensions;
+}
 
 static orr_status read_sizes(Checker *c, const YamlNode *sizes, Space *space)
 {
@@ -75,7 +84,7 @@ orr_status declare_coordinates(Checker *c, uint32_t machine)
                       "%s has its x and y from its grid, so it cannot also be in a space; those "
                       "in the space find the cell under them as %s[floor(x), floor(y)]",
                       placed->name, placed->name);
-    for (uint32_t axis = 0; axis < c->model->spaces[placed->space - 1].dimensions; axis++) {
+    for (uint32_t axis = 0; axis < count_axes(c, machine); axis++) {
         if (node_get(node_get(node, "fields"), AXIS_NAMES[axis]))
             continue;
         Field field = {AXIS_NAMES[axis], FLOAT_TYPE, .machine = machine, .axis = axis + 1};
@@ -90,8 +99,7 @@ orr_status declare_coordinates(Checker *c, uint32_t machine)
 
 uint32_t axis_named(const Checker *c, uint32_t machine, const char *name)
 {
-    uint32_t space = c->machines[machine].space;
-    for (uint32_t axis = 0; space && axis < c->model->spaces[space - 1].dimensions; axis++)
+    for (uint32_t axis = 0; axis < count_axes(c, machine); axis++)
         if (strcmp(name, AXIS_NAMES[axis]) == 0)
             return axis + 1;
     return 0;
@@ -105,7 +113,7 @@ orr_status scatter_coordinates(Checker *c, uint32_t machine, uint32_t *count)
     if (!name)
         return ORR_OK;
     const Space *space = &c->model->spaces[placed->space - 1];
-    for (uint32_t axis = 0; axis < space->dimensions; axis++) {
+    for (uint32_t axis = 0; axis < count_axes(c, machine); axis++) {
         if (node_get(node_get(node, "fields"), AXIS_NAMES[axis]))
             continue;
         Expr share = {EXPR_CALL, FLOAT_TYPE, name->at, .index = FUNCTION_RANDOM};
