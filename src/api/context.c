@@ -72,7 +72,7 @@ int64_t orr_neighbor(orr_context *context, int64_t index)
     }
     const Frame *frame = &context->frame;
     Neighbors near = own_neighbors(frame);
-    return frame_neighbor(frame, frame->machine, near.origin, near.first + (uint64_t)index);
+    return frame_neighbor(frame, frame->machine, near.origin, near.first + index);
 }
 
 size_t orr_inbox_count(const orr_context *context)

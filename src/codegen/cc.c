@@ -17,8 +17,9 @@
 
 /* Never -march=native: the library goes to other nodes, whose CPUs may be older. */
 #define FLAGS                                                                                      \
-    "-std=gnu11", "-O2", "-fno-tree-slp-vectorize", "-fno-fast-math", "-ffp-contract=off",         \
-        "-fno-math-errno", "-DNDEBUG", "-fPIC", "-shared", "-pipe", "-w"
+    "-std=gnu11", "-O2", "-ftree-vectorize", "-fno-tree-slp-vectorize", "-fno-fast-math",          \
+        "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-DNDEBUG", "-fPIC",         \
+        "-shared", "-pipe", "-w"
 
 typedef struct Workplace {
     Path folder, source, library, messages;

@@ -4,9 +4,9 @@
 #include "engine/messages.h"
 #include "engine/networks.h"
 #include "engine/observe.h"
+#include "engine/population.h"
 #include "engine/resource/resource.h"
 #include "engine/settings.h"
-#include "engine/spawn.h"
 #include "world/snapshot.h"
 
 enum { CHECKPOINT_VERSION = 1 };

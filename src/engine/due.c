@@ -1,7 +1,8 @@
 #include "engine/due.h"
 
-static void shuffle(uint32_t *rows, size_t count, Stream stream)
+static void shuffle(const Partition *part, uint32_t machine, uint32_t *rows, size_t count)
 {
+    Stream stream = stream_for(part->runtimes[machine].shuffle_key, (uint64_t)part->world.turn);
     for (size_t i = 1; i < count; i++) {
         size_t other = stream_below(&stream, i + 1);
         uint32_t row = rows[i];
@@ -32,10 +33,46 @@ bool due_order(Partition *part, uint32_t machine)
     bool woken = part->spec.regime.work != WORK_TURN || part->spec.machines[machine].is_agent;
     if (woken && !sort_woken(part, machine))
         return false;
-    if (part->spec.regime.order == ORDER_RANDOM)
-        shuffle(runtime->due.items, runtime->due.count,
-                stream_for(runtime->shuffle_key, (uint64_t)part->world.turn));
+    if (part->spec.regime.order == ORDER_RANDOM && !due_skips_shuffle(&part->spec, machine))
+        shuffle(part, machine, runtime->due.items, runtime->due.count);
     return true;
+}
+
+/* Gives how many of the rows come up to and including the first that fails. Those below `failed`
+ * have stepped already. */
+static size_t step_until_failure(Partition *part, uint32_t machine, const uint32_t *rows,
+                                 uint32_t failed)
+{
+    Failure failure = part->lane.failure;
+    const char *description = part->outcome.failure;
+    part->lane.failure = (Failure){0};
+    part->outcome.failure = NULL;
+    size_t at = 0;
+    for (; rows[at] != failed; at++)
+        if (rows[at] > failed &&
+            !part->backend->run(part, part->spec.machines[machine].step, rows[at]))
+            return at + 1;
+    part->lane.failure = failure;
+    part->outcome.failure = description;
+    return at + 1;
+}
+
+void due_fail_in_order(Partition *part, uint32_t machine, size_t count, uint32_t row)
+{
+    MachineRuntime *runtime = &part->runtimes[machine];
+    if (part->lane.failure.kind != FAILURE_OF_MODEL)
+        return;
+    if (!array_reserve(&runtime->due, count)) {
+        lane_out_of_memory(&part->lane);
+        return;
+    }
+    uint32_t *rows = runtime->due.items;
+    for (uint32_t i = 0; !part->spec.machines[machine].has_passive && i < count; i++)
+        rows[i] = i;
+    for (size_t i = 0; i < count; i++)
+        part->lane.counters.steps -= rows[i] <= row;
+    shuffle(part, machine, rows, count);
+    part->lane.counters.steps += (int64_t)step_until_failure(part, machine, rows, row);
 }
 
 bool due_order_all(Partition *part)

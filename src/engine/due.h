@@ -64,10 +64,18 @@ ALWAYS_INLINE SeekResult due_find(Partition *part, const Specialization *spec, i
     }
 }
 
+/* Whether the order should be random, but nothing short of a failure could show that it is not. */
+ALWAYS_INLINE bool due_skips_shuffle(const Specialization *spec, uint32_t machine)
+{
+    return spec->regime.order == ORDER_RANDOM && spec->layout.log == LOG_NONE &&
+           spec->machines[machine].steps_commute;
+}
+
 /* Whether the rows due are simply 0, 1, 2, ..., in which case they are not written down. */
 ALWAYS_INLINE bool due_is_everyone_in_order(const Specialization *spec, uint32_t machine)
 {
-    return spec->regime.work == WORK_TURN && spec->regime.order == ORDER_FIXED &&
+    return spec->regime.work == WORK_TURN &&
+           (spec->regime.order == ORDER_FIXED || due_skips_shuffle(spec, machine)) &&
            !spec->machines[machine].has_passive && !world_can_drop(&spec->layout, machine);
 }
 
@@ -104,6 +112,10 @@ ALWAYS_INLINE bool due_list_active(Partition *part, const Specialization *spec, 
 /* Puts a machine's due entities, of which there are at least two, in the order in which they step.
  */
 bool due_order(Partition *part, uint32_t machine);
+
+/* After a failure in the step of `row`, in a machine whose shuffle was skipped: takes the steps
+ * that the shuffle puts before it, so that the run fails just as it would have in that order. */
+COLD void due_fail_in_order(Partition *part, uint32_t machine, size_t count, uint32_t row);
 
 /* Under `delivery: step` a handler can drop an entity before its machine steps, and a spawn can
  * then take its row. So the order of every machine is settled before any message is delivered. */

@@ -66,7 +66,7 @@ ALWAYS_INLINE bool step_machines(Partition *part, const Specialization *spec)
         if (!spec->has_agents && part->runtimes[machine].due.count == 0)
             continue;
         part->lane.interpreted = spec->machines[machine].step;
-        if (!turn_step_due(part, spec, machine, interpret_chosen))
+        if (!turn_step_due(part, spec, machine, interpret_chosen, NULL))
             return false;
     }
     return true;
@@ -107,6 +107,11 @@ static bool drain(Partition *part)
     return drained;
 }
 
+static bool spawn(Partition *part, uint32_t site, uint32_t machine, bool instant, Handle *child)
+{
+    return spawn_entity(part, &part->spec, part->backend->run, site, machine, instant, child);
+}
+
 bool interpreter_step_one(Partition *part, uint32_t machine, Handle who)
 {
     if (part->spec.regime.work != WORK_TURN) { /* a step expects its wake to have come */
@@ -118,4 +123,4 @@ bool interpreter_step_one(Partition *part, uint32_t machine, Handle who)
            (!part->spec.has_resources || resources_settle(part));
 }
 
-const Backend INTERPRETER = {run, run_turns, drain};
+const Backend INTERPRETER = {run, run_turns, drain, spawn};

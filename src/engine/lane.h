@@ -27,6 +27,14 @@ typedef struct InitialValue {
     Value value;
 } InitialValue;
 
+/* A recent result of a costly operation. A zeroed one matches nothing. */
+typedef struct Memo {
+    Value b, c, result;
+    uint32_t op;
+} Memo;
+
+enum { MEMO_BITS = 8 };
+
 typedef enum FailureKind {
     FAILURE_NONE,
     FAILURE_OF_MODEL,
@@ -62,6 +70,7 @@ typedef struct Lane {
     RowList rows; /* being searched or sorted */
     SortScratch sort_scratch;
     Failure failure;
+    Memo memos[1 << MEMO_BITS]; /* by a hash of the operands */
 } Lane;
 
 /* Each notes why the run fails, and returns false. */

@@ -25,11 +25,11 @@ static bool add_runtime(Partition *part, uint32_t machine)
     runtime->max_count =
         settings_int(part->settings, part->model->populations[machine].max_count, INT64_MAX);
     return array_push(&part->machines, machine) && partition_place(part, machine) &&
-           world_add_row_array(world, machine, &runtime->streams, sizeof(Stream), 0) &&
+           world_add_row_array(world, machine, &runtime->streams, sizeof(Stream), FILL_ANY) &&
            (regime->work == WORK_TURN ||
-            world_add_row_array(world, machine, &runtime->pending, sizeof(bool), 0)) &&
+            world_add_row_array(world, machine, &runtime->pending, sizeof(bool), FILL_ANY)) &&
            ((regime->update == UPDATE_ASYNC && !part->model->schema.machines[machine].is_sync) ||
-            world_add_row_array(world, machine, &runtime->next_state, sizeof(uint16_t), 0));
+            world_add_row_array(world, machine, &runtime->next_state, sizeof(uint16_t), FILL_ANY));
 }
 
 static bool add_entities(Partition *part, uint32_t index)

@@ -10,16 +10,20 @@
 #include "numeric/stream.h"
 #include "numeric/tally.h"
 #include "queue/agenda.h"
-#include "world/mutate.h"
+#include "world/lifecycle.h"
 #include "world/topology.h"
 
+/* Runs any routine but a delivery. It may be called from within another. */
+typedef bool RunRoutine(Partition *part, uint32_t routine, Handle self);
+
 struct Backend {
-    /* Runs any routine but a delivery. It may be called from within another. */
-    bool (*run)(Partition *part, uint32_t routine, Handle self);
+    RunRoutine *run;
     bool (*run_turns)(Partition *part, int64_t until, int64_t effort);
     /* turn_drain, for `delivery: step` and resources. As a call, it is compiled once for all
      * machines. */
     bool (*drain)(Partition *part);
+    /* spawn_entity, which is compiled once for each machine. */
+    bool (*spawn)(Partition *part, uint32_t site, uint32_t machine, bool instant, Handle *child);
 };
 
 /* An entry's tag is a route, or for a wake a machine, with these flags. */
@@ -48,10 +52,10 @@ typedef struct EntityRef {
     Handle handle;
 } EntityRef;
 
-/* A copy of a column, which takes a frozen turn's writes. */
+/* A field's second column, which takes a frozen turn's writes. */
 typedef struct StagedColumn {
     void *cells;
-    size_t size; /* in bytes, at the freeze; an entity spawned since then has not stepped */
+    size_t rows; /* at the freeze; an entity spawned since then has not stepped */
 } StagedColumn;
 
 /* Counts the depths of the present drain at which an entity has been sent a watched message. */

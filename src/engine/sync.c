@@ -1,6 +1,6 @@
 /* While the world is frozen a write is only noted, so a turn costs what its writes cost. At the
- * commit the instruction that was passed over is executed at last. Columns are copied only where
- * every entity steps anyway: see STAGE. */
+ * commit the instruction that was passed over is executed at last. Where every entity steps anyway,
+ * a field may have a second column instead: see lower/staging.c. */
 #include "engine/sync.h"
 
 #include "engine/agent/agent.h"
@@ -33,17 +33,28 @@ bool sync_init(Partition *part)
     return added;
 }
 
+/* Copies the rows from `first` on, for which no step stores a value, to the second column. */
+static void keep_rows(Partition *part, uint32_t field, size_t first)
+{
+    const Field *about = &part->model->schema.fields[field];
+    size_t size = cell_size(about), rows = part->world.tables[about->machine].rows;
+    StagedColumn *staging = &part->staged[field];
+    if (first < rows)
+        memcpy((char *)staging->cells + first * size,
+               (char *)part->world.columns[field].values + first * size, (rows - first) * size);
+    staging->rows = rows;
+}
+
 void sync_freeze(Partition *part, uint32_t machine)
 {
     part->frozen = true;
     for (uint32_t i = 0; i < staged_count(part); i++) {
-        uint32_t field = part->program->staged[i];
-        const Field *about = &part->model->schema.fields[field];
-        StagedColumn *staging = &part->staged[field];
-        bool steps = machine == NO_MACHINE || machine == about->machine;
-        staging->size = steps ? part->world.tables[about->machine].rows * cell_size(about) : 0;
-        if (staging->size > 0)
-            memcpy(staging->cells, part->world.columns[field].values, staging->size);
+        uint32_t field = part->program->staged[i],
+                 owner = part->model->schema.fields[field].machine;
+        bool all_step = !part->spec.machines[owner].has_passive;
+        part->staged[field].rows = 0;
+        if (machine == NO_MACHINE || machine == owner)
+            keep_rows(part, field, all_step ? part->runtimes[owner].due.count : 0);
     }
 }
 
@@ -51,9 +62,13 @@ static void commit_staged(Partition *part)
 {
     for (uint32_t i = 0; i < staged_count(part); i++) {
         uint32_t field = part->program->staged[i];
-        if (part->staged[field].size > 0)
-            memcpy(part->world.columns[field].values, part->staged[field].cells,
-                   part->staged[field].size);
+        StagedColumn *staging = &part->staged[field];
+        if (staging->rows == 0)
+            continue;
+        keep_rows(part, field, staging->rows);
+        Value *before = part->world.columns[field].values;
+        part->world.columns[field].values = staging->cells;
+        staging->cells = before;
     }
 }
 
@@ -74,7 +89,8 @@ static bool commit(Partition *part, DeferredWrite *write)
     uint32_t machine = site->k;
     Handle who = world_handle(&part->world, &part->spec.layout, machine, write->row);
     if (site->op == OP_SPAWN)
-        return world_admit(&part->world, machine, who) || lane_out_of_memory(&part->lane);
+        return world_admit(&part->world, &part->spec.layout, machine, who) ||
+               lane_out_of_memory(&part->lane);
     if (who == HANDLE_NONE) /* dropped earlier in this commit */
         return true;
     Frame frame = frame_open(part, &part->spec, machine, who, NULL);

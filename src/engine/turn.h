@@ -6,8 +6,10 @@
 #include "engine/agent/agent.h"
 #include "engine/due.h"
 #include "engine/observe.h"
+#include "engine/population.h"
 #include "engine/resource/resource.h"
 #include "engine/spawn.h"
+#include "engine/sweep.h"
 #include "engine/sync.h"
 #include "world/links.h"
 #include "world/space.h"
@@ -16,8 +18,11 @@
 ALWAYS_INLINE bool step_machines(Partition *part, const Specialization *spec);
 ALWAYS_INLINE bool deliver(Partition *part, const Specialization *spec, const Entry *envelope);
 
-/* A machine's step, or a route's handlers. */
-typedef bool EntityRoutine(Partition *part, Handle self, const Entry *envelope);
+/* It takes a number, because the address may lie outside any array. */
+ALWAYS_INLINE void prefetch_address(uintptr_t address)
+{
+    __builtin_prefetch((const void *)address, 1); /* NOLINT(performance-no-int-to-ptr) */
+}
 
 ALWAYS_INLINE void prefetch_groups(const World *world, uint32_t machine, uint32_t row)
 {
@@ -42,7 +47,13 @@ ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *
     for (uint32_t i = 0; i < footprint->field_count; i++) {
         const Column *column = &part->world.columns[footprint->fields[i]];
         bool narrow = spec->layout.schema.fields[footprint->fields[i]].type.kind == TYPE_BOOL;
-        __builtin_prefetch(narrow ? (void *)(column->bools + row) : column->values + row, 1);
+        uintptr_t size = narrow ? sizeof(bool) : sizeof(Value),
+                  cell = (uintptr_t)column->values + row * size;
+        prefetch_address(cell);
+        if (footprint->reads_grid) { /* A cell usually reads the same fields of those around it. */
+            prefetch_address(cell - (uintptr_t)part->runtimes[machine].width * size);
+            prefetch_address(cell + (uintptr_t)part->runtimes[machine].width * size);
+        }
     }
 }
 
@@ -78,10 +89,20 @@ ALWAYS_INLINE bool turn_drain_early(Partition *part, const Specialization *spec)
            part->backend->drain(part);
 }
 
+/* For a failure at the step numbered `at` of `count`, all of which were counted beforehand. */
+ALWAYS_INLINE bool turn_abandon_steps(Partition *part, const Specialization *spec, uint32_t machine,
+                                      size_t at, size_t count, uint32_t row)
+{
+    part->lane.counters.steps -= (int64_t)(count - at - 1);
+    if (due_skips_shuffle(spec, machine))
+        due_fail_in_order(part, machine, count, row);
+    return false;
+}
+
 /* Steps the due entities, which are in their order. An entity changes and drops only itself, so all
  * who were due when the turn opened still are, unless handlers have run since. */
 ALWAYS_INLINE bool turn_step_rows(Partition *part, const Specialization *spec, uint32_t machine,
-                                  EntityRoutine *step)
+                                  EntityRoutine *step, Sweep *sweep)
 {
     MachineRuntime *runtime = &part->runtimes[machine];
     bool in_order = due_is_everyone_in_order(spec, machine);
@@ -93,6 +114,10 @@ ALWAYS_INLINE bool turn_step_rows(Partition *part, const Specialization *spec, u
         spec->layout.schema.machines[machine].space && part->world.live >= PREFETCH_FROM_LIVE;
     runtime->due.count = 0;
     part->lane.counters.steps += (int64_t)count;
+    if (sweep) {
+        uint32_t reached = sweep_machine(part, spec, machine, (uint32_t)count, step, sweep);
+        return reached == count || turn_abandon_steps(part, spec, machine, reached, count, reached);
+    }
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < fetched)
             prefetch_due(part, spec, machine, rows + i);
@@ -105,17 +130,16 @@ ALWAYS_INLINE bool turn_step_rows(Partition *part, const Specialization *spec, u
         }
         if (UNLIKELY(!lane_may_continue(&part->lane) ||
                      !step(part, world_handle(&part->world, &spec->layout, machine, row), NULL) ||
-                     (by_step && !part->frozen && !turn_drain_early(part, spec)))) {
-            part->lane.counters.steps -= (int64_t)(count - i - 1);
-            return false;
-        }
+                     (by_step && !part->frozen && !turn_drain_early(part, spec))))
+            return turn_abandon_steps(part, spec, machine, i, count, row);
     }
     return true;
 }
 
-/* Stage 4 for one machine. The steps of a sync machine count as one for `delivery: step`. */
+/* Stage 4 for one machine. The steps of a sync machine count as one for `delivery: step`.
+ * `sweep` may be NULL. */
 ALWAYS_INLINE bool turn_step_due(Partition *part, const Specialization *spec, uint32_t machine,
-                                 EntityRoutine *step)
+                                 EntityRoutine *step, Sweep *sweep)
 {
     if (spec->has_agents && spec->machines[machine].is_agent)
         return agents_step_due(part, machine);
@@ -128,7 +152,7 @@ ALWAYS_INLINE bool turn_step_due(Partition *part, const Specialization *spec, ui
     bool is_sync = spec->layout.schema.machines[machine].is_sync;
     if (UNLIKELY(is_sync))
         sync_freeze(part, machine);
-    return turn_step_rows(part, spec, machine, step) &&
+    return turn_step_rows(part, spec, machine, step, sweep) &&
            (LIKELY(!is_sync) || (sync_commit(part) && turn_drain_early(part, spec)));
 }
 
@@ -253,7 +277,7 @@ ALWAYS_INLINE bool turn_loop(Partition *part, const Specialization *spec, int64_
     bool opened = part->world.turn < 0;
     if (opened) {
         part->world.turn = 0;
-        if (!spawn_population(part))
+        if (!population_create(part))
             return false;
     }
     for (int64_t before = work_done(part);; before--) {

@@ -57,29 +57,13 @@ static bool is_sole_write(const Lowering *lowering, const Action *action)
            lowering->writes_per_turn[action->index] == 1;
 }
 
-/* Whether the write may go to a second copy of its column, in place of the list of deferred writes.
- * Copying a column is cheap beside stepping every entity in it, and is safe as long as no row is
- * reused. */
-static bool can_be_staged(const Lowering *lowering, const Action *action)
-{
-    const Machine *machine = &lowering->machines[lowering->machine];
-    return is_sole_write(lowering, action) && lowering->model->regime.work == WORK_TURN &&
-           machine->state_count == 1 && !machine->droppable && !machine->space &&
-           !lowering->model->schema.fields[action->index].is_group_key &&
-           lowering->model->schema.fields[action->index].type.kind != TYPE_ENTITY;
-}
-
 /* A field's only write of a turn need not wait for the commit unless it changes the value. */
 static Reg is_worth_deferring(Lowering *lowering, const Action *action, Reg value)
 {
     Emitter *emitter = &lowering->emitter;
     if (!is_sole_write(lowering, action))
         return emit_int(emitter, true);
-    bool narrow = lowering->model->schema.fields[action->index].type.kind == TYPE_BOOL;
-    Reg mark = emitter->top;
-    Reg held = emit_value(
-        emitter, mark,
-        (PendingInstruction){.op = narrow ? OP_GET_OWN_BOOL : OP_GET_OWN, .k = action->index});
+    Reg mark = emitter->top, held = lower_own_field(lowering, action->index);
     return emit_value(emitter, mark,
                       (PendingInstruction){.op = OP_UNEQUAL_INT, .b = held, .c = value});
 }
@@ -98,11 +82,7 @@ static void lower_own_write(Lowering *lowering, const Action *action)
         lower_write(lowering, (PendingInstruction){OP_SELECT_ELEMENT, .a = position},
                     emit_int(emitter, true));
     }
-    if (can_be_staged(lowering, action)) {
-        emitter->failed |= !array_push(&lowering->staged, action->index);
-        emit(emitter,
-             (PendingInstruction){.op = OP_STAGE, .a = value, .k = action->index, .target = past});
-    }
+    lower_stage(lowering, action, value, past);
     lower_write(lowering, (PendingInstruction){.op = op, .a = value, .k = action->index},
                 is_worth_deferring(lowering, action, value));
     emit_label(emitter, past);
@@ -392,6 +372,7 @@ void lower_actions(Lowering *lowering, const Action *actions)
         if (action->kind == ACTION_LET) {
             lower_into(lowering, action->value, emit_temporary(emitter));
             lowering->locals[action->index] = mark;
+            lowering->has_few_values[action->index] = takes_few_values(lowering, action->value);
         } else if (action->kind == ACTION_SPAWN) {
             lower_spawn(lowering, action);
         } else {

@@ -144,7 +144,7 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     case OP_STASH_STATE: add(s, EFFECT_SEARCH_STATE, k); break;
     case OP_PICK_IN_STATE: case OP_STATE_MEMBER_AT: add(s, EFFECT_PICK_STATE, k); break;
 
-    case OP_SET_INT: case OP_SET_FLOAT: case OP_SET_BOOL: case OP_STAGE:
+    case OP_SET_INT: case OP_SET_FLOAT: case OP_SET_BOOL: case OP_STORE_STAGED:
     case OP_INCREASE_INT: case OP_DECREASE_INT: case OP_INCREASE_FLOAT: case OP_DECREASE_FLOAT:
     case OP_INCREASE_ELEMENT: case OP_DECREASE_ELEMENT:
     MOVE_OPERATIONS(AS_CASE)
@@ -192,7 +192,7 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     case OP_LAYERED_Y: case OP_LAYERED_Z: case OP_SHORTEST_WAY: case OP_INIT_COORDINATE:
     case OP_COUNT_NEIGHBORS: case OP_COUNT_RANGE: case OP_OPEN_RANGE: case OP_OPEN_NEIGHBORS:
     case OP_OPEN_STASH: case OP_STASH_MARK: case OP_STASH: case OP_STASH_RELEASE:
-    case OP_DEFER: case OP_INIT_FIELD: case OP_INIT_STATE: case OP_WAKE_AFTER: case OP_WAKE_AT:
+    case OP_STAGE: case OP_DEFER: case OP_INIT_FIELD: case OP_INIT_STATE: case OP_WAKE_AFTER: case OP_WAKE_AT:
     case OP_APPLY_WAKE: case OP_ARM: case OP_DISARM: case OP_REARM: case OP_ROUND_DURATION:
     /* These only continue what an earlier instruction began, or report on the routine itself. */
     case OP_NEXT_IN_RANGE: case OP_NEXT_ENTITY: case OP_NEXT_NEIGHBOR: case OP_NEXT_ELEMENT:
@@ -214,7 +214,8 @@ static void add_own_field(Footprint *footprint, uint16_t field)
         footprint->fields[footprint->field_count++] = field;
 }
 
-static void add_to_footprint(Footprint *footprint, const Instruction *instruction, bool in_network)
+static void add_to_footprint(Footprint *footprint, const Instruction *instruction,
+                             TopologyKind topology)
 {
     footprint->draws |= (OPCODES[instruction->op].traits & OP_DRAWS) != 0;
     /* clang-format off */
@@ -223,7 +224,8 @@ static void add_to_footprint(Footprint *footprint, const Instruction *instructio
     case OP_ARM: case OP_REARM: case OP_APPLY_WAKE: footprint->arms = true; break;
     case OP_OPEN_NEIGHBORS: case OP_PICK_NEIGHBOR:
     case OP_SUM_NEIGHBOR_BOOLS: case OP_SUM_NEIGHBOR_INTS:
-        footprint->reads_network = in_network;
+        footprint->reads_network = topology != TOPOLOGY_NONE && topology != TOPOLOGY_GRID;
+footprint->reads_grid = topology == TOPOLOGY_GRID;
         break;
     case OP_GET_OWN: case OP_GET_OWN_BOOL:
     case OP_SET_INT: case OP_SET_FLOAT: case OP_SET_BOOL: case OP_SET_REFERENCE:
@@ -235,12 +237,9 @@ static void add_to_footprint(Footprint *footprint, const Instruction *instructio
     /* clang-format on */
 }
 
-/* A grid's neighbours are computed, so only other topologies have an adjacency to prefetch. */
-static bool has_network(const Model *model, uint32_t machine)
+static TopologyKind topology_of(const Model *model, uint32_t machine)
 {
-    TopologyKind kind =
-        machine == NO_MACHINE ? TOPOLOGY_NONE : model->populations[machine].topology.kind;
-    return kind != TOPOLOGY_NONE && kind != TOPOLOGY_GRID;
+    return machine == NO_MACHINE ? TOPOLOGY_NONE : model->populations[machine].topology.kind;
 }
 
 static void add_links_to_footprint(Footprint *footprint, const Schema *schema,
@@ -254,7 +253,7 @@ static void add_links_to_footprint(Footprint *footprint, const Schema *schema,
 static RoutineEffects summarize_routine(Summarizer *s, uint32_t number, Arena *arena)
 {
     const Routine *routine = &s->program->routines[number];
-    bool in_network = has_network(s->model, routine->machine);
+    TopologyKind topology = topology_of(s->model, routine->machine);
     Footprint footprint = {0};
     s->routine = number;
     s->found.count = 0;
@@ -263,7 +262,7 @@ static RoutineEffects summarize_routine(Summarizer *s, uint32_t number, Arena *a
         const Instruction *instruction = &s->program->code[s->site];
         facts_arrive(&s->facts, s->site);
         add_effects_of(s, instruction, routine->machine);
-        add_to_footprint(&footprint, instruction, in_network);
+        add_to_footprint(&footprint, instruction, topology);
         add_links_to_footprint(&footprint, &s->model->schema, instruction, routine->machine);
         facts_execute(&s->facts, s->site);
     }

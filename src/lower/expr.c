@@ -90,7 +90,7 @@ static Reg lower_operation(Lowering *lowering, const Expr *expr, Opcode op, uint
     PendingInstruction instruction = lower_operands(lowering, expr);
     instruction.op = op;
     instruction.k = k;
-    return emit_value(&lowering->emitter, mark, instruction);
+    return emit_value(&lowering->emitter, mark, memoize(lowering, expr, instruction));
 }
 
 Reg lower_live(Lowering *lowering, Reg mark, Type type, Reg loaded)
@@ -104,19 +104,27 @@ Reg lower_live(Lowering *lowering, Reg mark, Type type, Reg loaded)
 static Reg lower_load(Lowering *lowering, const Expr *expr, Opcode op)
 {
     Reg mark = lowering->emitter.top;
-    bool is_own = op == OP_GET_OWN || op == OP_GET_OWN_BOOL;
-    Reg loaded = is_own ? emit_value(&lowering->emitter, mark,
-                                     (PendingInstruction){.op = op, .k = expr->index})
-                        : lower_operation(lowering, expr, op, expr->index);
-    return lower_live(lowering, mark, expr->type, loaded);
+    return lower_live(lowering, mark, expr->type, lower_operation(lowering, expr, op, expr->index));
+}
+
+static bool is_narrow(const Lowering *lowering, uint32_t field)
+{
+    return lowering->model->schema.fields[field].type.kind == TYPE_BOOL;
+}
+
+Reg lower_own_field(Lowering *lowering, uint32_t field)
+{
+    Opcode op = is_narrow(lowering, field) ? OP_GET_OWN_BOOL : OP_GET_OWN;
+    return emit_value(&lowering->emitter, lowering->emitter.top,
+                      (PendingInstruction){op, .k = field});
 }
 
 static Reg lower_field(Lowering *lowering, const Expr *expr)
 {
-    bool narrow = lowering->model->schema.fields[expr->index].type.kind == TYPE_BOOL;
+    Reg mark = lowering->emitter.top;
     if (expr->args[0]->kind == EXPR_SELF)
-        return lower_load(lowering, expr, narrow ? OP_GET_OWN_BOOL : OP_GET_OWN);
-    return lower_load(lowering, expr, narrow ? OP_GET_BOOL : OP_GET);
+        return lower_live(lowering, mark, expr->type, lower_own_field(lowering, expr->index));
+    return lower_load(lowering, expr, is_narrow(lowering, expr->index) ? OP_GET_BOOL : OP_GET);
 }
 
 static Reg lower_function(Lowering *lowering, const Expr *expr)
@@ -209,8 +217,8 @@ static Reg lower_call(Lowering *lowering, const Expr *expr)
         return lower_operation(lowering, expr, FUNCTIONS[expr->index], 0);
     Emitter *emitter = &lowering->emitter;
     Reg mark = emitter->top, mean = lower_operands(lowering, expr).b;
-    Reg scale = emit_value(emitter, emitter->top,
-                           (PendingInstruction){.op = OP_GEOMETRIC_SCALE, .b = mean, .c = mean});
+    PendingInstruction scaling = {.op = OP_GEOMETRIC_SCALE, .b = mean, .c = mean};
+    Reg scale = emit_value(emitter, emitter->top, memoize(lowering, expr, scaling));
     return emit_value(emitter, mark,
                       (PendingInstruction){.op = OP_GEOMETRIC, .b = mean, .c = scale});
 }
@@ -302,6 +310,7 @@ Reg lower_value(Lowering *lowering, const Expr *expr)
         return lower_operation(lowering, expr, OP_CHECK_CREATED, expr->type.machine);
     case EXPR_LET:
         lowering->locals[expr->index] = lower_value(lowering, expr->args[0]);
+        lowering->has_few_values[expr->index] = takes_few_values(lowering, expr->args[0]);
         return lower_value(lowering, expr->args[1]);
     case EXPR_WAITED:
     case EXPR_TOTAL_IN_USE:

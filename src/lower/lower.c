@@ -5,11 +5,24 @@
 #include "lower/effects.h"
 #include "lower/lowering.h"
 #include "lower/network.h"
+#include "lower/order.h"
 #include "model/agent.h"
 
 static uint32_t larger(uint32_t a, uint32_t b)
 {
     return a > b ? a : b;
+}
+
+static uint32_t stencil_size(const Lowering *lowering, const Topology *topology)
+{
+    enum { WIDEST = 2 }; /* A wider neighbourhood is not worth unrolling. */
+    const Expr *setting = topology->radius ? lowering->tree->settings[topology->radius - 1] : NULL;
+    int64_t radius = !setting ? 1 : setting->kind == EXPR_LITERAL ? setting->value.i : 0;
+    if (topology->kind != TOPOLOGY_GRID || radius < 1 || radius + topology->has_depth > WIDEST)
+        return 0;
+    if (topology->has_depth)
+        return topology->von_neumann ? 6 : 26;
+    return (uint32_t)((topology->von_neumann ? 2 : 4) * radius * (radius + 1));
 }
 
 static MachineProgram lower_machine(Lowering *lowering, uint32_t machine)
@@ -21,6 +34,8 @@ static MachineProgram lower_machine(Lowering *lowering, uint32_t machine)
     lowered.on_create = lower_on_create(lowering, machine);
     lowered.arm = lower_arm(lowering, machine);
     lowered.step = lower_step(lowering, machine);
+    lowered.is_spawned = lowering->is_spawned[machine];
+    lowered.stencil = stencil_size(lowering, &lowering->model->populations[machine].topology);
     for (uint32_t i = 0; i < declared->state_count; i++)
         lowered.has_passive |= lowering->model->schema.states[declared->first_state + i].passive;
     return lowered;
@@ -211,6 +226,8 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
     TRY(emitter_finish(&lowering->emitter, &model->arena, program, error));
     TRY(summarize_effects(model, program, error));
     copy_footprints(program, schema, machines, routes);
+    for (uint32_t i = 0; i < schema->machine_count; i++)
+        machines[i].steps_commute = steps_commute(model, i);
     return ORR_OK;
 }
 
@@ -222,13 +239,15 @@ orr_status lower_program(Model *model, Machine *machines, const Tree *tree, Erro
                          .machines = machines,
                          .program = ARENA_NEW(&model->arena, Program, 1),
                          .locals = ARENA_NEW(&scratch, Reg, tree->local_count),
+                         .has_few_values = ARENA_NEW(&scratch, bool, tree->local_count),
                          .arena = &model->arena,
                          .writes_per_turn = ARENA_NEW(&scratch, uint8_t, model->schema.field_count),
+                         .staging = ARENA_NEW(&scratch, Staging, model->schema.field_count),
                          .is_spawned = ARENA_NEW(&scratch, bool, model->schema.machine_count),
                          .arm_labels = ARENA_NEW(&scratch, Label, model->schema.state_count)};
     emitter_init(&lowering.emitter, model->param_count);
-    bool had_memory =
-        lowering.locals && lowering.writes_per_turn && lowering.is_spawned && lowering.arm_labels;
+    bool had_memory = lowering.locals && lowering.has_few_values && lowering.writes_per_turn &&
+                      lowering.staging && lowering.is_spawned && lowering.arm_labels;
     orr_status status = had_memory ? lower_all(&lowering, model, error) : error_no_memory(error);
     emitter_free(&lowering.emitter);
     array_free(&lowering.arms_wanted);

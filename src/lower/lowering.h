@@ -18,6 +18,12 @@ typedef struct BlockContext {
     bool may_batch;
 } BlockContext;
 
+/* What its machine's step does to a field. */
+typedef struct Staging {
+    bool is_written, must_wait;
+    Reg next; /* holds its value for the next turn */
+} Staging;
+
 typedef struct Lowering {
     Emitter emitter;
     const Model *model;
@@ -27,7 +33,9 @@ typedef struct Lowering {
     Arena *arena; /* the model's */
     ARRAY(const char *) texts;
     Reg *locals;              /* the register of each, or its buffer if it holds a collection */
+    bool *has_few_values;     /* by local, as it was declared */
     uint8_t *writes_per_turn; /* by field: 0, 1, or 2 for perhaps more */
+    Staging *staging;         /* by field */
     bool *is_spawned;         /* by machine */
     Label *arm_labels;        /* by state; one below `first_label` is of an earlier routine */
     Label first_label, any_arm_label;
@@ -35,6 +43,7 @@ typedef struct Lowering {
     ARRAY(uint32_t) staged;      /* fields */
     uint32_t machine;
     bool may_be_frozen; /* while the routine being lowered runs, so that its writes may wait */
+    bool is_staging;    /* the routine is a step that may stage its writes */
     BlockContext block;
     bool has_read_turn, has_sync_machine;
 } Lowering;
@@ -48,6 +57,8 @@ void lower_branch(Lowering *lowering, const Expr *condition, bool when, Label ta
 /* Call this after loading a value. If the value may be a dropped entity, it emits the check that
  * turns that into none. */
 Reg lower_live(Lowering *lowering, Reg mark, Type type, Reg loaded);
+/* Loads a field of `self`, as it is stored, into a new temporary. */
+Reg lower_own_field(Lowering *lowering, uint32_t field);
 /* Emits left < right, and returns its register. */
 Reg lower_less(Lowering *lowering, Reg mark, TypeKind kind, Reg left, Reg right);
 
@@ -80,6 +91,18 @@ Position lower_enter_call(Lowering *lowering, const Call *call);
 /* Emits a write. Under sync, a DEFER before it postpones it to the commit, or discards it if the
  * register `wanted` is false. */
 void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted);
+
+/* memo.c */
+bool takes_few_values(const Lowering *lowering, const Expr *expr);
+/* Gives the instruction for `call` as it is, or in a form that remembers its results. */
+PendingInstruction memoize(const Lowering *lowering, const Expr *call,
+                           PendingInstruction instruction);
+
+/* staging.c. The first and the last go around a step, and do nothing if it cannot stage. */
+void lower_staging_start(Lowering *lowering);
+/* If the action is a staged write of `value`, emits the STAGE that jumps to `past`. */
+void lower_stage(Lowering *lowering, const Action *action, Reg value, Label past);
+void lower_staging_end(Lowering *lowering);
 
 /* analysis.c */
 #define ACTION_BIT(kind) (UINT64_C(1) << (kind))

@@ -128,6 +128,7 @@ static uint32_t end_routine(Lowering *lowering, bool armed_in_place)
             emit_arm(lowering, state, OP_REARM);
     }
     emit_label(emitter, lowering->first_label);
+    lower_staging_end(lowering);
     return emit_routine_end(emitter);
 }
 
@@ -285,6 +286,7 @@ uint32_t lower_step(Lowering *lowering, uint32_t machine)
         return 0;
     start_routine(lowering, machine, overrides);
     lowering->may_be_frozen |= declared->is_sync;
+    lower_staging_start(lowering);
     lower_recheck_capacities(lowering);
     emit_search(&lowering->emitter, OP_IF_STATE_FROM, active.items, active.count);
     for (size_t i = 0; i < active.count; i++)

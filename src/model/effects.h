@@ -52,12 +52,13 @@ typedef struct Effect {
 /* What a routine touches of its own entity, for the engine to prefetch. It is only a hint. */
 enum { FOOTPRINT_FIELDS = 3 };
 
-#define FOOTPRINT_MEMBERS(X)                                                                       \
-    X(bool, draws)                                                                                 \
-    X(bool, reads_state)                                                                           \
-    X(bool, arms)                                                                                  \
-    X(bool, reads_network) X(uint16_t, field_count)                                                \
-        X(uint16_t, link_side) /* 1 more than the first side of a network that it reads, or 0 */
+/* clang-format off */
+#define FOOTPRINT_MEMBERS(X) \
+    X(bool, draws) X(bool, reads_state) X(bool, arms) \
+    X(bool, reads_network) X(bool, reads_grid) /* the neighbours of its topology */ \
+    X(uint16_t, field_count) \
+    X(uint16_t, link_side) /* 1 more than the first side of a network that it reads, or 0 */
+/* clang-format on */
 
 typedef struct Footprint {
     FOOTPRINT_MEMBERS(AS_MEMBER)

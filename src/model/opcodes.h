@@ -61,6 +61,7 @@ enum {
     X(LOG10, OP_PURE)                  /* a = log10(b) */ \
     X(LGAMMA, OP_PURE)                 /* a = lgamma(b) */ \
     X(HYPOT, OP_PURE)                  /* a = hypot(b, c) */ \
+    X(MEMOIZED, OP_HAS_RESULT)         /* a = the costly operation k of b and c */ \
     X(FLOOR, OP_HAS_RESULT)            /* a = floor(b), an int */ \
     X(CEIL, OP_HAS_RESULT)             /* a = ceil(b), an int */ \
     X(ROUND, OP_HAS_RESULT)            /* a = round(b), an int */ \
@@ -76,6 +77,10 @@ enum {
     X(NOT, OP_PURE)                    /* a = not b */ \
     X(AND, OP_PURE)                    /* a = b and c, both already evaluated */ \
     X(OR, OP_PURE)                     /* a = b or c, both already evaluated */
+
+/* The pure operations that take longer than looking up their result. */
+#define COSTLY_OPERATIONS(X) \
+    X(POWER_FLOAT) X(EXP) X(LOG) X(SIN) X(COS) X(TAN) X(TANH) X(LOG10) X(LGAMMA) X(GEOMETRIC_SCALE)
 
 #define FLOW_OPERATIONS(X) \
     X(END, 0)                       /* ends the routine */ \
@@ -214,7 +219,8 @@ enum {
     X(DROP, 0)           /* removes the entity */
 
 #define ACTION_OPERATIONS(X) \
-    X(STAGE, OP_JUMPS)           /* if it can, writes a to the copy of the column k, and jumps */ \
+    X(STAGE, OP_JUMPS)           /* if writes are being staged, b = a, and jumps */ \
+    X(STORE_STAGED, 0)           /* if they are, writes a to the second column of the field k */ \
     X(DEFER, OP_JUMPS)           /* while frozen, jumps over the next write, and keeps its value a \
                                     for the commit if b; k is the entity's machine */ \
     X(SET_NEXT_STATE, 0)         /* notes a as the state after the commit */ \

@@ -31,6 +31,9 @@ typedef struct Routine {
     X(uint32_t, arm)       /* the routine that starts the present state's dwell */ \
     X(uint32_t, step)      /* 0 if every state is passive */ \
     X(bool, has_passive) \
+    X(bool, is_spawned)    /* by some action */ \
+    X(bool, steps_commute) /* only a log or a failure can show the order of its steps */ \
+    X(uint32_t, stencil)   /* the neighbours of a cell inside its grid, or 0 if params decide */ \
     X(bool, is_agent)      /* its code is C, so it has no routines */
 
 #define ROUTE_PROGRAM_MEMBERS(X) \
@@ -76,7 +79,7 @@ typedef struct Program {
     const Value *registers;      /* at the start: only the literals are set */
     const bool *is_literal;
     uint32_t register_count, temporary_count;
-    const uint32_t *staged; /* the fields that STAGE writes */
+    const uint32_t *staged; /* the fields that STORE_STAGED writes */
     uint32_t staged_count;
     uint32_t output_count;
     uint32_t payload_words; /* of the largest message */

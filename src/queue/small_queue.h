@@ -5,7 +5,7 @@
 
 #include "queue/entry.h"
 
-enum { SMALL_QUEUE_ENTRIES = 6, SMALL_QUEUE_MAX_WIDTH = 8 };
+enum { SMALL_QUEUE_ENTRIES = 64, SMALL_QUEUE_MAX_WIDTH = 8 };
 
 typedef struct SmallQueue {
     size_t count;

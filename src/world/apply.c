@@ -1,6 +1,6 @@
 /* Log rows as changes to a world. Nothing in a row is trusted. */
+#include "world/lifecycle.h"
 #include "world/links.h"
-#include "world/mutate.h"
 
 static orr_status refuse(Error *error, const char *reason)
 {
@@ -17,8 +17,8 @@ static orr_status apply_create(World *world, const LogRow *row, Error *error)
     const EntityTable *table = &world->tables[row->machine];
     if (row->entity != table->next_id || table->live >= MAX_ROWS || table->next_id >= MAX_IDS)
         return refuse(error, "it creates an entity out of order");
-    Handle who = world_create(world, row->machine);
-    return done(who != HANDLE_NONE && world_admit(world, row->machine, who), error);
+    Handle who = world_create(world, &world->layout, row->machine);
+    return done(who != HANDLE_NONE && world_admit(world, &world->layout, row->machine, who), error);
 }
 
 static orr_status apply_list_edit(World *world, const LogRow *row, Handle who, Error *error)
@@ -101,7 +101,7 @@ static orr_status apply_to_entity(World *world, const LogRow *row, CachedEntity 
     case ROW_DROP:
         if (!world_can_drop(layout, row->machine))
             return refuse(error, "its machine is never dropped");
-        return done(world_drop(world, row->machine, who), error);
+        return done(world_drop(world, &world->layout, row->machine, who), error);
     case ROW_STATE:
         if (row->slot >= layout->schema.state_count ||
             layout->schema.states[row->slot].machine != row->machine)

@@ -1,7 +1,7 @@
-/* Changes to an entity's values. Births and deaths are in lifecycle.c. */
+/* Changes to an entity's values. Births and deaths are in lifecycle.h. */
 #include "world/mutate.h"
 
-#include "world/inverse_rank.h"
+#include "world/lifecycle.h"
 
 void world_flush_log(World *world)
 {
@@ -12,97 +12,15 @@ void world_flush_log(World *world)
     sink->block->count = 0;
 }
 
-/* The row that `row` points at, if that entity is live and keeps an inverse. */
-static uint32_t inverse_owner(const World *world, uint32_t field, uint32_t row)
-{
-    const Field *about = &world->layout.schema.fields[field];
-    if (about->kind != FIELD_INVERTED)
-        return NO_ROW;
-    Handle target = world->columns[field].values[row].i;
-    bool live = world_is_live(world, &world->layout, about->type.machine, target);
-    return live ? handle_row(target) : NO_ROW;
-}
-
-void world_inverse_add(World *world, uint32_t field, uint32_t row)
-{
-    uint32_t target = inverse_owner(world, field, row);
-    if (target == NO_ROW)
-        return;
-    Column *column = &world->columns[field];
-    uint32_t last = column->ends[target].last;
-    column->previous[row] = last;
-    column->next[row] = NO_ROW;
-    *(last == NO_ROW ? &column->ends[target].first : &column->next[last]) = row;
-    column->ends[target].last = row;
-    column->length[target]++;
-    if (UNLIKELY(column->ranks))
-        inverse_ranks_add(world, field, target, row);
-}
-
-void world_inverse_remove(World *world, uint32_t field, uint32_t row)
-{
-    uint32_t target = inverse_owner(world, field, row);
-    if (target == NO_ROW)
-        return;
-    Column *column = &world->columns[field];
-    uint32_t previous = column->previous[row], next = column->next[row];
-    *(previous == NO_ROW ? &column->ends[target].first : &column->next[previous]) = next;
-    *(next == NO_ROW ? &column->ends[target].last : &column->previous[next]) = previous;
-    column->length[target]--;
-    if (UNLIKELY(column->ranks))
-        inverse_ranks_remove(world, field, target, row);
-}
-
-static void write_reference(World *world, uint32_t field, Handle who, Handle target, bool admitted)
-{
-    const Layout *layout = &world->layout;
-    uint32_t machine = layout->schema.fields[field].type.machine, row = handle_row(who);
-    Value *cell = &world->columns[field].values[row];
-    target = world_live_or_none(world, layout, machine, target);
-    if (world_live_or_none(world, layout, machine, cell->i) == target)
-        return;
-    if (admitted)
-        world_inverse_remove(world, field, row);
-    cell->i = target;
-    if (admitted)
-        world_inverse_add(world, field, row);
-    if (layout->log != LOG_NONE)
-        world_log_value(world, layout, ROW_REFERENCE, field, who,
-                        (Value){handle_id_or_none(target)});
-}
-
-void world_set_reference(World *world, uint32_t field, Handle who, Handle target)
-{
-    write_reference(world, field, who, target, true);
-}
-
-static void write_field(World *world, uint32_t field, Handle who, Value value, bool admitted)
-{
-    const Layout *layout = &world->layout;
-    switch (layout->schema.fields[field].type.kind) {
-    case TYPE_ENTITY: write_reference(world, field, who, value.i, admitted); break;
-    case TYPE_BOOL: world_set_bool(world, layout, field, who, value.i != 0); break;
-    case TYPE_FLOAT: world_set_number(world, layout, field, who, value_of_float(value.f)); break;
-    default: world_set_number(world, layout, field, who, value);
-    }
-}
-
 void world_set(World *world, uint32_t field, Handle who, Value value)
 {
-    write_field(world, field, who, value, true);
+    write_field(world, &world->layout, field, who, value, true);
 }
 
-void world_init_field(World *world, uint32_t field, Handle who, Value value)
+bool world_move_member(World *world, uint32_t machine, uint32_t row, uint32_t state)
 {
-    write_field(world, field, who, value, false);
-}
-
-void world_init_state(World *world, uint32_t machine, Handle who, uint32_t state)
-{
-    uint16_t *cell = &world->tables[machine].state[handle_row(who)];
-    if (*cell != state && world->layout.log != LOG_NONE)
-        world_log_entity(world, ROW_STATE, machine, who, state, 0);
-    *cell = (uint16_t)state;
+    leave_state(world, &world->layout, machine, row);
+    return join_state(world, &world->layout, machine, row, state);
 }
 
 static void log_list_edit(World *world, RowKind kind, uint32_t field, Handle who, int64_t value)

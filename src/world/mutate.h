@@ -1,5 +1,6 @@
 /* Every change to a world, each of which logs itself if it alters a value. A live run, a replay
- * and a resume all go through these. A function that returns false has run out of memory. */
+ * and a resume all go through these, and through world/lifecycle.h and world/reference.h. A
+ * function that returns false has run out of memory. */
 #ifndef ORRERY_WORLD_MUTATE_H
 #define ORRERY_WORLD_MUTATE_H
 
@@ -7,21 +8,8 @@
 
 void world_flush_log(World *world);
 
-/* None when memory runs out. The machine must be below MAX_ROWS and MAX_IDS. */
-Handle world_create(World *world, uint32_t machine);
-/* Between creation and admission these take the place of world_set_state and world_set. */
-void world_init_state(World *world, uint32_t machine, Handle who, uint32_t state);
-void world_init_field(World *world, uint32_t field, Handle who, Value value);
-bool world_admit(World *world, uint32_t machine, Handle who);
-bool world_drop(World *world, uint32_t machine, Handle who);
-
 /* Keeps a state's members in step with world_set_state. */
 bool world_move_member(World *world, uint32_t machine, uint32_t row, uint32_t state);
-/* Puts a row last in the inverse of the live entity that it points at, or takes it out. */
-void world_inverse_add(World *world, uint32_t field, uint32_t row);
-void world_inverse_remove(World *world, uint32_t field, uint32_t row);
-
-void world_set_reference(World *world, uint32_t field, Handle who, Handle target);
 /* A field or a reference, of any type. */
 void world_set(World *world, uint32_t field, Handle who, Value value);
 void world_list_remove(World *world, uint32_t field, Handle who, uint32_t index);

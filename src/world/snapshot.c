@@ -1,7 +1,7 @@
 #include "world/snapshot.h"
 
+#include "world/lifecycle.h"
 #include "world/links.h"
-#include "world/mutate.h"
 
 static void put_id(const World *world, uint32_t machine, uint32_t row, Buffer *buffer)
 {
@@ -96,8 +96,8 @@ void world_save(const World *world, Buffer *buffer)
 static bool add_entity(World *world, uint32_t machine, int64_t id)
 {
     world->tables[machine].next_id = id;
-    Handle who = world_create(world, machine);
-    return who != HANDLE_NONE && world_admit(world, machine, who);
+    Handle who = world_create(world, &world->layout, machine);
+    return who != HANDLE_NONE && world_admit(world, &world->layout, machine, who);
 }
 
 static bool load_id_index(World *world, uint32_t machine, int64_t next_id, Reader *reader)
@@ -195,8 +195,8 @@ static void load_inverse(World *world, uint32_t field, Reader *reader)
         uint32_t row = load_row(world, about->machine, reader);
         if (reader->failed)
             return;
-        world_inverse_remove(world, field, row);
-        world_inverse_add(world, field, row);
+        world_inverse_remove(world, &world->layout, field, row);
+        world_inverse_add(world, &world->layout, field, row);
     }
 }
 

@@ -50,28 +50,53 @@ static const uint64_t *radix_sort(uint64_t *keys, size_t count)
     return keys;
 }
 
-/* This needs a machine that is never dropped, in which rows and ids are the same. */
-static bool sort_by_bitmap(SortScratch *scratch, size_t words, uint32_t *rows, size_t *count)
+static const uint64_t *mark_rows(SortScratch *scratch, size_t words, const uint32_t *rows,
+                                 size_t count)
 {
     if (!array_reserve(scratch, words))
-        return false;
+        return NULL;
     uint64_t *bits = memset(scratch->items, 0, words * sizeof *bits);
-    for (size_t i = 0; i < *count; i++)
+    for (size_t i = 0; i < count; i++)
         bits[rows[i] / 64] |= UINT64_C(1) << rows[i] % 64;
+    return bits;
+}
+
+/* This needs a machine that is never dropped, in which rows and ids are the same. */
+static size_t list_by_row(const uint64_t *bits, size_t words, uint32_t *rows)
+{
     size_t kept = 0;
     for (size_t word = 0; word < words; word++)
         for (uint64_t left = bits[word]; left != 0; left &= left - 1)
             rows[kept++] = (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(left);
-    *count = kept;
-    return true;
+    return kept;
+}
+
+/* No CPU could predict which entries are wanted, so each is stored, and then counted or not. */
+static size_t list_by_id(const EntityTable *table, const uint64_t *bits, uint32_t *rows,
+                         size_t most)
+{
+    size_t kept = 0;
+    for (size_t at = table->id_index.start; at < table->id_index.count && kept < most; at++) {
+        Handle who = table->id_index.items[at];
+        uint32_t row = rows[kept] = handle_row(who);
+        kept += (bits[row / 64] >> row % 64) & (table->handles[row] == who);
+    }
+    return kept;
 }
 
 bool world_sort_rows(const World *world, SortScratch *scratch, uint32_t machine, uint32_t *rows,
                      size_t *count)
 {
-    size_t given = *count, words = world->tables[machine].rows / 64 + 1;
-    if (!world_can_drop(&world->layout, machine) && words <= given)
-        return sort_by_bitmap(scratch, words, rows, count);
+    const EntityTable *table = &world->tables[machine];
+    size_t given = *count, words = table->rows / 64 + 1;
+    bool can_drop = world_can_drop(&world->layout, machine);
+    if (words <= given && (!can_drop || (given > FEW && table->count <= 3 * given))) {
+        const uint64_t *bits = mark_rows(scratch, words, rows, given);
+        if (bits)
+            *count =
+                can_drop ? list_by_id(table, bits, rows, given) : list_by_row(bits, words, rows);
+        return bits != NULL;
+    }
     if (!array_reserve(scratch, 2 * given))
         return false;
     uint64_t *keys = scratch->items;

@@ -27,14 +27,14 @@ typedef struct Adjacency {
 /* An entity's neighbours are origin + ids[first] up to origin + ids[end], each id read as signed.
  */
 typedef struct Neighbors {
-    uint64_t first, end;
-    uint32_t origin;
+    int64_t first, end;
+    int64_t origin;
 } Neighbors;
 
 ALWAYS_INLINE Neighbors adjacency_of(const Adjacency *adjacency, uint32_t id)
 {
     uint32_t list = adjacency->shared ? adjacency->shared[id] : id;
-    return (Neighbors){adjacency->starts[list], adjacency->starts[list + 1],
+    return (Neighbors){(int64_t)adjacency->starts[list], (int64_t)adjacency->starts[list + 1],
                        adjacency->shared ? id : 0};
 }
 

@@ -8,7 +8,7 @@ static bool list_grid(const TopologyParams *shape, Edges *edges)
     bool listed = grid_build(shape, &grid);
     for (uint32_t id = 0; listed && id < shape->count; id++) {
         Neighbors neighbors = adjacency_of(&grid, id);
-        for (uint64_t at = neighbors.first; listed && at < neighbors.end; at++) {
+        for (int64_t at = neighbors.first; listed && at < neighbors.end; at++) {
             uint32_t other = neighbors.origin + grid.ids[at];
             listed = other < id || array_push(edges, (Edge){id, other});
         }

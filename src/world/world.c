@@ -28,8 +28,8 @@ bool world_add_row_array(World *world, uint32_t machine, void *address, size_t c
 static bool add_inverse(World *world, const Field *field, Column *column)
 {
     uint32_t owner = field->machine, target = field->type.machine;
-    return world_add_row_array(world, owner, &column->next, sizeof(uint32_t), ZEROS) &&
-           world_add_row_array(world, owner, &column->previous, sizeof(uint32_t), ZEROS) &&
+    return world_add_row_array(world, owner, &column->next, sizeof(uint32_t), FILL_ANY) &&
+           world_add_row_array(world, owner, &column->previous, sizeof(uint32_t), FILL_ANY) &&
            world_add_row_array(world, target, &column->ends, sizeof(InverseEnds), ONES) &&
            world_add_row_array(world, target, &column->length, sizeof(uint32_t), ZEROS);
 }
@@ -51,12 +51,12 @@ static bool add_machine(World *world, uint32_t index)
 {
     const Machine *machine = &world->layout.schema.machines[index];
     EntityTable *table = &world->tables[index];
-    bool added = world_add_row_array(world, index, &table->state, sizeof *table->state, ZEROS) &&
-                 world_add_row_array(world, index, &table->wake, sizeof *table->wake, ZEROS);
+    bool added = world_add_row_array(world, index, &table->state, sizeof *table->state, FILL_ANY) &&
+                 world_add_row_array(world, index, &table->wake, sizeof *table->wake, FILL_ANY);
     if (added && machine->droppable)
         added = world_add_row_array(world, index, &table->handles, sizeof(Handle), ONES);
     if (added && machine->lists_states)
-        added = world_add_row_array(world, index, &table->member_at, sizeof(uint32_t), ZEROS);
+        added = world_add_row_array(world, index, &table->member_at, sizeof(uint32_t), FILL_ANY);
     if (added && machine->packed_width)
         added = array_push(
             &table->row_arrays,
@@ -104,7 +104,7 @@ static bool grow_row_array(const RowArray *array, size_t from, size_t to)
     char *cells = old ? reallocarray(old, to, array->cell_size) : calloc(to, array->cell_size);
     if (!cells)
         return false;
-    if (old || array->fill != ZEROS)
+    if (array->fill != FILL_ANY && (old || array->fill != ZEROS))
         memset(cells + from * array->cell_size, array->fill, (to - from) * array->cell_size);
     memcpy(array->address, &cells, sizeof cells);
     return true;
@@ -144,7 +144,13 @@ void world_clear_row(World *world, uint32_t machine, uint32_t row)
     const EntityTable *table = &world->tables[machine];
     for (size_t i = 0; i < table->row_arrays.count; i++) {
         const RowArray *array = &table->row_arrays.items[i];
-        memset(row_array_cells(array) + row * array->cell_size, array->fill, array->cell_size);
+        char *cell = row_array_cells(array) + row * array->cell_size;
+        if (array->fill == FILL_ANY)
+            continue;
+        if (array->cell_size == sizeof(Value)) /* With a constant size, this is one store. */
+            memset(cell, array->fill, sizeof(Value));
+        else
+            memset(cell, array->fill, array->cell_size);
     }
 }
 

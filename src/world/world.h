@@ -21,11 +21,14 @@ typedef struct Layout {
     LogLevel log;
 } Layout;
 
+/* For an array whose cell is always written before it is read, so that a drop need not clear it. */
+enum { FILL_ANY = -1 };
+
 /* An array with a cell for each row of a machine. The world grows, clears and frees all of them. */
 typedef struct RowArray {
     void *address; /* of the pointer to the array */
     size_t cell_size;
-    int fill;        /* each byte of an unused cell */
+    int fill;        /* each byte of an unused cell, or FILL_ANY */
     bool is_aligned; /* to a cache line */
 } RowArray;
 
@@ -123,6 +126,14 @@ ALWAYS_INLINE Handle world_handle(const World *world, const Layout *layout, uint
                                   uint32_t row)
 {
     return world_can_drop(layout, machine) ? world->tables[machine].handles[row] : row;
+}
+
+/* As handle_row. A mask would hide from the C compiler that a loop goes along a column, so native
+ * code has none where the handle is the row. */
+ALWAYS_INLINE int64_t world_row(const Layout *layout, uint32_t machine, Handle who)
+{
+    bool droppable = world_can_drop(layout, machine);
+    return __builtin_constant_p(droppable) && !droppable ? who : handle_row(who);
 }
 
 ALWAYS_INLINE bool world_is_live(const World *world, const Layout *layout, uint32_t machine,

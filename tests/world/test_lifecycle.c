@@ -1,7 +1,7 @@
 /* Births and deaths at random, against a plain array of who is alive. */
 #include "numeric/stream.h"
 #include "support/suite.h"
-#include "world/mutate.h"
+#include "world/lifecycle.h"
 
 enum { IDS = 20000 };
 
@@ -44,13 +44,14 @@ START_TEST(ids_are_found_walked_and_sorted_as_rows_are_used_again)
         bool growing = born / 2000 % 2 == 0;
         const StateMembers *members = &world->members[0];
         if (members->count == 0 || stream_unit(&stream) < (growing ? 0.7 : 0.4)) {
-            ck_assert(world_admit(world, 0, world_create(world, 0)));
+            ck_assert(
+                world_admit(world, &world->layout, 0, world_create(world, &world->layout, 0)));
             alive[born++] = true;
         } else {
             Handle who =
                 world->tables[0].handles[members->items[stream_below(&stream, members->count)]];
             alive[handle_id(who)] = false;
-            ck_assert(world_drop(world, 0, who));
+            ck_assert(world_drop(world, &world->layout, 0, who));
         }
         if (stream_below(&stream, 500) == 0)
             assert_agrees(world, alive, born);

@@ -4,13 +4,12 @@
 
 #include "engine/messages.h"
 #include "engine/ops/flow.h"
-#include "engine/spawn.h"
 
 /* The write is always stored, and b decides only whether it is counted. b compares the old value
  * with the new, and a branch on that would often be mispredicted. */
 OPERATION(DEFER)
 {
-    if (UNLIKELY(!f->part->frozen))
+    if (UNLIKELY(!f->frozen))
         return FLOW_NEXT;
     size_t count = f->lane->writes.count;
     if (!array_reserve(&f->lane->writes, count + 1))
@@ -20,35 +19,47 @@ OPERATION(DEFER)
     return FLOW_JUMP;
 }
 
-/* With no log, nobody can see the order of writes to different fields. So a field's only write of
- * the turn may go to a copy of its column, in place of the DEFER and the write that follow. */
+/* See lower/staging.c. */
+ALWAYS_INLINE bool is_staging(const Frame *f)
+{
+    return frame_layout(f)->log == LOG_NONE && LIKELY(f->frozen);
+}
+
 OPERATION(STAGE)
 {
-    if (frame_layout(f)->log != LOG_NONE || UNLIKELY(!f->part->frozen))
+    if (!is_staging(f))
+        return FLOW_NEXT;
+    *b = *a;
+    return FLOW_JUMP;
+}
+
+OPERATION(STORE_STAGED)
+{
+    if (!is_staging(f))
         return FLOW_NEXT;
     const StagedColumn *staging = &f->part->staged[k];
     if (frame_layout(f)->schema.fields[k].type.kind == TYPE_BOOL)
-        ((bool *)staging->cells)[handle_row(f->self)] = a->i;
+        ((bool *)staging->cells)[own_row(f)] = a->i & 1;
     else
-        ((Value *)staging->cells)[handle_row(f->self)] = *a;
-    return FLOW_JUMP;
+        ((Value *)staging->cells)[own_row(f)].i = a->i;
+    return FLOW_NEXT;
 }
 
 OPERATION(SET_NEXT_STATE)
 {
-    f->part->runtimes[f->machine].next_state[handle_row(f->self)] = (uint16_t)a->i;
+    f->part->runtimes[f->machine].next_state[own_row(f)] = (uint16_t)a->i;
     return FLOW_NEXT;
 }
 
 OPERATION(INIT_FIELD)
 {
-    world_init_field(frame_world(f), k, f->self, *a);
+    world_init_field(frame_world(f), frame_layout(f), k, f->self, *a);
     return FLOW_NEXT;
 }
 
 OPERATION(INIT_STATE)
 {
-    world_init_state(frame_world(f), f->machine, f->self, (uint32_t)a->i);
+    world_init_state(frame_world(f), frame_layout(f), f->machine, f->self, (uint32_t)a->i);
     return FLOW_NEXT;
 }
 
@@ -61,7 +72,8 @@ OPERATION(SPAWN)
 {
     Handle child;
     f->sent_for = 0; /* the child may send, and so come between two envelopes */
-    return spawn_entity(f->part, site, k, b->i, &child) ? result_int(a, child) : FLOW_FAIL;
+    return f->part->backend->spawn(f->part, site, k, b->i, &child) ? result_int(a, child)
+                                                                   : FLOW_FAIL;
 }
 
 OPERATION(SEND_NOW)
@@ -134,7 +146,7 @@ OPERATION(APPLY_WAKE)
     if (a->i == 0 || (f->spec->machines[f->machine].has_passive &&
                       frame_layout(f)->schema.states[next_state(f)].passive))
         return FLOW_NEXT;
-    f->part->runtimes[f->machine].pending[handle_row(f->self)] = false;
+    f->part->runtimes[f->machine].pending[own_row(f)] = false;
     return wake_rearm(f->part, f->spec, f->machine, f->self, a->i) ? FLOW_JUMP : FLOW_FAIL;
 }
 

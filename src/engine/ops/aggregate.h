@@ -7,12 +7,12 @@
 
 /* Adds up the field over `count` neighbours. False on overflow. */
 ALWAYS_INLINE bool add_neighbors(const Frame *f, uint32_t field, bool narrow, Neighbors near,
-                                 uint64_t count, int64_t *sum)
+                                 int64_t count, int64_t *sum)
 {
     const Column *column = &frame_world(f)->columns[field];
     uint32_t machine = frame_layout(f)->schema.fields[field].machine;
 #pragma GCC unroll 8
-    for (uint64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < count; i++) {
         Handle other = frame_neighbor(f, machine, near.origin, near.first + i);
         if (narrow)
             *sum += column->bools[other];
@@ -28,7 +28,7 @@ ALWAYS_INLINE Flow sum_neighbors(Frame *f, Value *a, Handle who, uint32_t field,
     if (UNLIKELY(who < 0))
         return fail_none(f);
     Neighbors near = frame_neighbors(f, frame_layout(f)->schema.fields[field].machine, who);
-    uint64_t count = near.end - near.first;
+    int64_t count = near.end - near.first;
     int64_t sum = 0;
     bool fits = count == 8   ? add_neighbors(f, field, narrow, near, 8, &sum)
                 : count == 4 ? add_neighbors(f, field, narrow, near, 4, &sum)
@@ -49,12 +49,13 @@ OPERATION(SUM_NEIGHBOR_INTS)
 /* Adds 1 to a if the int field k of the entity b, which is not none, is c. */
 OPERATION(COUNT_IF_FIELD_IS)
 {
-    return result_int(a, a->i + (frame_world(f)->columns[k].values[handle_row(b->i)].i == c->i));
+    return result_int(a,
+                      a->i + (frame_world(f)->columns[k].values[field_row(f, k, b->i)].i == c->i));
 }
 
 OPERATION(COUNT_IF_STATE_IS)
 {
-    return result_int(a, a->i + (frame_world(f)->tables[k].state[handle_row(b->i)] == c->i));
+    return result_int(a, a->i + (frame_world(f)->tables[k].state[frame_row(f, k, b->i)] == c->i));
 }
 
 OPERATION(COUNT_REFERRERS_WITH)

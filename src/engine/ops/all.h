@@ -9,6 +9,7 @@
 #include "engine/ops/duration.h"
 #include "engine/ops/flow.h"
 #include "engine/ops/measure.h"
+#include "engine/ops/memo.h"
 #include "engine/ops/network.h"
 #include "engine/ops/number.h"
 #include "engine/ops/read.h"

@@ -8,7 +8,7 @@
 
 ALWAYS_INLINE Stream *own_stream(const Frame *f)
 {
-    return &f->part->runtimes[f->machine].streams[handle_row(f->self)];
+    return &f->part->runtimes[f->machine].streams[own_row(f)];
 }
 
 ALWAYS_INLINE bool is_within(double number, double least, double most)
@@ -210,9 +210,8 @@ OPERATION(PICK_NEIGHBOR)
     Neighbors near = frame_neighbors(f, k, b->i);
     if (near.first == near.end)
         return result_int(a, HANDLE_NONE);
-    return result_int(
-        a, frame_neighbor(f, k, near.origin,
-                          near.first + stream_below(own_stream(f), near.end - near.first)));
+    uint64_t place = stream_below(own_stream(f), (uint64_t)(near.end - near.first));
+    return result_int(a, frame_neighbor(f, k, near.origin, near.first + (int64_t)place));
 }
 
 OPERATION(PICK_ELEMENT)

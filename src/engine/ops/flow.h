@@ -15,7 +15,7 @@ enum { LONGEST_RANGE = 1000000000 };
 
 ALWAYS_INLINE uint32_t frozen_state(const Frame *f)
 {
-    return frame_world(f)->tables[f->machine].state[handle_row(f->self)];
+    return frame_world(f)->tables[f->machine].state[own_row(f)];
 }
 
 /* The state that the entity will be in when the turn closes. */
@@ -24,7 +24,7 @@ ALWAYS_INLINE uint32_t next_state(const Frame *f)
     if (f->spec->regime.update == UPDATE_ASYNC &&
         !frame_layout(f)->schema.machines[f->machine].is_sync)
         return frozen_state(f);
-    return f->part->runtimes[f->machine].next_state[handle_row(f->self)];
+    return f->part->runtimes[f->machine].next_state[own_row(f)];
 }
 
 /* `field` is SCHEMA_MAX_NAMES for the state. */
@@ -123,13 +123,12 @@ OPERATION(OPEN_NEIGHBORS)
         return fail_none(f);
     Neighbors neighbors = frame_neighbors(f, k, c->i);
     d->i = neighbors.origin;
-    return open_loop(a, b, (int64_t)neighbors.first, (int64_t)neighbors.end);
+    return open_loop(a, b, neighbors.first, neighbors.end);
 }
 
 OPERATION(NEXT_NEIGHBOR)
 {
-    return b->i < c->i ? next_member(a, frame_neighbor(f, k, (uint32_t)d->i, (uint64_t)b->i++))
-                       : FLOW_NEXT;
+    return b->i < c->i ? next_member(a, frame_neighbor(f, k, d->i, b->i++)) : FLOW_NEXT;
 }
 
 OPERATION(OPEN_ELEMENTS)

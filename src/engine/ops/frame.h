@@ -18,9 +18,11 @@ typedef struct Frame {
     const Specialization *spec;
     uint32_t machine;
     Handle self;
-    const Entry *envelope; /* the message being handled */
-    Entry *sent;           /* the last one sent, whose payload may not be in yet */
-    Handle sent_to;        /* of the last envelope that the next could join */
+    bool frozen;
+    const Neighbors *stencil; /* those of `self`, if a sweep has found them already */
+    const Entry *envelope;    /* the message being handled */
+    Entry *sent;              /* the last one sent, whose payload may not be in yet */
+    Handle sent_to;           /* of the last envelope that the next could join */
     int64_t sent_for;
     int64_t iterations;
 } Frame;
@@ -42,6 +44,7 @@ ALWAYS_INLINE Frame frame_open(Partition *part, const Specialization *spec, uint
                    .spec = spec,
                    .machine = machine,
                    .self = self,
+                   .frozen = part->frozen,
                    .envelope = envelope};
 }
 
@@ -110,14 +113,34 @@ ALWAYS_INLINE Handle frame_handle(const Frame *f, uint32_t machine, uint32_t row
     return world_handle(frame_world(f), frame_layout(f), machine, row);
 }
 
+ALWAYS_INLINE int64_t frame_row(const Frame *f, uint32_t machine, Handle who)
+{
+    return world_row(frame_layout(f), machine, who);
+}
+
+ALWAYS_INLINE int64_t own_row(const Frame *f)
+{
+    return frame_row(f, f->machine, f->self);
+}
+
+/* The row in which `who` has the field. */
+ALWAYS_INLINE int64_t field_row(const Frame *f, uint32_t field, Handle who)
+{
+    return frame_row(f, frame_layout(f)->schema.fields[field].machine, who);
+}
+
 ALWAYS_INLINE Neighbors frame_neighbors(const Frame *f, uint32_t machine, Handle who)
 {
+    if (f->stencil && machine == f->machine && who == f->self)
+        return *f->stencil;
     return adjacency_of(&f->part->runtimes[machine].adjacency, (uint32_t)who);
 }
 
-ALWAYS_INLINE Handle frame_neighbor(const Frame *f, uint32_t machine, uint32_t origin, uint64_t at)
+ALWAYS_INLINE Handle frame_neighbor(const Frame *f, uint32_t machine, Handle origin, int64_t at)
 {
-    return (Handle)origin + (int32_t)f->part->runtimes[machine].adjacency.ids[at];
+    Handle neighbor = origin + (int32_t)f->part->runtimes[machine].adjacency.ids[at];
+    ASSUME(neighbor >= 0);
+    return neighbor;
 }
 
 /* The result of first, last or pick on an empty list: none for entities, and otherwise a failure.

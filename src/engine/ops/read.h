@@ -20,7 +20,7 @@
 ALWAYS_INLINE int64_t degree_of(const Frame *f, uint32_t machine, Handle who)
 {
     Neighbors neighbors = frame_neighbors(f, machine, who);
-    return (int64_t)(neighbors.end - neighbors.first);
+    return neighbors.end - neighbors.first;
 }
 
 ALWAYS_INLINE uint32_t layer_size(const Frame *f, uint32_t grid)
@@ -33,17 +33,17 @@ READ_OPERATION(TURN, frame_world(f)->turn)
 READ_OPERATION(SELF, f->self)
 READ_OPERATION(SENDER, envelope_sender(f->spec, f->envelope))
 READ_OPERATION(PAYLOAD, f->envelope->words[k].i)
-READ_OPERATION(GET_OWN, frame_world(f)->columns[k].values[handle_row(f->self)].i)
-READ_OPERATION(GET_OWN_BOOL, frame_world(f)->columns[k].bools[handle_row(f->self)])
+READ_OPERATION(GET_OWN, frame_world(f)->columns[k].values[own_row(f)].i)
+READ_OPERATION(GET_OWN_BOOL, frame_world(f)->columns[k].bools[own_row(f)])
 READ_OPERATION(COUNT_ENTITIES, frame_world(f)->tables[k].count)
 READ_OPERATION(COUNT_IN_STATE, (int64_t)frame_world(f)->members[k].count)
 /* This follows each load of a handle that may be outdated, so a register never holds one. */
 READ_OPERATION(LIVE_OR_NONE, world_live_or_none(frame_world(f), frame_layout(f), k, b->i))
 
-ENTITY_OPERATION(GET, frame_world(f)->columns[k].values[handle_row(b->i)].i)
-ENTITY_OPERATION(GET_BOOL, frame_world(f)->columns[k].bools[handle_row(b->i)])
+ENTITY_OPERATION(GET, frame_world(f)->columns[k].values[field_row(f, k, b->i)].i)
+ENTITY_OPERATION(GET_BOOL, frame_world(f)->columns[k].bools[field_row(f, k, b->i)])
 ENTITY_OPERATION(ID, handle_id(b->i))
-ENTITY_OPERATION(STATE, frame_world(f)->tables[k].state[handle_row(b->i)])
+ENTITY_OPERATION(STATE, frame_world(f)->tables[k].state[frame_row(f, k, b->i)])
 ENTITY_OPERATION(GRID_X, handle_row(b->i) % (uint32_t)f->part->runtimes[k].width)
 ENTITY_OPERATION(GRID_Y, handle_row(b->i) / (uint32_t)f->part->runtimes[k].width)
 ENTITY_OPERATION(LAYERED_Y, handle_row(b->i) % layer_size(f, k) / (uint32_t)f->part->runtimes[k].width)
@@ -80,9 +80,10 @@ OPERATION(NEIGHBOR_AT)
     if (UNLIKELY(b->i < 0))
         return fail_none(f);
     Neighbors near = frame_neighbors(f, k, b->i);
-    if (UNLIKELY((uint64_t)c->i >= near.end - near.first))
-        return fail_outside(f, c->i, near.end - near.first);
-    return result_int(a, frame_neighbor(f, k, near.origin, near.first + (uint64_t)c->i));
+    uint64_t count = (uint64_t)(near.end - near.first);
+    if (UNLIKELY((uint64_t)c->i >= count))
+        return fail_outside(f, c->i, count);
+    return result_int(a, frame_neighbor(f, k, near.origin, near.first + c->i));
 }
 
 OPERATION(REFERRER_AT)

@@ -11,7 +11,7 @@ OPERATION(INIT_COORDINATE)
     Value coordinate = *a;
     if (!fit_coordinate(f->part, frame_layout(f), k, &coordinate.f))
         return FLOW_FAIL;
-    world_init_field(frame_world(f), k, f->self, coordinate);
+    world_init_field(frame_world(f), frame_layout(f), k, f->self, coordinate);
     return FLOW_NEXT;
 }
 
@@ -20,7 +20,7 @@ ALWAYS_INLINE Flow write_coordinate(Frame *f, uint32_t field, double coordinate)
     if (!fit_coordinate(f->part, frame_layout(f), field, &coordinate))
         return FLOW_FAIL;
     world_set_number(frame_world(f), frame_layout(f), field, f->self, (Value){.f = coordinate});
-    space_note_move(frame_world(f), field, handle_row(f->self));
+    space_note_move(frame_world(f), field, own_row(f));
     return FLOW_NEXT;
 }
 

@@ -8,7 +8,7 @@
 
 ALWAYS_INLINE Value own_value(const Frame *f, uint32_t field)
 {
-    return frame_world(f)->columns[field].values[handle_row(f->self)];
+    return frame_world(f)->columns[field].values[own_row(f)];
 }
 
 ALWAYS_INLINE Flow write_int(Frame *f, uint32_t field, int64_t number)
@@ -42,7 +42,7 @@ OPERATION(SET_BOOL)
 
 OPERATION(SET_REFERENCE)
 {
-    world_set_reference(frame_world(f), k, f->self, a->i);
+    world_set_reference(frame_world(f), frame_layout(f), k, f->self, a->i);
     return FLOW_NEXT;
 }
 
@@ -183,8 +183,9 @@ OPERATION(DROP)
 {
     if (f->spec->has_resources)
         resources_drop_entity(f->part, f->machine, f->self);
-    wake_cancel(f->part, frame_world(f)->tables[f->machine].wake[handle_row(f->self)]);
-    return unless_out_of_memory(f, world_drop(frame_world(f), f->machine, f->self));
+    wake_cancel(f->part, frame_world(f)->tables[f->machine].wake[own_row(f)]);
+    return unless_out_of_memory(f,
+                                world_drop(frame_world(f), frame_layout(f), f->machine, f->self));
 }
 
 #endif

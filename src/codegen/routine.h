@@ -1,0 +1,18 @@
+/* One routine as a C function, with a call for each instruction. */
+#ifndef ORRERY_CODEGEN_ROUTINE_H
+#define ORRERY_CODEGEN_ROUTINE_H
+
+#include "base/buffer.h"
+#include "engine/specialization.h"
+
+/* The macros that the functions use. */
+void routine_write_macros(Buffer *out);
+
+/* Defines the EntityRoutine `routineN`, where N is `index`. */
+void routine_write(const Model *model, uint32_t index, Buffer *out);
+
+/* Defines the Sweep `sweepN` for the machine N, and returns true, if its step suits one. */
+bool routine_write_sweep(const Model *model, const Specialization *spec, uint32_t machine,
+                         Buffer *out);
+
+#endif

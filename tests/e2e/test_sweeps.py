@@ -1,0 +1,112 @@
+"""With no log, a synchronous step stages its writes, skips its shuffle and is compiled as a loop over
+rows. A full log turns all of that off, and so gives the expected values."""
+import math
+
+import pytest
+from models import run_model
+
+# Two chemicals, a threshold and a timer; in each step a field is written never, once or twice.
+REACTION = """
+params: {{side: 9, rate: 0.1}}
+turns: 12
+machines:
+  Cell:
+    topology:
+      grid: {{width: side, height: 7, {grid}}}
+    fields: {{u: random(), v: random(), lit: chance(0.5), age: 0}}
+    events:
+      - when: lit and u > 0.6
+        actions: [lit = false, age = 0, u -= 0.25]
+      - actions:
+          - u += rate * sum(c.u - u for c in neighbors) / 8
+          - u -= u * v * v
+          - v = mean(c.v for c in neighbors) + u * v * v - rate * random()
+          - if: max(c.u for c in neighbors) > 0.7
+            then: ["lit = count(c for c in neighbors if c.lit) % 2 == 1"]
+          - age = age + sum(c.age > age for c in neighbors) + 1
+observe:
+  results:
+    u: sum(c.u * c.id for c in Cell)
+    v: sum(c.v * c.id for c in Cell)
+    lit: sum(c.id for c in Cell if c.lit)
+    age: sum(c.age * c.id for c in Cell)
+"""
+
+GRIDS = ["wrap: true", "wrap: false, neighborhood: von_neumann", "radius: 2, wrap: false",
+         "depth: 4, neighborhood: von_neumann"]
+
+
+@pytest.mark.parametrize("grid", GRIDS)
+def test_a_swept_grid_gives_what_single_steps_give(orrery, grid):
+    model = REACTION.format(grid=grid)
+    for side in (9, 2, 1):  # on a narrow torus a cell has fewer neighbours than its stencil
+        logged = run_model(orrery, model, "--log", "full", backend="vm",
+                           scheduling="{update: sync}", side=side)
+        assert math.isfinite(logged["u"]) and logged["age"] > 0
+        for backend in ("vm", "native"):
+            assert run_model(orrery, model, "--log", "none", backend=backend,
+                             scheduling="{update: sync}", side=side).row == logged.row
+
+
+def test_steps_in_fixed_order_see_the_writes_before_them(orrery):
+    model = """
+        turns: 1
+        scheduling: {order: fixed}
+        machines:
+          Cell:
+            topology:
+              grid: {width: 40, height: 3, wrap: false, neighborhood: von_neumann}
+            fields: {depth: 0.0}
+            events:
+              - actions: [depth = 1 + max(c.depth for c in neighbors)]
+        observe:
+          results: {corner: last(Cell).depth}
+        """
+    assert run_model(orrery, model, "--log", "none", backend="native")["corner"] == 40 + 3 - 1
+
+
+FAILING = """
+turns: 3
+scheduling: {{update: sync}}
+machines:
+  Cell:
+    count: 60
+    fields: {{size: 1}}
+    initial_state: {initial}
+    states:
+      Awake:
+        events:
+          - actions: ["size = 10 // (0 if turn == 2 and chance(0.2) else 1)"]
+      Asleep: {asleep}
+"""
+
+
+@pytest.mark.parametrize("backend", ["vm", "native"])
+@pytest.mark.parametrize("initial, asleep", [
+    ("Awake", "{events: [{to: Awake}]}"),
+    ("Asleep if id % 3 == 0 else Awake", "{passive_on_entry: true}")])
+def test_a_skipped_shuffle_blames_the_entity_that_would_have_failed_first(orrery, backend, initial,
+                                                                          asleep):
+    model, blamed = FAILING.format(initial=initial, asleep=asleep), set()
+    for seed in range(1, 5):
+        skipped, shuffled = (
+            run_model(orrery, model, "--log", log, "--seed", seed, backend=on, status=3)
+            for log, on in (("none", backend), ("full", "vm")))
+        assert "division by zero" in shuffled.stderr
+        assert (skipped.row, skipped.stderr) == (shuffled.row, shuffled.stderr)
+        blamed.add(shuffled.stderr)
+    assert len(blamed) > 1
+
+
+@pytest.mark.parametrize("backend", ["vm", "native"])
+def test_a_remembered_result_is_the_result(orrery, backend):
+    """There are more arguments than places to remember them, and `+ zero` hides that they are few."""
+    calls = ["exp({} / 300)", "log(1 + {})", "0.99 ** {}", "(1 + {}) ** 0.5", "sin({})", "cos({})"]
+    results = {f"r{i}_{kind}": f"sum({call.format(argument)} for n in range(2000))"
+               for i, call in enumerate(calls)
+               for kind, argument in (("few", "(n % 700)"), ("any", "(n % 700 + One[0].zero)"))}
+    run = run_model(orrery, {"turns": 1, "machines": {"One": {"fields": {"zero": 0.0}}},
+                             "observe": {"series": results, "results": results}}, backend=backend)
+    assert run["r0_few"] == pytest.approx(sum(math.exp(n % 700 / 300) for n in range(2000)))
+    for i in range(len(calls)):
+        assert run.series(f"r{i}_few") == run.series(f"r{i}_any")
