@@ -7,7 +7,18 @@
 
 #define BY_FORMS "Person.band, {Person.age: [0, 18, 65]}, or a list of those"
 
-orr_status group_key_label(Checker *c, GroupKey *key)
+static orr_status expect_no_slash(Checker *c, const GroupKey *key, Position at)
+{
+    for (uint32_t i = 0; i < key->label_count; i++)
+        if (strchr(key->labels[i], '/'))
+            return refuse(c, at,
+                          "the label '%s' would be in the name of a dataset, which cannot hold a "
+                          "'/'; rename it",
+                          key->labels[i]);
+    return ORR_OK;
+}
+
+orr_status group_key_label(Checker *c, GroupKey *key, Position at)
 {
     static const char *const BOOLS[] = {"false", "true"};
     if (key->type.kind == TYPE_BOOL) {
@@ -19,7 +30,7 @@ orr_status group_key_label(Checker *c, GroupKey *key)
         const Enum *enumeration = &c->model->schema.enums[key->type.enumeration];
         key->labels = enumeration->labels;
         key->label_count = enumeration->label_count;
-        return ORR_OK;
+        return expect_no_slash(c, key, at);
     }
     const Machine *machine = &c->machines[key->type.machine];
     const char **labels;
@@ -89,14 +100,7 @@ static orr_status label_key(Checker *c, const YamlNode *name, const YamlNode *bi
                       key->name, name->text);
     if (!is_number && bins)
         return refuse(c, bins->at, "only a number takes bins; write '%s' alone", name->text);
-    TRY(bins ? read_bins(c, bins, key) : group_key_label(c, key));
-    for (uint32_t i = 0; i < key->label_count; i++)
-        if (strchr(key->labels[i], '/'))
-            return refuse(c, name->at,
-                          "the label '%s' would be in the name of a dataset, which cannot hold a "
-                          "'/'; rename it",
-                          key->labels[i]);
-    return ORR_OK;
+    return bins ? read_bins(c, bins, key) : group_key_label(c, key, name->at);
 }
 
 /* `keys` is the grouping's, and has room. `bins` may be NULL. */

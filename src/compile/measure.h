@@ -14,7 +14,7 @@ enum { GROUPS_MAX = 1000 };
 /* Reads a `by`, and gives the grouping's number in the schema. */
 orr_status read_grouping(Checker *c, const YamlNode *by, uint32_t *grouping);
 /* Gives a key the labels of its type, which is an enum, a state or a bool. */
-orr_status group_key_label(Checker *c, GroupKey *key);
+orr_status group_key_label(Checker *c, GroupKey *key, Position at);
 bool group_keys_equal(const GroupKey *one, const GroupKey *other);
 /* The name of a group's series or result, as in `cases[65+,F]`. */
 orr_status group_name(Checker *c, const GroupOfMeasure *of, const char **name);

@@ -38,7 +38,7 @@ static orr_status add_group_tallies(Checker *c, uint32_t overall, const Expr *gr
     TRY(MODEL_NEW(c, key, 1));
     *key = (GroupKey){key_name(c, group), .type = group->type};
     key->field = group->kind == EXPR_FIELD ? group->index : NO_KEY_FIELD;
-    TRY(group_key_label(c, key));
+    TRY(group_key_label(c, key, group->at));
     if (key->label_count > GROUPS_MAX)
         return refuse(c, group->at, "this gives more groups than the limit of %d", GROUPS_MAX);
     c->tallies.items[overall].first_group = (uint32_t)c->tallies.count;

@@ -46,6 +46,10 @@ def test_asking_for_what_is_not_there_fails_the_run(orrery, library, question, w
     assert error.startswith("turn 1, A 0: ") and words in error
 
 
+def test_an_enum_param_arrives_as_its_position(orrery, library):
+    assert ask(orrery, library, 'Band["65+"]')["answer"] == 0.75
+
+
 def test_an_agent_records_after_the_warmup(orrery, library):
     """Agent 0 steps at every turn, and agent 1 at the odd ones."""
     done = run_model(orrery, agents(library, "Wanderer", 2, observe={

@@ -255,11 +255,16 @@ def test_a_mistake_says_what_to_write(orrery, line, words):
 
 
 @pytest.mark.parametrize("record, words", [
-    ("record(years, 1, age)", "a label of an enum or a bool"),
+    ("record(other, 1, age)", "a label of an enum or a bool"),
     ("record(years, 1, true)", "as in this tally's other records")])
 def test_a_records_group_has_one_type(orrery, record, words):
-    model = PEOPLE.replace("record(years, 100)", record.replace("years", "other", "age" in record))
+    model = PEOPLE.replace("record(years, 100)", record)
     assert words in orrery("check", write_model(orrery, model), status=2).stderr
+
+
+def test_a_label_with_a_slash_cannot_name_a_group(orrery):
+    model = write_model(orrery, PEOPLE.replace("65+", "n/a").split("observe")[0])
+    assert "the label 'n/a' would be in the name" in orrery("check", model, status=2).stderr
 
 
 def test_a_sample_past_the_end_fails_the_run(orrery):
