@@ -256,13 +256,27 @@ static json_t *dump_routes(const Schema *schema)
     return routes;
 }
 
+static json_t *dump_series(const Series *series)
+{
+    json_t *object = json_pack("{si}", "partition", (int)series->partition);
+    return series->is_increase ? put(object, "increase", json_true()) : object;
+}
+
+static json_t *dump_invariants(const Observers *observers)
+{
+    json_t *invariants = json_object();
+    for (uint32_t i = 0; i < observers->invariant_count; i++)
+        invariants = put(invariants, observers->invariants[i].name,
+                         json_pack("{si}", "partition", (int)observers->invariants[i].partition));
+    return invariants;
+}
+
 static json_t *dump_observers(const Dump *dump)
 {
     const Observers *observers = &dump->model->observers;
     json_t *series = json_object(), *results = json_object();
     for (uint32_t i = 0; i < observers->series_count; i++)
-        series = put(series, observers->series[i].name,
-                     json_pack("{si}", "partition", (int)observers->series[i].partition));
+        series = put(series, observers->series[i].name, dump_series(&observers->series[i]));
     for (uint32_t i = 0; i < observers->result_count; i++) {
         const Result *result = &observers->results[i];
         results = put(results, result->name,
@@ -271,6 +285,10 @@ static json_t *dump_observers(const Dump *dump)
     }
     json_t *object = json_pack("{sI sI}", "every", setting_or(dump, observers->every, 1), "warmup",
                                setting_or(dump, observers->warmup, 0));
+    if (observers->batches)
+        object = put(object, "batches", json_integer(setting_or(dump, observers->batches, 0)));
+    if (observers->invariant_count > 0)
+        object = put(object, "invariants", dump_invariants(observers));
     return put(put(object, "series", series), "results", results);
 }
 

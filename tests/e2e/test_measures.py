@@ -1,5 +1,6 @@
 """Measures by group, increases, results that read results, batches and the last sample."""
 
+import json
 import math
 
 import numpy
@@ -138,6 +139,12 @@ def test_the_back_ends_and_a_rerun_agree(orrery):
     for name in interpreted.names("series"):
         assert interpreted.series(name) == native.series(name)
     orrery("replay", native.folder, "--rerun")
+
+
+def test_the_dump_shows_the_measures(orrery):
+    observe = json.loads(orrery("run", write_model(orrery, EVERYTHING), "--dump").stdout)["observe"]
+    assert observe["series"]["cases[X,50]"] == {"partition": 0, "increase": True}
+    assert (observe["batches"], list(observe["invariants"])) == (6, ["whole"])
 
 
 def counter(observe, turns=25, actions=("n += 1",), **top):
