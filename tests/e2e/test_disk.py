@@ -105,6 +105,26 @@ def test_a_full_disk(sweep, shim, name, half, when):
 
 
 @pytest.mark.unsanitized
+def test_a_full_disk_in_a_resumed_job_gets_one_line(sweep, shim):
+    """The main thread of a resumed job has not used HDF5, whose settings are each thread's own."""
+    sweep(*ONE_SLICE, status=75)
+    failed = sweep(env={"LD_PRELOAD": shim, "FULL_FOR": "/.part-", "FULL_AFTER": 1000}, status=1)
+    assert len(failed.stderr.splitlines()) == 1 and "No space left" in failed.stderr
+
+
+def test_damage_that_the_merge_finds_gets_its_advice_once(sweep):
+    sweep.run_shards()
+    largest = max(sweep.files("part-*"), key=lambda path: path.stat().st_size)
+    with h5py.File(largest) as part:
+        first_block = part["parcel000000"].id.get_offset()
+    with largest.open("r+b") as part:
+        part.seek(first_block + 100)
+        part.write(b"damage")
+    failed = sweep.orrery("merge", sweep.out, status=1)
+    assert largest.name in failed.stderr and failed.stderr.lower().count("sweep again") == 1
+
+
+@pytest.mark.unsanitized
 def test_a_full_disk_spares_the_last_checkpoint(sweep, shim):
     sweep(*ONE_SLICE, status=75)
     (checkpoint,) = sweep.files("checkpoint-*")

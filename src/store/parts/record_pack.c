@@ -7,26 +7,36 @@
 
 enum { WORD = sizeof(uint64_t), CHUNK_BYTES = CHUNK_ROWS * WORD };
 
-/* Records shorter than this are stored as they are, because a chunk is padded to its full length.
- */
-enum { PACK_FROM_BYTES = 4096 };
+/* Compressing is worth its time only where series make up most of the records. And a chunk is
+ * padded to its full length, so few bytes are not worth one. */
+enum { LEAST_BYTES_A_RECORD = 256, LEAST_BYTES = 4096 };
 
 static size_t chunk_bytes(uint64_t size, uint64_t at)
 {
     return size - at < CHUNK_BYTES ? size - at : CHUNK_BYTES;
 }
 
-void records_pack(Deflater *deflater, const char *records, size_t size, Buffer *packed)
+/* Returns false, and appends nothing, if the chunks are no shorter than the records. */
+static bool add_chunks(Deflater *deflater, const char *records, size_t size, Buffer *packed)
 {
-    assert(size > 0 && size % WORD == 0);
-    buffer_put_u64(packed, -(uint64_t)size);
-    if (size < PACK_FROM_BYTES) {
-        buffer_put(packed, records, size);
-        return;
-    }
+    size_t start = packed->size;
     for (size_t at = 0; at < size; at += CHUNK_BYTES)
         encoded_block_add_chunk(deflater, NULL, records + at, WORD, chunk_bytes(size, at) / WORD,
                                 packed);
+    if (packed->size - start < size)
+        return true;
+    packed->size = start;
+    return false;
+}
+
+void records_pack(Deflater *deflater, const char *records, size_t size, uint64_t count,
+                  Buffer *packed)
+{
+    assert(count > 0 && size % WORD == 0);
+    buffer_put_u64(packed, -(uint64_t)size);
+    bool worthwhile = size >= LEAST_BYTES && size / count >= LEAST_BYTES_A_RECORD;
+    if (!worthwhile || !add_chunks(deflater, records, size, packed))
+        buffer_put(packed, records, size);
 }
 
 bool records_are_packed(const Buffer *stored)
@@ -61,8 +71,8 @@ bool records_unpack(const Buffer *packed, Buffer *records)
     Reader reader = {.next = packed->bytes, .left = packed->size};
     uint64_t size = -reader_u64(&reader);
     records->size = 0;
-    if (size >= PACK_FROM_BYTES)
+    if (size != reader.left)
         return inflate_chunks(reader, size, records);
     buffer_put(records, reader.next, reader.left);
-    return reader.left == size && !records->failed;
+    return !records->failed;
 }

@@ -7,8 +7,9 @@
 
 #include "store/hdf5/chunk_codec.h"
 
-/* Appends the packed form of `size` bytes, which are whole 8-byte words. */
-void records_pack(Deflater *deflater, const char *records, size_t size, Buffer *packed);
+/* Appends the packed form of `count` records, which take `size` bytes in all. */
+void records_pack(Deflater *deflater, const char *records, size_t size, uint64_t count,
+                  Buffer *packed);
 
 bool records_are_packed(const Buffer *stored);
 /* Replaces the contents of `records`. Returns false if the bytes are damaged, or if memory runs

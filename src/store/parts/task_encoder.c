@@ -109,7 +109,7 @@ static void close_spans(TaskEncoder *encoder)
                span->records.offset + span->records.size <= encoder->records.size);
         size_t start = batch->bytes.size;
         records_pack(encoder->block_encoder.deflater, encoder->records.bytes + span->records.offset,
-                     span->records.size, &batch->bytes);
+                     span->records.size, span->count, &batch->bytes);
         span->records = extent_from(&batch->bytes, start);
         span->tails = tails;
     }
