@@ -16,9 +16,9 @@ static orr_status copy_finished(const Experiment *experiment, const ExecuteOptio
     FolderClaim claim = {
         .shard_count = 1, .force = options->force, .partial_from = options->partial_from};
     TRY(folder_open(&folder, options->folder, experiment, claim, error));
-    orr_status status = folder.finished ? ORR_OK
-                                        : folder_copy_outputs(&folder, options->partial_from,
-                                                              experiment->metrics, error);
+    orr_status status =
+        folder.finished ? ORR_OK
+                        : folder_copy_outputs(&folder, options->partial_from, experiment, error);
     folder_close(&folder);
     if (status == ORR_OK && !options->quiet)
         report_note("%s is finished, so %s has a copy of all its output", options->partial_from,

@@ -167,6 +167,7 @@ void result_table_print(const Experiment *experiment, const MergeReport *report,
            " log rows.\n",
            report->runs, plural(report->runs), units_seconds(seconds, time), report->counters.steps,
            report->counters.messages_delivered, report->log_rows);
-    printf("Output is in %s: results.csv, summary.csv and %s (%s).\n", folder, CANONICAL_NAME,
+    printf("Output is in %s: results.csv, summary.csv%s and %s (%s).\n", folder,
+           experiment->compares ? ", " COMPARISON_NAME : "", CANONICAL_NAME,
            units_bytes(report->canonical_bytes, size));
 }

@@ -55,6 +55,36 @@ static uint64_t choose_level(const Design *design, const Factor *factor, PointSe
     return level;
 }
 
+/* The inverse of choose_level: it adds to `point` those that come before this level's. */
+static void pass_to_level(const Design *design, const Factor *factor, uint64_t level,
+                          PointSearch *search)
+{
+    uint64_t before = filter_rank(design, search->first);
+    if (factor->filtered) {
+        search->span /= factor->levels;
+        search->first += level * search->span;
+        search->point += (filter_rank(design, search->first) - before) * search->free;
+    } else {
+        search->free /= factor->levels;
+        search->point +=
+            level * (filter_rank(design, search->first + search->span) - before) * search->free;
+    }
+}
+
+uint64_t design_baseline(const Design *design, uint64_t point)
+{
+    PointSearch baseline = {.span = design->filtered_count, .free = design->free_count};
+    PointSearch search = baseline;
+    search.point = point;
+    for (size_t i = 0; i < design->factor_count; i++) {
+        const Factor *factor = &design->factors[i];
+        uint64_t level = choose_level(design, factor, &search);
+        pass_to_level(design, factor, factor->compared ? factor->baseline : level, &baseline);
+    }
+    assert(design_keeps(design, baseline.first));
+    return baseline.point;
+}
+
 void design_apply(const Design *design, const Factor *factor, uint64_t level, Value *params)
 {
     for (const Axis *axis = factor->axes; axis < factor->axes + factor->axis_count; axis++)

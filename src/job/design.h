@@ -26,7 +26,9 @@ typedef struct Factor {
     const Axis *axes;
     size_t axis_count;
     uint64_t levels;
-    bool filtered; /* `where` names one of its params */
+    bool filtered;     /* `where` names one of its params */
+    bool compared;     /* `compare` names its param */
+    uint64_t baseline; /* the level that it names */
 } Factor;
 
 typedef struct FilterWord {
@@ -62,6 +64,10 @@ orr_status design_check(Experiment *experiment, bool thorough, Error *error);
 /* Sets the swept params. `rows` gets, by kind, the row of each sample or table, from 1; else 0. */
 void design_point(const Design *design, uint64_t point, Value *params,
                   uint64_t rows[static FACTOR_GRID]);
+
+/* The point that differs from this one only in having each compared factor at its baseline. `where`
+ * must keep it. */
+uint64_t design_baseline(const Design *design, uint64_t point);
 
 /* Sets the params of one factor. */
 void design_apply(const Design *design, const Factor *factor, uint64_t level, Value *params);

@@ -33,7 +33,8 @@ static orr_status add_factor(DesignReader *reader, FactorKind kind, size_t axis_
 {
     Design *design = reader->design;
     const Axis *axes = &reader->axes[design->swept_count - axis_count];
-    design->factors[design->factor_count++] = (Factor){kind, axes, axis_count, axes->levels, false};
+    design->factors[design->factor_count++] =
+        (Factor){kind, axes, axis_count, .levels = axes->levels};
     reader->experiment->sampled |= kind != FACTOR_GRID;
     if (__builtin_mul_overflow(reader->combinations, axes->levels, &reader->combinations) ||
         reader->combinations > EXPERIMENT_MAX_COUNT)

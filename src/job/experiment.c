@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "job/compare.h"
 #include "job/design.h"
 #include "job/first_files.h"
 #include "job/job_file.h"
@@ -46,6 +47,7 @@ static orr_status find_files(Loader *loader, const char *path, FileKind wanted)
 static void count_single_run(Experiment *experiment)
 {
     experiment->point_count = experiment->run_count = experiment->replicates = 1;
+    experiment->cluster_size = 1;
     experiment->task_count = experiment->model->partition_count;
 }
 
@@ -115,6 +117,7 @@ static orr_status plan_sweep(Loader *loader)
     experiment->point_count = points;
     experiment->run_count = points * experiment->replicates;
     experiment->task_count = experiment->run_count * partitions;
+    TRY(compare_read(experiment, loader->job, loader->error));
     TRY(design_load_variants(experiment, loader->error));
     return design_check(experiment, loader->options->thorough, loader->error);
 }
@@ -237,7 +240,7 @@ orr_status experiment_narrow(Experiment *experiment, uint64_t index, Error *erro
     experiment->seed = experiment_run(experiment, index, params).seed;
     experiment->base = params;
     experiment->design = NULL;
-    experiment->adaptive = false;
+    experiment->adaptive = experiment->compares = false;
     count_single_run(experiment);
     return identify(experiment, recipe_narrow(experiment, index), error);
 }

@@ -34,6 +34,7 @@ typedef struct StoppingRule {
     uint64_t min;
     uint32_t result; /* an index into the model's results */
     double half_width, confidence;
+    bool is_relative;      /* `half_width` is a share of the mean's size */
     double least_quantile; /* Student's t is no lower at any number of replicates */
 } StoppingRule;
 
@@ -64,11 +65,13 @@ typedef struct Experiment {
 
     uint64_t point_count, run_count, task_count; /* each from 1 to EXPERIMENT_MAX_COUNT */
     uint64_t replicates;                         /* of each point; `max` if adaptive */
+    uint64_t cluster_size; /* of those, how many in a row depend on one another */
     bool adaptive;
     StoppingRule until; /* if adaptive */
 
     uint64_t seed;
     bool common_random_numbers;
+    bool compares;         /* the job names a baseline: see job/compare.h */
     const Value *base;     /* each param's value where the design does not set it */
     bool *given;           /* by param: it is set or swept, so its formula is not used */
     const bool *swept;     /* by param */
@@ -116,6 +119,12 @@ Run experiment_run(const Experiment *experiment, uint64_t index, Value *params);
 /* Fails, and says why, if the run has no variant. Call it before using the run's params. */
 orr_status experiment_expect_run(const Experiment *experiment, Run run, Value *params,
                                  Error *error);
+
+/* Runs of one point are independent only if their clusters differ. */
+static inline uint64_t experiment_cluster(const Experiment *experiment, uint64_t run)
+{
+    return run / experiment->cluster_size;
+}
 
 typedef struct Task {
     uint64_t run;

@@ -18,9 +18,10 @@ bool job_file_is_job(const YamlNode *root)
 
 orr_status job_file_find_scenario(Experiment *experiment, const YamlNode *root, Error *error)
 {
-    static const char *const KEYS[] = {"scenario", "description", "seed", "replicates",
-                                       "set",      "sweep",       "log",  "common_random_numbers",
-                                       "metrics",  "timeout",     "x-",   NULL};
+    static const char *const KEYS[] = {
+        "scenario", "description",           "seed",    "replicates", "set",     "sweep",
+        "log",      "common_random_numbers", "metrics", "timeout",    "compare", "x-",
+        NULL};
     if (node_get(root, "machines"))
         return error_at(error, root->at,
                         "this is a scenario, not a job; use 'orrery run', or write a job that "
@@ -50,24 +51,39 @@ static orr_status find_result(const Observers *observers, const YamlNode *name, 
                                             : "; the scenario has none");
 }
 
+static orr_status read_width(StoppingRule *until, const YamlNode *node, Error *error)
+{
+    const YamlNode *absolute = node_get(node, "half_width"), *relative = node_get(node, "relative");
+    if (!absolute == !relative)
+        return error_at(error, node->at, "'until' needs 'half_width' or 'relative'%s",
+                        relative ? ", but not both" : "");
+    const YamlNode *given = relative ? relative : absolute;
+    const char *what = relative ? "'relative'" : "'half_width'";
+    Value width = {0};
+    TRY(node_value(given, what, SCALAR_FLOAT, &width, error));
+    if (!(width.f > 0))
+        return error_at(error, given->at, "%s must be above 0", what);
+    if (relative && width.f >= 1)
+        return error_at(error, given->at, "'relative' is a share of the mean; for 1%%, write 0.01");
+    until->half_width = width.f;
+    until->is_relative = relative != NULL;
+    return ORR_OK;
+}
+
 static orr_status read_until(Experiment *experiment, const YamlNode *node, Error *error)
 {
-    static const char *const KEYS[] = {"result", "half_width", "confidence", NULL};
+    static const char *const KEYS[] = {"result", "half_width", "relative", "confidence", NULL};
     StoppingRule *until = &experiment->until;
-    const YamlNode *result, *width_node, *confidence_node = node_get(node, "confidence");
-    Value width = {0}, confidence = {.f = 0.95};
+    const YamlNode *result, *confidence_node = node_get(node, "confidence");
+    Value confidence = {.f = 0.95};
     TRY(node_check_keys(node, KEYS, "'until'", error));
     TRY(node_require(node, "result", "'until'", &result, error));
     TRY(find_result(&experiment->model->observers, result, &until->result, error));
-    TRY(node_require(node, "half_width", "'until'", &width_node, error));
-    TRY(node_value(width_node, "'half_width'", SCALAR_FLOAT, &width, error));
-    if (!(width.f > 0))
-        return error_at(error, width_node->at, "'half_width' must be above 0");
+    TRY(read_width(until, node, error));
     TRY(node_value(confidence_node, "'confidence'", SCALAR_FLOAT, &confidence, error));
     if (confidence_node && !(confidence.f > 0 && confidence.f < 1))
         return error_at(error, confidence_node->at,
                         "'confidence' must lie between 0 and 1, as 0.95 does");
-    until->half_width = width.f;
     until->confidence = confidence.f;
     /* A little lower still, so that rounding never turns this shortcut into a decision. */
     until->least_quantile = student_quantile(confidence.f, experiment->replicates) * 0.999;

@@ -3,6 +3,11 @@
 #include <assert.h>
 #include <math.h>
 
+double stopping_goal(const StoppingRule *until, const Moments *values)
+{
+    return until->is_relative ? until->half_width * fabs(moments_mean(values)) : until->half_width;
+}
+
 /* Returns a lower bound of the half width, which avoids computing a quantile. It is NaN for fewer
  * than two values. */
 static double least_half_width(const StoppingState *stopping, const StoppingRule *until)
@@ -12,9 +17,9 @@ static double least_half_width(const StoppingState *stopping, const StoppingRule
 
 static bool is_narrow(const StoppingState *stopping, const StoppingRule *until)
 {
-    return least_half_width(stopping, until) <= until->half_width &&
-           student_half_width(&(Student){.confidence = until->confidence}, &stopping->ok) <=
-               until->half_width;
+    double goal = stopping_goal(until, &stopping->ok);
+    return least_half_width(stopping, until) <= goal &&
+           student_half_width(&(Student){.confidence = until->confidence}, &stopping->ok) <= goal;
 }
 
 bool stopping_add(StoppingState *stopping, const Experiment *experiment, const Value *results)
@@ -41,7 +46,7 @@ uint64_t stopping_forecast(const StoppingState *stopping, const Experiment *expe
     if (stopping->seen < until->min)
         return until->min;
     /* An interval narrows with the square root of the count. */
-    double excess = least_half_width(stopping, until) / until->half_width;
+    double excess = least_half_width(stopping, until) / stopping_goal(until, &stopping->ok);
     double needed = (double)stopping->seen * (isnan(excess) ? 2 : excess * excess);
     needed = fmax(ceil(needed), (double)(stopping->seen + 1));
     return needed < (double)experiment->replicates ? (uint64_t)needed : experiment->replicates;

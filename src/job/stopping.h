@@ -13,6 +13,9 @@ typedef struct StoppingState {
     bool done; /* the first `seen` replicates count, and any others are surplus */
 } StoppingState;
 
+/* The greatest half width that the rule accepts for the mean of these values. */
+double stopping_goal(const StoppingRule *until, const Moments *values);
+
 /* Adds replicate number `seen` of a point that is not done, and returns `done`. `results` has one
  * value for each of the model's (only `until.result` is read), or is NULL for a failed run.
  * It serves fixed replicates too. */

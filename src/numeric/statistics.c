@@ -23,6 +23,23 @@ double moments_sd(const Moments *moments)
     return moments->count < 2 ? NAN : sqrt(moments->squares / (double)(moments->count - 1));
 }
 
+Moments clustered_means(const ClusteredMoments *moments)
+{
+    Moments means = moments->earlier;
+    if (moments->latest.count > 0)
+        moments_add(&means, moments_mean(&moments->latest));
+    return means;
+}
+
+void clustered_add(ClusteredMoments *moments, uint64_t cluster, double value)
+{
+    if (cluster != moments->cluster)
+        *moments = (ClusteredMoments){
+            .values = moments->values, .earlier = clustered_means(moments), .cluster = cluster};
+    moments_add(&moments->values, value);
+    moments_add(&moments->latest, value);
+}
+
 /* Both searches below are Newton's method from 0 on a rising, concave function. It never
  * overshoots, so it has converged when a step no longer moves it forward. */
 static double normal_quantile(double confidence)

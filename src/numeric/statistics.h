@@ -25,6 +25,20 @@ double moments_mean(const Moments *moments);
 /* With n - 1; NaN of fewer than two values. */
 double moments_sd(const Moments *moments);
 
+/* Values that come in clusters, such as the futures of one trunk. Those of a cluster are not
+ * independent, but the clusters' means are. A zeroed one is empty. */
+typedef struct ClusteredMoments {
+    Moments values;
+    Moments earlier; /* the means of the clusters before the latest */
+    Moments latest;
+    uint64_t cluster; /* the latest one's number */
+} ClusteredMoments;
+
+/* A cluster's values must be added one after another. */
+void clustered_add(ClusteredMoments *moments, uint64_t cluster, double value);
+/* The moments of the clusters' means, from which the mean and its interval follow. */
+Moments clustered_means(const ClusteredMoments *moments);
+
 /* The t for which P(|T| <= t) = confidence, in (0, 1), with `freedom` >= 1 degrees of freedom.
  * It costs some microseconds; a Student remembers the answers. */
 double student_quantile(double confidence, uint64_t freedom);

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/hash.h"
+#include "job/stopping.h"
 #include "numeric/statistics.h"
 #include "runner/monitor.h"
 #include "runner/signals.h"
@@ -292,8 +293,8 @@ static double likely_share_of_runs(const Sampler *sampler)
     double most = (double)sampler->experiment->replicates;
     Moments shares = {0};
     for (size_t i = 0; i < sampler->point_count; i++) {
-        double ratio =
-            until->least_quantile * moments_sd(&sampler->points[i].moments) / until->half_width;
+        double ratio = until->least_quantile * moments_sd(&sampler->points[i].moments) /
+                       stopping_goal(until, &sampler->points[i].moments);
         if (!isnan(ratio))
             moments_add(&shares,
                         fmin(fmax(ratio * ratio + STUDENT_EXTRA_RUNS, (double)until->min), most) /

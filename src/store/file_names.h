@@ -7,6 +7,7 @@
 #define CANONICAL_NAME "canonical.h5"
 #define RESULTS_NAME "results.csv"
 #define SUMMARY_NAME "summary.csv"
+#define COMPARISON_NAME "comparison.csv"
 #define MANIFEST_NAME "manifest.json"
 #define METRICS_JSON_NAME "metrics.json"
 #define METRICS_CSV_NAME "metrics.csv"
@@ -14,6 +15,12 @@
 /* This hidden folder holds the lock, the inputs, and an empty receipt for each sealed part and
  * checkpoint. A receipt without its file shows that the file has gone missing. */
 #define PRIVATE_NAME ".orrery"
+
+/* The outputs that only some experiments have. In another's folder, a file of such a name is the
+ * user's own. */
+typedef struct OptionalOutputs {
+    bool metrics, comparison;
+} OptionalOutputs;
 
 typedef enum PartFileKind { FILE_PART, FILE_CHECKPOINT } PartFileKind;
 

@@ -23,7 +23,8 @@
 /* The outputs, in the order in which they are removed. The first marks a folder as finished, and
  * the last marks it as Orrery's. */
 static const char *const OUTPUT_NAMES[] = {CANONICAL_NAME,    RESULTS_NAME,     SUMMARY_NAME,
-                                           METRICS_JSON_NAME, METRICS_CSV_NAME, MANIFEST_NAME};
+                                           METRICS_JSON_NAME, METRICS_CSV_NAME, COMPARISON_NAME,
+                                           MANIFEST_NAME};
 
 typedef struct MarkerName {
     char text[64];
@@ -36,10 +37,10 @@ typedef struct FolderContents {
     bool other_build; /* it wrote for this one, with other rules, formats or random streams */
     bool has_marker;  /* this experiment's marker is there */
     bool has_canonical, finished;
-    bool partial;      /* its outputs are those of a partial merge */
-    bool metrics;      /* metrics.json and metrics.csv, if there, are ours too */
-    HashText identity; /* of the experiment that asks */
-    uint64_t key;      /* of its parts */
+    bool partial;             /* its outputs are those of a partial merge */
+    OptionalOutputs optional; /* those that are ours too, if they are there */
+    HashText identity;        /* of the experiment that asks */
+    uint64_t key;             /* of its parts */
     MarkerName marker;
 } FolderContents;
 
@@ -79,9 +80,17 @@ static MarkerName marker_name(const Experiment *experiment, Revision revision)
     return name;
 }
 
-static bool is_metrics(const char *name)
+/* Whether an experiment with these optional outputs writes the output of that name. */
+static bool is_written(OptionalOutputs optional, const char *name)
 {
-    return strcmp(name, METRICS_JSON_NAME) == 0 || strcmp(name, METRICS_CSV_NAME) == 0;
+    if (strcmp(name, METRICS_JSON_NAME) == 0 || strcmp(name, METRICS_CSV_NAME) == 0)
+        return optional.metrics;
+    return strcmp(name, COMPARISON_NAME) != 0 || optional.comparison;
+}
+
+static OptionalOutputs optional_outputs(const Experiment *experiment)
+{
+    return (OptionalOutputs){experiment->metrics, experiment->compares};
 }
 
 static void note_owner(FolderContents *contents, const char *identity)
@@ -124,7 +133,7 @@ static orr_status examine(const char *folder, const Experiment *experiment,
     Path path;
     HashText identity;
     bool has_manifest = inner_path(folder, MANIFEST_NAME, &path) &&
-                        manifest_read(path.text, &identity, &contents->metrics);
+                        manifest_read(path.text, &identity, &contents->optional);
     if (has_manifest)
         note_owner(contents, identity.text);
     contents->has_canonical = has_file(folder, CANONICAL_NAME);
@@ -133,7 +142,8 @@ static orr_status examine(const char *folder, const Experiment *experiment,
         note_owner(contents, identity.text);
         contents->partial = metadata_is_partial(path.text);
         contents->finished = !contents->other && !contents->partial;
-        contents->metrics |= !has_manifest;
+        if (!has_manifest)
+            contents->optional = (OptionalOutputs){true, true};
     }
     return contents->ours ? ORR_OK
                           : list_files(folder, PARTS_NAME, note_part_file, contents, error);
@@ -144,8 +154,8 @@ static orr_status refuse_foreign(const char *folder, const Experiment *experimen
 {
     for (size_t i = 0; i < LENGTH_OF(OUTPUT_NAMES); i++) {
         const char *name = OUTPUT_NAMES[i];
-        bool foreign =
-            is_metrics(name) ? experiment->metrics && !contents->metrics : !contents->ours;
+        bool foreign = is_written(optional_outputs(experiment), name) &&
+                       !(contents->ours && is_written(contents->optional, name));
         if (foreign && has_file(folder, name))
             return error_set(error, ORR_BAD_INPUT,
                              "'%s' holds a %s that Orrery did not write. Move it, or choose "
@@ -271,7 +281,7 @@ static orr_status remove_outputs(const char *folder, const FolderContents *conte
     for (size_t i = 0; i < LENGTH_OF(OUTPUT_NAMES); i++) {
         Path path;
         TRY(path_format(&path, error, "%s/%s", folder, OUTPUT_NAMES[i]));
-        if (contents->metrics || !is_metrics(OUTPUT_NAMES[i]))
+        if (is_written(contents->optional, OUTPUT_NAMES[i]))
             TRY(remove_file(path.text, error));
     }
     return ORR_OK;
@@ -298,10 +308,12 @@ static orr_status copy_output(const Folder *folder, const char *from, const char
     return sealed_copy(source.text, target.text, error);
 }
 
-orr_status folder_copy_outputs(Folder *folder, const char *from, bool metrics, Error *error)
+orr_status folder_copy_outputs(Folder *folder, const char *from, const Experiment *experiment,
+                               Error *error)
 {
     for (size_t i = LENGTH_OF(OUTPUT_NAMES); i-- > 0;)
-        if (has_file(from, OUTPUT_NAMES[i]) && (metrics || !is_metrics(OUTPUT_NAMES[i])))
+        if (has_file(from, OUTPUT_NAMES[i]) &&
+            is_written(optional_outputs(experiment), OUTPUT_NAMES[i]))
             TRY(copy_output(folder, from, OUTPUT_NAMES[i], error));
     folder_clean_up(folder);
     return ORR_OK;

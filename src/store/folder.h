@@ -51,7 +51,8 @@ void folder_announce_exit(const Folder *folder);
 void folder_clean_up(Folder *folder);
 
 /* Copies a finished folder's outputs into one that has been opened for them, and cleans that up. */
-orr_status folder_copy_outputs(Folder *folder, const char *from, bool metrics, Error *error);
+orr_status folder_copy_outputs(Folder *folder, const char *from, const Experiment *experiment,
+                               Error *error);
 
 /* Finds the file that holds the root attributes and /inputs (see docs/format.md), for commands that
  * are given only a folder. In a finished folder, that is the canonical log. */

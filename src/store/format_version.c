@@ -21,5 +21,7 @@ static bool needs_version_2(const Model *model)
 
 int format_version_of(const Experiment *experiment)
 {
-    return needs_version_2(experiment->model) || experiment_has_keys(experiment) ? 2 : 1;
+    bool needed = needs_version_2(experiment->model) || experiment_has_keys(experiment) ||
+                  experiment->compares;
+    return needed ? 2 : 1;
 }

@@ -143,6 +143,14 @@ class Experiment:
         label_params(summary, self.schema)
         return summary
 
+    @cached_property
+    def comparison(self) -> pd.DataFrame:
+        """A row for each point that is not a baseline, with the columns of comparison.csv."""
+        if "comparison" not in self._file:
+            raise ValueError("the job names no baseline: give it `compare: {param: value}`")
+        points = self.summary[["point", *self.params]]
+        return points.merge(read_table(self._file["comparison"]), on="point")
+
     def _batches_of_points(self) -> Iterator[slice]:
         points, start = self._file["runs/point"], 0
         while start < len(points):

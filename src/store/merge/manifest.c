@@ -7,7 +7,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "job/design.h"
 #include "job/job_file.h"
+#include "job/params.h"
 #include "numeric/stream.h"
 #include "store/parts/inventory_internal.h"
 
@@ -74,6 +76,25 @@ static json_t *inputs_json(const Inputs *inputs)
     return files;
 }
 
+/* Each compared param, with its baseline as text. */
+static json_t *compare_json(const Design *design)
+{
+    json_t *baselines = json_object();
+    for (size_t i = 0; baselines && design && i < design->factor_count; i++) {
+        const Factor *factor = &design->factors[i];
+        const Param *param = factor->axes->param;
+        char text[SCALAR_TEXT_SIZE];
+        if (factor->compared &&
+            json_object_set_new(
+                baselines, param->name,
+                text_json(param_format(param, axis_value(factor->axes, factor->baseline), text)))) {
+            json_decref(baselines);
+            return NULL;
+        }
+    }
+    return baselines;
+}
+
 static json_t *design_json(const Experiment *experiment)
 {
     json_t *swept = json_array();
@@ -81,11 +102,12 @@ static json_t *design_json(const Experiment *experiment)
         if (experiment->swept[i])
             swept = appended(swept, text_json(experiment->model->params[i].name));
     const char *kind = !experiment->job ? "single" : experiment->sampled ? "sampled" : "grid";
-    return json_pack("{ss so sI sI sb sI sb}", "kind", kind, "swept", swept, "points",
+    return json_pack("{ss so sI sI sb sI sb so}", "kind", kind, "swept", swept, "points",
                      (json_int_t)experiment->point_count, "replicates",
                      (json_int_t)experiment->replicates, "adaptive", experiment->adaptive, "seed",
                      (json_int_t)experiment->seed, "common_random_numbers",
-                     experiment->common_random_numbers);
+                     experiment->common_random_numbers, "compare",
+                     compare_json(experiment->design));
 }
 
 static int compare_hosts(const void *a, const void *b)
@@ -203,14 +225,16 @@ void manifest_write(Inventory *inventory, const Provenance *provenance, const Me
     json_decref(manifest);
 }
 
-bool manifest_read(const char *path, HashText *identity, bool *metrics)
+bool manifest_read(const char *path, HashText *identity, OptionalOutputs *outputs)
 {
     json_t *manifest = json_load_file(path, 0, NULL);
     const char *text = json_string_value(json_object_get(manifest, "identity"));
     bool ours = text && json_object_get(manifest, "orrery_version");
     if (ours) {
         snprintf(identity->text, sizeof identity->text, "%s", text);
-        *metrics = json_is_true(json_object_get(manifest, "metrics"));
+        outputs->metrics = json_is_true(json_object_get(manifest, "metrics"));
+        outputs->comparison =
+            json_object_size(json_object_get(json_object_get(manifest, "design"), "compare")) > 0;
     }
     json_decref(manifest);
     return ours;

@@ -12,8 +12,8 @@ double manifest_clock(void);
 void manifest_write(Inventory *inventory, const Provenance *provenance, const MergeReport *report,
                     double merge_started, Buffer *text);
 
-/* Reads the identity of a manifest's experiment, and whether it wrote metrics. Returns false if the
- * file cannot be read, or is not Orrery's. */
-bool manifest_read(const char *path, HashText *identity, bool *metrics);
+/* Reads the identity of a manifest's experiment, and which optional outputs it wrote. Returns false
+ * if the file cannot be read, or is not Orrery's. */
+bool manifest_read(const char *path, HashText *identity, OptionalOutputs *outputs);
 
 #endif

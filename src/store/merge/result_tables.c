@@ -127,6 +127,7 @@ void result_tables_free(ResultTables *tables)
 {
     text_file_free(&tables->results);
     text_file_free(&tables->summary);
+    comparison_free(&tables->comparison);
     buffer_free(&tables->param_cells);
     arena_free(&tables->arena);
 }
@@ -226,7 +227,10 @@ orr_status result_tables_add_run(ResultTables *tables, Run run, const Value *par
     tables->point = run.point;
     tables->ok += !totals->failed;
     tables->failed += totals->failed;
-    if (!report_run(tables, run.index, totals, failure))
+    if (!report_run(tables, run.index, totals, failure) ||
+        (tables->experiment->compares &&
+         !comparison_add_run(&tables->comparison, &tables->experiment->model->observers, run,
+                             totals)))
         return error_no_memory(error);
     return end_line(&tables->results, error);
 }

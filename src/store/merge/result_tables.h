@@ -6,6 +6,7 @@
 #include "numeric/statistics.h"
 #include "store/csv_text.h"
 #include "store/hdf5/table_writer.h"
+#include "store/merge/comparison.h"
 #include "store/merge/merge.h"
 
 /* A zeroed ResultTables may be opened or freed. */
@@ -14,6 +15,7 @@ typedef struct ResultTables {
     TextFile results, summary;
     TableWriter *runs;
     TableWriter *key_runs; /* NULL if no entity has a key */
+    ComparisonTable comparison;
     MergeReport report;
     Arena arena;
 

@@ -22,6 +22,9 @@ static orr_status seal_outputs(Merge *merge, const Buffer *manifest, Error *erro
 {
     if (manifest->failed)
         return error_no_memory(error);
+    if (merge->experiment->compares)
+        TRY(comparison_write(&merge->results.comparison, merge->experiment,
+                             merge->folder->path.text, &merge->canonical, error));
     table_file_put_text(&merge->canonical, "manifest", manifest->bytes);
     TRY(table_file_close(&merge->canonical, error));
     TRY(text_file_flush(&merge->results.results, error));
@@ -31,6 +34,8 @@ static orr_status seal_outputs(Merge *merge, const Buffer *manifest, Error *erro
     TRY(sealed_save(path.text, manifest->bytes, manifest->size, error));
     TRY(sealed_commit(&merge->results.results.sealed, error));
     TRY(sealed_commit(&merge->results.summary.sealed, error));
+    if (merge->experiment->compares)
+        TRY(sealed_commit(&merge->results.comparison.text.sealed, error));
     if (merge->experiment->metrics)
         TRY(save_metrics(merge, error));
     return sealed_commit(&merge->canonical.writer.sealed, error);

@@ -6,6 +6,7 @@ from typing import Iterator
 
 from ..experiment import Experiment
 from ..groups import measure_names
+from .comparison import comparison
 from .design import Design
 from .engine import engine_plots
 from .gallery import Gallery
@@ -149,6 +150,7 @@ def build_page(experiment: Experiment, gallery: Gallery) -> str:
                tag("title", f"{experiment.provenance['name']} · Orrery report"),
                tag("style", Html(sheet)))
     body = tag("body", heading(experiment), trouble(experiment), what_was_run(experiment, design),
+               comparison(experiment, design, gallery),
                results(experiment, design, gallery), series(experiment, design, gallery),
                engine(experiment, gallery))
     return f"<!DOCTYPE html>\n{tag('html', head, body, lang='en')}\n"
