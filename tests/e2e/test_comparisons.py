@@ -13,13 +13,15 @@ import orrery as package
 from harness import ROOT
 from orrery.report.command import main as report
 
-# `easy` adds `dose` on average. The noise that the policies share is far larger than that.
+# `easy` adds `dose` on average. The noise that the policies share is far larger than that. Each
+# site has an entity, and so a stream, of its own.
 MODEL = """
     enums: {Policy: [fcfs, easy, random]}
     params: {policy: Policy.fcfs, dose: 1.0, site: 0, risk: 0.0}
     turns: 1
     machines:
       Thing:
+        count: site + 1
         fields: {y: 0.0}
         events:
           - actions:
@@ -27,7 +29,7 @@ MODEL = """
               - y += 1 // (0 if uniform(0, 1) < risk else 1) - 1
     observe:
       results:
-        y: sum(t.y for t in Thing)
+        y: sum(t.y for t in Thing if t.id == site)
 """
 
 
@@ -78,15 +80,11 @@ def test_a_failed_run_makes_no_pair(orrery):
 
 
 def test_paired_intervals_cover_the_truth_and_are_narrow(orrery):
-    # Under common random numbers a job is one trial, so each trial needs a seed of its own.
-    covered = []
-    for seed in range(100):
-        sweep(orrery, seed=seed, replicates=4, compare={"policy": "fcfs"},
-              sweep={"grid": {"policy": ["fcfs", "easy"]}})
-        (row,) = read(orrery, "comparison").to_dict("records")
-        covered.append(abs(row["y_diff"] - 1) <= row["y_diff_ci95"])
-        assert row["y_diff_ci95"] < read(orrery, "summary")["y_ci95"].min()
-    assert 89 <= sum(covered) <= 99
+    sweep(orrery, replicates=4, compare={"policy": "fcfs"},
+          sweep={"grid": {"site": list(range(500)), "policy": ["fcfs", "easy"]}})
+    rows = read(orrery, "comparison")
+    assert ((rows["y_diff"] - 1).abs() <= rows["y_diff_ci95"]).mean() == approx(0.95, abs=0.025)
+    assert rows["y_diff_ci95"].mean() < read(orrery, "summary")["y_ci95"].mean() / 10
 
 
 def test_a_relative_rule_stops_at_a_share_of_the_mean(orrery):
@@ -129,11 +127,12 @@ def test_only_orrery_s_own_comparison_is_replaced(orrery):
     assert mine.read_text() == "mine"
 
 
-def test_the_report_has_the_differences(orrery):
+def test_the_report_has_the_differences(orrery, monkeypatch):
     sweep(orrery, replicates=5, compare={"policy": "fcfs"}, set={"dose": 50},
           sweep={"grid": {"policy": ["fcfs", "easy"]}})
     page = orrery.folder / "report.html"
-    report([str(orrery.folder / "out"), "-o", str(page)])
+    monkeypatch.setattr("sys.argv", ["report", str(orrery.folder / "out"), "-o", str(page)])
+    assert report() == 0
     section = page.read_text().split("<h2>Comparison</h2>")[1].split("</section>")[0]
     assert "less its value with policy = fcfs" in section
     (shown,) = re.findall(r"<td>easy</td><td>5</td><td>([\d.]+) ± ", section)
