@@ -12,7 +12,7 @@ enum { GROUPS_MAX = 1000 };
 /* grouping.c */
 
 /* Reads a `by`, and gives the grouping's number in the schema. */
-orr_status read_grouping(Checker *c, const YamlNode *by, uint32_t *grouping);
+orr_status read_grouping(Checker *c, const YamlNode *by, uint32_t *number);
 /* Gives a key the labels of its type, which is an enum, a state or a bool. */
 orr_status group_key_label(Checker *c, GroupKey *key, Position at);
 bool group_keys_equal(const GroupKey *one, const GroupKey *other);
@@ -39,7 +39,7 @@ orr_status check_result_columns(Checker *c, const Position *positions);
 /* tally.c */
 
 /* Finds a tally in which `machine` records, and adds it if it is new. */
-orr_status find_tally(Checker *c, const char *name, Position at, uint32_t machine, uint32_t *tally);
+orr_status find_tally(Checker *c, const char *name, Position at, uint32_t machine, uint32_t *index);
 orr_status check_record(Checker *c, const Syntax *call, Action *action);
 
 /* ignores.c */

@@ -23,11 +23,10 @@ static const MeasureDecl *find_measure(const Checker *c, const char *name, bool 
 /* Two results of one name are refused later, as two columns of one name. */
 orr_status declare_measure(Checker *c, MeasureDecl measure)
 {
-    bool is_grouped = measure.groups.key_count > 0;
-    if (find_measure(c, measure.name, measure.is_series, is_grouped))
+    uint32_t owner = owner_of(measure.is_series, measure.groups.key_count > 0);
+    if (symbols_find(&c->symbols, NAMESPACE_MEASURE, owner, measure.name))
         return ORR_OK;
-    Symbol symbol = {NAMESPACE_MEASURE, owner_of(measure.is_series, is_grouped), measure.name,
-                     .index = (uint32_t)c->measures.count};
+    Symbol symbol = {NAMESPACE_MEASURE, owner, measure.name, .index = (uint32_t)c->measures.count};
     TRY(APPEND(c, &c->measures, measure));
     return symbols_add(&c->symbols, symbol, c->error);
 }

@@ -54,7 +54,8 @@ def chain_binomial(rng, households, replicates, days):
         return numpy.bincount(cohort[chosen], minlength=4 * replicates).reshape(replicates, 4)
 
     well, exposed, infectious, over = range(4)
-    state = numpy.where(numpy.arange(len(town)) - numpy.searchsorted(town, town) < 20, exposed, well)
+    ids = numpy.arange(len(town)) - numpy.searchsorted(town, town)
+    state = numpy.where(ids < 20, exposed, well)
     everyone, cases = by_cohort(state >= 0), numpy.zeros((replicates, days + 1, 4))
     for day in range(1, days + 1):
         rule = schedule[schedule["day"] <= day].iloc[-1]
