@@ -16,8 +16,9 @@ enum { FIRST_SLICE_EFFORT = 4096 };
 #define QUICK_TASK_SECONDS 1e-4
 
 /* A run whose turns are too slow for a stop to wait for is checkpointed early, but only as often as
- * takes this share of its time. */
+ * takes this share of its time. A checkpoint is reckoned at no less than the second figure. */
 #define EARLY_CHECKPOINT_SHARE 0.05
+#define LEAST_CHECKPOINT_SECONDS 0.5
 
 typedef struct Worker {
     const WorkerConfig *config;
@@ -181,7 +182,8 @@ static bool checkpoint_is_due(const Worker *worker, const ActiveTask *active, do
         return false;
     return worker->now + 2 * slice_seconds >= config->deadline ||
            (config->checkpoint_every < INFINITY &&
-            active->checkpoint_seconds <= unsaved * EARLY_CHECKPOINT_SHARE);
+            fmax(active->checkpoint_seconds, LEAST_CHECKPOINT_SECONDS) <=
+                unsaved * EARLY_CHECKPOINT_SHARE);
 }
 
 static void task_between_slices(Worker *worker, ActiveTask *active, double slice_seconds)
