@@ -72,6 +72,13 @@ typedef struct orr_entity {
     int64_t reserved[4];
 } orr_entity;
 
+/* Sample i was taken at turn i * `every`, or at orr_sim_time if that is sooner. */
+typedef struct orr_series {
+    const double *samples; /* they last as long as the sim */
+    size_t count;
+    int64_t every;
+} orr_series;
+
 /* Accepts NULL. */
 void orr_sim_free(orr_sim *sim);
 
@@ -110,6 +117,13 @@ orr_status orr_sim_field(const orr_sim *sim, const char *machine, int64_t id, co
 /* Of a run that has ended well: a result, and the fingerprint, as results.csv would hold them. */
 orr_status orr_sim_result(const orr_sim *sim, const char *name, orr_value *value, orr_error *error);
 orr_status orr_sim_fingerprint(const orr_sim *sim, uint64_t *fingerprint, orr_error *error);
+
+/* These give all of a kind at once, in the order of orr_scenario_describe. `count` must be the
+ * number that there are. The params include the derived ones, and a label is its position. Results
+ * and series are of a run that has ended well. */
+orr_status orr_sim_params(const orr_sim *sim, orr_value *values, size_t count, orr_error *error);
+orr_status orr_sim_results(const orr_sim *sim, orr_value *values, size_t count, orr_error *error);
+orr_status orr_sim_series(const orr_sim *sim, orr_series *series, size_t count, orr_error *error);
 
 #ifdef __cplusplus
 }

@@ -23,6 +23,7 @@ struct orr_sim {
     orr_scenario *owned; /* a builder's scenario, which lives as long as the sim */
     orr_options options;
     LogBlock *block; /* shared by the partitions, each of which leaves it empty */
+    Value *params;   /* with the derived ones worked out */
     RunTotals totals;
     bool ended;
     Partition *partitions[];
@@ -56,6 +57,8 @@ static inline orr_status arguments_check(const char *function, const char *names
 orr_status scenario_new(const char *path, const char *text, const CompileOptions *options,
                         orr_scenario **scenario, Error *error);
 orr_status seed_check(uint64_t seed, Error *error);
+/* Returns ORR_BAD_INPUT if the array, or a text in it, is NULL. */
+orr_status setting_texts_check(const orr_setting *settings, size_t count, Error *error);
 
 /* Returns ORR_BAD_INPUT unless the machine has a live entity with that id. */
 orr_status sim_find_entity(const orr_sim *sim, const char *name, int64_t id, uint32_t *machine,

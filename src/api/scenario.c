@@ -100,6 +100,56 @@ static orr_status set_param(orr_scenario *scenario, const char *name, ScalarKind
     return set_text(scenario, name, scalar_format(kind, value, text), error);
 }
 
+orr_status setting_texts_check(const orr_setting *settings, size_t count, Error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!settings || !settings[i].param || !settings[i].text)
+            return error_set(error, ORR_BAD_INPUT, "setting %zu is NULL, or holds a NULL", i);
+    return ORR_OK;
+}
+
+static orr_status load_with_files(const char *path, const orr_setting *settings, size_t count,
+                                  orr_scenario **scenario, Error *error)
+{
+    ParamText *files = calloc(count + 1, sizeof *files);
+    if (!files)
+        return error_no_memory(error);
+    for (size_t i = 0; i < count; i++)
+        files[i] = (ParamText){settings[i].param, .text = settings[i].text};
+    orr_status status = scenario_new(
+        path, NULL, &(CompileOptions){.files = files, .file_count = count}, scenario, error);
+    free(files);
+    return status;
+}
+
+static orr_status set_all_but_files(orr_scenario *scenario, const orr_setting *settings,
+                                    size_t count, Error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t index;
+        TRY(param_find(scenario->model, settings[i].param, (Position){0}, &index, error));
+        if (!scenario->model->params[index].files)
+            TRY(set_text(scenario, settings[i].param, settings[i].text, error));
+    }
+    return ORR_OK;
+}
+
+orr_status orr_scenario_load_with(const char *path, const orr_setting *settings, size_t count,
+                                  orr_scenario **scenario, orr_error *error)
+{
+    if (scenario)
+        *scenario = NULL;
+    API_NEEDS(path, scenario);
+    TRY(setting_texts_check(settings, count, error));
+    TRY(load_with_files(path, settings, count, scenario, error));
+    orr_status status = set_all_but_files(*scenario, settings, count, error);
+    if (status != ORR_OK) {
+        orr_scenario_free(*scenario);
+        *scenario = NULL;
+    }
+    return status;
+}
+
 orr_status orr_scenario_set_text(orr_scenario *scenario, const char *param, const char *text,
                                  orr_error *error)
 {

@@ -75,36 +75,55 @@ static orr_status advance_to(orr_sim *sim, int64_t turn, Error *error)
     return update_totals(sim, error);
 }
 
-static orr_status start_with(orr_sim *sim, const orr_scenario *scenario, Value *params,
-                             Error *error)
+static orr_status take_settings(orr_sim *sim, const orr_setting *settings, size_t count,
+                                bool *given, Error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t index;
+        TRY(param_find(sim->model, settings[i].param, (Position){0}, &index, error));
+        const Param *param = &sim->model->params[index];
+        if (param->files)
+            return error_set(error, ORR_BAD_INPUT,
+                             "'%s' is a file param, which only the whole scenario can be given",
+                             param->name);
+        TRY(param_parse(param, settings[i].text, (Position){0}, &sim->params[index], error));
+        given[index] = true;
+    }
+    return params_derive(sim->model, given, sim->params, error);
+}
+
+/* Threads may share the scenario, so the sim's params are worked out in a copy. */
+static orr_status resolve_params(orr_sim *sim, const orr_scenario *scenario,
+                                 const orr_setting *settings, size_t count, Error *error)
+{
+    size_t param_count = sim->model->param_count;
+    sim->params = calloc(param_count + 1, sizeof(Value));
+    bool *given = sim->params ? calloc(param_count + 1, sizeof(bool)) : NULL;
+    if (!given)
+        return error_no_memory(error);
+    memcpy(sim->params, scenario->params, param_count * sizeof(Value));
+    memcpy(given, scenario->given, param_count * sizeof(bool));
+    orr_status status = take_settings(sim, settings, count, given, error);
+    free(given);
+    return status;
+}
+
+static orr_status start(orr_sim *sim, uint64_t seed, Error *error)
 {
     const Model *model = sim->model;
-    TRY(params_derive(model, scenario->given, params, error));
-    TRY(engine_check(model, params, error));
+    TRY(engine_check(model, sim->params, error));
     sim->totals.results = calloc(model->observers.result_count + 1, sizeof(Value));
     sim->block = sim->options.log ? calloc(1, sizeof *sim->block) : NULL;
     if (!sim->totals.results || (sim->options.log && !sim->block))
         return error_no_memory(error);
-    RunOptions options = {.seed = scenario->seed,
-                          .params = params,
+    RunOptions options = {.seed = seed,
+                          .params = sim->params,
                           .log = sim->block ? LOG_FULL : LOG_NONE,
                           .sink = {sim->block, deliver_rows, sim},
                           .metrics = sim->options.metrics};
     for (uint32_t i = 0; i < model->partition_count; i++)
         TRY(partition_new(model, i, &options, &sim->partitions[i], error));
     return advance_to(sim, 0, error);
-}
-
-/* Threads may share the scenario, so derived params are worked out in a copy. */
-static orr_status start(orr_sim *sim, const orr_scenario *scenario, Error *error)
-{
-    Value *params = calloc(sim->model->param_count + 1, sizeof *params);
-    if (!params)
-        return error_no_memory(error);
-    memcpy(params, scenario->params, sim->model->param_count * sizeof *params);
-    orr_status status = start_with(sim, scenario, params, error);
-    free(params);
-    return status;
 }
 
 /* Reserved members must be zero today, so that a later version can give them a meaning. */
@@ -124,6 +143,18 @@ orr_status orr_scenario_start(const orr_scenario *scenario, const orr_options *o
     if (sim)
         *sim = NULL;
     API_NEEDS(scenario, sim);
+    return orr_scenario_start_with(scenario, scenario->seed, NULL, 0, options, sim, error);
+}
+
+orr_status orr_scenario_start_with(const orr_scenario *scenario, uint64_t seed,
+                                   const orr_setting *settings, size_t count,
+                                   const orr_options *options, orr_sim **sim, orr_error *error)
+{
+    if (sim)
+        *sim = NULL;
+    API_NEEDS(scenario, sim);
+    TRY(seed_check(seed, error));
+    TRY(setting_texts_check(settings, count, error));
     TRY(check_reserved(options, error));
     const Model *model = scenario->model;
     orr_sim *made = calloc(1, sizeof *made + model->partition_count * sizeof(Partition *));
@@ -132,7 +163,9 @@ orr_status orr_scenario_start(const orr_scenario *scenario, const orr_options *o
     made->model = model;
     if (options)
         made->options = *options;
-    orr_status status = start(made, scenario, error);
+    orr_status status = resolve_params(made, scenario, settings, count, error);
+    if (status == ORR_OK)
+        status = start(made, seed, error);
     if (status == ORR_OK)
         *sim = made;
     else
@@ -147,6 +180,7 @@ void orr_sim_free(orr_sim *sim)
     for (uint32_t i = 0; i < sim->model->partition_count; i++)
         partition_free(sim->partitions[i]);
     orr_scenario_free(sim->owned);
+    free(sim->params);
     free(sim->totals.results);
     free(sim->block);
     free(sim);

@@ -174,3 +174,45 @@ orr_status orr_sim_fingerprint(const orr_sim *sim, uint64_t *fingerprint, orr_er
     *fingerprint = sim->totals.fingerprint;
     return ORR_OK;
 }
+
+static orr_status expect_count(const char *what, size_t given, uint32_t count, Error *error)
+{
+    if (given != count)
+        return error_set(error, ORR_BAD_INPUT, "the number of %s is %u, not %zu", what, count,
+                         given);
+    return ORR_OK;
+}
+
+orr_status orr_sim_params(const orr_sim *sim, orr_value *values, size_t count, orr_error *error)
+{
+    API_NEEDS(sim, values);
+    TRY(expect_count("params", count, sim->model->param_count, error));
+    for (size_t i = 0; i < count; i++)
+        values[i] = to_public_value(sim->model->params[i].type, sim->params[i]);
+    return ORR_OK;
+}
+
+orr_status orr_sim_results(const orr_sim *sim, orr_value *values, size_t count, orr_error *error)
+{
+    API_NEEDS(sim, values);
+    const Observers *observers = &sim->model->observers;
+    TRY(expect_count("results", count, observers->result_count, error));
+    TRY(expect_finished(sim, error));
+    for (size_t i = 0; i < count; i++)
+        values[i] = to_public_value(observers->results[i].type, sim->totals.results[i]);
+    return ORR_OK;
+}
+
+orr_status orr_sim_series(const orr_sim *sim, orr_series *series, size_t count, orr_error *error)
+{
+    API_NEEDS(sim, series);
+    const Observers *observers = &sim->model->observers;
+    TRY(expect_count("series", count, observers->series_count, error));
+    TRY(expect_finished(sim, error));
+    for (size_t i = 0; i < count; i++) {
+        const Outcome *outcome = partition_outcome(sim->partitions[observers->series[i].partition]);
+        series[i] =
+            (orr_series){outcome->series[i].items, outcome->series[i].count, outcome->every};
+    }
+    return ORR_OK;
+}

@@ -1,4 +1,4 @@
-"""Reads the output of Orrery experiments as pandas tables.
+"""Runs Orrery models, and reads the output of experiments as pandas tables.
 
     import orrery
 
@@ -6,9 +6,13 @@
         print(experiment.summary)
 """
 
+from .errors import Error, InputError, RunError
 from .experiment import Experiment, Metrics, open
+from .model import Model, Run
+from .running import run
 from .tables import FormatError
 from .time_scale import TimeScale
 
-__all__ = ["Experiment", "FormatError", "Metrics", "TimeScale", "open"]
+__all__ = ["Error", "Experiment", "FormatError", "InputError", "Metrics", "Model", "Run",
+           "RunError", "TimeScale", "open", "run"]
 __version__ = "0.1.0"

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Iterable, Iterator
 
 import numpy as np
@@ -43,7 +44,10 @@ class Metrics:
 class Experiment:
     """Use `orrery.open` to get one."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str],
+                 temporary: "TemporaryDirectory[str] | None" = None) -> None:
+        """A `temporary` folder is removed when the experiment is closed."""
+        self._temporary = temporary
         given = Path(os.path.expanduser(path))
         self.path = given / "canonical.h5" if given.is_dir() else given
         self._copy = merge_so_far(given) if is_unfinished(given) else None
@@ -55,8 +59,9 @@ class Experiment:
 
     def close(self) -> None:
         self._file.close()
-        if self._copy:
-            self._copy.cleanup()
+        for folder in self._copy, self._temporary:
+            if folder:
+                folder.cleanup()
 
     def __enter__(self) -> "Experiment":
         return self

@@ -19,13 +19,19 @@ class TimeScale:
     start: pd.Timestamp | None
 
     @classmethod
+    def of(cls, unit: str, resolution: float, start: str | None) -> "TimeScale":
+        """`start` is the date as the scenario wrote it."""
+        date = None if start is None else pd.Timestamp(start.replace(",", "."))
+        return cls(unit, resolution, date)
+
+    @classmethod
     def read(cls, file: h5py.File) -> "TimeScale | None":
         """None for a scenario that counts in turns."""
         if "time_unit" not in file.attrs:
             return None
         start = file.attrs.get("time_start")
-        return cls(decode(file.attrs["time_unit"]), float(file.attrs["time_resolution"]),
-                   None if start is None else pd.Timestamp(decode(start).replace(",", ".")))
+        return cls.of(decode(file.attrs["time_unit"]), float(file.attrs["time_resolution"]),
+                      None if start is None else decode(start))
 
     def of_turns(self, turns: Any) -> Any:
         """Turns in units, with the same bits as the scenario's own `time`."""
