@@ -169,14 +169,23 @@ bool space_near(World *world, SpaceSearch search, uint32_t centre, double radius
     return world_sort_distinct_rows(world, scratch, search.machine, rows);
 }
 
+/* An entity usually reads its own values of what it reads of others. */
+static void prefetch_own_fields(const World *world, uint32_t machine, uint32_t row)
+{
+    const Machine *about = &world->layout.schema.machines[machine];
+    const Field *fields = world->layout.schema.fields;
+    for (uint32_t field = about->first_field; field < about->first_field + about->field_count;
+         field++)
+        if (fields[field].axis || fields[field].packed_at)
+            __builtin_prefetch(world->columns[field].values + row, 1);
+    if (about->packed_width > 0)
+        __builtin_prefetch(world->tables[machine].packed + (size_t)row * about->packed_width, 1);
+}
+
 void space_prefetch(const World *world, uint32_t machine, uint32_t soon, uint32_t later)
 {
     const Placement *placement = world->tables[machine].placement;
-    for (uint32_t axis = 0; axis < placement->shape.dimensions; axis++)
-        __builtin_prefetch(world->columns[placement->fields[axis]].values + later, 1);
-    size_t width = world->layout.schema.machines[machine].packed_width;
-    if (width > 0)
-        __builtin_prefetch(world->tables[machine].packed + later * width, 1);
+    prefetch_own_fields(world, machine, later);
     if (placement->all && later < placement->all->places.count)
         __builtin_prefetch(placement->all->places.items + later);
     if (placement->last_searched && *placement->last_searched)
