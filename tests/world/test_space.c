@@ -1,7 +1,7 @@
 /* `near` and `nearest` against brute force, while entities come, go, move and change state. */
 #include "numeric/stream.h"
 #include "support/suite.h"
-#include "world/mutate.h"
+#include "world/lifecycle.h"
 #include "world/space.h"
 
 enum { STATES = 2, PATTERNS = 5 };
@@ -49,10 +49,10 @@ static double coordinate(const Trial *trial, Handle who, uint32_t axis)
 
 static void add_entity(Trial *trial)
 {
-    Handle who = world_create(trial->world, 0);
+    Handle who = world_create(trial->world, &trial->world->layout, 0);
     for (uint32_t axis = 0; axis < trial->shape.dimensions; axis++)
         move(trial, who, axis, draw_coordinate(trial, axis));
-    ck_assert(world_admit(trial->world, 0, who));
+    ck_assert(world_admit(trial->world, &trial->world->layout, 0, who));
 }
 
 static Handle draw_entity(Trial *trial)
@@ -76,7 +76,7 @@ static void change_something(Trial *trial, bool growing)
     }
     Handle who = draw_entity(trial);
     if (choice < 0.5)
-        world_drop(world, 0, who);
+        world_drop(world, &world->layout, 0, who);
     else if (choice < 0.6)
         world_set_state(world, &world->layout, 0, who, draw(trial) < 0.2);
     else if (choice < 0.8)
@@ -131,7 +131,8 @@ static void assert_searches_agree(Trial *trial, uint16_t state)
 static void start_trial(Trial *trial, int number)
 {
     uint32_t dimensions = 1 + (uint32_t)number % SPACE_MAX_DIMENSIONS;
-    *trial = (Trial){.machine = {.state_count = STATES,
+    *trial = (Trial){.machine = {.space = 1,
+                                 .state_count = STATES,
                                  .field_count = dimensions,
                                  .droppable = true,
                                  .lists_states = true},
