@@ -54,7 +54,7 @@ static bool cell_is_as_defined(const TopologyParams *shape, const Adjacency *gri
     bool seen[20 * 19] = {false};
     seen[id] = true;
     Neighbors listed = adjacency_of(grid, (uint32_t)id);
-    uint64_t next = listed.first;
+    int64_t next = listed.first;
     for (int64_t dy = -radius; dy <= radius; dy++) {
         for (int64_t dx = -radius; dx <= radius; dx++) {
             int64_t x = id % width + dx, y = id / width + dy;
@@ -64,7 +64,7 @@ static bool cell_is_as_defined(const TopologyParams *shape, const Adjacency *gri
             if (!inside || !near || seen[cell])
                 continue;
             seen[cell] = true;
-            if (next == listed.end || listed.origin + grid->ids[next++] != cell)
+            if (next == listed.end || listed.origin + (int32_t)grid->ids[next++] != cell)
                 return false;
         }
     }
