@@ -91,8 +91,8 @@ ALWAYS_INLINE bool flag_is_set(const bool *flag)
 #endif
 }
 
-/* Fails the run if it has been interrupted. The engine asks before each step and each delivery, and
- * both back ends ask at every jump backwards, so no loop of a model can outlast an interrupt. */
+/* Fails the run if it has been interrupted. The engine asks between steps and deliveries, and both
+ * back ends ask in every loop that may be long, so no model can outlast an interrupt. */
 ALWAYS_INLINE bool lane_may_continue(Lane *lane)
 {
     if (!flag_is_set(&lane->interrupted))

@@ -31,6 +31,10 @@ ALWAYS_INLINE void prefetch_groups(const World *world, uint32_t machine, uint32_
             __builtin_prefetch(world->censuses[i].subsets + row, 1);
 }
 
+/* How many steps may pass between two checks for an interrupt. A check before each would keep the C
+ * compiler from moving loads out of the loop. */
+enum { STEPS_UNCHECKED = 256 };
+
 ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *spec,
                                    uint32_t machine, const Footprint *footprint, uint32_t row)
 {
@@ -118,20 +122,25 @@ ALWAYS_INLINE bool turn_step_rows(Partition *part, const Specialization *spec, u
         uint32_t reached = sweep_machine(part, spec, machine, (uint32_t)count, step, sweep);
         return reached == count || turn_abandon_steps(part, spec, machine, reached, count, reached);
     }
-    for (size_t i = 0; i < count; i++) {
-        if (i + PREFETCH_DISTANCE < fetched)
-            prefetch_due(part, spec, machine, rows + i);
-        if (in_large_space && i + PREFETCH_DISTANCE < count)
-            prefetch_space(part, machine, in_order ? NULL : rows, i);
-        uint32_t row = in_order ? (uint32_t)i : rows[i];
-        if (by_step && !due_still(part, spec, machine, row)) {
-            part->lane.counters.steps--;
-            continue;
+    for (size_t i = 0, end = 0; i < count;) {
+        if (end > 0 && !lane_may_continue(&part->lane))
+            return turn_abandon_steps(part, spec, machine, i, count,
+                                      in_order ? (uint32_t)i : rows[i]);
+        for (end = count - i > STEPS_UNCHECKED ? i + STEPS_UNCHECKED : count; i < end; i++) {
+            if (i + PREFETCH_DISTANCE < fetched)
+                prefetch_due(part, spec, machine, rows + i);
+            if (in_large_space && i + PREFETCH_DISTANCE < count)
+                prefetch_space(part, machine, in_order ? NULL : rows, i);
+            uint32_t row = in_order ? (uint32_t)i : rows[i];
+            if (by_step && !due_still(part, spec, machine, row)) {
+                part->lane.counters.steps--;
+                continue;
+            }
+            if (UNLIKELY(
+                    !step(part, world_handle(&part->world, &spec->layout, machine, row), NULL) ||
+                    (by_step && !part->frozen && !turn_drain_early(part, spec))))
+                return turn_abandon_steps(part, spec, machine, i, count, row);
         }
-        if (UNLIKELY(!lane_may_continue(&part->lane) ||
-                     !step(part, world_handle(&part->world, &spec->layout, machine, row), NULL) ||
-                     (by_step && !part->frozen && !turn_drain_early(part, spec))))
-            return turn_abandon_steps(part, spec, machine, i, count, row);
     }
     return true;
 }
