@@ -49,6 +49,13 @@ bool loop_may_run_long(const Program *program, uint32_t site)
     return !goes_over_stored_members(program->code[site].op);
 }
 
+bool opens_long_pass(const Instruction *instruction)
+{
+    Opcode op = instruction->op;
+    return op == OP_OPEN_ENTITIES || op == OP_OPEN_ELEMENTS || op == OP_OPEN_REFERRERS ||
+           op == OP_OPEN_STASH;
+}
+
 bool updates_float(const Instruction *instruction)
 {
     Opcode op = instruction->op;

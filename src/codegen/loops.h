@@ -7,6 +7,9 @@
 /* Whether the instruction closes a loop that must ask, each time round, if the run is interrupted.
  * A plain pass over stored members need not: it ends soon, and asking would slow it. */
 bool loop_may_run_long(const Program *program, uint32_t site);
+/* Whether it opens a pass that may cover a whole population. Thousands of steps could each make
+ * such a pass, so it asks once, as it opens. */
+bool opens_long_pass(const Instruction *instruction);
 
 /* A bit for each of the first 64 registers. */
 typedef uint64_t RegisterSet;

@@ -51,7 +51,7 @@ static void write_instruction(const Body *body, uint32_t site)
     Buffer *out = body->out;
     buffer_format(out, "at%u: ", site);
     write_operation(body, site);
-    if (loop_may_run_long(body->program, site))
+    if (loop_may_run_long(body->program, site) || opens_long_pass(at))
         buffer_format(
             out, "if (flow == FLOW_JUMP && !lane_may_continue(frame.lane)) flow = FLOW_FAIL;\n");
     if (OPCODES[at->op].traits & OP_JUMPS)
