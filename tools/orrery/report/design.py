@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..experiment import Experiment
-from .style import drawable, setting
+from .style import LARGEST_ON_LOG_AXIS, drawable, setting
 
 TREND_BINS = 12
 
@@ -30,7 +30,7 @@ class Design:
             if points[name].dtype == "category":
                 used = points[name].cat.remove_unused_categories().cat
                 points[name], categories[name] = used.codes.astype(int), list(used.categories)
-            elif points[name].dtype == bool or drawable(points[name]).isna().any():
+            elif points[name].dtype == bool or drawable(points[name], LARGEST_ON_LOG_AXIS).hasnans:
                 levels, points[name] = np.unique(points[name], return_inverse=True)
                 categories[name] = [setting(level) for level in levels]
         varying = [name for name in experiment.swept if points[name].nunique() > 1]

@@ -21,7 +21,8 @@ MOST_ACROSS = 4
 MOST_TICKS = 7
 COLUMN = (4.5, 3.1)  # inches
 PAGE_INCHES = 9.2
-LARGEST_DRAWN = 1e250  # beyond it, an axis's margins and ticks may overflow
+LARGEST_DRAWN = 1e305  # beyond it, an axis's margins and ticks may overflow
+LARGEST_ON_LOG_AXIS = 1e250
 LETTER_INCHES = 0.07  # in a tick's label
 
 SETTINGS = {
@@ -60,9 +61,9 @@ class Plot:
     figure: Figure
 
 
-def drawable(values: pd.Series) -> pd.Series:
+def drawable(values: pd.Series, largest: float = LARGEST_DRAWN) -> pd.Series:
     """With NaN for each value that no axis can show."""
-    return values.where(values.between(-LARGEST_DRAWN, LARGEST_DRAWN))
+    return values.where(values.between(-largest, largest))
 
 
 def panels_across(count: int) -> int:
