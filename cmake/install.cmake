@@ -3,8 +3,8 @@
 set(share ${CMAKE_INSTALL_DATADIR}/orrery)
 
 install(TARGETS orrery)
-install(PROGRAMS tools/orrery-report TYPE BIN)
-# Under /usr this is on Python's path; under any prefix, orrery-report finds it from bin/.
+install(PROGRAMS tools/orrery-python tools/orrery-report TYPE BIN)
+# Under /usr this is on Python's path; under any prefix, orrery-python finds it from bin/.
 install(DIRECTORY tools/orrery DESTINATION lib/python3/dist-packages PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY jobs scenarios slurm tools/schemas DESTINATION ${share} USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs TYPE DOC)
@@ -15,9 +15,10 @@ foreach(command orrery orrery-report)
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endforeach()
 
-# So that build/ has both programs.
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tools/orrery-report ${PROJECT_BINARY_DIR}/orrery-report
-     SYMBOLIC)
+# So that build/ has all the programs.
+foreach(script orrery-python orrery-report)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tools/${script} ${PROJECT_BINARY_DIR}/${script} SYMBOLIC)
+endforeach()
 
 # A library that is linked into the program takes its licence along: the notice of the Debian package
 # that owns it, or else the file that ORRERY_NOTICE_<name> names. Without one, cpack refuses.
@@ -59,8 +60,9 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Sweeps state-machine models over MPI ranks and threads, into one HDF5 log.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
-# The program runs without these. A compiler serves the native back end, and Python the report.
+# The program runs without these. A compiler serves the native back end, and Python the report
+# and studies.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "gcc, libc6-dev, python3-h5py, python3-matplotlib, python3-numpy, python3-pandas")
+    "gcc, libc6-dev, python3-h5py, python3-matplotlib, python3-numpy, python3-pandas, python3-scipy")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, hdf5-tools, slurm-client")
 include(CPack)

@@ -56,8 +56,12 @@ if [ -z "${SLURM_MPI_TYPE:-}" ]; then
 fi
 
 # Without -K1 the survivors of a dead rank hang. srun does not inherit --cpus-per-task.
-srun -K1 ${SLURM_CPUS_PER_TASK:+-c "$SLURM_CPUS_PER_TASK"} \
-    "${ORRERY:-orrery}" sweep "${options[@]}" "$@" &
+launcher=(srun -K1 ${SLURM_CPUS_PER_TASK:+-c "$SLURM_CPUS_PER_TASK"})
+if [ "${ORRERY_STUDY:-}" = 1 ]; then # It launches each of its rounds itself.
+    "${ORRERY:-orrery}" study --launcher "${launcher[*]}" "${options[@]}" "$@" &
+else
+    "${launcher[@]}" "${ORRERY:-orrery}" sweep "${options[@]}" "$@" &
+fi
 step=$!
 
 # A trapped signal ends a wait early. The ranks get their own SIGTERM, and need time to act on it.

@@ -7,6 +7,7 @@
 #include "cli/report.h"
 #include "cli/request.h"
 #include "cli/units.h"
+#include "job/study.h"
 
 static void print_count(uint64_t count, const char *noun, const char *after)
 {
@@ -16,7 +17,10 @@ static void print_count(uint64_t count, const char *noun, const char *after)
 static void print_summary(const char *path, const Experiment *experiment)
 {
     printf("%s: ok, ", path);
-    if (experiment->job) {
+    if (experiment->study) {
+        printf("a study of ");
+        print_count(experiment->study->range_count, "param", "\n");
+    } else if (experiment->job) {
         print_count(experiment->point_count, "point", experiment->adaptive ? ", at most " : ", ");
         print_count(experiment->run_count, "run", "\n");
     } else {

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/report.h"
 #include "cli/request.h"
+#include "cli/study_request.h"
 #include "cluster/shards.h"
 #include "cluster/slurm.h"
 #include "store/folder.h"
@@ -97,7 +98,6 @@ static orr_status claim_folder(const Submission *submission, bool *finished, Err
 {
     Folder folder;
     FolderClaim claim = {.shard_count = 1, .force = submission->request->execute.force};
-    TRY(refuse_second_job(submission, error));
     TRY(folder_open(&folder, submission->folder, submission->request->experiment, claim, error));
     *finished = folder.finished;
     folder_close(&folder);
@@ -134,6 +134,7 @@ static ExitCode submit_batches(const Submission *submission)
     orr_status (*act)(const BatchScript *, SlurmJob *, Error *) =
         submission->dry_run ? show_batch : send_batch;
     BatchScript batch = {.kind = BATCH_SWEEP,
+                         .is_study = submission->request->experiment->study != NULL,
                          .name = submission->request->experiment->name,
                          .program = submission->program.text,
                          .folder = submission->folder_path.text,
@@ -165,6 +166,9 @@ static ExitCode submit_experiment(Submission *submission)
     const Experiment *experiment = submission->request->experiment;
     const char *folder = submission->request->execute.folder;
     uint64_t units = experiment->adaptive ? experiment->point_count : experiment->run_count;
+    if (experiment->study && submission->shards > 0)
+        return report_usage(submission->call,
+                            "a study is one Slurm job; in place of --array, ask for more nodes");
     if ((uint64_t)submission->shards > units)
         report_warning("the job has fewer %s than shards, so some will have nothing to do",
                        experiment->adaptive ? "points" : "runs");
@@ -175,12 +179,19 @@ static ExitCode submit_experiment(Submission *submission)
     if (status == ORR_OK)
         status = list_arguments(submission, &error);
     if (status == ORR_OK && !submission->dry_run)
+        status = refuse_second_job(submission, &error);
+    if (status == ORR_OK && !submission->dry_run && !experiment->study)
         status = claim_folder(submission, &finished, &error);
     if (status == ORR_OK && !finished && submission->shards > 0)
         status = shards_divide_rest(experiment, submission->folder, (uint64_t)submission->shards,
                                     &submission->shard_starts, &error);
     if (status != ORR_OK)
         return report_status(status, &error);
+    if (experiment->study && !submission->dry_run) {
+        ExitCode claim = study_claim_folder(submission->call, submission->request, &finished);
+        if (claim != EXIT_DONE)
+            return claim;
+    }
     if (finished) {
         report_note("%s is already finished; nothing to submit", submission->folder);
         return EXIT_DONE;

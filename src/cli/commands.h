@@ -6,6 +6,7 @@
 
 extern const Command RUN_COMMAND;
 extern const Command SWEEP_COMMAND;
+extern const Command STUDY_COMMAND;
 extern const Command STATUS_COMMAND;
 extern const Command MERGE_COMMAND;
 extern const Command CHECK_COMMAND;

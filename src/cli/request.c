@@ -6,6 +6,7 @@
 
 #include "cli/ranks.h"
 #include "cli/report.h"
+#include "job/study.h"
 #include "store/folder.h"
 
 /* A choice option gives the index of its word, which is then cast to an enum. */
@@ -151,6 +152,8 @@ ExitCode request_load(const Invocation *call, Request *request, ExperimentLoader
 {
     Error error;
     orr_status status = request_load_file(request, call->operands[0], load, &error);
+    if (status == ORR_OK)
+        status = study_expect_none(request->experiment, &error);
     if (status == ORR_OK && !call->muted)
         request_warn(request->experiment);
     return ranks_agree(call, status, &error);

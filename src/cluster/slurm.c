@@ -85,6 +85,8 @@ void slurm_script(const BatchScript *batch, Buffer *script)
     buffer_put(script, directives, (size_t)(code - directives));
     if (batch->shards > 0)
         put_shards(script, batch);
+    if (batch->is_study)
+        put_text(script, "\nORRERY_STUDY=1");
     put_text(script, "\nORRERY=");
     put_word(script, batch->program);
     put_text(script, "\nset -- ");

@@ -11,6 +11,7 @@ typedef enum BatchScriptKind { BATCH_SWEEP, BATCH_MERGE } BatchScriptKind;
 /* Paths are absolute, so that a script can be submitted again from anywhere. */
 typedef struct BatchScript {
     BatchScriptKind kind;
+    bool is_study;    /* the sweep's script runs `orrery study` */
     const char *name; /* the experiment's */
     const char *program, *folder;
     const char *const *arguments; /* of `orrery sweep` or `orrery merge` */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compile/measure.h"
+#include "compile/observed.h"
 #include "compile/resource.h"
 #include "compile/time.h"
 
@@ -18,6 +19,7 @@ typedef struct Measure {
     const YamlNode *value, *by;
     uint32_t grouping; /* if it has a `by` */
     bool is_increase;
+    Observations observed;
     ResourceAverage implied; /* in place of `value`, if a resource gives it unasked */
 } Measure;
 
@@ -42,7 +44,7 @@ static orr_status find_map(Checker *c, const YamlNode *observe, const char *key,
 /* Reads {value: E, by: ...} or {increase: E, by: ...}. */
 static orr_status read_long_form(Checker *c, const YamlNode *map, Measure *measure)
 {
-    static const char *const KEYS[] = {"value", "increase", "by", NULL};
+    static const char *const KEYS[] = {"value", "increase", "by", "observed", NULL};
     TRY(node_check_keys(map, KEYS, "a measure", c->error));
     const YamlNode *value = node_get(map, "value"), *increase = node_get(map, "increase");
     if (increase && !measure->decl.is_series)
@@ -55,6 +57,11 @@ static orr_status read_long_form(Checker *c, const YamlNode *map, Measure *measu
     measure->value = value ? value : increase;
     measure->is_increase = increase != NULL;
     measure->by = node_get(map, "by");
+    const YamlNode *observed = node_get(map, "observed");
+    if (observed && (measure->by || !measure->decl.is_series))
+        return refuse(c, observed->at, "'observed' is for a series with no 'by'");
+    if (observed)
+        return read_observed(c, observed, &measure->observed);
     if (!measure->by)
         return ORR_OK;
     TRY(read_grouping(c, measure->by, &measure->grouping));
@@ -134,7 +141,8 @@ static orr_status set_result(Checker *c, const MeasureDecl *measure, uint32_t gr
 static orr_status set_series(Checker *c, const Measure *measure, uint32_t group, uint32_t machine)
 {
     Series *series = &c->series[measure->decl.first + group];
-    *series = (Series){.partition = machine, .is_increase = measure->is_increase};
+    *series = (Series){
+        .partition = machine, .is_increase = measure->is_increase, .observed = measure->observed};
     TRY(name_group(c, &measure->decl, group, &series->name, &series->group));
     if (symbols_find(&c->symbols, NAMESPACE_SERIES, 0, series->name))
         return refuse(c, measure->at, "two series would be named '%s'; rename this one",

@@ -52,6 +52,10 @@ typedef struct Design {
  */
 orr_status design_read(Experiment *experiment, const YamlNode *sweep, Error *error);
 
+/* Warns if an int's [low, high], which has been read already, is written with points. */
+orr_status design_warn_of_whole_range(Experiment *experiment, const Param *param,
+                                      const YamlNode *range, Error *error);
+
 /* Applies `where`, which may be NULL, and counts the points. */
 orr_status design_filter(Experiment *experiment, const YamlNode *where, Error *error);
 

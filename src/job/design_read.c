@@ -55,17 +55,18 @@ static orr_status read_grid(DesignReader *reader, const YamlNode *grid)
     return ORR_OK;
 }
 
-static orr_status warn_at(DesignReader *reader, Position at, const char *format, ...)
-    PRINTF_LIKE(3, 4);
+static orr_status warn_at(Experiment *experiment, Error *error, Position at, const char *format,
+                          ...) PRINTF_LIKE(4, 5);
 
-static orr_status warn_at(DesignReader *reader, Position at, const char *format, ...)
+static orr_status warn_at(Experiment *experiment, Error *error, Position at, const char *format,
+                          ...)
 {
     Error warning;
     va_list arguments;
     va_start(arguments, format);
     error_describe(&warning, at, "warning", format, arguments);
     va_end(arguments);
-    return experiment_warn(reader->experiment, warning.text, reader->error);
+    return experiment_warn(experiment, warning.text, error);
 }
 
 /* Whoever writes 1.0 expects fractions, but 1.5e3 is just a way to write a whole number. */
@@ -74,13 +75,13 @@ static bool is_typed_with_point(const YamlNode *bound)
     return strchr(bound->text, '.') && !strpbrk(bound->text, "eE");
 }
 
-static orr_status warn_of_whole_range(DesignReader *reader, const Param *param,
-                                      const YamlNode *range)
+orr_status design_warn_of_whole_range(Experiment *experiment, const Param *param,
+                                      const YamlNode *range, Error *error)
 {
     if (param->type != TYPE_INT || !(is_typed_with_point(range->entries[0].value) ||
                                      is_typed_with_point(range->entries[1].value)))
         return ORR_OK;
-    return warn_at(reader, range->at,
+    return warn_at(experiment, error, range->at,
                    "'%s' is an int, like its value in the scenario, so only whole numbers are "
                    "sampled; for fractions, %s there",
                    param->name, param_float_advice(param).text);
@@ -108,7 +109,7 @@ static orr_status read_sample(DesignReader *reader, const YamlNode *sample, Fact
         axis->levels = (uint64_t)count;
         TRY(axis_read_sample(axis, entry->value, reader->experiment->seed,
                              &reader->experiment->arena, error));
-        TRY(warn_of_whole_range(reader, axis->param, entry->value));
+        TRY(design_warn_of_whole_range(reader->experiment, axis->param, entry->value, error));
     }
     return add_factor(reader, kind, ranges->count, samples->at);
 }
@@ -183,7 +184,7 @@ static orr_status read_table(DesignReader *reader, const YamlNode *node)
     orr_status status = read_rows(reader, table, path->at);
     const CsvWarning *warnings;
     for (size_t i = 0; i < csv_table_warnings(table, &warnings) && status == ORR_OK; i++)
-        status = warn_at(reader, warnings[i].at, "%s", warnings[i].text.text);
+        status = warn_at(experiment, reader->error, warnings[i].at, "%s", warnings[i].text.text);
     csv_table_close(table);
     return status;
 }

@@ -10,6 +10,7 @@
 #include "job/job_file.h"
 #include "job/params.h"
 #include "job/recipe.h"
+#include "job/study.h"
 #include "job/timeout.h"
 #include "job/variants.h"
 
@@ -152,6 +153,9 @@ static orr_status load_steps(Loader *loader, const char *path, FileKind wanted)
         TRY(job_file_read(experiment, loader->job, options->has_seed ? &options->seed : NULL,
                           loader->base, error));
     TRY(take_options(loader));
+    TRY(study_read(experiment, loader->job, error));
+    if (experiment->study && !options->has_log && !node_get(loader->job, "log"))
+        experiment->log = LOG_NONE;
     TRY(loader->job ? plan_sweep(loader)
                     : experiment_check_params(experiment, loader->base, error));
     TRY(timeout_take_from_job(experiment, loader->job, error));

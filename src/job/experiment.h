@@ -77,8 +77,9 @@ typedef struct Experiment {
     const bool *swept;     /* by param */
     bool sampled;          /* some points are drawn or come from a table, so they form no grid */
     struct Design *design; /* NULL for a single run, whose seed is `seed` itself */
-    bool warned_of_warmup; /* for some point; the others go without */
-    bool spot_checked;     /* the design is so large that only a sample of it was checked */
+    const struct Study *study; /* NULL for all but a study, which is never run as it is */
+    bool warned_of_warmup;     /* for some point; the others go without */
+    bool spot_checked;         /* the design is so large that only a sample of it was checked */
     Arena arena;
 } Experiment;
 

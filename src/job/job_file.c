@@ -19,9 +19,10 @@ bool job_file_is_job(const YamlNode *root)
 orr_status job_file_find_scenario(Experiment *experiment, const YamlNode *root, Error *error)
 {
     static const char *const KEYS[] = {
-        "scenario", "description",           "seed",    "replicates", "set",     "sweep",
-        "log",      "common_random_numbers", "metrics", "timeout",    "compare", "x-",
-        NULL};
+        "scenario",  "description", "seed",    "replicates",
+        "set",       "sweep",       "log",     "common_random_numbers",
+        "metrics",   "timeout",     "compare", "sensitivity",
+        "calibrate", "optimize",    "x-",      NULL};
     if (node_get(root, "machines"))
         return error_at(error, root->at,
                         "this is a scenario, not a job; use 'orrery run', or write a job that "
@@ -36,8 +37,8 @@ orr_status job_file_find_scenario(Experiment *experiment, const YamlNode *root, 
     return ORR_OK;
 }
 
-static orr_status find_result(const Observers *observers, const YamlNode *name, uint32_t *index,
-                              Error *error)
+orr_status job_file_find_result(const Observers *observers, const YamlNode *name, uint32_t *index,
+                                Error *error)
 {
     TRY(node_expect(name, YAML_SCALAR, "'result'", error));
     Suggestion suggestion = {.typed = name->text};
@@ -78,7 +79,7 @@ static orr_status read_until(Experiment *experiment, const YamlNode *node, Error
     Value confidence = {.f = 0.95};
     TRY(node_check_keys(node, KEYS, "'until'", error));
     TRY(node_require(node, "result", "'until'", &result, error));
-    TRY(find_result(&experiment->model->observers, result, &until->result, error));
+    TRY(job_file_find_result(&experiment->model->observers, result, &until->result, error));
     TRY(read_width(until, node, error));
     TRY(node_value(confidence_node, "'confidence'", SCALAR_FLOAT, &confidence, error));
     if (confidence_node && !(confidence.f > 0 && confidence.f < 1))

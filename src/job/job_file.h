@@ -19,4 +19,7 @@ orr_status job_file_find_scenario(Experiment *experiment, const YamlNode *root, 
 orr_status job_file_read(Experiment *experiment, const YamlNode *root, const uint64_t *seed,
                          Value *base, Error *error);
 
+orr_status job_file_find_result(const Observers *observers, const YamlNode *name, uint32_t *index,
+                                Error *error);
+
 #endif

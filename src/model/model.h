@@ -123,11 +123,18 @@ typedef struct Result {
     GroupOfMeasure group;
 } Result;
 
+/* The data that a series is meant to reproduce. All are finite. */
+typedef struct Observations {
+    const double *times, *values; /* the times are in the scenario's unit, or else in turns */
+    uint32_t count;
+} Observations;
+
 typedef struct Series {
     const char *name;
     uint32_t partition;
     GroupOfMeasure group;
     bool is_increase; /* each sample is the rise of its expression since the one before */
+    Observations observed;
 } Series;
 
 typedef struct Invariant {

@@ -1,0 +1,1 @@
+"""The driver of `orrery study`: sensitivity analysis, calibration and optimisation."""
