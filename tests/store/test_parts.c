@@ -360,8 +360,8 @@ END_TEST
 
 static orr_status claim(Bench *bench, Folder *folder, uint32_t shard, uint32_t count)
 {
-    return folder_open(folder, "out", bench->experiment, (FolderClaim){shard, count, false, NULL},
-                       &bench->error);
+    return folder_open(folder, "out", bench->experiment,
+                       (FolderClaim){.shard = shard, .shard_count = count}, &bench->error);
 }
 
 START_TEST(only_different_shards_of_one_count_write_together)
