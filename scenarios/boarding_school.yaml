@@ -41,7 +41,7 @@ machines:
 observe:
   every: 1
   series:
-    in_bed: count(Boy.InBed)
+    in_bed: {value: count(Boy.InBed), observed: {table: observed, at: day, value: in_bed}}
   results:
     misfit: sqrt(mean((series.in_bed[r.day] - r.in_bed) ** 2 for r in observed))
     peak: max(series.in_bed)

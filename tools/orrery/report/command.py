@@ -4,7 +4,10 @@ import argparse
 import os
 import sys
 import warnings
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import Callable
 
 import matplotlib.style
 import numpy as np
@@ -15,6 +18,7 @@ from ..tables import FormatError
 from . import style
 from .gallery import Gallery
 from .page import build_page
+from .study import PLAN_NAME, build_study_page, is_study
 
 
 def argument_parser() -> argparse.ArgumentParser:
@@ -22,7 +26,7 @@ def argument_parser() -> argparse.ArgumentParser:
         prog="orrery-report", description="Makes one self-contained web page of an experiment.",
         epilog="example: orrery-report out/sir -o sir.html --figures figures")
     parser.add_argument("file", metavar="FILE", type=Path,
-                        help="a canonical.h5, or an output folder, finished or not")
+                        help="a canonical.h5, or an output folder, finished or not; or a study's")
     parser.add_argument("-o", "--output", metavar="PAGE", type=Path,
                         help="where to write it (default: report.html beside the log)")
     parser.add_argument("--figures", metavar="DIR", type=Path,
@@ -31,7 +35,7 @@ def argument_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def write_report(experiment: Experiment, output: Path, figures: Path | None) -> None:
+def write_report(build: Callable[[Gallery], str], output: Path, figures: Path | None) -> None:
     output.parent.mkdir(parents=True, exist_ok=True)
     if figures:
         figures.mkdir(parents=True, exist_ok=True)
@@ -39,7 +43,7 @@ def write_report(experiment: Experiment, output: Path, figures: Path | None) -> 
     with matplotlib.style.context(["default", style.SETTINGS]), np.errstate(all="ignore"), \
             warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        page = build_page(experiment, Gallery(figures))
+        page = build(Gallery(figures))
     output = output.resolve()  # a link is written through, not replaced
     unfinished = output.with_name(f".{output.name}.{os.getpid()}")
     try:
@@ -64,13 +68,18 @@ def main() -> int:
     arguments = argument_parser().parse_args()
     warnings.filterwarnings("ignore", ".* is not finished")  # The page says so itself.
     try:
-        with Experiment(arguments.file) as experiment:
-            output = arguments.output or experiment.path.with_name("report.html")
-            if output.exists() and not output.is_file() or is_same_file(output, experiment.path):
+        with ExitStack() as stack:
+            if is_study(folder := arguments.file.expanduser()):
+                source, build = folder / PLAN_NAME, partial(build_study_page, folder)
+            else:
+                experiment = stack.enter_context(Experiment(arguments.file))
+                source, build = experiment.path, partial(build_page, experiment)
+            output = arguments.output or source.with_name("report.html")
+            if output.exists() and not output.is_file() or is_same_file(output, source):
                 return fail(2, f"{output} is in the way: -o takes the name of a page to write")
             if arguments.figures and arguments.figures.is_file():
                 return fail(2, f"{arguments.figures} is in the way: --figures takes a folder")
-            write_report(experiment, output, arguments.figures)
+            write_report(build, output, arguments.figures)
     except FileNotFoundError as error:
         return fail(2, error)
     except KeyError as error:  # how h5py says that a table is gone

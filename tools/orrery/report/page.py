@@ -141,16 +141,22 @@ def engine(experiment: Experiment, gallery: Gallery) -> Html:
                tag("p", *note, class_="aside") if note else "")
 
 
-def build_page(experiment: Experiment, gallery: Gallery) -> str:
-    design = Design.of(experiment)
+def document(name: str, *sections: Html) -> str:
     sheet = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
     head = tag("head", void("meta", charset="utf-8"),
                void("meta", name="viewport", content="width=device-width, initial-scale=1"),
                void("meta", http_equiv="Content-Security-Policy", content=POLICY),
-               tag("title", f"{experiment.provenance['name']} · Orrery report"),
+               tag("title", f"{name} · Orrery report"),
                tag("style", Html(sheet)))
-    body = tag("body", heading(experiment), trouble(experiment), what_was_run(experiment, design),
-               comparison(experiment, design, gallery),
-               results(experiment, design, gallery), series(experiment, design, gallery),
-               engine(experiment, gallery))
+    body = tag("body", *sections)
     return f"<!DOCTYPE html>\n{tag('html', head, body, lang='en')}\n"
+
+
+def build_page(experiment: Experiment, gallery: Gallery) -> str:
+    design = Design.of(experiment)
+    return document(
+        experiment.provenance["name"],
+        heading(experiment), trouble(experiment), what_was_run(experiment, design),
+        comparison(experiment, design, gallery),
+        results(experiment, design, gallery), series(experiment, design, gallery),
+        engine(experiment, gallery))

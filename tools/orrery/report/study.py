@@ -1,0 +1,111 @@
+"""The page of a study: its indices, its posterior or its search."""
+
+from pathlib import Path
+from typing import Iterator
+
+import pandas as pd
+
+from ..experiment import Experiment
+from ..study.errors import StudyError
+from ..study.folder import PLAN_NAME, PREDICTIVE_NAME, read_plan, round_name
+from ..study.plan import Plan
+from ..study.posterior import summarise_posterior
+from ..tables import FormatError
+from . import study_plots
+from .gallery import Gallery
+from .markup import Html, folded, join, table, tag
+from .page import MOST_ROWS, OPEN_ROWS, document, show_input
+from .style import Plot, count, number, setting
+
+MOST_FIGURES = 24
+TITLES = {"sobol": "Sobol indices", "morris": "Elementary effects", "calibrate": "Posterior",
+          "minimize": "Best points", "maximize": "Best points"}
+
+
+def is_study(path: Path) -> bool:
+    return (path / PLAN_NAME).is_file()
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    """A result may be called NA or null."""
+    return pd.read_csv(path, keep_default_na=False, na_values=[""], converters={"result": str}
+                       if path.name in ("sensitivity.csv", "noise.csv") else None)
+
+
+def numbers(title: str, frame: pd.DataFrame) -> Html:
+    shown = table(frame.columns, [[cell if isinstance(cell, str) else number(cell, 4)
+                                   for cell in row]
+                                  for row in frame.head(MOST_ROWS).itertuples(index=False)],
+                  "numbers")
+    if len(frame) <= OPEN_ROWS:
+        return join([tag("p", title, class_="aside"), shown])
+    return folded(title + f", the first {MOST_ROWS}" * (len(frame) > MOST_ROWS), shown)
+
+
+def sensitivity(folder: Path, plan: Plan, gallery: Gallery) -> list[Html]:
+    indices = read_csv(folder / plan.output)
+    noise = read_csv(folder / "noise.csv").set_index("result")["noise"]
+    draw = study_plots.sobol_plot if plan.method == "sobol" else study_plots.morris_plot
+    results = list(indices.dropna().groupby("result", sort=False))
+    plots = (draw(name, rows, noise[name]) for name, rows in results[:MOST_FIGURES])
+    return [gallery.show(plots), numbers("Every result and param", indices)]
+
+
+def predictive_plots(experiment: Experiment, plan: Plan) -> Iterator[Plot]:
+    observed = {each["series"]: each["points"] for each in plan.observed}
+    for name in sorted(experiment.series_names, key=lambda name: name not in observed)[
+            :MOST_FIGURES]:
+        yield study_plots.predictive_plot(experiment, name, observed.get(name))
+
+
+def calibration(folder: Path, plan: Plan, gallery: Gallery) -> list[Html]:
+    posterior = read_csv(folder / plan.output)
+    parts = [gallery.show(study_plots.posterior_plots(plan, posterior)),
+             numbers("Weighted means and quantiles", summarise_posterior(posterior)),
+             numbers("Generations", read_csv(folder / "generations.csv"))]
+    with Experiment(folder / PREDICTIVE_NAME) as experiment:
+        if experiment.series_names:
+            parts += [tag("h2", "Posterior predictive"),
+                      gallery.show(predictive_plots(experiment, plan))]
+    return parts
+
+
+def optimisation(folder: Path, plan: Plan, gallery: Gallery) -> list[Html]:
+    best = read_csv(folder / plan.output)
+    return [numbers(f"Each mean and 95% interval is from {plan.fresh_replicates:,} replicates that "
+                    "had no say in the choice of the points, or in their order", best),
+            gallery.show(study_plots.search_plots(plan, read_csv(folder / "search.csv"), best))]
+
+
+def what_was_run(folder: Path, plan: Plan) -> Html:
+    with Experiment(folder / round_name(1)) as first:
+        facts = {
+            "Scenario": first.provenance["scenario"],
+            "Ranges": join(tag("div", f"{each.param}: {setting(each.low)} to {setting(each.high)}"
+                               + ", on a log scale" * each.is_log) for each in plan.ranges),
+            "Fixed": ", ".join(
+                f"{name} = {setting(values.iloc[0], 15)}"
+                for name, values in first.read_runs(first.params).items() if values.nunique() == 1),
+            "Replicates": f"{plan.replicates:,} a point, from seed {plan.seed}"
+            + ", with common random numbers" * plan.common_random_numbers,
+            "Rounds": count(len(list(folder.glob("round-*/canonical.h5"))), "sweep"),
+            "Inputs": join(show_input(name, content) for name, content in first.inputs.items()
+                           if name not in ("job.yaml", "points.csv")),
+        }
+    return tag("section", tag("h2", "What was run"), tag(
+        "dl", *(join([tag("dt", key), tag("dd", value)]) for key, value in facts.items() if value)))
+
+
+def build_study_page(folder: Path, gallery: Gallery) -> str:
+    try:
+        plan = read_plan(folder)
+    except StudyError as error:
+        raise FormatError(error) from error
+    if not (folder / plan.output).exists():
+        raise FileNotFoundError(f"the study in {folder} is not finished; each of its rounds has a "
+                                f"report of its own, as {folder / round_name(1)} does")
+    findings = {"sobol": sensitivity, "morris": sensitivity, "calibrate": calibration}.get(
+        plan.method, optimisation)
+    return document(plan.name, tag("header", tag("h1", plan.name)),
+                    tag("section", tag("h2", TITLES[plan.method]),
+                        *findings(folder, plan, gallery)), what_was_run(folder, plan))

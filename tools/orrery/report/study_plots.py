@@ -1,0 +1,133 @@
+"""The figures of a study."""
+
+from itertools import combinations, islice
+from typing import Any, Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ..experiment import Experiment
+from ..study.plan import Plan, Range
+from . import style
+from .series import label_time_axis
+from .style import BLUE, GREY, ORANGE, Plot
+
+MOST_PANELS = 16
+MOST_BARS = 20
+BINS = 30
+
+
+def bar_pairs(rows: pd.DataFrame, columns: dict[str, str], by: str) -> Axes:
+    """Two bars for each param, with the greatest `by` on top. `columns` maps names to colours."""
+    rows = rows.nlargest(MOST_BARS, by)
+    figure, (axes,) = style.new_panels()
+    figure.set_figheight(max(style.COLUMN[1], 0.8 + 0.3 * len(rows)))
+    places = np.arange(len(rows))
+    bars = {name: axes.barh(places + shift, rows[name], 0.38, xerr=rows.get(f"{name}_ci95"),
+                            color=color, error_kw={"linewidth": 0.8})
+            for (name, color), shift in zip(columns.items(), (-0.2, 0.2))}
+    axes.set_yticks(places, [style.label(param) for param in rows["param"]])
+    axes.invert_yaxis()
+    axes.grid(False, axis="y")
+    style.add_legend([axes], "", bars)
+    return axes
+
+
+def sobol_plot(name: str, rows: pd.DataFrame, noise: float) -> Plot:
+    axes = bar_pairs(rows, {"first": BLUE, "total": ORANGE}, "total")
+    axes.set_xlabel(style.label(f"share of the variance of {name}"))
+    chance = f" Chance, which is left out, is {noise:.1%} of a point's variance." * bool(noise > 0)
+    return Plot(f"sobol-{name}", f"{name}: what each param explains alone (first) and with its "
+                f"interactions (total), with 95% intervals.{chance}", axes.figure)
+
+
+def morris_plot(name: str, rows: pd.DataFrame, noise: float) -> Plot:
+    axes = bar_pairs(rows, {"mu_star": BLUE, "sigma": ORANGE}, "mu_star")
+    axes.set_xlabel(style.label(f"change in {name} over a param's range"))
+    if noise > 0:
+        axes.axvline(noise, color=GREY, linestyle="--", linewidth=1)
+    chance = " The dashed line is the mu_star that chance alone gives." * bool(noise > 0)
+    return Plot(f"morris-{name}", f"{name}: the mean size of each param's effect (mu_star), and "
+                f"how much that effect varies (sigma).{chance}", axes.figure)
+
+
+def set_range_axis(axes: Axes, which: str, each: Range) -> None:
+    axes.set(**{f"{which}label": style.label(each.param),
+                f"{which}scale": "log" if each.is_log else "linear"})
+
+
+def bin_edges(each: Range, values: pd.Series) -> Any:
+    low, high = values.min(), values.max()
+    if each.is_int and not (each.is_log and high - low > BINS):
+        width = np.ceil((high - low + 1) / BINS)
+        return np.arange(low - 0.5, high + width, width)
+    return (np.geomspace if each.is_log else np.linspace)(low, high, BINS + 1)
+
+
+def posterior_plots(plan: Plan, posterior: pd.DataFrame) -> Iterator[Plot]:
+    weights = posterior.iloc[:, -2]
+    shown = plan.ranges[:MOST_PANELS]
+    figure, panels = style.new_panels(len(shown))
+    for axes, each in zip(panels, shown):
+        values = posterior[each.param]
+        axes.hist(values, bin_edges(each, values), weights=weights, color=BLUE)
+        set_range_axis(axes, "x", each)
+        axes.set_xlim(each.low - each.is_int / 2, each.high + each.is_int / 2)
+    style.label_left(panels, "share of the weight")
+    yield Plot("posterior", "Each param's posterior, over the whole range of its prior.", figure)
+    pairs = list(islice(combinations(shown, 2), MOST_PANELS))
+    if not pairs:
+        return
+    figure, panels = style.new_panels(len(pairs))
+    for axes, (across, up) in zip(panels, pairs):
+        axes.scatter(posterior[across.param], posterior[up.param], 10 * weights / weights.mean(),
+                     color=BLUE, alpha=0.4, linewidths=0, rasterized=True)
+        set_range_axis(axes, "x", across)
+        set_range_axis(axes, "y", up)
+    yield Plot("posterior-pairs", "The particles, with areas as their weights. A slanted cloud "
+               "means that the data fix only a combination of the two params.", figure)
+
+
+def predictive_plot(experiment: Experiment, name: str, observed: list[list[float]] | None) -> Plot:
+    samples = experiment.series(name)
+    curves = samples.assign(value=style.drawable(samples["value"])).pivot(
+        index="turn", columns="run", values="value")
+    # A run that stopped early keeps its last value, or has no further increase.
+    increases = experiment.schema.get("increases")
+    is_increase = increases is not None and name in increases["name"].tolist()
+    curves = curves.fillna(0) if is_increase else curves.ffill()
+    curves = curves.loc[style.spread(curves.index, 1000)]
+    turns = curves.index.to_series()
+    times = experiment.time.of_turns(turns) if experiment.time else turns
+    lowest, low, median, high, highest = np.percentile(curves, [2.5, 25, 50, 75, 97.5], axis=1)
+    figure, (axes,) = style.new_panels()
+    handles = {"95%": axes.fill_between(times, lowest, highest, color=BLUE, alpha=0.15, lw=0),
+               "50%": axes.fill_between(times, low, high, color=BLUE, alpha=0.3, lw=0),
+               "median": axes.plot(times, median, color=BLUE)[0]}
+    if observed:
+        handles["data"] = axes.plot(*np.transpose(observed), "o", color=ORANGE, clip_on=False)[0]
+    label_time_axis(experiment, axes)
+    style.label_left([axes], name)
+    style.add_legend([axes], "", handles)
+    return Plot(f"predictive-{name}", f"{name}: {style.count(curves.shape[1], 'new run')}, with "
+                "params drawn from the posterior.", figure)
+
+
+def search_plots(plan: Plan, search: pd.DataFrame, best: pd.DataFrame) -> Iterator[Plot]:
+    (name,) = plan.results
+    means = style.drawable(search[f"{name}_mean"])
+    figure, (axes,) = style.new_panels()
+    axes.plot(search.index + 1, means, ".", color=GREY, alpha=0.5, rasterized=True)
+    axes.axhline(style.drawable(best[f"{name}_mean"]).iloc[0], color=ORANGE)
+    axes.set(xlabel="evaluation", ylabel=style.label(name))
+    yield Plot("search", f"{name} at each point tried. The line is the best point's mean on fresh "
+               "replicates; points beyond it were most likely lucky.", figure)
+    shown = plan.ranges[:MOST_PANELS]
+    figure, panels = style.new_panels(len(shown), sharey=True)
+    for axes, each in zip(panels, shown):
+        axes.plot(search[each.param], means, ".", color=GREY, alpha=0.5, rasterized=True)
+        axes.axvline(best[each.param].iloc[0], color=ORANGE)
+        set_range_axis(axes, "x", each)
+    style.label_left(panels, name)
+    yield Plot("search-params", "The same points by each param. The line is the best.", figure)
