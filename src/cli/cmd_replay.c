@@ -4,9 +4,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cli/columns.h"
 #include "cli/commands.h"
 #include "cli/entities.h"
 #include "cli/execute.h"
+#include "cli/measure_table.h"
 #include "cli/options.h"
 #include "cli/report.h"
 #include "cli/request.h"
@@ -27,6 +29,8 @@ typedef struct Replay {
     TimeOption time;
     bool state, rerun, force, quiet;
     const char *folder, *plugin;
+    ColumnsRequest columns;
+    WordList measures;
 
     Canonical *canonical;
     RunRows rows;
@@ -205,11 +209,46 @@ static ExitCode rerun_into_folder(Invocation *call, Replay *replay)
     return report_status(compare_copy(replay, &error), &error);
 }
 
+/* With a log, the inputs add only a grid's size and the fixed networks, so it can do without. */
+static orr_status print_columns(Replay *replay, Error *error)
+{
+    Canonical *canonical = replay->canonical;
+    replay->columns.turn = replay->turn;
+    TRY(time_option_resolve(&replay->time, canonical, "--time", "--turn", &replay->columns.turn,
+                            error));
+    orr_status status = rerun_load(canonical, NULL, replay->plugin, &replay->experiment, error);
+    if (canonical->log_level == LOG_NONE || replay->plugin)
+        TRY(status);
+    return columns_print(canonical, replay->experiment, replay->rows, &replay->columns, error);
+}
+
+static ExitCode print_measures(Replay *replay)
+{
+    Error error;
+    orr_status status =
+        rerun_load(replay->canonical, NULL, replay->plugin, &replay->experiment, &error);
+    if (status != ORR_OK)
+        return report_status(status, &error);
+    return measure_table_print(replay->canonical, replay->experiment, replay->rows,
+                               &replay->measures, (uint32_t)replay->threads);
+}
+
+static bool wants_columns(const Replay *replay)
+{
+    return replay->columns.machine || replay->columns.network;
+}
+
 static const char *find_conflict(const Replay *replay)
 {
+    int outputs = (replay->columns.machine != NULL) + (replay->columns.network != NULL) +
+                  (replay->measures.count > 0);
+    if (outputs > 0 && outputs + replay->state + (replay->folder != NULL) > 1)
+        return "give only one of --entities, --links, --measure, --state or --turn, and -o";
+    if (replay->columns.turns.count > 0 && !wants_columns(replay))
+        return "--turns needs --entities or --links";
     if (replay->folder && !replay->rerun)
         return "-o needs --rerun";
-    if (replay->plugin && !replay->rerun)
+    if (replay->plugin && !replay->rerun && outputs == 0)
         return "--plugin needs --rerun";
     if (replay->time.given && replay->turn >= 0)
         return "give either --time or --turn, not both";
@@ -228,39 +267,53 @@ static ExitCode replay_file(Invocation *call, Replay *replay)
         return report_status(status, &error);
     if (replay->folder)
         return rerun_into_folder(call, replay);
-    status = check(replay, &error);
+    if (replay->measures.count > 0)
+        return print_measures(replay);
+    status = wants_columns(replay) ? print_columns(replay, &error) : check(replay, &error);
     ExitCode code = report_status(status, &error);
     if (status == ORR_DAMAGED && replay->faulty_row != UINT64_MAX)
         locate_faulty_row(replay, &error);
     return code;
 }
 
-static ExitCode replay_main(Invocation *call)
+static ExitCode parse_and_replay(Invocation *call, Replay *replay)
 {
-    Replay replay = {.run = -1, .turn = -1, .threads = parallel_cores(), .faulty_row = UINT64_MAX};
     const Option options[] = {
-        {"--run", "N", "only this run", .integer = &replay.run},
-        {"--state", NULL, "print the live entities as JSON lines", .flag = &replay.state},
+        {"--run", "N", "only this run", .integer = &replay->run},
+        {"--state", NULL, "print the live entities as JSON lines", .flag = &replay->state},
         {"--turn", "T", "print them at the close of this turn, not the last",
-         .integer = &replay.turn, .max = TURN_MAX},
+         .integer = &replay->turn, .max = TURN_MAX},
         {"--time", "T", "the same, in the unit of the scenario's `time`",
-         .number = &replay.time.time, .given = &replay.time.given},
-        {"--rerun", NULL, "execute the embedded inputs again, and compare", .flag = &replay.rerun},
+         .number = &replay->time.time, .given = &replay->time.given},
+        {"--entities", "MACHINE", "print its entities as columns, in a line of JSON for each turn",
+         .text = &replay->columns.machine},
+        {"--links", "NETWORK", "print its links in the same way", .text = &replay->columns.network},
+        {"--turns", "T,T,...", "the turns for those two; may be repeated",
+         .texts = &replay->columns.turns},
+        {"--measure", "NAME=EXPRESSION", "print a new result for each run, as CSV; may be repeated",
+         .texts = &replay->measures},
+        {"--rerun", NULL, "execute the embedded inputs again, and compare", .flag = &replay->rerun},
         {"--output", "DIR", "keep what --rerun gives, with a full log", "-o",
-         .text = &replay.folder},
-        {"--force", NULL, "replace other output in that folder", .flag = &replay.force},
-        {"--plugin", "PATH", "the plug-in library that --rerun may load", .text = &replay.plugin},
-        {"--threads", "N", "how many threads (default: one a core)", .integer = &replay.threads,
+         .text = &replay->folder},
+        {"--force", NULL, "replace other output in that folder", .flag = &replay->force},
+        {"--plugin", "PATH", "the plug-in library that --rerun may load", .text = &replay->plugin},
+        {"--threads", "N", "how many threads (default: one a core)", .integer = &replay->threads,
          .min = 1, .max = MAX_THREADS},
-        {"--quiet", NULL, "print no progress and no verdict", .flag = &replay.quiet},
+        {"--quiet", NULL, "print no progress and no verdict", .flag = &replay->quiet},
     };
     if (!options_parse(call, options, LENGTH_OF(options)))
         return call->exit_code;
-    replay.state |= replay.turn >= 0 || replay.time.given;
-    const char *conflict = find_conflict(&replay);
-    if (conflict)
-        return report_usage(call, "%s", conflict);
-    ExitCode code = replay_file(call, &replay);
+    replay->state |= !wants_columns(replay) && (replay->turn >= 0 || replay->time.given);
+    const char *conflict = find_conflict(replay);
+    return conflict ? report_usage(call, "%s", conflict) : replay_file(call, replay);
+}
+
+static ExitCode replay_main(Invocation *call)
+{
+    Replay replay = {.run = -1, .turn = -1, .threads = parallel_cores(), .faulty_row = UINT64_MAX};
+    ExitCode code = parse_and_replay(call, &replay);
+    array_free(&replay.columns.turns);
+    array_free(&replay.measures);
     experiment_free(replay.experiment);
     canonical_close(replay.canonical);
     return code;
@@ -274,6 +327,7 @@ const Command REPLAY_COMMAND = {
     .summary = "rebuild the runs of a canonical log and check them, or execute them again",
     .example = "orrery replay out/sir\n"
                "orrery replay out/sir --run 3 --turn 40 --state\n"
+               "orrery replay out/sir --measure 'peak=max(series.infected)'\n"
                "orrery replay out/sir --rerun --run 3 -o out/run3",
     .main = replay_main,
 };

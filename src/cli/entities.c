@@ -37,6 +37,14 @@ static void print_list(const Schema *names, const World *world, uint32_t list, i
     putchar(']');
 }
 
+void entities_print_field(const Schema *names, const World *world, uint32_t field, int64_t id)
+{
+    if (names->fields[field].kind == FIELD_LIST)
+        print_list(names, world, field, id);
+    else
+        print_value(names, names->fields[field].type, world_field_of(world, field, id));
+}
+
 static void print_group(const Schema *names, const World *world, const Machine *machine, int64_t id,
                         FieldGroup group)
 {
@@ -49,10 +57,7 @@ static void print_group(const Schema *names, const World *world, const Machine *
             continue;
         printf("%s%s:", comma, field->name);
         comma = ",";
-        if (field->kind == FIELD_LIST)
-            print_list(names, world, i, id);
-        else
-            print_value(names, field->type, world_field_of(world, i, id));
+        entities_print_field(names, world, i, id);
     }
     putchar('}');
 }

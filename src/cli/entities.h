@@ -13,4 +13,7 @@ orr_status entities_check_turn(const Canonical *canonical, RunRows rows, int64_t
 orr_status entities_print(const Canonical *canonical, const Experiment *experiment, RunRows rows,
                           int64_t turn, Error *error);
 
+/* Prints a field, a reference or a list as JSON. The schema's names are quoted already. */
+void entities_print_field(const Schema *names, const World *world, uint32_t field, int64_t id);
+
 #endif

@@ -97,6 +97,8 @@ static orr_status check_scenario(Checker *c, const Source *source, const Compile
     const YamlNode *root, *machines;
     c->model->revision = options->revision ? options->revision : REVISION_LATEST;
     TRY(scenario_parse(c->inputs, source, &c->scratch, &root, c->error));
+    if (options->overlay)
+        TRY(scenario_overlay(options->overlay, &c->scratch, &root, c->error));
     TRY(check_top_level(c, root, options));
     TRY(declare_tables(c, node_get(root, "tables")));
     TRY(declare_spaces(c, node_get(root, "spaces")));

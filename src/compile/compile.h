@@ -25,7 +25,8 @@ typedef struct CompileOptions {
      * of param is passed over. */
     const ParamText *files;
     size_t file_count;
-    Revision revision;                  /* 0 is the latest */
+    const Source *overlay; /* YAML that is merged over the scenario, as by `extends`; may be NULL */
+    Revision revision;     /* 0 is the latest */
     const struct AgentSupply *supplies; /* from the C API, by machine; they replace any library */
 } CompileOptions;
 

@@ -105,3 +105,11 @@ orr_status scenario_parse(Inputs *inputs, const Source *source, Arena *arena, co
     Merger merger = {.inputs = inputs, .arena = arena, .error = error};
     return parse_with_bases(&merger, &(Lineage){.source = source}, root);
 }
+
+orr_status scenario_overlay(const Source *overlay, Arena *arena, const YamlNode **root,
+                            Error *error)
+{
+    const YamlNode *over;
+    TRY(document_parse(overlay, arena, &over, error));
+    return merge(&(Merger){.arena = arena, .error = error}, *root, over, root);
+}

@@ -10,4 +10,8 @@
 orr_status scenario_parse(Inputs *inputs, const Source *source, Arena *arena, const YamlNode **root,
                           Error *error);
 
+/* Merges more YAML over that tree, as if it extended the scenario. */
+orr_status scenario_overlay(const Source *overlay, Arena *arena, const YamlNode **root,
+                            Error *error);
+
 #endif

@@ -40,14 +40,15 @@ const Variant *variants_find(const Experiment *experiment, const Value *params)
     return NULL;
 }
 
-static orr_status compile_variant(Experiment *experiment, const Value *params, Model **variant,
-                                  Error *error)
+orr_status variants_compile(Experiment *experiment, const Value *params, const Source *overlay,
+                            Model **variant, Error *error)
 {
     const Model *model = experiment->model;
     ParamText *files = ARENA_NEW(&experiment->arena, ParamText, model->param_count);
     if (!files)
         return error_no_memory(error);
     CompileOptions options = experiment->compile;
+    options.overlay = overlay;
     options.files = files;
     options.file_count = 0;
     for (uint32_t i = 0; i < model->param_count; i++)
@@ -71,7 +72,7 @@ static const char *first_of_another_type(const Model *first, const Model *second
     return NULL;
 }
 
-static orr_status check_alike(const Model *first, const Model *second, Error *error)
+orr_status variants_check_alike(const Model *first, const Model *second, Error *error)
 {
     if (first->schema.field_count != second->schema.field_count ||
         first->observers.result_count != second->observers.result_count ||
@@ -104,7 +105,7 @@ static orr_status compare_code(const Model *first, const Model *second, bool *sa
 static orr_status adopt(Experiment *experiment, Model *model, const Value *params, Error *error)
 {
     bool shares_code;
-    TRY(check_alike(experiment->model, model, error));
+    TRY(variants_check_alike(experiment->model, model, error));
     TRY(compare_code(experiment->model, model, &shares_code, error));
     for (uint32_t i = 0; i < model->warning_count; i++)
         TRY(experiment_warn(experiment, model->warnings[i], error));
@@ -116,7 +117,7 @@ orr_status variants_load(Experiment *experiment, const Value *params, Error *err
     if (variants_find(experiment, params))
         return ORR_OK;
     Model *model;
-    TRY(compile_variant(experiment, params, &model, error));
+    TRY(variants_compile(experiment, params, NULL, &model, error));
     orr_status status = adopt(experiment, model, params, error);
     if (status != ORR_OK)
         model_free(model);

@@ -15,6 +15,13 @@ const Variant *variants_find(const Experiment *experiment, const Value *params);
 /* Loads that variant, unless it is there already. */
 orr_status variants_load(Experiment *experiment, const Value *params, Error *error);
 
+/* Compiles a model with those files, which is the caller's to free. `overlay` may be NULL. */
+orr_status variants_compile(Experiment *experiment, const Value *params, const Source *overlay,
+                            Model **variant, Error *error);
+
+/* Refuses two models whose runs could not share a table. */
+orr_status variants_check_alike(const Model *first, const Model *second, Error *error);
+
 void variants_free(Experiment *experiment);
 
 #endif

@@ -46,16 +46,18 @@ static orr_status apply_block(Rebuild *rebuild, uint64_t first, Error *error)
                             rebuild->turn, error);
 }
 
-/* Applies the rows up to `end` to a new world, which the caller frees, after a failure too. */
-static orr_status apply_rows(Rebuild *rebuild, uint64_t end, Error *error)
+/* Applies the rows [start, end). If there is no world yet it makes one, which the caller frees,
+ * after a failure too. */
+static orr_status apply_rows(Rebuild *rebuild, uint64_t start, uint64_t end, Error *error)
 {
-    assert(rebuild->stored->start <= end && end <= rebuild->stored->end);
+    assert(rebuild->stored->start <= start && start <= end && end <= rebuild->stored->end);
     Replayer *replayer = rebuild->replayer;
     const StoredPartition *stored = rebuild->stored;
-    rebuild->world = world_new(&replayer->reader.canonical->schema, stored->partition);
+    if (!rebuild->world)
+        rebuild->world = world_new(&replayer->reader.canonical->schema, stored->partition);
     if (!rebuild->world)
         return error_no_memory(error);
-    for (uint64_t first = stored->start; first < end; first += LOG_BLOCK_ROWS) {
+    for (uint64_t first = start; first < end; first += LOG_BLOCK_ROWS) {
         orr_status status = run_reader_block(&replayer->reader, first, end, replayer->block, error);
         if (status != ORR_OK)
             return error_set(error, status,
@@ -94,7 +96,7 @@ static orr_status check_hashes(const Rebuild *rebuild, Error *error)
 orr_status rebuild_verify(Replayer *replayer, const StoredPartition *stored, Error *error)
 {
     Rebuild rebuild = {.replayer = replayer, .stored = stored};
-    orr_status status = apply_rows(&rebuild, stored->end, error);
+    orr_status status = apply_rows(&rebuild, stored->start, stored->end, error);
     if (status == ORR_OK)
         status = check_hashes(&rebuild, error);
     world_free(rebuild.world);
@@ -102,16 +104,14 @@ orr_status rebuild_verify(Replayer *replayer, const StoredPartition *stored, Err
 }
 
 orr_status rebuild_until(Replayer *replayer, const StoredPartition *stored, int64_t turn,
-                         World **world, Error *error)
+                         RebuiltWorld *rebuilt, Error *error)
 {
     Cursor *log = &replayer->reader.log;
-    uint64_t end = cursor_search(log, LOG_COLUMN_TURN, stored->start, stored->end, turn + 1);
+    uint64_t start = stored->start + rebuilt->rows;
+    uint64_t end = cursor_search(log, LOG_COLUMN_TURN, start, stored->end, turn + 1);
     TRY(cursor_status(log, error));
-    Rebuild rebuild = {.replayer = replayer, .stored = stored};
-    orr_status status = apply_rows(&rebuild, end, error);
-    if (status == ORR_OK)
-        *world = rebuild.world;
-    else
-        world_free(rebuild.world);
+    Rebuild rebuild = {.replayer = replayer, .stored = stored, .world = rebuilt->world};
+    orr_status status = apply_rows(&rebuild, start, end, error);
+    *rebuilt = (RebuiltWorld){rebuild.world, end - stored->start};
     return status;
 }

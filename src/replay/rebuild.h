@@ -21,9 +21,14 @@ void replayer_free(Replayer *replayer);
  * failed, the hash of its state. */
 orr_status rebuild_verify(Replayer *replayer, const StoredPartition *stored, Error *error);
 
-/* Rebuilds the partition's world as it was at the close of `turn`. The caller frees it. No hash is
- * checked. */
+/* A world that is part of the way through its partition's log. Zero it before use. */
+typedef struct RebuiltWorld {
+    World *world;  /* the caller frees it, after a failure too */
+    uint64_t rows; /* that have been applied */
+} RebuiltWorld;
+
+/* Brings the world forward to the close of `turn`. No hash is checked. */
 orr_status rebuild_until(Replayer *replayer, const StoredPartition *stored, int64_t turn,
-                         World **world, Error *error);
+                         RebuiltWorld *rebuilt, Error *error);
 
 #endif

@@ -1,42 +1,65 @@
 #include "replay/state.h"
 
-/* The caller frees the partition, after a failure too. */
-static orr_status execute_until(Replayer *replayer, const Experiment *experiment,
-                                const Snapshot *snapshot, int64_t turn, Partition **partition,
-                                Error *error)
+/* One partition of a run, on its way from turn to turn. */
+typedef struct Playback {
+    Replayer *replayer;
+    const Experiment *experiment;
+    StoredPartition stored;
+    RebuiltWorld rebuilt;
+    Partition *executed;
+} Playback;
+
+static orr_status execute_until(Playback *playback, int64_t turn, Error *error)
 {
-    Run run = experiment_run(experiment, snapshot->run, replayer->params);
-    TRY(experiment_expect_run(experiment, run, replayer->params, error));
-    RunOptions options = {.seed = run.seed, .params = replayer->params, .log = LOG_NONE};
-    TRY(partition_new(run.variant->model, snapshot->partition, &options, partition, error));
-    TRY(partition_advance(*partition, turn, INT64_MAX, error));
-    return partition_ran_out_of_memory(*partition) ? error_no_memory(error) : ORR_OK;
+    if (!playback->executed) {
+        Value *params = playback->replayer->params;
+        Run run = experiment_run(playback->experiment, playback->stored.run, params);
+        TRY(experiment_expect_run(playback->experiment, run, params, error));
+        RunOptions options = {.seed = run.seed, .params = params, .log = LOG_NONE};
+        TRY(partition_new(run.variant->model, playback->stored.partition, &options,
+                          &playback->executed, error));
+    }
+    TRY(partition_advance(playback->executed, turn, INT64_MAX, error));
+    return partition_ran_out_of_memory(playback->executed) ? error_no_memory(error) : ORR_OK;
+}
+
+static orr_status take_snapshot(Playback *playback, int64_t turn, Snapshot *snapshot, Error *error)
+{
+    const Experiment *experiment = playback->experiment;
+    bool has_log = playback->replayer->reader.canonical->log_level != LOG_NONE;
+    if (has_log)
+        TRY(rebuild_until(playback->replayer, &playback->stored, turn, &playback->rebuilt, error));
+    if (!has_log || (experiment && experiment->model->schema.network_count > 0))
+        TRY(execute_until(playback, has_log ? 0 : turn, error));
+    const World *executed = playback->executed ? partition_world(playback->executed) : NULL;
+    *snapshot = (Snapshot){playback->stored.run, playback->stored.partition, turn,
+                           has_log ? playback->rebuilt.world : executed, executed};
+    return ORR_OK;
+}
+
+orr_status state_visit_turns(Replayer *replayer, const Experiment *experiment, uint64_t row,
+                             uint32_t partition, TurnList turns, SnapshotVisitor *visit,
+                             const void *context, Error *error)
+{
+    Playback playback = {.replayer = replayer, .experiment = experiment};
+    orr_status status =
+        run_reader_partition(&replayer->reader, row, partition, &playback.stored, error);
+    for (size_t i = 0; i < turns.count && status == ORR_OK; i++) {
+        Snapshot snapshot;
+        status = take_snapshot(&playback, turns.items[i], &snapshot, error);
+        if (status == ORR_OK)
+            status = visit(context, &snapshot, error);
+    }
+    partition_free(playback.executed);
+    world_free(playback.rebuilt.world);
+    return status;
 }
 
 orr_status state_visit(Replayer *replayer, const Experiment *experiment, uint64_t row, int64_t turn,
                        SnapshotVisitor *visit, const void *context, Error *error)
 {
-    orr_status status = ORR_OK;
-    bool has_log = replayer->reader.canonical->log_level != LOG_NONE;
-    for (uint32_t i = 0; i < replayer->reader.canonical->partition_count && status == ORR_OK; i++) {
-        StoredPartition stored;
-        TRY(run_reader_partition(&replayer->reader, row, i, &stored, error));
-        Snapshot snapshot = {.run = stored.run, .partition = i, .turn = turn};
-        Partition *partition = NULL;
-        World *world = NULL;
-        if (has_log)
-            status = rebuild_until(replayer, &stored, turn, &world, error);
-        if (status == ORR_OK &&
-            (!has_log || (experiment && experiment->model->schema.network_count > 0)))
-            status = execute_until(replayer, experiment, &snapshot, has_log ? 0 : turn, &partition,
-                                   error);
-        if (status == ORR_OK) {
-            snapshot.fixed_links = partition ? partition_world(partition) : NULL;
-            snapshot.world = has_log ? world : snapshot.fixed_links;
-            status = visit(context, &snapshot, error);
-        }
-        partition_free(partition);
-        world_free(world);
-    }
-    return status;
+    for (uint32_t i = 0; i < replayer->reader.canonical->partition_count; i++)
+        TRY(state_visit_turns(replayer, experiment, row, i, (TurnList){&turn, 1}, visit, context,
+                              error));
+    return ORR_OK;
 }

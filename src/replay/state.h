@@ -21,4 +21,14 @@ typedef orr_status SnapshotVisitor(const void *context, const Snapshot *snapshot
 orr_status state_visit(Replayer *replayer, const Experiment *experiment, uint64_t row, int64_t turn,
                        SnapshotVisitor *visit, const void *context, Error *error);
 
+typedef struct TurnList {
+    const int64_t *items; /* rising */
+    size_t count;
+} TurnList;
+
+/* The same for one partition at several turns, in one pass. */
+orr_status state_visit_turns(Replayer *replayer, const Experiment *experiment, uint64_t row,
+                             uint32_t partition, TurnList turns, SnapshotVisitor *visit,
+                             const void *context, Error *error);
+
 #endif

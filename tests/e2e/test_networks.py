@@ -237,8 +237,6 @@ def test_the_state_is_the_same_with_no_log(orrery, churn):
 def test_python_rebuilds_what_replay_shows(orrery, churn, network):
     with package.open(churn.folder) as experiment:
         rebuilt = experiment.links(network, turn=25).set_index(["source", "target"])
-        with pytest.raises(ValueError, match="never changes"):
-            experiment.links("streets")
     shown = links_of(orrery, churn, "--turn", 25, network=network)
     assert rebuilt.to_dict("index") == {ends: fields for ends, fields in shown.items()
                                         if network == "buys" or ends[0] < ends[1]}

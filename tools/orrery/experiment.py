@@ -8,17 +8,19 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Iterable, Iterator
+from typing import Any, Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .filters import Names, Numbers, Turns, as_array, check_runs, number_names
+from .filters import (Names, Numbers, Turns, as_array, as_list, check_runs, list_turns,
+                      number_names)
 from .links import rebuild_links
 from .groups import read_groups, stack_groups
 from .labels import label_params, read_enums
 from .log import LogReader
+from .replay import read_entities, read_links, read_measures
 from .summary import summarise
 from .tables import (find_rows, join_ranges, open_canonical, read_categorical, read_column,
                      read_table)
@@ -53,6 +55,7 @@ class Experiment:
         self._copy = merge_so_far(given) if is_unfinished(given) else None
         self._file = open_canonical(Path(self._copy.name, self.path.name) if self._copy
                                     else self.path)
+        self._location = os.path.abspath(self._file.filename)
         if self._copy and self.is_partial:
             warnings.warn(f"{given} is not finished: these are the {self.run_count:,} runs that "
                           "are done so far", stacklevel=3)
@@ -239,12 +242,68 @@ class Experiment:
         batches = self.iter_log(run=run, kind=kind, machine=machine, entity=entity, turns=turns)
         return pd.concat([self._log.empty(), *batches])
 
-    def links(self, network: str, run: int = 0, turn: int | None = None) -> pd.DataFrame:
-        """The `source`, `target` and fields of each link of a network that changes, at the close
-        of a turn or of the last. An undirected link comes once, from its lower id."""
-        if self.provenance["log"] == "none":
-            raise ValueError("the links are in the log, and this experiment's level is none")
-        return rebuild_links(self.schema, network, partial(self.log, run=run, turns=(None, turn)))
+    def _find_run(self, run: int | None) -> tuple[int, int]:
+        """The number of that run, or of the first, and its last turn."""
+        present = self._file["runs/run"]
+        numbers = present[:1] if run is None else as_array("run", run)
+        if len(numbers) != 1:
+            raise TypeError("run takes one number here")
+        check_runs(numbers, present)
+        row = find_rows(present, numbers[0], numbers[0]).start
+        return int(numbers[0]), int(self._file["runs/turns"][row])
+
+    def _replay(self, run: int | None, plugin: str | os.PathLike[str] | None) -> list[object]:
+        return ["replay", self._location, *([] if run is None else [f"--run={run}"]),
+                *([f"--plugin={plugin}"] if plugin else [])]
+
+    def _turns_at(self, turns: Any, times: Any) -> Any:
+        if times is None:
+            return turns
+        if turns is not None or self.time is None:
+            raise ValueError("give turns or times, not both" if self.time else
+                             "the scenario counts in turns, so it has no times")
+        if isinstance(times, tuple):
+            raise TypeError("for several times, give a list")
+        return self.time.to_turns(np.array(as_list(times), float))
+
+    def state(self, machine: str, run: int | None = None, turns: Turns = None, *,
+              times: float | Iterable[float] | None = None,
+              plugin: str | os.PathLike[str] | None = None) -> pd.DataFrame:
+        """A row for each live entity at the close of each turn, or of the last: its `turn`, `id`,
+        `state` and fields, and on a grid `x` and `y`. A run with no log is executed again."""
+        number, last = self._find_run(run)
+        wanted = list_turns(self._turns_at(turns, times), last)
+        frame, columns = read_entities(self._replay(number, plugin), self.schema, machine, wanted)
+        (place,) = number_names("machine", machine, self.schema["machines"]["name"])
+        if (reader := self._log.keys) and len(reader.read(reader.variants[number], place)):
+            ids = frame["id"].to_numpy()
+            keys = reader.of(np.full(len(ids), number), np.full(len(ids), place), ids)
+            frame.insert(2, "key", keys)
+        # A field that is called `time` or `key` keeps its name.
+        frame = with_time(frame, self.time).drop(columns=list(columns), errors="ignore")
+        return pd.concat([frame, pd.DataFrame(columns, frame.index)], axis=1)
+
+    def links(self, network: str, run: int | None = None, turn: int | None = None, *,
+              time: float | None = None,
+              plugin: str | os.PathLike[str] | None = None) -> pd.DataFrame:
+        """The `source`, `target` and fields of each link of a network, at the close of a turn or
+        of the last. An undirected link comes once, from its lower id."""
+        if "networks" not in self.schema:
+            raise ValueError("the scenario has no networks")
+        number, last = self._find_run(run)
+        wanted = list_turns(self._turns_at(turn, time), last)
+        turn = last if wanted is None else wanted.item()
+        (place,) = number_names("network", network, self.schema["networks"]["name"])
+        if self.provenance["log"] == "none" or not self.schema["networks"]["changes"][place]:
+            return read_links(self._replay(number, plugin), self.schema, network, turn)
+        return rebuild_links(self.schema, place, partial(self.log, run=number, turns=(None, turn)))
+
+    def measure(self, expressions: Mapping[str, str] | None = None, /, *, run: int | None = None,
+                plugin: str | os.PathLike[str] | None = None, **named: str) -> pd.DataFrame:
+        """New results, for which every run, or one, is executed again. Each is an expression that
+        the scenario might have had under `results`."""
+        number = None if run is None else self._find_run(run)[0]
+        return read_measures(self._replay(number, plugin), {**(expressions or {}), **named})
 
     def keys(self, machine: str, run: int | None = None) -> pd.Series:
         """By id, the keys that a data file gave the machine's entities, in a run or the first."""

@@ -1,6 +1,6 @@
 """Turns what a caller passes as a filter into numbers, or says what is wrong with it."""
 
-from typing import Any, Iterable
+from typing import Any, Iterable, Sized
 
 import numpy as np
 
@@ -11,6 +11,7 @@ Names = str | Iterable[str] | None
 Turns = Numbers | tuple[int | None, int | None]
 
 LAST_TURN = np.iinfo(np.int64).max
+MOST_TURNS_LISTED = 100_000
 
 
 def as_list(given: Any) -> list[Any]:
@@ -60,3 +61,19 @@ def parse_turns(turns: Any) -> tuple[tuple[int, int] | None, Any]:
         return (0 if first is None else first, LAST_TURN if last is None else last), None
     listed = as_array("turns", turns)
     return (listed.min(initial=LAST_TURN), listed.max(initial=0)), listed
+
+
+def list_turns(turns: Any, last: int) -> Any:
+    """The turns wanted of a run that ends at `last`, rising; None if none were named."""
+    if turns is None:
+        return None
+    if isinstance(turns, tuple):
+        bounds, _ = parse_turns(turns)
+        assert bounds
+        turns = range(bounds[0], min(bounds[1], last) + 1)
+    if isinstance(turns, Sized) and len(turns) > MOST_TURNS_LISTED:
+        raise ValueError(f"that is {len(turns):,} turns, and the limit is {MOST_TURNS_LISTED:,}")
+    listed = np.unique(as_array("turns", turns))
+    if len(outside := listed[(listed < 0) | (listed > last)]):
+        raise ValueError(f"there is no turn {outside[0]}; this run goes from 0 to {last}")
+    return listed

@@ -5,7 +5,6 @@ from typing import Any, Callable, Mapping
 import numpy as np
 import pandas as pd
 
-from .filters import number_names
 from .labels import read_enums
 
 ENDS = ["source", "target"]
@@ -28,16 +27,12 @@ def field_column(links: pd.DataFrame, changes: pd.DataFrame, kind: str) -> Any:
     return column
 
 
-def rebuild_links(schema: Mapping[str, pd.DataFrame], name: str,
+def rebuild_links(schema: Mapping[str, pd.DataFrame], number: int,
                   log: Callable[..., pd.DataFrame]) -> pd.DataFrame:
-    """`log` selects rows of one run, up to the turn that is wanted."""
-    if "networks" not in schema:
-        raise ValueError("the scenario has no networks")
-    (number,) = number_names("network", name, schema["networks"]["name"])
+    """The network must be one that changes. `log` selects rows of one run, up to the turn that is
+    wanted."""
     network = schema["networks"].loc[number]
-    if not network["changes"]:
-        raise ValueError(f"{name!r} never changes, so it is not in the log; "
-                         "`orrery replay --state` shows its links")
+    name = network["name"]
     machines = {end: schema["machines"]["name"][network[end]] for end in ENDS}
     rows = with_ends(log(kind=["link", "unlink", "link_field"], machine=machines["source"]),
                      network["directed"])

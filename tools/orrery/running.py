@@ -45,6 +45,10 @@ def write_job(root: Path, scenario: str, points: Any, grid: Mapping[str, Any] | 
         frame = pd.DataFrame(points)
         if frame.empty:
             raise InputError("`points` has no rows, or no columns")
+        if len(gaps := np.argwhere(frame.isna().to_numpy())):
+            row, column = gaps[0]
+            raise InputError(f"in `points`, row {frame.index[row]} has no value for "
+                             f"'{frame.columns[column]}'")
         pd.DataFrame({name: as_texts(name, column) for name, column in frame.items()}).to_csv(
             folder / POINTS_FILE, index=False)
         for name, column in frame.select_dtypes(exclude=["number", "bool"]).items():

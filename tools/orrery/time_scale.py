@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import h5py
+import numpy as np
 import pandas as pd
 
 from .tables import decode
@@ -35,11 +36,16 @@ class TimeScale:
 
     def of_turns(self, turns: Any) -> Any:
         """Turns in units, with the same bits as the scenario's own `time`."""
-        if self.resolution >= 1:
-            return turns * self.resolution
+        return turns * self.resolution if self.resolution >= 1 else turns / self._turns_per_unit()
+
+    def to_turns(self, times: Any) -> Any:
+        """The turn that is nearest to each time."""
+        return np.floor(times * self._turns_per_unit() + 0.5)
+
+    def _turns_per_unit(self) -> float:
         per_unit = 1 / self.resolution
         is_whole = math.isclose(per_unit, round(per_unit), rel_tol=1e-12)
-        return turns / (float(round(per_unit)) if is_whole else per_unit)
+        return float(round(per_unit)) if is_whole else per_unit
 
 
 def with_time(frame: pd.DataFrame, scale: TimeScale | None) -> pd.DataFrame:
