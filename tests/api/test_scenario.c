@@ -267,10 +267,42 @@ START_TEST(labels_and_files_are_set_as_text_and_derived_params_follow)
 }
 END_TEST
 
+START_TEST(settings_hold_for_one_sim_and_values_come_all_at_once)
+{
+    orr_scenario *scenario = load(GROWTH);
+    orr_sim *sim;
+    orr_error error;
+    orr_value params[4], result;
+    const orr_setting settings[] = {{"rate", "0.25"}, {"on", "yes"}, {"n", NULL}};
+    ck_assert_int_eq(orr_scenario_start_with(scenario, 1, settings, 3, NULL, &sim, &error),
+                     ORR_BAD_INPUT);
+    ck_assert_ptr_null(sim);
+    assert_ok(orr_scenario_start_with(scenario, 1, settings, 2, NULL, &sim, &error), &error);
+    assert_ok(orr_sim_params(sim, params, 4, &error), &error);
+    ck_assert(params[0].integer == 2 && params[1].real == 0.25 && params[2].integer == 1);
+    ck_assert_int_eq(orr_sim_params(sim, params, 3, &error), ORR_BAD_INPUT);
+    ck_assert_int_eq(orr_sim_results(sim, &result, 1, &error), ORR_BAD_INPUT);
+    assert_ok(orr_sim_run(sim, &error), &error);
+    assert_ok(orr_sim_results(sim, &result, 1, &error), &error);
+    ck_assert_int_eq(result.integer, 10);
+    orr_sim_free(sim);
+
+    sim = start(scenario);
+    assert_ok(orr_sim_params(sim, params, 4, &error), &error);
+    ck_assert(params[1].real == 0.5);
+    const char *json;
+    assert_ok(orr_scenario_describe(scenario, &json, &error), &error);
+    ck_assert_ptr_nonnull(strstr(json, "{\"name\": \"ticks\", \"type\": \"int\"}"));
+    orr_sim_free(sim);
+    orr_scenario_free(scenario);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, params_are_set_and_fields_are_read);
     tcase_add_test(tests, labels_and_files_are_set_as_text_and_derived_params_follow);
+    tcase_add_test(tests, settings_hold_for_one_sim_and_values_come_all_at_once);
     tcase_add_test(tests, mistakes_are_named);
     tcase_add_test(tests, one_partitions_failure_ends_the_sim);
     tcase_add_test(tests, where_all_step_every_turn_any_may_step_now);

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +11,21 @@ import pytest
 from harness import ROOT, mpirun, read_results, run
 
 pytestmark = pytest.mark.unsanitized  # it tests a build of its own
+
+FROM_PYTHON = """
+import sys, orrery
+path = sys.argv[1] + "/sir.yaml"
+with orrery.run(path, set={"n": 100}, seed=3) as experiment:
+    print(experiment.runs["fingerprint"][0], len(experiment.state("Person")))
+print(orrery.Model(path).run(n=100, seed=3).fingerprint)
+print(next(line for line in open("/proc/self/maps") if "liborrery" in line))
+"""
+
+
+def run_from_python(packages, scenarios, cwd):
+    """Nothing but the package's own place tells it where the program and the library are."""
+    return run([sys.executable, "-B", "-c", FROM_PYTHON, scenarios], cwd=cwd,
+               env={"PYTHONPATH": packages, "ORRERY_BINARY": "", "ORRERY_LIBRARY": ""}).stdout
 
 
 def clone(home):
@@ -36,6 +52,7 @@ def made(tmp_path_factory):
     one_core = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
     quickstart = run([*one_core, source / "tools/quickstart"], cwd=home, timeout=600)
     shutil.copytree(source / "out/quickstart", home / "quickstart")
+    python = run_from_python(source / "tools", source / "scenarios", home)
 
     run(["cmake", "--install", "build", "--prefix", home / "first prefix"], cwd=source)
     (home / "first prefix").rename(home / "moved prefix")
@@ -43,7 +60,7 @@ def made(tmp_path_factory):
     (deb,) = home.glob("*.deb")
     run(["dpkg-deb", "--extract", deb, home / "deb"])
     shutil.rmtree(source)
-    return SimpleNamespace(home=home, quickstart=quickstart, deb=deb)
+    return SimpleNamespace(home=home, quickstart=quickstart, deb=deb, python=python)
 
 
 @pytest.fixture(params=["moved prefix", "deb/usr"])
@@ -66,6 +83,22 @@ def test_an_installed_example_sweeps_natively_and_reports(made, prefix, tmp_path
     assert read_results(tmp_path / "out") == read_results(made.home / "quickstart")
     run([prefix / "bin/orrery-report", "out"], cwd=tmp_path)
     assert "attack_rate" in (tmp_path / "out/report.html").read_text()
+
+
+def assert_python_ran_with(said, folder):
+    by_program, people, in_process, library = said.split(maxsplit=3)
+    assert (in_process, people) == (by_program, "100")
+    assert f"{folder}/" in library
+
+
+def test_python_runs_models_from_a_clone(made):
+    assert_python_ran_with(made.python, made.home / "my clone/build")
+
+
+def test_python_runs_models_from_an_installation(prefix, tmp_path):
+    said = run_from_python(prefix / "lib/python3/dist-packages", prefix / "share/orrery/scenarios",
+                           tmp_path)
+    assert_python_ran_with(said, prefix)
 
 
 def test_the_program_needs_neither_python_nor_a_compiler(prefix, tmp_path):

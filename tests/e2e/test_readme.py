@@ -1,4 +1,4 @@
-"""The files and commands that the README and docs/analysis.md show work as they are written."""
+"""The files and commands that the README and the pages on Python show work as they are written."""
 
 import math
 import re
@@ -62,6 +62,13 @@ def test_the_analysis_examples_run(folder):
     script = "\n".join(blocks(ANALYSIS, "python"))
     script += "\nassert infections == runs['messages_delivered'][700:].sum() > 0"
     script += "\nassert log['kind'].tolist() == flu.log(run=700)['kind'].tolist()"
+    run([sys.executable, "-B", "-c", script], cwd=folder, env={"PYTHONPATH": ROOT / "tools"})
+
+
+@pytest.mark.expensive
+@pytest.mark.unsanitized
+def test_the_python_examples_run(folder):
+    script = "\n".join(blocks((ROOT / "docs/python.md").read_text(), "python"))
     run([sys.executable, "-B", "-c", script], cwd=folder, env={"PYTHONPATH": ROOT / "tools"})
 
 

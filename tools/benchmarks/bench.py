@@ -15,6 +15,7 @@ from data import keyed_rows, large_table
 from functions import functions
 from measure import Bench, Command, measure, median, read_metrics
 from observing import agent_fields, groups
+from python_model import python_model
 from resources import resources
 from networks import fixed_network, hub
 from space import flocking, flocking_corner, flocking_million
@@ -201,6 +202,7 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
     "sleepers-async": partial(sleepers, "async"),
     "sleepers-sync": partial(sleepers, "sync"),
     "api-phold": api_phold,
+    "python-model": python_model,
     "tiny-runs": tiny_runs,
     "scaling": scaling,
     "merge": merge,
