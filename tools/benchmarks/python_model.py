@@ -19,7 +19,7 @@ machines:
 observe:
   every: 10
   series: {total: sum(g.purse for g in Gambler), best: max(g.purse for g in Gambler)}
-  results: {mean_purse: mean(g.purse for g in Gambler), rounds_won: series.total[10] / pot}
+  results: {mean_purse: mean(g.purse for g in Gambler), rounds_won: max(series.total) / pot}
 """
 LOOP = """
 import sys

@@ -58,7 +58,9 @@ def write_job(root: Path, scenario: str, points: Any, grid: Mapping[str, Any] | 
         sweep["grid"] = {name: axis if isinstance(axis, Mapping) else as_texts(name, axis)
                          for name, axis in grid.items()}
         link_files(root, (text for axis in sweep["grid"].values() for text in axis))
-    job = {"scenario": os.path.abspath(scenario), **keys, **({"sweep": sweep} if sweep else {})}
+    job: dict[str, Any] = {"scenario": os.path.abspath(scenario), **keys}
+    if sweep:
+        job["sweep"] = sweep
     path = folder / f"{Path(scenario).stem}.json"
     path.write_text(json.dumps(job, indent=1, ensure_ascii=False, default=np.generic.item), "utf-8")
     return path
