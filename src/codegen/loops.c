@@ -78,11 +78,20 @@ RegisterSet running_totals(const Program *program, const Routine *routine)
     return totals;
 }
 
-bool opens_loop_over_stencil(const Program *program, uint32_t site)
+static bool is_jumped_to(const Program *program, const Routine *routine, uint32_t site)
+{
+    for (uint32_t at = routine->start; at < routine->end; at++)
+        if (OPCODES[program->code[at].op].traits & OP_JUMPS && program->code[at].target == site)
+            return true;
+    return false;
+}
+
+/* A jump to the loop could bring another entity than the `self` that is loaded just before it. */
+bool opens_loop_over_stencil(const Program *program, const Routine *routine, uint32_t site)
 {
     const Instruction *open = &program->code[site];
     return open->op == OP_OPEN_NEIGHBORS && open[-1].op == OP_SELF && open[-1].a == open->c &&
-           open->target - site <= LONGEST_UNROLLED_BODY &&
+           !is_jumped_to(program, routine, site) && open->target - site <= LONGEST_UNROLLED_BODY &&
            !loop_may_run_long(program, open->target);
 }
 

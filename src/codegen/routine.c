@@ -112,7 +112,7 @@ static void write_body(const Program *program, const Routine *routine, uint32_t 
             buffer_format(out, ";\ndouble f%u = 0", reg);
     buffer_format(out, ";\n");
     for (uint32_t site = routine->start; site < routine->end; site++)
-        if (stencil && opens_loop_over_stencil(program, site))
+        if (stencil && opens_loop_over_stencil(program, routine, site))
             site = write_unrolled(&body, site);
         else
             write_instruction(&body, site);

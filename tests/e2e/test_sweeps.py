@@ -48,6 +48,27 @@ def test_a_swept_grid_gives_what_single_steps_give(orrery, grid):
                              scheduling="{update: sync}", side=side).row == logged.row
 
 
+def test_a_loop_that_is_only_sometimes_over_own_neighbors_follows_its_cell(orrery):
+    model = """
+        turns: 1
+        scheduling: {update: sync}
+        machines:
+          Cell:
+            topology: {grid: {width: 9, height: 7, neighborhood: von_neumann}}
+            fields: {around: 0.0}
+            events:
+              - actions:
+                  - let centre = Cell[4, 3]
+                  - if: x == 1
+                    then: [centre = self]
+                  - for: c in centre.neighbors
+                    do: [around += c.x / 4]
+        observe:
+          results: {total: sum(c.around for c in Cell)}
+        """
+    assert run_model(orrery, model, "--log", "none", backend="native")["total"] == 7 * (1 + 8 * 4)
+
+
 def test_steps_in_fixed_order_see_the_writes_before_them(orrery):
     model = """
         turns: 1
