@@ -98,7 +98,8 @@ static orr_status claim_folder(const Submission *submission, bool *finished, Err
 {
     Folder folder;
     FolderClaim claim = {.shard_count = 1, .force = submission->request->execute.force};
-    TRY(folder_open(&folder, submission->folder, submission->request->experiment, claim, error));
+    TRY(reuse_open_folder(&folder, submission->folder, submission->request->experiment, claim,
+                          &submission->request->execute.reuse, error));
     *finished = folder.finished;
     folder_close(&folder);
     return ORR_OK;
@@ -210,6 +211,7 @@ static ExitCode submit(Invocation *call, Request *request)
          .integer = &submission.shards, .min = 1, .max = MAX_SHARDS},
         {"--dry-run", NULL, "print the scripts, and write and submit nothing",
          .flag = &submission.dry_run},
+        request_reuse_option(request),
     };
     if (!request_parse(call, request, own, LENGTH_OF(own)))
         return call->exit_code;

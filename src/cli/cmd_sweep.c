@@ -73,6 +73,21 @@ static void print_plan(const Experiment *experiment, const ExecuteOptions *optio
     printf("output      %s\n", options->folder ? options->folder : experiment->folder);
 }
 
+static orr_status print_reuse(const Experiment *experiment, const ExecuteOptions *options,
+                              Error *error)
+{
+    uint64_t count;
+    Error obstacle;
+    TRY(reuse_count(experiment, options->reuse,
+                    options->folder ? options->folder : experiment->folder, &count, &obstacle,
+                    error));
+    if (count > 0)
+        printf("reused      %" PRIu64 " of the runs\n", count);
+    else
+        printf("reused      none: %s\n", obstacle.text);
+    return ORR_OK;
+}
+
 static ExitCode sweep(Invocation *call, Request *request)
 {
     bool dry_run = false, estimate = false;
@@ -86,6 +101,7 @@ static ExitCode sweep(Invocation *call, Request *request)
          .text = &shard},
         {"--shard-runs", "A:B", "give the shard runs A to B - 1, in place of an equal share",
          .text = &shard_runs},
+        request_reuse_option(request),
     };
     if (!request_parse(call, request, own, LENGTH_OF(own)))
         return call->exit_code;
@@ -102,6 +118,11 @@ static ExitCode sweep(Invocation *call, Request *request)
     if (call->muted)
         return EXIT_DONE;
     print_plan(request->experiment, &request->execute);
+    Error error;
+    if (request->execute.reuse.count > 0)
+        code = report_status(print_reuse(request->experiment, &request->execute, &error), &error);
+    if (code != EXIT_DONE)
+        return code;
     (void)fflush(stdout);
     return estimate ? estimate_print(call, request->experiment, &request->execute) : EXIT_DONE;
 }

@@ -60,6 +60,9 @@ static void on_merged(void *context, const MergeReport *report)
     if (!execution->options->quiet)
         result_table_print(execution->experiment, report, execution->folder,
                            clock_seconds() - execution->call->started);
+    if (report->reused > 0 && !execution->options->quiet)
+        printf("%" PRIu64 " of the runs %s reused, and %" PRIu64 " executed.\n", report->reused,
+               report->reused == 1 ? "was" : "were", report->runs - report->reused);
     if (report->missing > 0 && !execution->options->quiet)
         printf("This is partial: %s%" PRIu64 " more run%s not done yet.\n",
                execution->experiment->adaptive ? "up to " : "", report->missing,
@@ -154,20 +157,23 @@ static AttemptOptions attempt_options(const Execution *execution)
         options->has_checkpoint_every ? options->checkpoint_every : DEFAULT_CHECKPOINT_SECONDS;
     double timeout = options->has_timeout ? options->timeout : execution->experiment->timeout;
     bool sharded = options->shard_count > 0;
-    return (AttemptOptions){
-        .folder = execution->folder,
-        .claim = {options->shard, sharded ? options->shard_count : 1, options->force,
-                  options->has_shard_runs ? &options->shard_runs : NULL, options->partial_from},
-        .sharded = sharded,
-        .merge_only = options->merge_only,
-        .print = options->print,
-        .threads = (uint32_t)options->threads,
-        .backend = (BackendChoice)options->backend,
-        .started = execution->call->started,
-        .time_limit = options->has_time_limit ? options->time_limit : INFINITY,
-        .checkpoint_every = checkpoint_every > 0 ? checkpoint_every : INFINITY,
-        .timeout = timeout > 0 ? timeout : INFINITY,
-        .provenance = provenance_of(execution->call)};
+    return (AttemptOptions){.folder = execution->folder,
+                            .claim = {.shard = options->shard,
+                                      .shard_count = sharded ? options->shard_count : 1,
+                                      .force = options->force,
+                                      .runs = options->has_shard_runs ? &options->shard_runs : NULL,
+                                      .partial_from = options->partial_from},
+                            .reuse = options->reuse,
+                            .sharded = sharded,
+                            .merge_only = options->merge_only,
+                            .print = options->print,
+                            .threads = (uint32_t)options->threads,
+                            .backend = (BackendChoice)options->backend,
+                            .started = execution->call->started,
+                            .time_limit = options->has_time_limit ? options->time_limit : INFINITY,
+                            .checkpoint_every = checkpoint_every > 0 ? checkpoint_every : INFINITY,
+                            .timeout = timeout > 0 ? timeout : INFINITY,
+                            .provenance = provenance_of(execution->call)};
 }
 
 static ExitCode execute(Invocation *call, void *context)

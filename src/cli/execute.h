@@ -16,7 +16,8 @@ typedef struct ExecuteOptions {
     bool force, quiet, merge_only;
     bool has_time_limit, has_checkpoint_every, has_timeout;
     double time_limit, checkpoint_every, timeout;
-    const char *partial_from;    /* the folder whose finished runs a partial merge takes, or NULL */
+    const char *partial_from; /* the folder whose finished runs a partial merge takes, or NULL */
+    ReusePaths reuse;
     uint32_t shard, shard_count; /* a count of 0 means the whole job */
     bool has_shard_runs;         /* if not, the shard takes an equal share */
     RunRange shard_runs;

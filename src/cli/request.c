@@ -24,6 +24,7 @@ void request_free(Request *request)
 {
     experiment_free(request->experiment);
     array_free(&request->sets);
+    array_free(&request->reuse);
 }
 
 void request_warn(const Experiment *experiment)
@@ -44,6 +45,13 @@ ExitCode request_run_on_ranks(Invocation *call,
                               ExitCode (*body)(Invocation *call, Request *request))
 {
     return ranks_call(call, call_with_request, &(RequestHandler){body});
+}
+
+Option request_reuse_option(Request *request)
+{
+    return (Option){"--reuse", "OLD",
+                    "take the runs that this output already has; may be repeated, or be -o's",
+                    .texts = &request->reuse};
 }
 
 bool request_parse(Invocation *call, Request *request, const Option *own, size_t own_count)
@@ -97,6 +105,7 @@ bool request_parse(Invocation *call, Request *request, const Option *own, size_t
             comm_mark_broken(call->comm);
         return false;
     }
+    execute->reuse = (ReusePaths){request->reuse.items, request->reuse.count};
     overrides->seed = (uint64_t)seed;
     overrides->log = (LogLevel)log;
     overrides->sets = request->sets.items;

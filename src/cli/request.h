@@ -13,7 +13,7 @@ typedef orr_status ExperimentLoader(const char *path, const ExperimentOptions *o
 typedef struct Request {
     ExecuteOptions execute;
     ExperimentOptions overrides;
-    WordList sets;
+    WordList sets, reuse;
     Experiment *experiment;
 } Request;
 
@@ -25,6 +25,9 @@ void request_warn(const Experiment *experiment);
 /* Calls `body` on every rank with an empty request, which it frees afterwards. */
 ExitCode request_run_on_ranks(Invocation *call,
                               ExitCode (*body)(Invocation *call, Request *request));
+
+/* The option --reuse, for a command that takes a job. */
+Option request_reuse_option(Request *request);
 
 /* As options_parse, with the command's own options ahead of the shared ones. */
 bool request_parse(Invocation *call, Request *request, const Option *own, size_t own_count);

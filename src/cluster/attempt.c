@@ -5,6 +5,7 @@
 
 #include "cluster/protocol.h"
 #include "cluster/root.h"
+#include "runner/signals.h"
 
 static void warn(void *context, const char *text)
 {
@@ -76,6 +77,27 @@ static orr_status finish_shard(Root *root, Inventory *inventory, Error *error)
     return ORR_OK;
 }
 
+static bool is_time_to_stop(void *context)
+{
+    const AttemptOptions *options = ((Root *)context)->options;
+    return signals_caught() || clock_seconds() >= options->started + options->time_limit;
+}
+
+static orr_status reuse_runs(Root *root, Error *error)
+{
+    ReuseRequest request = {root->options->reuse, rank_loop_origin(root->loop),
+                            (WarningSink){warn, root}, is_time_to_stop, root};
+    ReuseReport reused;
+    TRY(reuse_copy(root->experiment, &root->folder, &request, &reused, error));
+    if (reused.stopped) {
+        uint64_t tasks = reused.copied * root->experiment->model->partition_count;
+        root->report->outcome = ATTEMPT_STOPPED;
+        root->report->progress =
+            (Progress){.total = (double)root->experiment->task_count, .sealed = tasks};
+    }
+    return ORR_OK;
+}
+
 static orr_status run_tasks(Root *root, Error *error)
 {
     Inventory *inventory;
@@ -104,7 +126,9 @@ static orr_status work_in_folder(Root *root, Error *error)
         root->report->outcome = ATTEMPT_ALREADY_FINISHED;
         return ORR_OK;
     }
-    if (!root->options->merge_only)
+    if (root->options->reuse.count > 0)
+        TRY(reuse_runs(root, error));
+    if (!root->options->merge_only && root->report->outcome != ATTEMPT_STOPPED)
         TRY(run_tasks(root, error));
     return root->report->outcome == ATTEMPT_STOPPED ? ORR_OK : merge_or_finish_shard(root, error);
 }
@@ -113,7 +137,8 @@ static orr_status run_as_root(Root *root, Error *error)
 {
     const AttemptOptions *options = root->options;
     TRY(assign_threads(root, error));
-    TRY(folder_open(&root->folder, options->folder, root->experiment, options->claim, error));
+    TRY(reuse_open_folder(&root->folder, options->folder, root->experiment, options->claim,
+                          options->merge_only ? NULL : &options->reuse, error));
     orr_status status = work_in_folder(root, error);
     folder_close(&root->folder);
     return status;

@@ -6,12 +6,14 @@
 #include "cluster/comm.h"
 #include "runner/rank_report.h"
 #include "store/merge/merge.h"
+#include "store/reuse/reuse.h"
 
 typedef enum BackendChoice { BACKEND_AUTO, BACKEND_VM, BACKEND_NATIVE } BackendChoice;
 
 typedef struct AttemptOptions {
     const char *folder;
     FolderClaim claim;
+    ReusePaths reuse;
     bool sharded; /* the attempt runs one shard, and does not merge */
     bool merge_only;
     uint32_t threads; /* for each rank; 0 gives each its share of the cores */

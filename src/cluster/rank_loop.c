@@ -58,7 +58,7 @@ void rank_loop_free(RankLoop *loop)
     monitor_free(&loop->wakeup.monitor);
 }
 
-static WriterOrigin origin_of(const RankLoop *loop)
+WriterOrigin rank_loop_origin(const RankLoop *loop)
 {
     const AttemptOptions *options = loop->options;
     WriterOrigin origin = {.rank = comm_rank(loop->comm),
@@ -105,7 +105,7 @@ static void start_tasks(RankLoop *loop)
                                             now + fmin(options->time_limit, MIN_WORK_SECONDS)),
                            .checkpoint_every = options->checkpoint_every,
                            .timeout = options->timeout};
-    WriterOrigin origin = origin_of(loop);
+    WriterOrigin origin = rank_loop_origin(loop);
     uint64_t tasks = loop->experiment->task_count;
     task_runner_start(&loop->runner, &loop->pool, &config, &origin,
                       tasks < origin.threads ? (uint32_t)tasks : origin.threads, &loop->wakeup);

@@ -42,4 +42,7 @@ bool rank_loop_step(RankLoop *loop, RankMessage *message);
  * mpirun by a second or two, and use that time to save their work. */
 bool rank_loop_is_told_to_stop(const RankLoop *loop);
 
+/* What this rank records of itself in the parts that it writes. */
+WriterOrigin rank_loop_origin(const RankLoop *loop);
+
 #endif

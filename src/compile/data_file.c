@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/hash.h"
 #include "compile/entity_keys.h"
 #include "compile/enum.h"
 #include "compile/params.h"
@@ -16,6 +17,7 @@ orr_status data_file_load(Checker *c, const YamlNode *node, const char *what, bo
 {
     TRY(csv_file_options(node, what, takes_key, file, c->error));
     TRY(read_named_file(c, file->path, &file->source));
+    c->model->data_hash = hash_bytes(c->model->data_hash, file->source->text, file->source->size);
     return csv_file_decode(file, &c->scratch, c->error);
 }
 

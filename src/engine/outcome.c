@@ -35,7 +35,11 @@ void counters_add(Counters *total, const Counters *part)
 void run_totals_add(RunTotals *totals, const Observers *observers, uint32_t partition,
                     const Outcome *outcome)
 {
-    counters_add(&totals->counters, &outcome->counters);
+    if (outcome->reused)
+        totals->counters = outcome->counters;
+    else if (!totals->reused)
+        counters_add(&totals->counters, &outcome->counters);
+    totals->reused |= outcome->reused;
     totals->fingerprint = hash_u64(totals->fingerprint, outcome->state_hash);
     if (outcome->failed && (!totals->failed || outcome->turn < totals->turns)) {
         totals->failed = true;

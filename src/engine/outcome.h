@@ -47,6 +47,9 @@ typedef struct Outcome {
     const char *failure; /* one line: file, line, turn, entity and cause */
     int64_t turn;        /* the last, or the one that failed */
     Counters counters;
+    /* It was copied from another experiment's output, which has counters only for whole runs. So
+     * these are the run's, and not the partition's. */
+    bool reused;
     int64_t messages_ignored; /* those of the dropped messages that the model means to drop */
     uint64_t state_hash;      /* 0 if it failed */
     const Value *results;  /* all of the model's; only this partition's are set, if it succeeded */
@@ -67,7 +70,7 @@ static inline int64_t outcome_sample_turn(const Outcome *outcome, size_t sample)
 /* A row of results.csv. Zero it, give it `results`, add each partition in order, then seal it. */
 typedef struct RunTotals {
     Value *results; /* the caller's, one for each of the model's; meaningless if it failed */
-    bool failed;
+    bool failed, reused;
     Cutoff cutoff;             /* of any partition */
     uint32_t failed_partition; /* whose failure the run reports */
     int64_t turns;
@@ -75,8 +78,8 @@ typedef struct RunTotals {
     uint64_t fingerprint;
 } RunTotals;
 
-/* Reads the outcome's `failed`, `failure` if it has one, `turn`, `counters`, `state_hash` and
- * `results`. */
+/* Reads the outcome's `failed`, `failure` if it has one, `turn`, `counters`, `reused`, `state_hash`
+ * and `results`. */
 void run_totals_add(RunTotals *totals, const Observers *observers, uint32_t partition,
                     const Outcome *outcome);
 void run_totals_seal(RunTotals *totals, const Observers *observers);

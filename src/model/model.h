@@ -179,7 +179,8 @@ static inline uint32_t batched_count(const Observers *observers)
 
 typedef struct Model {
     const char *name, *description;
-    Revision revision; /* of the rules that it was loaded by, and runs by */
+    Revision revision;  /* of the rules that it was loaded by, and runs by */
+    uint64_t data_hash; /* of the data files that it read, in order; 0 if there were none */
     uint64_t seed;
     const Param *params;
     uint32_t param_count;

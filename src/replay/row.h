@@ -5,16 +5,6 @@
 #include "replay/value_phrase.h"
 #include "store/read/run_reader.h"
 
-_Static_assert(ROW_MESSAGE_DELIVERED == ROW_EVENT + 1 && ROW_MESSAGE_DROPPED == ROW_EVENT + 2 &&
-                   ROW_MAILBOX_DROP == ROW_EVENT + 3,
-               "the kinds that only a full log has are consecutive");
-
-/* The lowest level at which rows of this kind are logged. */
-static inline LogLevel row_level(int64_t kind)
-{
-    return kind >= ROW_EVENT && kind <= ROW_MAILBOX_DROP ? LOG_FULL : LOG_CHANGES;
-}
-
 /* Reads row `at` of /log, which lies in `stored`, and names its parts from `schema`. */
 orr_status row_read(RunReader *reader, const Schema *schema, const StoredPartition *stored,
                     uint64_t at, NamedRow *named, Error *error);

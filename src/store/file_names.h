@@ -15,6 +15,8 @@
 /* This hidden folder holds the lock, the inputs, and an empty receipt for each sealed part and
  * checkpoint. A receipt without its file shows that the file has gone missing. */
 #define PRIVATE_NAME ".orrery"
+/* An empty file in it says that the canonical log is to give way to the marker's experiment. */
+#define GROWING_NAME "growing"
 
 /* The outputs that only some experiments have. In another's folder, a file of such a name is the
  * user's own. */

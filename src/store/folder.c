@@ -1,7 +1,10 @@
 /* Three files can say which experiment a folder belongs to: the canonical log, the manifest and,
  * while the folder is unfinished, a marker. The marker is a hidden file that holds the inputs and
  * has the experiment's identity in its name. If a copy of the folder lacks the marker, the parts'
- * trailers are used instead. */
+ * trailers are used instead.
+ *
+ * A folder grows in place by getting the new experiment's marker and parts beside the old one's
+ * outputs, which the merge then replaces. A hidden file tells that from a mix-up of two folders. */
 #include "store/folder.h"
 
 #include <assert.h>
@@ -37,6 +40,7 @@ typedef struct FolderContents {
     bool other_build; /* it wrote for this one, with other rules, formats or random streams */
     bool has_marker;  /* this experiment's marker is there */
     bool has_canonical, finished;
+    bool has_old_log;         /* its canonical log can be read, and is another experiment's */
     bool partial;             /* its outputs are those of a partial merge */
     OptionalOutputs optional; /* those that are ours too, if they are there */
     HashText identity;        /* of the experiment that asks */
@@ -64,7 +68,7 @@ static void remove_inner(const char *folder, const char *name, int (*remove_path
         remove_path(path.text);
 }
 
-static bool is_marker(const char *name)
+bool folder_is_marker(const char *name)
 {
     return strncmp(name, MARKER_PREFIX, strlen(MARKER_PREFIX)) == 0;
 }
@@ -78,6 +82,11 @@ static MarkerName marker_name(const Experiment *experiment, Revision revision)
     snprintf(name.text, sizeof name.text, MARKER_PREFIX "%s-%d-%d%s.h5",
              hash_to_hex(experiment->identity).text, FOLDER_FORMAT_VERSION, STREAM_VERSION, suffix);
     return name;
+}
+
+bool folder_is_marker_of(const char *name, const Experiment *experiment)
+{
+    return strcmp(name, marker_name(experiment, experiment->model->revision).text) == 0;
 }
 
 /* Whether an experiment with these optional outputs writes the output of that name. */
@@ -103,7 +112,7 @@ static orr_status note_marker(void *context, const char *name, const char *path,
 {
     (void)path, (void)error;
     FolderContents *contents = context;
-    if (!is_marker(name))
+    if (!folder_is_marker(name))
         return ORR_OK;
     note_owner(contents, name + strlen(MARKER_PREFIX));
     if (strcmp(name, contents->marker.text) == 0)
@@ -130,6 +139,7 @@ static orr_status examine(const char *folder, const Experiment *experiment,
                                  .key = part_file_key(experiment),
                                  .marker = marker_name(experiment, experiment->model->revision)};
     TRY(list_files(folder, PRIVATE_NAME, note_marker, contents, error));
+    bool has_other_marker = contents->other;
     Path path;
     HashText identity;
     bool has_manifest = inner_path(folder, MANIFEST_NAME, &path) &&
@@ -144,7 +154,12 @@ static orr_status examine(const char *folder, const Experiment *experiment,
         contents->finished = !contents->other && !contents->partial;
         if (!has_manifest)
             contents->optional = (OptionalOutputs){true, true};
+        contents->has_old_log = strcmp(identity.text, contents->identity.text) != 0;
     }
+    /* The outputs in a growing folder are only waiting to be replaced. */
+    if (contents->has_marker && contents->has_old_log && !has_other_marker &&
+        has_file(folder, PRIVATE_NAME "/" GROWING_NAME))
+        contents->other = contents->has_canonical = contents->partial = false;
     return contents->ours ? ORR_OK
                           : list_files(folder, PARTS_NAME, note_part_file, contents, error);
 }
@@ -168,6 +183,11 @@ static orr_status refuse_foreign(const char *folder, const Experiment *experimen
 static orr_status refuse_unless_forced(const char *folder, FolderClaim claim,
                                        const FolderContents *contents, Error *error)
 {
+    if (contents->other && claim.grows)
+        return error_set(error, ORR_BAD_INPUT,
+                         "'%s' cannot grow in place: it is growing into another experiment "
+                         "already, or is damaged. Choose another folder with -o",
+                         folder);
     if (contents->other)
         return error_set(error, ORR_BAD_INPUT,
                          "'%s' holds another experiment: its inputs or options differ. Choose "
@@ -202,6 +222,13 @@ static orr_status refuse_part_file(void *folder, const char *text, const char *p
                      (const char *)folder);
 }
 
+/* Whether this claim is to make another experiment's folder its own, and keep what is in it. */
+static bool begins_growing(FolderClaim claim, const FolderContents *contents)
+{
+    return claim.grows && contents->ours && contents->other &&
+           (contents->has_old_log || !contents->has_canonical);
+}
+
 static orr_status check_contents(Folder *folder, const Experiment *experiment,
                                  FolderContents *contents, Error *error)
 {
@@ -210,6 +237,9 @@ static orr_status check_contents(Folder *folder, const Experiment *experiment,
         TRY(list_files(path, PARTS_NAME, refuse_part_file, folder->path.text, error));
     TRY(examine(path, experiment, contents, error));
     TRY(refuse_foreign(path, experiment, contents, error));
+    if (begins_growing(folder->claim, contents))
+        return ORR_OK;
+    folder->holds_another = contents->other && !folder->claim.force;
     if (!folder->claim.force)
         TRY(refuse_unless_forced(path, folder->claim, contents, error));
     folder->finished = contents->finished && !folder->claim.force;
@@ -235,7 +265,7 @@ static orr_status remove_temporary(void *context, const char *text, const char *
         return ORR_OK;
     bool is_part_file = part_file_name_parse(final, &name);
     if (claim->shard_count == 1
-            ? is_part_file || is_output(final) || is_marker(final)
+            ? is_part_file || is_output(final) || folder_is_marker(final)
             : is_part_file && name.kind == FILE_PART && name.shard == claim->shard)
         unlink(path);
     return ORR_OK;
@@ -265,7 +295,8 @@ static orr_status remove_private(void *context, const char *text, const char *pa
 {
     (void)context;
     PartFileName name;
-    bool ours = is_marker(text) || receipt_name_parse(text, &name) || is_activity_file(text);
+    bool ours = folder_is_marker(text) || receipt_name_parse(text, &name) ||
+                is_activity_file(text) || strcmp(text, GROWING_NAME) == 0;
     return ours ? remove_file(path, error) : ORR_OK;
 }
 
@@ -349,11 +380,83 @@ static orr_status make_writable(const char *folder, Error *error)
     return ORR_OK;
 }
 
+/* The merge will replace every output but those that the new experiment does not have. */
+static orr_status keep_old_outputs(const char *folder, const Experiment *experiment,
+                                   const FolderContents *contents, Error *error)
+{
+    Path path;
+    TRY(path_format(&path, error, "%s/" PRIVATE_NAME "/" GROWING_NAME, folder));
+    TRY(sealed_save(path.text, "", 0, error));
+    for (size_t i = 0; i < LENGTH_OF(OUTPUT_NAMES); i++)
+        if (is_written(contents->optional, OUTPUT_NAMES[i]) &&
+            !is_written(optional_outputs(experiment), OUTPUT_NAMES[i]))
+            remove_inner(folder, OUTPUT_NAMES[i], unlink);
+    return ORR_OK;
+}
+
+static orr_status begin_growing(Folder *folder, const Experiment *experiment,
+                                const FolderContents *contents, Error *error)
+{
+    const char *path = folder->path.text;
+    TRY(lock_claim(folder, true, error));
+    TRY(make_writable(path, error));
+    TRY(remove_temporaries(path, (FolderClaim){.shard_count = 1}, error));
+    TRY(contents->has_old_log ? keep_old_outputs(path, experiment, contents, error)
+                              : remove_outputs(path, contents, error));
+    folder->taking_over = contents->other_build;
+    return contents->has_marker ? ORR_OK
+                                : write_marker(path, contents->marker.text, experiment, error);
+}
+
+typedef struct Takeover {
+    const char *folder;
+    const Experiment *experiment;
+} Takeover;
+
+static orr_status remove_old_part(void *context, const char *text, const char *path, Error *error)
+{
+    (void)error;
+    const Takeover *takeover = context;
+    PartFileName name;
+    if (part_file_name_parse(text, &name) &&
+        part_file_is_foreign(path, part_file_key(takeover->experiment)))
+        part_file_remove(takeover->folder, name);
+    return ORR_OK;
+}
+
+static orr_status remove_activity(void *context, const char *text, const char *path, Error *error)
+{
+    (void)context;
+    return is_activity_file(text) ? remove_file(path, error) : ORR_OK;
+}
+
+static orr_status remove_old_marker(void *context, const char *text, const char *path, Error *error)
+{
+    const Takeover *takeover = context;
+    bool is_old = folder_is_marker(text) && !folder_is_marker_of(text, takeover->experiment);
+    return is_old ? remove_file(path, error) : ORR_OK;
+}
+
+/* The old marker goes last, so that after a kill the next command takes over again. */
+orr_status folder_end_takeover(Folder *folder, const Experiment *experiment, Error *error)
+{
+    assert(folder->taking_over);
+    Takeover takeover = {folder->path.text, experiment};
+    TRY(list_files(takeover.folder, PARTS_NAME, remove_old_part, &takeover, error));
+    TRY(list_files(takeover.folder, PRIVATE_NAME, remove_activity, NULL, error));
+    TRY(list_files(takeover.folder, PRIVATE_NAME, remove_old_marker, &takeover, error));
+    folder->taking_over = false;
+    lock_end_setup(folder);
+    return ORR_OK;
+}
+
 static orr_status set_up(Folder *folder, const Experiment *experiment, Error *error)
 {
     const char *path = folder->path.text;
     FolderContents contents;
     TRY(check_contents(folder, experiment, &contents, error));
+    if (begins_growing(folder->claim, &contents))
+        return begin_growing(folder, experiment, &contents, error);
     bool replace = contents.other || contents.other_build || contents.has_canonical;
     TRY(lock_claim(folder, replace, error));
     if (folder->finished) {
@@ -380,6 +483,7 @@ orr_status folder_open(Folder *folder, const char *path, const Experiment *exper
                        FolderClaim claim, Error *error)
 {
     assert(claim.shard < claim.shard_count);
+    claim.force &= !claim.grows;
     *folder = (Folder){.claim = claim, .lock = -1};
     TRY(path_format(&folder->path, error, "%s", path));
     struct stat info;
@@ -393,16 +497,29 @@ orr_status folder_open(Folder *folder, const char *path, const Experiment *exper
     orr_status status = lock_begin_setup(folder, error);
     if (status == ORR_OK)
         status = set_up(folder, experiment, error);
-    if (status == ORR_OK)
-        lock_end_setup(folder);
-    else
+    if (status != ORR_OK)
         folder_close(folder);
+    else if (!folder->taking_over)
+        lock_end_setup(folder);
     return folder->finished ? ORR_OK : status;
 }
 
 static orr_status find_marker(void *file, const char *name, const char *path, Error *error)
 {
-    return is_marker(name) ? path_format(file, error, "%s", path) : ORR_OK;
+    return folder_is_marker(name) ? path_format(file, error, "%s", path) : ORR_OK;
+}
+
+/* `marker` is the path of one of the folder's, or is empty. */
+static bool is_finished(const char *folder, const Path *marker)
+{
+    Path log;
+    HashText of_log, of_marker;
+    bool growing = marker->text[0] && has_file(folder, PRIVATE_NAME "/" GROWING_NAME) &&
+                   inner_path(folder, CANONICAL_NAME, &log) &&
+                   metadata_read_identity(log.text, &of_log) &&
+                   metadata_read_identity(marker->text, &of_marker) &&
+                   strcmp(of_log.text, of_marker.text) != 0;
+    return !growing && has_file(folder, CANONICAL_NAME);
 }
 
 typedef struct KeySearch {
@@ -425,7 +542,7 @@ bool folder_began_under(const char *path, const Experiment *experiment, Revision
     Path marker = {0};
     Error ignored;
     list_files(path, PRIVATE_NAME, find_marker, &marker, &ignored);
-    if (has_file(path, CANONICAL_NAME))
+    if (is_finished(path, &marker))
         return false;
     if (marker.text[0])
         return strcmp(strrchr(marker.text, '/') + 1, marker_name(experiment, revision).text) == 0;
@@ -442,7 +559,7 @@ orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Erro
     /* The marker is looked for first. A writer seals the log before it removes the marker, so one
      * of them is found even if it finishes meanwhile. */
     TRY(list_files(path, PRIVATE_NAME, find_marker, file, error));
-    *finished = has_file(path, CANONICAL_NAME);
+    *finished = is_finished(path, file);
     if (*finished)
         return path_format(file, error, "%s/" CANONICAL_NAME, path);
     if (!file->text[0] && has_file(path, PARTS_NAME))

@@ -19,6 +19,9 @@ typedef struct FolderClaim {
     bool force;           /* remove our files first, if they are finished or another experiment's */
     const RunRange *runs; /* NULL for the shard's equal share */
     const char *partial_from; /* for a partial merge, the folder that has the parts; else NULL */
+    /* The folder may be another experiment's, whose runs are to be reused. Its canonical log then
+     * stays until the new one replaces it. This overrides `force`. */
+    bool grows;
 } FolderClaim;
 
 static inline const char *folder_of_parts(FolderClaim claim, const char *claimed)
@@ -33,7 +36,10 @@ typedef struct Folder {
     Path path;
     FolderClaim claim;
     int lock;
-    bool finished; /* it holds this experiment's canonical log; there is nothing to do */
+    bool finished;      /* it holds this experiment's canonical log; there is nothing to do */
+    bool holds_another; /* it was refused, and is another experiment's */
+    /* It still holds another experiment's parts. Other writers wait until the takeover ends. */
+    bool taking_over;
 } Folder;
 
 /* Makes or reopens the folder, locks it, and removes what dead writers left half-written. It is
@@ -42,6 +48,8 @@ typedef struct Folder {
 orr_status folder_open(Folder *folder, const char *path, const Experiment *experiment,
                        FolderClaim claim, Error *error);
 void folder_close(Folder *folder);
+/* Removes the other experiment's parts, once all that is wanted of them has been copied. */
+orr_status folder_end_takeover(Folder *folder, const Experiment *experiment, Error *error);
 /* Announces that this writer is about to exit, so that the next one waits for it instead of being
  * refused. */
 void folder_announce_exit(const Folder *folder);
@@ -57,6 +65,9 @@ orr_status folder_copy_outputs(Folder *folder, const char *from, const Experimen
 /* Finds the file that holds the root attributes and /inputs (see docs/format.md), for commands that
  * are given only a folder. In a finished folder, that is the canonical log. */
 orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Error *error);
+/* Whether a name in the private folder is that of such a file; and that of this experiment's. */
+bool folder_is_marker(const char *name);
+bool folder_is_marker_of(const char *name, const Experiment *experiment);
 /* Whether the folder is unfinished, and holds work that this experiment did under `revision`. */
 bool folder_began_under(const char *path, const Experiment *experiment, Revision revision);
 /* Whether some live process is writing to it. */

@@ -46,6 +46,16 @@ static inline bool row_changes_entity(RowKind kind)
     return kind < ROW_EVENT || kind > ROW_CASCADE_DEPTH_EXCEEDED;
 }
 
+_Static_assert(ROW_MESSAGE_DELIVERED == ROW_EVENT + 1 && ROW_MESSAGE_DROPPED == ROW_EVENT + 2 &&
+                   ROW_MAILBOX_DROP == ROW_EVENT + 3,
+               "the kinds that only a full log has are consecutive");
+
+/* The lowest level at which rows of this kind are logged. */
+static inline LogLevel row_level(int64_t kind)
+{
+    return kind >= ROW_EVENT && kind <= ROW_MAILBOX_DROP ? LOG_FULL : LOG_CHANGES;
+}
+
 /* Part of the format: a log's hash is chained over blocks of this many rows. */
 enum { LOG_BLOCK_ROWS = 16384 };
 

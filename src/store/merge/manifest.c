@@ -205,6 +205,7 @@ void manifest_write(Inventory *inventory, const Provenance *provenance, const Me
         {"runs", json_integer((json_int_t)report->runs)},
         {"failed", json_integer((json_int_t)report->failed)},
         {"timed_out", json_integer((json_int_t)report->timed_out)},
+        {"reused", json_integer((json_int_t)report->reused)},
         {"partial", json_boolean(report->missing > 0)},
         {"missing", json_integer((json_int_t)report->missing)},
         {"partitions", json_integer(model->partition_count)},

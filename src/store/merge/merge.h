@@ -46,6 +46,7 @@ typedef struct PointSummary {
 typedef struct MergeReport {
     uint64_t runs, failed, log_rows, canonical_bytes;
     uint64_t timed_out; /* of those that failed */
+    uint64_t reused;    /* the runs that were taken from earlier output */
     uint64_t missing;   /* the runs that a partial merge leaves out */
     int format_version;
     Counters counters; /* summed over the runs */

@@ -188,6 +188,7 @@ static bool report_run(ResultTables *tables, uint64_t run, const RunTotals *tota
 {
     MergeReport *report = &tables->report;
     counters_add(&report->counters, &totals->counters);
+    report->reused += totals->reused;
     if (report->runs++ == 0) {
         report->first_run = *totals;
         report->first_run.results =

@@ -85,6 +85,17 @@ bool encoded_block_inflate(Reader encoded, Planes *planes)
     return true;
 }
 
+void log_block_from_planes(LogBlock *block, const Planes *planes)
+{
+    const uint8_t *plane = (const uint8_t *)planes;
+    for (size_t column = 0; column < LOG_COLUMN_COUNT; column++) {
+        chunk_unshuffle(plane, CHUNK_ROWS, width_of(column), CHUNK_ROWS,
+                        (char *)block + OFFSETS[column]);
+        plane += width_of(column) * CHUNK_ROWS;
+    }
+    block->count = LOG_BLOCK_ROWS;
+}
+
 void log_block_append(LogBlock *block, const LogBlock *more)
 {
     assert(block->count + more->count <= LOG_BLOCK_ROWS);

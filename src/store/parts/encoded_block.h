@@ -36,6 +36,9 @@ const void *encoded_block_next_chunk(Reader *encoded, size_t *size);
 /* Returns false if the bytes are damaged. */
 bool encoded_block_inflate(Reader encoded, Planes *planes);
 
+/* Undoes the shuffle, which gives a full block. */
+void log_block_from_planes(LogBlock *block, const Planes *planes);
+
 /* Appends the rows of `more`, which must fit. */
 void log_block_append(LogBlock *block, const LogBlock *more);
 

@@ -114,6 +114,7 @@ orr_status inventory_read_record(Inventory *inventory, uint64_t task, Error *err
         task_record_load(&inventory->reader, &experiment->model->observers,
                          experiment_task(experiment, inventory->next_task).partition,
                          inventory->packed, &inventory->record);
+    inventory->record.outcome.reused = inventory->span->reused;
     return inventory->reader.failed ? part_file_damaged(&inventory->part, error) : ORR_OK;
 }
 

@@ -15,6 +15,7 @@ typedef struct LocatedBlock {
 typedef struct LocatedSpan {
     SpanEntry entry;
     PartFileName part;
+    bool reused;
 } LocatedSpan;
 
 static inline uint64_t span_end(const LocatedSpan *span)

@@ -58,7 +58,8 @@ static bool add_part_entries(Inventory *inventory, PartFileName name, const Part
     for (size_t i = 0; held && i < index->blocks.count; i++)
         held = array_push(&inventory->blocks, (LocatedBlock){index->blocks.items[i], name});
     for (size_t i = 0; held && i < index->spans.count; i++)
-        held = array_push(&inventory->spans, (LocatedSpan){index->spans.items[i], name});
+        held = array_push(&inventory->spans,
+                          (LocatedSpan){index->spans.items[i], name, index->load.reused != 0});
     return held;
 }
 

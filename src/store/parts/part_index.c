@@ -28,6 +28,7 @@ bool part_index_append(PartIndex *index, const PartIndex *more, uint64_t offset)
         if (!array_push(&index->spans, span))
             return false;
     }
+    index->load.reused |= more->load.reused;
     index->load.tasks += more->load.tasks;
     index->load.seconds += more->load.seconds;
     return true;

@@ -44,7 +44,7 @@ typedef struct WriterOrigin {
 /* How much work a part holds, for the manifest's load on each rank. */
 typedef struct WriterLoad {
     WriterOrigin origin;
-    uint32_t unused;
+    uint32_t reused; /* 1 if its tasks were copied from earlier output, and so are no load */
     uint64_t tasks;
     double seconds;
 } WriterLoad;
