@@ -15,7 +15,7 @@ from .style import BLUE, GREY, ORANGE, Plot
 
 MOST_PANELS = 16
 MOST_BARS = 20
-BINS = 30
+BINS = 20
 
 
 def bar_pairs(rows: pd.DataFrame, columns: dict[str, str], by: str) -> Axes:

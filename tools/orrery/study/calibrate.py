@@ -48,7 +48,7 @@ def measure(points: Floats, rounds: Rounds) -> Floats:
     done = rounds.run(points)
     if fault := done.find_fault(name, ~(done.results[name] >= 0)):
         raise StudyError(RUNS_FAILED, f"{fault}, but a distance must be 0 or more. For a run that "
-                         "cannot be compared with the data, make it inf")
+                         "cannot be compared with the data, make it .inf")
     return np.asarray(done.results[name].mean(axis=1))
 
 

@@ -44,7 +44,7 @@ class Search:
         costs = self.sign * done.results[name]
         if fault := done.find_fault(name, ~(costs > -np.inf)):
             raise StudyError(RUNS_FAILED, f"{fault}, so the points cannot be ranked. To rule a "
-                             f"point out, make its result {self.sign * np.inf}")
+                             f"point out, make its result {'-' * (self.sign < 0)}.inf")
         return costs
 
     def evaluate(self, points: Floats) -> Floats:

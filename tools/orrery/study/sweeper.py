@@ -1,6 +1,7 @@
 """Starts `orrery sweep`, and passes a signal or the time limit on to it."""
 
 import ctypes
+import math
 import os
 import shlex
 import signal
@@ -70,7 +71,8 @@ class Sweeper:
         self.child = self.start(job)
         if self.is_signalled:
             self.on_signal()
-        status = self.child.wait()
+        # With a timeout it polls. A plain wait would miss a signal that went to another thread.
+        status = self.child.wait(math.inf)
         self.child = None
         if status in (os.EX_OK, RUNS_FAILED) and (job.parent / "canonical.h5").exists():
             return
