@@ -13,6 +13,7 @@ import pytest
 
 from harness import (BINARY, RANK_ENV, ROOT, TIMEOUT, assert_same_output, finish, mpirun,
                      read_results, run, start)
+from studies import assert_same_study, write_study
 
 SCENARIO = """
     params: {length: 20, divisor: 1}
@@ -307,3 +308,17 @@ def test_a_cancelled_job_stays_cancelled(orrery, slurm):
     slurm("scancel", id)
     assert slurm.wait(id) == "CANCELLED"
     assert "requeueing" not in job_output(orrery.folder)
+
+
+@pytest.mark.slurm
+def test_a_study_runs_its_rounds_over_two_nodes(orrery, slurm):
+    fit = {"distance": "d", "particles": 20, "generations": 1, "ranges": {"x": [0, 1]}}
+    job = write_study(orrery, {"d": "abs(x + y + noise)"}, calibrate=fit)
+    orrery("submit", job, "--array", 2, env=slurm.env, status=2)
+    id, = submit(orrery, slurm, job, "-o", ODD_NAME, "--set", "y=1", "--", "--nodes=2")
+    out = orrery.folder / ODD_NAME
+    assert slurm.wait(id) == "COMPLETED", job_output(out)
+    assert json.loads((out / "predictive/manifest.json").read_text())["ranks"] == 2
+    orrery("study", job, "-o", "alone", "--set", "y=1")
+    assert_same_study(orrery.folder / "alone", out)
+    assert submit(orrery, slurm, job, "-o", ODD_NAME, "--set", "y=1") == []  # It is finished.

@@ -1,8 +1,9 @@
-"""Follows docs/tutorial.md: saves its files, types its commands, and finds what it shows."""
+"""Follows the tutorials: saves their files, types their commands, and finds what they show."""
 
 import os
 import re
 
+import pytest
 from pytest import approx
 
 from harness import BINARY, ROOT, run
@@ -20,13 +21,25 @@ def type_commands(folder, session):
             assert line.split() in printed, f"{command}\n{done.stdout}{done.stderr}"
 
 
-def test_the_tutorial_does_what_it_shows(orrery):
-    for language, text in re.findall(r"^```(\w+)\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL):
+def follow(orrery, page):
+    for language, text in re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
         if language == "console":
             type_commands(orrery.folder, text)
         else:
             orrery.write(re.match(r"# (\S+)\n", text)[1], text)
+
+
+def test_the_tutorial_does_what_it_shows(orrery):
+    follow(orrery, PAGE)
     assert (orrery.folder / "out" / "boats" / "canonical.h5").exists()
+
+
+@pytest.mark.expensive
+def test_the_calibration_tutorial_does_what_it_shows(orrery):
+    follow(orrery, (ROOT / "docs" / "calibration-tutorial.md").read_text())
+    assert ">data<" in (orrery.folder / "figures" / "predictive-in_bed.svg").read_text()
+    example = ROOT / "scenarios/data/boarding_school/in_bed.csv"
+    assert (orrery.folder / "in_bed.csv").read_text().endswith(example.read_text())
 
 
 def test_what_it_shows_agrees_with_theory():

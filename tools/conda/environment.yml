@@ -19,3 +19,4 @@ dependencies:
   - h5py
   - matplotlib-base
   - pandas
+  - scipy

@@ -8,7 +8,7 @@ class Orrery(CMakePackage):
 
     license("MIT")
     version("0.1.0")
-    variant("report", default=True, description="Install what orrery-report needs")
+    variant("report", default=True, description="Install what the report and studies need")
 
     depends_on("c", type="build")
     depends_on("cmake@3.20:", type="build")
@@ -24,6 +24,7 @@ class Orrery(CMakePackage):
     depends_on("py-h5py ~mpi", type="run", when="+report")
     depends_on("py-matplotlib", type="run", when="+report")
     depends_on("py-pandas", type="run", when="+report")
+    depends_on("py-scipy@1.9:", type="run", when="+report")
 
     def cmake_args(self) -> list[str]:
         return [self.define("MPI_C_COMPILER", self.spec["mpi"].mpicc),
