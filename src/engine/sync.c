@@ -3,10 +3,11 @@
  * a field may have a second column instead: see lower/staging.c. */
 #include "engine/sync.h"
 
-#include "engine/agent/agent.h"
 #include <string.h>
 
+#include "engine/agent/agent.h"
 #include "engine/ops/all.h"
+#include "engine/resource/resource.h"
 
 static uint32_t staged_count(const Partition *part)
 {
@@ -106,5 +107,6 @@ bool sync_commit(Partition *part)
         if (!commit(part, &part->lane.writes.items[i]))
             return false;
     part->lane.writes.count = 0;
-    return !part->agents || agents_commit(part);
+    return (!part->agents || agents_commit(part)) &&
+           (!part->resources || resources_finish_moves(part));
 }

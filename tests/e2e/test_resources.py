@@ -282,3 +282,43 @@ def test_a_mistake_is_refused(orrery, model, words):
 def test_a_hold_needs_dwells(orrery):
     refusal = orrery("check", write_model(orrery, model_with("desk")), status=2)
     assert "write 'work: event'" in refusal.stderr
+
+
+def test_a_sync_machine_queues_before_the_next_machine_steps(orrery):
+    done = run_model(orrery, """
+        turns: 3
+        resources: {desk: 1}
+        machines:
+          Early:
+            update: sync
+            states: &visit
+              Away: {dwell: 1, events: [{actions: ["record(ahead, count(waiters(desk)))"], to: In}]}
+              In: {hold: desk, dwell: forever}
+          Late: {states: *visit}
+        """, scheduling=EVENT)
+    assert done["ahead_max"] == 1
+    assert [row.machine for row in done.rows("event")][-1] == "Early"  # that of getting the desk
+
+
+@pytest.mark.parametrize("hold", ["", "hold: desk, "])
+def test_a_hold_in_another_state_does_not_move_a_newcomers_first_step(run, hold):
+    done = run(f"""
+        turns: 9
+        resources: {{desk: 1}}
+        messages: {{go: {{}}}}
+        machines:
+          Door:
+            dwell: forever
+            on_create:
+              - spawn: {{machine: Job, as: job}}
+              - emit_message: {{message: go, target: job}}
+          Job:
+            count: 0
+            messages_accepted: {{go: [{{to: Walking}}]}}
+            states:
+              New: {{dwell: forever}}
+              Walking: {{dwell: 3, events: [{{to: Served}}]}}
+              Served: {{{hold}dwell: forever}}
+          Clerk: {{hold: desk, dwell: forever}}
+        """)
+    assert done.steps("Job")[0] == 4  # active from turn 1

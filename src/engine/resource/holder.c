@@ -172,10 +172,23 @@ static bool count_entry(Partition *part, Holder *holder, uint32_t state)
                      part->model->schema.states[state].name);
 }
 
+/* Code that serves several states cannot know whether its move has to do with resources. */
+static bool concerns_resources(const Partition *part, const Holder *holder, uint32_t state)
+{
+    const StateHolds *states = part->model->resources.states;
+    return states[state].count > 0 || holder->phase == PHASE_MOVED ||
+           (holder->phase != PHASE_NEW && states[holder->state].count > 0);
+}
+
 bool holder_enter(Partition *part, uint32_t machine, Handle who, uint32_t state, int64_t wake)
 {
     EntityRef entity = {machine, who};
     Holder *holder = holder_of(part, entity);
+    if (!concerns_resources(part, holder, state)) {
+        holder->state = (uint16_t)state;
+        holder->phase = PHASE_RUNNING;
+        return true;
+    }
     part->runtimes[machine].pending[handle_row(who)] = false;
     if (holder->phase != PHASE_NEW) /* A wake that on_create asked for still stands. */
         holder->dwell_left = 0;

@@ -92,7 +92,7 @@ static bool is_live(const Partition *part, EntityRef entity)
     return world_is_live(&part->world, &part->spec.layout, entity.machine, entity.handle);
 }
 
-static bool finish_moves(Partition *part)
+bool resources_finish_moves(Partition *part)
 {
     ResourceState *state = part->resources;
     for (size_t i = 0; i < state->moved.count; i++) {
@@ -122,7 +122,8 @@ static bool serve_pools(Partition *part)
 static bool settle_once(Partition *part)
 {
     ResourceState *state = part->resources;
-    if (!finish_moves(part) || !serve_pools(part))
+    assert(state->moved.count == 0);
+    if (!serve_pools(part))
         return false;
     for (size_t i = 0; i < state->reviews.count; i++) {
         EntityRef entity = state->reviews.items[i];

@@ -29,6 +29,10 @@ bool resources_load(Partition *part, Reader *reader);
 bool resources_add_entity(Partition *part, uint32_t machine, Handle who);
 void resources_drop_entity(Partition *part, uint32_t machine, Handle who);
 
+/* Makes the claims of those who changed state while the world was frozen, once their writes have
+ * landed. */
+bool resources_finish_moves(Partition *part);
+
 /* Gives out what can be given, and starts, pauses and resumes dwells, until nothing is left to do.
  * It delivers the messages that `on_hold` sends. The world must not be frozen. */
 bool resources_settle(Partition *part);

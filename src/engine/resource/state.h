@@ -64,7 +64,7 @@ typedef struct ResourceState {
     Holder **holders;          /* by machine, then by row */
     int64_t arrivals;
 
-    /* The work that waits for the settling. There is none between turns. */
+    /* The work that waits for a commit, or for the settling. There is none between turns. */
     ARRAY(EntityRef) moved, reviews;
     Pool *first_changed, *last_changed;
     bool is_settling;
