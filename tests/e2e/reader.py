@@ -78,9 +78,9 @@ class World:
                          for number, machine in enumerate(table(file, "schema/machines"))
                          if machine["partition"] == entry["partition"]}
         self.live = {number: {} for number in self.machines}
-        self.networks, self.link_fields = (
+        self.networks, self.link_fields, self.labels = (
             table(file, path) if path in file else []
-            for path in ("schema/networks", "schema/link_fields"))
+            for path in ("schema/networks", "schema/link_fields", "schema/labels"))
         # By network, each link under its (source, target); an undirected one under both orders.
         self.links = {number: {} for number, network in enumerate(self.networks)
                       if network["changes"] and network["source"] in self.machines}
@@ -90,7 +90,7 @@ class World:
                 self.apply(kinds[kind], *rest)
 
     def create(self, machine, state):
-        blank = {"int": 0, "bool": 0, "float": 0.0, "entity": -1}
+        blank = {"int": 0, "bool": 0, "enum": 0, "float": 0.0, "entity": -1}
         values = {slot: [] if field["is_list"] else blank[field["type"]]
                   for slot, field in enumerate(self.fields) if field["machine"] == machine}
         return {"state": state, "wake": FOREVER, "values": values}
@@ -116,6 +116,9 @@ class World:
                 live[number]["values"][slot].append(cell)
             else:
                 live[number]["values"][slot] = cell
+        elif kind in ("list_set", "list_insert"):
+            at, cell = (value, real) if self.fields[slot]["type"] == "float" else (int(real), value)
+            live[number]["values"][slot][at:at + (kind == "list_set")] = [cell]
         elif kind.startswith("list_"):
             place = {"pop_first": 0, "pop_last": -1, "remove": value, "clear": slice(None)}
             del live[number]["values"][slot][place[kind.removeprefix("list_")]]
@@ -175,10 +178,12 @@ class World:
             return cell if math.isfinite(cell) else str(cell)
         if field["type"] == "entity":
             return None if cell == -1 else cell
+        if field["type"] == "enum":
+            return [row["name"] for row in self.labels if row["enum"] == field["target"]][cell]
         return bool(cell) if field["type"] == "bool" else cell
 
     def entities(self):
-        """As `orrery replay --state` prints them, but for the run and the turn."""
+        """As `orrery replay --state` prints them, but for the run, the turn and the links."""
         for machine, live in self.live.items():
             for number, entity in sorted(live.items()):
                 line = {"machine": self.machines[machine]["name"], "id": number,

@@ -2,13 +2,14 @@
 
 For a longer search, set ORRERY_TEST_ROUNDS to the number of scenarios for each regime."""
 
+import itertools
 import os
 
 import pytest
 
 import random_scenarios
 from harness import assert_same_output, read_log, read_table
-from models import run_file
+from models import run_file, run_model
 from random_scenarios import REGIMES
 
 ROUNDS = int(os.environ.get("ORRERY_TEST_ROUNDS", 2))
@@ -19,10 +20,16 @@ def label(seed):
     return "-".join([str(seed), *REGIMES[seed % len(REGIMES)].values()])
 
 
-def assert_same_run(first, second):
-    assert_same_output(first.folder, second.folder)
+def assert_same_results(first, second):
+    """The row has a fingerprint of the last state."""
+    assert first.row == second.row
     for name in first.names("series"):
         assert first.series(name) == second.series(name), name
+
+
+def assert_same_run(first, second):
+    assert_same_output(first.folder, second.folder)
+    assert_same_results(first, second)
 
 
 @pytest.mark.parametrize("seed", SEEDS, ids=label)
@@ -35,24 +42,45 @@ def test_queue_batching_and_clock_change_nothing(orrery, seed):
     plain = run_file(orrery, path)
     for flags in variants:
         assert_same_run(plain, run_file(orrery, path, *flags))
-    assert run_file(orrery, path, "--log", "none").row == plain.row
+    assert_same_results(plain, run_file(orrery, path, "--log", "none"))
 
 
-@pytest.mark.parametrize("seed", [2, 32, 36, *SEEDS[40::7]], ids=label)
-def test_native_code_does_what_the_interpreter_does(orrery, seed):
-    """The first three are short, and so quick to compile."""
+@pytest.mark.parametrize("seed, log", [
+    (28, "full"), (30, "none"), *itertools.product(SEEDS[40::7], ["full", "none"])])
+def test_native_code_does_what_the_interpreter_does(orrery, seed, log):
+    """The first two are short, and so quick to compile, and have most topics between them."""
     path = orrery.write("model.yaml", random_scenarios.scenario(seed))
-    assert_same_run(run_file(orrery, path, backend="vm"), run_file(orrery, path, backend="native"))
+    compare = assert_same_run if log == "full" else assert_same_results
+    compare(run_file(orrery, path, backend="vm"),
+            run_file(orrery, path, "--log", log, backend="native"))
+
+
+@pytest.mark.parametrize("seed", range(6 * ROUNDS))
+def test_an_automaton_with_no_log_gives_the_same_results(orrery, seed):
+    """With no log, the engine stages sync writes and skips shuffles that nothing can see."""
+    model = random_scenarios.automaton(seed, "random")
+    assert_same_results(run_model(orrery, model), run_model(orrery, model, "--log", "none"))
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+def test_native_code_with_no_log_gives_an_automaton_the_same_results(orrery, seed):
+    model = random_scenarios.automaton(seed, "random")
+    assert_same_results(run_model(orrery, model, backend="vm"),
+                        run_model(orrery, model, "--log", "none", backend="native"))
 
 
 @pytest.mark.expensive
 def test_the_scenarios_reach_every_kind_of_log_row(orrery):
     """Or the tests above could agree about nothing."""
-    kinds, partitions = set(), set()
-    for seed in range(len(REGIMES)):
+    known, seen, partitions = set(), set(), set()
+    for seed in range(2 * len(REGIMES)):
         run = run_file(orrery, orrery.write("model.yaml", random_scenarios.scenario(seed)))
-        kinds |= set(read_log(run.folder)["kind"].tolist())
+        kinds = run.names("kinds")
+        known.update(kinds)
+        seen.update(kinds[kind] for kind in set(read_log(run.folder)["kind"].tolist()))
         partitions.add(len(read_table(run.folder, "log_index")["run"]))
-    missing = [name for kind, name in enumerate(run.names("kinds")) if kind not in kinds]
-    assert missing == ["mailbox_drop"]  # which only agents in C have
+        if seed >= len(REGIMES) // 2 and len(known - seen) == 1:
+            break
+    assert known - seen == {"mailbox_drop"}  # which only agents in C have
+    assert {"link_field", "list_insert"} <= seen
     assert {1, 2, 3} <= partitions

@@ -48,6 +48,11 @@ AWKWARD = """
     """
 
 
+def without_links(line):
+    """A fixed network is not in the log. The state hash covers those that change."""
+    return {key: value for key, value in line.items() if key != "links"}
+
+
 def read_as_documented(orrery, *command):
     orrery(*command, "-o", "out", "--force", "--backend", "vm", status=(0, 3))
     with h5py.File(orrery.folder / "out" / "canonical.h5") as file:
@@ -62,7 +67,7 @@ def read_as_documented(orrery, *command):
                 assert state_hash == entry["state_hash"]
             for turn in {0, run["turns"] // 2, run["turns"]}:
                 printed = orrery("replay", "out", "--run", run["run"], "--turn", turn).stdout
-                assert [json.loads(line) for line in printed.splitlines()] == [
+                assert [without_links(json.loads(line)) for line in printed.splitlines()] == [
                     {"run": run["run"], "turn": turn, **line}
                     for entry in entries for line in reader.World(file, entry, turn).entities()]
 

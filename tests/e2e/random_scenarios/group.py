@@ -1,30 +1,14 @@
-"""Small random scenarios that use most of the language, for property tests.
+"""The core of a random scenario: machines, their states and messages, and the code in them."""
 
-`scenario(seed, regime)` gives YAML text that runs in milliseconds and never fails: numbers are
-kept small, reads through `none` are guarded, and a handler sends on at most one message that can
-lead to another. Every state has a dwell or is passive, and no observer that matters reads `turn`,
-so both clocks must agree. To see one: python3 random_scenarios.py SEED
-"""
-
-import itertools
-import random
-import re
-import sys
 from dataclasses import dataclass, field, replace
+from functools import wraps
 
-import yaml
-
-REGIMES = [
-    {"clock": clock, "work": work, "update": update, "order": order}
-    for clock, work, update, order in itertools.product(
-        ("tick", "event"), ("turn", "frame", "event"), ("async", "sync"), ("random", "fixed"))
-    if (clock, work) != ("event", "turn")
-]
-TURNS = 40
-GRID_CELLS = 6
+TOPIC_SHARE = 0.35  # how often an expression or an action comes from a topic, and not from here
 TOPOLOGIES = [
     {"grid": {"width": 3, "height": 2}},
     {"grid": {"width": 2, "height": 3, "wrap": False, "neighborhood": "von_neumann"}},
+    {"grid": {"width": 2, "height": 2, "depth": 2, "wrap": False}},
+    {"grid": {"width": 1, "height": 2, "depth": 4, "neighborhood": "von_neumann"}},
     {"ring": {"degree": 2}},
     {"erdos_renyi": {"mean_degree": 2}},
     {"watts_strogatz": {"degree": 2, "rewire": 0.4}},
@@ -41,6 +25,10 @@ class Machine:
     peer: "Machine" = None  # what its reference `link` and its list `friends` point at
     inverses: list = field(default_factory=list)  # of (name, machine)
 
+    @property
+    def grid(self):
+        return (self.topology or {}).get("grid")
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -49,22 +37,67 @@ class Scope:
     message: str = ""
 
 
+class Topic:
+    """A part of the language that a group may use. The hooks that take a scope give choices, each
+    a piece of code or a function that makes one."""
+
+    def __init__(self, group):
+        self.group, self.rng = group, group.rng
+
+    @staticmethod
+    def suits(regime):
+        return True
+
+    def no_choices(self, scope, *details):
+        return []
+
+    collections = entities = integers = reals = conditions = writes = endings = no_choices
+
+    def add_to(self, document):
+        """Called when the document has the group's machines."""
+
+
+def extended_by(hook):
+    """Lets the group's topics answer some of a method's calls."""
+    def decorate(method):
+        @wraps(method)
+        def extended(group, scope, *details):
+            if group.rng.random() < TOPIC_SHARE:
+                offers = [getattr(topic, hook)(scope, *details) for topic in group.topics]
+                if any(offers):
+                    return group.one(*group.rng.choice([offer for offer in offers if offer]))
+            return method(group, scope, *details)
+        return extended
+    return decorate
+
+
 class Group:
     """Machines that may touch each other, and their messages: `call` and `tell` may be sent on by
-    a handler, and `note` ends a chain."""
+    a handler, and `note` ends a chain.
 
-    def __init__(self, rng, tag):
-        self.rng, self.tag = rng, tag
-        self.machines = [
-            Machine(f"M{tag}{i}", [f"S{k}" for k in range(rng.randint(1, 3))],
-                    rng.choice(TOPOLOGIES) if rng.random() < 0.3 else None)
-            for i in range(rng.randint(1, 3))]
+    The steps of a quiet group do little but write their own fields. With no log, the engine takes
+    short cuts through such code, which a busy group would never reach."""
+
+    def __init__(self, rng, tag, topics, quiet):
+        self.rng, self.tag, self.quiet = rng, tag, quiet
+        self.machines = [Machine(f"M{tag}{i}", self.states(), self.topology())
+                         for i in range(rng.randint(1, 3))]
         for machine in self.machines:
             machine.peer = rng.choice(self.machines)
             machine.peer.inverses.append((f"fans_{machine.name}", machine))
         self.call, self.tell, self.note = (f"{word}_{tag}" for word in ("call", "tell", "note"))
         self.messages = {self.call: {}, self.note: {"size": "int"},
                          self.tell: {"size": "int", "level": "float", "who": self.machines[0].name}}
+        self.topics = [topic(self) for topic in topics]
+
+    def states(self):
+        return [f"S{k}" for k in range(self.rng.randint(1, 3))]
+
+    def topology(self):
+        return self.one(*TOPOLOGIES) if self.rng.random() < (0.6 if self.quiet else 0.3) else None
+
+    def uses(self, topic):
+        return any(isinstance(one, topic) for one in self.topics)
 
     def one(self, *makers):
         """One of the choices, called if it is a function."""
@@ -74,6 +107,7 @@ class Group:
     def some(self, low, high, make):
         return [make() for _ in range(self.rng.randint(low, high))]
 
+    @extended_by("collections")
     def collection(self, scope):
         """One that holds no `none`."""
         other = self.rng.choice(self.machines)
@@ -81,6 +115,7 @@ class Group:
                         *(name for name, _ in scope.machine.inverses),
                         *(["neighbors"] * 2 if scope.machine.topology else []))
 
+    @extended_by("entities")
     def entity(self, scope, machine):
         name, state = machine.name, self.rng.choice(machine.states)
         choices = [f"pick({name})", f"pick({name}.{state})", f"first({name})", f"last({name})",
@@ -96,9 +131,14 @@ class Group:
                     for inverse, source in scope.machine.inverses if source is machine]
         return self.rng.choice(choices)
 
+    def atom(self, scope):
+        return self.one(*scope.ints, str(self.rng.randint(0, 9)))
+
     def integer(self, scope, depth=2):
-        if depth == 0:
-            return self.one(*scope.ints, str(self.rng.randint(0, 9)))
+        return self.compound(scope, depth) if depth else self.atom(scope)
+
+    @extended_by("integers")
+    def compound(self, scope, depth):
         left, right = (self.integer(scope, depth - 1) for _ in range(2))
         return self.one(
             left, f"({left} + {right})", f"({left} - {right})", f"({left} * {right} % 101)",
@@ -109,6 +149,7 @@ class Group:
             f"sum(e.b for e in {self.collection(scope)} if e.a % 2 == 0)",
             lambda: f"({left} if {self.condition(scope, depth - 1)} else {right})")
 
+    @extended_by("reals")
     def real(self, scope):
         return self.one(
             "random()", "normal(0, 1)", "exponential(2)", "gamma_dist(0.7, 1)", "weibull(2, 1)",
@@ -116,6 +157,7 @@ class Group:
             "log(1 + abs(f))", "atan2(f, 2)", "abs(f) ** 0.3", "sqrt(abs(f)) * rate",
             f"{self.integer(scope, 1)} / 7")
 
+    @extended_by("conditions")
     def condition(self, scope, depth=1):
         left, right = (self.integer(scope, depth) for _ in range(2))
         return self.one(
@@ -154,12 +196,20 @@ class Group:
             after += ["link = child", "push(friends, child)"]
         return {"if": f"count({child.name}) < 8", "then": [{"spawn": spawn}, self.one(*after)]}
 
+    def write_field(self, scope):
+        return self.one(
+            lambda: f"{self.one('a', 'b')} = {self.integer(scope)} % 97",
+            lambda: f"a += {self.integer(scope)} % 5", lambda: f"b -= {self.integer(scope)} % 3",
+            lambda: f"f {self.one('=', '+=')} {self.real(scope)}", "f /= 2",
+            lambda: f"flag = {self.condition(scope)}")
+
+    @extended_by("writes")
     def write(self, scope):
+        if self.rng.random() < 0.45:
+            return self.write_field(scope)
         peer, number = self.entity(scope, scope.machine.peer), self.integer(scope)
         return self.one(
-            f"{self.one('a', 'b')} = {number} % 97", f"a += {number} % 5", f"b -= {number} % 3",
-            f"f = {self.real(scope)}", f"f += {self.real(scope)}",
-            f"flag = {self.condition(scope)}", f"link = {peer}",
+            f"link = {peer}",
             f"link = {self.one(peer, 'none')}", f"push(numbers, {number} % 5)",
             f"push(friends, {peer})", f"record(tally_{self.tag}, {self.real(scope)})",
             self.one("remove(numbers, a % 5)", "remove(friends, link)", "clear(numbers)"),
@@ -185,12 +235,17 @@ class Group:
             lambda: {"if": "true", "then": ["let laps = 0", {
                 "while": "chance(0.6) and laps < 3", "do": ["laps += 1", self.write(scope)]}]})
 
+    @extended_by("endings")
     def ending(self, scope):
-        last = self.one("return", {"set_next_wake": "forever"},
+        return self.one("return", {"set_next_wake": "forever"},
                         *([] if scope.machine.topology else ["drop"] * 3))
-        return {"if": "chance(0.1)", "then": [last]}
 
-    def choice(self, scope, decision):
+    def quiet_actions(self, scope):
+        return [f"let local = {self.integer(scope)} % 11",
+                *self.some(1, 3, lambda: self.write_field(scope)),
+                *([self.action(scope, 0)] if self.rng.random() < 0.1 else [])]
+
+    def busy_actions(self, scope):
         actions = [f"let local = {self.integer(scope)} % 11"]
         if not scope.message:  # first, while the list is as `count` saw it, under sync too
             actions.append({"if": "count(numbers) > 1", "then": [
@@ -201,7 +256,11 @@ class Group:
         else:
             actions += self.some(1, 3, lambda: self.action(inner))
             actions += self.some(0, 1 if scope.message else 3, lambda: self.send_one(inner))
-        choice = {"actions": actions + self.some(0, 1, lambda: self.ending(scope))}
+        return actions + self.some(0, 1, lambda: {"if": "chance(0.1)",
+                                                  "then": [self.ending(scope)]})
+
+    def choice(self, scope, decision):
+        choice = {"actions": self.quiet_actions(scope) if self.quiet else self.busy_actions(scope)}
         if self.rng.random() < 0.4:
             choice["when"] = self.condition(scope)
         if self.rng.random() < 0.5:
@@ -220,7 +279,7 @@ class Group:
     def handlers(self, machine, share):
         groups = {}
         for message, payload in self.messages.items():
-            if self.rng.random() < share:
+            if not self.quiet and self.rng.random() < share:
                 ints = (*Scope.ints, "(sender.a if sender != none else 0)",
                         *(["payload.size"] if payload else []))
                 groups[message] = self.choices(Scope(machine, ints, message), "handlers")
@@ -234,12 +293,18 @@ class Group:
                          {"exponential": 5}, *([] if first else ["forever"]))
         return {"dwell": dwell, **self.choices(Scope(machine), "events"), **state}
 
+    def on_create(self, scope):
+        if self.quiet:
+            return [f"link = {self.entity(scope, scope.machine.peer)}"]
+        return [*self.some(0, 2, lambda: self.write(scope)),
+                *self.some(0, 1, lambda: self.send(scope, self.note, "link"))]
+
     def machine(self, machine):
         scope = Scope(machine)
         size = {"count": self.rng.randint(4, 7)}
         if not machine.topology:
             size = {"count": self.rng.randint(1, 6), "max_count": 100000}
-        elif "grid" in machine.topology:
+        elif machine.grid:
             size = {}
         return {
             **size, **({"topology": machine.topology} if machine.topology else {}),
@@ -249,71 +314,7 @@ class Group:
                                     "inverse": f"fans_{machine.name}"}},
             "lists": {"numbers": "int", "friends": machine.peer.name},
             "initial_state": f"S0 if id % 3 < 2 else {machine.states[-1]}",
-            "on_create": [*self.some(0, 2, lambda: self.write(scope)),
-                          *self.some(0, 1, lambda: self.send(scope, self.note, "link"))],
+            "on_create": self.on_create(scope),
             "states": {name: self.state(machine, name == "S0") for name in machine.states},
             "messages_accepted": self.handlers(machine, 0.7),
         }
-
-
-STAND_INS = {
-    r"chance\(([\d.]+)\)": r"((turn * 7 + id * 3 + a) % 10 < 10 * \1)",
-    r"uniform_int\((-?\d+), (\d+)\)": r"(\1 + (turn + id * 5) % (\2 - \1 + 1))",
-    r"(poisson|binomial|geometric)\([^()]*\)": "(1 + (turn + a) % 6)",
-    r"\b(random|normal|exponential|gamma_dist|weibull|lognormal|triangular|uniform)\([^()]*\)":
-        "((turn + id) % 8 / 4)",
-    r"pick\(": "last(",
-}
-
-
-def without_draws(node):
-    """A document, or a part of one, with arithmetic in place of each draw."""
-    if isinstance(node, str):
-        for pattern, stand_in in STAND_INS.items():
-            node = re.sub(pattern, stand_in, node)
-    elif isinstance(node, list):
-        node = [without_draws(item) for item in node]
-    elif isinstance(node, dict):
-        node = {key: without_draws(value) for key, value in node.items()
-                if key not in ("decision", "weight", "probability")}
-        if isinstance(node.get("dwell"), dict):
-            node["dwell"] = "2 + (b + turn) % 3 + f % 1"
-    return node
-
-
-class Dumper(yaml.CSafeDumper):
-    def ignore_aliases(self, data):
-        return True
-
-
-def document(seed, regime=None, turns=TURNS):
-    """The scenario as a dictionary. The regime changes nothing but `scheduling`."""
-    rng = random.Random(seed)
-    groups = [Group(rng, tag) for tag in "abc"[:rng.randint(1, 3)]]
-    names = [machine.name for group in groups for machine in group.machines]
-    stop = {"stop_when": f"sum(e.a for e in {names[0]}) > 250"} if rng.random() < 0.15 else {}
-    return {
-        "name": f"random_{seed}", "seed": seed, "params": {"k": 3, "rate": 0.6}, "turns": turns,
-        **stop,
-        "scheduling": {**(regime or REGIMES[seed % len(REGIMES)]),
-                       "message_cascade_depth": rng.randint(1, 3),
-                       "max_cascade_depth": rng.randint(3, 6)},
-        "messages": {name: payload for group in groups for name, payload in group.messages.items()},
-        "machines": {machine.name: group.machine(machine)
-                     for group in groups for machine in group.machines},
-        "observe": {
-            "every": rng.randint(1, 4), "warmup": rng.choice([0, 0, 5]),
-            "series": {f"first_state_{name}": f"count({name}.S0)" for name in names},
-            "results": {f"total_{name}": f"sum(e.a + e.f for e in {name})" for name in names},
-            "time_averages": {f"average_{name}": f"sum(e.f for e in {name})" for name in names},
-        },
-    }
-
-
-def scenario(seed, regime=None, turns=TURNS):
-    """The scenario as YAML. With no regime, successive seeds go through all twenty."""
-    return yaml.dump(document(seed, regime, turns), Dumper=Dumper, sort_keys=False, width=1000)
-
-
-if __name__ == "__main__":
-    print(scenario(int(sys.argv[1])), end="")

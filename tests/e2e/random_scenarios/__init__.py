@@ -1,0 +1,93 @@
+"""Small random scenarios that use most of the language, for property tests.
+
+`scenario(seed, regime)` gives YAML text that runs in milliseconds and never fails: numbers are
+kept small, reads through `none` are guarded, and a handler sends on at most one message that can
+lead to another. Every state has a dwell or is passive, and no observer that matters reads `turn`,
+so both clocks must agree. group.py makes the core of each scenario, and each other module adds a
+topic to some of them. To see one, in tests/e2e: python3 -m random_scenarios SEED
+"""
+
+import itertools
+import random
+
+import yaml
+
+from .cells import Cells
+from .data import Enums, Tables
+from .functions import Collections, Functions
+from .group import Group
+from .measures import Measures
+from .networks import Networks
+from .resources import Resources
+from .space import Space
+from .stand_ins import without_draws
+from .timing import MachineSync, RealTime, StepDelivery
+
+__all__ = ["REGIMES", "automaton", "document", "scenario", "without_draws"]
+
+REGIMES = [
+    {"clock": clock, "work": work, "update": update, "order": order}
+    for clock, work, update, order in itertools.product(
+        ("tick", "event"), ("turn", "frame", "event"), ("async", "sync"), ("random", "fixed"))
+    if (clock, work) != ("event", "turn")
+]
+TURNS = 40
+TOPICS = [Enums, Tables, Functions, Collections, Space, Networks, Resources, Measures, MachineSync,
+          StepDelivery, RealTime]
+
+
+class Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data):
+        return True
+
+
+def observers(rng, names):
+    return {
+        "every": rng.randint(1, 4), "warmup": rng.choice([0, 0, 5]),
+        "series": {f"first_state_{name}": f"count({name}.S0)" for name in names},
+        "results": {f"total_{name}": f"sum(e.a + e.f for e in {name})" for name in names},
+        "time_averages": {f"average_{name}": f"sum(e.f for e in {name})" for name in names},
+    }
+
+
+def assemble(rng, seed, regime, turns, groups):
+    names = [machine.name for group in groups for machine in group.machines]
+    stop = {"stop_when": f"sum(e.a for e in {names[0]}) > 150"} if rng.random() < 0.2 else {}
+    result = {
+        "name": f"random_{seed}", "seed": seed, "params": {"k": 3, "rate": 0.6}, "turns": turns,
+        **stop,
+        "scheduling": {**regime, "message_cascade_depth": rng.randint(1, 3),
+                       "max_cascade_depth": rng.randint(1, 4)},
+        "messages": {name: payload for group in groups for name, payload in group.messages.items()},
+        "machines": {machine.name: group.machine(machine)
+                     for group in groups for machine in group.machines},
+        "observe": observers(rng, names),
+    }
+    for group in groups:
+        for topic in group.topics:
+            topic.add_to(result)
+    return result
+
+
+def document(seed, regime=None, turns=TURNS):
+    """The scenario as a dictionary. It has about half of the topics that suit its regime."""
+    rng, regime = random.Random(seed), regime or REGIMES[seed % len(REGIMES)]
+    topics = [topic for topic in TOPICS if rng.random() < 0.5 and topic.suits(regime)]
+    groups = [Group(rng, tag, topics, quiet=rng.random() < 0.3)
+              for tag in "abc"[:rng.randint(1, 3)]]
+    return assemble(rng, seed, regime, turns, groups)
+
+
+def automaton(seed, order, turns=8):
+    """The same for a cellular automaton, in which everyone steps in every turn."""
+    rng = random.Random(seed)
+    regime = {"clock": "tick", "work": "turn", "update": "async" if seed % 2 else "sync",
+              "order": order}
+    topics = [topic for topic, share in ((MachineSync, 0.9), (StepDelivery, 0.3), (Measures, 0.2))
+              if rng.random() < share and topic.suits(regime)]
+    return assemble(rng, seed, regime, turns, [Cells(rng, "a", topics)])
+
+
+def scenario(seed, regime=None, turns=TURNS):
+    """The scenario as YAML. With no regime, successive seeds go through all twenty."""
+    return yaml.dump(document(seed, regime, turns), Dumper=Dumper, sort_keys=False, width=1000)

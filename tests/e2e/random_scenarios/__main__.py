@@ -1,0 +1,5 @@
+import sys
+
+from . import scenario
+
+print(scenario(int(sys.argv[1])), end="")
