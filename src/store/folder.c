@@ -265,7 +265,8 @@ static orr_status remove_temporary(void *context, const char *text, const char *
         return ORR_OK;
     bool is_part_file = part_file_name_parse(final, &name);
     if (claim->shard_count == 1
-            ? is_part_file || is_output(final) || folder_is_marker(final)
+            ? is_part_file || is_output(final) || folder_is_marker(final) ||
+                  strcmp(final, GROWING_NAME) == 0
             : is_part_file && name.kind == FILE_PART && name.shard == claim->shard)
         unlink(path);
     return ORR_OK;

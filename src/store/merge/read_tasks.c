@@ -55,7 +55,7 @@ static orr_status end_run(Merge *merge, uint64_t index, Error *error)
     run_totals_seal(totals, &experiment->model->observers);
     TRY(result_tables_add_run(&merge->results, run, merge->params, totals,
                               totals->failed ? merge->failure.bytes : "", error));
-    TRY(task_tables_end_run(&merge->tasks, run, error));
+    TRY(task_tables_end_run(&merge->tasks, run, &totals->counters, error));
     TRY(move_to_next_run(merge, run, error));
     *totals = (RunTotals){.results = totals->results};
     return h5_writer_check(&merge->canonical.writer, error);

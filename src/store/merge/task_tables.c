@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+const ColumnSpec TASK_SLOTS_SPECS[SLOTS_COLUMN_COUNT] = {
+    [SLOTS_RUN] = {"run", CELL_I64, 0},
+    [SLOTS_PARTITION] = {"partition", CELL_I64, 0},
+    [SLOTS_SLOT] = {"slot", CELL_I64, 0},
+    [SLOTS_COUNT] = {"count", CELL_I64, 0},
+};
+
 orr_status task_tables_open(TaskTables *tables, const Experiment *experiment, TableFile *file,
                             Error *error)
 {
@@ -18,6 +25,9 @@ orr_status task_tables_open(TaskTables *tables, const Experiment *experiment, Ta
     tables->metrics = TABLE_CREATE(file, "metrics", INT_COLUMN("peak_queued"),
                                    INT_COLUMN("processed"), INT_COLUMN("overflowed"));
     tables->timings = TABLE_CREATE(file, "timings", INT_COLUMN("run"), FLOAT_COLUMN("cpu_seconds"));
+    if (experiment->metrics)
+        tables->task_slots =
+            table_create(file, TASK_SLOTS_PATH, TASK_SLOTS_SPECS, SLOTS_COLUMN_COUNT);
     if (observers->ignored)
         tables->ignored = TABLE_CREATE(file, "ignored", INT_COLUMN("messages"));
     table_create(file, "series", NULL, 0);
@@ -43,17 +53,22 @@ static void add_samples(TableWriter *table, uint64_t run, const Outcome *outcome
     }
 }
 
-static void add_metrics(TaskTables *tables, const TaskRecord *record)
+static void add_metrics(TaskTables *tables, Task task, const TaskRecord *record)
 {
     const Outcome *outcome = &record->outcome;
     RunMetrics *run = &tables->run;
     run->processed += outcome->queue.processed;
     run->overflowed += outcome->queue.overflowed;
-    run->delivered += outcome->counters.messages_delivered;
-    run->mailbox_drops += outcome->counters.mailbox_drops;
     if (outcome->queue.peak_queued > run->peak_queued)
         run->peak_queued = outcome->queue.peak_queued;
-    task_record_add_slots(record, tables->slots);
+    int64_t slots[WHEEL_STATS_SLOTS] = {0};
+    task_record_add_slots(record, slots);
+    for (int64_t slot = 0; slot < WHEEL_STATS_SLOTS; slot++) {
+        tables->slots[slot] += slots[slot];
+        if (slots[slot] != 0)
+            TABLE_PUT_INTS(tables->task_slots, (int64_t)task.run, task.partition, slot,
+                           slots[slot]);
+    }
 }
 
 void task_tables_add(TaskTables *tables, Task task, const TaskRecord *record, uint64_t rows)
@@ -71,10 +86,10 @@ void task_tables_add(TaskTables *tables, Task task, const TaskRecord *record, ui
     for (uint32_t i = 0; i < tables->experiment->model->observers.series_count; i++)
         add_samples(tables->series[i], task.run, outcome, &outcome->series[i]);
     if (tables->experiment->metrics)
-        add_metrics(tables, record);
+        add_metrics(tables, task, record);
 }
 
-orr_status task_tables_end_run(TaskTables *tables, Run run, Error *error)
+orr_status task_tables_end_run(TaskTables *tables, Run run, const Counters *counters, Error *error)
 {
     table_put_int(tables->timings, (int64_t)run.index);
     table_put_float(tables->timings, tables->cpu_seconds);
@@ -83,6 +98,8 @@ orr_status task_tables_end_run(TaskTables *tables, Run run, Error *error)
         return ORR_OK;
     tables->run.run = (int64_t)run.index;
     tables->run.seed = (int64_t)run.seed;
+    tables->run.delivered = counters->messages_delivered;
+    tables->run.mailbox_drops = counters->mailbox_drops;
     TRY(wheel_stats_add(&tables->stats, tables->run, tables->slots, error));
     tables->run = (RunMetrics){0};
     memset(tables->slots, 0, sizeof tables->slots);

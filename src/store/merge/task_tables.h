@@ -8,6 +8,11 @@
 #include "store/merge/wheel_stats.h"
 #include "store/parts/task_record.h"
 
+/* With metrics on, this table has each task's wheel slots, without which a run cannot be reused. */
+#define TASK_SLOTS_PATH "metrics/task_slots"
+enum { SLOTS_RUN, SLOTS_PARTITION, SLOTS_SLOT, SLOTS_COUNT, SLOTS_COLUMN_COUNT };
+extern const ColumnSpec TASK_SLOTS_SPECS[SLOTS_COLUMN_COUNT];
+
 /* A zeroed TaskTables may be opened or freed. */
 typedef struct TaskTables {
     const Experiment *experiment;
@@ -19,6 +24,7 @@ typedef struct TaskTables {
 
     /* With metrics on, these hold all the runs so far, and the current run. */
     WheelStats stats;
+    TableWriter *task_slots;
     RunMetrics run;
     int64_t slots[WHEEL_STATS_SLOTS];
 } TaskTables;
@@ -29,7 +35,7 @@ void task_tables_free(TaskTables *tables);
 
 /* Adds the next task, whose log has `rows` rows. */
 void task_tables_add(TaskTables *tables, Task task, const TaskRecord *record, uint64_t rows);
-orr_status task_tables_end_run(TaskTables *tables, Run run, Error *error);
+orr_status task_tables_end_run(TaskTables *tables, Run run, const Counters *counters, Error *error);
 /* Writes the metrics that sum over all the runs. Call it after the last run. */
 void task_tables_end(TaskTables *tables);
 

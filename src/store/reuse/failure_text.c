@@ -1,16 +1,34 @@
-/* The text is "PLACE: turn N...: CAUSE (in the call at PLACE)", where either place may be missing:
+/* The text is "PLACE: MOMENT: CAUSE (in the call at PLACE)", where either place may be missing:
  * see engine/failure.c. */
 #include "store/reuse/failure_text.h"
 
+#include <ctype.h>
 #include <string.h>
 
-#define AFTER_FIRST_PLACE ": turn "
 #define BEFORE_LAST_PLACE " (in the call at "
+
+/* Returns where ":NUMBER" starts if the text up to `end` ends in that, and otherwise NULL. */
+static const char *skip_back_number(const char *text, const char *end)
+{
+    const char *digits = end;
+    while (digits && digits > text && isdigit((unsigned char)digits[-1]))
+        digits--;
+    return digits != end && digits > text && digits[-1] == ':' ? digits - 1 : NULL;
+}
+
+/* Returns the end of the place with which the text starts, or NULL if it has none. */
+static const char *end_of_first_place(const char *failure)
+{
+    const char *end = strstr(failure, ": ");
+    while (end && !skip_back_number(failure, skip_back_number(failure, end)))
+        end = strstr(end + 1, ": ");
+    return end;
+}
 
 static bool parse_place(const char *text, Place *place)
 {
-    const char *column = strrchr(text, ':');
-    const char *line = column ? memrchr(text, ':', (size_t)(column - text)) : NULL;
+    const char *column = skip_back_number(text, strchr(text, '\0'));
+    const char *line = skip_back_number(text, column);
     if (line)
         *place = (Place){text, (size_t)(line - text), (uint32_t)strtoul(line + 1, NULL, 10),
                          (uint32_t)strtoul(column + 1, NULL, 10)};
@@ -46,7 +64,7 @@ orr_status failure_rewrite(FailureRewriter *rewriter, const char *failure, const
                            Error *error)
 {
     const char *first = "", *last = "";
-    const char *middle = strstr(failure, AFTER_FIRST_PLACE), *end = strchr(failure, '\0');
+    const char *middle = end_of_first_place(failure), *end = strchr(failure, '\0');
     if (middle)
         TRY(find_place(rewriter, failure, (size_t)(middle - failure), &first, error));
     else

@@ -2,7 +2,9 @@
  * of /runs. */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
+#include "store/merge/task_tables.h"
 #include "store/read/checksums.h"
 #include "store/reuse/old_runs.h"
 
@@ -25,8 +27,10 @@ typedef struct OldLog {
     const Experiment *experiment;
     Canonical *canonical;
     RunReader reader;
-    TableView metrics_table, timings_table, ignored_table;
-    Cursor metrics, timings, ignored;
+    TableView metrics_table, timings_table, ignored_table, slots_table;
+    Cursor metrics, timings, ignored, slots;
+    uint64_t slots_row; /* the first of the run that was last read */
+    int64_t histogram[WHEEL_STATS_SLOTS];
     SeriesReader *series;
     Samples *samples;
     Value *results;
@@ -51,16 +55,26 @@ static orr_status read_run(OldRuns *runs, uint64_t position, OldRun *run, Error 
     return cursor_status(&log->reader.runs, error);
 }
 
+/* A search would inflate a chunk at each probe, so a table that goes by run is walked. */
+static uint64_t skip_to_run(Cursor *cursor, uint32_t column, uint64_t row, uint64_t run)
+{
+    while (row < cursor->table->rows && (uint64_t)cursor_int(cursor, column, row) < run)
+        row++;
+    return row;
+}
+
+static bool is_of_run(Cursor *cursor, uint32_t column, uint64_t row, uint64_t run)
+{
+    return row < cursor->table->rows && (uint64_t)cursor_int(cursor, column, row) == run;
+}
+
 /* A record does not hold the turns of its samples, but the interval from which they follow. */
 static orr_status read_samples(SeriesReader *series, uint64_t run, Samples *samples, int64_t *every,
                                Error *error)
 {
     Cursor *cursor = &series->cursor;
-    uint64_t rows = cursor->table->rows;
-    while (series->row < rows && (uint64_t)cursor_int(cursor, SERIES_RUN, series->row) < run)
-        series->row++;
-    for (uint64_t row = series->row;
-         row < rows && (uint64_t)cursor_int(cursor, SERIES_RUN, row) == run; row++) {
+    series->row = skip_to_run(cursor, SERIES_RUN, series->row, run);
+    for (uint64_t row = series->row; is_of_run(cursor, SERIES_RUN, row, run); row++) {
         if (samples->count == 1)
             *every = cursor_int(cursor, SERIES_TURN, row);
         if (!array_push(samples, cursor_value(cursor, SERIES_VALUE, row).f))
@@ -94,6 +108,21 @@ static orr_status read_rows(OldLog *log, StoredPartition stored, const RowSink *
         return file_view_damaged(&log->canonical->file, error,
                                  "the log of run %" PRIu64 " does not match its hash", stored.run);
     return ORR_OK;
+}
+
+static orr_status read_slots(OldLog *log, StoredPartition stored, Outcome *outcome, Error *error)
+{
+    Cursor *slots = &log->slots;
+    uint64_t rows = log->slots_table.rows;
+    if (rows == 0)
+        return ORR_OK;
+    outcome->queue.slots = memset(log->histogram, 0, sizeof log->histogram);
+    log->slots_row = skip_to_run(slots, SLOTS_RUN, log->slots_row, stored.run);
+    for (uint64_t row = log->slots_row; is_of_run(slots, SLOTS_RUN, row, stored.run); row++)
+        if (cursor_int(slots, SLOTS_PARTITION, row) == stored.partition)
+            log->histogram[(uint64_t)cursor_int(slots, SLOTS_SLOT, row) % WHEEL_STATS_SLOTS] =
+                cursor_int(slots, SLOTS_COUNT, row);
+    return cursor_status(slots, error);
 }
 
 /* Only a whole run's CPU time is stored, so the first partition is given all of it. */
@@ -131,6 +160,7 @@ static orr_status read_task(OldRuns *runs, const OldRun *run, uint32_t partition
                                        .every = 1}};
     TRY(read_series(log, stored, &record->outcome, error));
     TRY(read_costs(log, run->position, partition, record, error));
+    TRY(read_slots(log, stored, &record->outcome, error));
     return rows ? read_rows(log, stored, rows, error) : ORR_OK;
 }
 
@@ -145,6 +175,7 @@ static void close_log(OldRuns *runs)
     cursor_free(&log->metrics);
     cursor_free(&log->timings);
     cursor_free(&log->ignored);
+    cursor_free(&log->slots);
     run_reader_free(&log->reader);
     canonical_close(log->canonical);
     free(log);
@@ -165,6 +196,12 @@ static orr_status open_costs(OldLog *log, Error *error)
     log->metrics.table = &log->metrics_table;
     log->timings.table = &log->timings_table;
     log->ignored.table = &log->ignored_table;
+    log->slots.table = &log->slots_table;
+    if (H5Lexists(file->id, TASK_SLOTS_PATH, file->links) > 0)
+        TRY(table_view_open(file, "/" TASK_SLOTS_PATH, TASK_SLOTS_SPECS, SLOTS_COLUMN_COUNT,
+                            &log->slots_table, error));
+    else
+        log->runs.has_slots = false;
     if (log->experiment->model->observers.ignored)
         TRY(table_view_open(file, "/ignored", &INT_COLUMN("messages"), 1, &log->ignored_table,
                             error));
@@ -195,7 +232,7 @@ orr_status old_log_open(const char *path, const Experiment *experiment, OldRuns 
     OldLog *log = calloc(1, sizeof *log);
     if (!log)
         return error_no_memory(error);
-    log->runs = (OldRuns){read_run, read_task, close_log};
+    log->runs = (OldRuns){read_run, read_task, close_log, .has_slots = experiment->metrics};
     log->experiment = experiment;
     *runs = &log->runs;
     TRY(canonical_open(path, &log->canonical, error));

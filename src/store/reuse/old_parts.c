@@ -13,6 +13,7 @@ typedef struct OldParts {
     ARRAY(LocatedBlock) chain;
     PartFile file;
     Extent decoded; /* what `block` holds; many tasks' tails share one */
+    int64_t slots[METRIC_TIERS * METRIC_SLOTS];
     Planes planes;
     LogBlock block;
 } OldParts;
@@ -81,6 +82,10 @@ static orr_status read_task(OldRuns *runs, const OldRun *run, uint32_t partition
     uint64_t task = run->index * inventory->experiment->model->partition_count + partition;
     TRY(inventory_read_record(inventory, task, error));
     *record = inventory->record;
+    if (record->slot_count > 0) {
+        record->outcome.queue.slots = memset(parts->slots, 0, sizeof parts->slots);
+        task_record_add_slots(record, parts->slots);
+    }
     return rows ? read_rows(parts, rows, error) : ORR_OK;
 }
 
@@ -101,7 +106,7 @@ orr_status old_parts_open(const char *folder, const Experiment *experiment, OldR
     OldParts *parts = calloc(1, sizeof *parts);
     if (!parts)
         return error_no_memory(error);
-    parts->runs = (OldRuns){read_run, read_task, close_parts};
+    parts->runs = (OldRuns){read_run, read_task, close_parts, .has_slots = experiment->metrics};
     *runs = &parts->runs;
     return inventory_scan(experiment, folder, (WarningSink){0}, &parts->inventory, error);
 }

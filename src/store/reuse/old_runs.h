@@ -28,11 +28,13 @@ typedef struct OldRuns OldRuns;
 struct OldRuns {
     /* Reads the first run at or after a position. */
     orr_status (*read_run)(OldRuns *runs, uint64_t position, OldRun *run, Error *error);
-    /* Reads one partition of that run, but for the counters, results and failure text, and passes
-     * its log to `rows` unless that is NULL. ORR_DAMAGED may come after some rows have gone. */
+    /* Reads one partition of that run, but for the counters, results and failure text. Its wheel
+     * slots, if it has any, are given as a histogram in the outcome. It passes the log to `rows`
+     * unless that is NULL. ORR_DAMAGED may come after some rows have gone. */
     orr_status (*read_task)(OldRuns *runs, const OldRun *run, uint32_t partition,
                             const RowSink *rows, TaskRecord *record, Error *error);
     void (*close)(OldRuns *runs);
+    bool has_slots; /* Orrery 0.1.0 kept only their sums in a canonical log, even with metrics */
 };
 
 /* The experiment is the one that made the runs, and must outlive them. If `*runs` is set, close it

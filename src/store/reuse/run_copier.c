@@ -68,6 +68,7 @@ orr_status run_copier_copy(RunCopier *copier, ReuseSource *source, RunMatch matc
                             &record, error));
         outcome->counters = run.counters;
         outcome->results = run.results;
+        outcome->queue.slots = experiment->metrics ? outcome->queue.slots : NULL;
         outcome->failure = outcome->failed ? failure : NULL;
         TRY(task_encoder_finish(copier->encoder, outcome, (TaskTime){.cpu = record.cpu_seconds},
                                 error));

@@ -101,8 +101,9 @@ static const char *find_obstacle(const ReuseSource *source, const RunKeys *curre
         return obstacle;
     if (source->experiment->log < current->experiment->log)
         return "its log level is lower than this job's";
-    if (current->experiment->metrics)
-        return "this job asks for metrics, which are stored only as sums over all runs";
+    if (current->experiment->metrics &&
+        source->experiment->model->regime.batching != current->experiment->model->regime.batching)
+        return "its batching differs, which shows in the metrics";
     return NULL;
 }
 
@@ -131,7 +132,9 @@ orr_status reuse_source_open(ReuseSource *source, const char *file, const char *
         return ORR_OK;
     TRY(parts_folder ? old_parts_open(parts_folder, source->experiment, &source->runs, error)
                      : old_log_open(file, source->experiment, &source->runs, error));
-    return find_matches(source, current, wanted, error);
+    if (current->experiment->metrics && !source->runs->has_slots)
+        source->obstacle = "it lacks each run's metrics, which this job asks for";
+    return source->obstacle ? ORR_OK : find_matches(source, current, wanted, error);
 }
 
 void reuse_source_free(ReuseSource *source)
