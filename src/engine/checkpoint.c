@@ -267,7 +267,19 @@ static bool load_world(Partition *part, Reader *reader)
     return world_load(&part->world, reader);
 }
 
-/* A load returns false when memory runs out, and fails the reader for anything else. */
+static void save_durations(Partition *part, Buffer *buffer)
+{
+    durations_save(&part->lane.durations, part->model, buffer);
+}
+
+static bool load_durations(Partition *part, Reader *reader)
+{
+    durations_load(&part->lane.durations, part->model, reader);
+    return true;
+}
+
+/* A load returns false when memory runs out, and fails the reader for anything else. The durations
+ * must stay last, as they may be absent. */
 static const struct {
     void (*save)(Partition *, Buffer *);
     bool (*load)(Partition *, Reader *);
@@ -275,7 +287,7 @@ static const struct {
                 {save_counters, load_counters},   {save_activations, load_activations},
                 {save_envelopes, load_envelopes}, {save_observers, load_observers},
                 {observe_save, observe_load},     {agents_save, agents_load},
-                {resources_save, resources_load}};
+                {resources_save, resources_load}, {save_durations, load_durations}};
 
 orr_status partition_save(Partition *part, Buffer *checkpoint, Error *error)
 {

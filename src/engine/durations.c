@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/hash.h"
+
 #define ROUNDING_TOLERANCE 0.02
 
 void durations_note_negative(DurationNotes *notes, uint32_t site)
@@ -52,4 +54,73 @@ void durations_describe(const DurationNotes *notes, const Model *model, Arena *a
                                    "rounding to whole turns moved the total of this duration by "
                                    "more than 2%",
                                    remedy);
+}
+
+/* A note in a checkpoint. It names its place in the scenario's text, because another release may
+ * number the instructions otherwise. A negative dwell has totals of 0. */
+typedef struct SavedNote {
+    uint64_t place;
+    RoundingTotals totals;
+} SavedNote;
+
+static uint64_t hash_place(Position at)
+{
+    uint64_t file = at.source ? hash_text(0, basename(at.source->path)) : 0;
+    return hash_u64(hash_u64(file, at.line), at.column);
+}
+
+void durations_save(const DurationNotes *notes, const Model *model, Buffer *buffer)
+{
+    size_t count = notes->negative_count;
+    for (uint32_t i = 0; i < model->rounded_count; i++)
+        count += notes->rounding[i].wanted > 0;
+    if (count == 0)
+        return;
+    buffer_put_u64(buffer, count);
+    for (uint32_t i = 0; i < notes->negative_count; i++) {
+        SavedNote note = {.place = hash_place(model->program->positions[notes->negative_sites[i]])};
+        buffer_put(buffer, &note, sizeof note);
+    }
+    for (uint32_t i = 0; i < model->rounded_count; i++) {
+        SavedNote note = {hash_place(model->rounded[i]), notes->rounding[i]};
+        if (note.totals.wanted > 0)
+            buffer_put(buffer, &note, sizeof note);
+    }
+}
+
+/* Gives `count` if none of the positions is that place. */
+static uint32_t find_place(const Position *positions, uint32_t count, uint64_t place)
+{
+    uint32_t at = 0;
+    while (at < count && hash_place(positions[at]) != place)
+        at++;
+    return at;
+}
+
+/* A note whose place is unknown is passed over, as a lost warning is no reason to lose a run. */
+static void restore_note(DurationNotes *notes, const Model *model, SavedNote note)
+{
+    const Program *program = model->program;
+    if (note.totals.wanted > 0) {
+        uint32_t at = find_place(model->rounded, model->rounded_count, note.place);
+        if (at < model->rounded_count)
+            notes->rounding[at] = note.totals;
+    } else {
+        uint32_t site = find_place(program->positions, program->code_length, note.place);
+        if (site < program->code_length)
+            durations_note_negative(notes, site);
+    }
+}
+
+void durations_load(DurationNotes *notes, const Model *model, Reader *reader)
+{
+    if (reader->left == 0)
+        return;
+    size_t count = reader_count(reader, sizeof(SavedNote));
+    reader->failed |= count == 0;
+    for (; count > 0 && !reader->failed; count--) {
+        SavedNote note;
+        reader_get(reader, &note, sizeof note);
+        restore_note(notes, model, note);
+    }
 }

@@ -1,9 +1,9 @@
-/* What a run notices of its dwells and delays, for its warnings. None of it changes the run, so a
- * checkpoint leaves it out, and a resumed run judges only what it has executed itself. */
+/* What a run notices of its dwells and delays, for its warnings. None of it changes the run. */
 #ifndef ORRERY_ENGINE_DURATIONS_H
 #define ORRERY_ENGINE_DURATIONS_H
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "model/program.h"
 
 /* The totals of one float dwell or delay, in turns. */
@@ -27,5 +27,9 @@ size_t durations_count_warnings(const DurationNotes *notes, const Model *model);
  * no figures, so that a sweep shows each only once. */
 void durations_describe(const DurationNotes *notes, const Model *model, Arena *arena,
                         const char **warnings);
+
+/* The notes end a checkpoint, and take no bytes if there are none. */
+void durations_save(const DurationNotes *notes, const Model *model, Buffer *buffer);
+void durations_load(DurationNotes *notes, const Model *model, Reader *reader);
 
 #endif

@@ -7,10 +7,32 @@
 
 void partition_describe_moment(const Partition *part, uint32_t machine, Handle self, Buffer *text)
 {
-    buffer_format(text, "turn %" PRId64, part->world.turn);
+    const TimeScale *scale = &part->model->time;
+    int64_t turn = part->world.turn < 0 ? 0 : part->world.turn;
+    if (scale->unit)
+        buffer_format(text, "time %.15g, ", time_of_turns(scale, turn));
+    buffer_format(text, "turn %" PRId64, turn);
     if (machine != NO_MACHINE)
         buffer_format(text, ", %s %" PRId64, part->model->schema.machines[machine].name,
                       handle_id(self));
+}
+
+/* Makes `text` the run's failure, and frees it. */
+static bool keep_failure(Partition *part, Buffer *text)
+{
+    part->outcome.failure = text->failed ? NULL : arena_text(&part->texts, text->bytes, text->size);
+    buffer_free(text);
+    return part->outcome.failure ? false : lane_out_of_memory(&part->lane);
+}
+
+bool partition_date_failure(Partition *part, uint32_t machine, Handle self)
+{
+    if (part->outcome.failure)
+        return false;
+    Buffer text = {0};
+    partition_describe_moment(part, machine, self, &text);
+    buffer_format(&text, ": %s", part->lane.failure.cause);
+    return keep_failure(part, &text);
 }
 
 bool partition_locate_failure(Partition *part, uint32_t site, uint32_t machine, Handle self)
@@ -28,9 +50,7 @@ bool partition_locate_failure(Partition *part, uint32_t site, uint32_t machine, 
     if (call.source)
         buffer_format(&text, " (in the call at %s:%u:%u)", basename(call.source->path), call.line,
                       call.column);
-    part->outcome.failure = text.failed ? NULL : arena_text(&part->texts, text.bytes, text.size);
-    buffer_free(&text);
-    return part->outcome.failure ? false : lane_out_of_memory(&part->lane);
+    return keep_failure(part, &text);
 }
 
 static const char *loop_warning(Partition *part, const Route *route)

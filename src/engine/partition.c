@@ -76,9 +76,7 @@ static void end_failed(Partition *part)
     Outcome *outcome = &part->outcome;
     part->ended = outcome->failed = true;
     outcome->turn = part->world.turn < 0 ? 0 : part->world.turn;
-    if (!outcome->failure)
-        outcome->failure = arena_format(&part->texts, "turn %" PRId64 ": %s", outcome->turn,
-                                        part->lane.failure.cause);
+    partition_date_failure(part, NO_MACHINE, HANDLE_NONE);
     if (!outcome->failure || !partition_collect_warnings(part)) {
         lane_out_of_memory(&part->lane);
         outcome->failure = part->lane.failure.cause;

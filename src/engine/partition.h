@@ -123,8 +123,11 @@ struct Partition {
 /* Adds the line, the turn and the entity to the lane's failure, unless a routine further in has
  * done so. Returns false. */
 COLD bool partition_locate_failure(Partition *part, uint32_t site, uint32_t machine, Handle self);
+/* The same, for a failure that has no line in the scenario. */
+COLD bool partition_date_failure(Partition *part, uint32_t machine, Handle self);
 
-/* Appends the turn and, unless `machine` is NO_MACHINE, the entity: "turn 3, Shop 0". */
+/* Appends the time if the model has one, the turn and, unless `machine` is NO_MACHINE, the entity:
+ * "turn 3, Shop 0". */
 void partition_describe_moment(const Partition *part, uint32_t machine, Handle self, Buffer *text);
 
 /* Sets the outcome's warnings from what the guards have seen. */

@@ -11,6 +11,7 @@ from harness import assert_same_output
 from models import run_model, write_model
 from orrery.report.design import Design
 from orrery.report.series import series_plot
+from sweeps import BRISK
 
 CLOCK = """
     time: {unit: Hours, until: 2 * day, resolution: 0.001, start: 2024-02-28T12:00}
@@ -143,3 +144,33 @@ def test_a_run_warns_once_of_a_distorted_duration(orrery, dwell, delay, warnings
     shown = [line for line in run.stderr.splitlines() if "warning" in line]
     assert len(shown) == len(warnings)
     assert all(words in line for words, line in zip(warnings, shown))
+
+
+def test_a_resumed_run_warns_of_what_came_before_its_checkpoint(orrery):
+    """Both dwells are over long before the first attempt stops."""
+    path = write_model(orrery, """
+        turns: 600
+        scheduling: {work: frame}
+        machines:
+          A:
+            count: 1000
+            states:
+              Negative: {dwell: id - 1000, events: [{to: Rounded}]}
+              Rounded: {dwell: random(), events: [{to: Busy}]}
+              Busy: {dwell: 1, events: [{to: Busy}]}
+        """)
+    command = ("run", path, "-o", "out", "--log", "none", "--backend", "vm")
+    orrery(*command, "--time-limit", 0, status=75, env=BRISK)
+    said = orrery(*command).stderr
+    assert f"model.yaml:7:28: {NEGATIVE}" in said
+    assert f"model.yaml:8:24: rounding to whole turns {ROUNDED}" in said
+
+
+def test_a_failure_and_a_print_give_the_time(orrery):
+    run = run_model(orrery, """
+        time: {unit: hour, until: 9, resolution: 0.01}
+        machines:
+          A: {dwell: 2.25, events: [{actions: ['print("up")', assert(time < 4)]}]}
+        """, status=3)
+    assert "time 2.25, turn 225, A 0: up" in run.stderr
+    assert "time 4.5, turn 450, A 0: assertion failed" in run["error"]

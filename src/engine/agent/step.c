@@ -97,13 +97,7 @@ const void *agents_state(const Partition *part, uint32_t machine, Handle who)
 
 void context_locate_failure(orr_context *context)
 {
-    Partition *part = context->frame.part;
-    if (part->outcome.failure)
-        return;
-    part->outcome.failure =
-        arena_format(&part->texts, "turn %" PRId64 ", %s %" PRId64 ": %s", part->world.turn,
-                     part->model->schema.machines[context->frame.machine].name, context->frame.self,
-                     part->lane.failure.cause);
+    partition_date_failure(context->frame.part, context->frame.machine, context->frame.self);
 }
 
 ALWAYS_INLINE bool publish(Partition *part, const Layout *layout, AgentTable *group, uint32_t row,
