@@ -47,7 +47,7 @@ machines:
       - set_next_wake: {after: 1}
 """)
 PLACES = {
-    "": "",
+    "": "scenario",
     "scheduling": "scheduling",
     "limits": "limits",
     "observe": "observe",
@@ -107,8 +107,28 @@ def test_an_example_fits_the_schema(path):
 
 @pytest.mark.parametrize("place", PLACES)
 def test_the_schema_has_the_keys_of_the_loader(orrery, place):
-    definition = follow(SCHEMA["definitions"], PLACES[place]) if place else SCHEMA
+    definition = follow(SCHEMA["definitions"], PLACES[place])
     assert keys_that_the_loader_offers(orrery, place) == set(definition["properties"])
+
+
+def test_a_scenario_that_extends_another_may_remove_or_change_any_key(orrery):
+    orrery.write("people.csv", "f\n1\n")
+    orrery.write("base.yaml", yaml.safe_dump(EVERYTHING))
+    changes = yaml.safe_load("""
+        spaces: {sky: null}
+        observe: {every: null}
+        machines:
+          Hubs: null
+          Ring: {count: null, topology: null}
+          Grid: {topology: {grid: {width: 3}}}
+        """)
+    assert not VALIDATOR.is_valid({"turns": 1, **changes})
+    changes["extends"] = "base.yaml"
+    orrery("check", orrery.write("m.yaml", yaml.safe_dump(changes)))
+    VALIDATOR.validate(changes)
+    for key in SCHEMA["definitions"]["scenario"]["properties"].keys() - {"extends"}:
+        VALIDATOR.validate({**changes, key: None})
+    assert not VALIDATOR.is_valid({**changes, STRANGER: None})
 
 
 def test_the_schema_has_the_actions_of_the_loader(orrery):
