@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compile/time.h"
+#include "input/document.h"
 
 typedef orr_status CheckAction(Checker *c, const YamlNode *node, Action *action);
 
@@ -106,6 +107,8 @@ static orr_status refuse_form(Checker *c, const YamlNode *key)
         strcmp(key->text, "do") == 0)
         return refuse(c, key->at, "'%s' belongs in the same list item as its %s; remove the dash",
                       key->text, key->text[0] == 'd' ? "'for' or 'while'" : "'if'");
+    if (strpbrk(key->text, "\"'"))
+        return refuse(c, key->at, COLON_ADVICE);
     if (strcmp(key->text, "to") == 0)
         return refuse(c, key->at, "'to' is no action; put it beside 'actions', with no dash");
     if (is_statement_function(key->text))

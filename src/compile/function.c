@@ -189,7 +189,8 @@ static Expansion expansion_of(const Checker *c, const Syntax *call, const Type *
 
 static bool is_expression(const FunctionDecl *function)
 {
-    return function->body->kind == YAML_SCALAR;
+    const YamlNode *body = function->body;
+    return body->kind == YAML_SCALAR && strncmp(body->text, "return ", strlen("return ")) != 0;
 }
 
 orr_status check_return_value(Checker *c, const Syntax *value, Position at, Block *block)

@@ -19,6 +19,7 @@ static const struct {
     {"null", "write none"},
     {"random", "call it, as in random()"},
     {"time", "it comes with a top-level 'time'; without one, the present is 'turn'"},
+    {"waited", "only the actions under 'on_hold' have it"},
     {"inf", "write .inf"},
     {"forever", "it stands alone, as in 'dwell: forever'"},
     {"turns", "the present turn is 'turn'; to read the last one, make it a param"},

@@ -73,4 +73,9 @@ orr_status node_bool(const YamlNode *node, const char *what, bool *value, Error 
 orr_status node_choice(const YamlNode *node, const char *what, const char *const *words,
                        int *choice, Error *error);
 
+/* For an action whose text holds a colon, which YAML may refuse or may read as a map. */
+#define COLON_ADVICE                                                                               \
+    "YAML takes a ': ' in this text for the end of a key; leave it out, or quote the whole "       \
+    "action, as in 'print(\"x: \", x)'"
+
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "input/document.h"
 
 static Position position_of_byte(const Source *source, const char *parsed, size_t offset)
 {
@@ -27,6 +28,23 @@ static orr_status refuse_bytes(const yaml_parser_t *parser, const Source *source
                     parser->problem);
 }
 
+/* Finds a ': ' in a list item such as `- print("age: ", age)`, or gives NULL. What follows it opens
+ * a quote, so libyaml may complain only many lines later. */
+static const char *find_colon_in_action(const char *text, size_t last_line)
+{
+    for (size_t line = 0; *text && line <= last_line; line++) {
+        const char *end = strchrnul(text, '\n'), *item = text + strspn(text, " -");
+        const char *colon = memmem(item, (size_t)(end - item), ": ", 2);
+        if (colon &&
+            (strncmp(item, "print(", strlen("print(")) == 0 ||
+             strncmp(item, "assert(", strlen("assert(")) == 0) &&
+            strcspn(item, "\"'") < (size_t)(colon - item))
+            return colon;
+        text = *end ? end + 1 : end;
+    }
+    return NULL;
+}
+
 orr_status explain_yaml_error(const yaml_parser_t *parser, const Source *source, const char *parsed,
                               const char *found, Error *error)
 {
@@ -34,6 +52,10 @@ orr_status explain_yaml_error(const yaml_parser_t *parser, const Source *source,
         return error_no_memory(error);
     if (parser->error == YAML_READER_ERROR)
         return refuse_bytes(parser, source, parsed, error);
+    const char *colon = find_colon_in_action(parsed, parser->problem_mark.line);
+    if (colon)
+        return error_at(error, position_of_byte(source, parsed, (size_t)(colon - parsed)),
+                        COLON_ADVICE);
     Position at = position_of_mark(source, parser->problem_mark);
     const char *context = parser->context ? parser->context : "";
     if (*found == '\t' || strstr(parser->problem, "tab character"))

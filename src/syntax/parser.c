@@ -391,6 +391,10 @@ orr_status parse_statement(const YamlNode *node, Arena *arena, Statement *statem
     TokenKind op = parser.token.kind;
     if (!declares && !is_assignment(op)) {
         *statement = (Statement){.value = left};
+        if (left->kind == SYNTAX_NAME && op != TOKEN_END &&
+            (strcmp(left->name, "print") == 0 || strcmp(left->name, "assert") == 0))
+            return error_at(error, left->at, "write it with parentheses, as in %s(...)",
+                            left->name);
         return expect(&parser, TOKEN_END, "'=', '+=', '-=' or the end of the action");
     }
     *statement = (Statement){.declares = declares, .target = left, .op = op};

@@ -25,6 +25,11 @@ def each(loop, *actions):
     return {"for": loop, "do": list(actions)}
 
 
+def test_a_lone_return_needs_no_list(orrery):
+    run = run_model(orrery, model({"twice(v)": "return 2 * v"}, ["n = 1 + twice(3)"]))
+    assert run["n"] == 7
+
+
 def test_a_function_runs_as_its_body_written_out(orrery):
     """The draws show that each argument is evaluated once, from left to right."""
     functions = {"gap(a, b)": "a * a - b", "bump(v)": ["v += 1", "n += v * v"]}
