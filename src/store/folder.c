@@ -568,6 +568,10 @@ orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Erro
                          "'%s' has " PARTS_NAME "/ but not the hidden " PRIVATE_NAME "/ that goes "
                          "with it. Copy that too, or run the sweep on this folder",
                          path);
+    if (!file->text[0] && has_file(path, "study.json"))
+        return error_set(error, ORR_BAD_INPUT,
+                         "'%s' holds a study; name one of its rounds, such as '%s/round-001'", path,
+                         path);
     if (!file->text[0])
         return error_set(error, ORR_BAD_INPUT, "'%s' is not an output folder of Orrery's", path);
     return ORR_OK;

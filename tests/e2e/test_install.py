@@ -83,6 +83,8 @@ def test_an_installed_example_sweeps_natively_and_reports(made, prefix, tmp_path
     assert read_results(tmp_path / "out") == read_results(made.home / "quickstart")
     run([prefix / "bin/orrery-report", "out"], cwd=tmp_path)
     assert "attack_rate" in (tmp_path / "out/report.html").read_text()
+    study = run([prefix / "bin/orrery", "study", job.with_name("sir_morris.yaml")], cwd=tmp_path)
+    assert "mu_star" in study.stdout
 
 
 def assert_python_ran_with(said, folder):

@@ -13,7 +13,7 @@ import pytest
 
 from harness import (BINARY, RANK_ENV, ROOT, TIMEOUT, assert_same_output, finish, mpirun,
                      read_results, run, start)
-from studies import assert_same_study, write_study
+from studies import assert_same_study, write_slow_fit, write_study
 
 SCENARIO = """
     params: {length: 20, divisor: 1}
@@ -322,3 +322,16 @@ def test_a_study_runs_its_rounds_over_two_nodes(orrery, slurm):
     orrery("study", job, "-o", "alone", "--set", "y=1")
     assert_same_study(orrery.folder / "alone", out)
     assert submit(orrery, slurm, job, "-o", ODD_NAME, "--set", "y=1") == []  # It is finished.
+
+
+@pytest.mark.slurm
+def test_a_warned_study_requeues_itself_and_resumes(orrery, slurm):
+    job, out = write_slow_fit(orrery), orrery.folder / "out"
+    id, = submit(orrery, slurm, job, "-o", "out")
+    wait_for((out / "round-001").exists)
+    slurm("scancel", "--batch", "--signal=USR1", id)
+    slurm.resume_after_requeue(id)
+    assert slurm.wait(id) == "COMPLETED", job_output(out)
+    assert "stopped by a signal" in job_output(out)
+    orrery("study", job, "-o", "alone")
+    assert_same_study(orrery.folder / "alone", out)

@@ -88,6 +88,7 @@ def test_a_folder_takes_one_study(orrery):
     assert "in the way" in orrery("study", job, "-o", "out", "--force", status=2).stderr
     kept = own.rename(own.with_name("notes.txt"))
     orrery("study", job, "-o", "out")
+    assert "name one of its rounds" in orrery("status", "out", status=2).stderr
     assert "already finished" in orrery("study", job, "-o", "out").stderr
     assert "another study" in orrery("study", job, "-o", "out", "--set", "y=2", status=2).stderr
     orrery("study", job, "-o", "out", "--set", "y=2", "--force")

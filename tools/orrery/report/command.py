@@ -14,11 +14,12 @@ import numpy as np
 
 from .. import __version__
 from ..experiment import Experiment
+from ..study.folder import PLAN_NAME
 from ..tables import FormatError
 from . import style
 from .gallery import Gallery
 from .page import build_page
-from .study import PLAN_NAME, build_study_page, is_study
+from .study import build_study_page, is_study
 
 
 def argument_parser() -> argparse.ArgumentParser:

@@ -62,7 +62,7 @@ def bin_edges(each: Range, values: pd.Series) -> Any:
     if each.is_int and not (each.is_log and high - low > BINS):
         width = np.ceil((high - low + 1) / BINS)
         return np.arange(low - 0.5, high + width, width)
-    return (np.geomspace if each.is_log else np.linspace)(low, high, BINS + 1)
+    return np.geomspace(low, high, BINS + 1) if each.is_log else np.linspace(low, high, BINS + 1)
 
 
 def posterior_plots(plan: Plan, posterior: pd.DataFrame) -> Iterator[Plot]:

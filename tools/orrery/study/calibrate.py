@@ -37,6 +37,16 @@ class Generation:
     def effective_size(self) -> float:
         return float(1 / np.sum(self.weights ** 2))
 
+    @property
+    def sds(self) -> Floats:
+        return weighted_sd(self.points, self.weights)
+
+    @property
+    def sd_errors(self) -> Floats:
+        """The standard errors of `sds`, as shares of them, by the delta method."""
+        squares = ((self.points - self.weights @ self.points) / self.sds) ** 2
+        return np.asarray(np.sqrt(self.weights ** 2 @ (squares - 1) ** 2) / 2)
+
 
 def count_runs(plan: Plan) -> str:
     return f"at least {plan.size * ((plan.generations + 1) * plan.replicates + 1):,}"
@@ -132,7 +142,8 @@ def run_generations(plan: Plan, rounds: Rounds) -> list[Generation]:
 
 
 def warn_if_unsettled(before: Generation, last: Generation, rounds: Rounds) -> None:
-    ratios = weighted_sd(last.points, last.weights) / weighted_sd(before.points, before.weights)
+    ratios = last.sds / before.sds
+    ratios[np.log(ratios) > -2 * np.hypot(last.sd_errors, before.sd_errors)] = 1  # within chance
     if ratios.min() < LEAST_NARROWING:
         rounds.warn(f"the last generation still narrowed '{rounds.plan.params[ratios.argmin()]}' "
                     f"by {1 - ratios.min():.0%}, so the posterior is wider than the data call for; "

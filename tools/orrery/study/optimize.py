@@ -8,7 +8,6 @@
 """
 
 import numpy as np
-import pandas as pd
 from scipy.optimize import differential_evolution, minimize
 
 from ..summary import student_95
@@ -56,7 +55,7 @@ class Search:
 
     def best(self, count: int) -> Floats:
         order = np.argsort(self.costs, kind="stable")[:count]
-        return self.points[order[np.isfinite(self.costs[order])]]
+        return np.asarray(self.points[order[np.isfinite(self.costs[order])]])
 
 
 def evolve(search: Search) -> int:

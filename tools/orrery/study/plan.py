@@ -1,6 +1,6 @@
 """A study as the program hands it over: see src/cli/study_request.c. All of it has been checked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -59,7 +59,7 @@ class Plan:
 
     @classmethod
     def read(cls, fields: dict[str, Any]) -> "Plan":
-        return cls(**{**fields, "ranges": [Range(**each) for each in fields["ranges"]]})
+        return replace(cls(**fields), ranges=[Range(**each) for each in fields["ranges"]])
 
     @property
     def params(self) -> list[str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..experiment import Experiment
 from .errors import FAULT, RUNS_FAILED, USAGE, StudyError
@@ -35,7 +36,7 @@ class Round:
         replicates = next(iter(self.results.values())).shape[1]
         return f"run {run} of {self.folder} ({describe_point(self.points, run // replicates)})"
 
-    def find_fault(self, result: str, is_bad: Floats) -> str | None:
+    def find_fault(self, result: str, is_bad: NDArray[np.bool_]) -> str | None:
         """Says what the result is in the first of the runs marked, if any is."""
         runs = np.flatnonzero(is_bad)
         if len(runs) == 0:
