@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "compile/edge_doubts.h"
 #include "compile/entity_keys.h"
 
 /* The columns of an edge file. Those of the fields follow. */
@@ -14,8 +15,8 @@ static uint32_t machine_at(const EdgeList *list, size_t end)
     return end == COLUMN_SOURCE ? list->source : list->target;
 }
 
-static orr_status read_edge_table(Checker *c, const EdgeList *list, TableReader reader,
-                                  void *context)
+static orr_status read_edge_table(Checker *c, const EdgeList *list, bool reads_fields,
+                                  TableReader reader, void *context)
 {
     CsvFile file;
     CsvColumn *columns;
@@ -26,7 +27,8 @@ static orr_status read_edge_table(Checker *c, const EdgeList *list, TableReader 
     columns[COLUMN_TYPE] = (CsvColumn){"Type", .content = CSV_NOTES};
     for (size_t i = 0; i < list->field_count; i++) {
         const EdgeField *field = &list->fields[i];
-        columns[FIRST_FIELD + i] = data_column(c, field->name, field->type);
+        columns[FIRST_FIELD + i] = reads_fields ? data_column(c, field->name, field->type)
+                                                : (CsvColumn){field->name, .content = CSV_NOTES};
         if (strcasecmp(field->name, "type") == 0) /* two spellings of a heading would clash */
             columns[COLUMN_TYPE].name = field->name;
     }
@@ -98,6 +100,40 @@ static orr_status check_bipartite(Checker *c, const CsvTable *table, const EdgeL
                         "having one; declare a network with 'of' and 'to'");
 }
 
+static bool is_filled(const EdgeList *list, const EdgeField *field)
+{
+    return field->present && memchr(field->present, true, list->count);
+}
+
+/* A field that no row fills, beside a column that nothing reads, is likely a misspelling. */
+static orr_status check_fields_filled(Checker *c, const CsvTable *table, const EdgeList *list,
+                                      Position top)
+{
+    const EdgeField *field = list->fields;
+    size_t left = list->field_count;
+    for (; left > 0 && is_filled(list, field); left--)
+        field++;
+    if (left == 0 || node_get(list->file, "rename") || node_get(list->file, "header"))
+        return ORR_OK;
+    const char *spare = csv_table_spare_heading(table);
+    if (spare)
+        return checker_warn(c, top,
+                            "no column fills '%s', and '%.80s' is passed over; if they are one, "
+                            "write {file: ..., rename: {%s: %.80s}}, and if not, 'rename: {}'",
+                            field->name, spare, field->name, spare);
+    if (csv_table_has_header(table) || csv_table_width(table) <= 2)
+        return ORR_OK;
+    if (field->values) /* only networkx's attributes fill fields where there is no header */
+        return checker_warn(c, top,
+                            "no edge has the attribute '%s'; if it has another name here, write "
+                            "{file: ..., rename: {%s: ...}}, and if not, 'rename: {}'",
+                            field->name, field->name);
+    return checker_warn(c, top,
+                        "the file has no header, so no column fills '%s'; to name its columns, "
+                        "write {file: ..., header: [source, target, %s]}",
+                        field->name, field->name);
+}
+
 static orr_status read_edges(Checker *c, CsvTable *table, void *context)
 {
     EdgeList *list = context;
@@ -105,27 +141,26 @@ static orr_status read_edges(Checker *c, CsvTable *table, void *context)
     TRY(MODEL_NEW(c, list->edges, bound));
     TRY(make_fields(c, table, list, bound));
     TRY(check_bipartite(c, table, list));
-    if (list->field_count > 0 && !csv_table_has_header(table) && !list->fields[0].values &&
-        csv_table_width(table) > 2)
-        TRY(checker_warn(c, csv_table_position(table, COLUMN_SOURCE),
-                         "the file has no header, so no column fills '%s'; to name its columns, "
-                         "write {file: ..., header: [source, target, %s]}",
-                         list->fields[0].name, list->fields[0].name));
+    Position top = csv_table_position(table, COLUMN_SOURCE);
+    EdgeShape shape = {0};
     for (bool found, warned = false;;) {
         TRY(csv_table_next(table, &found, c->error));
         if (!found)
             break;
         TRY(read_edge(c, table, list));
+        edge_shape_note(&shape, table, list);
         if (!warned)
             TRY(check_direction(c, table, list->directed, &warned));
     }
+    TRY(edge_shape_check(c, &shape, table, list));
+    TRY(check_fields_filled(c, table, list, top));
     TRY(check_ids_used(c, list->source));
     return check_ids_used(c, list->target);
 }
 
 orr_status read_edge_list(Checker *c, EdgeList *list)
 {
-    return read_edge_table(c, list, read_edges, list);
+    return read_edge_table(c, list, true, read_edges, list);
 }
 
 static bool is_sized_by_edges(const Checker *c, uint32_t machine)
@@ -138,10 +173,8 @@ static bool is_sized_by_edges(const Checker *c, uint32_t machine)
 /* What the nodes of one file look like. It shows a header or a footer that was read as an edge. */
 typedef struct NodeCensus {
     const EdgeList *list;
-    size_t rows, numbers, words; /* the last two count distinct nodes */
-    Position first_row, first_word;
-    int64_t first_ends[2];
-    bool first_ends_recur;
+    size_t numbers, words; /* these count distinct nodes */
+    Position first_word;
 } NodeCensus;
 
 /* Nodes are gathered by their spellings, as only the last can show that all are numbers. */
@@ -165,11 +198,6 @@ static orr_status gather_end(Checker *c, const CsvTable *table, size_t end, Node
     if (csv_is_missing(text))
         return refuse_no_end(c, table, end);
     TRY(gather_node(c, machine, text, &node));
-    bool is_alike = census->list->source == census->list->target;
-    if (census->rows == 0)
-        census->first_ends[end] = node;
-    else if (node == census->first_ends[end] || (is_alike && node == census->first_ends[!end]))
-        census->first_ends_recur = true;
     if ((size_t)node < known)
         return ORR_OK;
     if (!scalar_parse(text, SCALAR_INT, &(Value){0}))
@@ -179,25 +207,14 @@ static orr_status gather_end(Checker *c, const CsvTable *table, size_t end, Node
     return ORR_OK;
 }
 
-static orr_status judge_census(Checker *c, const CsvTable *table, const NodeCensus *census)
+static orr_status judge_census(Checker *c, const NodeCensus *census)
 {
-    bool has_header = csv_table_has_header(table);
-    if (!has_header && census->rows > 2 && census->rows == csv_table_width(table) &&
-        census->numbers + census->words <= 2)
-        return refuse(c, census->first_row,
-                      "this is an adjacency matrix; save the graph as an edge list, with the two "
-                      "ends of an edge on each line");
-    if (census->words > 0 && census->words <= 2 && census->numbers > census->words &&
-        census->list->source == census->list->target)
-        return checker_warn(c, census->first_word,
-                            "this is read as the name of a node, though the others are whole "
-                            "numbers; if the line is no edge, start it with #");
-    if (!has_header && census->words > 0 && !census->first_ends_recur)
-        return checker_warn(c, census->first_row,
-                            "this line is read as an edge, between two nodes that have no other; "
-                            "if it is a header, write {file: ..., rename: {source: ..., target: "
-                            "...}}, and if not, {file: ..., header: [source, target]}");
-    return ORR_OK;
+    if (census->words == 0 || census->words > 2 || census->numbers <= census->words ||
+        census->list->source != census->list->target)
+        return ORR_OK;
+    return checker_warn(c, census->first_word,
+                        "this is read as the name of a node, though the others are whole "
+                        "numbers; if the line is no edge, start it with #");
 }
 
 /* A Matrix Market file has the nodes 1 to n, whether or not they have edges. */
@@ -222,12 +239,10 @@ static orr_status gather_ends(Checker *c, CsvTable *table, void *context)
         if (wanted[end])
             TRY(gather_declared(c, table, end, machine_at(census->list, end)));
     }
-    for (bool found;; census->rows++) {
+    for (bool found;;) {
         TRY(csv_table_next(table, &found, c->error));
         if (!found)
-            return csv_table_declared_nodes(table, 0) ? ORR_OK : judge_census(c, table, census);
-        if (census->rows == 0)
-            census->first_row = csv_table_position(table, COLUMN_SOURCE);
+            return judge_census(c, census);
         for (size_t end = COLUMN_SOURCE; end <= COLUMN_TARGET; end++)
             if (wanted[end])
                 TRY(gather_end(c, table, end, census));
@@ -237,7 +252,7 @@ static orr_status gather_ends(Checker *c, CsvTable *table, void *context)
 orr_status gather_nodes(Checker *c, const EdgeList *list)
 {
     if (is_sized_by_edges(c, list->source) || is_sized_by_edges(c, list->target))
-        return read_edge_table(c, list, gather_ends, &(NodeCensus){.list = list});
+        return read_edge_table(c, list, false, gather_ends, &(NodeCensus){.list = list});
     /* Files are stored in the order in which they are first loaded, which must not change. */
     return data_file_load(c, list->file, "'edges'", false, &(CsvFile){0});
 }

@@ -28,7 +28,7 @@ typedef struct EdgeList {
 orr_status read_edge_list(Checker *c, EdgeList *list);
 
 /* A machine with no other size has an entity for each node of its edge files. Gather the nodes of
- * each list, which needs only its file and its machines, and then settle those of each machine. */
+ * each list, which needs no types for its fields, and then settle those of each machine. */
 orr_status gather_nodes(Checker *c, const EdgeList *list);
 orr_status settle_nodes(Checker *c, uint32_t machine);
 

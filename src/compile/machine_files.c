@@ -21,15 +21,18 @@ static orr_status read_keys(Checker *c, uint32_t machine)
     return from ? read_population_keys(c, from, machine) : ORR_OK;
 }
 
-static orr_status gather_network_nodes(Checker *c, const YamlNode *networks)
+/* The fields have no types yet, but a `rename` may name them. */
+static orr_status gather_network_nodes(Checker *c, const YamlNode *node, const Network *network)
 {
-    for (size_t i = 0; networks && i < networks->count; i++) {
-        EdgeList list = {node_get(networks->entries[i].value, "edges"),
-                         .source = c->networks[i].source, .target = c->networks[i].target};
-        if (list.file)
-            TRY(gather_nodes(c, &list));
-    }
-    return ORR_OK;
+    const YamlNode *fields = node_get(node, "fields");
+    EdgeList list = {node_get(node, "edges"), .source = network->source, .target = network->target,
+                     .field_count = fields && fields->kind == YAML_MAP ? fields->count : 0};
+    if (!list.file)
+        return ORR_OK;
+    TRY(TREE_NEW(c, list.fields, list.field_count));
+    for (size_t i = 0; fields && i < list.field_count; i++)
+        list.fields[i].name = fields->entries[i].key->text;
+    return gather_nodes(c, &list);
 }
 
 static orr_status read_contents(Checker *c, uint32_t machine)
@@ -51,7 +54,8 @@ orr_status read_machine_files(Checker *c, const YamlNode *networks)
     TRY(TREE_NEW(c, c->entity_names, count));
     for (uint32_t machine = 0; machine < count; machine++)
         TRY(read_keys(c, machine));
-    TRY(gather_network_nodes(c, networks));
+    for (size_t i = 0; networks && i < networks->count; i++)
+        TRY(gather_network_nodes(c, networks->entries[i].value, &c->networks[i]));
     for (uint32_t machine = 0; machine < count; machine++)
         TRY(settle_nodes(c, machine));
     for (uint32_t machine = 0; machine < count; machine++)

@@ -28,9 +28,28 @@ static bool place_by_enum(MatrixAxis *axis, const Enum *enumeration, bool *taken
     return true;
 }
 
+/* Labels that are mostly the enum's, but in other places, will be indexed wrongly by its values. */
+static orr_status check_near_miss(Checker *c, const MatrixAxis *axis, const Enum *enumeration,
+                                  Position at)
+{
+    uint32_t known = 0, moved = 0;
+    for (uint32_t i = 0; i < axis->count; i++) {
+        int64_t place = enum_find(enumeration, axis->labels[i]);
+        known += place >= 0;
+        moved += place >= 0 && place != i &&
+                 scalar_parse(axis->labels[i], SCALAR_INT, &(Value){0}) != NULL;
+    }
+    if (moved == 0 || 2 * known <= axis->count)
+        return ORR_OK;
+    return checker_warn(c, at,
+                        "this matrix's labels are not just those of %s, so it keeps the file's "
+                        "order, which is not %s's; to index it by that enum, make them the same",
+                        enumeration->name, enumeration->name);
+}
+
 /* A label indexes a table by its position. So labelled rows follow the first enum that has just
  * their labels, however the file has sorted them. */
-static orr_status place_axis(Checker *c, MatrixAxis *axis)
+static orr_status place_axis(Checker *c, MatrixAxis *axis, Position at)
 {
     const Schema *schema = &c->model->schema;
     bool *taken;
@@ -41,6 +60,8 @@ static orr_status place_axis(Checker *c, MatrixAxis *axis)
             return ORR_OK;
     for (uint32_t i = 0; i < axis->count; i++)
         axis->places[i] = i;
+    for (uint32_t i = 0; i < schema->enum_count; i++)
+        TRY(check_near_miss(c, axis, &schema->enums[i], at));
     return ORR_OK;
 }
 
@@ -52,7 +73,7 @@ static orr_status survey_rows(Checker *c, CsvTable *file, DataTable *table, Matr
         TRY(csv_table_next(file, &found, c->error));
         if (!found)
             return ORR_OK;
-        const char *label = csv_table_has_labels(file) ? csv_table_first_cell(file) : "";
+        const char *label = csv_table_has_labels(file) ? csv_table_cell(file, 0) : "";
         rows->labels[rows->count] = *label ? arena_text(&c->scratch, label, strlen(label)) : "";
         if (!rows->labels[rows->count])
             return error_no_memory(c->error);
@@ -106,8 +127,8 @@ static orr_status read_matrix(Checker *c, CsvTable *file, void *context)
     Position top = csv_table_position(file, 0);
     if (rows.count == 0)
         return refuse(c, top, "this heading has no rows of numbers below");
-    TRY(place_axis(c, &columns));
-    TRY(place_axis(c, &rows));
+    TRY(place_axis(c, &columns, top));
+    TRY(place_axis(c, &rows, top));
     /* A square matrix with labels above it alone has its rows in the same order. */
     if (!csv_table_has_labels(file) && rows.count == columns.count)
         rows.places = columns.places;
@@ -130,8 +151,7 @@ orr_status read_matrix_file(Checker *c, const YamlNode *node, DataTable *table)
     CsvFile file;
     table->shape = TABLE_MATRIX;
     TRY(data_file_load(c, node, "'matrix'", false, &file));
-    /* No type may depend on a param, since all the points of a sweep share their columns and code.
-     */
+    /* No type may depend on a param, as all the points of a sweep share their code. */
     table->cell_type = find_file_param(c, file.path) ? FLOAT_TYPE : INT_TYPE;
     return data_file_read(c, &file, (CsvRequest){.form = CSV_MATRIX}, read_matrix, table);
 }

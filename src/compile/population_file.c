@@ -1,8 +1,10 @@
 #include "compile/population_file.h"
 
 #include <assert.h>
+#include <math.h>
 
 #include "compile/entity_keys.h"
+#include "model/space.h"
 
 /* A `from` file may have a column for each field and reference, and these after them. */
 enum { EXTRA_STATE, EXTRA_ID, EXTRA_KEY, EXTRA_COUNT };
@@ -93,7 +95,7 @@ static orr_status count_rows(Checker *c, CsvTable *table, uint32_t machine)
         if (!found)
             break;
         Value label;
-        bool is_number = !scalar_parse(csv_table_first_cell(table), SCALAR_INT, &label);
+        bool is_number = !scalar_parse(csv_table_cell(table, 0), SCALAR_INT, &label);
         from_zero &= is_number && label.i == (int64_t)*count;
         from_one &= is_number && label.i == (int64_t)*count + 1;
     }
@@ -128,6 +130,8 @@ typedef struct ColumnBuffer {
     size_t column; /* in the table */
     const char *name;
     Type type;
+    uint32_t axis; /* from 1 if the field is a coordinate in a space, and otherwise 0 */
+    bool strayed;  /* a warning has said that a coordinate is outside the space */
     Value *values;
     bool *present;
 } ColumnBuffer;
@@ -148,10 +152,43 @@ static orr_status make_columns(Checker *c, const CsvTable *table, const Populati
         *buffer = (ColumnBuffer){i, file->request.columns[i].name,
                                  .type = is_state ? STATE_TYPE(file->machine)
                                                   : c->fields.items[field].type};
+        buffer->axis = is_state ? 0 : c->fields.items[field].axis;
         TRY(MODEL_NEW(c, buffer->values, population->row_count));
         TRY(MODEL_NEW(c, buffer->present, population->row_count));
         columns[population->column_count++] =
             (InitialColumn){field, buffer->values, buffer->present};
+    }
+    return ORR_OK;
+}
+
+/* A space whose size uses params has none yet, so then only a run can tell what is outside it. */
+static orr_status check_coordinate(Checker *c, const CsvTable *table, uint32_t machine,
+                                   ColumnBuffer *buffer, double coordinate)
+{
+    const Space *space = &c->model->spaces[c->machines[machine].space - 1];
+    const Expr *size = c->setting_code.items[space->size[buffer->axis - 1] - 1];
+    if (!isfinite(coordinate))
+        return refuse(c, csv_table_position(table, buffer->column),
+                      "'%s' is no place in '%s'; to keep the initial %s, leave the cell empty",
+                      csv_table_text(table, buffer->column), space->name, buffer->name);
+    if (buffer->strayed ||
+        (coordinate >= 0 && (size->kind != EXPR_LITERAL || coordinate <= size->value.f)))
+        return ORR_OK;
+    buffer->strayed = true;
+    return checker_warn(c, csv_table_position(table, buffer->column),
+                        "this %s is outside '%s', and is moved into it; a space runs from 0 to its "
+                        "size, so shift the column or enlarge the space",
+                        buffer->name, space->name);
+}
+
+static orr_status read_row(Checker *c, CsvTable *table, uint32_t machine, ColumnBuffer *buffers,
+                           size_t row)
+{
+    for (ColumnBuffer *to = buffers; to < buffers + c->populations[machine].column_count; to++) {
+        TRY(read_field_cell(c, table, to->column, to->name, to->type, &to->values[row],
+                            &to->present[row]));
+        if (to->axis && to->present[row])
+            TRY(check_coordinate(c, table, machine, to, to->values[row].f));
     }
     return ORR_OK;
 }
@@ -170,9 +207,7 @@ static orr_status read_rows(Checker *c, CsvTable *table, void *context)
         assert(found == (row < population->row_count));
         if (!found)
             break;
-        for (const ColumnBuffer *to = buffers; to < end; to++)
-            TRY(read_field_cell(c, table, to->column, to->name, to->type, &to->values[row],
-                                &to->present[row]));
+        TRY(read_row(c, table, file->machine, buffers, row));
     }
     for (const ColumnBuffer *read = buffers; read < end; read++)
         if (read->type.kind == TYPE_ENTITY)

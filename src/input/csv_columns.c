@@ -192,12 +192,13 @@ static orr_status map_ends_by_place(Mapping *mapping)
     const CsvLayout *layout = &table->layout;
     size_t first =
         layout->label_cells || (layout->width > 2 && heads_no_end(csv_table_first_heading(table)));
+    table->ends_by_place = true;
     if (layout->width == 0)
         return refuse_empty(mapping);
     if (layout->width < first + 2)
-        return error_at(mapping->error, heading_position(mapping, 0),
-                        "an edge needs two cells, its ends, between commas, semicolons, tabs or "
-                        "spaces");
+        return error_at(
+            mapping->error, heading_position(mapping, 0),
+            "an edge needs two cells, its ends, between commas, semicolons, tabs, spaces or bars");
     for (const CsvName *name = mapping->names.items;
          name < mapping->names.items + mapping->names.count; name++) {
         if (name->column >= 2 || csv_table_has(table, name->column))
@@ -282,6 +283,11 @@ static orr_status map_first_row(Mapping *mapping)
     table->attributes = 2;
     for (size_t column = 2; column < table->request.count; column++)
         table->cell_of[column] = table->attributes;
+    table->attribute_names = ARENA_NEW(&table->arena, const char *, table->request.count);
+    if (!table->attribute_names)
+        return error_no_memory(mapping->error);
+    for (size_t i = 0; i < mapping->names.count; i++)
+        table->attribute_names[mapping->names.items[i].column] = mapping->names.items[i].heading;
     return ORR_OK;
 }
 

@@ -17,6 +17,14 @@ static LineStart row_after(const CsvRows *rows, LineStart row)
     return csv_skip_comments(rows, line_after(row));
 }
 
+static size_t count_rows(const CsvRows *rows, LineStart row)
+{
+    size_t count = 0;
+    for (; *row.text; row = row_after(rows, row))
+        count++;
+    return count;
+}
+
 /* Returns a row that is past any title: the last, or in a long file an early one. */
 static LineStart sample_row(const CsvRows *rows)
 {
@@ -40,14 +48,15 @@ static orr_status find_separator(const CsvSurvey *survey, CsvLayout *layout)
     CsvRows *rows = survey->rows;
     LineStart sample = sample_row(rows);
     *layout = (CsvLayout){.data = first_row(rows)};
-    for (const char *separator = "\t;, "; *separator; separator++) {
+    for (const char *separator = "\t;, |"; *separator; separator++) {
         layout->separator = *separator;
         TRY(csv_rows_split_line(rows, sample, *separator, survey->error));
         bool splits = *separator == '\t' ? csv_rows_width(rows) > 1 : rows->cells.count > 1;
         if (splits && !holds_several_cells(csv_rows_cell(rows, 0)))
-            break;
+            return ORR_OK;
     }
-    return ORR_OK;
+    layout->separator = BLANKS;
+    return csv_rows_split_line(rows, sample, BLANKS, survey->error);
 }
 
 static orr_status split(const CsvSurvey *survey, const CsvLayout *layout, LineStart row)
@@ -145,6 +154,26 @@ static orr_status skip_titles(const CsvSurvey *survey, size_t least, CsvLayout *
     }
 }
 
+/* Many graphs open with their numbers of nodes and edges, on one line or two. Such lines are
+ * certainly no edges if they have another width than those, and the last number counts the rest. */
+static orr_status skip_sizes(const CsvSurvey *survey, size_t width, CsvLayout *layout)
+{
+    CsvRows *rows = survey->rows;
+    LineStart row = layout->data;
+    for (int line = 0; line < 2; line++) {
+        Value edges;
+        TRY(split(survey, layout, row));
+        size_t cells = csv_rows_width(rows);
+        if (cells == width || cells == 0 || cells > 3 || !csv_is_number(csv_rows_cell(rows, 0)) ||
+            scalar_parse(csv_rows_cell(rows, cells - 1), SCALAR_INT, &edges))
+            break;
+        row = row_after(rows, row);
+        if (edges.i > 1 && (size_t)edges.i == count_rows(rows, row))
+            layout->data = row;
+    }
+    return ORR_OK;
+}
+
 /* Between blanks or commas, a title may have any number of cells. So where the ends are numbers,
  * the data starts at the first row that has such ends, and the row above may be a header. */
 static orr_status skip_words_above_numbers(const CsvSurvey *survey, size_t width, CsvLayout *layout)
@@ -173,8 +202,8 @@ orr_status csv_lay_out_edges(const CsvSurvey *survey, CsvLayout *layout)
     uint64_t numeric = numeric_cells(rows);
     size_t width = csv_rows_width(rows);
     TRY(refuse_other_format(survey, layout->data));
-    if (is_matrix_market(rows))
-        TRY(skip_matrix_size(survey, layout));
+    TRY(is_matrix_market(rows) ? skip_matrix_size(survey, layout)
+                               : skip_sizes(survey, width, layout));
     if ((numeric & 3) == 3)
         TRY(skip_words_above_numbers(survey, width, layout));
     TRY(skip_titles(survey, 2, layout));
@@ -197,14 +226,6 @@ static bool counts_from_zero(const CsvRows *rows)
             scalar_parse(csv_rows_cell(rows, i), SCALAR_INT, &number) || number.i != (int64_t)i)
             return false;
     return csv_rows_width(rows) > 2;
-}
-
-static size_t count_rows(const CsvRows *rows, LineStart row)
-{
-    size_t count = 0;
-    for (; *row.text; row = row_after(rows, row))
-        count++;
-    return count;
 }
 
 static bool is_word(const char *text)

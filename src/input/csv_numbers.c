@@ -29,6 +29,8 @@ const char *csv_number_parse(const char *text, ScalarKind kind, Value *value)
 {
     const char *number = text, *mark = strpbrk(text, ".,");
     char pointed[LONGEST_NUMBER];
+    if (kind == SCALAR_BOOL && *text && !text[1] && strchr("TtYyFfNn", *text))
+        number = strchr("TtYy", *text) ? "true" : "false";
     if (mark && *mark == ',' && snprintf(pointed, sizeof pointed, "%s", text) < LONGEST_NUMBER) {
         pointed[mark - text] = '.';
         number = pointed;

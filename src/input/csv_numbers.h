@@ -27,7 +27,7 @@ typedef struct NumberEvidence {
     size_t column_count;
 } NumberEvidence;
 
-/* As scalar_parse, with a decimal comma too. */
+/* As scalar_parse, with a decimal comma too, and with T, F, Y and N as bools. */
 const char *csv_number_parse(const char *text, ScalarKind kind, Value *value);
 bool csv_is_number(const char *text);
 /* Whether the text could stand in a column of CSV_NUMBERS. */

@@ -1,5 +1,6 @@
 #include "input/csv_rows.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/utf8.h"
@@ -105,16 +106,48 @@ static const char *word_end(const char *text)
     return text + strcspn(text, *text == '{' ? "\r\n" : " \t\r\n");
 }
 
+/* Whether a note, which runs to the end of its line, starts at `text`. The # must stand alone, as
+ * #ff0000 is a value. */
+static bool starts_note(const CsvRows *rows, const char *text)
+{
+    return rows->comment ? strncmp(text, rows->comment, strlen(rows->comment)) == 0
+                         : *text == '#' && strchr(" \t\r\n", text[1]);
+}
+
 /* libcsv cannot take a run of separators as one. */
 static void split_at_blanks(CsvRows *rows, const char *text)
 {
     for (text += strspn(text, " \t"); !strchr("\r\n", *text); text += strspn(text, " \t")) {
+        if (rows->cells.count > 0 && rows->cells.count >= rows->width && starts_note(rows, text))
+            break;
         const char *end = word_end(text);
         size_t size = (size_t)(end - text), quotes = size > 1 && *text == '"' && end[-1] == '"';
         take_cell((char *)text + quotes, size - 2 * quotes, rows);
         text = end;
     }
     rows->complete = true;
+}
+
+static size_t numeral_length(const char *text)
+{
+    return isdigit((unsigned char)text[*text == '-']) ? strspn(text, "0123456789+-.,eE") : 0;
+}
+
+/* Between other separators than blanks, text may well hold a #. So a note must follow a number, and
+ * must leave the row all its cells. */
+static void drop_note(CsvRows *rows)
+{
+    for (size_t cell = rows->width - (rows->width > 0); cell < rows->cells.count; cell++) {
+        const char *text = csv_rows_cell(rows, cell);
+        size_t length = numeral_length(text), gap = strspn(text + length, " \t");
+        bool is_within = gap > 0 && starts_note(rows, text + length + gap);
+        bool is_next = !text[length] && starts_note(rows, csv_rows_cell(rows, cell + 1));
+        if (length == 0 || !(is_within || is_next))
+            continue;
+        rows->cells.count = cell + 1;
+        rows->text.size = rows->cells.items[cell] + length + 1;
+        rows->text.bytes[rows->text.size - 1] = '\0';
+    }
 }
 
 static orr_status feed_line(CsvRows *rows, Error *error)
@@ -150,7 +183,9 @@ orr_status csv_rows_split_line(CsvRows *rows, LineStart line, char separator, Er
     rows->separator = separator;
     begin_row(rows, line, 0);
     TRY(feed_line(rows, error));
-    return finish_row(rows, error);
+    TRY(finish_row(rows, error));
+    drop_note(rows);
+    return ORR_OK;
 }
 
 void csv_rows_seek(CsvRows *rows, LineStart next)
@@ -164,7 +199,10 @@ orr_status csv_rows_next(CsvRows *rows, Error *error)
     begin_row(rows, rows->next, STRICT);
     while (!rows->complete && *rows->next.text)
         TRY(feed_line(rows, error));
-    return rows->complete ? ORR_OK : finish_row(rows, error);
+    if (!rows->complete)
+        TRY(finish_row(rows, error));
+    drop_note(rows);
+    return ORR_OK;
 }
 
 size_t csv_rows_width(const CsvRows *rows)

@@ -24,6 +24,7 @@ typedef struct CsvRows {
     const char *comment; /* what starts a comment; NULL for # and % */
     struct csv_parser parser;
     char separator;
+    size_t width;          /* the cells that a row must have, or 0 while that is unknown */
     LineStart start, next; /* of the present row, and of what follows it */
     Buffer text;           /* the present row's cells, each with a NUL */
     ARRAY(size_t) cells;   /* where each starts in `text` */

@@ -40,7 +40,8 @@ void csv_table_rewind(CsvTable *table)
     csv_rows_seek(&table->rows, layout->data);
     table->rows.start = layout->header.text ? layout->header : layout->data;
     table->warning_count = 0;
-    table->started = false;
+    table->rows_read = 0;
+    table->rows.width = layout->width;
     memset(table->warned, 0, sizeof table->warned);
     table->empty_row = (Position){0};
     memset(table->numbers.proven, 0, sizeof table->numbers.proven);
@@ -81,6 +82,40 @@ const char *csv_table_heading(const CsvTable *table, size_t column)
 const char *csv_table_first_heading(const CsvTable *table)
 {
     return csv_table_has_header(table) && table->layout.width > 0 ? table->layout.headings[0] : "";
+}
+
+static bool is_read(const CsvTable *table, size_t cell)
+{
+    for (size_t column = 0; column < table->request.count; column++)
+        if (table->cell_of[column] == cell)
+            return true;
+    return false;
+}
+
+const char *csv_table_spare_heading(const CsvTable *table)
+{
+    for (size_t cell = 0; csv_table_has_header(table) && cell < table->layout.width; cell++) {
+        const char *heading = table->layout.headings[cell];
+        if (*heading && strncasecmp(heading, "x-", 2) != 0 && utf8_is_valid(heading) &&
+            !is_read(table, cell))
+            return heading;
+    }
+    return NULL;
+}
+
+bool csv_table_ends_are_named(const CsvTable *table)
+{
+    return !table->ends_by_place;
+}
+
+char csv_table_separator(const CsvTable *table)
+{
+    return table->layout.separator;
+}
+
+size_t csv_table_rows_read(const CsvTable *table)
+{
+    return table->rows_read;
 }
 
 int64_t csv_table_declared_nodes(const CsvTable *table, size_t end)
@@ -196,9 +231,11 @@ static orr_status check_row(const CsvTable *table, Error *error)
     const CsvRows *rows = &table->rows;
     size_t count = rows->cells.count, width = table->layout.width;
     if (count < width)
-        return error_at(error, cell_position(table, 0), "this row has %zu cell%s, and %s %zu",
-                        count, count == 1 ? "" : "s",
-                        csv_table_has_header(table) ? "the header has" : "others have", width);
+        return error_at(
+            error, cell_position(table, 0),
+            "this row has %zu cell%s, and %s %zu; start any line that is no data with #", count,
+            count == 1 ? "" : "s", csv_table_has_header(table) ? "the header has" : "others have",
+            width);
     for (size_t cell = 0; cell < count; cell++)
         if ((cell >= width || table->must_be_empty[cell]) && *csv_rows_cell(rows, cell))
             return refuse_nameless(table, cell, error);
@@ -217,7 +254,7 @@ static orr_status read_attributes(CsvTable *table, Error *error)
     Buffer *values = &table->attribute_text;
     values->size = 0;
     for (size_t column = 2; column < table->request.count; column++) {
-        const char *name = table->request.columns[column].name;
+        const char *name = table->attribute_names[column];
         Phrase key = phrase_of("'%s': ", name ? name : "");
         const char *value = strcasestr(dict, key.text);
         value = value ? value + strlen(key.text) : "";
@@ -250,14 +287,14 @@ static bool is_total(const char *text)
 /* An empty row matters only if rows follow it, and only where rows are known by their numbers. */
 static orr_status take_row(CsvTable *table, Error *error)
 {
-    table->started = true;
+    table->rows_read++;
     if (table->empty_row.source && !table->warned[DOUBT_EMPTY_ROW] &&
         table->request.form != CSV_EDGES)
         warn(table, DOUBT_EMPTY_ROW, table->empty_row,
              "this empty row is skipped, so the rows below it move up; to keep it as a row, write "
              "NA in a cell");
     if (!table->warned[DOUBT_TOTAL] && table->request.form != CSV_EDGES &&
-        is_total(csv_table_first_cell(table)))
+        is_total(csv_table_cell(table, 0)))
         warn(table, DOUBT_TOTAL, cell_position(table, 0),
              "this row is read as data like any other; if it sums the others, remove it");
     if (table->attributes != NOWHERE)
@@ -297,9 +334,9 @@ const char *csv_table_text(const CsvTable *table, size_t column)
     return attribute ? attribute : csv_rows_cell(&table->rows, table->cell_of[column]);
 }
 
-const char *csv_table_first_cell(const CsvTable *table)
+const char *csv_table_cell(const CsvTable *table, size_t cell)
 {
-    return csv_rows_cell(&table->rows, 0);
+    return csv_rows_cell(&table->rows, cell);
 }
 
 orr_status csv_table_value(CsvTable *table, size_t column, ScalarKind kind, Value *value,
@@ -328,5 +365,6 @@ orr_status csv_table_value(CsvTable *table, size_t column, ScalarKind kind, Valu
 Position csv_table_position(const CsvTable *table, size_t column)
 {
     size_t cell = csv_table_has(table, column) ? table->cell_of[column] : 0;
-    return cell_position(table, cell - (cell > 0 && !table->started && table->layout.short_header));
+    return cell_position(table,
+                         cell - (cell > 0 && table->rows_read == 0 && table->layout.short_header));
 }

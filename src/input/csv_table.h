@@ -60,6 +60,12 @@ size_t csv_table_column_count(const CsvTable *table);
 const char *csv_table_heading(const CsvTable *table, size_t column);
 /* The same for the first cell of its rows, whether or not that was asked for. */
 const char *csv_table_first_heading(const CsvTable *table);
+/* The first heading that no column reads and that does not start "x-", or NULL. */
+const char *csv_table_spare_heading(const CsvTable *table);
+/* Whether a header or an option names an edge's ends, which are otherwise known by their place. */
+bool csv_table_ends_are_named(const CsvTable *table);
+/* What separates the cells. A space stands for any run of blanks. */
+char csv_table_separator(const CsvTable *table);
 /* The number of cells that each row has. */
 size_t csv_table_width(const CsvTable *table);
 /* Whether each row starts with a label. */
@@ -74,6 +80,8 @@ size_t csv_table_row_bound(const CsvTable *table);
 /* Moves to the next row; `found` is false past the last. Read to the end: whether 1,250 has a
  * decimal comma may be settled, or refused as ambiguous, only there. */
 orr_status csv_table_next(CsvTable *table, bool *found, Error *error);
+/* The number of rows up to and including the present one. */
+size_t csv_table_rows_read(const CsvTable *table);
 /* Goes back to before the first row. */
 void csv_table_rewind(CsvTable *table);
 /* Sets `warnings` to those of the rows read so far, and returns how many there are. */
@@ -81,11 +89,11 @@ size_t csv_table_warnings(const CsvTable *table, const CsvWarning **warnings);
 
 /* A cell of the present row, with no spaces around, or "" if there is no such column. */
 const char *csv_table_text(const CsvTable *table, size_t column);
-/* The first cell of the present row, which is its label if it has one. */
-const char *csv_table_first_cell(const CsvTable *table);
+/* The same by its place in the row, from 0, whether or not it was asked for. */
+const char *csv_table_cell(const CsvTable *table, size_t cell);
 /* Whether the text stands for no value: it is empty, or NA, N/A, #N/A, NULL or NaN. */
 bool csv_is_missing(const char *text);
-/* As scalar_parse, with decimal commas too. A missing value is an error. */
+/* As scalar_parse, with decimal commas and bools of one letter too. A missing value is an error. */
 orr_status csv_table_value(CsvTable *table, size_t column, ScalarKind kind, Value *value,
                            Error *error);
 /* Where a cell stands, for an error; before the first row, where the column's name does. */

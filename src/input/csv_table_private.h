@@ -15,9 +15,11 @@ struct CsvTable {
     bool *must_be_empty;       /* by cell: it lies between named ones, and has no name itself */
     size_t attributes;         /* the cell with the attributes that networkx writes, or NOWHERE */
     const char **attribute_of; /* by column: its value among the present row's attributes */
+    const char **attribute_names; /* by column: what `rename` makes of its name */
     Buffer attribute_text;
     bool starts_with_number; /* the first row does */
-    bool started;            /* a row has been read */
+    bool ends_by_place;      /* nothing names an edge's ends, so they are its first cells */
+    size_t rows_read;
     NumberEvidence numbers;
     Position empty_row; /* the first that was skipped */
     bool warned[DOUBT_COUNT];

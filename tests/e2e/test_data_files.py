@@ -40,6 +40,9 @@ def people(**options):
     ("age,income\n30,NaN\n#N/A,1.5\n50,\n", {}),
     ("# age and income\nage,income\n30,\n% a note, with a comma\n,1.5\n#40,2\n50,\n# end", {}),
     ("# made by savetxt\n# age income\n30 0\nNA 1.5\n50 0\n", {}),
+    ("age,income\n30,0 # a note, with a comma\n,1.5\n50,0,# another\n", {}),
+    ("age income\n30 0 # a note\nNA 1.5\n50 0 #\n", {}),
+    ("x-street,age,income\n12 # 4,30,0\n7,,1.5\n# 3,50,0\n", {}),
     ("age|income\n30|\n|1.5\n50|\n", {}),
     ("id,age,income\n1,30,\n1,,1.5\n2,50,\n", {"key": None}),
     ("#age,income\n30,\n,1.5\n50,\n", {}),
@@ -151,6 +154,15 @@ def graph(machine=None, **options):
     ("Zoë,Ada Byron\nAda Byron,Cy\nCy,Di\n", {}),
     ("who,whom,times\na,b,1\nb,c,1\nc,d,2\n", {}),
     ("who,whom\na,b\nb,c\nc,d\n", {"rename": {"source": "who", "target": "whom"}}),
+    ("4 2 # the first, of three\n2 3\n3 1 # the last\n", {}),
+    ("4\t2\t// the first\n2\t3\n3\t1 //last\n", {"comment": "//"}),
+    ("4|2|0\n2|3|-1\n3|1|0\n", {}),
+    ("4 3\n4 2 0.5\n2 3 1\n3 1 1\n", {}),
+    ("4 4 3\n4 2\n2 3\n3 1\n", {}),
+    ("4\n3\n4 2\n2 3\n3 1\n", {}),
+    ("0,1\n1,2\n2,3\n", {}),
+    ("0,1,2\n4,2,7\n2,3,7\n3,1,7\n", {"rename": {"source": "0", "target": "1"}}),
+    ("a pp b\nb pp c\nc pd d\n", {"header": ["source", None, "target"]}),
     ("20 4 2\n40 2 3\n60 3 1\n", {"header": ["t", "source", "target"]})])
 def test_an_edge_list_in_any_form(orrery, text, options):
     run = load(orrery, text, graph(**options))
@@ -172,6 +184,22 @@ def test_a_networks_files_size_both_machines_and_fill_its_fields(orrery, text):
     assert run["people", "shops", "friend", "km"] == (3, 2, 0, 1105.5)
 
 
+@pytest.mark.parametrize("text, options, km, warning", [
+    ("from,to,length\na,b,4\n", {}, 1, "rename: {km: length}"),
+    ("from,to,length\na,b,4\n", {"rename": {"km": "length"}}, 4, None),
+    ("from,to,length\na,b,4\n", {"rename": {}}, 1, None),
+    ("from,to,x-length\na,b,4\n", {}, 1, None),
+    ("1 2 4\n", {}, 1, "header: [source, target, km]"),
+    ("a b {'length': 4}\n", {}, 1, "no edge has the attribute 'km'"),
+    ("a b {'length': 4}\n", {"rename": {"km": "length"}}, 4, None)])
+def test_no_links_field_misses_its_column_in_silence(orrery, text, options, km, warning):
+    run = load(orrery, text, scenario(
+        networks={"roads": {"of": "M", "edges": file(**options), "fields": {"km": 1}}},
+        results={"km": "sum(k.km for k in links(M[0].roads))"}))
+    assert run["km"] == km
+    assert warning in run.stderr if warning else "warning" not in run.stderr
+
+
 def test_a_matrix_market_file_has_its_nodes_with_no_edges(orrery):
     text = "%%MatrixMarket matrix coordinate pattern symmetric\n% x\n5 5 2\n3 2\n4 3\n"
     assert load(orrery, text, graph())["n", "degrees"] == (5, 1210)
@@ -186,6 +214,12 @@ def test_edges_hold_the_keys_of_a_population(orrery):
 
 @pytest.mark.parametrize("text, warning", [
     ("who,whom\na,b\nb,c\nc,d\n", "d.csv:1:1: warning: this line is read as an edge"),
+    ("0,1\n4,2\n2,3\n3,5\n", "header that pandas writes"),
+    ("0,1,2\n1,2,7\n2,3,7\n3,4,7\n", "header that pandas writes"),
+    ("4 3\n0 1\n1 2\n2 3\n", "d.csv:1:1: warning: this line is read as an edge; if it gives"),
+    ("a pp b\nb pp c\nc pp d\n", "header: [source, ~, target]"),
+    ("31220 15 17\n31220 16 17\n31240 15 16\n31260 15 17\n", "header: [t, source, target]"),
+    ("0 .5 .2\n.5 0 .7\n.2 .7 0\n", "looks like an adjacency matrix"),
     ("% bip unweighted\n1 1\n1 2\n", "d.csv:1:1: warning: this graph has two kinds of node"),
     ("1,2\n2,3\n3,4\nTotal,3\n", "d.csv:4:1: warning: this is read as the name of a node")])
 def test_edges_that_may_be_misread_give_a_warning(orrery, text, warning):
@@ -201,6 +235,9 @@ def test_edges_that_may_be_misread_give_a_warning(orrery, text, warning):
     ("1,2\n2,NA\n", {}, "d.csv:2:3: error: this edge has no target"),
     ("1 2\n2 3 4\n3 4\n", {}, "d.csv:2:5: error: this cell makes the row longer"),
     ("0,1,1\n1,0,0\n1,0,0\n", {}, "adjacency matrix"),
+    ("0,1,1\n1,0,0\n1,0,0\n", {"count": 3}, "adjacency matrix"),
+    (",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\n", {}, "adjacency matrix"),
+    ("V1,V2,V3\n0,1,1\n1,0,0\n1,0,0\n", {}, "adjacency matrix"),
     ('*Vertices 2\n1 "a"\n2 "b"\n*Edges\n1 2\n', {}, "Pajek")])
 def test_a_doubtful_edge_list_is_refused(orrery, text, machine, cause):
     orrery.write("rows.csv", ",age\n1,5\n2,5\n3,5\n")
@@ -232,10 +269,11 @@ def test_a_matrix_in_any_form(orrery, text):
     ("1,x,3\n4,5,6\n7,8,9\n", 2, "d.csv:1:3: error: 'x' is not a number"),
     ("1,2,3\n4,5,6\nx,8,9\n", 2, "d.csv:3:1: error: 'x' is not a number"),
     ("1,2,3\n4,,6\n7,8,9\n", 2, "d.csv:2:3: error: this cell of the matrix is empty"),
+    (",65 +,0-17,18-64\n65 +,1,2,3\n0-17,4,5,6\n18-64,7,8,9\n", 0, "not just those of Band"),
     ("age,a,b,c\n0,1,2,3\n18,4,5,6\n65,7,8,9\n", 0, "d.csv:1:1: warning: the first column")])
 def test_a_matrix_loses_no_row_or_column_in_silence(orrery, text, status, cause):
     orrery.write("d.csv", text)
-    model = write_model(orrery, scenario(tables={"m": {"matrix": "d.csv"}}))
+    model = write_model(orrery, scenario(enums=BANDS, tables={"m": {"matrix": "d.csv"}}))
     assert cause in orrery("check", model, status=status).stderr
 
 
@@ -249,6 +287,33 @@ def test_dates_are_the_time_since_the_start(orrery):
     run = load(orrery, text, records({f"t{i}": f"t[{i}].at" for i in range(4)},
                                      columns={"at": "float"}))
     assert run["t0", "t1", "t2", "t3"] == (48, 0.5, -6, 8.25)
+
+
+@pytest.mark.parametrize("heading, cell, warning", [
+    ("Date", "45352", "serial number"), ("day", "20240301", "without its dashes"),
+    ("timestamp", "1709251200", "Unix time"), ("time_ms", "1709251200000", "Unix time"),
+    ("income", "45352", None), ("day", "12", None)])
+def test_a_date_that_is_a_number_gives_a_warning(orrery, heading, cell, warning):
+    said = load(orrery, f"{heading}\n{cell}\n", records(columns={heading: "float"})).stderr
+    assert warning in said and "d.csv:2:1:" in said if warning else "warning" not in said
+
+
+def test_a_bool_may_be_one_letter(orrery):
+    run = load(orrery, "ill\nT\nF\ny\nN\nt\n", scenario(
+        {"from": "d.csv", "fields": {"ill": False}},
+        {"ill": "sum(10 ** p.id for p in M if p.ill)"}))
+    assert run["ill"] == 10101
+
+
+@pytest.mark.parametrize("cell, status, said", [
+    (".nan", 2, "d.csv:3:3: error: '.nan' is no place in 'field'"),
+    ("Inf", 2, "d.csv:3:3: error: 'Inf' is no place"),
+    ("6", 0, "d.csv:3:3: warning: this y is outside 'field'"),
+    ("-0.1", 0, "d.csv:3:3: warning: this y is outside 'field'")])
+def test_a_place_outside_its_space_is_named_by_its_line(orrery, cell, status, said):
+    orrery.write("d.csv", f"x,y\n9,5\n1,{cell}\n")
+    model = scenario({"from": "d.csv", "space": "field"}, spaces={"field": {"size": [9, 5]}})
+    assert said in orrery("check", write_model(orrery, model), status=status).stderr
 
 
 def test_labels_may_be_codes_or_spell_a_missing_value(orrery):

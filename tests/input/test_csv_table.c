@@ -75,7 +75,8 @@ static const struct {
     {"n,débit\n1,0,5\n", "t.csv:2:5: error: this cell has no name in the header; with decimal"},
     {"n\n1 000\n", "thousands separator"},
     {"n,,débit\n1,7,2\n", "t.csv:2:3: error: this cell has no name"},
-    {"n,débit\n1,2\n\n3\n", "t.csv:4:1: error: this row has 1 cell, and the header has 2"},
+    {"n,débit\n1,2\n\n3\n", "t.csv:4:1: error: this row has 1 cell, and the header has 2; start "
+                            "any line that is no data with #"},
     {"n,débit\n1,\n", "t.csv:2:3: error: the cell for 'débit' is empty"},
     {"n,débit\n1.5,2\n", "t.csv:2:1: error: '1.5' in the column 'n' is not a whole number"},
     {"n,debit\n1,2\n", "t.csv:1:3: error: unknown column 'debit' in the header; did you mean"},
