@@ -228,6 +228,15 @@ def test_run_raises_the_message(shop, arguments, error, message):
         package.run(shop, **arguments)
 
 
+def test_a_study_grows_in_place(shop):
+    package.run(shop, grid={"load": [1, 2]}, replicates=2, output="kept").close()
+    wider = {"grid": {"load": [1, 2, 3]}, "replicates": 3}
+    with package.run(shop, **wider, output="kept", reuse="kept") as grown:
+        assert grown.provenance["reused"] == 4
+        with package.run(shop, **wider) as fresh:
+            assert grown.runs.equals(fresh.runs)
+
+
 def test_a_job_keeps_its_own_design(orrery, shop):
     orrery.write("job.yaml", f"scenario: {shop}")
     with pytest.raises(package.InputError, match="job.yaml is a job"):

@@ -75,6 +75,8 @@ def is_job(path: str) -> bool:
 
 
 def execute_file(path: str, options: list[str], progress: bool) -> str:
+    if any(option.startswith("--reuse=") for option in options):  # which only a sweep takes
+        return execute(["sweep", path, *options], progress)
     try:
         return execute(["run", path, *options], progress)
     except InputError as error:
@@ -107,7 +109,8 @@ def run(path: str | os.PathLike[str], *, set: Mapping[str, object] | None = None
         replicates: int | Mapping[str, Any] | None = None, common_random_numbers: bool = False,
         seed: int | None = None, turns: int | None = None, until: float | None = None,
         log: str = "none", output: str | os.PathLike[str] | None = None, force: bool = False,
-        threads: int | None = None, backend: str | None = None, timeout: float | None = None,
+        reuse: str | os.PathLike[str] | None = None, threads: int | None = None,
+        backend: str | None = None, timeout: float | None = None,
         progress: bool = True) -> Experiment:
     """Runs a job, or a scenario at each of the `points` and on the `grid`, on all cores.
 
@@ -119,7 +122,8 @@ def run(path: str | os.PathLike[str], *, set: Mapping[str, object] | None = None
     temporary = None if output else tempfile.TemporaryDirectory(prefix="orrery-")
     folder = temporary.name if temporary else os.path.expanduser(output or "")
     values = {"output": folder, "seed": seed, "turns": turns, "until": until, "log": log,
-              "threads": threads, "backend": backend, "timeout": timeout}
+              "threads": threads, "backend": backend, "timeout": timeout,
+              "reuse": reuse and os.path.expanduser(reuse)}
     options = [f"--{name}={value}" for name, value in values.items() if value is not None]
     options += [f"--set={name}={param_text(name, value)}" for name, value in (set or {}).items()]
     options += ["--force"] * force
