@@ -1,5 +1,5 @@
-/* Whatever a network starts from is first made a sorted list of edges. So the same code builds a
- * fixed network and one that changes, and the two give a model the same results. */
+/* The first links of networks. They are made in order of their ends, whether or not a network
+ * changes, so that the two kinds give a model the same results. */
 #include "engine/networks.h"
 
 #include <inttypes.h>
@@ -93,28 +93,90 @@ static bool fill_fields(Partition *part, uint32_t network, Edge edge, size_t ind
     return true;
 }
 
-/* No entity of these machines has been dropped yet, so each one's handle is its id. */
-static bool add_links(Partition *part, uint32_t network, const Edge *edges, size_t count)
+static bool is_fixed(const Partition *part, uint32_t network)
 {
-    World *world = &part->world;
-    const Network *about = &part->model->schema.networks[network];
-    bool changes = network_changes(&part->model->schema, network);
-    if (count > MAX_INITIAL_LINKS)
-        return lane_fail(&part->lane,
-                         "the network %s would start with more than the limit of %d links",
-                         about->name, MAX_INITIAL_LINKS);
-    if (changes && (int64_t)count > part->limits.elements - world->link_count)
-        return lane_exceed_limit(&part->lane, "elements", part->limits.elements);
-    if (!changes && !world_fix_links(world, network, edges, count))
+    return !network_changes(&part->model->schema, network);
+}
+
+static bool can_be_numbered(Partition *part, uint32_t network, size_t count)
+{
+    return count <= MAX_INITIAL_LINKS ||
+           lane_fail(&part->lane, "the network %s would start with more than the limit of %d links",
+                     part->model->schema.networks[network].name, MAX_INITIAL_LINKS);
+}
+
+static bool has_room(Partition *part, uint32_t network, size_t count)
+{
+    return is_fixed(part, network) ||
+           (int64_t)count <= part->limits.elements - part->world.link_count ||
+           lane_exceed_limit(&part->lane, "elements", part->limits.elements);
+}
+
+/* A fixed network has the link already, and lacks only its fields. No entity of these machines has
+ * been dropped yet, so each one's handle is its id. */
+static bool add_link(Partition *part, uint32_t network, Edge edge, size_t index, Stream *stream)
+{
+    if (!is_fixed(part, network) && !world_link(&part->world, network, edge.source, edge.target))
+        return lane_out_of_memory(&part->lane);
+    return part->model->schema.networks[network].field_count == 0 ||
+           fill_fields(part, network, edge, index, stream);
+}
+
+static bool build_from_file(Partition *part, uint32_t network, const Topology *file)
+{
+    if (!has_room(part, network, file->edge_count))
+        return false;
+    if (is_fixed(part, network) &&
+        !world_fix_links(&part->world, network, file->edges, file->edge_count))
         return lane_out_of_memory(&part->lane);
     Stream stream = network_stream(part, network, "link fields");
-    for (size_t i = 0; i < count; i++) {
-        if (changes && !world_link(world, network, edges[i].source, edges[i].target))
-            return lane_out_of_memory(&part->lane);
-        if (about->field_count > 0 && !fill_fields(part, network, edges[i], i, &stream))
+    for (size_t i = 0; i < file->edge_count; i++)
+        if (!add_link(part, network, file->edges[i], i, &stream))
             return false;
-    }
     return true;
+}
+
+/* A generator's link has no direction, so in a directed network it becomes two. */
+static bool add_listed_links(Partition *part, uint32_t network, LinkLists lists)
+{
+    const Network *about = &part->model->schema.networks[network];
+    if (is_fixed(part, network) && about->field_count == 0)
+        return true;
+    if (!has_room(part, network, lists.starts[lists.count] / (about->directed ? 1 : 2)))
+        return false;
+    Stream stream = network_stream(part, network, "link fields");
+    for (uint32_t id = 0; id < lists.count; id++)
+        for (uint32_t slot = lists.starts[id]; slot < lists.starts[id + 1]; slot++)
+            if ((about->directed || id < lists.others[slot]) &&
+                !add_link(part, network, (Edge){id, lists.others[slot]}, 0, &stream))
+                return false;
+    return true;
+}
+
+/* The caller frees the lists, after a failure too. */
+static bool generate(Partition *part, uint32_t network, LinkLists *lists)
+{
+    TopologyParams shape = generator_of(part->model, part->settings, network);
+    size_t ways = part->model->schema.networks[network].directed ? 2 : 1;
+    Edges edges;
+    bool listed = topology_list_edges(&shape, network_stream(part, network, "network"), &edges);
+    bool too_many = listed && !can_be_numbered(part, network, ways * edges.count);
+    listed = listed && !too_many && link_lists_from_edges(&edges, (uint32_t)shape.count, lists);
+    array_free(&edges);
+    return !too_many && (listed || lane_out_of_memory(&part->lane));
+}
+
+static bool build_from_generator(Partition *part, uint32_t network)
+{
+    LinkLists lists = {0};
+    bool generated = generate(part, network, &lists);
+    if (generated && is_fixed(part, network))
+        return world_fix_link_lists(&part->world, network, lists)
+                   ? add_listed_links(part, network, lists)
+                   : lane_out_of_memory(&part->lane);
+    bool built = generated && add_listed_links(part, network, lists);
+    link_lists_free(&lists);
+    return built;
 }
 
 static bool build(Partition *part, uint32_t network)
@@ -123,17 +185,8 @@ static bool build(Partition *part, uint32_t network)
     if (generator->kind == TOPOLOGY_NONE ||
         network_partition(&part->model->schema, network) != part->world.partition)
         return true;
-    if (generator->kind == TOPOLOGY_EDGES)
-        return add_links(part, network, generator->edges, generator->edge_count);
-    /* A generator's link has no direction, so in a directed network it becomes two. */
-    TopologyParams shape = generator_of(part->model, part->settings, network);
-    Edges edges;
-    bool listed = topology_list_edges(&shape, network_stream(part, network, "network"),
-                                      part->model->schema.networks[network].directed, &edges);
-    bool built = listed ? add_links(part, network, edges.items, edges.count)
-                        : lane_out_of_memory(&part->lane);
-    array_free(&edges);
-    return built;
+    return generator->kind == TOPOLOGY_EDGES ? build_from_file(part, network, generator)
+                                             : build_from_generator(part, network);
 }
 
 bool networks_start(Partition *part)

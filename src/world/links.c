@@ -1,6 +1,8 @@
 /* The memory of links, and the changes to them. */
 #include "world/links.h"
 
+#include <string.h>
+
 #include "world/mutate.h"
 
 static bool is_ours(const World *world, uint32_t network)
@@ -43,13 +45,18 @@ void world_release_links(World *world)
     }
 }
 
+static bool allocate_values(World *world, uint32_t side, size_t slots)
+{
+    size_t field_count = side_width(&world->layout, side) - 1;
+    return (world->links[side].values = calloc(slots * field_count + 1, sizeof(Value))) != NULL;
+}
+
 static bool allocate_side(World *world, uint32_t side, size_t slots)
 {
     LinkTable *table = &world->links[side];
     table->starts = calloc((size_t)table->owner_count + 2, sizeof *table->starts);
     table->others = calloc(slots + 1, sizeof *table->others);
-    table->values = calloc(slots * (side_width(&world->layout, side) - 1) + 1, sizeof(Value));
-    return table->starts && table->others && table->values;
+    return table->starts && table->others && allocate_values(world, side, slots);
 }
 
 /* A counting sort that lists each edge under its source if `forward`, and under its target if
@@ -94,6 +101,27 @@ bool world_fix_links(World *world, uint32_t network, const Edge *edges, size_t c
     return fix_side(world, side_outgoing(network), edges, count) &&
            (!schema->networks[network].reads_incoming ||
             fix_side(world, side_incoming(schema, network), edges, count));
+}
+
+bool world_fix_link_lists(World *world, uint32_t network, LinkLists lists)
+{
+    const Schema *schema = &world->layout.schema;
+    assert(!network_changes(schema, network));
+    uint32_t out = side_outgoing(network), in = side_incoming(schema, network);
+    size_t slots = lists.starts[lists.count];
+    world->links[out] =
+        (LinkTable){.starts = lists.starts, .others = lists.others, .owner_count = lists.count};
+    if (!allocate_values(world, out, slots))
+        return false;
+    if (!schema->networks[network].reads_incoming)
+        return true;
+    LinkTable *incoming = &world->links[in];
+    incoming->owner_count = lists.count;
+    if (!allocate_side(world, in, slots))
+        return false;
+    memcpy(incoming->starts, lists.starts, (lists.count + 1) * sizeof *lists.starts);
+    memcpy(incoming->others, lists.others, slots * sizeof *lists.others);
+    return true;
 }
 
 static LinkSet *set_of(const World *world, uint32_t side, Handle owner)

@@ -10,6 +10,7 @@
 #include "base/buffer.h"
 #include "model/network.h"
 #include "world/link_set.h"
+#include "world/topology.h"
 #include "world/world.h"
 
 typedef struct LinkTable {
@@ -34,6 +35,9 @@ void world_drop_links(World *world, uint32_t machine, Handle who);
 /* Gives a fixed network its links, with their fields at zero. The edges are ordered as those of
  * InitialLinks are. False when memory runs out. */
 bool world_fix_links(World *world, uint32_t network, const Edge *edges, size_t count);
+/* The same for links that go both ways. The world takes the lists' memory, whether or not it fails.
+ */
+bool world_fix_link_lists(World *world, uint32_t network, LinkLists lists);
 
 /* These two take live entities of a network that changes. There must be no such link yet, and
  * `source` and `target` must be two entities. False when memory runs out. */

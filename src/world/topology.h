@@ -59,9 +59,20 @@ bool topology_build(const TopologyParams *shape, Stream stream, Adjacency *adjac
 
 typedef ARRAY(Edge) Edges;
 
-/* The same links as a list, in order of source and then of target. Each is listed from its lower
- * end, and if `both_ways` from the other too. The caller frees the list, after a failure too. */
-bool topology_list_edges(const TopologyParams *shape, Stream stream, bool both_ways, Edges *edges);
+/* The same links as a list, in order of source. A ring may list one from both its ends. The caller
+ * frees the list, after a failure too. */
+bool topology_list_edges(const TopologyParams *shape, Stream stream, Edges *edges);
+
+/* The entity i is linked to others[starts[i]] up to others[starts[i + 1]], which are in order. */
+typedef struct LinkLists {
+    uint32_t count; /* of entities */
+    uint32_t *starts, *others;
+} LinkLists;
+
+/* Lists each of those edges once under each end, and takes their memory for it. False when memory
+ * runs out. Either way the caller frees both. */
+bool link_lists_from_edges(Edges *edges, uint32_t count, LinkLists *lists);
+void link_lists_free(LinkLists *lists);
 
 void adjacency_free(Adjacency *adjacency);
 

@@ -1,5 +1,8 @@
-/* A generator's links as a sorted list, which is what a network is built from. The sort needs only
- * half as much memory again as the list. */
+/* A generator's links, listed under both their ends. An edge is two ids, and so is a link at its
+ * two ends, so the lists are made in the memory that held the edges. */
+#include <assert.h>
+#include <string.h>
+
 #include "world/topology_kinds.h"
 
 static bool list_grid(const TopologyParams *shape, Edges *edges)
@@ -17,19 +20,47 @@ static bool list_grid(const TopologyParams *shape, Edges *edges)
     return listed;
 }
 
-static bool orient(Edges *edges, bool both_ways)
+bool topology_list_edges(const TopologyParams *shape, Stream stream, Edges *edges)
 {
-    size_t count = edges->count;
-    if (both_ways && !array_reserve(edges, 2 * count))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        Edge edge = edges->items[i], reversed = {edge.target, edge.source};
-        if (both_ways)
-            edges->items[edges->count++] = reversed;
-        else if (edge.source > edge.target)
-            edges->items[i] = reversed;
+    *edges = (Edges){0};
+    return shape->topology->kind == TOPOLOGY_GRID ? list_grid(shape, edges)
+                                                  : generate_edges(shape, &stream, edges);
+}
+
+/* Sets where each list starts, and counts in `listed` the edges that each entity is the source of.
+ */
+static void count_ends(const Edges *edges, const LinkLists *lists, uint32_t *listed)
+{
+    for (size_t i = 0; i < edges->count; i++) {
+        assert(i == 0 || edges->items[i - 1].source <= edges->items[i].source);
+        listed[edges->items[i].source]++;
+        lists->starts[edges->items[i].target + 1]++;
     }
-    return true;
+    for (uint32_t id = 0; id < lists->count; id++)
+        lists->starts[id + 1] += lists->starts[id] + listed[id];
+}
+
+/* Packs the edges' targets together, and then spreads them to the heads of their sources' lists.
+ * Neither pass writes over an id that it has yet to read. */
+static void place_targets(const LinkLists *lists, size_t edge_count, const uint32_t *listed)
+{
+    uint32_t *ids = lists->others;
+    for (size_t i = 0; i < edge_count; i++)
+        ids[i] = ((const Edge *)ids)[i].target;
+    for (uint32_t id = lists->count; id-- > 0;) {
+        edge_count -= listed[id];
+        memmove(ids + lists->starts[id], ids + edge_count, listed[id] * sizeof *ids);
+    }
+}
+
+/* Lists each edge under its target too. `next` is scratch, an entry an entity. */
+static void place_sources(const LinkLists *lists, const uint32_t *listed, uint32_t *next)
+{
+    for (uint32_t id = 0; id < lists->count; id++)
+        next[id] = lists->starts[id] + listed[id];
+    for (uint32_t id = 0; id < lists->count; id++)
+        for (uint32_t i = 0; i < listed[id]; i++)
+            lists->others[next[lists->others[lists->starts[id] + i]]++] = id;
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -38,46 +69,57 @@ static int compare_ids(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* Appends one source's edges, in order and with no repeats. Most generators have them in order. */
-static void append_row(Edges *edges, uint32_t source, uint32_t *targets, size_t count)
+/* Most lists are so short that qsort would spend its time on calls. */
+static void sort_ids(uint32_t *ids, size_t count)
 {
-    bool sorted = true;
-    for (size_t i = 1; i < count; i++)
-        sorted &= targets[i - 1] <= targets[i];
-    if (!sorted)
-        qsort(targets, count, sizeof *targets, compare_ids);
-    for (size_t i = 0; i < count; i++)
-        if (i == 0 || targets[i] != targets[i - 1])
-            edges->items[edges->count++] = (Edge){source, targets[i]};
+    enum { FEW = 64 };
+    if (count > FEW) {
+        qsort(ids, count, sizeof *ids, compare_ids);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        uint32_t id = ids[i];
+        size_t at = i;
+        for (; at > 0 && ids[at - 1] > id; at--)
+            ids[at] = ids[at - 1];
+        ids[at] = id;
+    }
 }
 
-/* A counting sort by source. `ends` first holds where each row starts, and then where it ends. */
-static void sort_rows(Edges *edges, size_t sources, size_t *ends, uint32_t *targets)
+static void sort_and_remove_repeats(const LinkLists *lists)
 {
-    for (size_t i = 0; i < edges->count; i++)
-        ends[edges->items[i].source + 1]++;
-    for (size_t source = 0; source < sources; source++)
-        ends[source + 1] += ends[source];
-    for (size_t i = 0; i < edges->count; i++)
-        targets[ends[edges->items[i].source]++] = edges->items[i].target;
-    edges->count = 0;
-    for (size_t source = 0, start = 0; source < sources; start = ends[source++])
-        append_row(edges, (uint32_t)source, targets + start, ends[source] - start);
+    uint32_t *ids = lists->others, kept = 0, i = 0;
+    for (uint32_t id = 0; id < lists->count; id++) {
+        uint32_t end = lists->starts[id + 1];
+        sort_ids(ids + i, end - i);
+        for (; i < end; i++)
+            if (kept == lists->starts[id] || ids[i] != ids[kept - 1])
+                ids[kept++] = ids[i];
+        lists->starts[id + 1] = kept;
+    }
 }
 
-bool topology_list_edges(const TopologyParams *shape, Stream stream, bool both_ways, Edges *edges)
+bool link_lists_from_edges(Edges *edges, uint32_t count, LinkLists *lists)
 {
-    *edges = (Edges){0};
-    bool listed = shape->topology->kind == TOPOLOGY_GRID ? list_grid(shape, edges)
-                                                         : generate_edges(shape, &stream, edges);
-    if (!listed || !orient(edges, both_ways))
-        return false;
-    size_t *ends = calloc((size_t)shape->count + 1, sizeof *ends);
-    uint32_t *targets = calloc(edges->count + 1, sizeof *targets);
-    bool had_memory = ends && targets;
-    if (had_memory)
-        sort_rows(edges, (size_t)shape->count, ends, targets);
-    free(ends);
-    free(targets);
+    assert(edges->count <= UINT32_MAX / 2);
+    *lists = (LinkLists){count, .starts = calloc((size_t)count + 1, sizeof *lists->starts)};
+    uint32_t *listed = calloc(2 * (size_t)count + 1, sizeof *listed);
+    bool had_memory = lists->starts && listed && array_reserve(edges, 1);
+    if (had_memory) {
+        count_ends(edges, lists, listed);
+        lists->others = (uint32_t *)edges->items;
+        place_targets(lists, edges->count, listed);
+        *edges = (Edges){0};
+        place_sources(lists, listed, listed + count);
+        sort_and_remove_repeats(lists);
+    }
+    free(listed);
     return had_memory;
+}
+
+void link_lists_free(LinkLists *lists)
+{
+    free(lists->starts);
+    free(lists->others);
+    *lists = (LinkLists){0};
 }

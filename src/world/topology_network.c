@@ -28,13 +28,13 @@ static bool list_ring(uint64_t count, uint64_t degree, Edges *edges)
     return true;
 }
 
-/* Finds each entity's present neighbours in O(degree) while a ring is rewired. */
+/* Finds each entity's present neighbours in O(degree) while a ring is rewired. An edge's position
+ * gives its source, so meanwhile the `source` of a moved edge holds the arrival before it. */
 typedef struct Rewiring {
     Edge *edges;
     uint64_t count, side;
     uint32_t *marks;        /* id + 1 of the entity in hand, on itself and its neighbours */
     uint32_t *last_arrival; /* by entity: 1 + the last edge moved to it, or 0 */
-    uint32_t *earlier;      /* by edge: the same for the arrival before it */
 } Rewiring;
 
 /* Returns the entity's degree. */
@@ -50,8 +50,8 @@ static uint64_t mark_neighbors(const Rewiring *ring, uint32_t id)
             degree++;
         }
     }
-    for (uint32_t link = ring->last_arrival[id]; link != 0; link = ring->earlier[link - 1]) {
-        uint32_t source = ring->edges[link - 1].source;
+    for (uint32_t link = ring->last_arrival[id]; link != 0; link = ring->edges[link - 1].source) {
+        uint32_t source = (link - 1) / (uint32_t)ring->side;
         degree += ring->marks[source] != id + 1;
         ring->marks[source] = id + 1;
     }
@@ -72,7 +72,7 @@ static void rewire_entity(const Rewiring *ring, uint32_t id, double chance, Stre
         ring->marks[ring->edges[edge].target] = 0;
         ring->marks[target] = id + 1;
         ring->edges[edge].target = target;
-        ring->earlier[edge] = ring->last_arrival[target];
+        ring->edges[edge].source = ring->last_arrival[target];
         ring->last_arrival[target] = (uint32_t)edge + 1;
     }
 }
@@ -85,12 +85,15 @@ static bool list_watts_strogatz(const TopologyParams *shape, Stream *stream, Edg
         return false;
     if (degree == 0 || degree + 1 >= count)
         return true;
-    uint32_t *words = calloc(2 * count + edges->count, sizeof *words);
+    uint32_t *words = calloc(2 * count, sizeof *words);
     if (!words)
         return false;
-    Rewiring ring = {edges->items, count, degree / 2, words, words + count, words + 2 * count};
+    Rewiring ring = {edges->items, count, degree / 2, words, words + count};
     for (uint32_t id = 0; id < count; id++)
         rewire_entity(&ring, id, shape->rewire, stream);
+    for (uint32_t id = 0; id < count; id++)
+        for (uint64_t k = 0; k < ring.side; k++)
+            edges->items[id * ring.side + k].source = id;
     free(words);
     return true;
 }
