@@ -103,19 +103,6 @@ static orr_status read_priority(Checker *c, const YamlNode *node, HoldCode *code
     return expr_convert(c, &code->priority, FLOAT_TYPE, "'priority'");
 }
 
-/* Caps a float at more turns than a run can have, so that `.inf` is a patience with no end. */
-static orr_status cap_patience(Checker *c, const Expr **patience)
-{
-    const TimeScale *scale = &c->model->time;
-    Position at = (*patience)->at;
-    if ((*patience)->type.kind != TYPE_FLOAT)
-        return ORR_OK;
-    Value longest = {.f = 1.5 * (double)TURN_MAX * (scale->unit ? scale->resolution : 1)};
-    Expr capped = {EXPR_CALL, FLOAT_TYPE, at, FUNCTION_MIN, .args = {*patience}};
-    TRY(expr_new(c, (Expr){EXPR_LITERAL, FLOAT_TYPE, at, .value = longest}, &capped.args[1]));
-    return expr_new(c, capped, patience);
-}
-
 static orr_status read_patience(Checker *c, const YamlNode *item, HoldCode *code)
 {
     const YamlNode *patience = node_get(item, "patience"), *otherwise = node_get(item, "else");
@@ -128,7 +115,7 @@ static orr_status read_patience(Checker *c, const YamlNode *item, HoldCode *code
     if (!patience || is_forever(patience))
         return expr_int(c, TURN_FOREVER, code->at, &code->patience);
     TRY(read_value(c, patience, "'patience'", &code->patience));
-    TRY(cap_patience(c, &code->patience));
+    TRY(expr_cap_duration(c, &code->patience));
     return expr_to_turns(c, &code->patience, DURATION_DELAY, "'patience'");
 }
 

@@ -26,6 +26,7 @@ orr_status check_entered(Checker *c, const Syntax *call, const Expr **result);
 
 /* Lets results read the measure by its name. */
 orr_status declare_measure(Checker *c, MeasureDecl measure);
+bool is_series_name(const Checker *c, const char *name);
 /* Whether this is `NAME` or `series.NAME`, perhaps with [labels], and has no other meaning. */
 bool names_measure(Checker *c, const Syntax *syntax, const Type *hint);
 orr_status measure_term(Checker *c, const Syntax *syntax, Term *term);

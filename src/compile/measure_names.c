@@ -20,6 +20,11 @@ static const MeasureDecl *find_measure(const Checker *c, const char *name, bool 
     return symbol ? &c->measures.items[symbol->index] : NULL;
 }
 
+bool is_series_name(const Checker *c, const char *name)
+{
+    return find_measure(c, name, true, false) || find_measure(c, name, true, true);
+}
+
 /* Two results of one name are refused later, as two columns of one name. */
 orr_status declare_measure(Checker *c, MeasureDecl measure)
 {

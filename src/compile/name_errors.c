@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#include "compile/measure.h"
+#include "compile/time.h"
+
 static const struct {
     const char *name, *advice;
 } COMMON_MISTAKES[] = {
@@ -33,7 +36,33 @@ static const char *common_mistake_advice(const char *name)
     for (size_t i = 0; i < LENGTH_OF(COMMON_MISTAKES); i++)
         if (strcmp(name, COMMON_MISTAKES[i].name) == 0)
             return COMMON_MISTAKES[i].advice;
-    return NULL;
+    return "";
+}
+
+static bool is_resource(const Checker *c, const char *name)
+{
+    return symbols_find(&c->symbols, NAMESPACE_RESOURCE, 0, name) != NULL;
+}
+
+static orr_status refuse_resource(Checker *c, const char *name, Position at)
+{
+    return refuse(c, at,
+                  "'%s' is a resource, and has no value; name it under 'hold', or read it as in "
+                  "count(holders(r)) and count(waiters(r))",
+                  name);
+}
+
+/* Whether this is a result that a resource gives, such as bed_queue. */
+static bool is_result_of_resource(const Checker *c, const char *name)
+{
+    const Resources *resources = &c->model->resources;
+    for (uint32_t i = 0; i < resources->count; i++) {
+        size_t length = strlen(resources->items[i].name);
+        if (strncmp(name, resources->items[i].name, length) == 0 &&
+            (strcmp(name + length, "_queue") == 0 || strcmp(name + length, "_in_use") == 0))
+            return true;
+    }
+    return false;
 }
 
 orr_status find_member(Checker *c, uint32_t machine, const char *name, Position at, Symbol *member)
@@ -43,6 +72,8 @@ orr_status find_member(Checker *c, uint32_t machine, const char *name, Position 
         *member = *found;
         return ORR_OK;
     }
+    if (is_resource(c, name))
+        return refuse_resource(c, name, at);
     Suggestion suggestion = {.typed = name};
     symbols_offer(&c->symbols, NAMESPACE_MEMBER, machine, &suggestion);
     Phrase role = {""};
@@ -97,6 +128,21 @@ orr_status find_payload(Checker *c, uint32_t message, const char *name, Position
                   c->messages.items[message].name, name, suggestion_text(&suggestion));
 }
 
+/* Gives an empty phrase if the name is no known mistake. */
+static Phrase advise(const Checker *c, const char *name)
+{
+    if (time_unit_of_plural(c, name))
+        return phrase_of("did you mean '%s'?", time_unit_of_plural(c, name));
+    if (is_series_name(c, name))
+        return phrase_of("a result reads the samples of that series as series.%s, and other code "
+                         "can share a function with it",
+                         name);
+    if (is_result_of_resource(c, name))
+        return phrase_of("only 'results' can read that average; for the present, write "
+                         "count(holders(r)) or count(waiters(r))");
+    return phrase_of("%s", common_mistake_advice(name));
+}
+
 orr_status refuse_unknown(Checker *c, const Syntax *name, const Type *hint)
 {
     if (hint && hint->kind == TYPE_STATE)
@@ -114,9 +160,11 @@ orr_status refuse_unknown(Checker *c, const Syntax *name, const Type *hint)
     const Symbol *foreign = find_in_any_machine(c, name->name);
     if (foreign)
         return refuse_foreign(c, name, foreign);
-    if (common_mistake_advice(name->name))
-        return refuse(c, name->at, "unknown name '%s'; %s", name->name,
-                      common_mistake_advice(name->name));
+    if (is_resource(c, name->name))
+        return refuse_resource(c, name->name, name->at);
+    Phrase advice = advise(c, name->name);
+    if (advice.text[0])
+        return refuse(c, name->at, "unknown name '%s'; %s", name->name, advice.text);
     Suggestion suggestion = {.typed = name->name};
     for (uint32_t i = c->scope.first_local; i < c->local_count; i++)
         if (c->locals[i].name[0])

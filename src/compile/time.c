@@ -120,6 +120,14 @@ orr_status check_time_name(Checker *c, const Syntax *name, const Expr **value)
     return ORR_OK;
 }
 
+const char *time_unit_of_plural(const Checker *c, const char *name)
+{
+    for (size_t i = 0; c->model->time.unit_seconds > 0 && i < LENGTH_OF(UNITS); i++)
+        if (strcmp(name, phrase_of("%ss", UNITS[i].name).text) == 0)
+            return UNITS[i].name;
+    return NULL;
+}
+
 static bool is_same_place(Position one, Position other)
 {
     return one.source == other.source && one.line == other.line && one.column == other.column;
@@ -151,10 +159,24 @@ static bool is_whole_turns(const Expr *turns)
            fabs(number - round(number)) <= 1e-9 * number;
 }
 
+orr_status expr_cap_duration(Checker *c, const Expr **duration)
+{
+    const TimeScale *scale = &c->model->time;
+    Position at = (*duration)->at;
+    if ((*duration)->type.kind != TYPE_FLOAT)
+        return ORR_OK;
+    Value longest = {.f = 1.5 * (double)TURN_MAX * (scale->unit ? scale->resolution : 1)};
+    Expr capped = {EXPR_CALL, FLOAT_TYPE, at, FUNCTION_MIN, .args = {*duration}};
+    TRY(expr_new(c, (Expr){EXPR_LITERAL, FLOAT_TYPE, at, .value = longest}, &capped.args[1]));
+    return expr_new(c, capped, duration);
+}
+
 orr_status expr_to_turns(Checker *c, const Expr **duration, DurationKind kind, const char *what)
 {
     const TimeScale *scale = &c->model->time;
     TRY(expr_expect_number(c, *duration, what));
+    if (scale->unit && kind == DURATION_MOMENT) /* ROUND_DURATION caps the other kinds. */
+        TRY(expr_cap_duration(c, duration));
     if (scale->unit)
         TRY(scale_by(c, duration, EXPR_MULTIPLY, time_turns_per_unit(scale->resolution), what));
     const Expr *turns = *duration;

@@ -20,6 +20,11 @@ orr_status check_time(Checker *c, const YamlNode *map);
  * caller must have looked for the scenario's own meanings first. */
 orr_status check_time_name(Checker *c, const Syntax *name, const Expr **value);
 
+/* "hour" for "hours", if the scenario has that constant; otherwise NULL. */
+const char *time_unit_of_plural(const Checker *c, const char *name);
+
+/* Bounds a float duration by one that outlasts any run, so that even .inf can become turns. */
+orr_status expr_cap_duration(Checker *c, const Expr **duration);
 /* Makes a number that the scenario wrote as a duration into an int of turns. */
 orr_status expr_to_turns(Checker *c, const Expr **duration, DurationKind kind, const char *what);
 /* Makes an int of turns into what the scenario reads: with `time`, a float of units. */

@@ -64,6 +64,24 @@ static orr_status check_range(const Model *model, const Value *settings, Setting
                     value < least ? least : most);
 }
 
+/* With `time` the scenario wrote no number of turns, so none is shown. */
+static orr_status check_duration(const Model *model, const Value *settings, SettingId id,
+                                 int64_t least, Error *error)
+{
+    int64_t turns = settings_int(settings, id, least);
+    if (!model->time.unit || (turns >= least && turns <= TURN_MAX))
+        return check_range(model, settings, id, least, TURN_MAX, error);
+    const Setting *setting = &model->settings[id - 1];
+    if (turns > TURN_MAX)
+        return error_at(
+            error, setting->at,
+            "`%s` must be below %.3g; shorten it, or make the 'resolution' of 'time' larger",
+            setting->name, time_of_turns(&model->time, TURN_MAX));
+    return error_at(error, setting->at, "`%s` must be at least %g%s", setting->name,
+                    time_of_turns(&model->time, least),
+                    least ? ", the 'resolution' of 'time'" : "");
+}
+
 static orr_status check_count(const Model *model, const Value *settings, uint32_t machine,
                               Error *error)
 {
@@ -138,9 +156,9 @@ static orr_status check_samples(const Model *model, const Value *settings, Error
 
 orr_status settings_check(const Model *model, const Value *settings, Error *error)
 {
-    TRY(check_range(model, settings, model->turns, 0, TURN_MAX, error));
-    TRY(check_range(model, settings, model->observers.every, 1, TURN_MAX, error));
-    TRY(check_range(model, settings, model->observers.warmup, 0, TURN_MAX, error));
+    TRY(check_duration(model, settings, model->turns, 0, error));
+    TRY(check_duration(model, settings, model->observers.every, 1, error));
+    TRY(check_duration(model, settings, model->observers.warmup, 0, error));
     TRY(check_range(model, settings, model->observers.batches, 2, MAX_BATCHES, error));
     for (uint32_t machine = 0; machine < model->schema.machine_count; machine++)
         TRY(check_population(model, settings, machine, error));

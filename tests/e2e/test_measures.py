@@ -253,6 +253,7 @@ def test_a_scenarios_own_names_win(orrery):
     ("a: {value: count(Person), by: [Person.band, Clock.state]}", "of one machine"),
     ("a: {value: count(Person), by: [Person.band, Person.band]}", "twice"),
     ("a: {value: count(Clock), by: Person.band}", "the same for every group"),
+    ("a: max(size)", "as series.size"),
     ("a: entered(Person)", "as in entered(Person.Ill)"),
     ("'oldest[65+]': 1", "two columns named 'oldest[65+]'"),
     ("a: 1\n  time_averages: {b: a}", "only 'results' can read it"),

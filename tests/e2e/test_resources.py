@@ -255,6 +255,9 @@ def model_with(hold, resources="{desk: 1}", more=""):
     (model_with("{resource: desk, patience: -2, else: Active}"), "the `patience` is negative"),
     (model_with("{resource: desk, patience: 0, else: Active}"), "entered again and again"),
     (model_with("desk", "{desk: turn - 1}"), "the capacity is -1"),
+    (model_with("desk", "{desk: 1}\n        limits: {work: 999}",
+                "max_count: 9, on_hold: [{spawn: {machine: Job, activation: instant}}, drop]"),
+     "turn 0: the limit of 999 work"),
 ])
 def test_a_run_fails_with_the_cause(orrery, model, words):
     assert words in run_model(orrery, model, scheduling=EVENT, status=3)["error"]
@@ -262,6 +265,9 @@ def test_a_run_fails_with_the_cause(orrery, model, words):
 
 @pytest.mark.parametrize("model, words", [
     (model_with("dsk"), "'dsk' is not declared under 'resources'; did you mean 'desk'?"),
+    (model_with("desk", more="dwell: desk"), "'desk' is a resource, and has no value"),
+    (model_with("desk", more="dwell: count(ward.bed)"), "count(holders(r))"),
+    (model_with("desk", more="dwell: desk_queue"), "only 'results' can read that average"),
     (model_with("bed"), "each Ward has its own 'bed'; say whose"),
     (model_with("ward.desk"), "'desk' has no owner"),
     (model_with("self.bed"), "the owner of 'bed' must be an entity of Ward"),

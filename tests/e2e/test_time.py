@@ -58,6 +58,31 @@ def test_the_laws_of_a_dwell_are_continuous(orrery):
     assert run["short_mean", "short_sd"] == approx((0.5, 0.5), rel=0.03)
 
 
+@pytest.mark.parametrize("backend", ["vm", "native"])
+def test_a_duration_that_outlasts_any_run_never_ends(orrery, backend):
+    run = run_model(orrery, """
+        time: {unit: day, until: 10}
+        tables: {long: [.inf, 1e13, 4.0]}
+        messages: {ring: {}}
+        machines:
+          A:
+            count: 3
+            dwell: long[id]
+            events: [{actions: ["record(dwelt, id)", drop]}]
+          B:
+            count: 3
+            on_create:
+              - set_next_wake: {at: "long[id]"}
+              - emit_message: {message: ring, target: self, delay: "long[id]"}
+            dwell: forever
+            events: [{actions: "record(woke, id)"}]
+            messages_accepted: {ring: [{actions: "record(rang, id)"}]}
+        """, backend=backend)
+    for tally in ("dwelt", "woke", "rang"):
+        assert run[f"{tally}_count", f"{tally}_mean"] == (1, 2)
+    assert "warning" not in run.stderr
+
+
 def test_a_scenarios_own_names_come_first(orrery):
     run = run_model(orrery, """
         params: {day: 7}
@@ -111,6 +136,10 @@ def test_python_and_the_report_use_the_unit(orrery):
     ("time: {unit: day, until: 3, start: 31/03/2024}", "written as 2024-03-31"),
     ("time: {unit: year, until: 3, start: 2024-01-01}", "needs a unit of known length"),
     ("time: {unit: day, until: 3}\nobserve: {series: {n: count(A)}}", "series need 'every'"),
+    ("time: {unit: day, until: 3 * weeks}", "did you mean 'week'?"),
+    ("time: {unit: day, until: 1e14}", "`until` must be below 4.61e+12; shorten it"),
+    ("time: {unit: day, until: -1}", "`until` must be at least 0"),
+    ("time: {unit: day, until: 3}\nobserve: {every: 1e-7}", "at least 1e-06, the 'resolution'"),
     ("turns: 3\nobserve: {results: {t: time}}", "it comes with a top-level 'time'"),
 ])
 def test_a_mistake_is_refused(orrery, top, words):

@@ -6,11 +6,14 @@
 
 /* A duration of 0 asks for the shortest that there is, and a negative one has its own warning or
  * failure, so neither counts. A negative dwell gives -1 even if it is nearer to 0, for that
- * warning. */
+ * warning. One that outlasts any run does not count either, and with `time` may be infinite. */
 OPERATION(ROUND_DURATION)
 {
     double wanted = b->f, whole = round(wanted), least = (double)c->i;
-    if (LIKELY(wanted > 0)) {
+    if (UNLIKELY(wanted > (double)TURN_MAX)) {
+        if (f->part->model->time.unit)
+            whole = 1.5 * (double)TURN_MAX;
+    } else if (LIKELY(wanted > 0)) {
         RoundingTotals *totals = &f->lane->durations.rounding[k];
         totals->wanted += wanted;
         totals->given += whole > least ? whole : least;

@@ -117,9 +117,18 @@ static bool serve_pools(Partition *part)
     return true;
 }
 
+/* A chain of on_holds need take no step, and its turn would then never close. So the reviews of one
+ * settling have the limit on work to themselves. */
+static bool may_review(Partition *part, int64_t *reviewed)
+{
+    if (++*reviewed > part->limits.work)
+        return lane_exceed_limit(&part->lane, "work", part->limits.work);
+    return lane_may_continue(&part->lane);
+}
+
 /* Every changed pool is served before the next entity is reviewed. So one whose patience ends in
  * the very turn in which a unit comes free still gets it. */
-static bool settle_once(Partition *part)
+static bool settle_once(Partition *part, int64_t *reviewed)
 {
     ResourceState *state = part->resources;
     assert(state->moved.count == 0);
@@ -128,7 +137,7 @@ static bool settle_once(Partition *part)
     for (size_t i = 0; i < state->reviews.count; i++) {
         EntityRef entity = state->reviews.items[i];
         if (is_live(part, entity) &&
-            !(lane_may_continue(&part->lane) && holder_review(part, entity) && serve_pools(part)))
+            !(may_review(part, reviewed) && holder_review(part, entity) && serve_pools(part)))
             return false;
     }
     state->reviews.count = 0;
@@ -139,9 +148,10 @@ static bool settle_once(Partition *part)
 bool resources_settle(Partition *part)
 {
     part->resources->is_settling = true;
-    bool settled = settle_once(part);
+    int64_t reviewed = 0;
+    bool settled = settle_once(part, &reviewed);
     while (settled && part->lane.outbox.count > 0)
-        settled = part->backend->drain(part) && settle_once(part);
+        settled = part->backend->drain(part) && settle_once(part, &reviewed);
     part->resources->is_settling = false;
     return settled;
 }
