@@ -5,6 +5,7 @@
 
 #include "cluster/protocol.h"
 #include "cluster/root.h"
+#include "runner/parallel.h"
 #include "runner/signals.h"
 
 static void warn(void *context, const char *text)
@@ -85,8 +86,13 @@ static bool is_time_to_stop(void *context)
 
 static orr_status reuse_runs(Root *root, Error *error)
 {
-    ReuseRequest request = {root->options->reuse, rank_loop_origin(root->loop),
-                            (WarningSink){warn, root}, is_time_to_stop, root};
+    ReuseRequest request = {root->options->reuse,
+                            rank_loop_origin(root->loop),
+                            (WarningSink){warn, root},
+                            is_time_to_stop,
+                            root,
+                            parallel_for};
+    request.origin.threads = root->placements[ROOT].threads;
     ReuseReport reused;
     TRY(reuse_copy(root->experiment, &root->folder, &request, &reused, error));
     if (reused.stopped) {

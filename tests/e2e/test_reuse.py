@@ -37,8 +37,9 @@ RATES = """
 """
 
 
-def sweep(orrery, folder, *words, job="job.yaml", **options):
-    return orrery("sweep", job, "--backend", "vm", "--threads", 1, "-o", folder, *words, **options)
+def sweep(orrery, folder, *words, job="job.yaml", threads=1, **options):
+    return orrery("sweep", job, "--backend", "vm", "--threads", threads, "-o", folder, *words,
+                  **options)
 
 
 def datasets(folder):
@@ -148,6 +149,7 @@ def test_a_lower_log_level_cannot_serve_a_higher(orrery):
     assert_as_fresh(orrery, "new", reused=0)
 
 
+@pytest.mark.threaded
 @pytest.mark.parametrize("level", ["full", "changes"])
 @pytest.mark.parametrize("finished", [True, False])
 def test_logs_of_several_blocks(orrery, level, finished):
@@ -155,7 +157,7 @@ def test_logs_of_several_blocks(orrery, level, finished):
     write_job(orrery, replicates=2, **job)
     sweep(orrery, "old", *([] if finished else ["--shard", "0/1"]))
     write_job(orrery, replicates=3, log=level, **job)
-    sweep(orrery, "new", "--reuse", "old")
+    sweep(orrery, "new", "--reuse", "old", threads=3)
     assert_as_fresh(orrery, "new", reused=4)
     assert read_manifest(orrery.folder / "new")["log_rows"] > 3 * 2 * 16384
 

@@ -230,6 +230,17 @@ def test_a_resumed_array_shares_out_what_is_left(orrery, slurm):
 
 
 @pytest.mark.slurm
+def test_an_array_grows_a_folder_in_place(orrery, slurm):
+    orrery("sweep", write_job(orrery, "replicates: 4"), "-o", "out")
+    job = write_job(orrery, "replicates: 6")
+    _, merge = submit(orrery, slurm, job, "-o", "out", "--reuse", "out", "--array", 2)
+    out = orrery.folder / "out"
+    assert slurm.wait(merge) == "COMPLETED", job_output(out)
+    assert json.loads((out / "manifest.json").read_text())["reused"] == 4
+    assert_as_if_run_alone(orrery, job, "out")
+
+
+@pytest.mark.slurm
 def test_a_job_submitted_from_an_array_task_runs_whole(orrery, slurm):
     job = write_job(orrery)
     inner = "sbatch --parsable " + shlex.join([f"{ROOT}/slurm/sweep.sbatch", str(job), "-o", "out"])

@@ -15,8 +15,8 @@
  * functions that open and create files call it themselves. */
 void h5_start(void);
 
-/* While tasks run, several threads write parts and checkpoints, and each holds this lock around its
- * calls. Taking it calls h5_start. */
+/* Several threads may write parts and checkpoints, or read through cursors, and each holds this
+ * lock around its calls. Taking it calls h5_start. */
 void h5_lock(void);
 void h5_unlock(void);
 

@@ -97,13 +97,11 @@ static orr_status fill_window(Cursor *cursor, const ColumnView *column, CursorWi
         window->items = malloc(column->window_rows * column->width);
     if (!window->items)
         return ORR_NO_MEMORY;
-    FileView *file = cursor->table->file;
     uint32_t skipped = 0;
-    pthread_mutex_lock(&file->lock);
-    h5_start();
+    h5_lock();
     orr_status status = column->chunked ? fetch_chunk(cursor, column, window->first, &skipped)
                                         : fetch_contiguous(column, window);
-    pthread_mutex_unlock(&file->lock);
+    h5_unlock();
     return status == ORR_OK && column->chunked ? decode_chunk(cursor, column, ~skipped, window)
                                                : status;
 }

@@ -1,5 +1,5 @@
 /* A cursor reads a stored table for one thread. It caches one chunk of each column that it has been
- * asked for, which it fetches under the file's lock and inflates outside the lock. The first
+ * asked for, which it fetches under HDF5's lock and inflates outside the lock. The first
  * failure is kept, and reads that fail return zeros, so callers may check once after many reads.
  * Start with `(Cursor){.table = table}`. */
 #ifndef ORRERY_STORE_READ_CURSOR_H

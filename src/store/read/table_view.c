@@ -39,7 +39,7 @@ static orr_status explain_open_failure(const FileView *file, Error *error)
 
 orr_status file_view_open(FileView *file, const char *path, Error *error)
 {
-    *file = (FileView){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *file = (FileView){0};
     file->path = arena_text(&file->arena, path, strlen(path));
     if (!file->path)
         return error_no_memory(error);

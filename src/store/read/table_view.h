@@ -5,21 +5,18 @@
 #ifndef ORRERY_STORE_READ_TABLE_VIEW_H
 #define ORRERY_STORE_READ_TABLE_VIEW_H
 
-#include <pthread.h>
-
 #include "base/arena.h"
 #include "base/array.h"
 #include "store/hdf5/writer.h"
 
-/* Threads may share a FileView through cursors, which take its lock. Nothing else here takes the
- * lock, and each file has its own, so threads may share only one file at a time. */
+/* Threads may share a FileView through cursors, which take HDF5's lock. Nothing else here takes it.
+ */
 typedef struct FileView {
     const char *path;
     uint64_t size;
     hid_t id, links;
     ARRAY(struct ColumnView *) columns; /* all that have been opened */
-    pthread_mutex_t lock;
-    bool found_external_link; /* a link to another file has been refused */
+    bool found_external_link;           /* a link to another file has been refused */
     Arena arena;
 } FileView;
 

@@ -22,12 +22,18 @@ typedef struct SeriesReader {
 } SeriesReader;
 
 /* A table that the log lacks has no rows. */
+typedef struct CostTables {
+    TableView metrics, timings, ignored, slots;
+} CostTables;
+
 typedef struct OldLog {
     OldRuns runs;
     const Experiment *experiment;
     Canonical *canonical;
+    CostTables tables;
+    bool is_duplicate; /* the file is then another's to close */
+
     RunReader reader;
-    TableView metrics_table, timings_table, ignored_table, slots_table;
     Cursor metrics, timings, ignored, slots;
     uint64_t slots_row; /* the first of the run that was last read */
     int64_t histogram[WHEEL_STATS_SLOTS];
@@ -35,6 +41,7 @@ typedef struct OldLog {
     Samples *samples;
     Value *results;
     LogBlock block;
+    Arena arena;
 } OldLog;
 
 static orr_status read_run(OldRuns *runs, uint64_t position, OldRun *run, Error *error)
@@ -113,7 +120,7 @@ static orr_status read_rows(OldLog *log, StoredPartition stored, const RowSink *
 static orr_status read_slots(OldLog *log, StoredPartition stored, Outcome *outcome, Error *error)
 {
     Cursor *slots = &log->slots;
-    uint64_t rows = log->slots_table.rows;
+    uint64_t rows = log->tables.slots.rows;
     if (rows == 0)
         return ORR_OK;
     outcome->queue.slots = memset(log->histogram, 0, sizeof log->histogram);
@@ -134,11 +141,11 @@ static orr_status read_costs(OldLog *log, uint64_t row, uint32_t partition, Task
         (QueueMetrics){.peak_queued = cursor_int(&log->metrics, METRICS_PEAK_QUEUED, entry),
                        .processed = cursor_int(&log->metrics, METRICS_PROCESSED, entry),
                        .overflowed = cursor_int(&log->metrics, METRICS_OVERFLOWED, entry)};
-    if (log->ignored_table.rows > 0)
+    if (log->tables.ignored.rows > 0)
         record->outcome.messages_ignored = cursor_int(&log->ignored, 0, entry);
     if (partition == 0)
         record->cpu_seconds =
-            log->timings_table.rows > 0 ? cursor_value(&log->timings, 0, row).f : NAN;
+            log->tables.timings.rows > 0 ? cursor_value(&log->timings, 0, row).f : NAN;
     TRY(cursor_status(&log->metrics, error));
     TRY(cursor_status(&log->ignored, error));
     return cursor_status(&log->timings, error);
@@ -177,7 +184,9 @@ static void close_log(OldRuns *runs)
     cursor_free(&log->ignored);
     cursor_free(&log->slots);
     run_reader_free(&log->reader);
-    canonical_close(log->canonical);
+    arena_free(&log->arena);
+    if (!log->is_duplicate)
+        canonical_close(log->canonical);
     free(log);
 }
 
@@ -193,29 +202,30 @@ static orr_status check_schema(Canonical *canonical, const Model *model, Error *
 static orr_status open_costs(OldLog *log, Error *error)
 {
     FileView *file = &log->canonical->file;
-    log->metrics.table = &log->metrics_table;
-    log->timings.table = &log->timings_table;
-    log->ignored.table = &log->ignored_table;
-    log->slots.table = &log->slots_table;
     if (H5Lexists(file->id, TASK_SLOTS_PATH, file->links) > 0)
         TRY(table_view_open(file, "/" TASK_SLOTS_PATH, TASK_SLOTS_SPECS, SLOTS_COLUMN_COUNT,
-                            &log->slots_table, error));
+                            &log->tables.slots, error));
     else
         log->runs.has_slots = false;
     if (log->experiment->model->observers.ignored)
-        TRY(table_view_open(file, "/ignored", &INT_COLUMN("messages"), 1, &log->ignored_table,
+        TRY(table_view_open(file, "/ignored", &INT_COLUMN("messages"), 1, &log->tables.ignored,
                             error));
     if (H5Lexists(file->id, "timings", file->links) > 0)
-        TRY(table_view_open(file, "/timings", &FLOAT_COLUMN("cpu_seconds"), 1, &log->timings_table,
+        TRY(table_view_open(file, "/timings", &FLOAT_COLUMN("cpu_seconds"), 1, &log->tables.timings,
                             error));
-    return table_view_open(file, "/metrics", METRICS, LENGTH_OF(METRICS), &log->metrics_table,
+    return table_view_open(file, "/metrics", METRICS, LENGTH_OF(METRICS), &log->tables.metrics,
                            error);
 }
 
-static orr_status open_observers(OldLog *log, Error *error)
+static orr_status start_reading(OldLog *log, Error *error)
 {
     Canonical *canonical = log->canonical;
-    Arena *arena = &canonical->file.arena;
+    Arena *arena = &log->arena;
+    run_reader_init(&log->reader, canonical);
+    log->metrics.table = &log->tables.metrics;
+    log->timings.table = &log->tables.timings;
+    log->ignored.table = &log->tables.ignored;
+    log->slots.table = &log->tables.slots;
     log->results = ARENA_NEW(arena, Value, canonical->observers.result_count);
     log->series = ARENA_NEW(arena, SeriesReader, canonical->observers.series_count);
     log->samples = ARENA_NEW(arena, Samples, canonical->observers.series_count);
@@ -226,19 +236,34 @@ static orr_status open_observers(OldLog *log, Error *error)
     return ORR_OK;
 }
 
+static orr_status duplicate(const OldRuns *runs, OldRuns **copy, Error *error)
+{
+    const OldLog *original = (const OldLog *)runs;
+    OldLog *log = calloc(1, sizeof *log);
+    if (!log)
+        return error_no_memory(error);
+    log->runs = *runs;
+    log->experiment = original->experiment;
+    log->canonical = original->canonical;
+    log->tables = original->tables;
+    log->is_duplicate = true;
+    *copy = &log->runs;
+    return start_reading(log, error);
+}
+
 orr_status old_log_open(const char *path, const Experiment *experiment, OldRuns **runs,
                         Error *error)
 {
     OldLog *log = calloc(1, sizeof *log);
     if (!log)
         return error_no_memory(error);
-    log->runs = (OldRuns){read_run, read_task, close_log, .has_slots = experiment->metrics};
+    log->runs =
+        (OldRuns){read_run, read_task, duplicate, close_log, .has_slots = experiment->metrics};
     log->experiment = experiment;
     *runs = &log->runs;
     TRY(canonical_open(path, &log->canonical, error));
-    run_reader_init(&log->reader, log->canonical);
     TRY(canonical_verify_checksums(log->canonical, (RunRows){0, log->canonical->runs.rows}, error));
     TRY(check_schema(log->canonical, experiment->model, error));
     TRY(open_costs(log, error));
-    return open_observers(log, error);
+    return start_reading(log, error);
 }

@@ -89,6 +89,12 @@ static orr_status read_task(OldRuns *runs, const OldRun *run, uint32_t partition
     return rows ? read_rows(parts, rows, error) : ORR_OK;
 }
 
+static orr_status duplicate(const OldRuns *runs, OldRuns **copy, Error *error)
+{
+    const Inventory *inventory = ((const OldParts *)runs)->inventory;
+    return old_parts_open(inventory->folder.text, inventory->experiment, copy, error);
+}
+
 static void close_parts(OldRuns *runs)
 {
     OldParts *parts = (OldParts *)runs;
@@ -106,7 +112,8 @@ orr_status old_parts_open(const char *folder, const Experiment *experiment, OldR
     OldParts *parts = calloc(1, sizeof *parts);
     if (!parts)
         return error_no_memory(error);
-    parts->runs = (OldRuns){read_run, read_task, close_parts, .has_slots = experiment->metrics};
+    parts->runs =
+        (OldRuns){read_run, read_task, duplicate, close_parts, .has_slots = experiment->metrics};
     *runs = &parts->runs;
     return inventory_scan(experiment, folder, (WarningSink){0}, &parts->inventory, error);
 }

@@ -23,7 +23,7 @@ typedef struct RowSink {
     void *context;
 } RowSink;
 
-/* What each function gives lasts until it is called again. All may call HDF5. */
+/* An OldRuns serves one thread. What each function gives lasts until it is called again. */
 typedef struct OldRuns OldRuns;
 struct OldRuns {
     /* Reads the first run at or after a position. */
@@ -33,12 +33,15 @@ struct OldRuns {
      * unless that is NULL. ORR_DAMAGED may come after some rows have gone. */
     orr_status (*read_task)(OldRuns *runs, const OldRun *run, uint32_t partition,
                             const RowSink *rows, TaskRecord *record, Error *error);
+    /* Makes another reader of the same runs, for another thread, which may itself call this. Close
+     * it before the original, and after a failure too if it is set. */
+    orr_status (*duplicate)(const OldRuns *runs, OldRuns **copy, Error *error);
     void (*close)(OldRuns *runs);
     bool has_slots; /* Orrery 0.1.0 kept only their sums in a canonical log, even with metrics */
 };
 
 /* The experiment is the one that made the runs, and must outlive them. If `*runs` is set, close it
- * after a failure too. */
+ * after a failure too. The first calls HDF5, and so does closing what it opened. */
 orr_status old_log_open(const char *path, const Experiment *experiment, OldRuns **runs,
                         Error *error);
 orr_status old_parts_open(const char *folder, const Experiment *experiment, OldRuns **runs,

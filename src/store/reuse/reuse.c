@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "store/hdf5/metadata.h"
-#include "store/parts/inventory_internal.h"
 #include "store/reuse/run_copier.h"
 
 /* Goes through the sources at some paths. A folder that is growing holds more than one. */
@@ -212,41 +211,15 @@ typedef struct Copying {
     const ReuseRequest *request;
     ReuseReport *report;
     SourceWalk walk;
-    RunCopier copier;
 } Copying;
 
-/* Damage is warned of once for each source, and costs only the runs that it touches. */
-static orr_status copy_missing(Copying *copying, ReuseSource *source, const Inventory *done,
-                               Error *error)
-{
-    const ReuseRequest *request = copying->request;
-    bool warned = false;
-    for (size_t i = 0; i < source->matches.count && !copying->walk.stopped; i++) {
-        RunMatch match = source->matches.items[i];
-        if (inventory_has_run(done, match.run))
-            continue;
-        orr_status status = run_copier_copy(&copying->copier, source, match, error);
-        if (status != ORR_OK && status != ORR_DAMAGED)
-            return status;
-        if (status == ORR_DAMAGED && !warned) {
-            error_format(error, "%s; its work will be done again", error->text);
-            request->warnings.warn(request->warnings.context, error->text);
-            warned = true;
-        }
-        copying->report->copied += status == ORR_OK;
-        copying->walk.stopped = status == ORR_OK && request->should_stop(request->context);
-    }
-    return run_copier_seal(&copying->copier, error);
-}
-
-static orr_status copy_matches(void *context, ReuseSource *source, Error *error)
+static orr_status copy_source(void *context, ReuseSource *source, Error *error)
 {
     Copying *copying = context;
-    Inventory *done;
-    TRY(inventory_scan(copying->experiment, copying->folder, (WarningSink){0}, &done, error));
-    orr_status status = copy_missing(copying, source, done, error);
-    inventory_free(done);
-    return status;
+    TRY(copy_matches(copying->experiment, copying->folder, source, copying->request,
+                     copying->report, error));
+    copying->walk.stopped = copying->report->stopped;
+    return ORR_OK;
 }
 
 /* A takeover removes the old parts, so it copies for every shard, and not for its own alone. */
@@ -254,21 +227,18 @@ orr_status reuse_copy(const Experiment *experiment, Folder *folder, const ReuseR
                       ReuseReport *report, Error *error)
 {
     *report = (ReuseReport){0};
-    Copying copying = {experiment, folder->path.text, request, report, .copier = {0}};
+    Copying copying = {.experiment = experiment,
+                       .folder = folder->path.text,
+                       .request = request,
+                       .report = report};
     copying.walk =
         (SourceWalk){.wanted = folder->taking_over ? (RunRange){0, experiment->run_count}
                                                    : folder_claimed_runs(folder->claim, experiment),
                      .output = folder->path.text,
-                     .visit = copy_matches,
+                     .visit = copy_source,
                      .context = &copying,
                      .warnings = request->warnings};
-    orr_status status =
-        run_copier_init(&copying.copier, experiment, folder->path.text, &request->origin, error);
-    if (status == ORR_OK)
-        status = walk_paths(&copying.walk, experiment, request->paths, error);
-    run_copier_free(&copying.copier);
-    report->stopped = copying.walk.stopped;
-    if (status == ORR_OK && !report->stopped && folder->taking_over)
-        status = folder_end_takeover(folder, experiment, error);
-    return status;
+    TRY(walk_paths(&copying.walk, experiment, request->paths, error));
+    return folder->taking_over && !report->stopped ? folder_end_takeover(folder, experiment, error)
+                                                   : ORR_OK;
 }

@@ -33,10 +33,14 @@ orr_status reuse_count(const Experiment *experiment, ReusePaths paths, const cha
 
 typedef struct ReuseRequest {
     ReusePaths paths;
-    WriterOrigin origin;
+    WriterOrigin origin; /* its threads share the copying */
     WarningSink warnings;
-    bool (*should_stop)(void *context); /* asked after each run */
+    bool (*should_stop)(void *context); /* any of them asks after each run */
     void *context;
+    /* That of runner/parallel.h, since the store starts no threads. */
+    orr_status (*parallel_for)(uint32_t threads, uint64_t count,
+                               orr_status (*body)(void *, uint32_t, uint64_t, Error *),
+                               void *context, Error *error);
 } ReuseRequest;
 
 typedef struct ReuseReport {
