@@ -9,7 +9,7 @@ import h5py
 import pytest
 
 from harness import ROOT, read_results, run
-from sweeps import TOWN, read_manifest, read_status, tasks_done, write_job
+from sweeps import ENDLESS, TOWN, read_manifest, read_status, tasks_done, wait_for, write_job
 
 PARTITIONS = 2  # of the town
 GRID = {"grid": {"drift": [0.0, 0.5]}}
@@ -351,6 +351,23 @@ def test_on_two_ranks(orrery, old):
     write_job(orrery, replicates=4, sweep=GRID, set=SMALL)
     sweep(orrery, "old", "--reuse", "old", ranks=2)
     assert_as_fresh(orrery, "old", reused=4)
+
+
+def test_a_folder_with_a_live_writer_cannot_grow(orrery):
+    write_job(orrery, set={"n": 4})
+    writer = orrery.start("sweep", "job.yaml", "-o", "out", "--threads", 1, *ENDLESS)
+    assert wait_for(writer, orrery.folder / "out", ".orrery/inputs-*")
+    assert "is in use" in sweep(orrery, "out", "--reuse", "out", status=2).stderr
+    assert len(list(orrery.folder.glob("out/.orrery/inputs-*"))) == 1
+
+
+def test_a_growing_folder_changes_course_but_does_not_turn_back(orrery, old):
+    write_job(orrery, "more.yaml", replicates=3, sweep=GRID, set=SMALL)
+    sweep(orrery, "old", "--reuse", "old", "--shard", "0/2", job="more.yaml")
+    assert "cannot grow in place" in sweep(orrery, "old", "--reuse", "old", status=2).stderr
+    write_job(orrery, replicates=4, sweep=GRID, set=SMALL)
+    sweep(orrery, "old", "--reuse", "old")
+    assert_as_fresh(orrery, "old", reused=5)
 
 
 def test_every_stop_makes_progress(orrery, old):

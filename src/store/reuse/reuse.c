@@ -88,7 +88,9 @@ static orr_status walk_source(SourceWalk *walk, const char *file, const char *pa
         status = walk->visit(walk->context, &source, error);
     }
     reuse_source_free(&source);
-    if (status != ORR_DAMAGED)
+    /* A live writer takes its marker away as it finishes. */
+    bool vanished = status == ORR_BAD_INPUT && access(file, F_OK) != 0;
+    if (status != ORR_DAMAGED && !vanished)
         return status;
     walk->obstacle = *error;
     return ORR_OK;
