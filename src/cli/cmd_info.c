@@ -10,6 +10,7 @@
 #include "cli/report.h"
 #include "cli/units.h"
 #include "job/job_file.h"
+#include "model/network.h"
 #include "replay/summary.h"
 #include "replay/value_phrase.h"
 
@@ -89,6 +90,19 @@ static void print_inputs(const Inputs *inputs)
     }
 }
 
+static void print_networks(const Schema *schema)
+{
+    for (uint32_t i = 0; i < schema->network_count; i++) {
+        const Network *network = &schema->networks[i];
+        const char *source = schema->machines[network->source].name;
+        Phrase ends = network->directed ? phrase_of("from %s to %s", source,
+                                                    schema->machines[network->target].name)
+                                        : phrase_of("among %s", source);
+        print_item(i == 0 ? "networks" : "", "%s (%s, %s)", network->name, ends.text,
+                   network_changes(schema, i) ? "changing" : "fixed");
+    }
+}
+
 static void print_runs(const Canonical *canonical, const LogSummary *summary)
 {
     uint64_t runs = canonical->runs.rows;
@@ -106,6 +120,7 @@ static void print_runs(const Canonical *canonical, const LogSummary *summary)
     for (uint32_t i = 0; i < canonical->schema.machine_count; i++)
         print_item(i == 0 ? "machines" : "", "%s (partition %u)",
                    canonical->schema.machines[i].name, canonical->schema.machines[i].partition);
+    print_networks(&canonical->schema);
 }
 
 static void print_sizes(const Canonical *canonical)

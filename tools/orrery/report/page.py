@@ -54,6 +54,19 @@ def show_input(name: str, content: bytes) -> Html:
     return folded(name, tag("pre", text + (cut if len(content) > MOST_INPUT_BYTES else "")))
 
 
+def describe_networks(experiment: Experiment) -> Iterator[Html]:
+    schema = experiment.schema
+    machines, link_fields = schema["machines"]["name"], schema["link_fields"]
+    for place, network in enumerate(schema["networks"].to_dict("records")):
+        source, target = machines[network["source"]], machines[network["target"]]
+        fields = link_fields["name"][link_fields["network"] == place]
+        facts = [f"from {source} to {target}" if network["directed"] else f"among {source}",
+                 "changing" if network["changes"] else "fixed"]
+        if len(fields):
+            facts.append(f"with {listed(list(fields))}")
+        yield tag("div", f"{network['name']}: {', '.join(facts)}")
+
+
 def what_was_run(experiment: Experiment, design: Design) -> Html:
     about = experiment.provenance
     plan = about["design"]
@@ -64,6 +77,7 @@ def what_was_run(experiment: Experiment, design: Design) -> Html:
         "Swept": join(tag("div", f"{name}: {describe_values(design, name)}")
                       for name in design.params),
         "Fixed": ", ".join(fixed),
+        "Networks": join(describe_networks(experiment)) if "networks" in experiment.schema else "",
         "Replicates": f"{'up to ' * plan['adaptive']}{plan['replicates']:,} a point, from seed "
         f"{plan['seed']}{', with common random numbers' * plan['common_random_numbers']}",
         "Ran on": f"{count(about['ranks'], 'rank')} of {count(about['threads'], 'thread')}, on "
