@@ -5,6 +5,7 @@
 
 #include "compile/measure.h"
 #include "compile/time.h"
+#include "model/network.h"
 
 static const struct {
     const char *name, *advice;
@@ -65,6 +66,19 @@ static bool is_result_of_resource(const Checker *c, const char *name)
     return false;
 }
 
+/* The network that has a field of this name, and links to or from the machine; or NULL. */
+static const Network *network_with_field(const Schema *schema, uint32_t machine, const char *name)
+{
+    for (uint32_t i = 0; i < schema->link_field_count; i++) {
+        const LinkField *field = &schema->link_fields[i];
+        const Network *network = &schema->networks[field->network];
+        if ((network->source == machine || network->target == machine) &&
+            strcmp(field->name, name) == 0)
+            return network;
+    }
+    return NULL;
+}
+
 orr_status find_member(Checker *c, uint32_t machine, const char *name, Position at, Symbol *member)
 {
     const Symbol *found = symbols_find(&c->symbols, NAMESPACE_MEMBER, machine, name);
@@ -72,6 +86,11 @@ orr_status find_member(Checker *c, uint32_t machine, const char *name, Position 
         *member = *found;
         return ORR_OK;
     }
+    const Network *network = network_with_field(&c->model->schema, machine, name);
+    if (network)
+        return refuse(c, at,
+                      "%s has no '%s'; it is a field of links, read as in l.%s for l in links(%s)",
+                      c->machines[machine].name, name, name, network->name);
     if (is_resource(c, name))
         return refuse_resource(c, name, at);
     Suggestion suggestion = {.typed = name};
@@ -128,9 +147,20 @@ orr_status find_payload(Checker *c, uint32_t message, const char *name, Position
                   c->messages.items[message].name, name, suggestion_text(&suggestion));
 }
 
+static const Network *first_network_of(const Schema *schema, uint32_t machine)
+{
+    for (uint32_t i = 0; i < schema->network_count; i++)
+        if (schema->networks[i].source == machine)
+            return &schema->networks[i];
+    return NULL;
+}
+
 /* Gives an empty phrase if the name is no known mistake. */
 static Phrase advise(const Checker *c, const char *name)
 {
+    const Network *network = first_network_of(&c->model->schema, c->scope.machine);
+    if (network && strcmp(name, "neighbors") == 0)
+        return phrase_of("did you mean the network '%s'?", network->name);
     if (time_unit_of_plural(c, name))
         return phrase_of("did you mean '%s'?", time_unit_of_plural(c, name));
     if (is_series_name(c, name))

@@ -19,7 +19,9 @@ static orr_status read_ends(Checker *c, const YamlNode *node, Network *network)
     const YamlNode *of, *to = node_get(node, "to"), *directed = node_get(node, "directed");
     TRY(node_require(node, "of", phrase_of("the network %s", network->name).text, &of, c->error));
     TRY(read_machine(c, of, &network->source));
-    TRY(expect_no_plugin(c, network->source, of->at, "have links"));
+    TRY(expect_no_plugin(c, network->source, of->at,
+                         "have links of their own; give it a 'topology', or link to it from a "
+                         "machine in YAML, with 'to'"));
     TRY(read_machine(c, to ? to : of, &network->target));
     bool is_bipartite = network->source != network->target;
     network->directed = to != NULL;

@@ -13,6 +13,8 @@ from models import run_file, run_model, write_model
 
 sys.path.insert(0, str(ROOT / "tools"))
 import orrery as package  # noqa: E402 (the package is not installed)
+from orrery.report.design import Design  # noqa: E402
+from orrery.report.page import what_was_run  # noqa: E402
 
 CHURN = ROOT / "tests" / "cases" / "network-churn.yaml"
 
@@ -193,6 +195,8 @@ MISTAKES = [
     ("{of: A}", "link(v, self)", "needs a network, such as 'net'"),
     ("{of: A}", "link(nett, self)", "did you mean 'net'"),
     ("{of: A}", "link(net)", "write link(network, entity)"),
+    ("{of: A}", "v = count(neighbors)", "did you mean the network 'net'?"),
+    ("{of: A, fields: {km: 1}}", "v = sum(a.km for a in net)", "as in l.km for l in links(net)"),
     ("{of: A}", "push(net, self)", "is a network"),
     ("{of: A}", "v = first(links(net)).v", "write '.other.v'"),
     ("{of: A, fields: {km: 1}}", "link(net, A[0], 2)", "link(net, e, km=1)"),
@@ -206,6 +210,25 @@ MISTAKES = [
 @pytest.mark.parametrize("network, action, advice", MISTAKES)
 def test_a_mistake_says_what_to_write(orrery, network, action, advice):
     assert advice in orrery("check", write_model(orrery, model(network, [action])), status=2).stderr
+
+
+def test_a_message_at_turn_0_chooses_a_state_by_degree(orrery):
+    run = run_model(orrery, """
+        turns: 0
+        messages: {seed: {}}
+        networks: {friends: {of: Person, grid: {width: 5, height: 4, wrap: false}}}
+        machines:
+          Person:
+            count: 20
+            on_create:
+              - if: count(friends) > 5
+                then: [emit_message: {message: seed, target: self}]
+            messages_accepted:
+              seed: [{to: Infected}]
+            states: {Well: {}, Infected: {}}
+        observe: {results: {seeds: count(Person.Infected)}}
+        """)
+    assert run["seeds"] == 3 * 2
 
 
 def test_the_dump_describes_each_network(orrery):
@@ -225,6 +248,16 @@ def test_the_log_is_as_documented(churn):
         (entry,) = reader.table(file, "log_index")
         assert file.attrs["format_version"] == 2
         assert reader.World(file, entry).state_hash() == entry["state_hash"]
+
+
+def test_info_and_the_report_name_the_networks(orrery, churn):
+    info = orrery("info", churn.folder).stdout
+    assert "streets (from Shop to Shop, fixed)" in info
+    assert "friends (among Person, changing)" in info
+    with package.open(churn.folder) as experiment:
+        section = what_was_run(experiment, Design.of(experiment))
+    assert "streets: from Shop to Shop, fixed, with km" in section
+    assert "friends: among Person, changing" in section
 
 
 def test_the_state_is_the_same_with_no_log(orrery, churn):

@@ -129,6 +129,22 @@ def test_a_mixed_scenario_is_the_same_on_any_back_end_and_after_stops(orrery, re
     assert "mail to Trader found an inbox full" in warned
 
 
+def test_a_machine_in_yaml_can_link_to_agents(orrery):
+    orrery.write("market.yaml", """
+        params: {haste: 2, doom: -1}
+        turns: 3
+        networks: {clients: {of: Clerk, to: Trader}}
+        machines:
+          Trader: {count: 5, plugin: {library: libplugins.so, type: Trader}}
+          Bank: {plugin: {library: libplugins.so, type: Bank}}
+          Clerk: {count: 2, events: [{actions: ["link(clients, Trader[turn + id])"]}]}
+        observe:
+          results: {served: sum(t.id * count(incoming(t.clients)) for t in Trader)}
+        """)
+    orrery("run", "market.yaml", "-o", "out")
+    assert read_results(orrery.folder / "out")[0]["served"] == str(1 + 2 + 3 + 2 + 3 + 4)
+
+
 def test_batching_changes_only_the_entries(orrery):
     orrery("sweep", "job.yaml", "-o", "on")
     orrery("sweep", "job.yaml", "-o", "off", "--no-batching")
@@ -250,6 +266,8 @@ def test_the_log_names_mail_and_fields(orrery):
     ("doom: -1", "doom: 0.5", "needs the param 'doom' to be an int"),
     ("doom: -1", "doom: -1, mood: 1", "'mood' has two meanings"),
     ("count: n", "dwell: 3", "a machine with a plug-in"),
+    ("count: n", "space: floor", "a plug-in's agents cannot be in a space"),
+    ("turns: length", "turns: 1\n    networks: {deals: {of: Trader}}", "give it a 'topology'"),
     ("  Bank:", "  Vault:", "unknown machine 'Bank'"),
     ("plugin: {library: libplugins.so, type: Bank}", "count: 1", "not a plug-in's machine"),
     ("target: pick(Clerk)", "target: pick(Trader)", "cannot be sent a scenario's messages"),

@@ -55,6 +55,11 @@ orr_status declare_plugin(Checker *c, uint32_t machine, const YamlNode *plugin)
     const Source *description;
     const YamlNode *root;
     int64_t message_size = 0;
+    const YamlNode *space = node_get(c->machine_nodes[machine].value, "space");
+    if (space)
+        return refuse(c, space->at,
+                      "a plug-in's agents cannot be in a space; keep their positions in their own "
+                      "fields, or write this machine in YAML");
     TRY(node_check_keys(c->machine_nodes[machine].value, KEYS, "a machine with a plug-in",
                         c->error));
     TRY(make_room_for_agents(c));
