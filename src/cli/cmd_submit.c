@@ -9,6 +9,7 @@
 #include "cli/study_request.h"
 #include "cluster/shards.h"
 #include "cluster/slurm.h"
+#include "compile/param_file.h"
 #include "store/folder.h"
 
 typedef struct Submission {
@@ -18,7 +19,7 @@ typedef struct Submission {
     int64_t shards;
     uint64_t *shard_starts; /* if the job is partly done */
     bool dry_run;
-    Path program, job_path, folder_path;
+    Path program, job_path, folder_path, working_folder;
     WordList arguments; /* of `orrery sweep` */
 } Submission;
 
@@ -39,6 +40,7 @@ static orr_status find_paths(Submission *submission, Error *error)
     if (!realpath("/proc/self/exe", submission->program.text))
         return error_system(error, "cannot find this program's own path");
     TRY(make_absolute(submission->call->operands[0], &submission->job_path, error));
+    TRY(make_absolute("", &submission->working_folder, error));
     return make_absolute(submission->folder, &submission->folder_path, error);
 }
 
@@ -128,6 +130,18 @@ static orr_status send_batch(const BatchScript *batch, SlurmJob *job, Error *err
     return ORR_OK;
 }
 
+/* A path from --set is also a label and part of the experiment, so it must stay as it was typed. */
+static bool sets_relative_path(const Model *model)
+{
+    for (uint32_t i = 0; i < model->param_count; i++) {
+        const Param *param = &model->params[i];
+        ParamText file = param->files ? param_file_at(param, param->value) : (ParamText){0};
+        if (file.text && !file.at.source && file.text[0] != '/')
+            return true;
+    }
+    return false;
+}
+
 static ExitCode submit_batches(const Submission *submission)
 {
     const Invocation *call = submission->call;
@@ -144,6 +158,8 @@ static ExitCode submit_batches(const Submission *submission)
                          .shards = (uint64_t)submission->shards,
                          .shard_starts = submission->shard_starts,
                          .sbatch_options = call->passed_count ? call->passed : NONE};
+    if (sets_relative_path(submission->request->experiment->model))
+        batch.working_folder = submission->working_folder.text;
     SlurmJob sweep, merge;
     Error error;
     orr_status status = act(&batch, &sweep, &error);

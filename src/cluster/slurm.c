@@ -87,6 +87,11 @@ void slurm_script(const BatchScript *batch, Buffer *script)
         put_shards(script, batch);
     if (batch->is_study)
         put_text(script, "\nORRERY_STUDY=1");
+    if (batch->kind == BATCH_SWEEP && batch->working_folder) {
+        put_text(script, "\ncd ");
+        put_word(script, batch->working_folder);
+        put_text(script, " || exit");
+    }
     put_text(script, "\nORRERY=");
     put_word(script, batch->program);
     put_text(script, "\nset -- ");

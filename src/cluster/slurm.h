@@ -14,6 +14,7 @@ typedef struct BatchScript {
     bool is_study;    /* the sweep's script runs `orrery study` */
     const char *name; /* the experiment's */
     const char *program, *folder;
+    const char *working_folder;   /* to go to, if an argument has a relative path; or else NULL */
     const char *const *arguments; /* of `orrery sweep` or `orrery merge` */
     size_t argument_count;
     uint64_t shards;              /* above 0 for a job array */

@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "compile/entity_keys.h"
 #include "compile/enum.h"
+#include "compile/numeric_dates.h"
 #include "compile/params.h"
 #include "input/date.h"
 
@@ -31,6 +32,8 @@ orr_status data_file_read(Checker *c, const CsvFile *file, CsvRequest request, T
     orr_status status = reader(c, table, context);
     for (size_t i = 0; i < csv_table_warnings(table, &warnings) && status == ORR_OK; i++)
         status = checker_warn(c, warnings[i].at, "%s", warnings[i].text.text);
+    if (status == ORR_OK)
+        status = check_numeric_dates(c, table, &request);
     csv_table_close(table);
     return status;
 }
@@ -162,41 +165,6 @@ static orr_status read_date(Checker *c, CsvTable *table, size_t column, TypeKind
     return ORR_OK;
 }
 
-/* Returns how the number spells a date near the scenario's start, or NULL. */
-static const char *spelling_of_date(const TimeScale *scale, double number)
-{
-    enum { DAY = 86400, NEAR = 10 * 365 * DAY, SERIAL_OF_1970 = 25569 };
-    if (!(number > 0 && number < 1e13))
-        return NULL;
-    int64_t whole = (int64_t)number;
-    double seconds;
-    Phrase dashed = phrase_of("%04" PRId64 "-%02" PRId64 "-%02" PRId64, whole / 10000,
-                              whole / 100 % 100, whole % 100);
-    if (date_parse(dashed.text, &seconds) && fabs(seconds - scale->start_seconds) < NEAR)
-        return "a date without its dashes";
-    if (fabs((number - SERIAL_OF_1970) * DAY - scale->start_seconds) < NEAR)
-        return "a spreadsheet's serial number of a date";
-    bool is_unix = fabs(number - scale->start_seconds) < NEAR ||
-                   fabs(number / 1000 - scale->start_seconds) < NEAR;
-    return is_unix && number > NEAR ? "a Unix time" : NULL;
-}
-
-/* The first row speaks for its column. Only a heading can tell such a date from, say, an income. */
-static orr_status check_numeric_date(Checker *c, const CsvTable *table, size_t column,
-                                     double number)
-{
-    const char *heading = csv_table_heading(table, column);
-    if (!strcasestr(heading, "date") && !strcasestr(heading, "day") && !strcasestr(heading, "time"))
-        return ORR_OK;
-    const char *spelling = spelling_of_date(&c->model->time, number);
-    if (!spelling)
-        return ORR_OK;
-    return checker_warn(c, csv_table_position(table, column),
-                        "'%s' is read as a plain number; if it is %s, save the column in ISO 8601, "
-                        "as 2024-03-31, to read it as the time since the start",
-                        csv_table_text(table, column), spelling);
-}
-
 static orr_status read_number(Checker *c, CsvTable *table, size_t column, TypeKind kind,
                               Value *value)
 {
@@ -206,11 +174,8 @@ static orr_status read_number(Checker *c, CsvTable *table, size_t column, TypeKi
         parse_moment(&c->model->time, text, &(double){0}))
         return read_date(c, table, column, kind, value);
     orr_status status = csv_table_value(table, column, (ScalarKind)kind, value, c->error);
-    if (status == ORR_BAD_INPUT && kind != TYPE_BOOL)
-        return read_date(c, table, column, kind, value);
-    if (status != ORR_OK || !c->model->time.start || csv_table_rows_read(table) > 1)
-        return status;
-    return check_numeric_date(c, table, column, kind == TYPE_FLOAT ? value->f : (double)value->i);
+    return status == ORR_BAD_INPUT && kind != TYPE_BOOL ? read_date(c, table, column, kind, value)
+                                                        : status;
 }
 
 orr_status read_cell(Checker *c, CsvTable *table, size_t column, Type type, Value *value,

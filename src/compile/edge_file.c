@@ -106,9 +106,9 @@ static bool is_filled(const EdgeList *list, const EdgeField *field)
 }
 
 /* A field that no row fills, beside a column that nothing reads, is likely a misspelling. */
-static orr_status check_fields_filled(Checker *c, const CsvTable *table, const EdgeList *list,
-                                      Position top)
+static orr_status check_fields_filled(Checker *c, const CsvTable *table, const EdgeList *list)
 {
+    Position top = csv_table_heading_position(table, COLUMN_SOURCE);
     const EdgeField *field = list->fields;
     size_t left = list->field_count;
     for (; left > 0 && is_filled(list, field); left--)
@@ -134,6 +134,23 @@ static orr_status check_fields_filled(Checker *c, const CsvTable *table, const E
                         field->name, field->name);
 }
 
+static bool is_sized_by_edges(const Checker *c, uint32_t machine)
+{
+    const Population *population = &c->populations[machine];
+    return !population->count && population->topology.kind != TOPOLOGY_GRID &&
+           !node_get(c->machine_nodes[machine].value, "from");
+}
+
+static orr_status check_has_nodes(Checker *c, const CsvTable *table, const EdgeList *list)
+{
+    if (!is_sized_by_edges(c, list->source) || c->populations[list->source].from_file)
+        return ORR_OK;
+    return checker_warn(c, csv_table_heading_position(table, COLUMN_SOURCE),
+                        "the file has no edges, so %s has the one entity of a machine with no "
+                        "'count'",
+                        c->machines[list->source].name);
+}
+
 static orr_status read_edges(Checker *c, CsvTable *table, void *context)
 {
     EdgeList *list = context;
@@ -141,7 +158,6 @@ static orr_status read_edges(Checker *c, CsvTable *table, void *context)
     TRY(MODEL_NEW(c, list->edges, bound));
     TRY(make_fields(c, table, list, bound));
     TRY(check_bipartite(c, table, list));
-    Position top = csv_table_position(table, COLUMN_SOURCE);
     EdgeShape shape = {0};
     for (bool found, warned = false;;) {
         TRY(csv_table_next(table, &found, c->error));
@@ -152,8 +168,9 @@ static orr_status read_edges(Checker *c, CsvTable *table, void *context)
         if (!warned)
             TRY(check_direction(c, table, list->directed, &warned));
     }
+    TRY(check_has_nodes(c, table, list));
     TRY(edge_shape_check(c, &shape, table, list));
-    TRY(check_fields_filled(c, table, list, top));
+    TRY(check_fields_filled(c, table, list));
     TRY(check_ids_used(c, list->source));
     return check_ids_used(c, list->target);
 }
@@ -161,13 +178,6 @@ static orr_status read_edges(Checker *c, CsvTable *table, void *context)
 orr_status read_edge_list(Checker *c, EdgeList *list)
 {
     return read_edge_table(c, list, true, read_edges, list);
-}
-
-static bool is_sized_by_edges(const Checker *c, uint32_t machine)
-{
-    const Population *population = &c->populations[machine];
-    return !population->count && population->topology.kind != TOPOLOGY_GRID &&
-           !node_get(c->machine_nodes[machine].value, "from");
 }
 
 /* What the nodes of one file look like. It shows a header or a footer that was read as an edge. */

@@ -15,6 +15,7 @@ typedef struct AmbiguousNumber {
 /* What the numbers of one column show. */
 typedef struct ColumnEvidence {
     AmbiguousNumber ambiguous[MARK_COUNT];
+    CsvRange range;
     bool wants_int;
     bool padded;    /* an ambiguous number ends in 0, so a fraction would have a fixed width */
     bool unmarked;  /* there is a number such as 950, which a fixed width would have padded too */

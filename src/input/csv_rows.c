@@ -43,13 +43,25 @@ bool line_has_only(LineStart line, const char *filler)
     return after == '\0' || after == '\r' || after == '\n';
 }
 
+/* Whether the text starts with a cell such as #REF! or #N/A, which a spreadsheet saves in place of
+ * a value. */
+static bool starts_with_formula_error(const char *text)
+{
+    size_t length = strspn(text, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    bool is_marked = length > 3 && text[length] && strchr("!?", text[length]);
+    return (is_marked || (length == 4 && strncmp(text, "#N/A", length) == 0)) &&
+           strchr(",;\t\r\n", text[length + is_marked]);
+}
+
 const char *csv_rows_after_mark(const CsvRows *rows, LineStart line)
 {
     const char *text = line.text;
     while (*text == ' ' || *text == '\t')
         text++;
     if (!rows->comment)
-        return *text == '#' || *text == '%' ? text + strspn(text, "#%") : NULL;
+        return *text == '%' || (*text == '#' && !starts_with_formula_error(text))
+                   ? text + strspn(text, "#%")
+                   : NULL;
     size_t length = strlen(rows->comment);
     return strncmp(text, rows->comment, length) == 0 ? text + length : NULL;
 }

@@ -38,9 +38,8 @@ void csv_table_rewind(CsvTable *table)
 {
     const CsvLayout *layout = &table->layout;
     csv_rows_seek(&table->rows, layout->data);
-    table->rows.start = layout->header.text ? layout->header : layout->data;
     table->warning_count = 0;
-    table->rows_read = 0;
+    table->started = false;
     table->rows.width = layout->width;
     memset(table->warned, 0, sizeof table->warned);
     table->empty_row = (Position){0};
@@ -113,9 +112,9 @@ char csv_table_separator(const CsvTable *table)
     return table->layout.separator;
 }
 
-size_t csv_table_rows_read(const CsvTable *table)
+CsvRange csv_table_range(const CsvTable *table, size_t column)
 {
-    return table->rows_read;
+    return table->numbers.columns[column].range;
 }
 
 int64_t csv_table_declared_nodes(const CsvTable *table, size_t end)
@@ -150,14 +149,6 @@ static CsvContent content_of(const CsvTable *table, size_t column)
     return table->request.columns ? table->request.columns[column].content : CSV_NUMBERS;
 }
 
-/* As #REF! or #DIV/0!, which a spreadsheet saves in place of a value. */
-static bool is_formula_error(const char *text)
-{
-    size_t length = strspn(text, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-    return *text == '#' && length > 3 && text[length] && strchr("!?", text[length]) &&
-           !text[length + 1];
-}
-
 /* Whether the present row, which starts with # or %, can be data, as "#ff0000,3" can under a first
  * column that is skipped or holds keys. */
 static bool marked_row_is_data(const CsvTable *table)
@@ -166,8 +157,6 @@ static bool marked_row_is_data(const CsvTable *table)
     const char *first = csv_rows_cell(rows, 0);
     if (rows->cells.count < table->layout.width || csv_rows_width(rows) > table->layout.width)
         return false;
-    if (is_formula_error(first))
-        return true;
     bool may_be_key = !table->starts_with_number && first[0] && !strchr(" #%", first[1]);
     for (size_t column = 0; column < table->request.count; column++) {
         size_t cell = table->cell_of[column];
@@ -287,7 +276,7 @@ static bool is_total(const char *text)
 /* An empty row matters only if rows follow it, and only where rows are known by their numbers. */
 static orr_status take_row(CsvTable *table, Error *error)
 {
-    table->rows_read++;
+    table->started = true;
     if (table->empty_row.source && !table->warned[DOUBT_EMPTY_ROW] &&
         table->request.form != CSV_EDGES)
         warn(table, DOUBT_EMPTY_ROW, table->empty_row,
@@ -339,12 +328,23 @@ const char *csv_table_cell(const CsvTable *table, size_t cell)
     return csv_rows_cell(&table->rows, cell);
 }
 
+static void widen(CsvRange *range, double number)
+{
+    if (range->count == 0 || number < range->lowest)
+        range->lowest = number;
+    if (range->count == 0 || number > range->highest)
+        range->highest = number;
+    range->count++;
+}
+
 orr_status csv_table_value(CsvTable *table, size_t column, ScalarKind kind, Value *value,
                            Error *error)
 {
     const char *text = csv_table_text(table, column);
     const char *fault = csv_number_parse(text, kind, value);
     if (!fault) {
+        widen(&table->numbers.columns[column].range,
+              kind == SCALAR_FLOAT ? value->f : (double)value->i);
         AmbiguousNumber *first = csv_number_note(&table->numbers, column, kind, text);
         if (first)
             first->at = csv_table_position(table, column);
@@ -362,9 +362,17 @@ orr_status csv_table_value(CsvTable *table, size_t column, ScalarKind kind, Valu
     return error_at(error, at, "'%.80s' in the column '%s' %s", text, name, fault);
 }
 
+Position csv_table_heading_position(const CsvTable *table, size_t column)
+{
+    const CsvLayout *layout = &table->layout;
+    size_t cell = csv_table_has(table, column) ? table->cell_of[column] : 0;
+    return csv_rows_position(&table->rows, layout->header.text ? layout->header : layout->data,
+                             cell - (cell > 0 && layout->short_header));
+}
+
 Position csv_table_position(const CsvTable *table, size_t column)
 {
-    size_t cell = csv_table_has(table, column) ? table->cell_of[column] : 0;
-    return cell_position(table,
-                         cell - (cell > 0 && table->rows_read == 0 && table->layout.short_header));
+    if (!table->started)
+        return csv_table_heading_position(table, column);
+    return cell_position(table, csv_table_has(table, column) ? table->cell_of[column] : 0);
 }

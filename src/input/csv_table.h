@@ -48,6 +48,11 @@ typedef struct CsvWarning {
     Phrase text;
 } CsvWarning;
 
+typedef struct CsvRange {
+    size_t count;
+    double lowest, highest;
+} CsvRange;
+
 /* The file's source must have been read and decoded, and must outlive the table. */
 orr_status csv_table_open(const CsvFile *file, CsvRequest request, CsvTable **table, Error *error);
 /* Accepts NULL. */
@@ -80,8 +85,8 @@ size_t csv_table_row_bound(const CsvTable *table);
 /* Moves to the next row; `found` is false past the last. Read to the end: whether 1,250 has a
  * decimal comma may be settled, or refused as ambiguous, only there. */
 orr_status csv_table_next(CsvTable *table, bool *found, Error *error);
-/* The number of rows up to and including the present one. */
-size_t csv_table_rows_read(const CsvTable *table);
+/* Describes the numbers that csv_table_value has read from a column so far. */
+CsvRange csv_table_range(const CsvTable *table, size_t column);
 /* Goes back to before the first row. */
 void csv_table_rewind(CsvTable *table);
 /* Sets `warnings` to those of the rows read so far, and returns how many there are. */
@@ -96,7 +101,9 @@ bool csv_is_missing(const char *text);
 /* As scalar_parse, with decimal commas and bools of one letter too. A missing value is an error. */
 orr_status csv_table_value(CsvTable *table, size_t column, ScalarKind kind, Value *value,
                            Error *error);
-/* Where a cell stands, for an error; before the first row, where the column's name does. */
+/* Where the column's heading stands, or its first cell if the file has no header. */
+Position csv_table_heading_position(const CsvTable *table, size_t column);
+/* Where a cell stands, for an error; before the first row, where its heading does. */
 Position csv_table_position(const CsvTable *table, size_t column);
 
 #endif

@@ -19,7 +19,7 @@ struct CsvTable {
     Buffer attribute_text;
     bool starts_with_number; /* the first row does */
     bool ends_by_place;      /* nothing names an edge's ends, so they are its first cells */
-    size_t rows_read;
+    bool started;            /* a row has been read */
     NumberEvidence numbers;
     Position empty_row; /* the first that was skipped */
     bool warned[DOUBT_COUNT];

@@ -220,6 +220,8 @@ def test_edges_hold_the_keys_of_a_population(orrery):
     ("a pp b\nb pp c\nc pp d\n", "header: [source, ~, target]"),
     ("31220 15 17\n31220 16 17\n31240 15 16\n31260 15 17\n", "header: [t, source, target]"),
     ("0 .5 .2\n.5 0 .7\n.2 .7 0\n", "looks like an adjacency matrix"),
+    ("#REF!,2\n2,3\n3,4\n", "d.csv:1:1: warning: this is read as the name of a node"),
+    ("source,target\n", "d.csv:1:1: warning: the file has no edges"),
     ("% bip unweighted\n1 1\n1 2\n", "d.csv:1:1: warning: this graph has two kinds of node"),
     ("1,2\n2,3\n3,4\nTotal,3\n", "d.csv:4:1: warning: this is read as the name of a node")])
 def test_edges_that_may_be_misread_give_a_warning(orrery, text, warning):
@@ -232,6 +234,7 @@ def test_edges_that_may_be_misread_give_a_warning(orrery, text, warning):
     ("1 2\n2 3\n", {"from": "rows.csv", "fields": {"age": 0}}, 'key: ""'),
     ("1 2\n2 9\n", {"from": {"file": "rows.csv", "key": ""}, "fields": {"age": 0}},
      "d.csv:2:3: error: no M has the key '9' in"),
+    ("#N/A,2\n2,3\n", {}, "d.csv:1:1: error: this edge has no source"),
     ("1,2\n2,NA\n", {}, "d.csv:2:3: error: this edge has no target"),
     ("1 2\n2 3 4\n3 4\n", {}, "d.csv:2:5: error: this cell makes the row longer"),
     ("0,1,1\n1,0,0\n1,0,0\n", {}, "adjacency matrix"),
@@ -289,13 +292,14 @@ def test_dates_are_the_time_since_the_start(orrery):
     assert run["t0", "t1", "t2", "t3"] == (48, 0.5, -6, 8.25)
 
 
-@pytest.mark.parametrize("heading, cell, warning", [
-    ("Date", "45352", "serial number"), ("day", "20240301", "without its dashes"),
-    ("timestamp", "1709251200", "Unix time"), ("time_ms", "1709251200000", "Unix time"),
-    ("income", "45352", None), ("day", "12", None)])
-def test_a_date_that_is_a_number_gives_a_warning(orrery, heading, cell, warning):
-    said = load(orrery, f"{heading}\n{cell}\n", records(columns={heading: "float"})).stderr
-    assert warning in said and "d.csv:2:1:" in said if warning else "warning" not in said
+@pytest.mark.parametrize("text, warning", [
+    ("Date 45352", "serial numbers"), ("born 45352 45001 45400", "serial numbers"),
+    ("day 20240301", "without their dashes"), ("timestamp 1709251200", "Unix times"),
+    ("time_ms 1709251200000", "Unix times"), ("income 45352 46000 21000", None), ("day 12", None)])
+def test_a_date_that_is_a_number_gives_a_warning(orrery, text, warning):
+    lines = text.split()
+    said = load(orrery, "\n".join(lines), records(columns={lines[0]: "float"})).stderr
+    assert warning in said and "d.csv:1:1:" in said if warning else "warning" not in said
 
 
 def test_a_bool_may_be_one_letter(orrery):

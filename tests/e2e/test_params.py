@@ -15,6 +15,7 @@ import orrery as analysis
 import reader
 from harness import ROOT, assert_same_output, read_csv, read_results
 from orrery.report.command import main as report
+from sweeps import read_status
 
 RATES = """
     params: {R0: 2.5, gamma: 0.2, beta: R0 * gamma, double: 2 * beta, n: 1e2, m: n // 4}
@@ -263,6 +264,24 @@ def test_the_report_labels_its_tables_and_figures(study, tmp_path, monkeypatch):
     for name in "result-waited", "result-waited-map":
         texts = set(ElementTree.parse(tmp_path / f"{name}.svg").getroot().itertext())
         assert {*TRACES, "fcfs", "shortest"} <= texts
+
+
+def test_a_sweep_over_files_resumes_from_checkpoints_unless_a_file_has_changed(orrery):
+    write_queue(orrery)
+    orrery.write("queue.yaml", QUEUE.replace("turns: 1", "turns: 200000").replace(
+        "observe:", "observe:\n      every: 10000"))
+    sweep(orrery, "queue.yaml", "log: none\nsweep: {grid: {trace: [monday.csv, tuesday.csv]}}",
+          folder="clean")
+    command = ("sweep", "job.yaml", "-o", "out", "--backend", "vm", "--threads", 2)
+    orrery(*command, "--time-limit", 0, status=75)
+    assert read_status(orrery, "out")["checkpointed"] != "0"
+    trace = orrery.folder / "tuesday.csv"
+    saved = trace.read_text()
+    trace.write_text("size\n9\n3")
+    orrery(*command, status=2)
+    trace.write_text(saved)
+    orrery(*command)
+    assert_same_output(orrery.folder / "clean", orrery.folder / "out")
 
 
 @pytest.mark.expensive

@@ -73,6 +73,17 @@ def test_a_dry_run_prints_the_script_and_does_nothing(orrery, fake_sbatch):
     assert {path.name for path in orrery.folder.iterdir()} == {job.name, "walk.yaml", "bin"}
 
 
+def test_a_script_finds_a_file_that_was_set_wherever_it_is_submitted(orrery, fake_sbatch):
+    orrery.write("crowd.yaml", "params: {who: {file: none.csv}}\nturns: 0\n"
+                               "machines: {M: {from: who, fields: {age: 0}}}")
+    orrery.write("job.yaml", "scenario: crowd.yaml")
+    orrery.write("ages.csv", "age\n30\n")
+    orrery("submit", "job.yaml", "-o", "out", "--set", "who=ages.csv", env=fake_sbatch)
+    preamble = (orrery.folder / "out/sweep.sbatch").read_text().split("\nset -u")[0]
+    run(["bash", "-c", f'{preamble}\n"$ORRERY" sweep "$@"'], cwd=orrery.folder / "bin")
+    assert [row["who"] for row in read_results(orrery.folder / "out")] == ["ages.csv"]
+
+
 def test_what_cannot_work_is_not_submitted(orrery, fake_sbatch):
     job = write_job(orrery)
     bad = write_job(orrery, "replicates: none", "bad.yaml")
