@@ -14,6 +14,9 @@ params:
 turns: horizon
 spaces:
   sky: {size: [side, side]}   # it wraps round
+functions:
+  # 1 if all fly the same way, and about 1 / sqrt(n) if each flies its own.
+  order(): hypot(mean(b.vx for b in Bird), mean(b.vy for b in Bird))
 machines:
   Bird:
     count: n
@@ -41,8 +44,7 @@ machines:
 observe:
   every: 10
   series:
-    # 1 if all fly the same way, and about 1 / sqrt(n) if each flies its own.
-    order: &order hypot(mean(b.vx for b in Bird), mean(b.vy for b in Bird))
+    order: order()
   results:
-    final_order: *order
+    final_order: order()
     spacing: mean(distance(b, nearest(Bird, b)) for b in Bird)

@@ -17,21 +17,19 @@ machines:
     count: n
     fields: {received: 0}
     dwell: forever
+    functions:
+      send():
+        - emit_message:
+            message: ping
+            target: pick(Node) if chance(remote) else self
+            delay: geometric(mean_delay)
     on_create:
       - for: each in range(population)
-        do:
-          # A YAML anchor names this action, and the handler below uses it again.
-          - &send
-            emit_message:
-              message: ping
-              target: pick(Node) if chance(remote) else self
-              delay: geometric(mean_delay)
+        do: [send()]
     messages_accepted:
       ping:
         handlers:
-          - actions:
-              - received += 1
-              - *send
+          - actions: [received += 1, send()]
 observe:
   results:
     arrivals: sum(node.received for node in Node)

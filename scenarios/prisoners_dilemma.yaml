@@ -12,6 +12,8 @@ params:
   reward: 3
   punishment: 1
   sucker: 0
+tables:   # by whether a player cooperates, and then by whether its rival does
+  points: [[punishment, temptation], [sucker, reward]]
 turns: 2 * rounds
 # Under sync, all reads see the start of the turn, so nobody gains by stepping later.
 scheduling: {update: sync}
@@ -52,16 +54,10 @@ machines:
     messages_accepted:
       reveal:
         handlers:
-          - name: trusted
-            when: payload.cooperated
-            actions:
-              - score += reward if cooperating else temptation
-              - rival_cooperated = true
-          - name: wronged
-            actions:
-              - score += sucker if cooperating else punishment
-              - rival_cooperated = false
-              - betrayed = true
+          - actions:
+              - score += points[cooperating, payload.cooperated]
+              - rival_cooperated = payload.cooperated
+              - betrayed = betrayed or not payload.cooperated
 observe:
   every: 2
   series:

@@ -19,12 +19,14 @@ machines:
     references:
       # The inverse gives each house `occupants`: the residents whose home it is.
       home: {machine: House, inverse: occupants}
-    on_create: &move
-      - let house = pick(House)
-      - while: count(house.occupants) > 0
-        do:
-          - house = pick(House)
-      - home = house
+    functions:
+      move():
+        - let house = pick(House)
+        - while: any(house.occupants)
+          do:
+            - house = pick(House)
+        - home = house
+    on_create: [move()]
     states:
       Restless: &look_around
         events:
@@ -33,7 +35,7 @@ machines:
               - let alike = count(r for h in home.neighbors for r in h.occupants if r.group == group)
               - likeness = alike / around if around > 0 else 1
               - if: likeness < wanted
-                then: *move
+                then: [move()]
             to: Restless if likeness < wanted else Content
       Content: *look_around
 observe:

@@ -18,6 +18,10 @@ scheduling:
   delivery: step   # each animal finds the world as the last one left it
 messages:
   bite: {}
+functions:
+  settle():   # The young start on their parent's patch.
+    - if: patch == none
+      then: [patch = pick(Patch)]
 machines:
   Patch:
     topology:
@@ -40,10 +44,7 @@ machines:
       born: turn
     references:
       patch: {machine: Patch, inverse: flock}
-    on_create: &settle
-      - if: patch == none
-        then:
-          - patch = pick(Patch)
+    on_create: [settle()]
     events:
       - &starve {name: starve, when: energy < 1, actions: [drop]}
       - name: graze
@@ -69,7 +70,7 @@ machines:
     fields:
       energy: uniform(1, 2 * sheep_energy)
     references: {patch: Patch}
-    on_create: *settle
+    on_create: [settle()]
     events:
       - *starve
       - name: hunt

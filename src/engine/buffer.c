@@ -168,7 +168,9 @@ double buffer_quantile(const ValueArray *sorted, double share)
     const Value *below = &sorted->items[(size_t)rank];
     if (part == 0 || below[0].f == below[1].f)
         return below->f;
-    /* Starting from the nearer end keeps the result between the two. */
     double gap = below[1].f - below[0].f;
+    if (isinf(gap))
+        return below[0].f * (1 - part) + below[1].f * part;
+    /* Starting from the nearer end keeps the result between the two. */
     return part < 0.5 ? below[0].f + gap * part : below[1].f - gap * (1 - part);
 }

@@ -218,3 +218,10 @@ def test_a_fault_fails_the_run(orrery, action, says):
 def test_a_mistake_is_refused_with_what_to_write(orrery, actions, says):
     orrery.write("m.yaml", json.dumps(one(actions)))
     assert says in orrery("check", "m.yaml", status=2).stderr
+
+
+def test_a_quantile_beside_an_infinite_or_huge_value(orrery):
+    run = run_model(orrery, {"turns": 0, "machines": {"M": {}}, "observe": {"results": {
+        "above": "median([1, .inf])", "below": "quantile([-.inf, 1], 0.75)",
+        "between": "median([-1e308, 1e308])"}}})
+    assert run["above", "below", "between"] == (float("inf"), float("-inf"), 0)
