@@ -1,5 +1,6 @@
 #include "compile/function.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "compile/collection.h"
@@ -123,6 +124,7 @@ static orr_status bind_argument(Checker *c, const Syntax *argument, bool assigna
     }
     if (term.collection.kind == COLLECTION_COMPUTED)
         return declare_collection_local(c, &(Syntax){.at = argument->at}, &term.collection, block);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression) */
     for (size_t i = 0; i < LENGTH_OF(term.collection.args); i++)
         if (term.collection.args[i] && !expr_is_leaf(term.collection.args[i]))
             TRY(hold_in_local(c, &term.collection.args[i], block));
@@ -184,7 +186,9 @@ static orr_status expand(Checker *c, Expansion *expansion, Block *block, Term *t
 
 static Expansion expansion_of(const Checker *c, const Syntax *call, const Type *hint)
 {
-    return (Expansion){function_find(c, call), call, hint, NO_INDEX, .outer = c->scope.expansion};
+    const FunctionDecl *function = function_find(c, call);
+    assert(function);
+    return (Expansion){function, call, hint, NO_INDEX, .outer = c->scope.expansion};
 }
 
 static bool is_expression(const FunctionDecl *function)

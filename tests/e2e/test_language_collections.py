@@ -37,7 +37,8 @@ def shown(orrery, actions, **options):
 
 def test_collections_are_what_python_makes_them(orrery):
     texts = ["[1, 2.5, 3]", "[]", "[v * 2 for v in values if v > 0]", "sorted(values)",
-             "sorted(-i for i in range(40))", "[i * j for i in range(4) for j in range(i) if j > 0]",
+             "sorted(-i for i in range(40))",
+             "[i * j for i in range(4) for j in range(i) if j > 0]",
              "[10, 20, 30][1]", "sorted(values)[2]", "range(5, 9)[3]"]
     assert shown(orrery, [f"print({text})" for text in texts]) == [
         eval(text, {"values": VALUES}) for text in texts]
