@@ -19,7 +19,7 @@
 #define FLAGS                                                                                      \
     "-std=gnu11", "-O2", "-ftree-vectorize", "-fno-tree-slp-vectorize", "-fno-fast-math",          \
         "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-DNDEBUG", "-fPIC",         \
-        "-shared", "-pipe", "-w"
+        "-fno-plt", "-shared", "-pipe", "-w"
 
 typedef struct Workplace {
     Path folder, source, library, messages;

@@ -10,6 +10,7 @@
 #include "base/sealed.h"
 #include "codegen/cache.h"
 #include "codegen/cc.h"
+#include "codegen/long_routine.h"
 #include "codegen/source.h"
 #include "model/program.h"
 
@@ -24,8 +25,13 @@ struct Native {
 /* Rough figures, in seconds: a wrong guess costs time, and never changes a result. */
 bool native_is_worthwhile(const Model *model, double effort)
 {
-    const double saved_a_step = 25e-9, any_compile = 0.5, each_instruction = 3e-3;
-    return effort * saved_a_step > any_compile + each_instruction * model->program->code_length;
+    const double saved_a_step = 25e-9, any_compile = 0.5, each_inlined = 4e-3, each_other = 0.3e-3;
+    double seconds = any_compile;
+    for (uint32_t i = 0; i < model->program->routine_count; i++) {
+        uint32_t length = model->program->routines[i].end - model->program->routines[i].start;
+        seconds += length * (length > LONGEST_INLINED_ROUTINE ? each_other : each_inlined);
+    }
+    return effort * saved_a_step > seconds;
 }
 
 /* The library checks its own arithmetic, since a compiler's wrapper can override our flags. */

@@ -35,10 +35,10 @@ static void write_operation(const Body *body, uint32_t site)
     const uint32_t operands[] = {at->a, at->b, at->c, at->d};
     if (updates_float(at) && register_set_has(body->totals, at->a))
         buffer_format(body->out, "r%u.f = f%u; ", at->a, at->a);
-    buffer_format(body->out, "flow = op_%s(&frame", OPCODES[at->op].name);
+    buffer_format(body->out, "{ flow = op_%s(&frame", OPCODES[at->op].name);
     for (size_t i = 0; i < LENGTH_OF(operands); i++)
         write_operand(body, operands[i]);
-    buffer_format(body->out, ", %u, %u);\n", at->k, site);
+    buffer_format(body->out, ", %u, %u); }\n", at->k, site);
     size_t written = OPCODES[at->op].traits & OP_HAS_RESULT ? 1 : LENGTH_OF(operands);
     for (size_t i = 0; i < written; i++)
         if (register_set_has(body->totals, operands[i]))

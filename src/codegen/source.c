@@ -5,16 +5,37 @@
 
 #include <string.h>
 
+#include "codegen/long_routine.h"
 #include "codegen/routine.h"
 #include "codegen/specialization.h"
 
 extern const char ENGINE_HEADERS[];
 
-static void write_called(const Model *model, uint32_t routine, Buffer *out, Buffer *cases)
+/* With more machines or routes than this, the code for each stays out of the turn's own function,
+ * which would take too long to compile. */
+enum { MOST_INLINED = 12 };
+
+static const char *inlining_for(uint32_t count)
+{
+    return count <= MOST_INLINED ? "ALWAYS_INLINE" : "__attribute__((noinline)) static";
+}
+
+static void write_routine(const Model *model, const Specialization *spec, uint32_t index,
+                          Buffer *out)
+{
+    const Routine *routine = &model->program->routines[index];
+    if (routine->end - routine->start > LONGEST_INLINED_ROUTINE)
+        long_routine_write(model->program, spec, index, out);
+    else
+        routine_write(model, index, out);
+}
+
+static void write_called(const Model *model, const Specialization *spec, uint32_t routine,
+                         Buffer *out, Buffer *cases)
 {
     if (routine == 0)
         return;
-    routine_write(model, routine, out);
+    write_routine(model, spec, routine, out);
     buffer_format(cases, "case %u: return routine%u(part, self, NULL);\n", routine, routine);
 }
 
@@ -26,26 +47,28 @@ static void append_cases(Buffer *out, Buffer *cases)
 }
 
 /* What runs once a run is left to the interpreter, which shortens the compile. */
-static void write_run(const Model *model, Buffer *out)
+static void write_run(const Model *model, const Specialization *spec, Buffer *out)
 {
     const Program *program = model->program;
     Buffer cases = {0};
     for (uint32_t i = 0; i < model->schema.machine_count; i++) {
-        write_called(model, program->machines[i].init, out, &cases);
-        write_called(model, program->machines[i].on_create, out, &cases);
-        write_called(model, program->machines[i].arm, out, &cases);
+        write_called(model, spec, program->machines[i].init, out, &cases);
+        write_called(model, spec, program->machines[i].on_create, out, &cases);
+        write_called(model, spec, program->machines[i].arm, out, &cases);
     }
     for (uint32_t i = program->resources.first; i < program->resources.end; i++)
-        write_called(model, i, out, &cases);
+        write_called(model, spec, i, out, &cases);
     for (uint32_t i = 0; i < model->partition_count; i++) {
-        write_called(model, program->partitions[i].series, out, &cases);
-        write_called(model, program->partitions[i].averages, out, &cases);
-        write_called(model, program->partitions[i].invariants, out, &cases);
-        write_called(model, program->partitions[i].stop_when, out, &cases);
+        write_called(model, spec, program->partitions[i].series, out, &cases);
+        write_called(model, spec, program->partitions[i].averages, out, &cases);
+        write_called(model, spec, program->partitions[i].invariants, out, &cases);
+        write_called(model, spec, program->partitions[i].stop_when, out, &cases);
     }
-    buffer_format(out, "extern const Backend INTERPRETER;\n"
-                       "ALWAYS_INLINE bool run_known(Partition *part, uint32_t routine, Handle "
-                       "self)\n{\nswitch (routine) {\n");
+    buffer_format(out,
+                  "extern const Backend INTERPRETER;\n"
+                  "%s bool run_known(Partition *part, uint32_t routine, Handle "
+                  "self)\n{\nswitch (routine) {\n",
+                  inlining_for(model->schema.machine_count));
     append_cases(out, &cases);
     buffer_format(out, "}\nreturn INTERPRETER.run(part, routine, self);\n}\n"
                        "static bool run(Partition *part, uint32_t routine, Handle self)\n{\nreturn "
@@ -65,42 +88,61 @@ static void write_spawn(const Model *model, Buffer *out)
     buffer_format(out, "}\nreturn INTERPRETER.spawn(part, site, machine, instant, child);\n}\n");
 }
 
-static void write_steps(const Model *model, const Specialization *spec, Buffer *out)
+/* Defines `stepN`, which steps all that are due of the machine N. */
+static void write_step(const Model *model, const Specialization *spec, uint32_t machine,
+                       Buffer *out)
 {
-    Buffer calls = {0};
-    for (uint32_t i = 0; i < model->schema.machine_count; i++) {
-        uint32_t step = model->program->machines[i].step;
-        if (model->program->machines[i].is_agent)
-            buffer_format(&calls, "agents_step_due(part, %u) &&\n", i);
-        if (step == 0)
-            continue;
-        routine_write(model, step, out);
-        buffer_format(&calls, "turn_step_due(part, &SPEC, %u, routine%u, ", i, step);
-        if (routine_write_sweep(model, spec, i, out))
-            buffer_format(&calls, "sweep%u) &&\n", i);
-        else
-            buffer_format(&calls, "NULL) &&\n");
-    }
-    buffer_format(out, "ALWAYS_INLINE bool step_machines(Partition *part, const Specialization "
-                       "*spec)\n{\nreturn\n");
-    append_cases(out, &calls);
-    buffer_format(out, "true;\n}\n");
+    uint32_t step = model->program->machines[machine].step;
+    if (step)
+        write_routine(model, spec, step, out);
+    bool sweeps = step && routine_write_sweep(model, spec, machine, out);
+    buffer_format(out, "%s bool step%u(Partition *part)\n{\nreturn turn_step_due(part, &SPEC, %u, ",
+                  inlining_for(model->schema.machine_count), machine, machine);
+    if (sweeps)
+        buffer_format(out, "routine%u, sweep%u);\n}\n", step, machine);
+    else if (step)
+        buffer_format(out, "routine%u, NULL);\n}\n", step);
+    else
+        buffer_format(out, "NULL, NULL);\n}\n");
 }
 
-static void write_deliveries(const Model *model, Buffer *out)
+/* Among many machines, a partition goes through its own alone. */
+static void write_steps(const Model *model, const Specialization *spec, Buffer *out)
 {
-    Buffer cases = {0};
-    for (uint32_t i = 0; i < model->schema.route_count; i++) {
+    uint32_t count = model->schema.machine_count;
+    for (uint32_t i = 0; i < count; i++)
+        write_step(model, spec, i, out);
+    buffer_format(
+        out, "ALWAYS_INLINE bool step_machines(Partition *part, const Specialization *spec)\n{\n");
+    if (count <= MOST_INLINED) {
+        for (uint32_t i = 0; i < count; i++)
+            buffer_format(out, "if (!step%u(part)) return false;\n", i);
+    } else {
+        buffer_format(out, "static bool (*const STEPS[])(Partition *) = {");
+        for (uint32_t i = 0; i < count; i++)
+            buffer_format(out, "step%u, ", i);
+        buffer_format(out, "};\nfor (size_t i = 0; i < part->machines.count; i++)\n"
+                           "if (!STEPS[part->machines.items[i]](part)) return false;\n");
+    }
+    buffer_format(out, "return true;\n}\n");
+}
+
+static void write_deliveries(const Model *model, const Specialization *spec, Buffer *out)
+{
+    uint32_t count = model->schema.route_count;
+    for (uint32_t i = 0; i < count; i++) {
         uint32_t deliver = model->program->routes[i].deliver;
-        routine_write(model, deliver, out);
-        buffer_format(&cases,
-                      "case %u: return turn_deliver(part, &SPEC, %u, envelope, routine%u);\n", i, i,
-                      deliver);
+        write_routine(model, spec, deliver, out);
+        buffer_format(out,
+                      "%s bool deliver%u(Partition *part, const Entry *envelope)\n{\n"
+                      "return turn_deliver(part, &SPEC, %u, envelope, routine%u);\n}\n",
+                      inlining_for(count), i, i, deliver);
     }
     buffer_format(
         out, "ALWAYS_INLINE bool deliver(Partition *part, const Specialization *spec, const Entry "
              "*envelope)\n{\nswitch (envelope_route(envelope)) {\n");
-    append_cases(out, &cases);
+    for (uint32_t i = 0; i < count; i++)
+        buffer_format(out, "case %u: return deliver%u(part, envelope);\n", i, i);
     buffer_format(out, "}\n__builtin_unreachable();\n}\n");
 }
 
@@ -110,10 +152,10 @@ void source_write(const Model *model, LogLevel log, bool metrics, Buffer *source
     buffer_put(source, ENGINE_HEADERS, strlen(ENGINE_HEADERS));
     routine_write_macros(source);
     specialization_write(&spec, source);
-    write_run(model, source);
+    write_run(model, &spec, source);
     write_spawn(model, source);
     write_steps(model, &spec, source);
-    write_deliveries(model, source);
+    write_deliveries(model, &spec, source);
     buffer_format(source,
                   "static bool run_turns(Partition *part, int64_t until, int64_t effort)\n"
                   "{\nreturn turn_loop(part, &SPEC, until, effort);\n}\n"

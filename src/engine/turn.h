@@ -7,6 +7,7 @@
 #include "engine/due.h"
 #include "engine/observe.h"
 #include "engine/population.h"
+#include "engine/prefetch.h"
 #include "engine/resource/resource.h"
 #include "engine/spawn.h"
 #include "engine/sweep.h"
@@ -18,73 +19,9 @@
 ALWAYS_INLINE bool step_machines(Partition *part, const Specialization *spec);
 ALWAYS_INLINE bool deliver(Partition *part, const Specialization *spec, const Entry *envelope);
 
-/* It takes a number, because the address may lie outside any array. */
-ALWAYS_INLINE void prefetch_address(uintptr_t address)
-{
-    __builtin_prefetch((const void *)address, 1); /* NOLINT(performance-no-int-to-ptr) */
-}
-
-ALWAYS_INLINE void prefetch_groups(const World *world, uint32_t machine, uint32_t row)
-{
-    for (uint32_t i = 0; i < world->layout.schema.grouping_count; i++)
-        if (world->layout.schema.groupings[i].machine == machine)
-            __builtin_prefetch(world->censuses[i].subsets + row, 1);
-}
-
 /* How many steps may pass between two checks for an interrupt. A check before each would keep the C
  * compiler from moving loads out of the loop. */
 enum { STEPS_UNCHECKED = 256 };
-
-ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *spec,
-                                   uint32_t machine, const Footprint *footprint, uint32_t row)
-{
-    if (footprint->draws)
-        __builtin_prefetch(part->runtimes[machine].streams + row, 1);
-    if (footprint->reads_state)
-        __builtin_prefetch(part->world.tables[machine].state + row, 1);
-    if (footprint->reads_state && spec->layout.schema.machines[machine].is_grouped)
-        prefetch_groups(&part->world, machine, row);
-    if (footprint->arms)
-        __builtin_prefetch(part->world.tables[machine].wake + row, 1);
-    if (footprint->reads_network)
-        __builtin_prefetch(part->runtimes[machine].adjacency.starts + row);
-    for (uint32_t i = 0; i < footprint->field_count; i++) {
-        const Column *column = &part->world.columns[footprint->fields[i]];
-        bool narrow = spec->layout.schema.fields[footprint->fields[i]].type.kind == TYPE_BOOL;
-        uintptr_t size = narrow ? sizeof(bool) : sizeof(Value),
-                  cell = (uintptr_t)column->values + row * size;
-        prefetch_address(cell);
-        if (footprint->reads_grid) { /* A cell usually reads the same fields of those around it. */
-            prefetch_address(cell - (uintptr_t)part->runtimes[machine].width * size);
-            prefetch_address(cell + (uintptr_t)part->runtimes[machine].width * size);
-        }
-    }
-}
-
-/* Finding where an entity's neighbours are listed is a cache miss too. So that place is fetched
- * first, and the neighbours half as far ahead. */
-ALWAYS_INLINE void prefetch_due(const Partition *part, const Specialization *spec, uint32_t machine,
-                                const uint32_t *rows)
-{
-    const Footprint *footprint = &spec->machines[machine].footprint;
-    const Adjacency *network = &part->runtimes[machine].adjacency;
-    prefetch_entity(part, spec, machine, footprint, rows[PREFETCH_DISTANCE]);
-    if (footprint->reads_network)
-        __builtin_prefetch(network->ids + network->starts[rows[PREFETCH_DISTANCE / 2]]);
-    if (footprint->link_side)
-        world_prefetch_links(&part->world, &spec->layout, footprint->link_side - 1U,
-                             rows[PREFETCH_DISTANCE], rows[PREFETCH_DISTANCE / 2]);
-}
-
-/* Where an entity is must be known before what lies round it can be fetched. `rows` is NULL if they
- * are 0, 1, 2, ... */
-ALWAYS_INLINE void prefetch_space(const Partition *part, uint32_t machine, const uint32_t *rows,
-                                  size_t i)
-{
-    size_t soon = i + 1, later = i + PREFETCH_DISTANCE;
-    space_prefetch(&part->world, machine, rows ? rows[soon] : (uint32_t)soon,
-                   rows ? rows[later] : (uint32_t)later);
-}
 
 /* Delivers what has been sent so far, if the regime does not leave that until all have stepped. */
 ALWAYS_INLINE bool turn_drain_early(Partition *part, const Specialization *spec)
@@ -170,15 +107,6 @@ ALWAYS_INLINE bool turn_deliver(Partition *part, const Specialization *spec, uin
 {
     return !message_is_deliverable(part, spec, route, envelope) ||
            handlers(part, envelope->target, envelope);
-}
-
-ALWAYS_INLINE void prefetch_recipient(const Partition *part, const Specialization *spec,
-                                      const Entry *envelope)
-{
-    uint32_t route = spec->layout.schema.route_count > 1 ? envelope_route(envelope) : 0;
-    if (envelope->target != HANDLE_NONE)
-        prefetch_entity(part, spec, spec->layout.schema.routes[route].recipient,
-                        &spec->routes[route].footprint, handle_row(envelope->target));
 }
 
 ALWAYS_INLINE bool turn_deliver_depth(Partition *part, const Specialization *spec, bool too_deep)

@@ -12,6 +12,7 @@
 #include "engine/ops/memo.h"
 #include "engine/ops/network.h"
 #include "engine/ops/number.h"
+#include "engine/ops/piece.h"
 #include "engine/ops/read.h"
 #include "engine/ops/resource.h"
 #include "engine/ops/space.h"
