@@ -62,7 +62,8 @@ static const char *advice_for(Type wanted, Type given)
     if (type_is_number(wanted) && given.kind == TYPE_ENUM)
         return "; int() gives a label's position";
     if (wanted.kind == TYPE_ENUM && given.kind == TYPE_INT)
-        return "; Enum[i] is the label at the position i";
+        return "; a label that is a number needs quotes, and Enum[i] is the label at the position "
+               "i, from 0";
     if (type_is_number(wanted) && given.kind == TYPE_ROW)
         return "; read one of its columns";
     if (wanted.kind == TYPE_INT && given.kind == TYPE_FLOAT)

@@ -7,6 +7,7 @@
 #include "compile/function.h"
 #include "compile/plugin/plugin.h"
 #include "compile/space.h"
+#include "input/csv_file.h"
 
 /* The keys of a state. A machine with no `states` takes them itself. */
 #define STATE_KEYS "events", "decision", "dwell", "passive_on_entry", "hold", "on_hold"
@@ -162,6 +163,7 @@ static orr_status declare_members(Checker *c, uint32_t machine)
                                        NULL};
     const YamlNode *node = c->machine_nodes[machine].value;
     Phrase what = phrase_of("the machine %s", c->machines[machine].name);
+    TRY(csv_file_refuse_strays(node, "from", false, c->error));
     TRY(node_check_keys(node, KEYS, what.text, c->error));
     TRY(read_topology_kind(c, node_get(node, "topology"), &c->populations[machine].topology));
     TRY(declare_built_ins(c, machine));

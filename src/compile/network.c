@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compile/plugin/plugin.h"
+#include "input/csv_file.h"
 
 static orr_status check_keys(Checker *c, const YamlNode *node, const char *name)
 {
@@ -11,6 +12,7 @@ static orr_status check_keys(Checker *c, const YamlNode *node, const char *name)
         "of",   "to",          "directed",       "fields",          "grid",
         "ring", "erdos_renyi", "watts_strogatz", "barabasi_albert", "edges",
         NULL};
+    TRY(csv_file_refuse_strays(node, "edges", true, c->error));
     return node_check_keys(node, KEYS, phrase_of("the network %s", name).text, c->error);
 }
 

@@ -1,5 +1,6 @@
 #include "compile/params.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "compile/enum.h"
@@ -43,6 +44,21 @@ static orr_status read_number(Checker *c, const YamlNode *node, const char *what
     return ORR_OK;
 }
 
+/* As trace.swf or data/monday.csv, but not as Policy.fcfs, n/2.5 or day/Band.old. */
+static bool looks_like_path(const Checker *c, const char *word)
+{
+    const char *extension = strrchr(word, '.');
+    if (!extension || !isalpha((unsigned char)extension[1]) || strpbrk(word, "([\"*+"))
+        return false;
+    const char *stem = extension;
+    while (stem > word && (isalnum((unsigned char)stem[-1]) || stem[-1] == '_'))
+        stem--;
+    Phrase name = phrase_of("%.*s", (int)(extension - stem), stem);
+    const Symbol *symbol = symbols_find(&c->symbols, NAMESPACE_GLOBAL, 0, name.text);
+    return (!symbol || symbol->kind != SYMBOL_ENUM) &&
+           enum_with_label(c, extension + 1) == NO_INDEX;
+}
+
 /* Explains a lone word that names nothing, but may be meant as a label or a path. */
 static orr_status check_word(Checker *c, const YamlNode *node, const char *what)
 {
@@ -56,8 +72,7 @@ static orr_status check_word(Checker *c, const YamlNode *node, const char *what)
                           ? "here a label needs its enum; write %s.%s"
                           : "here a label needs its enum; write %s[\"%s\"]",
                       c->model->schema.enums[owner].name, word);
-    const char *extension = strrchr(word, '.');
-    if (extension && strcasecmp(extension, ".csv") == 0)
+    if (looks_like_path(c, word))
         return refuse(c, node->at, "to make %s a file, write {file: %s}", what, word);
     return ORR_OK;
 }

@@ -1,10 +1,12 @@
 /* Checks how many entities a machine starts with, and the topology that links them. */
 #include "compile/checker.h"
+#include "input/csv_file.h"
 
 orr_status read_topology_kind(Checker *c, const YamlNode *node, Topology *topology)
 {
     if (!node)
         return ORR_OK;
+    TRY(csv_file_refuse_strays(node, "edges", true, c->error));
     TRY(node_check_keys(node, TOPOLOGY_WORDS, "'topology'", c->error));
     if (node->count > 1)
         return refuse(c, node->entries[1].key->at,

@@ -133,6 +133,7 @@ static orr_status read_record_file(Checker *c, const YamlNode *map, DataTable *t
     const YamlNode *from, *columns;
     CsvFile file;
     CsvColumn *wanted;
+    TRY(csv_file_refuse_strays(map, "from", true, c->error));
     TRY(node_check_keys(map, KEYS, "a table", c->error));
     TRY(node_require(map, "from", "a table that is not a list or a 'matrix'", &from, c->error));
     TRY(node_require(map, "columns", "a table from a file", &columns, c->error));
@@ -156,6 +157,7 @@ orr_status read_table_file(Checker *c, const YamlNode *map, DataTable *table)
     const YamlNode *matrix = node_get(map, "matrix");
     if (!matrix)
         return read_record_file(c, map, table);
+    TRY(csv_file_refuse_strays(map, "matrix", true, c->error));
     TRY(node_check_keys(map, KEYS, "a table with a 'matrix'", c->error));
     return read_matrix_file(c, matrix, table);
 }

@@ -4,6 +4,8 @@
 #include <iconv.h>
 #include <string.h>
 
+static const char *const KEYS[] = {"file", "key", "rename", "header", "comment", "encoding", NULL};
+
 static orr_status expect_headings(const YamlNode *node, YamlKind kind, const char *what,
                                   Error *error)
 {
@@ -33,8 +35,6 @@ static orr_status read_comment(const YamlNode *node, CsvFile *file, Error *error
 orr_status csv_file_options(const YamlNode *node, const char *what, bool takes_key, CsvFile *file,
                             Error *error)
 {
-    static const char *const KEYS[] = {"file",    "key",      "rename", "header",
-                                       "comment", "encoding", NULL};
     *file = (CsvFile){node, node_get(node, "key"), node_get(node, "rename"),
                       node_get(node, "header"), .encoding = node_get(node, "encoding")};
     if (node->kind == YAML_MAP) {
@@ -53,6 +53,20 @@ orr_status csv_file_options(const YamlNode *node, const char *what, bool takes_k
     TRY(expect_headings(file->header, YAML_LIST, "'header'", error));
     TRY(read_comment(node_get(node, "comment"), file, error));
     return node_expect(file->path, YAML_SCALAR, what, error);
+}
+
+orr_status csv_file_refuse_strays(const YamlNode *map, const char *file_key, bool key_fits,
+                                  Error *error)
+{
+    for (size_t i = 0; node_get(map, file_key) && i < map->count; i++) {
+        const YamlNode *key = map->entries[i].key;
+        for (const char *const *option = KEYS + 1 + key_fits; *option; option++)
+            if (strcmp(key->text, *option) == 0)
+                return error_at(error, key->at,
+                                "'%s' is an option of the file; write '%s: {file: ..., %s: ...}'",
+                                *option, file_key, *option);
+    }
+    return ORR_OK;
 }
 
 static Position end_of(const Source *source)

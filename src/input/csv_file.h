@@ -19,6 +19,11 @@ typedef struct CsvFile {
 orr_status csv_file_options(const YamlNode *node, const char *what, bool takes_key, CsvFile *file,
                             Error *error);
 
+/* Refuses a file's option that stands in `map` beside its `file_key`, and not within it. `key_fits`
+ * says that the option `key` is not to be refused. */
+orr_status csv_file_refuse_strays(const YamlNode *map, const char *file_key, bool key_fits,
+                                  Error *error);
+
 /* If the file has an encoding, replaces its source by a copy in UTF-8, which lives in `arena`. */
 orr_status csv_file_decode(CsvFile *file, Arena *arena, Error *error);
 

@@ -348,6 +348,16 @@ def test_a_doubtful_table_is_refused(orrery, text, table, cause):
     assert cause in refusal(orrery, text, records(**table))
 
 
+@pytest.mark.parametrize("model, advice", [
+    (scenario({"from": "d.csv", "key": "k"}), "from: {file: ..., key: ...}"),
+    (scenario({"topology": {"edges": "d.csv", "comment": ";"}}), "edges: {file: ..., comment:"),
+    (scenario(networks={"n": {"of": "M", "edges": "d.csv", "rename": {}}}), "edges: {file: ..., r"),
+    (scenario(tables={"m": {"matrix": "d.csv", "encoding": "latin1"}}), "matrix: {file: ..., e"),
+    (records(columns={"k": "int"}, header=["k"]), "from: {file: ..., header: ...}")])
+def test_an_option_beside_its_file_is_shown_its_place(orrery, model, advice):
+    assert advice in refusal(orrery, "k\n1\n", model)
+
+
 def test_a_design_takes_the_same_options(orrery):
     orrery.write("d.csv", "# from a Sobol sequence\n0.25 9 3\n0.75 9 4\n")
     write_model(orrery, scenario(params={"a": 0.0, "b": 0}, results={"c": "a + b"}))

@@ -107,6 +107,8 @@ def test_a_formula_that_fails_is_refused_unless_it_is_replaced(orrery):
     ("{a: 2 * b, b: 1}", "only the params above it"),
     ("{a: easy}", "write Policy.easy"),
     ("{a: people.csv}", "write {file: people.csv}"),
+    ("{a: traces/day-1.swf}", "write {file: traces/day-1.swf}"),
+    ("{a: Polcy.easy}", "did you mean 'Policy'"),
     ("{a: random()}", "draws at random"),
     ("{a: turn}", "params alone"),
     ("{a: }", "needs a value"),
