@@ -4,5 +4,5 @@ seed: 1
 calibrate:
   distance: misfit
   particles: 200
-  generations: 8
+  generations: 9
   ranges: {contacts: [1, 5], infectious_days: [0.3, 3], bed_days: [1, 5]}
