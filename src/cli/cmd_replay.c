@@ -43,6 +43,10 @@ static void print_findings(const Replay *replay, const Findings *findings, const
                            const char *what)
 {
     FILE *stream = replay->state ? stderr : stdout;
+    if (findings->without_trunk > 0)
+        report_note("passed over %" PRIu64
+                    " log%s whose trunk's first branch is not done; --rerun checks those too",
+                    findings->without_trunk, plural(findings->without_trunk));
     if (findings->passed_over > 0)
         report_note("passed over %" PRIu64
                     " run%s that timed out or ran out of memory, which no rerun could repeat",

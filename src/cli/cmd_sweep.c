@@ -59,7 +59,10 @@ static void print_plan(const Experiment *experiment, const ExecuteOptions *optio
         printf("replicates  %" PRIu64 " to %" PRIu64 "\n", experiment->until.min,
                experiment->replicates);
     else
-        printf("replicates  %" PRIu64 "\n", experiment->replicates);
+        printf("replicates  %" PRIu64 "\n", experiment->replicates / experiment->branch.futures);
+    if (experiment->branch.is_on)
+        printf("futures     %" PRIu64 " of each, from the close of turn %" PRId64 "\n",
+               experiment->branch.futures, experiment->branch.at);
     printf("runs        %" PRIu64 "%s\n", experiment->run_count, bound);
     printf("partitions  %u\n", experiment->model->partition_count);
     printf("tasks       %" PRIu64 "%s\n", experiment->task_count, bound);

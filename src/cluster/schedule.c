@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "job/branch.h"
+
 static uint64_t min_u64(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
@@ -38,7 +40,7 @@ orr_status schedule_init(Schedule *schedule, const Experiment *experiment, Inven
             return error_no_memory(error);
         return replicates_new(experiment, runs, threads, &schedule->replicates, error);
     }
-    schedule->next = runs.first * experiment->model->partition_count;
+    schedule->start = schedule->next = runs.first * experiment->model->partition_count;
     schedule->end = runs.end * experiment->model->partition_count;
     schedule->undone = count_undone(inventory, schedule->next, schedule->end);
     schedule->sealed = schedule->end - schedule->next - schedule->undone;
@@ -101,17 +103,43 @@ static void assign_returned(Schedule *schedule, uint64_t limit, Buffer *batch)
     }
 }
 
+/* Moves `next` to an undone task that belongs to the present pass over the branches, and returns
+ * the end of the stretch of such tasks that starts there. */
+static uint64_t seek_branches(Schedule *schedule)
+{
+    const Experiment *experiment = schedule->experiment;
+    for (;;) {
+        schedule->next = inventory_next_undone(schedule->inventory, schedule->next);
+        if (schedule->next >= schedule->end) {
+            assert(!schedule->trunks_assigned);
+            schedule->trunks_assigned = true;
+            schedule->next = schedule->start;
+            continue;
+        }
+        uint64_t run = experiment_task(experiment, schedule->next).run;
+        bool is_first = experiment_first_branch(experiment, run) == run;
+        uint64_t end = (is_first ? run + 1 : experiment_next_trunk(experiment, run)) *
+                       experiment->model->partition_count;
+        if (is_first != schedule->trunks_assigned)
+            return min_u64(end, schedule->end);
+        schedule->next = end;
+    }
+}
+
 static void assign_fixed(Schedule *schedule, uint64_t limit, Buffer *batch)
 {
     while (schedule->outstanding < limit && schedule->undone > 0) {
+        uint64_t bound =
+            schedule->experiment->branch.is_on ? seek_branches(schedule) : schedule->end;
         uint64_t first = inventory_next_undone(schedule->inventory, schedule->next);
-        uint64_t end = min_u64(schedule->end, first + (limit - schedule->outstanding));
+        uint64_t end = min_u64(bound, first + (limit - schedule->outstanding));
         TaskRange range = undone_range(schedule->inventory, first, end);
         assign_range(schedule, range, batch);
         assert(range.first >= schedule->next && range.end - range.first <= schedule->undone);
         schedule->undone -= range.end - range.first;
         schedule->next = range.end;
-        assert(schedule->undone <= schedule->end - schedule->next);
+        assert(schedule->undone <= schedule->end - schedule->next ||
+               schedule->experiment->branch.is_on);
     }
 }
 

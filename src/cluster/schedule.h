@@ -18,6 +18,10 @@ typedef struct Schedule {
     uint64_t sealed;       /* tasks that earlier attempts did; if adaptive, those met so far */
     uint64_t outstanding;  /* handed out, and neither finished nor returned */
     Value *stored_results; /* scratch space for reading a sealed task's results */
+    /* With branches, `next` goes from `start` to `end` twice: for each trunk's first branch, so
+     * that the trunks are executed side by side, and then for the other branches. */
+    uint64_t start;
+    bool trunks_assigned;
 } Schedule;
 
 /* Free the schedule even if this fails. */

@@ -305,7 +305,8 @@ orr_status partition_load(Partition *part, Reader *checkpoint, Error *error)
     if (checkpoint->failed)
         return error_set(error, ORR_DAMAGED, "the checkpoint is damaged, or is of another run");
     part->lane.log.error = error;
-    if (!partition_build_topologies(part) || !networks_resume(part) || !wake_rebuild(part))
+    if (!partition_build_topologies(part) || !networks_resume(part) || !wake_rebuild(part) ||
+        !branch_resume(part))
         return error_no_memory(error);
     return part->lane.log.status;
 }

@@ -12,6 +12,14 @@ typedef struct Partition Partition;
 /* The model's code compiled for one log level and metrics setting: see codegen/native.h. */
 typedef struct Backend Backend;
 
+/* What makes a run a branch: see engine/branch.h. The run's seed is then its trunk's. */
+typedef struct BranchOptions {
+    int64_t at;                /* the trunk's last turn */
+    const Value *trunk_params; /* the run's own take over after that turn */
+    uint64_t seed;             /* of the streams after that turn */
+    bool logs_trunk;           /* if not, the sink gets only the rows of later turns */
+} BranchOptions;
+
 typedef struct RunOptions {
     uint64_t seed;
     const Value *params; /* one for each of the model's; copied */
@@ -20,6 +28,7 @@ typedef struct RunOptions {
     bool metrics;
     const Backend *backend;          /* NULL for the interpreter */
     void (*print)(const char *line); /* shows what the model prints; may be NULL */
+    const BranchOptions *branch;     /* or NULL */
 } RunOptions;
 
 /* Works out settings[id - 1] for each of the model's. ORR_BAD_INPUT if one fails, by overflow say.
@@ -28,6 +37,11 @@ orr_status engine_settings(const Model *model, const Value *params, Value *setti
 
 /* Refuses params that make a count, a topology or `turns` impossible, with ORR_BAD_INPUT. */
 orr_status engine_check(const Model *model, const Value *params, Error *error);
+
+/* Refuses, in the same way, params that differ from the trunk's in what is fixed when a run starts,
+ * or that end the run before it can branch. It gives the branch's last turn. */
+orr_status engine_check_branch(const Model *model, const Value *params, const BranchOptions *branch,
+                               int64_t *last_turn, Error *error);
 
 /* Gives a warning, in `arena`, if these params leave no time after the warm-up; otherwise it leaves
  * `warning` alone. The params must have passed engine_check. */

@@ -14,14 +14,19 @@
 _Static_assert((int)WHEEL_TIERS == METRIC_TIERS && (int)WHEEL_TIER_SLOTS == METRIC_SLOTS,
                "the metrics describe the wheel");
 
+void partition_key_streams(Partition *part, uint32_t machine, uint64_t seed)
+{
+    const char *name = part->model->schema.machines[machine].name;
+    part->runtimes[machine].stream_key = stream_key(seed, "entity", name);
+    part->runtimes[machine].shuffle_key = stream_key(seed, "shuffle", name);
+}
+
 static bool add_runtime(Partition *part, uint32_t machine)
 {
     World *world = &part->world;
     MachineRuntime *runtime = &part->runtimes[machine];
     const Regime *regime = &part->spec.regime;
-    const char *name = part->model->schema.machines[machine].name;
-    runtime->stream_key = stream_key(part->seed, "entity", name);
-    runtime->shuffle_key = stream_key(part->seed, "shuffle", name);
+    partition_key_streams(part, machine, part->seed);
     runtime->max_count =
         settings_int(part->settings, part->model->populations[machine].max_count, INT64_MAX);
     return array_push(&part->machines, machine) && partition_place(part, machine) &&
@@ -114,13 +119,14 @@ orr_status partition_new(const Model *model, uint32_t index, const RunOptions *o
     part->seed = options->seed;
     part->limits = model->limits;
     part->agenda.mode = model->regime.wake_queue == WAKE_QUEUE_HEAP ? AGENDA_HEAP : AGENDA_SMALL;
-    if (!prepare(part, index, options->params) || !add_observers(part, index) ||
-        !observe_init(part)) {
+    part->lane.log.sink = options->sink;
+    if (!prepare(part, index, options->branch ? options->branch->trunk_params : options->params) ||
+        !add_observers(part, index) || !observe_init(part) ||
+        (options->branch && !branch_init(part, options))) {
         partition_free(part);
         *partition = NULL;
         return error_no_memory(error);
     }
-    part->lane.log.sink = options->sink;
     part->world.log = &part->lane.log;
     if (part->lane.failure.kind != FAILURE_NONE)
         end_failed(part);
@@ -198,18 +204,38 @@ static bool run_turns(Partition *part, int64_t until, int64_t effort)
     }
 }
 
+/* A pause may not come between a branch's start and the close of its first turn, since no
+ * checkpoint could tell that moment from the trunk's end. */
+static bool run_branch(Partition *part, int64_t until, int64_t effort)
+{
+    int64_t at = part->branch.at;
+    if (!run_turns(part, until < at ? until : at, effort))
+        return false;
+    if (until <= at || part->world.turn < at || part->last_turn == at)
+        return true;
+    if (!branch_start(part))
+        return false;
+    while (part->world.turn == at)
+        if (!run_turns(part, at + 1, 1))
+            return false;
+    return run_turns(part, until, effort);
+}
+
 orr_status partition_advance(Partition *part, int64_t until, int64_t effort, Error *error)
 {
     if (part->ended || until <= part->world.turn)
         return ORR_OK;
     part->lane.log.error = error;
-    bool succeeded = run_turns(part, until, effort > 0 ? effort : 1) &&
-                     (part->world.turn < part->last_turn || finish(part));
+    bool succeeded =
+        (part->branch.params ? run_branch : run_turns)(part, until, effort > 0 ? effort : 1) &&
+        (part->world.turn < part->last_turn || finish(part));
     part->outcome.turn = part->world.turn;
     if (!succeeded && part->lane.failure.kind == FAILURE_NONE)
         lane_fail(&part->lane, "its log could not be written");
     if (!succeeded)
         end_failed(part);
+    if (part->ended)
+        branch_end(part);
     return part->lane.log.status;
 }
 

@@ -3,6 +3,7 @@
 #ifndef ORRERY_ENGINE_PARTITION_H
 #define ORRERY_ENGINE_PARTITION_H
 
+#include "engine/branch.h"
 #include "engine/engine.h"
 #include "engine/lane.h"
 #include "engine/measures.h"
@@ -112,6 +113,7 @@ struct Partition {
     TimeAverage *averages;
     Tally *tallies;
     Measures measures;
+    Branch branch;
 
     Lane lane;
     bool ended;
@@ -119,6 +121,9 @@ struct Partition {
     Arena texts; /* the outcome's */
     Agenda agenda;
 };
+
+/* Names the families of streams that the machine's entities, and its order of stepping, draw on. */
+void partition_key_streams(Partition *part, uint32_t machine, uint64_t seed);
 
 /* Adds the line, the turn and the entity to the lane's failure, unless a routine further in has
  * done so. Returns false. */

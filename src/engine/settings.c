@@ -20,7 +20,13 @@ bool settings_prepare(Partition *part, const Value *params)
     part->lane.outputs = part->lane.registers + program->register_count;
     part->settings = part->lane.outputs + program->output_count;
     memcpy(part->lane.registers, program->registers, program->register_count * sizeof(Value));
-    for (uint32_t i = 0; i < model->param_count; i++)
+    return settings_take_params(part, params);
+}
+
+bool settings_take_params(Partition *part, const Value *params)
+{
+    const Program *program = part->program;
+    for (uint32_t i = 0; i < part->model->param_count; i++)
         part->lane.registers[program->temporary_count + i] = params[i];
     /* Each setting is written straight to its place, because a later one may read it in a table. */
     Value *outputs = part->lane.outputs;

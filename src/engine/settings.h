@@ -10,6 +10,8 @@ enum { MAX_SAMPLES = 10000000 };
 
 /* Gives a partition with only its model set its registers and its settings. */
 bool settings_prepare(Partition *part, const Value *params);
+/* Works both out again for other params, between turns. */
+bool settings_take_params(Partition *part, const Value *params);
 /* Only settings that pass may be used. */
 orr_status settings_check(const Model *model, const Value *settings, Error *error);
 

@@ -165,8 +165,10 @@ ALWAYS_INLINE bool turn_close(Partition *part, const Specialization *spec)
 ALWAYS_INLINE bool turn_open(Partition *part, const Specialization *spec, int64_t until,
                              bool *opened)
 {
-    bool by_one = spec->regime.clock == CLOCK_TICK || part->activations.count > 0;
+    bool by_one = spec->regime.clock == CLOCK_TICK || part->activations.count > 0 ||
+                  UNLIKELY(part->branch.opens_turn);
     if (by_one) {
+        part->branch.opens_turn = false;
         until = ++part->world.turn;
         if (part->activations.count > 0 && !spawn_activate_pending(part))
             return false;

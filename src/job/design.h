@@ -43,6 +43,7 @@ typedef struct Design {
     size_t factor_count;
     const Param **by_name; /* the swept params */
     size_t swept_count;
+    size_t branched_count;               /* the last of those, which follow the sorted ones */
     uint64_t filtered_count, free_count; /* combinations of the filtered factors, and of the rest */
     FilterWord *filter;
     uint64_t point_count;
@@ -58,6 +59,12 @@ orr_status design_warn_of_whole_range(Experiment *experiment, const Param *param
 
 /* Applies `where`, which may be NULL, and counts the points. */
 orr_status design_filter(Experiment *experiment, const YamlNode *where, Error *error);
+
+/* Crosses the filtered design with the grid of a `branch`. */
+orr_status design_add_arms(Experiment *experiment, const YamlNode *grid, Error *error);
+
+/* Whether the text seems to use the name. */
+bool design_mentions(const char *expression, const char *name);
 
 /* Loads a variant of the model for each combination of files that some point has. */
 orr_status design_load_variants(Experiment *experiment, Error *error);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "job/branch.h"
 #include "job/design.h"
 #include "job/params.h"
 #include "job/variants.h"
@@ -73,11 +74,11 @@ static bool is_name_part(char c)
     return c == '_' || (isascii(c) && isalpha(c));
 }
 
-/* Whether the text seems to use the name. A wrong `true` costs only time. */
-static bool mentions(const char *expression, const char *name)
+bool design_mentions(const char *expression, const char *name)
 {
     for (const char *at = expression; (at = strstr(at, name)); at++)
-        if ((at == expression || !is_name_part(at[-1])) && !is_name_part(at[strlen(name)]))
+        if ((at == expression || !is_name_part(at[-1])) && !is_name_part(at[strlen(name)]) &&
+            !isdigit((unsigned char)at[strlen(name)]))
             return true;
     return false;
 }
@@ -87,7 +88,7 @@ static bool mentions_derived(const Experiment *experiment, const char *where)
     const Model *model = experiment->model;
     for (uint32_t i = 0; i < model->param_count; i++)
         if (model->params[i].formula && !experiment->given[i] &&
-            mentions(where, model->params[i].name))
+            design_mentions(where, model->params[i].name))
             return true;
     return false;
 }
@@ -98,7 +99,7 @@ static void split_factors(Design *design, const char *where, bool derives)
     for (size_t i = 0; i < design->factor_count; i++) {
         Factor *factor = &design->factors[i];
         for (size_t j = 0; j < factor->axis_count; j++)
-            factor->filtered |= mentions(where, factor->axes[j].param->name) ||
+            factor->filtered |= design_mentions(where, factor->axes[j].param->name) ||
                                 (derives && factor->axes[j].param->in_formula);
         *(factor->filtered ? &design->filtered_count : &design->free_count) *= factor->levels;
     }
@@ -224,7 +225,8 @@ orr_status experiment_check_params(Experiment *experiment, Value *params, Error 
 {
     TRY(params_derive(experiment->model, experiment->given, params, error));
     const Model *model = variants_find(experiment, params)->model;
-    TRY(engine_check(model, params, error));
+    TRY(experiment->branch.is_on ? branch_check(experiment, model, params, error)
+                                 : engine_check(model, params, error));
     if (experiment->warned_of_warmup)
         return ORR_OK;
     const char *warning = NULL;

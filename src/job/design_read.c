@@ -236,3 +236,24 @@ orr_status design_read(Experiment *experiment, const YamlNode *sweep, Error *err
     qsort(design.by_name, reader.design->swept_count, sizeof(const Param *), compare_params);
     return ORR_OK;
 }
+
+orr_status design_add_arms(Experiment *experiment, const YamlNode *grid, Error *error)
+{
+    Design *design = experiment->design;
+    uint32_t most = experiment->model->param_count;
+    DesignReader reader = {
+        .experiment = experiment,
+        .design = design,
+        .swept = arena_copy(&experiment->arena, experiment->swept, most, sizeof(bool)),
+        .axes = ARENA_NEW(&experiment->arena, Axis, most),
+        .combinations = design->point_count,
+        .error = error};
+    if (!reader.swept || !reader.axes)
+        return error_no_memory(error);
+    experiment->swept = reader.swept;
+    TRY(read_grid(&reader, grid));
+    design->branched_count = grid->count;
+    design->free_count *= reader.combinations / design->point_count;
+    design->point_count = reader.combinations;
+    return ORR_OK;
+}

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "job/branch.h"
 #include "job/compare.h"
 #include "job/design.h"
 #include "job/first_files.h"
@@ -48,7 +49,7 @@ static orr_status find_files(Loader *loader, const char *path, FileKind wanted)
 static void count_single_run(Experiment *experiment)
 {
     experiment->point_count = experiment->run_count = experiment->replicates = 1;
-    experiment->cluster_size = 1;
+    experiment->cluster_size = experiment->branch.arms = experiment->branch.futures = 1;
     experiment->task_count = experiment->model->partition_count;
 }
 
@@ -106,6 +107,7 @@ static orr_status plan_sweep(Loader *loader)
     Experiment *experiment = loader->experiment;
     TRY(design_filter(experiment, node_get(node_get(loader->job, "sweep"), "where"),
                       loader->error));
+    TRY(branch_read(experiment, loader->job, loader->error));
     uint64_t points = experiment->design->point_count;
     uint32_t partitions = experiment->model->partition_count;
     if (experiment->replicates > EXPERIMENT_MAX_COUNT / points / partitions) {
@@ -241,7 +243,9 @@ orr_status experiment_narrow(Experiment *experiment, uint64_t index, Error *erro
     Value *params = ARENA_NEW(&experiment->arena, Value, experiment->model->param_count);
     if (!params)
         return error_no_memory(error);
-    experiment->seed = experiment_run(experiment, index, params).seed;
+    Run run = experiment_run(experiment, index, params);
+    experiment->seed = run.seed;
+    experiment->branch.first_future = run.future;
     experiment->base = params;
     experiment->design = NULL;
     experiment->adaptive = experiment->compares = false;

@@ -45,6 +45,17 @@ typedef struct Variant {
     bool shares_code;    /* native code for the first variant serves this one too */
 } Variant;
 
+/* A job's `branch`: see job/branch.h. Without one, there is one arm and one future. */
+typedef struct Branching {
+    bool is_on;
+    int64_t at; /* the trunks' last turn */
+    uint64_t arms, futures;
+    uint64_t first_future;   /* 0, unless the experiment is narrowed to one run */
+    const bool *branched;    /* by param; these count as swept too */
+    const Value *trunk_base; /* as the experiment's `base` and `given`, for the trunks */
+    const bool *trunk_given;
+} Branching;
+
 typedef struct Experiment {
     const char *name; /* the stem of the job's or the scenario's file */
     /* Covers all that changes stored output, and nothing else: not threads, back end or wake queue.
@@ -64,10 +75,11 @@ typedef struct Experiment {
     double timeout; /* the job's, in seconds; 0 for none */
 
     uint64_t point_count, run_count, task_count; /* each from 1 to EXPERIMENT_MAX_COUNT */
-    uint64_t replicates;                         /* of each point; `max` if adaptive */
+    uint64_t replicates;                         /* the runs of each point; `max` if adaptive */
     uint64_t cluster_size; /* of those, how many in a row depend on one another */
     bool adaptive;
     StoppingRule until; /* if adaptive */
+    Branching branch;
 
     uint64_t seed;
     bool common_random_numbers;
@@ -112,6 +124,7 @@ void experiment_free(Experiment *experiment);
 typedef struct Run {
     uint64_t index, point, replicate, seed;
     const Variant *variant; /* NULL if a derived param could not be worked out */
+    uint64_t future;        /* of a branch, whose replicate and seed are its trunk's */
 } Run;
 
 /* `params` gets a value for each of the model's, but experiment_point derives none. */
@@ -120,6 +133,14 @@ Run experiment_run(const Experiment *experiment, uint64_t index, Value *params);
 /* Fails, and says why, if the run has no variant. Call it before using the run's params. */
 orr_status experiment_expect_run(const Experiment *experiment, Run run, Value *params,
                                  Error *error);
+
+/* Gives the params that a branch with these had in its trunk. */
+orr_status experiment_trunk_params(const Experiment *experiment, const Value *params, Value *trunk,
+                                   Error *error);
+
+/* partition_new for one of the experiment's runs. It fills in the options' seed and branch. */
+orr_status experiment_start_partition(const Experiment *experiment, Run run, uint32_t index,
+                                      RunOptions options, Partition **partition, Error *error);
 
 /* Runs of one point are independent only if their clusters differ. */
 static inline uint64_t experiment_cluster(const Experiment *experiment, uint64_t run)

@@ -19,10 +19,11 @@ bool job_file_is_job(const YamlNode *root)
 orr_status job_file_find_scenario(Experiment *experiment, const YamlNode *root, Error *error)
 {
     static const char *const KEYS[] = {
-        "scenario",  "description", "seed",    "replicates",
-        "set",       "sweep",       "log",     "common_random_numbers",
-        "metrics",   "timeout",     "compare", "sensitivity",
-        "calibrate", "optimize",    "x-",      NULL};
+        "scenario",    "description", "seed",     "replicates",
+        "set",         "sweep",       "log",      "common_random_numbers",
+        "metrics",     "timeout",     "compare",  "branch",
+        "sensitivity", "calibrate",   "optimize", "x-",
+        NULL};
     if (node_get(root, "machines"))
         return error_at(error, root->at,
                         "this is a scenario, not a job; use 'orrery run', or write a job that "

@@ -14,6 +14,8 @@
 static bool is_in_recipe(const Experiment *experiment, uint32_t index)
 {
     const Param *param = &experiment->model->params[index];
+    if (experiment->branch.is_on && experiment->branch.branched[index]) /* its value in the trunk */
+        return !param->formula || experiment->branch.trunk_given[index];
     if (experiment->swept[index])
         return false;
     if (param->files)

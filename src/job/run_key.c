@@ -1,6 +1,7 @@
 #include "job/run_key.h"
 
 #include "base/hash.h"
+#include "job/branch.h"
 #include "model/program.h"
 
 /* The earliest revision of the rules under which the model gives what it gives under its own. */
@@ -35,8 +36,9 @@ orr_status run_keys_init(RunKeys *keys, const Experiment *experiment, Error *err
         if (experiment->variants.items[i].model->setting_count > settings)
             settings = experiment->variants.items[i].model->setting_count;
     keys->params = ARENA_NEW(&keys->tree.arena, Value, experiment->model->param_count);
+    keys->trunk_params = ARENA_NEW(&keys->tree.arena, Value, experiment->model->param_count);
     keys->settings = ARENA_NEW(&keys->tree.arena, Value, settings);
-    return keys->params && keys->settings ? ORR_OK : error_no_memory(error);
+    return keys->params && keys->trunk_params && keys->settings ? ORR_OK : error_no_memory(error);
 }
 
 void run_keys_free(RunKeys *keys)
@@ -61,11 +63,18 @@ static bool hash_point(RunKeys *keys, Run run)
     Error ignored;
     if (engine_settings(model, keys->params, keys->settings, &ignored) != ORR_OK)
         return false;
+    const Experiment *experiment = keys->experiment;
+    if (experiment->branch.is_on &&
+        experiment_trunk_params(experiment, keys->params, keys->trunk_params, &ignored) != ORR_OK)
+        return false;
     const uint64_t parts[] = {keys->scenario_hash, keys->library_hash,
                               model->data_hash,    effective_revision(model),
                               model->regime.clock, (uint64_t)keys->settings[model->turns - 1].i};
     keys->point_hash =
         hash_params(hash_bytes(0, parts, sizeof parts), keys->experiment->model, keys->params);
+    if (experiment->branch.is_on)
+        keys->point_hash = hash_params(hash_u64(keys->point_hash, (uint64_t)experiment->branch.at),
+                                       experiment->model, keys->trunk_params);
     keys->point = run.point;
     return true;
 }
@@ -76,6 +85,10 @@ bool run_keys_get(RunKeys *keys, uint64_t run, RunKey *key)
     if (!found.variant || (found.point != keys->point && !hash_point(keys, found)))
         return false;
     *key = (RunKey){keys->point_hash, found.seed};
+    /* A trunk's first branch logs more than the same branch would in another place. */
+    if (keys->experiment->branch.is_on)
+        key->point = hash_u64(hash_u64(key->point, found.future),
+                              experiment_first_branch(keys->experiment, run) == run);
     return true;
 }
 
@@ -108,5 +121,8 @@ const char *run_keys_obstacle(const RunKeys *old, const RunKeys *current)
         return "its data files differ";
     if (effective_revision(before) != effective_revision(now))
         return "it follows another revision of Orrery's rules, which may change this model's runs";
+    if (old->experiment->branch.is_on != current->experiment->branch.is_on ||
+        old->experiment->branch.at != current->experiment->branch.at)
+        return "its runs do not branch where this job's do";
     return before->regime.clock != now->regime.clock ? "its clock differs" : NULL;
 }

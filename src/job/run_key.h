@@ -7,7 +7,7 @@
 #include "job/scenario_tree.h"
 
 typedef struct RunKey {
-    uint64_t point; /* the hash of all but the seed */
+    uint64_t point; /* the hash of all but the seed, and for a branch its future too */
     uint64_t seed;
 } RunKey;
 
@@ -16,7 +16,7 @@ typedef struct RunKeys {
     const Experiment *experiment;
     ScenarioTree tree;
     uint64_t scenario_hash, library_hash;
-    Value *params, *settings;
+    Value *params, *trunk_params, *settings;
     uint64_t point, point_hash; /* the last that was asked for */
 } RunKeys;
 

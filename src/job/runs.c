@@ -33,7 +33,8 @@ void experiment_point(const Experiment *experiment, uint64_t point, Value *param
 static uint64_t hash_point(uint64_t hash, const Design *design, const Value *params,
                            const uint64_t rows[static FACTOR_GRID])
 {
-    for (size_t i = 0; i < design->swept_count; i++) {
+    size_t count = design->swept_count - design->branched_count;
+    for (size_t i = 0; i < count; i++) {
         const Param *param = design->by_name[i];
         Value value = params[param - design->model->params];
         hash = hash_text(hash, param->name);
@@ -41,14 +42,16 @@ static uint64_t hash_point(uint64_t hash, const Design *design, const Value *par
         hash = param->labels ? hash_text(hash_u64(hash, SEED_TYPE_LABEL), param_label(param, value))
                              : hash_u64(hash_u64(hash, param->type), (uint64_t)value.i);
     }
-    return design->swept_count ? hash_bytes(hash, rows, FACTOR_GRID * sizeof *rows) : hash;
+    return count ? hash_bytes(hash, rows, FACTOR_GRID * sizeof *rows) : hash;
 }
 
 Run experiment_run(const Experiment *experiment, uint64_t index, Value *params)
 {
     assert(index < experiment->run_count);
     uint64_t replicates = experiment->replicates, rows[FACTOR_GRID];
-    Run run = {index, index / replicates, index % replicates, .seed = experiment->seed};
+    uint64_t futures = experiment->branch.futures;
+    Run run = {index, index / replicates, index % replicates / futures, .seed = experiment->seed,
+               .future = experiment->branch.first_future + index % futures};
     fill_point(experiment, run.point, params, rows);
     Error ignored;
     if (params_derive(experiment->model, experiment->given, params, &ignored) == ORR_OK)

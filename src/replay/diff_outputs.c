@@ -97,7 +97,11 @@ static orr_status compare_cells(Comparison *comparison, uint64_t run, Error *err
 static bool find_row(Side *side, LogLevel level)
 {
     Cursor *log = &side->reader.log;
-    for (; side->at < side->stored.end && log->status == ORR_OK; side->at++) {
+    for (; log->status == ORR_OK; side->at++) {
+        if (side->at == side->stored.trunk_end) /* A branch's own rows follow its trunk's. */
+            side->at = side->stored.start;
+        if (side->at == side->stored.end)
+            break;
         if (row_level(cursor_int(log, LOG_COLUMN_KIND, side->at)) <= level)
             return true;
     }
@@ -146,7 +150,7 @@ static orr_status start_partition(Side *side, uint32_t partition, Error *error)
         TRY(run_reader_partition(&side->reader, side->row, partition, &side->stored, error));
     else
         side->stored = (StoredPartition){0};
-    side->at = side->stored.start;
+    side->at = side->stored.trunk_start;
     return ORR_OK;
 }
 
@@ -157,6 +161,8 @@ static orr_status compare_log(Comparison *comparison, uint64_t run, uint32_t par
     Side *b = &comparison->sides[B];
     TRY(start_partition(a, partition, error));
     TRY(start_partition(b, partition, error));
+    if (a->stored.lacks_trunk || b->stored.lacks_trunk)
+        return ORR_OK;
     comparison->log_differs = !same_rows(a, b, comparison->level);
     if (comparison->log_differs) {
         Phrase heading = phrase_of("first log row that differs, in run %" PRIu64 ", partition %u",

@@ -19,7 +19,7 @@ typedef struct Measuring {
     uint64_t row;
     StoredRun stored;
     Run run;
-    const Model *model;
+    Model *model;
     RunTotals totals;
 } Measuring;
 
@@ -41,9 +41,12 @@ static orr_status add_outcome(Measuring *measuring, uint32_t index, Partition *p
 /* It goes no further than the stored run did, so altered inputs cannot make it run for ever. */
 static orr_status execute_partition(Measuring *measuring, uint32_t index, Error *error)
 {
-    RunOptions options = {.seed = measuring->run.seed, .params = measuring->replayer->params};
+    RunOptions options = {.params = measuring->replayer->params};
+    Run run = measuring->run;
+    run.variant = &(Variant){.model = measuring->model};
     Partition *partition = NULL;
-    TRY(partition_new(measuring->model, index, &options, &partition, error));
+    TRY(experiment_start_partition(measuring->plan->experiment, run, index, options, &partition,
+                                   error));
     orr_status status = partition_advance(partition, measuring->stored.turns + 1, INT64_MAX, error);
     if (status == ORR_OK)
         status = add_outcome(measuring, index, partition, error);

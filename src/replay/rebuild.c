@@ -46,17 +46,34 @@ static orr_status apply_block(Rebuild *rebuild, uint64_t first, Error *error)
                             rebuild->turn, error);
 }
 
-/* Applies the rows [start, end). If there is no world yet it makes one, which the caller frees,
- * after a failure too. */
+/* Applies the rows [start, end) of a branch's trunk. If there is no world yet it makes one, which
+ * the caller frees, after a failure too. */
+static orr_status apply_trunk(Rebuild *rebuild, uint64_t start, uint64_t end, Error *error)
+{
+    Replayer *replayer = rebuild->replayer;
+    const StoredPartition *stored = rebuild->stored;
+    if (stored->lacks_trunk)
+        return error_set(error, ORR_BAD_INPUT,
+                         "'%s' lacks the trunk of run %" PRIu64 ", whose first branch is not done; "
+                         "`orrery replay --rerun --run %" PRIu64 " -o DIR` gives its whole log",
+                         replayer->reader.canonical->file.path, stored->run, stored->run);
+    if (!rebuild->world)
+        rebuild->world = world_new(&replayer->reader.canonical->schema, stored->partition);
+    if (!rebuild->world)
+        return error_no_memory(error);
+    for (uint64_t first = start; first < end; first += LOG_BLOCK_ROWS) {
+        TRY(run_reader_trunk_block(&replayer->reader, first, end, replayer->block, error));
+        TRY(apply_block(rebuild, first, error));
+    }
+    return ORR_OK;
+}
+
+/* Applies the partition's own rows [start, end), after apply_trunk. */
 static orr_status apply_rows(Rebuild *rebuild, uint64_t start, uint64_t end, Error *error)
 {
     assert(rebuild->stored->start <= start && start <= end && end <= rebuild->stored->end);
     Replayer *replayer = rebuild->replayer;
     const StoredPartition *stored = rebuild->stored;
-    if (!rebuild->world)
-        rebuild->world = world_new(&replayer->reader.canonical->schema, stored->partition);
-    if (!rebuild->world)
-        return error_no_memory(error);
     for (uint64_t first = start; first < end; first += LOG_BLOCK_ROWS) {
         orr_status status = run_reader_block(&replayer->reader, first, end, replayer->block, error);
         if (status != ORR_OK)
@@ -96,7 +113,9 @@ static orr_status check_hashes(const Rebuild *rebuild, Error *error)
 orr_status rebuild_verify(Replayer *replayer, const StoredPartition *stored, Error *error)
 {
     Rebuild rebuild = {.replayer = replayer, .stored = stored};
-    orr_status status = apply_rows(&rebuild, stored->start, stored->end, error);
+    orr_status status = apply_trunk(&rebuild, stored->trunk_start, stored->trunk_end, error);
+    if (status == ORR_OK)
+        status = apply_rows(&rebuild, stored->start, stored->end, error);
     if (status == ORR_OK)
         status = check_hashes(&rebuild, error);
     world_free(rebuild.world);
@@ -110,8 +129,15 @@ orr_status rebuild_until(Replayer *replayer, const StoredPartition *stored, int6
     uint64_t start = stored->start + rebuilt->rows;
     uint64_t end = cursor_search(log, LOG_COLUMN_TURN, start, stored->end, turn + 1);
     TRY(cursor_status(log, error));
+    Cursor *trunk = &replayer->reader.trunk_log;
+    uint64_t trunk_start = stored->trunk_start + rebuilt->trunk_rows;
+    uint64_t trunk_end =
+        cursor_search(trunk, LOG_COLUMN_TURN, trunk_start, stored->trunk_end, turn + 1);
+    TRY(cursor_status(trunk, error));
     Rebuild rebuild = {.replayer = replayer, .stored = stored, .world = rebuilt->world};
-    orr_status status = apply_rows(&rebuild, start, end, error);
-    *rebuilt = (RebuiltWorld){rebuild.world, end - stored->start};
+    orr_status status = apply_trunk(&rebuild, trunk_start, trunk_end, error);
+    if (status == ORR_OK)
+        status = apply_rows(&rebuild, start, end, error);
+    *rebuilt = (RebuiltWorld){rebuild.world, end - stored->start, trunk_end - stored->trunk_start};
     return status;
 }

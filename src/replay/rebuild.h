@@ -23,8 +23,9 @@ orr_status rebuild_verify(Replayer *replayer, const StoredPartition *stored, Err
 
 /* A world that is part of the way through its partition's log. Zero it before use. */
 typedef struct RebuiltWorld {
-    World *world;  /* the caller frees it, after a failure too */
-    uint64_t rows; /* that have been applied */
+    World *world;        /* the caller frees it, after a failure too */
+    uint64_t rows;       /* that have been applied */
+    uint64_t trunk_rows; /* the same, of a branch's trunk */
 } RebuiltWorld;
 
 /* Brings the world forward to the close of `turn`. No hash is checked. */

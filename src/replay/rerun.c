@@ -27,7 +27,7 @@ typedef struct Rerun {
     SeriesCheck series;
     bool follows_gap; /* the run before this one has not been executed */
     StoredRun run;
-    const Model *model; /* with that run's files */
+    Run planned; /* the same run, as the job plans it */
     RunTotals totals;
     StoredPartition stored;
     uint64_t next, hash; /* the row of /log that is to come, and the hash of those before */
@@ -149,12 +149,12 @@ static orr_status check_partition(Rerun *rerun, uint32_t index, Error *error)
     rerun->next = rerun->stored.start;
     rerun->hash = 0;
     replayer->block->count = 0;
-    RunOptions options = {.seed = rerun->run.run.seed,
-                          .params = replayer->params,
+    RunOptions options = {.params = replayer->params,
                           .log = rerun->canonical->log_level,
                           .sink = {replayer->block, compare_block, rerun}};
     Partition *partition = NULL;
-    TRY(partition_new(rerun->model, index, &options, &partition, error));
+    TRY(experiment_start_partition(rerun->experiment, rerun->planned, index, options, &partition,
+                                   error));
     orr_status status = execute_partition(rerun, partition, error);
     partition_free(partition);
     rerun->verifier->findings.log_rows += rerun->stored.end - rerun->stored.start;
@@ -188,10 +188,11 @@ static orr_status compare_plan(Rerun *rerun, Error *error)
                                  "the job in /inputs has no run %" PRIu64, stored->index);
     Run planned = experiment_run(rerun->experiment, stored->index, params);
     TRY(experiment_expect_run(rerun->experiment, planned, params, error));
-    rerun->model = planned.variant->model;
+    rerun->planned = planned;
     TRY(compare_int(rerun, "point", (int64_t)stored->point, (int64_t)planned.point, error));
     TRY(compare_int(rerun, "replicate", (int64_t)stored->replicate, (int64_t)planned.replicate,
                     error));
+    TRY(compare_int(rerun, "future", (int64_t)stored->future, (int64_t)planned.future, error));
     TRY(compare_int(rerun, "seed", (int64_t)stored->seed, (int64_t)planned.seed, error));
     for (uint32_t i = 0; i < model->param_count; i++)
         TRY(compare_param(rerun, i, params[i], error));

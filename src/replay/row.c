@@ -16,7 +16,8 @@ orr_status row_locate_error(const Canonical *canonical, const StoredPartition *s
 orr_status row_read(RunReader *reader, const Schema *schema, const StoredPartition *stored,
                     uint64_t at, NamedRow *named, Error *error)
 {
-    assert(stored->start <= at && at < stored->end);
+    assert((stored->start <= at && at < stored->end) ||
+           (stored->trunk_start <= at && at < stored->trunk_end));
     LogRow row = run_reader_row(reader, at);
     TRY(cursor_status(&reader->log, error));
     if (row_name(schema, row, named))

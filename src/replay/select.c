@@ -26,17 +26,17 @@ static bool passes(RowSelector *selector, uint64_t at)
            (filter->entity < 0 || cursor_int(log, LOG_COLUMN_ENTITY, at) == filter->entity);
 }
 
-static orr_status select_partition(RowSelector *selector, const StoredPartition *stored,
-                                   Error *error)
+/* The rows from `at` to `end` are the partition's own, or its trunk's. */
+static orr_status select_stretch(RowSelector *selector, const StoredPartition *stored, uint64_t at,
+                                 uint64_t end, Error *error)
 {
     const RowFilter *filter = selector->filter;
     Cursor *log = &selector->reader.log;
     if (filter->from > stored->turn)
         return ORR_OK;
-    uint64_t at = stored->start;
     if (filter->from > 0)
-        at = cursor_search(log, LOG_COLUMN_TURN, at, stored->end, filter->from);
-    for (; at < stored->end && log->status == ORR_OK; at++) {
+        at = cursor_search(log, LOG_COLUMN_TURN, at, end, filter->from);
+    for (; at < end && log->status == ORR_OK; at++) {
         if (filter->to < stored->turn && cursor_int(log, LOG_COLUMN_TURN, at) > filter->to)
             break;
         if (!passes(selector, at))
@@ -59,8 +59,10 @@ static orr_status select_runs(RowSelector *selector, Error *error)
         for (uint32_t i = 0; i < selector->reader.canonical->partition_count; i++) {
             StoredPartition stored;
             TRY(run_reader_partition(&selector->reader, row, i, &stored, error));
-            if (selector->partitions[i])
-                TRY(select_partition(selector, &stored, error));
+            if (!selector->partitions[i])
+                continue;
+            TRY(select_stretch(selector, &stored, stored.trunk_start, stored.trunk_end, error));
+            TRY(select_stretch(selector, &stored, stored.start, stored.end, error));
         }
     }
     return ORR_OK;

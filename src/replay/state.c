@@ -15,9 +15,9 @@ static orr_status execute_until(Playback *playback, int64_t turn, Error *error)
         Value *params = playback->replayer->params;
         Run run = experiment_run(playback->experiment, playback->stored.run, params);
         TRY(experiment_expect_run(playback->experiment, run, params, error));
-        RunOptions options = {.seed = run.seed, .params = params, .log = LOG_NONE};
-        TRY(partition_new(run.variant->model, playback->stored.partition, &options,
-                          &playback->executed, error));
+        RunOptions options = {.params = params, .log = LOG_NONE};
+        TRY(experiment_start_partition(playback->experiment, run, playback->stored.partition,
+                                       options, &playback->executed, error));
     }
     TRY(partition_advance(playback->executed, turn, INT64_MAX, error));
     return partition_ran_out_of_memory(playback->executed) ? error_no_memory(error) : ORR_OK;

@@ -84,8 +84,11 @@ static orr_status check_batch(const void *context, Verifier *verifier, uint64_t 
         StoredPartition stored;
         verifier->row = entry / partitions;
         TRY(run_reader_partition(&replayer->reader, verifier->row, partition, &stored, error));
-        TRY(rebuild_verify(replayer, &stored, error));
-        verifier->findings.log_rows += stored.end - stored.start;
+        verifier->findings.without_trunk += stored.lacks_trunk;
+        if (!stored.lacks_trunk) {
+            TRY(rebuild_verify(replayer, &stored, error));
+            verifier->findings.log_rows += stored.end - stored.start;
+        }
         if (partition + 1 == partitions)
             TRY(check_run(verifier, error));
     }

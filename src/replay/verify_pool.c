@@ -23,6 +23,7 @@ static void findings_add(Findings *total, const Findings *part)
     total->runs += part->runs;
     total->failed_runs += part->failed_runs;
     total->passed_over += part->passed_over;
+    total->without_trunk += part->without_trunk;
     total->log_rows += part->log_rows;
     if (part->faulty_row < total->faulty_row)
         total->faulty_row = part->faulty_row;

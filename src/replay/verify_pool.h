@@ -7,8 +7,9 @@
 
 typedef struct Findings {
     uint64_t runs, failed_runs, log_rows; /* that were checked */
-    uint64_t passed_over; /* runs that a rerun left alone, because they were cut off */
-    uint64_t faulty_row;  /* after a failure: the row of /runs at fault, or UINT64_MAX */
+    uint64_t passed_over;   /* runs that a rerun left alone, because they were cut off */
+    uint64_t without_trunk; /* the logs of branches that could not be rebuilt for want of it */
+    uint64_t faulty_row;    /* after a failure: the row of /runs at fault, or UINT64_MAX */
 } Findings;
 
 /* One thread's state. It is aligned so that no two threads write to the same cache line. */

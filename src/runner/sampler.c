@@ -172,15 +172,14 @@ static orr_status sample_task(Sampler *sampler, uint64_t task, Run run, Stratum 
 {
     const Experiment *experiment = sampler->experiment;
     sampler->encoder_sink = task_encoder_begin(sampler->encoder, task);
-    RunOptions options = {.seed = run.seed,
-                          .params = sampler->params,
+    RunOptions options = {.params = sampler->params,
                           .log = experiment->log,
                           .sink = {sampler->encoder_sink.block, count_block, sampler},
                           .metrics = experiment->metrics,
                           .backend = run.variant->shares_code ? sampler->backend : NULL};
     Partition *partition;
-    TRY(partition_new(run.variant->model, experiment_task(experiment, task).partition, &options,
-                      &partition, sampler->error));
+    TRY(experiment_start_partition(experiment, run, experiment_task(experiment, task).partition,
+                                   options, &partition, sampler->error));
     share_partition(sampler, partition);
     orr_status status = advance_task(sampler, partition, stratum, cut);
     share_partition(sampler, NULL);

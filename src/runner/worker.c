@@ -5,6 +5,8 @@
 #include <math.h>
 
 #include "runner/signals.h"
+#include "runner/trunk.h"
+#include "store/parts/trunk_file.h"
 
 #define FLUSH_SECONDS 1.0
 
@@ -27,6 +29,7 @@ typedef struct Worker {
     uint32_t number;
     TaskEncoder *encoder;
     Value *params;
+    TrunkShare trunk;
     double now;       /* as of the last slice's end */
     double cpu_clock; /* as of the last task's end */
     Error *error;
@@ -36,9 +39,10 @@ typedef struct Worker {
 typedef struct ActiveTask {
     TaskRange range;
     Task task;
-    const Variant *variant;
+    Run run;
     RunOptions options;
     Partition *partition;
+    bool loads_state; /* from a checkpoint or a trunk */
     double started;
     double checkpointed_at, checkpoint_seconds; /* when the last one ended, and what it took */
     double advance, effort;                     /* as last measured */
@@ -117,7 +121,7 @@ static void task_free_partition(ActiveTask *active)
 /* A variant whose files change its code is left to the interpreter. */
 static const Backend *task_backend(const Worker *worker, const ActiveTask *active)
 {
-    return active->variant->shares_code ? worker->queue->backend : NULL;
+    return active->run.variant->shares_code ? worker->queue->backend : NULL;
 }
 
 static orr_status task_begin(Worker *worker, ActiveTask *active)
@@ -127,12 +131,14 @@ static orr_status task_begin(Worker *worker, ActiveTask *active)
     active->options.backend = task_backend(worker, active);
     active->options.print = worker->config->print;
     active->checkpointed_at = worker->now;
-    return partition_new(active->variant->model, active->task.partition, &active->options,
-                         &active->partition, worker->error);
+    return experiment_start_partition(worker->config->experiment, active->run,
+                                      active->task.partition, active->options, &active->partition,
+                                      worker->error);
 }
 
 static orr_status task_resume(Worker *worker, ActiveTask *active)
 {
+    active->loads_state = true;
     orr_status status = task_encoder_resume(worker->encoder, active->partition, worker->error);
     worker->now = clock_seconds();
     if (status == ORR_DAMAGED) {
@@ -147,6 +153,40 @@ static orr_status task_resume(Worker *worker, ActiveTask *active)
         active->counts.effort = 0;
     }
     return status;
+}
+
+/* Loads the state at the end of a branch's trunk, unless this task is to execute the trunk. The
+ * time that it waits for another worker to do so is not the task's own. */
+static orr_status task_join_trunk(Worker *worker, ActiveTask *active, bool *stopped)
+{
+    const WorkerConfig *config = worker->config;
+    TrunkStep step = trunk_join(&worker->trunk, active->range.first, active->partition);
+    if (!active->range.resume)
+        worker->now = active->started = active->checkpointed_at = clock_seconds();
+    *stopped = step == TRUNK_STOP;
+    if (step != TRUNK_LOAD)
+        return ORR_OK;
+    active->loads_state = true;
+    orr_status status = trunk_file_read(config->experiment, config->folder, worker->trunk.task,
+                                        active->partition, worker->error);
+    if (status == ORR_DAMAGED) {
+        work_queue_notice(worker->queue, NOTICE_WARNING,
+                          "run %" PRIu64 " executes its trunk again: %s", active->task.run,
+                          worker->error->text);
+        return task_begin(worker, active);
+    }
+    if (status == ORR_OK) {
+        task_measure(active);
+        active->counts.effort = 0;
+    }
+    return status;
+}
+
+static bool task_is_in_trunk(const Worker *worker, const ActiveTask *active)
+{
+    const Branching *branch = &worker->config->experiment->branch;
+    return branch->is_on && partition_turn(active->partition) <= branch->at &&
+           !partition_ended(active->partition);
 }
 
 static void task_record_time(Worker *worker, const ActiveTask *active)
@@ -201,7 +241,11 @@ static orr_status task_run_slices(Worker *worker, ActiveTask *active)
 {
     for (int64_t effort = FIRST_SLICE_EFFORT;; effort = INT64_MAX) {
         double before = worker->now;
-        TRY(partition_advance(active->partition, INT64_MAX, effort, worker->error));
+        int64_t until =
+            worker->trunk.is_executing ? worker->config->experiment->branch.at : INT64_MAX;
+        TRY(partition_advance(active->partition, until, effort, worker->error));
+        if (partition_turn(active->partition) == until)
+            trunk_leave(&worker->trunk, active->partition);
         worker->now = clock_seconds();
         if (partition_was_interrupted(active->partition))
             return ORR_OK;
@@ -220,9 +264,15 @@ static orr_status task_run(Worker *worker, ActiveTask *active)
     TRY(task_begin(worker, active));
     if (active->range.resume)
         TRY(task_resume(worker, active));
+    bool stopped = false;
+    if (task_is_in_trunk(worker, active))
+        TRY(task_join_trunk(worker, active, &stopped));
+    if (stopped)
+        return ORR_OK;
     task_show_to_watchdog(worker, active);
     orr_status status = task_run_slices(worker, active);
     task_hide_from_watchdog(worker);
+    trunk_leave(&worker->trunk, active->partition);
     return status;
 }
 
@@ -279,7 +329,7 @@ static void task_abandon(Worker *worker, const ActiveTask *active)
 static bool ran_out_of_memory(const ActiveTask *active, orr_status status)
 {
     return status == ORR_OK ? partition_ran_out_of_memory(active->partition)
-                            : status == ORR_NO_MEMORY && active->range.resume;
+                            : status == ORR_NO_MEMORY && active->loads_state;
 }
 
 /* Whether a run fails must not depend on its neighbours. So one that runs out of memory is tried
@@ -311,9 +361,8 @@ static orr_status worker_run_task(Worker *worker, TaskRange range)
     TRY(experiment_expect_run(experiment, run, worker->params, worker->error));
     ActiveTask active = {.range = range,
                          .task = task,
-                         .variant = run.variant,
-                         .options = {.seed = run.seed,
-                                     .params = worker->params,
+                         .run = run,
+                         .options = {.params = worker->params,
                                      .log = experiment->log,
                                      .metrics = experiment->metrics},
                          .started = worker->now};
@@ -364,6 +413,7 @@ orr_status worker_run(const WorkerConfig *config, WorkQueue *queue, Writer *writ
 {
     Worker worker = {.config = config,
                      .queue = queue,
+                     .trunk = {.config = config, .queue = queue},
                      .slot = slot,
                      .number = number,
                      .cpu_clock = thread_cpu_seconds(),

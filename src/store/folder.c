@@ -20,6 +20,7 @@
 #include "store/format_version.h"
 #include "store/merge/manifest.h"
 #include "store/parts/part_index.h"
+#include "store/parts/trunk_file.h"
 
 #define MARKER_PREFIX "inputs-"
 
@@ -265,7 +266,7 @@ static orr_status remove_temporary(void *context, const char *text, const char *
         return ORR_OK;
     bool is_part_file = part_file_name_parse(final, &name);
     if (claim->shard_count == 1
-            ? is_part_file || is_output(final) || folder_is_marker(final) ||
+            ? is_part_file || is_output(final) || is_trunk_file(final) || folder_is_marker(final) ||
                   strcmp(final, GROWING_NAME) == 0
             : is_part_file && name.kind == FILE_PART && name.shard == claim->shard)
         unlink(path);
@@ -297,7 +298,7 @@ static orr_status remove_private(void *context, const char *text, const char *pa
     (void)context;
     PartFileName name;
     bool ours = folder_is_marker(text) || receipt_name_parse(text, &name) ||
-                is_activity_file(text) || strcmp(text, GROWING_NAME) == 0;
+                is_activity_file(text) || is_trunk_file(text) || strcmp(text, GROWING_NAME) == 0;
     return ours ? remove_file(path, error) : ORR_OK;
 }
 

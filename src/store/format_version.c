@@ -22,6 +22,6 @@ static bool needs_version_2(const Model *model)
 int format_version_of(const Experiment *experiment)
 {
     bool needed = needs_version_2(experiment->model) || experiment_has_keys(experiment) ||
-                  experiment->compares;
+                  experiment->compares || experiment->branch.is_on;
     return needed ? 2 : 1;
 }

@@ -144,10 +144,12 @@ class Experiment:
     @cached_property
     def summary(self) -> pd.DataFrame:
         """A row a point, with the columns of summary.csv."""
-        columns = ["point", "status", *self.params, *self.results]
+        design = self.provenance["design"]
+        by_trunk = bool(design.get("branch")) and design["replicates"] > 1
+        columns = ["point", "status", *["replicate"] * by_trunk, *self.params, *self.results]
         batches = (self._read_runs(columns, rows) for rows in self._batches_of_points())
-        summary = pd.concat([summarise(runs, self.params, self.results) for runs in batches],
-                            ignore_index=True)
+        summary = pd.concat([summarise(runs, self.params, self.results, by_trunk)
+                             for runs in batches], ignore_index=True)
         label_params(summary, self.schema)
         return summary
 

@@ -1,6 +1,6 @@
 """Selects rows of /log, reading only the stretches that can hold them, and names their numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Iterator, Mapping
 
 import h5py
@@ -12,6 +12,7 @@ from .keys import KeyReader
 from .labels import LogLabels
 from .tables import find_rows, join_ranges, read_table
 from .time_scale import TimeScale, with_time
+from .trunks import ascending_groups, with_trunks
 
 COLUMNS = ("turn", "kind", "machine", "entity", "slot", "value", "real")
 SEARCH_ABOVE = 4 * 16384  # a shorter stretch is quicker read than searched
@@ -48,6 +49,7 @@ class Selection:
 
 class LogReader:
     def __init__(self, file: h5py.File, schema: Mapping[str, pd.DataFrame]) -> None:
+        self.file = file
         self.time = TimeScale.read(file)
         self.columns = {name: file["log"][name] for name in COLUMNS}
         self.index = file["log_index"]
@@ -73,7 +75,12 @@ class LogReader:
             check_runs(runs, self.index["run"])
             rows = find_rows(self.index["run"], min(runs), max(runs)) if len(runs) else slice(0)
         index = read_table(self.index, rows, ["run", "partition", "start", "rows"])
-        return index[(index["rows"] > 0) & (runs is None or index["run"].isin(runs))]
+        index.index += rows.start or 0
+        if runs is not None:
+            index = index[index["run"].isin(runs)]
+        if "branches" in self.file:
+            index = with_trunks(self.file, index)
+        return index[index["rows"] > 0]
 
     def select(self, run: Numbers, kind: Names, machine: Names, entity: Numbers,
                turns: Turns) -> Selection:
@@ -93,6 +100,10 @@ class LogReader:
         return Selection(stretches, allowed, bounds)
 
     def batches(self, selection: Selection, size: int) -> Iterator[pd.DataFrame]:
+        for stretches in ascending_groups(selection.stretches):
+            yield from self.ascending_batches(replace(selection, stretches=stretches), size)
+
+    def ascending_batches(self, selection: Selection, size: int) -> Iterator[pd.DataFrame]:
         for start, stop in self.ranges(selection):
             for first in range(start, stop, size):
                 batch = self.read(selection, slice(first, min(first + size, stop)))

@@ -36,7 +36,16 @@ def student_95(freedom: int) -> float:
     return math.sqrt(freedom) * math.tan(middle)
 
 
-def summarise(runs: pd.DataFrame, params: list[str], results: list[str]) -> pd.DataFrame:
+def trunk_estimates(runs: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series]:
+    """By point, the mean of the trunks' means and the half width of its interval."""
+    means = runs[name].astype(float).groupby([runs["point"], runs["replicate"]]).mean()
+    points = means.groupby(level="point")
+    return points.mean(), points.sem() * (points.size() - 1).map(student_95)
+
+
+def summarise(runs: pd.DataFrame, params: list[str], results: list[str],
+              by_trunk: bool = False) -> pd.DataFrame:
+    """With `by_trunk`, the runs of one `replicate` are futures that share their past."""
     points = runs.drop_duplicates("point").set_index("point")
     ok = runs["status"] == "ok"
     count = ok.groupby(runs["point"]).sum()
@@ -50,4 +59,7 @@ def summarise(runs: pd.DataFrame, params: list[str], results: list[str]) -> pd.D
         columns[f"{name}_mean"] = values.mean().where(whole)
         columns[f"{name}_sd"] = values.std().where(whole)
         columns[f"{name}_ci95"] = columns[f"{name}_sd"] * factor
+        if by_trunk:
+            for suffix, column in zip(("mean", "ci95"), trunk_estimates(runs[ok], name)):
+                columns[f"{name}_{suffix}"] = column.reindex(count.index).where(whole)
     return pd.DataFrame(columns).reset_index()

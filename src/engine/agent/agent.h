@@ -8,6 +8,8 @@
 bool agents_init(Partition *part, const Value *params);
 /* After the world is released. */
 void agents_free(Partition *part);
+/* Gives the agents other params, between turns. */
+void agents_set_params(Partition *part, const Value *params);
 
 /* In turn 0, where another entity runs its on_create. */
 bool agents_start(Partition *part, uint32_t machine, Handle who);

@@ -74,6 +74,16 @@ bool agents_init(Partition *part, const Value *params)
     return context != NULL;
 }
 
+void agents_set_params(Partition *part, const Value *params)
+{
+    for (size_t i = 0; part->agents && i < part->machines.count; i++) {
+        uint32_t machine = part->machines.items[i];
+        if (model_is_agent(part->model, machine))
+            fill_params(&part->agents->groups[machine], &part->model->agents[machine], part->model,
+                        params);
+    }
+}
+
 void agents_free(Partition *part)
 {
     orr_context *context = part->agents;

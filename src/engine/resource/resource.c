@@ -87,6 +87,27 @@ void resources_recheck(Partition *part, uint32_t machine, Handle owner)
     }
 }
 
+static void refresh_pool(Partition *part, Pool *pool)
+{
+    pool->is_stale = true;
+    pool_note_change(part, pool);
+}
+
+void resource_refresh_capacity(Partition *part, uint32_t resource)
+{
+    const Resource *about = &part->model->resources.items[resource];
+    if (!is_ours(part, about->machine))
+        return;
+    if (about->owner == NO_OWNER) {
+        refresh_pool(part, pool_of(part, resource, 0));
+        return;
+    }
+    int64_t at = 0;
+    for (Handle owner; (owner = world_next_entity(&part->world, &part->spec.layout, about->owner,
+                                                  &at)) != HANDLE_NONE;)
+        refresh_pool(part, pool_of(part, resource, owner));
+}
+
 static bool is_live(const Partition *part, EntityRef entity)
 {
     return world_is_live(&part->world, &part->spec.layout, entity.machine, entity.handle);

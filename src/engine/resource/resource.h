@@ -33,6 +33,9 @@ void resources_drop_entity(Partition *part, uint32_t machine, Handle who);
  * landed. */
 bool resources_finish_moves(Partition *part);
 
+/* Has the capacity of each of the resource's pools worked out again at the next settling. */
+void resource_refresh_capacity(Partition *part, uint32_t resource);
+
 /* Gives out what can be given, and starts, pauses and resumes dwells, until nothing is left to do.
  * It delivers the messages that `on_hold` sends. The world must not be frozen. */
 bool resources_settle(Partition *part);

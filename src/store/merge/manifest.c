@@ -95,6 +95,19 @@ static json_t *compare_json(const Design *design)
     return baselines;
 }
 
+static json_t *branch_json(const Experiment *experiment)
+{
+    const Branching *branch = &experiment->branch;
+    if (!branch->is_on)
+        return json_null();
+    json_t *names = json_array();
+    for (uint32_t i = 0; i < experiment->model->param_count; i++)
+        if (branch->branched[i])
+            names = appended(names, text_json(experiment->model->params[i].name));
+    return json_pack("{sI sI so}", "turn", (json_int_t)branch->at, "futures",
+                     (json_int_t)branch->futures, "params", names);
+}
+
 static json_t *design_json(const Experiment *experiment)
 {
     json_t *swept = json_array();
@@ -102,12 +115,12 @@ static json_t *design_json(const Experiment *experiment)
         if (experiment->swept[i])
             swept = appended(swept, text_json(experiment->model->params[i].name));
     const char *kind = !experiment->job ? "single" : experiment->sampled ? "sampled" : "grid";
-    return json_pack("{ss so sI sI sb sI sb so}", "kind", kind, "swept", swept, "points",
+    return json_pack("{ss so sI sI sb sI sb so so}", "kind", kind, "swept", swept, "points",
                      (json_int_t)experiment->point_count, "replicates",
-                     (json_int_t)experiment->replicates, "adaptive", experiment->adaptive, "seed",
-                     (json_int_t)experiment->seed, "common_random_numbers",
-                     experiment->common_random_numbers, "compare",
-                     compare_json(experiment->design));
+                     (json_int_t)(experiment->replicates / experiment->branch.futures), "adaptive",
+                     experiment->adaptive, "seed", (json_int_t)experiment->seed,
+                     "common_random_numbers", experiment->common_random_numbers, "compare",
+                     compare_json(experiment->design), "branch", branch_json(experiment));
 }
 
 static int compare_hosts(const void *a, const void *b)

@@ -33,7 +33,7 @@ static orr_status move_to_next_run(Merge *merge, Run run, Error *error)
     const Experiment *experiment = merge->experiment;
     const RunTotals *totals = &merge->totals;
     bool settled =
-        merge->stopping.seen == run.replicate &&
+        merge->stopping.seen == run.index % experiment->replicates &&
         stopping_add(&merge->stopping, experiment, totals->failed ? NULL : totals->results);
     uint64_t next_point = (run.point + 1) * experiment->replicates;
     uint64_t next = settled ? next_point : run.index + 1;

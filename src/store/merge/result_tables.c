@@ -4,10 +4,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "job/branch.h"
 #include "store/hdf5/keys.h"
 #include "store/hdf5/metadata.h"
 
-static const char *const LEADING_NAMES[] = {"run", "point", "replicate", "seed"};
+static const char *const LEADING_NAMES[] = {"run", "point", "replicate"};
 static const char *const COUNT_NAMES[] = {"turns",
                                           "steps",
                                           "messages_delivered",
@@ -56,14 +57,17 @@ static orr_status begin_runs(ResultTables *tables, TableFile *canonical, size_t 
 {
     const Model *model = tables->experiment->model;
     const Observers *observers = &model->observers;
-    size_t count = 0, text_columns = 3;
+    size_t count = 0, other_columns = 5;
     ColumnSpec *specs = ARENA_NEW(&tables->arena, ColumnSpec,
-                                  LENGTH_OF(LEADING_NAMES) + LENGTH_OF(COUNT_NAMES) + text_columns +
-                                      model->param_count + observers->result_count);
+                                  LENGTH_OF(LEADING_NAMES) + LENGTH_OF(COUNT_NAMES) +
+                                      other_columns + model->param_count + observers->result_count);
     if (!specs)
         return error_no_memory(error);
     for (size_t i = 0; i < LENGTH_OF(LEADING_NAMES); i++)
         specs[count++] = INT_COLUMN(LEADING_NAMES[i]);
+    if (tables->experiment->branch.is_on)
+        specs[count++] = INT_COLUMN(FUTURE_COLUMN);
+    specs[count++] = INT_COLUMN("seed");
     specs[count++] = (ColumnSpec){"status", CELL_TEXT,
                                   strlen(tables->report.timed_out > 0 ? "timeout" : "failed")};
     for (uint32_t i = 0; i < model->param_count; i++)
@@ -113,7 +117,8 @@ orr_status result_tables_open(ResultTables *tables, const Experiment *experiment
 {
     tables->experiment = experiment;
     tables->student.confidence = 0.95;
-    tables->moments = ARENA_NEW(&tables->arena, Moments, experiment->model->observers.result_count);
+    tables->moments =
+        ARENA_NEW(&tables->arena, ClusteredMoments, experiment->model->observers.result_count);
     if (!tables->moments)
         return error_no_memory(error);
     TRY(open_text(&tables->results, folder, RESULTS_NAME, error));
@@ -165,7 +170,7 @@ static void store_params(ResultTables *tables, const Value *params)
     buffer_put(&tables->results.text, tables->param_cells.bytes, tables->param_cells.size);
 }
 
-static void store_results(ResultTables *tables, const RunTotals *totals)
+static void store_results(ResultTables *tables, uint64_t cluster, const RunTotals *totals)
 {
     const Observers *observers = &tables->experiment->model->observers;
     for (uint32_t i = 0; i < observers->result_count; i++) {
@@ -178,7 +183,7 @@ static void store_results(ResultTables *tables, const RunTotals *totals)
         Value value = totals->results[i];
         table_put_int(tables->runs, value.i);
         put_value(&tables->results.text, type, value);
-        moments_add(&tables->moments[i], type == TYPE_FLOAT ? value.f : (double)value.i);
+        clustered_add(&tables->moments[i], cluster, type == TYPE_FLOAT ? value.f : (double)value.i);
     }
 }
 
@@ -207,8 +212,7 @@ orr_status result_tables_add_run(ResultTables *tables, Run run, const Value *par
 {
     assert(tables->ok + tables->failed == 0 || run.point == tables->point);
     const Counters *counters = &totals->counters;
-    const int64_t leading[] = {(int64_t)run.index, (int64_t)run.point, (int64_t)run.replicate,
-                               (int64_t)run.seed};
+    const int64_t leading[] = {(int64_t)run.index, (int64_t)run.point, (int64_t)run.replicate};
     const int64_t counts[] = {totals->turns,
                               counters->steps,
                               counters->messages_delivered,
@@ -216,11 +220,14 @@ orr_status result_tables_add_run(ResultTables *tables, Run run, const Value *par
                               counters->mailbox_drops,
                               counters->cascade_loops_detected};
     store_ints(tables, leading, LENGTH_OF(leading));
+    if (tables->experiment->branch.is_on)
+        store_ints(tables, &(int64_t){(int64_t)run.future}, 1);
+    store_ints(tables, &(int64_t){(int64_t)run.seed}, 1);
     store_text(tables, totals->cutoff == CUTOFF_TIME ? "timeout"
                        : totals->failed              ? "failed"
                                                      : "ok");
     store_params(tables, params);
-    store_results(tables, totals);
+    store_results(tables, experiment_cluster(tables->experiment, run.index), totals);
     store_ints(tables, counts, LENGTH_OF(counts));
     store_text(tables, hash_to_hex(totals->fingerprint).text);
     store_text(tables, failure);
@@ -262,15 +269,17 @@ orr_status result_tables_end_point(ResultTables *tables, Error *error)
     put_int(line, (int64_t)tables->ok);
     put_int(line, (int64_t)tables->failed);
     for (uint32_t i = 0; i < result_count; i++) {
-        Moments *moments = &tables->moments[i];
-        ResultSummary summary = {moments_mean(moments), moments_sd(moments),
-                                 student_half_width(&tables->student, moments)};
+        ClusteredMoments *moments = &tables->moments[i];
+        Moments means =
+            tables->experiment->cluster_size > 1 ? clustered_means(moments) : moments->values;
+        ResultSummary summary = {moments_mean(&means), moments_sd(&moments->values),
+                                 student_half_width(&tables->student, &means)};
         put_statistic(line, tables->ok > 0, summary.mean);
         put_statistic(line, tables->ok > 1, summary.sd);
-        put_statistic(line, tables->ok > 1, summary.ci95);
+        put_statistic(line, means.count > 1, summary.ci95);
         if (reported)
             reported[i] = summary;
-        *moments = (Moments){0};
+        *moments = (ClusteredMoments){0};
     }
     tables->ok = tables->failed = tables->param_cells.size = 0;
     return end_line(&tables->summary, error);

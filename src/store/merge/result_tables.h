@@ -22,7 +22,7 @@ typedef struct ResultTables {
     /* The current point. */
     uint64_t point, ok, failed;
     Buffer param_cells;
-    Moments *moments;
+    ClusteredMoments *moments;
     Student student;
 } ResultTables;
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "job/branch.h"
+
 const ColumnSpec TASK_SLOTS_SPECS[SLOTS_COLUMN_COUNT] = {
     [SLOTS_RUN] = {"run", CELL_I64, 0},
     [SLOTS_PARTITION] = {"partition", CELL_I64, 0},
@@ -30,6 +32,9 @@ orr_status task_tables_open(TaskTables *tables, const Experiment *experiment, Ta
             table_create(file, TASK_SLOTS_PATH, TASK_SLOTS_SPECS, SLOTS_COLUMN_COUNT);
     if (observers->ignored)
         tables->ignored = TABLE_CREATE(file, "ignored", INT_COLUMN("messages"));
+    if (experiment->branch.is_on)
+        tables->branches =
+            TABLE_CREATE(file, "branches", INT_COLUMN("first_run"), INT_COLUMN("turn"));
     table_create(file, "series", NULL, 0);
     for (uint32_t i = 0; i < observers->series_count; i++) {
         const char *path = arena_format(&file->arena, "series/%s", observers->series[i].name);
@@ -94,6 +99,10 @@ orr_status task_tables_end_run(TaskTables *tables, Run run, const Counters *coun
     table_put_int(tables->timings, (int64_t)run.index);
     table_put_float(tables->timings, tables->cpu_seconds);
     tables->cpu_seconds = 0;
+    if (tables->branches)
+        TABLE_PUT_INTS(tables->branches,
+                       (int64_t)experiment_first_branch(tables->experiment, run.index),
+                       tables->experiment->branch.at);
     if (!tables->experiment->metrics)
         return ORR_OK;
     tables->run.run = (int64_t)run.index;

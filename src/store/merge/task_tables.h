@@ -27,6 +27,7 @@ typedef struct TaskTables {
     TableWriter *task_slots;
     RunMetrics run;
     int64_t slots[WHEEL_STATS_SLOTS];
+    TableWriter *branches; /* NULL unless the runs are branches */
 } TaskTables;
 
 orr_status task_tables_open(TaskTables *tables, const Experiment *experiment, TableFile *file,

@@ -37,7 +37,8 @@ static orr_status save_state(TaskState task, ByteSink sink, Error *error)
 {
     const StatePass *pass = sink.context;
     Buffer state = {.sink = &sink};
-    log_block_save(task.block, &state);
+    if (task.block)
+        log_block_save(task.block, &state);
     orr_status status = partition_save(task.partition, &state, error);
     buffer_flush(&state);
     if (pass->status != ORR_OK)
@@ -111,6 +112,17 @@ orr_status checkpoint_file_write(const Experiment *experiment, const char *folde
     return status;
 }
 
+orr_status checkpoint_file_save_as(const Experiment *experiment, const char *path, TaskState task,
+                                   Error *error)
+{
+    H5Writer writer = {0};
+    orr_status status = write_file(&writer, path, part_file_key(experiment), task, error);
+    if (status == ORR_OK)
+        status = sealed_commit(&writer.sealed, error);
+    part_file_discard(&writer);
+    return status;
+}
+
 void checkpoint_file_free(CheckpointFile *file)
 {
     if (file)
@@ -162,7 +174,8 @@ static orr_status load_state(const PartFile *file, Extent extent, TaskState task
         return part_file_damaged(file, error);
     ExtentReader bytes = {.file = file, .rest = extent};
     Reader state = {.left = extent.size, .source = &(ByteSource){next_bytes, &bytes}};
-    log_block_load(task.block, &state);
+    if (task.block)
+        log_block_load(task.block, &state);
     orr_status status = state.failed ? part_file_damaged(file, error)
                                      : partition_load(task.partition, &state, error);
     array_free(&bytes.window);
@@ -185,6 +198,17 @@ orr_status checkpoint_file_read(const Experiment *experiment, const char *folder
 {
     PartFile file = {0};
     orr_status status = part_file_switch_to(&file, folder, name_of(task), error);
+    if (status == ORR_OK)
+        status = read_file(&file, experiment, task, error);
+    part_file_close(&file);
+    return status;
+}
+
+orr_status checkpoint_file_load_from(const Experiment *experiment, const char *path, TaskState task,
+                                     Error *error)
+{
+    PartFile file = {0};
+    orr_status status = part_file_open(&file, path, error);
     if (status == ORR_OK)
         status = read_file(&file, experiment, task, error);
     part_file_close(&file);

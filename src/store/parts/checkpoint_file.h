@@ -12,7 +12,8 @@ typedef struct CheckpointFile {
     LogMark log;
 } CheckpointFile;
 
-/* The task that a checkpoint is of. `block` has the rows of its log that follow the mark. */
+/* The task that a checkpoint is of. `block` has the rows of its log that follow the mark, or is
+ * NULL for a state that is kept without its log. */
 typedef struct TaskState {
     LogMark *log;
     LogBlock *block;
@@ -27,5 +28,11 @@ void checkpoint_file_free(CheckpointFile *file);
 /* Loads the checkpoint of the task that `task.log` names into a new partition. */
 orr_status checkpoint_file_read(const Experiment *experiment, const char *folder, TaskState task,
                                 Error *error);
+
+/* The same for a state that waits for no log, and so takes its name at once. */
+orr_status checkpoint_file_save_as(const Experiment *experiment, const char *path, TaskState task,
+                                   Error *error);
+orr_status checkpoint_file_load_from(const Experiment *experiment, const char *path, TaskState task,
+                                     Error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "job/branch.h"
 #include "job/job_file.h"
 #include "store/file_names.h"
 #include "store/format_version.h"
@@ -142,11 +143,27 @@ static orr_status open_series(Canonical *canonical, Error *error)
     return ORR_OK;
 }
 
+static orr_status open_branches(Canonical *canonical, Error *error)
+{
+    static const ColumnSpec BRANCHES[] = {
+        [BRANCHES_FIRST_RUN] = {"first_run", CELL_I64, 0}, [BRANCHES_TURN] = {"turn", CELL_I64, 0}};
+    static const ColumnSpec FUTURE = {FUTURE_COLUMN, CELL_I64, 0};
+    FileView *file = &canonical->file;
+    if (canonical->format_version < 2 || H5Lexists(file->id, "branches", file->links) <= 0)
+        return ORR_OK;
+    TRY(table_view_open(file, "/branches", BRANCHES, LENGTH_OF(BRANCHES), &canonical->branches,
+                        error));
+    if (canonical->branches.rows != canonical->runs.rows)
+        return file_view_damaged(file, error, "/branches is not as long as /runs");
+    return table_view_open(file, "/runs", &FUTURE, 1, &canonical->futures, error);
+}
+
 static orr_status open_tables(Canonical *canonical, Error *error)
 {
     FileView *file = &canonical->file;
     TRY(canonical_read_schema(canonical, error));
     TRY(open_runs(canonical, error));
+    TRY(open_branches(canonical, error));
     TRY(open_series(canonical, error));
     TRY(canonical_open_keys(canonical, error));
     TRY(table_view_open(file, "/log_index", INDEX, LENGTH_OF(INDEX), &canonical->index, error));

@@ -43,6 +43,7 @@ enum {
     LOG_COLUMN_VALUE,
     LOG_COLUMN_REAL
 };
+enum { BRANCHES_FIRST_RUN, BRANCHES_TURN };
 enum { SERIES_RUN, SERIES_TURN, SERIES_VALUE };
 
 typedef struct Canonical {
@@ -61,6 +62,7 @@ typedef struct Canonical {
     TableView runs;  /* at least one row */
     TableView index; /* row r * partition_count + p is partition p of row r of `runs` */
     TableView log;
+    TableView branches, futures; /* a row for each of `runs`; zeroed if those are not branches */
     TableView key_index, key_runs, key_numbers, key_texts; /* zeroed if there are no keys */
     const TableView *series;
 } Canonical;

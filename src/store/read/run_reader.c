@@ -11,7 +11,12 @@ void run_reader_init(RunReader *reader, const Canonical *canonical)
     *reader = (RunReader){.canonical = canonical,
                           .runs = {.table = &canonical->runs},
                           .index = {.table = &canonical->index},
-                          .log = {.table = &canonical->log}};
+                          .log = {.table = &canonical->log},
+                          .branches = {.table = &canonical->branches},
+                          .futures = {.table = &canonical->futures},
+                          .trunk_runs = {.table = &canonical->runs},
+                          .trunk_index = {.table = &canonical->index},
+                          .trunk_log = {.table = &canonical->log}};
 }
 
 void run_reader_free(RunReader *reader)
@@ -19,6 +24,11 @@ void run_reader_free(RunReader *reader)
     cursor_free(&reader->runs);
     cursor_free(&reader->index);
     cursor_free(&reader->log);
+    cursor_free(&reader->branches);
+    cursor_free(&reader->futures);
+    cursor_free(&reader->trunk_runs);
+    cursor_free(&reader->trunk_index);
+    cursor_free(&reader->trunk_log);
 }
 
 orr_status canonical_find_runs(const Canonical *canonical, int64_t run, RunRows *rows, Error *error)
@@ -75,6 +85,9 @@ orr_status run_reader_run(RunReader *reader, uint64_t row, StoredRun *run, Error
         fault = "has a fingerprint that is not 16 hex digits";
     if (run->failed)
         run->cutoff = failure_cutoff(cursor_text(runs, RUNS_ERROR, row));
+    if (reader->canonical->futures.rows > 0)
+        run->run.future = (uint64_t)cursor_int(&reader->futures, 0, row);
+    TRY(cursor_status(&reader->futures, error));
     TRY(cursor_status(runs, error));
     if (fault)
         return file_view_damaged(&reader->canonical->file, error,
@@ -108,6 +121,56 @@ static uint64_t end_before(Cursor *index, uint64_t entry)
         return 0;
     return (uint64_t)cursor_int(index, INDEX_START, entry - 1) +
            (uint64_t)cursor_int(index, INDEX_ROWS, entry - 1);
+}
+
+/* `entry` is the row of /log_index of the trunk's first branch, and `at` the trunk's last turn. */
+static orr_status find_trunk_rows(RunReader *reader, uint64_t entry, int64_t at,
+                                  StoredPartition *stored, Error *error)
+{
+    Cursor *index = &reader->trunk_index;
+    uint64_t start = (uint64_t)cursor_int(index, INDEX_START, entry);
+    uint64_t rows = (uint64_t)cursor_int(index, INDEX_ROWS, entry);
+    int64_t reached = cursor_int(index, INDEX_TURN, entry);
+    bool failed_in_trunk = cursor_int(index, INDEX_FAILED, entry) && reached <= at;
+    TRY(cursor_status(index, error));
+    if (start > stored->start || rows > stored->start - start)
+        return file_view_damaged(&reader->canonical->file, error,
+                                 "the trunk of run %" PRIu64 " does not lie before it in /log",
+                                 stored->run);
+    stored->lacks_trunk = failed_in_trunk && !(stored->failed && stored->turn <= reached);
+    if (stored->lacks_trunk)
+        return ORR_OK;
+    stored->trunk_start = start;
+    stored->trunk_end = cursor_search(&reader->trunk_log, LOG_COLUMN_TURN, start, start + rows,
+                                      (at < stored->turn ? at : stored->turn) + 1);
+    return cursor_status(&reader->trunk_log, error);
+}
+
+static orr_status find_trunk(RunReader *reader, uint64_t row, StoredPartition *stored, Error *error)
+{
+    const Canonical *canonical = reader->canonical;
+    if (canonical->branches.rows == 0 || canonical->log_level == LOG_NONE)
+        return ORR_OK;
+    int64_t first = cursor_int(&reader->branches, BRANCHES_FIRST_RUN, row);
+    int64_t at = cursor_int(&reader->branches, BRANCHES_TURN, row);
+    TRY(cursor_status(&reader->branches, error));
+    if ((uint64_t)first == stored->run)
+        return ORR_OK;
+    /* Only a partial merge has gaps among its runs. */
+    uint64_t first_row = canonical->partial
+                             ? cursor_search(&reader->trunk_runs, RUNS_RUN, 0, row, first)
+                             : (uint64_t)first;
+    stored->lacks_trunk =
+        first_row >= row || cursor_int(&reader->trunk_runs, RUNS_RUN, first_row) != first;
+    TRY(cursor_status(&reader->trunk_runs, error));
+    if (stored->lacks_trunk && !canonical->partial)
+        return file_view_damaged(&canonical->file, error,
+                                 "/branches gives run %" PRIu64 " a trunk that is not there",
+                                 stored->run);
+    if (stored->lacks_trunk)
+        return ORR_OK;
+    return find_trunk_rows(reader, first_row * canonical->partition_count + stored->partition, at,
+                           stored, error);
 }
 
 orr_status run_reader_partition(RunReader *reader, uint64_t row, uint32_t partition,
@@ -145,13 +208,13 @@ orr_status run_reader_partition(RunReader *reader, uint64_t row, uint32_t partit
         return file_view_damaged(&canonical->file, error,
                                  "row %" PRIu64 " of /log_index (run %" PRIu64 ", partition %u) %s",
                                  entry, stored->run, partition, fault);
-    return ORR_OK;
+    return find_trunk(reader, row, stored, error);
 }
 
-orr_status run_reader_block(RunReader *reader, uint64_t first, uint64_t end, LogBlock *block,
-                            Error *error)
+static orr_status read_block(Cursor *log, uint64_t first, uint64_t end, LogBlock *block,
+                             Error *error)
 {
-    assert(first <= end && end <= reader->canonical->log.rows);
+    assert(first <= end && end <= log->table->rows);
     void *const columns[] = {
         [LOG_COLUMN_TURN] = block->turn,       [LOG_COLUMN_KIND] = block->kind,
         [LOG_COLUMN_MACHINE] = block->machine, [LOG_COLUMN_ENTITY] = block->entity,
@@ -159,8 +222,20 @@ orr_status run_reader_block(RunReader *reader, uint64_t first, uint64_t end, Log
         [LOG_COLUMN_REAL] = block->real};
     block->count = end - first < LOG_BLOCK_ROWS ? (uint32_t)(end - first) : LOG_BLOCK_ROWS;
     for (uint32_t i = 0; i < LENGTH_OF(columns); i++)
-        cursor_copy(&reader->log, i, first, block->count, columns[i]);
-    return cursor_status(&reader->log, error);
+        cursor_copy(log, i, first, block->count, columns[i]);
+    return cursor_status(log, error);
+}
+
+orr_status run_reader_block(RunReader *reader, uint64_t first, uint64_t end, LogBlock *block,
+                            Error *error)
+{
+    return read_block(&reader->log, first, end, block, error);
+}
+
+orr_status run_reader_trunk_block(RunReader *reader, uint64_t first, uint64_t end, LogBlock *block,
+                                  Error *error)
+{
+    return read_block(&reader->trunk_log, first, end, block, error);
 }
 
 LogRow run_reader_row(RunReader *reader, uint64_t row)

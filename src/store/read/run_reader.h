@@ -8,6 +8,9 @@
 typedef struct RunReader {
     const Canonical *canonical;
     Cursor runs, index, log;
+    /* A branch's trunk is stored far from the branch, and has cursors of its own so that going to
+     * and fro inflates nothing twice. */
+    Cursor branches, futures, trunk_runs, trunk_index, trunk_log;
 } RunReader;
 
 /* A row of /runs, without its params, results and error. */
@@ -28,6 +31,10 @@ typedef struct StoredPartition {
     uint64_t hash, state_hash;
     int64_t turn;
     bool failed;
+    /* A branch's log follows on from these rows of /log, which `hash` does not cover. There are
+     * none for the first branch of a trunk, whose own log has them. */
+    uint64_t trunk_start, trunk_end;
+    bool lacks_trunk; /* that first branch is not done, or was cut off before the trunk's end */
 } StoredPartition;
 
 /* Rows [first, end) of /runs. With adaptive replicates a run's row is not its number. */
@@ -57,6 +64,9 @@ orr_status run_reader_partition(RunReader *reader, uint64_t row, uint32_t partit
 /* Reads rows of /log from `first` on, until the block is full or `end` is reached. */
 orr_status run_reader_block(RunReader *reader, uint64_t first, uint64_t end, LogBlock *block,
                             Error *error);
+/* The same, for rows of a trunk. */
+orr_status run_reader_trunk_block(RunReader *reader, uint64_t first, uint64_t end, LogBlock *block,
+                                  Error *error);
 /* Reads one row of /log. Afterwards, check cursor_status(&reader->log). */
 LogRow run_reader_row(RunReader *reader, uint64_t row);
 
