@@ -151,6 +151,20 @@ def test_measures_are_what_the_scenario_would_have_given(town):
                     for row in read_results(town.folder / "wider")]
 
 
+@pytest.mark.parametrize("level", ["full", "none"])
+def test_a_branch_is_followed_from_turn_0(town, level):
+    job = town.write("branched.yaml", "scenario: town.yaml\nset: {people: more.csv}\n"
+                                      "replicates: 2\nbranch: {at: 2, replicates: 3}")
+    with package.run(job, log=level) as experiment:
+        frame = experiment.state("Person", run=4, turns=(None, None))
+        old = experiment.series("old")
+        measured = experiment.measure(old_at_end="count(Person.Old)")
+        assert measured["future"].tolist() == experiment.runs["future"].tolist()
+    assert (frame["state"] == "Old").groupby(frame["turn"]).sum().tolist() == \
+        old["value"][old["run"] == 4].tolist()
+    assert measured["old_at_end"].tolist() == old["value"][old["turn"] == 12].tolist()
+
+
 def test_a_measure_that_fails_leaves_its_cells_empty(experiment):
     with pytest.warns(UserWarning, match="run 0 could not be measured: --measure.*zero"):
         frame = experiment.measure(share="6 // (side - 2)")
