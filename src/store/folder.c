@@ -426,10 +426,11 @@ static orr_status remove_old_part(void *context, const char *text, const char *p
     return ORR_OK;
 }
 
-static orr_status remove_activity(void *context, const char *text, const char *path, Error *error)
+/* These files go by the numbers of the old experiment's tasks. */
+static orr_status remove_task_file(void *context, const char *text, const char *path, Error *error)
 {
     (void)context;
-    return is_activity_file(text) ? remove_file(path, error) : ORR_OK;
+    return is_activity_file(text) || is_trunk_file(text) ? remove_file(path, error) : ORR_OK;
 }
 
 static orr_status remove_old_marker(void *context, const char *text, const char *path, Error *error)
@@ -445,7 +446,7 @@ orr_status folder_end_takeover(Folder *folder, const Experiment *experiment, Err
     assert(folder->taking_over);
     Takeover takeover = {folder->path.text, experiment};
     TRY(list_files(takeover.folder, PARTS_NAME, remove_old_part, &takeover, error));
-    TRY(list_files(takeover.folder, PRIVATE_NAME, remove_activity, NULL, error));
+    TRY(list_files(takeover.folder, PRIVATE_NAME, remove_task_file, NULL, error));
     TRY(list_files(takeover.folder, PRIVATE_NAME, remove_old_marker, &takeover, error));
     folder->taking_over = false;
     lock_end_setup(folder);

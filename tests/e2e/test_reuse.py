@@ -172,6 +172,22 @@ def test_metrics(orrery, finished):
     assert_as_fresh(orrery, "old", reused=4)
 
 
+@pytest.mark.parametrize("finished", [True, False])
+@pytest.mark.parametrize("trunks, change, reused", [
+    (3, {"replicates": 3, "grid": {"drift": [0.0, 1.0, 2.0]}}, 8),
+    (2, {"grid": {"drift": [1.0, 0.0]}}, 4),  # A trunk's log moves to its new first branch.
+    (2, {"at": 21}, 0),
+], ids=str)
+def test_branches(orrery, finished, trunks, change, reused):
+    branch = {"at": 20, "replicates": 2, "grid": {"drift": [0.0, 1.0]}}
+    params = {"n": 100, "length": 25}
+    write_job(orrery, replicates=2, branch=branch, set=params)
+    sweep(orrery, "out", *([] if finished else ["--shard", "0/1"]))
+    write_job(orrery, replicates=trunks, branch={**branch, **change}, set=params)
+    assert "trunk" not in sweep(orrery, "out", "--reuse", "out").stderr
+    assert_as_fresh(orrery, "out", reused=reused)
+
+
 def test_the_example_in_the_manual(orrery):
     small = ("--set", "n=20", "--log", "none")
     sweep(orrery, "out", *small, job=ROOT / "jobs" / "sir.yaml")
