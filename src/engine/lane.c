@@ -36,6 +36,7 @@ bool lane_exceed_limit(Lane *lane, const char *name, int64_t limit)
 void lane_release(Lane *lane)
 {
     free(lane->registers); /* The outputs are in the same block. */
+    free(lane->memos);
     free(lane->durations.rounding);
     array_free(&lane->stash);
     array_free(&lane->outbox);

@@ -70,7 +70,7 @@ typedef struct Lane {
     RowList rows; /* being searched or sorted */
     SortScratch sort_scratch;
     Failure failure;
-    Memo memos[1 << MEMO_BITS]; /* by a hash of the operands */
+    Memo *memos; /* by a hash of the operands; NULL if the program has no use for them */
 } Lane;
 
 /* Each notes why the run fails, and returns false. */

@@ -15,7 +15,9 @@ bool settings_prepare(Partition *part, const Value *params)
     const Program *program = part->program = model->program;
     size_t words = (size_t)program->register_count + program->output_count + model->setting_count;
     part->lane.registers = calloc(words, sizeof(Value));
-    if (!part->lane.registers || !lane_select_buffers(&part->lane, program->buffer_count))
+    part->lane.memos = program->memoizes ? calloc(1 << MEMO_BITS, sizeof(Memo)) : NULL;
+    if (!part->lane.registers || (program->memoizes && !part->lane.memos) ||
+        !lane_select_buffers(&part->lane, program->buffer_count))
         return lane_out_of_memory(&part->lane);
     part->lane.outputs = part->lane.registers + program->register_count;
     part->settings = part->lane.outputs + program->output_count;

@@ -95,8 +95,7 @@ void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted);
 /* memo.c */
 bool takes_few_values(const Lowering *lowering, const Expr *expr);
 /* Gives the instruction for `call` as it is, or in a form that remembers its results. */
-PendingInstruction memoize(const Lowering *lowering, const Expr *call,
-                           PendingInstruction instruction);
+PendingInstruction memoize(Lowering *lowering, const Expr *call, PendingInstruction instruction);
 
 /* staging.c. The first and the last go around a step, and do nothing if it cannot stage. */
 void lower_staging_start(Lowering *lowering);

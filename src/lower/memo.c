@@ -36,13 +36,13 @@ static bool is_costly(Opcode op)
     return false COSTLY_OPERATIONS(AS_TEST);
 }
 
-PendingInstruction memoize(const Lowering *lowering, const Expr *call,
-                           PendingInstruction instruction)
+PendingInstruction memoize(Lowering *lowering, const Expr *call, PendingInstruction instruction)
 {
     bool is_constant = instruction.b & instruction.c & REG_CONSTANT;
     if (!is_costly(instruction.op) || is_constant || !takes_few_values(lowering, call->args[0]) ||
         !takes_few_values(lowering, call->args[1]))
         return instruction;
+    lowering->program->memoizes = true;
     return (PendingInstruction){OP_MEMOIZED, .b = instruction.b, .c = instruction.c,
                                 .k = instruction.op};
 }

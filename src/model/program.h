@@ -83,7 +83,7 @@ typedef struct Program {
     uint32_t staged_count;
     uint32_t output_count;
     uint32_t payload_words; /* of the largest message */
-    bool reads_sender;
+    bool reads_sender, memoizes;
 } Program;
 
 #endif

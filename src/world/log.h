@@ -59,14 +59,17 @@ static inline LogLevel row_level(int64_t kind)
 /* Part of the format: a log's hash is chained over blocks of this many rows. */
 enum { LOG_BLOCK_ROWS = 16384 };
 
+/* With columns a power of two apart, a row's cells would all compete for one set of the cache. */
+enum { LOG_COLUMN_ROOM = LOG_BLOCK_ROWS + 72 };
+
 typedef struct LogBlock {
-    int64_t turn[LOG_BLOCK_ROWS];
-    int64_t entity[LOG_BLOCK_ROWS];
-    int64_t value[LOG_BLOCK_ROWS];
-    double real[LOG_BLOCK_ROWS];
-    uint16_t machine[LOG_BLOCK_ROWS];
-    uint16_t slot[LOG_BLOCK_ROWS];
-    uint8_t kind[LOG_BLOCK_ROWS];
+    int64_t turn[LOG_COLUMN_ROOM];
+    int64_t entity[LOG_COLUMN_ROOM];
+    int64_t value[LOG_COLUMN_ROOM];
+    double real[LOG_COLUMN_ROOM];
+    uint16_t machine[LOG_COLUMN_ROOM];
+    uint16_t slot[LOG_COLUMN_ROOM];
+    uint8_t kind[LOG_COLUMN_ROOM];
     uint32_t count;
 } LogBlock;
 

@@ -180,12 +180,49 @@ def cold_compile(bench: Bench, name: str) -> None:
     bench.report(name, median_s=statistics.median(seconds), slowest_s=max(seconds))
 
 
+def many_states(bench: Bench, name: str) -> None:
+    """A cold compile of one machine whose states form a ring."""
+    def seconds(count: int) -> float:
+        states = {f"S{i}": {"dwell": {"exponential": 2 + i % 7},
+                            "events": [{"actions": [f"x += {i}"], "to": f"S{(i + 1) % count}"}]}
+                  for i in range(count)}
+        scenario = bench.scratch / "states.yaml"
+        scenario.write_text(json.dumps({"turns": 1, "scheduling": {"work": "frame"}, "machines": {
+            "M": {"fields": {"x": 0}, "states": states}}}))
+        return bench.once(bench.orrery("run", scenario, "--backend", "native")).cpu
+
+    bench.report(name, of_1000_s=seconds(1000), of_2000_s=seconds(2000))
+
+
+def many_partitions(bench: Bench, name: str) -> None:
+    commands = {}
+    for count in (250, 1000):
+        machine = {"fields": {"x": 0}, "events": [{"actions": ["x += 1"]}]}
+        scenario = bench.scratch / f"{count}.yaml"
+        scenario.write_text(json.dumps({"turns": 3,
+                                        "machines": {f"M{i}": machine for i in range(count)}}))
+        commands[str(count)] = bench.orrery("run", scenario, "--threads", 1, "--backend", "vm")
+    rounds = bench.interleave(name, commands)
+    bench.report(name, of_1000_s=median(rounds, lambda t: t["1000"].cpu),
+                 over_250=median(rounds, lambda t: t["1000"].cpu / t["250"].cpu))
+
+
+def report_headline(bench: Bench) -> None:
+    ratios = [figures["native"] for figures in bench.summary.values()
+              if {"baseline_s", "vm"} <= set(figures)]
+    if len(ratios) > 1:
+        bench.report("all-baselines", models=len(ratios),
+                     geometric_mean=statistics.geometric_mean(ratios), worst=max(ratios))
+
+
 WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
     "phold-1k": partial(against_baseline, "phold", {"n": 1024, "horizon": 1_950_000}),
     "phold-64k": partial(against_baseline, "phold", {"n": 65_536, "horizon": 30_000}),
     "phold-1m": partial(against_baseline, "phold", {"n": 1_048_576, "horizon": 1900}),
     **{model: partial(against_baseline, model, {})
-       for model in ("mm1", "wealth", "schelling", "life", "voter")},
+       for model in ("mm1", "wealth", "schelling", "life", "voter", "heat", "ising", "wolves",
+                     "calls", "emergency")},
+    "flocking-20k": partial(against_baseline, "flocking", {"n": 20_000, "horizon": 30}),
     "functions": functions,
     "large-table": large_table,
     "keyed-rows": keyed_rows,
@@ -207,6 +244,8 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
     "scaling": scaling,
     "merge": merge,
     "cold-compile": cold_compile,
+    "many-states": many_states,
+    "many-partitions": many_partitions,
 }
 
 
@@ -233,6 +272,7 @@ def main() -> None:
         bench = Bench(ROOT / "build" / "orrery", Path(scratch), options.output, options.rounds)
         for name in chosen:
             WORKLOADS[name](bench, name)
+        report_headline(bench)
     print(f"The figures are in {options.output}.")
 
 

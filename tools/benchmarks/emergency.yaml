@@ -1,0 +1,3 @@
+extends: ../../scenarios/emergency_department.yaml
+params: {days: 10000}
+observe: {every: day}
