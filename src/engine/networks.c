@@ -98,13 +98,6 @@ static bool is_fixed(const Partition *part, uint32_t network)
     return !network_changes(&part->model->schema, network);
 }
 
-static bool can_be_numbered(Partition *part, uint32_t network, size_t count)
-{
-    return count <= MAX_INITIAL_LINKS ||
-           lane_fail(&part->lane, "the network %s would start with more than the limit of %d links",
-                     part->model->schema.networks[network].name, MAX_INITIAL_LINKS);
-}
-
 static bool has_room(Partition *part, uint32_t network, size_t count)
 {
     return is_fixed(part, network) ||
@@ -153,29 +146,33 @@ static bool add_listed_links(Partition *part, uint32_t network, LinkLists lists)
     return true;
 }
 
-/* The caller frees the lists, after a failure too. */
-static bool generate(Partition *part, uint32_t network, LinkLists *lists)
+static bool build_from_edges(Partition *part, uint32_t network, Edges *edges, uint32_t count)
 {
-    TopologyParams shape = generator_of(part->model, part->settings, network);
-    size_t ways = part->model->schema.networks[network].directed ? 2 : 1;
-    Edges edges;
-    bool listed = topology_list_edges(&shape, network_stream(part, network, "network"), &edges);
-    bool too_many = listed && !can_be_numbered(part, network, ways * edges.count);
-    listed = listed && !too_many && link_lists_from_edges(&edges, (uint32_t)shape.count, lists);
-    array_free(&edges);
-    return !too_many && (listed || lane_out_of_memory(&part->lane));
+    const Network *about = &part->model->schema.networks[network];
+    if (edges->count * (about->directed ? 2 : 1) > MAX_INITIAL_LINKS)
+        return lane_fail(&part->lane,
+                         "the network %s would start with more than the limit of %d links",
+                         about->name, MAX_INITIAL_LINKS);
+    LinkLists lists;
+    if (!link_lists_from_edges(edges, count, &lists))
+        return lane_out_of_memory(&part->lane);
+    if (is_fixed(part, network))
+        return world_fix_link_lists(&part->world, network, lists)
+                   ? add_listed_links(part, network, lists)
+                   : lane_out_of_memory(&part->lane);
+    bool built = add_listed_links(part, network, lists);
+    link_lists_free(&lists);
+    return built;
 }
 
 static bool build_from_generator(Partition *part, uint32_t network)
 {
-    LinkLists lists = {0};
-    bool generated = generate(part, network, &lists);
-    if (generated && is_fixed(part, network))
-        return world_fix_link_lists(&part->world, network, lists)
-                   ? add_listed_links(part, network, lists)
-                   : lane_out_of_memory(&part->lane);
-    bool built = generated && add_listed_links(part, network, lists);
-    link_lists_free(&lists);
+    TopologyParams shape = generator_of(part->model, part->settings, network);
+    Edges edges;
+    bool built = topology_list_edges(&shape, network_stream(part, network, "network"), &edges)
+                     ? build_from_edges(part, network, &edges, (uint32_t)shape.count)
+                     : lane_out_of_memory(&part->lane);
+    array_free(&edges);
     return built;
 }
 

@@ -70,7 +70,7 @@ typedef struct LinkLists {
 } LinkLists;
 
 /* Lists each of those edges once under each end, and takes their memory for it. False when memory
- * runs out. Either way the caller frees both. */
+ * runs out. The edges are then as they were, and the lists empty. */
 bool link_lists_from_edges(Edges *edges, uint32_t count, LinkLists *lists);
 void link_lists_free(LinkLists *lists);
 

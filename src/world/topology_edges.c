@@ -112,6 +112,8 @@ bool link_lists_from_edges(Edges *edges, uint32_t count, LinkLists *lists)
         *edges = (Edges){0};
         place_sources(lists, listed, listed + count);
         sort_and_remove_repeats(lists);
+    } else {
+        link_lists_free(lists);
     }
     free(listed);
     return had_memory;

@@ -1,4 +1,5 @@
 /* Networks. Each generator lists its edges, and one function sorts them into an adjacency. */
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,6 +41,7 @@ typedef struct Rewiring {
 /* Returns the entity's degree. */
 static uint64_t mark_neighbors(const Rewiring *ring, uint32_t id)
 {
+    assert(ring->side > 0);
     uint64_t degree = ring->side;
     ring->marks[id] = id + 1;
     for (uint64_t k = 0; k < ring->side; k++) {
@@ -51,7 +53,7 @@ static uint64_t mark_neighbors(const Rewiring *ring, uint32_t id)
         }
     }
     for (uint32_t link = ring->last_arrival[id]; link != 0; link = ring->edges[link - 1].source) {
-        uint32_t source = (link - 1) / (uint32_t)ring->side;
+        uint32_t source = (uint32_t)((link - 1) / ring->side);
         degree += ring->marks[source] != id + 1;
         ring->marks[source] = id + 1;
     }

@@ -8,7 +8,7 @@ import h5py
 import pytest
 
 import reader
-from harness import ROOT
+from harness import ROOT, assert_same_output
 from models import run_file, run_model, write_model
 
 sys.path.insert(0, str(ROOT / "tools"))
@@ -258,6 +258,18 @@ def test_info_and_the_report_name_the_networks(orrery, churn):
         section = what_was_run(experiment, Design.of(experiment))
     assert "streets: from Shop to Shop, fixed, with km" in section
     assert "friends: among Person, changing" in section
+
+
+def test_a_resumed_run_equals_an_unbroken_one(orrery):
+    """The scenario has networks that are saved, and one that is built again."""
+    orrery.write("job.yaml", json.dumps({"scenario": str(CHURN)}))
+    flags = ["sweep", "job.yaml", "--backend", "vm", "--threads", 1]
+    orrery(*flags, "-o", "clean")
+    stops = 0
+    while orrery(*flags, "-o", "out", "--time-limit", 0, status=(0, 75)).returncode:
+        stops += 1
+    assert stops > 0
+    assert_same_output(orrery.folder / "clean", orrery.folder / "out")
 
 
 def test_the_state_is_the_same_with_no_log(orrery, churn):

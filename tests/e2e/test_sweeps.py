@@ -1,5 +1,5 @@
-"""With no log, a synchronous step stages its writes, skips its shuffle and is compiled as a loop over
-rows. A full log turns all of that off, and so gives the expected values."""
+"""With no log, a synchronous step stages its writes, skips its shuffle and is compiled as a loop
+over rows. A full log turns all of that off, and so gives the expected values."""
 import math
 
 import pytest
@@ -121,7 +121,7 @@ def test_a_skipped_shuffle_blames_the_entity_that_would_have_failed_first(orrery
 
 @pytest.mark.parametrize("backend", ["vm", "native"])
 def test_a_remembered_result_is_the_result(orrery, backend):
-    """There are more arguments than places to remember them, and `+ zero` hides that they are few."""
+    """There are more arguments than places to remember them. `+ zero` hides that they are few."""
     calls = ["exp({} / 300)", "log(1 + {})", "0.99 ** {}", "(1 + {}) ** 0.5", "sin({})", "cos({})"]
     results = {f"r{i}_{kind}": f"sum({call.format(argument)} for n in range(2000))"
                for i, call in enumerate(calls)
