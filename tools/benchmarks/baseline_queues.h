@@ -4,14 +4,14 @@
 enum { MOST_EVENTS = 4096 };
 
 typedef struct {
-    double when;
+    int64_t when;
     uint32_t kind, who;
 } Pending;
 
 static Pending pending[MOST_EVENTS];
 static int pending_count;
 
-static void schedule_at(double when, uint32_t kind, uint32_t who)
+static void schedule_at(int64_t when, uint32_t kind, uint32_t who)
 {
     int i = pending_count++;
     for (; i > 0 && pending[(i - 1) / 2].when > when; i = (i - 1) / 2)
@@ -36,23 +36,24 @@ static Pending soonest(void)
 static void calls(void)
 {
     enum { ARRIVE, FINISH, HANG_UP };
-    static double arrived[MOST_EVENTS];
+    static int64_t arrived[MOST_EVENTS];
     static bool gone[MOST_EVENTS];
     Rng r = rng_for(0);
     double gap = geometric_scale(180), service = geometric_scale(1800),
            patience = geometric_scale(1200);
-    double last = 0, lost = 0, served = 0, area = 0, waits = 0;
+    int64_t last = 0;
+    double lost = 0, served = 0, area = 0, waits = 0;
     uint32_t head = 0, tail = 0, busy = 0, waiting = 0;
-    schedule_at((double)geometric(&r, gap), ARRIVE, 0);
-    for (Pending e; (e = soonest()).when <= 9e8; last = e.when) {
-        area += waiting * (e.when - last);
+    schedule_at(geometric(&r, gap), ARRIVE, 0);
+    for (Pending e; (e = soonest()).when <= 900000000; last = e.when) {
+        area += waiting * (double)(e.when - last);
         if (e.kind == ARRIVE) {
-            schedule_at(e.when + (double)geometric(&r, gap), ARRIVE, 0);
+            schedule_at(e.when + geometric(&r, gap), ARRIVE, 0);
             if (busy == 10) {
                 arrived[tail % MOST_EVENTS] = e.when;
                 gone[tail % MOST_EVENTS] = false;
                 waiting++;
-                schedule_at(e.when + (double)geometric(&r, patience), HANG_UP, tail++);
+                schedule_at(e.when + geometric(&r, patience), HANG_UP, tail++);
                 continue;
             }
             busy++;
@@ -68,21 +69,21 @@ static void calls(void)
                 busy--;
                 continue;
             }
-            waits += e.when - arrived[head++ % MOST_EVENTS];
+            waits += (double)(e.when - arrived[head++ % MOST_EVENTS]);
             waiting--;
         }
         served++;
-        schedule_at(e.when + (double)geometric(&r, service), FINISH, 0);
+        schedule_at(e.when + geometric(&r, service), FINISH, 0);
     }
     printf("lost_mean %.4f wait_mean %.1f queue_length %.4f\n", lost / (lost + served),
-           waits / served, area / last);
+           waits / served, area / (double)last);
 }
 
 enum { TRIAGE_LEVELS = 5, MOST_DOCTORS = 4 };
 enum { CANDIDATE, HANDOVER, ASSESSED, GIVES_UP, TREATED, LEAVES };
 
 typedef struct {
-    double arrived, work_left, ends; /* `ends` is that of a treatment under way, or else 0 */
+    int64_t arrived, work_left, ends; /* `ends` is that of a treatment under way, or else 0 */
     uint32_t triage;
     bool wants_bed, seen;
 } Patient;
@@ -97,7 +98,8 @@ static struct {
     Patient patients[MOST_EVENTS];
     Line for_nurse, for_bed, for_doctor;
     uint32_t treated[MOST_DOCTORS], treating, doctors, nurses, beds;
-    double now, waits, seen, stays, left, unseen;
+    int64_t now;
+    double waits, seen, stays, left, unseen;
 } ward;
 
 static Patient *patient(uint32_t who)
@@ -121,6 +123,12 @@ static uint32_t line_level(const Line *line)
 static uint32_t line_take(Line *line, uint32_t level)
 {
     return line->who[level][line->head[level]++ % MOST_EVENTS];
+}
+
+/* A turn is a hundredth of a minute, as in the scenario. */
+static int64_t turns(double minutes)
+{
+    return 1 + (int64_t)(minutes * 100);
 }
 
 static double exponential(double mean)
@@ -151,9 +159,9 @@ static void treat(uint32_t who)
     Patient *p = patient(who);
     if (!p->seen) {
         double normal = sqrt(exponential(2)) * cos(2 * M_PI * unit(&ward.r));
-        p->work_left = exp(3 + 0.5 * normal);
+        p->work_left = turns(exp(3 + 0.5 * normal));
         p->seen = true;
-        ward.waits += ward.now - p->arrived;
+        ward.waits += (double)(ward.now - p->arrived) / 100;
         ward.seen++;
     }
     ward.treated[ward.treating++] = who;
@@ -164,7 +172,7 @@ static void serve_lines(void)
 {
     for (; ward.nurses > 0 && line_level(&ward.for_nurse) == 0; ward.nurses--) {
         double u = unit(&ward.r), minutes = u < 2.0 / 7 ? 2 + sqrt(u * 14) : 9 - sqrt((1 - u) * 35);
-        schedule_at(ward.now + minutes, ASSESSED, line_take(&ward.for_nurse, 0));
+        schedule_at(ward.now + turns(minutes), ASSESSED, line_take(&ward.for_nurse, 0));
     }
     for (uint32_t level; ward.beds > 0 && (level = line_level(&ward.for_bed)) < TRIAGE_LEVELS;) {
         uint32_t who = line_take(&ward.for_bed, level);
@@ -197,19 +205,20 @@ static void move_on(Pending e)
         p->wants_bed = true;
         line_join(&ward.for_bed, p->triage, e.who);
         if (p->triage == TRIAGE_LEVELS - 1)
-            schedule_at(e.when + 120, GIVES_UP, e.who);
+            schedule_at(e.when + turns(120), GIVES_UP, e.who);
     } else if (e.kind == GIVES_UP) {
         ward.unseen += p->wants_bed;
         p->wants_bed = false;
     } else if (e.kind == TREATED && p->ends == e.when) {
         uint32_t at = 0;
+        p->ends = 0;
         while (ward.treated[at] != e.who)
             at++;
         ward.treated[at] = ward.treated[--ward.treating];
-        schedule_at(e.when + exponential(45), LEAVES, e.who);
+        schedule_at(e.when + turns(exponential(45)), LEAVES, e.who);
     } else if (e.kind == LEAVES) {
         ward.beds++;
-        ward.stays += e.when - p->arrived;
+        ward.stays += (double)(e.when - p->arrived) / 100;
         ward.left++;
     }
 }
@@ -224,16 +233,16 @@ static void emergency(void)
     ward.nurses = 2;
     ward.beds = 20;
     schedule_at(0, HANDOVER, 0);
-    schedule_at(exponential(60 / peak), CANDIDATE, 0);
-    for (Pending e; (ward.now = (e = soonest()).when) <= 10000 * 1440.0; serve_lines()) {
+    schedule_at(turns(exponential(60 / peak)), CANDIDATE, 0);
+    for (Pending e; (ward.now = (e = soonest()).when) <= turns(10000 * 1440); serve_lines()) {
         if (e.kind == CANDIDATE) {
-            bool comes = unit(&ward.r) < PER_HOUR[(int64_t)(e.when / 60) % 24] / peak;
+            bool comes = unit(&ward.r) < PER_HOUR[e.when / 6000 % 24] / peak;
             if (comes)
                 arrive(e.who);
-            schedule_at(e.when + exponential(60 / peak), CANDIDATE, e.who + comes);
+            schedule_at(e.when + turns(exponential(60 / peak)), CANDIDATE, e.who + comes);
         } else if (e.kind == HANDOVER) {
             ward.doctors = e.who % 3 == 0 ? 2 : MOST_DOCTORS;
-            schedule_at(e.when + 480, HANDOVER, e.who + 1);
+            schedule_at(e.when + 48000, HANDOVER, e.who + 1);
         } else {
             move_on(e);
         }
