@@ -6,7 +6,7 @@ import signal
 import time
 from pathlib import Path
 
-from harness import TIMEOUT
+from harness import TIMEOUT, assert_same_output, read_results
 
 # Two partitions, with messages in flight, lists, a tally and a series for a checkpoint to keep.
 TOWN = """
@@ -79,6 +79,19 @@ def tasks_done(folder):
 
 def read_status(orrery, folder):
     return dict(line.split(None, 1) for line in orrery("status", folder).stdout.splitlines())
+
+
+def assert_resumes_alike(orrery, scenario):
+    """A run that stops whenever it may, and resumes from a checkpoint, equals an unbroken one."""
+    orrery.write("job.yaml", json.dumps({"scenario": str(scenario)}))
+    flags = ["sweep", "job.yaml", "--backend", "vm", "--threads", 1]
+    orrery(*flags, "-o", "clean")
+    checkpoints = 0
+    while orrery(*flags, "-o", "out", "--time-limit", 0, status=(0, 75)).returncode:
+        checkpoints += read_status(orrery, "out")["checkpointed"] != "0"
+    assert checkpoints > 0, "the run is too short to be stopped half way"
+    assert read_results(orrery.folder / "out")[0]["status"] == "ok"
+    assert_same_output(orrery.folder / "clean", orrery.folder / "out")
 
 
 def wait_for(process, folder, pattern):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from harness import assert_same_output
 from models import run_model, write_model
+from sweeps import assert_resumes_alike
 
 WORK = ["turn", "frame"]
 BY_STEP = "{{delivery: step, order: fixed, work: {}}}"
@@ -126,15 +126,7 @@ HUNT = """
 
 @pytest.mark.parametrize("work", WORK)
 def test_the_order_of_steps_survives_a_resume_that_renumbers_rows(orrery, work):
-    write_model(orrery, HUNT, f"{{delivery: step, work: {work}}}")
-    orrery.write("job.yaml", "scenario: model.yaml")
-    flags = ["sweep", "job.yaml", "--backend", "vm", "--threads", 1]
-    orrery(*flags, "-o", "clean")
-    stops = 0
-    while orrery(*flags, "-o", "out", "--time-limit", 0, status=(0, 75)).returncode:
-        stops += 1
-    assert stops > 0
-    assert_same_output(orrery.folder / "clean", orrery.folder / "out")
+    assert_resumes_alike(orrery, write_model(orrery, HUNT, f"{{delivery: step, work: {work}}}"))
 
 
 COLONY = """

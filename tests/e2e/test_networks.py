@@ -8,8 +8,9 @@ import h5py
 import pytest
 
 import reader
-from harness import ROOT, assert_same_output
+from harness import ROOT
 from models import run_file, run_model, write_model
+from sweeps import assert_resumes_alike
 
 sys.path.insert(0, str(ROOT / "tools"))
 import orrery as package  # noqa: E402 (the package is not installed)
@@ -262,14 +263,8 @@ def test_info_and_the_report_name_the_networks(orrery, churn):
 
 def test_a_resumed_run_equals_an_unbroken_one(orrery):
     """The scenario has networks that are saved, and one that is built again."""
-    orrery.write("job.yaml", json.dumps({"scenario": str(CHURN)}))
-    flags = ["sweep", "job.yaml", "--backend", "vm", "--threads", 1]
-    orrery(*flags, "-o", "clean")
-    stops = 0
-    while orrery(*flags, "-o", "out", "--time-limit", 0, status=(0, 75)).returncode:
-        stops += 1
-    assert stops > 0
-    assert_same_output(orrery.folder / "clean", orrery.folder / "out")
+    longer = {"extends": str(CHURN), "machines": {"Person": {"count": 200}}}
+    assert_resumes_alike(orrery, write_model(orrery, longer))
 
 
 def test_the_state_is_the_same_with_no_log(orrery, churn):

@@ -6,8 +6,9 @@ import math
 
 import pytest
 
-from harness import assert_same_output, read_results
+from harness import assert_same_output
 from models import BACKEND, run_model, write_model
+from sweeps import assert_resumes_alike
 
 SIZES = [12.0, 7.0, 3.5]
 
@@ -92,15 +93,7 @@ def test_searches_agree_with_brute_force_on_replayed_positions(orrery, dimension
 
 @pytest.mark.parametrize("regime", REGIMES)
 def test_a_resumed_run_equals_an_unbroken_one(orrery, regime):
-    write_model(orrery, pond(2, True, turns=40, **REGIMES[regime]))
-    orrery.write("job.yaml", "scenario: model.yaml")
-    flags = ["sweep", "job.yaml", "--backend", "vm", "--threads", 1]
-    orrery(*flags, "-o", "clean")
-    stops = 0
-    while orrery(*flags, "-o", "out", "--time-limit", 0, status=(0, 75)).returncode:
-        stops += 1
-    assert stops > 0 and read_results(orrery.folder / "out")[0]["status"] == "ok"
-    assert_same_output(orrery.folder / "clean", orrery.folder / "out")
+    assert_resumes_alike(orrery, write_model(orrery, pond(2, True, turns=40, **REGIMES[regime])))
 
 
 @pytest.mark.expensive
