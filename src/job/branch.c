@@ -6,9 +6,12 @@
 #include "job/design.h"
 #include "job/params.h"
 
-static orr_status check_arms(const Experiment *experiment, const YamlNode *grid,
-                             const YamlNode *where, Error *error)
+orr_status branch_check_grid(const Experiment *experiment, const YamlNode *job, Error *error)
 {
+    const YamlNode *grid = node_get(node_get(job, "branch"), "grid"),
+                   *where = node_get(node_get(job, "sweep"), "where");
+    if (!grid)
+        return ORR_OK;
     const Model *model = experiment->model;
     TRY(node_expect(grid, YAML_MAP, "'grid'", error));
     for (size_t i = 0; i < grid->count; i++) {
@@ -23,7 +26,7 @@ static orr_status check_arms(const Experiment *experiment, const YamlNode *grid,
                             "a file is read when a run starts, so '%s' cannot be branched; put it "
                             "under 'sweep'",
                             name->text);
-        if (where && design_mentions(where->text, name->text))
+        if (where && where->kind == YAML_SCALAR && design_mentions(where->text, name->text))
             return error_at(error, where->at,
                             "'where' chooses trunks, so it cannot read '%s', which is branched",
                             name->text);
@@ -104,8 +107,6 @@ orr_status branch_read(Experiment *experiment, const YamlNode *job, Error *error
     TRY(read_at(experiment->model, at, &experiment->branch.at, error));
     TRY(check_future_column(experiment->model, node->at, error));
     TRY(read_futures(experiment, node_get(node, "replicates"), error));
-    if (grid)
-        TRY(check_arms(experiment, grid, node_get(node_get(job, "sweep"), "where"), error));
     return read_arms(experiment, grid, error);
 }
 

@@ -13,6 +13,9 @@
 /* The column that results.csv gains. */
 #define FUTURE_COLUMN "future"
 
+/* Refuses params that cannot be branched. Call it before the design is filtered. */
+orr_status branch_check_grid(const Experiment *experiment, const YamlNode *job, Error *error);
+
 /* Adds the arms and the futures to an experiment whose other params are all set, and whose design
  * is filtered. `job` is the root of the job's file. */
 orr_status branch_read(Experiment *experiment, const YamlNode *job, Error *error);

@@ -105,6 +105,7 @@ static orr_status take_options(Loader *loader)
 static orr_status plan_sweep(Loader *loader)
 {
     Experiment *experiment = loader->experiment;
+    TRY(branch_check_grid(experiment, loader->job, loader->error));
     TRY(design_filter(experiment, node_get(node_get(loader->job, "sweep"), "where"),
                       loader->error));
     TRY(branch_read(experiment, loader->job, loader->error));

@@ -22,6 +22,11 @@ static void unlock(TrunkShare *share)
     share->lock = -1;
 }
 
+static uint64_t partition_bit(const TrunkShare *share)
+{
+    return UINT64_C(1) << experiment_task(share->config->experiment, share->task).partition % 64;
+}
+
 static bool must_stop(const TrunkShare *share)
 {
     return share->queue->stop != STOP_NONE || signals_caught() ||
@@ -71,9 +76,11 @@ TrunkStep trunk_join(TrunkShare *share, uint64_t task, Partition *partition)
     bool is_resumed = partition_turn(partition) >= 0;
     bool logs_trunk = share->task == task && experiment->log != LOG_NONE;
     TrunkStep step = TRUNK_EXECUTE;
-    if (is_resumed || (logs_trunk && !share->was_quick))
+    bool seems_quick = share->quick & partition_bit(share) &&
+                       trunk_file_state(share->config->folder, share->task) != TRUNK_FILE_SAVED;
+    if (is_resumed || (logs_trunk && !seems_quick))
         (void)try_to_take(share, &(TrunkFileState){0});
-    else if (!share->was_quick)
+    else if (!seems_quick)
         step = await_trunk(share);
     share->is_executing = step == TRUNK_EXECUTE;
     share->cpu_at_start = is_resumed ? -INFINITY : thread_cpu_seconds();
@@ -104,8 +111,10 @@ static void publish(TrunkShare *share, Partition *partition)
               : partition_turn(partition) == branch->at;
     if (!is_over)
         return;
-    share->was_quick = thread_cpu_seconds() - share->cpu_at_start < QUICK_TRUNK_SECONDS;
-    if (share->was_quick || branch->arms * branch->futures == 1)
+    bool was_quick = thread_cpu_seconds() - share->cpu_at_start < QUICK_TRUNK_SECONDS;
+    share->quick =
+        was_quick ? share->quick | partition_bit(share) : share->quick & ~partition_bit(share);
+    if (was_quick || branch->arms * branch->futures == 1)
         return;
     if (ended)
         trunk_file_forgo(share->config->folder, share->task);

@@ -14,7 +14,7 @@ typedef struct TrunkShare {
     bool is_executing; /* the worker is in the trunk, and others may be waiting for it */
     int lock;
     double cpu_at_start; /* -INFINITY if it took the trunk up from a checkpoint */
-    bool was_quick;      /* the last trunk that it executed was not worth a file */
+    uint64_t quick; /* a bit by partition, modulo 64: its last trunk here was not worth a file */
 } TrunkShare;
 
 typedef enum TrunkStep { TRUNK_LOAD, TRUNK_EXECUTE, TRUNK_STOP } TrunkStep;

@@ -164,6 +164,9 @@ static orr_status task_join_trunk(Worker *worker, ActiveTask *active, bool *stop
     if (!active->range.resume)
         worker->now = active->started = active->checkpointed_at = clock_seconds();
     *stopped = step == TRUNK_STOP;
+    /* Otherwise the first slice would end where it starts, and a short attempt make no progress. */
+    if (partition_turn(active->partition) == config->experiment->branch.at)
+        trunk_leave(&worker->trunk, active->partition);
     if (step != TRUNK_LOAD)
         return ORR_OK;
     active->loads_state = true;

@@ -1,6 +1,7 @@
 """A job's `branch`: futures that share a trunk. The second method is `replay --rerun`, which
 executes each branch from turn 0 and never loads a trunk's state."""
 
+import io
 import json
 
 import numpy
@@ -11,6 +12,7 @@ from scipy import stats
 
 import orrery as package
 from harness import ROOT, assert_same_output, read_table
+from orrery.report.command import main as report
 from sweeps import TOWN, kill, read_manifest, wait_for
 
 # Each turn adds a normal step about `drift`. `ballast` makes the trunk slow enough to be saved.
@@ -39,6 +41,7 @@ WALK = """
         gained: sum(w.gained for w in Walker)
 """
 ARMS = {"at": 5, "replicates": 3, "grid": {"drift": [0, 10]}}
+UNTIL = {"result": "end", "relative": 0.1}
 
 
 def write(orrery, model=WALK, **job):
@@ -72,7 +75,8 @@ def test_branches_share_a_past_differ_in_futures_and_pair_across_arms(orrery, at
     assert list(runs["replicate"]) == [0, 0, 0, 1, 1, 1] * 4
     assert list(runs["future"]) == [0, 1, 2] * 8
     x = series(orrery, "x").reshape(2, 2, 2, 3, 9)  # by n, arm, trunk, future and turn
-    assert (x[..., :at + 1] == series(orrery, "x", "plain").reshape(2, 1, 2, 1, 9)[..., :at + 1]).all()
+    plain = series(orrery, "x", "plain").reshape(2, 1, 2, 1, 9)
+    assert (x[..., :at + 1] == plain[..., :at + 1]).all()
     steps = numpy.diff(x[:, 0], axis=-1)[..., at:]
     assert len(numpy.unique(steps)) == steps.size
     since = numpy.maximum(numpy.arange(9) - at, 0)
@@ -84,7 +88,8 @@ def test_branches_share_a_past_differ_in_futures_and_pair_across_arms(orrery, at
 
 
 def test_set_gives_the_trunk_its_value_and_the_end_may_be_branched(orrery):
-    write(orrery, set={"drift": 1, "length": 2}, branch={"at": 5, "grid": {"drift": [3], "length": [6, 20]}})
+    write(orrery, set={"drift": 1, "length": 2},
+          branch={"at": 5, "grid": {"drift": [3], "length": [6, 20]}})
     sweep(orrery)
     assert list(read(orrery, "results")["gained"]) == [2 * (5 + 3), 2 * (5 + 3 * 15)]
     sweep(orrery, "--set", "drift=2", folder="option")
@@ -123,8 +128,39 @@ def test_a_trunk_is_logged_once_and_every_reader_starts_at_turn_0(orrery):
         assert branch.replace('"run": 7', '"run": 0').replace('"run":7', '"run":0') == whole
 
 
+def test_a_grown_job_reuses_its_branches_and_no_others(orrery):
+    write(orrery, replicates=2, branch=ARMS)
+    sweep(orrery, folder="old")
+    grown = {"at": 5, "replicates": 4, "grid": {"drift": [0, 10, 20]}}
+    turned = {**ARMS, "grid": {"drift": [10, 0]}}
+    jobs = [({"branch": grown}, 12), ({"branch": turned}, 8), ({"branch": {**ARMS, "at": 4}}, 0),
+            ({"branch": ARMS, "set": {"drift": 1}}, 0), ({}, 0)]
+    for number, (job, reused) in enumerate(jobs):
+        write(orrery, replicates=3, **job)
+        sweep(orrery, folder=f"fresh{number}")
+        sweep(orrery, "--reuse", "old", folder=f"grown{number}")
+        assert_same_output(orrery.folder / f"fresh{number}", orrery.folder / f"grown{number}")
+        assert read_manifest(orrery.folder / f"grown{number}")["reused"] == reused
+
+
+def test_new_measures_and_the_report_follow_the_branches(orrery, monkeypatch):
+    write(orrery, replicates=2, branch=ARMS, compare={"drift": 0})
+    sweep(orrery)
+    measured = orrery("replay", "out", "--measure", "again=sum(w.x for w in Walker)").stdout
+    assert list(pandas.read_csv(io.StringIO(measured))["again"]) == \
+        approx(list(read(orrery, "results")["end"]))
+    monkeypatch.setattr("sys.argv", ["report", str(orrery.folder / "out")])
+    assert report() == 0
+    assert "3 futures of each replicate for each drift, from turn 5 on" in \
+        (orrery.folder / "out/report.html").read_text()
+
+
 EXAMPLES = [("sir", 10, {"n": 3000}, {"beta": [0.05, 0.1]}),
-            ("call_centre", 600, {"hours": 11}, {"servers": [5, 20]})]
+            ("call_centre", 600, {"hours": 11}, {"servers": [5, 20]}),
+            ("adaptive_voter", 5, {"n": 300}, {"rewiring": [0.4, 0.9]}),
+            ("contact_layers", 5, {"n": 400}, {"at_work": [0.02, 0.2]}),
+            ("flocking", 8, {"n": 100, "horizon": 12}, {"vision": [10, 20]}),
+            ("emergency_department", 2000, {"days": 2}, {"extra_doctors": [0, 1]})]
 
 
 @pytest.mark.parametrize("name, at, fixed, grid", EXAMPLES, ids=[row[0] for row in EXAMPLES])
@@ -160,7 +196,7 @@ def test_a_branched_capacity_serves_the_queue_in_the_next_turn(orrery, clock):
 
 
 def test_any_ranks_shards_and_back_end_give_the_same_output(orrery):
-    write(orrery, TOWN, replicates=2, set={"n": 100}, compare={"drift": 0.5},
+    write(orrery, TOWN, replicates=2, set={"n": 400}, compare={"drift": 0.5},
           branch={"at": 40, "replicates": 2, "grid": {"drift": [0.5, 2]}})
     sweep(orrery, "--threads", 1)
     sweep(orrery, "--threads", 2, folder="ranks", ranks=2)
@@ -193,6 +229,7 @@ def test_stops_and_kills_lose_nothing(orrery):
     attempts = 1
     while orrery(*command, "--time-limit", "0.001", status=(0, 75)).returncode:
         attempts += 1
+        assert attempts < 60
     assert attempts > 1
     assert_same_output(orrery.folder / "whole", orrery.folder / "out")
 
@@ -244,8 +281,7 @@ def test_with_one_trunk_the_interval_is_of_its_futures(orrery):
     ({"branch": {"at": 5, "grid": {"drfit": [1]}}}, "did you mean 'drift'"),
     ({"branch": ARMS, "sweep": {"grid": {"drift": [1]}}}, "both swept and branched"),
     ({"branch": ARMS, "sweep": {"where": "drift > 0"}}, "'where' chooses trunks"),
-    ({"branch": ARMS, "replicates": {"min": 2, "max": 3, "until": {"result": "end", "relative": 0.1}}},
-     "must be a number here"),
+    ({"branch": ARMS, "replicates": {"min": 2, "max": 3, "until": UNTIL}}, "must be a number here"),
     ({"branch": ARMS, "model": WALK.replace("end:", "future:")}, "a column 'future'"),
 ])
 def test_mistakes_are_named(orrery, job, message):

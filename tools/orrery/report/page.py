@@ -4,6 +4,8 @@ import shlex
 from importlib import resources
 from typing import Iterator
 
+import pandas as pd
+
 from ..experiment import Experiment
 from ..groups import measure_names
 from .comparison import comparison
@@ -67,6 +69,21 @@ def describe_networks(experiment: Experiment) -> Iterator[Html]:
         yield tag("div", f"{network['name']}: {', '.join(facts)}")
 
 
+def describe_branches(experiment: Experiment) -> str:
+    plan = experiment.provenance["design"]
+    if not (branch := plan.get("branch")):
+        return ""
+    moment = f"turn {branch['turn']:,}"
+    if experiment.time:
+        time = experiment.time.of_turns(pd.Series([branch["turn"]]))[0]
+        moment = f"time {number(time)} ({experiment.time.unit})"
+    arms = f" for each {' and '.join(branch['params'])}" if branch["params"] else ""
+    intervals = "Intervals allow for the past that futures share." if plan["replicates"] > 1 \
+        else "Intervals hold for this one history."
+    return f"{count(branch['futures'], 'future')} of each replicate{arms}, from {moment} on. " \
+        + intervals
+
+
 def what_was_run(experiment: Experiment, design: Design) -> Html:
     about = experiment.provenance
     plan = about["design"]
@@ -80,6 +97,7 @@ def what_was_run(experiment: Experiment, design: Design) -> Html:
         "Networks": join(describe_networks(experiment)) if "networks" in experiment.schema else "",
         "Replicates": f"{'up to ' * plan['adaptive']}{plan['replicates']:,} a point, from seed "
         f"{plan['seed']}{', with common random numbers' * plan['common_random_numbers']}",
+        "Branches": describe_branches(experiment),
         "Ran on": f"{count(about['ranks'], 'rank')} of {count(about['threads'], 'thread')}, on "
         f"{count(len(about['hosts']), 'host')} ({listed(about['hosts'])}), "
         f"in {number(about['timings']['wall_seconds'], 3)} s"
