@@ -2,8 +2,8 @@
 
 #include "engine/due.h"
 
-/* A longer step gains little from a sweep, which compiles it a second time. */
-enum { LONGEST_SWEPT_STEP = 400, LONGEST_UNROLLED_BODY = 24 };
+/* A longer step gains little from a kernel, which compiles it a second time. */
+enum { LONGEST_KERNEL_STEP = 400, LONGEST_UNROLLED_BODY = 24 };
 
 #define AS_CASE(name, traits) case OP_##name:
 
@@ -95,14 +95,14 @@ bool opens_loop_over_stencil(const Program *program, const Routine *routine, uin
            !loop_may_run_long(program, open->target);
 }
 
-bool step_suits_sweep(const Model *model, const Specialization *spec, uint32_t machine)
+bool step_suits_kernel(const Model *model, const Specialization *spec, uint32_t machine)
 {
     const Program *program = model->program;
     const Routine *step = &program->routines[program->machines[machine].step];
     bool delivers =
         spec->regime.delivery == DELIVERY_STEP && !program->machines[machine].steps_commute;
     if (!due_is_everyone_in_order(spec, machine) || delivers ||
-        step->end - step->start > LONGEST_SWEPT_STEP)
+        step->end - step->start > LONGEST_KERNEL_STEP)
         return false;
     for (uint32_t site = step->start; site < step->end; site++)
         if (!is_quick(program->code[site].op) ||

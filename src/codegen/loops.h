@@ -27,8 +27,8 @@ RegisterSet running_totals(const Program *program, const Routine *routine);
 /* Whether the instruction opens a short loop over the neighbours of `self`. */
 bool opens_loop_over_stencil(const Program *program, const Routine *routine, uint32_t site);
 
-/* Whether a short step is taken by every entity in the order of their rows: see engine/sweep.h. */
-bool step_suits_sweep(const Model *model, const Specialization *spec, uint32_t machine);
+/* Whether a short step is taken by every entity in the order of their rows: see engine/kernel.h. */
+bool step_suits_kernel(const Model *model, const Specialization *spec, uint32_t machine);
 
 /* Whether no step of the machine writes what another reads or writes. */
 bool steps_are_independent(const Model *model, const Specialization *spec, uint32_t machine);

@@ -12,7 +12,7 @@ typedef struct Body {
     const Program *program;
     Buffer *out;
     RegisterSet totals;
-    uint32_t stencil; /* in a sweep */
+    uint32_t stencil; /* in a kernel */
 } Body;
 
 /* Temporaries become locals and literals are written out. Params stay in the lane's registers, so
@@ -149,16 +149,16 @@ static void write_params(const Program *program, const Routine *routine, Buffer 
             buffer_format(out, "Value p%u = part->lane.registers[%u];\n", reg, reg);
 }
 
-bool routine_write_sweep(const Model *model, const Specialization *spec, uint32_t machine,
-                         Buffer *out)
+bool routine_write_kernel(const Model *model, const Specialization *spec, uint32_t machine,
+                          Buffer *out)
 {
     const Program *program = model->program;
     uint32_t step = program->machines[machine].step, stencil = program->machines[machine].stencil;
-    if (!step_suits_sweep(model, spec, machine))
+    if (!step_suits_kernel(model, spec, machine))
         return false;
     bool independent = steps_are_independent(model, spec, machine);
     buffer_format(out,
-                  "#define PARAM(n) &p##n\n%s static Handle sweep%u"
+                  "#define PARAM(n) &p##n\n%s static Handle kernel%u"
                   "(Partition *part, Handle self, Handle end, int64_t neighbors)\n{\n"
                   "const Entry *envelope = NULL;\nASSUME(self >= 0);\n",
                   independent ? "FOR_EACH_CPU" : "", machine);

@@ -95,11 +95,11 @@ static void write_step(const Model *model, const Specialization *spec, uint32_t 
     uint32_t step = model->program->machines[machine].step;
     if (step)
         write_routine(model, spec, step, out);
-    bool sweeps = step && routine_write_sweep(model, spec, machine, out);
+    bool has_kernel = step && routine_write_kernel(model, spec, machine, out);
     buffer_format(out, "%s bool step%u(Partition *part)\n{\nreturn turn_step_due(part, &SPEC, %u, ",
                   inlining_for(model->schema.machine_count), machine, machine);
-    if (sweeps)
-        buffer_format(out, "routine%u, sweep%u);\n}\n", step, machine);
+    if (has_kernel)
+        buffer_format(out, "routine%u, kernel%u);\n}\n", step, machine);
     else if (step)
         buffer_format(out, "routine%u, NULL);\n}\n", step);
     else

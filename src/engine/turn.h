@@ -5,12 +5,12 @@
 
 #include "engine/agent/agent.h"
 #include "engine/due.h"
+#include "engine/kernel.h"
 #include "engine/observe.h"
 #include "engine/population.h"
 #include "engine/prefetch.h"
 #include "engine/resource/resource.h"
 #include "engine/spawn.h"
-#include "engine/sweep.h"
 #include "engine/sync.h"
 #include "world/links.h"
 #include "world/space.h"
@@ -43,7 +43,7 @@ ALWAYS_INLINE bool turn_abandon_steps(Partition *part, const Specialization *spe
 /* Steps the due entities, which are in their order. An entity changes and drops only itself, so all
  * who were due when the turn opened still are, unless handlers have run since. */
 ALWAYS_INLINE bool turn_step_rows(Partition *part, const Specialization *spec, uint32_t machine,
-                                  EntityRoutine *step, Sweep *sweep)
+                                  EntityRoutine *step, Kernel *kernel)
 {
     MachineRuntime *runtime = &part->runtimes[machine];
     bool in_order = due_is_everyone_in_order(spec, machine);
@@ -55,8 +55,8 @@ ALWAYS_INLINE bool turn_step_rows(Partition *part, const Specialization *spec, u
         spec->layout.schema.machines[machine].space && part->world.live >= PREFETCH_FROM_LIVE;
     runtime->due.count = 0;
     part->lane.counters.steps += (int64_t)count;
-    if (sweep) {
-        uint32_t reached = sweep_machine(part, spec, machine, (uint32_t)count, step, sweep);
+    if (kernel) {
+        uint32_t reached = kernel_step_all(part, spec, machine, (uint32_t)count, step, kernel);
         return reached == count || turn_abandon_steps(part, spec, machine, reached, count, reached);
     }
     for (size_t i = 0, end = 0; i < count;) {
@@ -83,9 +83,9 @@ ALWAYS_INLINE bool turn_step_rows(Partition *part, const Specialization *spec, u
 }
 
 /* Stage 4 for one machine. The steps of a sync machine count as one for `delivery: step`.
- * `sweep` may be NULL. */
+ * `kernel` may be NULL. */
 ALWAYS_INLINE bool turn_step_due(Partition *part, const Specialization *spec, uint32_t machine,
-                                 EntityRoutine *step, Sweep *sweep)
+                                 EntityRoutine *step, Kernel *kernel)
 {
     if (spec->has_agents && spec->machines[machine].is_agent)
         return agents_step_due(part, machine);
@@ -98,7 +98,7 @@ ALWAYS_INLINE bool turn_step_due(Partition *part, const Specialization *spec, ui
     bool is_sync = spec->layout.schema.machines[machine].is_sync;
     if (UNLIKELY(is_sync))
         sync_freeze(part, machine);
-    return turn_step_rows(part, spec, machine, step, sweep) &&
+    return turn_step_rows(part, spec, machine, step, kernel) &&
            (LIKELY(!is_sync) || (sync_commit(part) && turn_drain_early(part, spec)));
 }
 

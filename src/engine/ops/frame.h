@@ -19,7 +19,7 @@ typedef struct Frame {
     uint32_t machine;
     Handle self;
     bool frozen;
-    const Neighbors *stencil; /* those of `self`, if a sweep has found them already */
+    const Neighbors *stencil; /* those of `self`, if a kernel has found them already */
     const Entry *envelope;    /* the message being handled */
     Entry *sent;              /* the last one sent, whose payload may not be in yet */
     Handle sent_to;           /* of the last envelope that the next could join */

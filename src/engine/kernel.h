@@ -1,7 +1,7 @@
-/* Stepping a whole machine in the order of its rows. Native code does a stretch of rows as one
- * loop, which the C compiler can vectorise. */
-#ifndef ORRERY_ENGINE_SWEEP_H
-#define ORRERY_ENGINE_SWEEP_H
+/* Stepping a whole machine in the order of its rows. Native code does a stretch of rows with a
+ * kernel: the step inside one loop, which the C compiler can vectorise. */
+#ifndef ORRERY_ENGINE_KERNEL_H
+#define ORRERY_ENGINE_KERNEL_H
 
 #include "engine/partition.h"
 
@@ -11,10 +11,10 @@ typedef bool EntityRoutine(Partition *part, Handle self, const Entry *envelope);
 /* Steps the rows from `first` up to `end`, which is beyond it. Gives the row that failed, or else
  * `end`. If the machine has a stencil, each of these cells has a full one, which is listed from
  * `neighbors` on. */
-typedef Handle Sweep(Partition *part, Handle first, Handle end, int64_t neighbors);
+typedef Handle Kernel(Partition *part, Handle first, Handle end, int64_t neighbors);
 
-/* A library goes to nodes whose CPUs may differ, so the loader picks among copies of a sweep. Wider
- * vectors do the same operations in the same order, and give the same bits. */
+/* A library goes to nodes whose CPUs may differ, so the loader picks among copies of a kernel.
+ * Wider vectors do the same operations in the same order, and give the same bits. */
 #if defined __x86_64__ && defined __GLIBC__ && __has_attribute(target_clones)
 #define FOR_EACH_CPU __attribute__((target_clones("avx2", "default")))
 #else
@@ -22,10 +22,10 @@ typedef Handle Sweep(Partition *part, Handle first, Handle end, int64_t neighbor
 #endif
 
 /* How many rows may step between two checks for an interrupt. */
-enum { LONGEST_SWEEP = 4096 };
+enum { MOST_KERNEL_ROWS = 4096 };
 
 /* The end of the stretch from `row` on, in which all cells share one list of neighbours. */
-ALWAYS_INLINE uint32_t sweep_stretch_end(const MachineRuntime *grid, uint32_t row)
+ALWAYS_INLINE uint32_t stencil_stretch_end(const MachineRuntime *grid, uint32_t row)
 {
     const uint8_t *lists = grid->adjacency.shared;
     uint32_t end = row - row % (uint32_t)grid->width + (uint32_t)grid->width;
@@ -37,8 +37,9 @@ ALWAYS_INLINE uint32_t sweep_stretch_end(const MachineRuntime *grid, uint32_t ro
 }
 
 /* Gives the row that failed, or else `count`. */
-ALWAYS_INLINE uint32_t sweep_machine(Partition *part, const Specialization *spec, uint32_t machine,
-                                     uint32_t count, EntityRoutine *step, Sweep *sweep)
+ALWAYS_INLINE uint32_t kernel_step_all(Partition *part, const Specialization *spec,
+                                       uint32_t machine, uint32_t count, EntityRoutine *step,
+                                       Kernel *kernel)
 {
     const MachineRuntime *runtime = &part->runtimes[machine];
     uint32_t stencil = spec->machines[machine].stencil, row = 0;
@@ -50,9 +51,9 @@ ALWAYS_INLINE uint32_t sweep_machine(Partition *part, const Specialization *spec
             row++;
             continue;
         }
-        uint32_t end = stencil ? sweep_stretch_end(runtime, row) : count;
-        end = end - row > LONGEST_SWEEP ? row + LONGEST_SWEEP : end;
-        row = (uint32_t)sweep(part, row, end, near.first);
+        uint32_t end = stencil ? stencil_stretch_end(runtime, row) : count;
+        end = end - row > MOST_KERNEL_ROWS ? row + MOST_KERNEL_ROWS : end;
+        row = (uint32_t)kernel(part, row, end, near.first);
         if (row != end)
             break;
     }
