@@ -51,6 +51,11 @@ void buffer_put_u64(Buffer *buffer, uint64_t number)
     buffer_put(buffer, &number, sizeof number);
 }
 
+void buffer_put_i64(Buffer *buffer, int64_t number)
+{
+    buffer_put_u64(buffer, (uint64_t)number);
+}
+
 void buffer_format(Buffer *buffer, const char *format, ...)
 {
     va_list arguments;
@@ -105,6 +110,13 @@ uint64_t reader_u64(Reader *reader)
     uint64_t number;
     reader_get(reader, &number, sizeof number);
     return number;
+}
+
+int64_t reader_i64(Reader *reader, int64_t least, int64_t most)
+{
+    int64_t number = (int64_t)reader_u64(reader);
+    reader->failed |= number < least || number > most;
+    return reader->failed ? least : number;
 }
 
 size_t reader_count(Reader *reader, size_t item_size)

@@ -38,6 +38,7 @@ typedef struct Buffer {
 
 void buffer_put(Buffer *buffer, const void *bytes, size_t size);
 void buffer_put_u64(Buffer *buffer, uint64_t number);
+void buffer_put_i64(Buffer *buffer, int64_t number);
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Passes on what a Buffer with a sink still holds. */
 void buffer_flush(Buffer *buffer);
@@ -56,6 +57,8 @@ const void *reader_skip(Reader *reader, size_t size);
 /* These give zeros after a failure. */
 void reader_get(Reader *reader, void *bytes, size_t size);
 uint64_t reader_u64(Reader *reader);
+/* Fails unless the number is from `least` to `most`. After a failure it gives `least`. */
+int64_t reader_i64(Reader *reader, int64_t least, int64_t most);
 /* Reads a count of items that follow, and fails if the remaining bytes cannot hold so many. The
  * result is therefore safe to allocate by. */
 size_t reader_count(Reader *reader, size_t item_size);

@@ -14,18 +14,6 @@ enum { CHECKPOINT_VERSION = 1 };
 /* Counts that no run reaches, so that adding to one that was loaded cannot overflow. */
 #define COUNT_MAX (INT64_MAX / 8)
 
-static void put_int(Buffer *buffer, int64_t number)
-{
-    buffer_put_u64(buffer, (uint64_t)number);
-}
-
-static int64_t get_int(Reader *reader, int64_t least, int64_t most)
-{
-    int64_t number = (int64_t)reader_u64(reader);
-    reader->failed |= number < least || number > most;
-    return reader->failed ? least : number;
-}
-
 enum { COUNTER_COUNT = 9 };
 
 static int64_t *counter(Partition *part, size_t index)
@@ -47,22 +35,22 @@ static int64_t *counter(Partition *part, size_t index)
 static void save_counters(Partition *part, Buffer *buffer)
 {
     for (size_t i = 0; i < COUNTER_COUNT; i++)
-        put_int(buffer, *counter(part, i));
+        buffer_put_i64(buffer, *counter(part, i));
     for (size_t i = 0; part->slot_counts && i < WHEEL_SLOTS; i++)
-        put_int(buffer, part->slot_counts[i]);
+        buffer_put_i64(buffer, part->slot_counts[i]);
     for (uint32_t i = 0; i < part->model->schema.route_count; i++)
-        put_int(buffer, part->guards[i].looped | part->guards[i].too_deep << 1 |
-                            part->guards[i].overflowed << 2);
+        buffer_put_i64(buffer, part->guards[i].looped | part->guards[i].too_deep << 1 |
+                                   part->guards[i].overflowed << 2);
 }
 
 static bool load_counters(Partition *part, Reader *reader)
 {
     for (size_t i = 0; i < COUNTER_COUNT; i++)
-        *counter(part, i) = get_int(reader, 0, COUNT_MAX);
+        *counter(part, i) = reader_i64(reader, 0, COUNT_MAX);
     for (size_t i = 0; part->slot_counts && i < WHEEL_SLOTS; i++)
-        part->slot_counts[i] = get_int(reader, 0, COUNT_MAX);
+        part->slot_counts[i] = reader_i64(reader, 0, COUNT_MAX);
     for (uint32_t i = 0; i < part->model->schema.route_count; i++) {
-        int64_t guards = get_int(reader, 0, part->agents ? 7 : 3);
+        int64_t guards = reader_i64(reader, 0, part->agents ? 7 : 3);
         part->guards[i].looped = guards & 1;
         part->guards[i].too_deep = guards & 2;
         part->guards[i].overflowed = guards & 4;
@@ -114,20 +102,21 @@ static void save_activations(Partition *part, Buffer *buffer)
     buffer_put_u64(buffer, part->activations.count);
     for (size_t i = 0; i < part->activations.count; i++) {
         EntityRef who = part->activations.items[i];
-        put_int(buffer, who.machine);
-        put_int(buffer, handle_id(who.handle));
-        put_int(buffer, world_is_live(&part->world, &part->spec.layout, who.machine, who.handle) &&
-                            part->runtimes[who.machine].pending[handle_row(who.handle)]);
+        buffer_put_i64(buffer, who.machine);
+        buffer_put_i64(buffer, handle_id(who.handle));
+        buffer_put_i64(buffer,
+                       world_is_live(&part->world, &part->spec.layout, who.machine, who.handle) &&
+                           part->runtimes[who.machine].pending[handle_row(who.handle)]);
     }
 }
 
 static bool load_activations(Partition *part, Reader *reader)
 {
     for (size_t count = reader_count(reader, 3 * sizeof(int64_t)); count > 0; count--) {
-        uint32_t machine = (uint32_t)get_int(reader, 0, part->model->schema.machine_count - 1);
+        uint32_t machine = (uint32_t)reader_i64(reader, 0, part->model->schema.machine_count - 1);
         Handle who = world_load_handle(&part->world, machine, reader);
         bool live = world_is_live(&part->world, &part->spec.layout, machine, who);
-        bool pending = get_int(reader, 0, live);
+        bool pending = reader_i64(reader, 0, live);
         reader->failed |= who == HANDLE_NONE || !part->runtimes[machine].pending;
         if (reader->failed)
             break;
@@ -151,22 +140,23 @@ static bool save_envelope(void *context, int64_t due, const Entry *envelope)
     if (entry_tag(envelope) & TAG_WAKE)
         return true;
     uint32_t route = envelope_route(envelope);
-    put_int(buffer, due);
-    put_int(buffer, route);
-    put_int(buffer, (entry_tag(envelope) & TAG_JOINED) != 0);
-    put_int(buffer, handle_id_or_none(envelope->target));
-    put_int(buffer,
-            spec->carries_sender ? handle_id(envelope_sender(spec, envelope)) : HANDLE_NONE);
+    buffer_put_i64(buffer, due);
+    buffer_put_i64(buffer, route);
+    buffer_put_i64(buffer, (entry_tag(envelope) & TAG_JOINED) != 0);
+    buffer_put_i64(buffer, handle_id_or_none(envelope->target));
+    buffer_put_i64(buffer,
+                   spec->carries_sender ? handle_id(envelope_sender(spec, envelope)) : HANDLE_NONE);
     for (uint32_t i = 0; i < spec->layout.schema.routes[route].payload_count; i++) {
         bool is_entity = spec->routes[route].payload[i].kind == TYPE_ENTITY;
-        put_int(buffer, is_entity ? handle_id_or_none(envelope->words[i].i) : envelope->words[i].i);
+        buffer_put_i64(buffer,
+                       is_entity ? handle_id_or_none(envelope->words[i].i) : envelope->words[i].i);
     }
     return true;
 }
 
 static void save_envelopes(Partition *part, Buffer *buffer)
 {
-    put_int(buffer, part->envelopes);
+    buffer_put_i64(buffer, part->envelopes);
     agenda_filter(&part->agenda, part->spec.width, save_envelope, &(SaveContext){part, buffer});
 }
 
@@ -186,9 +176,9 @@ static void load_payload(Partition *part, uint32_t route, Entry *envelope, Reade
 static bool load_envelope(Partition *part, Reader *reader)
 {
     const Schema *schema = &part->model->schema;
-    int64_t due = get_int(reader, part->world.turn + 1, TURN_MAX + 1);
-    uint32_t route = (uint32_t)get_int(reader, 0, (int64_t)schema->route_count - 1);
-    uint32_t tag = get_int(reader, 0, 1) ? route | TAG_JOINED : route;
+    int64_t due = reader_i64(reader, part->world.turn + 1, TURN_MAX + 1);
+    uint32_t route = (uint32_t)reader_i64(reader, 0, (int64_t)schema->route_count - 1);
+    uint32_t tag = reader_i64(reader, 0, 1) ? route | TAG_JOINED : route;
     if (reader->failed)
         return true;
     reader->failed |=
@@ -253,17 +243,17 @@ static bool load_observers(Partition *part, Reader *reader)
 
 static void save_world(Partition *part, Buffer *buffer)
 {
-    put_int(buffer, CHECKPOINT_VERSION);
-    put_int(buffer, STREAM_VERSION);
-    put_int(buffer, part->world.turn);
+    buffer_put_i64(buffer, CHECKPOINT_VERSION);
+    buffer_put_i64(buffer, STREAM_VERSION);
+    buffer_put_i64(buffer, part->world.turn);
     world_save(partition_world(part), buffer);
 }
 
 static bool load_world(Partition *part, Reader *reader)
 {
-    get_int(reader, CHECKPOINT_VERSION, CHECKPOINT_VERSION);
-    get_int(reader, STREAM_VERSION, STREAM_VERSION);
-    part->outcome.turn = part->world.turn = get_int(reader, 0, part->last_turn - 1);
+    reader_i64(reader, CHECKPOINT_VERSION, CHECKPOINT_VERSION);
+    reader_i64(reader, STREAM_VERSION, STREAM_VERSION);
+    part->outcome.turn = part->world.turn = reader_i64(reader, 0, part->last_turn - 1);
     return world_load(&part->world, reader);
 }
 

@@ -11,18 +11,6 @@
 /* Those of the claims that hold or queue. */
 typedef ARRAY(int64_t) Arrivals;
 
-static void put_int(Buffer *buffer, int64_t number)
-{
-    buffer_put_u64(buffer, (uint64_t)number);
-}
-
-static int64_t get_int(Reader *reader, int64_t least, int64_t most)
-{
-    int64_t number = (int64_t)reader_u64(reader);
-    reader->failed |= number < least || number > most;
-    return reader->failed ? least : number;
-}
-
 static bool next_entity(const Partition *part, EntityRef *entity, int64_t *at)
 {
     entity->handle = world_next_entity(&part->world, &part->spec.layout, entity->machine, at);
@@ -31,22 +19,22 @@ static bool next_entity(const Partition *part, EntityRef *entity, int64_t *at)
 
 static void save_claim(const Claim *claim, Buffer *buffer)
 {
-    put_int(buffer, handle_id(claim->pool->owner));
-    put_int(buffer, ((Value){.f = claim->key.priority}).i);
-    put_int(buffer, claim->key.arrival);
-    put_int(buffer, claim->amount);
-    put_int(buffer, claim->held);
-    put_int(buffer, claim->patience);
-    put_int(buffer, claim->since);
-    put_int(buffer, claim->was_granted);
-    put_int(buffer, claim->is_queued);
+    buffer_put_i64(buffer, handle_id(claim->pool->owner));
+    buffer_put_i64(buffer, ((Value){.f = claim->key.priority}).i);
+    buffer_put_i64(buffer, claim->key.arrival);
+    buffer_put_i64(buffer, claim->amount);
+    buffer_put_i64(buffer, claim->held);
+    buffer_put_i64(buffer, claim->patience);
+    buffer_put_i64(buffer, claim->since);
+    buffer_put_i64(buffer, claim->was_granted);
+    buffer_put_i64(buffer, claim->is_queued);
 }
 
 static void save_holder(const Holder *holder, Buffer *buffer)
 {
-    put_int(buffer, holder->phase);
-    put_int(buffer, holder->entered);
-    put_int(buffer, holder->dwell_left);
+    buffer_put_i64(buffer, holder->phase);
+    buffer_put_i64(buffer, holder->entered);
+    buffer_put_i64(buffer, holder->dwell_left);
     for (const Claim *claim = holder->claims; claim; claim = claim->next)
         save_claim(claim, buffer);
 }
@@ -58,7 +46,7 @@ static void save_capacities(Partition *part, uint32_t machine, Buffer *buffer)
     int64_t at = 0;
     for (EntityRef owner = {machine, 0}; uses->owned_count > 0 && next_entity(part, &owner, &at);)
         for (uint32_t i = uses->first_owned; i < uses->first_owned + uses->owned_count; i++)
-            put_int(buffer, pool_of(part, i, owner.handle)->capacity);
+            buffer_put_i64(buffer, pool_of(part, i, owner.handle)->capacity);
 }
 
 static void save_holders(Partition *part, uint32_t machine, Buffer *buffer)
@@ -74,7 +62,7 @@ void resources_save(Partition *part, Buffer *buffer)
     if (!part->resources)
         return;
     assert(!part->resources->first_changed && part->resources->reviews.count == 0);
-    put_int(buffer, part->resources->arrivals);
+    buffer_put_i64(buffer, part->resources->arrivals);
     for (size_t i = 0; i < part->machines.count; i++)
         save_capacities(part, part->machines.items[i], buffer);
     for (size_t i = 0; i < part->machines.count; i++)
@@ -90,7 +78,7 @@ static bool load_capacities(Partition *part, uint32_t machine, Reader *reader)
             Pool *pool = pool_new(part, i, owner.handle);
             if (!pool)
                 return false;
-            pool->capacity = get_int(reader, 0, INT64_MAX);
+            pool->capacity = reader_i64(reader, 0, INT64_MAX);
             pool->is_stale = false;
             part->resources->runtimes[i].pools[handle_row(owner.handle)] = pool;
         }
@@ -104,7 +92,7 @@ static Pool *load_pool(Partition *part, uint32_t resource, Reader *reader)
 {
     uint32_t machine = part->model->resources.items[resource].owner;
     if (machine == NO_OWNER)
-        return pool_of(part, resource, get_int(reader, 0, 0));
+        return pool_of(part, resource, reader_i64(reader, 0, 0));
     Handle owner = world_load_handle(&part->world, machine, reader);
     reader->failed |= owner == HANDLE_NONE;
     if (!reader->failed && world_is_live(&part->world, &part->spec.layout, machine, owner))
@@ -126,14 +114,14 @@ static Claim *load_claim(Partition *part, EntityRef entity, uint32_t hold, Reade
     claim->hold = hold;
     claim->key.priority = ((Value){.i = (int64_t)reader_u64(reader)}).f;
     reader->failed |= isnan(claim->key.priority);
-    claim->key.arrival = get_int(reader, 0, ARRIVALS_MAX);
-    claim->amount = get_int(reader, 0, INT64_MAX);
-    int64_t held = get_int(reader, 0, claim->amount);
+    claim->key.arrival = reader_i64(reader, 0, ARRIVALS_MAX);
+    claim->amount = reader_i64(reader, 0, INT64_MAX);
+    int64_t held = reader_i64(reader, 0, claim->amount);
     claim->patience =
-        get_int(reader, part->program->resources.abandon[hold] ? 0 : TURN_FOREVER, TURN_FOREVER);
-    claim->since = get_int(reader, 0, part->world.turn);
-    claim->was_granted = get_int(reader, 0, 1);
-    bool queued = get_int(reader, 0, held < claim->amount);
+        reader_i64(reader, part->program->resources.abandon[hold] ? 0 : TURN_FOREVER, TURN_FOREVER);
+    claim->since = reader_i64(reader, 0, part->world.turn);
+    claim->was_granted = reader_i64(reader, 0, 1);
+    bool queued = reader_i64(reader, 0, held < claim->amount);
     reader->failed |= held > INT64_MAX - pool->in_use ||
                       (claim->was_granted && held != (queued ? 0 : claim->amount));
     if (reader->failed || (held == 0 && !queued))
@@ -149,9 +137,9 @@ static bool load_holder(Partition *part, EntityRef entity, Reader *reader, Arriv
     Holder *holder = holder_of(part, entity);
     holder->state = part->world.tables[entity.machine].state[handle_row(entity.handle)];
     StateHolds holds = part->model->resources.states[holder->state];
-    holder->phase = (uint8_t)get_int(reader, PHASE_NEW, PHASE_RUNNING);
-    holder->entered = get_int(reader, 0, part->world.turn);
-    holder->dwell_left = get_int(reader, holder->phase == PHASE_PAUSED, TURN_FOREVER);
+    holder->phase = (uint8_t)reader_i64(reader, PHASE_NEW, PHASE_RUNNING);
+    holder->entered = reader_i64(reader, 0, part->world.turn);
+    holder->dwell_left = reader_i64(reader, holder->phase == PHASE_PAUSED, TURN_FOREVER);
     bool waits = holder->phase == PHASE_WAITING || holder->phase == PHASE_PAUSED;
     bool is_passive = part->model->schema.states[holder->state].passive;
     reader->failed |=
@@ -196,7 +184,7 @@ bool resources_load(Partition *part, Reader *reader)
 {
     if (!part->resources)
         return true;
-    part->resources->arrivals = get_int(reader, 0, ARRIVALS_MAX);
+    part->resources->arrivals = reader_i64(reader, 0, ARRIVALS_MAX);
     Arrivals arrivals = {0};
     bool loaded = true;
     for (size_t i = 0; loaded && i < part->machines.count; i++)
