@@ -109,7 +109,7 @@ orr_status refuse_unknown_state(Checker *c, uint32_t owner, const char *name, Po
 /* Writes the error for a bare name that means nothing in this scope. */
 orr_status refuse_unknown(Checker *c, const Syntax *name, const Type *hint);
 
-/* call.c */
+/* builtin_call.c */
 
 orr_status check_call(Checker *c, const Syntax *call, const Expr **result);
 orr_status check_range(Checker *c, const Syntax *call, Collection *range);
@@ -141,7 +141,7 @@ orr_status check_statement(Checker *c, const YamlNode *node, Block *block);
 bool is_statement_function(const char *name);
 orr_status check_builtin_action(Checker *c, const Syntax *syntax, Action *action);
 
-/* report.c */
+/* print_assert.c */
 
 orr_status check_print(Checker *c, const Syntax *call, Action *action);
 orr_status check_assert(Checker *c, const Syntax *call, Action *action);
