@@ -30,7 +30,8 @@ bool steps_commute(const Model *model, uint32_t machine)
     const Machine *about = &model->schema.machines[machine];
     const Regime *regime = &model->regime;
     if ((regime->update != UPDATE_SYNC && !about->is_sync) || regime->work != WORK_TURN ||
-        about->droppable || about->is_grouped || about->space || program->machines[machine].is_agent ||
+        about->droppable || about->is_grouped || about->space ||
+        program->machines[machine].is_agent ||
         (regime->delivery == DELIVERY_STEP && program->machines[machine].has_passive))
         return false;
     uint32_t step = program->machines[machine].step;

@@ -46,8 +46,8 @@ static bool is_staged(const Lowering *lowering, uint32_t field)
 void lower_staging_start(Lowering *lowering)
 {
     const Machine *machine = &lowering->machines[lowering->machine];
-    lowering->is_staging =
-        lowering->may_be_frozen && lowering->model->regime.work == WORK_TURN && !machine->droppable && !machine->space;
+    lowering->is_staging = lowering->may_be_frozen && lowering->model->regime.work == WORK_TURN &&
+                           !machine->droppable && !machine->space;
     for (uint32_t i = 0; lowering->is_staging && i < machine->state_count; i++) {
         const Selection *events = &lowering->tree->states[machine->first_state + i].events;
         for (uint32_t choice = 0; choice < events->choice_count; choice++)
