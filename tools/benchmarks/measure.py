@@ -87,6 +87,22 @@ class Bench:
         print(f"{name:16}", "  ".join(f"{k} {v:.3g}" for k, v in figures.items()), flush=True)
 
 
+def compare_scenarios(bench: Bench, name: str, plain: str, costly: str) -> None:
+    """Reports the CPU time of the second scenario over that of the first, on each back end."""
+    commands = {}
+    for form, text in {"plain": plain, "costly": costly}.items():
+        scenario = bench.scratch / f"{name}-{form}.yaml"
+        scenario.write_text(text)
+        for backend in ("native", "vm"):
+            commands[f"{form} {backend}"] = bench.orrery(
+                "run", scenario, "--threads", 1, "--backend", backend, "--log", "none")
+        bench.once(commands[f"{form} native"])  # fills the cache
+    rounds = bench.interleave(name, commands)
+    bench.report(
+        name, native=median(rounds, lambda t: t["costly native"].cpu / t["plain native"].cpu),
+        vm=median(rounds, lambda t: t["costly vm"].cpu / t["plain vm"].cpu))
+
+
 def read_metrics(path: Path) -> dict[str, Any]:
     metrics = json.loads(path.read_text())
     return {"processed": sum(run["processed"] for run in metrics["runs"]),

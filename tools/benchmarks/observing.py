@@ -2,7 +2,7 @@
 import subprocess
 from pathlib import Path
 
-from measure import Bench, median
+from measure import Bench, compare_scenarios
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
 
@@ -65,25 +65,9 @@ observe: {results: {total: sum(a.f0 for a in Agent)}}
 """
 
 
-def compare(bench: Bench, name: str, plain: str, costly: str) -> None:
-    """Reports the CPU time of the second scenario over that of the first, on each back end."""
-    commands = {}
-    for form, text in {"plain": plain, "costly": costly}.items():
-        scenario = bench.scratch / f"{name}-{form}.yaml"
-        scenario.write_text(text)
-        for backend in ("native", "vm"):
-            commands[f"{form} {backend}"] = bench.orrery(
-                "run", scenario, "--threads", 1, "--backend", backend, "--log", "none")
-        bench.once(commands[f"{form} native"])  # fills the cache
-    rounds = bench.interleave(name, commands)
-    bench.report(
-        name, native=median(rounds, lambda t: t["costly native"].cpu / t["plain native"].cpu),
-        vm=median(rounds, lambda t: t["costly vm"].cpu / t["plain vm"].cpu))
-
-
 def groups(bench: Bench, name: str) -> None:
     """Five series by nine groups, against no measure at all."""
-    compare(bench, name, EPIDEMIC, EPIDEMIC + BY_GROUP)
+    compare_scenarios(bench, name, EPIDEMIC, EPIDEMIC + BY_GROUP)
 
 
 def agent_fields(bench: Bench, name: str) -> None:
@@ -92,4 +76,5 @@ def agent_fields(bench: Bench, name: str) -> None:
     source.write_text(PLUGIN)
     subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-I", INCLUDE, source, "-o",
                     bench.scratch / "libfields.so"], check=True)
-    compare(bench, name, AGENTS.replace("TYPE", "Of1"), AGENTS.replace("TYPE", "Of267"))
+    compare_scenarios(bench, name, AGENTS.replace("TYPE", "Of1"),
+                      AGENTS.replace("TYPE", "Of267"))
