@@ -1,4 +1,4 @@
-"""Native code takes another form for a long routine and for many machines, with the same results."""
+"""Native code takes another form for a long routine or many machines, with the same results."""
 from models import run_model
 
 
@@ -21,7 +21,8 @@ def test_a_routine_in_pieces_keeps_its_locals_loops_messages_and_failures(orrery
                 {"for": "round in range(3)", "do": [*arithmetic, {"emit_message": {
                     "message": "tell", "target": "self", "payload": ["total"], "delay": 1}}]},
                 "level = 1 // (6 - turn) + random()"]}],
-            "messages_accepted": {"tell": {"handlers": [{"actions": ["level += payload.what"]}]}}}}})
+            "messages_accepted": {
+                "tell": {"handlers": [{"actions": ["level += payload.what"]}]}}}}})
     assert "turn 6" in run.stderr and "division by zero" in run.stderr
     assert len(run.rows("message_delivered")) == 3 * 3 * 4
 

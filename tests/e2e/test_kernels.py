@@ -1,5 +1,5 @@
-"""With no log, a synchronous step stages its writes, skips its shuffle and is compiled as a loop
-over rows. A full log turns all of that off, and so gives the expected values."""
+"""With no log, a synchronous step stages its writes, skips its shuffle and is compiled as a kernel.
+A full log turns all of that off, and so gives the expected values."""
 import math
 
 import pytest
@@ -37,7 +37,7 @@ GRIDS = ["wrap: true", "wrap: false, neighborhood: von_neumann", "radius: 2, wra
 
 
 @pytest.mark.parametrize("grid", GRIDS)
-def test_a_swept_grid_gives_what_single_steps_give(orrery, grid):
+def test_a_grids_kernel_gives_what_single_steps_give(orrery, grid):
     model = REACTION.format(grid=grid)
     for side in (9, 2, 1):  # on a narrow torus a cell has fewer neighbours than its stencil
         logged = run_model(orrery, model, "--log", "full", backend="vm",
