@@ -3,6 +3,7 @@
 For a longer search, set ORRERY_TEST_ROUNDS to the number of scenarios for each regime."""
 
 import itertools
+import json
 import os
 import platform
 import re
@@ -33,6 +34,20 @@ def assert_same_results(first, second):
 def assert_same_run(first, second):
     assert_same_output(first.folder, second.folder)
     assert_same_results(first, second)
+
+
+@pytest.mark.parametrize("seed", SEEDS[::5], ids=label)
+def test_building_on_a_base_and_ignoring_messages_change_no_run(orrery, seed):
+    whole = random_scenarios.document(seed)
+    plain = run_model(orrery, whole)
+    base = {**whole, "seed": 77, "params": {**whole["params"], "k": 99}, "stop_when": "turn == 2"}
+    orrery.write("base.yaml", json.dumps(base))
+    ignores = {name: {"ignores": list(spec["messages_accepted"])}
+               for name, spec in whole["machines"].items() if spec.get("messages_accepted")}
+    built = run_model(orrery, {"extends": "base.yaml", "seed": seed, "params": {"k": 3},
+                               "stop_when": whole.get("stop_when"), "machines": ignores})
+    assert_same_results(plain, built)
+    assert plain.log == built.log
 
 
 @pytest.mark.parametrize("seed", SEEDS, ids=label)

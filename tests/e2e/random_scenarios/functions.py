@@ -63,7 +63,8 @@ class Collections(Topic):
 
     def reals(self, scope):
         return [f"median([a, b, k, {self.group.atom(scope)}])", "sd([f, 1, a]) / 9",
-                "quantile([a, b, id, 2], 0.3)", "tanh(f) + hypot(a, 2) / pi"]
+                "quantile([a, b, id, 2], 0.3)",
+                "tanh(f) + hypot(a, 2) / pi + tan(id % 3 / 3) * log10(2 + id) / lgamma(3 + id)"]
 
     def conditions(self, scope, *depth):
         return [f"{self.group.atom(scope)} in slots", "a % 5 not in [0, b % 5]"]

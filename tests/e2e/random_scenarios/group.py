@@ -152,7 +152,8 @@ class Group:
     @extended_by("reals")
     def real(self, scope):
         return self.one(
-            "random()", "normal(0, 1)", "exponential(2)", "gamma_dist(0.7, 1)", "weibull(2, 1)",
+            "random()", "normal(0, 1)", "exponential(2)", "min(gamma_dist(0.7, 1), pareto(1, 3))",
+            "(weibull(2, 1) * beta_dist(2, 3) + negative_binomial(0.5, 2))",
             "lognormal(0, 0.5)", "triangular(0, 1, 3)", "uniform(-1, 1)", "exp(cos(f))",
             "log(1 + abs(f))", "atan2(f, 2)", "abs(f) ** 0.3", "sqrt(abs(f)) * rate",
             f"{self.integer(scope, 1)} / 7")

@@ -5,6 +5,7 @@ import re
 STAND_INS = {
     r"chance\(([\d.]+)\)": r"((turn * 7 + id * 3 + a) % 10 < 10 * \1)",
     r"uniform_int\((-?\d+), (\d+)\)": r"(\1 + (turn + id * 5) % (\2 - \1 + 1))",
+    r"\b(beta_dist|pareto|negative_binomial)\([^()]*\)": "((turn + a) % 3 / 2)",
     r"(poisson|binomial|geometric)\([^()]*\)": "(1 + (turn + a) % 6)",
     r"\b(random|normal|exponential|gamma_dist|weibull|lognormal|triangular|uniform)\([^()]*\)":
         "((turn + id) % 8 / 4)",

@@ -41,6 +41,7 @@ FUNCTIONS = {
     "quantile": lambda values, share: float(numpy.quantile(values, share)),
     **{function.__name__: function for function in (
         abs, any, int, max, mean, min, range, sd, sorted, statistics.median, math.atan2, math.cos,
-        math.exp, math.floor, math.hypot, math.log, math.sin, math.sqrt, math.tanh)},
+        math.exp, math.floor, math.hypot, math.log, math.sin, math.sqrt, math.tanh, math.tan,
+        math.log10, math.lgamma)},
 }
 CONSTANTS = {"true": True, "false": False, "none": None, "pi": math.pi}
