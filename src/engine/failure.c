@@ -48,7 +48,7 @@ bool partition_locate_failure(Partition *part, uint32_t site, uint32_t machine, 
     buffer_format(&text, ": %s", part->lane.failure.cause);
     Position call = part->program->callers[site];
     if (call.source)
-        buffer_format(&text, " (in the call at %s:%u:%u)", basename(call.source->path), call.line,
+        buffer_format(&text, BEFORE_CALL "%s:%u:%u)", basename(call.source->path), call.line,
                       call.column);
     return keep_failure(part, &text);
 }

@@ -1,19 +1,27 @@
 #include "engine/outcome.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/hash.h"
 
-/* The cause is the whole text, or follows the number of the turn or the entity. A model's own
- * words, which could end in the same way, come only after other text. */
+/* The text is "PLACE: MOMENT: CAUSE (in the call at PLACE)", where all but the cause may be
+ * missing. A place has colons of its own, so it is never taken for the moment, whatever its file is
+ * called. The search goes from the left, since a cause may quote any words of the model's. */
+static const char *find_cause(const char *failure)
+{
+    for (const char *piece = failure, *end; (end = strstr(piece, ": ")); piece = end + 2)
+        if (strchr(piece, ':') == end &&
+            (strncmp(piece, "turn ", 5) == 0 || strncmp(piece, "time ", 5) == 0))
+            return end + 2;
+    return failure;
+}
+
 static bool has_cause(const char *failure, const char *cause)
 {
-    const char *colon = strrchr(failure, ':');
-    if (!colon)
-        return strcmp(failure, cause) == 0;
-    return colon > failure && isdigit((unsigned char)colon[-1]) && colon[1] == ' ' &&
-           strcmp(colon + 2, cause) == 0;
+    const char *found = find_cause(failure);
+    size_t length = strlen(cause);
+    return strncmp(found, cause, length) == 0 &&
+           (!found[length] || strncmp(found + length, BEFORE_CALL, strlen(BEFORE_CALL)) == 0);
 }
 
 Cutoff failure_cutoff(const char *failure)

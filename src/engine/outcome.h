@@ -30,6 +30,8 @@ typedef struct Samples {
 
 #define CAUSE_OUT_OF_MEMORY "out of memory"
 #define CAUSE_TIMED_OUT "timed out"
+/* Follows the cause of a failure inside a function. */
+#define BEFORE_CALL " (in the call at "
 
 /* A run that is cut off fails for want of time or memory, and not by a fault of its model. The
  * same run may succeed elsewhere, so it is never reused, and a rerun passes over it. */

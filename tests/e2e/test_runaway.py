@@ -42,6 +42,9 @@ STUCK = {
     "aggregate": """
         machines:
           A: {count: 200000, fields: {x: 0.0}, events: [{actions: ["x = sum(a.x for a in A)"]}]}""",
+    "function": """
+        functions: {spin(n): "sum(sum(i % 2 for i in range(n)) for j in range(n))"}
+        machines: {A: {fields: {s: 0}, events: [{actions: ["s = spin(99999999)"]}]}}""",
     "creation": """
         machines: {A: {count: 1000, fields: {x: "sum(random() for i in range(999999999))"}}}""",
     "result": """
@@ -132,7 +135,32 @@ def test_a_timeout_reaches_any_loop(orrery, place, backend):
     (row,) = read_results(orrery.folder / "out")
     turn = {"creation": "0", "result": "2"}.get(place, "1")
     assert (row["status"], row["turns"]) == ("timeout", turn)
-    assert row["error"].endswith("timed out")
+    assert row["error"].partition(" (in the call at")[0].endswith("timed out")
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("slow", ["near(B, 1)", "sample(B, 200000)"])
+def test_a_timeout_reaches_a_slow_step_that_has_no_loop(orrery, slow, backend):
+    """The engine itself asks only every so many steps, and would name no line."""
+    scenario = orrery.write("slow.yaml", """
+        turns: 1
+        spaces: {field: {size: [1]}}
+        machines: {B: {count: 200000, space: field, events: [{actions: ["let k = count(%s)"]}]}}
+    """.replace("%s", slow))
+    orrery("run", scenario, "-o", "out", "--log", "none", "--backend", backend, "--timeout", 0.5,
+           status=3)
+    (row,) = read_results(orrery.folder / "out")
+    assert row["status"] == "timeout"
+    assert row["turns"] == "0" or row["error"].startswith("slow.yaml:")
+
+
+@pytest.mark.parametrize("words", ["job 3: timed out", "turn 3: out of memory"])
+def test_a_models_own_words_make_no_cutoff(orrery, words):
+    scenario = orrery.write("turn 1.yaml", json.dumps({
+        "turns": 1, "machines": {"A": {"events": [{"actions": [f'assert(turn < 0, "{words}")']}]}}}))
+    orrery("run", scenario, "-o", "out", status=3)
+    assert statuses(orrery.folder / "out") == ["failed"]
+    assert "no rerun could repeat" not in orrery("replay", "out", "--rerun", status=None).stderr
 
 
 @pytest.mark.threaded
@@ -238,13 +266,20 @@ def test_a_checkpoint_that_fails_ends_nothing(orrery):
 
 
 @pytest.mark.unsanitized
-def test_a_rerun_passes_over_a_run_that_ran_out_of_memory(orrery):
-    orrery.write("mem.yaml", "{params: {n: 1}, turns: 1, machines: {A: {count: n}}}")
+@pytest.mark.parametrize("hungry", [
+    "machines: {A: {count: n}}",
+    """limits: {elements: 1e9}, functions: {drawn(k): "count(sample(range(k), k))"},
+       machines: {A: {fields: {s: drawn(n)}}}""",
+], ids=["entities", "function"])
+def test_a_run_that_ran_out_of_memory_is_neither_rerun_nor_reused(orrery, hungry):
+    orrery.write("mem.yaml", "{params: {n: 1}, turns: 1, " + hungry + "}")
     job = orrery.write("job.yaml", "{scenario: mem.yaml, sweep: {grid: {n: [1, 9e7, 2]}}}")
     orrery("sweep", job, "-o", "out", "--backend", "vm", "--log", "none", status=3,
            limits={resource.RLIMIT_AS: 600 << 20})
     rerun = orrery("replay", "out", "--rerun")
     assert "ok: 2 runs" in rerun.stdout and "ran out of memory" in rerun.stderr
+    again = orrery("sweep", job, "-o", "out", "--log", "none", "--reuse", "out", "--dry-run")
+    assert "reused      2 of the runs" in again.stdout
 
 
 def peak_memory(orrery, *words, status=0):

@@ -63,6 +63,8 @@ OPERATION(BUFFER_AT)
 
 OPERATION(SORT_PAIRS)
 {
+    if (!may_take_long(f))
+        return FLOW_FAIL;
     return unless_out_of_memory(f, buffer_sort_pairs(frame_buffer(f, k), b->i));
 }
 
@@ -77,7 +79,7 @@ ALWAYS_INLINE Flow draw_sample(Frame *f, uint32_t buffer, SampleFrame from, int6
     if (UNLIKELY(asked < 0))
         return FAIL(f, "a sample of %" PRId64 " members; the size must be at least 0", asked);
     uint64_t wanted = (uint64_t)asked < from.size ? (uint64_t)asked : from.size;
-    if (!may_hold(f, wanted))
+    if (!may_hold(f, wanted) || !may_take_long(f))
         return FLOW_FAIL;
     return unless_out_of_memory(f, buffer_sample(frame_buffer(f, buffer), from, wanted,
                                                  own_stream(f), &f->lane->sort_scratch));

@@ -78,6 +78,13 @@ ALWAYS_INLINE Flow unless_out_of_memory(Frame *f, bool had_memory)
     return FLOW_FAIL;
 }
 
+/* Hundreds of steps pass between two checks for an interrupt, so an operation whose time grows with
+ * a population makes a check of its own. */
+ALWAYS_INLINE bool may_take_long(Frame *f)
+{
+    return lane_may_continue(f->lane);
+}
+
 ALWAYS_INLINE Flow fail_overflow(Frame *f)
 {
     return FAIL(f, "integer overflow");

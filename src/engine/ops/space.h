@@ -59,6 +59,8 @@ OPERATION(NEAR)
         return fail_none(f);
     if (UNLIKELY(!(c->f >= 0)))
         return FAIL(f, "the radius of near is %g, but must be at least 0", shown(c));
+    if (!may_take_long(f))
+        return FLOW_FAIL;
     SpaceSearch search = {.literal = *d};
     RowList *rows = &f->lane->rows;
     ValueArray *found = frame_buffer(f, k);
@@ -75,6 +77,8 @@ OPERATION(NEAREST)
 {
     if (UNLIKELY(b->i < 0))
         return fail_none(f);
+    if (!may_take_long(f))
+        return FLOW_FAIL;
     Handle nearest;
     if (!space_nearest(frame_world(f), (SpaceSearch){.literal = *d}, handle_row(b->i), &nearest))
         return unless_out_of_memory(f, false);

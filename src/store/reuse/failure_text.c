@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#define BEFORE_LAST_PLACE " (in the call at "
+#include "engine/outcome.h"
 
 /* Returns where ":NUMBER" starts if the text up to `end` ends in that, and otherwise NULL. */
 static const char *skip_back_number(const char *text, const char *end)
@@ -69,9 +69,9 @@ orr_status failure_rewrite(FailureRewriter *rewriter, const char *failure, const
         TRY(find_place(rewriter, failure, (size_t)(middle - failure), &first, error));
     else
         middle = failure;
-    const char *call = strstr(middle, BEFORE_LAST_PLACE);
+    const char *call = strstr(middle, BEFORE_CALL);
     bool has_call = call && end[-1] == ')';
-    const char *middle_end = has_call ? call + strlen(BEFORE_LAST_PLACE) : end;
+    const char *middle_end = has_call ? call + strlen(BEFORE_CALL) : end;
     if (has_call)
         TRY(find_place(rewriter, middle_end, (size_t)(end - 1 - middle_end), &last, error));
     *rewritten = NULL;
