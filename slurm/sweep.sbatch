@@ -34,8 +34,9 @@ if [ -n "${SLURM_ARRAY_TASK_ID:-}" ] && [ "$(job_field %K)" != N/A ]; then
         exit 2
     fi
     options+=(--shard "$SLURM_ARRAY_TASK_ID/$shards")
-    # For a job that is partly done, `orrery submit` lists where each shard starts.
-    if [ -n "${shard_starts+set}" ]; then
+    # For a job that is partly done, whatever submits it lists where each shard starts.
+    read -ra shard_starts <<<"${ORRERY_SHARD_STARTS:-}"
+    if [ "${#shard_starts[@]}" -gt 0 ]; then
         first=${shard_starts[SLURM_ARRAY_TASK_ID]} next=${shard_starts[SLURM_ARRAY_TASK_ID + 1]}
         options+=(--shard-runs "$first:$next")
     fi

@@ -68,10 +68,10 @@ static void put_shards(Buffer *script, const BatchScript *batch)
                   batch->shards - 1, batch->shards);
     if (!batch->shard_starts)
         return;
-    put_text(script, "\nshard_starts=(");
+    put_text(script, "\nORRERY_SHARD_STARTS='");
     for (uint64_t i = 0; i <= batch->shards; i++)
         buffer_format(script, "%" PRIu64 "%s", batch->shard_starts[i],
-                      i < batch->shards ? " " : ")");
+                      i < batch->shards ? " " : "'");
 }
 
 /* A template is a comment on its use, its job name, other directives, an empty line, and code. */

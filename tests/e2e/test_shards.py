@@ -61,7 +61,7 @@ def test_submit_divides_the_runs_that_are_left(orrery, body, starts):
     job = write_job(orrery, body)
     orrery("sweep", job, "-o", "out", "--shard", "0/2")
     script = orrery("submit", job, "-o", "out", "--array", 3, "--dry-run").stdout
-    assert re.search(r"shard_starts=\((.*)\)", script)[1].split() == [str(run) for run in starts]
+    assert re.search(r"STARTS='(.*)'", script)[1].split() == [str(run) for run in starts]
     for shard, (first, end) in enumerate(zip(starts, starts[1:])):
         orrery("sweep", job, "-o", "out", "--shard", f"{shard}/3", "--shard-runs", f"{first}:{end}")
     orrery("merge", "out")

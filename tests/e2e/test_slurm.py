@@ -228,13 +228,17 @@ def test_the_array_scripts_work_as_they_are(orrery, slurm):
 
 
 @pytest.mark.slurm
-def test_a_resumed_array_shares_out_what_is_left(orrery, slurm):
+@pytest.mark.parametrize("by_script", [False, True])
+def test_a_resumed_array_shares_out_what_is_left(orrery, slurm, by_script):
     job = write_job(orrery, "replicates: 24")
     for shard in 0, 2, 3:
         orrery("sweep", job, "-o", "out", "--shard", f"{shard}/4")
-    _, merge = submit(orrery, slurm, job, "-o", "out", "--array", 3)
+    if by_script:
+        _, merge = slurm(ROOT / "slurm/submit-array", 3, job, "out", cwd=orrery.folder).split()
+    else:
+        _, merge = submit(orrery, slurm, job, "-o", "out", "--array", 3)
     out = orrery.folder / "out"
-    assert slurm.wait(merge) == "COMPLETED", job_output(out)
+    assert slurm.wait(merge) == "COMPLETED", job_output(out) + job_output(orrery.folder)
     load = json.loads((out / "manifest.json").read_text())["load"]
     assert [entry["tasks"] for entry in load if entry["slurm_job"]] == [2, 2, 2]
     assert_as_if_run_alone(orrery, job, "out")
