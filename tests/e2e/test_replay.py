@@ -70,8 +70,10 @@ def test_one_run_is_rebuilt_from_the_file_itself(orrery, logs):
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 def test_an_example_replays_to_the_live_state(orrery, example):
-    orrery("run", example, "--turns", 6, "--backend", "vm", "-o", "logged")
-    orrery("run", example, "--turns", 6, "--backend", "vm", "--log", "none", "-o", "live")
+    # The influenza model's misfit reads every day of its series, so it cannot be cut short.
+    length = [] if example.stem == "boarding_school" else ["--turns", 6]
+    orrery("run", example, *length, "--backend", "vm", "-o", "logged")
+    orrery("run", example, *length, "--backend", "vm", "--log", "none", "-o", "live")
     turn = min(4, int(read_results(orrery.folder / "logged")[0]["turns"]))
     rebuilt = orrery("replay", "logged", "--turn", turn, "--state").stdout
     assert rebuilt and rebuilt == orrery("replay", "live", "--turn", turn, "--state").stdout
