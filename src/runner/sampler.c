@@ -5,10 +5,12 @@
 #include <math.h>
 
 #include "base/hash.h"
+#include "job/branch.h"
 #include "job/stopping.h"
 #include "numeric/statistics.h"
 #include "runner/monitor.h"
 #include "runner/signals.h"
+#include "runner/trunk.h"
 #include "store/parts/task_encoder.h"
 
 enum { STRATUM_BITS = 5, MOST_STRATA = 1 << STRATUM_BITS, MOST_RUNS = 1 << 16 };
@@ -100,6 +102,13 @@ static void cost_add(Cost *total, Cost from, Cost to, double factor)
         total->of[i] += (to.of[i] - from.of[i]) * factor;
 }
 
+static void stratum_add(Stratum *stratum, Cost from, Cost to, double factor)
+{
+    cost_add(&stratum->least, from, to, factor);
+    cost_add(&stratum->likely, from, to, factor);
+    cost_add(&stratum->most, from, to, factor);
+}
+
 static void share_partition(Sampler *sampler, Partition *partition)
 {
     monitor_enter(&sampler->monitor);
@@ -108,13 +117,25 @@ static void share_partition(Sampler *sampler, Partition *partition)
     monitor_leave(&sampler->monitor);
 }
 
+static orr_status encode_log(Sampler *sampler, Partition *partition)
+{
+    sampler->so_far.of[LOG_ROWS] += sampler->encoder_sink.block->count;
+    return task_encoder_finish(sampler->encoder, partition_outcome(partition), (TaskTime){0},
+                               sampler->error);
+}
+
 static orr_status encode_outcome(Sampler *sampler, Partition *partition)
 {
     const Outcome *outcome = partition_outcome(partition);
-    sampler->so_far.of[LOG_ROWS] += sampler->encoder_sink.block->count;
     for (uint32_t i = 0; i < sampler->experiment->model->observers.series_count; i++)
         sampler->so_far.of[SERIES_SAMPLES] += (double)outcome->series[i].count;
-    return task_encoder_finish(sampler->encoder, outcome, (TaskTime){0}, sampler->error);
+    return encode_log(sampler, partition);
+}
+
+/* The share of a trunk's cost that a branch is spared, since the others bear it. */
+static double spared_share(const Branching *branch)
+{
+    return branch->is_on ? 1 - 1 / ((double)branch->arms * (double)branch->futures) : 0;
 }
 
 /* Adds the turns that were not reached, at the pace of those after turn 0. A run that has a
@@ -123,7 +144,9 @@ static void extrapolate(Sampler *sampler, Partition *partition, Cost from, Cost 
                         Stratum *stratum)
 {
     double turns = fmax((double)partition_turn(partition), 1);
-    double factor = fmax((double)partition_last_turn(partition) - turns, 0) / turns;
+    const Branching *branch = &sampler->experiment->branch;
+    double spared = spared_share(branch) * fmax((double)branch->at - turns, 0);
+    double factor = fmax((double)partition_last_turn(partition) - turns - spared, 0) / turns;
     cost_add(&stratum->least, from, to,
              partition_may_stop_early(partition) ? 0 : factor / EXTRAPOLATION_ERROR);
     cost_add(&stratum->likely, from, to, factor);
@@ -131,16 +154,50 @@ static void extrapolate(Sampler *sampler, Partition *partition, Cost from, Cost 
     sampler->sample->stuck += partition_was_interrupted(partition);
 }
 
-static orr_status advance_task(Sampler *sampler, Partition *partition, Stratum *stratum, bool *cut)
+/* Goes on to the close of `turn`, or until the time `until` if turn 1 has closed by then. */
+static orr_status advance(Sampler *sampler, Partition *partition, int64_t turn, double until)
 {
+    while (!partition_ended(partition) && partition_turn(partition) < turn &&
+           (clock_seconds() < until || partition_turn(partition) < 1))
+        TRY(partition_advance(partition, turn, INT64_MAX, sampler->error));
+    return ORR_OK;
+}
+
+/* Every sampled branch executes and logs its trunk, and then has all but its own share of that
+ * taken off. The log so far is encoded as a task of its own, to learn its size. */
+static orr_status share_trunk(Sampler *sampler, uint64_t task, Partition *partition, Cost start,
+                              Stratum *stratum)
+{
+    if (sampler->experiment->log != LOG_NONE) {
+        TRY(encode_log(sampler, partition));
+        TRY(task_encoder_flush(sampler->encoder, sampler->error));
+        sampler->encoder_sink = task_encoder_begin(sampler->encoder, task);
+    }
+    Cost end = read_meters(sampler);
+    /* Each branch executes a trunk that is quick, or that ends the run. */
+    double own_seconds = partition_ended(partition) ? INFINITY : QUICK_TRUNK_SECONDS;
+    start.of[CPU_SECONDS] = fmin(start.of[CPU_SECONDS] + own_seconds, end.of[CPU_SECONDS]);
+    stratum_add(stratum, start, end, -spared_share(&sampler->experiment->branch));
+    return ORR_OK;
+}
+
+static orr_status advance_task(Sampler *sampler, uint64_t task, Partition *partition,
+                               Stratum *stratum, bool *cut)
+{
+    const Branching *branch = &sampler->experiment->branch;
     Error *error = sampler->error;
+    if (branch->is_on && sampler->experiment->log != LOG_NONE)
+        TRY(task_encoder_flush(sampler->encoder, error)); /* Earlier bytes are not this trunk's. */
+    Cost start = read_meters(sampler);
     TRY(partition_advance(partition, 0, INT64_MAX, error));
     Cost after_start = read_meters(sampler);
     double until = clock_seconds() +
                    sampler->seconds * RUN_SHARE / sampler->experiment->model->partition_count;
-    while (!partition_ended(partition) &&
-           (clock_seconds() < until || partition_turn(partition) < 1))
-        TRY(partition_advance(partition, INT64_MAX, INT64_MAX, error));
+    if (branch->is_on) {
+        TRY(advance(sampler, partition, branch->at, until));
+        TRY(share_trunk(sampler, task, partition, start, stratum));
+    }
+    TRY(advance(sampler, partition, INT64_MAX, until));
     TRY(encode_outcome(sampler, partition));
     if (partition_ended(partition) && !partition_was_interrupted(partition))
         return ORR_OK;
@@ -178,10 +235,11 @@ static orr_status sample_task(Sampler *sampler, uint64_t task, Run run, Stratum 
                           .metrics = experiment->metrics,
                           .backend = run.variant->shares_code ? sampler->backend : NULL};
     Partition *partition;
+    run.index = experiment_first_branch(experiment, run.index); /* which alone logs a trunk */
     TRY(experiment_start_partition(experiment, run, experiment_task(experiment, task).partition,
                                    options, &partition, sampler->error));
     share_partition(sampler, partition);
-    orr_status status = advance_task(sampler, partition, stratum, cut);
+    orr_status status = advance_task(sampler, task, partition, stratum, cut);
     share_partition(sampler, NULL);
     if (experiment->adaptive && partition_ended(partition))
         note_watched_result(sampler, task, run.point, partition_outcome(partition));
@@ -210,9 +268,7 @@ static orr_status sample_runs(Sampler *sampler, uint64_t first, uint64_t count, 
     }
     TRY(task_encoder_flush(sampler->encoder, sampler->error));
     Cost after = read_meters(sampler);
-    cost_add(&stratum->least, before, after, 1);
-    cost_add(&stratum->likely, before, after, 1);
-    cost_add(&stratum->most, before, after, 1);
+    stratum_add(stratum, before, after, 1);
     stratum->runs += count;
     sampler->sample->runs += count;
     for (int i = 0; i < QUANTITY_COUNT; i++)

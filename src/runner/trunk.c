@@ -9,9 +9,6 @@
 #include "runner/signals.h"
 #include "store/parts/trunk_file.h"
 
-/* A trunk that takes less CPU time than this is as quickly executed again as read from a file. */
-#define QUICK_TRUNK_SECONDS 5e-4
-
 #define FIRST_PAUSE_SECONDS 1e-3
 #define LONGEST_PAUSE_SECONDS 0.1
 

@@ -6,6 +6,9 @@
 
 #include "runner/worker.h"
 
+/* A trunk that takes less CPU time than this is as quickly executed again as read from a file. */
+#define QUICK_TRUNK_SECONDS 5e-4
+
 /* A worker's part in the trunk of its current task. */
 typedef struct TrunkShare {
     const WorkerConfig *config;

@@ -176,6 +176,19 @@ def test_an_estimate_writes_nothing_and_forecasts_the_disk(orrery):
     assert "#SBATCH" in orrery(words[0], "--dry-run", *words[1:]).stdout
 
 
+def test_an_estimate_counts_a_trunk_once(orrery):
+    orrery.write("noise.yaml", """
+        turns: 402
+        machines: {A: {count: 100, fields: {x: 0.0}, events: [{actions: ["x = random()"]}]}}
+    """)
+    job = orrery.write("job.yaml", json.dumps({
+        "scenario": "noise.yaml", "log": "changes", "branch": {"at": 400, "replicates": 40}}))
+    estimate = read_estimate(orrery, job, *VM)
+    orrery("sweep", job, *VM, "-o", "out")
+    size = sum(map(len, contents(orrery.folder / "out").values()))
+    assert size / 1.3 < as_bytes(estimate["disk"]) < size * 1.3
+
+
 @pytest.mark.expensive
 def test_an_estimate_extrapolates_a_long_run(orrery):
     """A turn logs 100 random floats, which cannot be stored in less than 6 bytes each."""

@@ -172,6 +172,8 @@ void chunk_encode(Deflater *deflater, PlaneHistory *history, const void *items, 
                   size_t rows, Buffer *chunk)
 {
     assert(rows > 0 && rows <= CHUNK_ROWS);
+    if (rows < CHUNK_ROWS) /* Its padding shrinks, however random its items are. */
+        history = NULL;
     const uint8_t *bytes = items;
     uint8_t *plane = deflater->plane;
     bool words = width == sizeof(uint64_t);
