@@ -82,8 +82,7 @@ static orr_status refuse_part_file(void *folder, const char *text, const char *p
 /* Whether this claim is to make another experiment's folder its own, and keep what is in it. */
 static bool begins_growing(FolderClaim claim, const FolderContents *contents)
 {
-    return claim.grows && contents->ours && contents->other &&
-           (contents->has_old_log || !contents->has_canonical);
+    return claim.grows && folder_can_grow(contents);
 }
 
 static orr_status check_contents(Folder *folder, const Experiment *experiment,

@@ -34,9 +34,19 @@ typedef struct FolderContents {
 orr_status folder_examine(const char *folder, const Experiment *experiment,
                           FolderContents *contents, Error *error);
 
+/* Whether it is another experiment's, and can become that of the one which asks. */
+static inline bool folder_can_grow(const FolderContents *contents)
+{
+    return contents->ours && contents->other && (contents->has_old_log || !contents->has_canonical);
+}
+
 /* False if the path would be too long. */
 bool folder_inner_path(const char *folder, const char *name, Path *path);
 bool folder_has_file(const char *folder, const char *name);
+
+/* A study's folder has no runs of its own, but a folder for each round. */
+bool folder_is_study(const char *folder);
+orr_status folder_refuse_study(const char *folder, Error *error);
 
 OptionalOutputs optional_outputs(const Experiment *experiment);
 /* Whether an experiment with these optional outputs writes the output of that name. */

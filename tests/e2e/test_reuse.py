@@ -101,7 +101,12 @@ def old(orrery):
 ], ids=str)
 def test_a_changed_job(orrery, old, folder, change, reused):
     write_job(orrery, **{"replicates": 2, "sweep": GRID, "set": SMALL, **change})
-    sweep(orrery, folder, "--reuse", "old")
+    loses_runs = folder == "old" and reused < 4
+    if loses_runs:
+        refused = sweep(orrery, folder, "--reuse", "old", status=2).stderr
+        assert f"would lose {4 - reused} of its finished runs" in refused and "--force" in refused
+        assert not (old / ".orrery").exists()
+    sweep(orrery, folder, "--reuse", "old", *["--force"] * loses_runs)
     assert_as_fresh(orrery, folder, reused=reused)
     assert orrery("diff", folder, "fresh").stdout == "same\n"
 
@@ -125,6 +130,8 @@ def test_comments_layout_and_titles_change_no_run(orrery, old):
 def test_a_change_to_the_model_reuses_nothing(orrery, old, before, after):
     edit(orrery, "town.yaml", before, after)
     assert "none of its runs: its model differs" in sweep(orrery, "old", status=2).stderr
+    assert "would lose its runs, since its model differs" in sweep(
+        orrery, "old", "--reuse", "old", status=2).stderr
     assert "its model differs" in sweep(orrery, "new", "--reuse", "old").stderr
     assert_as_fresh(orrery, "new", reused=0)
 
@@ -184,7 +191,7 @@ def test_branches(orrery, finished, trunks, change, reused):
     write_job(orrery, replicates=2, branch=branch, set=params)
     sweep(orrery, "out", *([] if finished else ["--shard", "0/1"]))
     write_job(orrery, replicates=trunks, branch={**branch, **change}, set=params)
-    assert "trunk" not in sweep(orrery, "out", "--reuse", "out").stderr
+    assert "trunk" not in sweep(orrery, "out", "--reuse", "out", *["--force"] * (reused < 8)).stderr
     assert_as_fresh(orrery, "out", reused=reused)
 
 
@@ -258,7 +265,7 @@ def test_data_files(orrery):
 
     def grow(files, reused):
         orrery.write("job.yaml", f"{{scenario: rates.yaml, sweep: {{grid: {{rates: {files}}}}}}}")
-        said = sweep(orrery, "out", "--reuse", "out").stderr
+        said = sweep(orrery, "out", "--reuse", "out", "--force").stderr
         assert_as_fresh(orrery, "out", reused=reused)
         return said
 
@@ -349,6 +356,17 @@ def test_a_path_that_is_no_output(orrery, path, message):
     write_job(orrery)
     assert message in sweep(orrery, "new", "--reuse", path, status=2).stderr
     assert not (orrery.folder / "new").exists()
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_runs_are_given_up_only_by_force_and_only_once(orrery, finished):
+    write_job(orrery, replicates=3, set=SMALL)
+    sweep(orrery, "out", *([] if finished else ["--shard", "0/1"]))
+    write_job(orrery, replicates=2, set=SMALL)
+    assert "would lose 1 of" in sweep(orrery, "out", "--reuse", "out", status=2).stderr
+    sweep(orrery, "out", "--reuse", "out", "--force", "--time-limit", 0, status=75)
+    sweep(orrery, "out", "--reuse", "out")
+    assert_as_fresh(orrery, "out", reused=2)
 
 
 @pytest.mark.parametrize("finished", [True, False])

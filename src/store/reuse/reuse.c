@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "store/folder_contents.h"
 #include "store/hdf5/metadata.h"
 #include "store/reuse/run_copier.h"
 
@@ -13,7 +14,7 @@ typedef struct SourceWalk {
     RunKeys keys;
     RunRange wanted;
     const char *output; /* the folder being written, whose own marker is passed over; or NULL */
-    orr_status (*visit)(void *context, ReuseSource *source, Error *error);
+    orr_status (*visit)(void *context, ReuseSource *source, Error *error); /* or NULL */
     void *context;
     WarningSink warnings;
     bool stopped;
@@ -21,7 +22,8 @@ typedef struct SourceWalk {
     /* Of the path being walked. */
     const char *path;
     bool matched;
-    Error obstacle; /* empty until a source has had one */
+    Error obstacle;     /* empty until a source has had one */
+    uint64_t unmatched; /* the most of any source */
 } SourceWalk;
 
 static bool is_same_file(const char *first, const char *second)
@@ -85,8 +87,10 @@ static orr_status walk_source(SourceWalk *walk, const char *file, const char *pa
         error_format(&walk->obstacle, "%s", source.obstacle);
     if (status == ORR_OK && !source.obstacle) {
         walk->matched = true;
-        status = walk->visit(walk->context, &source, error);
+        status = walk->visit ? walk->visit(walk->context, &source, error) : ORR_OK;
     }
+    if (source.unmatched > walk->unmatched)
+        walk->unmatched = source.unmatched;
     reuse_source_free(&source);
     /* A live writer takes its marker away as it finishes. */
     bool vanished = status == ORR_BAD_INPUT && access(file, F_OK) != 0;
@@ -110,6 +114,7 @@ static orr_status walk_path(SourceWalk *walk, const char *path, Error *error)
 {
     walk->path = walk->output && is_output(path, walk->output) ? walk->output : path;
     walk->matched = false;
+    walk->unmatched = 0;
     walk->obstacle.text[0] = '\0';
     Path log;
     TRY(path_format(&log, error, "%s%s", walk->path,
@@ -196,11 +201,39 @@ static void advise(const Experiment *experiment, const char *folder, Error *refu
                      experiment->run_count);
 }
 
+/* Growing in place drops the old runs that the experiment lacks. That is asked about only once,
+ * before the folder has the experiment's marker, so that resuming needs no --force. */
+static orr_status refuse_loss(const Experiment *experiment, const char *folder, Error *error)
+{
+    FolderContents contents;
+    TRY(folder_examine(folder, experiment, &contents, error));
+    if (!folder_can_grow(&contents) || contents.has_marker)
+        return ORR_OK;
+    SourceWalk walk = {.wanted = {0, experiment->run_count}, .output = folder};
+    TRY(walk_paths(&walk, experiment, (ReusePaths){&folder, 1}, error));
+    if (walk.unmatched == 0)
+        return ORR_OK;
+    if (folder_in_use(folder))
+        return error_set(error, ORR_BAD_INPUT, "'%s' is in use by another experiment", folder);
+    Error loss;
+    if (walk.unmatched == UNCOUNTED)
+        error_format(&loss, "its runs, since %s", walk.obstacle.text);
+    else
+        error_format(&loss, "%" PRIu64 " of its finished runs, which this job does not have",
+                     walk.unmatched);
+    return error_set(error, ORR_BAD_INPUT,
+                     "growing '%s' in place would lose %s. Choose another folder with -o, or give "
+                     "them up with --force",
+                     folder, loss.text);
+}
+
 orr_status reuse_open_folder(Folder *folder, const char *path, const Experiment *experiment,
                              FolderClaim claim, const ReusePaths *paths, Error *error)
 {
     if (paths)
         TRY(check_paths(*paths, path, &claim.grows, error));
+    if (claim.grows && !claim.force)
+        TRY(refuse_loss(experiment, path, error));
     orr_status status = folder_open(folder, path, experiment, claim, error);
     if (status != ORR_OK && folder->holds_another && paths && !claim.grows)
         advise(experiment, path, error);

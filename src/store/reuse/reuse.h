@@ -20,9 +20,10 @@ typedef struct ReusePaths {
     size_t count;
 } ReusePaths;
 
-/* As folder_open, but the folder may grow in place if it is one of the paths. Any other path must
- * hold output of Orrery's. If another experiment's folder is refused, the error says what reusing
- * it would keep, unless `paths` is NULL, as for a command that cannot reuse. */
+/* As folder_open, but the folder may grow in place if it is one of the paths; unless it is forced,
+ * only if it keeps all its runs. Any other path must hold output of Orrery's. If another
+ * experiment's folder is refused, the error says what reusing it would keep, unless `paths` is
+ * NULL, as for a command that cannot reuse. */
 orr_status reuse_open_folder(Folder *folder, const char *path, const Experiment *experiment,
                              FolderClaim claim, const ReusePaths *paths, Error *error);
 

@@ -80,6 +80,19 @@ static orr_status match_runs(ReuseSource *source, RunIndex *index, RunKeys *curr
     return ORR_OK;
 }
 
+/* Runs with the same key count once, since only one of them is ever matched. */
+static uint64_t count_unmatched(const ReuseSource *source, const RunIndex *index)
+{
+    uint64_t count = 0;
+    const KeyedRun *runs = index->runs.items;
+    for (size_t i = 0; i < index->runs.count; i++)
+        count += i == 0 || run_key_compare(&runs[i], &runs[i - 1]) != 0;
+    const RunMatch *matches = source->matches.items;
+    for (size_t i = 0; i < source->matches.count; i++)
+        count -= i == 0 || matches[i].position != matches[i - 1].position;
+    return count;
+}
+
 static orr_status find_matches(ReuseSource *source, RunKeys *current, RunRange wanted, Error *error)
 {
     RunIndex index = {0};
@@ -88,6 +101,8 @@ static orr_status find_matches(ReuseSource *source, RunKeys *current, RunRange w
         status = match_runs(source, &index, current, wanted, error);
     else
         source->obstacle = "it has no finished run that can be kept";
+    if (status == ORR_OK)
+        source->unmatched = count_unmatched(source, &index);
     array_free(&index.runs);
     return status;
 }
@@ -120,7 +135,8 @@ static orr_status read_stream_version(const char *path, int64_t *version, Error 
 orr_status reuse_source_open(ReuseSource *source, const char *file, const char *parts_folder,
                              RunKeys *current, RunRange wanted, Error *error)
 {
-    *source = (ReuseSource){.failures = {.from = &source->keys.tree, .to = &current->tree}};
+    *source = (ReuseSource){.failures = {.from = &source->keys.tree, .to = &current->tree},
+                            .unmatched = UNCOUNTED};
     int64_t stream_version;
     TRY(canonical_read_experiment(file, NULL, NULL, &source->experiment, error));
     TRY(read_stream_version(file, &stream_version, error));

@@ -7,6 +7,8 @@
 #include "store/reuse/failure_text.h"
 #include "store/reuse/old_runs.h"
 
+#define UNCOUNTED UINT64_MAX
+
 typedef struct RunMatch {
     uint64_t position; /* of the old run */
     uint64_t run;      /* of the new experiment */
@@ -20,6 +22,8 @@ typedef struct ReuseSource {
     FailureRewriter failures;
     ARRAY(RunMatch) matches; /* by position */
     const char *obstacle;    /* why there are none, as a clause about the source; else NULL */
+    /* Its runs that could be reused, but are not wanted; UNCOUNTED if they were not looked at. */
+    uint64_t unmatched;
 } ReuseSource;
 
 /* `file` is a canonical log, or the marker of the unfinished folder `parts_folder`, which is NULL
