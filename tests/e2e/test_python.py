@@ -216,7 +216,10 @@ def test_a_folder_knows_its_experiment(shop):
 
 @pytest.mark.parametrize("arguments, error, message", [
     ({"set": {"lod": 1}}, package.InputError, "did you mean 'load'"),
-    ({"points": {"lod": [1]}}, package.InputError, "did you mean 'load'"),
+    ({"points": {"lod": [1]}}, package.InputError, "^in `points`: .*did you mean 'load'.$"),
+    ({"points": {"tills": {"a": 1, "b": 1.5}}}, package.InputError, "^in `points`, row b: '1.5'"),
+    ({"grid": {"lod": [1]}}, package.InputError, "^in `grid`: .*did you mean 'load'.$"),
+    ({"replicates": 0}, package.InputError, "^'replicates' must be at least 1$"),
     ({"points": {"load": [1, None]}}, package.InputError, "row 1 has no value for 'load'"),
     ({"points": {"load": []}}, package.InputError, "no rows"),
     ({"grid": {"load": 1}}, package.InputError, "a list of values"),
@@ -235,6 +238,8 @@ def test_a_study_grows_in_place(shop):
         assert grown.provenance["reused"] == 4
         with package.run(shop, **wider) as fresh:
             assert grown.runs.equals(fresh.runs)
+    with package.run(shop, **wider, reuse=["kept", "kept/canonical.h5"]) as again:
+        assert again.provenance["reused"] == again.run_count
 
 
 def test_a_job_keeps_its_own_design(orrery, shop):

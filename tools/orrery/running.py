@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 import warnings
 from pathlib import Path
@@ -85,6 +86,26 @@ def execute_file(path: str, options: list[str], progress: bool) -> str:
     return execute(["sweep", path, *options], progress)
 
 
+def name_arguments(message: str, job: Path, points: Any) -> str:
+    """Puts the caller's argument in place of each position, and excerpt, in a generated file."""
+    before_grid = job.read_text("utf-8").partition('\n  "grid": ')[0].count("\n") + 1
+
+    def reword(match: re.Match[str]) -> str:
+        line, text = int(match["line"]), match["text"].removeprefix("error: ")
+        if text.startswith("note: "):
+            return text
+        if match["file"] == job.name:
+            return f"in `grid`: {text}" if line > before_grid else text
+        rows = pd.DataFrame(points).index
+        row = f", row {rows[line - 2]}" if 0 <= line - 2 < len(rows) else ""
+        return f"in `points`{row}: {text}"
+
+    files = f"{re.escape(job.name)}|{re.escape(POINTS_FILE)}"
+    folder = re.escape(f"{job.parent}/")
+    found = rf"^{folder}(?P<file>{files}):(?P<line>\d+):\d+: (?P<text>.*)(\n.*\n\s*\^$)?"
+    return re.sub(found, reword, message, flags=re.MULTILINE).replace(f"{job.parent}/", "")
+
+
 def execute_design(path: str, points: Any, grid: Mapping[str, Any] | None, keys: dict[str, Any],
                    options: list[str], progress: bool) -> str:
     with tempfile.TemporaryDirectory(prefix="orrery-") as root:
@@ -92,7 +113,7 @@ def execute_design(path: str, points: Any, grid: Mapping[str, Any] | None, keys:
         try:
             return execute(["sweep", job, *options], progress)
         except InputError as error:
-            message = str(error).replace(f"{job.parent}/", "")
+            message = name_arguments(str(error), job, points)
     if is_job(path):
         message = f"{path} is a job, which has its own points and replicates; name its scenario"
     raise InputError(message)
@@ -109,8 +130,8 @@ def run(path: str | os.PathLike[str], *, set: Mapping[str, object] | None = None
         replicates: int | Mapping[str, Any] | None = None, common_random_numbers: bool = False,
         seed: int | None = None, turns: int | None = None, until: float | None = None,
         log: str = "none", output: str | os.PathLike[str] | None = None, force: bool = False,
-        reuse: str | os.PathLike[str] | None = None, threads: int | None = None,
-        backend: str | None = None, timeout: float | None = None,
+        reuse: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
+        threads: int | None = None, backend: str | None = None, timeout: float | None = None,
         progress: bool = True) -> Experiment:
     """Runs a job, or a scenario at each of the `points` and on the `grid`, on all cores.
 
@@ -122,10 +143,11 @@ def run(path: str | os.PathLike[str], *, set: Mapping[str, object] | None = None
     temporary = None if output else tempfile.TemporaryDirectory(prefix="orrery-")
     folder = temporary.name if temporary else os.path.expanduser(output or "")
     values = {"output": folder, "seed": seed, "turns": turns, "until": until, "log": log,
-              "threads": threads, "backend": backend, "timeout": timeout,
-              "reuse": reuse and os.path.expanduser(reuse)}
+              "threads": threads, "backend": backend, "timeout": timeout}
     options = [f"--{name}={value}" for name, value in values.items() if value is not None]
     options += [f"--set={name}={param_text(name, value)}" for name, value in (set or {}).items()]
+    sources = [reuse] if isinstance(reuse, (str, os.PathLike)) else reuse or []
+    options += [f"--reuse={os.path.expanduser(source)}" for source in sources]
     options += ["--force"] * force
     try:
         if points is None and not grid and replicates is None and not common_random_numbers:
