@@ -1,14 +1,29 @@
 """Follows the tutorials: saves their files, types their commands, and finds what they show."""
 
+import operator
 import os
 import re
 
+import numpy
 import pytest
 from pytest import approx
 
 from harness import BINARY, ROOT, run
 
 PAGE = (ROOT / "docs" / "tutorial.md").read_text()
+
+# A study draws its points with NumPy, whose streams may change between versions.
+HAS_SHOWN_STREAMS = numpy.__version__.startswith("1.24.")
+DRAWN_BY_NUMPY = ("orrery study", "python3 effect.py")
+NUMBER = re.compile(r"(-?\d+(?:\.\d+)?)")
+
+
+def agrees_within_chance(shown, printed):
+    """The words are the same, and the numbers differ no more than between two seeds."""
+    ours, theirs = (NUMBER.split(" ".join(words)) for words in (shown, printed))
+    expected, found = ([float(text) for text in parts[1::2]] for parts in (ours, theirs))
+    margin = 0.3 * max(map(abs, expected), default=0)
+    return ours[::2] == theirs[::2] and found == approx(expected, abs=margin)
 
 
 def type_commands(folder, session):
@@ -17,8 +32,11 @@ def type_commands(folder, session):
         done = run(["sh", "-c", command], cwd=folder, status=2 if "error:" in shown else 0,
                    env={"PATH": f"{BINARY.parent}:{os.environ['PATH']}"})
         printed = [line.split() for line in (done.stdout + done.stderr).splitlines()]
+        is_exact = HAS_SHOWN_STREAMS or not command.startswith(DRAWN_BY_NUMPY)
+        agrees = operator.eq if is_exact else agrees_within_chance
         for line in shown.replace("  ...\n", "").splitlines():
-            assert line.split() in printed, f"{command}\n{done.stdout}{done.stderr}"
+            assert any(agrees(line.split(), words) for words in printed), \
+                f"{command}\n{done.stdout}{done.stderr}"
 
 
 def follow(orrery, page):
