@@ -8,8 +8,10 @@
 #include "cli/folder_status.h"
 #include "cli/options.h"
 #include "cli/report.h"
+#include "cli/study_status.h"
 #include "cli/time_left.h"
 #include "cli/units.h"
+#include "store/folder_contents.h"
 
 /* The JSON lists them all. */
 enum { MOST_LISTED = 10 };
@@ -39,6 +41,7 @@ typedef struct Survey {
     uint32_t partitions;
     Activity activity;
     double seconds_left; /* NaN if unknown */
+    RoundName round;     /* a study's latest; else empty */
 } Survey;
 
 static void warn(void *context, const char *text)
@@ -95,6 +98,38 @@ static orr_status survey_folder(const char *folder, Survey *survey, Error *error
     return status;
 }
 
+/* Does nothing for a round whose sweep has not yet begun. */
+static orr_status add_round(const char *folder, RoundName name, Survey *survey, Error *error)
+{
+    Path path, inputs;
+    bool finished;
+    Error ignored;
+    TRY(path_format(&path, error, "%s/%s", folder, name.text));
+    if (folder_find_inputs(path.text, &inputs, &finished, &ignored) != ORR_OK)
+        return ORR_OK;
+    RunCounts before = survey->counts;
+    array_free(&survey->activity.tasks);
+    *survey = (Survey){.round = name};
+    TRY(survey_folder(path.text, survey, error));
+    survey->counts.done += before.done;
+    survey->counts.failed += before.failed;
+    survey->counts.timed_out += before.timed_out;
+    return ORR_OK;
+}
+
+static orr_status survey_study(const char *folder, Survey *survey, Error *error)
+{
+    survey->seconds_left = NAN;
+    RoundName name;
+    for (uint32_t number = 1; study_status_find_round(folder, number, &name); number++)
+        TRY(add_round(folder, name, survey, error));
+    /* The lock is tried first, since a driver lets go of it only after its last table. */
+    survey->state = study_status_is_running(folder) ? STATE_RUNNING : STATE_STOPPED;
+    if (study_status_is_finished(folder))
+        survey->state = STATE_FINISHED;
+    return ORR_OK;
+}
+
 static void print_under_way(const Survey *survey)
 {
     size_t count = survey->activity.tasks.count;
@@ -118,6 +153,8 @@ static void print_text(const Survey *survey)
 {
     const RunCounts *counts = &survey->counts;
     printf("state         %s\n", STATES[survey->state].sentence);
+    if (survey->round.text[0])
+        printf("round         %s\n", survey->round.text);
     printf("done          %" PRIu64 "\n", counts->done);
     printf("failed        %" PRIu64 "\n", counts->failed);
     if (counts->timed_out > 0)
@@ -156,13 +193,14 @@ static orr_status print_json(const Survey *survey, Error *error)
 {
     const RunCounts *counts = &survey->counts;
     json_t *root = json_pack(
-        "{ss sI sI sI sI sI sb ss sI sI so so}", "state", STATES[survey->state].word, "done",
+        "{ss sI sI sI sI sI sb ss sI sI so so ss*}", "state", STATES[survey->state].word, "done",
         (json_int_t)counts->done, "failed", (json_int_t)counts->failed, "timed_out",
         (json_int_t)counts->timed_out, "checkpointed", (json_int_t)counts->checkpointed, "left",
         (json_int_t)counts->left, "adaptive", survey->adaptive, "missing", counts->missing, "parts",
         (json_int_t)counts->part_count, "bytes", (json_int_t)counts->bytes, "running",
         under_way_json(survey), "seconds_left",
-        isfinite(survey->seconds_left) ? json_real(survey->seconds_left) : json_null());
+        isfinite(survey->seconds_left) ? json_real(survey->seconds_left) : json_null(), "round",
+        survey->round.text[0] ? survey->round.text : NULL);
     char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     json_decref(root);
     if (!text)
@@ -181,7 +219,9 @@ static ExitCode status_main(Invocation *call)
         return call->exit_code;
     Survey survey = {0};
     Error error;
-    orr_status status = survey_folder(call->operands[0], &survey, &error);
+    const char *folder = call->operands[0];
+    orr_status status = folder_is_study(folder) ? survey_study(folder, &survey, &error)
+                                                : survey_folder(folder, &survey, &error);
     if (status == ORR_OK && json)
         status = print_json(&survey, &error);
     else if (status == ORR_OK)

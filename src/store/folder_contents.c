@@ -173,6 +173,21 @@ bool folder_began_under(const char *path, const Experiment *experiment, Revision
     return search.found;
 }
 
+bool folder_is_study(const char *folder)
+{
+    return folder_has_file(folder, "study.json") && !folder_has_file(folder, CANONICAL_NAME) &&
+           !folder_has_file(folder, PARTS_NAME);
+}
+
+orr_status folder_refuse_study(const char *folder, Error *error)
+{
+    if (!folder_is_study(folder))
+        return ORR_OK;
+    return error_set(error, ORR_BAD_INPUT,
+                     "'%s' holds a study; name one of its rounds, such as '%s/round-001'", folder,
+                     folder);
+}
+
 orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Error *error)
 {
     file->text[0] = '\0';
@@ -189,10 +204,8 @@ orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Erro
                          "'%s' has " PARTS_NAME "/ but not the hidden " PRIVATE_NAME "/ that goes "
                          "with it. Copy that too, or run the sweep on this folder",
                          path);
-    if (!file->text[0] && folder_has_file(path, "study.json"))
-        return error_set(error, ORR_BAD_INPUT,
-                         "'%s' holds a study; name one of its rounds, such as '%s/round-001'", path,
-                         path);
+    if (!file->text[0])
+        TRY(folder_refuse_study(path, error));
     if (!file->text[0])
         return error_set(error, ORR_BAD_INPUT, "'%s' is not an output folder of Orrery's", path);
     return ORR_OK;

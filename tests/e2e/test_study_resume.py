@@ -10,6 +10,7 @@ import pytest
 
 from harness import TIMEOUT, finish, mpirun
 from studies import SLOW_FIT, assert_same_study, write_slow_fit, write_study
+from sweeps import read_status
 
 SOBOL = {"samples": 8, "ranges": {"x": [0, 1]}}
 
@@ -43,8 +44,12 @@ def test_a_study_killed_in_mid_round_resumes_to_the_same_files(orrery, whole):
     process = start_study(orrery)
     freeze_in_mid_round(process, out / "round-002", "parts/part-*.h5")
     assert "another study is writing" in orrery("study", "job.yaml", "-o", "out", status=2).stderr
+    assert read_status(orrery, "out")["state"] == "running"
     os.killpg(process.pid, signal.SIGKILL)
     finish(process, status=-signal.SIGKILL)
+    status = json.loads(orrery("status", "out", "--json").stdout)
+    assert (status["state"], status["round"]) == ("stopped", "round-002")
+    assert status["done"] > SLOW_FIT["particles"]
     written = (out / "round-001/canonical.h5").stat().st_mtime_ns
     assert not (out / "posterior.csv").exists()
     orrery("study", "job.yaml", "-o", "out", "--threads", 2)
@@ -88,7 +93,8 @@ def test_a_folder_takes_one_study(orrery):
     assert "in the way" in orrery("study", job, "-o", "out", "--force", status=2).stderr
     kept = own.rename(own.with_name("notes.txt"))
     orrery("study", job, "-o", "out")
-    assert "name one of its rounds" in orrery("status", "out", status=2).stderr
+    assert "name one of its rounds" in orrery("replay", "out", status=2).stderr
+    assert read_status(orrery, "out").items() >= {"state": "finished", "done": "32"}.items()
     assert "already finished" in orrery("study", job, "-o", "out").stderr
     assert "another study" in orrery("study", job, "-o", "out", "--set", "y=2", status=2).stderr
     orrery("study", job, "-o", "out", "--set", "y=2", "--force")
@@ -102,6 +108,15 @@ def test_a_scenario_edited_in_mid_study_is_not_mixed_in(orrery):
     editor.chmod(0o755)
     refused = orrery("study", job, "-o", "out", "--launcher", editor, status=2)
     assert "'model.yaml' has changed" in refused.stderr
+
+
+@pytest.mark.parametrize("script, status", [("{edit}; {sweep}", 2), ("{sweep}; {edit}", 0)])
+def test_a_scenario_edited_in_the_last_round(orrery, script, status):
+    job = write_study(orrery, {"f": "x"}, sensitivity=SOBOL)
+    orrery.write("edit", script.format(edit='echo "seed: 3" >> model.yaml', sweep='"$@"'))
+    done = orrery("study", job, "-o", "out", "--launcher", "sh edit", status=status)
+    assert "'model.yaml' has changed" in done.stderr
+    assert (orrery.folder / "out/round-001").exists() == (status == 0)
 
 
 def test_files_are_found_from_a_round_as_from_the_job(orrery):

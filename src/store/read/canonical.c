@@ -7,6 +7,7 @@
 #include "job/branch.h"
 #include "job/job_file.h"
 #include "store/file_names.h"
+#include "store/folder_contents.h"
 #include "store/format_version.h"
 #include "store/hdf5/metadata.h"
 #include "store/parts/encoded_block.h"
@@ -49,6 +50,7 @@ static orr_status find_file(const char *path, Path *file, Error *error)
     struct stat info;
     if (stat(path, &info) != 0 || !S_ISDIR(info.st_mode))
         return path_format(file, error, "%s", path);
+    TRY(folder_refuse_study(path, error));
     bool has_slash = path[strlen(path) - 1] == '/';
     TRY(path_format(file, error, "%s%s" CANONICAL_NAME, path, has_slash ? "" : "/"));
     if (stat(file->text, &info) != 0)

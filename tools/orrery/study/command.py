@@ -48,6 +48,7 @@ def carry_out(plan: Plan, attempt: Attempt) -> int:
         return 0
     rounds.note(f"{plan.name}: {count_runs(plan)} runs")
     outcome = method(plan, rounds)
+    rounds.warn_of_changed_inputs()
     for name, table in {**outcome.other_tables, plan.output: outcome.table}.items():
         save(folder / name, as_csv(table))
     if not attempt.quiet:

@@ -7,6 +7,7 @@ and finding its earlier rounds finished.
 import hashlib
 import json
 import os
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,6 +55,11 @@ def describe_point(points: pd.DataFrame, row: int) -> str:
 def fingerprint(paths: list[str]) -> dict[str, bytes]:
     return {path: hashlib.sha256(Path(path).read_bytes()).digest()
             for path in paths if os.path.isfile(path)}
+
+
+def changed_error(path: str) -> StudyError:
+    return StudyError(USAGE, f"'{path}' has changed since the study began; undo the change to "
+                      "resume, or start again with --force")
 
 
 def relative_path(path: str, folder: Path) -> str:
@@ -109,19 +115,33 @@ class Rounds:
                 "log": attempt.log, "metrics": attempt.metrics, "timeout": attempt.timeout}
 
     def _sweep(self, folder: Path, table: pd.DataFrame, job: dict[str, object]) -> None:
-        self._expect_same_inputs()
+        if changed := self._changed_inputs():
+            raise changed_error(changed[0])
         folder.mkdir(exist_ok=True)
         save(folder / "points.csv", as_csv(table))
         save(folder / "job.yaml", "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n"
                                           for key, value in job.items()))
         self._sweeper.sweep(folder / "job.yaml")
+        if changed := self._changed_inputs():
+            self._expect_read_before_change(folder, changed)
 
-    def _expect_same_inputs(self) -> None:
+    def _changed_inputs(self) -> list[str]:
         now = fingerprint(self.attempt.inputs)
-        for path, digest in self._inputs.items():
-            if now.get(path) != digest:
-                raise StudyError(USAGE, f"'{path}' has changed since the study began; undo the "
-                                 "change to resume, or start again with --force")
+        return [path for path, digest in self._inputs.items() if now.get(path) != digest]
+
+    def _expect_read_before_change(self, folder: Path, changed: list[str]) -> None:
+        """A round that may have read a changed file is removed, or resuming would mix it in."""
+        with Experiment(folder) as experiment:
+            read = {hashlib.sha256(content).digest() for content in experiment.inputs.values()}
+        for path in changed:
+            if self._inputs[path] not in read:
+                shutil.rmtree(folder)
+                raise changed_error(path)
+
+    def warn_of_changed_inputs(self) -> None:
+        for path in self._changed_inputs():
+            self.warn(f"'{path}' has changed since the study began, and the outcome is for that "
+                      "file as it was")
 
     def _expect_points(self, folder: Path, table: pd.DataFrame) -> None:
         if (folder / "points.csv").read_text(encoding="utf-8") != as_csv(table):
