@@ -101,6 +101,11 @@ static ExitCode end_already_finished(const Execution *execution)
     warn_if_missing(execution->folder, SUMMARY_NAME);
     report_note("%s is already finished, so there is nothing to do%s", execution->folder,
                 execution->options->merge_only ? "" : "; --force runs it again");
+    if (counts.failed > 0 && (counts.timed_out > 0 || execution->options->reuse.count > 0))
+        report_note(
+            "to execute only the runs that timed out or ran out of memory, sweep into a new "
+            "folder with `--reuse %s`",
+            execution->folder);
     return end_with_failures(counts.failed, counts.done);
 }
 

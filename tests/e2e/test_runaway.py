@@ -157,7 +157,8 @@ def test_a_timeout_reaches_a_slow_step_that_has_no_loop(orrery, slow, backend):
 @pytest.mark.parametrize("words", ["job 3: timed out", "turn 3: out of memory"])
 def test_a_models_own_words_make_no_cutoff(orrery, words):
     scenario = orrery.write("turn 1.yaml", json.dumps({
-        "turns": 1, "machines": {"A": {"events": [{"actions": [f'assert(turn < 0, "{words}")']}]}}}))
+        "turns": 1,
+        "machines": {"A": {"events": [{"actions": [f'assert(turn < 0, "{words}")']}]}}}))
     orrery("run", scenario, "-o", "out", status=3)
     assert statuses(orrery.folder / "out") == ["failed"]
     assert "no rerun could repeat" not in orrery("replay", "out", "--rerun", status=None).stderr
@@ -177,6 +178,8 @@ def test_a_run_that_times_out_costs_only_itself(orrery, loop_job):
     assert "ok: 3 runs" in rerun.stdout and "passed over 1 run that timed out" in rerun.stderr
     cpu = read_table(out, "timings")["cpu_seconds"]
     assert cpu[2] > 10 * max(cpu[[0, 1, 3]]) and (cpu >= 0).all()
+    again = orrery("sweep", loop_job, "-o", out, "--timeout", 9, "--reuse", out, status=3)
+    assert f"into a new folder with `--reuse {out}`" in again.stderr
 
 
 def test_a_timeout_counts_every_attempt(orrery, loop_job):
