@@ -3,8 +3,13 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/compiler.h"
+
 /* Most trees hold only a member or two, so each starts with a small leaf. */
 enum { SMALL_NODE = 2, FULL_NODE = 16, CACHE_LINE = 64 };
+
+/* A lower tree stays in the nearest caches. */
+enum { PREFETCH_FROM_HEIGHT = 3 };
 
 /* In a leaf, a member. In a branch, a child, none of whose keys precedes this one; but the key of a
  * branch's first slot means nothing. */
@@ -24,6 +29,11 @@ static bool precedes(BTreeKey one, BTreeKey other)
 {
     return one.priority < other.priority ||
            (one.priority == other.priority && one.arrival < other.arrival);
+}
+
+static uint32_t members_in_nodes(const BTree *tree)
+{
+    return tree->size - tree->has_newest;
 }
 
 static BTreeNode **spares_of(BTreeMemory *memory, uint32_t capacity)
@@ -90,9 +100,10 @@ static bool split_child(BTreeMemory *memory, BTreeNode *branch, Slot *slot)
 static bool grow_root(BTree *tree, BTreeMemory *memory)
 {
     BTreeNode *old = tree->root;
+    Slot above = {.item = old, .members = members_in_nodes(tree)};
     bool is_small = old->capacity == SMALL_NODE;
     BTreeNode *root = is_small ? node_new(memory, FULL_NODE, old->slots, old->count)
-                               : node_new(memory, FULL_NODE, &(Slot){.item = old, tree->size}, 1);
+                               : node_new(memory, FULL_NODE, &above, 1);
     if (!root)
         return false;
     if (is_small)
@@ -103,19 +114,19 @@ static bool grow_root(BTree *tree, BTreeMemory *memory)
 }
 
 /* Asks for all of a full node's cache lines at once, where a search would wait for each in turn. */
-static void prefetch_node(const BTreeNode *node)
+ALWAYS_INLINE void prefetch_node(const BTreeNode *node)
 {
     for (size_t offset = 0; offset < sizeof *node + FULL_NODE * sizeof(Slot); offset += CACHE_LINE)
         __builtin_prefetch((const char *)node + offset, 1);
 }
 
 /* Full nodes are split on the way down, so a parent always has room for the new half. */
-bool btree_insert(BTree *tree, BTreeMemory *memory, BTreeKey key, void *item)
+static bool insert_newest(BTree *tree, BTreeMemory *memory)
 {
-    Slot member = {key, item, 1};
+    BTreeKey key = tree->newest_key;
+    Slot member = {key, tree->newest, 1};
     if (!tree->root) {
         tree->root = node_new(memory, SMALL_NODE, &member, 1);
-        tree->size = tree->root != NULL;
         return tree->root != NULL;
     }
     if (tree->root->count == tree->root->capacity && !grow_root(tree, memory))
@@ -123,7 +134,6 @@ bool btree_insert(BTree *tree, BTreeMemory *memory, BTreeKey key, void *item)
     BTreeNode *node = tree->root;
     for (uint32_t level = tree->height; level > 0; level--) {
         Slot *slot = child_for_arrival(node, key);
-        prefetch_node(slot->item);
         if (((BTreeNode *)slot->item)->count == FULL_NODE) {
             if (!split_child(memory, node, slot))
                 return false;
@@ -133,7 +143,26 @@ bool btree_insert(BTree *tree, BTreeMemory *memory, BTreeKey key, void *item)
         node = slot->item;
     }
     add_slot(node, 0, member);
-    tree->size++;
+    return true;
+}
+
+/* These two must be inline: GCC drops a call to a function that does nothing but prefetch. */
+ALWAYS_INLINE void prefetch_leaf(const BTree *tree, BTreeKey key)
+{
+    BTreeNode *node = tree->root;
+    for (uint32_t level = tree->height; level > 0; level--) {
+        node = child_for_arrival(node, key)->item;
+        if (level <= 2)
+            prefetch_node(node);
+    }
+}
+
+bool btree_make_way(BTree *tree, BTreeMemory *memory, BTreeKey next)
+{
+    if (!insert_newest(tree, memory))
+        return false;
+    if (tree->height >= PREFETCH_FROM_HEIGHT)
+        prefetch_leaf(tree, next);
     return true;
 }
 
@@ -153,11 +182,13 @@ static void remove_below(BTreeMemory *memory, BTreeNode *node, uint32_t level, B
         node_free(memory, node);
 }
 
-void btree_remove(BTree *tree, BTreeMemory *memory, BTreeKey key)
+void btree_remove_from_nodes(BTree *tree, BTreeMemory *memory, BTreeKey key)
 {
     remove_below(memory, tree->root, tree->height, key);
-    if (--tree->size == 0)
-        *tree = (BTree){0};
+    if (members_in_nodes(tree) == 0) {
+        tree->root = NULL;
+        tree->height = 0;
+    }
     for (; tree->height > 0 && tree->root->count == 1; tree->height--) {
         BTreeNode *old = tree->root;
         tree->root = old->slots[0].item;
@@ -165,9 +196,8 @@ void btree_remove(BTree *tree, BTreeMemory *memory, BTreeKey key)
     }
 }
 
-void *btree_at(const BTree *tree, uint32_t position)
+static const Slot *slot_at(const BTree *tree, uint32_t position)
 {
-    assert(position < tree->size);
     const BTreeNode *node = tree->root;
     for (uint32_t level = tree->height; level > 0; level--) {
         const Slot *slot = node->slots;
@@ -175,5 +205,17 @@ void *btree_at(const BTree *tree, uint32_t position)
             position -= slot->members;
         node = slot->item;
     }
-    return node->slots[position].item;
+    return &node->slots[position];
+}
+
+/* Those that follow the newest member are one place further back than the nodes say. */
+void *btree_search_at(const BTree *tree, uint32_t position)
+{
+    if (position < members_in_nodes(tree)) {
+        const Slot *slot = slot_at(tree, position);
+        if (!tree->has_newest || precedes(slot->key, tree->newest_key))
+            return slot->item;
+    }
+    const Slot *before = position > 0 ? slot_at(tree, position - 1) : NULL;
+    return before && precedes(tree->newest_key, before->key) ? before->item : tree->newest;
 }

@@ -3,16 +3,21 @@
  * It is a B+ tree whose branches count the members below them. The keys lie side by side in its
  * nodes, so an operation on a long queue misses the cache once or twice, where a binary tree would
  * at every level. A node is freed only when it is empty, and none are merged. The height is then at
- * most the logarithm of the number of insertions, and in practice that of the size. */
+ * most the logarithm of the number of insertions, and in practice that of the size.
+ *
+ * The newest member waits outside the nodes until the next arrives. One that leaves before then, as
+ * from a queue that is mostly empty, costs next to nothing. In a long queue, the wait gives time to
+ * fetch the leaf that it will join. */
 #ifndef ORRERY_QUEUE_BTREE_H
 #define ORRERY_QUEUE_BTREE_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "base/arena.h"
 
-/* No two members of a tree may have the same key. */
+/* No two members of a tree may have the same arrival. */
 typedef struct BTreeKey {
     double priority; /* lowest first; never NaN */
     int64_t arrival;
@@ -21,8 +26,11 @@ typedef struct BTreeKey {
 /* A zeroed one is empty. */
 typedef struct BTree {
     struct BTreeNode *root;
-    uint32_t size;
-    uint32_t height; /* the levels of branches above the leaves */
+    uint32_t size;   /* with the newest */
+    uint16_t height; /* the levels of branches above the leaves */
+    bool has_newest;
+    BTreeKey newest_key;
+    void *newest;
 } BTree;
 
 /* The memory of any number of trees. Zero it to start, and free its arena to free them all. */
@@ -31,11 +39,38 @@ typedef struct BTreeMemory {
     struct BTreeNode *spare_small, *spare_full;
 } BTreeMemory;
 
+/* The parts of the functions below that touch the nodes. */
+bool btree_make_way(BTree *tree, BTreeMemory *memory, BTreeKey next);
+void btree_remove_from_nodes(BTree *tree, BTreeMemory *memory, BTreeKey key);
+void *btree_search_at(const BTree *tree, uint32_t position);
+
 /* False when memory runs out. */
-bool btree_insert(BTree *tree, BTreeMemory *memory, BTreeKey key, void *item);
+static inline bool btree_insert(BTree *tree, BTreeMemory *memory, BTreeKey key, void *item)
+{
+    if (tree->has_newest && !btree_make_way(tree, memory, key))
+        return false;
+    tree->has_newest = true;
+    tree->newest_key = key;
+    tree->newest = item;
+    tree->size++;
+    return true;
+}
+
 /* The tree must have a member with this key. */
-void btree_remove(BTree *tree, BTreeMemory *memory, BTreeKey key);
+static inline void btree_remove(BTree *tree, BTreeMemory *memory, BTreeKey key)
+{
+    tree->size--;
+    if (tree->has_newest && tree->newest_key.arrival == key.arrival)
+        tree->has_newest = false;
+    else
+        btree_remove_from_nodes(tree, memory, key);
+}
+
 /* `position` counts from 0, and must be below the size. */
-void *btree_at(const BTree *tree, uint32_t position);
+static inline void *btree_at(const BTree *tree, uint32_t position)
+{
+    assert(position < tree->size);
+    return tree->root ? btree_search_at(tree, position) : tree->newest;
+}
 
 #endif
