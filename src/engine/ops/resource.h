@@ -4,7 +4,7 @@
 #define ORRERY_ENGINE_OPS_RESOURCE_H
 
 #include "engine/ops/flow.h"
-#include "engine/resource/resource.h"
+#include "engine/resource/state.h"
 
 ALWAYS_INLINE Flow count_claims(Frame *f, Value *a, Handle owner, uint32_t resource, ClaimSide side)
 {

@@ -2,7 +2,7 @@
  * follow from the claims' keys. */
 #include <math.h>
 
-#include "engine/resource/state.h"
+#include "engine/resource/claim.h"
 #include "world/snapshot.h"
 
 /* A count that no run reaches, so that adding to one that was loaded cannot overflow. */

@@ -1,13 +1,13 @@
 /* An entity's way through a state that holds resources: it makes its claims, queues for each in
  * turn, and then runs its dwell. While it waits, its wake is the end of its patience. */
-#include "engine/resource/state.h"
+#include "engine/resource/claim.h"
 #include "engine/wake.h"
 
 /* An entity that enters states more often than this in one turn is going round a cycle of holds
  * that take no time. */
 enum { MAX_ENTRIES_PER_TURN = 1000 };
 
-static bool list_for_review(Partition *part, EntityRef entity)
+static inline bool list_for_review(Partition *part, EntityRef entity)
 {
     Holder *holder = holder_of(part, entity);
     if (holder->is_listed)
@@ -25,7 +25,7 @@ static const Claim *find_queued(const Holder *holder, bool for_the_first_time)
 }
 
 /* Joins the queue for the next thing that the entity lacks, unless it is in a queue already. */
-static bool queue_for_next(Partition *part, Holder *holder)
+static inline bool queue_for_next(Partition *part, Holder *holder)
 {
     Claim *claim = holder->claims;
     while (claim && claim->held == claim->amount)

@@ -1,8 +1,10 @@
 /* A pool's queue and holders, and the giving out of its units. */
-#include "engine/resource/state.h"
+#include "engine/resource/claim.h"
 
 /* A shorter queue stays in the nearest caches. */
 enum { PREFETCH_FROM_QUEUE = 1024 };
+/* The places in a long queue at which an entity and a claim are fetched. */
+enum { ENTITY_AHEAD = 1, CLAIM_AHEAD = 3 };
 
 static const Resource *resource_of(const Partition *part, const Pool *pool)
 {
@@ -16,102 +18,11 @@ Pool *pool_new(Partition *part, uint32_t resource, Handle owner)
     if (!pool)
         return NULL;
     state->spare_pools = pool->next;
-    *pool = (Pool){.owner = owner, .resource = resource, .is_stale = true};
+    *pool = (Pool){.owner = owner,
+                   .resource = resource,
+                   .is_stale = true,
+                   .orders_holders = state->runtimes[resource].orders_holders};
     return pool;
-}
-
-Pool *pool_of(const Partition *part, uint32_t resource, Handle owner)
-{
-    return part->resources->runtimes[resource].pools[handle_row(owner)];
-}
-
-void pool_note_change(Partition *part, Pool *pool)
-{
-    ResourceState *state = part->resources;
-    if (pool->is_listed)
-        return;
-    pool->is_listed = true;
-    pool->next = NULL;
-    *(state->first_changed ? &state->last_changed->next : &state->first_changed) = pool;
-    state->last_changed = pool;
-}
-
-Claim *claim_new(Partition *part, EntityRef entity, Pool *pool)
-{
-    ResourceState *state = part->resources;
-    Claim *claim = state->spare_claims ? state->spare_claims : ARENA_NEW(&state->memory, Claim, 1);
-    if (!claim)
-        return NULL;
-    state->spare_claims = claim->next;
-    *claim = (Claim){.pool = pool, .entity = entity};
-    pool->users++;
-    return claim;
-}
-
-void claim_free(Partition *part, Claim *claim)
-{
-    Pool *pool = claim->pool;
-    if (claim->held > 0 || claim->is_queued || pool->is_orphan)
-        pool_note_change(part, pool);
-    claim_leave_queue(part, claim);
-    claim_release(part, claim);
-    pool->users--;
-    claim->next = part->resources->spare_claims;
-    part->resources->spare_claims = claim;
-}
-
-bool claim_join_queue(Partition *part, Claim *claim)
-{
-    ResourceState *state = part->resources;
-    Pool *pool = claim->pool;
-    assert(!claim->is_queued);
-    claim->is_queued = true;
-    state->runtimes[pool->resource].waiting++;
-    return btree_insert(&pool->claims[SIDE_WAITING], &state->trees, claim->key, claim) ||
-           lane_out_of_memory(&part->lane);
-}
-
-void claim_leave_queue(Partition *part, Claim *claim)
-{
-    ResourceState *state = part->resources;
-    if (!claim->is_queued)
-        return;
-    claim->is_queued = false;
-    state->runtimes[claim->pool->resource].waiting--;
-    btree_remove(&claim->pool->claims[SIDE_WAITING], &state->trees, claim->key);
-}
-
-static void set_held(Partition *part, Claim *claim, int64_t held)
-{
-    claim->pool->in_use += held - claim->held;
-    part->resources->runtimes[claim->pool->resource].in_use += (uint64_t)(held - claim->held);
-    claim->held = held;
-}
-
-void claim_release(Partition *part, Claim *claim)
-{
-    if (claim->held == 0)
-        return;
-    btree_remove(&claim->pool->claims[SIDE_HOLDING], &part->resources->trees, claim->key);
-    set_held(part, claim, 0);
-}
-
-bool claim_hold(Partition *part, Claim *claim, int64_t held, BTreeKey key)
-{
-    assert(!claim->is_queued);
-    claim_release(part, claim);
-    claim->key = key;
-    set_held(part, claim, held);
-    return held == 0 ||
-           btree_insert(&claim->pool->claims[SIDE_HOLDING], &part->resources->trees, key, claim) ||
-           lane_out_of_memory(&part->lane);
-}
-
-void claim_log(Partition *part, const Claim *claim, HoldEvent event)
-{
-    if (UNLIKELY(part->spec.layout.log == LOG_FULL))
-        world_log_entity(&part->world, ROW_EVENT, claim->entity.machine, claim->entity.handle,
-                         part->model->resources.holds[claim->hold].first_event + event, 0);
 }
 
 static Claim *holder_from_worst(const Pool *pool, uint32_t place)
@@ -147,7 +58,8 @@ static bool record_wait(Partition *part, const Claim *claim)
 {
     if (part->world.turn < part->first_recorded)
         return true;
-    double wait = time_of_turns(&part->model->time, part->world.turn - claim->since);
+    int64_t turns = part->world.turn - claim->since;
+    double wait = turns == 0 ? 0 : time_of_turns(&part->model->time, turns);
     return tally_add(&part->tallies[resource_of(part, claim->pool)->tally], wait) ||
            lane_out_of_memory(&part->lane);
 }
@@ -172,17 +84,18 @@ static bool update_capacity(Partition *part, Pool *pool)
     return part->backend->run(part, part->program->resources.capacity[pool->resource], pool->owner);
 }
 
-/* Those near the head of a long queue have not been touched since they joined it. The claim of the
- * second is fetched now, and so can be read next time, to fetch its entity. */
+/* Those near the head of a long queue have not been touched since they joined it. A claim is
+ * fetched some grants ahead, and so can be read a little later, to fetch its entity. */
 static void prefetch_next(const Partition *part, const BTree *queue)
 {
     if (queue->size < PREFETCH_FROM_QUEUE)
         return;
-    const Claim *first = btree_at(queue, 0), *second = btree_at(queue, 1);
-    __builtin_prefetch(second, 1);
-    __builtin_prefetch(&second->next, 1);
-    uint32_t machine = first->entity.machine, row = handle_row(first->entity.handle);
-    __builtin_prefetch(holder_of(part, first->entity), 1);
+    const Claim *sooner = btree_at(queue, ENTITY_AHEAD), *later = btree_at(queue, CLAIM_AHEAD);
+    __builtin_prefetch(later, 1);
+    __builtin_prefetch(&later->next, 1);
+    uint32_t machine = sooner->entity.machine, row = handle_row(sooner->entity.handle);
+    __builtin_prefetch(holder_of(part, sooner->entity), 1);
+    __builtin_prefetch(&part->runtimes[machine].pending[row], 1);
     __builtin_prefetch(&part->world.tables[machine].state[row], 1);
     __builtin_prefetch(&part->world.tables[machine].wake[row], 1);
     __builtin_prefetch(&part->runtimes[machine].streams[row], 1);
@@ -228,7 +141,8 @@ void resource_set_capacity(Partition *part, uint32_t resource, Handle owner, int
 
 int64_t resource_count(const Partition *part, uint32_t resource, Handle owner, ClaimSide side)
 {
-    return pool_of(part, resource, owner)->claims[side].size;
+    const Pool *pool = pool_of(part, resource, owner);
+    return side == SIDE_HOLDING ? pool->holder_count : pool->claims[side].size;
 }
 
 Handle resource_member_at(const Partition *part, uint32_t resource, Handle owner, ClaimSide side,
@@ -236,10 +150,4 @@ Handle resource_member_at(const Partition *part, uint32_t resource, Handle owner
 {
     const Claim *claim = btree_at(&pool_of(part, resource, owner)->claims[side], position);
     return claim->entity.handle;
-}
-
-int64_t resource_total(const Partition *part, uint32_t resource, ClaimSide side)
-{
-    const ResourceRuntime *runtime = &part->resources->runtimes[resource];
-    return side == SIDE_WAITING ? runtime->waiting : (int64_t)runtime->in_use;
 }

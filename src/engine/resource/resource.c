@@ -6,12 +6,21 @@ static bool is_ours(const Partition *part, uint32_t machine)
     return part->model->schema.machines[machine].partition == part->world.partition;
 }
 
+static bool reads_holders(const Program *program, uint32_t resource)
+{
+    for (uint32_t i = 0; i < program->code_length; i++)
+        if (program->code[i].op == OP_HOLDER_AT && program->code[i].k == resource)
+            return true;
+    return false;
+}
+
 static bool add_runtime(Partition *part, uint32_t number)
 {
     const Resource *resource = &part->model->resources.items[number];
     ResourceRuntime *runtime = &part->resources->runtimes[number];
     if (!is_ours(part, resource->machine))
         return true;
+    runtime->orders_holders = resource->preempts || reads_holders(part->program, number);
     if (resource->owner != NO_OWNER)
         return world_add_row_array(&part->world, resource->owner, &runtime->pools, sizeof(Pool *),
                                    0);
@@ -126,7 +135,7 @@ bool resources_finish_moves(Partition *part)
     return true;
 }
 
-static bool serve_pools(Partition *part)
+static inline bool serve_pools(Partition *part)
 {
     ResourceState *state = part->resources;
     for (Pool *pool; (pool = state->first_changed) != NULL;) {

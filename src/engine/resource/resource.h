@@ -53,6 +53,5 @@ void resources_recheck(Partition *part, uint32_t machine, Handle owner);
 int64_t resource_count(const Partition *part, uint32_t resource, Handle owner, ClaimSide side);
 Handle resource_member_at(const Partition *part, uint32_t resource, Handle owner, ClaimSide side,
                           uint32_t position);
-int64_t resource_total(const Partition *part, uint32_t resource, ClaimSide side);
 
 #endif

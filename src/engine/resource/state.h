@@ -1,4 +1,5 @@
-/* The state of a partition's resources, which the files of this folder share. */
+/* The state of a partition's resources, which the files of this folder and the instructions share.
+ */
 #ifndef ORRERY_ENGINE_RESOURCE_STATE_H
 #define ORRERY_ENGINE_RESOURCE_STATE_H
 
@@ -7,15 +8,17 @@
 
 /* One owner's units of one resource. It outlives a dropped owner until no claim points at it. */
 typedef struct Pool {
-    BTree claims[SIDE_COUNT];
+    BTree claims[SIDE_COUNT]; /* The holders are here only if `orders_holders`. */
     int64_t capacity, in_use;
     Handle owner; /* 0 for a resource with no owner */
     uint32_t resource;
-    uint32_t users;    /* the claims that point at it */
-    bool is_orphan;    /* its owner has been dropped */
-    bool is_stale;     /* its capacity must be worked out again */
-    bool is_listed;    /* among the changed pools */
-    struct Pool *next; /* among the changed pools, or the spare ones */
+    uint32_t users; /* the claims that point at it */
+    uint32_t holder_count;
+    bool orders_holders; /* as its resource does */
+    bool is_orphan;      /* its owner has been dropped */
+    bool is_stale;       /* its capacity must be worked out again */
+    bool is_listed;      /* among the changed pools */
+    struct Pool *next;   /* among the changed pools, or the spare ones */
 } Pool;
 
 /* What one entity asks of one pool. It is on both sides at once if it has kept some units from its
@@ -57,6 +60,7 @@ typedef struct ResourceRuntime {
     Pool *only_pool; /* for a resource with no owner, at which `pools` then points */
     uint64_t in_use; /* over all owners */
     int64_t waiting;
+    bool orders_holders; /* it pre-empts, or the model goes through its holders */
 } ResourceRuntime;
 
 typedef struct ResourceState {
@@ -83,24 +87,35 @@ static inline Holder *holder_of(const Partition *part, EntityRef entity)
     return &part->resources->holders[entity.machine][handle_row(entity.handle)];
 }
 
-/* pool.c. The two that make something give NULL when memory runs out. */
+static inline Pool *pool_of(const Partition *part, uint32_t resource, Handle owner)
+{
+    return part->resources->runtimes[resource].pools[handle_row(owner)];
+}
 
-Pool *pool_new(Partition *part, uint32_t resource, Handle owner);
-Pool *pool_of(const Partition *part, uint32_t resource, Handle owner);
 /* Lists the pool to be served when the turn's resources are settled. */
-void pool_note_change(Partition *part, Pool *pool);
+static inline void pool_note_change(Partition *part, Pool *pool)
+{
+    ResourceState *state = part->resources;
+    if (pool->is_listed)
+        return;
+    pool->is_listed = true;
+    pool->next = NULL;
+    *(state->first_changed ? &state->last_changed->next : &state->first_changed) = pool;
+    state->last_changed = pool;
+}
+
+static inline int64_t resource_total(const Partition *part, uint32_t resource, ClaimSide side)
+{
+    const ResourceRuntime *runtime = &part->resources->runtimes[resource];
+    return side == SIDE_WAITING ? runtime->waiting : (int64_t)runtime->in_use;
+}
+
+/* pool.c */
+
+/* NULL when memory runs out. */
+Pool *pool_new(Partition *part, uint32_t resource, Handle owner);
 /* Gives units to the head of the queue for as long as that can be done. */
 bool pool_serve(Partition *part, Pool *pool);
-
-Claim *claim_new(Partition *part, EntityRef entity, Pool *pool);
-/* Gives up all that the claim holds, and its place in the queue. */
-void claim_free(Partition *part, Claim *claim);
-bool claim_join_queue(Partition *part, Claim *claim);
-void claim_leave_queue(Partition *part, Claim *claim);
-void claim_release(Partition *part, Claim *claim);
-/* For a claim that is not queued: has it hold `held` units in all, under `key`. */
-bool claim_hold(Partition *part, Claim *claim, int64_t held, BTreeKey key);
-void claim_log(Partition *part, const Claim *claim, HoldEvent event);
 
 /* holder.c */
 
