@@ -82,7 +82,7 @@ bool observe_averages(Partition *part)
     for (uint32_t i = 0; i < observers->average_count; i++) {
         uint32_t result = observers->final_count + i;
         double value = part->lane.outputs[result].f;
-        if (is_ours(part, result) && value != part->averages[i].value) {
+        if (value != part->averages[i].value && is_ours(part, result)) {
             accumulate(part, &part->averages[i], part->world.turn);
             part->averages[i].value = value;
         }
@@ -118,7 +118,8 @@ bool observe_turn(Partition *part)
 {
     const PartitionProgram *observers = part->observers;
     int64_t turn = part->world.turn;
-    if (!run_observer(part, observers->invariants) || !observe_series(part, turn) ||
+    if (!run_observer(part, observers->invariants) ||
+        (part->next_sample <= turn && !observe_series(part, turn)) ||
         (observers->averages && !observe_averages(part)))
         return false;
     if (part->measures.batch_end <= turn)

@@ -31,9 +31,12 @@ void id_index_compact(EntityTable *table)
     if (id_index->count - id_index->start <= 2 * (size_t)table->count)
         return;
     size_t kept = 0;
-    for (size_t at = id_index->start; at < id_index->count; at++)
-        if (is_listed_live(table, at))
-            id_index->items[kept++] = id_index->items[at];
+    /* About half are live, at random, so a branch on that would often be mispredicted. */
+    for (size_t at = id_index->start, end = id_index->count; at < end; at++) {
+        bool is_live = is_listed_live(table, at);
+        id_index->items[kept] = id_index->items[at];
+        kept += is_live;
+    }
     id_index->start = 0;
     id_index->count = kept;
 }
