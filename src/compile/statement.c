@@ -115,7 +115,7 @@ orr_status check_statement(Checker *c, const YamlNode *node, Block *block)
         return check_assignment(c, &statement, block);
     if (function_find(c, statement.value))
         return check_function_action(c, statement.value, NULL, block, NULL);
-    Action action;
+    Action action = {0};
     TRY(check_builtin_action(c, statement.value, &action));
     if (action.kind == ACTION_ASSERT && action.argument_count == 0)
         TRY(assert_shows_source(c, node->text, &action));

@@ -27,9 +27,11 @@ def test_a_run_that_exhausts_memory_fails_alone(orrery):
 
 
 def hdf5_code():
-    """Where HDF5 lies in the program, if it is linked in: its allocations are not ours to test."""
+    """Where HDF5 lies in the program, if it is linked in: its allocations are not ours to test.
+    The linker puts all functions' cold parts before everything else, so they do not count."""
     symbols = [line.split() for line in run(["nm", "--defined-only", BINARY]).stdout.splitlines()]
-    places = [int(at, 16) for at, kind, name in symbols if kind in "tT" and name.startswith("H5")]
+    places = [int(at, 16) for at, kind, name in symbols
+              if kind in "tT" and name.startswith("H5") and ".cold" not in name]
     return {"SPARE_FROM": min(places, default=0), "SPARE_TO": max(places, default=0)}
 
 
