@@ -17,7 +17,7 @@ from random_scenarios import REGIMES
 
 ROUNDS = int(os.environ.get("ORRERY_TEST_ROUNDS", 2))
 SEEDS = range(ROUNDS * len(REGIMES))
-SWEPT = [1, 4]  # automata that native code steps as a loop over rows
+WITH_KERNELS = [1, 4]  # automata that native code steps as a loop over rows
 
 
 def label(seed):
@@ -80,15 +80,15 @@ def test_an_automaton_with_no_log_gives_the_same_results(orrery, seed):
     assert_same_results(run_model(orrery, model), run_model(orrery, model, "--log", "none"))
 
 
-@pytest.mark.parametrize("seed", [*SWEPT, *range(12, 6 * ROUNDS, 3)])
+@pytest.mark.parametrize("seed", [*WITH_KERNELS, *range(12, 6 * ROUNDS, 3)])
 def test_native_code_with_no_log_gives_an_automaton_the_same_results(orrery, seed):
     model = random_scenarios.automaton(seed, "random")
     assert_same_results(run_model(orrery, model, backend="vm"),
                         run_model(orrery, model, "--log", "none", backend="native",
                                   env={"XDG_CACHE_HOME": orrery.folder}))
     (library,) = (orrery.folder / "orrery").iterdir()
-    if seed in SWEPT and platform.machine() == "x86_64":  # elsewhere a sweep may be inlined
-        assert re.search(rb"sweep\d", library.read_bytes())
+    if seed in WITH_KERNELS and platform.machine() == "x86_64":  # elsewhere it may be inlined
+        assert re.search(rb"kernel\d", library.read_bytes())
 
 
 @pytest.mark.expensive
