@@ -171,7 +171,7 @@ void world_release(World *world)
     const Schema *schema = &world->layout.schema;
     world_release_links(world);
     for (uint32_t i = 0; world->tables && world->columns && i < schema->machine_count; i++)
-        if (schema->machines[i].partition == world->partition)
+        if (world->tables[i].row_arrays.items) /* Most are of other partitions, and empty. */
             release_table(world, i);
     for (uint32_t i = 0; world->members && i < schema->state_count; i++)
         free(world->members[i].items);
