@@ -3,7 +3,7 @@
 #
 #   sbatch --dependency=afterany:ARRAY_JOB_ID slurm/merge.sbatch DIR
 #
-# It runs $ORRERY, or else orrery from PATH or ./build. See docs/cluster.md.
+# It runs $ORRERY, or else orrery from PATH or ./build. See docs/reference/slurm.md.
 #SBATCH --job-name=orrery-merge
 #SBATCH --kill-on-invalid-dep=yes
 

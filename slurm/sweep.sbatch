@@ -5,7 +5,7 @@
 #   sbatch --nodes=4 --ntasks-per-node=1 --cpus-per-task=32 --time=4:00:00 \
 #       slurm/sweep.sbatch jobs/sir.yaml [OPTIONS OF orrery sweep]
 #
-# It runs $ORRERY, or else orrery from PATH or ./build. See docs/cluster.md.
+# It runs $ORRERY, or else orrery from PATH or ./build. See docs/reference/slurm.md.
 #SBATCH --job-name=orrery
 #SBATCH --signal=B:USR1@120
 #SBATCH --requeue

@@ -1,5 +1,5 @@
 """A second method for resources: a small event simulation with plain lists, written from
-docs/resources.md. Each customer goes through stages, and each stage needs some resources."""
+docs/reference/resources.md. Each customer goes through stages, which each need some resources."""
 
 import math
 from dataclasses import dataclass, field

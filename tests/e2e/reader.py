@@ -1,4 +1,4 @@
-"""A reader and replayer of canonical.h5 that knows only what docs/format.md says."""
+"""A reader and replayer of canonical.h5 that knows only what docs/reference/format.md says."""
 
 import ctypes
 import ctypes.util

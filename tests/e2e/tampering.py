@@ -53,7 +53,7 @@ def rows_of(file, entry, kind, field=None):
 
 
 def rehash(file, entry):
-    """Gives a partition's rows the hash that docs/format.md defines."""
+    """Gives a partition's rows the hash that docs/reference/format.md defines."""
     columns = [file["log"][name][stretch(file, entry)] for name in COLUMNS]
     file["log_index/hash"][entry] = hash_blocks(columns)
     file["log_index/hash"].attrs.pop("checksum", None)

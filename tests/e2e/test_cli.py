@@ -23,7 +23,7 @@ def test_every_command_has_help_with_an_example(orrery):
 
 
 def test_the_manual_names_every_command_and_option_of_a_sweep(orrery):
-    manual = (ROOT / "docs" / "commands.md").read_text()
+    manual = (ROOT / "docs/reference/commands.md").read_text()
     for command in commands(orrery):
         assert f"`{command}" in manual
     for command in ("run", "sweep", "merge"):

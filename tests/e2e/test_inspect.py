@@ -27,7 +27,7 @@ def csv_rows(orrery, *arguments):
 
 
 def decode(folder):
-    """The log by docs/format.md."""
+    """The log by docs/reference/format.md."""
     def names(table, column="name"):
         return [name.decode() for name in read_table(folder, f"schema/{table}")[column]]
 

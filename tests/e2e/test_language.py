@@ -197,6 +197,6 @@ def test_the_dump_shows_the_resolved_scenario_and_its_plan(orrery):
 
 
 def test_the_example_in_the_reference_runs(orrery):
-    page = (ROOT / "docs" / "language.md").read_text()
+    page = (ROOT / "docs/reference/scenarios.md").read_text()
     row = results_of(orrery, re.search("```yaml\n(.*?)```", page, re.S).group(1))
     assert 0 < float(row["reach"]) <= 1

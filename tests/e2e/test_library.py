@@ -86,7 +86,7 @@ def test_the_library_exports_its_headers_alone_and_needs_neither_mpi_nor_hdf5(pr
 
 
 def test_the_documented_program_gives_the_run_that_the_command_does(prefix, examples):
-    page = (ROOT / "docs/c-api.md").read_text()
+    page = (ROOT / "docs/reference/c-api.md").read_text()
     (code,) = [block for block in re.findall(r"```c\n(.*?)```", page, re.S) if "main(" in block]
     (examples / "drive.c").write_text(code)
     run(["cc", *STRICT, "drive.c", *flags(prefix, "--cflags", "--libs"), "-o", "drive"],

@@ -1,4 +1,4 @@
-"""The output files, read as docs/format.md describes them, with nothing of Orrery's."""
+"""The output files, read as docs/reference/format.md describes them, with nothing of Orrery's."""
 
 import json
 import math

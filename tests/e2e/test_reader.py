@@ -1,4 +1,4 @@
-"""docs/format.md is enough to write a reader from: reader.py is one, and it agrees with Orrery."""
+"""docs/reference/format.md is enough to write a reader from: reader.py agrees with Orrery."""
 
 import json
 

@@ -238,7 +238,8 @@ def test_a_log_that_h5repack_rewrote_still_replays(orrery, long_log, options):
 
 
 def test_the_documented_h5repack_command_copes_with_empty_columns(orrery):
-    command = re.search(r"`(h5repack .*?) IN OUT`", (ROOT / "docs/reproduction.md").read_text())[1]
+    page = (ROOT / "docs/reference/reproduction.md").read_text()
+    command = re.search(r"`(h5repack .*?) IN OUT`", page)[1]
     orrery("run", orrery.write("idle.yaml", "{turns: 1, machines: {Idle: {count: 1}}}"), "-o", "a")
     run([*command.split(), "a/canonical.h5", "b.h5"], cwd=orrery.folder)
     assert orrery("diff", "a", "b.h5").stdout == "same\n"

@@ -1,4 +1,4 @@
-"""The rules of docs/resources.md, each on a model small enough to follow by hand."""
+"""The rules of docs/reference/resources.md, each on a model small enough to follow by hand."""
 
 import json
 

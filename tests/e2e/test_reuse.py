@@ -199,7 +199,8 @@ def test_the_example_in_the_manual(orrery):
     small = ("--set", "n=20", "--log", "none")
     sweep(orrery, "out", *small, job=ROOT / "jobs" / "sir.yaml")
     grown = sweep(orrery, "out", *small, "--reuse", "out", job=ROOT / "jobs" / "sir_wider.yaml")
-    assert grown.stdout.splitlines()[-1] in (ROOT / "docs" / "reuse.md").read_text().splitlines()
+    page = (ROOT / "docs/reference/reuse.md").read_text()
+    assert grown.stdout.splitlines()[-1] in page.splitlines()
 
 
 def test_several_sources_and_a_single_run(orrery, old):

@@ -1,4 +1,4 @@
-"""Real time, and the warnings about durations: see docs/time.md."""
+"""Real time, and the warnings about durations: see docs/reference/time.md."""
 
 import json
 

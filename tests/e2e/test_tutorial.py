@@ -10,7 +10,7 @@ from pytest import approx
 
 from harness import BINARY, ROOT, run
 
-PAGE = (ROOT / "docs" / "tutorial.md").read_text()
+PAGE = (ROOT / "docs/guide/tutorial.md").read_text()
 
 # A study draws its points with NumPy, whose streams may change between versions.
 HAS_SHOWN_STREAMS = numpy.__version__.startswith("1.24.")
@@ -54,7 +54,7 @@ def test_the_tutorial_does_what_it_shows(orrery):
 
 @pytest.mark.expensive
 def test_the_calibration_tutorial_does_what_it_shows(orrery):
-    follow(orrery, (ROOT / "docs" / "calibration-tutorial.md").read_text())
+    follow(orrery, (ROOT / "docs/guide/studies.md").read_text())
     assert ">data<" in (orrery.folder / "figures" / "predictive-in_bed.svg").read_text()
     example = ROOT / "scenarios/data/boarding_school/in_bed.csv"
     assert (orrery.folder / "in_bed.csv").read_text().endswith(example.read_text())

@@ -1,4 +1,4 @@
-"""Turns, and the real time that docs/time.md lays over them."""
+"""Turns, and the real time that docs/reference/time.md lays over them."""
 
 from .maths import rounded
 

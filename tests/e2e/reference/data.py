@@ -1,4 +1,4 @@
-"""Enums and tables, from docs/data.md."""
+"""Enums and tables, from docs/reference/tables.md."""
 
 import csv
 from types import SimpleNamespace

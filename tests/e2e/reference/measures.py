@@ -1,4 +1,4 @@
-"""Series, time averages, tallies and results, from docs/measures.md."""
+"""Series, time averages, tallies and results, from docs/reference/measures.md."""
 
 import math
 from collections import defaultdict

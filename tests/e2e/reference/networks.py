@@ -1,4 +1,4 @@
-"""Networks, from docs/networks.md, as a dictionary from pairs of entities to their fields."""
+"""Networks, from docs/reference/networks.md, as a dictionary from linked pairs to their fields."""
 
 from .entities import Members
 from .topology import ring

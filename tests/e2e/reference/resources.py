@@ -1,4 +1,4 @@
-"""Resources, from docs/resources.md. A queue is a list that is sorted whenever it is read."""
+"""Resources, from docs/reference/resources.md. A queue is a list, sorted whenever it is read."""
 
 from dataclasses import dataclass, field
 from itertools import count

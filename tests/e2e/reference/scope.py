@@ -1,4 +1,4 @@
-"""Evaluates names and runs actions, from docs/language.md and docs/functions.md."""
+"""Evaluates names and runs actions, from actions.md and expressions.md in docs/reference/."""
 
 from functools import partial
 from types import SimpleNamespace

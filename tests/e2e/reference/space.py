@@ -1,4 +1,4 @@
-"""Continuous space, from docs/space.md. Every search goes through all the members."""
+"""Continuous space, from docs/reference/space.md. Every search goes through all the members."""
 
 import math
 from functools import partial

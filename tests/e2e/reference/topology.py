@@ -1,4 +1,4 @@
-"""The topologies that need no draws, from docs/language.md."""
+"""The topologies that need no draws, from docs/reference/networks.md."""
 
 from itertools import product
 

@@ -1,4 +1,4 @@
-"""A run: its turns, steps, wakes and messages, from docs/language.md and docs/space.md."""
+"""A run: its turns, steps, wakes and messages, from docs/reference/scheduling.md."""
 
 from collections import Counter, defaultdict, deque, namedtuple
 from itertools import groupby
