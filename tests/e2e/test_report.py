@@ -20,7 +20,8 @@ from orrery.report.command import main
 from orrery.report.design import Design
 from orrery.report.results import result_plots
 from orrery.report.series import series_plot
-from orrery.report.style import SETTINGS, estimate
+from orrery.report.style import SETTINGS
+from orrery.report.text import estimate
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 

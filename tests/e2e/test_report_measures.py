@@ -6,7 +6,7 @@ import pytest
 import orrery as analysis
 from harness import ROOT
 from orrery.report.design import Design
-from orrery.report.gallery import Gallery
+from orrery.report.figure_writer import FigureWriter
 from orrery.report.groups import grouped_result_plot, grouped_series_plot
 from orrery.report.page import build_page
 from orrery.report.series import series_plot
@@ -85,7 +85,7 @@ def test_the_groups_share_one_figure(people):
     (axes,) = grouped_result_plot(people, design, "ill").figure.axes
     assert [label.get_text() for label in axes.get_xticklabels()] == ["young", "old, <b>"]
     assert [bars.lines[0].get_ydata().tolist() for bars in axes.containers] == [[2, 3], [2, 1]]
-    page = build_page(people, Gallery(None))
+    page = build_page(people, FigureWriter(None))
     assert page.count('alt="series-') == page.count('alt="result-ill') == 1 and "<b>" not in page
 
 

@@ -17,7 +17,7 @@ from ..experiment import Experiment
 from ..study.folder import PLAN_NAME
 from ..tables import FormatError
 from . import style
-from .gallery import Gallery
+from .figure_writer import FigureWriter
 from .page import build_page
 from .study import build_study_page, is_study
 
@@ -36,7 +36,7 @@ def argument_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def write_report(build: Callable[[Gallery], str], output: Path, figures: Path | None) -> None:
+def write_report(build: Callable[[FigureWriter], str], output: Path, figures: Path | None) -> None:
     output.parent.mkdir(parents=True, exist_ok=True)
     if figures:
         figures.mkdir(parents=True, exist_ok=True)
@@ -44,7 +44,7 @@ def write_report(build: Callable[[Gallery], str], output: Path, figures: Path | 
     with matplotlib.style.context(["default", style.SETTINGS]), np.errstate(all="ignore"), \
             warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        page = build(Gallery(figures))
+        page = build(FigureWriter(figures))
     output = output.resolve()  # a link is written through, not replaced
     unfinished = output.with_name(f".{output.name}.{os.getpid()}")
     try:

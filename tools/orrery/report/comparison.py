@@ -6,13 +6,13 @@ import pandas as pd
 from ..experiment import Experiment
 from . import style
 from .design import Design
-from .gallery import Gallery
-from .markup import Html, folded, table, tag
-from .style import Plot, estimate, number
+from .document import MOST_ROWS, number_table, section
+from .figure_writer import FigureWriter
+from .markup import Html, tag
+from .style import Plot
+from .text import estimate, number
 
 MOST_DRAWN = 30
-MOST_ROWS = 200
-OPEN_ROWS = 12
 ROW_INCHES = 0.22
 
 
@@ -40,16 +40,11 @@ def difference_table(rows: pd.DataFrame, design: Design, results: list[str]) -> 
               number(row["replicates_ok"]),
               *(estimate(row[f"{name}_diff"], row[f"{name}_diff_ci95"]) for name in results)]
              for row in rows.head(MOST_ROWS).to_dict("records")]
-    numbers = table([*design.params, "pairs", *results], cells, "numbers")
-    title = "Mean differences and 95% confidence intervals"
-    if len(cells) < len(rows):
-        title += f" of the first {len(cells)} points (comparison.csv has all)"
-    if len(cells) > OPEN_ROWS:
-        return folded(title, numbers)
-    return Html(tag("p", title, class_="aside") + numbers)
+    return number_table("Mean differences and 95% confidence intervals",
+                        [*design.params, "pairs", *results], cells, len(rows), "comparison.csv")
 
 
-def comparison(experiment: Experiment, design: Design, gallery: Gallery) -> Html:
+def comparison(experiment: Experiment, design: Design, writer: FigureWriter) -> Html:
     baselines = experiment.provenance["design"].get("compare")
     if not baselines or experiment.comparison.empty:
         return Html()
@@ -60,7 +55,8 @@ def comparison(experiment: Experiment, design: Design, gallery: Gallery) -> Html
     # A result that no point moves is left to the table.
     plots = (difference_plot(rows, labels, name, baseline) for name in experiment.results
              if style.drawable(rows[f"{name}_diff"]).fillna(0).any())
-    return tag("section", tag("h2", "Comparison"),
-               tag("p", f"Each point is compared with the one that has {baseline} and is otherwise "
-                   "the same, run by run on the same random numbers."),
-               gallery.show(plots), difference_table(rows, design, experiment.results))
+    return section(
+        "Comparison",
+        tag("p", f"Each point is compared with the one that has {baseline} and is otherwise the "
+            "same, run by run on the same random numbers."),
+        writer.embed(plots), difference_table(rows, design, experiment.results))

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..experiment import Experiment
-from .style import LARGEST_ON_LOG_AXIS, drawable, setting
+from .style import LARGEST_ON_LOG_AXIS, drawable
+from .text import setting
 
 TREND_BINS = 12
 

@@ -1,6 +1,6 @@
-"""Figures of how the work went: the timing wheel, and the load on each rank."""
+"""The section on how the work went: the timing wheel, and the load on each rank."""
 
-from typing import Any, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,18 +9,28 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from ..experiment import Experiment
 from . import style
+from .document import section
+from .figure_writer import FigureWriter
+from .markup import Html, tag
 from .style import Plot
 
 MOST_NAMED_RANKS = 12
 
 
-def engine_plots(experiment: Experiment) -> Iterator[Plot]:
+def engine(experiment: Experiment, writer: FigureWriter) -> Html:
+    plots, note = [], Html()
     slots = experiment.metrics.wheel_slots if experiment.provenance["metrics"] else None
-    if slots is not None and slots.any():
-        yield occupancy(slots, int(experiment.metrics.partitions["overflowed"].sum()))
-        yield cumulative(slots)
+    if slots is None:
+        note = tag("p", "For the timing wheel's occupancy, run with ", tag("code", "--metrics"),
+                   ".", class_="aside")
+    elif not slots.any():
+        note = tag("p", "The model placed nothing on the timing wheel.", class_="aside")
+    else:
+        overflowed = int(experiment.metrics.partitions["overflowed"].sum())
+        plots = [occupancy(slots, overflowed), cumulative(slots)]
     if experiment.provenance["load"]:
-        yield load(pd.DataFrame(experiment.provenance["load"]))
+        plots.append(load(pd.DataFrame(experiment.provenance["load"])))
+    return section("Engine", writer.embed(plots), note)
 
 
 def occupancy(slots: Any, overflowed: int) -> Plot:

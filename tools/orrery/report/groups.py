@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib import colormaps
 
 from ..experiment import Experiment
-from . import style
+from . import style, ticks
 from .design import Design
 from .results import describe as describe_result
 from .series import Curves, Layout, choose_layout, describe, label_time_axis
@@ -76,7 +76,7 @@ def grouped_result_plot(experiment: Experiment, design: Design, name: str) -> Pl
         for text, point in lines.items():
             handles[text] = axes.errorbar(places, means.loc[point], halves.loc[point].fillna(0),
                                           fmt="o-", color=colors[text], linewidth=0.8, capsize=2)
-        is_crowded = style.room(axes, labels.values()) < len(labels)
+        is_crowded = ticks.room(axes, labels.values()) < len(labels)
         axes.set_xticks(places, list(labels.values()), rotation=90 if is_crowded else 0)
         axes.set(title=style.label(title), xlabel=style.label(", ".join(groups.columns)))
     style.label_left(panels, name)

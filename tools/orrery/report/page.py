@@ -1,7 +1,6 @@
 """Lays out the page, a function a section."""
 
 import shlex
-from importlib import resources
 from typing import Iterator
 
 import pandas as pd
@@ -10,20 +9,18 @@ from ..experiment import Experiment
 from ..groups import measure_names
 from .comparison import comparison
 from .design import Design
-from .engine import engine_plots
-from .gallery import Gallery
+from .document import MOST_ROWS, document, fact_list, number_table, section, show_input
+from .engine import engine
+from .figure_writer import FigureWriter
 from .groups import grouped_result_plot, grouped_series_plot
-from .markup import Html, folded, join, table, tag, void
+from .markup import Html, join, table, tag
 from .results import remark, result_plots
 from .series import series_plot
-from .style import Plot, count, estimate, number, setting
+from .style import Plot
+from .text import count, estimate, number, setting
 from .trouble import rerun, trouble
 
-MOST_ROWS = 200
-OPEN_ROWS = 12
 MOST_LISTED = 6
-MOST_INPUT_BYTES = 20_000
-POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def listed(words: list[str]) -> str:
@@ -48,12 +45,6 @@ def describe_values(design: Design, param: str) -> str:
         return ", ".join(design.text(param, level) for level in levels)
     first, last = (design.text(param, level, 4) for level in levels[[0, -1]])
     return f"{len(levels):,} values from {first} to {last}"
-
-
-def show_input(name: str, content: bytes) -> Html:
-    cut = f"\n… and {len(content) - MOST_INPUT_BYTES:,} more bytes"
-    text = content[:MOST_INPUT_BYTES].decode("utf-8-sig", errors="replace")
-    return folded(name, tag("pre", text + (cut if len(content) > MOST_INPUT_BYTES else "")))
 
 
 def describe_networks(experiment: Experiment) -> Iterator[Html]:
@@ -110,8 +101,7 @@ def what_was_run(experiment: Experiment, design: Design) -> Html:
                               " runs the inputs in the log again, and compares every run."]),
         "Inputs": join(show_input(*file) for file in experiment.inputs.items()),
     }
-    return tag("section", tag("h2", "What was run"), tag(
-        "dl", *(join([tag("dt", key), tag("dd", value)]) for key, value in facts.items() if value)))
+    return section("What was run", fact_list(facts))
 
 
 def summary_table(experiment: Experiment, design: Design) -> Html:
@@ -123,16 +113,11 @@ def summary_table(experiment: Experiment, design: Design) -> Html:
     if len(points) == 1:
         return table(["result", "value" if experiment.run_count == 1 else "mean ± 95% interval"],
                      zip(experiment.results, estimates[0]), "pairs")
-    numbers = table(
-        [*design.params, "runs", *experiment.results],
-        [[*(design.text(name, point[name]) for name in design.params),
-          number(point["replicates_ok"]), *cells] for point, cells in zip(points, estimates)],
-        "numbers")
-    title = "Means and 95% confidence intervals"
-    if len(points) < len(design.points):
-        title += f" of the first {len(points)} points (summary.csv has all)"
-    return join([tag("p", title, class_="aside"), numbers]) if len(points) <= OPEN_ROWS \
-        else folded(title, numbers)
+    rows = [[*(design.text(name, point[name]) for name in design.params),
+             number(point["replicates_ok"]), *cells] for point, cells in zip(points, estimates)]
+    return number_table("Means and 95% confidence intervals",
+                        [*design.params, "runs", *experiment.results], rows, len(design.points),
+                        "summary.csv")
 
 
 def measure_plots(experiment: Experiment, design: Design, name: str,
@@ -143,52 +128,30 @@ def measure_plots(experiment: Experiment, design: Design, name: str,
         yield plot
 
 
-def results(experiment: Experiment, design: Design, gallery: Gallery) -> Html:
+def results(experiment: Experiment, design: Design, writer: FigureWriter) -> Html:
     if not experiment.results:
-        return tag("section", tag("h2", "Results"),
-                   tag("p", "The scenario has none. Name them under ", tag("code", "observe"), "."))
+        return section("Results", tag("p", "The scenario has none. Name them under ",
+                                      tag("code", "observe"), "."))
     measures = measure_names(experiment.results, experiment.result_groups)
     plots = (plot for measure in measures for plot in measure_plots(experiment, design, *measure))
     remarks = [text for name, is_grouped in measures if not is_grouped and experiment.run_count > 1
                and (text := remark(design, experiment.read_runs(["status", name]), name))]
-    return tag("section", tag("h2", "Results"), gallery.show(plots),
-               *(tag("p", text) for text in remarks), summary_table(experiment, design))
+    return section("Results", writer.embed(plots), *(tag("p", text) for text in remarks),
+                   summary_table(experiment, design))
 
 
-def series(experiment: Experiment, design: Design, gallery: Gallery) -> Html:
+def series(experiment: Experiment, design: Design, writer: FigureWriter) -> Html:
     measures = measure_names(experiment.series_names, experiment.series_groups)
     plots = [plot for name, is_grouped in measures if (
         plot := (grouped_series_plot if is_grouped else series_plot)(experiment, design, name))]
-    return tag("section", tag("h2", "Series"), gallery.show(plots)) if plots else Html()
+    return section("Series", writer.embed(plots)) if plots else Html()
 
 
-def engine(experiment: Experiment, gallery: Gallery) -> Html:
-    slots = experiment.metrics.wheel_slots if experiment.provenance["metrics"] else None
-    note: list[str] = []
-    if slots is None:
-        note = ["For the timing wheel's occupancy, run with ", tag("code", "--metrics"), "."]
-    elif not slots.any():
-        note = ["The model placed nothing on the timing wheel."]
-    return tag("section", tag("h2", "Engine"), gallery.show(engine_plots(experiment)),
-               tag("p", *note, class_="aside") if note else "")
-
-
-def document(name: str, *sections: Html) -> str:
-    sheet = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
-    head = tag("head", void("meta", charset="utf-8"),
-               void("meta", name="viewport", content="width=device-width, initial-scale=1"),
-               void("meta", http_equiv="Content-Security-Policy", content=POLICY),
-               tag("title", f"{name} · Orrery report"),
-               tag("style", Html(sheet)))
-    body = tag("body", *sections)
-    return f"<!DOCTYPE html>\n{tag('html', head, body, lang='en')}\n"
-
-
-def build_page(experiment: Experiment, gallery: Gallery) -> str:
+def build_page(experiment: Experiment, writer: FigureWriter) -> str:
     design = Design.of(experiment)
     return document(
         experiment.provenance["name"],
         heading(experiment), trouble(experiment), what_was_run(experiment, design),
-        comparison(experiment, design, gallery),
-        results(experiment, design, gallery), series(experiment, design, gallery),
-        engine(experiment, gallery))
+        comparison(experiment, design, writer),
+        results(experiment, design, writer), series(experiment, design, writer),
+        engine(experiment, writer))

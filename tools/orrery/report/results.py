@@ -7,9 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
-from . import style
+from . import style, ticks
 from .design import Design
-from .style import Plot, label, number
+from .style import Plot, label
+from .text import count, estimate, number
 
 MOST_LINES = 7
 MOST_PANELS = 6
@@ -76,8 +77,8 @@ def histogram(design: Design, runs: pd.DataFrame, result: str) -> Plot:
         axes.axvspan(mean - half, mean + half, color=style.ORANGE, alpha=0.2, linewidth=0)
     axes.set(xlabel=label(result), ylabel="runs")
     axes.locator_params(axis="y", integer=True)
-    return Plot(f"result-{result}", f"{result} in {style.count(len(values), 'run')}. The line is "
-                f"the mean, {style.estimate(mean, half)} at 95% confidence.", figure)
+    return Plot(f"result-{result}", f"{result} in {count(len(values), 'run')}. The line is "
+                f"the mean, {estimate(mean, half)} at 95% confidence.", figure)
 
 
 def draw_line(axes: Axes, points: pd.DataFrame, param: str, result: str, color: Any) -> Any:
@@ -105,7 +106,7 @@ def lines(design: Design, result: str) -> Plot:
         for level, color in zip(levels, style.ordered_colors(len(levels))):
             chosen = points[points[others[0]] == level] if others else points
             handles[level] = draw_line(axes, chosen, x, result, color)
-        style.set_param_axis(axes, "x", design.points[x], design.categories.get(x))
+        ticks.set_param_axis(axes, "x", design.points[x], design.categories.get(x))
         if others[1:]:
             axes.set_title(label(f"{others[1]} = {design.text(others[1], value)}"))
     style.label_left(panels, result)
@@ -125,7 +126,7 @@ def dot_area(amount: int) -> float:
 def draw_cloud(axes: Axes, points: pd.DataFrame, param: str, result: str) -> None:
     x, mean, half = points[param], points[f"{result}_mean"], points[f"{result}_ci95"]
     if len(points) > MOST_DOTS:
-        axes.hexbin(x, mean, xscale=style.scale(x), gridsize=36, mincnt=1, cmap=DENSITY_COLORS,
+        axes.hexbin(x, mean, xscale=ticks.scale(x), gridsize=36, mincnt=1, cmap=DENSITY_COLORS,
                     norm=PowerNorm(0.5), linewidths=0.2, rasterized=True)
         return
     if len(points) <= MOST_BARS:
@@ -143,7 +144,7 @@ def scatter(design: Design, result: str) -> Plot:
         draw_cloud(axes, points, param, result)
         trend = points[[param, column]].groupby(design.bins(param).to_numpy()).mean()
         axes.plot(trend[param], trend[column], color=style.ORANGE)
-        style.set_param_axis(axes, "x", points[param], design.categories.get(param))
+        ticks.set_param_axis(axes, "x", points[param], design.categories.get(param))
     style.label_left(panels, result)
     marks = "A dot is a point of the design" if len(points) <= MOST_DOTS else \
         f"The shade is the density of the {len(points):,} points"
@@ -165,14 +166,14 @@ def colored_scatter(design: Design, result: str) -> Plot:
     figure, (axes,) = style.new_panels()
     caption = describe(design, result, False)
     if len(mean) > MOST_DOTS:
-        marks = axes.hexbin(x, y, mean, xscale=style.scale(x), yscale=style.scale(y), gridsize=24,
+        marks = axes.hexbin(x, y, mean, xscale=ticks.scale(x), yscale=ticks.scale(y), gridsize=24,
                             cmap=style.COLOR_MAP, linewidths=0.2, rasterized=True)
         caption += " A cell is the mean of the points in it."
     else:
         marks = axes.scatter(x, y, 2 * dot_area(len(mean)), mean, cmap=style.COLOR_MAP,
                              linewidths=0)
-    style.set_param_axis(axes, "x", x, design.categories.get(x.name))
-    style.set_param_axis(axes, "y", y, design.categories.get(y.name))
+    ticks.set_param_axis(axes, "x", x, design.categories.get(x.name))
+    ticks.set_param_axis(axes, "y", y, design.categories.get(y.name))
     finish_map(axes, marks, result)
     if design.params[2:]:
         caption += " Of the params, these two explain the most."
@@ -185,7 +186,7 @@ def write_in_cells(axes: Axes, image: Any, cells: Any) -> None:
     places = max(2 - int(np.floor(np.log10(largest))), 0) if largest else 0
     texts = {place: f"{value:.{places}f}" for place, value in np.ndenumerate(cells)
              if np.isfinite(value)}
-    if texts and cells.shape[1] <= style.room(axes, texts.values()):
+    if texts and cells.shape[1] <= ticks.room(axes, texts.values()):
         for (row, column), text in texts.items():
             axes.text(column, row, text, ha="center", va="center", fontsize=6.5,
                       color="black" if image.norm(cells[row, column]) > 0.6 else "white")
@@ -203,9 +204,9 @@ def heat_map(design: Design, result: str) -> Plot:
     for axis, values in (axes.xaxis, table.columns), (axes.yaxis, table.index):
         labels = [design.text(values.name, value, 4) for value in values]
         if values.name in design.categories:
-            style.tick_labels(axis, labels)
+            ticks.tick_labels(axis, labels)
         else:
-            most = style.room(axes, labels) if axis is axes.xaxis else style.MOST_TICKS
+            most = ticks.room(axes, labels) if axis is axes.xaxis else ticks.MOST_TICKS
             stride = -(-len(values) // most)
             axis.set_ticks(range(0, len(values), stride), labels[::stride])
         axis.set_label_text(label(values.name))

@@ -12,10 +12,11 @@ from ..study.plan import Plan
 from ..study.posterior import summarise_posterior
 from ..tables import FormatError
 from . import study_plots
-from .gallery import Gallery
-from .markup import Html, folded, join, table, tag
-from .page import MOST_ROWS, OPEN_ROWS, document, show_input
-from .style import Plot, count, number, setting
+from .document import MOST_ROWS, document, fact_list, number_table, section, show_input
+from .figure_writer import FigureWriter
+from .markup import Html, join, tag
+from .style import Plot
+from .text import count, number, setting
 
 MOST_FIGURES = 24
 TITLES = {"sobol": "Sobol indices", "morris": "Elementary effects", "calibrate": "Posterior",
@@ -33,22 +34,18 @@ def read_csv(path: Path) -> pd.DataFrame:
 
 
 def numbers(title: str, frame: pd.DataFrame) -> Html:
-    shown = table(frame.columns, [[cell if isinstance(cell, str) else number(cell, 4)
-                                   for cell in row]
-                                  for row in frame.head(MOST_ROWS).itertuples(index=False)],
-                  "numbers")
-    if len(frame) <= OPEN_ROWS:
-        return join([tag("p", title, class_="aside"), shown])
-    return folded(title + f", the first {MOST_ROWS}" * (len(frame) > MOST_ROWS), shown)
+    rows = [[cell if isinstance(cell, str) else number(cell, 4) for cell in row]
+            for row in frame.head(MOST_ROWS).itertuples(index=False)]
+    return number_table(title, frame.columns, rows, len(frame))
 
 
-def sensitivity(folder: Path, plan: Plan, gallery: Gallery) -> list[Html]:
+def sensitivity(folder: Path, plan: Plan, writer: FigureWriter) -> list[Html]:
     indices = read_csv(folder / plan.output)
     noise = read_csv(folder / "noise.csv").set_index("result")["noise"]
     draw = study_plots.sobol_plot if plan.method == "sobol" else study_plots.morris_plot
     results = list(indices.dropna().groupby("result", sort=False))
     plots = (draw(name, rows, noise[name]) for name, rows in results[:MOST_FIGURES])
-    return [gallery.show(plots), numbers("Every result and param", indices)]
+    return [writer.embed(plots), numbers("Every result and param", indices)]
 
 
 def predictive_plots(experiment: Experiment, plan: Plan) -> Iterator[Plot]:
@@ -58,23 +55,23 @@ def predictive_plots(experiment: Experiment, plan: Plan) -> Iterator[Plot]:
         yield study_plots.predictive_plot(experiment, name, observed.get(name))
 
 
-def calibration(folder: Path, plan: Plan, gallery: Gallery) -> list[Html]:
+def calibration(folder: Path, plan: Plan, writer: FigureWriter) -> list[Html]:
     posterior = read_csv(folder / plan.output)
-    parts = [gallery.show(study_plots.posterior_plots(plan, posterior)),
+    parts = [writer.embed(study_plots.posterior_plots(plan, posterior)),
              numbers("Weighted means and quantiles", summarise_posterior(posterior)),
              numbers("Generations", read_csv(folder / "generations.csv"))]
     with Experiment(folder / PREDICTIVE_NAME) as experiment:
         if experiment.series_names:
             parts += [tag("h2", "Posterior predictive"),
-                      gallery.show(predictive_plots(experiment, plan))]
+                      writer.embed(predictive_plots(experiment, plan))]
     return parts
 
 
-def optimisation(folder: Path, plan: Plan, gallery: Gallery) -> list[Html]:
+def optimisation(folder: Path, plan: Plan, writer: FigureWriter) -> list[Html]:
     best = read_csv(folder / plan.output)
     return [numbers(f"Each mean and 95% interval is from {plan.fresh_replicates:,} replicates that "
                     "had no say in the choice of the points, or in their order", best),
-            gallery.show(study_plots.search_plots(plan, read_csv(folder / "search.csv"), best))]
+            writer.embed(study_plots.search_plots(plan, read_csv(folder / "search.csv"), best))]
 
 
 def what_was_run(folder: Path, plan: Plan) -> Html:
@@ -92,11 +89,10 @@ def what_was_run(folder: Path, plan: Plan) -> Html:
             "Inputs": join(show_input(name, content) for name, content in first.inputs.items()
                            if name not in ("job.yaml", "points.csv")),
         }
-    return tag("section", tag("h2", "What was run"), tag(
-        "dl", *(join([tag("dt", key), tag("dd", value)]) for key, value in facts.items() if value)))
+    return section("What was run", fact_list(facts))
 
 
-def build_study_page(folder: Path, gallery: Gallery) -> str:
+def build_study_page(folder: Path, writer: FigureWriter) -> str:
     try:
         plan = read_plan(folder)
     except StudyError as error:
@@ -107,5 +103,5 @@ def build_study_page(folder: Path, gallery: Gallery) -> str:
     findings = {"sobol": sensitivity, "morris": sensitivity, "calibrate": calibration}.get(
         plan.method, optimisation)
     return document(plan.name, tag("header", tag("h1", plan.name)),
-                    tag("section", tag("h2", TITLES[plan.method]),
-                        *findings(folder, plan, gallery)), what_was_run(folder, plan))
+                    section(TITLES[plan.method], *findings(folder, plan, writer)),
+                    what_was_run(folder, plan))

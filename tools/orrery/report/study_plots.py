@@ -12,6 +12,7 @@ from ..study.plan import Plan, Range
 from . import style
 from .series import label_time_axis
 from .style import BLUE, GREY, ORANGE, Plot
+from .text import count
 
 MOST_PANELS = 16
 MOST_BARS = 20
@@ -110,7 +111,7 @@ def predictive_plot(experiment: Experiment, name: str, observed: list[list[float
     label_time_axis(experiment, axes)
     style.label_left([axes], name)
     style.add_legend([axes], "", handles)
-    return Plot(f"predictive-{name}", f"{name}: {style.count(curves.shape[1], 'new run')}, with "
+    return Plot(f"predictive-{name}", f"{name}: {count(curves.shape[1], 'new run')}, with "
                 "params drawn from the posterior.", figure)
 
 

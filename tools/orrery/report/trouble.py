@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..experiment import Experiment
 from .markup import Html, join, table, tag
-from .style import count, setting
+from .text import count, setting
 
 MOST_CAUSES = 10
 PIECE_ROWS = 1 << 18

@@ -13,12 +13,12 @@ PRINT_DPI = 300
 RASTER_DPI = 200  # of the dense layers within an SVG
 
 
-class Gallery:
+class FigureWriter:
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
         self.stems: set[str] = set()
 
-    def show(self, plots: Iterable[Plot]) -> Html:
+    def embed(self, plots: Iterable[Plot]) -> Html:
         return tag("div", *map(self.render, plots), class_="figures")
 
     def render(self, plot: Plot) -> Html:
