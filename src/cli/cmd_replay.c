@@ -239,17 +239,18 @@ static ExitCode print_measures(Replay *replay)
 
 static bool wants_columns(const Replay *replay)
 {
-    return replay->columns.machine || replay->columns.network;
+    return replay->columns.machine || replay->columns.network || replay->columns.arrays;
 }
 
 static const char *find_conflict(const Replay *replay)
 {
     int outputs = (replay->columns.machine != NULL) + (replay->columns.network != NULL) +
-                  (replay->measures.count > 0);
+                  replay->columns.arrays + (replay->measures.count > 0);
     if (outputs > 0 && outputs + replay->state + (replay->folder != NULL) > 1)
-        return "give only one of --entities, --links, --measure, --state or --turn, and -o";
+        return "give only one of --entities, --links, --arrays, --measure, --state or --turn, and "
+               "-o";
     if (replay->columns.turns.count > 0 && !wants_columns(replay))
-        return "--turns needs --entities or --links";
+        return "--turns needs --entities, --links or --arrays";
     if (replay->folder && !replay->rerun)
         return "-o needs --rerun";
     if (replay->plugin && !replay->rerun && outputs == 0)
@@ -292,7 +293,9 @@ static ExitCode parse_and_replay(Invocation *call, Replay *replay)
         {"--entities", "MACHINE", "print its entities as columns, in a line of JSON for each turn",
          .text = &replay->columns.machine},
         {"--links", "NETWORK", "print its links in the same way", .text = &replay->columns.network},
-        {"--turns", "T,T,...", "the turns for those two; may be repeated",
+        {"--arrays", NULL, "write all entities and links as binary columns",
+         .flag = &replay->columns.arrays},
+        {"--turns", "T,T,...", "the turns for those three; may be repeated",
          .texts = &replay->columns.turns},
         {"--measure", "NAME=EXPRESSION", "print a new result for each run, as CSV; may be repeated",
          .texts = &replay->measures},

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/array_writer.h"
 #include "cli/column_printer.h"
 #include "cli/entities.h"
 #include "cli/output_format.h"
@@ -17,6 +18,7 @@ typedef struct Tabulation {
     const Experiment *experiment;
     const ColumnsRequest *request;
     ARRAY(int64_t) turns; /* rising, with no repeats */
+    const Schema *schema;
     uint32_t partition;
     ColumnPrinter printer;
     Replayer replayer;
@@ -84,6 +86,8 @@ static orr_status find_subject(Tabulation *table, const Schema *schema, Error *e
 {
     const ColumnsRequest *request = table->request;
     uint32_t *number = &table->printer.number;
+    if (request->arrays)
+        return ORR_OK;
     if (request->machine) {
         TRY(find_name(schema->machines, schema->machine_count, sizeof(Machine), "machine",
                       request->machine, number, error));
@@ -99,6 +103,13 @@ static orr_status find_subject(Tabulation *table, const Schema *schema, Error *e
     return ORR_OK;
 }
 
+static orr_status find_settings(Tabulation *table, uint64_t index, Error *error)
+{
+    Run run = experiment_run(table->experiment, index, table->replayer.params);
+    TRY(experiment_expect_run(table->experiment, run, table->replayer.params, error));
+    return engine_settings(run.variant->model, table->replayer.params, table->settings, error);
+}
+
 static orr_status measure_grid(Tabulation *table, uint64_t index, Error *error)
 {
     const Experiment *experiment = table->experiment;
@@ -107,12 +118,24 @@ static orr_status measure_grid(Tabulation *table, uint64_t index, Error *error)
     const Topology *grid = &experiment->model->populations[table->printer.number].topology;
     if (grid->kind != TOPOLOGY_GRID)
         return ORR_OK;
-    Run run = experiment_run(experiment, index, table->replayer.params);
-    TRY(experiment_expect_run(experiment, run, table->replayer.params, error));
-    TRY(engine_settings(run.variant->model, table->replayer.params, table->settings, error));
+    TRY(find_settings(table, index, error));
     const SettingId sides[] = {grid->width, grid->height, grid->depth};
     for (size_t axis = 0; axis < LENGTH_OF(sides); axis++)
         table->printer.grid[axis] = settings_int(table->settings, sides[axis], 0);
+    return ORR_OK;
+}
+
+static orr_status write_arrays(Tabulation *table, uint64_t row, uint64_t index, TurnList turns,
+                               Error *error)
+{
+    const Experiment *experiment = table->experiment;
+    if (experiment)
+        TRY(find_settings(table, index, error));
+    ArrayWriter writer = {table->schema, experiment ? experiment->model : NULL, table->settings,
+                          turns.items[0]};
+    for (uint32_t i = 0; i < table->replayer.reader.canonical->partition_count; i++)
+        TRY(state_visit_turns(&table->replayer, experiment, row, i, turns, array_writer_visit,
+                              &writer, error));
     return ORR_OK;
 }
 
@@ -135,6 +158,8 @@ static orr_status print_run(Tabulation *table, uint64_t row, Error *error)
         report_warning("run %" PRIu64 " failed during turn %" PRId64 ", which is %s", run.run.index,
                        run.turns, is_lost ? "left out" : "shown as the failure left it");
     }
+    if (table->request->arrays)
+        return write_arrays(table, row, run.run.index, turns, error);
     TRY(measure_grid(table, run.run.index, error));
     return state_visit_turns(&table->replayer, table->experiment, row, table->partition, turns,
                              table->request->machine ? column_printer_entities
@@ -149,6 +174,7 @@ static orr_status print_runs(Tabulation *table, const Canonical *canonical, RunR
     /* A world is safe to read only by the schema that it was made with. */
     const Schema *schema =
         model && canonical->log_level == LOG_NONE ? &model->schema : &canonical->schema;
+    table->schema = schema;
     TRY(replayer_init(&table->replayer, canonical, error));
     TRY(find_subject(table, schema, error));
     TRY(read_turns(table, error));

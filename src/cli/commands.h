@@ -12,6 +12,7 @@ extern const Command MERGE_COMMAND;
 extern const Command CHECK_COMMAND;
 extern const Command SUBMIT_COMMAND;
 extern const Command REPLAY_COMMAND;
+extern const Command VIEW_COMMAND;
 extern const Command LOG_COMMAND;
 extern const Command DIFF_COMMAND;
 extern const Command INFO_COMMAND;

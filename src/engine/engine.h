@@ -91,6 +91,8 @@ int64_t partition_last_turn(const Partition *part);
 /* Whether the model has a `stop_when`. */
 bool partition_may_stop_early(const Partition *part);
 const World *partition_world(Partition *part);
+/* The neighbours in a machine's topology, once its entities have been made. */
+const struct Adjacency *partition_adjacency(const Partition *part, uint32_t machine);
 
 /* Final once it has ended; before that, only the counters and metrics. The partition owns it. */
 const Outcome *partition_outcome(Partition *part);

@@ -324,6 +324,11 @@ const World *partition_world(Partition *part)
     return &part->world;
 }
 
+const Adjacency *partition_adjacency(const Partition *part, uint32_t machine)
+{
+    return &part->runtimes[machine].adjacency;
+}
+
 const Outcome *partition_outcome(Partition *part)
 {
     part->outcome.counters = part->lane.counters;

@@ -211,4 +211,11 @@ typedef struct Model {
     Arena arena; /* holds all of the above; positions point into sources that the caller keeps */
 } Model;
 
+/* Whether the machine has a topology that is not a grid. */
+static inline bool model_has_network_topology(const Model *model, uint32_t machine)
+{
+    TopologyKind kind = model->populations[machine].topology.kind;
+    return kind != TOPOLOGY_NONE && kind != TOPOLOGY_GRID;
+}
+
 #endif

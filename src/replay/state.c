@@ -23,17 +23,30 @@ static orr_status execute_until(Playback *playback, int64_t turn, Error *error)
     return partition_ran_out_of_memory(playback->executed) ? error_no_memory(error) : ORR_OK;
 }
 
+/* Whether the model may have links that the log lacks. */
+static bool has_links(const Model *model)
+{
+    for (uint32_t machine = 0; machine < model->schema.machine_count; machine++)
+        if (model_has_network_topology(model, machine))
+            return true;
+    return model->schema.network_count > 0;
+}
+
 static orr_status take_snapshot(Playback *playback, int64_t turn, Snapshot *snapshot, Error *error)
 {
     const Experiment *experiment = playback->experiment;
     bool has_log = playback->replayer->reader.canonical->log_level != LOG_NONE;
     if (has_log)
         TRY(rebuild_until(playback->replayer, &playback->stored, turn, &playback->rebuilt, error));
-    if (!has_log || (experiment && experiment->model->schema.network_count > 0))
+    if (!has_log || (experiment && has_links(experiment->model)))
         TRY(execute_until(playback, has_log ? 0 : turn, error));
     const World *executed = playback->executed ? partition_world(playback->executed) : NULL;
-    *snapshot = (Snapshot){playback->stored.run, playback->stored.partition, turn,
-                           has_log ? playback->rebuilt.world : executed, executed};
+    *snapshot = (Snapshot){playback->stored.run,
+                           playback->stored.partition,
+                           turn,
+                           has_log ? playback->rebuilt.world : executed,
+                           executed,
+                           playback->executed};
     return ORR_OK;
 }
 

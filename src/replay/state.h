@@ -9,7 +9,8 @@ typedef struct Snapshot {
     uint32_t partition;
     int64_t turn;
     const World *world;
-    const World *fixed_links; /* a world that has the networks that never change, or NULL */
+    const World *fixed_links;  /* a world that has the networks that never change, or NULL */
+    const Partition *executed; /* the owner of that world, which has the topologies */
 } Snapshot;
 
 typedef orr_status SnapshotVisitor(const void *context, const Snapshot *snapshot, Error *error);

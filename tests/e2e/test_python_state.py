@@ -181,7 +181,7 @@ def test_a_measure_that_fails_leaves_its_cells_empty(experiment):
     (["--entities", "Persn"], "did you mean 'Person'"),
     (["--links", "kin", "--turns", "1;2"], "commas between"),
     (["--links", "kin", "--turns", "13"], "there is no turn 13"),
-    (["--turns", "1"], "needs --entities or --links"),
+    (["--turns", "1"], "needs --entities, --links or --arrays"),
 ])
 def test_replay_refuses(town, words, message):
     assert message in town("replay", "none", *words, status=2).stderr

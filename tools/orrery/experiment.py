@@ -244,17 +244,22 @@ class Experiment:
         batches = self.iter_log(run=run, kind=kind, machine=machine, entity=entity, turns=turns)
         return pd.concat([self._log.empty(), *batches])
 
-    def _find_run(self, run: int | None) -> tuple[int, int]:
+    def find_run(self, run: int | None) -> tuple[int, int]:
         """The number of that run, or of the first, and its last turn."""
         present = self._file["runs/run"]
         numbers = present[:1] if run is None else as_array("run", run)
         if len(numbers) != 1:
             raise TypeError("run takes one number here")
         check_runs(numbers, present)
-        row = find_rows(present, numbers[0], numbers[0]).start
-        return int(numbers[0]), int(self._file["runs/turns"][row])
+        return int(numbers[0]), int(self._file["runs/turns"][self.run_row(numbers[0])])
 
-    def _replay(self, run: int | None, plugin: str | os.PathLike[str] | None) -> list[object]:
+    def run_row(self, run: int) -> int:
+        """The row of `runs` for a run that is there. Run numbers may have gaps."""
+        return int(find_rows(self._file["runs/run"], run, run).start)
+
+    def replay_command(self, run: int | None,
+                       plugin: str | os.PathLike[str] | None) -> list[object]:
+        """The first words of `orrery replay`, for that run or for all."""
         return ["replay", self._location, *([] if run is None else [f"--run={run}"]),
                 *([f"--plugin={plugin}"] if plugin else [])]
 
@@ -273,9 +278,10 @@ class Experiment:
               plugin: str | os.PathLike[str] | None = None) -> pd.DataFrame:
         """A row for each live entity at the close of each turn, or of the last: its `turn`, `id`,
         `state` and fields, and on a grid `x` and `y`. A run with no log is executed again."""
-        number, last = self._find_run(run)
+        number, last = self.find_run(run)
         wanted = list_turns(self._turns_at(turns, times), last)
-        frame, columns = read_entities(self._replay(number, plugin), self.schema, machine, wanted)
+        frame, columns = read_entities(self.replay_command(number, plugin), self.schema, machine,
+                                       wanted)
         (place,) = number_names("machine", machine, self.schema["machines"]["name"])
         if (reader := self._log.keys) and len(reader.read(reader.variants[number], place)):
             ids = frame["id"].to_numpy()
@@ -292,20 +298,20 @@ class Experiment:
         of the last. An undirected link comes once, from its lower id."""
         if "networks" not in self.schema:
             raise ValueError("the scenario has no networks")
-        number, last = self._find_run(run)
+        number, last = self.find_run(run)
         wanted = list_turns(self._turns_at(turn, time), last)
         turn = last if wanted is None else wanted.item()
         (place,) = number_names("network", network, self.schema["networks"]["name"])
         if self.provenance["log"] == "none" or not self.schema["networks"]["changes"][place]:
-            return read_links(self._replay(number, plugin), self.schema, network, turn)
+            return read_links(self.replay_command(number, plugin), self.schema, network, turn)
         return rebuild_links(self.schema, place, partial(self.log, run=number, turns=(None, turn)))
 
     def measure(self, expressions: Mapping[str, str] | None = None, /, *, run: int | None = None,
                 plugin: str | os.PathLike[str] | None = None, **named: str) -> pd.DataFrame:
         """New results, for which every run, or one, is executed again. Each is an expression that
         the scenario might have had under `results`."""
-        number = None if run is None else self._find_run(run)[0]
-        return read_measures(self._replay(number, plugin), {**(expressions or {}), **named})
+        number = None if run is None else self.find_run(run)[0]
+        return read_measures(self.replay_command(number, plugin), {**(expressions or {}), **named})
 
     def keys(self, machine: str, run: int | None = None) -> pd.Series:
         """By id, the keys that a data file gave the machine's entities, in a run or the first."""

@@ -86,12 +86,18 @@ def execute(words: Sequence[object], progress: bool) -> str:
     return conclude(process.returncode, said)
 
 
-def output_lines(words: Sequence[object]) -> Iterator[bytes]:
-    """What a command prints, a line at a time."""
+@contextmanager
+def output_stream(words: Sequence[object]) -> Iterator[IO[bytes]]:
+    """What a command prints. Once that has been read, a failure of the command is raised."""
     with tempfile.TemporaryFile() as stderr:
         with started(words, subprocess.PIPE, stderr) as process:
             assert process.stdout
-            yield from process.stdout
+            yield process.stdout
         stderr.seek(0)
         if message := conclude(process.returncode, stderr.read()):
-            warnings.warn(message, stacklevel=2)
+            warnings.warn(message, stacklevel=4)
+
+
+def output_lines(words: Sequence[object]) -> Iterator[bytes]:
+    with output_stream(words) as stream:
+        yield from stream

@@ -19,10 +19,14 @@ Schema = Mapping[str, pd.DataFrame]
 Snapshots = list[dict[str, Any]]  # the columns at each turn
 
 
+def turn_options(turns: Any) -> list[str]:
+    return [f"--turns={','.join(map(str, turns[first:first + TURNS_A_WORD]))}"
+            for first in range(0, len(turns), TURNS_A_WORD)]
+
+
 def read_snapshots(command: Sequence[object], turns: Any) -> Snapshots:
     """With `turns` None, there is one, of the last turn."""
-    words = [f"--turns={','.join(map(str, turns[first:first + TURNS_A_WORD]))}"
-             for first in range(0, 0 if turns is None else len(turns), TURNS_A_WORD)]
+    words = [] if turns is None else turn_options(turns)
     if turns is not None and not words:
         return []
     return [json.loads(line) for line in output_lines([*command, *words])]

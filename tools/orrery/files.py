@@ -1,0 +1,22 @@
+"""Writes the files that commands make."""
+
+import os
+from pathlib import Path
+
+
+def is_same_file(first: Path, second: Path) -> bool:
+    both_exist = first.exists() and second.exists()
+    return first.samefile(second) if both_exist else first.resolve() == second.resolve()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """The file gets its name only when it is whole. A link is written through, not replaced."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        unfinished.write_bytes(content)
+        unfinished.replace(path)
+    except OSError as error:
+        unfinished.unlink(missing_ok=True)
+        raise OSError(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,29 @@
+"""How numbers and moments are written."""
+
+import math
+
+import pandas as pd
+
+from ..time_scale import TimeScale, with_time
+
+
+def number(value: float, digits: int = 4) -> str:
+    """To so many significant digits, but with all of a whole part."""
+    if math.isfinite(value) and 10 ** digits <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value:,.{digits}g}"
+
+
+def moments(turns: list[int], time: TimeScale | None) -> list[str]:
+    """Each turn as the scenario counts it: "turn 40", "minute 12.5", or a date."""
+    if time is None:
+        return [f"turn {turn:,}" for turn in turns]
+    frame = with_time(pd.DataFrame({"turn": turns}), time)
+    step = frame["time"].diff().min() if len(turns) > 1 else time.resolution
+    decimals = max(0, math.ceil(-math.log10(step)) + 1)
+    if (frame["time"] % 1 == 0).all():
+        decimals = 0
+    words = [f"{time.unit} {value:,.{decimals}f}" for value in frame["time"]]
+    if time.start is None:
+        return words
+    return [f"{word}, {date:%Y-%m-%d %H:%M}" for word, date in zip(words, frame["date"])]

@@ -1,0 +1,48 @@
+// Where a layer's entities lie on their panel. panels.py describes the placements.
+
+const SCATTER = [0.7548776662466927, 0.5698402909980532];
+
+function cellCentre(grid, cell) {
+  const rows = Math.floor(cell / grid.width), z = Math.floor(rows / grid.height);
+  return [z % grid.across * (grid.width + grid.gap) + cell % grid.width + 0.5,
+          Math.floor(z / grid.across) * (grid.height + grid.gap) + grid.height - rows % grid.height - 0.5];
+}
+
+function placeOnGrid(grid, machine, frame, {x, y}) {
+  const reference = machine.columns[grid.reference];
+  for (let row = 0; row < x.length; row++) {
+    const cell = reference ? reference.value(frame, row) : machine.ids[frame][row];
+    const centre = cell < 0 ? [NaN, NaN] : cellCentre(grid, cell);
+    x[row] = centre[0];
+    y[row] = centre[1];
+  }
+}
+
+function placeAtCoordinates({columns, axes, origin}, machine, frame, {x, y}) {
+  x.fill(origin[0]);
+  y.fill(origin[1]);
+  columns.forEach((at, axis) => {
+    const column = machine.columns[at], [across, down] = axes[axis];
+    for (let row = 0; row < x.length; row++) {
+      const value = column.value(frame, row);
+      x[row] += value * across;
+      y[row] += value * down;
+    }
+  });
+}
+
+// The numbers of the columns that a placement reads.
+export function columnsOf(placement) {
+  return placement.columns || (placement.reference === null ? [] : [placement.reference]);
+}
+
+export function findPositions({placement, jitter, machine}, frame) {
+  const ids = machine.ids[frame];
+  const places = {x: new Float64Array(ids.length), y: new Float64Array(ids.length)};
+  (placement.columns ? placeAtCoordinates : placeOnGrid)(placement, machine, frame, places);
+  [places.x, places.y].forEach((along, axis) => {
+    for (let row = 0; jitter[axis] && row < ids.length; row++)
+      along[row] += ((ids[row] * SCATTER[axis] + 0.5) % 1 - 0.5) * jitter[axis];
+  });
+  return places;
+}
