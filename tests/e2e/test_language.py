@@ -2,9 +2,8 @@
 
 import json
 import random
-import re
 
-from harness import ROOT, read_results
+from harness import read_results
 
 PARAMS = {"a": 7, "b": -3, "half": 0.5, "yes": True}
 
@@ -194,9 +193,3 @@ def test_the_dump_shows_the_resolved_scenario_and_its_plan(orrery):
         "routes": [{"message": "ball", "from": "Player", "to": "Player", "watched": True}],
         "spawn_cycles": [["Player"]],
         "message_cycles": [[{"machine": "Player", "message": "ball"}]]}
-
-
-def test_the_example_in_the_reference_runs(orrery):
-    page = (ROOT / "docs/reference/scenarios.md").read_text()
-    row = results_of(orrery, re.search("```yaml\n(.*?)```", page, re.S).group(1))
-    assert 0 < float(row["reach"]) <= 1

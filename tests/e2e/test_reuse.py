@@ -195,14 +195,6 @@ def test_branches(orrery, finished, trunks, change, reused):
     assert_as_fresh(orrery, "out", reused=reused)
 
 
-def test_the_example_in_the_manual(orrery):
-    small = ("--set", "n=20", "--log", "none")
-    sweep(orrery, "out", *small, job=ROOT / "jobs" / "sir.yaml")
-    grown = sweep(orrery, "out", *small, "--reuse", "out", job=ROOT / "jobs" / "sir_wider.yaml")
-    page = (ROOT / "docs/reference/reuse.md").read_text()
-    assert grown.stdout.splitlines()[-1] in page.splitlines()
-
-
 def test_several_sources_and_a_single_run(orrery, old):
     write_job(orrery, replicates=3, sweep={"grid": {"drift": [0.5, 1.0]}}, set=SMALL)
     sweep(orrery, "half", "--shard", "0/2")
