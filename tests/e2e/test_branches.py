@@ -12,7 +12,7 @@ from scipy import stats
 
 import orrery as package
 from harness import ROOT, assert_same_output, read_table
-from orrery.report.command import main as report
+from reports import report, series_panels
 from sweeps import TOWN, kill, read_manifest, wait_for
 
 # Each turn adds a normal step about `drift`. `ballast` makes the trunk slow enough to be saved.
@@ -143,16 +143,18 @@ def test_a_grown_job_reuses_its_branches_and_no_others(orrery):
         assert read_manifest(orrery.folder / f"grown{number}")["reused"] == reused
 
 
-def test_new_measures_and_the_report_follow_the_branches(orrery, monkeypatch):
+def test_new_measures_and_the_report_follow_the_branches(orrery):
     write(orrery, replicates=2, branch=ARMS, compare={"drift": 0})
     sweep(orrery)
     measured = orrery("replay", "out", "--measure", "again=sum(w.x for w in Walker)").stdout
     assert list(pandas.read_csv(io.StringIO(measured))["again"]) == \
         approx(list(read(orrery, "results")["end"]))
-    monkeypatch.setattr("sys.argv", ["report", str(orrery.folder / "out")])
-    assert report() == 0
-    assert "3 futures of each replicate for each drift, from turn 5 on" in \
-        (orrery.folder / "out/report.html").read_text()
+    text = report(orrery.folder / "out").text
+    assert "3 futures of each replicate for each drift, from turn 5 on" in text
+    assert "end: the mean of 6 futures" in text
+    with package.open(orrery.folder / "out") as experiment:
+        (axes,) = series_panels(experiment, experiment.series_names[0])
+    assert list(axes.lines[-1].get_xdata()) == [5, 5]
 
 
 EXAMPLES = [("sir", 10, {"n": 3000}, {"beta": [0.05, 0.1]}),

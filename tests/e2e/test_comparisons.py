@@ -11,7 +11,7 @@ from scipy import stats
 
 import orrery as package
 from harness import ROOT
-from orrery.report.command import main as report
+from reports import report
 
 # `easy` adds `dose` on average. The noise that the policies share is far larger than that. Each
 # site has an entity, and so a stream, of its own.
@@ -127,12 +127,11 @@ def test_only_orrery_s_own_comparison_is_replaced(orrery):
     assert mine.read_text() == "mine"
 
 
-def test_the_report_has_the_differences(orrery, monkeypatch):
+def test_the_report_has_the_differences(orrery):
     sweep(orrery, replicates=5, compare={"policy": "fcfs"}, set={"dose": 50},
           sweep={"grid": {"policy": ["fcfs", "easy"]}})
-    page = orrery.folder / "report.html"
-    monkeypatch.setattr("sys.argv", ["report", str(orrery.folder / "out"), "-o", str(page)])
-    assert report() == 0
+    report(orrery.folder / "out")
+    page = orrery.folder / "out/report.html"
     section = page.read_text().split("<h2>Comparison</h2>")[1].split("</section>")[0]
     assert "less its value with policy = fcfs" in section
     (shown,) = re.findall(r"<td>easy</td><td>5</td><td>([\d.]+) ± ", section)

@@ -6,7 +6,6 @@ import json
 import shutil
 import struct
 from fractions import Fraction
-from xml.etree import ElementTree
 
 import h5py
 import pytest
@@ -14,7 +13,7 @@ import pytest
 import orrery as analysis
 import reader
 from harness import ROOT, assert_same_output, read_csv, read_results
-from orrery.report.command import main as report
+from reports import report
 from sweeps import read_status
 
 RATES = """
@@ -257,15 +256,12 @@ def test_the_commands_show_labels(module_orrery, study):
         assert (log["label"].notna() == (log["name"] == "served_by")).all()
 
 
-def test_the_report_labels_its_tables_and_figures(study, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("sys.argv", ["report", str(study), "-o", "page.html", "--figures", "."])
-    report()
-    page = (tmp_path / "page.html").read_text()
-    assert "<td>&lt;b&gt;$3, or$ =4.csv</td>" in page and "<b>" not in page
+def test_the_report_labels_its_tables_and_figures(study):
+    page = report(study)
+    assert "<td>&lt;b&gt;$3, or$ =4.csv</td>" in (study / "report.html").read_text()
+    assert "b" not in dict(page.tags)
     for name in "result-waited", "result-waited-map":
-        texts = set(ElementTree.parse(tmp_path / f"{name}.svg").getroot().itertext())
-        assert {*TRACES, "fcfs", "shortest"} <= texts
+        assert {*TRACES, "fcfs", "shortest"} <= set(page.figures[name])
 
 
 def test_a_sweep_over_files_resumes_from_checkpoints_unless_a_file_has_changed(orrery):

@@ -1,11 +1,8 @@
 """orrery-report, on real sweeps of each shape."""
 
-import base64
 import json
 import re
 import shlex
-import sys
-from html.parser import HTMLParser
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -16,12 +13,11 @@ import pytest
 
 import orrery as analysis
 from harness import BINARY, ROOT, read_csv, run
-from orrery.report.command import main
 from orrery.report.design import Design
-from orrery.report.results import result_plots
-from orrery.report.series import series_plot
+from orrery.report.result_plots import result_plots
 from orrery.report.style import SETTINGS
 from orrery.report.text import estimate
+from reports import Page, report, series_panels
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -45,24 +41,6 @@ SCENARIO = """
 """
 
 
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.text, self.tags, self.figures = "", [], {}
-        self.feed(path.read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        attributes = dict(attributes)
-        self.tags.append((tag, attributes))
-        if tag == "img":
-            svg = ElementTree.fromstring(base64.b64decode(attributes["src"].split(",")[1]))
-            self.figures[attributes["alt"]] = [
-                node.text for node in svg.iter("{http://www.w3.org/2000/svg}text")]
-
-    def handle_data(self, data):
-        self.text += data
-
-
 @pytest.fixture
 def sweep(orrery):
     def run_job(job, scenario=SCENARIO, **options):
@@ -71,16 +49,6 @@ def sweep(orrery):
                **options)
         return orrery.folder / "out"
     return run_job
-
-
-@pytest.fixture
-def report(monkeypatch):
-    """In this process, which spares each test the import of matplotlib."""
-    def run_report(*arguments, status=0):
-        monkeypatch.setattr(sys, "argv", ["orrery-report", *map(str, arguments)])
-        assert main() == status
-        return None if status else Page(arguments[0] / "report.html")
-    return run_report
 
 
 def test_the_page_stands_alone_and_figures_are_saved(sweep, tmp_path):
@@ -108,7 +76,7 @@ def test_the_page_stands_alone_and_figures_are_saved(sweep, tmp_path):
     ("sweep: {grid: {a: [1, 2], b: [1, 3], c: [1, 2], d: [true, false]}}", 2, "mean over c, d"),
     ("sweep: {latin_hypercube: {samples: 40, ranges: {a: [1, 2], c: [0, 1]}}}", 2, "A dot is"),
 ])
-def test_each_shape_of_design_is_drawn(sweep, report, design, result_figures, phrase):
+def test_each_shape_of_design_is_drawn(sweep, design, result_figures, phrase):
     page = report(sweep(f"replicates: 3\n{design}"))
     drawn = [labels for name, labels in page.figures.items() if name.startswith("result")]
     assert len(drawn) == result_figures and all("speed" in labels for labels in drawn)
@@ -123,7 +91,7 @@ def test_the_marks_are_the_data(sweep):
     with analysis.open(out) as experiment:
         design = Design.of(experiment)
         (plot,) = result_plots(design, experiment.runs, "speed")
-        curves = series_plot(experiment, design, "distance").figure.axes[0].lines
+        curves = series_panels(experiment, "distance")[0].lines
         samples = experiment.series("distance", run=range(5, 10))  # a = 1
     (axes,) = plot.figure.axes
     assert np.allclose(axes.lines[-1].get_xydata(), np.c_[[1, 2, 3], mean])
@@ -135,14 +103,14 @@ def test_the_marks_are_the_data(sweep):
 
 
 @pytest.mark.parametrize("values, headline", [("0, 1, 2", "3 of 9 runs"), ("0", "3 of 3 runs")])
-def test_failed_runs_come_first(sweep, report, values, headline):
+def test_failed_runs_come_first(sweep, values, headline):
     text = report(sweep(f"replicates: 3\nsweep: {{grid: {{b: [{values}]}}}}", status=3)).text
     assert text.index(f"{headline} failed") < text.index("b = 0") < text.index("What was run")
     assert text.count("division by zero") == 1
     assert "No run failed" not in text
 
 
-def test_dropped_messages_and_guard_hits_come_first(sweep, report):
+def test_dropped_messages_and_guard_hits_come_first(sweep):
     text = report(sweep("replicates: 2", """
         turns: 1
         messages: {echo: {}, unheard: {}}
@@ -162,7 +130,7 @@ def test_dropped_messages_and_guard_hits_come_first(sweep, report):
 
 
 @pytest.mark.parametrize("log", ["full", "changes", "none"])
-def test_the_commands_in_a_notice_list_its_rows(orrery, sweep, report, log):
+def test_the_commands_in_a_notice_list_its_rows(orrery, sweep, log):
     text = report(sweep(f"log: {log}", """
         turns: 1
         scheduling: {max_cascade_depth: 3}
@@ -178,7 +146,7 @@ def test_the_commands_in_a_notice_list_its_rows(orrery, sweep, report, log):
     assert printed[-1].count("cascade_depth_exceeded") == 1
 
 
-def test_names_and_descriptions_stay_text(sweep, report, tmp_path):
+def test_names_and_descriptions_stay_text(sweep, tmp_path):
     names = ["<img src=x onerror=alert(1)>", 'cost in $ or \\$ & "€"', "_人口", "..", ".. "]
     description = "</pre></title><script>alert(1)</script> &amp;"
     scenario = {"name": "<b>bold</b>", "description": description, "params": {"größe": 1},
@@ -199,7 +167,7 @@ def test_names_and_descriptions_stay_text(sweep, report, tmp_path):
     ("replicates: 2\nsweep: {grid: {a: [0, 1], b: [1, 2]}}", True),
     ("sweep: {random: {samples: 9, ranges: {a: [0, 1], b: [1, 3]}}}", False),
 ])
-def test_results_that_are_hard_to_draw(sweep, report, design, has_pole):
+def test_results_that_are_hard_to_draw(sweep, design, has_pole):
     page = report(sweep(design, """
         params: {a: 1.0, b: 1}
         turns: 0
@@ -228,7 +196,7 @@ def test_results_that_are_hard_to_draw(sweep, report, design, has_pole):
     ("c: [1, .inf]", ["1", "inf"]),
     ("c: [-1.5, 0, 2020.25, 2020.5]", ["-1.5", "0", "2020.25", "2020.5"]),
 ])
-def test_each_value_of_a_param_has_a_label_of_its_own(sweep, report, axis, labels):
+def test_each_value_of_a_param_has_a_label_of_its_own(sweep, axis, labels):
     page = report(sweep(f"sweep: {{grid: {{a: [1, 2, 3, 4, 5], {axis}}}}}"))
     assert set(labels) <= set(page.figures["result-speed-map"])
     param = axis[0]
@@ -244,7 +212,7 @@ def test_each_value_of_a_param_has_a_label_of_its_own(sweep, report, axis, label
     ("c: [5, .inf, 1]", "1 5 inf"),
     ("d: [true, false]", "false true"),
 ])
-def test_an_axis_is_ticked_to_suit_its_param(sweep, report, axis, ticks):
+def test_an_axis_is_ticked_to_suit_its_param(sweep, axis, ticks):
     texts = report(sweep(f"sweep: {{grid: {{{axis}}}}}")).figures["result-speed"]
     assert texts[:texts.index(axis[0])] == ticks.split()
 
@@ -265,7 +233,7 @@ def test_labels_do_not_collide(sweep, grid):
             assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
 
 
-def test_the_command_to_repeat_a_plug_in_s_run_asks_for_its_library(orrery, report):
+def test_the_command_to_repeat_a_plug_in_s_run_asks_for_its_library(orrery):
     example = BINARY.parent / "scenarios/native"
     orrery("run", example / "rumor.yaml", "-o", "out")
     words = re.search("orrery (replay .* PATH)", report(orrery.folder / "out").text)[1].split()
@@ -287,13 +255,13 @@ def test_a_mean_is_as_precise_as_its_interval(mean, half, text):
     assert estimate(mean, half) == text
 
 
-def test_a_hundred_thousand_runs_make_a_small_page(sweep, report):
+def test_a_hundred_thousand_runs_make_a_small_page(sweep):
     out = sweep("log: none\nsweep: {random: {samples: 100000, ranges: {a: [5, 9], c: [0, 1]}}}")
     assert "100,000 runs" in report(out).text
     assert (out / "report.html").stat().st_size < 3_000_000
 
 
-def test_a_link_is_written_through(sweep, report, tmp_path):
+def test_a_link_is_written_through(sweep, tmp_path):
     out = sweep("")
     link = out / "report.html"
     link.symlink_to(tmp_path / "page.html")
@@ -301,7 +269,7 @@ def test_a_link_is_written_through(sweep, report, tmp_path):
     assert link.is_symlink() and "</html>" in (tmp_path / "page.html").read_text()
 
 
-def test_bad_input_is_refused_and_nothing_is_lost(sweep, report, tmp_path, capsys):
+def test_bad_input_is_refused_and_nothing_is_lost(sweep, tmp_path, capsys):
     log = sweep("") / "canonical.h5"
     content = log.read_bytes()
     (tmp_path / "cut.h5").write_bytes(content[:len(content) // 2])

@@ -7,10 +7,11 @@ import orrery as analysis
 from harness import ROOT
 from orrery.report.design import Design
 from orrery.report.figure_writer import FigureWriter
-from orrery.report.groups import grouped_result_plot, grouped_series_plot
+from orrery.report.group_plots import grouped_result_plot
+from orrery.report.measures import result_measures
 from orrery.report.page import build_page
-from orrery.report.series import series_plot
 from orrery.report.trouble import trouble
+from reports import series_panels
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -78,11 +79,10 @@ def test_a_result_has_a_column_for_each_key(people):
 
 
 def test_the_groups_share_one_figure(people):
-    design = Design.of(people)
-    first, _ = grouped_series_plot(people, design, "cases").figure.axes
+    first, _ = series_panels(people, "cases")
     assert [line.get_ydata().tolist() for line in first.lines] == [
         [0, 2, 0], [0, 0, 0], [0, 1, 1], [0, 0, 1]]
-    (axes,) = grouped_result_plot(people, design, "ill").figure.axes
+    (axes,) = grouped_result_plot(Design.of(people), result_measures(people)[0]).figure.axes
     assert [label.get_text() for label in axes.get_xticklabels()] == ["young", "old, <b>"]
     assert [bars.lines[0].get_ydata().tolist() for bars in axes.containers] == [[2, 3], [2, 1]]
     page = build_page(people, FigureWriter(None))
@@ -92,9 +92,8 @@ def test_the_groups_share_one_figure(people):
 def test_runs_that_stop_between_samples_are_drawn_to_their_end(orrery):
     """Everyone recovers once, so none is ill in the end, and the recoveries add up to 1."""
     with sweep(orrery, RECOVERY, "replicates: 200") as experiment:
-        ill, recoveries = (
-            series_plot(experiment, Design.of(experiment), name).figure.axes[0].lines[0]
-            for name in ("ill", "recoveries"))
+        ill, recoveries = (series_panels(experiment, name)[0].lines[0]
+                           for name in ("ill", "recoveries"))
         ends = experiment.runs["turns"].to_numpy()
     turns = ill.get_xdata()
     assert ill.get_ydata() == pytest.approx(np.mean(ends[:, None] > turns, axis=0))

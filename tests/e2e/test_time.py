@@ -9,8 +9,7 @@ from pytest import approx
 import orrery as analysis
 from harness import assert_same_output
 from models import run_model, write_model
-from orrery.report.design import Design
-from orrery.report.series import series_plot
+from reports import series_panels
 from sweeps import BRISK
 
 CLOCK = """
@@ -117,11 +116,11 @@ def test_those_options_need_a_time(orrery):
 def test_python_and_the_report_use_the_unit(orrery):
     with analysis.open(run_model(orrery, CLOCK).folder) as experiment:
         series, log = experiment.series("strikes"), experiment.log(kind="event", machine="Alarm")
-        axes = series_plot(experiment, Design.of(experiment), "strikes").figure.axes[0]
+        (axes,) = series_panels(experiment, "strikes")
     assert list(series["time"]) == [0, 12, 24, 36, 48]
     assert series["date"].iloc[-1] == pd.Timestamp("2024-03-01 12:00")  # It was a leap year.
     assert (list(log["time"]), list(log["date"])) == ([7.25], [pd.Timestamp("2024-02-28 19:15")])
-    assert (axes.get_xlabel(), axes.get_xlim()) == ("time (hour)", (0, 48))
+    assert (axes.get_xlabel(), axes.get_xlim()) == ("time (hour) since 2024-02-28 12:00", (0, 48))
 
 
 @pytest.mark.parametrize("top, words", [

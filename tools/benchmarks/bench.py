@@ -16,6 +16,7 @@ from functions import functions
 from measure import Bench, Command, measure, median, read_metrics
 from observing import agent_fields, groups
 from python_model import python_model
+from report import report_series
 from resources import resources
 from networks import fixed_network, hub
 from space import flocking, flocking_corner, flocking_million
@@ -240,6 +241,7 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
     "sleepers-sync": partial(sleepers, "sync"),
     "api-phold": api_phold,
     "python-model": python_model,
+    "report-series": report_series,
     "tiny-runs": tiny_runs,
     "scaling": scaling,
     "merge": merge,

@@ -22,7 +22,7 @@ from .labels import label_params, read_enums
 from .log import LogReader
 from .replay import read_entities, read_links, read_measures
 from .summary import summarise
-from .tables import (find_rows, join_ranges, open_canonical, read_categorical, read_column,
+from .tables import (find_rows, open_canonical, read_categorical, read_column, read_rows_of_runs,
                      read_table)
 from .time_scale import TimeScale, with_time
 from .unfinished import is_unfinished, merge_so_far
@@ -213,10 +213,7 @@ class Experiment:
             return with_time(read_table(table), self.time)
         runs = np.unique(as_array("run", run))
         check_runs(runs, self._file["runs/run"])
-        stretches = [find_rows(table["run"], first, end - 1)
-                     for first, end in join_ranges(runs, runs + 1)]
-        pieces = [read_table(table, rows) for rows in stretches or [slice(0)]]
-        return with_time(pd.concat(pieces, ignore_index=True), self.time)
+        return with_time(read_rows_of_runs(table, runs), self.time)
 
     @cached_property
     def time(self) -> TimeScale | None:

@@ -31,9 +31,3 @@ def stack_groups(groups: pd.DataFrame, frames: list[pd.DataFrame]) -> pd.DataFra
         stacked.insert(stacked.columns.get_loc("value"), key, labels[key].array)
     order = [column for column in ("run", "turn") if column in stacked]
     return stacked.sort_values(order, kind="stable", ignore_index=True)
-
-
-def measure_names(names: list[str], groups: dict[str, pd.DataFrame]) -> list[tuple[str, bool]]:
-    """Each measure once, in the order of the stored `names`, and whether it is by group."""
-    owners = {name: measure for measure, table in groups.items() for name in table.index}
-    return list(dict.fromkeys((owners.get(name, name), name in owners) for name in names))

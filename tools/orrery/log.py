@@ -10,12 +10,11 @@ import pandas as pd
 from .filters import Names, Numbers, Turns, as_array, check_runs, number_names, parse_turns
 from .keys import KeyReader
 from .labels import LogLabels
-from .tables import find_rows, join_ranges, read_table
+from .tables import SEARCH_ABOVE, find_rows, join_ranges, read_table
 from .time_scale import TimeScale, with_time
 from .trunks import ascending_groups, with_trunks
 
 COLUMNS = ("turn", "kind", "machine", "entity", "slot", "value", "real")
-SEARCH_ABOVE = 4 * 16384  # a shorter stretch is quicker read than searched
 
 # The table of /schema that names the slot of each kind of row.
 SLOT_TABLES = {

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 FORMAT_VERSIONS = (1, 2)
+SEARCH_ABOVE = 4 * 16384  # rows; a shorter stretch is quicker read than searched
 
 
 class FormatError(ValueError):
@@ -79,6 +80,10 @@ def read_table(group: h5py.Group, rows: slice = slice(None),
 def find_rows(column: h5py.Dataset, first: int, last: int, within: slice = slice(None)) -> slice:
     """The rows of an ascending column that hold `first` to `last`, found in a few reads."""
     start, stop, _ = within.indices(len(column))
+    if stop - start <= SEARCH_ABOVE:
+        values = column[start:stop]
+        return slice(start + int(values.searchsorted(first)),
+                     start + int(values.searchsorted(last, "right")))
     start = bisect_left(column, first, start, stop)
     return slice(start, bisect_right(column, last, start, stop))
 
@@ -89,3 +94,12 @@ def join_ranges(starts: Any, stops: Any) -> list[tuple[int, int]]:
         return []
     gap = starts[1:] != stops[:-1]
     return list(zip(starts[np.r_[True, gap]].tolist(), stops[np.r_[gap, True]].tolist()))
+
+
+def read_rows_of_runs(group: h5py.Group, runs: Any) -> pd.DataFrame:
+    """Both `runs` and the table's column `run` must ascend."""
+    columns = dict(group)  # An open column remembers the chunks that it has unpacked.
+    stretches = [find_rows(columns["run"], first, end - 1)
+                 for first, end in join_ranges(runs, runs + 1)] or [slice(0)]
+    return pd.DataFrame({name: np.concatenate([read_column(column, rows) for rows in stretches])
+                         for name, column in columns.items()}, copy=False)

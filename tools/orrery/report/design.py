@@ -12,16 +12,24 @@ from .style import LARGEST_ON_LOG_AXIS, drawable
 from .text import setting
 
 TREND_BINS = 12
+FEW_LABELS = 6
+
+
+def axis_order(levels: int, has_labels: bool) -> tuple[bool, int]:
+    """The first param runs along x. That is the one with most values, but a few labels make better
+    lines or panels than an axis."""
+    return has_labels and levels <= FEW_LABELS, -levels
 
 
 @dataclass(frozen=True)
 class Design:
     points: pd.DataFrame  # the summary, with NaN for what cannot be drawn
-    params: list[str]  # those that vary, the one with most values first
+    params: list[str]  # those that vary, in the order of `axis_order`
     is_grid: bool
     # The labels of params that no scale can show: enums, files, bools, and those with a value that
     # is not finite or is huge. `points` has an index into these in place of the value.
     categories: dict[str, list[str]]
+    branch_time: float | None  # in the scenario's unit, or else in turns
 
     @classmethod
     def of(cls, experiment: Experiment) -> "Design":
@@ -35,11 +43,19 @@ class Design:
                 levels, points[name] = np.unique(points[name], return_inverse=True)
                 categories[name] = [setting(level) for level in levels]
         varying = [name for name in experiment.swept if points[name].nunique() > 1]
-        varying.sort(key=lambda name: -int(points[name].nunique()))
+        varying.sort(key=lambda name: axis_order(points[name].nunique(), name in categories))
         for name in points.select_dtypes(float):
             points[name] = drawable(points[name])
-        return cls(points, varying, experiment.provenance["design"]["kind"] != "sampled",
-                   categories)
+        plan = experiment.provenance["design"]
+        branch_time = plan["branch"]["turn"] if plan.get("branch") else None
+        if branch_time is not None and experiment.time:
+            branch_time = experiment.time.of_turns(branch_time)
+        return cls(points, varying, plan["kind"] != "sampled", categories, branch_time)
+
+    @property
+    def run_noun(self) -> str:
+        """What each of a point's runs is."""
+        return "replicate" if self.branch_time is None else "future"
 
     def levels(self, param: str) -> Any:
         return np.unique(self.points[param])
@@ -60,10 +76,28 @@ class Design:
         if param in self.categories:
             return self.categories[param][int(value)]
         is_short = float(f"{value:.8g}") == value
-        return setting(value, 8 if is_short else max(digits, self.digits[param]))
+        return setting(value, 8 if is_short else max(digits, self.digits.get(param, 0)))
 
     def settings(self, point: Any, params: list[str], digits: int = 6) -> str:
         return ", ".join(f"{param} = {self.text(param, point[param], digits)}" for param in params)
+
+    def describe_means(self, name: str, drawn: Any, interval: bool = True) -> str:
+        """The start of a result's caption. `drawn` marks the points that have a mean."""
+        fewest, most = self.points["replicates_ok"][drawn].agg(["min", "max"])
+        runs = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+        caption = f"{name}: one run a point{', so with no interval' * interval}." if most == 1 \
+            else f"{name}: the mean of {runs} {self.run_noun}s" \
+            f"{', with its 95% confidence interval' * interval}."
+        has_runs = self.points["replicates_ok"] > 0
+        for reason, left_out in [("with no run that finished", ~has_runs),
+                                 ("too large to draw or with no finite mean", has_runs & ~drawn)]:
+            if left_out.any():
+                caption += f" Left out, {reason}: {left_out.sum():,} of {len(drawn):,} points."
+        return caption
+
+    def describe_shown(self, shown: int) -> str:
+        total = len(self.points)
+        return f" {shown} of the {total:,} points are shown." if shown < total else ""
 
     def bins(self, param: str) -> pd.Series:
         """Groups the points by the param: by value if it has few, else by rank."""

@@ -1,9 +1,12 @@
 """What the pages of a sweep and of a study share: the frame, facts, and tables of numbers."""
 
 from importlib import resources
-from typing import Iterable
 
+import pandas as pd
+
+from .design import Design
 from .markup import Html, folded, join, table, tag, void
+from .text import estimate, number, setting
 
 MOST_ROWS = 200
 OPEN_ROWS = 12  # a longer table starts folded
@@ -32,17 +35,36 @@ def fact_list(facts: dict[str, str]) -> Html:
                        for key, value in facts.items() if value))
 
 
+def fixed_params(params: pd.DataFrame) -> str:
+    """Those of the columns that have one value throughout."""
+    return ", ".join(f"{name} = {setting(values.iloc[0], 15)}"
+                     for name, values in params.items() if values.nunique(dropna=False) == 1)
+
+
 def show_input(name: str, content: bytes) -> Html:
     cut = f"\n… and {len(content) - MOST_INPUT_BYTES:,} more bytes"
     text = content[:MOST_INPUT_BYTES].decode("utf-8-sig", errors="replace")
     return folded(name, tag("pre", text + (cut if len(content) > MOST_INPUT_BYTES else "")))
 
 
-def number_table(title: str, header: Iterable[str], rows: list[list[str]], total: int,
+def estimate_rows(design: Design, points: pd.DataFrame, results: list[str],
+                  suffixes: tuple[str, str]) -> list[list[str]]:
+    """For each point: its params, its number of runs, and each result with its interval."""
+    shown = points.head(MOST_ROWS).drop(columns=design.params).merge(
+        design.points[["point", *design.params]], on="point")
+    return [[*(design.text(name, point[name]) for name in design.params),
+             number(point["replicates_ok"]),
+             *(estimate(*(point[f"{name}_{suffix}"] for suffix in suffixes)) for name in results)]
+            for point in shown.to_dict("records")]
+
+
+def number_table(title: str, header: list[str], rows: list[list[str]], total: int,
                  file: str = "") -> Html:
     """`rows` are the first MOST_ROWS of the `total` that the `file` has."""
     if len(rows) < total:
         title += f": the first {len(rows)} of {total:,}" + f" ({file} has all)" * bool(file)
+    if len(rows) <= OPEN_ROWS < len(header):  # A page has more room below than beside.
+        header, *rows = (list(column) for column in zip(header, *rows))
     numbers = table(header, rows, "numbers")
     if len(rows) > OPEN_ROWS:
         return folded(title, numbers)

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from ..experiment import Experiment
@@ -34,7 +33,7 @@ def engine(experiment: Experiment, writer: FigureWriter) -> Html:
 
 
 def occupancy(slots: Any, overflowed: int) -> Plot:
-    figure = Figure((style.PAGE_INCHES, 2.4))
+    figure = style.new_figure((style.PAGE_INCHES, 2.4))
     panels = figure.subplots(1, len(slots))
     width = slots.shape[1]
     for tier, (axes, counts) in enumerate(zip(panels, slots)):
@@ -57,7 +56,7 @@ def cumulative(slots: Any) -> Plot:
     counts = np.sort(slots[slots > 0])[::-1]
     share = np.r_[0, np.cumsum(counts)] / counts.sum()
     figure, (axes,) = style.new_panels()
-    axes.plot([0, len(counts)], [0, 1], "--", color=style.GREY, linewidth=0.8, label="even use")
+    axes.plot([0, len(counts)], [0, 1], label="even use", **style.MARK)
     axes.plot(share, color=style.BLUE, label="this experiment", clip_on=False)
     axes.set(xlabel="slots in use, busiest first", ylabel="share of entries",
              xlim=(0, len(counts)), ylim=(0, 1))
@@ -71,7 +70,7 @@ def cumulative(slots: Any) -> Plot:
 def load(rows: pd.DataFrame) -> Plot:
     ranks = rows.groupby(["shard", "rank"])[["tasks", "seconds"]].sum()
     sharded = rows["shard"].nunique() > 1
-    figure = Figure(style.COLUMN)
+    figure = style.new_figure(style.COLUMN)
     busy, tasks = figure.subplots(2, sharex=True)
     for axes, column, color in (busy, "seconds", style.BLUE), (tasks, "tasks", style.GREY):
         if len(ranks) <= MOST_NAMED_RANKS:

@@ -19,9 +19,14 @@ class FigureWriter:
         self.stems: set[str] = set()
 
     def embed(self, plots: Iterable[Plot]) -> Html:
+        """Each is saved before the next is taken."""
         return tag("div", *map(self.render, plots), class_="figures")
 
     def render(self, plot: Plot) -> Html:
+        if layout := plot.figure.get_layout_engine():
+            # Left to savefig, this would cost a drawing of the whole figure, for each format.
+            layout.execute(plot.figure)
+            plot.figure.set_layout_engine(None)
         svg = io.BytesIO()
         plot.figure.savefig(svg, format="svg", dpi=RASTER_DPI, metadata={"Date": None})
         if self.folder:

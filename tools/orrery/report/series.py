@@ -1,155 +1,115 @@
-"""A series over the turns: its mean and spread across replicates, for a few points."""
+"""The section of series: each one's mean and spread across runs, for a few points."""
 
 from dataclasses import dataclass
+from functools import cache, partial
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 
 from ..experiment import Experiment
 from . import style
+from .curves import Curves, Runs, describe_reading, read_curves
 from .design import Design
+from .document import section
+from .figure_writer import FigureWriter
+from .markup import Html
+from .measures import Measure, series_measures
+from .point_choice import PointChoice, choose_points
+from .series_figure import SeriesFigure
 from .style import Plot
 
-MOST_LINES = 6
-MOST_PANELS = 3
-MOST_TURNS = 1000
-MOST_SAMPLES = 2_000_000  # read for one line; replicates beyond them are left out
+MOST_PANELS = 6  # of a series with groups
+MOST_BANDS = 6  # more would hide each other
 BAND = (10, 90)  # percentiles
 
 
 @dataclass(frozen=True)
-class Layout:
-    """The points to draw: by the title of a panel, then by the label of a line."""
+class Lines:
+    """What a figure shows."""
 
-    panels: dict[str, dict[str, int]]
+    panels: dict[str, dict[str, tuple[str, int]]]  # by title and label: a stored name and a point
     legend: str
-    labels: list[str]
-    note: str = ""
+    looks: dict[str, dict[str, Any]]  # by label
 
 
-def grid_layout(design: Design, points: pd.DataFrame) -> Layout:
-    """A line a value of the first param, a panel a value of the second, and the rest held."""
-    first, second, held = design.params[0], design.params[1:2], design.params[2:]
-    for param in held:
-        levels = np.unique(points[param])
-        points = points[points[param] == levels[len(levels) // 2]]
-    for param in *second, first:
-        most = MOST_LINES if param == first else MOST_PANELS
-        points = points[points[param].isin(style.spread(np.unique(points[param]), most))]
-    panels: dict[str, dict[str, int]] = {}
-    for _, point in points.sort_values([*second, first]).iterrows():
-        lines = panels.setdefault(design.settings(point, second), {})
-        lines[design.text(first, point[first])] = int(point["point"])
-    note = f" Held fixed: {design.settings(points.iloc[0], held)}." if held else ""
-    labels = [design.text(first, level) for level in np.unique(points[first])]
-    return Layout(panels, first, labels, note)
+def line_a_point(measure: Measure, choice: PointChoice) -> Lines:
+    panels = {title: {text: (measure.name, point) for text, point in lines.items()}
+              for title, lines in choice.panels.items()}
+    colors = style.ordered_colors(len(choice.labels))
+    return Lines(panels, choice.legend,
+                 {text: {"color": color} for text, color in zip(choice.labels, colors)})
 
 
-def sampled_layout(design: Design, points: pd.DataFrame) -> Layout:
-    shown = design.params[:2]
-    ordered = points.sort_values(shown)
-    chosen = ordered.loc[style.spread(ordered.index, MOST_LINES)]
-    lines = {f"{point['point']:.0f}: {design.settings(point, shown, 3)}": int(point["point"])
-             for _, point in chosen.iterrows()}
-    return Layout({"": lines}, "point", list(lines))
+def line_a_group(measure: Measure, choice: PointChoice) -> Lines:
+    panels = {title: {text: (stored, point) for stored, text in measure.groups.items()}
+              for title, point in choice.one_a_panel(MOST_PANELS).items()}
+    return Lines(panels, measure.by, dict(zip(measure.groups.values(), style.DISTINCT_LOOKS)))
 
 
-def choose_layout(design: Design) -> Layout | None:
-    points = design.points[design.points["replicates_ok"] > 0]
-    if points.empty:
-        return None
-    if not design.params:
-        return Layout({"": {"": int(points["point"].iloc[0])}}, "", [""])
-    return (grid_layout if design.is_grid else sampled_layout)(design, points)
+def draw_curves(axes: Axes, curves: Curves, look: dict[str, Any], band_opacity: float) -> None:
+    if len(curves.values) > 1 and band_opacity > 0:
+        axes.fill_between(curves.times, *np.percentile(curves.values, BAND, axis=0),
+                          color=look["color"], alpha=band_opacity, linewidth=0)
+    axes.plot(curves.times, curves.values.mean(axis=0),
+              marker="o" if len(curves.times) == 1 else None, **look)
 
 
-@dataclass(frozen=True)
-class Curves:
-    """The replicates of one point, each at the same turns."""
+class SeriesPlotter:
+    """Series with the same legend share a figure, so save each plot before asking for the next."""
 
-    times: Any  # in the scenario's unit, or else in turns
-    values: Any  # a row a replicate
-    left_out: bool
-    thinned: bool
-    extended: bool
-    is_increase: bool
+    def __init__(self, experiment: Experiment, design: Design, choice: PointChoice) -> None:
+        self.experiment, self.design, self.choice = experiment, design, choice
+        self.runs = cache(partial(Runs.read, experiment))
+        self.figures: dict[tuple[object, ...], SeriesFigure] = {}
 
-    @classmethod
-    def read(cls, experiment: Experiment, name: str, point: int) -> "Curves":
-        runs = experiment.read_runs(["run", "status", "turns"], point)
-        runs = runs[runs["status"] == "ok"]
-        longest = experiment.series(name, int(runs["run"][runs["turns"].idxmax()]))["turn"]
-        kept = runs["run"].to_numpy()[:max(MOST_SAMPLES // len(longest), 10)]
-        samples = experiment.series(name, kept)
-        starts = np.searchsorted(samples["run"], kept)
-        lengths = np.diff(starts, append=len(samples))
-        # A run that stop_when ended near the last turn may have a sample more than the longest.
-        count = min(lengths.max(), len(longest))
-        steps = style.spread(np.arange(count), MOST_TURNS)
-        values = style.drawable(samples["value"]).to_numpy()[
-            starts[:, None] + np.minimum(steps, lengths[:, None] - 1)]
-        increases = experiment.schema.get("increases")
-        is_increase = increases is not None and bool((increases["name"] == name).any())
-        if is_increase:  # Nothing more happens in a run that has stopped.
-            values = np.where(steps < lengths[:, None], values, 0)
-        times = experiment.time.of_turns(longest) if experiment.time else longest
-        return cls(times.to_numpy()[steps], values, len(kept) < len(runs),
-                   len(steps) < count, lengths.min() < count, is_increase)
+    def plot(self, measure: Measure) -> Plot:
+        lines = (line_a_group if measure.groups else line_a_point)(measure, self.choice)
+        figure = self.empty_figure(lines)
+        opacity = min(0.22, 0.7 / len(lines.looks)) * (len(lines.looks) <= MOST_BANDS)
+        drawn = []
+        for axes, panel in zip(figure.panels, lines.panels.values()):
+            for text, curves in self.read(panel).items():
+                drawn.append(curves)
+                draw_curves(axes, curves, lines.looks[text], opacity)
+            if self.design.branch_time is not None:
+                axes.axvline(self.design.branch_time, **style.MARK)
+        figure.fit(measure.name)
+        points = len(lines.panels) if measure.groups else len(drawn)
+        caption = self.describe(drawn, points, opacity > 0) + measure.note + self.choice.note
+        return Plot(f"series-{measure.name}", f"{measure.name}: {caption}", figure.figure)
 
-    def draw(self, axes: Axes, color: Any, opacity: float) -> Any:
-        if len(self.values) > 1 and opacity > 0:
-            axes.fill_between(self.times, *np.percentile(self.values, BAND, axis=0), color=color,
-                              alpha=opacity, linewidth=0)
-        marker = "o" if len(self.times) == 1 else None
-        return axes.plot(self.times, self.values.mean(axis=0), color=color, marker=marker)[0]
+    def read(self, panel: dict[str, tuple[str, int]]) -> dict[str, Curves]:
+        curves: list[Curves] = []
+        for stored, lines in groupby(panel.values(), key=itemgetter(0)):
+            curves += read_curves(self.experiment, stored, [self.runs(point) for _, point in lines])
+        return dict(zip(panel, curves))
 
+    def empty_figure(self, lines: Lines) -> SeriesFigure:
+        key = (*lines.panels, lines.legend, *lines.looks)
+        if key not in self.figures:
+            has_long_legend = len(lines.looks) > style.MOST_LEGEND_ROWS or \
+                max(map(len, [lines.legend, *lines.looks])) > style.LONGEST_BESIDE
+            self.figures[key] = SeriesFigure(self.experiment.time, list(lines.panels), lines.legend,
+                                             lines.looks, has_long_legend)
+        self.figures[key].clear()
+        return self.figures[key]
 
-def describe(name: str, drawn: list[Curves], shown: int, points: int, bands: bool = True) -> str:
-    caption = f"{name}: a line is one run."
-    if any(len(curves.values) > 1 for curves in drawn):
-        band = f", in a band that holds the middle {BAND[1] - BAND[0]}% of them"
-        caption = f"{name}: the mean across replicates{band * bands}."
-    if shown < points:
-        caption += f" {shown} of the {points:,} points are shown."
-    if cut := [len(curves.values) for curves in drawn if curves.left_out]:
-        caption += f" A line takes in as few as the first {min(cut):,} replicates."
-    if any(curves.extended for curves in drawn):
-        caption += " A run that stopped early " + \
-            ("counts as 0 from then on." if drawn[0].is_increase else "keeps its last value.")
-    if not all(np.isfinite(curves.values).all() for curves in drawn):
-        caption += " There is a gap wherever a run's value is not finite, or too large to draw."
-    if any(curves.thinned for curves in drawn):
-        caption += f" Drawn at {MOST_TURNS:,} evenly spaced turns."
-    return caption
+    def describe(self, drawn: list[Curves], points: int, has_bands: bool) -> str:
+        caption = "a line is one run."
+        if any(len(curves.values) > 1 for curves in drawn):
+            band = f", in a band that holds the middle {BAND[1] - BAND[0]}% of them"
+            caption = f"the mean across {self.design.run_noun}s{band * has_bands}."
+        if self.design.branch_time is not None:
+            caption += " The futures part at the dashed line."
+        return caption + self.design.describe_shown(points) + describe_reading(drawn)
 
 
-def label_time_axis(experiment: Experiment, axes: Axes) -> None:
-    axes.set_xlabel(style.label(f"time ({experiment.time.unit})") if experiment.time else "turn")
-    axes.locator_params(axis="x", nbins=5, integer=experiment.time is None)
-    axes.margins(x=0)
-
-
-def series_plot(experiment: Experiment, design: Design, name: str) -> Plot | None:
-    """None if every run failed."""
-    layout = choose_layout(design)
-    if layout is None:
-        return None
-    figure, panels = style.new_panels(len(layout.panels), sharey=True, sharex=True)
-    if design.params and not design.is_grid:
-        figure.set_figwidth(style.PAGE_INCHES)  # for its long legend
-    colors = dict(zip(layout.labels, style.ordered_colors(len(layout.labels))))
-    handles = dict.fromkeys(layout.labels)
-    drawn = []
-    for axes, (title, lines) in zip(panels, layout.panels.items()):
-        for text, point in lines.items():
-            drawn.append(Curves.read(experiment, name, point))
-            handles[text] = drawn[-1].draw(axes, colors[text], min(0.22, 0.7 / len(lines)))
-        axes.set_title(style.label(title))
-        label_time_axis(experiment, axes)
-    style.label_left(panels, name)
-    if layout.legend:
-        style.add_legend(panels, layout.legend, handles)
-    caption = describe(name, drawn, len(drawn), len(design.points))
-    return Plot(f"series-{name}", caption + layout.note, figure)
+def series(experiment: Experiment, design: Design, writer: FigureWriter) -> Html:
+    choice = choose_points(design)
+    if choice is None or not experiment.series_names:
+        return Html()
+    plotter = SeriesPlotter(experiment, design, choice)
+    return section("Series", writer.embed(map(plotter.plot, series_measures(experiment))))

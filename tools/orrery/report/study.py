@@ -12,9 +12,11 @@ from ..study.plan import Plan
 from ..study.posterior import summarise_posterior
 from ..tables import FormatError
 from . import study_plots
-from .document import MOST_ROWS, document, fact_list, number_table, section, show_input
+from .document import (MOST_ROWS, document, fact_list, fixed_params, number_table, section,
+                       show_input)
 from .figure_writer import FigureWriter
 from .markup import Html, join, tag
+from .measures import series_measures
 from .style import Plot
 from .text import count, number, setting
 
@@ -36,7 +38,7 @@ def read_csv(path: Path) -> pd.DataFrame:
 def numbers(title: str, frame: pd.DataFrame) -> Html:
     rows = [[cell if isinstance(cell, str) else number(cell, 4) for cell in row]
             for row in frame.head(MOST_ROWS).itertuples(index=False)]
-    return number_table(title, frame.columns, rows, len(frame))
+    return number_table(title, list(frame.columns), rows, len(frame))
 
 
 def sensitivity(folder: Path, plan: Plan, writer: FigureWriter) -> list[Html]:
@@ -50,9 +52,9 @@ def sensitivity(folder: Path, plan: Plan, writer: FigureWriter) -> list[Html]:
 
 def predictive_plots(experiment: Experiment, plan: Plan) -> Iterator[Plot]:
     observed = {each["series"]: each["points"] for each in plan.observed}
-    for name in sorted(experiment.series_names, key=lambda name: name not in observed)[
-            :MOST_FIGURES]:
-        yield study_plots.predictive_plot(experiment, name, observed.get(name))
+    measures = sorted(series_measures(experiment), key=lambda each: each.name not in observed)
+    for measure in measures[:MOST_FIGURES]:
+        yield study_plots.predictive_plot(experiment, measure, observed)
 
 
 def calibration(folder: Path, plan: Plan, writer: FigureWriter) -> list[Html]:
@@ -80,9 +82,7 @@ def what_was_run(folder: Path, plan: Plan) -> Html:
             "Scenario": first.provenance["scenario"],
             "Ranges": join(tag("div", f"{each.param}: {setting(each.low)} to {setting(each.high)}"
                                + ", on a log scale" * each.is_log) for each in plan.ranges),
-            "Fixed": ", ".join(
-                f"{name} = {setting(values.iloc[0], 15)}"
-                for name, values in first.read_runs(first.params).items() if values.nunique() == 1),
+            "Fixed": fixed_params(first.read_runs(first.params)),
             "Replicates": f"{plan.replicates:,} a point, from seed {plan.seed}"
             + ", with common random numbers" * plan.common_random_numbers,
             "Rounds": count(len(list(folder.glob("round-*/canonical.h5"))), "sweep"),

@@ -6,17 +6,22 @@ from typing import Any, Iterator
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 
 from ..experiment import Experiment
 from ..study.plan import Plan, Range
-from . import style
-from .series import label_time_axis
-from .style import BLUE, GREY, ORANGE, Plot
+from . import style, ticks
+from .curves import Curves, Runs, describe_reading, read_curves
+from .measures import Measure
+from .series_figure import label_time_axis
+from .style import BLUE, ORANGE, Plot
 from .text import count
 
 MOST_PANELS = 16
 MOST_BARS = 20
 BINS = 20
+
+Observations = list[list[float]]  # pairs of a time and a value
 
 
 def bar_pairs(rows: pd.DataFrame, columns: dict[str, str], by: str) -> Axes:
@@ -45,24 +50,27 @@ def sobol_plot(name: str, rows: pd.DataFrame, noise: float) -> Plot:
 
 def morris_plot(name: str, rows: pd.DataFrame, noise: float) -> Plot:
     axes = bar_pairs(rows, {"mu_star": BLUE, "sigma": ORANGE}, "mu_star")
-    axes.set_xlabel(style.label(f"change in {name} over a param's range"))
+    axes.set_xlabel(style.label(f"change in {name}"))
     if noise > 0:
-        axes.axvline(noise, color=GREY, linestyle="--", linewidth=1)
+        axes.axvline(noise, **style.MARK)
     chance = " The dashed line is the mu_star that chance alone gives." * bool(noise > 0)
-    return Plot(f"morris-{name}", f"{name}: the mean size of each param's effect (mu_star), and "
-                f"how much that effect varies (sigma).{chance}", axes.figure)
+    return Plot(f"morris-{name}", f"{name}: the mean size of each param's effect over its range "
+                f"(mu_star), and how much that effect varies (sigma).{chance}",
+                axes.figure)
 
 
-def set_range_axis(axes: Axes, which: str, each: Range) -> None:
-    axes.set(**{f"{which}label": style.label(each.param),
-                f"{which}scale": "log" if each.is_log else "linear"})
+def set_range_axis(axis: Axis, each: Range, shown: Any) -> None:
+    """`shown` are the values that the axis must span. Under a decade, a log scale adds nothing."""
+    axis.set_label_text(style.label(each.param))
+    ends = np.array([min(shown), max(shown)], float)
+    if each.is_log and ends[1] >= 10 * ends[0]:
+        ticks.set_log_axis(axis, ends, are_ticks=False)
 
 
 def bin_edges(each: Range, values: pd.Series) -> Any:
     low, high = values.min(), values.max()
     if each.is_int and not (each.is_log and high - low > BINS):
-        width = np.ceil((high - low + 1) / BINS)
-        return np.arange(low - 0.5, high + width, width)
+        return style.whole_bin_edges(low, high, BINS)
     return np.geomspace(low, high, BINS + 1) if each.is_log else np.linspace(low, high, BINS + 1)
 
 
@@ -73,7 +81,7 @@ def posterior_plots(plan: Plan, posterior: pd.DataFrame) -> Iterator[Plot]:
     for axes, each in zip(panels, shown):
         values = posterior[each.param]
         axes.hist(values, bin_edges(each, values), weights=weights, color=BLUE)
-        set_range_axis(axes, "x", each)
+        set_range_axis(axes.xaxis, each, [each.low, each.high])
         axes.set_xlim(each.low - each.is_int / 2, each.high + each.is_int / 2)
     style.label_left(panels, "share of the weight")
     yield Plot("posterior", "Each param's posterior, over the whole range of its prior.", figure)
@@ -84,42 +92,50 @@ def posterior_plots(plan: Plan, posterior: pd.DataFrame) -> Iterator[Plot]:
     for axes, (across, up) in zip(panels, pairs):
         axes.scatter(posterior[across.param], posterior[up.param], 10 * weights / weights.mean(),
                      color=BLUE, alpha=0.4, linewidths=0, rasterized=True)
-        set_range_axis(axes, "x", across)
-        set_range_axis(axes, "y", up)
+        set_range_axis(axes.xaxis, across, posterior[across.param])
+        set_range_axis(axes.yaxis, up, posterior[up.param])
     yield Plot("posterior-pairs", "The particles, with areas as their weights. A slanted cloud "
                "means that the data fix only a combination of the two params.", figure)
 
 
-def predictive_plot(experiment: Experiment, name: str, observed: list[list[float]] | None) -> Plot:
-    samples = experiment.series(name)
-    curves = samples.assign(value=style.drawable(samples["value"])).pivot(
-        index="turn", columns="run", values="value")
-    # A run that stopped early keeps its last value, or has no further increase.
-    increases = experiment.schema.get("increases")
-    is_increase = increases is not None and name in increases["name"].tolist()
-    curves = curves.fillna(0) if is_increase else curves.ffill()
-    curves = curves.loc[style.spread(curves.index, 1000)]
-    turns = curves.index.to_series()
-    times = experiment.time.of_turns(turns) if experiment.time else turns
-    lowest, low, median, high, highest = np.percentile(curves, [2.5, 25, 50, 75, 97.5], axis=1)
-    figure, (axes,) = style.new_panels()
+def draw_prediction(axes: Axes, curves: Curves, observed: Observations | None) -> dict[str, Any]:
+    """Returns the legend's handles."""
+    lowest, low, median, high, highest = np.percentile(curves.values, [2.5, 25, 50, 75, 97.5], 0)
+    times = curves.times
     handles = {"95%": axes.fill_between(times, lowest, highest, color=BLUE, alpha=0.15, lw=0),
                "50%": axes.fill_between(times, low, high, color=BLUE, alpha=0.3, lw=0),
                "median": axes.plot(times, median, color=BLUE)[0]}
     if observed:
         handles["data"] = axes.plot(*np.transpose(observed), "o", color=ORANGE, clip_on=False)[0]
-    label_time_axis(experiment, axes)
-    style.label_left([axes], name)
-    style.add_legend([axes], "", handles)
-    return Plot(f"predictive-{name}", f"{name}: {count(curves.shape[1], 'new run')}, with "
-                "params drawn from the posterior.", figure)
+    return handles
+
+
+def predictive_plot(experiment: Experiment, measure: Measure,
+                    observed: dict[str, Observations]) -> Plot:
+    """A series with groups has a panel for each."""
+    titles = {stored: f"{measure.by} = {text}" for stored, text in measure.groups.items()} \
+        or {measure.name: ""}
+    runs = Runs.read(experiment)
+    figure, panels = style.new_panels(len(titles), sharey=True)
+    drawn: list[Curves] = []
+    handles: dict[str, Any] = {}
+    for axes, (stored, title) in zip(panels, titles.items()):
+        drawn += read_curves(experiment, stored, [runs])
+        handles |= draw_prediction(axes, drawn[-1], observed.get(stored))
+        axes.set_title(style.label(title))
+        label_time_axis(axes, experiment.time)
+    style.label_left(panels, measure.name)
+    style.add_legend(panels, "", handles)
+    return Plot(f"predictive-{measure.name}",
+                f"{measure.name}: {count(len(runs.numbers), 'new run')}, with params drawn from "
+                f"the posterior.{describe_reading(drawn)}{measure.note}", figure)
 
 
 def search_plots(plan: Plan, search: pd.DataFrame, best: pd.DataFrame) -> Iterator[Plot]:
     (name,) = plan.results
     means = style.drawable(search[f"{name}_mean"])
     figure, (axes,) = style.new_panels()
-    axes.plot(search.index + 1, means, ".", color=GREY, alpha=0.5, rasterized=True)
+    axes.plot(search.index + 1, means, "o", color=BLUE, alpha=0.5, mew=0, rasterized=True)
     axes.axhline(style.drawable(best[f"{name}_mean"]).iloc[0], color=ORANGE)
     axes.set(xlabel="evaluation", ylabel=style.label(name))
     yield Plot("search", f"{name} at each point tried. The line is the best point's mean on fresh "
@@ -127,8 +143,8 @@ def search_plots(plan: Plan, search: pd.DataFrame, best: pd.DataFrame) -> Iterat
     shown = plan.ranges[:MOST_PANELS]
     figure, panels = style.new_panels(len(shown), sharey=True)
     for axes, each in zip(panels, shown):
-        axes.plot(search[each.param], means, ".", color=GREY, alpha=0.5, rasterized=True)
+        axes.plot(search[each.param], means, "o", color=BLUE, alpha=0.5, mew=0, rasterized=True)
         axes.axvline(best[each.param].iloc[0], color=ORANGE)
-        set_range_axis(axes, "x", each)
+        set_range_axis(axes.xaxis, each, search[each.param])
     style.label_left(panels, name)
     yield Plot("search-params", "The same points by each param. The line is the best.", figure)

@@ -6,16 +6,24 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 
 BLUE = "#1f5fa8"
 ORANGE = "#c8501e"
 GREY = "#6b7280"
 COLOR_MAP = "viridis"
+# For groups, as shades of one scale are kept for a param's values. The hues are Okabe and Ito's,
+# which the colour-blind can tell apart.
+DISTINCT_LOOKS = [{"color": color, "linestyle": dashes} for dashes in ("-", "--", ":")
+                  for color in ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
+                                "#000000")]
+MARK: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 0.9}  # a line to compare to
 MOST_ACROSS = 4
+MOST_LEGEND_ROWS = 10
+LONGEST_BESIDE = 16  # letters in the legend of a figure that is one column wide
 COLUMN = (4.5, 3.1)  # inches
 PAGE_INCHES = 9.2
 LARGEST_DRAWN = 1e305  # beyond it, an axis's margins and ticks may overflow
@@ -31,8 +39,8 @@ SETTINGS = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 9,
+    "axes.titley": 1.0,  # which spares matplotlib a search for the title's place
     "figure.constrained_layout.h_pad": 0.06,
-    "figure.constrained_layout.use": True,
     "figure.constrained_layout.w_pad": 0.06,
     "font.size": 9,
     "grid.color": "#ececec",
@@ -57,20 +65,24 @@ class Plot:
     figure: Figure
 
 
-def drawable(values: pd.Series, largest: float = LARGEST_DRAWN) -> pd.Series:
-    """With NaN for each value that no axis can show."""
-    return values.where(values.between(-largest, largest))
+def drawable(values: Any, largest: float = LARGEST_DRAWN) -> Any:
+    """A Series or a DataFrame, with NaN for each value that no axis can show."""
+    return values.where(values.astype(float).abs() <= largest)
 
 
 def panels_across(count: int) -> int:
     return math.ceil(count / math.ceil(count / MOST_ACROSS))
 
 
+def new_figure(inches: tuple[float, float]) -> Figure:
+    return Figure(inches, layout="constrained")
+
+
 def new_panels(count: int = 1, **options: Any) -> tuple[Figure, list[Axes]]:
     """One panel is a column wide, and more fill the page."""
     across = panels_across(count)
     down = math.ceil(count / across)
-    figure = Figure(COLUMN if count == 1 else (PAGE_INCHES, 0.3 + 2.6 * down))
+    figure = new_figure(COLUMN if count == 1 else (PAGE_INCHES, 0.3 + 2.6 * down))
     panels = list(figure.subplots(down, across, squeeze=False, **options).flat)
     for spare in panels[count:]:
         spare.remove()
@@ -82,9 +94,9 @@ def label_left(panels: list[Axes], name: str) -> None:
         axes.set_ylabel(label(name))
 
 
-def label(name: str) -> str:
+def label(name: str, width: int = 36) -> str:
     printable = "".join(letter if letter.isprintable() else " " for letter in name)
-    return textwrap.fill(printable, 36, max_lines=2, placeholder="…")
+    return textwrap.fill(printable, width, max_lines=2, placeholder="…")
 
 
 def ordered_colors(amount: int) -> list[Any]:
@@ -92,16 +104,29 @@ def ordered_colors(amount: int) -> list[Any]:
     return [BLUE] if amount == 1 else list(colormaps[COLOR_MAP](np.linspace(0.05, 0.82, amount)))
 
 
+def side_by_side(amount: int) -> Any:
+    """Shifts that keep so many marks at one label from hiding each other."""
+    return (np.arange(amount) - (amount - 1) / 2) * min(0.12, 0.5 / amount)
+
+
+def whole_bin_edges(low: float, high: float, amount: int) -> Any:
+    """At most so many bins of a histogram, with as many whole numbers in each."""
+    width = np.ceil((high - low + 1) / amount)
+    return np.arange(low - 0.5, high + width, width)
+
+
 def spread(values: Any, most: int) -> Any:
     """At most so many of the values, evenly spaced, with the first and the last."""
     return values[np.unique(np.linspace(0, len(values) - 1, most).round().astype(int))]
 
 
-def add_legend(panels: list[Axes], title: str, handles: dict[str, Any]) -> None:
+def add_legend(panels: list[Axes], title: str, handles: dict[str, Any]) -> Legend:
     """Beside the first row of panels, where it hides no data."""
     legend = panels[panels_across(len(panels)) - 1].legend(
         handles.values(), [""] * len(handles), title=label(title), title_fontsize=8.5,
-        loc="upper left", alignment="left", bbox_to_anchor=(1.02, 1), borderaxespad=0)
+        loc="upper left", alignment="left", bbox_to_anchor=(1.02, 1), borderaxespad=0,
+        ncols=math.ceil(len(handles) / MOST_LEGEND_ROWS), columnspacing=1)
     # They are filled in afterwards, because matplotlib leaves out a label that starts with _.
     for text, words in zip(legend.get_texts(), handles):
-        text.set_text(words)
+        text.set_text(label(words, 60))
+    return legend

@@ -1,4 +1,4 @@
-"""The top of the page: failed runs, lost messages and guard hits."""
+"""The top of the page: failed, late and missing runs, lost messages and guard hits."""
 
 import shlex
 
@@ -51,6 +51,12 @@ def how_to_see(experiment: Experiment, run: int, kinds: list[str]) -> Html:
                shlex.join(["orrery", "log", folder, *filters]))
 
 
+def describe_run(experiment: Experiment, run: pd.Series) -> str:
+    values = [f"seed {run['seed']}"]
+    values += [f"{name} = {setting(run[name])}" for name in experiment.swept]
+    return f"run {run['run']}: {', '.join(values)}"
+
+
 def failures(experiment: Experiment, failed: pd.DataFrame) -> Html:
     # Errors at one place in a file are of one cause, whatever their turn, entity and values.
     causes = failed["error"].str.replace(r"(?<![:\d])-?\d[\d.]*(e[-+]\d+)?", "", regex=True)
@@ -58,10 +64,7 @@ def failures(experiment: Experiment, failed: pd.DataFrame) -> Html:
     rows = []
     for cause, size in sizes.head(MOST_CAUSES).items():
         first = failed.loc[(causes == cause).idxmax()]
-        values = [f"seed {first['seed']}"] + [
-            f"{name} = {setting(first[name])}" for name in experiment.swept]
-        rows.append([f"{size:,}", tag("code", first["error"]),
-                     f"run {first['run']}: {', '.join(values)}"])
+        rows.append([f"{size:,}", tag("code", first["error"]), describe_run(experiment, first)])
     more = len(sizes) - MOST_CAUSES
     return tag(
         "div", tag("h2", f"{len(failed):,} of {count(experiment.run_count, 'run')} failed"),
@@ -69,6 +72,26 @@ def failures(experiment: Experiment, failed: pd.DataFrame) -> Html:
         table(["runs", "error", "first in"], rows),
         tag("p", f"{count(more, 'rarer cause')} can be found in results.csv.") if more > 0 else "",
         how_to_see(experiment, failed["run"].iloc[0], []), class_="notice failure")
+
+
+def timeouts(experiment: Experiment, late: pd.DataFrame) -> Html:
+    """By point, since the line that a run had reached says less than its params do."""
+    sizes = late["point"].value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    firsts = late.drop_duplicates("point").set_index("point")
+    rows = [[f"{size:,}", describe_run(experiment, firsts.loc[point]),
+             tag("code", firsts["error"][point])]
+            for point, size in sizes.head(MOST_CAUSES).items()]
+    more, folder = len(sizes) - MOST_CAUSES, experiment.path.parent.resolve()
+    again = ["orrery", "sweep", "JOB", "--timeout", "SECONDS", "--reuse", str(folder), "-o",
+             f"{folder}-again"]
+    return tag(
+        "div", tag("h2", f"{len(late):,} of {count(experiment.run_count, 'run')} timed out"),
+        tag("p", "They are left out of every mean and figure below, which therefore lean towards "
+            "the quick runs."),
+        table(["runs", "the first at their point", "its error"], rows),
+        tag("p", f"{count(more, 'other point')} can be found in results.csv.") if more > 0 else "",
+        *([tag("p", "To execute only these again, with more time:"), tag("pre", shlex.join(again))]
+          if experiment.run_count > 1 else []), class_="notice failure")
 
 
 def counter(experiment: Experiment, column: str) -> Html:
@@ -87,7 +110,7 @@ def counter(experiment: Experiment, column: str) -> Html:
 
 def read_failed(experiment: Experiment) -> pd.DataFrame:
     """A piece at a time, because the column of errors is as wide as its longest."""
-    columns = ["run", "seed", "status", "error", *experiment.swept]
+    columns = ["run", "point", "seed", "status", "error", *experiment.swept]
     pieces = (experiment.read_runs(columns, rows=slice(start, start + PIECE_ROWS))
               for start in range(0, experiment.run_count, PIECE_ROWS))
     return pd.concat(runs[runs["status"] != "ok"] for runs in pieces)
@@ -98,12 +121,19 @@ def unfinished(experiment: Experiment) -> Html:
     missing = "up to " * about["design"]["adaptive"] + count(about["missing"], "run")
     return tag("div", tag("h2", f"Partial: {missing} not done yet"),
                tag("p", "The runs that finish first are often the short ones, so every mean and "
-                   "figure below may be biased."), class_="notice warning")
+                   "figure below may be biased."),
+               "" if experiment.path.exists() else
+               tag("p", "The commands on this page will work once the job has finished."),
+               class_="notice warning")
 
 
 def trouble(experiment: Experiment) -> Html:
-    notices = [failures(experiment, read_failed(experiment))] \
-        if experiment.provenance["failed"] else []
+    notices = []
+    if experiment.provenance["failed"]:
+        failed = read_failed(experiment)
+        is_late = failed["status"] == "timeout"
+        notices += [notice(experiment, runs) for notice, runs in
+                    [(failures, failed[~is_late]), (timeouts, failed[is_late])] if len(runs)]
     notices += filter(None, (counter(experiment, column) for column in COUNTERS))
     lost = "lost" if experiment.ignored_messages.any() else "dropped"
     fine = tag("p", f"No run failed, no message was {lost}, and no guard was hit.",

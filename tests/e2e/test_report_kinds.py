@@ -1,0 +1,154 @@
+"""The report on tallies, labels, derived params, comparisons by group, timeouts and studies."""
+
+import shlex
+
+import matplotlib
+import numpy as np
+import pytest
+
+import orrery as analysis
+from harness import read_results
+from orrery.report.curves import Runs, read_curves
+from orrery.report.design import Design
+from orrery.report.figure_writer import FigureWriter
+from orrery.report.measures import series_measures
+from orrery.report.point_choice import choose_points
+from orrery.report.result_plots import result_plots
+from orrery.report.series import SeriesPlotter
+from orrery.report.style import SETTINGS
+from reports import report
+from studies import write_study
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+
+CLINIC = """
+    enums: {Policy: [first_come, shortest, random], Triage: [urgent, minor]}
+    params: {policy: Policy.first_come, doctors: 1, wages: 100 * doctors, days: 4}
+    turns: days
+    machines:
+      Patient:
+        count: 4
+        fields: {triage: "Triage[id % 2]", luck: random(), waited: 0.0}
+        events:
+          - actions:
+              - waited += (luck + int(policy) + int(triage)) / doctors
+              - record(wait, waited, triage)
+    observe:
+      series:
+        small: -0.00025 * sum(p.waited for p in Patient)
+        a series with a name that takes two lines of text: 9999 * sum(p.waited for p in Patient)
+        gap: sqrt(-1.0)
+      results:
+        luck: mean(p.luck for p in Patient)
+"""
+POLICIES = "policy: [first_come, shortest, random]"
+
+
+def sweep(orrery, job, scenario=CLINIC, folder="out", status=0):
+    orrery.write("model.yaml", scenario)
+    orrery.write("job.yaml", f"scenario: model.yaml\nreplicates: 3\n{job}")
+    orrery("sweep", "job.yaml", "-o", folder, "--backend", "vm", status=status)
+    return orrery.folder / folder
+
+
+@pytest.fixture(scope="module")
+def clinic(module_orrery):
+    return sweep(module_orrery, f"sweep: {{grid: {{{POLICIES}, doctors: [1, 2]}}}}\n"
+                 "compare: {doctors: 1}")
+
+
+@pytest.fixture(scope="module")
+def page(clinic):
+    return report(clinic)
+
+
+def test_a_tally_is_drawn_by_its_mean_and_p95_and_the_table_has_the_rest(page):
+    assert [name for name in page.figures if name.startswith("result-wait")] == [
+        "result-wait_mean", "result-wait_mean-map", "result-wait_p95", "result-wait_p95-map",
+        "result-wait_mean-groups", "result-wait_p95-groups"]
+    assert "wait_p99[minor]" in page.text
+
+
+def test_the_groups_of_a_comparison_share_one_figure(page):
+    assert [name for name in page.figures if name.startswith("comparison-wait_mean")] == [
+        "comparison-wait_mean", "comparison-wait_mean-groups"]
+    assert {"urgent", "minor", "policy = shortest"} <= set(
+        page.figures["comparison-wait_mean-groups"])
+    assert "wait_mean with doctors = 2, less its value with doctors = 1" in page.text
+
+
+def test_a_result_that_no_param_reaches_gets_a_sentence(page):
+    assert not [name for name in page.figures if "luck" in name]
+    assert "luck is 0." in page.text and " at every point." in page.text
+
+
+def test_a_param_that_follows_a_swept_one_is_not_called_fixed(page):
+    assert "Fixeddays = 4Derived from the sweptwages" in page.text
+
+
+def test_a_few_labels_are_lines_and_numbers_are_the_axis(page):
+    texts = page.figures["result-wait_mean"]
+    assert texts.index("doctors") < texts.index("wait_mean") < texts.index("policy")
+
+
+def test_labels_alone_are_not_joined_by_a_line(orrery):
+    with analysis.open(sweep(orrery, f"sweep: {{grid: {{{POLICIES}}}}}")) as experiment:
+        (plot,) = result_plots(Design.of(experiment), experiment.runs, "wait_mean")
+    assert plot.figure.axes[0].lines[-1].get_linestyle() == "None"
+
+
+def test_a_shared_figure_keeps_nothing_of_the_series_before_and_cuts_no_text(clinic):
+    with analysis.open(clinic) as experiment, matplotlib.rc_context(SETTINGS):
+        design, writer = Design.of(experiment), FigureWriter(None)
+        shared = SeriesPlotter(experiment, design, choose_points(design))
+        for measure in series_measures(experiment):
+            plot = shared.plot(measure)
+            alone = SeriesPlotter(experiment, design, choose_points(design)).plot(measure)
+            assert writer.render(plot) == writer.render(alone)
+            box = plot.figure.get_tightbbox()
+            assert (box.min >= 0).all() and (box.max <= plot.figure.get_size_inches()).all()
+            axis = plot.figure.axes[0].yaxis
+            assert axis.label.get_window_extent().x1 < min(
+                text.get_window_extent().x0 for text in axis.get_ticklabels())
+
+
+def test_runs_of_several_points_that_stop_between_samples_share_their_turns(orrery):
+    """As in a posterior predictive sweep. A run's last sample must not break the others' lines."""
+    out = sweep(orrery, "sweep: {grid: {end: [5, 12]}}", """
+        params: {end: 1}
+        turns: 12
+        stop_when: turn == end
+        machines: {Clock: {}}
+        observe: {every: 4, series: {ticks: {increase: turn}}}
+    """)
+    with analysis.open(out) as experiment:
+        (curves,) = read_curves(experiment, "ticks", [Runs.read(experiment)])
+    assert curves.times.tolist() == [0, 4, 8, 12]
+    assert np.unique(curves.values, axis=0).tolist() == [[0, 4, 1, 0], [0, 4, 4, 4]]
+
+
+def test_timeouts_are_told_from_failures_with_the_command_that_runs_them_again(orrery):
+    out = sweep(orrery, "timeout: 0.2\nlog: none\nsweep: {grid: {n: [0, 1, 2, 1000000000000]}}", """
+        params: {n: 1}
+        turns: n + 1
+        machines: {Clock: {fields: {x: 0}, events: [actions: [x += n // n]]}}
+        observe: {results: {x: "Clock[0].x"}}
+    """, status=3)
+    text = report(out).text
+    assert text.index("3 of 12 runs failed") < text.index("3 of 12 runs timed out") \
+        < text.index("n = 1000000000000") < text.index("What was run")
+    assert "Left out, with no run that finished: 2 of 4 points" in text
+    command = text[text.index("orrery sweep JOB"):text.index("What was run")]
+    words = shlex.split(command.replace("JOB", "job.yaml").replace("SECONDS", "0.01"))
+    orrery(*words[1:], "--backend", "vm", status=3)
+    before, after = read_results(out), read_results(orrery.folder / "out-again")
+    assert before[:9] == after[:9] and after[-1]["turns"] != before[-1]["turns"]
+
+
+def test_a_study_s_log_axis_has_plain_numbers(orrery):
+    job = write_study(orrery, {"cost": "abs(x - 30)"}, optimize={
+        "minimize": "cost", "evaluations": 20, "fresh_replicates": 2,
+        "ranges": {"x": {"log": [1, 10000]}}})
+    orrery("study", job, "-o", "out", "--backend", "vm")
+    texts = report(orrery.folder / "out").figures["search-params"]
+    assert {"10", "100", "1000"} <= set(texts[:texts.index("x")])
