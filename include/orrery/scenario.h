@@ -52,7 +52,8 @@ orr_status orr_scenario_start_with(const orr_scenario *scenario, uint64_t seed,
                                    const orr_options *options, orr_sim **sim, orr_error *error);
 
 /* Gives a JSON object, which lasts as long as the scenario: its `seed`; its `params`, `results` and
- * `series`, in their order; its `time`; and the `warning_count` from loading. See docs/c-api.md. */
+ * `series`, in their order; its `time`; and the `warning_count` from loading. See
+ * docs/reference/c-api.md. */
 orr_status orr_scenario_describe(orr_scenario *scenario, const char **json, orr_error *error);
 
 #ifdef __cplusplus

@@ -29,7 +29,8 @@ typedef struct orr_value {
     double real;
 } orr_value;
 
-/* A row of the log, as docs/format.md describes it. Later versions may add members at its end. */
+/* A row of the log, as docs/reference/format.md describes it. Later versions may add members at its
+ * end. */
 typedef struct orr_row {
     int64_t turn;
     const char *kind; /* "field", "wake", "message_delivered", "mailbox_drop", ... */

@@ -2,7 +2,7 @@
  *
  * At each turn there is a table for each machine, and for each network that changes. Fixed networks
  * and topologies come once, at the first turn. A table is a line of JSON, and then its columns end
- * to end, each value in 8 bytes. docs/reproduction.md has the keys and the columns. */
+ * to end, each value in 8 bytes. docs/reference/reproduction.md has the keys and the columns. */
 #ifndef ORRERY_CLI_ARRAY_WRITER_H
 #define ORRERY_CLI_ARRAY_WRITER_H
 

@@ -160,8 +160,8 @@ ALWAYS_INLINE bool turn_close(Partition *part, const Specialization *spec)
     return spec->layout.log == LOG_NONE || part->lane.log.status == ORR_OK;
 }
 
-/* Stages 1 and 2 of a turn, as docs/language.md numbers them. If nothing is due up to `until`, the
- * clock goes there and no turn is opened. */
+/* Stages 1 and 2 of a turn, as docs/reference/scheduling.md numbers them. If nothing is due up to
+ * `until`, the clock goes there and no turn is opened. */
 ALWAYS_INLINE bool turn_open(Partition *part, const Specialization *spec, int64_t until,
                              bool *opened)
 {

@@ -3,7 +3,7 @@
  * The caller lists the columns that it knows. The header is the early row that names most of them,
  * in any letter case, which also settles the separator: comma, semicolon, tab, blanks or bar.
  * Titles above it, comments, empty rows, and a nameless first column of row labels (as pandas and R
- * write) are skipped. docs/data.md has the rules in full. */
+ * write) are skipped. docs/reference/data-files.md has the rules in full. */
 #ifndef ORRERY_INPUT_CSV_TABLE_H
 #define ORRERY_INPUT_CSV_TABLE_H
 

@@ -1,7 +1,7 @@
 /* The revisions of the rules by which inputs become results. A correction that changes what some
  * experiment gives applies from a new revision on, and the old behaviour stays behind a test such
  * as `model->revision >= REVISION_2`. Stored work is executed again, or resumed, under the revision
- * that began it. docs/format.md lists what each one changed. */
+ * that began it. docs/reference/format.md lists what each one changed. */
 #ifndef ORRERY_MODEL_REVISION_H
 #define ORRERY_MODEL_REVISION_H
 

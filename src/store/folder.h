@@ -62,8 +62,8 @@ void folder_clean_up(Folder *folder);
 orr_status folder_copy_outputs(Folder *folder, const char *from, const Experiment *experiment,
                                Error *error);
 
-/* Finds the file that holds the root attributes and /inputs (see docs/format.md), for commands that
- * are given only a folder. In a finished folder, that is the canonical log. */
+/* Finds the file that holds the root attributes and /inputs (see docs/reference/format.md), for
+ * commands that are given only a folder. In a finished folder, that is the canonical log. */
 orr_status folder_find_inputs(const char *path, Path *file, bool *finished, Error *error);
 /* Whether a name in the private folder is that of such a file; and that of this experiment's. */
 bool folder_is_marker(const char *name);

@@ -1,4 +1,4 @@
-/* The versions of the stored formats: see docs/format.md. */
+/* The versions of the stored formats: see docs/reference/format.md. */
 #ifndef ORRERY_STORE_FORMAT_VERSION_H
 #define ORRERY_STORE_FORMAT_VERSION_H
 

@@ -48,7 +48,7 @@ bool world_unlink(World *world, uint32_t network, Handle source, Handle target);
 void world_set_link_field(World *world, uint32_t field, Handle source, Handle target, Value value);
 
 /* Calls `put` with each word that describes the networks that change. The state hash and the
- * checkpoint are both made of these, in the order that docs/format.md gives. */
+ * checkpoint are both made of these, in the order that docs/reference/format.md gives. */
 void world_export_links(const World *world, void (*put)(void *context, int64_t word),
                         void *context);
 void world_save_links(const World *world, Buffer *buffer);

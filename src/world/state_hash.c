@@ -1,4 +1,4 @@
-/* The state hash, as docs/format.md defines it. */
+/* The state hash, as docs/reference/format.md defines it. */
 #include "base/hash.h"
 #include "world/links.h"
 #include "world/mutate.h"

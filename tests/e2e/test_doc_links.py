@@ -8,6 +8,8 @@ from harness import ROOT
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+SOURCE_FOLDERS = (".ci", "cmake", "include", "jobs", "scenarios", "slurm", "src", "tests/e2e",
+                  "tools")
 
 
 def anchors(page):
@@ -32,3 +34,11 @@ def test_links_lead_somewhere(page):
 def test_the_index_lists_every_page():
     index = DOCS / "README.md"
     assert set(DOCS.rglob("*.md")) - {target for target, _ in links(index)} == {index}
+
+
+def test_the_pages_that_code_names_exist():
+    mentions = [(path, page.decode()) for folder in SOURCE_FOLDERS
+                for path in (ROOT / folder).rglob("*") if path.is_file() and path.suffix != ".pyc"
+                for page in re.findall(rb"\bdocs/[\w/-]+\.md", path.read_bytes())]
+    assert mentions
+    assert [(path, page) for path, page in mentions if not (ROOT / page).exists()] == []

@@ -1,4 +1,4 @@
-/* Writes /keys: the names by which data files know the entities. See docs/format.md. */
+/* Writes /keys: the names by which data files know the entities. See docs/reference/format.md. */
 #ifndef ORRERY_STORE_HDF5_KEYS_H
 #define ORRERY_STORE_HDF5_KEYS_H
 

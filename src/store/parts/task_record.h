@@ -1,5 +1,5 @@
 /* A record is a finished task as a part stores it: its outcome, and where the tail of its log lies.
- * docs/format.md gives the layout. */
+ * docs/reference/format.md gives the layout. */
 #ifndef ORRERY_STORE_PARTS_TASK_RECORD_H
 #define ORRERY_STORE_PARTS_TASK_RECORD_H
 

@@ -1,6 +1,7 @@
-/* Opens a canonical log for reading: see docs/format.md. The file may be hostile, so everything in
- * a Canonical has been checked, and is safe to use as an index. Rows are read through cursors, on
- * any number of threads. All else calls HDF5 without a lock, and is for one thread at a time. */
+/* Opens a canonical log for reading: see docs/reference/format.md. The file may be hostile, so
+ * everything in a Canonical has been checked, and is safe to use as an index. Rows are read through
+ * cursors, on any number of threads. All else calls HDF5 without a lock, and is for one thread at a
+ * time. */
 #ifndef ORRERY_STORE_READ_CANONICAL_H
 #define ORRERY_STORE_READ_CANONICAL_H
 

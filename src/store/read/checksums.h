@@ -1,5 +1,5 @@
-/* Verifies the checksums of a canonical log's datasets: see docs/format.md. Reading does not verify
- * them, so that a check which can say more about a fault may come first. */
+/* Verifies the checksums of a canonical log's datasets: see docs/reference/format.md. Reading does
+ * not verify them, so that a check which can say more about a fault may come first. */
 #ifndef ORRERY_STORE_READ_CHECKSUMS_H
 #define ORRERY_STORE_READ_CHECKSUMS_H
 
