@@ -146,6 +146,8 @@ static bool save_envelope(void *context, int64_t due, const Entry *envelope)
     buffer_put_i64(buffer, handle_id_or_none(envelope->target));
     buffer_put_i64(buffer,
                    spec->carries_sender ? handle_id(envelope_sender(spec, envelope)) : HANDLE_NONE);
+    if (spec->regime.order == ORDER_KEYED)
+        buffer_put_i64(buffer, envelope_turn_sent(spec, envelope));
     for (uint32_t i = 0; i < spec->layout.schema.routes[route].payload_count; i++) {
         bool is_entity = spec->routes[route].payload[i].kind == TYPE_ENTITY;
         buffer_put_i64(buffer,
@@ -188,7 +190,9 @@ static bool load_envelope(Partition *part, Reader *reader)
         return false;
     Handle target = world_load_handle(&part->world, schema->routes[route].recipient, reader);
     Handle sender = world_load_handle(&part->world, schema->routes[route].sender, reader);
-    envelope_address(&part->spec, envelope, target, sender);
+    bool is_keyed = part->spec.regime.order == ORDER_KEYED;
+    envelope_address(&part->spec, envelope, target, sender,
+                     is_keyed ? reader_i64(reader, 0, part->world.turn) : 0);
     load_payload(part, route, envelope, reader);
     return true;
 }

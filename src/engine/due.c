@@ -1,5 +1,7 @@
 #include "engine/due.h"
 
+#include "engine/keyed.h"
+
 static void shuffle(const Partition *part, uint32_t machine, uint32_t *rows, size_t count)
 {
     Stream stream = stream_for(part->runtimes[machine].shuffle_key, (uint64_t)part->world.turn);
@@ -9,6 +11,15 @@ static void shuffle(const Partition *part, uint32_t machine, uint32_t *rows, siz
         rows[i] = rows[other];
         rows[other] = row;
     }
+}
+
+/* Takes rows from the order of their ids to that of the regime, which is not `fixed`. */
+static bool rearrange(Partition *part, uint32_t machine, uint32_t *rows, size_t count)
+{
+    if (part->spec.regime.order == ORDER_KEYED)
+        return keyed_order_steps(part, machine, rows, count);
+    shuffle(part, machine, rows, count);
+    return true;
 }
 
 /* Sorting also removes repeats. An entity that was armed for one turn, then for another, and then
@@ -33,9 +44,8 @@ bool due_order(Partition *part, uint32_t machine)
     bool woken = part->spec.regime.work != WORK_TURN || part->spec.machines[machine].is_agent;
     if (woken && !sort_woken(part, machine))
         return false;
-    if (part->spec.regime.order == ORDER_RANDOM && !due_skips_shuffle(&part->spec, machine))
-        shuffle(part, machine, runtime->due.items, runtime->due.count);
-    return true;
+    return part->spec.regime.order == ORDER_FIXED || due_skips_shuffle(&part->spec, machine) ||
+           rearrange(part, machine, runtime->due.items, runtime->due.count);
 }
 
 /* Gives how many of the rows come up to and including the first that fails. Those below `failed`
@@ -71,8 +81,8 @@ void due_fail_in_order(Partition *part, uint32_t machine, size_t count, uint32_t
         rows[i] = i;
     for (size_t i = 0; i < count; i++)
         part->lane.counters.steps -= rows[i] <= row;
-    shuffle(part, machine, rows, count);
-    part->lane.counters.steps += (int64_t)step_until_failure(part, machine, rows, row);
+    if (rearrange(part, machine, rows, count))
+        part->lane.counters.steps += (int64_t)step_until_failure(part, machine, rows, row);
 }
 
 bool due_order_all(Partition *part)

@@ -64,10 +64,10 @@ ALWAYS_INLINE SeekResult due_find(Partition *part, const Specialization *spec, i
     }
 }
 
-/* Whether the order should be random, but nothing short of a failure could show that it is not. */
+/* Whether the order should be random or keyed, but nothing short of a failure could show that it is not. */
 ALWAYS_INLINE bool due_skips_shuffle(const Specialization *spec, uint32_t machine)
 {
-    return spec->regime.order == ORDER_RANDOM && spec->layout.log == LOG_NONE &&
+    return spec->regime.order != ORDER_FIXED && spec->layout.log == LOG_NONE &&
            spec->machines[machine].steps_commute;
 }
 

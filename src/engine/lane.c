@@ -48,4 +48,5 @@ void lane_release(Lane *lane)
     buffer_free(&lane->line);
     array_free(&lane->rows);
     array_free(&lane->sort_scratch);
+    array_free(&lane->ranked);
 }

@@ -69,6 +69,7 @@ typedef struct Lane {
     LogWriter log;
     RowList rows; /* being searched or sorted */
     SortScratch sort_scratch;
+    ValueArray ranked; /* what `order: keyed` is sorting */
     Failure failure;
     Memo *memos; /* by a hash of the operands; NULL if the program has no use for them */
 } Lane;

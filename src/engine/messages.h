@@ -20,10 +20,18 @@ ALWAYS_INLINE Handle envelope_sender(const Specialization *spec, const Entry *en
     return envelope->words[spec->width - ENTRY_MIN_WIDTH - 1].i;
 }
 
+/* Only under `order: keyed` does an envelope carry this. */
+ALWAYS_INLINE int64_t envelope_turn_sent(const Specialization *spec, const Entry *envelope)
+{
+    return envelope->words[spec->width - ENTRY_MIN_WIDTH - 2].i;
+}
+
 ALWAYS_INLINE void envelope_address(const Specialization *spec, Entry *envelope, Handle target,
-                                    Handle sender)
+                                    Handle sender, int64_t turn_sent)
 {
     envelope->target = target;
+    if (spec->regime.order == ORDER_KEYED)
+        envelope->words[spec->width - ENTRY_MIN_WIDTH - 2].i = turn_sent;
     if (spec->carries_sender)
         envelope->words[spec->width - ENTRY_MIN_WIDTH - 1].i = sender;
 }
@@ -45,7 +53,7 @@ ALWAYS_INLINE bool message_address(Partition *part, const Specialization *spec, 
 {
     if (UNLIKELY(!envelope))
         return lane_out_of_memory(&part->lane);
-    envelope_address(spec, envelope, target, sender);
+    envelope_address(spec, envelope, target, sender, part->world.turn);
     if (UNLIKELY(++part->envelopes > part->limits.messages))
         return lane_exceed_limit(&part->lane, "messages", part->limits.messages);
     return true;

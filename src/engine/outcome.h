@@ -23,6 +23,12 @@ typedef struct QueueMetrics {
     const int64_t *slots; /* METRIC_TIERS x METRIC_SLOTS; NULL with metrics off */
 } QueueMetrics;
 
+/* These depend on timing, so they are in no hash and no checkpoint. */
+typedef struct TimeWarpMetrics {
+    int64_t executed, committed; /* steps and deliveries */
+    int64_t rollbacks, anti_messages, gvt_rounds;
+} TimeWarpMetrics;
+
 typedef struct Samples {
     double *items;
     size_t count, capacity;
@@ -58,6 +64,7 @@ typedef struct Outcome {
     const Samples *series; /* all of the model's; only this partition's have samples */
     int64_t every;
     QueueMetrics queue;
+    TimeWarpMetrics time_warp;
     const char *const *warnings; /* a run shows each distinct text once */
     size_t warning_count;
 } Outcome;

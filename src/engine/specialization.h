@@ -10,8 +10,8 @@
 
 /* clang-format off */
 #define SPECIALIZATION_MEMBERS(X) \
-    X(uint32_t, width)      /* of an entry, in words: head, target, payload, and perhaps sender */ \
-    X(bool, carries_sender) /* true if a handler or the log needs the sender */ \
+    X(uint32_t, width)      /* of an entry, in words: head, target, payload, turn sent, sender */ \
+    X(bool, carries_sender) /* if a handler, the log or the order needs the sender */ \
     X(bool, metrics) \
     X(bool, has_agents) \
     X(bool, has_resources) \

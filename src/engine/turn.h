@@ -6,6 +6,7 @@
 #include "engine/agent/agent.h"
 #include "engine/due.h"
 #include "engine/kernel.h"
+#include "engine/keyed.h"
 #include "engine/observe.h"
 #include "engine/population.h"
 #include "engine/prefetch.h"
@@ -139,6 +140,9 @@ ALWAYS_INLINE bool turn_drain(Partition *part, const Specialization *spec)
         part->lane.outbox = (ValueArray){part->delivering.items, 0, part->delivering.capacity};
         part->delivering = full;
         part->generation++;
+        if (spec->regime.order == ORDER_KEYED && full.count > spec->width &&
+            !keyed_order_envelopes(part, &part->delivering))
+            return false;
         if (!turn_deliver_depth(part, spec, depth > spec->regime.max_cascade_depth))
             return false;
     }

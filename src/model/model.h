@@ -19,7 +19,7 @@ typedef enum Clock { CLOCK_TICK, CLOCK_EVENT } Clock;
 typedef enum Work { WORK_TURN, WORK_EVENT } Work;
 typedef enum Update { UPDATE_ASYNC, UPDATE_SYNC } Update;
 typedef enum Delivery { DELIVERY_TURN, DELIVERY_STEP } Delivery;
-typedef enum Order { ORDER_RANDOM, ORDER_FIXED } Order;
+typedef enum Order { ORDER_RANDOM, ORDER_FIXED, ORDER_KEYED } Order;
 typedef enum WakeQueue { WAKE_QUEUE_WHEEL, WAKE_QUEUE_HEAP } WakeQueue;
 
 /* clang-format off */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "engine/agent/table.h"
+#include "engine/keyed.h"
 #include "engine/ops/action.h"
 
 enum { FIRST_BATCH_SLOTS = 64 };
@@ -130,6 +131,8 @@ static bool deliver(Partition *part, const AgentTable *group, const Entry *envel
 
 bool agents_deliver(Partition *part)
 {
+    if (part->spec.regime.order == ORDER_KEYED && !keyed_order_envelopes(part, &part->lane.outbox))
+        return false;
     const Route *routes = part->spec.layout.schema.routes;
     size_t width = part->spec.width, kept = 0;
     Value *words = part->lane.outbox.items;
