@@ -174,6 +174,7 @@ static AttemptOptions attempt_options(const Execution *execution)
                             .print = options->print,
                             .threads = (uint32_t)options->threads,
                             .backend = (BackendChoice)options->backend,
+                            .parallel = (ParallelMethod)options->parallel,
                             .started = execution->call->started,
                             .time_limit = options->has_time_limit ? options->time_limit : INFINITY,
                             .checkpoint_every = checkpoint_every > 0 ? checkpoint_every : INFINITY,

@@ -12,7 +12,8 @@
 typedef struct ExecuteOptions {
     const char *folder;
     int64_t threads;
-    int backend; /* a BackendChoice */
+    int backend;  /* a BackendChoice */
+    int parallel; /* a ParallelMethod */
     bool force, quiet, merge_only;
     bool has_time_limit, has_checkpoint_every, has_timeout;
     double time_limit, checkpoint_every, timeout;

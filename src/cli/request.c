@@ -13,6 +13,9 @@
 _Static_assert(LOG_NONE == 0 && LOG_CHANGES == 1 && LOG_FULL == 2, "the order of --log");
 _Static_assert(BACKEND_AUTO == 0 && BACKEND_VM == 1 && BACKEND_NATIVE == 2,
                "the order of --backend");
+_Static_assert(PARALLEL_AUTO == 0 && PARALLEL_OFF == 1 && PARALLEL_PHASES == 2 &&
+                   PARALLEL_WARP == 3,
+               "the order of --parallel");
 _Static_assert(CLOCK_TICK == 0 && CLOCK_EVENT == 1, "the order of --clock");
 _Static_assert(WAKE_QUEUE_WHEEL == 0 && WAKE_QUEUE_HEAP == 1, "the order of --wake-queue");
 
@@ -79,6 +82,8 @@ bool request_parse(Invocation *call, Request *request, const Option *own, size_t
          .integer = &execute->threads, .min = 1, .max = MAX_THREADS},
         {"--backend", "auto|vm|native", "interpret the model, or compile it (default: auto)",
          .choice = &execute->backend},
+        {"--parallel", "auto|off|phases|warp", "how one run uses idle threads (default: auto)",
+         .choice = &execute->parallel},
         {"--time-limit", "SECONDS", "then checkpoint and exit with 75; the same command resumes",
          .number = &execute->time_limit, .given = &execute->has_time_limit},
         {"--timeout", "SECONDS", "give up on a run after so long, in all its attempts (0: never)",

@@ -118,9 +118,9 @@ static json_t *list_inputs(const Inputs *inputs)
 /* How many words from this one on go to each round's `orrery sweep` as they are. */
 static int words_to_forward(const char *word)
 {
-    static const char *const WITH_VALUE[] = {"--turns",   "--until",     "--clock",
-                                             "--threads", "--backend",   "--checkpoint-every",
-                                             "--timeout", "--wake-queue"};
+    static const char *const WITH_VALUE[] = {"--turns",   "--until",      "--clock",
+                                             "--threads", "--backend",    "--checkpoint-every",
+                                             "--timeout", "--wake-queue", "--parallel"};
     for (size_t i = 0; i < LENGTH_OF(WITH_VALUE); i++) {
         size_t length = strlen(WITH_VALUE[i]);
         if (strncmp(word, WITH_VALUE[i], length) == 0)

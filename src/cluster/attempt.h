@@ -18,6 +18,7 @@ typedef struct AttemptOptions {
     bool merge_only;
     uint32_t threads; /* for each rank; 0 gives each its share of the cores */
     BackendChoice backend;
+    ParallelMethod parallel;
     double started;                               /* on clock_seconds */
     double time_limit, checkpoint_every, timeout; /* INFINITY for none */
     Provenance provenance;           /* the attempt adds the back end, ranks and threads */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cluster/protocol.h"
+#include "runner/lanes.h"
 #include "runner/signals.h"
 
 #define REPORT_SECONDS 0.1
@@ -104,11 +105,12 @@ static void start_tasks(RankLoop *loop)
                            .deadline = fmax(options->started + options->time_limit,
                                             now + fmin(options->time_limit, MIN_WORK_SECONDS)),
                            .checkpoint_every = options->checkpoint_every,
-                           .timeout = options->timeout};
+                           .timeout = options->timeout,
+                           .parallel = options->parallel,
+                           .threads = loop->placement.threads};
     WriterOrigin origin = rank_loop_origin(loop);
-    uint64_t tasks = loop->experiment->task_count;
-    task_runner_start(&loop->runner, &loop->pool, &config, &origin,
-                      tasks < origin.threads ? (uint32_t)tasks : origin.threads, &loop->wakeup);
+    task_runner_start(&loop->runner, &loop->pool, &config, &origin, lanes_count_workers(&config),
+                      &loop->wakeup);
     loop->running = true;
     loop->report_due = now + REPORT_SECONDS;
     use_native(loop);

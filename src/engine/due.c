@@ -2,9 +2,16 @@
 
 #include "engine/keyed.h"
 
-static void shuffle(const Partition *part, uint32_t machine, uint32_t *rows, size_t count)
+/* All the rows of a machine, as a shuffle with this key leaves them in this turn. */
+typedef struct ShuffleAhead {
+    RowList rows;
+    uint64_t key;
+    int64_t turn;
+} ShuffleAhead;
+
+static void shuffle(uint64_t key, int64_t turn, uint32_t *rows, size_t count)
 {
-    Stream stream = stream_for(part->runtimes[machine].shuffle_key, (uint64_t)part->world.turn);
+    Stream stream = stream_for(key, (uint64_t)turn);
     for (size_t i = 1; i < count; i++) {
         size_t other = stream_below(&stream, i + 1);
         uint32_t row = rows[i];
@@ -18,7 +25,7 @@ static bool rearrange(Partition *part, uint32_t machine, uint32_t *rows, size_t 
 {
     if (part->spec.regime.order == ORDER_KEYED)
         return keyed_order_steps(part, machine, rows, count);
-    shuffle(part, machine, rows, count);
+    shuffle(part->runtimes[machine].shuffle_key, part->world.turn, rows, count);
     return true;
 }
 
@@ -38,9 +45,60 @@ static bool sort_woken(Partition *part, uint32_t machine)
     return true;
 }
 
+bool due_plan_shuffle_ahead(Partition *part, uint32_t machine)
+{
+    const Specialization *spec = &part->spec;
+    const MachineProgram *program = &spec->machines[machine];
+    MachineRuntime *runtime = &part->runtimes[machine];
+    if (spec->regime.work != WORK_TURN || spec->regime.order != ORDER_RANDOM ||
+        runtime->due.count < 2 || due_skips_shuffle(spec, machine) || program->has_passive ||
+        program->is_spawned || world_can_drop(&spec->layout, machine))
+        return false;
+    if (!runtime->shuffle_ahead)
+        runtime->shuffle_ahead = calloc(1, sizeof(ShuffleAhead));
+    return runtime->shuffle_ahead &&
+           array_reserve(&runtime->shuffle_ahead->rows, runtime->due.count);
+}
+
+void due_shuffle_ahead(const Partition *part, uint32_t machine, size_t count)
+{
+    ShuffleAhead *ahead = part->runtimes[machine].shuffle_ahead;
+    ahead->key = part->runtimes[machine].shuffle_key;
+    ahead->turn = part->world.turn + 1;
+    for (uint32_t row = 0; row < count; row++)
+        ahead->rows.items[row] = row;
+    shuffle(ahead->key, ahead->turn, ahead->rows.items, count);
+}
+
+bool due_is_shuffled_ahead(const Partition *part, uint32_t machine)
+{
+    const MachineRuntime *runtime = &part->runtimes[machine];
+    const ShuffleAhead *ahead = runtime->shuffle_ahead;
+    return ahead && ahead->turn == part->world.turn && ahead->key == runtime->shuffle_key;
+}
+
+static void take_shuffle_ahead(MachineRuntime *runtime)
+{
+    RowList *ahead = &runtime->shuffle_ahead->rows, spare = runtime->due;
+    runtime->due = (RowList){ahead->items, spare.count, ahead->capacity};
+    *ahead = spare;
+}
+
+void due_free(MachineRuntime *runtime)
+{
+    if (runtime->shuffle_ahead)
+        array_free(&runtime->shuffle_ahead->rows);
+    free(runtime->shuffle_ahead);
+    array_free(&runtime->due);
+}
+
 bool due_order(Partition *part, uint32_t machine)
 {
     MachineRuntime *runtime = &part->runtimes[machine];
+    if (UNLIKELY(due_is_shuffled_ahead(part, machine))) {
+        take_shuffle_ahead(runtime);
+        return true;
+    }
     bool woken = part->spec.regime.work != WORK_TURN || part->spec.machines[machine].is_agent;
     if (woken && !sort_woken(part, machine))
         return false;
@@ -70,7 +128,7 @@ static size_t step_until_failure(Partition *part, uint32_t machine, const uint32
 void due_fail_in_order(Partition *part, uint32_t machine, size_t count, uint32_t row)
 {
     MachineRuntime *runtime = &part->runtimes[machine];
-    if (part->lane.failure.kind != FAILURE_OF_MODEL)
+    if (part->lane.failure.kind != FAILURE_OF_MODEL || part->is_view)
         return;
     if (!array_reserve(&runtime->due, count)) {
         lane_out_of_memory(&part->lane);

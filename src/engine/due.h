@@ -64,7 +64,8 @@ ALWAYS_INLINE SeekResult due_find(Partition *part, const Specialization *spec, i
     }
 }
 
-/* Whether the order should be random or keyed, but nothing short of a failure could show that it is not. */
+/* Whether the order should be random or keyed, but nothing short of a failure could show that it is
+ * not. */
 ALWAYS_INLINE bool due_skips_shuffle(const Specialization *spec, uint32_t machine)
 {
     return spec->regime.order != ORDER_FIXED && spec->layout.log == LOG_NONE &&
@@ -79,6 +80,9 @@ ALWAYS_INLINE bool due_is_everyone_in_order(const Specialization *spec, uint32_t
            !spec->machines[machine].has_passive && !world_can_drop(&spec->layout, machine);
 }
 
+/* Whether due_shuffle_ahead has listed those who are due now. */
+bool due_is_shuffled_ahead(const Partition *part, uint32_t machine);
+
 /* Under `work: turn`, every active entity is due. */
 ALWAYS_INLINE bool due_list_active(Partition *part, const Specialization *spec, uint32_t machine)
 {
@@ -87,7 +91,8 @@ ALWAYS_INLINE bool due_list_active(Partition *part, const Specialization *spec, 
     if (!spec->machines[machine].step)
         return true;
     size_t count = runtime->due.count = table->count;
-    if (due_is_everyone_in_order(spec, machine))
+    if (due_is_everyone_in_order(spec, machine) ||
+        (UNLIKELY(runtime->shuffle_ahead) && due_is_shuffled_ahead(part, machine)))
         return true;
     if (!array_reserve(&runtime->due, count))
         return lane_out_of_memory(&part->lane);
@@ -112,6 +117,14 @@ ALWAYS_INLINE bool due_list_active(Partition *part, const Specialization *spec, 
 /* Puts a machine's due entities, of which there are at least two, in the order in which they step.
  */
 bool due_order(Partition *part, uint32_t machine);
+
+/* A shuffle is one thread's work. Where everyone steps in every turn, the next turn's is known
+ * already, so one lane can make it while the others step. The first function says whether to, and
+ * makes room. The second runs on that lane. */
+bool due_plan_shuffle_ahead(Partition *part, uint32_t machine);
+void due_shuffle_ahead(const Partition *part, uint32_t machine, size_t count);
+
+void due_free(MachineRuntime *runtime);
 
 /* After a failure in the step of `row`, in a machine whose shuffle was skipped: takes the steps
  * that the shuffle puts before it, so that the run fails just as it would have in that order. */

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "engine/outcome.h"
+#include "engine/parallel/team.h"
 #include "world/view.h"
 
 typedef struct Partition Partition;
@@ -20,6 +21,18 @@ typedef struct BranchOptions {
     bool logs_trunk;           /* if not, the sink gets only the rows of later turns */
 } BranchOptions;
 
+/* The last line that a model printed: its turn, and its number from 1 in that turn. */
+typedef struct PrintMark {
+    int64_t turn, line;
+} PrintMark;
+
+/* For a run that is executed again because it failed on several lanes. */
+typedef struct Redo {
+    bool is_on;
+    int64_t turn; /* from which it uses one lane */
+    PrintMark printed;
+} Redo;
+
 typedef struct RunOptions {
     uint64_t seed;
     const Value *params; /* one for each of the model's; copied */
@@ -29,6 +42,7 @@ typedef struct RunOptions {
     const Backend *backend;          /* NULL for the interpreter */
     void (*print)(const char *line); /* shows what the model prints; may be NULL */
     const BranchOptions *branch;     /* or NULL */
+    Redo redo;
 } RunOptions;
 
 /* Works out settings[id - 1] for each of the model's. ORR_BAD_INPUT if one fails, by overflow say.
@@ -71,6 +85,14 @@ bool partition_was_interrupted(const Partition *part);
 
 /* Changes the back end between turns. Both work on the same state. NULL is the interpreter. */
 void partition_set_backend(Partition *part, const Backend *backend);
+
+/* Lends the partition a team, or with NULL takes it back, between calls to partition_advance. The
+ * team and the method change nothing but the time that the run takes. */
+void partition_set_team(Partition *part, Team *team, ParallelMethod method);
+/* Lanes in a phase go past the step at which one thread would have failed, so they cannot tell the
+ * counters and the log of that moment. If this is true, the outcome is void. Execute the run again,
+ * from any earlier point, with `redo` among its options. */
+bool partition_needs_redo(const Partition *part, Redo *redo);
 
 /* The next three functions take a live entity of this partition.
  *

@@ -36,13 +36,13 @@ ALWAYS_INLINE uint32_t stencil_stretch_end(const MachineRuntime *grid, uint32_t 
     return end;
 }
 
-/* Gives the row that failed, or else `count`. */
+/* Steps from `row` up to `count`. Gives the row that failed, or else `count`. */
 ALWAYS_INLINE uint32_t kernel_step_all(Partition *part, const Specialization *spec,
-                                       uint32_t machine, uint32_t count, EntityRoutine *step,
-                                       Kernel *kernel)
+                                       uint32_t machine, uint32_t row, uint32_t count,
+                                       EntityRoutine *step, Kernel *kernel)
 {
     const MachineRuntime *runtime = &part->runtimes[machine];
-    uint32_t stencil = spec->machines[machine].stencil, row = 0;
+    uint32_t stencil = spec->machines[machine].stencil;
     while (row < count && lane_may_continue(&part->lane)) {
         Neighbors near = stencil ? adjacency_of(&runtime->adjacency, row) : (Neighbors){0};
         if (near.end - near.first != stencil || (stencil && !runtime->adjacency.shared)) {
@@ -52,6 +52,7 @@ ALWAYS_INLINE uint32_t kernel_step_all(Partition *part, const Specialization *sp
             continue;
         }
         uint32_t end = stencil ? stencil_stretch_end(runtime, row) : count;
+        end = end < count ? end : count;
         end = end - row > MOST_KERNEL_ROWS ? row + MOST_KERNEL_ROWS : end;
         row = (uint32_t)kernel(part, row, end, near.first);
         if (row != end)

@@ -39,7 +39,8 @@ typedef enum FailureKind {
     FAILURE_NONE,
     FAILURE_OF_MODEL,
     FAILURE_OF_MEMORY,
-    FAILURE_OF_TIME
+    FAILURE_OF_TIME,
+    FAILURE_OF_LANES /* see partition_needs_redo */
 } FailureKind;
 
 typedef struct Failure {

@@ -4,8 +4,10 @@
 #include <inttypes.h>
 
 #include "engine/agent/agent.h"
+#include "engine/due.h"
 #include "engine/interpreter.h"
 #include "engine/observe.h"
+#include "engine/parallel/view.h"
 #include "engine/resource/resource.h"
 #include "engine/settings.h"
 #include "engine/space.h"
@@ -117,6 +119,8 @@ orr_status partition_new(const Model *model, uint32_t index, const RunOptions *o
     partition_set_backend(part, options->backend);
     part->print = options->print;
     part->seed = options->seed;
+    part->parallel_from = SIZE_MAX;
+    part->parallel.redo = options->redo;
     part->limits = model->limits;
     part->agenda.mode = model->regime.wake_queue == WAKE_QUEUE_HEAP ? AGENDA_HEAP : AGENDA_SMALL;
     part->lane.log.sink = options->sink;
@@ -151,11 +155,12 @@ void partition_free(Partition *part)
 {
     if (!part)
         return;
+    parallel_free(part);
     world_release(&part->world);
     agents_free(part);
     resources_free(part);
     for (size_t i = 0; i < part->machines.count; i++) {
-        free(part->runtimes[part->machines.items[i]].due.items);
+        due_free(&part->runtimes[part->machines.items[i]]);
         adjacency_free(&part->runtimes[part->machines.items[i]].adjacency);
     }
     free_observers(part);
@@ -196,7 +201,9 @@ static bool run_turns(Partition *part, int64_t until, int64_t effort)
         if (effort <= 0 || part->world.turn >= until || part->world.turn >= part->last_turn)
             return true;
         int64_t granted = left < effort ? left + 1 : effort;
-        if (!lane_may_continue(lane) || !part->backend->run_turns(part, until, granted))
+        if (!lane_may_continue(lane) ||
+            !(part->parallel.team ? parallel_run_turns : part->backend->run_turns)(part, until,
+                                                                                   granted))
             return false;
         bool paused = flag_is_set(&lane->pause_requested);
         __atomic_store_n(&lane->pause_requested, false, __ATOMIC_RELAXED);
@@ -247,7 +254,8 @@ void partition_request_pause(Partition *part)
 /* The pause covers turns in which nothing steps. */
 void partition_interrupt(Partition *part)
 {
-    __atomic_store_n(&part->lane.interrupted, true, __ATOMIC_RELAXED);
+    __atomic_store_n(&part->lane.interrupted, true, __ATOMIC_SEQ_CST);
+    views_interrupt(part);
     partition_request_pause(part);
 }
 

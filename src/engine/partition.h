@@ -7,6 +7,8 @@
 #include "engine/engine.h"
 #include "engine/lane.h"
 #include "engine/measures.h"
+#include "engine/parallel/journal.h"
+#include "engine/parallel/parallel.h"
 #include "engine/specialization.h"
 #include "numeric/stream.h"
 #include "numeric/tally.h"
@@ -39,7 +41,9 @@ typedef struct MachineRuntime {
     Stream *streams;
     uint16_t *next_state; /* under sync: the state as it will be after the commit */
     bool *pending;        /* created, but its first wake is not yet armed */
-    ARRAY(uint32_t) due;  /* rows */
+    RowList due;
+    size_t due_from; /* in a view: the place of the first that this lane steps */
+    struct ShuffleAhead *shuffle_ahead;
     int64_t first_new_id; /* under `delivery: step`: the first id given since the turn opened */
     Adjacency adjacency;
     int64_t width, height, depth; /* of a grid */
@@ -114,8 +118,16 @@ struct Partition {
     Tally *tallies;
     Measures measures;
     Branch branch;
+    PrintMark printed;
 
+    size_t parallel_from; /* A phase of so many items goes to the lanes; SIZE_MAX for none. */
+    bool is_view;         /* see engine/parallel/view.h */
+    Journals *journals;   /* in a view, takes the shared effects; otherwise NULL */
+
+    /* A view has a copy of all that comes before this. */
     Lane lane;
+    Parallel parallel;
+    struct View *views;
     bool ended;
     Outcome outcome;
     Arena texts; /* the outcome's */

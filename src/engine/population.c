@@ -1,6 +1,7 @@
 #include "engine/population.h"
 
 #include "engine/networks.h"
+#include "engine/parallel/phases.h"
 #include "engine/settings.h"
 #include "engine/spawn.h"
 
@@ -40,8 +41,12 @@ static bool create_initial(Partition *part, uint32_t machine, Handle id)
             return lane_out_of_memory(&part->lane);
     }
     Handle who;
-    return spawn_create(part, &part->spec, part->backend->run, machine, &who) &&
-           spawn_admit(part, &part->spec, machine, who);
+    return spawn_create(part, &part->spec, part->backend->run, machine, &who);
+}
+
+static bool create_and_admit(Partition *part, uint32_t machine, Handle id)
+{
+    return create_initial(part, machine, id) && spawn_admit(part, &part->spec, machine, id);
 }
 
 /* References from a file are set only once all their targets exist. At this point an entity's
@@ -83,25 +88,120 @@ static bool has_initial_room(Partition *part)
            lane_exceed_limit(&part->lane, "entities", part->limits.entities);
 }
 
-/* An initial entity can drop only itself, so each is still live when its on_create comes. */
-bool population_create(Partition *part)
+typedef bool EntityPass(Partition *part, uint32_t machine, Handle id);
+
+ALWAYS_INLINE bool for_each(Partition *part, uint32_t machine, size_t first, size_t end,
+                            EntityPass *pass)
 {
-    static bool (*const PASSES[])(Partition *, uint32_t, Handle) = {
-        create_initial, set_given_references, run_on_create, activate};
-    if (!has_initial_room(part) || !partition_build_topologies(part))
-        return false;
-    for (size_t pass = 0; pass < LENGTH_OF(PASSES); pass++) {
-        if (PASSES[pass] == run_on_create && !networks_start(part))
+    for (size_t id = first; id < end; id++)
+        if (!lane_may_continue(&part->lane) || !pass(part, machine, (Handle)id))
             return false;
-        for (size_t i = 0; i < part->machines.count; i++) {
-            uint32_t machine = part->machines.items[i];
-            int64_t count = settings_count(part->model, part->settings, machine);
-            if (pass == 0 && !world_reserve(&part->world, machine, (uint32_t)count))
-                return lane_out_of_memory(&part->lane);
-            for (Handle id = 0; id < count; id++)
-                if (!lane_may_continue(&part->lane) || !PASSES[pass](part, machine, id))
-                    return false;
-        }
+    return true;
+}
+
+/* Whether admitting an entity does more than count it. */
+static bool is_indexed(const Schema *schema, uint32_t machine)
+{
+    const Machine *about = &schema->machines[machine];
+    bool has_inverse = false;
+    for (uint32_t i = 0; i < about->field_count; i++)
+        has_inverse |= schema->fields[about->first_field + i].kind == FIELD_INVERTED;
+    return has_inverse || about->droppable || about->space || about->is_grouped ||
+           about->lists_states;
+}
+
+/* Makes the table look as if so many entities had been created, and if `admitted` admitted too. */
+static void skip_to(EntityTable *table, size_t count, bool admitted)
+{
+    table->next_id = table->rows = table->live = (uint32_t)count;
+    table->count = admitted ? (uint32_t)count : 0;
+}
+
+static bool create_on_lane(Partition *view, uint32_t machine, size_t first, size_t end)
+{
+    bool admits = !is_indexed(&view->model->schema, machine);
+    skip_to(&view->world.tables[machine], first, admits);
+    return admits ? for_each(view, machine, first, end, create_and_admit)
+                  : for_each(view, machine, first, end, create_initial);
+}
+
+static bool admit(Partition *part, uint32_t machine, Handle id)
+{
+    return spawn_admit(part, &part->spec, machine, id);
+}
+
+static bool suits_lanes(const Partition *part, uint32_t machine, uint32_t routine, size_t count)
+{
+    return count >= part->parallel_from && !part->spec.machines[machine].is_agent &&
+           part->program->obstacles[routine].kind == OBSTACLE_NONE;
+}
+
+static bool create_all(Partition *part, uint32_t machine, size_t count)
+{
+    uint32_t init = part->spec.machines[machine].init;
+    if (!world_reserve(&part->world, machine, (uint32_t)count))
+        return lane_out_of_memory(&part->lane);
+    if (!suits_lanes(part, machine, init, count) || part->spec.has_resources)
+        return for_each(part, machine, 0, count, create_and_admit);
+    if (!phases_run_range(part, machine, init, count, create_on_lane))
+        return false;
+    bool admitted = !is_indexed(&part->model->schema, machine);
+    skip_to(&part->world.tables[machine], count, admitted);
+    return admitted || for_each(part, machine, 0, count, admit);
+}
+
+static bool set_all_references(Partition *part, uint32_t machine, size_t count)
+{
+    return part->model->populations[machine].column_count == 0 ||
+           for_each(part, machine, 0, count, set_given_references);
+}
+
+/* An initial entity can drop only itself, so each is still live when its on_create comes. */
+static bool on_create_range(Partition *part, uint32_t machine, size_t first, size_t end)
+{
+    return for_each(part, machine, first, end, run_on_create);
+}
+
+static bool activate_range(Partition *part, uint32_t machine, size_t first, size_t end)
+{
+    return for_each(part, machine, first, end, activate);
+}
+
+static bool run_range(Partition *part, uint32_t machine, uint32_t routine, size_t count,
+                      RangeJob *job)
+{
+    return suits_lanes(part, machine, routine, count)
+               ? phases_run_range(part, machine, routine, count, job)
+               : job(part, machine, 0, count);
+}
+
+static bool run_all_on_create(Partition *part, uint32_t machine, size_t count)
+{
+    const MachineProgram *program = &part->spec.machines[machine];
+    return (!program->on_create && !program->is_agent) ||
+           run_range(part, machine, program->on_create, count, on_create_range);
+}
+
+static bool activate_all(Partition *part, uint32_t machine, size_t count)
+{
+    return part->spec.regime.work == WORK_TURN ||
+           run_range(part, machine, part->spec.machines[machine].arm, count, activate_range);
+}
+
+static bool for_each_machine(Partition *part, bool (*pass)(Partition *, uint32_t, size_t))
+{
+    for (size_t i = 0; i < part->machines.count; i++) {
+        uint32_t machine = part->machines.items[i];
+        if (!pass(part, machine, (size_t)settings_count(part->model, part->settings, machine)))
+            return false;
     }
     return true;
+}
+
+bool population_create(Partition *part)
+{
+    return has_initial_room(part) && partition_build_topologies(part) &&
+           for_each_machine(part, create_all) && for_each_machine(part, set_all_references) &&
+           networks_start(part) && for_each_machine(part, run_all_on_create) &&
+           for_each_machine(part, activate_all);
 }

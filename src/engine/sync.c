@@ -7,6 +7,7 @@
 
 #include "engine/agent/agent.h"
 #include "engine/ops/all.h"
+#include "engine/parallel/phases.h"
 #include "engine/resource/resource.h"
 
 static uint32_t staged_count(const Partition *part)
@@ -99,13 +100,32 @@ static bool commit(Partition *part, DeferredWrite *write)
            partition_locate_failure(part, write->site + 1, machine, who);
 }
 
+bool sync_execute(Partition *part, DeferredWrite *writes, size_t count)
+{
+    bool marks = part->journals && part->journals->next_mark;
+    for (size_t i = 0; i < count; i++) {
+        if (!commit(part, &writes[i]))
+            return false;
+        if (UNLIKELY(marks))
+            journals_mark(part->journals);
+    }
+    return true;
+}
+
+static bool commit_deferred(Partition *part)
+{
+    size_t count = part->lane.writes.count;
+    PhaseResult result = count >= part->parallel_from ? phases_commit(part) : PHASE_DECLINED;
+    return result == PHASE_DECLINED ? sync_execute(part, part->lane.writes.items, count)
+                                    : result == PHASE_DONE;
+}
+
 bool sync_commit(Partition *part)
 {
     part->frozen = false;
     commit_staged(part);
-    for (size_t i = 0; i < part->lane.writes.count; i++)
-        if (!commit(part, &part->lane.writes.items[i]))
-            return false;
+    if (!commit_deferred(part))
+        return false;
     part->lane.writes.count = 0;
     return (!part->agents || agents_commit(part)) &&
            (!part->resources || resources_finish_moves(part));

@@ -13,5 +13,7 @@ void sync_freeze(Partition *part, uint32_t machine);
 
 /* Applies the writes made since the freeze, in the order made. */
 bool sync_commit(Partition *part);
+/* Executes some of a commit's writes. */
+bool sync_execute(Partition *part, DeferredWrite *writes, size_t count);
 
 #endif

@@ -1,5 +1,8 @@
 /* The turn, written once for both back ends. The file that includes this defines the two functions
- * declared first: the interpreter with calls into its loop, a native model with its own code. */
+ * declared first: the interpreter with calls into its loop, a native model with its own code.
+ *
+ * A lane does its share of a phase by executing a turn on its view, in which only that share is due
+ * and all else is skipped. So a model's code is compiled once, for one thread and for many. */
 #ifndef ORRERY_ENGINE_TURN_H
 #define ORRERY_ENGINE_TURN_H
 
@@ -8,6 +11,7 @@
 #include "engine/kernel.h"
 #include "engine/keyed.h"
 #include "engine/observe.h"
+#include "engine/parallel/phases.h"
 #include "engine/population.h"
 #include "engine/prefetch.h"
 #include "engine/resource/resource.h"
@@ -28,7 +32,7 @@ enum { STEPS_UNCHECKED = 256 };
 ALWAYS_INLINE bool turn_drain_early(Partition *part, const Specialization *spec)
 {
     return spec->regime.delivery != DELIVERY_STEP || part->lane.outbox.count == 0 ||
-           part->backend->drain(part);
+           part->is_view || part->backend->drain(part);
 }
 
 /* For a failure at the step numbered `at` of `count`, all of which were counted beforehand. */
@@ -50,17 +54,19 @@ ALWAYS_INLINE bool turn_step_rows(Partition *part, const Specialization *spec, u
     bool in_order = due_is_everyone_in_order(spec, machine);
     bool by_step = spec->regime.delivery == DELIVERY_STEP;
     const uint32_t *rows = runtime->due.items;
+    size_t first = spec->machines[machine].steps_in_parallel ? runtime->due_from : 0;
     size_t count = runtime->due.count;
     size_t fetched = !in_order && part->world.live >= PREFETCH_FROM_LIVE ? count : 0;
     bool in_large_space =
         spec->layout.schema.machines[machine].space && part->world.live >= PREFETCH_FROM_LIVE;
     runtime->due.count = 0;
-    part->lane.counters.steps += (int64_t)count;
+    part->lane.counters.steps += (int64_t)(count - first);
     if (kernel) {
-        uint32_t reached = kernel_step_all(part, spec, machine, (uint32_t)count, step, kernel);
+        uint32_t reached =
+            kernel_step_all(part, spec, machine, (uint32_t)first, (uint32_t)count, step, kernel);
         return reached == count || turn_abandon_steps(part, spec, machine, reached, count, reached);
     }
-    for (size_t i = 0, end = 0; i < count;) {
+    for (size_t i = first, end = 0; i < count;) {
         if (end > 0 && !lane_may_continue(&part->lane))
             return turn_abandon_steps(part, spec, machine, i, count,
                                       in_order ? (uint32_t)i : rows[i]);
@@ -93,14 +99,18 @@ ALWAYS_INLINE bool turn_step_due(Partition *part, const Specialization *spec, ui
     size_t count = part->runtimes[machine].due.count;
     if (!spec->machines[machine].step || count == 0)
         return true;
-    if (count > 1 && spec->regime.delivery != DELIVERY_STEP &&
+    bool is_parallel = spec->machines[machine].steps_in_parallel;
+    bool is_whole = !is_parallel || LIKELY(!part->is_view);
+    if (count > 1 && is_whole && spec->regime.delivery != DELIVERY_STEP &&
         !due_is_everyone_in_order(spec, machine) && !due_order(part, machine))
         return false;
-    bool is_sync = spec->layout.schema.machines[machine].is_sync;
+    bool is_sync = spec->layout.schema.machines[machine].is_sync && is_whole;
     if (UNLIKELY(is_sync))
         sync_freeze(part, machine);
-    return turn_step_rows(part, spec, machine, step, kernel) &&
-           (LIKELY(!is_sync) || (sync_commit(part) && turn_drain_early(part, spec)));
+    bool stepped = is_parallel && UNLIKELY(count >= part->parallel_from)
+                       ? phases_step(part, machine)
+                       : turn_step_rows(part, spec, machine, step, kernel);
+    return stepped && (LIKELY(!is_sync) || (sync_commit(part) && turn_drain_early(part, spec)));
 }
 
 ALWAYS_INLINE bool turn_deliver(Partition *part, const Specialization *spec, uint32_t route,
@@ -115,6 +125,12 @@ ALWAYS_INLINE bool turn_deliver_depth(Partition *part, const Specialization *spe
     const Value *words = part->delivering.items;
     size_t count = part->delivering.count, ahead = PREFETCH_DISTANCE * (size_t)spec->width;
     size_t fetched = part->world.live >= PREFETCH_FROM_LIVE ? count : 0;
+    if (UNLIKELY(count >= part->parallel_from) && !too_deep) {
+        PhaseResult result = phases_deliver(part);
+        if (result != PHASE_DECLINED)
+            return result == PHASE_DONE;
+    }
+    bool marks = UNLIKELY(part->journals) && part->journals->next_mark;
     for (size_t at = 0; at < count; at += spec->width) {
         if (at + ahead < fetched)
             prefetch_recipient(part, spec, (const Entry *)(words + at + ahead));
@@ -124,28 +140,39 @@ ALWAYS_INLINE bool turn_deliver_depth(Partition *part, const Specialization *spe
         else if (UNLIKELY(!lane_may_continue(&part->lane) ||
                           !deliver(part, spec, (const Entry *)(words + at))))
             return false;
+        if (UNLIKELY(marks))
+            journals_mark(part->journals);
     }
     return true;
 }
 
+/* Makes what has been sent the depth to deliver. */
+ALWAYS_INLINE bool turn_open_depth(Partition *part, const Specialization *spec)
+{
+    ValueArray full = part->lane.outbox;
+    part->lane.outbox = (ValueArray){part->delivering.items, 0, part->delivering.capacity};
+    part->delivering = full;
+    part->generation++;
+    return spec->regime.order != ORDER_KEYED || full.count == spec->width ||
+           keyed_order_envelopes(part, &part->delivering);
+}
+
 /* Delivers messages until none is left. Delivering a whole depth at a time gives the same order as
- * one first-in, first-out queue, and no envelope has to carry its depth. */
+ * one first-in, first-out queue, and no envelope has to carry its depth. A view delivers only what
+ * it has been given. */
 ALWAYS_INLINE bool turn_drain(Partition *part, const Specialization *spec)
 {
-    if (spec->layout.schema.route_count == 0 || part->lane.outbox.count == 0)
+    bool is_whole = LIKELY(!part->is_view);
+    if (spec->layout.schema.route_count == 0 || (is_whole && part->lane.outbox.count == 0))
         return true;
-    part->first_generation = part->generation + 1;
-    for (int64_t depth = 0; part->lane.outbox.count > 0; depth++) {
-        ValueArray full = part->lane.outbox;
-        part->lane.outbox = (ValueArray){part->delivering.items, 0, part->delivering.capacity};
-        part->delivering = full;
-        part->generation++;
-        if (spec->regime.order == ORDER_KEYED && full.count > spec->width &&
-            !keyed_order_envelopes(part, &part->delivering))
+    if (is_whole)
+        part->first_generation = part->generation + 1;
+    int64_t depth = 0;
+    do {
+        if ((is_whole && !turn_open_depth(part, spec)) ||
+            !turn_deliver_depth(part, spec, depth++ > spec->regime.max_cascade_depth))
             return false;
-        if (!turn_deliver_depth(part, spec, depth > spec->regime.max_cascade_depth))
-            return false;
-    }
+    } while (part->lane.outbox.count > 0 && is_whole);
     return true;
 }
 
@@ -194,19 +221,36 @@ ALWAYS_INLINE bool turn_open(Partition *part, const Specialization *spec, int64_
     return true;
 }
 
-/* Stages 3 to 8. Turn 0 comes here with nobody due, and is never frozen. */
-ALWAYS_INLINE bool turn_execute(Partition *part, const Specialization *spec)
+ALWAYS_INLINE bool turn_is_frozen(const Partition *part, const Specialization *spec)
+{
+    return spec->regime.update == UPDATE_SYNC && part->world.turn > 0;
+}
+
+/* Stage 3, and all else that comes before the steps. */
+ALWAYS_INLINE bool turn_begin(Partition *part, const Specialization *spec)
 {
     if (spec->has_agents && part->lane.outbox.count > 0 && !agents_deliver(part))
         return false;
     if (spec->regime.delivery == DELIVERY_STEP &&
         (!due_order_all(part) || !turn_drain_early(part, spec)))
         return false;
-    bool sync = spec->regime.update == UPDATE_SYNC && part->world.turn > 0;
-    if (sync)
+    if (turn_is_frozen(part, spec))
         sync_freeze(part, NO_MACHINE);
-    return step_machines(part, spec) && turn_drain(part, spec) && (!sync || sync_commit(part)) &&
+    return true;
+}
+
+/* All that comes after the drain. */
+ALWAYS_INLINE bool turn_end(Partition *part, const Specialization *spec)
+{
+    return (!turn_is_frozen(part, spec) || sync_commit(part)) &&
            (!spec->has_resources || resources_settle(part)) && turn_close(part, spec);
+}
+
+/* Stages 3 to 8. Turn 0 comes here with nobody due, and is never frozen. */
+ALWAYS_INLINE bool turn_execute(Partition *part, const Specialization *spec)
+{
+    return (UNLIKELY(part->is_view) || turn_begin(part, spec)) && step_machines(part, spec) &&
+           turn_drain(part, spec) && (UNLIKELY(part->is_view) || turn_end(part, spec));
 }
 
 ALWAYS_INLINE int64_t work_done(const Partition *part)
@@ -217,8 +261,8 @@ ALWAYS_INLINE int64_t work_done(const Partition *part)
 ALWAYS_INLINE bool turn_loop(Partition *part, const Specialization *spec, int64_t until,
                              int64_t effort)
 {
-    bool opened = part->world.turn < 0;
-    if (opened) {
+    bool opened = part->world.turn < 0 || part->is_view;
+    if (part->world.turn < 0) {
         part->world.turn = 0;
         if (!population_create(part))
             return false;

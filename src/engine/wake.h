@@ -32,10 +32,18 @@ ALWAYS_INLINE void count_placement(Partition *part, const Specialization *spec, 
         part->slot_counts[wheel_slot_for(part->world.turn, due)]++;
 }
 
+/* As agenda_push. The entry waits in a journal if other lanes share the agenda. */
+ALWAYS_INLINE Entry *schedule(Partition *part, const Specialization *spec, int64_t due,
+                              uint32_t tag)
+{
+    return LIKELY(!part->journals) ? agenda_push(&part->agenda, due, tag, spec->width)
+                                   : journal_entry(part->journals, due, tag, spec->width);
+}
+
 ALWAYS_INLINE bool wake_enqueue(Partition *part, const Specialization *spec, uint32_t machine,
                                 Handle who, int64_t when)
 {
-    Entry *entry = agenda_push(&part->agenda, when, TAG_WAKE | machine, spec->width);
+    Entry *entry = schedule(part, spec, when, TAG_WAKE | machine);
     if (UNLIKELY(!entry))
         return lane_out_of_memory(&part->lane);
     entry->target = who;

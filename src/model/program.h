@@ -7,6 +7,7 @@
 
 #include "model/effects.h"
 #include "model/model.h"
+#include "model/obstacle.h"
 #include "model/opcodes.h"
 
 typedef struct Instruction {
@@ -33,6 +34,7 @@ typedef struct Routine {
     X(bool, has_passive) \
     X(bool, is_spawned)    /* by some action */ \
     X(bool, steps_commute) /* only a log or a failure can show the order of its steps */ \
+    X(bool, steps_in_parallel) /* its step has no obstacle */ \
     X(uint32_t, stencil)   /* the neighbours of a cell inside its grid, or 0 if params decide */ \
     X(bool, is_agent)      /* its code is C, so it has no routines */
 
@@ -69,6 +71,7 @@ typedef struct Program {
     uint32_t code_length;
     const Routine *routines;
     const RoutineEffects *effects; /* by routine */
+    const Obstacle *obstacles;     /* by routine of a machine or a route: see lower/phases.h */
     uint32_t routine_count;
     uint32_t prepare, settings;
     const MachineProgram *machines;
@@ -85,5 +88,8 @@ typedef struct Program {
     uint32_t payload_words; /* of the largest message */
     bool reads_sender, memoizes;
 } Program;
+
+/* What keeps a write from being executed by several lanes at once, each for its own entities. */
+ObstacleKind write_obstacle(const Schema *schema, const Instruction *write);
 
 #endif

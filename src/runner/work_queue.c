@@ -173,6 +173,14 @@ bool work_queue_take(WorkQueue *queue, uint32_t worker, double until, TaskRange 
     return taken;
 }
 
+uint64_t work_queue_count_tasks(WorkQueue *queue)
+{
+    monitor_enter(&queue->monitor);
+    uint64_t tasks = queue->busy + queue->backlog.tasks;
+    check_and_leave(queue);
+    return tasks;
+}
+
 bool work_queue_isolate(WorkQueue *queue)
 {
     monitor_enter(&queue->monitor);

@@ -71,6 +71,8 @@ void work_queue_notice(WorkQueue *queue, NoticeKind kind, const char *format, ..
 /* Takes one task, as a range of one. Returns false if none came before the time `until`, or if
  * the queue has stopped. */
 bool work_queue_take(WorkQueue *queue, uint32_t worker, double until, TaskRange *task);
+/* How many tasks are running on the rank, or waiting there. */
+uint64_t work_queue_count_tasks(WorkQueue *queue);
 /* Waits until no other task is running, and lets none start until work_queue_release. Returns
  * false if the queue stops first. */
 bool work_queue_isolate(WorkQueue *queue);

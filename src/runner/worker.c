@@ -4,8 +4,11 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "runner/lanes.h"
 #include "runner/signals.h"
+#include "runner/thread_team.h"
 #include "runner/trunk.h"
+#include "store/parts/checkpoint_file.h"
 #include "store/parts/trunk_file.h"
 
 #define FLUSH_SECONDS 1.0
@@ -30,6 +33,7 @@ typedef struct Worker {
     TaskEncoder *encoder;
     Value *params;
     TrunkShare trunk;
+    ThreadTeam lanes;
     double now;       /* as of the last slice's end */
     double cpu_clock; /* as of the last task's end */
     Error *error;
@@ -43,6 +47,7 @@ typedef struct ActiveTask {
     RunOptions options;
     Partition *partition;
     bool loads_state; /* from a checkpoint or a trunk */
+    bool has_checkpointed, is_isolated;
     double started;
     double checkpointed_at, checkpoint_seconds; /* when the last one ended, and what it took */
     double advance, effort;                     /* as last measured */
@@ -206,6 +211,7 @@ static orr_status task_checkpoint(Worker *worker, ActiveTask *active)
     if (status != ORR_OK)
         error_format(worker->error, "run %" PRIu64 " could not be checkpointed: %s",
                      active->task.run, worker->error->text);
+    active->has_checkpointed |= status == ORR_OK;
     active->checkpointed_at = clock_seconds();
     active->checkpoint_seconds = active->checkpointed_at - worker->now;
     worker->now = active->checkpointed_at;
@@ -239,6 +245,17 @@ static void task_between_slices(Worker *worker, ActiveTask *active, double slice
     partition_set_backend(active->partition, task_backend(worker, active));
 }
 
+/* Lanes need memory of their own, so a task that has run short of it gets none. */
+static void task_take_idle_threads(Worker *worker, ActiveTask *active)
+{
+    const WorkerConfig *config = worker->config;
+    uint32_t size = active->is_isolated
+                        ? 0
+                        : lanes_for_task(config, worker->queue, worker->now - active->started);
+    thread_team_resize(&worker->lanes, size);
+    partition_set_team(active->partition, size > 0 ? &worker->lanes.team : NULL, config->parallel);
+}
+
 /* Runs the task until its partition ends or the worker must stop. */
 static orr_status task_run_slices(Worker *worker, ActiveTask *active)
 {
@@ -246,6 +263,7 @@ static orr_status task_run_slices(Worker *worker, ActiveTask *active)
         double before = worker->now;
         int64_t until =
             worker->trunk.is_executing ? worker->config->experiment->branch.at : INT64_MAX;
+        task_take_idle_threads(worker, active);
         TRY(partition_advance(active->partition, until, effort, worker->error));
         if (partition_turn(active->partition) == until)
             trunk_leave(&worker->trunk, active->partition);
@@ -335,15 +353,29 @@ static bool ran_out_of_memory(const ActiveTask *active, orr_status status)
                             : status == ORR_NO_MEMORY && active->loads_state;
 }
 
+/* The redo starts from the task's last checkpoint, if the writer has stored one by now. The time
+ * that went before it does not count towards a timeout. */
+static orr_status task_run_with_redo(Worker *worker, ActiveTask *active)
+{
+    TRY(task_run(worker, active));
+    if (!active->partition || !partition_needs_redo(active->partition, &active->options.redo))
+        return ORR_OK;
+    active->range.resume |= active->has_checkpointed &&
+                            checkpoint_file_exists(worker->config->folder, active->range.first);
+    worker->now = active->started = clock_seconds();
+    return task_run(worker, active);
+}
+
 /* Whether a run fails must not depend on its neighbours. So one that runs out of memory is tried
  * once more with the rank to itself, and only that failure counts. */
 static orr_status task_run_with_retry(Worker *worker, ActiveTask *active)
 {
-    orr_status status = task_run(worker, active);
+    orr_status status = task_run_with_redo(worker, active);
     if (ran_out_of_memory(active, status)) {
         task_free_partition(active);
         if (!work_queue_isolate(worker->queue))
             return ORR_OK;
+        active->is_isolated = true;
         worker->now = active->started = clock_seconds();
         status = task_run(worker, active);
     }
@@ -405,6 +437,7 @@ static orr_status run_and_flush(Worker *worker)
     Error later;
     share_encoder(worker->slot, worker->encoder);
     orr_status status = worker_loop(worker);
+    thread_team_resize(&worker->lanes, 0);
     share_encoder(worker->slot, NULL);
     orr_status flushed =
         task_encoder_flush(worker->encoder, status == ORR_OK ? worker->error : &later);

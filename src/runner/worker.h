@@ -15,6 +15,8 @@ typedef struct WorkerConfig {
     double checkpoint_every;
     double timeout;                  /* of a task, in all its attempts */
     void (*print)(const char *line); /* as in RunOptions */
+    ParallelMethod parallel;
+    uint32_t threads; /* of the rank; there may be fewer workers */
 } WorkerConfig;
 
 /* Returns once the queue has stopped and all the worker's output has gone to the writer. Workers

@@ -23,6 +23,29 @@ bool world_move_member(World *world, uint32_t machine, uint32_t row, uint32_t st
     return join_state(world, &world->layout, machine, row, state);
 }
 
+void world_note_move(World *world, IndexMove move)
+{
+    world->moves->failed |= !array_push(world->moves, move);
+}
+
+/* Each change is undone in its column and made again, with no log this time. */
+bool world_apply_moves(World *world, const IndexMove *moves, size_t count)
+{
+    const Layout unlogged = {world->layout.schema, LOG_NONE};
+    for (const IndexMove *move = moves; move < moves + count; move++) {
+        uint32_t row = handle_row(move->who);
+        if (move->is_of_state) {
+            world->tables[move->subject].state[row] = (uint16_t)move->from;
+            if (!world_set_state(world, &unlogged, move->subject, move->who, (uint32_t)move->to))
+                return false;
+        } else {
+            world->columns[move->subject].values[row].i = move->from;
+            world_set_reference(world, &unlogged, move->subject, move->who, move->to);
+        }
+    }
+    return true;
+}
+
 static void log_list_edit(World *world, RowKind kind, uint32_t field, Handle who, int64_t value)
 {
     if (world->layout.log != LOG_NONE)

@@ -10,6 +10,9 @@ void world_flush_log(World *world);
 
 /* Keeps a state's members in step with world_set_state. */
 bool world_move_member(World *world, uint32_t machine, uint32_t row, uint32_t state);
+/* A lane notes a move, and the world that it is a copy of applies it. */
+void world_note_move(World *world, IndexMove move);
+bool world_apply_moves(World *world, const IndexMove *moves, size_t count);
 /* A field or a reference, of any type. */
 void world_set(World *world, uint32_t field, Handle who, Value value);
 void world_list_remove(World *world, uint32_t field, Handle who, uint32_t index);
@@ -98,6 +101,22 @@ ALWAYS_INLINE void world_set_bool(World *world, const Layout *layout, uint32_t f
         world_log_value(world, layout, ROW_FIELD, field, who, (Value){value});
 }
 
+/* Brings the members of states, and the censuses, up to a change that is about to be made. */
+ALWAYS_INLINE bool world_index_state(World *world, const Machine *about, uint32_t machine,
+                                     uint32_t row, uint32_t state)
+{
+    uint32_t from = world->tables[machine].state[row];
+    if (!about->lists_states) {
+        world->members[from].count--;
+        world->members[state].count++;
+    } else if (!world_move_member(world, machine, row, state)) {
+        return false;
+    }
+    if (about->is_grouped)
+        censuses_change_state(world, machine, row, from, state);
+    return true;
+}
+
 ALWAYS_INLINE bool world_set_state(World *world, const Layout *layout, uint32_t machine, Handle who,
                                    uint32_t state)
 {
@@ -105,14 +124,11 @@ ALWAYS_INLINE bool world_set_state(World *world, const Layout *layout, uint32_t 
     uint16_t *cell = &world->tables[machine].state[handle_row(who)];
     if (*cell == state)
         return true;
-    if (!layout->schema.machines[machine].lists_states) {
-        world->members[*cell].count--;
-        world->members[state].count++;
-    } else if (!world_move_member(world, machine, handle_row(who), state)) {
+    const Machine *about = &layout->schema.machines[machine];
+    if ((about->lists_states || about->is_grouped) && UNLIKELY(world->moves))
+        world_note_move(world, (IndexMove){machine, true, who, *cell, state});
+    else if (!world_index_state(world, about, machine, handle_row(who), state))
         return false;
-    }
-    if (layout->schema.machines[machine].is_grouped)
-        censuses_change_state(world, machine, handle_row(who), *cell, state);
     *cell = (uint16_t)state;
     if (world_logs(layout))
         world_log_entity(world, ROW_STATE, machine, who, state, 0);

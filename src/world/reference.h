@@ -58,10 +58,15 @@ ALWAYS_INLINE void write_reference(World *world, const Layout *layout, uint32_t 
     target = world_live_or_none(world, layout, machine, target);
     if (world_live_or_none(world, layout, machine, cell->i) == target)
         return;
-    if (admitted)
+    bool is_indexed = admitted && layout->schema.fields[field].kind == FIELD_INVERTED;
+    if (is_indexed && UNLIKELY(world->moves)) {
+        world_note_move(world, (IndexMove){field, false, who, cell->i, target});
+        is_indexed = false;
+    }
+    if (is_indexed)
         world_inverse_remove(world, layout, field, row);
     cell->i = target;
-    if (admitted)
+    if (is_indexed)
         world_inverse_add(world, layout, field, row);
     if (layout->log != LOG_NONE)
         world_log_value(world, layout, ROW_REFERENCE, field, who,

@@ -107,9 +107,14 @@ static void build_index(World *world, uint32_t machine, uint32_t state)
 static SpatialIndex *index_for(World *world, SpaceSearch search)
 {
     SpatialIndex **index = index_of(world, search.machine, search.state);
-    if (UNLIKELY(!*index || spatial_index_is_outgrown(*index)))
+    if (UNLIKELY(!*index || spatial_index_is_outgrown(*index)) && !world->moves)
         build_index(world, search.machine, search.state);
     return *index;
+}
+
+bool space_prepare(World *world, SpaceSearch search)
+{
+    return index_for(world, search) != NULL;
 }
 
 /* It has the very bits that the language's `distance` gives. */
@@ -159,7 +164,7 @@ bool space_near(World *world, SpaceSearch search, uint32_t centre, double radius
                                         rows, &is_exact))
         return false;
     if (world->tables[search.machine].count >= PREFETCH_FROM_COUNT) {
-        Placement *searcher = world->tables[search.centre_machine].placement;
+        EntityTable *searcher = &world->tables[search.centre_machine];
         searcher->last_searched = index_of(world, search.machine, search.state);
         searcher->last_radius = radius;
         prefetch_found(world, search.machine, rows);
@@ -184,13 +189,14 @@ static void prefetch_own_fields(const World *world, uint32_t machine, uint32_t r
 
 void space_prefetch(const World *world, uint32_t machine, uint32_t soon, uint32_t later)
 {
-    const Placement *placement = world->tables[machine].placement;
+    const EntityTable *table = &world->tables[machine];
+    const Placement *placement = table->placement;
     prefetch_own_fields(world, machine, later);
     if (placement->all && later < placement->all->places.count)
         __builtin_prefetch(placement->all->places.items + later);
-    if (placement->last_searched && *placement->last_searched)
-        spatial_index_prefetch(*placement->last_searched, position_of(world, machine, soon).along,
-                               placement->last_radius);
+    if (table->last_searched && *table->last_searched)
+        spatial_index_prefetch(*table->last_searched, position_of(world, machine, soon).along,
+                               table->last_radius);
 }
 
 typedef struct Viewpoint {

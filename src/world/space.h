@@ -14,13 +14,8 @@
 typedef struct Placement {
     SpaceShape shape;
     uint32_t fields[SPACE_MAX_DIMENSIONS]; /* x, y and z */
-
-    /* A hint for prefetching: the latest `near` of a large machine about one of these entities. */
-    SpatialIndex *const *last_searched;
-    double last_radius;
-
-    SpatialIndex *all;        /* this and the next are NULL until they are searched */
-    SpatialIndex *by_state[]; /* from the machine's first */
+    SpatialIndex *all;                     /* this and the next are NULL until they are searched */
+    SpatialIndex *by_state[];              /* from the machine's first */
 } Placement;
 
 /* Puts a machine in its space. False when memory runs out. */
@@ -32,6 +27,10 @@ void placement_free(Placement *placement, uint32_t state_count);
 void space_note_entry(World *world, uint32_t machine, uint32_t state, uint32_t row);
 void space_note_exit(World *world, uint32_t machine, uint32_t state, uint32_t row);
 void space_note_move(World *world, uint32_t field, uint32_t row);
+
+/* Makes the index that a search needs, so that lanes can then search side by side. False when
+ * memory runs out. */
+bool space_prepare(World *world, SpaceSearch search);
 
 /* Both search about the entity in the row `centre`, which they leave out, and return false when
  * memory runs out. This one sets `rows` to those at a distance of at most `radius`, by id. */

@@ -60,13 +60,16 @@ static bool join_group(const ExactPoints *exact, uint32_t row, uint32_t *first)
     return true;
 }
 
-static bool is_at_one_place(const NearestSearch *search, IndexNode *pile);
+/* The row with the lowest id, or NO_ROW unless all of the pile are at one place. */
+static uint32_t first_of_pile(const NearestSearch *search, IndexNode *pile);
 
 /* The same for all that are under a node of a pile. */
 static bool join_all(const NearestSearch *search, IndexNode *node, uint32_t *first)
 {
-    if (node->is_split)
-        return is_at_one_place(search, node) && join_group(search->exact, node->first_row, first);
+    if (node->is_split) {
+        uint32_t row = first_of_pile(search, node);
+        return row != NO_ROW && join_group(search->exact, row, first);
+    }
     const IndexLeaf *leaf = &search->index->leaves.items[node->child];
     for (uint32_t slot = 0; slot < node->count; slot++)
         if (!join_group(search->exact, index_leaf_point(leaf, slot).at[INDEX_ROW_AXIS], first))
@@ -74,16 +77,19 @@ static bool join_all(const NearestSearch *search, IndexNode *node, uint32_t *fir
     return true;
 }
 
-static bool is_at_one_place(const NearestSearch *search, IndexNode *pile)
+/* The node keeps the answer. Lanes that search side by side may each store it, and all store the
+ * same. */
+static uint32_t first_of_pile(const NearestSearch *search, IndexNode *pile)
 {
-    if (pile->pile == PILE_UNKNOWN) {
-        IndexNode *halves = &search->index->nodes.items[pile->child];
-        pile->first_row = NO_ROW;
-        bool together = join_all(search, halves, &pile->first_row) &&
-                        join_all(search, halves + 1, &pile->first_row);
-        pile->pile = together ? PILE_AT_ONE_PLACE : PILE_SCATTERED;
-    }
-    return pile->pile == PILE_AT_ONE_PLACE;
+    if (__atomic_load_n(&pile->pile, __ATOMIC_ACQUIRE) != PILE_UNKNOWN)
+        return __atomic_load_n(&pile->first_row, __ATOMIC_RELAXED);
+    IndexNode *halves = &search->index->nodes.items[pile->child];
+    uint32_t first = NO_ROW;
+    bool together = join_all(search, halves, &first) && join_all(search, halves + 1, &first);
+    first = together ? first : NO_ROW;
+    __atomic_store_n(&pile->first_row, first, __ATOMIC_RELAXED);
+    __atomic_store_n(&pile->pile, together ? PILE_AT_ONE_PLACE : PILE_SCATTERED, __ATOMIC_RELEASE);
+    return first;
 }
 
 /* The half that is closer to the centre comes first, so that the other can usually be skipped. */
@@ -94,9 +100,9 @@ static void search_tree(NearestSearch *search, IndexNode *node, IndexPoint corne
         search_leaf(search, node);
         return;
     }
-    if (node->depth >= index->pile_depth && is_at_one_place(search, node) &&
-        node->first_row != search->centre.at[INDEX_ROW_AXIS]) {
-        consider(search, node->first_row);
+    uint32_t first = node->depth >= index->pile_depth ? first_of_pile(search, node) : NO_ROW;
+    if (first != NO_ROW && first != search->centre.at[INDEX_ROW_AXIS]) {
+        consider(search, first);
         return;
     }
     IndexNode *halves = &index->nodes.items[node->child];

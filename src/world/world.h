@@ -49,6 +49,9 @@ typedef struct EntityTable {
     Handle *handles;             /* if droppable */
     uint32_t *member_at;         /* if it lists states: the row's place among its state's members */
     struct Placement *placement; /* in a run, if the machine is in a space; see world/space.h */
+    /* A hint for prefetching: the latest `near` of a large machine about one of these entities. */
+    struct SpatialIndex *const *last_searched;
+    double last_radius;
     Value *packed; /* by row, Machine.packed_width values: copies of some of its fields */
     IdIndex id_index;
     ARRAY(uint32_t) free_rows;
@@ -77,6 +80,20 @@ typedef struct StateMembers {
     size_t count, capacity;
 } StateMembers;
 
+/* A change of state or of a reference, which is in its column but not yet in the indexes. */
+typedef struct IndexMove {
+    uint32_t subject; /* the reference, or for a change of state the machine */
+    bool is_of_state;
+    Handle who;
+    int64_t from, to;
+} IndexMove;
+
+typedef struct IndexMoves {
+    IndexMove *items;
+    size_t count, capacity;
+    bool failed; /* memory ran out */
+} IndexMoves;
+
 struct World {
     int64_t turn;
     EntityTable *tables;     /* by machine */
@@ -89,6 +106,9 @@ struct World {
     uint32_t partition;
     Layout layout;
     LogWriter *log; /* that of the lane which is changing the world; unused at LOG_NONE */
+    /* This is set in a lane's copy of the World. Lanes share the indexes, so none may change them,
+     * and each notes here what is to be done to them later. */
+    IndexMoves *moves;
 };
 
 typedef ARRAY(uint64_t) SortScratch;

@@ -89,7 +89,7 @@ ALWAYS_INLINE Flow send_later(Frame *f, uint32_t tag, Handle target, int64_t due
 {
     if (!(tag & TAG_JOINED))
         count_placement(f->part, f->spec, due);
-    f->sent = agenda_push(&f->part->agenda, due, tag, f->spec->width);
+    f->sent = schedule(f->part, f->spec, due, tag);
     return unless_failed(message_address(f->part, f->spec, f->sent, target, f->self));
 }
 
@@ -192,6 +192,9 @@ OPERATION(RECORD)
 {
     if (frame_world(f)->turn < f->part->first_recorded)
         return FLOW_NEXT;
+    if (UNLIKELY(f->part->journals))
+        return unless_out_of_memory(
+            f, array_push(&f->part->journals->records, (TallyRecord){k, a->f}));
     return unless_out_of_memory(f, tally_add(&f->part->tallies[k], a->f));
 }
 

@@ -52,13 +52,21 @@ void line_add_buffer(Lane *lane, const Model *model, Type type, const ValueArray
     buffer_format(&lane->line, "]");
 }
 
+/* Counts a line, and says whether an earlier execution of the run has printed it. */
+static bool repeats_line(Partition *part)
+{
+    PrintMark *mark = &part->printed, shown = part->parallel.redo.printed;
+    *mark = (PrintMark){part->world.turn, mark->turn == part->world.turn ? mark->line + 1 : 1};
+    return mark->turn < shown.turn || (mark->turn == shown.turn && mark->line <= shown.line);
+}
+
 bool line_print(Partition *part, Lane *lane, uint32_t machine, Handle self)
 {
     Buffer text = {0};
     partition_describe_moment(part, machine, self, &text);
     buffer_format(&text, ": %s", lane->line.size > 0 ? lane->line.bytes : "");
     bool had_memory = !text.failed && !lane->line.failed;
-    if (had_memory)
+    if (had_memory && !repeats_line(part))
         part->print(text.bytes);
     buffer_free(&text);
     lane->line.size = 0;

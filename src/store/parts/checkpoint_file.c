@@ -193,6 +193,14 @@ static orr_status read_file(PartFile *file, const Experiment *experiment, TaskSt
     return load_state(file, index.state, task, error);
 }
 
+bool checkpoint_file_exists(const char *folder, uint64_t task)
+{
+    Path path;
+    Error ignored;
+    PartFileName name = {.kind = FILE_CHECKPOINT, .number = task};
+    return part_file_path(folder, name, &path, &ignored) == ORR_OK && access(path.text, F_OK) == 0;
+}
+
 orr_status checkpoint_file_read(const Experiment *experiment, const char *folder, TaskState task,
                                 Error *error)
 {

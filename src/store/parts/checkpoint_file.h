@@ -25,6 +25,7 @@ orr_status checkpoint_file_write(const Experiment *experiment, const char *folde
 /* Removes the file, unless it has been committed. Accepts NULL. */
 void checkpoint_file_free(CheckpointFile *file);
 
+bool checkpoint_file_exists(const char *folder, uint64_t task);
 /* Loads the checkpoint of the task that `task.log` names into a new partition. */
 orr_status checkpoint_file_read(const Experiment *experiment, const char *folder, TaskState task,
                                 Error *error);

@@ -1,0 +1,133 @@
+#include "engine/parallel/journal.h"
+
+#include "engine/partition.h"
+
+#define WORDS_OF(type) (sizeof(type) / sizeof(Value))
+#define PLACE_OF(array)                                                                            \
+    (JournalPlace)                                                                                 \
+    {                                                                                              \
+        (const Value *)(array).items, &(array).count, WORDS_OF(__typeof__(*(array).items))         \
+    }
+
+_Static_assert((sizeof(DeferredWrite) | sizeof(TallyRecord) | sizeof(IndexMove) | sizeof(LogRow)) %
+                       sizeof(Value) ==
+                   0,
+               "a journal is copied by the word");
+
+JournalPlace journal_place(Lane *lane, Journals *journals, JournalKind kind)
+{
+    switch (kind) {
+    case JOURNAL_OUTBOX: return PLACE_OF(lane->outbox);
+    case JOURNAL_WRITES: return PLACE_OF(lane->writes);
+    case JOURNAL_AGENDA: return PLACE_OF(journals->agenda);
+    case JOURNAL_RECORDS: return PLACE_OF(journals->records);
+    case JOURNAL_MOVES: return PLACE_OF(journals->moves);
+    default: return PLACE_OF(journals->rows);
+    }
+}
+
+void journals_mark(Journals *journals)
+{
+    if (UNLIKELY(journals->marked_log))
+        world_flush_log(journals->marked_log);
+    size_t *mark = journals->next_mark;
+    for (uint32_t i = 0; i < journals->marked_count; i++)
+        *mark++ = *journals->marked_lengths[i];
+    journals->next_mark = mark;
+}
+
+unsigned journals_of_operation(uint32_t op)
+{
+    switch (op) {
+    case OP_SEND_NOW: return 1U << JOURNAL_OUTBOX;
+    case OP_SEND_LATER:
+    case OP_SEND_JOINING: return 1U << JOURNAL_OUTBOX | 1U << JOURNAL_AGENDA;
+    case OP_ARM:
+    case OP_REARM:
+    case OP_APPLY_WAKE: return 1U << JOURNAL_AGENDA;
+    case OP_DEFER: return 1U << JOURNAL_WRITES;
+    case OP_RECORD:
+    case OP_RECORD_IN_GROUP: return 1U << JOURNAL_RECORDS;
+    case OP_SET_STATE:
+    case OP_SET_REFERENCE: return 1U << JOURNAL_MOVES;
+    default: return 0;
+    }
+}
+
+Value *journal_extend(Lane *lane, JournalKind kind, size_t words)
+{
+    assert(kind == JOURNAL_OUTBOX || kind == JOURNAL_WRITES);
+    if (kind == JOURNAL_OUTBOX) {
+        size_t at = lane->outbox.count;
+        if (!array_reserve(&lane->outbox, at + words))
+            return NULL;
+        lane->outbox.count += words;
+        return lane->outbox.items + at;
+    }
+    size_t at = lane->writes.count, more = words / WORDS_OF(DeferredWrite);
+    if (!array_reserve(&lane->writes, at + more))
+        return NULL;
+    lane->writes.count += more;
+    return (Value *)(lane->writes.items + at);
+}
+
+ALWAYS_INLINE bool push_entries(Agenda *agenda, Span span, size_t width)
+{
+    for (const Value *due = span.words; due < span.words + span.count; due += 1 + width) {
+        const Entry *entry = (const Entry *)(due + 1);
+        Entry *pushed = agenda_push(agenda, due->i, entry_tag(entry), width);
+        if (UNLIKELY(!pushed))
+            return false;
+        entry_copy(pushed, entry, width);
+    }
+    return true;
+}
+
+static bool apply_to_agenda(Partition *part, Span span)
+{
+    size_t width = part->spec.width;
+    return width == ENTRY_MIN_WIDTH ? push_entries(&part->agenda, span, ENTRY_MIN_WIDTH)
+                                    : push_entries(&part->agenda, span, width);
+}
+
+static bool apply_to_tallies(Partition *part, const TallyRecord *records, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!tally_add(&part->tallies[records[i].tally], records[i].value))
+            return false;
+    return true;
+}
+
+static bool apply_to_log(Partition *part, const LogRow *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        world_log(&part->world, rows[i]);
+    return true;
+}
+
+static bool apply(Partition *part, JournalKind kind, Span span)
+{
+    const void *items = span.words;
+    switch (kind) {
+    case JOURNAL_AGENDA: return apply_to_agenda(part, span);
+    case JOURNAL_RECORDS: return apply_to_tallies(part, items, span.count / WORDS_OF(TallyRecord));
+    case JOURNAL_MOVES:
+        return world_apply_moves(&part->world, items, span.count / WORDS_OF(IndexMove));
+    default:
+        assert(kind == JOURNAL_ROWS);
+        return apply_to_log(part, items, span.count / WORDS_OF(LogRow));
+    }
+}
+
+bool journal_apply(Partition *part, JournalKind kind, Span span)
+{
+    return span.count == 0 || apply(part, kind, span) || lane_out_of_memory(&part->lane);
+}
+
+void journals_free(Journals *journals)
+{
+    array_free(&journals->agenda);
+    array_free(&journals->records);
+    array_free(&journals->moves);
+    array_free(&journals->rows);
+}

@@ -1,0 +1,84 @@
+/* A lane's shared effects, which wait until they can be applied in the order of one thread.
+ *
+ * Each kind has a journal of its own, since the order between kinds never matters. The outbox and
+ * the deferred writes are journals even on one thread, and are in the Lane. */
+#ifndef ORRERY_ENGINE_PARALLEL_JOURNAL_H
+#define ORRERY_ENGINE_PARALLEL_JOURNAL_H
+
+#include "engine/lane.h"
+#include "queue/entry.h"
+
+typedef enum JournalKind {
+    JOURNAL_OUTBOX,
+    JOURNAL_WRITES,
+    JOURNAL_AGENDA,
+    JOURNAL_RECORDS,
+    JOURNAL_MOVES,
+    JOURNAL_ROWS,
+    JOURNAL_KINDS
+} JournalKind;
+
+typedef struct TallyRecord {
+    int64_t tally;
+    double value;
+} TallyRecord;
+
+typedef struct Journals {
+    ValueArray agenda; /* for each entry, the turn that it is due and then the entry */
+    ARRAY(TallyRecord) records;
+    IndexMoves moves;
+    ARRAY(LogRow) rows; /* those that have left the lane's block */
+
+    /* If causes are being told apart: after each, the length of each journal that it can use. */
+    const size_t *marked_lengths[JOURNAL_KINDS];
+    uint32_t marked_count;
+    size_t *next_mark;
+    World *marked_log; /* whose block to empty first, or NULL */
+} Journals;
+
+/* As agenda_push. */
+ALWAYS_INLINE Entry *journal_entry(Journals *journals, int64_t due, uint32_t tag, size_t width)
+{
+    ValueArray *agenda = &journals->agenda;
+    size_t at = agenda->count;
+    if (!array_reserve(agenda, at + 1 + width))
+        return NULL;
+    agenda->count = at + 1 + width;
+    agenda->items[at].i = due;
+    Entry *entry = (Entry *)(agenda->items + at + 1);
+    entry->head = entry_head(tag, due);
+    return entry;
+}
+
+/* Ends the effects of one cause. */
+void journals_mark(Journals *journals);
+
+/* A stretch of a journal. Every item is a whole number of words. */
+typedef struct Span {
+    const Value *words;
+    size_t count;
+} Span;
+
+/* Where a lane keeps one of its journals. */
+typedef struct JournalPlace {
+    const Value *words;
+    size_t *length; /* in items */
+    size_t item_words;
+} JournalPlace;
+
+JournalPlace journal_place(Lane *lane, Journals *journals, JournalKind kind);
+
+/* The journals that an operation can add to, apart from the log's, as a bit for each kind. */
+unsigned journals_of_operation(uint32_t op);
+
+struct Partition;
+/* Applies effects to the run's own partition. False if that fails the run. */
+bool journal_apply(struct Partition *part, JournalKind kind, Span span);
+
+/* For the outbox and the deferred writes, whose effects are only appended: makes room for so many
+ * words, and gives the first. NULL when memory runs out. */
+Value *journal_extend(Lane *lane, JournalKind kind, size_t words);
+
+void journals_free(Journals *journals);
+
+#endif

@@ -1,0 +1,59 @@
+/* What the two ways of sharing out a phase have in common: by_range.c and by_owner.c.
+ *
+ * Both cut the phase's items into chunks, and end with each chunk's effects in serial order. Those
+ * of the whole phase are then the chunks' one after another. */
+#ifndef ORRERY_ENGINE_PARALLEL_PHASE_LANES_H
+#define ORRERY_ENGINE_PARALLEL_PHASE_LANES_H
+
+#include <stdatomic.h>
+
+#include "engine/parallel/phases.h"
+#include "engine/parallel/view.h"
+
+typedef struct Chunk {
+    uint32_t lane;
+    size_t starts[JOURNAL_KINDS]; /* in that lane's journals, while they may still move */
+    Span effects[JOURNAL_KINDS];
+} Chunk;
+
+/* A place in another lane's journal. */
+typedef struct MarkCursor {
+    const size_t *mark;
+    const Value *words;
+} MarkCursor;
+
+typedef struct PhaseLane {
+    View *view;
+    /* For by_range.c: the next of this lane's chunks that no lane has taken. */
+    atomic_size_t next_chunk;
+    /* For by_owner.c. */
+    ARRAY(ValueArray) buckets; /* by owner: the items of this lane's chunk */
+    ARRAY(uint16_t) owners;    /* of each of those items */
+    ARRAY(size_t) marks;
+    ARRAY(MarkCursor) cursors; /* by owner */
+    ValueArray merged[JOURNAL_KINDS];
+    unsigned needs;
+    char padding[128]; /* keeps two lanes off one cache line */
+} PhaseLane;
+
+typedef struct PhaseLanes {
+    ARRAY(PhaseLane) lanes; /* as many as the largest team so far */
+    ARRAY(Chunk) chunks;
+    unsigned *route_needs; /* for by_owner.c */
+} PhaseLanes;
+
+/* Makes ready for a phase of so many chunks. NULL if that fails the run. */
+PhaseLanes *phase_begin(Partition *part, size_t chunk_count);
+/* Builds what the routine's searches would, since lanes may build nothing that they share. */
+bool phase_prepare_routine(Partition *part, uint32_t routine);
+/* Each lane calls this before a stretch of items, of which the phase has `stretches` at most. */
+void phase_share_limits(View *view, const Partition *part, size_t stretches);
+/* Stops the other lanes, which may be running code that one thread would never have reached. */
+void phase_abort(const Partition *part);
+/* Folds the closed views back, and applies the chunks' effects. `consumed` is the number of
+ * envelopes that the phase delivered. */
+bool phase_end(Partition *part, size_t consumed);
+
+void phase_lanes_free(PhaseLanes *phases);
+
+#endif

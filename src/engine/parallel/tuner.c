@@ -1,0 +1,70 @@
+#include "engine/parallel/tuner.h"
+
+#include <math.h>
+
+#define PERIOD_SECONDS 1e-3
+/* Lanes must gain this much, since they keep other work from their cores. */
+#define LEAST_GAIN 1.03
+/* The run goes on for this many times what a trial has lost, before the next. */
+#define PATIENCE 100.0
+/* A change of mind may be chance, so it is checked sooner. */
+#define PATIENCE_AFTER_CHANGE 10.0
+
+enum { FIRST_PERIOD_WORK = 4096, LEAST_PERIODS_BETWEEN_TRIALS = 3 };
+
+bool tuner_wants_lanes(const Tuner *tuner)
+{
+    return tuner->prefers_one_lane == (tuner->trial_periods > 0);
+}
+
+int64_t tuner_period(const Tuner *tuner)
+{
+    return tuner->rate > 0 ? (int64_t)fmax(tuner->rate * PERIOD_SECONDS, 1) : FIRST_PERIOD_WORK;
+}
+
+static void conclude_trial(Tuner *tuner, double rate)
+{
+    bool is_better = tuner->prefers_one_lane ? rate > tuner->rate * LEAST_GAIN
+                                             : rate * LEAST_GAIN >= tuner->rate;
+    double lost = tuner->trial_seconds - tuner->trial_work / tuner->rate;
+    if (is_better) {
+        tuner->prefers_one_lane = !tuner->prefers_one_lane;
+        tuner->rate = rate;
+        tuner->credit = -PATIENCE_AFTER_CHANGE * tuner->trial_seconds;
+    } else {
+        tuner->credit = -PATIENCE * fmax(lost, tuner->trial_seconds / 10);
+    }
+    tuner->periods = 0;
+}
+
+/* A turn that outlasts many periods has phases so long that lanes seldom lose. Trying it on one
+ * lane would cost much, so that waits as if it had been tried. */
+static void defer_first_trial(Tuner *tuner, double seconds, uint32_t lanes)
+{
+    if (!tuner->has_tried && seconds > 4 * PERIOD_SECONDS)
+        tuner->credit -= PATIENCE * seconds * (lanes - 1);
+    tuner->has_tried = true;
+}
+
+void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, bool used_lanes)
+{
+    if (work <= 0 || seconds <= 0)
+        return;
+    if (tuner->trial_periods > 0) {
+        tuner->trial_seconds += seconds;
+        tuner->trial_work += work;
+        if (--tuner->trial_periods == 0)
+            conclude_trial(tuner, work / seconds);
+        return;
+    }
+    tuner->rate += (work / seconds - tuner->rate) / (tuner->rate > 0 ? 2 : 1);
+    tuner->credit += seconds;
+    if (!(used_lanes || tuner->prefers_one_lane) || ++tuner->periods < LEAST_PERIODS_BETWEEN_TRIALS)
+        return;
+    defer_first_trial(tuner, seconds, lanes);
+    if (tuner->credit < 0)
+        return;
+    /* The first period of a trial only wakes the threads, and moves the data between caches. */
+    tuner->trial_periods = 2;
+    tuner->trial_seconds = tuner->trial_work = 0;
+}

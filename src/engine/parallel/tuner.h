@@ -1,0 +1,29 @@
+/* Decides whether lanes pay, by timing the run with them and without.
+ *
+ * The run goes in short periods. Most use the way that was last found quicker, and now and then a
+ * trial uses the other. Trials are spaced by what they cost, so that they take about 1% of the run.
+ */
+#ifndef ORRERY_ENGINE_PARALLEL_TUNER_H
+#define ORRERY_ENGINE_PARALLEL_TUNER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A zeroed one starts on lanes. */
+typedef struct Tuner {
+    bool prefers_one_lane;
+    double rate;      /* of the preferred way, in work a second; 0 until it is known */
+    double credit;    /* the seconds since the last trial, less those that it called for */
+    uint32_t periods; /* since the last trial */
+    bool has_tried;
+    uint32_t trial_periods; /* left; 0 outside a trial */
+    double trial_seconds, trial_work;
+} Tuner;
+
+bool tuner_wants_lanes(const Tuner *tuner);
+/* How much work to do before the next call to tuner_record. */
+int64_t tuner_period(const Tuner *tuner);
+/* `used_lanes` is false if every phase was too small for them, and then no trial is needed. */
+void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, bool used_lanes);
+
+#endif

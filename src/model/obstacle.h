@@ -1,0 +1,46 @@
+/* What keeps code on one lane. */
+#ifndef ORRERY_MODEL_OBSTACLE_H
+#define ORRERY_MODEL_OBSTACLE_H
+
+#include <stdint.h>
+
+/* Each has what the code does, and what would lift the obstacle. */
+/* clang-format off */
+#define OBSTACLES(X) \
+    X(NONE, "", "") \
+    X(AGENT, "is C code, whose effects are not known", \
+      "with `order: keyed` and a type that is safe on threads, Time Warp can run it") \
+    X(READS_CHANGED_FIELD, "reads a field of others that is written at the same time", \
+      "use `update: sync`, or send the value in a message") \
+    X(READS_CHANGED_STATE, "reads the states of others, which change at the same time", \
+      "use `update: sync`, or tell them by a message") \
+    X(READS_CHANGED_INVERSE, "reads an inverse that changes at the same time", \
+      "use `update: sync`") \
+    X(READS_EARLIER_ENTITY, "reads the entities of its machine that were made before it", \
+      "read them in `on_create`") \
+    X(SPAWN, "spawns, and ids are given in order", "let a machine of its own do the spawning") \
+    X(DROP, "drops an entity, which others can see at once", \
+      "use `update: sync`, or enter a passive state") \
+    X(LINK, "changes a link, which shows at both ends at once", "use `update: sync`") \
+    X(MOVE, "moves in a space, which others can see at once", "use `update: sync`") \
+    X(GROUP_KEY, "writes a field by which measures are grouped", "use `update: sync`") \
+    X(RESOURCE, "uses a resource, whose queue is shared", "nothing lifts this") \
+    X(PRINT, "prints", "take out the `print`") \
+    X(POSITION, "takes a member of an inverse by position, which may build an index", \
+      "loop over the inverse") \
+    X(DELIVERY_STEP, "sends a message that is delivered before the next step", \
+      "use `delivery: turn`, or give the message a delay")
+/* clang-format on */
+
+#define AS_OBSTACLE_KIND(name, reason, remedy) OBSTACLE_##name,
+typedef enum ObstacleKind { OBSTACLES(AS_OBSTACLE_KIND) } ObstacleKind;
+
+typedef struct Obstacle {
+    ObstacleKind kind;
+    uint32_t site; /* the instruction that raises it, if one does */
+} Obstacle;
+
+const char *obstacle_reason(ObstacleKind kind);
+const char *obstacle_remedy(ObstacleKind kind);
+
+#endif

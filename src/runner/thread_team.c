@@ -1,0 +1,117 @@
+#include "runner/thread_team.h"
+
+#include <math.h>
+
+#include "runner/parallel.h"
+
+/* Waking a thread takes tens of microseconds, which is as long as a short phase. So a lane first
+ * spins, for longer than the serial work between two phases usually takes. */
+#define SPIN_SECONDS 5e-4
+enum { SPINS_BETWEEN_CLOCKS = 32 };
+
+static void relax_cpu(void)
+{
+#if defined __x86_64__
+    __builtin_ia32_pause();
+#endif
+}
+
+static bool spin_until_passed(ThreadTeam *threads, unsigned before)
+{
+    double until = 0;
+    for (unsigned spins = 1; threads->barriers_passed == before; spins++) {
+        relax_cpu();
+        if (spins % SPINS_BETWEEN_CLOCKS != 0)
+            continue;
+        double now = clock_seconds();
+        until = until > 0 ? until : now + SPIN_SECONDS;
+        if (now >= until)
+            return false;
+    }
+    return true;
+}
+
+static void sleep_until_passed(ThreadTeam *threads, unsigned before)
+{
+    monitor_enter(&threads->monitor);
+    threads->sleepers++;
+    while (threads->barriers_passed == before)
+        monitor_wait(&threads->monitor, INFINITY);
+    threads->sleepers--;
+    monitor_leave(&threads->monitor);
+}
+
+/* A sleeper is counted before it looks at the barrier, and the last to arrive opens the barrier
+ * before it looks at that count. So no sleeper is missed. */
+static void barrier(Team *team)
+{
+    ThreadTeam *threads = (ThreadTeam *)team;
+    unsigned before = threads->barriers_passed;
+    if (++threads->arrived < threads->parties) {
+        if (!threads->spins || !spin_until_passed(threads, before))
+            sleep_until_passed(threads, before);
+        return;
+    }
+    threads->arrived = 0;
+    threads->barriers_passed = before + 1;
+    if (threads->sleepers > 0) {
+        monitor_enter(&threads->monitor);
+        monitor_notify(&threads->monitor);
+        monitor_leave(&threads->monitor);
+    }
+}
+
+static void run(Team *team, LaneJob *job, void *context)
+{
+    ThreadTeam *threads = (ThreadTeam *)team;
+    threads->job = job;
+    threads->context = context;
+    barrier(team);
+    job(context, 0);
+    barrier(team);
+}
+
+static void serve(void *context, uint32_t thread)
+{
+    (void)thread;
+    ThreadTeam *threads = context;
+    uint32_t lane = ++threads->next_lane;
+    for (barrier(&threads->team); threads->job; barrier(&threads->team)) {
+        threads->job(threads->context, lane);
+        barrier(&threads->team);
+    }
+}
+
+static void start(ThreadTeam *threads, uint32_t size)
+{
+    *threads = (ThreadTeam){.team = {1, run, barrier, clock_seconds},
+                            .wanted_size = size,
+                            .spins = size <= parallel_cores(),
+                            .parties = size};
+    thread_pool_init(&threads->pool, size);
+    monitor_init(&threads->monitor);
+    Error ignored;
+    while (threads->team.size < size &&
+           thread_pool_submit(&threads->pool, serve, threads, &ignored) == ORR_OK)
+        threads->team.size++;
+    threads->parties = threads->team.size;
+}
+
+static void stop(ThreadTeam *threads)
+{
+    threads->job = NULL;
+    barrier(&threads->team);
+    thread_pool_free(&threads->pool);
+    monitor_free(&threads->monitor);
+    threads->wanted_size = threads->team.size = 0;
+}
+
+void thread_team_resize(ThreadTeam *threads, uint32_t size)
+{
+    if (size == threads->wanted_size)
+        return;
+    if (threads->wanted_size > 0)
+        stop(threads);
+    if (size > 0)
+        start(threads, size);
+}

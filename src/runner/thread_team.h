@@ -1,0 +1,28 @@
+/* A Team of threads, for the lanes of one partition. */
+#ifndef ORRERY_RUNNER_THREAD_TEAM_H
+#define ORRERY_RUNNER_THREAD_TEAM_H
+
+#include <stdatomic.h>
+
+#include "engine/parallel/team.h"
+#include "runner/thread_pool.h"
+
+/* A zeroed one has no threads, and a size of 0. */
+typedef struct ThreadTeam {
+    Team team;
+    uint32_t wanted_size;
+    bool spins; /* Each lane has a core, so it may wait there for a moment. */
+    ThreadPool pool;
+    Monitor monitor; /* for lanes that sleep at the barrier */
+    LaneJob *job;    /* NULL tells the threads to leave */
+    void *context;
+    atomic_uint next_lane, parties, arrived, sleepers;
+    char padding[128]; /* Arrivals must not disturb the cache line that waiting lanes watch. */
+    atomic_uint barriers_passed;
+} ThreadTeam;
+
+/* The caller counts as one. If threads cannot be started, the team is smaller. A size of 0 frees
+ * it. It must not move while it has a size. */
+void thread_team_resize(ThreadTeam *threads, uint32_t size);
+
+#endif
