@@ -10,6 +10,7 @@
 #include "cli/entities.h"
 #include "cli/output_format.h"
 #include "cli/report.h"
+#include "codegen/native.h"
 #include "input/suggest.h"
 #include "model/network.h"
 #include "model/settings.h"
@@ -23,6 +24,8 @@ typedef struct Tabulation {
     ColumnPrinter printer;
     Replayer replayer;
     Value *settings;
+    Native *native;
+    bool tried_native;
     Arena arena;
 } Tabulation;
 
@@ -139,6 +142,27 @@ static orr_status write_arrays(Tabulation *table, uint64_t row, uint64_t index, 
     return ORR_OK;
 }
 
+static bool never(const void *context)
+{
+    (void)context;
+    return false;
+}
+
+/* A long run with no log is executed as native code. With no compiler, the interpreter serves. */
+static void choose_backend(Tabulation *table, const StoredRun *run, int64_t last_turn)
+{
+    double share = (double)(last_turn + 1) / (double)(run->turns + 1);
+    if (table->tried_native || table->replayer.reader.canonical->log_level != LOG_NONE ||
+        !native_is_worthwhile(table->experiment->model,
+                              share * (double)counters_work(&run->counters)))
+        return;
+    table->tried_native = true;
+    Error ignored;
+    if (native_new(table->experiment->model, LOG_NONE, false, (Patience){never, NULL},
+                   &table->native, &ignored) == ORR_OK)
+        table->replayer.backend = native_backend(table->native);
+}
+
 static orr_status print_run(Tabulation *table, uint64_t row, Error *error)
 {
     const Canonical *canonical = table->replayer.reader.canonical;
@@ -158,6 +182,8 @@ static orr_status print_run(Tabulation *table, uint64_t row, Error *error)
         report_warning("run %" PRIu64 " failed during turn %" PRId64 ", which is %s", run.run.index,
                        run.turns, is_lost ? "left out" : "shown as the failure left it");
     }
+    if (turns.count > 0)
+        choose_backend(table, &run, turns.items[turns.count - 1]);
     if (table->request->arrays)
         return write_arrays(table, row, run.run.index, turns, error);
     TRY(measure_grid(table, run.run.index, error));
@@ -196,6 +222,7 @@ orr_status columns_print(const Canonical *canonical, const Experiment *experimen
     Tabulation table = {.experiment = experiment, .request = request};
     orr_status status = print_runs(&table, canonical, rows, error);
     replayer_free(&table.replayer);
+    native_free(table.native);
     array_free(&table.turns);
     arena_free(&table.arena);
     return status;

@@ -68,13 +68,8 @@ static bool is_stopped(const void *context)
 
 static orr_status load_native(const Experiment *experiment, Native **native, Error *error)
 {
-    Buffer library = {0};
-    orr_status status = native_build(experiment->model, experiment->log, experiment->metrics,
-                                     (Patience){is_stopped, NULL}, &library, error);
-    if (status == ORR_OK)
-        status = native_load(&library, native, error);
-    buffer_free(&library);
-    return status;
+    return native_new(experiment->model, experiment->log, experiment->metrics,
+                      (Patience){is_stopped, NULL}, native, error);
 }
 
 /* Gives the native code if the sweep would use it, and otherwise NULL. */

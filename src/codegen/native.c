@@ -144,6 +144,17 @@ orr_status native_load(const Buffer *library, Native **native, Error *error)
     return status;
 }
 
+orr_status native_new(const Model *model, LogLevel log, bool metrics, Patience patience,
+                      Native **native, Error *error)
+{
+    Buffer library = {0};
+    orr_status status = native_build(model, log, metrics, patience, &library, error);
+    if (status == ORR_OK)
+        status = native_load(&library, native, error);
+    buffer_free(&library);
+    return status;
+}
+
 const Backend *native_backend(const Native *native)
 {
     return native->backend;

@@ -20,6 +20,9 @@ bool native_is_cached(const Model *model, LogLevel log, bool metrics);
 
 /* Loads bytes that native_build made, on this rank or another. */
 orr_status native_load(const Buffer *library, Native **native, Error *error);
+/* Builds and loads, for a process that has no other ranks to share the bytes with. */
+orr_status native_new(const Model *model, LogLevel log, bool metrics, Patience patience,
+                      Native **native, Error *error);
 const Backend *native_backend(const Native *native);
 /* Accepts NULL. */
 void native_free(Native *native);

@@ -8,6 +8,7 @@
 orr_status replayer_init(Replayer *replayer, const Canonical *canonical, Error *error)
 {
     run_reader_init(&replayer->reader, canonical);
+    replayer->backend = NULL;
     replayer->block = malloc(sizeof *replayer->block);
     replayer->params = calloc(canonical->param_count + 1, sizeof(Value));
     replayer->results = calloc(canonical->observers.result_count + 1, sizeof(Value));

@@ -10,7 +10,8 @@
 typedef struct Replayer {
     RunReader reader;
     LogBlock *block;
-    Value *params, *results; /* each has room for one run's values */
+    Value *params, *results;       /* each has room for one run's values */
+    const struct Backend *backend; /* for states that no log has; NULL for the interpreter */
 } Replayer;
 
 /* Free it after a failure too. A zeroed one may be freed. */

@@ -15,7 +15,8 @@ static orr_status execute_until(Playback *playback, int64_t turn, Error *error)
         Value *params = playback->replayer->params;
         Run run = experiment_run(playback->experiment, playback->stored.run, params);
         TRY(experiment_expect_run(playback->experiment, run, params, error));
-        RunOptions options = {.params = params, .log = LOG_NONE};
+        RunOptions options = {
+            .params = params, .log = LOG_NONE, .backend = playback->replayer->backend};
         TRY(experiment_start_partition(playback->experiment, run, playback->stored.partition,
                                        options, &playback->executed, error));
     }

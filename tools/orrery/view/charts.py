@@ -39,14 +39,15 @@ def extremes(values: Array) -> Array:
     length = -(-2 * len(values) // MOST_POINTS)
     stretches = np.pad(values, (0, -len(values) % length), "edge").reshape(-1, length)
     starts = np.arange(len(stretches)) * length
-    return np.unique([starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)])
+    return np.union1d(starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1))
 
 
 def chart(name: str, samples: dict[str, tuple[Array, Array]], turns: list[int]) -> Chart:
     """`samples` has the turns and the values of each line."""
     finite = np.concatenate([values[np.isfinite(values)] for _, values in samples.values()])
     low, high = (finite.min(), finite.max()) if len(finite) else (0, 0)
-    low = 0 if 0 < low < high / 2 else low
+    if 0 < low < high / 2 or 0 < low == high:
+        low = 0
     lines = []
     colors = cycle(DISTINCT if len(samples) > 1 else [LINE_COLOR])
     for (label, (times, values)), color in zip(samples.items(), colors):

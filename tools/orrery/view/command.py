@@ -10,7 +10,8 @@ from ..experiment import Experiment
 from ..files import is_same_file, write_whole
 from ..tables import FormatError
 from .page import build_page
-from .pictures import Pictures, save_gif, save_pngs
+from .picture_files import save_gif, save_pngs
+from .pictures import Pictures
 from .scene import Scene, build_scene
 
 

@@ -21,7 +21,7 @@ def linked_groups(unplaced: list[int], networks: list[Network]) -> list[list[int
         if (ends := {network.source, network.target}) <= set(unplaced):
             groups = [*(group for group in groups if not group & ends),
                       ends.union(*(group for group in groups if group & ends))]
-    return sorted(map(sorted, groups))
+    return sorted(sorted(group) for group in groups)
 
 
 def graph_at(members: dict[int, Machine], networks: list[Network],

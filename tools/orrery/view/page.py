@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import math
 from dataclasses import asdict
 from html import escape
 from importlib import resources
@@ -11,8 +12,7 @@ from typing import Any
 
 from .budget import Packed, pack_within
 from .charts import Chart
-from .colors import MISSING
-from .painter import LINK_COLORS, OUTLINE, link_opacity
+from .colors import LINK_COLORS, MISSING, OUTLINE
 from .panels import SHAPES
 from .scene import Scene
 
@@ -31,11 +31,12 @@ def describe_frames(scene: Scene, count: int) -> list[str]:
 def describe_chart(chart: Chart, kept: list[int]) -> dict[str, Any]:
     """A line is an SVG path, in a box of 1000 by 1000."""
     def path(points: Any) -> str:
-        words, command = [], "M"
+        words, is_joined = [], False
         for x, y in points.T.tolist():
-            if y == y:
-                words.append(f"{command}{1000 * x:.1f} {1000 * (1 - y):.0f}{'h0' * (command == 'M')}")
-            command = "L" if y == y else "M"
+            if not math.isnan(y):
+                point = f"{1000 * x:.1f} {1000 * (1 - y):.0f}"
+                words.append(f"L{point}" if is_joined else f"M{point}h0")  # A lone one is a dot.
+            is_joined = not math.isnan(y)
         return "".join(words)
 
     return {"name": chart.name, "low": chart.low, "high": chart.high, "lines": [
@@ -53,16 +54,14 @@ def describe_scene(scene: Scene, kept: list[int]) -> dict[str, Any]:
         "moments": [scene.moments[at] for at in kept],
         "style": {"shapes": SHAPES, "missing": MISSING, "outline": OUTLINE, "links": LINK_COLORS},
         "machines": [{
-            "name": machine.name, "keys": scene.keys[at], "coloredBy": scene.colored_by[at],
-            "counts": [machine.counts[frame] for frame in kept],
+            "name": machine.name, "keys": scene.keys[at], "colored_by": scene.colored_by[at],
             "scales": [*map(asdict, scene.scales[at])],
             "columns": [{"name": column.name, "kind": column.kind, "labels": column.labels,
                          "target": column.target} for column in machine.columns],
         } for at, machine in enumerate(recording.machines)],
-        "networks": [{"name": network.name, "source": network.source, "target": network.target}
-                     for network in recording.networks],
-        "panels": [{**asdict(panel), "linkOpacity": link_opacity(panel, recording)}
-                   for panel in scene.panels],
+        "networks": [{"name": network.name, "source": network.source, "target": network.target,
+                      "directed": network.directed} for network in recording.networks],
+        "panels": [*map(asdict, scene.panels)],
         "charts": [describe_chart(chart, kept) for chart in scene.charts],
     }
 

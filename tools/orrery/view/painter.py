@@ -5,21 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
-from .colors import MISSING, Scale
+from .colors import LINK_COLORS, MISSING, OUTLINE, Scale
 from .panels import SHAPES, Layer, Panel
 from .recording import Array, Recording, find_rows, varies
 
 OVERSAMPLING = 2  # Pillow does not smooth edges, so a larger picture is painted and then shrunk.
-OUTLINE = "#c9ced4"
-LINK_COLORS = ["#5b6570", "#b8860b", "#7b5ea7", "#2a8a8a"]
 SMALLEST_SHAPE = 2.0  # in pixels of radius; a smaller dot is a square
-
-
-def link_opacity(panel: Panel, recording: Recording) -> float:
-    """The more links there are, the fainter each is."""
-    count = sum(max(links.shape[1] for links in recording.networks[at].frames)
-                for at in panel.networks)
-    return float(np.clip(9 / np.sqrt(count + 1), 0.03, 0.6))
 
 
 def draw_shape(draw: ImageDraw.ImageDraw, shape: str, x: float, y: float, radius: float,
@@ -29,6 +20,14 @@ def draw_shape(draw: ImageDraw.ImageDraw, shape: str, x: float, y: float, radius
     else:
         corners = SHAPES["square" if shape == "cell" else shape]
         draw.polygon([(x + dx * radius, y + dy * radius) for dx, dy in corners], color)
+
+
+def with_arrows(start: Array, end: Array, radius: float) -> list[Array]:
+    """The points of lines that end in a head, at the edge of a dot of that radius."""
+    with np.errstate(all="ignore"):
+        along = (end - start) / np.hypot(*(end - start)) * radius
+    across, tip = along[::-1] * [[0.3], [-0.3]], end - 1.1 * along
+    return [start, tip, tip - 0.8 * along + across, tip, tip - 0.8 * along - across]
 
 
 def color_table(scale: Scale) -> Array:
@@ -86,11 +85,12 @@ class Painter:
         if self.still_links:
             return self.still_links.copy()
         draw = ImageDraw.Draw(image, "RGBA")
-        alpha = round(255 * min(1, OVERSAMPLING * link_opacity(self.panel, self.recording)))
+        width = OVERSAMPLING if self.panel.link_opacity > 0.5 else 1  # Thin lines are faster.
+        alpha = round(255 * self.panel.link_opacity * OVERSAMPLING / width)
         for order, at in enumerate(self.panel.networks):
             color = (*ImageColor.getrgb(LINK_COLORS[order % len(LINK_COLORS)]), alpha)
             for line in self.link_lines(at, frame).tolist():
-                draw.line(line, color)
+                draw.line(line, color, width)
         networks = (self.recording.networks[at].frames for at in self.panel.networks)
         if self.panel.kind == "network" and not self.panel.moves(self.recording.machines) and \
                 not any(map(varies, networks)):
@@ -102,9 +102,12 @@ class Painter:
         for machine, ids in zip((network.source, network.target), network.frames[frame]):
             layer = self.panel.layer_of(machine)
             assert layer
-            nowhere_last = np.pad(self.places(layer, frame), ((0, 0), (0, 1)),
-                                  constant_values=np.nan)
-            ends.append(nowhere_last[:, find_rows(self.recording.machines[machine].ids[frame], ids)])
+            rows = find_rows(self.recording.machines[machine].ids[frame], ids)
+            nowhere = [[np.nan], [np.nan]]
+            ends.append(np.hstack([self.places(layer, frame), nowhere])[:, rows])
+        if network.directed and self.panel.has_arrows:
+            assert layer
+            ends = with_arrows(ends[0], ends[1], layer.radius * self.zoom * OVERSAMPLING)
         lines = np.vstack(ends).T
         return np.asarray(lines[np.isfinite(lines).all(axis=1)])
 

@@ -79,6 +79,8 @@ class Panel:
     caption: str = ""
     outline: list[tuple[Pair, Pair]] = field(default_factory=list)
     networks: list[int] = field(default_factory=list)
+    link_opacity: float = 1
+    has_arrows: bool = False  # on directed links
 
     def layer_of(self, machine: int) -> Layer | None:
         return next((layer for layer in self.layers if layer.machine == machine), None)

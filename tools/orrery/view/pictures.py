@@ -1,88 +1,27 @@
-"""Each frame as a whole picture, with its title, legends and series; saved as PNG or GIF."""
+"""Each frame as a whole picture, with its title, legends and series."""
 
-import io
 import math
-from functools import cache
-from pathlib import Path
 from typing import Iterator
 
-import matplotlib
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
-from ..files import write_whole
 from .charts import Chart
-from .colors import Scale
-from .painter import LINK_COLORS, OUTLINE, OVERSAMPLING, Painter, color_table, draw_shape
+from .colors import LINK_COLORS, OUTLINE
+from .lettering import FAILURE_INK, FAINT_INK, INK, LINE, Pen, fitted, font
+from .painter import OVERSAMPLING, Painter
 from .panels import Layer, Panel
 from .scene import Scene
 
 # All are in pixels.
 MARGIN = 20
-LINE = 22
 STAGE_WIDTH = 600
 TALLEST_PANEL = 600
-CHART_WIDTH = 300
-CHART_HEIGHT = 96
-RAMP_WIDTH = 110
+CHART_WIDTH = 320
+CHART_HEIGHT = 140
 
 MOST_PANELS = 8
 MOST_CHARTS = 4
-INK, FAINT_INK, FAILURE_INK = "#1c2430", "#66707c", "#b3400c"
-GIF_SECONDS = 12  # Fewer frames than would fill it are shown at SLOWEST_GIF.
-SLOWEST_GIF, FASTEST_GIF, GIF_END = 250, 40, 1500  # milliseconds a frame
-
-
-@cache
-def font(size: int, is_bold: bool = False) -> ImageFont.FreeTypeFont:
-    name = "DejaVuSans-Bold.ttf" if is_bold else "DejaVuSans.ttf"
-    return ImageFont.truetype(str(Path(matplotlib.get_data_path(), "fonts/ttf", name)), size)
-
-
-def fitted(text: str, width: float, face: ImageFont.FreeTypeFont) -> str:
-    text = " ".join(text.split())[:200]
-    while len(text) > 1 and face.getlength(text) > width:
-        text = text[:-2] + "…"
-    return text
-
-
-class Pen:
-    """Writes words and swatches from left to right, and starts a new line when one is full."""
-
-    def __init__(self, image: Image.Image, left: int, top: int, width: int) -> None:
-        self.image, self.draw = image, ImageDraw.Draw(image)
-        self.left, self.width, self.x, self.y = left, width, float(left), top
-
-    def new_line(self) -> None:
-        if self.x > self.left:
-            self.x, self.y = self.left, self.y + LINE
-
-    def make_room(self, width: float) -> None:
-        if self.x + width > self.left + self.width:
-            self.new_line()
-
-    def write(self, text: str, color: str = INK, is_bold: bool = False, gap: int = 10) -> None:
-        face = font(13, is_bold)
-        text = fitted(text, self.width - LINE, face)
-        self.make_room(face.getlength(text))
-        self.draw.text((self.x, self.y + LINE // 2), text, color, face, "lm")
-        self.x += face.getlength(text) + gap
-
-    def swatch(self, shape: str, color: str, label: str) -> None:
-        self.make_room(15 + font(13).getlength(label))
-        mark = Image.new("RGB", (56, 56), "white")
-        draw_shape(ImageDraw.Draw(mark), shape, 28, 28, 26 if shape == "cell" else 21, color)
-        self.image.paste(mark.reduce(4), (round(self.x), self.y + 4))
-        self.x += 17
-        self.write(label, gap=12)
-
-    def ramp(self, scale: Scale) -> None:
-        self.make_room(RAMP_WIDTH + font(13).getlength("".join(scale.ticks)))
-        self.write(scale.ticks[0], gap=5)
-        bar = Image.fromarray(color_table(scale)[None, :-1]).resize((RAMP_WIDTH, 10))
-        self.image.paste(bar, (round(self.x), self.y + 6))
-        self.x += RAMP_WIDTH + 5
-        self.write(scale.ticks[-1] + (" (cube root)" if scale.power != 1 else ""))
 
 
 class Pictures:
@@ -91,7 +30,7 @@ class Pictures:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.coloring = {machine: (at, scene.scales[machine][at])
-                         for machine, at in enumerate(scene.colored_by)}
+                         for machine, at in scene.colored_by.items()}
         self.charts = scene.charts[:MOST_CHARTS]
         self.width = STAGE_WIDTH + 2 * MARGIN + (CHART_WIDTH + 2 * MARGIN if self.charts else 0)
         self.backdrop = Image.new("RGB", (self.width, 2 * MOST_PANELS * TALLEST_PANEL), "white")
@@ -199,24 +138,3 @@ def plot(chart: Chart) -> Image.Image:
         for stretch in np.split(points, np.flatnonzero(np.isnan(points[:, 1]))):
             draw.line(stretch[~np.isnan(stretch[:, 1])].ravel().tolist(), line.color, 3)
     return image.reduce(OVERSAMPLING)
-
-
-def save_pngs(pictures: Pictures, folder: Path) -> None:
-    """Frames that an earlier call left are removed, or they would end up in a film of these."""
-    folder.mkdir(parents=True, exist_ok=True)
-    written = set()
-    for frame, picture in enumerate(pictures):
-        written.add(path := folder / f"frame-{frame:04}.png")
-        picture.save(path, compress_level=3)
-    for path in set(folder.glob("frame-[0-9][0-9][0-9][0-9].png")) - written:
-        path.unlink()
-
-
-def save_gif(pictures: Pictures, path: Path) -> None:
-    count = len(pictures.scene.moments)
-    delay = int(np.clip(round(1000 * GIF_SECONDS / count, -1), FASTEST_GIF, SLOWEST_GIF))
-    first, *rest = (picture.quantize(method=Image.FASTOCTREE) for picture in pictures)
-    content = io.BytesIO()
-    first.save(content, "GIF", save_all=True, append_images=rest, loop=0,
-               duration=[*[delay] * len(rest), GIF_END] if rest else GIF_END)
-    write_whole(path, content.getvalue())

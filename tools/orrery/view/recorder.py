@@ -30,7 +30,8 @@ def describe_field(field: dict[str, Any], enums: list[list[str]]) -> Column:
     if field["is_list"]:
         return Column(name, "length")
     if kind in ("enum", "bool"):
-        return Column(name, "label", enums[field["target"]] if kind == "enum" else ["false", "true"])
+        labels = enums[field["target"]] if kind == "enum" else ["false", "true"]
+        return Column(name, "label", labels)
     return Column(name, kind, target=field["target"])
 
 
@@ -56,7 +57,7 @@ def compact(words: Array, is_float: bool = False) -> Array:
 def add_entities(machine: Machine, header: dict[str, Any], table: Array, frame_count: int) -> None:
     machine.grid, machine.space = header.get("grid"), header.get("space")
     machine.size = [float(side) for side in header.get("size", [])]
-    machine.counts.append(header["rows"])
+    machine.peak = max(machine.peak, header["rows"])
     sampling.widen_stride(machine, table[0], frame_count)
     if machine.stride > 1:
         table = table[:, sampling.is_kept(machine, table[0])]
@@ -67,9 +68,9 @@ def add_entities(machine: Machine, header: dict[str, Any], table: Array, frame_c
 
 def describe_network(experiment: Experiment, kind: str, number: int) -> Network:
     if kind == "topology":
-        return Network("neighbors", number, number)
+        return Network("neighbors", number, number, False)
     about = experiment.schema["networks"].loc[number]
-    return Network(about["name"], int(about["source"]), int(about["target"]))
+    return Network(about["name"], int(about["source"]), int(about["target"]), bool(about["directed"]))
 
 
 def record(experiment: Experiment, run: int, turns: list[int],

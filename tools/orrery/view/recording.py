@@ -57,6 +57,11 @@ class Column:
     target: int = -1  # the machine of an entity
     frames: Frames = field(default_factory=list)
 
+    @property
+    def is_uniform(self) -> bool:
+        """Whether all entities have one value, in all frames."""
+        return bool(self.bounds[0] == self.bounds[1])
+
     @cached_property
     def bounds(self) -> tuple[Any, Any]:
         """The least and the greatest of its finite values."""
@@ -71,7 +76,7 @@ class Machine:
     name: str
     columns: list[Column]  # the first holds the state
     ids: Frames = field(default_factory=list)  # rising
-    counts: list[int] = field(default_factory=list)  # with any entities that were left out
+    peak: int = 0  # the most entities that it had, with any that were left out
     grid: list[int] | None = None  # its width, height and depth
     space: int | None = None
     size: list[float] = field(default_factory=list)  # of its space
@@ -81,6 +86,12 @@ class Machine:
     def most(self) -> int:
         """The most entities that a frame holds."""
         return max(map(len, self.ids))
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether its entities are all alike, and never change."""
+        return not varies(self.ids) and all(
+            column.is_uniform or column.kind == "position" for column in self.columns)
 
     def find(self, name: str) -> int | None:
         return next((at for at, column in enumerate(self.columns)
@@ -97,7 +108,13 @@ class Network:
     name: str
     source: int  # machines
     target: int
+    directed: bool
     frames: Frames = field(default_factory=list)  # each has a row of sources and one of targets
+
+    @property
+    def most(self) -> int:
+        """The most links that a frame holds."""
+        return max(links.shape[1] for links in self.frames)
 
 
 @dataclass

@@ -7,8 +7,9 @@ import numpy as np
 from .panels import AtCoordinates, Layer, Panel
 from .recording import Frames, Machine, append, find_rows
 
-SHORTEST_ROW = 24
-ASPECT = 2.0  # of a full panel: its width over its height
+SHORTEST_ROW = 25
+# A full panel's width over its height; and that of one in which there is nothing to see.
+ASPECT, IDLE_ASPECT = 1.8, 16.0
 
 
 def assign_seats(ids: Frames) -> Frames:
@@ -27,7 +28,8 @@ def assign_seats(ids: Frames) -> Frames:
 
 
 def row_panel(place: int, machine: Machine) -> Panel:
-    across = max(SHORTEST_ROW, math.ceil(math.sqrt(ASPECT * machine.most)))
+    aspect = IDLE_ASPECT if machine.is_idle else ASPECT
+    across = max(SHORTEST_ROW, 5 * math.ceil(math.sqrt(aspect * machine.most) / 5))
     x: Frames = []
     y: Frames = []
     for seats in assign_seats(machine.ids):
@@ -37,3 +39,9 @@ def row_panel(place: int, machine: Machine) -> Panel:
                               [(1, 0), (0, 1)], (0.5, 0.5))
     return Panel("rows", across, max(1, math.ceil(machine.most / across)),
                  [Layer(place, placement, "circle", 0.42)])
+
+
+def row_panels(unplaced: dict[int, Machine]) -> list[Panel]:
+    """Those with most to show come first."""
+    order = sorted(unplaced, key=lambda at: (unplaced[at].is_idle, -unplaced[at].most))
+    return [row_panel(at, unplaced[at]) for at in order]

@@ -56,9 +56,9 @@ def masked(frames: Frames, masks: Frames) -> Frames:
 
 def describe(machine: Machine) -> str:
     if machine.grid:
-        return (f"{machine.name} has {max(machine.counts):,} cells, so one in {machine.stride} "
+        return (f"{machine.name} has {machine.peak:,} cells, so one in {machine.stride} "
                 "is shown along each side.")
-    return (f"{machine.name} has up to {max(machine.counts):,} entities, so a sample of one in "
+    return (f"{machine.name} has up to {machine.peak:,} entities, so a sample of one in "
             f"{machine.stride} is shown.")
 
 
@@ -66,8 +66,7 @@ def thin_links(network: Network, ends_move: bool) -> list[str]:
     """Leaves as many links as can be drawn, and returns what there is to say of that."""
     distinct = list(changes(network.frames))
     most = MOST_CHANGING_LINKS if ends_move or len(distinct) > 1 else MOST_FIXED_LINKS
-    count = max(links.shape[1] for links in distinct)
-    if count <= most:
+    if (count := network.most) <= most:
         return []
     stride = -(-count // most)
     samples = {id(links): links[:, is_drawn(links[0].astype(np.int64) * 7919 + links[1], stride)]

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from ..errors import InputError
 from ..experiment import Experiment
 from .charts import Chart, read_charts
-from .colors import Scale, default_column, panel_scales
+from .colors import Scale, default_columns, panel_scales
 from .network_panels import network_panels
 from .panels import Panel
 from .recorder import describe_machines, record
 from .recording import Machine, Recording, evenly_spaced
-from .row_panels import row_panel
+from .row_panels import row_panels
 from .sampling import thin_links
 from .spatial_panels import coordinate_panels, spatial_panels
 from .text import moments, number
 
 MOST_KEYS = 50_000
+MOST_ARROWS = 300
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Scene:
     moments: list[str]  # by frame
     panels: list[Panel]
     scales: dict[int, list[Scale]]  # by machine, then column
-    colored_by: list[int]  # by machine, a column
+    colored_by: dict[int, int]  # by machine, a column
     keys: list[list[str]]  # by machine, then id: what a data file calls its entities
     charts: list[Chart]
 
@@ -56,8 +57,7 @@ def arrange(recording: Recording) -> list[Panel]:
     panels = spatial_panels(recording.machines)
     panels += coordinate_panels(unplaced())
     panels += network_panels(unplaced(), recording.networks)
-    rows = [row_panel(at, machine) for at, machine in unplaced().items()]
-    return panels + sorted(rows, key=lambda panel: -panel.height)
+    return panels + row_panels(unplaced())
 
 
 def add_links(panels: list[Panel], recording: Recording) -> None:
@@ -70,6 +70,10 @@ def add_links(panels: list[Panel], recording: Recording) -> None:
         else:
             recording.notes.append(f"The links of {network.name} are not drawn, since their ends "
                                    "lie in different panels.")
+    for panel in panels:
+        count = sum(recording.networks[at].most for at in panel.networks)
+        panel.link_opacity = min(0.7, 7 / (count + 1) ** 0.5)
+        panel.has_arrows = count <= MOST_ARROWS
 
 
 def read_keys(experiment: Experiment, machine: Machine, run: int) -> list[str]:
@@ -97,7 +101,8 @@ def build_scene(experiment: Experiment, run: int | None, most_frames: int, color
                 for name, value in about.items() if name != "error"]
     return Scene(
         experiment.provenance["name"], (experiment.provenance["description"] or "").strip(),
-        settings, about["error"], last, recording, moments(recording.turns, experiment.time), panels,
-        {at: own for panel in panels for at, own in panel_scales(panel, machines).items()},
-        [chosen[at] if at in chosen else default_column(one) for at, one in enumerate(machines)],
+        settings, about["error"], last, recording, moments(recording.turns, experiment.time),
+        panels, {at: own for panel in panels for at, own in panel_scales(panel, machines).items()},
+        {at: chosen.get(at, column) for panel in panels
+         for at, column in default_columns(panel, machines).items()},
         [read_keys(experiment, machine, run) for machine in machines], charts)

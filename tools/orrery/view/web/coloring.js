@@ -21,7 +21,7 @@ export class Coloring {
 
   indexOf(value) {
     const {low, high, power, colors} = this.scale;
-    if (Number.isNaN(value) || (value === -1 && low >= 0)) return colors.length;
+    if (Number.isNaN(value) || (value === -1 && this.scale.has_none)) return colors.length;
     const share = Math.min(Math.max((value / 2 - low / 2) / (high / 2 - low / 2 || 1), 0), 1);
     return Math.floor((power === 1 ? share : share ** power) * (colors.length - 1) + 0.5);
   }

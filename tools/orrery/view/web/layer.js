@@ -8,7 +8,7 @@ export class Layer {
   constructor(about, machines, style) {
     Object.assign(this, about, {machine: machines[about.machine], style});
     this.placing = columnsOf(about.placement).map(at => this.machine.columns[at]);
-    this.coloredBy = this.machine.coloredBy;
+    this.coloredBy = this.machine.colored_by;
     this.coloring = null;
     this.positionMemo = new Memo();
     this.colorMemo = new Memo();

@@ -21,8 +21,7 @@ export class Page {
         this.panel = panel;
       });
     }
-    const aspect = Math.max(this.panel.width / this.panel.height, 0.9);
-    byId("stage").style.setProperty("--width", `min(var(--tallest) * ${aspect}, 62%)`);
+    byId("stage").style.cssText = `--first-aspect: ${this.panel.width / this.panel.height}; --above: 180px`;
     byId("stage").append(...this.panels.map(panel => panel.node));
   }
 
@@ -30,6 +29,8 @@ export class Page {
     await Promise.all(this.panels.map(panel => panel.load()));
     this.isReady = true;
     this.player.seek(0);
+    byId("stage").style.setProperty("--above", `${Math.min(this.panel.view.offsetTop, innerHeight / 3)}px`);
+    this.repaint();
   }
 
   get frame() {

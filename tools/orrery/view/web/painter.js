@@ -38,6 +38,17 @@ function traceShape(path, corners, x, y, radius) {
   for (const [dx, dy] of corners.slice(1)) path.lineTo(x + dx * radius, y + dy * radius);
 }
 
+// Continues a line with a head, at the edge of a dot of that radius.
+function traceArrow(path, start, end, radius) {
+  const length = Math.hypot(end[0] - start[0], end[1] - start[1]);
+  const dx = (end[0] - start[0]) / length * radius, dy = (end[1] - start[1]) / length * radius;
+  const x = end[0] - 1.1 * dx, y = end[1] - 1.1 * dy;
+  for (const side of [0.3, -0.3]) {
+    path.lineTo(x, y);
+    path.lineTo(x - 0.8 * dx + side * dy, y - 0.8 * dy - side * dx);
+  }
+}
+
 export class Painter {
   constructor(panel, camera, style) {
     Object.assign(this, {panel, camera, style, canvas: camera.canvas});
@@ -94,8 +105,11 @@ export class Painter {
       const start = source.rowOf(frame, sourceId), end = target.rowOf(frame, targetId);
       if (start < 0 || end < 0 || !wanted(sourceId, targetId) || !Number.isFinite(from.x[start] + to.x[end]))
         continue;
-      context.moveTo(...camera.toCanvas(from.x[start], from.y[start]));
-      context.lineTo(...camera.toCanvas(to.x[end], to.y[end]));
+      const tail = camera.toCanvas(from.x[start], from.y[start]), head = camera.toCanvas(to.x[end], to.y[end]);
+      context.moveTo(tail[0], tail[1]);
+      if (network.directed && this.panel.has_arrows)
+        traceArrow(context, tail, head, this.panel.layerOf(target).radius * camera.scale);
+      else context.lineTo(head[0], head[1]);
     }
   }
 
@@ -108,7 +122,7 @@ export class Painter {
     return this.memos.links.get(inputs, () => {
       const canvas = this.memos.links.result || document.createElement("canvas");
       const context = Object.assign(canvas, {width, height}).getContext("2d");
-      context.globalAlpha = Math.min(panel.linkOpacity * Math.sqrt(camera.zoom) * devicePixelRatio, 0.8);
+      context.globalAlpha = Math.min(panel.link_opacity * Math.sqrt(camera.zoom) * devicePixelRatio, 0.8);
       panel.networks.forEach((network, order) => {
         this.traceLinks(context, network, frame);
         context.strokeStyle = style.links[order % style.links.length];

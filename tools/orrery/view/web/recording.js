@@ -59,6 +59,6 @@ export class Machine {
 export async function loadNetwork(about, packed, machines) {
   const [sources, targets] = (await unpackCodes(packed.ends))
     .map(codes => Float64Array.from(codes, code => valueOf(packed.ends, code)));
-  return {name: about.name, source: machines[about.source], target: machines[about.target],
+  return {...about, source: machines[about.source], target: machines[about.target],
           links: await unpackIds(packed.ids), sources, targets};
 }
