@@ -6,7 +6,6 @@ from itertools import cycle
 import numpy as np
 
 from ..experiment import Experiment
-from ..groups import measure_names
 from .colors import DISTINCT
 from .recording import Array
 from .text import number
@@ -70,10 +69,11 @@ def read_charts(experiment: Experiment, run: int,
         return samples["turn"].to_numpy(), samples["value"].to_numpy()
 
     charts, notes = [], []
-    for name, is_grouped in measure_names(experiment.series_names, experiment.series_groups):
+    measures = {own: name for name, groups in experiment.series_groups.items()
+                for own in groups.index}
+    for name in dict.fromkeys(measures.get(own, own) for own in experiment.series_names):
         stored = {name: ""}
-        if is_grouped:
-            groups = experiment.series_groups[name]
+        if (groups := experiment.series_groups.get(name)) is not None:
             stored = {own: ", ".join(labels) for own, labels in groups[:MOST_LINES].iterrows()}
             if len(groups) > MOST_LINES:
                 notes.append(f"The series {name} has {len(groups):,} groups, of which the first "

@@ -70,7 +70,8 @@ def describe_network(experiment: Experiment, kind: str, number: int) -> Network:
     if kind == "topology":
         return Network("neighbors", number, number, False)
     about = experiment.schema["networks"].loc[number]
-    return Network(about["name"], int(about["source"]), int(about["target"]), bool(about["directed"]))
+    return Network(about["name"], int(about["source"]), int(about["target"]),
+                   bool(about["directed"]))
 
 
 def record(experiment: Experiment, run: int, turns: list[int],

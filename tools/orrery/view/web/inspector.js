@@ -26,7 +26,8 @@ export class Inspector {
     this.cells = machine.fields.map(() => element("td"));
     this.shown = [];
     const rows = machine.fields.map((column, at) => element(
-      "tr", {}, element("th", {scope: "row"}, column.name), this.cells[at], element("td", {}, this.history.plotOf(at))));
+      "tr", {}, element("th", {scope: "row"}, column.name), this.cells[at],
+      element("td", {}, this.history.plotOf(at))));
     const close = button("×", {"class": "close", "aria-label": "Close", "title": "Close (Esc)"},
                          () => this.page.select(null));
     this.node.replaceChildren(element("header", {}, element("h2", {}, machine.nameOf(id)), close),
