@@ -135,7 +135,7 @@ static bool resembles_date(const char *text)
 static bool parse_moment(const TimeScale *scale, const char *text, double *seconds)
 {
     Phrase dated = phrase_of("%.10sT%s", scale->start ? scale->start : "1970-01-01", text);
-    return date_parse(text, seconds) || date_parse(dated.text, seconds);
+    return date_parse_cell(text, seconds) || date_parse_cell(dated.text, seconds);
 }
 
 /* For a cell that is no number. Unless it is a date, the error that says so stands. */
@@ -170,7 +170,7 @@ static orr_status read_number(Checker *c, CsvTable *table, size_t column, TypeKi
 {
     /* A column of dates must not pay for a message in each row. */
     const char *text = csv_table_text(table, column);
-    if (kind != TYPE_BOOL && c->model->time.start && strpbrk(text + 1, ":-") &&
+    if (kind != TYPE_BOOL && c->model->time.start && strpbrk(text + 1, ":-/") &&
         parse_moment(&c->model->time, text, &(double){0}))
         return read_date(c, table, column, kind, value);
     orr_status status = csv_table_value(table, column, (ScalarKind)kind, value, c->error);

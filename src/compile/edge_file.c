@@ -184,7 +184,7 @@ orr_status read_edge_list(Checker *c, EdgeList *list)
 typedef struct NodeCensus {
     const EdgeList *list;
     size_t numbers, words; /* these count distinct nodes */
-    Position first_word;
+    Position first_word, first_punctuated;
 } NodeCensus;
 
 /* Nodes are gathered by their spellings, as only the last can show that all are numbers. */
@@ -197,6 +197,15 @@ static orr_status gather_node(Checker *c, uint32_t machine, const char *text, in
         return ORR_OK;
     *node = (int64_t)index->count;
     return add_key(c, index, (Key){.text = text});
+}
+
+/* As in "1 2;" or "(1, 2)", which leave the nodes "2;", "(1" and "2)". A whole "(1, 2)" is the name
+ * that networkx gives to a grid's cell. */
+static bool is_punctuated_number(const char *text)
+{
+    size_t opening = strspn(text, "(["), digits = strspn(text + opening, "0123456789");
+    char after = text[opening + digits];
+    return digits > 0 && (opening > 0 ? !after : after && strchr(",;)]", after));
 }
 
 static orr_status gather_end(Checker *c, const CsvTable *table, size_t end, NodeCensus *census)
@@ -214,11 +223,17 @@ static orr_status gather_end(Checker *c, const CsvTable *table, size_t end, Node
         census->numbers++;
     else if (census->words++ == 0)
         census->first_word = csv_table_position(table, end);
+    if (!census->first_punctuated.source && is_punctuated_number(text))
+        census->first_punctuated = csv_table_position(table, end);
     return ORR_OK;
 }
 
 static orr_status judge_census(Checker *c, const NodeCensus *census)
 {
+    if (census->first_punctuated.source)
+        return checker_warn(c, census->first_punctuated,
+                            "this is read as the name of a node, punctuation and all; if it is a "
+                            "number, write its digits alone");
     if (census->words == 0 || census->words > 2 || census->numbers <= census->words ||
         census->list->source != census->list->target)
         return ORR_OK;

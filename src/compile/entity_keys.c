@@ -55,12 +55,16 @@ static orr_status refuse_id(Checker *c, const CsvTable *table, size_t column, ui
 {
     const EntityNames *names = &c->entity_names[machine];
     const Population *population = &c->populations[machine];
+    if (names->from.source && population->row_count == 0)
+        return refuse(c, csv_table_position(table, column), "'%.80s' is no %s, as %s has no rows",
+                      csv_table_text(table, column), c->machines[machine].name,
+                      names->from.source->path);
     Phrase advice = phrase_of("; for an entity for each node of an edge file, leave 'count' out");
     if (names->from.source)
         advice = phrase_of(" to %zu; if this is a key, name its column in %s, as in 'from: {file: "
                            "..., key: \"%s\"}'",
-                           population->row_count - (population->row_count > 0),
-                           names->from.source->path, names->numbering ? names->numbering : "...");
+                           population->row_count - 1, names->from.source->path,
+                           names->numbering ? names->numbering : "...");
     else if (population->from_file)
         advice = phrase_of(" to %zu", population->row_count - 1);
     return refuse(c, csv_table_position(table, column),

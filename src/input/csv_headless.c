@@ -52,7 +52,9 @@ static orr_status find_separator(const CsvSurvey *survey, CsvLayout *layout)
         layout->separator = *separator;
         TRY(csv_rows_split_line(rows, sample, *separator, survey->error));
         bool splits = *separator == '\t' ? csv_rows_width(rows) > 1 : rows->cells.count > 1;
-        if (splits && !holds_several_cells(csv_rows_cell(rows, 0)))
+        bool is_grouped = *separator == ';' && survey->request->form == CSV_MATRIX &&
+                          csv_number_ungroup(csv_rows_cell(rows, 0), &(Ungrouped){0});
+        if (splits && (is_grouped || !holds_several_cells(csv_rows_cell(rows, 0))))
             return ORR_OK;
     }
     layout->separator = BLANKS;
@@ -230,7 +232,8 @@ static bool counts_from_zero(const CsvRows *rows)
 
 static bool is_word(const char *text)
 {
-    return !csv_is_number(text) && !csv_is_missing(text);
+    return !csv_is_number(text) && !csv_is_missing(text) &&
+           !csv_number_ungroup(text, &(Ungrouped){0});
 }
 
 /* Whether the present row heads the matrix. A row that mixes words and numbers, as "0,18,65+" does,

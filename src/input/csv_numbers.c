@@ -6,7 +6,6 @@
 
 #include "input/date.h"
 
-enum { LONGEST_NUMBER = 128 };
 #define DIGITS "0123456789"
 
 bool csv_is_missing(const char *text)
@@ -18,11 +17,11 @@ bool csv_is_missing(const char *text)
     return !*text;
 }
 
-/* As 1,500 for an int, or 1.500,5 or 1 500 for any number. */
+/* As 1,500 is for an int. */
 static bool looks_grouped(const char *text)
 {
-    const char *mark = text + strspn(text, "+-" DIGITS);
-    return mark > text && *mark && strchr(".,' ", *mark) && strspn(mark + 1, DIGITS) == 3;
+    const char *digits = scalar_after_sign(text), *mark = digits + strspn(digits, DIGITS);
+    return mark > digits && *mark && strchr(".,", *mark) && strspn(mark + 1, DIGITS) == 3;
 }
 
 const char *csv_number_parse(const char *text, ScalarKind kind, Value *value)
@@ -39,6 +38,38 @@ const char *csv_number_parse(const char *text, ScalarKind kind, Value *value)
     return fault && looks_grouped(text) ? "cannot be read; is that a thousands separator?" : fault;
 }
 
+/* The bytes of the thousands separator at `text`, or 0 if none is there. */
+static size_t separator_width(const char *text)
+{
+    static const char *const SEPARATORS[] = {",", ".",      "'",      "\u2019",
+                                             " ", "\u00A0", "\u2009", "\u202F"};
+    for (size_t i = 0; i < LENGTH_OF(SEPARATORS); i++)
+        if (strncmp(text, SEPARATORS[i], strlen(SEPARATORS[i])) == 0)
+            return strlen(SEPARATORS[i]);
+    return 0;
+}
+
+bool csv_number_ungroup(const char *text, Ungrouped *number)
+{
+    const char *digits = scalar_after_sign(text), *separator = digits + strspn(digits, DIGITS);
+    size_t width = separator_width(separator), groups = 0;
+    if (separator == digits || separator - digits > 3 || *digits == '0' || width == 0 ||
+        strlen(text) >= sizeof number->text)
+        return false;
+    char *end = mempcpy(number->text, text, (size_t)(separator - text));
+    const char *rest = separator;
+    for (; strncmp(rest, separator, width) == 0 && strspn(rest + width, DIGITS) == 3; groups++) {
+        end = mempcpy(end, rest + width, 3);
+        rest += width + 3;
+    }
+    memcpy(end, rest, strlen(rest) + 1);
+    bool has_fraction = (*rest == '.' || *rest == ',') && *rest != *separator;
+    if (groups == 0 || rest[has_fraction + (has_fraction ? strspn(rest + 1, DIGITS) : 0)])
+        return false;
+    number->proves = *separator == ',' ? MARK_POINT : *separator == '.' ? MARK_COMMA : MARK_COUNT;
+    return number->proves == MARK_COUNT || groups > 1 || has_fraction;
+}
+
 bool csv_is_number(const char *text)
 {
     return !csv_number_parse(text, SCALAR_FLOAT, &(Value){0});
@@ -47,14 +78,14 @@ bool csv_is_number(const char *text)
 bool csv_is_value(const char *text)
 {
     return csv_is_missing(text) || csv_is_number(text) ||
-           !scalar_parse(text, SCALAR_BOOL, &(Value){0}) || date_parse(text, &(double){0});
+           !scalar_parse(text, SCALAR_BOOL, &(Value){0}) || date_parse_cell(text, &(double){0});
 }
 
 AmbiguousNumber *csv_number_note(NumberEvidence *evidence, size_t column, ScalarKind kind,
                                  const char *text)
 {
     ColumnEvidence *seen = &evidence->columns[column];
-    const char *digits = text + (*text == '-' || *text == '+'), *mark = strpbrk(digits, ".,");
+    const char *digits = scalar_after_sign(text), *mark = strpbrk(digits, ".,");
     size_t whole = strspn(digits, DIGITS);
     seen->wants_int = kind == SCALAR_INT;
     seen->ungrouped |= whole > 3;

@@ -4,11 +4,13 @@
 
 #include "input/csv_table.h"
 
+enum { LONGEST_NUMBER = 128 };
+
 typedef enum DecimalMark { MARK_POINT, MARK_COMMA, MARK_COUNT } DecimalMark;
 
 /* The first number, such as 1,250, whose mark might separate thousands. Its text is "" if none. */
 typedef struct AmbiguousNumber {
-    char text[sizeof "-123,456"];
+    char text[sizeof "\u2212123,456"];
     Position at;
 } AmbiguousNumber;
 
@@ -28,8 +30,16 @@ typedef struct NumberEvidence {
     size_t column_count;
 } NumberEvidence;
 
+/* A number with its thousands separators taken out. */
+typedef struct Ungrouped {
+    char text[LONGEST_NUMBER];
+    DecimalMark proves; /* the file's decimal mark, or MARK_COUNT if the separator does not tell */
+} Ungrouped;
+
 /* As scalar_parse, with a decimal comma too, and with T, F, Y and N as bools. */
 const char *csv_number_parse(const char *text, ScalarKind kind, Value *value);
+/* True if the text has separators that cannot be decimal marks: 1 250, 1,250.5 or 1.250.000. */
+bool csv_number_ungroup(const char *text, Ungrouped *number);
 bool csv_is_number(const char *text);
 /* Whether the text could stand in a column of CSV_NUMBERS. */
 bool csv_is_value(const char *text);

@@ -341,11 +341,17 @@ orr_status csv_table_value(CsvTable *table, size_t column, ScalarKind kind, Valu
                            Error *error)
 {
     const char *text = csv_table_text(table, column);
-    const char *fault = csv_number_parse(text, kind, value);
+    const char *fault = csv_number_parse(text, kind, value), *number = text;
+    Ungrouped ungrouped;
+    if (fault && content_of(table, column) == CSV_NUMBERS && csv_number_ungroup(text, &ungrouped)) {
+        fault = csv_number_parse(number = ungrouped.text, kind, value);
+        if (ungrouped.proves != MARK_COUNT)
+            table->numbers.proven[ungrouped.proves] = true;
+    }
     if (!fault) {
         widen(&table->numbers.columns[column].range,
               kind == SCALAR_FLOAT ? value->f : (double)value->i);
-        AmbiguousNumber *first = csv_number_note(&table->numbers, column, kind, text);
+        AmbiguousNumber *first = csv_number_note(&table->numbers, column, kind, number);
         if (first)
             first->at = csv_table_position(table, column);
         return ORR_OK;

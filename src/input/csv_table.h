@@ -98,7 +98,8 @@ const char *csv_table_text(const CsvTable *table, size_t column);
 const char *csv_table_cell(const CsvTable *table, size_t cell);
 /* Whether the text stands for no value: it is empty, or NA, N/A, #N/A, NULL or NaN. */
 bool csv_is_missing(const char *text);
-/* As scalar_parse, with decimal commas and bools of one letter too. A missing value is an error. */
+/* As scalar_parse, with decimal commas, thousands separators that can be nothing else, and bools
+ * of one letter too. A missing value is an error. */
 orr_status csv_table_value(CsvTable *table, size_t column, ScalarKind kind, Value *value,
                            Error *error);
 /* Where the column's heading stands, or its first cell if the file has no header. */

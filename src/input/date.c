@@ -21,11 +21,21 @@ static bool read_digits(const char **at, int count, int most, int *number)
     return *number <= most;
 }
 
-static bool read_day(const char **at, double *seconds)
+/* Reads a month, a day or an hour, whose leading 0 only ISO 8601 insists on. */
+static bool read_part(const char **at, bool strict, int most, int *number)
+{
+    bool has_two = strict || (**at && isdigit((unsigned char)(*at)[1]));
+    return read_digits(at, has_two ? 2 : 1, most, number);
+}
+
+static bool read_day(const char **at, bool strict, double *seconds)
 {
     int year, month, day;
-    if (!read_digits(at, 4, 9999, &year) || !skip(at, '-') || !read_digits(at, 2, 12, &month) ||
-        !skip(at, '-') || !read_digits(at, 2, 31, &day))
+    if (!read_digits(at, 4, 9999, &year))
+        return false;
+    char mark = !strict && **at == '/' ? '/' : '-';
+    if (!skip(at, mark) || !read_part(at, strict, 12, &month) || !skip(at, mark) ||
+        !read_part(at, strict, 31, &day))
         return false;
     struct tm date = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
     *seconds = (double)timegm(&date);
@@ -44,10 +54,10 @@ static double read_fraction(const char **at)
     return digits / scale;
 }
 
-static bool add_time_of_day(const char **at, double *seconds)
+static bool add_time_of_day(const char **at, bool strict, double *seconds)
 {
     int hour, minute, second = 0;
-    if (!read_digits(at, 2, 24, &hour) || !skip(at, ':') || !read_digits(at, 2, 59, &minute))
+    if (!read_part(at, strict, 24, &hour) || !skip(at, ':') || !read_digits(at, 2, 59, &minute))
         return false;
     bool has_seconds = skip(at, ':');
     if (has_seconds && !read_digits(at, 2, 60, &second))
@@ -71,11 +81,21 @@ static bool remove_offset(const char **at, double *seconds)
     return true;
 }
 
-bool date_parse(const char *text, double *seconds)
+static bool parse(const char *text, bool strict, double *seconds)
 {
-    if (!read_day(&text, seconds))
+    if (!read_day(&text, strict, seconds))
         return false;
     if (!skip(&text, 'T') && !skip(&text, ' '))
         return !*text;
-    return add_time_of_day(&text, seconds) && remove_offset(&text, seconds) && !*text;
+    return add_time_of_day(&text, strict, seconds) && remove_offset(&text, seconds) && !*text;
+}
+
+bool date_parse(const char *text, double *seconds)
+{
+    return parse(text, true, seconds);
+}
+
+bool date_parse_cell(const char *text, double *seconds)
+{
+    return parse(text, false, seconds);
 }

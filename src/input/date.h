@@ -9,5 +9,7 @@
  * taken as UTC, so that every day has 24 hours. False for any other text, or a day that does not
  * exist. */
 bool date_parse(const char *text, double *seconds);
+/* The same, and also the forms that spreadsheets save with the year first: 2024/3/31 9:05. */
+bool date_parse_cell(const char *text, double *seconds);
 
 #endif

@@ -38,11 +38,19 @@ static bool is_word(const char *text, const char *word)
     return strncasecmp(text, word, length) == 0 && *skip_spaces(text + length) == '\0';
 }
 
+const char *scalar_after_sign(const char *text)
+{
+    static const char MINUS[] = "\u2212"; /* as papers and some locales write it */
+    if (*text == *MINUS && strncmp(text, MINUS, sizeof MINUS - 1) == 0)
+        return text + sizeof MINUS - 1;
+    return text + (*text == '-' || *text == '+');
+}
+
 static bool take_sign(const char **at)
 {
-    bool negative = **at == '-';
-    *at += negative || **at == '+';
-    return negative;
+    const char *sign = *at;
+    *at = scalar_after_sign(sign);
+    return *at > sign && *sign != '+';
 }
 
 /* Returns how many digits it passed. An underscore may stand between two. */

@@ -11,6 +11,9 @@
 /* In the order of the model's TypeKind, so one converts to the other. */
 typedef enum ScalarKind { SCALAR_INT, SCALAR_FLOAT, SCALAR_BOOL } ScalarKind;
 
+/* Passes over a +, a - or the minus sign U+2212, if the text starts with one. */
+const char *scalar_after_sign(const char *text);
+
 /* The kind that the spelling implies: 1e6 and 1.0 are floats. False for any other text. */
 bool scalar_kind_of(const char *text, ScalarKind *kind);
 

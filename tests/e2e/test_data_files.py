@@ -365,3 +365,30 @@ def test_a_design_takes_the_same_options(orrery):
                              "  table: {file: d.csv, header: [a, ~, b]}\n")
     orrery("sweep", "job.yaml", "-o", "out")
     assert [float(row["c"]) for row in read_results(orrery.folder / "out")] == [3.25, 4.75]
+
+
+@pytest.mark.parametrize("date", ["2024/03/01 09:30", "2024/3/1 9:30", "2024-03-01 9:30:00"])
+def test_a_date_with_the_year_first_may_be_as_a_spreadsheet_saves_it(orrery, date):
+    model = scenario({**PEOPLE, "from": "d.csv"}, {"hours": "M[0].income"}, time=TIME)
+    assert load(orrery, f"income\n{date}\n", model)["hours"] == 2 * 24 + 9.5
+
+
+@pytest.mark.parametrize("text", [
+    "\u22121.5\t\u22122\n1250\t4\n", "-1,5;-2\n1\xa0250;4\n", "1 250,0;1 250,5\n-1 250;0\n"])
+def test_a_matrix_keeps_a_first_row_with_minus_signs_or_grouped_digits(orrery, text):
+    model = scenario(results={"sum": "sum(m[0]) + sum(m[1])"}, tables={"m": {"matrix": "d.csv"}})
+    assert load(orrery, text, model)["sum"] == 1250.5
+
+
+@pytest.mark.parametrize("text, is_doubtful", [
+    ("1 2;\n2 3;\n3 4;\n", True), ("(1, 2)\n(2, 3)\n(3, 4)\n", True), ("1 2,\n2 3,\n3 4,\n", True),
+    ('"(0, 0)","(0, 1)"\n"(0, 1)","(1, 1)"\n', False)])
+def test_punctuation_in_the_names_of_nodes_gives_a_warning(orrery, text, is_doubtful):
+    said = load(orrery, text, scenario({"topology": {"edges": "d.csv"}})).stderr
+    assert ("punctuation and all" in said) == is_doubtful
+
+
+def test_a_key_of_a_population_with_no_rows_names_the_empty_file(orrery):
+    orrery.write("e.csv", "source,target\n101,102\n")
+    model = scenario({**PEOPLE, "from": "d.csv", "topology": {"edges": "e.csv"}})
+    assert "d.csv has no rows" in refusal(orrery, "id,age\n", model)

@@ -54,6 +54,11 @@ static const char *const SAME[] = {
     "sep=;\nn;;\nn;débit\n1000;0,5\n2;1,25\n",
     "n,x-note,débit\n1000,\"two\nlines, \"\"quoted\"\"\",0.5\n2,,1.25\n",
     ",n,débit\n0,1000,0.5\n1,2,1.25\n",
+    "n;débit\n1 000;0,5\n2;1,25\n",
+    "n;débit\n1\u202F000;0,5\n2;1,25\n",
+    "n;débit\n1'000;0.5\n2;1.25\n",
+    "n;débit\n1.000,00;0,5\n2;1,25\n",
+    "n,débit\n\"1,000.00\",0.5\n2,1.25\n",
 };
 
 START_TEST(every_way_of_saving_gives_the_same_values)
@@ -71,9 +76,14 @@ static const struct {
     {"débit\n1,250\n", "t.csv:2:1: error: '1,250' is ambiguous"},
     {"n;débit\n1.000;0,5\n", "t.csv:2:1: error: '1.000' is ambiguous"},
     {"n,débit\n\"1,000\",0.5\n", "t.csv:2:1: error: '1,000' is ambiguous"},
-    {"n;débit\n1;1.250,5\n", "t.csv:2:3: error: '1.250,5' in the column 'débit' cannot be read"},
+    {"n;débit\n1;1.250,5\n", "n=1 débit=1250.5 "},
+    {"n;débit\n\u22121.234.567;\u22125e\u22121\n", "n=-1234567 débit=-0.5 "},
+    {"n;débit\n1,234,567;1,250\n", "t.csv:2:11: error: '1,250' is ambiguous"},
+    {"débit\n\u22121,250\n", "'\u22121,250' is ambiguous"},
+    {"n;débit\n1,500;2\n", "thousands separator"},
+    {"n;débit\n1 25;2\n", "'1 25' in the column 'n' is not a number"},
+    {"n;débit\n1 250.000.5;2\n", "is not a number"},
     {"n,débit\n1,0,5\n", "t.csv:2:5: error: this cell has no name in the header; with decimal"},
-    {"n\n1 000\n", "thousands separator"},
     {"n,,débit\n1,7,2\n", "t.csv:2:3: error: this cell has no name"},
     {"n,débit\n1,2\n\n3\n", "t.csv:4:1: error: this row has 1 cell, and the header has 2; start "
                             "any line that is no data with #"},
