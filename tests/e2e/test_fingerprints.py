@@ -27,6 +27,7 @@ WITHOUT_FMA = {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4"}
 # `scheduling` and `params` are dictionaries, which override the scenario's own.
 Case = namedtuple("Case", "path scheduling params", defaults=({}, {}))
 FIXED, FRAME, SYNC = {"order": "fixed"}, {"work": "frame"}, {"update": "sync"}
+KEYED = {"order": "keyed"}
 
 CASES = {
     **{f"example/{path.stem}": Case(path) for path in sorted(ROOT.glob("scenarios/*.yaml"))},
@@ -36,9 +37,12 @@ CASES = {
     "steps": Case(ORDER / "steps.yaml"),
     "steps/fixed": Case(ORDER / "steps.yaml", FIXED),
     "steps/frame": Case(ORDER / "steps.yaml", FRAME),
+    "steps/keyed": Case(ORDER / "steps.yaml", KEYED),
     "delays": Case(ORDER / "delays.yaml"),
     "delays/fixed": Case(ORDER / "delays.yaml", FIXED),
     "delays/sync": Case(ORDER / "delays.yaml", SYNC),
+    "delays/keyed": Case(ORDER / "delays.yaml", KEYED),
+    "keyed": Case(ORDER / "keyed.yaml"),
     "sync": Case(ORDER / "sync.yaml"),
     "sync/fixed": Case(ORDER / "sync.yaml", FIXED),
     "sync/frame": Case(ORDER / "sync.yaml", FRAME),
@@ -117,7 +121,8 @@ def test_the_kind_of_queue_changes_no_pin(orrery, pins, scheduling):
     assert pin_of(run_case(orrery, case, "full")) == pins["delays"]
 
 
-@pytest.mark.parametrize("name", ["steps", "delays", "sync", "failure/step", "failure/handler"])
+@pytest.mark.parametrize("name", ["steps", "delays", "sync", "failure/step", "failure/handler",
+                                  "keyed"])
 def test_pins_depend_on_the_shuffle(orrery, pins, name):
     disturbed = pin_of(run_case(orrery, CASES[name]._replace(scheduling=FIXED), "full"))
     unchanged = {machine for machine, _ in disturbed["log"].items() & pins[name]["log"].items()}

@@ -1,6 +1,6 @@
-"""What must never change a run, tried on random scenarios in all twenty regimes.
+"""What must never change a run, tried on random scenarios in all thirty regimes.
 
-For a longer search, set ORRERY_TEST_ROUNDS to the number of scenarios for each regime."""
+For a longer search, set ORRERY_TEST_ROUNDS to the number of twenties of scenarios."""
 
 import itertools
 import json
@@ -16,7 +16,7 @@ from models import run_file, run_model
 from random_scenarios import REGIMES
 
 ROUNDS = int(os.environ.get("ORRERY_TEST_ROUNDS", 2))
-SEEDS = range(ROUNDS * len(REGIMES))
+SEEDS = range(20 * ROUNDS)
 WITH_KERNELS = [1, 4]  # automata that native code steps as a loop over rows
 
 
@@ -63,11 +63,12 @@ def test_queue_batching_and_clock_change_nothing(orrery, seed):
     assert_same_results(plain, run_file(orrery, path, "--log", "none"))
 
 
-@pytest.mark.parametrize("seed, log", [
-    (28, "full"), (30, "none"), *itertools.product(SEEDS[40::7], ["full", "none"])])
-def test_native_code_does_what_the_interpreter_does(orrery, seed, log):
+@pytest.mark.parametrize("seed, regime, log", [
+    (28, REGIMES[28], "full"), (30, REGIMES[10], "none"),
+    *itertools.product(SEEDS[40::7], [None], ["full", "none"])])
+def test_native_code_does_what_the_interpreter_does(orrery, seed, regime, log):
     """The first two are short, and so quick to compile, and have most topics between them."""
-    path = orrery.write("model.yaml", random_scenarios.scenario(seed))
+    path = orrery.write("model.yaml", random_scenarios.scenario(seed, regime))
     compare = assert_same_run if log == "full" else assert_same_results
     compare(run_file(orrery, path, backend="vm"),
             run_file(orrery, path, "--log", log, backend="native"))
@@ -95,13 +96,13 @@ def test_native_code_with_no_log_gives_an_automaton_the_same_results(orrery, see
 def test_the_scenarios_reach_every_kind_of_log_row(orrery):
     """Or the tests above could agree about nothing."""
     known, seen, partitions = set(), set(), set()
-    for seed in range(2 * len(REGIMES)):
+    for seed in range(40):
         run = run_file(orrery, orrery.write("model.yaml", random_scenarios.scenario(seed)))
         kinds = run.names("kinds")
         known.update(kinds)
         seen.update(kinds[kind] for kind in set(read_log(run.folder)["kind"].tolist()))
         partitions.add(len(read_table(run.folder, "log_index")["run"]))
-        if seed >= len(REGIMES) // 2 and len(known - seen) == 1:
+        if seed >= 10 and len(known - seen) == 1:
             break
     assert known - seen == {"mailbox_drop"}  # which only agents in C have
     assert {"link_field", "list_insert"} <= seen

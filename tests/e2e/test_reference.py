@@ -1,6 +1,6 @@
 """The engine against the plain interpreter in reference/, on random scenarios without draws.
 
-For a longer search, set ORRERY_TEST_ROUNDS to the number of scenarios for each regime."""
+For a longer search, set ORRERY_TEST_ROUNDS to the number of tens of scenarios."""
 
 import json
 import os
@@ -17,9 +17,9 @@ from reference import World
 from reference.data import Label
 from reference.entities import FOREVER, Entity
 
-FIXED = [regime for regime in REGIMES if regime["order"] == "fixed"]
+UNSHUFFLED = [regime for regime in REGIMES if regime["order"] != "random"]
 USUAL_ROUNDS = 3
-SEEDS = range(int(os.environ.get("ORRERY_TEST_ROUNDS", USUAL_ROUNDS)) * len(FIXED))
+SEEDS = range(int(os.environ.get("ORRERY_TEST_ROUNDS", USUAL_ROUNDS)) * 10)
 TRACED = ("event", "message_delivered", "message_dropped", "cascade_loop", "cascade_depth_exceeded")
 
 # What the reference must have executed, by the names that it notes in `World.reached`.
@@ -40,11 +40,12 @@ FEATURES = {
     "space": ["near()", "nearest()", "distance()", "dx()", "a cell by 3 coordinates"],
     "when effects land": ["a step lost to a handler", "a sync machine"],
     "networks": ["link()", "unlink()", "links()", "incoming()"],
+    "the keyed order": ["steps out of their usual order", "messages out of their usual order"],
 }
 
 
 def scenario_for(seed):
-    return without_draws(document(seed, FIXED[seed % len(FIXED)], turns=25))
+    return without_draws(document(seed, UNSHUFFLED[seed % len(UNSHUFFLED)], turns=25))
 
 
 def neighbours_of(orrery, scenario):
@@ -147,7 +148,8 @@ def test_the_engine_does_what_the_reference_does(orrery, runs, seed):
 
 @pytest.mark.parametrize("seed", range(len(SEEDS) // 5))
 def test_an_automaton_does_what_the_reference_does(orrery, seed):
-    assert_agreement(orrery, *run_both(orrery, without_draws(automaton(seed, "fixed"))))
+    order = "keyed" if seed % 3 == 2 else "fixed"
+    assert_agreement(orrery, *run_both(orrery, without_draws(automaton(seed, order))))
 
 
 @pytest.mark.parametrize("seed", SEEDS[::10])
@@ -166,5 +168,5 @@ def test_an_invariant_breaks_when_the_reference_says(orrery, runs, seed):
 @pytest.mark.parametrize("feature", FEATURES)
 def test_the_scenarios_reach_each_feature(runs, feature):
     """Or the engine and the reference could agree about nothing."""
-    reached = set().union(*(runs(seed)[1].reached for seed in range(USUAL_ROUNDS * len(FIXED))))
+    reached = set().union(*(runs(seed)[1].reached for seed in range(USUAL_ROUNDS * 10)))
     assert [name for name in FEATURES[feature] if name not in reached] == []

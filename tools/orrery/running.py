@@ -131,8 +131,8 @@ def run(path: str | os.PathLike[str], *, set: Mapping[str, object] | None = None
         seed: int | None = None, turns: int | None = None, until: float | None = None,
         log: str = "none", output: str | os.PathLike[str] | None = None, force: bool = False,
         reuse: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
-        threads: int | None = None, backend: str | None = None, timeout: float | None = None,
-        progress: bool = True) -> Experiment:
+        threads: int | None = None, parallel: str | None = None, backend: str | None = None,
+        timeout: float | None = None, progress: bool = True) -> Experiment:
     """Runs a job, or a scenario at each of the `points` and on the `grid`, on all cores.
 
     `points` is a DataFrame with a column for each param, or whatever makes one. The other arguments
@@ -143,7 +143,7 @@ def run(path: str | os.PathLike[str], *, set: Mapping[str, object] | None = None
     temporary = None if output else tempfile.TemporaryDirectory(prefix="orrery-")
     folder = temporary.name if temporary else os.path.expanduser(output or "")
     values = {"output": folder, "seed": seed, "turns": turns, "until": until, "log": log,
-              "threads": threads, "backend": backend, "timeout": timeout}
+              "threads": threads, "parallel": parallel, "backend": backend, "timeout": timeout}
     options = [f"--{name}={value}" for name, value in values.items() if value is not None]
     options += [f"--set={name}={param_text(name, value)}" for name, value in (set or {}).items()]
     sources = [reuse] if isinstance(reuse, (str, os.PathLike)) else reuse or []

@@ -27,8 +27,9 @@ __all__ = ["REGIMES", "automaton", "document", "scenario", "without_draws"]
 
 REGIMES = [
     {"clock": clock, "work": work, "update": update, "order": order}
+    for orders in (("random", "fixed"), ("keyed",))
     for clock, work, update, order in itertools.product(
-        ("tick", "event"), ("turn", "frame", "event"), ("async", "sync"), ("random", "fixed"))
+        ("tick", "event"), ("turn", "frame", "event"), ("async", "sync"), orders)
     if (clock, work) != ("event", "turn")
 ]
 TURNS = 40
@@ -89,5 +90,5 @@ def automaton(seed, order, turns=8):
 
 
 def scenario(seed, regime=None, turns=TURNS):
-    """The scenario as YAML. With no regime, successive seeds go through all twenty."""
+    """The scenario as YAML. With no regime, successive seeds go through all thirty."""
     return yaml.dump(document(seed, regime, turns), Dumper=Dumper, sort_keys=False, width=1000)

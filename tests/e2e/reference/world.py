@@ -1,6 +1,6 @@
 """A run: its turns, steps, wakes and messages, from docs/reference/scheduling.md."""
 
-from collections import Counter, defaultdict, deque, namedtuple
+from collections import Counter, defaultdict, namedtuple
 from itertools import groupby
 from types import SimpleNamespace
 
@@ -10,11 +10,12 @@ from .entities import FOREVER, Entity, Machine, live
 from .maths import CONSTANTS
 from .measures import Measures
 from .networks import Network
+from .order import rank
 from .resources import Queues
 from .scope import Drop, Return, Scope
 from .space import Space
 
-Envelope = namedtuple("Envelope", "message target sender payload depth")
+Envelope = namedtuple("Envelope", "message target sender payload depth sent")
 
 
 class World:
@@ -34,7 +35,7 @@ class World:
         self.load_data()
         self.measures, self.queues = Measures(self), Queues(self)
         self.writes = self.moves = None  # what is put off, while the world is frozen
-        self.mail, self.delayed, self.depth = deque(), defaultdict(list), 0
+        self.mail, self.delayed, self.depth = [], defaultdict(list), 0
         self.pending, self.broken_invariant, self.results = [], None, {}
 
     def load_data(self):
@@ -160,7 +161,8 @@ class World:
         self.execute(scope, choice or {}, is_step=True)
 
     def send(self, message, target, sender, payload, delay):
-        envelope = Envelope(message, target, sender, payload, 0 if delay else self.depth)
+        envelope = Envelope(message, target, sender, payload, 0 if delay else self.depth,
+                            self.clock.turn)
         (self.delayed[self.clock.turn + delay] if delay else self.mail).append(envelope)
 
     def deliver(self, envelope, depths):
@@ -191,9 +193,21 @@ class World:
     def drain(self):
         depths = defaultdict(set)
         while self.mail:
-            self.depth = self.mail[0].depth + 1
-            self.deliver(self.mail.popleft(), depths)
+            envelopes, self.mail = self.mail, []
+            self.depth = envelopes[0].depth + 1
+            for envelope in self.in_order(envelopes, "messages", lambda one: (one.sent, one.sender)):
+                self.deliver(envelope, depths)
         self.depth = 0
+
+    def in_order(self, items, what, origin):
+        """`origin` gives an item's turn and entity, by which the keyed order places it."""
+        def place(item):
+            turn, entity = origin(item)
+            return turn, rank(self.document["seed"], turn, entity)
+        ordered = sorted(items, key=place) if self.regime["order"] == "keyed" else items
+        if ordered != items:
+            self.reached.add(f"{what} out of their usual order")
+        return ordered
 
     def is_due(self, entity):
         if entity.dropped:
@@ -227,6 +241,7 @@ class World:
             self.freeze()
         self.after_step()
         for machine, entities in groupby(due, lambda entity: entity.machine):
+            entities = self.in_order(list(entities), "steps", lambda one: (self.clock.turn, one))
             self.step_all(entities, frozen=machine.spec.get("update") == "sync")
 
     def step_all(self, entities, frozen):
