@@ -7,9 +7,11 @@
 """
 
 from .errors import Error, InputError, RunError
-from .experiment import Experiment, Metrics, open
-from .model import Model, Run
+from .experiment import Experiment, open
+from .metrics import Metrics
+from .model import Model
 from .running import run
+from .scenario import Run
 from .tables import FormatError
 from .time_scale import TimeScale
 

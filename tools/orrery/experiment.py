@@ -4,7 +4,6 @@ import json
 import os
 import warnings
 from bisect import bisect_right
-from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,14 +11,13 @@ from typing import Any, Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from .filters import (Names, Numbers, Turns, as_array, as_list, check_runs, list_turns,
-                      number_names)
-from .links import rebuild_links
+from .filters import Names, Numbers, Turns, as_array, as_list, check_runs, find_names, list_turns
 from .groups import read_groups, stack_groups
 from .labels import label_params, read_enums
+from .links import rebuild_links
 from .log import LogReader
+from .metrics import Metrics, read_metrics
 from .replay import read_entities, read_links, read_measures
 from .summary import summarise
 from .tables import (find_rows, open_canonical, read_categorical, read_column, read_rows_of_runs,
@@ -29,18 +27,6 @@ from .unfinished import is_unfinished, merge_so_far
 
 BATCH_ROWS = 1 << 20
 STATUSES = ["ok", "failed", "timeout"]
-
-
-@dataclass(frozen=True)
-class Metrics:
-    """The timing wheel's statistics. All but `partitions` are None if metrics were off."""
-
-    partitions: pd.DataFrame
-    wheel_slots: NDArray[np.int64] | None = None
-    runs: pd.DataFrame | None = None
-    busiest: pd.DataFrame | None = None
-    cdf: pd.DataFrame | None = None
-    prob_variance: pd.DataFrame | None = None
 
 
 class Experiment:
@@ -120,7 +106,7 @@ class Experiment:
                   rows: slice = slice(None)) -> pd.DataFrame:
         """Some columns of `runs`, for some of its rows or one point's, without reading the rest."""
         names = list(columns)
-        number_names("column", names, self._file["runs"])
+        find_names("column", names, self._file["runs"])
         if point is not None:
             rows = find_rows(self._file["runs/point"], point, point, rows)
         runs = self._read_runs(names, rows)
@@ -192,7 +178,7 @@ class Experiment:
             runs = self.read_runs(["run", "point", stored])
             return runs.set_axis(["run", "point", "value"], axis=1)
 
-        number_names("result", name, [*dict.fromkeys([*self.result_groups, *self.results])])
+        find_names("result", name, [*dict.fromkeys([*self.result_groups, *self.results])])
         groups = self.result_groups.get(name)
         if groups is None:
             return column(name)
@@ -207,7 +193,7 @@ class Experiment:
         groups = self.series_groups.get(name)
         if groups is not None and name not in self.series_names:
             return stack_groups(groups, [self.series(stored, run) for stored in groups.index])
-        number_names("series", name, [*dict.fromkeys([*self.series_groups, *self.series_names])])
+        find_names("series", name, [*dict.fromkeys([*self.series_groups, *self.series_names])])
         table = self._file["series"][name]
         if run is None:
             return with_time(read_table(table), self.time)
@@ -279,7 +265,7 @@ class Experiment:
         wanted = list_turns(self._turns_at(turns, times), last)
         frame, columns = read_entities(self.replay_command(number, plugin), self.schema, machine,
                                        wanted)
-        (place,) = number_names("machine", machine, self.schema["machines"]["name"])
+        (place,) = find_names("machine", machine, self.schema["machines"]["name"])
         if (reader := self._log.keys) and len(reader.read(reader.variants[number], place)):
             ids = frame["id"].to_numpy()
             keys = reader.of(np.full(len(ids), number), np.full(len(ids), place), ids)
@@ -298,7 +284,7 @@ class Experiment:
         number, last = self.find_run(run)
         wanted = list_turns(self._turns_at(turn, time), last)
         turn = last if wanted is None else wanted.item()
-        (place,) = number_names("network", network, self.schema["networks"]["name"])
+        (place,) = find_names("network", network, self.schema["networks"]["name"])
         if self.provenance["log"] == "none" or not self.schema["networks"]["changes"][place]:
             return read_links(self.replay_command(number, plugin), self.schema, network, turn)
         return rebuild_links(self.schema, place, partial(self.log, run=number, turns=(None, turn)))
@@ -312,7 +298,7 @@ class Experiment:
 
     def keys(self, machine: str, run: int | None = None) -> pd.Series:
         """By id, the keys that a data file gave the machine's entities, in a run or the first."""
-        (number,) = number_names("machine", machine, self.schema["machines"]["name"])
+        (number,) = find_names("machine", machine, self.schema["machines"]["name"])
         run = int(self._file["runs/run"][0]) if run is None else run
         check_runs([run], self._file["runs/run"])
         reader = self._log.keys
@@ -323,13 +309,7 @@ class Experiment:
 
     @cached_property
     def metrics(self) -> Metrics:
-        group = self._file["metrics"]
-        partitions = read_table(self._file["log_index"], names=["run", "partition"]).assign(
-            **{name: group[name][:] for name in ("processed", "peak_queued", "overflowed")})
-        if "wheel_slots" not in group:
-            return Metrics(partitions)
-        tables = (read_table(group[name]) for name in ("runs", "busiest", "cdf", "prob_variance"))
-        return Metrics(partitions, group["wheel_slots"][:], *tables)
+        return read_metrics(self._file)
 
     @cached_property
     def timings(self) -> pd.DataFrame | None:

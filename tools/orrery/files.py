@@ -10,12 +10,15 @@ def is_same_file(first: Path, second: Path) -> bool:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """The file gets its name only when it is whole. A link is written through, not replaced."""
+    """The file gets its name only when it is whole and synced. A link is written through."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        unfinished.write_bytes(content)
+        with unfinished.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
         unfinished.replace(path)
     except OSError as error:
         unfinished.unlink(missing_ok=True)

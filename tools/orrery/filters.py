@@ -37,7 +37,8 @@ def check_runs(wanted: Any, present: Any) -> None:
         raise ValueError(f"there is no run {absent[0]}; they go from {present[0]} to {present[-1]}")
 
 
-def number_names(what: str, wanted: str | Iterable[str], known: Iterable[str]) -> list[int]:
+def find_names(what: str, wanted: str | Iterable[str], known: Iterable[str]) -> list[int]:
+    """The place of each among the `known`."""
     names, chosen = list(known), as_list(wanted)
     for name in chosen:
         if name not in names:

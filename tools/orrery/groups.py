@@ -2,11 +2,13 @@
 
 import pandas as pd
 
+from .tables import Schema
+
 # The columns that stand beside a measure's keys in a frame.
 OTHER_COLUMNS = {"run", "point", "turn", "time", "date", "value"}
 
 
-def read_groups(schema: dict[str, pd.DataFrame], of_series: bool) -> dict[str, pd.DataFrame]:
+def read_groups(schema: Schema, of_series: bool) -> dict[str, pd.DataFrame]:
     """For each measure, its groups: a row for each stored name, and a column for each key."""
     if "groups" not in schema:
         return {}

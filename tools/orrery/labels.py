@@ -1,9 +1,11 @@
 """The labels of enums: of params in /runs, and of fields in the log."""
 
-from typing import Any, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from .tables import Schema
 
 # The kinds of row whose value may be a label, by the table of /schema that names their slot.
 KINDS_WITH_VALUES = {
@@ -12,29 +14,31 @@ KINDS_WITH_VALUES = {
 }
 
 
-def read_enums(schema: Mapping[str, pd.DataFrame]) -> dict[str, list[str]]:
+def enum_labels(schema: Schema, number: int) -> list[str]:
+    return list(schema["labels"]["name"][schema["labels"]["enum"] == number])
+
+
+def read_enums(schema: Schema) -> dict[str, list[str]]:
     if "enums" not in schema:
         return {}
-    labels = schema["labels"]
-    return {name: list(labels["name"][labels["enum"] == number])
-            for number, name in schema["enums"]["name"].items()}
+    return {name: enum_labels(schema, number) for number, name in schema["enums"]["name"].items()}
 
 
-def label_params(runs: pd.DataFrame, schema: Mapping[str, pd.DataFrame]) -> None:
+def label_params(runs: pd.DataFrame, schema: Schema) -> None:
     """Makes categoricals of enum params, in their enum's order, and of files, in the job's."""
-    params, enums = schema["params"], list(read_enums(schema).values())
+    params = schema["params"]
     for name in params["name"][params["type"] == "file"]:
         if name in runs:
             runs[name] = pd.Categorical(runs[name], runs[name].unique(), ordered=True)
-    for param, enum in schema["enum_params"].to_numpy() if enums else []:
+    for param, enum in schema["enum_params"].to_numpy() if "enums" in schema else []:
         if (name := params["name"][param]) in runs:
-            runs[name] = pd.Categorical(runs[name], enums[enum], ordered=True)
+            runs[name] = pd.Categorical(runs[name], enum_labels(schema, enum), ordered=True)
 
 
 class LogLabels:
     """Finds the label, if any, that each row of a log holds as its value."""
 
-    def __init__(self, schema: Mapping[str, pd.DataFrame]) -> None:
+    def __init__(self, schema: Schema) -> None:
         self.names = pd.Index(schema["labels"]["name"].unique())
         self.codes = self.names.get_indexer(schema["labels"]["name"])
         counts = schema["enums"]["label_count"].to_numpy()

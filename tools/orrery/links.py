@@ -1,11 +1,12 @@
 """A network's links at the close of a turn, rebuilt from the log's rows."""
 
-from typing import Any, Callable, Mapping
+from typing import Any, Callable
 
 import numpy as np
 import pandas as pd
 
-from .labels import read_enums
+from .labels import enum_labels
+from .tables import Schema
 
 ENDS = ["source", "target"]
 
@@ -27,8 +28,7 @@ def field_column(links: pd.DataFrame, changes: pd.DataFrame, kind: str) -> Any:
     return column
 
 
-def rebuild_links(schema: Mapping[str, pd.DataFrame], number: int,
-                  log: Callable[..., pd.DataFrame]) -> pd.DataFrame:
+def rebuild_links(schema: Schema, number: int, log: Callable[..., pd.DataFrame]) -> pd.DataFrame:
     """The network must be one that changes. `log` selects rows of one run, up to the turn that is
     wanted."""
     network = schema["networks"].loc[number]
@@ -44,7 +44,7 @@ def rebuild_links(schema: Mapping[str, pd.DataFrame], number: int,
     fields = schema["link_fields"][schema["link_fields"]["network"] == number]
     columns = {field: field_column(links, rows[rows["name"] == f"{name}.{field}"], kind)
                for field, kind in zip(fields["name"], fields["type"])}
-    enums = list(read_enums(schema).values())
     for field, enum in fields[fields["type"] == "enum"][["name", "target"]].to_numpy():
-        columns[field] = pd.Categorical.from_codes(columns[field], enums[enum], ordered=True)
+        columns[field] = pd.Categorical.from_codes(columns[field], enum_labels(schema, enum),
+                                                   ordered=True)
     return pd.concat([links[ENDS], pd.DataFrame(columns, links.index)], axis=1)

@@ -1,16 +1,16 @@
 """Selects rows of /log, reading only the stretches that can hold them, and names their numbers."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Iterator, Mapping
+from typing import Any, Iterator
 
 import h5py
 import numpy as np
 import pandas as pd
 
-from .filters import Names, Numbers, Turns, as_array, check_runs, number_names, parse_turns
+from .filters import Names, Numbers, Turns, as_array, check_runs, find_names, parse_turns
 from .keys import KeyReader
 from .labels import LogLabels
-from .tables import SEARCH_ABOVE, find_rows, join_ranges, read_table
+from .tables import SEARCH_ABOVE, Schema, find_rows, join_ranges, read_table
 from .time_scale import TimeScale, with_time
 from .trunks import ascending_groups, with_trunks
 
@@ -29,7 +29,7 @@ SLOT_TABLES = {
 }
 
 
-def slot_names(schema: Mapping[str, pd.DataFrame]) -> dict[str, pd.Series]:
+def slot_names(schema: Schema) -> dict[str, pd.Series]:
     """The names in those of SLOT_TABLES that the file has. A link's field is NETWORK.FIELD."""
     names = {table: schema[table]["name"] for table in SLOT_TABLES if table in schema}
     if "link_fields" in names:
@@ -47,7 +47,7 @@ class Selection:
 
 
 class LogReader:
-    def __init__(self, file: h5py.File, schema: Mapping[str, pd.DataFrame]) -> None:
+    def __init__(self, file: h5py.File, schema: Schema) -> None:
         self.file = file
         self.time = TimeScale.read(file)
         self.columns = {name: file["log"][name] for name in COLUMNS}
@@ -86,9 +86,9 @@ class LogReader:
         stretches = self.stretches(None if run is None else as_array("run", run))
         allowed: dict[str, Any] = {}
         if kind is not None:
-            allowed["kind"] = number_names("kind", kind, self.kinds)
+            allowed["kind"] = find_names("kind", kind, self.kinds)
         if machine is not None:
-            allowed["machine"] = number_names("machine", machine, self.machines["name"])
+            allowed["machine"] = find_names("machine", machine, self.machines["name"])
             partitions = self.machines["partition"][allowed["machine"]]
             stretches = stretches[stretches["partition"].isin(partitions)]
         if entity is not None:

@@ -11,8 +11,6 @@ from .param_text import param_text
 from .scenario import Run, Scenario
 from .time_scale import TimeScale
 
-__all__ = ["Model", "Run"]
-
 FILE_CHOICES_KEPT = 16
 
 

@@ -13,9 +13,8 @@ from contextlib import contextmanager, suppress
 from typing import IO, Iterator, Sequence
 
 from .errors import Error, InputError
-from .program import find_program
+from .program import RUNS_FAILED, USAGE, find_program
 
-USAGE, RUNS_FAILED = 2, 3  # exit statuses
 PROGRESS = re.compile(rb"\r([^\r\n]*?)\x1b\[K")  # a line that the program draws over
 PREFIX = re.compile(r"^orrery: (error: |warning: )?", re.MULTILINE)
 LOG_FILE_SECONDS = 30.0

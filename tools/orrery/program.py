@@ -1,8 +1,10 @@
-"""Finds the `orrery` program that goes with this package."""
+"""The `orrery` program that goes with this package: where it is, and its exit statuses."""
 
 import os
 import shutil
 from pathlib import Path
+
+FAULT, USAGE, RUNS_FAILED, STOPPED = 1, 2, 3, 75
 
 
 def find_program() -> str:

@@ -8,14 +8,14 @@ from typing import Any, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from .filters import number_names
-from .labels import read_enums
+from .filters import find_names
+from .labels import enum_labels
 from .process import output_lines
+from .tables import Schema
 
 TURNS_A_WORD = 4096  # Linux bounds the length of each word of a command.
 DTYPES = {"int": np.int64, "float": np.float64, "bool": np.bool_}
 
-Schema = Mapping[str, pd.DataFrame]
 Snapshots = list[dict[str, Any]]  # the columns at each turn
 
 
@@ -43,8 +43,7 @@ def as_column(values: list[Any], field: Any, schema: Schema) -> Any:
         return pd.Series([[*map(float, items)] for items in values] if floats else values,
                          dtype=object)
     if field["type"] == "enum":
-        labels = list(read_enums(schema).values())[field["target"]]
-        return pd.Categorical(values, labels, ordered=True)
+        return pd.Categorical(values, enum_labels(schema, field["target"]), ordered=True)
     if field["type"] == "entity":
         return pd.array(values, "Int64")
     return np.array(values, DTYPES[field["type"]])
@@ -59,7 +58,7 @@ def field_columns(snapshots: Snapshots, fields: pd.DataFrame, schema: Schema) ->
 def read_entities(command: Sequence[object], schema: Schema, machine: str,
                   turns: Any) -> tuple[pd.DataFrame, dict[str, Any]]:
     """A frame of the turn, id and state, and the columns of the fields and a grid's axes."""
-    (number,) = number_names("machine", machine, schema["machines"]["name"])
+    (number,) = find_names("machine", machine, schema["machines"]["name"])
     snapshots = read_snapshots([*command, f"--entities={machine}"], turns)
     states = schema["states"]["name"][schema["states"]["machine"] == number]
     frame = pd.DataFrame({
@@ -75,7 +74,7 @@ def read_entities(command: Sequence[object], schema: Schema, machine: str,
 
 def read_links(command: Sequence[object], schema: Schema, network: str,
                turn: int | None) -> pd.DataFrame:
-    (number,) = number_names("network", network, schema["networks"]["name"])
+    (number,) = find_names("network", network, schema["networks"]["name"])
     snapshots = read_snapshots([*command, f"--links={network}"], None if turn is None else [turn])
     ends = {end: np.array(joined(snapshots, end), np.int64) for end in ("source", "target")}
     fields = schema["link_fields"][schema["link_fields"]["network"] == number]

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from pathlib import Path
-from typing import Any, Iterable
+from typing import Any, Iterable, Mapping
 
 import h5py
 import numpy as np
@@ -10,6 +10,8 @@ import pandas as pd
 
 FORMAT_VERSIONS = (1, 2)
 SEARCH_ABOVE = 4 * 16384  # rows; a shorter stretch is quicker read than searched
+
+Schema = Mapping[str, pd.DataFrame]  # the tables of /schema, by name
 
 
 class FormatError(ValueError):

@@ -1,7 +1,6 @@
 """The command line of orrery-report."""
 
 import argparse
-import os
 import sys
 import warnings
 from contextlib import ExitStack
@@ -14,6 +13,8 @@ import numpy as np
 
 from .. import __version__
 from ..experiment import Experiment
+from ..files import is_same_file, write_whole
+from ..program import FAULT, USAGE
 from ..study.folder import PLAN_NAME
 from ..tables import FormatError
 from . import style
@@ -37,7 +38,6 @@ def argument_parser() -> argparse.ArgumentParser:
 
 
 def write_report(build: Callable[[FigureWriter], str], output: Path, figures: Path | None) -> None:
-    output.parent.mkdir(parents=True, exist_ok=True)
     if figures:
         figures.mkdir(parents=True, exist_ok=True)
     # Results may hold infinities and NaNs, which become gaps in a figure.
@@ -45,19 +45,10 @@ def write_report(build: Callable[[FigureWriter], str], output: Path, figures: Pa
             warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         page = build(FigureWriter(figures))
-    output = output.resolve()  # a link is written through, not replaced
-    unfinished = output.with_name(f".{output.name}.{os.getpid()}")
     try:
-        unfinished.write_text(page, encoding="utf-8", errors="replace")
-        unfinished.replace(output)
+        write_whole(output, page.encode(errors="replace"))
     except OSError as error:
-        unfinished.unlink(missing_ok=True)
-        raise OSError(f"cannot write {output}: {error.strerror}; -o names another place") from error
-
-
-def is_same_file(first: Path, second: Path) -> bool:
-    both_exist = first.exists() and second.exists()
-    return first.samefile(second) if both_exist else first.resolve() == second.resolve()
+        raise OSError(f"{error}; -o names another place") from error
 
 
 def fail(status: int, problem: object) -> int:
@@ -77,15 +68,15 @@ def main() -> int:
                 source, build = experiment.path, partial(build_page, experiment)
             output = arguments.output or source.with_name("report.html")
             if output.exists() and not output.is_file() or is_same_file(output, source):
-                return fail(2, f"{output} is in the way: -o takes the name of a page to write")
+                return fail(USAGE, f"{output} is in the way: -o takes the name of a page to write")
             if arguments.figures and arguments.figures.is_file():
-                return fail(2, f"{arguments.figures} is in the way: --figures takes a folder")
+                return fail(USAGE, f"{arguments.figures} is in the way: --figures takes a folder")
             write_report(build, output, arguments.figures)
     except FileNotFoundError as error:
-        return fail(2, error)
+        return fail(USAGE, error)
     except KeyError as error:  # how h5py says that a table is gone
-        return fail(1, f"{arguments.file} is damaged: {error.args[0]}")
+        return fail(FAULT, f"{arguments.file} is damaged: {error.args[0]}")
     except (FormatError, OSError) as error:
-        return fail(1, error)
+        return fail(FAULT, error)
     print(output)
     return 0

@@ -13,7 +13,8 @@ import pandas as pd
 from scipy.special import softmax
 from scipy.stats import gaussian_kde
 
-from .errors import RUNS_FAILED, StudyError
+from ..program import RUNS_FAILED
+from .errors import StudyError
 from .folder import PREDICTIVE_NAME
 from .outcome import Outcome
 from .plan import Floats, Plan

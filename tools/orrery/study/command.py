@@ -4,10 +4,12 @@ import json
 import sys
 from pathlib import Path
 
+from ..files import write_whole
+from ..program import FAULT, STOPPED
 from ..tables import FormatError
 from . import calibrate, optimize, sensitivity
-from .errors import FAULT, STOPPED, StudyError
-from .folder import as_csv, claim, save
+from .errors import StudyError
+from .folder import as_csv, claim
 from .outcome import Outcome
 from .plan import Attempt, Plan
 from .rounds import Rounds
@@ -50,7 +52,7 @@ def carry_out(plan: Plan, attempt: Attempt) -> int:
     outcome = method(plan, rounds)
     rounds.warn_of_changed_inputs()
     for name, table in {**outcome.other_tables, plan.output: outcome.table}.items():
-        save(folder / name, as_csv(table))
+        write_whole(folder / name, as_csv(table))
     if not attempt.quiet:
         show(outcome, rounds)
     return 0

@@ -1,6 +1,4 @@
-"""The ways in which a study ends early, each with the program's exit code for it."""
-
-FAULT, USAGE, RUNS_FAILED, STOPPED = 1, 2, 3, 75
+"""How a study ends early, with the program's exit status for the cause."""
 
 
 class StudyError(Exception):

@@ -1,4 +1,4 @@
-"""A study's folder: whose it is, who may write to it, and files that are whole or absent."""
+"""A study's folder: its files, whose it is, and who may write to it."""
 
 import errno
 import fcntl
@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from .errors import USAGE, StudyError
+from ..files import write_whole
+from ..program import USAGE
+from .errors import StudyError
 from .plan import OUTPUTS, Plan
 
 PLAN_NAME = "study.json"
@@ -23,18 +25,8 @@ def round_name(number: int) -> str:
     return f"round-{number:03}"
 
 
-def save(path: Path, text: str) -> None:
-    """The file gets its name only when it is whole and synced."""
-    unfinished = path.with_name(f".{path.name}.new")
-    with unfinished.open("w", encoding="utf-8", newline="") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)
-
-
-def as_csv(table: pd.DataFrame) -> str:
-    return str(table.to_csv(index=False, lineterminator="\n"))
+def as_csv(table: pd.DataFrame) -> bytes:
+    return str(table.to_csv(index=False, lineterminator="\n")).encode()
 
 
 def read_plan(folder: Path) -> Plan:
@@ -95,5 +87,5 @@ def claim(folder: Path, plan: Plan, force: bool) -> bool:
                              "options differ. Choose another folder with -o, or replace that "
                              "study with --force")
         clear(folder)
-    save(folder / PLAN_NAME, json.dumps(asdict(plan), indent=1) + "\n")
+    write_whole(folder / PLAN_NAME, f"{json.dumps(asdict(plan), indent=1)}\n".encode())
     return False

@@ -10,8 +10,9 @@
 import numpy as np
 from scipy.optimize import differential_evolution, minimize
 
+from ..program import RUNS_FAILED
 from ..summary import student_95
-from .errors import RUNS_FAILED, StudyError
+from .errors import StudyError
 from .outcome import Outcome
 from .plan import Floats, Plan
 from .rounds import Rounds

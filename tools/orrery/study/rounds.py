@@ -4,10 +4,8 @@ A method's choices follow from the seed and the results alone. So a study resume
 and finding its earlier rounds finished.
 """
 
-import hashlib
 import json
 import os
-import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +15,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..experiment import Experiment
-from .errors import FAULT, RUNS_FAILED, USAGE, StudyError
-from .folder import as_csv, round_name, save
+from ..files import write_whole
+from ..program import FAULT, RUNS_FAILED
+from .errors import StudyError
+from .folder import as_csv, round_name
+from .inputs import InputWatch
 from .plan import Attempt, Floats, Plan
 from .sweeper import Sweeper
 
@@ -52,16 +53,6 @@ def describe_point(points: pd.DataFrame, row: int) -> str:
     return ", ".join(f"{param} = {points[param].iloc[row]:.6g}" for param in points)
 
 
-def fingerprint(paths: list[str]) -> dict[str, bytes]:
-    return {path: hashlib.sha256(Path(path).read_bytes()).digest()
-            for path in paths if os.path.isfile(path)}
-
-
-def changed_error(path: str) -> StudyError:
-    return StudyError(USAGE, f"'{path}' has changed since the study began; undo the change to "
-                      "resume, or start again with --force")
-
-
 def relative_path(path: str, folder: Path) -> str:
     """A link to a file stays one, since the file names others relative to where it was found."""
     parent, name = os.path.split(path)
@@ -75,7 +66,7 @@ class Rounds:
         self.random = np.random.default_rng([plan.seed, 0])
         self.count = self.runs = 0
         self._sweeper = Sweeper(attempt)
-        self._inputs = fingerprint(attempt.inputs)
+        self._inputs = InputWatch(attempt.inputs)
 
     def note(self, text: str) -> None:
         if not self.attempt.quiet:
@@ -115,36 +106,20 @@ class Rounds:
                 "log": attempt.log, "metrics": attempt.metrics, "timeout": attempt.timeout}
 
     def _sweep(self, folder: Path, table: pd.DataFrame, job: dict[str, object]) -> None:
-        if changed := self._changed_inputs():
-            raise changed_error(changed[0])
-        folder.mkdir(exist_ok=True)
-        save(folder / "points.csv", as_csv(table))
-        save(folder / "job.yaml", "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n"
-                                          for key, value in job.items()))
+        self._inputs.expect_unchanged()
+        write_whole(folder / "points.csv", as_csv(table))
+        lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in job.items())
+        write_whole(folder / "job.yaml", "".join(lines).encode())
         self._sweeper.sweep(folder / "job.yaml")
-        if changed := self._changed_inputs():
-            self._expect_read_before_change(folder, changed)
-
-    def _changed_inputs(self) -> list[str]:
-        now = fingerprint(self.attempt.inputs)
-        return [path for path, digest in self._inputs.items() if now.get(path) != digest]
-
-    def _expect_read_before_change(self, folder: Path, changed: list[str]) -> None:
-        """A round that may have read a changed file is removed, or resuming would mix it in."""
-        with Experiment(folder) as experiment:
-            read = {hashlib.sha256(content).digest() for content in experiment.inputs.values()}
-        for path in changed:
-            if self._inputs[path] not in read:
-                shutil.rmtree(folder)
-                raise changed_error(path)
+        self._inputs.expect_read_unchanged(folder)
 
     def warn_of_changed_inputs(self) -> None:
-        for path in self._changed_inputs():
+        for path in self._inputs.changed():
             self.warn(f"'{path}' has changed since the study began, and the outcome is for that "
                       "file as it was")
 
     def _expect_points(self, folder: Path, table: pd.DataFrame) -> None:
-        if (folder / "points.csv").read_text(encoding="utf-8") != as_csv(table):
+        if (folder / "points.csv").read_bytes() != as_csv(table):
             raise StudyError(FAULT, f"{folder} has other points than the study chooses now. Resume "
                              "with the Orrery, NumPy and SciPy that began it, or remove that round "
                              "and those after it")

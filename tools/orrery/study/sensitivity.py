@@ -8,7 +8,8 @@ taken from a second set, B. Sobol's method also runs B itself.
 import numpy as np
 import pandas as pd
 
-from .errors import RUNS_FAILED, StudyError
+from ..program import RUNS_FAILED
+from .errors import StudyError
 from .outcome import Outcome
 from .plan import Floats, Plan
 from .rounds import Round, Rounds

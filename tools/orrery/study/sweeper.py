@@ -9,8 +9,8 @@ import subprocess
 import time
 from pathlib import Path
 
-from ..program import find_program
-from .errors import FAULT, RUNS_FAILED, STOPPED, USAGE, StudyError
+from ..program import FAULT, RUNS_FAILED, STOPPED, USAGE, find_program
+from .errors import StudyError
 from .plan import Attempt
 
 STOP_SIGNALS = [signal.SIGUSR1, signal.SIGUSR2, signal.SIGTERM, signal.SIGINT, signal.SIGXCPU,
