@@ -1,6 +1,7 @@
 """Runs the real program, alone or under mpirun, and reads what it wrote."""
 
 import csv
+import json
 import os
 import resource
 import signal
@@ -9,6 +10,7 @@ import textwrap
 from pathlib import Path
 
 import h5py
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("ORRERY_BINARY", ROOT / "build" / "orrery")).resolve()
@@ -97,6 +99,19 @@ class Orrery:
 
     def __call__(self, *arguments, status=0, timeout=TIMEOUT, **options):
         return finish(self.start(*arguments, **options), status, timeout)
+
+    def entities(self, *arguments, machine=None):
+        """What `replay --state` prints, for every machine or one. It must be strict JSON."""
+        lines = self("replay", *arguments, "--state").stdout.splitlines()
+        found = [json.loads(line, parse_constant=pytest.fail) for line in lines]
+        return [entity for entity in found if machine in (None, entity["machine"])]
+
+    def sweep_model(self, scenario, job, *flags, **options):
+        """Sweeps the text of a scenario by the rest of a job's, and returns the output folder."""
+        self.write("model.yaml", scenario)
+        self.write("job.yaml", f"scenario: model.yaml\n{job}")
+        self("sweep", "job.yaml", "-o", "out", "--force", *flags, **options)
+        return self.folder / "out"
 
     def write(self, name, content):
         """Writes text, dedented, or bytes as they are, into the folder. Returns the path."""

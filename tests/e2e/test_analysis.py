@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-import orrery as analysis
+import orrery as package
 from harness import read_log
 from orrery.summary import student_95
 
@@ -72,7 +72,7 @@ def folder(module_orrery):
 
 @pytest.fixture(scope="module")
 def experiment(folder):
-    with analysis.open(folder) as opened:
+    with package.open(folder) as opened:
         yield opened
 
 
@@ -152,7 +152,7 @@ def test_rows_that_were_not_asked_for_are_not_read(folder, whole_log, tmp_path):
     copy = shutil.copy(folder / "canonical.h5", tmp_path)
     with h5py.File(copy, "r+") as file:  # run 0's first turns
         file["log/real"].id.write_direct_chunk((0,), b"damaged")
-    with analysis.open(copy) as damaged:
+    with package.open(copy) as damaged:
         assert damaged.log(run=1).equals(whole_log.query("run == 1"))
         assert damaged.log(run=0, turns=500).equals(whole_log.query("run == 0 and turn == 500"))
         with pytest.raises(OSError):
@@ -174,7 +174,7 @@ def test_metrics_provenance_and_inputs(folder, experiment):
     assert experiment.metrics.runs.to_dict("records") == metrics["runs"]
     assert experiment.metrics.partitions.shape == (24, 5)
     assert experiment.provenance == json.loads((folder / "manifest.json").read_text())
-    assert experiment.provenance["orrery_version"] == analysis.__version__
+    assert experiment.provenance["orrery_version"] == package.__version__
     assert experiment.inputs == {
         name: (folder.parent / name).read_bytes() for name in ("job.yaml", "model.yaml")}
     assert experiment.swept == ["bias", "divisor"]
@@ -182,7 +182,7 @@ def test_metrics_provenance_and_inputs(folder, experiment):
 
 def test_a_run_with_no_log_and_no_metrics(module_orrery, folder):
     module_orrery("run", "model.yaml", "-o", "bare", "--log", "none")
-    with analysis.open(str(folder.parent / "bare/canonical.h5")) as bare:
+    with package.open(str(folder.parent / "bare/canonical.h5")) as bare:
         assert bare.log(run=0).empty and "kind" in bare.log()
         assert bare.runs["any_behind"].dtype == bool
         assert bare.metrics.wheel_slots is None
@@ -216,7 +216,7 @@ def test_what_is_no_whole_number_is_not_taken_for_one(experiment, wrong):
 
 def test_a_path_may_start_from_home(folder, monkeypatch):
     monkeypatch.setenv("HOME", str(folder.parent))
-    with analysis.open("~/out") as opened:
+    with package.open("~/out") as opened:
         assert opened.path == folder / "canonical.h5"
 
 
@@ -224,5 +224,5 @@ def test_a_later_format_is_refused(folder, tmp_path):
     copy = shutil.copy(folder / "canonical.h5", tmp_path)
     with h5py.File(copy, "r+") as file:
         file.attrs["format_version"] = 3
-    with pytest.raises(analysis.FormatError, match="has format 3"):
-        analysis.open(copy)
+    with pytest.raises(package.FormatError, match="has format 3"):
+        package.open(copy)

@@ -1,6 +1,5 @@
 """The examples of space and of effects that land at once, each against a plain program."""
 
-import json
 import random
 
 import numpy
@@ -13,8 +12,7 @@ SCENARIOS = ROOT / "scenarios"
 
 
 def columns(orrery, run, turn, machine, *names):
-    lines = orrery("replay", run.folder / "canonical.h5", "--state", "--turn", turn).stdout
-    entities = [one for one in map(json.loads, lines.splitlines()) if one["machine"] == machine]
+    entities = orrery.entities(run.folder, "--turn", turn, machine=machine)
     return numpy.array([[entity["fields"][name] for name in names] for entity in entities])
 
 

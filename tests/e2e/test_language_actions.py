@@ -3,6 +3,7 @@
 import pytest
 
 from models import run_model
+from scenario_parts import each, when
 
 SYNC = "{update: sync, order: fixed}"
 
@@ -26,14 +27,6 @@ def check(orrery):
         run = run_model(orrery, script(actions, expected, **options), scheduling=scheduling)
         assert {text: run[f"r{i}"] for i, text in enumerate(expected)} == expected
     return run_and_check
-
-
-def when(condition, *actions):
-    return {"if": condition, "then": list(actions)}
-
-
-def each(loop, *actions):
-    return {"for": loop, "do": list(actions)}
 
 
 def spawn(**options):

@@ -6,6 +6,7 @@ import pytest
 
 from harness import read_results
 from models import run_model
+from scenario_parts import each, when
 
 
 def model(functions, actions, results=None, **machine):
@@ -15,14 +16,6 @@ def model(functions, actions, results=None, **machine):
             "fields": {"n": 0, "x": 0.0}, "lists": {"items": "int"}, "references": {"boss": "M"},
             "events": [{"actions": actions}], **machine}},
         "observe": {"results": {"n": "M[0].n", "x": "M[0].x", **(results or {})}}}
-
-
-def when(condition, *actions):
-    return {"if": condition, "then": list(actions)}
-
-
-def each(loop, *actions):
-    return {"for": loop, "do": list(actions)}
 
 
 def test_a_lone_return_needs_no_list(orrery):

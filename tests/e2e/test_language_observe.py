@@ -9,15 +9,10 @@ from pytest import approx
 
 from harness import read_table
 from models import run_model, write_model
+from scenario_parts import counter
 
 CLOCKS = ["{clock: event, work: event}", "{work: event}",
           "{clock: event, work: frame, update: sync}"]
-
-
-def counter(observe, turns=25, actions=("n += 1",), **top):
-    """M[0].n is turn // 10."""
-    return {"turns": turns, **top, "observe": observe, "machines": {
-        "M": {"fields": {"n": 0}, "dwell": 10, "events": [{"actions": list(actions)}]}}}
 
 
 @pytest.fixture(params=CLOCKS)

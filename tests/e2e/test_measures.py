@@ -9,6 +9,7 @@ from pytest import approx
 
 from harness import assert_same_output, read_table
 from models import run_file, run_model, write_model
+from scenario_parts import counter
 
 REGIMES = ["{clock: event, work: event}", "{work: event}",
            "{clock: event, work: event, update: sync}"]
@@ -145,12 +146,6 @@ def test_the_dump_shows_the_measures(orrery):
     observe = json.loads(orrery("run", write_model(orrery, EVERYTHING), "--dump").stdout)["observe"]
     assert observe["series"]["cases[X,50]"] == {"partition": 0, "increase": True}
     assert (observe["batches"], list(observe["invariants"])) == (6, ["whole"])
-
-
-def counter(observe, turns=25, actions=("n += 1",), **top):
-    """M[0].n is turn // 10."""
-    return {"turns": turns, **top, "observe": observe, "machines": {
-        "M": {"fields": {"n": 0}, "dwell": 10, "events": [{"actions": list(actions)}]}}}
 
 
 @pytest.fixture(params=REGIMES)

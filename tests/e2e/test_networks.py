@@ -2,20 +2,17 @@
 
 import json
 import shutil
-import sys
 
 import h5py
 import pytest
 
+import orrery as package
 import reader
 from harness import ROOT
 from models import run_file, run_model, write_model
+from orrery.report.design import Design
+from orrery.report.page import what_was_run
 from sweeps import assert_resumes_alike
-
-sys.path.insert(0, str(ROOT / "tools"))
-import orrery as package  # noqa: E402 (the package is not installed)
-from orrery.report.design import Design  # noqa: E402
-from orrery.report.page import what_was_run  # noqa: E402
 
 CHURN = ROOT / "tests" / "cases" / "network-churn.yaml"
 
@@ -27,14 +24,9 @@ def model(network="{of: A}", actions=(), count=6, results=None, **more):
             f"  B: {{count: 3}}\nobserve: {{results: {json.dumps(results or {})}}}\n{others}")
 
 
-def state_of(orrery, run, *flags):
-    lines = orrery("replay", run.folder, "--state", *flags).stdout.splitlines()
-    return [entity for entity in map(json.loads, lines)]
-
-
 def links_of(orrery, run, *flags, network="net"):
     return {(entity["id"], link["other"]): link["fields"]
-            for entity in state_of(orrery, run, *flags)
+            for entity in orrery.entities(run.folder, *flags)
             for link in entity.get("links", {}).get(network, [])}
 
 
@@ -112,7 +104,7 @@ def test_a_spawn_has_no_links_in_a_fixed_network(orrery):
         observe: {results: {alone: "count(a for a in A if not any(a.net) and a not in A[0].net)"}}
     """)
     assert run["alone"] == 2
-    assert [entity["links"]["net"] for entity in state_of(orrery, run)[4:6]] == [[], []]
+    assert [entity["links"]["net"] for entity in orrery.entities(run.folder)[4:6]] == [[], []]
 
 
 def test_a_hub_keeps_its_links_in_order(orrery):
@@ -269,7 +261,8 @@ def test_a_resumed_run_equals_an_unbroken_one(orrery):
 
 def test_the_state_is_the_same_with_no_log(orrery, churn):
     unlogged = run_file(orrery, CHURN, "--log", "none")
-    assert state_of(orrery, unlogged, "--turn", 17) == state_of(orrery, churn, "--turn", 17)
+    assert orrery.entities(unlogged.folder, "--turn", 17) == \
+        orrery.entities(churn.folder, "--turn", 17)
     orrery("replay", churn.folder, "--rerun")
 
 

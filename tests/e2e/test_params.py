@@ -10,7 +10,7 @@ from fractions import Fraction
 import h5py
 import pytest
 
-import orrery as analysis
+import orrery as package
 import reader
 from harness import ROOT, assert_same_output, read_csv, read_results
 from reports import report
@@ -223,7 +223,7 @@ def test_a_sweep_over_files_labels_its_rows(study):
         (trace, policy, str(wait)) for trace, policy, wait in expected]
     assert columns(read_csv(study / "summary.csv"), "trace", "policy") == [
         row[:2] for row in expected]
-    with analysis.open(study) as experiment:
+    with package.open(study) as experiment:
         summary = experiment.summary
         assert list(zip(summary["trace"], summary["policy"], summary["waited_mean"])) == expected
         assert list(summary["policy"].cat.categories) == ["fcfs", "shortest"]
@@ -250,7 +250,7 @@ def test_the_commands_show_labels(module_orrery, study):
         module_orrery("run", "queue.yaml", "--set", f"policy={policy}", "-o", policy)
     differences = module_orrery("diff", "fcfs", "shortest", status=1).stdout
     assert "policy = fcfs" in differences and "served_by = shortest" in differences
-    with analysis.open(study) as experiment:
+    with package.open(study) as experiment:
         log = experiment.log(run=0)
         assert list(log["label"].dropna()) == ["shortest"] * 3
         assert (log["label"].notna() == (log["name"] == "served_by")).all()
@@ -331,7 +331,7 @@ def test_entities_are_shown_with_the_keys_of_their_own_run(module_orrery, villag
     assert [row["key"] for row in rows] == ["Zoë", "'=a,\"b\"", "5", "3"]
     entities = map(json.loads, module_orrery("replay", village, "--state").stdout.splitlines())
     assert [entity["key"] for entity in entities] == [70, 12, "Zoë", '=a,"b"', 70, 12, 5, 3, 4]
-    with analysis.open(village) as experiment:
+    with package.open(village) as experiment:
         log = experiment.log(kind="reference")
         assert list(zip(log["run"], log["key"])) == [row[:2] for row in expected]
         assert list(experiment.keys("Person", run=1)) == [5, 3, 4]
@@ -342,7 +342,7 @@ def test_lists_and_links_show_labels(module_orrery, village):
     first = json.loads(lines[2])
     assert first["lists"]["met"] == [first["links"]["ties"][0]["fields"]["tie"]] == ["=1+1"]
     assert module_orrery("log", village, "--run", "0").stdout.count('"\'=1+1"') == 2
-    with analysis.open(village) as experiment:
+    with package.open(village) as experiment:
         assert list(experiment.links("ties")["tie"]) == ["=1+1"]
         assert list(experiment.log(run=0)["label"].dropna()) == ["=1+1"] * 2
 

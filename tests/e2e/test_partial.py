@@ -9,7 +9,7 @@ import tracemalloc
 import pandas as pd
 import pytest
 
-import orrery as analysis
+import orrery as package
 from harness import (BINARY, ROOT, assert_same_output, read_csv, read_log, read_results, read_table,
                      run)
 from sweeps import ENDLESS, read_manifest, read_status, wait_for, write_job
@@ -96,7 +96,7 @@ def test_a_live_job_can_be_opened(orrery):
                            "--checkpoint-every", 0.2)
     assert wait_for(process, orrery.folder / "out", "parts/part-*")
     with pytest.warns(UserWarning, match="not finished"), \
-            analysis.open(orrery.folder / "out") as experiment:
+            package.open(orrery.folder / "out") as experiment:
         assert experiment.is_partial and list(experiment.runs["length"]) == [5]
     assert process.poll() is None
 
@@ -104,7 +104,7 @@ def test_a_live_job_can_be_opened(orrery):
 def test_a_folder_with_no_run_done_says_so(orrery):
     orrery("sweep", write_job(orrery), *ENDLESS, "-o", "out", "--time-limit", 0, status=75)
     with pytest.raises(FileNotFoundError, match="no run of .* is done yet"):
-        analysis.open(orrery.folder / "out")
+        package.open(orrery.folder / "out")
 
 
 @pytest.mark.expensive
@@ -134,9 +134,9 @@ def test_reading_one_run_does_not_read_them_all(orrery):
     orrery.write("tiny.yaml", "{turns: 0, machines: {A: {}}, observe: {series: {n: count(A)}}}")
     job = orrery.write("job.yaml", f"{{scenario: tiny.yaml, replicates: {runs}}}")
     orrery("sweep", job, *VM, "-o", "out")
-    with analysis.open(orrery.folder / "out") as experiment:
+    with package.open(orrery.folder / "out") as experiment:
         experiment.log(run=4), experiment.series("n", run=4)
-    with analysis.open(orrery.folder / "out") as experiment:
+    with package.open(orrery.folder / "out") as experiment:
         tracemalloc.start()
         assert list(experiment.series("n", run=5)["run"]) == [5]
         assert set(experiment.log(run=5)["run"]) == {5}

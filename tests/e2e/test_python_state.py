@@ -1,7 +1,6 @@
 """Entities, links and new results of stored runs, with a log and without."""
 
 import csv
-import json
 
 import numpy as np
 import pandas as pd
@@ -74,8 +73,7 @@ def experiment(request, town):
 
 
 def shown(town, machine, run, turn):
-    lines = town("replay", "full", "--run", run, "--turn", turn).stdout.splitlines()
-    return [entity for entity in map(json.loads, lines) if entity["machine"] == machine]
+    return town.entities("full", "--run", run, "--turn", turn, machine=machine)
 
 
 def test_state_has_what_replay_shows_at_each_turn(town, experiment):

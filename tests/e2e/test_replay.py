@@ -1,6 +1,5 @@
 """`orrery replay` on sound logs: rebuilding, the state at a turn, and executing again."""
 
-import json
 import re
 import resource
 import shutil
@@ -48,11 +47,6 @@ def long_log(module_orrery):
     return module_orrery.folder / "long"
 
 
-def entities(orrery, *arguments):
-    lines = orrery("replay", *arguments, "--state").stdout.splitlines()
-    return [json.loads(line, parse_constant=pytest.fail) for line in lines]
-
-
 @pytest.mark.threaded
 @pytest.mark.parametrize("level", ["full", "changes"])
 def test_every_run_is_rebuilt_from_its_log(orrery, logs, level):
@@ -91,28 +85,28 @@ def test_random_scenarios_replay_and_resume(orrery):
 @pytest.mark.parametrize("level", ["changes", "none"])
 def test_the_state_is_that_worked_out_by_hand(orrery, level):
     orrery("run", orrery.write("counter.yaml", COUNTER), "--log", level, "-o", "out")
-    assert entities(orrery, "out", "--turn", 0)[0] == {
+    assert orrery.entities("out", "--turn", 0)[0] == {
         "run": 0, "turn": 0, "machine": "Counter", "id": 0, "state": "Active", "next_wake": 3,
         "fields": {"n": 0, "half": 0.5, "odd": False, "huge": 1e308},
         "references": {"other": None}, "lists": {"seen": []}}
-    assert entities(orrery, "out", "--turn", 8)[1] == {
+    assert orrery.entities("out", "--turn", 8)[1] == {
         "run": 0, "turn": 8, "machine": "Counter", "id": 1, "state": "Active", "next_wake": 9,
         "fields": {"n": 12, "half": 0.125, "odd": False, "huge": "inf"},
         "references": {"other": 0}, "lists": {"seen": [3, 6]}}
-    assert [(one["turn"], one["fields"]["n"]) for one in entities(orrery, "out")] == [
+    assert [(one["turn"], one["fields"]["n"]) for one in orrery.entities("out")] == [
         (9, 3), (9, 13)]
 
 
 def test_the_state_agrees_with_each_run_s_series(orrery, logs):
     series = read_table(logs["full"], "series/birds")
-    birds = [one["run"] for one in entities(orrery, logs["full"], "--turn", 23)
+    birds = [one["run"] for one in orrery.entities(logs["full"], "--turn", 23)
              if one["machine"] == "Bird"]
     assert [birds.count(run) for run in range(4)] == list(series["value"][series["turn"] == 23])
 
 
 def test_the_state_deep_in_a_long_log(orrery, long_log):
     orrery("run", MENAGERIE, "--turns", 4321, "--log", "none", "-o", "live", "--backend", "vm")
-    assert entities(orrery, long_log, "--turn", 4321) == entities(orrery, "live")
+    assert orrery.entities(long_log, "--turn", 4321) == orrery.entities("live")
 
 
 def test_a_run_with_no_log_is_executed_again(orrery, logs):
@@ -181,8 +175,8 @@ def test_a_failed_run_replays_as_failed(orrery):
     for options in ([], ["--rerun"]):
         assert "1 of them ended in a failure" in orrery("replay", "out", *options).stdout
     orrery("replay", "out", "--rerun", "-o", "again")
-    assert [one["run"] for one in entities(orrery, "out", "--turn", 5)] == [0, 0, 1, 1]
-    assert [one["run"] for one in entities(orrery, "out", "--turn", 7)] == [1, 1]
+    assert [one["run"] for one in orrery.entities("out", "--turn", 5)] == [0, 0, 1, 1]
+    assert [one["run"] for one in orrery.entities("out", "--turn", 7)] == [1, 1]
     assert "failed during turn 6" in orrery("replay", "out", "--run", 0, "--state").stderr
 
 
@@ -195,7 +189,7 @@ def test_adaptive_replicates_leave_gaps_in_the_run_numbers(orrery):
         """)
     orrery("sweep", "job.yaml", "-o", "out", "--backend", "vm")
     assert "ok: 4 runs" in orrery("replay", "out", "--rerun").stdout
-    assert {one["run"] for one in entities(orrery, "out", "--run", 10)} == {10}
+    assert {one["run"] for one in orrery.entities("out", "--run", 10)} == {10}
     assert "has no run 2" in orrery("replay", "out", "--run", 2, status=2).stderr
 
 

@@ -11,7 +11,7 @@ import matplotlib
 import numpy as np
 import pytest
 
-import orrery as analysis
+import orrery as package
 from harness import BINARY, ROOT, read_csv, run
 from orrery.report.design import Design
 from orrery.report.result_plots import result_plots
@@ -43,12 +43,7 @@ SCENARIO = """
 
 @pytest.fixture
 def sweep(orrery):
-    def run_job(job, scenario=SCENARIO, **options):
-        orrery.write("model.yaml", scenario)
-        orrery("sweep", orrery.write("job.yaml", "scenario: model.yaml\n" + job), "-o", "out",
-               **options)
-        return orrery.folder / "out"
-    return run_job
+    return lambda job, scenario=SCENARIO, **options: orrery.sweep_model(scenario, job, **options)
 
 
 def test_the_page_stands_alone_and_figures_are_saved(sweep, tmp_path):
@@ -88,7 +83,7 @@ def test_the_marks_are_the_data(sweep):
     out = sweep("replicates: 5\nsweep: {grid: {a: [3, 1, 2]}}")
     points = sorted(read_csv(out / "summary.csv"), key=lambda point: point["a"])
     mean, half = np.array([[point["speed_mean"], point["speed_ci95"]] for point in points], float).T
-    with analysis.open(out) as experiment:
+    with package.open(out) as experiment:
         design = Design.of(experiment)
         (plot,) = result_plots(design, experiment.runs, "speed")
         curves = series_panels(experiment, "distance")[0].lines
@@ -223,7 +218,7 @@ def test_an_axis_is_ticked_to_suit_its_param(sweep, axis, ticks):
     "c: {from: 0.001, to: 0.1, points: 7, scale: log}, a: [1, 2, 3, 4], b: [1, 2, 3, 4]",
 ])
 def test_labels_do_not_collide(sweep, grid):
-    with analysis.open(sweep(f"sweep: {{grid: {{{grid}}}}}")) as experiment, \
+    with package.open(sweep(f"sweep: {{grid: {{{grid}}}}}")) as experiment, \
             matplotlib.rc_context(SETTINGS):
         for plot in result_plots(Design.of(experiment), experiment.runs, "speed"):
             plot.figure.draw_without_rendering()

@@ -6,7 +6,7 @@ import matplotlib
 import numpy as np
 import pytest
 
-import orrery as analysis
+import orrery as package
 from harness import read_results
 from orrery.report.curves import Runs, read_curves
 from orrery.report.design import Design
@@ -44,11 +44,8 @@ CLINIC = """
 POLICIES = "policy: [first_come, shortest, random]"
 
 
-def sweep(orrery, job, scenario=CLINIC, folder="out", status=0):
-    orrery.write("model.yaml", scenario)
-    orrery.write("job.yaml", f"scenario: model.yaml\nreplicates: 3\n{job}")
-    orrery("sweep", "job.yaml", "-o", folder, "--backend", "vm", status=status)
-    return orrery.folder / folder
+def sweep(orrery, job, scenario=CLINIC, status=0):
+    return orrery.sweep_model(scenario, f"replicates: 3\n{job}", "--backend", "vm", status=status)
 
 
 @pytest.fixture(scope="module")
@@ -92,13 +89,13 @@ def test_a_few_labels_are_lines_and_numbers_are_the_axis(page):
 
 
 def test_labels_alone_are_not_joined_by_a_line(orrery):
-    with analysis.open(sweep(orrery, f"sweep: {{grid: {{{POLICIES}}}}}")) as experiment:
+    with package.open(sweep(orrery, f"sweep: {{grid: {{{POLICIES}}}}}")) as experiment:
         (plot,) = result_plots(Design.of(experiment), experiment.runs, "wait_mean")
     assert plot.figure.axes[0].lines[-1].get_linestyle() == "None"
 
 
 def test_a_shared_figure_keeps_nothing_of_the_series_before_and_cuts_no_text(clinic):
-    with analysis.open(clinic) as experiment, matplotlib.rc_context(SETTINGS):
+    with package.open(clinic) as experiment, matplotlib.rc_context(SETTINGS):
         design, writer = Design.of(experiment), FigureWriter(None)
         shared = SeriesPlotter(experiment, design, choose_points(design))
         for measure in series_measures(experiment):
@@ -121,7 +118,7 @@ def test_runs_of_several_points_that_stop_between_samples_share_their_turns(orre
         machines: {Clock: {}}
         observe: {every: 4, series: {ticks: {increase: turn}}}
     """)
-    with analysis.open(out) as experiment:
+    with package.open(out) as experiment:
         (curves,) = read_curves(experiment, "ticks", [Runs.read(experiment)])
     assert curves.times.tolist() == [0, 4, 8, 12]
     assert np.unique(curves.values, axis=0).tolist() == [[0, 4, 1, 0], [0, 4, 4, 4]]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-import orrery as analysis
+import orrery as package
 from harness import ROOT
 from orrery.report.design import Design
 from orrery.report.figure_writer import FigureWriter
@@ -49,10 +49,7 @@ RECOVERY = """
 
 
 def sweep(orrery, scenario, job):
-    orrery.write("model.yaml", scenario)
-    orrery("sweep", orrery.write("job.yaml", f"scenario: model.yaml\n{job}"), "-o", "out",
-           "--backend", "vm", "--force")
-    return analysis.open(orrery.folder / "out")
+    return package.open(orrery.sweep_model(scenario, job, "--backend", "vm"))
 
 
 @pytest.fixture(scope="module")
@@ -120,6 +117,6 @@ def test_only_messages_that_the_model_does_not_ignore_are_warned_of(orrery):
 
 def test_the_quick_start_opens_with_no_warning(orrery):
     orrery("sweep", ROOT / "jobs/sir.yaml", "-o", "out", "--backend", "vm", "--log", "none")
-    with analysis.open(orrery.folder / "out") as experiment:
+    with package.open(orrery.folder / "out") as experiment:
         assert experiment.runs["messages_dropped"].any()
         assert "notice fine" in trouble(experiment) and "warning" not in trouble(experiment)

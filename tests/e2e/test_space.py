@@ -58,9 +58,7 @@ def pond(dimensions, wrap, scheduling=None, update="async", turns=12):
 
 
 def entities(orrery, folder, machine):
-    lines = orrery("replay", folder / "canonical.h5", "--state").stdout.splitlines()
-    return {entity["id"]: entity["fields"] for entity in map(json.loads, lines)
-            if entity["machine"] == machine}
+    return {entity["id"]: entity["fields"] for entity in orrery.entities(folder, machine=machine)}
 
 
 def distance(one, other, wrap):

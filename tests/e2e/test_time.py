@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-import orrery as analysis
+import orrery as package
 from harness import assert_same_output
 from models import run_model, write_model
 from reports import series_panels
@@ -114,7 +114,7 @@ def test_those_options_need_a_time(orrery):
 
 
 def test_python_and_the_report_use_the_unit(orrery):
-    with analysis.open(run_model(orrery, CLOCK).folder) as experiment:
+    with package.open(run_model(orrery, CLOCK).folder) as experiment:
         series, log = experiment.series("strikes"), experiment.log(kind="event", machine="Alarm")
         (axes,) = series_panels(experiment, "strikes")
     assert list(series["time"]) == [0, 12, 24, 36, 48]
