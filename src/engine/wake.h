@@ -43,6 +43,8 @@ ALWAYS_INLINE Entry *schedule(Partition *part, const Specialization *spec, int64
 ALWAYS_INLINE bool wake_enqueue(Partition *part, const Specialization *spec, uint32_t machine,
                                 Handle who, int64_t when)
 {
+    if (UNLIKELY(when > TURN_MAX)) /* It can never come, and would only crowd the agenda. */
+        return true;
     Entry *entry = schedule(part, spec, when, TAG_WAKE | machine);
     if (UNLIKELY(!entry))
         return lane_out_of_memory(&part->lane);

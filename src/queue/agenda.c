@@ -12,10 +12,10 @@ Entry *agenda_push_slowly(Agenda *agenda, int64_t due, size_t width)
     if (agenda->mode == AGENDA_SMALL)
         agenda->mode = AGENDA_WHEEL;
     for (SmallQueue *small = &agenda->small; small->count > 0; small->count--) {
-        Entry *moved = push_among_many(agenda, small->due[small->count - 1], width);
+        Entry *moved = push_among_many(agenda, small_queue_due_at(small, small->count), width);
         if (!moved)
             return NULL;
-        entry_copy(moved, small_queue_at(small, small->count - 1, width), width);
+        entry_copy(moved, small_queue_at(small, small->count, width), width);
     }
     return push_among_many(agenda, due, width);
 }
@@ -50,10 +50,12 @@ static void filter_small(SmallQueue *small, size_t width, EntryFilter *keep, voi
 {
     SmallQueue all = *small;
     small->count = 0;
-    for (size_t at = all.count; at-- > 0;)
-        if (keep(context, all.due[at], small_queue_at(&all, at, width)))
-            entry_copy(small_queue_push(small, all.due[at], width), small_queue_at(&all, at, width),
-                       width);
+    for (size_t place = all.count; place > 0; place--) {
+        int64_t due = small_queue_due_at(&all, place);
+        const Entry *entry = small_queue_at(&all, place, width);
+        if (keep(context, due, entry))
+            entry_copy(small_queue_push(small, due, width), entry, width);
+    }
 }
 
 void agenda_filter(Agenda *agenda, size_t width, EntryFilter *keep, void *context)

@@ -46,7 +46,7 @@ ALWAYS_INLINE Entry *agenda_push(Agenda *agenda, int64_t due, uint32_t tag, size
 {
     assert(due >= agenda_now(agenda));
     Entry *entry;
-    if (agenda->mode == AGENDA_SMALL && LIKELY(small_queue_has_room(&agenda->small, width)))
+    if (agenda->mode == AGENDA_SMALL && LIKELY(small_queue_has_room(&agenda->small, due, width)))
         entry = small_queue_push(&agenda->small, due, width);
     else if (LIKELY(agenda->mode == AGENDA_WHEEL && wheel_reaches(agenda->wheel.now, due)))
         entry = wheel_push(&agenda->wheel, due, width);
@@ -86,7 +86,8 @@ ALWAYS_INLINE SeekResult agenda_seek_in_wheel(Agenda *agenda, int64_t limit, siz
 ALWAYS_INLINE SeekResult agenda_seek(Agenda *agenda, int64_t limit, size_t width)
 {
     if (agenda->small.count > 0)
-        return agenda_move_to(agenda, agenda->small.due[agenda->small.count - 1], limit);
+        return agenda_move_to(agenda, small_queue_due_at(&agenda->small, agenda->small.count),
+                              limit);
     if (agenda->wheel.occupied_words != 0)
         return agenda_seek_in_wheel(agenda, limit, width);
     return agenda->mode == AGENDA_SMALL ? SEEK_NOTHING : agenda_seek_in_heap(agenda, limit, width);
@@ -96,10 +97,10 @@ ALWAYS_INLINE SeekResult agenda_seek(Agenda *agenda, int64_t limit, size_t width
 ALWAYS_INLINE bool agenda_take(Agenda *agenda, size_t width, EntrySpan *span)
 {
     if (agenda->mode == AGENDA_SMALL) {
-        size_t left = --agenda->small.count;
-        span->first = small_queue_at(&agenda->small, left, width);
+        SmallQueue *small = &agenda->small;
+        span->first = small_queue_at(small, small->count--, width);
         span->end = entry_after(span->first, 1, width);
-        return left > 0 && agenda->small.due[left - 1] == agenda_now(agenda);
+        return small_queue_due_at(small, small->count) == agenda_now(agenda);
     }
     if (LIKELY(agenda->mode == AGENDA_WHEEL))
         return wheel_take(&agenda->wheel, agenda->found_slot, width, span);

@@ -40,8 +40,8 @@ void agenda_check(const Agenda *agenda, size_t width)
     const Heap *heap = &agenda->heap;
     assert(agenda->mode == AGENDA_SMALL ? heap->count == 0 : small->count == 0);
     assert(agenda->mode == AGENDA_WHEEL || agenda->wheel.occupied_words == 0);
-    for (size_t i = 1; i < small->count; i++)
-        assert(small->due[i - 1] >= small->due[i]);
+    for (size_t place = 1; place <= small->count; place++)
+        assert(small_queue_due_at(small, place - 1) >= small_queue_due_at(small, place));
     for (size_t i = 1; i < heap->count; i++)
         assert(heap->nodes[(i - 1) / 2].due <= heap->nodes[i].due);
     check_wheel(&agenda->wheel, width);

@@ -1,5 +1,8 @@
-/* A handful of entries, sorted, with the earliest last. A model with one or two things ahead of it
- * spends less here than it would on a wheel's slots and bitmaps. A zeroed one is empty. */
+/* A handful of entries, in order. A model with few things ahead of it spends less here than it
+ * would on a wheel's slots and bitmaps. A zeroed one is empty.
+ *
+ * An entry stays in its slot, and only a key of one word moves to keep the order. The key has the
+ * turns from the entry's to SMALL_QUEUE_END, and then the slot. */
 #ifndef ORRERY_QUEUE_SMALL_QUEUE_H
 #define ORRERY_QUEUE_SMALL_QUEUE_H
 
@@ -7,32 +10,46 @@
 
 enum { SMALL_QUEUE_ENTRIES = 64, SMALL_QUEUE_MAX_WIDTH = 8 };
 
+/* The first turn that a key cannot hold. */
+#define SMALL_QUEUE_END (INT64_MAX / SMALL_QUEUE_ENTRIES)
+
 typedef struct SmallQueue {
     size_t count;
-    int64_t due[SMALL_QUEUE_ENTRIES];
+    size_t slots_used; /* The keys after the last entry's, up to this place, name the free slots. */
+    /* From the latest entry at place 1 to the earliest at `count`. The 0 before them ends a search.
+     */
+    uint64_t keys[1 + SMALL_QUEUE_ENTRIES];
     Value words[SMALL_QUEUE_ENTRIES * SMALL_QUEUE_MAX_WIDTH];
 } SmallQueue;
 
-ALWAYS_INLINE Entry *small_queue_at(SmallQueue *small, size_t index, size_t width)
+ALWAYS_INLINE int64_t small_queue_due_at(const SmallQueue *small, size_t place)
 {
-    return (Entry *)(small->words + index * width);
+    return SMALL_QUEUE_END - (int64_t)(small->keys[place] / SMALL_QUEUE_ENTRIES);
 }
 
-ALWAYS_INLINE bool small_queue_has_room(const SmallQueue *small, size_t width)
+ALWAYS_INLINE Entry *small_queue_at(SmallQueue *small, size_t place, size_t width)
 {
-    return small->count < SMALL_QUEUE_ENTRIES && width <= SMALL_QUEUE_MAX_WIDTH;
+    return (Entry *)(small->words + small->keys[place] % SMALL_QUEUE_ENTRIES * width);
+}
+
+ALWAYS_INLINE bool small_queue_has_room(const SmallQueue *small, int64_t due, size_t width)
+{
+    return small->count < SMALL_QUEUE_ENTRIES && due < SMALL_QUEUE_END &&
+           width <= SMALL_QUEUE_MAX_WIDTH;
 }
 
 ALWAYS_INLINE Entry *small_queue_push(SmallQueue *small, int64_t due, size_t width)
 {
-    assert(small_queue_has_room(small, width));
-    size_t at = small->count++;
-    for (; at > 0 && small->due[at - 1] <= due; at--) {
-        small->due[at] = small->due[at - 1];
-        entry_copy(small_queue_at(small, at, width), small_queue_at(small, at - 1, width), width);
-    }
-    small->due[at] = due;
-    return small_queue_at(small, at, width);
+    assert(small_queue_has_room(small, due, width));
+    uint64_t *key = &small->keys[++small->count];
+    if (UNLIKELY(small->count > small->slots_used))
+        *key = small->slots_used++;
+    uint64_t slot = *key % SMALL_QUEUE_ENTRIES;
+    uint64_t least_of_turn = (uint64_t)(SMALL_QUEUE_END - due) * SMALL_QUEUE_ENTRIES;
+    for (; key[-1] >= least_of_turn; key--)
+        *key = key[-1];
+    *key = least_of_turn + slot;
+    return (Entry *)(small->words + slot * width);
 }
 
 #endif

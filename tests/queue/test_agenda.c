@@ -145,8 +145,22 @@ START_TEST(a_slot_is_the_highest_byte_that_differs)
 }
 END_TEST
 
+START_TEST(a_small_queue_makes_way_for_a_turn_that_its_keys_cannot_hold)
+{
+    Pair pair = {.heap.mode = AGENDA_HEAP, .width = ENTRY_MIN_WIDTH};
+    for (int64_t due = SMALL_QUEUE_END - 2; due <= SMALL_QUEUE_END - 2 + _i; due++)
+        push(&pair, due);
+    while (advance(&pair, INT64_MAX))
+        continue;
+    ck_assert_int_eq(pair.held, 0);
+    agenda_free(&pair.wheel);
+    agenda_free(&pair.heap);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_small_queue_makes_way_for_a_turn_that_its_keys_cannot_hold, 0, 4);
     tcase_add_loop_test(tests, the_wheel_gives_what_the_heap_gives, 0, 4 * LENGTH_OF(WIDTHS));
     tcase_add_test(tests, a_slot_is_the_highest_byte_that_differs);
 }
