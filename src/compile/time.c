@@ -35,6 +35,7 @@ static orr_status read_resolution(Checker *c, const YamlNode *node, TimeScale *s
     Value resolution = {.f = DEFAULT_RESOLUTION};
     TRY(node_value(node, "'resolution'", SCALAR_FLOAT, &resolution, c->error));
     scale->resolution = resolution.f;
+    scale->turns_per_unit = time_turns_per_unit(resolution.f);
     if (!node || (resolution.f >= 1e-18 && resolution.f <= 1e18))
         return ORR_OK;
     return refuse(c, node->at,
@@ -96,7 +97,7 @@ orr_status expr_from_turns(Checker *c, const Expr **turns)
         return ORR_OK;
     if (scale->resolution >= 1)
         return scale_by(c, turns, EXPR_MULTIPLY, scale->resolution, "a time");
-    return scale_by(c, turns, EXPR_DIVIDE, time_turns_per_unit(scale->resolution), "a time");
+    return scale_by(c, turns, EXPR_DIVIDE, scale->turns_per_unit, "a time");
 }
 
 static orr_status check_present(Checker *c, Position at, const Expr **value)
@@ -178,7 +179,7 @@ orr_status expr_to_turns(Checker *c, const Expr **duration, DurationKind kind, c
     if (scale->unit && kind == DURATION_MOMENT) /* ROUND_DURATION caps the other kinds. */
         TRY(expr_cap_duration(c, duration));
     if (scale->unit)
-        TRY(scale_by(c, duration, EXPR_MULTIPLY, time_turns_per_unit(scale->resolution), what));
+        TRY(scale_by(c, duration, EXPR_MULTIPLY, scale->turns_per_unit, what));
     const Expr *turns = *duration;
     if (turns->type.kind != TYPE_FLOAT)
         return kind == DURATION_DELAY ? ORR_OK : expr_to_int(c, duration, FUNCTION_ROUND, what);

@@ -15,7 +15,7 @@ double time_of_turns(const TimeScale *scale, int64_t turns)
     if (!scale->unit)
         return (double)turns;
     return scale->resolution >= 1 ? (double)turns * scale->resolution
-                                  : (double)turns / time_turns_per_unit(scale->resolution);
+                                  : (double)turns / scale->turns_per_unit;
 }
 
 bool time_to_turn(double resolution, double time, int64_t *turn)

@@ -7,11 +7,12 @@
 
 /* A zeroed one is that of a scenario that counts in turns. */
 typedef struct TimeScale {
-    const char *unit;     /* NULL if the scenario has no `time` */
-    double resolution;    /* the units in a turn */
-    double unit_seconds;  /* 0 if the unit is only a label */
-    const char *start;    /* the date of turn 0 as it was written, or NULL */
-    double start_seconds; /* the same, since 1970 in UTC */
+    const char *unit;      /* NULL if the scenario has no `time` */
+    double resolution;     /* the units in a turn */
+    double turns_per_unit; /* time_turns_per_unit of that */
+    double unit_seconds;   /* 0 if the unit is only a label */
+    const char *start;     /* the date of turn 0 as it was written, or NULL */
+    double start_seconds;  /* the same, since 1970 in UTC */
 } TimeScale;
 
 /* The reciprocal of the resolution, made whole if it nearly is: 1 / 1e-9 is not 1e9 in floats. */

@@ -2,6 +2,7 @@
 
 import math
 import random
+from fractions import Fraction
 
 import pytest
 from pytest import approx
@@ -60,6 +61,19 @@ def test_random_arithmetic_agrees_with_python(orrery):
         except ZeroDivisionError:
             pass
     assert_values(orrery, expected)
+
+
+def test_remainders_and_rounding_are_exact_beside_their_steps(orrery):
+    rng, expected = random.Random(2), {}
+    for _ in range(60):
+        divisor = float(rng.randint(1, 2 ** rng.randint(1, 40)))
+        multiple = divisor * rng.randint(1, 2 ** rng.randint(1, 30))
+        half = 2 ** rng.randint(0, 51) - rng.choice([0.5, -0.5])
+        for way in (0, math.inf, None):
+            x, y = (n if way is None else math.nextafter(n, way) for n in (multiple, half))
+            expected[f"{x!r} % ({divisor!r} + zero)"] = x % divisor
+            expected[f"round({y!r} + zero)"] = math.floor(Fraction(y) + Fraction(1, 2))
+    assert evaluate(orrery, list(expected)) == expected
 
 
 def test_operators(orrery):

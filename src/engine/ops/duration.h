@@ -9,7 +9,7 @@
  * warning. One that outlasts any run does not count either, and with `time` may be infinite. */
 OPERATION(ROUND_DURATION)
 {
-    double wanted = b->f, whole = round(wanted), least = (double)c->i;
+    double wanted = b->f, whole = float_round(wanted), least = (double)c->i;
     if (UNLIKELY(wanted > (double)TURN_MAX)) {
         if (f->part->model->time.unit)
             whole = 1.5 * (double)TURN_MAX;

@@ -25,10 +25,30 @@
                                                          : result_int(a, result);                  \
     }
 
+/* As round, with no call for the usual sizes. Among those, no sum is rounded up to a whole number.
+ */
+ALWAYS_INLINE double float_round(double x)
+{
+    return LIKELY(x >= 0.5 && x < 0x1p52) ? (double)(int64_t)(x + 0.5) : round(x);
+}
+
+/* As fmod, which takes a step for each bit of the quotient. With a whole divisor, the product and
+ * the difference here are exact, so a remainder that is in range is the true one. */
+ALWAYS_INLINE double float_remainder(double dividend, double divisor)
+{
+    if (dividend > 0 && dividend < 0x1p52 && divisor >= 1 && divisor < 0x1p52 &&
+        divisor == (double)(int64_t)divisor) {
+        double rest = dividend - (double)(int64_t)(dividend / divisor) * divisor;
+        if (LIKELY(rest >= 0))
+            return rest;
+    }
+    return fmod(dividend, divisor);
+}
+
 /* The remainder takes the divisor's sign. */
 ALWAYS_INLINE double float_modulo(double dividend, double divisor)
 {
-    double rest = fmod(dividend, divisor);
+    double rest = float_remainder(dividend, divisor);
     if (rest == 0)
         return copysign(0, divisor);
     return (rest < 0) != (divisor < 0) ? rest + divisor : rest;
@@ -39,8 +59,8 @@ ALWAYS_INLINE double float_floor_divide(double dividend, double divisor)
 {
     if (divisor == 0)
         return dividend / divisor;
-    double rest = fmod(dividend, divisor);
-    return round((dividend - rest) / divisor) - (rest != 0 && (rest < 0) != (divisor < 0));
+    double rest = float_remainder(dividend, divisor);
+    return float_round((dividend - rest) / divisor) - (rest != 0 && (rest < 0) != (divisor < 0));
 }
 
 ALWAYS_INLINE Flow result_whole(Frame *f, Value *a, double whole)
@@ -111,7 +131,7 @@ OPERATION(CEIL)
 
 OPERATION(ROUND)
 {
-    return result_whole(f, a, round(b->f));
+    return result_whole(f, a, float_round(b->f));
 }
 
 OPERATION(TRUNCATE)
