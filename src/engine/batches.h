@@ -24,6 +24,13 @@ static inline double time_average_sum(const Partition *part, const TimeAverage *
     return turns > 0 ? average->sum + average->value * (double)turns : average->sum;
 }
 
+/* Adds the value held so far, for the turns before `end`. */
+static inline void time_average_accumulate(const Partition *part, TimeAverage *average, int64_t end)
+{
+    average->sum = time_average_sum(part, average, end);
+    average->since = end;
+}
+
 /* False when memory runs out. */
 bool batches_init(Partition *part);
 /* Ends the batches whose last turn is `turn` or before it. No later turn may have had work. */

@@ -62,32 +62,9 @@ bool observe_skipped_turns(Partition *part, int64_t turn)
     return observe_series(part, turn);
 }
 
-/* Adds the value held so far, for the turns before `end`. */
-static void accumulate(const Partition *part, TimeAverage *average, int64_t end)
-{
-    average->sum = time_average_sum(part, average, end);
-    average->since = end;
-}
-
 static bool is_ours(const Partition *part, uint32_t result)
 {
     return part->model->observers.results[result].partition == part->world.partition;
-}
-
-bool observe_averages(Partition *part)
-{
-    const Observers *observers = &part->model->observers;
-    if (!part->backend->run(part, part->observers->averages, HANDLE_NONE))
-        return false;
-    for (uint32_t i = 0; i < observers->average_count; i++) {
-        uint32_t result = observers->final_count + i;
-        double value = part->lane.outputs[result].f;
-        if (value != part->averages[i].value && is_ours(part, result)) {
-            accumulate(part, &part->averages[i], part->world.turn);
-            part->averages[i].value = value;
-        }
-    }
-    return true;
 }
 
 static bool run_observer(Partition *part, uint32_t routine)
@@ -114,7 +91,7 @@ static bool check_stop(Partition *part)
     return take_last_sample(part);
 }
 
-bool observe_turn(Partition *part)
+bool observe_turn_in_full(Partition *part)
 {
     const PartitionProgram *observers = part->observers;
     int64_t turn = part->world.turn;
@@ -130,7 +107,7 @@ bool observe_turn(Partition *part)
 static double final_average(const Partition *part, TimeAverage *average)
 {
     int64_t end = part->world.turn + 1, turns = end - first_averaged_turn(part);
-    accumulate(part, average, end);
+    time_average_accumulate(part, average, end);
     return turns > 0 ? average->sum / (double)turns : __builtin_nan("");
 }
 

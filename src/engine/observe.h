@@ -20,9 +20,24 @@ static inline bool observe_is_due(const Partition *part, int64_t turn)
 /* Takes what is due up to and including `turn`, for turns that the clock skips. It reads the world
  * as it is, and moves its clock to each sample in turn. */
 bool observe_skipped_turns(Partition *part, int64_t turn);
-bool observe_averages(Partition *part);
+
+ALWAYS_INLINE bool observe_averages(Partition *part)
+{
+    return part->backend->run(part, part->observers->averages, HANDLE_NONE);
+}
+
 /* At a turn's close: its samples, its time averages, the invariants and `stop_when`. */
-bool observe_turn(Partition *part);
+bool observe_turn_in_full(Partition *part);
+
+/* The same. Most turns of an event-driven model have only time averages to keep. */
+ALWAYS_INLINE bool observe_turn(Partition *part)
+{
+    const PartitionProgram *observers = part->observers;
+    if (observe_is_due(part, part->world.turn) || observers->invariants || observers->stop_when)
+        return observe_turn_in_full(part);
+    return !observers->averages || observe_averages(part);
+}
+
 /* At the end, fills in this partition's results. */
 bool observe_results(Partition *part);
 

@@ -24,7 +24,7 @@ ALWAYS_INLINE void prefetch_groups(const World *world, uint32_t machine, uint32_
 {
     for (uint32_t i = 0; i < world->layout.schema.grouping_count; i++)
         if (world->layout.schema.groupings[i].machine == machine)
-            __builtin_prefetch(world->censuses[i].subsets + row, 1);
+            __builtin_prefetch(world->censuses[i].groups + row);
 }
 
 ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *spec,

@@ -118,7 +118,7 @@ static Measure *list_measures(const Lowering *lowering)
     if (!measures)
         return NULL;
     for (uint32_t i = 0; i < results; i++)
-        measures[i] = (Measure){observers->results[i].partition, i,
+        measures[i] = (Measure){observers->results[i].partition, i < finals ? i : i - finals,
                                 i < finals ? MEASURE_FINAL : MEASURE_AVERAGE,
                                 i < finals ? tree->finals[i] : tree->averages[i - finals]};
     for (uint32_t i = 0; i < observers->series_count; i++)
@@ -135,7 +135,10 @@ static uint32_t lower_measures(Lowering *lowering, const Measure **next, uint32_
 {
     Outputs outputs = {.lowering = lowering};
     for (; (*next)->code && (*next)->partition == partition && (*next)->kind == kind; ++*next)
-        add_output(&outputs, (*next)->code, (*next)->place);
+        if (kind == MEASURE_AVERAGE)
+            add_instruction(&outputs, OP_AVERAGE, (*next)->code, (*next)->place);
+        else
+            add_output(&outputs, (*next)->code, (*next)->place);
     return end_outputs(&outputs);
 }
 
@@ -208,8 +211,9 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
     lower_initial_link_values(lowering, &model->arena);
     lower_resources(lowering);
     lower_observers(lowering, partitions);
-    if (program->output_count > SCHEMA_MAX_NAMES || program->payload_words > SCHEMA_MAX_NAMES ||
-        program->buffer_count > SCHEMA_MAX_NAMES)
+    uint32_t results = model->observers.final_count + model->observers.average_count;
+    if (larger(program->output_count, results) > SCHEMA_MAX_NAMES ||
+        program->payload_words > SCHEMA_MAX_NAMES || program->buffer_count > SCHEMA_MAX_NAMES)
         return error_at(error, lowering->emitter.at,
                         "the scenario has more than the limit of %d results, series, counts, "
                         "computed collections or "

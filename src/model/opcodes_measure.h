@@ -13,6 +13,7 @@
     X(SAMPLE_AT, OP_HAS_RESULT)     /* a = its sample at the position c */ \
     X(RESULT, OP_HAS_RESULT)        /* a = the result b */ \
     X(RECORD_IN_GROUP, 0)           /* adds a to the tally k + b */ \
+    X(AVERAGE, 0)                   /* the time average k has the value a from this turn on */ \
     X(CHECK_INVARIANT, 0)           /* fails the run, for the invariant k, unless a */
 /* clang-format on */
 

@@ -54,8 +54,8 @@ typedef struct RouteProgram {
     const Type *payload;
 } RouteProgram;
 
-/* A partition's measures. Each routine leaves its values in the outputs, at the number of the
- * series or the result. */
+/* A partition's measures. The routines leave their values in the outputs, at the number of the
+ * series or the result, but `averages` updates the time averages itself. */
 typedef struct PartitionProgram {
     uint32_t series, averages, finals, invariants, stop_when;
     bool series_read_turn; /* if not, they stay as they are over skipped turns */

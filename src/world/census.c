@@ -2,12 +2,25 @@
 
 #include "world/world.h"
 
-/* This bit of a row's subset says that the entity is still in the state that it was created in. */
-#define IN_FIRST_STATE (UINT32_C(1) << 31)
+/* This bit of a row's group says that the entity is still in the state that it was created in. It
+ * is kept up to date only in the turn of its birth. */
+enum { IN_FIRST_STATE = 1 << 15 };
 
-static uint32_t subset_at(const Census *census, uint32_t row)
+/* `group` is a cell of Census.groups, and `state` counts from the machine's first. */
+static uint32_t subset_of(const Census *census, uint32_t group, uint32_t state)
 {
-    return census->subsets[row] & ~IN_FIRST_STATE;
+    assert(group != 0);
+    return (group % IN_FIRST_STATE - 1) * census->per_group + 1 + state * census->state_step;
+}
+
+static uint32_t state_at(const World *world, uint32_t machine, uint32_t row)
+{
+    return world->tables[machine].state[row] - world->layout.schema.machines[machine].first_state;
+}
+
+static uint32_t subset_at(const World *world, const Census *census, uint32_t row)
+{
+    return subset_of(census, census->groups[row], state_at(world, census->grouping->machine, row));
 }
 
 static uint32_t find_state_step(const Grouping *grouping, uint32_t per_group)
@@ -22,12 +35,13 @@ static uint32_t find_state_step(const Grouping *grouping, uint32_t per_group)
 static bool order_init(World *world, const Census *census, CensusOrder *order)
 {
     order->ends = calloc(census->subset_count, sizeof *order->ends);
-    return order->ends &&
-           world_add_row_array(world, census->grouping->machine, &order->rows, sizeof(uint32_t), 0);
+    return order->ends && world_add_row_array(world, census->grouping->machine, &order->rows,
+                                              sizeof(uint32_t), FILL_ANY);
 }
 
 static bool census_init(World *world, const Grouping *grouping, Census *census)
 {
+    assert(2 * grouping->group_count < IN_FIRST_STATE);
     census->grouping = grouping;
     census->per_group = subsets_per_group(&world->layout.schema.machines[grouping->machine]);
     census->subset_count = 2 * grouping->group_count * census->per_group;
@@ -36,7 +50,7 @@ static bool census_init(World *world, const Grouping *grouping, Census *census)
     census->counts = calloc(census->subset_count, sizeof *census->counts);
     census->entries = calloc(census->subset_count, sizeof *census->entries);
     return census->counts && census->entries &&
-           world_add_row_array(world, grouping->machine, &census->subsets, sizeof(uint32_t), 0) &&
+           world_add_row_array(world, grouping->machine, &census->groups, sizeof(uint16_t), 0) &&
            order_init(world, census, &census->by_group) &&
            order_init(world, census, &census->by_state);
 }
@@ -88,20 +102,18 @@ static int64_t position_by_field(const World *world, const GroupKey *key, uint32
     return position;
 }
 
-static uint32_t find_subset(const World *world, const Census *census, uint32_t row)
+static uint16_t find_group(const World *world, const Census *census, uint32_t row)
 {
     const Grouping *grouping = census->grouping;
-    uint32_t state = world->tables[grouping->machine].state[row] -
-                     world->layout.schema.machines[grouping->machine].first_state;
     uint32_t group = 0;
     bool is_outside = false;
     for (uint32_t i = 0; i < grouping->key_count; i++) {
         const GroupKey *key = &grouping->keys[i];
-        int64_t position = key->field == STATE_KEY ? state : position_by_field(world, key, row);
+        int64_t position = key->field == STATE_KEY ? 0 : position_by_field(world, key, row);
         is_outside |= position < 0;
         group = group * key->label_count + (position < 0 ? 0 : (uint32_t)position);
     }
-    return (is_outside ? grouping->group_count + group : group) * census->per_group + 1 + state;
+    return (uint16_t)(1 + (is_outside ? grouping->group_count + group : group));
 }
 
 static void outdate_orders(Census *census)
@@ -112,8 +124,9 @@ static void outdate_orders(Census *census)
 void censuses_admit(World *world, uint32_t machine, Handle who)
 {
     for (Census *census = NULL; (census = next_census(world, machine, census));) {
-        uint32_t subset = find_subset(world, census, handle_row(who));
-        census->subsets[handle_row(who)] = subset | IN_FIRST_STATE;
+        census->groups[handle_row(who)] =
+            find_group(world, census, handle_row(who)) | IN_FIRST_STATE;
+        uint32_t subset = subset_at(world, census, handle_row(who));
         census->counts[subset]++;
         census->entries[subset]++;
         if (census->birth_turn != world->turn)
@@ -125,10 +138,12 @@ void censuses_admit(World *world, uint32_t machine, Handle who)
 
 void censuses_change_state(World *world, uint32_t machine, uint32_t row, uint32_t from, uint32_t to)
 {
+    uint32_t first_state = world->layout.schema.machines[machine].first_state;
     for (Census *census = NULL; (census = next_census(world, machine, census));) {
-        uint32_t left = subset_at(census, row), entered = left + (to - from) * census->state_step;
-        assert(left != 0);
-        census->subsets[row] = entered;
+        uint32_t left = subset_of(census, census->groups[row], from - first_state);
+        uint32_t entered = left + (to - from) * census->state_step;
+        if (census->birth_turn == world->turn)
+            census->groups[row] %= IN_FIRST_STATE;
         census->counts[left]--;
         census->counts[entered]++;
         census->entries[entered]++;
@@ -143,13 +158,14 @@ void censuses_change_key(World *world, uint32_t machine, Handle who)
 {
     uint32_t row = handle_row(who);
     for (Census *census = NULL; (census = next_census(world, machine, census));) {
-        uint32_t left = subset_at(census, row), flag = census->subsets[row] & IN_FIRST_STATE;
-        if (left == 0)
+        if (census->groups[row] == 0)
             return;
-        uint32_t joined = find_subset(world, census, row);
+        uint32_t left = subset_at(world, census, row);
+        uint16_t flag = census->groups[row] & IN_FIRST_STATE;
+        census->groups[row] = find_group(world, census, row) | flag;
+        uint32_t joined = subset_at(world, census, row);
         if (joined == left)
             continue;
-        census->subsets[row] = joined | flag;
         census->counts[left]--;
         census->counts[joined]++;
         if (flag && census->birth_turn == world->turn && handle_id(who) >= census->first_born) {
@@ -163,14 +179,14 @@ void censuses_change_key(World *world, uint32_t machine, Handle who)
 void censuses_drop(World *world, uint32_t machine, uint32_t row)
 {
     for (Census *census = NULL; (census = next_census(world, machine, census));) {
-        census->counts[subset_at(census, row)]--;
+        census->counts[subset_at(world, census, row)]--;
         outdate_orders(census);
     }
 }
 
-uint32_t census_group(const Census *census, uint32_t row)
+uint32_t census_group(const World *world, const Census *census, uint32_t row)
 {
-    return subset_at(census, row) / census->per_group;
+    return subset_at(world, census, row) / census->per_group;
 }
 
 static bool is_whole_group(const Census *census, uint32_t subset)
@@ -200,7 +216,7 @@ static void sort_rows(const World *world, const Census *census, CensusOrder *ord
     int64_t at = 0;
     for (Handle who; (who = world_next_entity(world, &world->layout, census->grouping->machine,
                                               &at)) != HANDLE_NONE;) {
-        uint32_t subset = subset_at(census, handle_row(who));
+        uint32_t subset = subset_at(world, census, handle_row(who));
         if (by_group)
             subset -= subset % census->per_group;
         order->rows[order->ends[subset]++] = handle_row(who);
@@ -234,9 +250,9 @@ void censuses_check(const World *world)
                 balance = 0; /* of the subsets' numbers, as rows and as counts add them up */
         for (Handle who;
              (who = world_next_entity(world, &world->layout, machine, &at)) != HANDLE_NONE;) {
-            assert(subset_at(census, handle_row(who)) ==
-                   find_subset(world, census, handle_row(who)));
-            balance += subset_at(census, handle_row(who));
+            assert(census->groups[handle_row(who)] % IN_FIRST_STATE ==
+                   find_group(world, census, handle_row(who)));
+            balance += subset_at(world, census, handle_row(who));
         }
         for (uint32_t subset = 0; subset < census->subset_count; subset++)
             balance -= subset * census->counts[subset];

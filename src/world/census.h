@@ -20,7 +20,9 @@ typedef struct Census {
     const Grouping *grouping;
     uint32_t per_group, subset_count;
     uint32_t state_step; /* from an entity's subset to that which the next state would give it */
-    uint32_t *subsets;   /* by row: that of its group and state, or 0 until it is admitted */
+    /* By row: 1 + the group that it would have in the machine's first state, or 0 until it is
+     * admitted. So a change of state only reads it, and it is narrow enough to stay in a cache. */
+    uint16_t *groups;
     int64_t *counts, *entries;      /* by subset; those of whole groups are unused */
     int64_t birth_turn, first_born; /* the latest turn with an admission, and the first id in it */
     CensusOrder by_group, by_state;
@@ -39,7 +41,7 @@ void censuses_change_key(World *world, uint32_t machine, Handle who);
 void censuses_drop(World *world, uint32_t machine, uint32_t row);
 
 /* It is past the last group for an entity that is in none. */
-uint32_t census_group(const Census *census, uint32_t row);
+uint32_t census_group(const World *world, const Census *census, uint32_t row);
 int64_t census_count(const Census *census, uint32_t subset);
 /* `position` must be below the subset's count. */
 Handle census_member(const World *world, Census *census, uint32_t subset, uint32_t position);

@@ -2,6 +2,7 @@
 #ifndef ORRERY_ENGINE_OPS_MEASURE_H
 #define ORRERY_ENGINE_OPS_MEASURE_H
 
+#include "engine/batches.h"
 #include "engine/ops/action.h"
 
 OPERATION(COUNT_SUBSET)
@@ -23,7 +24,8 @@ OPERATION(COUNT_ENTRIES)
 OPERATION(GROUP_OF)
 {
     const Census *census = &frame_world(f)->censuses[k];
-    return result_int(a, b->i < 0 ? -1 : (int64_t)census_group(census, handle_row(b->i)));
+    return result_int(
+        a, b->i < 0 ? -1 : (int64_t)census_group(frame_world(f), census, handle_row(b->i)));
 }
 
 OPERATION(COUNT_SAMPLES)
@@ -52,6 +54,16 @@ OPERATION(RESULT)
 OPERATION(RECORD_IN_GROUP)
 {
     return op_RECORD(f, a, b, c, d, k + (uint32_t)b->i, site);
+}
+
+OPERATION(AVERAGE)
+{
+    TimeAverage *average = &f->part->averages[k];
+    if (a->f != average->value) {
+        time_average_accumulate(f->part, average, frame_world(f)->turn);
+        average->value = a->f;
+    }
+    return FLOW_NEXT;
 }
 
 OPERATION(CHECK_INVARIANT)
