@@ -1,9 +1,15 @@
 #include "base/pages.h"
 
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+/* Clearing less than this takes no longer than a system call and a page fault. */
+enum { LEAST_SPARSE_BYTES = 128 << 10 };
 
 void pages_prefer_huge(void *array, size_t size)
 {
@@ -11,4 +17,20 @@ void pages_prefer_huge(void *array, size_t size)
     if (size >= skipped + HUGE_PAGE_BYTES)
         madvise((char *)array + skipped, (size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
                 MADV_HUGEPAGE);
+}
+
+void *pages_calloc_sparse(size_t count, size_t size)
+{
+    size_t bytes = count * size, page = (size_t)getpagesize();
+    if (bytes < LEAST_SPARSE_BYTES || bytes < page)
+        return calloc(count, size);
+    char *array = reallocarray(NULL, count, size);
+    if (!array)
+        return NULL;
+    size_t before = -(uintptr_t)array % page, whole = (bytes - before) / page * page;
+    if (madvise(array + before, whole, MADV_DONTNEED) != 0) /* as it is for locked memory */
+        whole = 0;
+    memset(array, 0, before);
+    memset(array + before + whole, 0, bytes - before - whole);
+    return array;
 }

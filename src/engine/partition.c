@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/pages.h"
 #include "engine/agent/agent.h"
 #include "engine/due.h"
 #include "engine/interpreter.h"
@@ -42,7 +43,7 @@ static bool add_runtime(Partition *part, uint32_t machine)
 static bool add_entities(Partition *part, uint32_t index)
 {
     const Schema *schema = &part->model->schema;
-    part->runtimes = calloc(schema->machine_count + 1, sizeof *part->runtimes);
+    part->runtimes = pages_calloc_sparse(schema->machine_count + 1, sizeof *part->runtimes);
     part->guards = calloc(schema->route_count + 1, sizeof *part->guards);
     bool added = world_init(&part->world, &part->spec.layout, index) && part->runtimes &&
                  part->guards && sync_init(part);

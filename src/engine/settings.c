@@ -140,9 +140,12 @@ static orr_status check_population(const Model *model, const Value *settings, ui
 {
     const Population *population = &model->populations[machine];
     TRY(check_range(model, settings, population->count, 0, INT64_MAX / 2, error));
-    TopologyParams shape = settings_topology(model, settings, machine);
-    if (population->topology.kind != TOPOLOGY_NONE)
+    if (population->topology.kind != TOPOLOGY_NONE) {
+        TopologyParams shape = settings_topology(model, settings, machine);
         TRY(topology_check(&shape, error));
+    } else if (!population->from_file && !population->max_count) {
+        return ORR_OK; /* Every partition checks every machine, so the usual one must be quick. */
+    }
     TRY(check_count(model, settings, machine, error));
     return check_given_references(model, settings, machine, error);
 }

@@ -16,6 +16,16 @@ bool spawn_has_room(Partition *part, uint32_t machine, int64_t more);
 /* Arms the entities spawned for this turn. */
 bool spawn_activate_pending(Partition *part);
 
+/* As spawn_has_room for one, with no call unless it has none. */
+ALWAYS_INLINE bool spawn_has_room_for_one(Partition *part, uint32_t machine)
+{
+    const EntityTable *table = &part->world.tables[machine];
+    return LIKELY(table->live < part->runtimes[machine].max_count &&
+                  part->world.live < part->limits.entities && table->live < MAX_ROWS &&
+                  table->next_id < MAX_IDS) ||
+           spawn_has_room(part, machine, 1);
+}
+
 ALWAYS_INLINE bool spawn_write_supplied(Partition *part, const Specialization *spec,
                                         uint32_t machine, Handle who)
 {
@@ -120,7 +130,7 @@ ALWAYS_INLINE bool spawn_entity(Partition *part, const Specialization *spec, Run
         return lane_fail(&part->lane, "spawns in on_create are nested more than %d deep",
                          MAX_SPAWN_DEPTH);
     Handle who = HANDLE_NONE;
-    bool born = spawn_change_depth(part, 1) && spawn_has_room(part, machine, 1) &&
+    bool born = spawn_change_depth(part, 1) && spawn_has_room_for_one(part, machine) &&
                 spawn_create(part, spec, run, machine, &who) &&
                 spawn_admit_or_defer(part, spec, site, machine, who) &&
                 (instant || spawn_schedule_activation(part, spec, machine, who)) &&

@@ -1,10 +1,5 @@
 #include "model/settings.h"
 
-int64_t settings_int(const Value *settings, SettingId id, int64_t otherwise)
-{
-    return id ? settings[id - 1].i : otherwise;
-}
-
 int64_t settings_count(const Model *model, const Value *settings, uint32_t machine)
 {
     const Population *population = &model->populations[machine];

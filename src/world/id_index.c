@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-bool id_index_append(IdIndex *id_index, Handle who)
+bool id_index_append_to_full(IdIndex *id_index, Handle who)
 {
-    if (id_index->count == id_index->capacity && id_index->start > id_index->count / 2) {
+    if (id_index->start > id_index->count / 2) {
         id_index->count -= id_index->start;
         memmove(id_index->items, id_index->items + id_index->start,
                 id_index->count * sizeof(Handle));

@@ -4,8 +4,17 @@
 
 #include "world/world.h"
 
-/* False when memory runs out. */
-bool id_index_append(IdIndex *id_index, Handle who);
+/* These two are false when memory runs out. */
+bool id_index_append_to_full(IdIndex *id_index, Handle who);
+
+ALWAYS_INLINE bool id_index_append(IdIndex *id_index, Handle who)
+{
+    if (UNLIKELY(id_index->count == id_index->capacity))
+        return id_index_append_to_full(id_index, who);
+    id_index->items[id_index->count++] = who;
+    return true;
+}
+
 /* Call it after each drop. */
 void id_index_compact(EntityTable *table);
 

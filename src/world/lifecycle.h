@@ -115,6 +115,35 @@ ALWAYS_INLINE bool world_admit(World *world, const Layout *layout, uint32_t mach
     return join_state(world, layout, machine, row, table->state[row]);
 }
 
+ALWAYS_INLINE void clear_field(World *world, const Layout *layout, uint32_t field, uint32_t row)
+{
+    const Field *about = &layout->schema.fields[field];
+    Column *column = &world->columns[field];
+    if (about->kind == FIELD_LIST) {
+        world->elements -= column->lists[row].count;
+        free(column->lists[row].items);
+        column->lists[row] = (List){0};
+    } else if (about->type.kind == TYPE_BOOL) {
+        column->bools[row] = false;
+    } else {
+        column->values[row].i = about->type.kind == TYPE_ENTITY ? HANDLE_NONE : 0;
+    }
+}
+
+/* Leaves a row as the next entity to take it expects to find it. */
+ALWAYS_INLINE void clear_row(World *world, const Layout *layout, uint32_t machine, uint32_t row)
+{
+    const Machine *about = &layout->schema.machines[machine];
+    EntityTable *table = &world->tables[machine];
+#pragma GCC unroll 16
+    for (uint32_t i = 0; i < about->field_count; i++)
+        clear_field(world, layout, about->first_field + i, row);
+    table->handles[row] = HANDLE_NONE;
+    table->wake[row] = TURN_FOREVER;
+    if (table->side_array_count > 0)
+        world_clear_side_arrays(world, machine, row);
+}
+
 ALWAYS_INLINE bool world_drop(World *world, const Layout *layout, uint32_t machine, Handle who)
 {
     const Machine *about = &layout->schema.machines[machine];
@@ -133,8 +162,7 @@ ALWAYS_INLINE bool world_drop(World *world, const Layout *layout, uint32_t machi
         censuses_drop(world, machine, row);
     if (about->space && table->placement)
         space_note_exit(world, machine, ANY_STATE, row);
-    world_clear_row(world, machine, row);
-    table->wake[row] = TURN_FOREVER;
+    clear_row(world, layout, machine, row);
     table->count--;
     table->live--;
     world->live--;

@@ -18,11 +18,30 @@ static char *row_array_cells(const RowArray *array)
     return cells;
 }
 
+static bool add_array(World *world, uint32_t machine, RowArray array)
+{
+    EntityTable *table = &world->tables[machine];
+    assert(table->capacity == 0);
+    return (table->row_arrays.count > 0 || array_push(&world->used_machines, machine)) &&
+           array_push(&table->row_arrays, array);
+}
+
+static bool add_side_array(World *world, uint32_t machine, RowArray array)
+{
+    EntityTable *table = &world->tables[machine];
+    if (!add_array(world, machine, array))
+        return false;
+    RowArray *arrays = table->row_arrays.items;
+    arrays[table->row_arrays.count - 1] = arrays[table->side_array_count];
+    arrays[table->side_array_count++] = array;
+    return true;
+}
+
 bool world_add_row_array(World *world, uint32_t machine, void *address, size_t cell_size, int fill)
 {
-    assert(world->tables[machine].capacity == 0);
-    return array_push(&world->tables[machine].row_arrays,
-                      (RowArray){address, cell_size, fill, false});
+    RowArray array = {address, cell_size, fill, false};
+    return fill == FILL_ANY ? add_array(world, machine, array)
+                            : add_side_array(world, machine, array);
 }
 
 static bool add_inverse(World *world, const Field *field, Column *column)
@@ -39,11 +58,14 @@ static bool add_field(World *world, uint32_t index)
     const Field *field = &world->layout.schema.fields[index];
     Column *column = &world->columns[index];
     if (field->kind == FIELD_LIST)
-        return world_add_row_array(world, field->machine, &column->lists, sizeof(List), ZEROS);
+        return add_array(world, field->machine,
+                         (RowArray){&column->lists, sizeof(List), ZEROS, false});
     if (field->type.kind == TYPE_BOOL)
-        return world_add_row_array(world, field->machine, &column->bools, sizeof(bool), ZEROS);
+        return add_array(world, field->machine,
+                         (RowArray){&column->bools, sizeof(bool), ZEROS, false});
     int fill = field->type.kind == TYPE_ENTITY ? ONES : ZEROS;
-    return world_add_row_array(world, field->machine, &column->values, sizeof(Value), fill) &&
+    return add_array(world, field->machine,
+                     (RowArray){&column->values, sizeof(Value), fill, false}) &&
            (field->kind != FIELD_INVERTED || add_inverse(world, field, column));
 }
 
@@ -54,12 +76,12 @@ static bool add_machine(World *world, uint32_t index)
     bool added = world_add_row_array(world, index, &table->state, sizeof *table->state, FILL_ANY) &&
                  world_add_row_array(world, index, &table->wake, sizeof *table->wake, FILL_ANY);
     if (added && machine->droppable)
-        added = world_add_row_array(world, index, &table->handles, sizeof(Handle), ONES);
+        added = add_array(world, index, (RowArray){&table->handles, sizeof(Handle), ONES, false});
     if (added && machine->lists_states)
         added = world_add_row_array(world, index, &table->member_at, sizeof(uint32_t), FILL_ANY);
     if (added && machine->packed_width)
-        added = array_push(
-            &table->row_arrays,
+        added = add_side_array(
+            world, index,
             (RowArray){&table->packed, machine->packed_width * sizeof(Value), ZEROS, true});
     for (uint32_t i = 0; added && i < machine->field_count; i++)
         added = add_field(world, machine->first_field + i);
@@ -70,9 +92,9 @@ bool world_init(World *world, const Layout *layout, uint32_t partition)
 {
     const Schema *schema = &layout->schema;
     *world = (World){.layout = *layout, .partition = partition};
-    world->tables = calloc(schema->machine_count + 1, sizeof *world->tables);
-    world->columns = calloc(schema->field_count + 1, sizeof *world->columns);
-    world->members = calloc(schema->state_count + 1, sizeof *world->members);
+    world->tables = pages_calloc_sparse(schema->machine_count + 1, sizeof *world->tables);
+    world->columns = pages_calloc_sparse(schema->field_count + 1, sizeof *world->columns);
+    world->members = pages_calloc_sparse(schema->state_count + 1, sizeof *world->members);
     if (!world->tables || !world->columns || !world->members)
         return false;
     for (uint32_t machine = 0; machine < schema->machine_count; machine++)
@@ -125,59 +147,47 @@ bool world_reserve(World *world, uint32_t machine, uint32_t rows)
     return true;
 }
 
-static void free_lists(World *world, uint32_t machine, uint32_t first_row, uint32_t end_row)
+void world_clear_side_arrays(World *world, uint32_t machine, uint32_t row)
 {
-    const Schema *schema = &world->layout.schema;
-    for (uint32_t i = 0; i < schema->machines[machine].field_count; i++) {
-        uint32_t field = schema->machines[machine].first_field + i;
-        List *lists = schema->fields[field].kind == FIELD_LIST ? world->columns[field].lists : NULL;
-        for (uint32_t row = first_row; lists && row < end_row; row++) {
-            world->elements -= lists[row].count;
-            free(lists[row].items);
-        }
-    }
-}
-
-void world_clear_row(World *world, uint32_t machine, uint32_t row)
-{
-    free_lists(world, machine, row, row + 1);
     const EntityTable *table = &world->tables[machine];
-    for (size_t i = 0; i < table->row_arrays.count; i++) {
+    for (size_t i = 0; i < table->side_array_count; i++) {
         const RowArray *array = &table->row_arrays.items[i];
-        char *cell = row_array_cells(array) + row * array->cell_size;
-        if (array->fill == FILL_ANY)
-            continue;
-        if (array->cell_size == sizeof(Value)) /* With a constant size, this is one store. */
-            memset(cell, array->fill, sizeof(Value));
-        else
-            memset(cell, array->fill, array->cell_size);
+        memset(row_array_cells(array) + row * array->cell_size, array->fill, array->cell_size);
     }
 }
 
-static void release_table(World *world, uint32_t machine)
+static void release_column(World *world, uint32_t field, uint32_t rows)
 {
+    Column *column = &world->columns[field];
+    if (world->layout.schema.fields[field].kind == FIELD_LIST)
+        for (uint32_t row = 0; column->lists && row < rows; row++)
+            free(column->lists[row].items);
+    inverse_ranks_free(column->ranks);
+}
+
+static void release_machine(World *world, uint32_t machine)
+{
+    const Machine *about = &world->layout.schema.machines[machine];
     EntityTable *table = &world->tables[machine];
-    free_lists(world, machine, 0, table->rows);
+    for (uint32_t i = 0; i < about->field_count; i++)
+        release_column(world, about->first_field + i, table->rows);
+    for (uint32_t i = 0; i < about->state_count; i++)
+        free(world->members[about->first_state + i].items);
     for (size_t i = 0; i < table->row_arrays.count; i++)
         free(row_array_cells(&table->row_arrays.items[i]));
     free(table->row_arrays.items);
     free(table->id_index.items);
     free(table->free_rows.items);
-    placement_free(table->placement, world->layout.schema.machines[machine].state_count);
+    placement_free(table->placement, about->state_count);
 }
 
 void world_release(World *world)
 {
-    const Schema *schema = &world->layout.schema;
     world_release_links(world);
-    for (uint32_t i = 0; world->tables && world->columns && i < schema->machine_count; i++)
-        if (world->tables[i].row_arrays.items) /* Most are of other partitions, and empty. */
-            release_table(world, i);
-    for (uint32_t i = 0; world->members && i < schema->state_count; i++)
-        free(world->members[i].items);
-    for (uint32_t i = 0; world->columns && i < schema->field_count; i++)
-        inverse_ranks_free(world->columns[i].ranks);
+    for (size_t i = 0; i < world->used_machines.count; i++)
+        release_machine(world, world->used_machines.items[i]);
     censuses_free(world);
+    free(world->used_machines.items);
     free(world->tables);
     free(world->columns);
     free(world->members);

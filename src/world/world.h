@@ -56,6 +56,8 @@ typedef struct EntityTable {
     IdIndex id_index;
     ARRAY(uint32_t) free_rows;
     ARRAY(RowArray) row_arrays;
+    uint32_t
+        side_array_count; /* The first so many of those are world_clear_side_arrays' to clear. */
 } EntityTable;
 
 typedef struct InverseEnds {
@@ -96,12 +98,13 @@ typedef struct IndexMoves {
 
 struct World {
     int64_t turn;
-    EntityTable *tables;     /* by machine */
-    Column *columns;         /* by field */
-    StateMembers *members;   /* by state */
-    struct LinkTable *links; /* by side of a network: see world/links.h */
-    int64_t link_count;      /* in the networks that change */
-    Census *censuses;        /* by grouping */
+    EntityTable *tables;           /* by machine */
+    Column *columns;               /* by field */
+    StateMembers *members;         /* by state */
+    struct LinkTable *links;       /* by side of a network: see world/links.h */
+    int64_t link_count;            /* in the networks that change */
+    Census *censuses;              /* by grouping */
+    ARRAY(uint32_t) used_machines; /* those with row arrays: a few, if there are many partitions */
     int64_t live, elements;
     uint32_t partition;
     Layout layout;
@@ -120,7 +123,8 @@ void world_release(World *world);
 /* Has the world grow, clear and free an array of the caller's. Only before there are rows. */
 bool world_add_row_array(World *world, uint32_t machine, void *address, size_t cell_size, int fill);
 bool world_reserve(World *world, uint32_t machine, uint32_t rows);
-void world_clear_row(World *world, uint32_t machine, uint32_t row);
+/* Clears a row in the arrays that hold neither fields nor handles, which world_drop does itself. */
+void world_clear_side_arrays(World *world, uint32_t machine, uint32_t row);
 
 /* The admitted entity with this id, or none. */
 Handle world_find(const World *world, uint32_t machine, int64_t id);
