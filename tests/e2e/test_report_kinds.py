@@ -149,3 +149,22 @@ def test_a_study_s_log_axis_has_plain_numbers(orrery):
     orrery("study", job, "-o", "out", "--backend", "vm")
     texts = report(orrery.folder / "out").figures["search-params"]
     assert {"10", "100", "1000"} <= set(texts[:texts.index("x")])
+
+
+def test_the_groups_of_a_prediction_share_one_figure(orrery):
+    orrery.write("model.yaml", """
+        params: {x: 0.0}
+        turns: 2
+        machines: {Cell: {count: 2, fields: {odd: id == 1}}}
+        observe:
+          series: {size: {value: x * turn * count(Cell), by: Cell.odd}}
+          results: {misfit: abs(x - 0.5)}
+    """)
+    orrery.write("job.yaml", """
+        scenario: model.yaml
+        calibrate: {distance: misfit, particles: 20, generations: 1, ranges: {x: [0, 1]}}
+    """)
+    orrery("study", "job.yaml", "-o", "out", "--backend", "vm")
+    figures = report(orrery.folder / "out").figures
+    assert list(figures) == ["posterior", "predictive-size"]
+    assert {"odd = false", "odd = true"} <= set(figures["predictive-size"])

@@ -21,11 +21,11 @@ ROW_INCHES = 0.22
 def draw_differences(means: pd.DataFrame, halves: pd.DataFrame, result: str) -> Figure:
     """Each row has a place down the side, and each column a colour."""
     figure, (axes,) = style.new_panels()
-    figure.set_figheight(1.1 + ROW_INCHES * max(len(means) * (1 + means.shape[1]) / 2, 3))
+    figure.set_figheight(1.1 + ROW_INCHES * max(len(means), 3) * (1 + (means.shape[1] - 1) / 6))
     places = np.arange(len(means))
     axes.axvline(0, color=style.GREY, linewidth=0.9)
     handles = {
-        text: axes.errorbar(means.iloc[:, column], places + 2 * shift, fmt="o", color=color,
+        text: axes.errorbar(means.iloc[:, column], places + shift, fmt="o", color=color,
                             xerr=halves.iloc[:, column].fillna(0), capsize=2)
         for column, (text, color, shift) in enumerate(zip(
             means, style.ordered_colors(means.shape[1]), style.side_by_side(means.shape[1])))}

@@ -19,7 +19,7 @@ from .text import count
 
 MOST_PANELS = 16
 MOST_BARS = 20
-BINS = 20
+MOST_BINS = 20
 
 Observations = list[list[float]]  # pairs of a time and a value
 
@@ -69,9 +69,10 @@ def set_range_axis(axis: Axis, each: Range, shown: Any) -> None:
 
 def bin_edges(each: Range, values: pd.Series) -> Any:
     low, high = values.min(), values.max()
-    if each.is_int and not (each.is_log and high - low > BINS):
-        return style.whole_bin_edges(low, high, BINS)
-    return np.geomspace(low, high, BINS + 1) if each.is_log else np.linspace(low, high, BINS + 1)
+    bins = min(int(1.5 * np.sqrt(len(values))), MOST_BINS)
+    if each.is_int and not (each.is_log and high - low > bins):
+        return style.whole_bin_edges(low, high, bins)
+    return (np.geomspace if each.is_log else np.linspace)(low, high, bins + 1)
 
 
 def posterior_plots(plan: Plan, posterior: pd.DataFrame) -> Iterator[Plot]:
