@@ -29,6 +29,11 @@ typedef struct TimeWarpMetrics {
     int64_t rollbacks, anti_messages, gvt_rounds;
 } TimeWarpMetrics;
 
+static inline bool time_warp_has_run(const TimeWarpMetrics *metrics)
+{
+    return metrics->executed > 0 || metrics->gvt_rounds > 0;
+}
+
 typedef struct Samples {
     double *items;
     size_t count, capacity;

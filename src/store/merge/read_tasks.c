@@ -71,8 +71,8 @@ orr_status merge_read_task(Merge *merge, Error *error)
     Task task = experiment_task(merge->experiment, merge->task);
     TRY(inventory_read_record(merge->inventory, merge->task++, error));
     TRY(queue_log(merge, error));
-    task_tables_add(&merge->tasks, task, record,
-                    merge->blocks.count * LOG_BLOCK_ROWS + merge->tail.rows);
+    TRY(task_tables_add(&merge->tasks, task, record,
+                        merge->blocks.count * LOG_BLOCK_ROWS + merge->tail.rows, error));
     run_totals_add(&merge->totals, &model->observers, task.partition, &record->outcome);
     if (record->outcome.failed && merge->totals.failed_partition == task.partition) {
         merge->failure.size = 0;

@@ -76,7 +76,8 @@ static void add_metrics(TaskTables *tables, Task task, const TaskRecord *record)
     }
 }
 
-void task_tables_add(TaskTables *tables, Task task, const TaskRecord *record, uint64_t rows)
+orr_status task_tables_add(TaskTables *tables, Task task, const TaskRecord *record, uint64_t rows,
+                           Error *error)
 {
     const Outcome *outcome = &record->outcome;
     TABLE_PUT_INTS(tables->index, (int64_t)task.run, task.partition, (int64_t)tables->log_rows,
@@ -90,8 +91,11 @@ void task_tables_add(TaskTables *tables, Task task, const TaskRecord *record, ui
                    outcome->queue.overflowed);
     for (uint32_t i = 0; i < tables->experiment->model->observers.series_count; i++)
         add_samples(tables->series[i], task.run, outcome, &outcome->series[i]);
-    if (tables->experiment->metrics)
-        add_metrics(tables, task, record);
+    if (!tables->experiment->metrics)
+        return ORR_OK;
+    add_metrics(tables, task, record);
+    WarpedTask warped = {(int64_t)task.run, task.partition, outcome->time_warp};
+    return wheel_stats_add_time_warp(&tables->stats, warped, error);
 }
 
 orr_status task_tables_end_run(TaskTables *tables, Run run, const Counters *counters, Error *error)
@@ -163,6 +167,22 @@ static void put_variances(TableFile *file, const WheelStats *stats)
         }
 }
 
+static void put_time_warp(TableFile *file, const WheelStats *stats)
+{
+    if (stats->warped.count == 0)
+        return;
+    TableWriter *table =
+        TABLE_CREATE(file, "metrics/time_warp", INT_COLUMN("run"), INT_COLUMN("partition"),
+                     INT_COLUMN("executed"), INT_COLUMN("committed"), INT_COLUMN("rollbacks"),
+                     INT_COLUMN("anti_messages"), INT_COLUMN("gvt_rounds"));
+    for (size_t i = 0; i < stats->warped.count; i++) {
+        const WarpedTask *task = &stats->warped.items[i];
+        const TimeWarpMetrics *metrics = &task->metrics;
+        TABLE_PUT_INTS(table, task->run, task->partition, metrics->executed, metrics->committed,
+                       metrics->rollbacks, metrics->anti_messages, metrics->gvt_rounds);
+    }
+}
+
 void task_tables_end(TaskTables *tables)
 {
     if (!tables->experiment->metrics)
@@ -172,4 +192,5 @@ void task_tables_end(TaskTables *tables)
     put_runs(tables->file, &tables->stats);
     put_ranking(tables->file, &tables->stats);
     put_variances(tables->file, &tables->stats);
+    put_time_warp(tables->file, &tables->stats);
 }

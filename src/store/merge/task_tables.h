@@ -35,7 +35,8 @@ orr_status task_tables_open(TaskTables *tables, const Experiment *experiment, Ta
 void task_tables_free(TaskTables *tables);
 
 /* Adds the next task, whose log has `rows` rows. */
-void task_tables_add(TaskTables *tables, Task task, const TaskRecord *record, uint64_t rows);
+orr_status task_tables_add(TaskTables *tables, Task task, const TaskRecord *record, uint64_t rows,
+                           Error *error);
 orr_status task_tables_end_run(TaskTables *tables, Run run, const Counters *counters, Error *error);
 /* Writes the metrics that sum over all the runs. Call it after the last run. */
 void task_tables_end(TaskTables *tables);

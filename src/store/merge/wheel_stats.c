@@ -25,9 +25,16 @@ orr_status wheel_stats_add(WheelStats *stats, RunMetrics run, const int64_t *slo
     return ORR_OK;
 }
 
+orr_status wheel_stats_add_time_warp(WheelStats *stats, WarpedTask task, Error *error)
+{
+    bool added = !time_warp_has_run(&task.metrics) || array_push(&stats->warped, task);
+    return added ? ORR_OK : error_no_memory(error);
+}
+
 void wheel_stats_free(WheelStats *stats)
 {
     array_free(&stats->runs);
+    array_free(&stats->warped);
 }
 
 size_t wheel_stats_list(const WheelStats *stats, RankedSlot slots[static WHEEL_STATS_SLOTS])
@@ -87,6 +94,27 @@ static orr_status put_runs(const WheelStats *stats, TextFile *file, Error *error
         TRY(text_file_drain(file, error));
     }
     buffer_format(&file->text, "\n  ],\n  \"overflowed\": %" PRId64 ",\n", overflowed);
+    return ORR_OK;
+}
+
+static orr_status put_time_warp(const WheelStats *stats, TextFile *file, Error *error)
+{
+    if (stats->warped.count == 0)
+        return ORR_OK;
+    buffer_format(&file->text, "  \"time_warp\": [");
+    for (size_t i = 0; i < stats->warped.count; i++) {
+        const WarpedTask *task = &stats->warped.items[i];
+        const TimeWarpMetrics *metrics = &task->metrics;
+        buffer_format(&file->text,
+                      "%s{\"run\": %" PRId64 ", \"partition\": %" PRId64 ", \"executed\": %" PRId64
+                      ", \"committed\": %" PRId64 ", \"rollbacks\": %" PRId64
+                      ", \"anti_messages\": %" PRId64 ", \"gvt_rounds\": %" PRId64 "}",
+                      separator(i), task->run, task->partition, metrics->executed,
+                      metrics->committed, metrics->rollbacks, metrics->anti_messages,
+                      metrics->gvt_rounds);
+        TRY(text_file_drain(file, error));
+    }
+    buffer_format(&file->text, "\n  ],\n");
     return ORR_OK;
 }
 
@@ -158,6 +186,7 @@ static orr_status write_json(const WheelStats *stats, size_t top, TextFile *file
 {
     buffer_format(&file->text, "{\n");
     TRY(put_runs(stats, file, error));
+    TRY(put_time_warp(stats, file, error));
     put_aggregate(stats, &file->text);
     put_ranking(stats, top, &file->text);
     put_variances(stats, &file->text);

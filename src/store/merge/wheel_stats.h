@@ -1,5 +1,6 @@
 /* The timing wheel's statistics over many runs: metrics.json and metrics.csv. Runs are added in
- * order, so the bytes never depend on who ran them. Memory grows by 56 bytes a run. */
+ * order, so those never depend on who ran them. Time Warp's metrics, which do, go beside them.
+ * Memory grows by 56 bytes a run, and as much for each task that Time Warp ran. */
 #ifndef ORRERY_STORE_MERGE_WHEEL_STATS_H
 #define ORRERY_STORE_MERGE_WHEEL_STATS_H
 
@@ -13,9 +14,15 @@ typedef struct RunMetrics {
     int64_t run, seed, processed, peak_queued, overflowed, delivered, mailbox_drops;
 } RunMetrics;
 
+typedef struct WarpedTask {
+    int64_t run, partition;
+    TimeWarpMetrics metrics;
+} WarpedTask;
+
 /* A zeroed WheelStats is empty. Its arrays are indexed by tier * METRIC_SLOTS + slot. */
 typedef struct WheelStats {
     ARRAY(RunMetrics) runs;
+    ARRAY(WarpedTask) warped;
     int64_t counts[WHEEL_STATS_SLOTS], total;
     double share_mean[WHEEL_STATS_SLOTS], share_squares[WHEEL_STATS_SLOTS];
 } WheelStats;
@@ -28,6 +35,8 @@ typedef struct RankedSlot {
 
 /* `slots` is the run's histogram, summed over its partitions. */
 orr_status wheel_stats_add(WheelStats *stats, RunMetrics run, const int64_t *slots, Error *error);
+/* Leaves out a task that Time Warp never ran. */
+orr_status wheel_stats_add_time_warp(WheelStats *stats, WarpedTask task, Error *error);
 void wheel_stats_free(WheelStats *stats);
 
 /* Both fill in the slots that are not empty, and return their number. The first orders them by tier

@@ -8,7 +8,8 @@
 enum { SLOT_COUNT = METRIC_TIERS * METRIC_SLOTS, WORD = sizeof(uint64_t) };
 
 /* The start of a record. After it come the failure's text or else the partition's results, then its
- * series, its ignored messages if the model has `ignores`, its wheel slots, and its CPU time. */
+ * series, its ignored messages if the model has `ignores`, its wheel slots, Time Warp's
+ * metrics if it ran, and its CPU time. */
 typedef struct RecordHead {
     int64_t turn, every;
     Counters counters;
@@ -16,10 +17,11 @@ typedef struct RecordHead {
     uint64_t state_hash;
     LogTail tail;
     uint32_t failure_words; /* 0 if it succeeded; its text has at least one NUL after it */
-    uint32_t slot_count;
+    uint16_t slot_count;
+    uint16_t has_time_warp;
 } RecordHead;
 
-_Static_assert(sizeof(RecordHead) == 112, "it is stored");
+_Static_assert(sizeof(RecordHead) == 112 && sizeof(TimeWarpMetrics) == 40, "they are stored");
 
 static void save_observations(Buffer *bytes, const Observers *observers, uint32_t partition,
                               const Outcome *outcome)
@@ -52,7 +54,8 @@ void task_record_save(Buffer *bytes, const Observers *observers, uint32_t partit
                        .overflowed = queue->overflowed,
                        .state_hash = outcome->state_hash,
                        .tail = tail,
-                       .failure_words = outcome->failed ? (uint32_t)(length / WORD + 1) : 0};
+                       .failure_words = outcome->failed ? (uint32_t)(length / WORD + 1) : 0,
+                       .has_time_warp = queue->slots && time_warp_has_run(&outcome->time_warp)};
     for (uint64_t slot = 0; queue->slots && slot < SLOT_COUNT; slot++)
         if (queue->slots[slot] != 0)
             slots[head.slot_count++] = (uint64_t)queue->slots[slot] * SLOT_COUNT + slot;
@@ -63,6 +66,8 @@ void task_record_save(Buffer *bytes, const Observers *observers, uint32_t partit
     }
     save_observations(bytes, observers, partition, outcome);
     buffer_put(bytes, slots, (size_t)head.slot_count * WORD);
+    if (head.has_time_warp)
+        buffer_put(bytes, &outcome->time_warp, sizeof outcome->time_warp);
     buffer_put(bytes, &cpu_seconds, sizeof cpu_seconds);
     assert(bytes->failed || bytes->size % WORD == 0);
 }
@@ -105,6 +110,8 @@ void task_record_load(Reader *bytes, const Observers *observers, uint32_t partit
     load_observations(bytes, observers, partition, record);
     record->slot_count = head.slot_count;
     record->slots = reader_skip(bytes, record->slot_count * WORD);
+    if (head.has_time_warp)
+        reader_get(bytes, &record->outcome.time_warp, sizeof record->outcome.time_warp);
     record->cpu_seconds = NAN;
     if (timed)
         reader_get(bytes, &record->cpu_seconds, sizeof record->cpu_seconds);

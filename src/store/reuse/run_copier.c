@@ -102,6 +102,7 @@ static orr_status copy_run(RunCopier *copier, RunMatch match, Error *error)
         outcome->counters = run.counters;
         outcome->results = run.results;
         outcome->queue.slots = experiment->metrics ? outcome->queue.slots : NULL;
+        outcome->time_warp = (TimeWarpMetrics){0};
         outcome->failure = outcome->failed ? failure : NULL;
         TRY(task_encoder_finish(copier->encoder, outcome, (TaskTime){.cpu = record.cpu_seconds},
                                 error));
