@@ -18,7 +18,7 @@ add_library(orrery::plugin ALIAS orrery_plugin)
 
 set(exports ${PROJECT_SOURCE_DIR}/cmake/liborrery.map)
 add_library(orrery_library SHARED $<TARGET_OBJECTS:orrery_api>)
-target_link_libraries(orrery_library PUBLIC orrery_headers PRIVATE orrery_job)
+target_link_libraries(orrery_library PUBLIC orrery_headers PRIVATE orrery_job orrery_threads)
 target_link_options(orrery_library PRIVATE LINKER:--version-script=${exports})
 set_target_properties(orrery_library PROPERTIES
   OUTPUT_NAME orrery EXPORT_NAME orrery VERSION ${PROJECT_VERSION} SOVERSION 0

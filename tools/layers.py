@@ -19,7 +19,7 @@ LIBRARIES = {
     "hdf5": {"store"},
     "H5": {"store"},
     "isa-l": {"store"},
-    "pthread.h": {"runner", "store"},
+    "pthread.h": {"threads", "runner", "store"},
     "mpi.h": {"cluster"},
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')

@@ -10,8 +10,8 @@
 #include "cli/report.h"
 #include "cli/units.h"
 #include "input/scalar.h"
-#include "runner/monitor.h"
 #include "store/merge/wheel_stats.h"
+#include "threads/monitor.h"
 #include "world/handle.h"
 
 enum { MAX_FANOUT = 1000000 };

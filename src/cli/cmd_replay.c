@@ -20,9 +20,9 @@
 #include "replay/rerun.h"
 #include "replay/value_phrase.h"
 #include "replay/verify.h"
-#include "runner/parallel.h"
 #include "store/file_names.h"
 #include "store/read/checksums.h"
+#include "threads/parallel.h"
 
 typedef struct Replay {
     int64_t run, turn, threads;

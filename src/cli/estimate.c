@@ -9,9 +9,9 @@
 #include "cli/report.h"
 #include "cli/units.h"
 #include "codegen/native.h"
-#include "runner/parallel.h"
 #include "runner/sampler.h"
 #include "runner/signals.h"
+#include "threads/parallel.h"
 
 #define PROBE_SECONDS 0.3
 #define SAMPLE_SECONDS 4.0

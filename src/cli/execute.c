@@ -12,8 +12,8 @@
 #include "cli/report.h"
 #include "cli/result_table.h"
 #include "cli/units.h"
-#include "runner/monitor.h"
 #include "runner/signals.h"
+#include "threads/monitor.h"
 
 typedef struct Execution {
     const Invocation *call;

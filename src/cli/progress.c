@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cli/units.h"
-#include "runner/monitor.h"
+#include "threads/monitor.h"
 
 #define TERMINAL_SECONDS 0.2
 #define FILE_SECONDS 30.0

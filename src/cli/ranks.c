@@ -2,8 +2,8 @@
 
 #include "cli/report.h"
 #include "cluster/protocol.h"
-#include "runner/monitor.h"
 #include "runner/signals.h"
+#include "threads/monitor.h"
 
 ExitCode ranks_call(Invocation *call, ExitCode (*body)(Invocation *call, void *context),
                     void *context)

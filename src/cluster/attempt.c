@@ -5,8 +5,8 @@
 
 #include "cluster/protocol.h"
 #include "cluster/root.h"
-#include "runner/parallel.h"
 #include "runner/signals.h"
+#include "threads/parallel.h"
 
 static void warn(void *context, const char *text)
 {

@@ -9,7 +9,7 @@
 
 #include "base/array.h"
 #include "cluster/launch.h"
-#include "runner/monitor.h"
+#include "threads/monitor.h"
 
 /* A sleep lasts a sixteenth of the silence before it, which bounds the delay that polling adds. */
 #define BACKOFF_SHARE (1.0 / 16)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "runner/parallel.h"
+#include "threads/parallel.h"
 
 RankPlacement placement_detect(uint32_t rank, bool launched, uint64_t identity, uint32_t threads)
 {

@@ -1,6 +1,6 @@
 #include "replay/verify_pool.h"
 
-#include "runner/parallel.h"
+#include "threads/parallel.h"
 
 typedef struct VerifyPool {
     Verifier *verifiers;

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "job/experiment.h"
-#include "runner/monitor.h"
+#include "threads/monitor.h"
 
 /* A zeroed CompileThread has not started, and may be freed. */
 typedef struct CompileThread {

@@ -1,6 +1,6 @@
 #include "runner/lanes.h"
 
-#include "runner/parallel.h"
+#include "threads/parallel.h"
 
 /* In a sweep, a thread is often idle for a moment only. Starting lanes is worth it for a task that
  * has shown itself to be long. */

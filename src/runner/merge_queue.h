@@ -4,8 +4,8 @@
 #define ORRERY_RUNNER_MERGE_QUEUE_H
 
 #include "base/buffer.h"
-#include "runner/thread_pool.h"
 #include "store/merge/merge.h"
+#include "threads/thread_pool.h"
 
 typedef struct QueuedJob QueuedJob;
 

@@ -8,10 +8,10 @@
 #include "job/branch.h"
 #include "job/stopping.h"
 #include "numeric/statistics.h"
-#include "runner/monitor.h"
 #include "runner/signals.h"
 #include "runner/trunk.h"
 #include "store/parts/task_encoder.h"
+#include "threads/monitor.h"
 
 enum { STRATUM_BITS = 5, MOST_STRATA = 1 << STRATUM_BITS, MOST_RUNS = 1 << 16 };
 

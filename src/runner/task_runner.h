@@ -4,8 +4,8 @@
 #ifndef ORRERY_RUNNER_TASK_RUNNER_H
 #define ORRERY_RUNNER_TASK_RUNNER_H
 
-#include "runner/thread_pool.h"
 #include "runner/watchdog.h"
+#include "threads/thread_pool.h"
 
 typedef struct TaskRunner {
     ThreadPool *pool;

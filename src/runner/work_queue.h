@@ -12,7 +12,7 @@
 
 #include "engine/engine.h"
 #include "runner/backlog.h"
-#include "runner/monitor.h"
+#include "threads/monitor.h"
 
 typedef enum StopMode {
     STOP_NONE,      /* still running */

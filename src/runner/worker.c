@@ -6,10 +6,10 @@
 
 #include "runner/lanes.h"
 #include "runner/signals.h"
-#include "runner/thread_team.h"
 #include "runner/trunk.h"
 #include "store/parts/checkpoint_file.h"
 #include "store/parts/trunk_file.h"
+#include "threads/thread_team.h"
 
 #define FLUSH_SECONDS 1.0
 

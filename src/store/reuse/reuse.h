@@ -38,7 +38,7 @@ typedef struct ReuseRequest {
     WarningSink warnings;
     bool (*should_stop)(void *context); /* any of them asks after each run */
     void *context;
-    /* That of runner/parallel.h, since the store starts no threads. */
+    /* That of threads/parallel.h, since the store starts no threads. */
     orr_status (*parallel_for)(uint32_t threads, uint64_t count,
                                orr_status (*body)(void *, uint32_t, uint64_t, Error *),
                                void *context, Error *error);

@@ -1,4 +1,4 @@
-#include "runner/monitor.h"
+#include "threads/monitor.h"
 
 #include <errno.h>
 #include <math.h>

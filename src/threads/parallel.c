@@ -1,9 +1,9 @@
-#include "runner/parallel.h"
+#include "threads/parallel.h"
 
 #include <sched.h>
 #include <stdatomic.h>
 
-#include "runner/thread_pool.h"
+#include "threads/thread_pool.h"
 
 typedef struct ParallelLoop {
     ParallelBody *body;

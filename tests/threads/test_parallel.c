@@ -1,5 +1,5 @@
-#include "runner/parallel.h"
 #include "support/suite.h"
+#include "threads/parallel.h"
 
 enum { THREADS = 4, COUNT = 5000 };
 

@@ -9,7 +9,7 @@
 #include "base/error.h"
 
 /* Returns the seconds since some fixed moment, and never goes back. Every time and deadline in
- * the runner is on this clock. */
+ * Orrery is on this clock. */
 double clock_seconds(void);
 
 /* Returns the CPU seconds that the calling thread has used. */

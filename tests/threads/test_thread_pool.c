@@ -1,5 +1,5 @@
-#include "runner/thread_pool.h"
 #include "support/suite.h"
+#include "threads/thread_pool.h"
 
 enum { THREADS = 4, JOBS = 200, ROUNDS = 20 };
 

@@ -8,7 +8,7 @@
 #define ORRERY_RUNNER_THREAD_POOL_H
 
 #include "base/array.h"
-#include "runner/monitor.h"
+#include "threads/monitor.h"
 
 /* `thread` is below the pool's `max_threads`, and no two jobs that run at once share a number. A
  * job can use it as an index into state that each thread keeps to itself. */

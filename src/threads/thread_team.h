@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "engine/parallel/team.h"
-#include "runner/thread_pool.h"
+#include "threads/thread_pool.h"
 
 /* A zeroed one has no threads, and a size of 0. */
 typedef struct ThreadTeam {

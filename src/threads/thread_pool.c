@@ -1,4 +1,4 @@
-#include "runner/thread_pool.h"
+#include "threads/thread_pool.h"
 
 #include <assert.h>
 #include <math.h>

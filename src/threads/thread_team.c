@@ -1,8 +1,8 @@
-#include "runner/thread_team.h"
+#include "threads/thread_team.h"
 
 #include <math.h>
 
-#include "runner/parallel.h"
+#include "threads/parallel.h"
 
 /* Waking a thread takes tens of microseconds, which is as long as a short phase. So a lane first
  * spins, for longer than the serial work between two phases usually takes. */
