@@ -18,12 +18,14 @@ from .functions import Collections, Functions
 from .group import Group
 from .measures import Measures
 from .networks import Networks
+from .parallel import Barren, FixedNetworks, MeasuresByConstants, Reserved, StillSpace
 from .resources import Resources
 from .space import Space
 from .stand_ins import without_draws
 from .timing import MachineSync, RealTime, StepDelivery
 
-__all__ = ["REGIMES", "automaton", "document", "scenario", "without_draws"]
+__all__ = ["REGIMES", "automaton", "document", "for_phases", "for_time_warp", "scenario",
+           "without_draws"]
 
 REGIMES = [
     {"clock": clock, "work": work, "update": update, "order": order}
@@ -35,6 +37,8 @@ REGIMES = [
 TURNS = 40
 TOPICS = [Enums, Tables, Functions, Collections, Space, Networks, Resources, Measures, MachineSync,
           StepDelivery, RealTime]
+RESERVED_TOPICS = [Enums, Tables, Functions, Collections, StillSpace, FixedNetworks,
+                   MeasuresByConstants, RealTime]
 
 
 class Dumper(yaml.CSafeDumper):
@@ -87,6 +91,26 @@ def automaton(seed, order, turns=8):
     topics = [topic for topic, share in ((MachineSync, 0.9), (StepDelivery, 0.3), (Measures, 0.2))
               if rng.random() < share and topic.suits(regime)]
     return assemble(rng, seed, regime, turns, [Cells(rng, "a", topics)])
+
+
+def for_phases(seed, turns=20):
+    """One whose phases can nearly all be shared out among lanes."""
+    rng, regime = random.Random(seed), REGIMES[7 * seed % len(REGIMES)]
+    if regime["update"] == "sync":
+        topics = [topic for topic in TOPICS
+                  if rng.random() < 0.5 and topic.suits(regime) and topic is not Resources]
+        return assemble(rng, seed, regime, turns, [Barren(rng, "a", topics, quiet=False)])
+    topics = [topic for topic in [*RESERVED_TOPICS, MachineSync] if rng.random() < 0.5]
+    return assemble(rng, seed, regime, turns, [Reserved(rng, "a", topics, watches=True)])
+
+
+def for_time_warp(seed, turns=TURNS):
+    """One that Time Warp can run."""
+    rng = random.Random(seed)
+    regimes = [one for one in REGIMES if (one["order"], one["update"]) == ("keyed", "async")]
+    topics = [topic for topic in RESERVED_TOPICS if rng.random() < 0.5]
+    return assemble(rng, seed, regimes[seed % len(regimes)], turns,
+                    [Reserved(rng, "a", topics, watches=False)])
 
 
 def scenario(seed, regime=None, turns=TURNS):
