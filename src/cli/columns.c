@@ -148,18 +148,20 @@ static bool never(const void *context)
     return false;
 }
 
-/* A long run with no log is executed as native code. With no compiler, the interpreter serves. */
+/* A run with no log is executed as native code, if that is cached or would repay its compile. With
+ * no compiler, the interpreter serves. */
 static void choose_backend(Tabulation *table, const StoredRun *run, int64_t last_turn)
 {
-    double share = (double)(last_turn + 1) / (double)(run->turns + 1);
-    if (table->tried_native || table->replayer.reader.canonical->log_level != LOG_NONE ||
-        !native_is_worthwhile(table->experiment->model,
-                              share * (double)counters_work(&run->counters)))
+    if (table->tried_native || table->replayer.reader.canonical->log_level != LOG_NONE)
         return;
     table->tried_native = true;
+    const Model *model = table->experiment->model;
+    double share = (double)(last_turn + 1) / (double)(run->turns + 1);
+    bool is_wanted = native_is_worthwhile(model, share * (double)counters_work(&run->counters)) ||
+                     native_is_cached(model, LOG_NONE, false);
     Error ignored;
-    if (native_new(table->experiment->model, LOG_NONE, false, (Patience){never, NULL},
-                   &table->native, &ignored) == ORR_OK)
+    if (is_wanted && native_new(model, LOG_NONE, false, (Patience){never, NULL}, &table->native,
+                                &ignored) == ORR_OK)
         table->replayer.backend = native_backend(table->native);
 }
 

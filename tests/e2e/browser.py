@@ -10,16 +10,19 @@ from PIL import Image, ImageColor
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.action_chains import ActionChains
-from selenium.webdriver.support.ui import WebDriverWait
+from selenium.webdriver.support.ui import Select, WebDriverWait
 
-from harness import TIMEOUT
-
+PATIENCE = 40  # seconds; only a guard against hangs
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
          "--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"]
 
 
 class Browser:
+    # A script for the chosen entity's fields, as pairs. A number has all its digits.
+    FIELDS = """[...document.querySelectorAll("#inspector tr")].map(({cells: [name, cell]}) =>
+        [name.textContent, cell.querySelector("data")?.value ?? cell.textContent])"""
+
     def __init__(self, profile):
         options = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium")
@@ -37,22 +40,21 @@ class Browser:
         self.driver.quit()
 
     def wait(self, condition):
-        WebDriverWait(self.driver, TIMEOUT, 0.02).until(lambda _: condition())
+        WebDriverWait(self.driver, PATIENCE, 0.02).until(lambda _: condition())
 
     def open(self, path, width=1280, height=800):
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
             "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
         self.driver.get(path.as_uri())
-        self.wait(lambda: self.script("return document.body.ariaBusy") == "false"
-                  or self.complaints() and self.fail())
+        self.wait(self.has_started)
+
+    def has_started(self):
+        assert self.complaints() == [] and "could not be shown" not in self.text("#failure")
+        return self.script("return document.body.ariaBusy") == "false"
 
     def complaints(self):
         """What the console has said since the last call: errors, and loads that were refused."""
-        self.said = [entry["message"][-300:] for entry in self.driver.get_log("browser")]
-        return self.said
-
-    def fail(self):
-        raise AssertionError(self.said)
+        return [entry["message"][-300:] for entry in self.driver.get_log("browser")]
 
     def texts(self, selector):
         return self.script("return [...document.querySelectorAll(arguments[0])]"
@@ -67,6 +69,12 @@ class Browser:
 
     def press(self, *keys):
         ActionChains(self.driver).send_keys(*keys).perform()
+
+    def choose(self, layer, column):
+        """Colours a layer by a column that has labels."""
+        Select(self.find("#stage select")[layer]).select_by_visible_text(column)
+        self.script("document.activeElement.blur()")
+        self.wait(lambda: self.legend(layer))
 
     def click(self, across, down, panel=0):
         """At those shares of a panel's width and height."""
@@ -85,7 +93,7 @@ class Browser:
     def legend(self, layer=0):
         """By label, its colour and its count."""
         entries = self.script("""
-            return [...document.querySelectorAll("#stage div.legend")[arguments[0]]
+            return [...document.querySelectorAll("#stage .legend")[arguments[0]]
                     .querySelectorAll(".entry")].map(({children: [mark, label, count]}) =>
                 [label.textContent, mark.firstChild.getAttribute("fill"), count.textContent])
         """, layer)
@@ -93,8 +101,6 @@ class Browser:
                 for label, color, count in entries}
 
     def inspected(self, name):
-        """The fields of the entity of that name, once it is shown. A number has all its digits."""
+        """The fields of the entity of that name, once it is shown."""
         self.wait(lambda: self.texts("#inspector:not([hidden]) h2") == [name])
-        return dict(self.script("""
-            return [...document.querySelectorAll("#inspector tr")].map(({cells: [name, cell]}) =>
-                [name.textContent, cell.querySelector("data")?.value ?? cell.textContent])"""))
+        return dict(self.script(f"return {self.FIELDS}"))

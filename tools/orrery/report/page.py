@@ -4,6 +4,7 @@ import shlex
 from typing import Iterator
 
 from ..experiment import Experiment
+from ..view.four_turns import four_turns
 from .comparison import comparison
 from .design import Design
 from .document import document, fact_list, fixed_params, section, show_input
@@ -12,6 +13,7 @@ from .figure_writer import FigureWriter
 from .markup import Html, join, tag
 from .results import results
 from .series import series
+from .style import PAGE_INCHES, Plot
 from .text import count, number
 from .trouble import rerun, trouble
 
@@ -98,6 +100,11 @@ def what_was_run(experiment: Experiment, design: Design) -> Html:
     return section("What was run", fact_list(facts))
 
 
+def one_run(experiment: Experiment, writer: FigureWriter) -> Html:
+    shown = four_turns(experiment, PAGE_INCHES)
+    return section("One run", writer.embed([Plot("one_run", *shown)])) if shown else Html()
+
+
 def build_page(experiment: Experiment, writer: FigureWriter) -> str:
     design = Design.of(experiment)
     return document(
@@ -105,4 +112,4 @@ def build_page(experiment: Experiment, writer: FigureWriter) -> str:
         heading(experiment), trouble(experiment), what_was_run(experiment, design),
         comparison(experiment, design, writer),
         results(experiment, design, writer), series(experiment, design, writer),
-        engine(experiment, writer))
+        one_run(experiment, writer), engine(experiment, writer))

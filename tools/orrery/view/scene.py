@@ -100,7 +100,7 @@ def build_scene(experiment: Experiment, run: int | None, most_frames: int, color
     settings = [f"{name} = {number(value, 6) if isinstance(value, float) else value}"
                 for name, value in about.items() if name != "error"]
     return Scene(
-        experiment.provenance["name"], (experiment.provenance["description"] or "").strip(),
+        experiment.provenance["scenario"], (experiment.provenance["description"] or "").strip(),
         settings, about["error"], last, recording, moments(recording.turns, experiment.time),
         panels, {at: own for panel in panels for at, own in panel_scales(panel, machines).items()},
         {at: chosen.get(at, column) for panel in panels

@@ -64,8 +64,7 @@ export class Painter {
     this.paintOutline();
     if (panel.networks.length > 0) context.drawImage(this.linkImage(frame), 0, 0);
     for (const layer of panel.layers) if (layer.shape !== "cell") this.paintDots(layer, frame);
-    const chosen = selection && panel.layerOf(selection.machine);
-    if (chosen) this.paintSelection(chosen, selection.id, frame);
+    if (selection) this.paintSelection(panel.layerOf(selection.machine), selection.id, frame);
   }
 
   paintCells(layer, frame) {

@@ -4,6 +4,7 @@ import {Camera} from "orrery/camera.js";
 import {button, element} from "orrery/dom.js";
 import {Layer} from "orrery/layer.js";
 import {Legend, swatch} from "orrery/legend.js";
+import {Memo} from "orrery/memo.js";
 import {Painter} from "orrery/painter.js";
 
 export const ZOOM_STEP = 1.5;
@@ -21,9 +22,10 @@ export class Panel {
     this.canvas = element("canvas", {"tabindex": 0, "role": "img", "aria-label": `${names}: ${about.kind}`});
     this.camera = new Camera(this, this.canvas);
     this.painter = new Painter(this, this.camera, page.style);
-    this.view = element("div", {class: "view"}, this.canvas, this.zoomButtons());
+    this.view = element("div", {class: "view"}, this.canvas, this.footer());
     this.view.style.setProperty("--aspect", this.width / this.height);
-    this.node = element("figure", {}, ...this.legends.map(legend => legend.node), this.view, this.footer());
+    this.node = element("figure", {}, ...this.legends.map(legend => legend.node), this.view);
+    this.painted = new Memo();
     this.listen();
   }
 
@@ -43,8 +45,9 @@ export class Panel {
 
   footer() {
     const {links} = this.page.style;
-    return element("figcaption", {class: "legend caption"}, ...this.networks.map((network, order) => element(
-      "span", {class: "entry"}, swatch(links[order % links.length], LINE), network.name)), this.caption);
+    return element("div", {class: "caption"}, ...this.networks.map((network, order) => element(
+      "span", {class: "entry"}, swatch(links[order % links.length], LINE), network.name)),
+    this.caption, this.zoomButtons());
   }
 
   move(change) {
@@ -97,7 +100,11 @@ export class Panel {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight]
       .map(side => Math.max(1, Math.round(side * devicePixelRatio)));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, {width, height});
-    for (const legend of this.legends) legend.update(frame);
-    this.painter.paint(frame, selection);
+    const {zoom, left, top} = this.camera, chosen = selection && this.layerOf(selection.machine) ? selection : null;
+    const colorings = this.layers.map(layer => layer.coloring);
+    this.painted.get([frame, chosen, width, height, zoom, left, top, ...colorings], () => {
+      for (const legend of this.legends) legend.update(frame);
+      this.painter.paint(frame, chosen);
+    });
   }
 }

@@ -1,0 +1,212 @@
+"""orrery view without a browser: its pictures, what it makes of a run, and its errors."""
+
+import itertools
+import json
+
+import numpy as np
+import pytest
+from PIL import Image, ImageColor, ImageSequence
+
+from harness import BINARY, ROOT, run
+from orrery import open as open_experiment
+from orrery.view import command, sampling
+from orrery.view.four_turns import four_turns
+from orrery.view.page import build_page
+from orrery.view.pictures import MARGIN, Pictures
+from orrery.view.recording import evenly_spaced
+from viewing import replayed, run_model, run_park, scene_of
+
+
+@pytest.fixture(scope="module")
+def park(module_orrery):
+    return run_park(module_orrery, "park")
+
+
+def places(scene, frame, panel=0, layer=0):
+    chosen = scene.panels[panel].layers[layer]
+    return chosen.positions(scene.recording.machines[chosen.machine], frame)
+
+
+def test_pictures_show_what_replay_says(module_orrery, park):
+    module_orrery.write("frames/frame-0007.png", "left by a longer film")
+    module_orrery.write("frames/notes.txt", "not ours")
+    done = module_orrery("view", park, "--frames", 4, "--color", "Patch.soil", "--png", "frames",
+                         "--gif", "film.gif")
+    assert done.stdout.split() == ["frames", "film.gif"] and not (park / "view.html").exists()
+    *files, other = sorted((module_orrery.folder / "frames").iterdir())
+    assert [path.name for path in (*files, other)] == \
+        [*(f"frame-000{frame}.png" for frame in range(4)), "notes.txt"]
+    scene = scene_of(park, 4, ["soil"])
+    (painter, top), soils = Pictures(scene).painters[0], scene.scales[0][1]
+    film = ImageSequence.Iterator(Image.open(module_orrery.folder / "film.gif"))
+    for turn, path, still in zip((0, 4, 8, 12), files, film, strict=True):
+        picture = Image.open(path)
+        assert np.abs(np.array(still.convert("RGB"), int) - picture).mean() < 2
+        machines = replayed(module_orrery, park, turn)
+        for patch in machines["Patch"]:
+            y, x = divmod(patch["id"], 6)
+            corner, centre = (picture.getpixel((MARGIN + (x + inset) * painter.zoom,
+                                                top + (4 - y - inset) * painter.zoom))
+                              for inset in (0.04, 0.5))
+            soil = soils.colors[soils.labels.index(patch["fields"]["soil"])]
+            assert corner == ImageColor.getrgb(soil)
+            assert (centre != corner) == any(goat["references"]["at"] == patch["id"]
+                                             for goat in machines["Goat"])
+
+
+def test_a_run_with_no_log_gives_the_same_page(orrery, park):
+    unlogged = run_park(orrery, "out", "--log", "none")
+    assert build_page(scene_of(unlogged)) == build_page(scene_of(park))
+
+
+def test_a_run_with_no_log_uses_its_native_code_and_gives_the_same_arrays(orrery):
+    orrery("run", ROOT / "scenarios/ising.yaml", "--turns", 5, "--log", "none", "--backend",
+           "native", "-o", "out")
+    for name, cache in ("native", {}), ("vm", {"XDG_CACHE_HOME": orrery.folder}):
+        with open(orrery.folder / name, "wb") as file:
+            done = orrery("replay", "out", "--arrays", stdout=file,
+                          env={"LD_DEBUG": "files", **cache})
+        assert ("file=/proc/" in done.stderr) == (name == "native")
+    assert (orrery.folder / "native").read_bytes() == (orrery.folder / "vm").read_bytes()
+
+
+def test_each_machine_gets_the_panel_that_suits_it(park):
+    scene = scene_of(park)
+    machines, networks = scene.recording.machines, scene.recording.networks
+    assert [(panel.kind, [machines[layer.machine].name for layer in panel.layers],
+             [networks[at].name for at in panel.networks]) for panel in scene.panels] == [
+        ("grid", ["Patch", "Goat"], []), ("space", ["Fish"], ["follows"]),
+        ("network", ["Keeper"], ["neighbors"]), ("rows", ["Till"], [])]
+    ring = networks[scene.panels[2].networks[0]].frames[-1]
+    assert ring.T.tolist() == sorted(sorted([one, (one + 1) % 8]) for one in range(8))
+
+
+@pytest.mark.parametrize("size", [[8], [8, 5], [8, 5, 3]])
+def test_the_corners_of_a_space_are_apart_and_fill_its_panel(orrery, size):
+    fields = {axis: f"{side} * (id // {2 ** at} % 2)" for at, (axis, side) in enumerate(
+        zip("xyz", size))}
+    scene = scene_of(run_model(orrery, json.dumps({
+        "turns": 1, "spaces": {"box": {"size": size, "wrap": False}},
+        "machines": {"Corner": {"count": 2 ** len(size), "space": "box", "fields": fields}}})))
+    (panel,), corners = scene.panels, places(scene, 0)
+    assert min(np.hypot(*(a - b)) for a, b in itertools.combinations(corners.T, 2)) > 1
+    spanned = min(len(size), 2)
+    assert corners.min(axis=1)[:spanned] == pytest.approx([0, 0][:spanned], abs=1e-9)
+    assert corners.max(axis=1)[:spanned] == pytest.approx([panel.width, panel.height][:spanned])
+
+
+def test_a_grid_with_depth_is_slices_and_a_flat_one_lies_under_its_space(orrery):
+    scene = scene_of(run_model(orrery, """
+        turns: 1
+        spaces: {field: {size: [4, 3]}}
+        machines:
+          Block: {topology: {grid: {width: 4, height: 3, depth: 5}}}
+          Patch: {topology: {grid: {width: 4, height: 3}}}
+          Bee: {space: field, fields: {x: 2.5, y: 1.5}}"""))
+    blocks = places(scene, 0)
+    assert len(np.unique(blocks, axis=1).T) == 60
+    assert (blocks.T < [scene.panels[0].width, scene.panels[0].height]).all()
+    assert places(scene, 0, 1, 1)[:, 0].tolist() == places(scene, 0, 1, 0)[:, 6].tolist()
+
+
+@pytest.mark.parametrize("count", [40, 600])
+def test_a_layout_follows_voters_who_split_in_two(orrery, count):
+    orrery("run", ROOT / "scenarios/adaptive_voter.yaml", "--set", f"n={count}", "--set",
+           "rewiring=1", "--set", "mean_degree=8", "--turns", 60, "-o", "out")
+    scene = scene_of(orrery.folder / "out", 10)
+
+    def misplaced(frame):
+        """The share of voters who are nearer to the other side's centre than to their own."""
+        points, side = places(scene, frame), scene.recording.machines[0].columns[1].frames[frame]
+        apart = [np.hypot(*(points.T - points.T[side == one].mean(axis=0)).T) for one in (0, 1)]
+        return np.mean(np.argmin(apart, axis=0) != side)
+
+    assert misplaced(-1) < 0.05 < 0.25 < misplaced(0)
+
+
+def test_in_rows_an_entity_keeps_a_place_of_its_own(orrery):
+    orrery("run", ROOT / "scenarios/call_centre.yaml", "--until", 70, "-o", "out")
+    scene, seats = scene_of(orrery.folder / "out"), {}
+    for frame, ids in enumerate(scene.recording.machines[1].ids):
+        now = dict(zip(ids.tolist(), map(tuple, places(scene, frame).T)))
+        assert len(set(now.values())) == len(now) and all(y < scene.panels[0].height
+                                                          for _, y in now.values())
+        assert all(seats.setdefault(one, seat) == seat for one, seat in now.items())
+    assert len(seats) > 4 * len(set(seats.values()))
+
+
+def test_a_growing_population_and_its_links_are_sampled_fairly(orrery, monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_ENTITIES", 300)
+    monkeypatch.setattr(sampling, "MOST_CHANGING_LINKS", 500)
+    scene = scene_of(run_model(orrery, """
+        turns: 3
+        networks: {kin: {of: Cell, ring: {degree: 20}}}
+        machines:
+          Cell:
+            count: 250
+            max_count: 2000
+            fields: {group: id % 2}
+            events: [{actions: [{spawn: {machine: Cell, activation: instant}}]}]"""))
+    assert scene.recording.notes == [
+        "Cell has up to 2,000 entities, so a sample of one in 8 is shown.",
+        "kin has up to 2,500 links, so a sample of one in 5 is shown."]
+    (cells,), (kin,) = scene.recording.machines, scene.recording.networks
+    assert [*map(len, cells.ids)] == pytest.approx([250 / 8, 500 / 8, 1000 / 8, 2000 / 8], abs=2)
+    assert set(cells.ids[0]) < set(cells.ids[-1]) and kin.most == pytest.approx(500, rel=0.1)
+    assert (cells.columns[1].frames[-1] == cells.ids[-1] % 2).all()
+    assert cells.columns[1].frames[-1].mean() == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.filterwarnings("ignore:run 0 failed")
+@pytest.mark.parametrize("log", ["full", "none"])
+def test_a_run_that_fails_while_it_is_made_has_one_frame(orrery, log):
+    scene = scene_of(run_model(orrery, """
+        turns: 5
+        networks: {roads: {of: Cell, ring: {degree: 2}}}
+        machines:
+          Cell: {count: 9, topology: {ring: {degree: 2}}, fields: {share: 1 // (4 - id)}}
+          Late: {count: 4, references: {at: Cell}}""", "--log", log, status=3))
+    assert scene.moments == ["turn 0"] and "turn 0" in scene.failure
+    assert "turn 0" in build_page(scene)[0] and len([*Pictures(scene)]) == 1
+
+
+def test_frames_are_evenly_spaced_from_the_first_turn_to_the_last():
+    assert evenly_spaced(3, 200) == [0, 1, 2, 3] and evenly_spaced(9, 1) == [9]
+    for last in 200, 365, 2 ** 62:
+        turns = evenly_spaced(last, 200)
+        assert (len(turns), turns[0], turns[-1]) == (200, 0, last) and np.ptp(np.diff(turns)) <= 1
+
+
+@pytest.mark.parametrize("words, message", [
+    ("--run=4", "there is no run 4; they go from 0 to 0"),
+    ("--color=soul", "no field 'soul' to colour by; there are: Patch.state, Patch.soil, Goat."),
+    ("--color=Goat.soil", "no field 'Goat.soil'"),
+    ("--page=park/canonical.h5", "is in the way"),
+    ("--gif=park", "is in the way"),
+    ("--png=park.yaml", "--png takes a folder"),
+    ("--page=same --gif=same", "the same file"),
+    ("--file=nowhere", "nowhere does not exist"),
+])
+def test_mistakes_are_refused(park, monkeypatch, capsys, words, message):
+    monkeypatch.chdir(park.parent)
+    monkeypatch.setattr("sys.argv", ["view", "--file=park", "--frames=2", *words.split()])
+    assert command.main() == 2
+    assert message in capsys.readouterr().err
+
+
+def test_the_program_refuses_too(module_orrery, park):
+    assert "from 1 to 10000" in module_orrery("view", park, "--frames", 0, status=2).stderr
+    assert module_orrery("view", park, "--run", 4, status=2).stderr == \
+        "orrery: error: there is no run 4; they go from 0 to 0\n"
+
+
+def test_the_report_shows_a_spatial_model_at_four_turns(orrery, park):
+    orrery("run", ROOT / "scenarios/ping_pong.yaml", "--turns", 50, "-o", "out")
+    with open_experiment(park) as spatial, open_experiment(orrery.folder / "out") as other:
+        assert four_turns(other, 9) is None
+        caption, figure = four_turns(spatial, 9)
+    assert [axes.get_title() for axes in figure.axes if axes.images] == \
+        ["turn 0", "turn 4", "turn 8", "turn 12"]
+    run([ROOT / "tools/orrery-report", park, "-o", orrery.folder / "report.html"],
+        env={"ORRERY_BINARY": BINARY})
+    assert caption in (orrery.folder / "report.html").read_text()
