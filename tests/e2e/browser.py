@@ -52,6 +52,16 @@ class Browser:
         assert self.complaints() == [] and "could not be shown" not in self.text("#failure")
         return self.script("return document.body.ariaBusy") == "false"
 
+    def play_rate(self):
+        """Plays the whole run as fast as it can go, and gives the frames a second."""
+        self.press("]" * 9)
+        return self.driver.execute_async_script("""
+            const [done] = arguments, play = document.getElementById("play");
+            const frames = document.getElementById("slider").max, start = performance.now();
+            play.click();
+            new MutationObserver(() => done(1000 * frames / (performance.now() - start)))
+                .observe(play, {attributes: true});""")
+
     def complaints(self):
         """What the console has said since the last call: errors, and loads that were refused."""
         return [entry["message"][-300:] for entry in self.driver.get_log("browser")]

@@ -65,7 +65,8 @@ def color_at(pixels, across, down):
 
 
 def name_of(entity):
-    return f"{entity['machine']} {entity['id']}" + (f" ({entity['key']})" if "key" in entity else "")
+    key = f" ({entity['key']})" if "key" in entity else ""
+    return f"{entity['machine']} {entity['id']}{key}"
 
 
 def assert_same_fields(shown, entity):

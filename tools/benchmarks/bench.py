@@ -20,6 +20,7 @@ from report import report_series
 from resources import resources
 from networks import fixed_network, hub
 from space import flocking, flocking_corner, flocking_million
+from viewer import RUNS as VIEWS, viewer
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -242,6 +243,7 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
     "api-phold": api_phold,
     "python-model": python_model,
     "report-series": report_series,
+    **dict.fromkeys(VIEWS, viewer),
     "tiny-runs": tiny_runs,
     "scaling": scaling,
     "merge": merge,

@@ -25,7 +25,7 @@ MARKERS = {"cell": "s", "circle": "o", "triangle": "^", "square": "s", "diamond"
 
 
 def record_if_spatial(experiment: Experiment) -> Recording | None:
-    """Of the first run. The log does not say whether there is a grid or a space, but turn 0 does."""
+    """Of the first run. Its turn 0 shows whether there is a grid or a space."""
     run, last = experiment.find_run(None)
     if experiment.timings is None or not experiment.timings["cpu_seconds"][0] <= MOST_CPU_SECONDS:
         return None

@@ -1,6 +1,6 @@
 // A column together with its scale of colours, which colors.py describes.
 
-import {valueOf} from "orrery/unpack.js";
+import {valuesOf} from "orrery/unpack.js";
 
 // As the four bytes of an opaque pixel.
 function pixelOf(color) {
@@ -14,9 +14,7 @@ export class Coloring {
     this.scale = scale;
     this.colors = [...scale.colors, missing];
     this.pixels = Uint32Array.from(this.colors, pixelOf);
-    const {packed} = column;
-    this.byCode = packed.width > 2 ? null : Uint8Array.from(
-      {length: 256 ** packed.width}, (_, code) => this.indexOf(valueOf(packed, code)));
+    this.byCode = null;
   }
 
   indexOf(value) {
@@ -26,12 +24,25 @@ export class Coloring {
     return Math.floor((power === 1 ? share : share ** power) * (colors.length - 1) + 0.5);
   }
 
+  indicesOf(codes) {
+    const values = valuesOf(this.column.packed, codes), indices = new Uint8Array(codes.length);
+    for (let row = 0; row < codes.length; row++) indices[row] = this.indexOf(values[row]);
+    return indices;
+  }
+
+  // For short codes, it is quicker to work out the colour of every code once.
+  lookUp(codes) {
+    this.byCode = this.byCode || this.indicesOf(new Uint16Array(256 ** codes.BYTES_PER_ELEMENT).map((_, at) => at));
+    const {byCode} = this, indices = new Uint8Array(codes.length);
+    for (let row = 0; row < codes.length; row++) indices[row] = byCode[codes[row]];
+    return indices;
+  }
+
   // Each entity's place among the colours, and how many have each colour.
   classify(frame) {
-    const {byCode, column} = this, codes = column.frames[frame];
-    const indices = new Uint8Array(codes.length), counts = new Uint32Array(this.colors.length);
-    for (let row = 0; row < codes.length; row++)
-      counts[indices[row] = byCode ? byCode[codes[row]] : this.indexOf(column.value(frame, row))]++;
+    const codes = this.column.frames[frame], counts = new Uint32Array(this.colors.length);
+    const indices = codes.BYTES_PER_ELEMENT > 2 ? this.indicesOf(codes) : this.lookUp(codes);
+    for (let row = 0; row < indices.length; row++) counts[indices[row]]++;
     return {indices, counts};
   }
 }

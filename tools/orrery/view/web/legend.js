@@ -38,7 +38,7 @@ export class Legend {
   entry(label, color) {
     const {machine, shape, style} = this.layer, count = element("span", {class: "count"});
     const most = machine.ids.reduce((greatest, ids) => Math.max(greatest, ids.length), 0);
-    count.style.minWidth = `${most.toLocaleString("en").length}ch`;
+    count.style.minWidth = `${most.toLocaleString("en").length + 1.5}ch`;
     const name = element("span", {class: "label"}, label);
     name.hidden = this.layer.coloring.column === machine.columns[0] && machine.columns[0].labels.length === 1;
     this.node.append(element("span", {class: "entry"},

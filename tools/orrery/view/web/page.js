@@ -30,7 +30,7 @@ export class Page {
     this.isReady = true;
     this.player.seek(0);
     byId("stage").style.setProperty("--above", `${Math.min(this.panel.view.offsetTop, innerHeight / 3)}px`);
-    this.repaint();
+    for (const panel of this.panels) panel.fit();
   }
 
   get frame() {

@@ -1,42 +1,10 @@
 // Paints a panel at one frame. It matches painter.py.
 
+import {Bitmap} from "orrery/bitmap.js";
+import {Dots, traceShape} from "orrery/dots.js";
 import {Memo} from "orrery/memo.js";
 
-const MOST_SHAPES = 3000; // More dots than this are set as pixels, which is far faster.
 const HIGHLIGHT = "#111111";
-
-// A canvas that is not shown, with pixels that can be set as whole numbers.
-class Bitmap {
-  constructor(width, height) {
-    this.canvas = Object.assign(document.createElement("canvas"), {width, height});
-    this.image = new ImageData(width, height);
-    this.pixels = new Uint32Array(this.image.data.buffer);
-  }
-
-  finish() {
-    this.canvas.getContext("2d").putImageData(this.image, 0, 0);
-    return this.canvas;
-  }
-}
-
-// The offsets of the pixels of a disc, in an image of that width.
-function discOffsets(radius, width) {
-  const offsets = [], side = Math.max(1, Math.round(2 * radius)), middle = (side - 1) / 2;
-  for (let y = 0; y < side; y++)
-    for (let x = 0; x < side; x++)
-      if (Math.hypot(x - middle, y - middle) <= side / 2) offsets.push(y * width + x);
-  return {side, offsets: Int32Array.from(offsets)};
-}
-
-function traceShape(path, corners, x, y, radius) {
-  if (corners.length === 0) {
-    path.moveTo(x + radius, y);
-    path.arc(x, y, radius, 0, 2 * Math.PI);
-    return;
-  }
-  path.moveTo(x + corners[0][0] * radius, y + corners[0][1] * radius);
-  for (const [dx, dy] of corners.slice(1)) path.lineTo(x + dx * radius, y + dy * radius);
-}
 
 // Continues a line with a head, at the edge of a dot of that radius.
 function traceArrow(path, start, end, radius) {
@@ -53,7 +21,8 @@ export class Painter {
   constructor(panel, camera, style) {
     Object.assign(this, {panel, camera, style, canvas: camera.canvas});
     this.context = this.canvas.getContext("2d");
-    this.memos = {cells: new Memo(), cellPixels: new Memo(), dots: new Memo(), links: new Memo()};
+    this.dots = new Dots(camera, style.shapes);
+    this.memos = {cells: new Memo(), cellPixels: new Memo(), links: new Memo()};
   }
 
   paint(frame, selection) {
@@ -63,7 +32,7 @@ export class Painter {
     for (const layer of panel.layers) if (layer.shape === "cell") this.paintCells(layer, frame);
     this.paintOutline();
     if (panel.networks.length > 0) context.drawImage(this.linkImage(frame), 0, 0);
-    for (const layer of panel.layers) if (layer.shape !== "cell") this.paintDots(layer, frame);
+    for (const layer of panel.layers) if (layer.shape !== "cell") this.dots.paint(layer, frame);
     if (selection) this.paintSelection(panel.layerOf(selection.machine), selection.id, frame);
   }
 
@@ -129,48 +98,6 @@ export class Painter {
       });
       return canvas;
     });
-  }
-
-  paintDots(layer, frame) {
-    const {left, top, scale} = this.camera, {width, height} = this.canvas;
-    const {x, y} = layer.positions(frame), radius = Math.max(layer.radius * scale, 0.7);
-    const dots = {count: 0, radius, x: new Float32Array(x.length), y: new Float32Array(x.length),
-                  indices: new Uint8Array(x.length)};
-    const {indices} = layer.colors(frame), margin = 1.4 * radius;
-    for (let row = 0; row < x.length; row++) {
-      const across = (x[row] - left) * scale, down = (y[row] - top) * scale;
-      if (!(across > -margin && across < width + margin && down > -margin && down < height + margin)) continue;
-      dots.x[dots.count] = across;
-      dots.y[dots.count] = down;
-      dots.indices[dots.count++] = indices[row];
-    }
-    if (dots.count > MOST_SHAPES) this.setPixels(dots, layer.coloring.pixels);
-    else this.fillShapes(dots, layer.coloring.colors, this.style.shapes[layer.shape]);
-  }
-
-  fillShapes(dots, colors, corners) {
-    const {context} = this;
-    for (let at = 0; at < dots.count; at++) {
-      context.beginPath();
-      traceShape(context, corners, dots.x[at], dots.y[at], dots.radius);
-      context.fillStyle = colors[dots.indices[at]];
-      context.fill();
-    }
-  }
-
-  // The bitmap has a border, so that no dot needs to be clipped.
-  setPixels(dots, colors) {
-    const border = Math.ceil(2.4 * dots.radius) + 2;
-    const width = this.canvas.width + 2 * border, height = this.canvas.height + 2 * border;
-    const bitmap = this.memos.dots.get([width, height], () => new Bitmap(width, height));
-    const pixels = bitmap.pixels.fill(0), {side, offsets} = discOffsets(dots.radius, width);
-    const shift = border - side / 2 + 0.5;
-    for (let at = 0; at < dots.count; at++) {
-      const corner = Math.floor(dots.y[at] + shift) * width + Math.floor(dots.x[at] + shift);
-      const color = colors[dots.indices[at]];
-      for (let next = 0; next < offsets.length; next++) pixels[corner + offsets[next]] = color;
-    }
-    this.context.drawImage(bitmap.finish(), -border, -border);
   }
 
   paintSelection(layer, id, frame) {

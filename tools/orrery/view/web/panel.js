@@ -92,15 +92,21 @@ export class Panel {
       const notches = Math.max(-1, Math.min(event.deltaY / 100, 1));
       this.move(camera => camera.zoomBy(ZOOM_STEP ** -notches, ...this.sharesOf(event)));
     });
-    new ResizeObserver(() => this.page.repaint()).observe(canvas);
+    new ResizeObserver(() => this.fit()).observe(canvas);
   }
 
-  update(frame, selection) {
+  // Gives the canvas a pixel for each of the screen's.
+  fit() {
     const {canvas} = this;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight]
       .map(side => Math.max(1, Math.round(side * devicePixelRatio)));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, {width, height});
-    const {zoom, left, top} = this.camera, chosen = selection && this.layerOf(selection.machine) ? selection : null;
+    this.page.repaint();
+  }
+
+  update(frame, selection) {
+    const {width, height} = this.canvas, {zoom, left, top} = this.camera;
+    const chosen = selection && this.layerOf(selection.machine) ? selection : null;
     const colorings = this.layers.map(layer => layer.coloring);
     this.painted.get([frame, chosen, width, height, zoom, left, top, ...colorings], () => {
       for (const legend of this.legends) legend.update(frame);

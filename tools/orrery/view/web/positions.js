@@ -9,10 +9,9 @@ function cellCentre(grid, cell) {
 }
 
 function placeOnGrid(grid, machine, frame, {x, y}) {
-  const reference = machine.columns[grid.reference];
+  const cells = grid.reference === null ? machine.ids[frame] : machine.columns[grid.reference].values(frame);
   for (let row = 0; row < x.length; row++) {
-    const cell = reference ? reference.value(frame, row) : machine.ids[frame][row];
-    const centre = cell < 0 ? [NaN, NaN] : cellCentre(grid, cell);
+    const centre = cells[row] < 0 ? [NaN, NaN] : cellCentre(grid, cells[row]);
     x[row] = centre[0];
     y[row] = centre[1];
   }
@@ -22,11 +21,10 @@ function placeAtCoordinates({columns, axes, origin}, machine, frame, {x, y}) {
   x.fill(origin[0]);
   y.fill(origin[1]);
   columns.forEach((at, axis) => {
-    const column = machine.columns[at], [across, down] = axes[axis];
+    const values = machine.columns[at].values(frame), [across, down] = axes[axis];
     for (let row = 0; row < x.length; row++) {
-      const value = column.value(frame, row);
-      x[row] += value * across;
-      y[row] += value * down;
+      x[row] += values[row] * across;
+      y[row] += values[row] * down;
     }
   });
 }

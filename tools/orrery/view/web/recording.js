@@ -1,6 +1,6 @@
 // The run's machines and networks. A column is unpacked when it is first needed.
 
-import {unpackCodes, unpackIds, valueOf} from "orrery/unpack.js";
+import {unpackCodes, unpackIds, valuesOf} from "orrery/unpack.js";
 
 class Column {
   constructor(about, packed, ids) {
@@ -14,8 +14,12 @@ class Column {
     return this.loading;
   }
 
+  values(frame) {
+    return valuesOf(this.packed, this.frames[frame]);
+  }
+
   value(frame, row) {
-    return valueOf(this.packed, this.frames[frame][row]);
+    return valuesOf(this.packed, this.frames[frame].subarray(row, row + 1))[0];
   }
 }
 
@@ -57,8 +61,7 @@ export class Machine {
 
 // `links` has the numbers of each frame's links, which index `sources` and `targets`.
 export async function loadNetwork(about, packed, machines) {
-  const [sources, targets] = (await unpackCodes(packed.ends))
-    .map(codes => Float64Array.from(codes, code => valueOf(packed.ends, code)));
+  const [sources, targets] = (await unpackCodes(packed.ends)).map(codes => valuesOf(packed.ends, codes));
   return {...about, source: machines[about.source], target: machines[about.target],
           links: await unpackIds(packed.ids), sources, targets};
 }

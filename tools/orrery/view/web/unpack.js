@@ -49,18 +49,21 @@ export async function unpackCodes(packed, ids = null) {
   });
 }
 
-export function valueOf(packed, code) {
-  if (packed.width === 8) return code;
-  if (!packed.rounded) return packed.low + code;
-  return code < SPECIALS.length ? SPECIALS[code] : packed.low + (code - SPECIALS.length) * packed.step;
+export function valuesOf(packed, codes) {
+  if (packed.width === 8) return codes;
+  const values = new Float64Array(codes.length), {low, step} = packed;
+  const first = packed.rounded ? SPECIALS.length : 0;
+  for (let row = 0; row < codes.length; row++)
+    values[row] = codes[row] < first ? SPECIALS[codes[row]] : low + (codes[row] - first) * step;
+  return values;
 }
 
 export async function unpackIds(packed) {
   let ids = null;
   return (await unpackCodes(packed)).map((gaps, frame) => {
     if (packed.lengths[frame] === null) return ids;
-    ids = new Float64Array(gaps.length);
-    for (let row = 0, id = -1; row < gaps.length; row++) ids[row] = id += valueOf(packed, gaps[row]);
+    ids = valuesOf(packed, gaps);
+    for (let row = 0, id = -1; row < ids.length; row++) ids[row] = id += ids[row];
     return ids;
   });
 }
