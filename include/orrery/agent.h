@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 enum {
-    ORR_AGENT_VERSION = 2, /* of the layout of orr_agent_type; earlier ones still work */
+    ORR_AGENT_VERSION = 3, /* of the layout of orr_agent_type; earlier ones still work */
     ORR_MAX_STATE_SIZE = 1 << 30,
     ORR_MAX_MESSAGE_SIZE = 1024,
     ORR_MAX_MAILBOX_CAPACITY = 1 << 24
@@ -82,6 +82,12 @@ typedef struct orr_agent_type {
 
     /* Mail that finds this type's inbox full fails the run, where it would be dropped. */
     bool fail_on_full_inbox;
+
+    /* Under `order: keyed`, this lets Time Warp run the type on several threads. It promises that a
+     * step changes nothing but its own state and what it asks of its context: no globals, files or
+     * counters. A step may then run more than once, on mail that is later taken back, so it must
+     * return whatever order its mail comes in. */
+    bool safe_on_threads;
 } orr_agent_type;
 
 /* A plug-in library defines this. It gives the library's types, with NULL after the last. */

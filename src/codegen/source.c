@@ -8,6 +8,7 @@
 #include "codegen/long_routine.h"
 #include "codegen/routine.h"
 #include "codegen/specialization.h"
+#include "codegen/warp.h"
 
 extern const char ENGINE_HEADERS[];
 
@@ -156,11 +157,14 @@ void source_write(const Model *model, LogLevel log, bool metrics, Buffer *source
     write_spawn(model, source);
     write_steps(model, &spec, source);
     write_deliveries(model, &spec, source);
+    warp_pass_write(model, model->schema.machine_count + model->schema.route_count <= MOST_INLINED,
+                    source);
     buffer_format(source,
                   "static bool run_turns(Partition *part, int64_t until, int64_t effort)\n"
                   "{\nreturn turn_loop(part, &SPEC, until, effort);\n}\n"
                   "static bool drain(Partition *part)\n{\n"
                   "bool is_called = SPEC.regime.delivery == DELIVERY_STEP || SPEC.has_resources;\n"
                   "return !is_called || turn_drain(part, &SPEC);\n}\n"
-                  "const Backend " NATIVE_SYMBOL " = {run, run_turns, drain, spawn};\n");
+                  "const Backend " NATIVE_SYMBOL
+                  " = {run, run_turns, drain, spawn, run_warp_pass};\n");
 }

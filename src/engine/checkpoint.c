@@ -7,6 +7,7 @@
 #include "engine/population.h"
 #include "engine/resource/resource.h"
 #include "engine/settings.h"
+#include "engine/warp/warp.h"
 #include "world/snapshot.h"
 
 enum { CHECKPOINT_VERSION = 1 };
@@ -285,6 +286,8 @@ static const struct {
 
 orr_status partition_save(Partition *part, Buffer *checkpoint, Error *error)
 {
+    if (!warp_leave(part))
+        return error_no_memory(error);
     for (size_t i = 0; i < LENGTH_OF(SECTIONS); i++)
         SECTIONS[i].save(part, checkpoint);
     return checkpoint->failed ? error_no_memory(error) : ORR_OK;

@@ -6,6 +6,7 @@
 
 #include "engine/ops/all.h"
 #include "engine/turn.h"
+#include "engine/warp/execute.h"
 
 #define AS_LABEL(name, traits) &&at_##name,
 #define AS_CASE(name, traits)                                                                      \
@@ -123,4 +124,22 @@ bool interpreter_step_one(Partition *part, uint32_t machine, Handle who)
            (!part->spec.has_resources || resources_settle(part));
 }
 
-const Backend INTERPRETER = {run, run_turns, drain, spawn};
+ALWAYS_INLINE EventStatus speculate(WarpLane *lane, Partition *view, const Specialization *spec,
+                                    WarpEvent *event)
+{
+    uint32_t tag = entry_tag(event_entry(event)), index = tag & TAG_INDEX;
+    if (spec->has_agents && spec->machines[tag_machine(spec, tag)].is_agent)
+        return warp_speculate_agent(lane, event);
+    view->lane.interpreted =
+        tag & TAG_WAKE ? spec->machines[index].step : spec->routes[index].deliver;
+    const RoutineWrites *writes = &view->program->writes[view->lane.interpreted];
+    return tag & TAG_WAKE ? warp_step(lane, view, spec, index, event, writes, interpret_chosen)
+                          : warp_deliver(lane, view, spec, index, event, writes, interpret_chosen);
+}
+
+static void run_warp_pass(WarpLane *lane, bool is_first)
+{
+    warp_pass(lane, &lane->part->spec, is_first);
+}
+
+const Backend INTERPRETER = {run, run_turns, drain, spawn, run_warp_pass};

@@ -73,7 +73,7 @@ static bool run_observer(Partition *part, uint32_t routine)
 }
 
 /* Without this sample, a series would never show the state that ended the run. */
-static bool take_last_sample(Partition *part)
+bool observe_last_sample(Partition *part)
 {
     if (part->model->revision < REVISION_2 || !part->observers->series ||
         part->world.turn % part->outcome.every == 0)
@@ -81,17 +81,17 @@ static bool take_last_sample(Partition *part)
     return run_observer(part, part->observers->series) && keep_samples(part);
 }
 
-static bool check_stop(Partition *part)
+static bool check_stop(Partition *part, bool *stops)
 {
     if (!run_observer(part, part->observers->stop_when))
         return false;
-    if (!part->lane.outputs[0].i)
-        return true;
-    part->last_turn = part->world.turn;
-    return take_last_sample(part);
+    *stops = part->lane.outputs[0].i;
+    if (*stops)
+        part->last_turn = part->world.turn;
+    return true;
 }
 
-bool observe_turn_in_full(Partition *part)
+bool observe_turn_but_last_sample(Partition *part, bool *stops)
 {
     const PartitionProgram *observers = part->observers;
     int64_t turn = part->world.turn;
@@ -101,7 +101,13 @@ bool observe_turn_in_full(Partition *part)
         return false;
     if (part->measures.batch_end <= turn)
         batches_end_until(part, turn);
-    return !observers->stop_when || check_stop(part);
+    return !observers->stop_when || check_stop(part, stops);
+}
+
+bool observe_turn_in_full(Partition *part)
+{
+    bool stops = false;
+    return observe_turn_but_last_sample(part, &stops) && (!stops || observe_last_sample(part));
 }
 
 static double final_average(const Partition *part, TimeAverage *average)

@@ -28,6 +28,9 @@ ALWAYS_INLINE bool observe_averages(Partition *part)
 
 /* At a turn's close: its samples, its time averages, the invariants and `stop_when`. */
 bool observe_turn_in_full(Partition *part);
+/* Its two halves. Between them, Time Warp undoes what lies beyond the turn that stops the run. */
+bool observe_turn_but_last_sample(Partition *part, bool *stops);
+bool observe_last_sample(Partition *part);
 
 /* The same. Most turns of an event-driven model have only time averages to keep. */
 ALWAYS_INLINE bool observe_turn(Partition *part)

@@ -27,6 +27,7 @@ typedef struct QueueMetrics {
 typedef struct TimeWarpMetrics {
     int64_t executed, committed; /* steps and deliveries */
     int64_t rollbacks, anti_messages, gvt_rounds;
+    int64_t cascaded_rollbacks; /* those of the rollbacks that an anti-message caused */
 } TimeWarpMetrics;
 
 static inline bool time_warp_has_run(const TimeWarpMetrics *metrics)

@@ -13,6 +13,7 @@
 #include "engine/settings.h"
 #include "engine/space.h"
 #include "engine/sync.h"
+#include "engine/warp/warp.h"
 
 _Static_assert((int)WHEEL_TIERS == METRIC_TIERS && (int)WHEEL_TIER_SLOTS == METRIC_SLOTS,
                "the metrics describe the wheel");
@@ -202,7 +203,7 @@ static bool run_turns(Partition *part, int64_t until, int64_t effort)
         if (effort <= 0 || part->world.turn >= until || part->world.turn >= part->last_turn)
             return true;
         int64_t granted = left < effort ? left + 1 : effort;
-        if (!lane_may_continue(lane) ||
+        if (!lane_may_continue(lane) || (!part->parallel.team && !warp_leave(part)) ||
             !(part->parallel.team ? parallel_run_turns : part->backend->run_turns)(part, until,
                                                                                    granted))
             return false;
@@ -290,6 +291,10 @@ int64_t partition_next_step(const Partition *part, uint32_t machine, int64_t id)
 void partition_step_entity(Partition *part, uint32_t machine, int64_t id)
 {
     Handle who = world_find(&part->world, machine, id);
+    if (!warp_leave(part)) {
+        end_failed(part);
+        return;
+    }
     part->lane.counters.steps++;
     bool stepped = part->spec.machines[machine].is_agent ? agents_step_one(part, machine, who)
                                                          : interpreter_step_one(part, machine, who);

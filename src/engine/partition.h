@@ -19,6 +19,8 @@
 /* Runs any routine but a delivery. It may be called from within another. */
 typedef bool RunRoutine(Partition *part, uint32_t routine, Handle self);
 
+struct WarpLane;
+
 struct Backend {
     RunRoutine *run;
     bool (*run_turns)(Partition *part, int64_t until, int64_t effort);
@@ -27,6 +29,8 @@ struct Backend {
     bool (*drain)(Partition *part);
     /* spawn_entity, which is compiled once for each machine. */
     bool (*spawn)(Partition *part, uint32_t site, uint32_t machine, bool instant, Handle *child);
+    /* warp_pass, for a partition that Time Warp can run. */
+    void (*warp_pass)(struct WarpLane *lane, bool is_first);
 };
 
 /* An entry's tag is a route, or for a wake a machine, with these flags. */
@@ -120,9 +124,10 @@ struct Partition {
     Branch branch;
     PrintMark printed;
 
-    size_t parallel_from; /* A phase of so many items goes to the lanes; SIZE_MAX for none. */
-    bool is_view;         /* see engine/parallel/view.h */
-    Journals *journals;   /* in a view, takes the shared effects; otherwise NULL */
+    size_t parallel_from;       /* A phase of so many items goes to the lanes; SIZE_MAX for none. */
+    bool is_view;               /* see engine/parallel/view.h */
+    Journals *journals;         /* in a view, takes the shared effects; otherwise NULL */
+    struct WarpLane *warp_lane; /* in a view under Time Warp; otherwise NULL */
 
     /* A view has a copy of all that comes before this. */
     Lane lane;

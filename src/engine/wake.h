@@ -4,7 +4,7 @@
 #ifndef ORRERY_ENGINE_WAKE_H
 #define ORRERY_ENGINE_WAKE_H
 
-#include "engine/partition.h"
+#include "engine/warp/post.h"
 
 /* Replaces the agenda's wakes with one for each armed entity. The metrics see none of it. */
 bool wake_rebuild(Partition *part);
@@ -26,16 +26,24 @@ ALWAYS_INLINE int64_t turn_after(int64_t turn, int64_t delay)
 ALWAYS_INLINE void count_placement(Partition *part, const Specialization *spec, int64_t due)
 {
     part->queued++;
-    if (UNLIKELY(!wheel_reaches(part->world.turn, due)))
+    bool overflows = !wheel_reaches(part->world.turn, due);
+    if (LIKELY(!overflows && !spec->metrics))
+        return;
+    uint32_t slot = overflows ? WHEEL_SLOTS : (uint32_t)wheel_slot_for(part->world.turn, due);
+    if (partition_speculates(part, spec))
+        warp_note(part->warp_lane, NOTE_PLACEMENT, slot, (Value){0}, (Value){0});
+    else if (overflows)
         part->outcome.queue.overflowed++;
-    else if (UNLIKELY(spec->metrics))
-        part->slot_counts[wheel_slot_for(part->world.turn, due)]++;
+    else
+        part->slot_counts[slot]++;
 }
 
 /* As agenda_push. The entry waits in a journal if other lanes share the agenda. */
 ALWAYS_INLINE Entry *schedule(Partition *part, const Specialization *spec, int64_t due,
-                              uint32_t tag)
+                              uint32_t tag, Handle target)
 {
+    if (partition_speculates(part, spec))
+        return warp_post(part, spec, tag, target, due);
     return LIKELY(!part->journals) ? agenda_push(&part->agenda, due, tag, spec->width)
                                    : journal_entry(part->journals, due, tag, spec->width);
 }
@@ -45,7 +53,7 @@ ALWAYS_INLINE bool wake_enqueue(Partition *part, const Specialization *spec, uin
 {
     if (UNLIKELY(when > TURN_MAX)) /* It can never come, and would only crowd the agenda. */
         return true;
-    Entry *entry = schedule(part, spec, when, TAG_WAKE | machine);
+    Entry *entry = schedule(part, spec, when, TAG_WAKE | machine, who);
     if (UNLIKELY(!entry))
         return lane_out_of_memory(&part->lane);
     entry->target = who;

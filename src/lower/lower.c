@@ -7,6 +7,7 @@
 #include "lower/network.h"
 #include "lower/order.h"
 #include "lower/phases.h"
+#include "lower/warp.h"
 #include "model/agent.h"
 
 static uint32_t larger(uint32_t a, uint32_t b)
@@ -233,6 +234,7 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
     copy_footprints(program, schema, machines, routes);
     for (uint32_t i = 0; i < schema->machine_count; i++)
         machines[i].steps_commute = steps_commute(model, i);
+    TRY(plan_time_warp(model, program, error));
     return find_phase_obstacles(model, program, machines, error);
 }
 

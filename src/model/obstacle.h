@@ -29,15 +29,32 @@
     X(POSITION, "takes a member of an inverse by position, which may build an index", \
       "loop over the inverse") \
     X(DELIVERY_STEP, "sends a message that is delivered before the next step", \
-      "use `delivery: turn`, or give the message a delay")
+      "use `delivery: turn`, or give the message a delay") \
+    /* The rest are Time Warp's alone. */ \
+    X(WARP_ORDER, "has an order that no lane can work out alone", \
+      "use `scheduling: {order: keyed}`") \
+    X(WARP_SYNC, "holds its writes back until a commit", "use `update: async`") \
+    X(WARP_DELIVERY, "delivers messages between steps", "use `delivery: turn`") \
+    X(WARP_AGENT, "has agents in C that are not known to be safe on threads", \
+      "set `safe_on_threads` in their type") \
+    X(WARP_READS_FIELD, "reads a field of others that changes during the run", \
+      "send the value in a message") \
+    X(WARP_READS_STATE, "reads the states of others, which change during the run", \
+      "tell them by a message") \
+    X(WARP_POPULATION, "spawns or drops entities", \
+      "make them all at the start, and let the idle ones wait in a passive state") \
+    X(WARP_SHARED_WRITE, "changes a link, a position or a field by which measures are grouped", \
+      "keep the value in a plain field")
 /* clang-format on */
 
 #define AS_OBSTACLE_KIND(name, reason, remedy) OBSTACLE_##name,
 typedef enum ObstacleKind { OBSTACLES(AS_OBSTACLE_KIND) } ObstacleKind;
 
+#define NO_SITE UINT32_MAX
+
 typedef struct Obstacle {
     ObstacleKind kind;
-    uint32_t site; /* the instruction that raises it, if one does */
+    uint32_t site; /* the instruction that raises it, or NO_SITE */
 } Obstacle;
 
 const char *obstacle_reason(ObstacleKind kind);

@@ -9,6 +9,7 @@
 #include "model/model.h"
 #include "model/obstacle.h"
 #include "model/opcodes.h"
+#include "model/warp.h"
 
 typedef struct Instruction {
     uint16_t op;
@@ -72,6 +73,8 @@ typedef struct Program {
     const Routine *routines;
     const RoutineEffects *effects; /* by routine */
     const Obstacle *obstacles;     /* by routine of a machine or a route: see lower/phases.h */
+    const RoutineWrites *writes;   /* by routine that is a step or a route's handlers */
+    const WarpPlan *warp_plans;    /* by partition */
     uint32_t routine_count;
     uint32_t prepare, settings;
     const MachineProgram *machines;

@@ -65,6 +65,19 @@ void agenda_filter(Agenda *agenda, size_t width, EntryFilter *keep, void *contex
     heap_filter(&agenda->heap, width, keep, context);
 }
 
+int64_t agenda_lower_bound(const Agenda *agenda, size_t width)
+{
+    const Wheel *wheel = &agenda->wheel;
+    if (agenda->small.count > 0)
+        return small_queue_due_at(&agenda->small, agenda->small.count);
+    if (wheel->occupied_words == 0)
+        return agenda->heap.count > 0 ? agenda->heap.nodes[0].due : INT64_MAX;
+    size_t index = wheel_lowest_slot(wheel);
+    const Entry *first = wheel_chunk_entry(wheel->slots[index].first, 0, width);
+    bool is_alone = entry_after(first, 1, width) == wheel->slots[index].free;
+    return is_alone ? wheel_due_of(wheel, first) : wheel_slot_start(wheel, index);
+}
+
 void agenda_free(Agenda *agenda)
 {
     wheel_free(&agenda->wheel);

@@ -47,6 +47,11 @@ ALWAYS_INLINE bool wheel_reaches(int64_t now, int64_t due)
     return (uint64_t)(now ^ due) >> 32 == 0;
 }
 
+ALWAYS_INLINE int64_t wheel_last_turn(int64_t now)
+{
+    return now | UINT32_MAX;
+}
+
 /* The slot's index among all tiers: tier * 256 + slot. */
 ALWAYS_INLINE size_t wheel_slot_for(int64_t now, int64_t due)
 {

@@ -101,6 +101,8 @@ orr_agent_type agent_type_upgrade(const orr_agent_type *type)
 {
     orr_agent_type whole = {0};
     memcpy(&whole, type, type->version == 1 ? offsetof(orr_agent_type, tallies) : sizeof whole);
+    if (type->version == 2) /* This member lies in what was padding. */
+        memset(&whole.safe_on_threads, 0, sizeof whole.safe_on_threads);
     return whole;
 }
 

@@ -31,4 +31,27 @@ const void *agents_state(const Partition *part, uint32_t machine, Handle who);
 void agents_save(Partition *part, Buffer *buffer);
 bool agents_load(Partition *part, Reader *reader);
 
+/* The rest are for Time Warp. Each lane has a copy of the context, which shares the agents with the
+ * partition's. NULL when memory runs out. */
+struct orr_context *agents_copy(const Partition *part);
+/* Tells the partition which agents the lane has stepped. False when memory runs out. */
+bool agents_fold_copy(struct orr_context *copy, Partition *part);
+void agents_free_copy(struct orr_context *copy, const Partition *part);
+
+bool agents_deliver_one(Partition *part, const Entry *envelope);
+/* Whether a wake or mail calls for a step in this turn, which agents_step_woken has not yet made.
+ */
+bool agents_is_due(const Partition *part, uint32_t machine, Handle who);
+bool agents_step_woken(Partition *part, uint32_t machine, Handle who);
+
+/* What a step changes in the world. agents_save_one appends the rest, or what a piece of mail would
+ * change, and is false when memory runs out. agents_restore gives the word after those that it
+ * read.
+ */
+extern const RoutineWrites AGENT_STEP_WRITES;
+bool agents_save_one(const Partition *part, uint32_t machine, Handle who, bool is_step,
+                     ValueArray *saved);
+const Value *agents_restore(Partition *part, uint32_t machine, Handle who, bool is_step,
+                            const Value *saved);
+
 #endif

@@ -93,6 +93,8 @@ static bool wake_for_mail(Partition *part, const AgentTable *group, Handle who)
     if (part->world.tables[group->machine].wake[who] == turn || mailbox->woken == turn)
         return true;
     mailbox->woken = turn;
+    if (part->warp_lane)
+        return wake_enqueue(part, &part->spec, group->machine, who, turn);
     return array_push(&part->runtimes[group->machine].due, handle_row(who)) ||
            lane_out_of_memory(&part->lane);
 }
@@ -106,10 +108,9 @@ static COLD bool fail_for_full_inbox(Partition *part, const AgentTable *group, H
                      group->type.mailbox_capacity);
 }
 
-static bool deliver(Partition *part, const AgentTable *group, const Entry *envelope)
+ALWAYS_INLINE bool deliver(Partition *part, const AgentTable *group, const Entry *envelope)
 {
     Handle who = envelope->target;
-    part->envelopes--;
     if (UNLIKELY(who == HANDLE_NONE ||
                  part->world.tables[group->machine].state[who] == group->done_state)) {
         message_drop(part, &part->spec, envelope);
@@ -129,6 +130,12 @@ static bool deliver(Partition *part, const AgentTable *group, const Entry *envel
     return wake_for_mail(part, group, who);
 }
 
+bool agents_deliver_one(Partition *part, const Entry *envelope)
+{
+    uint32_t machine = part->spec.layout.schema.routes[envelope_route(envelope)].recipient;
+    return deliver(part, &part->agents->groups[machine], envelope);
+}
+
 bool agents_deliver(Partition *part)
 {
     if (part->spec.regime.order == ORDER_KEYED && !keyed_order_envelopes(part, &part->lane.outbox))
@@ -142,9 +149,11 @@ bool agents_deliver(Partition *part)
         if (!group->type.step) {
             entry_copy((Entry *)(words + kept), envelope, width);
             kept += width;
-        } else if (UNLIKELY(!deliver(part, group, envelope))) {
-            return false;
+            continue;
         }
+        part->envelopes--;
+        if (UNLIKELY(!deliver(part, group, envelope)))
+            return false;
     }
     part->lane.outbox.count = kept;
     return true;

@@ -33,7 +33,7 @@ typedef struct AgentTable {
     const EntityTable *table;
     ARRAY(UnpublishedStep) unpublished; /* while the world is frozen */
     ARRAY(uint32_t) watched;            /* the fields that each step publishes */
-    ARRAY(uint32_t) stale_rows;         /* those that have stepped since they published the rest */
+    RowList stale_rows;                 /* those that have stepped since they published the rest */
     bool *is_stale;                     /* by row; NULL if every field is watched */
 } AgentTable;
 

@@ -78,18 +78,19 @@ OPERATION(SPAWN)
 
 OPERATION(SEND_NOW)
 {
-    Entry *envelope = f->sent = outbox_append(f->part, f->spec);
     f->sent_for = 0;
-    if (LIKELY(envelope))
-        envelope->head = entry_head(k, 0);
-    return unless_failed(message_address(f->part, f->spec, envelope, a->i, f->self));
+    if (partition_speculates(f->part, f->spec))
+        f->sent = warp_post_mail(f->part->warp_lane, k | TAG_UNDELAYED, a->i, frame_world(f)->turn);
+    else if (LIKELY(f->sent = outbox_append(f->part, f->spec)))
+        f->sent->head = entry_head(k, 0);
+    return unless_failed(message_address(f->part, f->spec, f->sent, a->i, f->self));
 }
 
 ALWAYS_INLINE Flow send_later(Frame *f, uint32_t tag, Handle target, int64_t due)
 {
     if (!(tag & TAG_JOINED))
         count_placement(f->part, f->spec, due);
-    f->sent = schedule(f->part, f->spec, due, tag);
+    f->sent = schedule(f->part, f->spec, due, tag, target);
     return unless_failed(message_address(f->part, f->spec, f->sent, target, f->self));
 }
 

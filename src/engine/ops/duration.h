@@ -3,6 +3,18 @@
 #define ORRERY_ENGINE_OPS_DURATION_H
 
 #include "engine/ops/number.h"
+#include "engine/warp/post.h"
+
+ALWAYS_INLINE void add_rounding(Frame *f, uint32_t duration, double wanted, double given)
+{
+    if (partition_speculates(f->part, f->spec)) {
+        warp_note(f->part->warp_lane, NOTE_ROUNDING, duration, (Value){.f = wanted},
+                  (Value){.f = given});
+        return;
+    }
+    f->lane->durations.rounding[duration].wanted += wanted;
+    f->lane->durations.rounding[duration].given += given;
+}
 
 /* A duration of 0 asks for the shortest that there is, and a negative one has its own warning or
  * failure, so neither counts. A negative dwell gives -1 even if it is nearer to 0, for that
@@ -14,9 +26,7 @@ OPERATION(ROUND_DURATION)
         if (f->part->model->time.unit)
             whole = 1.5 * (double)TURN_MAX;
     } else if (LIKELY(wanted > 0)) {
-        RoundingTotals *totals = &f->lane->durations.rounding[k];
-        totals->wanted += wanted;
-        totals->given += whole > least ? whole : least;
+        add_rounding(f, k, wanted, whole > least ? whole : least);
     } else if (wanted < 0 && whole == 0) {
         whole = -least;
     }

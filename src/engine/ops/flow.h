@@ -3,6 +3,7 @@
 #define ORRERY_ENGINE_OPS_FLOW_H
 
 #include "engine/ops/frame.h"
+#include "engine/warp/lane.h"
 
 /* No loop over a longer range would end in reasonable time, unless `iterations` allows it. */
 enum { LONGEST_RANGE = 1000000000 };
@@ -96,6 +97,10 @@ OPERATION(OPEN_RANGE)
                     "a loop over a range of %" PRIu64
                     " is past the limit of %d; `limits: {iterations: N}` raises it",
                     length, LONGEST_RANGE);
+    /* A state that never comes to be could make the loop endless. One thread will try it again. */
+    if (partition_speculates(f->part, f->spec) &&
+        UNLIKELY((f->ranged += length) > (uint64_t)f->part->warp_lane->iterations))
+        return FAIL(f, "a loop is too long to run ahead");
     return open_loop(a, b, c->i, d->i);
 }
 

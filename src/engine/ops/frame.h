@@ -25,6 +25,7 @@ typedef struct Frame {
     Handle sent_to;           /* of the last envelope that the next could join */
     int64_t sent_for;
     int64_t iterations;
+    uint64_t ranged; /* under Time Warp: the total length of the ranges looped over */
 } Frame;
 
 #define MAYBE_UNUSED __attribute__((unused))

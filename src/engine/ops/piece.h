@@ -23,6 +23,7 @@ typedef int64_t Piece(Frame *shared, Value *r, int64_t site);
         shared->sent_to = frame.sent_to;                                                           \
         shared->sent_for = frame.sent_for;                                                         \
         shared->iterations = frame.iterations;                                                     \
+        shared->ranged = frame.ranged;                                                             \
         if (UNLIKELY(flow == FLOW_FAIL))                                                           \
             partition_locate_failure(frame.part, site, machine_number, frame.self);                \
         return flow;                                                                               \

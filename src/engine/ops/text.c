@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "engine/warp/post.h"
 #include "input/scalar.h"
 #include "model/network.h"
 
@@ -60,14 +61,22 @@ static bool repeats_line(Partition *part)
     return mark->turn < shown.turn || (mark->turn == shown.turn && mark->line <= shown.line);
 }
 
+void line_show(Partition *part, const char *text)
+{
+    if (part->warp_lane)
+        warp_note_line(part->warp_lane, text);
+    else if (!repeats_line(part))
+        part->print(text);
+}
+
 bool line_print(Partition *part, Lane *lane, uint32_t machine, Handle self)
 {
     Buffer text = {0};
     partition_describe_moment(part, machine, self, &text);
     buffer_format(&text, ": %s", lane->line.size > 0 ? lane->line.bytes : "");
     bool had_memory = !text.failed && !lane->line.failed;
-    if (had_memory && !repeats_line(part))
-        part->print(text.bytes);
+    if (had_memory)
+        line_show(part, text.bytes);
     buffer_free(&text);
     lane->line.size = 0;
     return had_memory || lane_out_of_memory(lane);

@@ -7,6 +7,8 @@
 COLD void line_add_text(Lane *lane, const char *text);
 COLD void line_add_value(Lane *lane, const Model *model, Type type, Value value);
 COLD void line_add_buffer(Lane *lane, const Model *model, Type type, const ValueArray *members);
+/* Prints a whole line, or under Time Warp keeps it until its event is committed. */
+COLD void line_show(Partition *part, const char *text);
 /* Both leave the line empty, and return false if the run has failed. */
 COLD bool line_print(Partition *part, Lane *lane, uint32_t machine, Handle self);
 COLD bool line_fail(Lane *lane);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "engine/parallel/phase_lanes.h"
+#include "engine/warp/warp.h"
 
 /* A phase that one lane would finish sooner than this is not worth sharing out. */
 #define LEAST_PHASE_SECONDS 2e-5
@@ -34,12 +35,15 @@ bool partition_needs_redo(const Partition *part, Redo *redo)
 void parallel_free(Partition *part)
 {
     phase_lanes_free(part->parallel.phases);
+    warp_free(part);
     views_free(part);
 }
 
 /* Phases of at least `least_items` go to the lanes. */
 static bool run_phases(Partition *part, int64_t until, int64_t effort, size_t least_items)
 {
+    if (!warp_leave(part))
+        return false;
     part->parallel_from = least_items;
     bool succeeded = part->backend->run_turns(part, until, effort);
     part->parallel_from = SIZE_MAX;
@@ -54,6 +58,22 @@ static size_t least_items(const Tuner *tuner)
                            : LEAST_UNTIMED_ITEMS;
 }
 
+/* Where every entity steps in every turn, a turn is long enough for its barriers. */
+static bool prefers_warp(const Partition *part)
+{
+    return warp_obstacle(part).kind == OBSTACLE_NONE &&
+           (part->spec.regime.work != WORK_TURN || part->spec.has_agents);
+}
+
+static bool run_as_tuned(Partition *part, int64_t until, int64_t effort)
+{
+    Parallel *parallel = &part->parallel;
+    if (!prefers_warp(part) || !tuner_wants_lanes(&parallel->tuner))
+        return run_phases(part, until, effort, least_items(&parallel->tuner));
+    parallel->has_used_lanes = true;
+    return warp_run_turns(part, until, effort);
+}
+
 /* Turn 0 is unlike the rest, so it is not timed. */
 static bool run_timed(Partition *part, int64_t until, int64_t effort)
 {
@@ -63,7 +83,7 @@ static bool run_timed(Partition *part, int64_t until, int64_t effort)
     int64_t period = tuner_period(&parallel->tuner), before = counters_work(&part->lane.counters);
     double started = parallel->team->seconds();
     parallel->has_used_lanes = false;
-    if (!run_phases(part, until, period < effort ? period : effort, least_items(&parallel->tuner)))
+    if (!run_as_tuned(part, until, period < effort ? period : effort))
         return false;
     tuner_record(&parallel->tuner, (double)(counters_work(&part->lane.counters) - before),
                  parallel->team->seconds() - started, parallel->team->size,
@@ -75,9 +95,13 @@ static bool run_period(Partition *part, int64_t until, int64_t effort)
 {
     const Redo *redo = &part->parallel.redo;
     if (redo->is_on && part->world.turn >= redo->turn - 1)
-        return part->backend->run_turns(part, until, effort);
+        return run_phases(part, until, effort, SIZE_MAX);
     if (redo->is_on && until >= redo->turn)
         until = redo->turn - 1;
+    if (part->parallel.method == PARALLEL_WARP)
+        return warp_obstacle(part).kind == OBSTACLE_NONE
+                   ? warp_run_turns(part, until, effort)
+                   : run_phases(part, until, effort, SIZE_MAX);
     return part->parallel.method == PARALLEL_AUTO ? run_timed(part, until, effort)
                                                   : run_phases(part, until, effort, 1);
 }

@@ -11,6 +11,7 @@ typedef struct Parallel {
     Tuner tuner;
     bool has_used_lanes; /* in the tuner's present period */
     struct PhaseLanes *phases;
+    struct Warp *warp;
     Redo redo; /* from the run's options */
 } Parallel;
 

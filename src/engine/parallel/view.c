@@ -7,8 +7,7 @@
 /* A CPU fetches cache lines in pairs. */
 enum { APART = 128 };
 
-/* Zeroed memory that shares no cache line with any other, so that lanes never slow each other. */
-static void *allocate_apart(size_t count, size_t item_size)
+void *allocate_apart(size_t count, size_t item_size)
 {
     size_t size = (count * item_size / APART + 1) * APART;
     void *memory = aligned_alloc(APART, size);

@@ -21,6 +21,9 @@ typedef struct View {
     struct View *next; /* of the same partition */
 } View;
 
+/* Zeroed memory that shares no cache line with any other, so that lanes never slow each other. */
+void *allocate_apart(size_t count, size_t item_size);
+
 /* The view lasts as long as the partition, whose interrupts reach it. NULL when memory runs out. */
 View *view_new(Partition *part);
 void views_free(Partition *part);

@@ -1,0 +1,89 @@
+/* A lane's events and its horizon. */
+#include "engine/warp/lane.h"
+
+/* A round is cut short where it has this many times the events that were meant for it, or this many
+ * words in the undo log for each of those. */
+enum { MOST_EVENTS_FACTOR = 4, MOST_UNDO_WORDS = 256 };
+
+bool warp_break(WarpLane *lane)
+{
+    lane->is_broken = true;
+    warp_lower_horizon(lane, lane->round.gvt);
+    return false;
+}
+
+bool warp_grow_events(WarpLane *lane, size_t more)
+{
+    size_t total = lane->events.count + more, size = event_words(&lane->part->spec) * sizeof(Value);
+    return (total < NO_EVENT &&
+            array_grow(&lane->events.words, &lane->events.capacity, total, size)) ||
+           warp_break(lane);
+}
+
+/* Within a turn the list goes first, since its messages were sent before any in the heap. But a
+ * step in the heap comes before those messages. */
+static void limit_list(WarpLane *lane)
+{
+    lane->list_limit = lane->horizon;
+    if (lane->pending.count == 0)
+        return;
+    const VirtualTime *first = &lane->pending.items[0].time;
+    bool is_step = first->phase < WARP_PHASE_DELIVERY && !lane->part->spec.has_agents;
+    if (first->turn - is_step < lane->list_limit)
+        lane->list_limit = first->turn - is_step;
+}
+
+void warp_lower_horizon(WarpLane *lane, int64_t horizon)
+{
+    lane->horizon = horizon < lane->horizon ? horizon : lane->horizon;
+    limit_list(lane);
+}
+
+/* The turn after GVT is never given up, so that the run always moves on. */
+void warp_bound_memory(WarpLane *lane, int64_t turn)
+{
+    size_t most = lane->round.most_events;
+    if (lane->events.count > MOST_EVENTS_FACTOR * most || lane->undo.count > MOST_UNDO_WORDS * most)
+        warp_lower_horizon(lane, turn - 1 > lane->round.gvt ? turn - 1 : turn);
+    if (lane->undo.count > UINT32_MAX / 2)
+        warp_break(lane);
+}
+
+void warp_make_pending(WarpLane *lane, uint32_t event)
+{
+    WarpEvent *waiting = warp_event(lane, &lane->part->spec, event);
+    PendingEvent rising = {event_time(lane->part, waiting), event};
+    waiting->status = EVENT_PENDING;
+    if (!array_reserve(&lane->pending, lane->pending.count + 1)) {
+        warp_break(lane);
+        return;
+    }
+    PendingEvent *heap = lane->pending.items;
+    size_t at = lane->pending.count++;
+    for (; at > 0 && time_is_before(&rising.time, &heap[(at - 1) / 2].time); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = rising;
+    limit_list(lane);
+}
+
+uint32_t warp_take_pending(WarpLane *lane)
+{
+    PendingEvent *heap = lane->pending.items;
+    if (lane->pending.count > 0)
+        warp_bound_memory(lane, heap[0].time.turn);
+    if (lane->pending.count == 0 || heap[0].time.turn > lane->horizon)
+        return NO_EVENT;
+    uint32_t first = heap[0].event;
+    size_t count = --lane->pending.count, at = 0;
+    PendingEvent sinking = heap[count];
+    for (size_t child = 1; child < count; child = 2 * at + 1) {
+        child += child + 1 < count && time_is_before(&heap[child + 1].time, &heap[child].time);
+        if (!time_is_before(&heap[child].time, &sinking.time))
+            break;
+        heap[at] = heap[child];
+        at = child;
+    }
+    heap[at] = sinking;
+    limit_list(lane);
+    return first;
+}

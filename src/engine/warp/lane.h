@@ -1,0 +1,226 @@
+/* What one lane holds under Time Warp.
+ *
+ * The run goes in rounds. In each, a lane executes its entities' events from GVT to the end of the
+ * window, and keeps all that it needs to undo them. Its agenda holds only what is due after the
+ * window. Everything else here lasts for one round. */
+#ifndef ORRERY_ENGINE_WARP_LANE_H
+#define ORRERY_ENGINE_WARP_LANE_H
+
+#include "engine/warp/event.h"
+
+/* How a machine's entities are shared out, as one lane sees it. */
+typedef struct Stretch {
+    EntityClock *clocks;   /* by row, from HANDLE_NONE; all lanes share the array */
+    uint64_t first, count; /* this lane's rows */
+    uint32_t length;       /* of every lane's stretch but the last */
+    uint32_t first_lane;   /* the owner of row 0 */
+} Stretch;
+
+/* A message or a wake on its way to the lane that owns its entity. */
+typedef struct Mail {
+    int64_t due;   /* or ANTI_MESSAGE */
+    int64_t phase; /* in an anti-message, the number of the urgent mail that it cancels */
+    Value entry[];
+} Mail;
+
+enum { ANTI_MESSAGE = -1 };
+
+/* What one lane has for another, or for itself. Each buffer has a twin, so that the sender can fill
+ * one while the recipient reads the other. */
+typedef struct Channel {
+    ValueArray urgent[2];  /* due within the window; it is read in the next pass */
+    ValueArray later[2];   /* due after the window; it is read in the next round */
+    uint32_t urgent_count; /* in this round, apart from anti-messages */
+} Channel;
+
+/* The undo log has a word for each thing that an event sent. Its low bits say what the rest is. */
+typedef enum SentKind {
+    SENT_TO_AGENDA, /* the entry's address, which holds until the next round */
+    SENT_LATER,     /* a lane, and above that a place in its channel's `later` */
+    SENT_URGENT     /* a lane, and above that the mail's number */
+} SentKind;
+
+enum { SENT_KIND_BITS = 2, SENT_LANE_BITS = 16 };
+
+typedef enum NoteKind {
+    /* These are committed in the order of one thread. */
+    NOTE_JOURNAL,        /* subject: a JournalKind; a and b: a stretch of that journal's items */
+    NOTE_LINE,           /* a: the place of a printed text in the lane's `lines` */
+    NOTE_NEGATIVE_DWELL, /* subject: the site */
+    NOTE_GUARD,          /* subject: a route; a: the RowKind that says what befell its message */
+    NOTE_TURN,           /* sums up a turn's events; a: what they added to `queued` */
+    /* These are only added up. */
+    NOTE_PLACEMENT, /* subject: a slot of the wheel, or WHEEL_SLOTS for its overflow */
+    NOTE_ROUNDING,  /* subject: a duration; a and b: as in RoundingTotals */
+    NOTE_ELEMENTS   /* a: what the event added to the elements of lists */
+} NoteKind;
+
+/* An effect on something that the lanes share. It takes place only if its event is committed. */
+typedef struct Note {
+    uint32_t event, execution;
+    NoteKind kind;
+    uint32_t subject;
+    Value a, b;
+} Note;
+
+typedef struct TimedNote {
+    VirtualTime time;
+    Note note;
+} TimedNote;
+
+typedef ARRAY(TimedNote) TimedNotes;
+
+typedef struct PendingEvent {
+    VirtualTime time;
+    uint32_t event;
+} PendingEvent;
+
+/* The sums over a lane's executed events. A rollback takes its events out again. */
+typedef struct EventTotals {
+    int64_t by_status[EVENT_STATUS_COUNT];
+    int64_t taken, queued, envelopes;
+} EventTotals;
+
+/* What a lane tells the others at the end of a pass. */
+typedef struct PassReport {
+    int64_t horizon;
+    int64_t executions, queued_rise; /* bounds on the round's work, and on the rise of `queued` */
+    bool has_mail, has_failure, is_broken;
+} PassReport;
+
+/* What a lane tells lane 0 of a settled round, for the plan of the next. */
+typedef struct LaneSummary {
+    int64_t events, executions, undone;
+    int64_t lookahead, next_turn;
+} LaneSummary;
+
+/* What lane 0 decides for the next round. */
+typedef struct Round {
+    int64_t gvt, end;
+    uint64_t number;
+    size_t most_events; /* for one lane */
+    bool orders_states; /* Measures are taken within the window, so they need each count's history.
+                         */
+    bool needs_every_turn; /* They are taken even in a turn in which no count changes. */
+    bool is_void;          /* There is no next round. */
+} Round;
+
+typedef struct WarpLane {
+    Partition *part; /* the view's */
+    Stretch *stretches;
+    Round round;
+    int64_t horizon; /* the last turn to execute: the window's end, unless the round is cut short */
+
+    /* The list is the first `listed` events. They came from the agenda, so they are in order of
+     * turn. Any event that needs a finer order, or comes later, waits in the heap `pending`. */
+    struct {
+        Value *words;
+        size_t count, capacity;
+    } events;
+    size_t listed, next_listed;
+    int64_t list_limit; /* the last turn that the list may reach before the heap has its turn */
+    uint32_t stamp;     /* the events of all earlier rounds */
+    ARRAY(PendingEvent) pending;
+
+    uint32_t executing, executions;
+    ValueArray undo; /* for each execution: the cells that it may write, then what it sent */
+    ARRAY(Note) notes;
+    size_t noted[JOURNAL_KINDS]; /* the items of each journal that have their note */
+    size_t journaled;            /* the sum of those for records and moves */
+    Buffer lines;
+    EventTotals totals;
+    int64_t iterations; /* the most that one event's loops may make */
+    int64_t queued_rise;
+
+    int64_t sequence;
+    int64_t agenda_from; /* So many turns from this one on are in reach of the agenda's wheel. */
+    uint64_t agenda_turns;
+    Heap overdue; /* what a round that was cut short left before the agenda's clock */
+    int64_t held_less_sequence, purge_from; /* see queue.c */
+
+    Channel *channels;    /* by recipient */
+    ValueArray *own_mail; /* the urgent buffer that it is filling for itself */
+    RowList *received;    /* by sender: the event that each urgent mail became */
+    int64_t least_later;  /* the earliest turn in this round's `later` */
+    int64_t least_remote; /* the shortest delay of any message so far to another lane */
+    uint64_t pass;
+
+    TimedNotes committing, sorting;
+    LaneSummary summary;
+    int64_t undone; /* executions, in this round */
+    TimeWarpMetrics metrics;
+    bool is_halted; /* by an interrupt */
+    bool is_broken; /* Memory ran out, so the run is lost. */
+
+    uint32_t number, lane_count;
+    struct WarpLane *const *lanes;
+    struct View *view;
+    struct orr_context *agents; /* the view's own, if the model has any */
+    _Alignas(128) PassReport reports[2];
+} WarpLane;
+
+/* Whether `part` is a view whose lane runs ahead. In native code it is a constant under any other
+ * order. */
+ALWAYS_INLINE bool partition_speculates(const Partition *part, const Specialization *spec)
+{
+    return spec->regime.order == ORDER_KEYED && part->warp_lane;
+}
+
+ALWAYS_INLINE WarpEvent *warp_event(const WarpLane *lane, const Specialization *spec, size_t number)
+{
+    return (WarpEvent *)(lane->events.words + number * event_words(spec));
+}
+
+ALWAYS_INLINE EntityClock *warp_clock(const WarpLane *lane, const Specialization *spec,
+                                      const Entry *entry)
+{
+    return lane->stretches[tag_machine(spec, entry_tag(entry))].clocks + entry->target;
+}
+
+ALWAYS_INLINE size_t mail_words(const Specialization *spec)
+{
+    return sizeof(Mail) / sizeof(Value) + warp_width(spec);
+}
+
+/* A message to none is an event of lane 0. */
+static inline uint32_t warp_owner(const WarpLane *lane, uint32_t machine, Handle who)
+{
+    const Stretch *stretch = &lane->stretches[machine];
+    uint32_t owner = stretch->first_lane + (uint32_t)who / stretch->length;
+    return who == HANDLE_NONE ? 0 : owner < lane->lane_count ? owner : owner - lane->lane_count;
+}
+
+/* `sign` is 1 for an event that has just been executed, and -1 for one that is being undone. */
+ALWAYS_INLINE void totals_count(EventTotals *totals, const WarpEvent *event, int64_t sign)
+{
+    totals->by_status[event->status] += sign;
+    totals->taken += sign * event->taken;
+    totals->queued += sign * event->queued;
+    totals->envelopes += sign * event->envelopes;
+}
+
+/* Notes that memory has run out, stops the lane, and returns false. */
+COLD bool warp_break(WarpLane *lane);
+
+/* Makes room for so many more events. */
+bool warp_grow_events(WarpLane *lane, size_t more);
+
+ALWAYS_INLINE bool warp_reserve_events(WarpLane *lane, size_t more)
+{
+    return LIKELY(lane->events.count + more <= lane->events.capacity) ||
+           warp_grow_events(lane, more);
+}
+
+/* Ends the lane's round at `horizon`, unless it ends sooner already. */
+void warp_lower_horizon(WarpLane *lane, int64_t horizon);
+
+/* Cuts the round short if the lane holds too much for it. This is what bounds memory. */
+void warp_bound_memory(WarpLane *lane, int64_t turn);
+
+/* Puts an event in the heap. */
+void warp_make_pending(WarpLane *lane, uint32_t event);
+/* Takes the heap's first event, which may have been cancelled. NO_EVENT if it has none up to the
+ * horizon. */
+uint32_t warp_take_pending(WarpLane *lane);
+
+#endif

@@ -1,0 +1,130 @@
+#include "engine/warp/mail.h"
+
+#include "engine/warp/post.h"
+#include "engine/warp/rollback.h"
+
+static Mail *append_mail(const WarpLane *lane, ValueArray *buffer)
+{
+    size_t at = buffer->count, words = mail_words(&lane->part->spec);
+    if (!array_reserve(buffer, at + words))
+        return NULL;
+    buffer->count = at + words;
+    return (Mail *)(buffer->items + at);
+}
+
+/* A message with no delay is one depth beyond its cause. */
+static uint32_t phase_of_post(const WarpLane *lane, uint32_t tag, int64_t due)
+{
+    const Specialization *spec = &lane->part->spec;
+    const WarpEvent *cause = warp_event(lane, spec, lane->executing);
+    bool is_deeper = due == cause->turn && cause->phase >= WARP_PHASE_DELIVERY;
+    return is_deeper ? cause->phase + 1 : tag_phase(spec, tag);
+}
+
+Entry *warp_post_mail(WarpLane *lane, uint32_t tag, Handle target, int64_t due)
+{
+    uint32_t owner = warp_owner(lane, tag_machine(&lane->part->spec, tag), target);
+    Channel *channel = &lane->channels[owner];
+    bool is_urgent = due <= lane->round.end;
+    ValueArray *buffer =
+        is_urgent ? warp_urgent_mail(lane, owner) : &channel->later[lane->round.number & 1];
+    size_t place = is_urgent ? channel->urgent_count++ : buffer->count;
+    Mail *mail = append_mail(lane, buffer);
+    if (!mail || !array_reserve(&lane->undo, lane->undo.count + 1))
+        return NULL;
+    *mail = (Mail){due, is_urgent ? phase_of_post(lane, tag, due) : 0};
+    lane->undo.items[lane->undo.count++].i =
+        (int64_t)((place << SENT_LANE_BITS | owner) << SENT_KIND_BITS |
+                  (is_urgent ? SENT_URGENT : SENT_LATER));
+    lane->held_less_sequence--;
+    int64_t delay = due - lane->part->world.turn;
+    if (owner != lane->number && delay < lane->least_remote)
+        lane->least_remote = delay;
+    if (!is_urgent && due < lane->least_later)
+        lane->least_later = due;
+    Entry *entry = (Entry *)mail->entry;
+    entry->head = entry_head(tag, due);
+    entry_sequence(&lane->part->spec, entry)->i = lane->sequence++;
+    return entry;
+}
+
+static void mark_cancelled(Entry *entry)
+{
+    entry->head |= entry_head(TAG_CANCELLED, 0);
+}
+
+/* No lane has yet seen what is due after the window, so that is annihilated where it lies. */
+void warp_cancel_sent(WarpLane *lane, Value sent)
+{
+    SentKind kind = (SentKind)(sent.i & ((1 << SENT_KIND_BITS) - 1));
+    uint32_t owner = (uint16_t)(sent.i >> SENT_KIND_BITS);
+    int64_t place = sent.i >> (SENT_KIND_BITS + SENT_LANE_BITS);
+    lane->metrics.anti_messages++;
+    if (kind == SENT_TO_AGENDA) {
+        mark_cancelled((Entry *)sent.i); /* NOLINT(performance-no-int-to-ptr) */
+    } else if (kind == SENT_LATER) {
+        Mail *mail = (Mail *)(lane->channels[owner].later[lane->round.number & 1].items + place);
+        mark_cancelled((Entry *)mail->entry);
+    } else {
+        Mail *anti_message = append_mail(lane, warp_urgent_mail(lane, owner));
+        if (anti_message)
+            *anti_message = (Mail){ANTI_MESSAGE, place};
+        else
+            warp_break(lane);
+    }
+}
+
+/* Whether it is a straggler shows when its time comes to be executed. */
+static void receive_message(WarpLane *lane, uint32_t sender, const Mail *mail)
+{
+    const Specialization *spec = &lane->part->spec;
+    uint32_t number = (uint32_t)lane->events.count;
+    if (!warp_reserve_events(lane, 1) || !array_push(&lane->received[sender], number)) {
+        warp_break(lane);
+        return;
+    }
+    WarpEvent *event = warp_event(lane, spec, lane->events.count++);
+    event->turn = mail->due;
+    event->phase = (uint32_t)mail->phase;
+    entry_copy(event_entry(event), (const Entry *)mail->entry, warp_width(spec));
+    warp_make_pending(lane, number);
+}
+
+/* The buffer may grow meanwhile, if it is the lane's own. */
+static void receive(WarpLane *lane, uint32_t sender, const ValueArray *buffer)
+{
+    size_t words = mail_words(&lane->part->spec);
+    for (size_t at = 0; at < buffer->count && !lane->is_broken; at += words) {
+        const Mail *mail = (const Mail *)(buffer->items + at);
+        if (mail->due == ANTI_MESSAGE)
+            warp_annihilate(lane, lane->received[sender].items[mail->phase]);
+        else
+            receive_message(lane, sender, mail);
+    }
+}
+
+void warp_receive_own_mail(WarpLane *lane)
+{
+    receive(lane, lane->number, lane->own_mail);
+    lane->own_mail->count = 0;
+}
+
+void warp_exchange_mail(WarpLane *lane)
+{
+    uint64_t ended = lane->pass++ & 1;
+    for (uint32_t other = 0; other < lane->lane_count; other++)
+        if (warp_urgent_mail(lane, other)->count > 0)
+            warp_urgent_mail(lane, other)->count = 0;
+    for (uint32_t other = 0; other < lane->lane_count; other++)
+        if (other != lane->number && lane->lanes[other]->reports[ended].has_mail)
+            receive(lane, other, &lane->lanes[other]->channels[lane->number].urgent[ended]);
+    warp_receive_own_mail(lane);
+}
+
+bool warp_has_mail_for_others(const WarpLane *lane)
+{
+    for (uint32_t other = 0; other < lane->lane_count; other++)
+        if (warp_urgent_mail(lane, other)->count > 0)
+            return true;
+    return false;
+}

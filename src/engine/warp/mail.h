@@ -1,0 +1,23 @@
+/* Messages and anti-messages between lanes. A lane's messages to itself go the same way if they are
+ * due within the window, but are received as soon as their event has ended. */
+#ifndef ORRERY_ENGINE_WARP_MAIL_H
+#define ORRERY_ENGINE_WARP_MAIL_H
+
+#include "engine/warp/lane.h"
+
+/* The buffer that a lane is filling for `recipient`. */
+ALWAYS_INLINE ValueArray *warp_urgent_mail(const WarpLane *lane, uint32_t recipient)
+{
+    return &lane->channels[recipient].urgent[recipient == lane->number ? 0 : lane->pass & 1];
+}
+
+/* Sends the anti-message for a word of the undo log. */
+void warp_cancel_sent(WarpLane *lane, Value sent);
+
+/* Receives what the lane has sent to itself, and what that leads it to send. */
+void warp_receive_own_mail(WarpLane *lane);
+/* After a pass's barrier: receives what the others sent in that pass, and starts the next. */
+void warp_exchange_mail(WarpLane *lane);
+bool warp_has_mail_for_others(const WarpLane *lane);
+
+#endif

@@ -1,0 +1,261 @@
+#include "engine/warp/queue.h"
+
+#include "engine/messages.h"
+
+/* Gives an entry of warp_width, with its head set, or NULL when memory runs out. */
+static Entry *enqueue(WarpLane *lane, int64_t due, uint32_t tag)
+{
+    Agenda *agenda = &lane->part->agenda;
+    size_t width = warp_width(&lane->part->spec);
+    lane->held_less_sequence++;
+    Entry *entry = due < agenda_now(agenda) ? heap_push(&lane->overdue, due, width)
+                                            : agenda_push(agenda, due, tag, width);
+    if (entry)
+        entry->head = entry_head(tag, due);
+    else
+        warp_break(lane);
+    return entry;
+}
+
+static void enqueue_copy(WarpLane *lane, int64_t due, const Entry *entry)
+{
+    Entry *copy = enqueue(lane, due, entry_tag(entry));
+    if (copy)
+        entry_copy(copy, entry, warp_width(&lane->part->spec));
+}
+
+static bool is_live_envelope(const Entry *entry)
+{
+    return !(entry_tag(entry) & (TAG_WAKE | TAG_CANCELLED));
+}
+
+static void filter_queue(WarpLane *lane, EntryFilter *keep, void *context)
+{
+    size_t width = warp_width(&lane->part->spec);
+    agenda_filter(&lane->part->agenda, width, keep, context);
+    heap_filter(&lane->overdue, width, keep, context);
+}
+
+/* How many entries the queue has. Every post takes a sequence number, so the commonest way into the
+ * queue needs no count of its own. */
+static int64_t count_held(const WarpLane *lane)
+{
+    return lane->sequence + lane->held_less_sequence;
+}
+
+static bool keep_live_envelope(void *context, int64_t due, const Entry *entry)
+{
+    (void)due;
+    ((WarpLane *)context)->held_less_sequence -= !is_live_envelope(entry);
+    return is_live_envelope(entry);
+}
+
+static void enqueue_wakes(WarpLane *lane, uint32_t machine)
+{
+    const int64_t *wakes = lane->part->world.tables[machine].wake;
+    const Stretch *own = &lane->stretches[machine];
+    for (uint64_t row = own->first; row < own->first + own->count; row++) {
+        assert(wakes[row] > lane->round.gvt);
+        Entry *wake = wakes[row] > TURN_MAX ? NULL : enqueue(lane, wakes[row], TAG_WAKE | machine);
+        if (wake)
+            wake->target = (Handle)row;
+    }
+}
+
+/* Throws away stale wakes and cancelled entries. It is done whenever the queue has doubled, so that
+ * each costs O(1) on average. */
+static void purge(WarpLane *lane)
+{
+    filter_queue(lane, keep_live_envelope, lane);
+    int64_t rows = 0;
+    for (size_t i = 0; i < lane->part->machines.count; i++) {
+        enqueue_wakes(lane, lane->part->machines.items[i]);
+        rows += (int64_t)lane->stretches[lane->part->machines.items[i]].count;
+    }
+    lane->purge_from = 2 * count_held(lane) + rows + STALE_WAKES_IGNORED;
+}
+
+void warp_collect_fossils(WarpLane *lane)
+{
+    for (size_t i = 0; lane->horizon < lane->round.end && i < lane->events.count; i++) {
+        const WarpEvent *event = warp_event(lane, &lane->part->spec, i);
+        if (event->status < EVENT_CANCELLED && !(entry_tag(event_entry(event)) & TAG_EVERY_TURN))
+            enqueue_copy(lane, event->turn, event_entry(event));
+    }
+    lane->stamp += (uint32_t)lane->events.count;
+    lane->events.count = lane->listed = lane->next_listed = lane->pending.count = 0;
+    lane->undo.count = lane->notes.count = lane->lines.size = 0;
+    for (uint32_t other = 0; other < lane->lane_count; other++)
+        lane->received[other].count = lane->channels[other].urgent_count = 0;
+}
+
+/* What `sender` sent to `recipient` in the round before `round`. */
+static const ValueArray *later_mail(const WarpLane *sender, uint32_t recipient, uint64_t round)
+{
+    return &sender->channels[recipient].later[(round - 1) & 1];
+}
+
+void warp_collect_mail(WarpLane *lane)
+{
+    size_t words = mail_words(&lane->part->spec);
+    for (uint32_t other = 0; other < lane->lane_count; other++) {
+        ValueArray buffer = *later_mail(lane->lanes[other], lane->number, lane->round.number);
+        for (size_t at = 0; at < buffer.count; at += words) {
+            const Mail *mail = (const Mail *)(buffer.items + at);
+            __builtin_prefetch(buffer.items + at + 8 * words);
+            enqueue_copy(lane, mail->due, (const Entry *)mail->entry);
+        }
+        lane->channels[other].later[lane->round.number & 1].count = 0;
+    }
+    lane->least_later = TURN_FOREVER;
+    if (count_held(lane) >= lane->purge_from)
+        purge(lane);
+}
+
+/* An agenda that has run empty would go back to its small queue, in which entries move. */
+void warp_open_agenda(WarpLane *lane)
+{
+    Agenda *agenda = &lane->part->agenda;
+    assert(agenda->small.count == 0);
+    agenda->mode = AGENDA_WHEEL;
+    int64_t now = agenda_now(agenda), last = wheel_last_turn(now);
+    lane->agenda_from = lane->round.end < now ? now : lane->round.end + 1;
+    lane->agenda_turns = lane->agenda_from <= last ? (uint64_t)(last - lane->agenda_from) + 1 : 0;
+}
+
+int64_t warp_next_turn(const WarpLane *lane)
+{
+    if (lane->horizon < lane->round.end)
+        return lane->horizon + 1;
+    int64_t queued = lane->overdue.count > 0
+                         ? lane->overdue.nodes[0].due
+                         : agenda_lower_bound(&lane->part->agenda, warp_width(&lane->part->spec));
+    return queued < lane->least_later ? queued : lane->least_later;
+}
+
+typedef struct Dealer {
+    WarpLane *const *lanes;
+    int64_t sequence;
+} Dealer;
+
+static bool deal_entry(void *context, int64_t due, const Entry *entry)
+{
+    Dealer *dealer = context;
+    const Specialization *spec = &dealer->lanes[0]->part->spec;
+    if (!is_live_envelope(entry))
+        return false;
+    uint32_t tag = entry_tag(entry);
+    uint32_t owner = warp_owner(dealer->lanes[0], tag_machine(spec, tag), entry->target);
+    Entry *copy = enqueue(dealer->lanes[owner], due, tag);
+    if (copy) {
+        entry_copy(copy, entry, spec->width);
+        entry_sequence(spec, copy)->i = dealer->sequence++;
+    }
+    return false;
+}
+
+static void empty_agenda(Agenda *agenda, AgendaMode mode, int64_t now)
+{
+    agenda_free(agenda);
+    agenda->mode = mode;
+    agenda->small.count = 0;
+    agenda->wheel.now = now;
+}
+
+bool warp_deal_agenda(Partition *part, WarpLane *const *lanes)
+{
+    uint32_t count = lanes[0]->lane_count;
+    for (uint32_t i = 0; i < count; i++) {
+        empty_agenda(&lanes[i]->part->agenda, AGENDA_WHEEL, part->world.turn);
+        lanes[i]->held_less_sequence = lanes[i]->purge_from = 0;
+    }
+    Dealer dealer = {lanes, 0};
+    agenda_filter(&part->agenda, part->spec.width, deal_entry, &dealer);
+    agenda_free(&part->agenda);
+    bool dealt = true;
+    for (uint32_t i = 0; i < count; i++) {
+        lanes[i]->sequence = dealer.sequence;
+        lanes[i]->held_less_sequence -= dealer.sequence;
+        dealt &= !lanes[i]->is_broken;
+    }
+    return dealt;
+}
+
+typedef struct Gathered {
+    int64_t turn_sent, sequence, due;
+    const Entry *envelope;
+} Gathered;
+
+typedef struct Gatherer {
+    const Specialization *spec;
+    ARRAY(Gathered) found;
+    bool failed;
+} Gatherer;
+
+static bool gather_entry(void *context, int64_t due, const Entry *entry)
+{
+    Gatherer *gatherer = context;
+    const Specialization *spec = gatherer->spec;
+    if (is_live_envelope(entry))
+        gatherer->failed |=
+            !array_push(&gatherer->found, (Gathered){envelope_turn_sent(spec, entry),
+                                                     entry_sequence(spec, entry)->i, due, entry});
+    return true;
+}
+
+static void gather_lane(Gatherer *gatherer, WarpLane *lane)
+{
+    filter_queue(lane, gather_entry, gatherer);
+    for (uint32_t other = 0; other < lane->lane_count; other++) {
+        const ValueArray *buffer = later_mail(lane, other, lane->round.number + 1);
+        for (size_t at = 0; at < buffer->count; at += mail_words(gatherer->spec)) {
+            const Mail *mail = (const Mail *)(buffer->items + at);
+            gather_entry(gatherer, mail->due, (const Entry *)mail->entry);
+        }
+    }
+}
+
+static int compare_gathered(const void *first, const void *second)
+{
+    const Gathered *a = first, *b = second;
+    if (a->turn_sent != b->turn_sent)
+        return a->turn_sent < b->turn_sent ? -1 : 1;
+    return (a->sequence > b->sequence) - (a->sequence < b->sequence);
+}
+
+/* The serial engine expects a turn's envelopes by the turn sent, and one sender's in its order. */
+static bool push_gathered(Partition *part, Gathered *found, size_t count)
+{
+    if (count > 1)
+        qsort(found, count, sizeof *found, compare_gathered);
+    for (size_t i = 0; i < count; i++) {
+        Entry *copy = agenda_push(&part->agenda, found[i].due, entry_tag(found[i].envelope),
+                                  part->spec.width);
+        if (!copy)
+            return false;
+        entry_copy(copy, found[i].envelope, part->spec.width);
+    }
+    return true;
+}
+
+bool warp_gather_agenda(Partition *part, WarpLane *const *lanes)
+{
+    Gatherer gatherer = {.spec = &part->spec};
+    for (uint32_t i = 0; i < lanes[0]->lane_count; i++)
+        gather_lane(&gatherer, lanes[i]);
+    assert(gatherer.failed || (int64_t)gatherer.found.count == part->envelopes);
+    empty_agenda(&part->agenda, part->agenda.mode == AGENDA_HEAP ? AGENDA_HEAP : AGENDA_SMALL,
+                 part->world.turn);
+    bool pushed =
+        !gatherer.failed && push_gathered(part, gatherer.found.items, gatherer.found.count);
+    array_free(&gatherer.found);
+    for (uint32_t i = 0; i < lanes[0]->lane_count; i++)
+        warp_free_queue(lanes[i]);
+    return pushed && wake_rebuild(part);
+}
+
+void warp_free_queue(WarpLane *lane)
+{
+    agenda_free(&lane->part->agenda);
+    heap_free(&lane->overdue);
+}

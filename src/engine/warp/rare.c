@@ -1,0 +1,168 @@
+#include "engine/warp/rare.h"
+
+#include <string.h>
+
+#include "engine/agent/agent.h"
+#include "engine/messages.h"
+#include "engine/warp/post.h"
+#include "engine/warp/rollback.h"
+
+static bool is_watched_alike(const Specialization *spec, const WarpEvent *event, uint32_t as)
+{
+    uint32_t route = envelope_route(event_entry(event));
+    return spec->layout.schema.routes[route].watched && spec->routes[route].watched_as == as;
+}
+
+bool warp_is_looping(WarpLane *lane, WarpEvent *event)
+{
+    const Specialization *spec = &lane->part->spec;
+    uint32_t watched_as = spec->routes[envelope_route(event_entry(event))].watched_as;
+    for (uint32_t number = event->previous; number != NO_EVENT;) {
+        const WarpEvent *earlier = warp_event(lane, spec, number);
+        if (earlier->turn != event->turn || earlier->phase < WARP_PHASE_DELIVERY)
+            break;
+        if (is_watched_alike(spec, earlier, watched_as)) {
+            event->depths = earlier->depths + (earlier->phase != event->phase);
+            break;
+        }
+        number = earlier->previous;
+    }
+    return event->depths > spec->regime.message_cascade_depth;
+}
+
+static void note_guard(WarpLane *lane, const WarpEvent *event, RowKind kind)
+{
+    warp_note(lane, NOTE_GUARD, envelope_route(event_entry(event)), (Value){kind}, (Value){0});
+}
+
+EventStatus warp_skip(WarpLane *lane, const WarpEvent *event, RowKind guard)
+{
+    message_skip(lane->part, event_entry(event), guard);
+    note_guard(lane, event, guard);
+    return EVENT_SKIPPED;
+}
+
+/* The view's counters say what became of the message. */
+EventStatus warp_explain_undelivered(WarpLane *lane, const WarpEvent *event)
+{
+    Lane *counted = &lane->part->lane;
+    EventStatus status = counted->counters.mailbox_drops > 0 ? EVENT_INBOX_FULL
+                         : counted->messages_ignored > 0     ? EVENT_IGNORED
+                                                             : EVENT_DROPPED;
+    if (status == EVENT_INBOX_FULL)
+        note_guard(lane, event, ROW_MAILBOX_DROP);
+    counted->counters.mailbox_drops = counted->messages_ignored = 0;
+    return status;
+}
+
+static bool save_agent(WarpLane *lane, uint32_t machine, Handle who, bool is_step)
+{
+    bool saved = agents_save_one(lane->part, machine, who, is_step, &lane->undo);
+    warp_bound_memory(lane, lane->part->world.turn);
+    return saved || warp_break(lane);
+}
+
+static EventStatus step_agent(WarpLane *lane, WarpEvent *event, uint32_t machine, Handle who)
+{
+    Partition *view = lane->part;
+    if (!agents_is_due(view, machine, who))
+        return EVENT_STALE;
+    event->taken = view->world.tables[machine].wake[who] == event->turn;
+    if (!warp_save(lane, view, &view->spec, machine, &AGENT_STEP_WRITES, who) ||
+        !save_agent(lane, machine, who, true) || !agents_step_woken(view, machine, who))
+        return EVENT_FAILED;
+    if (lane->round.orders_states)
+        warp_note_state(lane, machine, event);
+    return EVENT_STEPPED;
+}
+
+EventStatus warp_speculate_agent(WarpLane *lane, WarpEvent *event)
+{
+    Partition *view = lane->part;
+    const Entry *entry = event_entry(event);
+    uint32_t machine = tag_machine(&view->spec, entry_tag(entry));
+    if (entry_tag(entry) & TAG_WAKE)
+        return step_agent(lane, event, machine, entry->target);
+    int64_t delivered = view->lane.counters.messages_delivered;
+    if ((entry->target != HANDLE_NONE && !save_agent(lane, machine, entry->target, false)) ||
+        !agents_deliver_one(view, entry))
+        return EVENT_FAILED;
+    return view->lane.counters.messages_delivered != delivered
+               ? EVENT_DELIVERED
+               : warp_explain_undelivered(lane, event);
+}
+
+/* A machine whose states have an index has journaled the move by itself. */
+void warp_note_state(WarpLane *lane, uint32_t machine, const WarpEvent *event)
+{
+    World *world = &lane->part->world;
+    const Machine *about = &world->layout.schema.machines[machine];
+    Handle who = event_entry(event)->target;
+    int64_t from = lane->undo.items[event->undo_from].i, to = world->tables[machine].state[who];
+    if (from != to && !about->lists_states && !about->is_grouped)
+        world_note_move(world, (IndexMove){machine, true, who, from, to});
+}
+
+/* Events run out of order, so the view's count never falls. Then it cannot hide a passed limit. */
+void warp_note_elements(WarpLane *lane, int64_t before)
+{
+    int64_t *elements = &lane->part->world.elements;
+    warp_note(lane, NOTE_ELEMENTS, 0, (Value){*elements - before}, (Value){0});
+    *elements = *elements > before ? *elements : before;
+}
+
+void warp_note_line(WarpLane *lane, const char *text)
+{
+    warp_note(lane, NOTE_LINE, 0, (Value){(int64_t)lane->lines.size}, (Value){0});
+    buffer_put(&lane->lines, text, strlen(text) + 1);
+    if (lane->lines.failed)
+        warp_break(lane);
+}
+
+static void note_journal(WarpLane *lane, JournalKind kind, size_t length)
+{
+    if (length == lane->noted[kind])
+        return;
+    warp_note(lane, NOTE_JOURNAL, kind, (Value){(int64_t)lane->noted[kind]},
+              (Value){(int64_t)length});
+    lane->noted[kind] = length;
+}
+
+void warp_note_journals(WarpLane *lane)
+{
+    Partition *view = lane->part;
+    const Journals *journals = view->journals;
+    if (view->spec.layout.log != LOG_NONE)
+        world_flush_log(&view->world);
+    if (view->lane.log.status != ORR_OK || journals->moves.failed)
+        warp_break(lane);
+    note_journal(lane, JOURNAL_RECORDS, journals->records.count);
+    note_journal(lane, JOURNAL_MOVES, journals->moves.count);
+    note_journal(lane, JOURNAL_ROWS, journals->rows.count);
+    lane->journaled = journals->records.count + journals->moves.count;
+    DurationNotes *durations = &view->lane.durations;
+    for (uint32_t i = 0; i < durations->negative_count; i++)
+        warp_note(lane, NOTE_NEGATIVE_DWELL, durations->negative_sites[i], (Value){0}, (Value){0});
+    durations->negative_count = 0;
+}
+
+void warp_halt(WarpLane *lane)
+{
+    lane->is_halted = true;
+    warp_lower_horizon(lane, lane->round.gvt);
+}
+
+/* The failure may be of a state that never comes to be. So the event is left with no effect, and
+ * counts as a failure only if it is still there when the round has settled. */
+void warp_contain_failure(WarpLane *lane, WarpEvent *event)
+{
+    Lane *failed = &lane->part->lane;
+    if (failed->failure.kind == FAILURE_OF_MEMORY || lane->is_broken) {
+        warp_break(lane);
+        return;
+    }
+    warp_undo_effects(lane, event);
+    failed->failure.kind = FAILURE_NONE;
+    failed->stash.count = failed->line.size = 0;
+    failed->counters.mailbox_drops = failed->messages_ignored = 0;
+}

@@ -1,0 +1,239 @@
+/* The lanes' common course through a round.
+ *
+ * Each lane executes its events up to the window's end, and then the lanes exchange the messages
+ * and anti-messages that are due within it. That is a pass. After a pass with no such mail, nothing
+ * can be rolled back any more: GVT is the window's end, and the round is committed. */
+#include <string.h>
+
+#include "engine/parallel/view.h"
+#include "engine/warp/mail.h"
+#include "engine/warp/queue.h"
+#include "engine/warp/rollback.h"
+#include "engine/warp/state.h"
+
+/* The widest window in which measures may have to be taken at every turn. */
+enum { MOST_TICKS = 1 << 16 };
+
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static void wait_for_all(const Warp *warp)
+{
+    Team *team = warp->part->parallel.team;
+    team->barrier(team);
+}
+
+/* Each lane may use up its share of what a limit has left. An event that passes that fails, and the
+ * serial engine then finds out whether the limit itself is passed. */
+static void share_limits(const Warp *warp, Partition *view)
+{
+    Limits *limits = &view->limits;
+    int64_t lanes = warp->lane_count, elements = view->world.elements;
+    limits->messages =
+        view->envelopes + least((limits->messages - view->envelopes) / lanes, INT32_MAX);
+    limits->elements = elements + (limits->elements - elements) / lanes;
+    limits->iterations = least(limits->iterations, warp->iterations);
+}
+
+static void open_round(const Warp *warp, WarpLane *lane)
+{
+    view_open(lane->view, warp->part);
+    lane->part->warp_lane = lane;
+    lane->part->agents = lane->agents;
+    share_limits(warp, lane->part);
+    lane->round = warp->round;
+    lane->horizon = lane->list_limit = lane->round.end;
+    lane->iterations = warp->iterations;
+    lane->totals = (EventTotals){0};
+    lane->executions = 0;
+    lane->journaled = 0;
+    lane->undone = lane->queued_rise = 0;
+    memset(lane->noted, 0, sizeof lane->noted);
+    warp_collect_mail(lane);
+}
+
+/* Reports, waits, and sums up all the lanes' reports. The horizon is the lowest. */
+static PassReport end_pass(const Warp *warp, WarpLane *lane, bool *horizons_agree)
+{
+    lane->reports[lane->pass & 1] = (PassReport){
+        .horizon = lane->horizon,
+        .executions = lane->executions,
+        .queued_rise = lane->queued_rise,
+        .has_mail = warp_has_mail_for_others(lane),
+        .has_failure = lane->totals.by_status[EVENT_FAILED] > 0 || lane->is_halted,
+        .is_broken = lane->is_broken,
+    };
+    wait_for_all(warp);
+    PassReport all = {.horizon = lane->horizon};
+    *horizons_agree = true;
+    for (uint32_t i = 0; i < lane->lane_count; i++) {
+        const PassReport *report = &lane->lanes[i]->reports[lane->pass & 1];
+        *horizons_agree &= report->horizon == lane->horizon;
+        all.horizon = least(all.horizon, report->horizon);
+        all.executions += report->executions;
+        all.queued_rise += report->queued_rise;
+        all.has_mail |= report->has_mail;
+        all.has_failure |= report->has_failure;
+        all.is_broken |= report->is_broken;
+    }
+    return all;
+}
+
+/* Makes passes until every lane has executed the true events up to one horizon, and no others. */
+static PassReport settle(const Warp *warp, WarpLane *lane, bool is_first)
+{
+    for (int64_t rolled_back_to = lane->round.end;; is_first = false) {
+        warp->part->backend->warp_pass(lane, is_first);
+        if (lane->horizon < rolled_back_to && !lane->is_broken)
+            warp_roll_back_to_horizon(lane);
+        rolled_back_to = lane->horizon;
+        bool horizons_agree;
+        PassReport all = end_pass(warp, lane, &horizons_agree);
+        if (all.is_broken)
+            return all;
+        warp_lower_horizon(lane, all.horizon);
+        warp_exchange_mail(lane);
+        if (horizons_agree && !all.has_mail)
+            return all;
+    }
+}
+
+static bool settle_at(const Warp *warp, WarpLane *lane, int64_t horizon)
+{
+    warp_lower_horizon(lane, horizon);
+    return !settle(warp, lane, false).is_broken;
+}
+
+static bool may_pass_work_limit(const Partition *part, const PassReport *all)
+{
+    return all->executions > part->limits.work - counters_work(&part->lane.counters);
+}
+
+/* The serial engine executes the window again, and so fails just as one thread does. If it does not
+ * fail, it goes on for long enough to pay for moving the agenda twice. */
+static void give_up_round(Warp *warp, int64_t horizon)
+{
+    const Partition *part = warp->part;
+    warp->serial_turn = horizon;
+    warp->serial_work = counters_work(&part->lane.counters) + part->queued;
+    warp->iterations = least(warp->iterations, INT64_MAX / 2) * 2;
+}
+
+static bool needs_turn_sums(const Warp *warp, const PassReport *all)
+{
+    const Partition *part = warp->part;
+    return part->queued + all->queued_rise > part->outcome.queue.peak_queued ||
+           warp->round.needs_every_turn;
+}
+
+/* A sample that scans needs every entity at its turn. Any other is taken from the history of the
+ * counts, but keeping that costs more than ending a window that is half done. */
+static int64_t end_for_measures(const Warp *warp, int64_t end)
+{
+    const Partition *part = warp->part;
+    const WarpPlan *plan = warp->plan;
+    int64_t first = warp->first_turn;
+    if (plan->turn_measures_scan)
+        end = least(end, first);
+    if (plan->turn_measures_read_time && part->spec.regime.clock == CLOCK_TICK)
+        end = least(end, first + MOST_TICKS);
+    if (plan->series_scan || part->next_sample - first >= (end - first) / 2)
+        end = least(end, part->next_sample);
+    return end;
+}
+
+void warp_plan_round(Warp *warp)
+{
+    const Partition *part = warp->part;
+    int64_t gvt = part->world.turn, last = least(warp->until, part->last_turn);
+    bool skips = part->spec.regime.clock == CLOCK_EVENT && warp->next_turn > gvt;
+    warp->first_turn = skips ? least(warp->next_turn, last) : gvt + 1;
+    int64_t end = end_for_measures(warp, least(warp->first_turn + warp->window.turns - 1, last));
+    warp->round = (Round){
+        .gvt = gvt,
+        .end = end,
+        .number = warp->round.number + 1,
+        .most_events = 2 * WINDOW_EVENTS,
+        .orders_states = warp->plan->has_turn_measures || part->next_sample < end,
+        .needs_every_turn = warp->plan->turn_measures_read_time || warp->plan->turn_measures_scan,
+    };
+}
+
+static RoundSummary summarize_round(Warp *warp, int64_t horizon)
+{
+    RoundSummary summary = {.turns = horizon - warp->first_turn + 1,
+                            .was_cut = horizon < warp->round.end,
+                            .lookahead = TURN_FOREVER};
+    warp->next_turn = TURN_FOREVER;
+    for (uint32_t i = 0; i < warp->lane_count; i++) {
+        const LaneSummary *lane = &warp->lanes.items[i]->summary;
+        summary.most_events =
+            lane->events > summary.most_events ? lane->events : summary.most_events;
+        summary.committed += lane->executions - lane->undone;
+        summary.undone += lane->undone;
+        summary.lookahead = least(summary.lookahead, lane->lookahead);
+        warp->next_turn = least(warp->next_turn, lane->next_turn);
+    }
+    return summary;
+}
+
+/* Lane 0's work between two rounds. */
+static void go_on(Warp *warp, int64_t horizon)
+{
+    Partition *part = warp->part;
+    RoundSummary summary = summarize_round(warp, horizon);
+    if (summary.turns > 0)
+        window_adapt(&warp->window, &summary);
+    warp->effort -= summary.committed + 1;
+    if (warp->failed || warp->effort <= 0 || warp->serial_turn > horizon ||
+        horizon >= least(warp->until, part->last_turn) || flag_is_set(&part->lane.pause_requested))
+        warp->round.is_void = true;
+    else
+        warp_plan_round(warp);
+}
+
+/* The run has ended within the window, so all that lies beyond that turn is undone. */
+static void cut_round(Warp *warp, WarpLane *lane)
+{
+    if (!settle_at(warp, lane, warp->committed))
+        return;
+    warp_prepare_commit(warp, lane, false);
+    wait_for_all(warp);
+    if (lane->number == 0)
+        warp_close_round(warp);
+}
+
+/* Says whether another round follows. */
+static bool run_round(Warp *warp, WarpLane *lane)
+{
+    open_round(warp, lane);
+    PassReport all = settle(warp, lane, true);
+    bool gives_up = all.has_failure || may_pass_work_limit(warp->part, &all);
+    if (all.is_broken || (gives_up && !settle_at(warp, lane, lane->round.gvt)))
+        return false;
+    warp_prepare_commit(warp, lane, needs_turn_sums(warp, &all));
+    wait_for_all(warp);
+    if (lane->number == 0) {
+        if (gives_up)
+            give_up_round(warp, all.horizon > lane->round.gvt ? all.horizon : lane->round.gvt + 1);
+        warp_commit_turns(warp, lane->horizon);
+        if (warp->committed == lane->horizon) {
+            warp_close_round(warp);
+            go_on(warp, lane->horizon);
+        }
+    }
+    wait_for_all(warp);
+    bool is_cut = warp->committed < lane->horizon;
+    if (is_cut)
+        cut_round(warp, lane);
+    warp_collect_fossils(lane);
+    return !is_cut && !warp->round.is_void;
+}
+
+void warp_run_rounds(void *warp, uint32_t lane)
+{
+    while (run_round(warp, ((Warp *)warp)->lanes.items[lane]))
+        continue;
+}

@@ -1,0 +1,49 @@
+/* What the lanes of a partition share under Time Warp. Only lane 0 writes it, while the others
+ * wait.
+ */
+#ifndef ORRERY_ENGINE_WARP_STATE_H
+#define ORRERY_ENGINE_WARP_STATE_H
+
+#include "engine/warp/lane.h"
+#include "engine/warp/window.h"
+
+/* The notes that a lane has left to commit. */
+typedef struct NoteCursor {
+    const TimedNote *next, *end;
+} NoteCursor;
+
+typedef struct Warp {
+    Partition *part;
+    const WarpPlan *plan;
+    ARRAY(WarpLane *) lanes; /* as many as the largest team so far */
+    uint32_t lane_count;     /* of those that hold the agenda; 0 if the partition has it */
+    EntityClock *clocks;
+    NoteCursor *cursors; /* by lane */
+
+    Round round;
+    Window window;
+    int64_t first_turn; /* of the window: the first in which something may be due */
+    int64_t next_turn;  /* the same, for the next window */
+    int64_t until, effort;
+    int64_t iterations; /* that one event may spend on loops before it counts as failed */
+
+    int64_t committed; /* the round's last turn: its horizon, unless the run ended before that */
+    bool stops, failed;
+    /* After a round that was given up, the serial engine runs until it is past both of these. */
+    int64_t serial_turn, serial_work;
+} Warp;
+
+/* A team's job: runs rounds until `until` or `effort` is reached, or the serial engine is needed.
+ * Warp.round must be the first. */
+void warp_run_rounds(void *warp, uint32_t lane);
+/* Plans the round that follows the partition's present turn. */
+void warp_plan_round(Warp *warp);
+
+/* Puts the notes of a lane's settled events in order, and leaves its sums in its view. */
+void warp_prepare_commit(const Warp *warp, WarpLane *lane, bool sums_turns);
+/* Commits the lanes' notes in order and takes the measures, up to the horizon or the run's end. */
+void warp_commit_turns(Warp *warp, int64_t horizon);
+/* Once the lanes have nothing beyond Warp.committed: adds their sums to the partition's. */
+void warp_close_round(Warp *warp);
+
+#endif

@@ -1,0 +1,237 @@
+/* Moving a partition to the lanes and back. */
+#include "engine/warp/warp.h"
+
+#include <string.h>
+
+#include "engine/agent/agent.h"
+#include "engine/parallel/phase_lanes.h"
+#include "engine/warp/queue.h"
+#include "engine/warp/state.h"
+
+/* At first, an event may spend a few milliseconds on its loops. */
+enum { FIRST_ITERATIONS = 1 << 20 };
+
+static bool add_lane(Warp *warp)
+{
+    WarpLane *lane = allocate_apart(1, sizeof *lane);
+    if (!lane || !array_push(&warp->lanes, lane)) {
+        free(lane);
+        return false;
+    }
+    lane->number = (uint32_t)warp->lanes.count - 1;
+    lane->view = view_new(warp->part);
+    if (!lane->view)
+        return false;
+    lane->part = &lane->view->part;
+    lane->part->outcome.failure = ""; /* Only the serial engine describes a failure. */
+    lane->stretches = allocate_apart(warp->part->model->schema.machine_count, sizeof(Stretch));
+    return lane->stretches != NULL;
+}
+
+/* Frees what depends on the team's size, or holds the agenda. */
+static void release_lane(WarpLane *lane)
+{
+    for (uint32_t i = 0; lane->channels && lane->received && i < lane->lane_count; i++) {
+        for (size_t twin = 0; twin < 2; twin++) {
+            array_free(&lane->channels[i].urgent[twin]);
+            array_free(&lane->channels[i].later[twin]);
+        }
+        array_free(&lane->received[i]);
+    }
+    free(lane->channels);
+    free(lane->received);
+    lane->channels = NULL;
+    lane->received = NULL;
+    agents_free_copy(lane->agents, lane->part);
+    lane->agents = NULL;
+    if (lane->part)
+        warp_free_queue(lane);
+}
+
+static void release_lanes(Warp *warp)
+{
+    for (size_t i = 0; i < warp->lanes.count; i++)
+        release_lane(warp->lanes.items[i]);
+    free(warp->clocks);
+    free(warp->cursors);
+    warp->clocks = NULL;
+    warp->cursors = NULL;
+    warp->lane_count = 0;
+}
+
+static bool equip_lane(Warp *warp, WarpLane *lane)
+{
+    Partition *part = warp->part;
+    view_open(lane->view, part);
+    lane->lanes = warp->lanes.items;
+    lane->lane_count = warp->lane_count;
+    lane->least_remote = TURN_FOREVER;
+    lane->pass = 0;
+    lane->round = (Round){.gvt = part->world.turn};
+    lane->channels = allocate_apart(lane->lane_count, sizeof *lane->channels);
+    lane->received = allocate_apart(lane->lane_count, sizeof *lane->received);
+    lane->agents = part->agents ? agents_copy(part) : NULL;
+    if (!lane->channels || !lane->received || (part->agents && !lane->agents))
+        return false;
+    lane->own_mail = &lane->channels[lane->number].urgent[0];
+    return true;
+}
+
+/* Lanes own equal stretches of a machine's rows. Machines with fewer entities than there are lanes
+ * take turns, so that they do not all fall to lane 0. */
+static void share_machine(Warp *warp, uint32_t machine, EntityClock *clocks, uint32_t *next_lane)
+{
+    uint32_t rows = warp->part->world.tables[machine].count, lanes = warp->lane_count;
+    uint32_t length = rows > 0 ? (rows - 1) / lanes + 1 : 1;
+    uint32_t first_lane = rows < lanes ? *next_lane : 0;
+    *next_lane = rows < lanes ? (*next_lane + rows) % lanes : *next_lane;
+    for (uint32_t i = 0; i < lanes; i++) {
+        uint64_t first = (uint64_t)i * length, left = first < rows ? rows - first : 0;
+        warp->lanes.items[(first_lane + i) % lanes]->stretches[machine] =
+            (Stretch){clocks, first, left < length ? left : length, length, first_lane};
+    }
+}
+
+static bool share_entities(Warp *warp)
+{
+    const Partition *part = warp->part;
+    warp->clocks = calloc((size_t)part->world.live + part->machines.count, sizeof *warp->clocks);
+    EntityClock *clocks = warp->clocks;
+    uint32_t next_lane = 0;
+    for (size_t i = 0; clocks && i < part->machines.count; i++) {
+        uint32_t machine = part->machines.items[i];
+        share_machine(warp, machine, clocks + 1, &next_lane);
+        clocks += 1 + part->world.tables[machine].count;
+    }
+    return clocks != NULL;
+}
+
+static bool prepare_searches(Partition *part)
+{
+    const Schema *schema = &part->model->schema;
+    bool prepared = true;
+    for (size_t i = 0; prepared && i < part->machines.count; i++)
+        prepared = phase_prepare_routine(part, part->spec.machines[part->machines.items[i]].step);
+    for (uint32_t i = 0; prepared && i < schema->route_count; i++)
+        if (schema->machines[schema->routes[i].recipient].partition == part->world.partition)
+            prepared = phase_prepare_routine(part, part->spec.routes[i].deliver);
+    return prepared;
+}
+
+static bool enter(Warp *warp, uint32_t lane_count)
+{
+    while (warp->lanes.count < lane_count)
+        if (!add_lane(warp))
+            return false;
+    warp->lane_count = lane_count;
+    warp->round.number = 0;
+    warp->next_turn = 0;
+    warp->cursors = calloc(lane_count, sizeof *warp->cursors);
+    for (uint32_t i = 0; i < lane_count; i++)
+        if (!equip_lane(warp, warp->lanes.items[i]))
+            return false;
+    return warp->cursors && share_entities(warp) && prepare_searches(warp->part) &&
+           warp_deal_agenda(warp->part, warp->lanes.items);
+}
+
+bool warp_leave(Partition *part)
+{
+    Warp *warp = part->parallel.warp;
+    if (!warp || warp->lane_count == 0)
+        return true;
+    bool gathered = part->ended || warp_gather_agenda(part, warp->lanes.items);
+    release_lanes(warp);
+    return gathered || lane_out_of_memory(&part->lane);
+}
+
+static Warp *find_warp(Partition *part)
+{
+    if (part->parallel.warp)
+        return part->parallel.warp;
+    Warp *warp = part->parallel.warp = allocate_apart(1, sizeof *warp);
+    if (warp)
+        *warp = (Warp){.part = part,
+                       .plan = &part->program->warp_plans[part->world.partition],
+                       .window = {1},
+                       .iterations = FIRST_ITERATIONS};
+    return warp;
+}
+
+/* A turn's opening may have more to do than the lanes know of: at the start, after spawns in
+ * turn 0, and at a branch. */
+static bool opens_specially(const Partition *part)
+{
+    return part->world.turn < 0 || part->activations.count > 0 || part->branch.opens_turn;
+}
+
+static bool run_serially(Warp *warp, int64_t until, int64_t effort)
+{
+    Partition *part = warp->part;
+    int64_t work_left = warp->serial_work - counters_work(&part->lane.counters);
+    if (opens_specially(part))
+        until = part->world.turn + 1;
+    else if (part->world.turn < warp->serial_turn)
+        until = until < warp->serial_turn ? until : warp->serial_turn;
+    else
+        effort = effort < work_left ? effort : work_left;
+    return warp_leave(part) && part->backend->run_turns(part, until, effort);
+}
+
+static bool run_on_lanes(Warp *warp, int64_t until, int64_t effort)
+{
+    Partition *part = warp->part;
+    Team *team = part->parallel.team;
+    if (warp->lane_count != team->size && (!warp_leave(part) || !enter(warp, team->size)))
+        return lane_out_of_memory(&part->lane);
+    warp->until = until;
+    warp->effort = effort;
+    warp_plan_round(warp);
+    team->run(team, warp_run_rounds, warp);
+    for (uint32_t i = 0; i < warp->lane_count; i++) {
+        WarpLane *lane = warp->lanes.items[i];
+        if (lane->is_broken || (lane->agents && !agents_fold_copy(lane->agents, part)))
+            return lane_out_of_memory(&part->lane);
+    }
+    if (warp->failed || !lane_may_continue(&part->lane))
+        return false;
+#ifndef NDEBUG
+    partition_check(part);
+#endif
+    return true;
+}
+
+bool warp_run_turns(Partition *part, int64_t until, int64_t effort)
+{
+    assert(warp_obstacle(part).kind == OBSTACLE_NONE && part->parallel.team);
+    Warp *warp = find_warp(part);
+    if (!warp)
+        return lane_out_of_memory(&part->lane);
+    bool is_serial = opens_specially(part) || part->world.turn < warp->serial_turn ||
+                     counters_work(&part->lane.counters) < warp->serial_work;
+    return is_serial ? run_serially(warp, until, effort) : run_on_lanes(warp, until, effort);
+}
+
+static void free_lane(WarpLane *lane)
+{
+    free(lane->stretches);
+    free(lane->events.words);
+    array_free(&lane->pending);
+    array_free(&lane->undo);
+    array_free(&lane->notes);
+    array_free(&lane->committing);
+    array_free(&lane->sorting);
+    buffer_free(&lane->lines);
+    free(lane);
+}
+
+void warp_free(Partition *part)
+{
+    Warp *warp = part->parallel.warp;
+    if (!warp)
+        return;
+    release_lanes(warp);
+    for (size_t i = 0; i < warp->lanes.count; i++)
+        free_lane(warp->lanes.items[i]);
+    array_free(&warp->lanes);
+    free(warp);
+}

@@ -1,0 +1,26 @@
+/* Time Warp, as the rest of the engine calls it. docs/time-warp.md explains the method.
+ *
+ * While it runs a partition, the lanes hold the agenda between them. All else is up to date
+ * whenever warp_run_turns returns. */
+#ifndef ORRERY_ENGINE_WARP_WARP_H
+#define ORRERY_ENGINE_WARP_WARP_H
+
+#include "engine/partition.h"
+
+/* Its kind is OBSTACLE_NONE if Time Warp can run the partition. */
+static inline Obstacle warp_obstacle(const Partition *part)
+{
+    return part->program->warp_plans[part->world.partition].obstacle;
+}
+
+/* As a back end's run_turns, on the partition's team. It may return with effort to spare. A turn
+ * that needs the serial engine, such as turn 0 or one that fails, gets it. */
+bool warp_run_turns(Partition *part, int64_t until, int64_t effort);
+
+/* Gives the agenda back to the partition, if the lanes have it. That takes time in proportion to
+ * its length. False if it fails the run, for want of memory. */
+bool warp_leave(Partition *part);
+
+void warp_free(Partition *part);
+
+#endif

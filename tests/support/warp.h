@@ -1,0 +1,30 @@
+/* A scenario run by one thread and by Time Warp on real threads, for tests. */
+#ifndef ORRERY_TESTS_WARP_H
+#define ORRERY_TESTS_WARP_H
+
+#include "engine/partition.h"
+#include "runner/thread_team.h"
+
+/* A partition with a full log and metrics, on `lanes` lanes. With none it runs serially. */
+typedef struct WarpRun {
+    ThreadTeam threads;
+    Partition *part;
+    LogBlock *block;
+    uint64_t log_hash, print_hash;
+} WarpRun;
+
+void warp_run_start(WarpRun *run, const Model *model, uint32_t lanes);
+void warp_run_set_lanes(WarpRun *run, uint32_t lanes);
+/* From now on, lane 1 sleeps after each barrier. */
+void warp_run_slow_one_lane(WarpRun *run);
+void warp_run_advance(WarpRun *run, int64_t until, int64_t effort);
+/* Replaces the partition with one loaded from its checkpoint. */
+void warp_run_resume(WarpRun *run, uint32_t lanes);
+void warp_run_free(WarpRun *run);
+
+/* Takes the run to its end, asserts that all it gives is what one thread gives, and frees it. */
+Outcome warp_run_check(WarpRun *run);
+/* Does so for a run from start to end. Of the outcome, only the numbers and flags may be read. */
+Outcome warp_check(const Model *model, uint32_t lanes);
+
+#endif
