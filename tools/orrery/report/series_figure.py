@@ -41,7 +41,8 @@ class SeriesFigure:
             self.figure.set_figwidth(style.PAGE_INCHES)
         for axes, title in zip(self.panels, titles):
             axes.set_title(style.label(title))
-            axes.tick_params(labelbottom=True)
+            # The grid marks the ticks already, and their own marks are slow to draw.
+            axes.tick_params(bottom=False, left=False, labelbottom=True)
             axes.locator_params(axis="y", nbins=5)
             label_time_axis(axes, time)
         self.above = ABOVE + LINE_OF_TEXT * any("\n" in axes.get_title() for axes in self.panels)

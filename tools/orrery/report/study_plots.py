@@ -72,7 +72,7 @@ def bin_edges(each: Range, values: pd.Series) -> Any:
     bins = min(int(1.5 * np.sqrt(len(values))), MOST_BINS)
     if each.is_int and not (each.is_log and high - low > bins):
         return style.whole_bin_edges(low, high, bins)
-    return (np.geomspace if each.is_log else np.linspace)(low, high, bins + 1)
+    return np.geomspace(low, high, bins + 1) if each.is_log else np.linspace(low, high, bins + 1)
 
 
 def posterior_plots(plan: Plan, posterior: pd.DataFrame) -> Iterator[Plot]:
