@@ -1,7 +1,7 @@
 /* Agents in C under Time Warp. */
 #include "compile/plugin/agent_type.h"
 #include "model/agent.h"
-#include "runner/thread_team.h"
+#include "threads/thread_team.h"
 #include "support/scenario.h"
 #include "support/suite.h"
 #include "support/warp.h"

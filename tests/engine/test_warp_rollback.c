@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "engine/warp/state.h"
-#include "runner/thread_team.h"
+#include "threads/thread_team.h"
 #include "support/scenario.h"
 #include "support/suite.h"
 #include "support/warp.h"

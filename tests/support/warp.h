@@ -3,7 +3,7 @@
 #define ORRERY_TESTS_WARP_H
 
 #include "engine/partition.h"
-#include "runner/thread_team.h"
+#include "threads/thread_team.h"
 
 /* A partition with a full log and metrics, on `lanes` lanes. With none it runs serially. */
 typedef struct WarpRun {

@@ -171,15 +171,16 @@ static void put_time_warp(TableFile *file, const WheelStats *stats)
 {
     if (stats->warped.count == 0)
         return;
-    TableWriter *table =
-        TABLE_CREATE(file, "metrics/time_warp", INT_COLUMN("run"), INT_COLUMN("partition"),
-                     INT_COLUMN("executed"), INT_COLUMN("committed"), INT_COLUMN("rollbacks"),
-                     INT_COLUMN("anti_messages"), INT_COLUMN("gvt_rounds"));
+    TableWriter *table = TABLE_CREATE(
+        file, "metrics/time_warp", INT_COLUMN("run"), INT_COLUMN("partition"),
+        INT_COLUMN("executed"), INT_COLUMN("committed"), INT_COLUMN("rollbacks"),
+        INT_COLUMN("anti_messages"), INT_COLUMN("gvt_rounds"), INT_COLUMN("cascaded_rollbacks"));
     for (size_t i = 0; i < stats->warped.count; i++) {
         const WarpedTask *task = &stats->warped.items[i];
         const TimeWarpMetrics *metrics = &task->metrics;
         TABLE_PUT_INTS(table, task->run, task->partition, metrics->executed, metrics->committed,
-                       metrics->rollbacks, metrics->anti_messages, metrics->gvt_rounds);
+                       metrics->rollbacks, metrics->anti_messages, metrics->gvt_rounds,
+                       metrics->cascaded_rollbacks);
     }
 }
 

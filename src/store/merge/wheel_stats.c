@@ -108,10 +108,11 @@ static orr_status put_time_warp(const WheelStats *stats, TextFile *file, Error *
         buffer_format(&file->text,
                       "%s{\"run\": %" PRId64 ", \"partition\": %" PRId64 ", \"executed\": %" PRId64
                       ", \"committed\": %" PRId64 ", \"rollbacks\": %" PRId64
-                      ", \"anti_messages\": %" PRId64 ", \"gvt_rounds\": %" PRId64 "}",
+                      ", \"anti_messages\": %" PRId64 ", \"gvt_rounds\": %" PRId64
+                      ", \"cascaded_rollbacks\": %" PRId64 "}",
                       separator(i), task->run, task->partition, metrics->executed,
                       metrics->committed, metrics->rollbacks, metrics->anti_messages,
-                      metrics->gvt_rounds);
+                      metrics->gvt_rounds, metrics->cascaded_rollbacks);
         TRY(text_file_drain(file, error));
     }
     buffer_format(&file->text, "\n  ],\n");

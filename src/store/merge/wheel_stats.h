@@ -1,6 +1,6 @@
 /* The timing wheel's statistics over many runs: metrics.json and metrics.csv. Runs are added in
  * order, so those never depend on who ran them. Time Warp's metrics, which do, go beside them.
- * Memory grows by 56 bytes a run, and as much for each task that Time Warp ran. */
+ * Memory grows by 56 bytes a run, and by 64 for each task that Time Warp ran. */
 #ifndef ORRERY_STORE_MERGE_WHEEL_STATS_H
 #define ORRERY_STORE_MERGE_WHEEL_STATS_H
 

@@ -21,7 +21,7 @@ typedef struct RecordHead {
     uint16_t has_time_warp;
 } RecordHead;
 
-_Static_assert(sizeof(RecordHead) == 112 && sizeof(TimeWarpMetrics) == 40, "they are stored");
+_Static_assert(sizeof(RecordHead) == 112 && sizeof(TimeWarpMetrics) == 48, "they are stored");
 
 static void save_observations(Buffer *bytes, const Observers *observers, uint32_t partition,
                               const Outcome *outcome)
