@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/pages.h"
+
 bool array_grow(void *items_address, size_t *capacity, size_t total, size_t item_size)
 {
     assert(total > *capacity && item_size > 0);
@@ -14,6 +16,7 @@ bool array_grow(void *items_address, size_t *capacity, size_t total, size_t item
     items = reallocarray(items, wanted, item_size);
     if (!items)
         return false;
+    pages_prefer_huge(items, wanted * item_size);
     memcpy(items_address, &items, sizeof items);
     *capacity = wanted;
     return true;

@@ -11,12 +11,14 @@ enum { HUGE_PAGE_BYTES = 2 << 20 };
 /* Clearing less than this takes no longer than a system call and a page fault. */
 enum { LEAST_SPARSE_BYTES = 128 << 10 };
 
+/* The advice covers every page that the array touches. Advice on a part of malloc's mapping would
+ * split that in two, and realloc would then have to copy it. */
 void pages_prefer_huge(void *array, size_t size)
 {
-    size_t skipped = -(uintptr_t)array % HUGE_PAGE_BYTES;
-    if (size >= skipped + HUGE_PAGE_BYTES)
-        madvise((char *)array + skipped, (size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
-                MADV_HUGEPAGE);
+    if (size < HUGE_PAGE_BYTES)
+        return;
+    size_t before = (uintptr_t)array % (size_t)getpagesize();
+    madvise((char *)array - before, before + size, MADV_HUGEPAGE);
 }
 
 void *pages_calloc_sparse(size_t count, size_t size)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "codegen/long_routine.h"
+#include "codegen/loops.h"
 #include "codegen/routine.h"
 #include "codegen/specialization.h"
 #include "codegen/warp.h"
@@ -15,6 +16,7 @@ extern const char ENGINE_HEADERS[];
 /* With more machines or routes than this, the code for each stays out of the turn's own function,
  * which would take too long to compile. */
 enum { MOST_INLINED = 12 };
+enum { LONGEST_COMPILED_FINALS = 60 };
 
 static const char *inlining_for(uint32_t count)
 {
@@ -47,7 +49,21 @@ static void append_cases(Buffer *out, Buffer *cases)
     buffer_free(cases);
 }
 
-/* What runs once a run is left to the interpreter, which shortens the compile. */
+/* The results are worked out once a run, so they are worth compiling only if that is quick and they
+ * go through a population. */
+static uint32_t finals_to_compile(const Program *program, uint32_t partition)
+{
+    uint32_t finals = program->partitions[partition].finals;
+    const Routine *routine = &program->routines[finals];
+    if (routine->end - routine->start > LONGEST_COMPILED_FINALS)
+        return 0;
+    for (uint32_t site = routine->start; site < routine->end; site++)
+        if (opens_long_pass(&program->code[site]))
+            return finals;
+    return 0;
+}
+
+/* Any other routine that runs once a run is left to the interpreter, which shortens the compile. */
 static void write_run(const Model *model, const Specialization *spec, Buffer *out)
 {
     const Program *program = model->program;
@@ -64,6 +80,8 @@ static void write_run(const Model *model, const Specialization *spec, Buffer *ou
         write_called(model, spec, program->partitions[i].averages, out, &cases);
         write_called(model, spec, program->partitions[i].invariants, out, &cases);
         write_called(model, spec, program->partitions[i].stop_when, out, &cases);
+        if (model->partition_count <= MOST_INLINED)
+            write_called(model, spec, finals_to_compile(program, i), out, &cases);
     }
     buffer_format(out,
                   "extern const Backend INTERPRETER;\n"
@@ -72,7 +90,8 @@ static void write_run(const Model *model, const Specialization *spec, Buffer *ou
                   inlining_for(model->schema.machine_count));
     append_cases(out, &cases);
     buffer_format(out, "}\nreturn INTERPRETER.run(part, routine, self);\n}\n"
-                       "static bool run(Partition *part, uint32_t routine, Handle self)\n{\nreturn "
+                       "__attribute__((noinline)) static bool run(Partition *part, uint32_t "
+                       "routine, Handle self)\n{\nreturn "
                        "run_known(part, routine, self);\n}\n");
 }
 
@@ -87,6 +106,20 @@ static void write_spawn(const Model *model, Buffer *out)
                 "case %u: return spawn_entity(part, &SPEC, run_known, site, %u, instant, child);\n",
                 i, i);
     buffer_format(out, "}\nreturn INTERPRETER.spawn(part, site, machine, instant, child);\n}\n");
+}
+
+/* A model of many machines has few entities of each, as a rule. */
+static void write_create(const Model *model, Buffer *out)
+{
+    uint32_t count = model->schema.machine_count;
+    buffer_format(out, "static bool create(Partition *part, uint32_t machine, size_t first, size_t "
+                       "end, bool admits)\n{\nswitch (machine) {\n");
+    for (uint32_t i = 0; count <= MOST_INLINED && i < count; i++)
+        buffer_format(
+            out,
+            "case %u: return population_create_range(part, &SPEC, run, %u, first, end, admits);\n",
+            i, i);
+    buffer_format(out, "}\nreturn INTERPRETER.create(part, machine, first, end, admits);\n}\n");
 }
 
 /* Defines `stepN`, which steps all that are due of the machine N. */
@@ -155,6 +188,7 @@ void source_write(const Model *model, LogLevel log, bool metrics, Buffer *source
     specialization_write(&spec, source);
     write_run(model, &spec, source);
     write_spawn(model, source);
+    write_create(model, source);
     write_steps(model, &spec, source);
     write_deliveries(model, &spec, source);
     warp_pass_write(model, model->schema.machine_count + model->schema.route_count <= MOST_INLINED,
@@ -166,5 +200,5 @@ void source_write(const Model *model, LogLevel log, bool metrics, Buffer *source
                   "bool is_called = SPEC.regime.delivery == DELIVERY_STEP || SPEC.has_resources;\n"
                   "return !is_called || turn_drain(part, &SPEC);\n}\n"
                   "const Backend " NATIVE_SYMBOL
-                  " = {run, run_turns, drain, spawn, run_warp_pass};\n");
+                  " = {run, run_turns, drain, spawn, create, run_warp_pass};\n");
 }

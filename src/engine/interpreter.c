@@ -113,6 +113,12 @@ static bool spawn(Partition *part, uint32_t site, uint32_t machine, bool instant
     return spawn_entity(part, &part->spec, part->backend->run, site, machine, instant, child);
 }
 
+static bool create(Partition *part, uint32_t machine, size_t first, size_t end, bool admits)
+{
+    return population_create_range(part, &part->spec, part->backend->run, machine, first, end,
+                                   admits);
+}
+
 bool interpreter_step_one(Partition *part, uint32_t machine, Handle who)
 {
     if (part->spec.regime.work != WORK_TURN) { /* a step expects its wake to have come */
@@ -142,4 +148,4 @@ static void run_warp_pass(WarpLane *lane, bool is_first)
     warp_pass(lane, &lane->part->spec, is_first);
 }
 
-const Backend INTERPRETER = {run, run_turns, drain, spawn, run_warp_pass};
+const Backend INTERPRETER = {run, run_turns, drain, spawn, create, run_warp_pass};

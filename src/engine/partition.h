@@ -29,6 +29,8 @@ struct Backend {
     bool (*drain)(Partition *part);
     /* spawn_entity, which is compiled once for each machine. */
     bool (*spawn)(Partition *part, uint32_t site, uint32_t machine, bool instant, Handle *child);
+    /* population_create_range, likewise. */
+    bool (*create)(Partition *part, uint32_t machine, size_t first, size_t end, bool admits);
     /* warp_pass, for a partition that Time Warp can run. */
     void (*warp_pass)(struct WarpLane *lane, bool is_first);
 };

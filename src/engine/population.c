@@ -31,7 +31,7 @@ static bool is_reference(const Partition *part, const InitialColumn *column)
            part->model->schema.fields[column->field].type.kind == TYPE_ENTITY;
 }
 
-static bool create_initial(Partition *part, uint32_t machine, Handle id)
+bool population_supply(Partition *part, uint32_t machine, Handle id)
 {
     const Population *population = &part->model->populations[machine];
     for (uint32_t i = 0; i < population->column_count; i++) {
@@ -40,13 +40,7 @@ static bool create_initial(Partition *part, uint32_t machine, Handle id)
             !array_push(&part->lane.supplied, (InitialValue){column->field, column->values[id]}))
             return lane_out_of_memory(&part->lane);
     }
-    Handle who;
-    return spawn_create(part, &part->spec, part->backend->run, machine, &who);
-}
-
-static bool create_and_admit(Partition *part, uint32_t machine, Handle id)
-{
-    return create_initial(part, machine, id) && spawn_admit(part, &part->spec, machine, id);
+    return true;
 }
 
 /* References from a file are set only once all their targets exist. At this point an entity's
@@ -121,8 +115,7 @@ static bool create_on_lane(Partition *view, uint32_t machine, size_t first, size
 {
     bool admits = !is_indexed(&view->model->schema, machine);
     skip_to(&view->world.tables[machine], first, admits);
-    return admits ? for_each(view, machine, first, end, create_and_admit)
-                  : for_each(view, machine, first, end, create_initial);
+    return view->backend->create(view, machine, first, end, admits);
 }
 
 static bool admit(Partition *part, uint32_t machine, Handle id)
@@ -142,7 +135,7 @@ static bool create_all(Partition *part, uint32_t machine, size_t count)
     if (!world_reserve(&part->world, machine, (uint32_t)count))
         return lane_out_of_memory(&part->lane);
     if (!suits_lanes(part, machine, init, count) || part->spec.has_resources)
-        return for_each(part, machine, 0, count, create_and_admit);
+        return part->backend->create(part, machine, 0, count, true);
     if (!phases_run_range(part, machine, init, count, create_on_lane))
         return false;
     bool admitted = !is_indexed(&part->model->schema, machine);

@@ -2,11 +2,38 @@
 
 #include <stdlib.h>
 
+#include "base/pages.h"
+
+/* Each slab is twice the one before, up to this size, so a large wheel lies in huge pages. */
+enum { MOST_SLAB_BYTES = 8 << 20 };
+
+typedef struct WheelSlab {
+    struct WheelSlab *previous;
+    size_t chunks, used;
+    Value words[];
+} WheelSlab;
+
+static WheelSlab *add_slab(Wheel *wheel, size_t chunk_size)
+{
+    size_t chunks = wheel->slabs ? wheel->slabs->chunks : 1;
+    chunks *= chunks * chunk_size < MOST_SLAB_BYTES / 2 ? 2 : 1;
+    WheelSlab *slab = malloc(sizeof *slab + chunks * chunk_size);
+    if (!slab)
+        return NULL;
+    pages_prefer_huge(slab, chunks * chunk_size);
+    *slab = (WheelSlab){.previous = wheel->slabs, .chunks = chunks};
+    return wheel->slabs = slab;
+}
+
 bool wheel_fill_pool(Wheel *wheel, size_t width)
 {
-    WheelChunk *chunk = malloc(sizeof *chunk + WHEEL_CHUNK_ENTRIES * width * sizeof(Value));
-    if (!chunk)
+    size_t size = sizeof(WheelChunk) + WHEEL_CHUNK_ENTRIES * width * sizeof(Value);
+    WheelSlab *slab = wheel->slabs;
+    if (!slab || slab->used == slab->chunks)
+        slab = add_slab(wheel, size);
+    if (!slab)
         return false;
+    WheelChunk *chunk = (WheelChunk *)((char *)slab->words + slab->used++ * size);
     chunk->next = wheel->pool;
     wheel->pool = chunk;
     return true;
@@ -38,6 +65,7 @@ bool wheel_cascade(Wheel *wheel, size_t width)
         /* A chunk is taken only once it is copied, or a push would get it from the pool. */
         const Entry *first = wheel_chunk_entry(slot->first, 0, width);
         const Entry *end = chunk_end(slot, slot->first, width);
+        wheel_prefetch_chunk(slot->first->next, width);
         bool pushed = width == ENTRY_MIN_WIDTH ? push_all(wheel, first, end, ENTRY_MIN_WIDTH)
                                                : push_all(wheel, first, end, width);
         if (!pushed)
@@ -98,14 +126,12 @@ void wheel_filter(Wheel *wheel, size_t width, EntryFilter *keep, void *context)
 
 void wheel_free(Wheel *wheel)
 {
-    while (wheel->occupied_words) {
-        size_t index = wheel_lowest_slot(wheel);
-        pool_chunks(wheel, wheel->slots[index].first, wheel->slots[index].last);
-        wheel_vacate(wheel, index);
-    }
-    while (wheel->pool) {
-        WheelChunk *next = wheel->pool->next;
-        free(wheel->pool);
-        wheel->pool = next;
+    while (wheel->occupied_words)
+        wheel_vacate(wheel, wheel_lowest_slot(wheel));
+    wheel->pool = NULL;
+    while (wheel->slabs) {
+        WheelSlab *previous = wheel->slabs->previous;
+        free(wheel->slabs);
+        wheel->slabs = previous;
     }
 }

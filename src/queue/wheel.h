@@ -32,6 +32,7 @@ typedef struct Wheel {
     uint64_t occupied_words; /* a bit for each word of `occupied` that is not 0 */
     uint64_t occupied[WHEEL_SLOTS / 64];
     WheelChunk *pool;
+    struct WheelSlab *slabs; /* the memory of all chunks */
     WheelSlot slots[WHEEL_SLOTS];
 } Wheel;
 
@@ -109,6 +110,8 @@ ALWAYS_INLINE Entry *wheel_push(Wheel *wheel, int64_t due, size_t width)
         return NULL;
     Entry *entry = slot->free;
     slot->free = entry_after(entry, 1, width);
+    /* Hundreds of slots fill at once, which is more than a CPU's own prefetcher follows. */
+    __builtin_prefetch((const char *)entry + 64, 1);
     return entry;
 }
 
@@ -119,6 +122,13 @@ ALWAYS_INLINE void wheel_vacate(Wheel *wheel, size_t index)
     wheel->occupied_words &= ~((uint64_t)(word == 0) << index / 64);
 }
 
+/* A slot's chunks were filled long ago, and lie far apart. */
+ALWAYS_INLINE void wheel_prefetch_chunk(const WheelChunk *chunk, size_t width)
+{
+    for (size_t word = 0; chunk && word < WHEEL_CHUNK_ENTRIES * width; word += 8)
+        __builtin_prefetch(chunk->words + word);
+}
+
 /* Takes a slot's first chunk, which is good until the next push, and says if there are more. */
 ALWAYS_INLINE bool wheel_take(Wheel *wheel, size_t index, size_t width, EntrySpan *span)
 {
@@ -126,10 +136,12 @@ ALWAYS_INLINE bool wheel_take(Wheel *wheel, size_t index, size_t width, EntrySpa
     WheelChunk *chunk = slot->first, *next = chunk->next;
     span->first = wheel_chunk_entry(chunk, 0, width);
     span->end = next ? wheel_chunk_entry(chunk, WHEEL_CHUNK_ENTRIES, width) : slot->free;
-    if (next)
+    if (next) {
         slot->first = next;
-    else
+        wheel_prefetch_chunk(next, width);
+    } else {
         wheel_vacate(wheel, index);
+    }
     chunk->next = wheel->pool;
     wheel->pool = chunk;
     return next != NULL;

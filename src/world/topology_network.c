@@ -5,13 +5,23 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/pages.h"
 #include "numeric/draw.h"
 #include "world/topology_kinds.h"
+
+/* As calloc. A network's arrays are written and read at random. */
+static void *allocate(size_t count, size_t size)
+{
+    void *array = calloc(count, size);
+    if (array)
+        pages_prefer_huge(array, count * size);
+    return array;
+}
 
 /* With room for `total` edges. */
 static bool edges_make(Edges *edges, size_t total)
 {
-    *edges = (Edges){.items = calloc(total + 1, sizeof(Edge)), .capacity = total + 1};
+    *edges = (Edges){.items = allocate(total + 1, sizeof(Edge)), .capacity = total + 1};
     return edges->items != NULL;
 }
 
@@ -87,7 +97,7 @@ static bool list_watts_strogatz(const TopologyParams *shape, Stream *stream, Edg
         return false;
     if (degree == 0 || degree + 1 >= count)
         return true;
-    uint32_t *words = calloc(2 * count, sizeof *words);
+    uint32_t *words = allocate(2 * count, sizeof *words);
     if (!words)
         return false;
     Rewiring ring = {edges->items, count, degree / 2, words, words + count};
@@ -130,7 +140,7 @@ static uint32_t pick_by_degree(const Edge *edges, uint64_t edge_count, Stream *s
 static bool list_barabasi_albert(const TopologyParams *shape, Stream *stream, Edges *edges)
 {
     uint64_t count = (uint64_t)shape->count, links = (uint64_t)shape->degree;
-    uint32_t *joined_by = calloc(count, sizeof *joined_by);
+    uint32_t *joined_by = allocate(count, sizeof *joined_by);
     bool fits = joined_by && edges_make(edges, count * links);
     for (uint32_t source = 1; fits && source < count; source++) {
         uint64_t earlier = edges->count;
@@ -187,11 +197,11 @@ static void remove_loops_and_repeats(const Adjacency *rows, size_t count)
 
 static bool sort_edges(const Edge *edges, size_t edge_count, size_t count, Adjacency *adjacency)
 {
-    adjacency->starts = calloc(count + 1, sizeof *adjacency->starts);
-    adjacency->ids = calloc(2 * edge_count + 1, sizeof *adjacency->ids);
+    adjacency->starts = allocate(count + 1, sizeof *adjacency->starts);
+    adjacency->ids = allocate(2 * edge_count + 1, sizeof *adjacency->ids);
     Adjacency unsorted = {.starts = adjacency->starts,
-                          .ids = calloc(2 * edge_count + 1, sizeof *unsorted.ids)};
-    uint64_t *next = calloc(count + 1, sizeof *next);
+                          .ids = allocate(2 * edge_count + 1, sizeof *unsorted.ids)};
+    uint64_t *next = allocate(count + 1, sizeof *next);
     bool fits = adjacency->starts && adjacency->ids && unsorted.ids && next;
     if (fits) {
         spread_edges(edges, edge_count, count, next, &unsorted);

@@ -126,6 +126,7 @@ static bool grow_row_array(const RowArray *array, size_t from, size_t to)
     char *cells = old ? reallocarray(old, to, array->cell_size) : calloc(to, array->cell_size);
     if (!cells)
         return false;
+    pages_prefer_huge(cells, to * array->cell_size);
     if (array->fill != FILL_ANY && (old || array->fill != ZEROS))
         memset(cells + from * array->cell_size, array->fill, (to - from) * array->cell_size);
     memcpy(array->address, &cells, sizeof cells);
@@ -141,9 +142,6 @@ bool world_reserve(World *world, uint32_t machine, uint32_t rows)
         if (!grow_row_array(&table->row_arrays.items[i], table->capacity, rows))
             return false;
     table->capacity = rows;
-    for (size_t i = 0; table->placement && i < table->row_arrays.count; i++) /* read at random */
-        pages_prefer_huge(row_array_cells(&table->row_arrays.items[i]),
-                          rows * table->row_arrays.items[i].cell_size);
     return true;
 }
 
