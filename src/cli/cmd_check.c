@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "cli/parallel_report.h"
 #include "cli/report.h"
 #include "cli/request.h"
 #include "cli/units.h"
@@ -29,7 +30,7 @@ static void print_summary(const char *path, const Experiment *experiment)
     }
 }
 
-static ExitCode check_file(const char *path, bool quiet)
+static ExitCode check_file(const char *path, bool quiet, bool parallel)
 {
     Experiment *experiment;
     Error error;
@@ -42,21 +43,25 @@ static ExitCode check_file(const char *path, bool quiet)
         report_warning("%s has so many points that only a sample of them was checked", path);
     if (!quiet)
         print_summary(path, experiment);
+    if (parallel)
+        status = parallel_report_print(experiment->model, &error);
     experiment_free(experiment);
-    return EXIT_DONE;
+    return report_status(status, &error);
 }
 
 static ExitCode check_main(Invocation *call)
 {
-    bool quiet = false;
+    bool quiet = false, parallel = false;
     const Option options[] = {
+        {"--parallel", NULL, "say how one run would use several threads, and what stays serial",
+         .flag = &parallel},
         {"--quiet", NULL, "print only warnings and errors", "-q", .flag = &quiet},
     };
     if (!options_parse(call, options, LENGTH_OF(options)))
         return call->exit_code;
     ExitCode worst = EXIT_DONE;
     for (int i = 0; i < call->operand_count; i++) {
-        ExitCode code = check_file(call->operands[i], quiet);
+        ExitCode code = check_file(call->operands[i], quiet, parallel);
         worst = code > worst ? code : worst;
     }
     return worst;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/parallel_report.h"
 #include "cli/ranks.h"
 #include "cli/report.h"
 #include "job/study.h"
@@ -168,6 +169,8 @@ ExitCode request_load(const Invocation *call, Request *request, ExperimentLoader
     orr_status status = request_load_file(request, call->operands[0], load, &error);
     if (status == ORR_OK)
         status = study_expect_none(request->experiment, &error);
+    if (status == ORR_OK && request->execute.parallel == PARALLEL_WARP)
+        status = parallel_report_expect_warp(request->experiment, &error);
     if (status == ORR_OK && !call->muted)
         request_warn(request->experiment);
     return ranks_agree(call, status, &error);

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "compile/keywords.h"
+#include "compile/parallel_plan.h"
 #include "compile/plan.h"
 #include "model/network.h"
 #include "model/settings.h"
@@ -336,6 +337,38 @@ static json_t *dump_partitions(const Model *model)
     return partitions;
 }
 
+static json_t *dump_obstacle(const Model *model, Obstacle obstacle, Arena *arena)
+{
+    if (obstacle.kind == OBSTACLE_NONE)
+        return json_null();
+    return json_pack("{ss ss ss}", "at", obstacle_place(model, obstacle, arena), "reason",
+                     obstacle_reason(obstacle.kind), "remedy", obstacle_remedy(obstacle.kind));
+}
+
+static json_t *dump_parallel_plan(const Model *model, uint32_t partition, Arena *arena)
+{
+    ParallelPlan plan;
+    if (!parallel_plan(model, partition, arena, &plan))
+        return NULL;
+    json_t *phases = json_array();
+    for (const PlannedPhase *at = plan.phases; at < plan.phases + plan.phase_count; at++)
+        phases = add(phases, put(json_pack("{ss}", "phase", at->name), "obstacle",
+                                 dump_obstacle(model, at->obstacle, arena)));
+    json_t *object = json_pack("{ss}", "method", plan.method);
+    object = put(object, "warp_obstacle", dump_obstacle(model, plan.to_warp, arena));
+    return put(object, "phases", phases);
+}
+
+static json_t *dump_parallel_plans(const Model *model)
+{
+    Arena arena = {0};
+    json_t *plans = json_array();
+    for (uint32_t i = 0; i < model->partition_count; i++)
+        plans = add(plans, dump_parallel_plan(model, i, &arena));
+    arena_free(&arena);
+    return plans;
+}
+
 static json_t *dump_plan(const Model *model)
 {
     const Schema *schema = &model->schema;
@@ -348,6 +381,7 @@ static json_t *dump_plan(const Model *model)
         json_pack("{ss}", "executor", model->partition_count > 1 ? "parallel" : "serial");
     object = put(object, "partitions", dump_partitions(model));
     object = put(object, "independent", independent);
+    object = put(object, "parallel", dump_parallel_plans(model));
     object = put(object, "routes", dump_routes(schema));
     object = put(object, "spawn_cycles", dump_cycles(schema, &plan->spawn_cycles, NULL));
     return put(object, "message_cycles",

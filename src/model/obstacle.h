@@ -30,6 +30,10 @@
       "loop over the inverse") \
     X(DELIVERY_STEP, "sends a message that is delivered before the next step", \
       "use `delivery: turn`, or give the message a delay") \
+    X(SHARED_COMMIT, "lands a drop, a link, a move or a group's key, which others can see", \
+      "nothing lifts this, but a commit is usually short") \
+    X(MEASURE_PASS, "goes through a population", \
+      "count a state, which takes no pass, or sample less often with `every`") \
     /* The rest are Time Warp's alone. */ \
     X(WARP_ORDER, "has an order that no lane can work out alone", \
       "use `scheduling: {order: keyed}`") \

@@ -92,6 +92,14 @@ typedef struct Program {
     bool reads_sender, memoizes;
 } Program;
 
+/* Whether `auto` tries Time Warp. Where every entity steps in every turn, a turn is long enough for
+ * the barriers of phases. */
+static inline bool model_prefers_warp(const Model *model, uint32_t partition)
+{
+    return model->program->warp_plans[partition].obstacle.kind == OBSTACLE_NONE &&
+           (model->regime.work != WORK_TURN || model->agents);
+}
+
 /* What keeps a write from being executed by several lanes at once, each for its own entities. */
 ObstacleKind write_obstacle(const Schema *schema, const Instruction *write);
 

@@ -61,6 +61,8 @@ ALWAYS_INLINE bool sort_items(const OwnerPhase *phase, PhaseLane *own, const Val
         size_t at = bucket->count;
         if (!array_reserve(bucket, at + width))
             return false;
+        journal_prefetch_read(item);
+        journal_prefetch_write(bucket->items + at);
         entry_copy((Entry *)(bucket->items + at), envelope, width);
         bucket->count = at + width;
     }
@@ -88,6 +90,8 @@ static bool sort_chunk(const OwnerPhase *phase, uint32_t lane)
         return sort_items(phase, own, items, true, ENTRY_MIN_WIDTH);
     if (phase->width == ENTRY_MIN_WIDTH)
         return sort_items(phase, own, items, false, ENTRY_MIN_WIDTH);
+    if (phase->width == ENTRY_MIN_WIDTH + 1)
+        return sort_items(phase, own, items, false, ENTRY_MIN_WIDTH + 1);
     return sort_items(phase, own, items, false, phase->width);
 }
 
@@ -165,6 +169,28 @@ static size_t place_cursors(const OwnerPhase *phase, uint32_t chunk, JournalKind
     return words;
 }
 
+/* Copies each item's effects in turn, which come in multiples of `unit` words. */
+ALWAYS_INLINE void gather(const PhaseLane *own, Value *to, size_t stride, size_t item_words,
+                          size_t unit)
+{
+    MarkCursor *cursors = own->cursors.items;
+    const uint16_t *owners = own->owners.items;
+    for (size_t i = 0, count = own->owners.count; i < count; i++) {
+        MarkCursor *cursor = &cursors[owners[i]];
+        const size_t *mark = cursor->mark;
+        const Value *words = cursor->words;
+        size_t from = mark[0] * item_words, end = mark[stride] * item_words;
+        cursor->mark = mark + stride;
+        journal_prefetch_read(mark);
+        for (; from < end; from += unit, to += unit) {
+            journal_prefetch_read(words + from);
+            journal_prefetch_write(to);
+            for (size_t word = 0; word < unit; word++)
+                to[word] = words[from + word];
+        }
+    }
+}
+
 static bool merge_journal(const OwnerPhase *phase, uint32_t chunk, JournalKind kind, unsigned needs)
 {
     PhaseLane *own = lane_at(phase, chunk);
@@ -177,13 +203,11 @@ static bool merge_journal(const OwnerPhase *phase, uint32_t chunk, JournalKind k
     phase->phases->chunks.items[chunk].effects[kind] = (Span){to, words};
     size_t stride = (size_t)__builtin_popcount(needs);
     size_t item_words = place_of(phase, chunk, kind).item_words;
-    for (size_t i = 0, count = own->owners.count; i < count; i++) {
-        MarkCursor *cursor = &own->cursors.items[own->owners.items[i]];
-        size_t from = cursor->mark[0] * item_words, end = cursor->mark[stride] * item_words;
-        cursor->mark += stride;
-        for (const Value *source = cursor->words; from < end; from++)
-            *to++ = source[from];
-    }
+    size_t entry_words = 1 + phase->part->spec.width;
+    if (kind == JOURNAL_AGENDA && entry_words == 1 + ENTRY_MIN_WIDTH)
+        gather(own, to, stride, 1, 1 + ENTRY_MIN_WIDTH);
+    else
+        gather(own, to, stride, item_words, kind == JOURNAL_AGENDA ? entry_words : 1);
     return true;
 }
 
@@ -253,6 +277,8 @@ static unsigned needs_of_route(const Partition *part, uint32_t route)
     for (uint32_t site = program->routines[routine].start; site < program->routines[routine].end;
          site++)
         needs |= journals_of_operation(program->code[site].op);
+    if (program->effects[routine].least_delay > 0)
+        needs &= ~(1U << JOURNAL_OUTBOX);
     return needs;
 }
 

@@ -26,7 +26,7 @@ JournalPlace journal_place(Lane *lane, Journals *journals, JournalKind kind)
     }
 }
 
-void journals_mark(Journals *journals)
+void journals_mark_all(Journals *journals)
 {
     if (UNLIKELY(journals->marked_log))
         world_flush_log(journals->marked_log);
@@ -75,6 +75,7 @@ ALWAYS_INLINE bool push_entries(Agenda *agenda, Span span, size_t width)
 {
     for (const Value *due = span.words; due < span.words + span.count; due += 1 + width) {
         const Entry *entry = (const Entry *)(due + 1);
+        journal_prefetch_read(due);
         Entry *pushed = agenda_push(agenda, due->i, entry_tag(entry), width);
         if (UNLIKELY(!pushed))
             return false;

@@ -36,6 +36,25 @@ typedef struct Journals {
     World *marked_log; /* whose block to empty first, or NULL */
 } Journals;
 
+/* A journal is written by one core and read by another, and each cache line of it must travel
+ * between the two. Asking for the lines this many bytes early lets those journeys overlap. */
+enum { JOURNAL_LOOKAHEAD = 512 };
+
+ALWAYS_INLINE void journal_prefetch_read(const void *place)
+{
+    __builtin_prefetch((const char *)place + JOURNAL_LOOKAHEAD);
+}
+
+/* Unless it is told the CPU, gcc fetches for reading, which leaves the other core its copy. */
+ALWAYS_INLINE void journal_prefetch_write(const void *place)
+{
+#ifdef __x86_64__
+    __asm__("prefetchw %c1(%0)" : : "r"(place), "i"(JOURNAL_LOOKAHEAD));
+#else
+    __builtin_prefetch((const char *)place + JOURNAL_LOOKAHEAD, 1);
+#endif
+}
+
 /* As agenda_push. */
 ALWAYS_INLINE Entry *journal_entry(Journals *journals, int64_t due, uint32_t tag, size_t width)
 {
@@ -44,6 +63,7 @@ ALWAYS_INLINE Entry *journal_entry(Journals *journals, int64_t due, uint32_t tag
     if (!array_reserve(agenda, at + 1 + width))
         return NULL;
     agenda->count = at + 1 + width;
+    journal_prefetch_write(agenda->items + at);
     agenda->items[at].i = due;
     Entry *entry = (Entry *)(agenda->items + at + 1);
     entry->head = entry_head(tag, due);
@@ -51,7 +71,16 @@ ALWAYS_INLINE Entry *journal_entry(Journals *journals, int64_t due, uint32_t tag
 }
 
 /* Ends the effects of one cause. */
-void journals_mark(Journals *journals);
+void journals_mark_all(Journals *journals);
+
+ALWAYS_INLINE void journals_mark(Journals *journals)
+{
+    journal_prefetch_write(journals->next_mark);
+    if (journals->marked_count == 1 && !journals->marked_log)
+        *journals->next_mark++ = *journals->marked_lengths[0];
+    else
+        journals_mark_all(journals);
+}
 
 /* A stretch of a journal. Every item is a whole number of words. */
 typedef struct Span {

@@ -58,17 +58,11 @@ static size_t least_items(const Tuner *tuner)
                            : LEAST_UNTIMED_ITEMS;
 }
 
-/* Where every entity steps in every turn, a turn is long enough for its barriers. */
-static bool prefers_warp(const Partition *part)
-{
-    return warp_obstacle(part).kind == OBSTACLE_NONE &&
-           (part->spec.regime.work != WORK_TURN || part->spec.has_agents);
-}
-
 static bool run_as_tuned(Partition *part, int64_t until, int64_t effort)
 {
     Parallel *parallel = &part->parallel;
-    if (!prefers_warp(part) || !tuner_wants_lanes(&parallel->tuner))
+    if (!model_prefers_warp(part->model, part->world.partition) ||
+        !tuner_wants_lanes(&parallel->tuner))
         return run_phases(part, until, effort, least_items(&parallel->tuner));
     parallel->has_used_lanes = true;
     return warp_run_turns(part, until, effort);
