@@ -115,6 +115,9 @@ static inline orr_next orr_done(void)
 }
 
 int64_t orr_now(const orr_context *context);
+/* The earliest turn in which a step may still be undone: Time Warp's GVT, or else orr_now. It
+ * depends on timing, so it must not affect an agent's state or its mail. */
+int64_t orr_commit_time(const orr_context *context);
 const void *orr_params(const orr_context *context);
 /* How many agents there are of its own type, or of peers[peer]; those that are done included. */
 int64_t orr_agent_count(const orr_context *context);

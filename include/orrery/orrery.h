@@ -1,6 +1,6 @@
-/* Orrery's C API. The library keeps no global state, starts no threads, prints nothing and never
- * exits. Each object belongs to one thread at a time; different objects may be used side by side.
- */
+/* Orrery's C API. The library keeps no global state, starts threads only when it is asked to,
+ * prints nothing and never exits. Each object belongs to one thread at a time; different objects
+ * may be used side by side. */
 #ifndef ORRERY_ORRERY_H
 #define ORRERY_ORRERY_H
 

@@ -17,7 +17,7 @@ extern "C" {
 /* The next wake of an entity that only a message can wake. */
 #define ORR_NEVER INT64_MAX
 
-enum { ORR_WHEEL_TIERS = 4, ORR_WHEEL_SLOTS = 256 };
+enum { ORR_WHEEL_TIERS = 4, ORR_WHEEL_SLOTS = 256, ORR_MAX_THREADS = 4096 };
 
 typedef struct orr_sim orr_sim;
 
@@ -66,6 +66,22 @@ typedef struct orr_counters {
     int64_t reserved[8];
 } orr_counters;
 
+/* How a sim uses its threads, as `--parallel` says for a command. */
+typedef enum orr_parallel {
+    ORR_PARALLEL_AUTO = 0,   /* by whichever method pays, on no more threads than there are cores */
+    ORR_PARALLEL_PHASES = 1, /* these two force a method, on all the threads */
+    ORR_PARALLEL_WARP = 2
+} orr_parallel;
+
+/* What Time Warp has done so far. Unlike the counters, these depend on timing. */
+typedef struct orr_time_warp {
+    int64_t executed;  /* steps and deliveries, including those that were undone */
+    int64_t committed; /* those that stood */
+    int64_t rollbacks, anti_messages, gvt_rounds;
+    int64_t cascaded_rollbacks; /* those that an anti-message caused */
+    int64_t reserved[4];
+} orr_time_warp;
+
 typedef struct orr_entity {
     const char *state; /* an agent's is "Active" or "Done" */
     int64_t next_wake; /* a turn, or ORR_NEVER */
@@ -83,6 +99,13 @@ typedef struct orr_series {
 /* Accepts NULL. */
 void orr_sim_free(orr_sim *sim);
 
+/* Has the sim advance on so many threads, the caller's included, from 1 (as at first) to
+ * ORR_MAX_THREADS. They change no result and no row of the log, and the `log` function is still
+ * called on the caller's thread alone. But an orr_entity's `agent` then lasts only until the sim
+ * next advances. ORR_PARALLEL_WARP is ORR_BAD_INPUT unless Time Warp can run every partition. */
+orr_status orr_sim_set_threads(orr_sim *sim, int64_t threads, orr_parallel method,
+                               orr_error *error);
+
 /* These go on to the end, or by so many turns if the end is further. Where a run pauses changes
  * nothing. After ORR_RUN_FAILED or ORR_NO_MEMORY the run has ended, and can still be read. */
 orr_status orr_sim_run(orr_sim *sim, orr_error *error);
@@ -91,7 +114,8 @@ orr_status orr_sim_advance(orr_sim *sim, int64_t turns, orr_error *error);
 /* Has one entity step now, at the end of the present turn, and delivers what it sends with no
  * delay. That is only for an entity that would step in the next turn; its next wake is then armed
  * anew. Any other is asleep: it is left alone, and the status is ORR_WAKE_DEFERRED. Either way
- * `next_wake`, unless it is NULL, gets the turn of its next step, or ORR_NEVER. */
+ * `next_wake`, unless it is NULL, gets the turn of its next step, or ORR_NEVER. After such a
+ * step the sim advances on one thread, unless its method is ORR_PARALLEL_WARP. */
 orr_status orr_sim_step_entity(orr_sim *sim, const char *machine, int64_t id, int64_t *next_wake,
                                orr_error *error);
 
@@ -100,6 +124,7 @@ orr_status orr_sim_step_entity(orr_sim *sim, const char *machine, int64_t id, in
 int64_t orr_sim_time(const orr_sim *sim);
 bool orr_sim_ended(const orr_sim *sim);
 orr_counters orr_sim_counters(const orr_sim *sim);
+orr_time_warp orr_sim_time_warp(const orr_sim *sim);
 /* The entries first placed in each slot so far. It needs the `metrics` option. */
 orr_status orr_sim_wheel(const orr_sim *sim, int64_t counts[ORR_WHEEL_TIERS][ORR_WHEEL_SLOTS],
                          orr_error *error);

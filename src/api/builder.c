@@ -17,7 +17,7 @@ typedef struct DeclaredType {
 struct orr_builder {
     int64_t terminal_time;
     uint64_t seed;
-    bool batching;
+    bool batching, is_keyed;
     ARRAY(DeclaredType) types;
 };
 
@@ -121,12 +121,19 @@ void orr_builder_set_batching(orr_builder *builder, bool batching)
         builder->batching = batching;
 }
 
+void orr_builder_set_keyed_order(orr_builder *builder, bool keyed)
+{
+    if (builder)
+        builder->is_keyed = keyed;
+}
+
 static void write_scenario(const orr_builder *builder, Buffer *text, AgentSupply *supplies)
 {
     buffer_format(text,
                   "turns: %" PRId64 "\nseed: %" PRIu64 "\nlimits: {entities: %" PRId64 "}\n"
-                  "scheduling: {clock: event, work: event, order: fixed}\nmachines:\n",
-                  builder->terminal_time, builder->seed, INT64_MAX);
+                  "scheduling: {clock: event, work: event, order: %s}\nmachines:\n",
+                  builder->terminal_time, builder->seed, INT64_MAX,
+                  builder->is_keyed ? "keyed" : "fixed");
     for (size_t i = 0; i < builder->types.count; i++) {
         const DeclaredType *declared = &builder->types.items[i];
         const orr_agent_type *type = declared->type;

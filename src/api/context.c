@@ -7,6 +7,7 @@
 #include "engine/ops/action.h"
 #include "engine/ops/draw.h"
 #include "engine/ops/table.h"
+#include "engine/warp/lane.h"
 
 /* Fails the run once the step has returned. The first reason is the one kept. */
 #define FAIL_STEP(context, ...)                                                                    \
@@ -20,6 +21,13 @@ static const World *world_of(const orr_context *context)
 int64_t orr_now(const orr_context *context)
 {
     return world_of(context)->turn;
+}
+
+/* A round's `gvt` is the last turn that is settled. */
+int64_t orr_commit_time(const orr_context *context)
+{
+    const WarpLane *lane = context->frame.part->warp_lane;
+    return lane ? lane->round.gvt + 1 : orr_now(context);
 }
 
 const void *orr_params(const orr_context *context)

@@ -8,6 +8,7 @@
 #include "engine/engine.h"
 #include "input/inputs.h"
 #include "orrery/orrery.h"
+#include "threads/thread_team.h"
 
 struct orr_scenario {
     Inputs inputs;
@@ -18,12 +19,23 @@ struct orr_scenario {
     uint64_t seed;
 };
 
+/* A partition that is executed again makes rows that the caller has had already. */
+typedef struct RowCounts {
+    uint64_t made, delivered;
+} RowCounts;
+
 struct orr_sim {
     const Model *model;
     orr_scenario *owned; /* a builder's scenario, which lives as long as the sim */
     orr_options options;
     LogBlock *block; /* shared by the partitions, each of which leaves it empty */
+    RowCounts *rows; /* by partition */
+    uint32_t moving; /* the partition whose rows are in the block */
     Value *params;   /* with the derived ones worked out */
+    uint64_t seed;
+    ThreadTeam lanes;
+    ParallelMethod method;
+    bool has_stepped_entity; /* so the run cannot be executed again from its start */
     RunTotals totals;
     bool ended;
     Partition *partitions[];

@@ -30,7 +30,11 @@ static orr_status deliver_rows(void *context, const LogBlock *block, Error *erro
 {
     (void)error;
     const orr_sim *sim = context;
+    RowCounts *rows = &sim->rows[sim->moving];
     for (uint32_t i = 0; i < block->count; i++) {
+        if (rows->made++ < rows->delivered)
+            continue;
+        rows->delivered++;
         NamedRow named = {0};
         (void)row_name(&sim->model->schema, log_block_row(block, i), &named);
         orr_row row = to_public_row(&named);
@@ -66,12 +70,43 @@ static orr_status update_totals(orr_sim *sim, Error *error)
                      "%s", partition_outcome(failed)->failure);
 }
 
+/* Puts the partition before turn 0. If that fails, it is left as it was. */
+static orr_status start_partition(orr_sim *sim, uint32_t index, Redo redo, Error *error)
+{
+    RunOptions options = {.seed = sim->seed,
+                          .params = sim->params,
+                          .log = sim->block ? LOG_FULL : LOG_NONE,
+                          .sink = {sim->block, deliver_rows, sim},
+                          .metrics = sim->options.metrics,
+                          .redo = redo};
+    Partition *part;
+    TRY(partition_new(sim->model, index, &options, &part, error));
+    partition_free(sim->partitions[index]);
+    sim->partitions[index] = part;
+    sim->rows[index].made = 0;
+    return ORR_OK;
+}
+
+static orr_status advance_partition(orr_sim *sim, uint32_t index, int64_t turn, Error *error)
+{
+    /* Time Warp alone never asks for a redo. */
+    bool has_team =
+        sim->lanes.team.size > 0 && (!sim->has_stepped_entity || sim->method == PARALLEL_WARP);
+    sim->moving = index;
+    for (Redo redo;;) {
+        partition_set_team(sim->partitions[index], has_team ? &sim->lanes.team : NULL, sim->method);
+        TRY(partition_advance(sim->partitions[index], turn, INT64_MAX, error));
+        flush_log(sim);
+        if (!partition_needs_redo(sim->partitions[index], &redo))
+            return ORR_OK;
+        TRY(start_partition(sim, index, redo, error));
+    }
+}
+
 static orr_status advance_to(orr_sim *sim, int64_t turn, Error *error)
 {
-    for (uint32_t i = 0; !sim->ended && i < sim->model->partition_count; i++) {
-        TRY(partition_advance(sim->partitions[i], turn, INT64_MAX, error));
-        flush_log(sim);
-    }
+    for (uint32_t i = 0; !sim->ended && i < sim->model->partition_count; i++)
+        TRY(advance_partition(sim, i, turn, error));
     return update_totals(sim, error);
 }
 
@@ -108,21 +143,17 @@ static orr_status resolve_params(orr_sim *sim, const orr_scenario *scenario,
     return status;
 }
 
-static orr_status start(orr_sim *sim, uint64_t seed, Error *error)
+static orr_status start(orr_sim *sim, Error *error)
 {
     const Model *model = sim->model;
     TRY(engine_check(model, sim->params, error));
     sim->totals.results = calloc(model->observers.result_count + 1, sizeof(Value));
     sim->block = sim->options.log ? calloc(1, sizeof *sim->block) : NULL;
-    if (!sim->totals.results || (sim->options.log && !sim->block))
+    sim->rows = calloc(model->partition_count + 1, sizeof *sim->rows);
+    if (!sim->totals.results || !sim->rows || (sim->options.log && !sim->block))
         return error_no_memory(error);
-    RunOptions options = {.seed = seed,
-                          .params = sim->params,
-                          .log = sim->block ? LOG_FULL : LOG_NONE,
-                          .sink = {sim->block, deliver_rows, sim},
-                          .metrics = sim->options.metrics};
     for (uint32_t i = 0; i < model->partition_count; i++)
-        TRY(partition_new(model, i, &options, &sim->partitions[i], error));
+        TRY(start_partition(sim, i, (Redo){0}, error));
     return advance_to(sim, 0, error);
 }
 
@@ -161,11 +192,12 @@ orr_status orr_scenario_start_with(const orr_scenario *scenario, uint64_t seed,
     if (!made)
         return error_no_memory(error);
     made->model = model;
+    made->seed = seed;
     if (options)
         made->options = *options;
     orr_status status = resolve_params(made, scenario, settings, count, error);
     if (status == ORR_OK)
-        status = start(made, seed, error);
+        status = start(made, error);
     if (status == ORR_OK)
         *sim = made;
     else
@@ -179,7 +211,9 @@ void orr_sim_free(orr_sim *sim)
         return;
     for (uint32_t i = 0; i < sim->model->partition_count; i++)
         partition_free(sim->partitions[i]);
+    thread_team_resize(&sim->lanes, 0);
     orr_scenario_free(sim->owned);
+    free(sim->rows);
     free(sim->params);
     free(sim->totals.results);
     free(sim->block);
@@ -222,6 +256,8 @@ orr_status orr_sim_step_entity(orr_sim *sim, const char *machine, int64_t id, in
     *next_wake = partition_next_step(part, index, id);
     if (*next_wake > orr_sim_time(sim) + 1)
         return defer_wake(machine, id, *next_wake, error);
+    sim->moving = sim->model->schema.machines[index].partition;
+    sim->has_stepped_entity = true;
     partition_step_entity(part, index, id);
     flush_log(sim);
     bool live = world_next_id(partition_world(part), index, id) == id;

@@ -36,6 +36,21 @@ orr_counters orr_sim_counters(const orr_sim *sim)
     return counters;
 }
 
+orr_time_warp orr_sim_time_warp(const orr_sim *sim)
+{
+    orr_time_warp total = {0};
+    for (uint32_t i = 0; i < sim->model->partition_count; i++) {
+        const TimeWarpMetrics *metrics = &partition_outcome(sim->partitions[i])->time_warp;
+        total.executed += metrics->executed;
+        total.committed += metrics->committed;
+        total.rollbacks += metrics->rollbacks;
+        total.cascaded_rollbacks += metrics->cascaded_rollbacks;
+        total.anti_messages += metrics->anti_messages;
+        total.gvt_rounds += metrics->gvt_rounds;
+    }
+    return total;
+}
+
 orr_status orr_sim_wheel(const orr_sim *sim, int64_t counts[ORR_WHEEL_TIERS][ORR_WHEEL_SLOTS],
                          orr_error *error)
 {

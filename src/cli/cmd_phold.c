@@ -58,6 +58,8 @@ static bool parse(Invocation *call, Bench *bench)
         {"--seed", "N", "the first run's seed; each run after it takes the next (default: 1)",
          .integer = &bench->seed, .max = SEED_MAX},
         {"--runs", "N", "how many runs (default: 1)", .integer = &bench->runs, .min = 1},
+        {"--threads", "N", "run by Time Warp on N threads, in the keyed order",
+         .integer = &phold->threads, .min = 1, .max = ORR_MAX_THREADS},
         {"--metrics", NULL, "gather the timing wheel's statistics", .flag = &phold->metrics},
         {"--top", "N", "how many of the busiest slots to list (default: 10)",
          .integer = &bench->top},
@@ -80,6 +82,11 @@ static void add_run(PholdRun *all, const PholdRun *run)
     all->counters.processed += run->counters.processed;
     all->counters.messages_delivered += run->counters.messages_delivered;
     all->counters.mailbox_drops += run->counters.mailbox_drops;
+    all->time_warp.executed += run->time_warp.executed;
+    all->time_warp.committed += run->time_warp.committed;
+    all->time_warp.rollbacks += run->time_warp.rollbacks;
+    all->time_warp.anti_messages += run->time_warp.anti_messages;
+    all->time_warp.gvt_rounds += run->time_warp.gvt_rounds;
     if (run->counters.peak_queued > all->counters.peak_queued)
         all->counters.peak_queued = run->counters.peak_queued;
     if (run->fullest_inbox > all->fullest_inbox)
@@ -105,6 +112,15 @@ static orr_status run_one(Bench *bench, int64_t index, Error *error)
                           .overflowed = run.counters.overflowed,
                           .delivered = run.counters.messages_delivered,
                           .mailbox_drops = run.counters.mailbox_drops};
+    const orr_time_warp *warp = &run.time_warp;
+    WarpedTask task = {.run = index,
+                       .metrics = {.executed = warp->executed,
+                                   .committed = warp->committed,
+                                   .rollbacks = warp->rollbacks,
+                                   .anti_messages = warp->anti_messages,
+                                   .gvt_rounds = warp->gvt_rounds,
+                                   .cascaded_rollbacks = warp->cascaded_rollbacks}};
+    TRY(wheel_stats_add_time_warp(&bench->stats, task, error));
     return wheel_stats_add(&bench->stats, metrics, (const int64_t *)run.wheel, error);
 }
 
@@ -136,6 +152,19 @@ static void print_counters(const Bench *bench)
            first->events_sd);
     if (counters->mailbox_drops > 0)
         report_warning("mailbox_drop: mail found an inbox full, and was dropped; raise --capacity");
+}
+
+static void print_time_warp(const Bench *bench)
+{
+    const orr_time_warp *warp = &bench->all.time_warp;
+    double efficiency = warp->executed > 0 ? (double)warp->committed / (double)warp->executed : 1;
+    printf("\nTime Warp on %" PRId64 " thread%s\n", bench->phold.threads,
+           plural((uint64_t)bench->phold.threads));
+    printf("efficiency     %.4f (%" PRId64 " committed of %" PRId64 " executed)\n", efficiency,
+           warp->committed, warp->executed);
+    printf("rollbacks      %" PRId64 "\n", warp->rollbacks);
+    printf("anti_messages  %" PRId64 "\n", warp->anti_messages);
+    printf("gvt_rounds     %" PRId64 "\n", warp->gvt_rounds);
 }
 
 static void print_busiest(const Bench *bench)
@@ -182,6 +211,8 @@ static orr_status run_all(Bench *bench, Error *error)
     for (int64_t index = 0; index < bench->runs; index++)
         TRY(run_one(bench, index, error));
     print_counters(bench);
+    if (bench->phold.threads > 0)
+        print_time_warp(bench);
     if (!bench->phold.metrics)
         return ORR_OK;
     print_busiest(bench);

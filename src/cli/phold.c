@@ -58,6 +58,7 @@ static orr_status build(const Phold *phold, const orr_agent_type *type, uint64_t
     if (status != ORR_OK)
         return status;
     orr_builder_set_batching(builder, !phold->no_batching);
+    orr_builder_set_keyed_order(builder, phold->threads > 0);
     status = orr_builder_add_type(builder, type, phold, error);
     if (status == ORR_OK)
         status = orr_builder_add_agents(builder, type, (size_t)phold->agents, NULL, error);
@@ -70,7 +71,9 @@ static orr_status build(const Phold *phold, const orr_agent_type *type, uint64_t
 static orr_status collect_statistics(const Phold *phold, const orr_sim *sim, PholdRun *run,
                                      orr_error *error)
 {
-    *run = (PholdRun){.counters = orr_sim_counters(sim), .fewest_events = INT64_MAX};
+    *run = (PholdRun){.counters = orr_sim_counters(sim),
+                      .time_warp = orr_sim_time_warp(sim),
+                      .fewest_events = INT64_MAX};
     run->events = run->counters.steps + run->counters.messages_delivered;
     double mean = (double)run->events / (double)phold->agents, squares = 0;
     for (int64_t id = 0; id < phold->agents; id++) {
@@ -102,9 +105,12 @@ orr_status phold_run(const Phold *phold, uint64_t seed, PholdRun *run, orr_error
                                  .message_size = sizeof(PholdMessage),
                                  .mailbox_capacity = (size_t)phold->capacity,
                                  .step = step,
-                                 .params_size = sizeof *phold};
+                                 .params_size = sizeof *phold,
+                                 .safe_on_threads = true};
     orr_sim *sim = NULL;
     orr_status status = build(phold, &type, seed, &sim, error);
+    if (status == ORR_OK && phold->threads > 0)
+        status = orr_sim_set_threads(sim, phold->threads, ORR_PARALLEL_WARP, error);
     if (status == ORR_OK)
         status = orr_sim_run(sim, error);
     if (status == ORR_OK)

@@ -8,12 +8,14 @@ typedef struct Phold {
     int64_t agents, terminal_time;
     double remote, stim;
     int64_t fanout, capacity;
+    int64_t threads; /* for Time Warp, in the keyed order; or 0 for neither */
     bool no_batching, metrics;
 } Phold;
 
 /* An event is a step, or a message taken from an inbox. */
 typedef struct PholdRun {
     orr_counters counters;
+    orr_time_warp time_warp;
     int64_t events, fewest_events, most_events; /* in all, and of one agent */
     double events_sd;                           /* over the agents */
     int64_t fullest_inbox;

@@ -91,7 +91,8 @@ void partition_set_backend(Partition *part, const Backend *backend);
 void partition_set_team(Partition *part, Team *team, ParallelMethod method);
 /* Lanes in a phase go past the step at which one thread would have failed, so they cannot tell the
  * counters and the log of that moment. If this is true, the outcome is void. Execute the run again,
- * from any earlier point, with `redo` among its options. */
+ * from any earlier point, with `redo` among its options. That may ask for a redo in its turn, but
+ * only of an earlier turn. */
 bool partition_needs_redo(const Partition *part, Redo *redo);
 
 /* The next three functions take a live entity of this partition.

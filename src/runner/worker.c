@@ -358,12 +358,13 @@ static bool ran_out_of_memory(const ActiveTask *active, orr_status status)
 static orr_status task_run_with_redo(Worker *worker, ActiveTask *active)
 {
     TRY(task_run(worker, active));
-    if (!active->partition || !partition_needs_redo(active->partition, &active->options.redo))
-        return ORR_OK;
-    active->range.resume |= active->has_checkpointed &&
-                            checkpoint_file_exists(worker->config->folder, active->range.first);
-    worker->now = active->started = clock_seconds();
-    return task_run(worker, active);
+    while (active->partition && partition_needs_redo(active->partition, &active->options.redo)) {
+        active->range.resume |= active->has_checkpointed &&
+                                checkpoint_file_exists(worker->config->folder, active->range.first);
+        worker->now = active->started = clock_seconds();
+        TRY(task_run(worker, active));
+    }
+    return ORR_OK;
 }
 
 /* Whether a run fails must not depend on its neighbours. So one that runs out of memory is tried

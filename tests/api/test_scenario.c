@@ -6,19 +6,6 @@
 #include "support/sim.h"
 #include "support/suite.h"
 
-static orr_scenario *load(const char *text)
-{
-    int file = memfd_create("scenario", 0);
-    ck_assert_int_eq(write(file, text, strlen(text)), (ssize_t)strlen(text));
-    char path[32];
-    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    orr_scenario *scenario;
-    orr_error error;
-    assert_ok(orr_scenario_load(path, &scenario, &error), &error);
-    (void)close(file);
-    return scenario;
-}
-
 static orr_sim *start(const orr_scenario *scenario)
 {
     orr_sim *sim;
@@ -49,7 +36,7 @@ static const char GROWTH[] = "params: {n: 2, rate: 0.5, on: false, doom: -1}\n"
 
 START_TEST(params_are_set_and_fields_are_read)
 {
-    orr_scenario *scenario = load(GROWTH);
+    orr_scenario *scenario = sim_scenario_of(GROWTH);
     orr_sim *plain = start(scenario);
     orr_error error;
     assert_ok(orr_scenario_set_double(scenario, "n", 3.0, &error), &error);
@@ -87,7 +74,7 @@ END_TEST
 
 START_TEST(mistakes_are_named)
 {
-    orr_scenario *scenario = load(GROWTH), *missing;
+    orr_scenario *scenario = sim_scenario_of(GROWTH), *missing;
     orr_sim *sim = start(scenario), *impossible;
     orr_error error;
     orr_value value;
@@ -110,7 +97,7 @@ END_TEST
 
 START_TEST(one_partitions_failure_ends_the_sim)
 {
-    orr_scenario *scenario = load(GROWTH);
+    orr_scenario *scenario = sim_scenario_of(GROWTH);
     orr_error error;
     assert_ok(orr_scenario_set_int(scenario, "doom", 3, &error), &error);
     orr_sim *sim = start(scenario);
@@ -125,7 +112,7 @@ END_TEST
 
 START_TEST(where_all_step_every_turn_any_may_step_now)
 {
-    orr_scenario *scenario = load(GROWTH);
+    orr_scenario *scenario = sim_scenario_of(GROWTH);
     orr_sim *sim = start(scenario);
     orr_error error;
     int64_t wake;
@@ -154,7 +141,7 @@ START_TEST(a_sleeper_defers_its_wake)
                    "observe:\n"
                    "  time_averages: {mean_heard: sum(e.heard for e in Ear)}\n",
                    _i ? "sync" : "async");
-    orr_scenario *scenario = load(text);
+    orr_scenario *scenario = sim_scenario_of(text);
     orr_sim *sim = start(scenario);
     orr_error error;
     int64_t wake;
@@ -208,7 +195,7 @@ START_TEST(an_agent_draws_what_its_twin_in_yaml_does)
                                  .field_count = 1,
                                  .mailbox_capacity = 1,
                                  .step = draw_all};
-    orr_scenario *scenario = load(
+    orr_scenario *scenario = sim_scenario_of(
         "turns: 9\nmachines:\n Twin:\n  count: 3\n  fields: {s: 0.0}\n  events:\n  - actions:\n"
         "    - s = s + random() + chance(0.5) + uniform(1, 3) + uniform_int(1, 6) + normal(1, 2)\n"
         "    - s = s + lognormal(1, 2) + exponential(2) + gamma_dist(2, 3) + weibull(2, 3)\n"
@@ -247,7 +234,7 @@ START_TEST(labels_and_files_are_set_as_text_and_derived_params_follow)
                    "turns: 0\n"
                    "machines: {Box: {from: sizes, fields: {size: 0, scaled: size * factor}}}\n",
                    first);
-    orr_scenario *scenario = load(text);
+    orr_scenario *scenario = sim_scenario_of(text);
     orr_error error;
     orr_sim *plain = start(scenario);
     assert_ok(orr_scenario_set_text(scenario, "scale", "large", &error), &error);
@@ -269,7 +256,7 @@ END_TEST
 
 START_TEST(settings_hold_for_one_sim_and_values_come_all_at_once)
 {
-    orr_scenario *scenario = load(GROWTH);
+    orr_scenario *scenario = sim_scenario_of(GROWTH);
     orr_sim *sim;
     orr_error error;
     orr_value params[4], result;

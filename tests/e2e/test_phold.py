@@ -142,3 +142,16 @@ def test_the_workload_needs_only_the_public_headers(tmp_path):
         (tmp_path / "cli" / name).write_text((ROOT / "src" / "cli" / name).read_text())
     run(["cc", "-fsyntax-only", "-Werror", "-I", tmp_path, "-I", ROOT / "include",
          tmp_path / "cli" / "phold.c"])
+
+
+@pytest.mark.threaded
+def test_any_number_of_threads_gives_the_same_figures(orrery):
+    def figures(threads):
+        text, metrics = phold(orrery, "warp", 32, 500, *WORKLOAD[2:], "--runs", 2,
+                              "--threads", threads)
+        rows = metrics.pop("time_warp")
+        executed, committed = (sum(row[name] for row in rows) for name in ("executed", "committed"))
+        assert committed == number(text, "events")
+        assert number(text, "efficiency") == pytest.approx(committed / executed, abs=1e-4)
+        return number(text, "steps"), re.search("min .*", text)[0], metrics
+    assert figures(1) == figures(2) == figures(7)

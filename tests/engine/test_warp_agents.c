@@ -1,10 +1,10 @@
 /* Agents in C under Time Warp. */
 #include "compile/plugin/agent_type.h"
 #include "model/agent.h"
-#include "threads/thread_team.h"
 #include "support/scenario.h"
 #include "support/suite.h"
 #include "support/warp.h"
+#include "threads/thread_team.h"
 
 static Scenario scenario;
 static orr_agent_type type;

@@ -2,10 +2,10 @@
 #include <stdio.h>
 
 #include "engine/warp/state.h"
-#include "threads/thread_team.h"
 #include "support/scenario.h"
 #include "support/suite.h"
 #include "support/warp.h"
+#include "threads/thread_team.h"
 
 static Scenario scenario;
 static const uint32_t LANES[] = {2, 3, 7};

@@ -1,6 +1,9 @@
 #include "support/sim.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
 #include "support/suite.h"
@@ -17,6 +20,19 @@ orr_sim *sim_of_type(const orr_agent_type *type, size_t count, int64_t terminal_
     assert_ok(orr_builder_build(builder, options, &sim, &error), &error);
     orr_builder_free(builder);
     return sim;
+}
+
+orr_scenario *sim_scenario_of(const char *text)
+{
+    int file = memfd_create("scenario", 0);
+    ck_assert_int_eq(write(file, text, strlen(text)), (ssize_t)strlen(text));
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    orr_scenario *scenario;
+    orr_error error;
+    assert_ok(orr_scenario_load(path, &scenario, &error), &error);
+    (void)close(file);
+    return scenario;
 }
 
 orr_value sim_field(const orr_sim *sim, const char *machine, int64_t id, const char *field)

@@ -8,6 +8,9 @@
 orr_sim *sim_of_type(const orr_agent_type *type, size_t count, int64_t terminal_time,
                      const orr_options *options);
 
+/* The scenario with this YAML. */
+orr_scenario *sim_scenario_of(const char *text);
+
 orr_value sim_field(const orr_sim *sim, const char *machine, int64_t id, const char *field);
 orr_entity sim_entity(const orr_sim *sim, const char *machine, int64_t id);
 

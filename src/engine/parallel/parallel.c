@@ -28,7 +28,11 @@ bool partition_needs_redo(const Partition *part, Redo *redo)
 {
     if (part->lane.failure.kind != FAILURE_OF_LANES)
         return false;
-    *redo = (Redo){.is_on = true, .turn = part->world.turn, .printed = part->printed};
+    /* If this was itself a redo, it has not come as far as the execution before it. */
+    const Redo *earlier = &part->parallel.redo;
+    *redo = (Redo){.is_on = true,
+                   .turn = part->world.turn,
+                   .printed = earlier->is_on ? earlier->printed : part->printed};
     return true;
 }
 
