@@ -6,8 +6,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20 };
-
 /* Clearing less than this takes no longer than a system call and a page fault. */
 enum { LEAST_SPARSE_BYTES = 128 << 10 };
 

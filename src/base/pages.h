@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
 /* For a large array that is read at random, best before it is first written. With huge pages a read
  * no longer misses the TLB as well as the cache. The kernel is free to ignore this. */
 void pages_prefer_huge(void *array, size_t size);

@@ -72,9 +72,13 @@ static void add_slot(BTreeNode *node, uint32_t least, Slot slot)
     node->slots[at] = slot;
 }
 
-static Slot *child_for_arrival(BTreeNode *branch, BTreeKey key)
+/* The search starts at the place `guess`, or at the back if that is beyond it. */
+static Slot *child_for_arrival(BTreeNode *branch, BTreeKey key, uint32_t guess)
 {
-    Slot *slot = &branch->slots[branch->count - 1];
+    Slot *last = &branch->slots[branch->count - 1];
+    Slot *slot = guess < branch->count ? &branch->slots[guess] : last;
+    while (slot < last && !precedes(key, slot[1].key))
+        slot++;
     while (slot > branch->slots && precedes(key, slot->key))
         slot--;
     return slot;
@@ -132,12 +136,13 @@ static bool insert_newest(BTree *tree, BTreeMemory *memory)
     if (tree->root->count == tree->root->capacity && !grow_root(tree, memory))
         return false;
     BTreeNode *node = tree->root;
-    for (uint32_t level = tree->height; level > 0; level--) {
-        Slot *slot = child_for_arrival(node, key);
+    uint32_t path = ~tree->newest_path;
+    for (uint32_t level = tree->height; level > 0; level--, path /= FULL_NODE) {
+        Slot *slot = child_for_arrival(node, key, path % FULL_NODE);
         if (((BTreeNode *)slot->item)->count == FULL_NODE) {
             if (!split_child(memory, node, slot))
                 return false;
-            slot = child_for_arrival(node, key);
+            slot = child_for_arrival(node, key, FULL_NODE);
         }
         slot->members++;
         node = slot->item;
@@ -146,23 +151,26 @@ static bool insert_newest(BTree *tree, BTreeMemory *memory)
     return true;
 }
 
-/* These two must be inline: GCC drops a call to a function that does nothing but prefetch. */
-ALWAYS_INLINE void prefetch_leaf(const BTree *tree, BTreeKey key)
+/* Gives the way to the leaf, as BTree.newest_path has it. */
+static uint32_t prefetch_leaf(const BTree *tree, BTreeKey key)
 {
     BTreeNode *node = tree->root;
-    for (uint32_t level = tree->height; level > 0; level--) {
-        node = child_for_arrival(node, key)->item;
+    uint32_t path = 0;
+    for (uint32_t level = tree->height, unit = 1; level > 0; level--, unit *= FULL_NODE) {
+        Slot *slot = child_for_arrival(node, key, FULL_NODE);
+        path += unit * (uint32_t)(slot - node->slots);
+        node = slot->item;
         if (level <= 2)
             prefetch_node(node);
     }
+    return ~path;
 }
 
 bool btree_make_way(BTree *tree, BTreeMemory *memory, BTreeKey next)
 {
     if (!insert_newest(tree, memory))
         return false;
-    if (tree->height >= PREFETCH_FROM_HEIGHT)
-        prefetch_leaf(tree, next);
+    tree->newest_path = tree->height >= PREFETCH_FROM_HEIGHT ? prefetch_leaf(tree, next) : 0;
     return true;
 }
 

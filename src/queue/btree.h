@@ -29,6 +29,9 @@ typedef struct BTree {
     uint32_t size;   /* with the newest */
     uint16_t height; /* the levels of branches above the leaves */
     bool has_newest;
+    /* A guess at the way down to the newest member's leaf, from the root in the lowest digit. Each
+     * digit is the complement of a slot's place, so that 0 means the back. */
+    uint32_t newest_path;
     BTreeKey newest_key;
     void *newest;
 } BTree;

@@ -85,16 +85,20 @@ static bool update_capacity(Partition *part, Pool *pool)
 }
 
 /* Those near the head of a long queue have not been touched since they joined it. A claim is
- * fetched some grants ahead, and so can be read a little later, to fetch its entity. */
+ * fetched some grants ahead, and so can be read a little later, to fetch its entity. A claim
+ * may lie across three cache lines, and a holder across two. */
 static void prefetch_next(const Partition *part, const BTree *queue)
 {
     if (queue->size < PREFETCH_FROM_QUEUE)
         return;
     const Claim *sooner = btree_at(queue, ENTITY_AHEAD), *later = btree_at(queue, CLAIM_AHEAD);
     __builtin_prefetch(later, 1);
+    __builtin_prefetch(&later->held, 1);
     __builtin_prefetch(&later->next, 1);
     uint32_t machine = sooner->entity.machine, row = handle_row(sooner->entity.handle);
-    __builtin_prefetch(holder_of(part, sooner->entity), 1);
+    const Holder *holder = holder_of(part, sooner->entity);
+    __builtin_prefetch(holder, 1);
+    __builtin_prefetch(&holder->is_listed, 1);
     __builtin_prefetch(&part->runtimes[machine].pending[row], 1);
     __builtin_prefetch(&part->world.tables[machine].state[row], 1);
     __builtin_prefetch(&part->world.tables[machine].wake[row], 1);
