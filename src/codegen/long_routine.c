@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "codegen/loops.h"
 
-enum { PIECE_LENGTH = 200 };
+enum { PIECE_LENGTH = 200, LONGEST_FULLY_OPTIMISED = 2500 };
 
 typedef struct LongRoutine {
     const Program *program;
@@ -123,10 +123,11 @@ static void write_piece(const LongRoutine *routine, uint32_t first)
     uint32_t end = routine->end - first > PIECE_LENGTH ? first + PIECE_LENGTH : routine->end;
     buffer_format(
         routine->out,
-        "static int64_t piece%u(Frame *shared, Value *r, int64_t site)\n{\n"
+        "%sstatic int64_t piece%u(Frame *shared, Value *r, int64_t site)\n{\n"
         "Frame frame = frame_open(shared->part, &SPEC, %u, shared->self, shared->envelope);\n"
         "Value *constants = frame.lane->registers;\nFlow flow;\nswitch (site) {\n",
-        first, routine->machine);
+        routine->end - routine->start > LONGEST_FULLY_OPTIMISED ? "COMPILED_QUICKLY " : "", first,
+        routine->machine);
     for (uint32_t site = first + 1; site < end; site++)
         if (routine->is_entry[site - routine->start])
             buffer_format(routine->out, "case %u: goto at%u;\n", site, site);

@@ -10,6 +10,15 @@ enum { PIECE_ENDED = -1, PIECE_FAILED = -2 };
 /* Runs from `site` until control leaves the piece. `r` holds the temporaries. */
 typedef int64_t Piece(Frame *shared, Value *r, int64_t site);
 
+/* For the pieces of a routine so long that compiling it would be a wait. This takes a third off.
+ * GCC may forget its command line's flags under this attribute, so the one that matters is
+ * repeated. */
+#if __has_attribute(optimize)
+#define COMPILED_QUICKLY __attribute__((optimize("O1", "fp-contract=off")))
+#else
+#define COMPILED_QUICKLY
+#endif
+
 /* Defines a function for one operation, with its machine and its constant compiled in. */
 #define DEFINE_CALL(function, name, machine_number, constant)                                      \
     __attribute__((noinline)) static Flow function(Frame *shared, Value *a, Value *b, Value *c,    \
