@@ -73,10 +73,8 @@ ALWAYS_INLINE void prefetch_targets(const Partition *part, const Specialization 
         uintptr_t line = spec->machines[field->type.machine].stencil ? (uintptr_t)target->width : 0;
         if (spec->machines[field->type.machine].stencil)
             prefetch_around(target->adjacency.shared, 1, place, 0);
-        if (field->kind == FIELD_INVERTED) {
+        if (field->kind == FIELD_INVERTED)
             prefetch_around(column->ends, sizeof *column->ends, place, line);
-            prefetch_around(column->length, sizeof *column->length, place, line);
-        }
     }
 }
 

@@ -61,7 +61,7 @@ static uint32_t check_referrers(const Column *column, Handle target)
         previous = row;
         length++;
     }
-    assert(column->ends[owner].last == previous && column->length[owner] == length);
+    assert(column->ends[owner].last == previous && inverse_length(column, owner) == length);
     return length;
 }
 

@@ -98,8 +98,8 @@ static uint32_t walk(const uint32_t *links, uint32_t row, uint32_t steps)
 uint32_t world_referrer_at(World *world, uint32_t field, uint32_t owner, uint32_t position)
 {
     const Column *column = &world->columns[field];
-    assert(position < column->length[owner]);
-    uint32_t after = column->length[owner] - 1 - position;
+    assert(position < inverse_length(column, owner));
+    uint32_t after = inverse_length(column, owner) - 1 - position;
     if (after <= SHORT_WALK && after < position)
         return walk(column->previous, column->ends[owner].last, after);
     if (position <= SHORT_WALK)
@@ -127,7 +127,7 @@ void inverse_ranks_remove(World *world, uint32_t field, uint32_t owner, uint32_t
     for (size_t slot = column->ranks->slot_of.items[row]; slot <= index->slots.count;
          slot += lowest_bit(slot))
         index->slots.items[slot - 1].count--;
-    if (index->slots.count > 2 * (size_t)column->length[owner])
+    if (index->slots.count > 2 * (size_t)inverse_length(column, owner))
         array_free(&index->slots);
 }
 

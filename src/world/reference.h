@@ -30,7 +30,7 @@ ALWAYS_INLINE void world_inverse_add(World *world, const Layout *layout, uint32_
     column->next[row] = NO_ROW;
     *(last == NO_ROW ? &column->ends[target].first : &column->next[last]) = row;
     column->ends[target].last = row;
-    column->length[target]++;
+    column->ends[target].last_position++;
     if (UNLIKELY(column->ranks))
         inverse_ranks_add(world, field, target, row);
 }
@@ -45,7 +45,7 @@ ALWAYS_INLINE void world_inverse_remove(World *world, const Layout *layout, uint
     uint32_t previous = column->previous[row], next = column->next[row];
     *(previous == NO_ROW ? &column->ends[target].first : &column->next[previous]) = next;
     *(next == NO_ROW ? &column->ends[target].last : &column->previous[next]) = previous;
-    column->length[target]--;
+    column->ends[target].last_position--;
     if (UNLIKELY(column->ranks))
         inverse_ranks_remove(world, field, target, row);
 }

@@ -190,7 +190,7 @@ static void load_inverse(World *world, uint32_t field, Reader *reader)
     const Field *about = &world->layout.schema.fields[field];
     size_t linked = 0;
     for (uint32_t row = 0; row < world->tables[about->type.machine].rows; row++)
-        linked += world->columns[field].length[row];
+        linked += inverse_length(&world->columns[field], row);
     for (; linked > 0; linked--) {
         uint32_t row = load_row(world, about->machine, reader);
         if (reader->failed)

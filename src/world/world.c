@@ -49,8 +49,7 @@ static bool add_inverse(World *world, const Field *field, Column *column)
     uint32_t owner = field->machine, target = field->type.machine;
     return world_add_row_array(world, owner, &column->next, sizeof(uint32_t), FILL_ANY) &&
            world_add_row_array(world, owner, &column->previous, sizeof(uint32_t), FILL_ANY) &&
-           world_add_row_array(world, target, &column->ends, sizeof(InverseEnds), ONES) &&
-           world_add_row_array(world, target, &column->length, sizeof(uint32_t), ZEROS);
+           world_add_row_array(world, target, &column->ends, sizeof(InverseEnds), ONES);
 }
 
 static bool add_field(World *world, uint32_t index)

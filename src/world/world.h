@@ -62,6 +62,7 @@ typedef struct EntityTable {
 
 typedef struct InverseEnds {
     uint32_t first, last;
+    uint32_t last_position; /* the length less 1, so that an empty inverse is all ones */
 } InverseEnds;
 
 typedef struct Column {
@@ -71,11 +72,15 @@ typedef struct Column {
         List *lists;
     };
     /* An inverse is a doubly linked list of the rows that point at one entity. */
-    uint32_t *next, *previous; /* by the row that points */
-    InverseEnds *ends;         /* by the row pointed at */
-    uint32_t *length;
+    uint32_t *next, *previous;  /* by the row that points */
+    InverseEnds *ends;          /* by the row pointed at */
     struct InverseRanks *ranks; /* NULL until a long inverse is asked for a position */
 } Column;
+
+ALWAYS_INLINE uint32_t inverse_length(const Column *column, uint32_t owner)
+{
+    return column->ends[owner].last_position + 1;
+}
 
 typedef struct StateMembers {
     uint32_t *items; /* rows, if the machine lists states; in an order that follows from history */

@@ -50,7 +50,7 @@ ENTITY_OPERATION(LAYERED_Y, handle_row(b->i) % layer_size(f, k) / (uint32_t)f->p
 ENTITY_OPERATION(LAYERED_Z, handle_row(b->i) / layer_size(f, k))
 ENTITY_OPERATION(COUNT_NEIGHBORS, degree_of(f, k, b->i))
 ENTITY_OPERATION(COUNT_ELEMENTS, world_list(frame_world(f), k, b->i)->count)
-ENTITY_OPERATION(COUNT_REFERRERS, frame_world(f)->columns[k].length[handle_row(b->i)])
+ENTITY_OPERATION(COUNT_REFERRERS, inverse_length(&frame_world(f)->columns[k], handle_row(b->i)))
 /* clang-format on */
 
 OPERATION(COUNT_RANGE)
@@ -90,7 +90,7 @@ OPERATION(REFERRER_AT)
 {
     if (UNLIKELY(b->i < 0))
         return fail_none(f);
-    uint32_t owner = handle_row(b->i), length = frame_world(f)->columns[k].length[owner];
+    uint32_t owner = handle_row(b->i), length = inverse_length(&frame_world(f)->columns[k], owner);
     if (UNLIKELY((uint64_t)c->i >= length))
         return fail_outside(f, c->i, length);
     uint32_t row = world_referrer_at(frame_world(f), k, owner, (uint32_t)c->i);
