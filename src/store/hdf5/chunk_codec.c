@@ -138,7 +138,10 @@ static void end_stream(const Deflater *deflater, Buffer *chunk)
 static uint64_t varying_bits(const uint8_t *words, size_t rows)
 {
     uint64_t bits = 0, first, word;
+    if (memcmp(words, words + sizeof word, (rows - 1) * sizeof word) == 0) /* with wider vectors */
+        return 0;
     memcpy(&first, words, sizeof first);
+#pragma GCC unroll 8
     for (size_t row = 0; row < rows; row++) {
         memcpy(&word, words + row * sizeof word, sizeof word);
         bits |= word ^ first;
