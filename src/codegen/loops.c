@@ -119,13 +119,18 @@ static bool is_staged(const Program *program, uint32_t field)
     return false;
 }
 
+static bool is_memoized(Opcode op)
+{
+    return op == OP_MEMOIZED || op == OP_MEMOIZED_PRODUCT || op == OP_MEMOIZED_RATIO;
+}
+
 bool steps_are_independent(const Model *model, const Specialization *spec, uint32_t machine)
 {
     const Program *program = model->program;
     uint32_t step = program->machines[machine].step;
     const RoutineEffects *effects = &program->effects[step];
     for (uint32_t site = program->routines[step].start; site < program->routines[step].end; site++)
-        if (program->code[site].op == OP_MEMOIZED)
+        if (is_memoized(program->code[site].op))
             return false;
     for (const Effect *effect = effects->items; effect < effects->items + effects->count; effect++)
         if (effect->kind == EFFECT_WRITE_STATE ||

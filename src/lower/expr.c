@@ -213,6 +213,8 @@ static Reg lower_call(Lowering *lowering, const Expr *expr)
 {
     if (expr->index < LENGTH_OF(INT_FUNCTIONS) && expr->args[0]->type.kind != TYPE_FLOAT)
         return lower_operation(lowering, expr, INT_FUNCTIONS[expr->index], 0);
+    if (expr->args[0] && is_costly_of_scaled_int(lowering, expr, FUNCTIONS[expr->index]))
+        return lower_costly_of_scaled_int(lowering, expr, FUNCTIONS[expr->index]);
     if (expr->index != FUNCTION_GEOMETRIC)
         return lower_operation(lowering, expr, FUNCTIONS[expr->index], 0);
     Emitter *emitter = &lowering->emitter;

@@ -96,6 +96,9 @@ void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted);
 bool takes_few_values(const Lowering *lowering, const Expr *expr);
 /* Gives the instruction for `call` as it is, or in a form that remembers its results. */
 PendingInstruction memoize(Lowering *lowering, const Expr *call, PendingInstruction instruction);
+/* The same for a call such as `exp(n / t)` or `exp(beta * n)`, where n is an int. */
+bool is_costly_of_scaled_int(const Lowering *lowering, const Expr *call, Opcode op);
+Reg lower_costly_of_scaled_int(Lowering *lowering, const Expr *call, Opcode op);
 
 /* staging.c. The first and the last go around a step, and do nothing if it cannot stage. */
 void lower_staging_start(Lowering *lowering);

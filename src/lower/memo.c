@@ -46,3 +46,46 @@ PendingInstruction memoize(Lowering *lowering, const Expr *call, PendingInstruct
     return (PendingInstruction){OP_MEMOIZED, .b = instruction.b, .c = instruction.c,
                                 .k = instruction.op};
 }
+
+static bool is_converted_int(const Expr *expr)
+{
+    return expr->kind == EXPR_TO_FLOAT && expr->args[0]->type.kind != TYPE_FLOAT;
+}
+
+bool is_costly_of_scaled_int(const Lowering *lowering, const Expr *call, Opcode op)
+{
+    const Expr *scaled = call->args[0];
+    if (!is_costly(op) || call->args[1] || !takes_few_values(lowering, scaled) ||
+        (scaled->kind != EXPR_MULTIPLY && scaled->kind != EXPR_DIVIDE))
+        return false;
+    return is_converted_int(scaled->args[0]) ||
+           (scaled->kind == EXPR_MULTIPLY && is_converted_int(scaled->args[1]));
+}
+
+static Reg emit_pure(Emitter *emitter, Opcode op, Reg b, Reg c)
+{
+    return emit_value(emitter, emitter->top, (PendingInstruction){op, .b = b, .c = c});
+}
+
+Reg lower_costly_of_scaled_int(Lowering *lowering, const Expr *call, Opcode op)
+{
+    Emitter *emitter = &lowering->emitter;
+    const Expr *scaled = call->args[0];
+    size_t int_at = is_converted_int(scaled->args[0]) ? 0 : 1;
+    Reg mark = emitter->top, operands[2];
+    for (size_t i = 0; i < LENGTH_OF(operands); i++)
+        operands[i] =
+            lower_value(lowering, i == int_at ? scaled->args[i]->args[0] : scaled->args[i]);
+    Reg whole = operands[int_at], scale = operands[1 - int_at];
+    bool divides = scaled->kind == EXPR_DIVIDE;
+    emitter->at = call->at;
+    if (whole & scale & REG_CONSTANT) { /* It is then worked out once a run. */
+        Reg argument = emit_pure(emitter, divides ? OP_DIVIDE_FLOAT : OP_MULTIPLY_FLOAT,
+                                 emit_pure(emitter, OP_TO_FLOAT, whole, whole), scale);
+        return emit_value(emitter, mark, (PendingInstruction){op, .b = argument, .c = argument});
+    }
+    lowering->program->memoizes = true;
+    return emit_value(emitter, mark,
+                      (PendingInstruction){divides ? OP_MEMOIZED_RATIO : OP_MEMOIZED_PRODUCT,
+                                           .b = whole, .c = scale, .k = op});
+}

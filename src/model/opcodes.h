@@ -62,6 +62,8 @@ enum {
     X(LGAMMA, OP_PURE)                 /* a = lgamma(b) */ \
     X(HYPOT, OP_PURE)                  /* a = hypot(b, c) */ \
     X(MEMOIZED, OP_HAS_RESULT)         /* a = the costly operation k of b and c */ \
+    X(MEMOIZED_PRODUCT, OP_HAS_RESULT) /* a = that of b * c, for an int b and a float c */ \
+    X(MEMOIZED_RATIO, OP_HAS_RESULT)   /* a = that of b / c */ \
     X(FLOOR, OP_HAS_RESULT)            /* a = floor(b), an int */ \
     X(CEIL, OP_HAS_RESULT)             /* a = ceil(b), an int */ \
     X(ROUND, OP_HAS_RESULT)            /* a = round(b), an int */ \

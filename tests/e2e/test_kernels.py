@@ -122,7 +122,9 @@ def test_a_skipped_shuffle_blames_the_entity_that_would_have_failed_first(orrery
 @pytest.mark.parametrize("backend", ["vm", "native"])
 def test_a_remembered_result_is_the_result(orrery, backend):
     """There are more arguments than places to remember them. `+ zero` hides that they are few."""
-    calls = ["exp({} / 300)", "log(1 + {})", "0.99 ** {}", "(1 + {}) ** 0.5", "sin({})", "cos({})"]
+    calls = ["exp({} / 300)", "log(1 + {})", "0.99 ** {}", "(1 + {}) ** 0.5", "sin({})", "cos({})",
+             "exp({} * 0.01)", "exp({} / 0.01e4)", "sin({} * 0.01)", "sin({} / 0.01)",
+             "tanh(-0.01 * {})", "log(7.5 / {})"]
     results = {f"r{i}_{kind}": f"sum({call.format(argument)} for n in range(2000))"
                for i, call in enumerate(calls)
                for kind, argument in (("few", "(n % 700)"), ("any", "(n % 700 + One[0].zero)"))}
