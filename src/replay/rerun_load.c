@@ -92,7 +92,8 @@ static orr_status check_plugin(Canonical *canonical, const char *plugin, Error *
     if (name && !plugin)
         return error_set(error, ORR_BAD_INPUT,
                          "executing '%s' again takes the plug-in '%s', which a log never holds or "
-                         "loads by itself; if you trust that library, pass `--rerun --plugin PATH`",
+                         "loads by itself; if you trust that library, pass `--plugin PATH`, "
+                         "and for a plain `replay` also `--rerun`",
                          canonical->file.path, name);
     if (plugin && !name)
         return error_set(error, ORR_BAD_INPUT, "'%s' was made with no plug-in; leave out --plugin",

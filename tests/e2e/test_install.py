@@ -157,6 +157,7 @@ def test_no_package_is_made_without_the_licence_of_an_archive(tmp_path):
     ("orrery run --backend ", ["auto", "vm", "native"]),
     ("orrery run --log n", ["none"]),
     ("orrery run sce", []),  # which leaves it to bash to complete files
+    ("orrery view --g", ["--gif"]),
     ("orrery-report --fig", ["--figures"]),
 ])
 def test_bash_completes(made, line, offers):

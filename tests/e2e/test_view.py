@@ -8,12 +8,13 @@ import pytest
 from PIL import Image, ImageColor, ImageSequence
 
 from harness import BINARY, ROOT, run
-from orrery import open as open_experiment
+from orrery import InputError, open as open_experiment
 from orrery.view import command, sampling
 from orrery.view.four_turns import four_turns
 from orrery.view.page import build_page
 from orrery.view.pictures import MARGIN, Pictures
 from orrery.view.recording import evenly_spaced
+from orrery.view.scene import build_scene
 from viewing import replayed, run_model, run_park, scene_of
 
 
@@ -168,6 +169,43 @@ def test_a_run_that_fails_while_it_is_made_has_one_frame(orrery, log):
           Late: {count: 4, references: {at: Cell}}""", "--log", log, status=3))
     assert scene.moments == ["turn 0"] and "turn 0" in scene.failure
     assert "turn 0" in build_page(scene)[0] and len([*Pictures(scene)]) == 1
+
+
+def test_empty_machines_and_extreme_values_are_drawn(orrery):
+    scene = scene_of(run_model(orrery, """
+        turns: 2
+        networks: {early: {of: Nobody}, late: {of: Child}}
+        machines:
+          Nobody: {count: 0}
+          Child: {count: 0}
+          Extreme:
+            count: 2
+            fields:
+              real: 1e308 if id > 0 else -1e308
+              whole: 9223372036854775807 - id
+              x: .inf
+            events: [{actions: [{spawn: {machine: Child}}]}]
+        observe:
+          series: {gap: .nan, jump: 1e308 if turn > 0 else -1e308}"""), colors=["real"])
+    assert [panel.kind for panel in scene.panels] == ["network", "rows", "rows"]
+    assert np.isfinite(places(scene, 2)).all() and places(scene, 2).shape == (2, 4)
+    real = scene.scales[2][1]
+    assert real.indices(np.array([-1e308, 1e308, np.nan])).tolist() == [0, 127, 128]
+    assert [chart.lines[0].readings[-1] for chart in scene.charts] == ["nan", "1e+308"]
+    assert build_page(scene)[1] == [] and len([*Pictures(scene)]) == 3
+
+
+def test_a_model_with_agents_in_c_needs_its_library_only_if_it_has_no_log(orrery):
+    example = BINARY.parent / "scenarios/native"
+    for log in "none", "full":
+        orrery("run", example / "rumor.yaml", "--set", "n=20", "--log", log, "-o", log)
+    with open_experiment(orrery.folder / "none") as experiment:
+        with pytest.raises(InputError, match="--plugin PATH"):
+            build_scene(experiment, 0, 5, [])
+        executed = build_scene(experiment, 0, 5, [], str(example / "librumor.so"))
+    rebuilt = scene_of(orrery.folder / "full", 5)
+    assert "Without --plugin" in rebuilt.recording.notes.pop()
+    assert build_page(rebuilt) == build_page(executed)
 
 
 def test_frames_are_evenly_spaced_from_the_first_turn_to_the_last():

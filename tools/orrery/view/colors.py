@@ -12,7 +12,7 @@ from .recording import Array, Column, Machine, changes, varies
 from .sampling import is_drawn
 from .text import number
 
-# Okabe and Ito's colours, and then four of Paul Tol's.
+# Okabe and Ito's colours, with four of Paul Tol's.
 DISTINCT = ["#56b4e9", "#d55e00", "#009e73", "#332288", "#e69f00", "#cc79a7", "#0072b2", "#222222",
             "#f0e442", "#882255", "#999933", "#aa4499"]
 # Where dots lie on cells, the dots are dark and the cells pale.
@@ -65,7 +65,7 @@ def labels_of(column: Column) -> tuple[int, list[str | None]] | None:
     if column.kind == "label":
         return (0, [*column.labels]) if len(column.labels) <= MOST_LABELS else None
     low, high = column.bounds
-    if column.kind in ("float", "entity") or high - low >= MOST_INTS:
+    if column.kind in ("float", "entity") or high - low >= MOST_INTS or abs(low) > 1 << 52:
         return None
     return low, [str(value) if any((array == value).any() for array in changes(column.frames))
                  else None for value in range(low, high + 1)]

@@ -73,10 +73,11 @@ def repulsion(points: Array) -> Array:
 
 def relax(points: Array, links: Array, steps: int, longest_step: float) -> Array:
     """`points` has a row of x and one of y, and `links` a row for each end. Steps get shorter."""
-    count = points.shape[1]
+    if (count := points.shape[1]) < 2:
+        return points
     ends = links.ravel()
     pull = min(PULL, math.sqrt(count) + 2) * count / max(len(ends), count)
-    for limit in np.geomspace(longest_step, 0.1, steps if count > 1 else 0):
+    for limit in np.geomspace(longest_step, 0.1, steps):
         along = points.take(links[1], axis=1) - points.take(links[0], axis=1)
         # A long link pulls less for its length, so that a few cannot tear a cluster apart.
         stiffness = pull / np.sqrt(1 + np.sqrt((along ** 2).sum(axis=0)))

@@ -97,4 +97,5 @@ def network_panel(members: dict[int, Machine], networks: list[Network]) -> Panel
 def network_panels(unplaced: dict[int, Machine], networks: list[Network]) -> list[Panel]:
     return [network_panel({at: unplaced[at] for at in group},
                           [one for one in networks if {one.source, one.target} <= set(group)])
-            for group in linked_groups(list(unplaced), networks)]
+            for group in linked_groups(list(unplaced), networks)
+            if any(unplaced[at].most for at in group)]

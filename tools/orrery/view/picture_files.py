@@ -27,7 +27,7 @@ def save_pngs(pictures: Pictures, folder: Path) -> None:
 def save_gif(pictures: Pictures, path: Path) -> None:
     count = len(pictures.scene.moments)
     delay = int(np.clip(round(1000 * GIF_SECONDS / count, -1), FASTEST_GIF, SLOWEST_GIF))
-    first, *rest = (picture.quantize(method=Image.FASTOCTREE) for picture in pictures)
+    first, *rest = (picture.quantize() for picture in pictures)
     content = io.BytesIO()
     first.save(content, "GIF", save_all=True, append_images=rest, loop=0,
                duration=[*[delay] * len(rest), GIF_END] if rest else GIF_END)

@@ -67,7 +67,7 @@ def add_links(panels: list[Panel], recording: Recording) -> None:
         if home:
             home.networks.append(at)
             recording.notes += thin_links(network, home.moves(recording.machines))
-        else:
+        elif network.most > 0:
             recording.notes.append(f"The links of {network.name} are not drawn, since their ends "
                                    "lie in different panels.")
     for panel in panels:
@@ -94,6 +94,8 @@ def build_scene(experiment: Experiment, run: int | None, most_frames: int, color
     add_links(panels, recording)
     charts, notes = read_charts(experiment, run, recording.turns)
     recording.notes += notes
+    if not plugin and any(file["size"] < 0 for file in experiment.provenance["inputs"]):
+        recording.notes.append("Without --plugin, any grids, spaces and fixed links are unknown.")
     row = experiment.run_row(run)
     (about,) = experiment.read_runs(["seed", "error", *experiment.params],
                                     rows=slice(row, row + 1)).to_dict("records")

@@ -99,7 +99,7 @@ def spatial_panels(machines: list[Machine]) -> list[Panel]:
         add_space(panels, {at: machine for at, machine in enumerate(machines)
                            if machine.space == space})
     for at, machine in enumerate(machines):
-        if not machine.grid and machine.space is None:
+        if not machine.grid and machine.space is None and machine.most > 0:
             add_occupants(panels, at, machine)
     return panels
 
