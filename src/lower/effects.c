@@ -255,6 +255,7 @@ static RoutineEffects summarize_routine(Summarizer *s, uint32_t number, Arena *a
     const Routine *routine = &s->program->routines[number];
     TopologyKind topology = topology_of(s->model, routine->machine);
     Footprint footprint = {0};
+    bool builds_indexes = false;
     s->routine = number;
     s->found.count = 0;
     s->least_delay = TURN_FOREVER;
@@ -264,11 +265,13 @@ static RoutineEffects summarize_routine(Summarizer *s, uint32_t number, Arena *a
         add_effects_of(s, instruction, routine->machine);
         add_to_footprint(&footprint, instruction, topology);
         add_links_to_footprint(&footprint, &s->model->schema, instruction, routine->machine);
+        builds_indexes |= instruction->op == OP_NEAR || instruction->op == OP_NEAREST ||
+                          instruction->op == OP_REFERRER_AT;
         facts_execute(&s->facts, s->site);
     }
     const Effect *items = arena_copy(arena, s->found.items, s->found.count, sizeof(Effect));
     s->failed |= !items;
-    return (RoutineEffects){items, (uint32_t)s->found.count, s->least_delay, footprint};
+    return (RoutineEffects){items, (uint32_t)s->found.count, s->least_delay, footprint, builds_indexes};
 }
 
 static uint32_t count_subjects(const Model *model)

@@ -73,7 +73,7 @@ static ObstacleKind obstacle_of(const Schema *schema, const Instruction *instruc
     switch (instruction->op) {
     case OP_SPAWN: return OBSTACLE_SPAWN;
     case OP_PRINT: return OBSTACLE_PRINT;
-    case OP_REFERRER_AT: case OP_SUBSET_MEMBER: return OBSTACLE_POSITION;
+    case OP_SUBSET_MEMBER: return OBSTACLE_POSITION;
     RESOURCE_OPERATIONS(AS_CASE) return OBSTACLE_RESOURCE;
     default: return frozen ? OBSTACLE_NONE : write_obstacle(schema, instruction);
     }

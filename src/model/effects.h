@@ -72,6 +72,7 @@ typedef struct RoutineEffects {
      * hold. It is TURN_FOREVER if the routine sends nothing. */
     int64_t least_delay;
     Footprint footprint;
+    bool builds_indexes; /* of a space or an inverse, the first time that it reads them */
 } RoutineEffects;
 
 #endif

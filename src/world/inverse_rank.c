@@ -17,6 +17,7 @@ typedef struct RankIndex {
 typedef struct InverseRanks {
     ARRAY(RankIndex) indexes; /* by the row pointed at; one with no slots is not in use */
     ARRAY(uint32_t) slot_of;  /* by the row that points, if its inverse has an index */
+    bool is_complete;         /* every long inverse has one */
 } InverseRanks;
 
 static size_t lowest_bit(size_t number)
@@ -105,16 +106,31 @@ uint32_t world_referrer_at(World *world, uint32_t field, uint32_t owner, uint32_
     if (position <= SHORT_WALK)
         return walk(column->next, column->ends[owner].first, position);
     const RankIndex *index = find_index(world, field, owner);
+    assert(index || !world->moves);
     if (!index)
         index = build_index(world, field, owner);
     return index ? search(index, position) : NO_ROW;
 }
 
+bool inverse_ranks_complete(World *world, uint32_t field)
+{
+    Column *column = &world->columns[field];
+    if (!column->ranks && !(column->ranks = calloc(1, sizeof *column->ranks)))
+        return false;
+    uint32_t owners = world->tables[world->layout.schema.fields[field].type.machine].rows;
+    for (uint32_t owner = 0; !column->ranks->is_complete && owner < owners; owner++)
+        if (inverse_length(column, owner) > SHORT_WALK && !find_index(world, field, owner) &&
+            !build_index(world, field, owner))
+            return false;
+    return column->ranks->is_complete = true;
+}
+
 void inverse_ranks_add(World *world, uint32_t field, uint32_t owner, uint32_t row)
 {
     RankIndex *index = find_index(world, field, owner);
-    if (index)
-        append(world->columns[field].ranks, index, row);
+    const Column *column = &world->columns[field];
+    if (index ? !append(column->ranks, index, row) : inverse_length(column, owner) > SHORT_WALK)
+        column->ranks->is_complete = false;
 }
 
 /* Once most slots are vacant the index is given up, to be made afresh if it is wanted again. */
@@ -127,8 +143,10 @@ void inverse_ranks_remove(World *world, uint32_t field, uint32_t owner, uint32_t
     for (size_t slot = column->ranks->slot_of.items[row]; slot <= index->slots.count;
          slot += lowest_bit(slot))
         index->slots.items[slot - 1].count--;
-    if (index->slots.count > 2 * (size_t)inverse_length(column, owner))
+    if (index->slots.count > 2 * (size_t)inverse_length(column, owner)) {
         array_free(&index->slots);
+        column->ranks->is_complete = false;
+    }
 }
 
 void inverse_ranks_free(InverseRanks *ranks)

@@ -11,6 +11,10 @@
 /* The row at `position`, which is below the length of the inverse. NO_ROW when memory runs out. */
 uint32_t world_referrer_at(World *world, uint32_t field, uint32_t owner, uint32_t position);
 
+/* Gives every long inverse of the field its index, so that lanes can then ask side by side. False
+ * when memory runs out. */
+bool inverse_ranks_complete(World *world, uint32_t field);
+
 /* Call these as `row` joins the end of the owner's inverse or leaves it, if the column has ranks.
  */
 void inverse_ranks_add(World *world, uint32_t field, uint32_t owner, uint32_t row);

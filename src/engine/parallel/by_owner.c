@@ -292,7 +292,7 @@ static bool prepare_routes(Partition *part, PhaseLanes *phases)
         for (uint32_t i = 0; i < schema->route_count; i++)
             phases->route_needs[i] = needs_of_route(part, i);
     }
-    for (uint32_t i = 0; part->model->space_count > 0 && i < schema->route_count; i++)
+    for (uint32_t i = 0; i < schema->route_count; i++)
         if (schema->machines[schema->routes[i].recipient].partition == part->world.partition &&
             !phase_prepare_routine(part, part->spec.routes[i].deliver))
             return false;

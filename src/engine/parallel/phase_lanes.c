@@ -31,14 +31,21 @@ PhaseLanes *phase_begin(Partition *part, size_t chunk_count)
     return phases;
 }
 
+static bool prepare_operation(Partition *part, const Instruction *at)
+{
+    if (at->op == OP_NEAR || at->op == OP_NEAREST)
+        return space_prepare(&part->world, (SpaceSearch){.literal = part->program->registers[at->d]});
+    return at->op != OP_REFERRER_AT || inverse_ranks_complete(&part->world, at->k);
+}
+
 bool phase_prepare_routine(Partition *part, uint32_t routine)
 {
     const Program *program = part->program;
-    const Instruction *end = program->code + program->routines[routine].end;
-    for (const Instruction *at = program->code + program->routines[routine].start;
-         part->model->space_count > 0 && at < end; at++)
-        if ((at->op == OP_NEAR || at->op == OP_NEAREST) &&
-            !space_prepare(&part->world, (SpaceSearch){.literal = program->registers[at->d]}))
+    if (!program->effects[routine].builds_indexes)
+        return true;
+    for (uint32_t site = program->routines[routine].start; site < program->routines[routine].end;
+         site++)
+        if (!prepare_operation(part, &program->code[site]))
             return lane_out_of_memory(&part->lane);
     return true;
 }
