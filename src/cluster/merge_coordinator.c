@@ -107,6 +107,7 @@ static orr_status seal_outputs(MergeCoordinator *coordinator, Error *error)
     provenance.backend = root->backend;
     provenance.ranks = comm_size(root->comm);
     provenance.threads = root->placements[ROOT].threads;
+    provenance.parallel_seconds = root->report->progress.counts.parallel_seconds;
     const MergeReport *report;
     TRY(merge_finish(coordinator->merge, &provenance, &report, error));
     root->listener->merged(root->listener->context, report);

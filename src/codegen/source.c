@@ -73,6 +73,8 @@ static void write_run(const Model *model, const Specialization *spec, Buffer *ou
         write_called(model, spec, program->machines[i].on_create, out, &cases);
         write_called(model, spec, program->machines[i].arm, out, &cases);
     }
+    for (uint32_t i = 0; i < program->pass_count; i++)
+        write_called(model, spec, program->first_pass + i, out, &cases);
     for (uint32_t i = program->resources.first; i < program->resources.end; i++)
         write_called(model, spec, i, out, &cases);
     for (uint32_t i = 0; i < model->partition_count; i++) {

@@ -92,10 +92,20 @@ static void add_commit(Planner *planner)
 
 static void add_measures(Planner *planner, const char *name, uint32_t routine)
 {
-    const RoutineEffects *effects = &planner->program->effects[routine];
-    for (const Effect *at = effects->items; at < effects->items + effects->count; at++)
-        if (at->kind == EFFECT_SEARCH_MACHINE || at->kind == EFFECT_SEARCH_STATE)
-            add_phase(planner, name, (Obstacle){OBSTACLE_MEASURE_PASS, at->site});
+    const Program *program = planner->program;
+    for (uint32_t site = program->routines[routine].start; site < program->routines[routine].end;
+         site++) {
+        const Instruction *at = &program->code[site];
+        if (at->op == OP_FORK_PASS) {
+            uint32_t pass = program->first_pass + (uint32_t)program->registers[at->b].i;
+            add_phase(planner, name, program->obstacles[pass]);
+            planner->has_parallel_turns |= program->obstacles[pass].kind == OBSTACLE_NONE;
+            site = at->target;
+        } else if (at->op == OP_OPEN_ENTITIES || at->op == OP_STASH_STATE ||
+                   at->op == OP_SUBSET_MEMBER) {
+            add_phase(planner, name, (Obstacle){OBSTACLE_MEASURE_PASS, site});
+        }
+    }
 }
 
 static void list_phases(Planner *planner)

@@ -62,7 +62,7 @@ typedef struct Lane {
     Handle link_target; /* of the last LINK, or none if that could make no link */
     bool link_is_new;
     int spawn_depth;
-    uint32_t interpreted; /* the routine for the interpreter's present steps or delivery */
+    uint32_t interpreted; /* the routine of the present steps, delivery or pass */
     Counters counters;
     int64_t messages_ignored; /* those of the dropped messages that the model means to drop */
     bool pause_requested, interrupted; /* Other threads set these: see flag_is_set. */

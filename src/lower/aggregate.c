@@ -213,7 +213,7 @@ static bool needs_a_member(Aggregate kind)
            kind == AGGREGATE_LAST || kind == AGGREGATE_ARGMAX || kind == AGGREGATE_ARGMIN;
 }
 
-static Reg lower_fold(Lowering *lowering, const Expr *expr)
+static Reg lower_fold(Lowering *lowering, const Expr *expr, bool of_stash)
 {
     assert(expr->index != AGGREGATE_COUNT && expr->index != AGGREGATE_PICK);
     Emitter *emitter = &lowering->emitter;
@@ -230,8 +230,13 @@ static Reg lower_fold(Lowering *lowering, const Expr *expr)
     set_int(emitter, fold.result, may_be_none ? -1 : kind == AGGREGATE_ALL);
     if (kind == AGGREGATE_MEAN || needs_a_member(kind))
         set_int(emitter, fold.found, 0);
-    fold.loop = lower_loop_open(lowering, &generator->over, false);
-    fold_member(lowering, &fold);
+    if (of_stash) {
+        fold.loop = lower_loop_over_stash(lowering);
+        fold_element(lowering, &fold, fold.loop.member);
+    } else {
+        fold.loop = lower_loop_open(lowering, &generator->over, false);
+        fold_member(lowering, &fold);
+    }
     lower_loop_close(lowering, &fold.loop);
     emitter->at = expr->at;
     if (needs_a_member(kind) && !may_be_none)
@@ -243,6 +248,17 @@ static Reg lower_fold(Lowering *lowering, const Expr *expr)
                                                .c = to_float(emitter, TYPE_INT, fold.found)});
     emitter->top = fold.result + 1;
     return fold.result;
+}
+
+Reg lower_fold_of_stash(Lowering *lowering, const Expr *expr)
+{
+    Emitter *emitter = &lowering->emitter;
+    emitter->at = expr->at;
+    if (expr->index != AGGREGATE_COUNT)
+        return lower_fold(lowering, expr, true);
+    Reg count = emit_value(emitter, emitter->top, (PendingInstruction){.op = OP_STASH_MARK});
+    emit(emitter, (PendingInstruction){.op = OP_STASH_RELEASE, .a = emit_int(emitter, 0)});
+    return count;
 }
 
 /* The candidates go on the stash above whatever the loop itself keeps there. */
@@ -304,6 +320,8 @@ static Reg lower_neighbor_sum(Lowering *lowering, const Expr *expr, uint32_t fie
 
 Reg lower_aggregate(Lowering *lowering, const Expr *expr)
 {
+    if (is_forkable(lowering, expr))
+        return lower_forked_aggregate(lowering, expr);
     if (needs_buffer(expr->index))
         return lower_buffered_aggregate(lowering, expr);
     const Expr *term = summed_over_neighbors(expr);
@@ -316,7 +334,7 @@ Reg lower_aggregate(Lowering *lowering, const Expr *expr)
         return lower_indexed_aggregate(lowering, expr);
     if (op == OP_END)
         return expr->index == AGGREGATE_PICK ? lower_pick(lowering, expr)
-                                             : lower_fold(lowering, expr);
+                                             : lower_fold(lowering, expr, false);
     const Collection *over = &expr->generator->over;
     Reg mark = lowering->emitter.top;
     PendingInstruction instruction = lower_collection(lowering, over);

@@ -198,7 +198,7 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     case OP_NEXT_IN_RANGE: case OP_NEXT_ENTITY: case OP_NEXT_NEIGHBOR: case OP_NEXT_ELEMENT:
     case OP_NEXT_REFERRER: case OP_NEXT_STASHED: case OP_SET_PAYLOAD:
     case OP_SET_LINK_FIELD: case OP_INIT_LINK_FIELD:
-    case OP_COUNT_SAMPLES: case OP_SAMPLE_AT: case OP_RESULT: case OP_AVERAGE: case OP_CHECK_INVARIANT:
+    case OP_FORK_PASS: case OP_COUNT_SAMPLES: case OP_SAMPLE_AT: case OP_RESULT: case OP_AVERAGE: case OP_CHECK_INVARIANT:
     case OP_LOG_EVENT: case OP_COUNT_DELIVERED: case OP_COUNT_UNHANDLED: case OP_OUTPUT:
     case OPCODE_COUNT: break;
     }
@@ -271,7 +271,8 @@ static RoutineEffects summarize_routine(Summarizer *s, uint32_t number, Arena *a
     }
     const Effect *items = arena_copy(arena, s->found.items, s->found.count, sizeof(Effect));
     s->failed |= !items;
-    return (RoutineEffects){items, (uint32_t)s->found.count, s->least_delay, footprint, builds_indexes};
+    return (RoutineEffects){items, (uint32_t)s->found.count, s->least_delay, footprint,
+                            builds_indexes};
 }
 
 static uint32_t count_subjects(const Model *model)

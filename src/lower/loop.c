@@ -120,6 +120,11 @@ Loop lower_loop_open(Lowering *lowering, const Collection *collection, bool copi
     return open_stash(emitter, stash_mark);
 }
 
+Loop lower_loop_over_stash(Lowering *lowering)
+{
+    return open_stash(&lowering->emitter, emit_int(&lowering->emitter, 0));
+}
+
 void lower_loop_close(Lowering *lowering, const Loop *loop)
 {
     Emitter *emitter = &lowering->emitter;

@@ -160,17 +160,22 @@ static void lower_observers(Lowering *lowering, PartitionProgram *partitions)
     lowering->emitter.failed |= !measures;
     for (uint32_t i = 0; measures && i < lowering->model->partition_count; i++) {
         lowering->has_read_turn = false;
+        lowering->may_fork = true;
         partitions[i].series = lower_measures(lowering, &next, i, MEASURE_SERIES);
         partitions[i].series_read_turn = lowering->has_read_turn;
         partitions[i].averages = lower_measures(lowering, &next, i, MEASURE_AVERAGE);
-        partitions[i].finals = lower_measures(lowering, &next, i, MEASURE_FINAL);
         partitions[i].invariants = lower_invariants(lowering, i);
+        lowering->may_fork = false;
+        partitions[i].finals = lower_measures(lowering, &next, i, MEASURE_FINAL);
     }
     free(measures);
     Outputs outputs = {.lowering = lowering};
+    lowering->may_fork = true;
     if (lowering->tree->stop_when) /* then there is one partition */
         add_output(&outputs, lowering->tree->stop_when, 0);
     partitions[0].stop_when = end_outputs(&outputs);
+    lowering->may_fork = false;
+    lower_passes(lowering);
 }
 
 static uint32_t lower_settings(Lowering *lowering)
@@ -259,6 +264,7 @@ orr_status lower_program(Model *model, Machine *machines, const Tree *tree, Erro
     emitter_free(&lowering.emitter);
     array_free(&lowering.arms_wanted);
     array_free(&lowering.staged);
+    array_free(&lowering.passes);
     array_free(&lowering.texts);
     arena_free(&scratch);
     return status;

@@ -24,6 +24,11 @@ typedef struct Staging {
     Reg next; /* holds its value for the next turn */
 } Staging;
 
+/* An aggregate of a measure, whose terms lanes may work out. */
+typedef struct Pass {
+    const Expr *aggregate;
+} Pass;
+
 typedef struct Lowering {
     Emitter emitter;
     const Model *model;
@@ -41,10 +46,12 @@ typedef struct Lowering {
     Label first_label, any_arm_label;
     ARRAY(uint32_t) arms_wanted; /* states */
     ARRAY(uint32_t) staged;      /* fields */
+    ARRAY(Pass) passes;
     uint32_t machine;
     bool may_be_frozen; /* while the routine being lowered runs, so that its writes may wait */
     bool is_staging;    /* the routine is a step that may stage its writes */
     BlockContext block;
+    bool may_fork; /* the routine is of measures that are taken as the run goes */
     bool has_read_turn, has_sync_machine;
 } Lowering;
 
@@ -78,10 +85,20 @@ PendingInstruction lower_collection(Lowering *lowering, const Collection *collec
 Loop lower_loop_open(Lowering *lowering, const Collection *collection, bool copied);
 /* As lower_loop_open, in place, for a `source` that lower_collection has already given. */
 Loop lower_loop_over(Lowering *lowering, const Collection *collection, PendingInstruction source);
+/* Over all that is on the stash, which it then empties. */
+Loop lower_loop_over_stash(Lowering *lowering);
 void lower_loop_close(Lowering *lowering, const Loop *loop);
 
 /* aggregate.c */
 Reg lower_aggregate(Lowering *lowering, const Expr *expr);
+/* The same aggregate, where the terms of the members that pass its filter are on the stash. */
+Reg lower_fold_of_stash(Lowering *lowering, const Expr *expr);
+
+/* pass.c */
+bool is_forkable(const Lowering *lowering, const Expr *aggregate);
+Reg lower_forked_aggregate(Lowering *lowering, const Expr *aggregate);
+/* Emits a routine for each pass, after all measures. */
+void lower_passes(Lowering *lowering);
 
 /* action.c. The block's locals stay allocated. */
 void lower_actions(Lowering *lowering, const Action *actions);

@@ -165,6 +165,8 @@ orr_status find_phase_obstacles(Model *model, Program *program, MachineProgram *
         machine->steps_in_parallel = machine->step && !obstacles[machine->step].kind;
     }
     judge_handlers(&analysis, obstacles);
+    for (uint32_t i = program->first_pass; i < program->first_pass + program->pass_count; i++)
+        obstacles[i] = judge_alone(&analysis, i, true);
     program->obstacles = obstacles;
     free(marks);
     return ORR_OK;

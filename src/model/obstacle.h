@@ -32,7 +32,7 @@
       "use `delivery: turn`, or give the message a delay") \
     X(SHARED_COMMIT, "lands a drop, a link, a move or a group's key, which others can see", \
       "nothing lifts this, but a commit is usually short") \
-    X(MEASURE_PASS, "goes through a population", \
+    X(MEASURE_PASS, "goes through a population, and lanes share only a costly sum over a machine", \
       "count a state, which takes no pass, or sample less often with `every`") \
     /* The rest are Time Warp's alone. */ \
     X(WARP_ORDER, "has an order that no lane can work out alone", \

@@ -5,6 +5,8 @@
 
 /* clang-format off */
 #define MEASURE_OPERATIONS(X) \
+    X(FORK_PASS, OP_JUMPS)          /* jumps if lanes have stashed the terms of the pass numbered \
+                                       b, which goes through the machine k */ \
     X(COUNT_SUBSET, OP_HAS_RESULT)  /* a = the size of the subset b of the grouping k */ \
     X(SUBSET_MEMBER, OP_HAS_RESULT) /* a = its member at the position c, in order of id */ \
     X(COUNT_ENTRIES, OP_HAS_RESULT) /* a = how many have entered it so far */ \

@@ -80,6 +80,7 @@ typedef struct Program {
     const MachineProgram *machines;
     const RouteProgram *routes;
     const PartitionProgram *partitions;
+    uint32_t first_pass, pass_count; /* routines: see lower/pass.c */
     ResourceProgram resources;
     const uint32_t *link_values; /* by network: the routine that outputs a link's initial values */
     const Value *registers;      /* at the start: only the literals are set */

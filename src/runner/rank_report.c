@@ -9,6 +9,7 @@ void progress_counts_add(ProgressCounts *total, const ProgressCounts *more)
     total->advance += more->advance;
     total->inherited += more->inherited;
     total->effort += more->effort;
+    total->parallel_seconds += more->parallel_seconds;
 }
 
 static void put_list(Buffer *message, const Buffer *list)

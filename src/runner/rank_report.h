@@ -40,6 +40,7 @@ typedef struct ProgressCounts {
     double advance;            /* progress in tasks: half of a task's turns count as 0.5 */
     double inherited;          /* the part of `advance` that came from checkpoints */
     double effort;             /* steps and deliveries */
+    double parallel_seconds;   /* in which all the lanes of a task were at work */
 } ProgressCounts;
 
 void progress_counts_add(ProgressCounts *total, const ProgressCounts *more);

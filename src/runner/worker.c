@@ -265,6 +265,8 @@ static orr_status task_run_slices(Worker *worker, ActiveTask *active)
             worker->trunk.is_executing ? worker->config->experiment->branch.at : INT64_MAX;
         task_take_idle_threads(worker, active);
         TRY(partition_advance(active->partition, until, effort, worker->error));
+        if (worker->lanes.team.size > 1)
+            active->counts.parallel_seconds += thread_team_take_parallel_seconds(&worker->lanes);
         if (partition_turn(active->partition) == until)
             trunk_leave(&worker->trunk, active->partition);
         worker->now = clock_seconds();

@@ -47,12 +47,17 @@ static void barrier(Team *team)
 {
     ThreadTeam *threads = (ThreadTeam *)team;
     unsigned before = threads->barriers_passed;
-    if (++threads->arrived < threads->parties) {
+    double worked = before > 0 ? clock_seconds() - threads->passed_at : 0;
+    unsigned arrived = ++threads->arrived;
+    if (arrived < threads->parties) {
+        if (arrived == 1)
+            threads->parallel_nanoseconds += (long long)(worked * 1e9);
         if (!threads->spins || !spin_until_passed(threads, before))
             sleep_until_passed(threads, before);
         return;
     }
     threads->arrived = 0;
+    threads->passed_at = clock_seconds();
     threads->barriers_passed = before + 1;
     if (threads->sleepers > 0) {
         monitor_enter(&threads->monitor);
@@ -114,4 +119,9 @@ void thread_team_resize(ThreadTeam *threads, uint32_t size)
         stop(threads);
     if (size > 0)
         start(threads, size);
+}
+
+double thread_team_take_parallel_seconds(ThreadTeam *threads)
+{
+    return (double)atomic_exchange(&threads->parallel_nanoseconds, 0) * 1e-9;
 }

@@ -17,12 +17,17 @@ typedef struct ThreadTeam {
     LaneJob *job;    /* NULL tells the threads to leave */
     void *context;
     atomic_uint next_lane, parties, arrived, sleepers;
+    atomic_llong parallel_nanoseconds;
     char padding[128]; /* Arrivals must not disturb the cache line that waiting lanes watch. */
     atomic_uint barriers_passed;
+    double passed_at; /* the last barrier */
 } ThreadTeam;
 
 /* The caller counts as one. If threads cannot be started, the team is smaller. A size of 0 frees
  * it. It must not move while it has a size. */
 void thread_team_resize(ThreadTeam *threads, uint32_t size);
+
+/* For how long every lane has been at work, since this was last asked or the team was resized. */
+double thread_team_take_parallel_seconds(ThreadTeam *threads);
 
 #endif

@@ -15,6 +15,7 @@ from data import keyed_rows, large_table
 from functions import functions
 from measure import Bench, Command, measure, median, read_metrics
 from observing import agent_fields, groups
+from parallel import PARALLEL
 from python_model import python_model
 from report import report_series
 from resources import resources
@@ -225,6 +226,7 @@ WORKLOADS: dict[str, Callable[[Bench, str], None]] = {
        for model in ("mm1", "wealth", "schelling", "life", "voter", "heat", "ising", "wolves",
                      "calls", "emergency")},
     "flocking-20k": partial(against_baseline, "flocking", {"n": 20_000, "horizon": 30}),
+    **PARALLEL,
     "functions": functions,
     "large-table": large_table,
     "keyed-rows": keyed_rows,

@@ -67,19 +67,19 @@ class Bench:
         return read_metrics(self.out / "metrics.json")
 
     def interleave(self, name: str, commands: dict[str, Command],
-                   metrics: Callable[[], dict[str, Any]] = dict) -> Rounds:
+                   metrics: Callable[[], dict[str, Any]] = dict, rounds: int = 0) -> Rounds:
         """Each command in turn, again and again, so that a drift in speed reaches all alike."""
-        rounds = []
-        for iteration in range(self.rounds):
+        timed = []
+        for iteration in range(rounds or self.rounds):
             found = metrics()
             timings = {label: self.once(command) for label, command in commands.items()}
-            rounds.append(timings)
+            timed.append(timings)
             self.summary.setdefault(name, {}).update(found)
             line = {"workload": name, "iteration": iteration, "time": round(time.time()), **found,
                     "timings": {label: asdict(timing) for label, timing in timings.items()}}
             with open(self.results / "iterations.jsonl", "a") as lines:
                 print(json.dumps(line), file=lines)
-        return rounds
+        return timed
 
     def report(self, name: str, **figures: float) -> None:
         self.summary.setdefault(name, {}).update({k: round(v, 3) for k, v in figures.items()})

@@ -4,6 +4,16 @@
 
 #include "engine/batches.h"
 #include "engine/ops/action.h"
+#include "engine/parallel/phases.h"
+
+OPERATION(FORK_PASS)
+{
+    if (LIKELY(frame_world(f)->tables[k].count < f->part->parallel_from))
+        return FLOW_NEXT;
+    PhaseResult result =
+        phases_stash_terms(f->part, k, f->part->program->first_pass + (uint32_t)b->i);
+    return result == PHASE_FAILED ? FLOW_FAIL : jump_if(result == PHASE_DONE);
+}
 
 OPERATION(COUNT_SUBSET)
 {

@@ -1,5 +1,6 @@
-/* Phases in which each entity comes at most once: steps, and the passes of turn 0. Any lane can
- * then take any stretch of the serial order, and a stretch's effects are in order as they are.
+/* Phases in which each entity comes at most once: steps, and the passes of turn 0 and of measures.
+ * Any lane can then take any stretch of the serial order, and a stretch's effects are in order as
+ * they are.
  *
  * A lane starts with chunks of its own, which it is likely to have in its cache from the last turn.
  * It then helps the others with theirs, so a slow lane or an uneven load holds nobody up. */
@@ -11,7 +12,7 @@ enum { CHUNKS_A_LANE = 8 };
 typedef struct RangePhase {
     Partition *part;
     PhaseLanes *phases;
-    uint32_t machine;
+    uint32_t machine, routine;
     size_t count;
     RangeJob *job;
     bool shuffles_ahead;
@@ -62,6 +63,7 @@ static void run_lane(void *context, uint32_t lane)
     uint32_t lanes = phase->part->parallel.team->size;
     View *view = phase->phases->lanes.items[lane].view;
     view_open(view, phase->part);
+    view->part.lane.interpreted = phase->routine;
     if (phase->shuffles_ahead && lane == lanes - 1)
         due_shuffle_ahead(phase->part, phase->machine, phase->count);
     bool succeeded = true;
@@ -85,6 +87,7 @@ static bool run_phase(RangePhase *phase, uint32_t routine)
 {
     Partition *part = phase->part;
     Team *team = part->parallel.team;
+    phase->routine = routine;
     assert(part->program->obstacles[routine].kind == OBSTACLE_NONE);
     PhaseLanes *phases = phase->phases = phase_begin(part, (size_t)team->size * CHUNKS_A_LANE);
     if (!phases || !phase_prepare_routine(part, routine))
@@ -121,4 +124,32 @@ bool phases_step(Partition *part, uint32_t machine)
                         .shuffles_ahead = due_plan_shuffle_ahead(part, machine)};
     runtime->due.count = 0;
     return run_phase(&phase, part->spec.machines[machine].step);
+}
+
+/* The items are places in the order of ids, where a dropped entity may have left a tombstone. */
+static bool stash_terms(Partition *view, uint32_t machine, size_t first, size_t end)
+{
+    const World *world = &view->world;
+    const IdIndex *index = &world->tables[machine].id_index;
+    bool can_drop = world_can_drop(&world->layout, machine);
+    for (size_t place = first; place < end; place++) {
+        Handle who = can_drop ? index->items[index->start + place] : (Handle)place;
+        if (world_is_live(world, &world->layout, machine, who) &&
+            (!lane_may_continue(&view->lane) ||
+             !view->backend->run(view, view->lane.interpreted, who)))
+            return false;
+    }
+    return true;
+}
+
+PhaseResult phases_stash_terms(Partition *part, uint32_t machine, uint32_t pass)
+{
+    assert(part->lane.stash.count == 0);
+    if (part->program->obstacles[pass].kind != OBSTACLE_NONE)
+        return PHASE_DECLINED;
+    const EntityTable *table = &part->world.tables[machine];
+    size_t places = world_can_drop(&part->spec.layout, machine)
+                        ? table->id_index.count - table->id_index.start
+                        : table->count;
+    return phases_run_range(part, machine, pass, places, stash_terms) ? PHASE_DONE : PHASE_FAILED;
 }

@@ -19,6 +19,7 @@ JournalPlace journal_place(Lane *lane, Journals *journals, JournalKind kind)
     switch (kind) {
     case JOURNAL_OUTBOX: return PLACE_OF(lane->outbox);
     case JOURNAL_WRITES: return PLACE_OF(lane->writes);
+    case JOURNAL_TERMS: return PLACE_OF(lane->stash);
     case JOURNAL_AGENDA: return PLACE_OF(journals->agenda);
     case JOURNAL_RECORDS: return PLACE_OF(journals->records);
     case JOURNAL_MOVES: return PLACE_OF(journals->moves);
@@ -56,13 +57,14 @@ unsigned journals_of_operation(uint32_t op)
 
 Value *journal_extend(Lane *lane, JournalKind kind, size_t words)
 {
-    assert(kind == JOURNAL_OUTBOX || kind == JOURNAL_WRITES);
-    if (kind == JOURNAL_OUTBOX) {
-        size_t at = lane->outbox.count;
-        if (!array_reserve(&lane->outbox, at + words))
+    assert(kind < JOURNAL_AGENDA);
+    if (kind != JOURNAL_WRITES) {
+        ValueArray *array = kind == JOURNAL_OUTBOX ? &lane->outbox : &lane->stash;
+        size_t at = array->count;
+        if (!array_reserve(array, at + words))
             return NULL;
-        lane->outbox.count += words;
-        return lane->outbox.items + at;
+        array->count += words;
+        return array->items + at;
     }
     size_t at = lane->writes.count, more = words / WORDS_OF(DeferredWrite);
     if (!array_reserve(&lane->writes, at + more))

@@ -11,6 +11,7 @@
 typedef enum JournalKind {
     JOURNAL_OUTBOX,
     JOURNAL_WRITES,
+    JOURNAL_TERMS, /* of a measure's pass, on the stash */
     JOURNAL_AGENDA,
     JOURNAL_RECORDS,
     JOURNAL_MOVES,
@@ -104,7 +105,7 @@ struct Partition;
 /* Applies effects to the run's own partition. False if that fails the run. */
 bool journal_apply(struct Partition *part, JournalKind kind, Span span);
 
-/* For the outbox and the deferred writes, whose effects are only appended: makes room for so many
+/* For the kinds before JOURNAL_AGENDA, whose effects are only appended: makes room for so many
  * words, and gives the first. NULL when memory runs out. */
 Value *journal_extend(Lane *lane, JournalKind kind, size_t words);
 

@@ -34,7 +34,8 @@ PhaseLanes *phase_begin(Partition *part, size_t chunk_count)
 static bool prepare_operation(Partition *part, const Instruction *at)
 {
     if (at->op == OP_NEAR || at->op == OP_NEAREST)
-        return space_prepare(&part->world, (SpaceSearch){.literal = part->program->registers[at->d]});
+        return space_prepare(&part->world,
+                             (SpaceSearch){.literal = part->program->registers[at->d]});
     return at->op != OP_REFERRER_AT || inverse_ranks_complete(&part->world, at->k);
 }
 
@@ -135,8 +136,9 @@ static bool concatenate(Partition *part, JournalKind kind)
 static bool apply_effects(Partition *part)
 {
     const PhaseLanes *phases = part->parallel.phases;
-    if (!concatenate(part, JOURNAL_OUTBOX) || !concatenate(part, JOURNAL_WRITES))
-        return false;
+    for (JournalKind kind = 0; kind < JOURNAL_AGENDA; kind++)
+        if (!concatenate(part, kind))
+            return false;
     for (JournalKind kind = JOURNAL_AGENDA; kind < JOURNAL_KINDS; kind++)
         for (size_t i = 0; i < phases->chunks.count; i++)
             if (!journal_apply(part, kind, phases->chunks.items[i].effects[kind]))

@@ -21,6 +21,8 @@ bool phases_run_range(Partition *part, uint32_t machine, uint32_t routine, size_
                       RangeJob *job);
 /* Steps a machine's due entities, which are in their order. */
 bool phases_step(Partition *part, uint32_t machine);
+/* Runs a measure's pass for each entity of a machine, and leaves its terms on the stash. */
+PhaseResult phases_stash_terms(Partition *part, uint32_t machine, uint32_t pass);
 /* Delivers the present depth. */
 PhaseResult phases_deliver(Partition *part);
 /* Executes the deferred writes. */

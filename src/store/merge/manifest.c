@@ -226,6 +226,7 @@ void manifest_write(Inventory *inventory, const Provenance *provenance, const Me
         {"hosts", hosts_json(inventory->loads.items, inventory->loads.count)},
         {"ranks", json_integer(provenance->ranks)},
         {"threads", json_integer(provenance->threads)},
+        {"parallel_seconds", json_real(provenance->parallel_seconds)},
         {"slurm_job", optional_json(provenance->slurm_job)},
         {"load", load_json(inventory->loads.items, inventory->loads.count)},
         {"timings", timings_json(inventory, provenance->started, merge_started)},

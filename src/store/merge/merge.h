@@ -27,7 +27,8 @@ typedef struct Provenance {
     const char *backend;   /* "vm" or "native"; NULL if it ran nothing */
     const char *slurm_job; /* or NULL */
     uint32_t ranks, threads;
-    double started; /* seconds since 1970 */
+    double started;          /* seconds since 1970 */
+    double parallel_seconds; /* as in ProgressCounts */
 } Provenance;
 
 /* The report holds this many points, for the table that a command prints as it ends. All of the
