@@ -8,7 +8,7 @@ from collections import defaultdict
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "lanes")
 
 import harness  # noqa: E402 (pytest must hear of the module before it is imported)
 

@@ -14,7 +14,7 @@ from models import Run, write_model
 
 pytestmark = pytest.mark.threaded
 
-METHODS = ["phases"]
+METHODS = ["phases", "warp"]
 
 # Either method can run this. At each `*_at`, a third of the nodes go wrong, so the lanes meet
 # other failures than the one that comes first. The crier prints, which must happen just once.
@@ -132,7 +132,8 @@ def test_a_lane_is_not_left_in_a_loop_that_one_thread_would_never_reach(orrery, 
 
 
 def run_in_attempts(orrery, path, flags_of_attempts, status):
-    """Each attempt stops as soon as it may. Gives the run, with all the lines that it printed."""
+    """Each attempt stops as soon as it may. Gives the run, with the lines that it printed. A stop
+    can catch a run that is being executed again, and then some lines come twice."""
     folder, lines = orrery.folder / "attempts", []
     for attempt in range(100):
         flags = flags_of_attempts[attempt % len(flags_of_attempts)]
@@ -141,7 +142,7 @@ def run_in_attempts(orrery, path, flags_of_attempts, status):
         lines += [line for line in done.stderr.splitlines() if line.startswith("turn ")]
         if done.returncode == status:
             assert attempt > len(flags_of_attempts)
-            return Run(folder, lines)
+            return Run(folder, list(dict.fromkeys(lines)) if status else lines)
     raise AssertionError("the attempts make no progress")
 
 

@@ -96,21 +96,29 @@ def automaton(seed, order, turns=8):
 def for_phases(seed, turns=20):
     """One whose phases can nearly all be shared out among lanes."""
     rng, regime = random.Random(seed), REGIMES[7 * seed % len(REGIMES)]
-    if regime["update"] == "sync":
+    if regime["update"] == "sync" and seed % 4 != 1:
         topics = [topic for topic in TOPICS
                   if rng.random() < 0.5 and topic.suits(regime) and topic is not Resources]
         return assemble(rng, seed, regime, turns, [Barren(rng, "a", topics, quiet=False)])
-    topics = [topic for topic in [*RESERVED_TOPICS, MachineSync] if rng.random() < 0.5]
+    topics = [topic for topic in [*RESERVED_TOPICS, MachineSync]
+              if rng.random() < 0.5 and topic.suits(regime)]
     return assemble(rng, seed, regime, turns, [Reserved(rng, "a", topics, watches=True)])
 
 
-def for_time_warp(seed, turns=TURNS):
-    """One that Time Warp can run."""
+def for_time_warp(seed, turns=2 * TURNS):
+    """One that Time Warp can run. No lane may pass a turn at which a measure reads fields, so most
+    of these scenarios sample seldom, and have only counts in their time averages."""
     rng = random.Random(seed)
     regimes = [one for one in REGIMES if (one["order"], one["update"]) == ("keyed", "async")]
     topics = [topic for topic in RESERVED_TOPICS if rng.random() < 0.5]
-    return assemble(rng, seed, regimes[seed % len(regimes)], turns,
-                    [Reserved(rng, "a", topics, watches=False)])
+    model = assemble(rng, seed, regimes[seed % len(regimes)], turns,
+                     [Reserved(rng, "a", topics, watches=False)])
+    if rng.random() < 0.8:
+        observe = model["observe"]
+        observe["every"] *= 7
+        observe["time_averages"] = {f"usually_{name}": f"count({name}.S0)"
+                                    for name in model["machines"]}
+    return model
 
 
 def scenario(seed, regime=None, turns=TURNS):

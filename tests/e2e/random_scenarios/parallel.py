@@ -2,8 +2,6 @@
 
 Nearly all the code of an ordinary group has one, so its phases would stay on one lane."""
 
-from dataclasses import replace
-
 from .group import Group, extended_by
 from .measures import Measures
 from .networks import Networks
@@ -11,8 +9,12 @@ from .space import Space
 
 
 class Barren(Group):
-    """It never spawns, which is all that stops the steps of a frozen world from being shared out.
-    It drops seldom enough for some commits to be shared out too."""
+    """It never spawns, nor takes a member of an inverse by position. Nothing else that it does
+    stops the steps of a frozen world from being shared out."""
+
+    def entity(self, scope, machine):
+        chosen = super().entity(scope, machine)
+        return self.entity(scope, machine) if "(fans_" in chosen else chosen
 
     def spawn(self, scope):
         return self.write(scope)
@@ -83,9 +85,6 @@ class Reserved(Barren):
 
     def ending(self, scope):
         return self.one("return", {"set_next_wake": "forever"})
-
-    def on_create(self, scope):
-        return super().on_create(replace(scope, message="none, but it watches as little"))
 
     def machine(self, machine):
         spec = super().machine(machine)
