@@ -318,6 +318,18 @@ static Reg lower_neighbor_sum(Lowering *lowering, const Expr *expr, uint32_t fie
     return emit_value(&lowering->emitter, mark, instruction);
 }
 
+/* Whether it is `mean(e.int_field for e in Machine)`, for a machine whose rows have no gaps. */
+static bool is_mean_of_int_column(const Lowering *lowering, const Expr *expr)
+{
+    const Generator *generator = expr->generator;
+    const Expr *term = generator->element;
+    return expr->index == AGGREGATE_MEAN && generator->over.kind == COLLECTION_MACHINE &&
+           !generator->filter && term && term->kind == EXPR_FIELD &&
+           is_member(generator, term->args[0]) &&
+           lowering->model->schema.fields[term->index].type.kind == TYPE_INT &&
+           !lowering->machines[generator->over.member.machine].droppable;
+}
+
 Reg lower_aggregate(Lowering *lowering, const Expr *expr)
 {
     if (is_forkable(lowering, expr))
@@ -327,6 +339,12 @@ Reg lower_aggregate(Lowering *lowering, const Expr *expr)
     const Expr *term = summed_over_neighbors(expr);
     if (term)
         return lower_neighbor_sum(lowering, expr, term->index);
+    if (is_mean_of_int_column(lowering, expr)) {
+        lowering->emitter.at = expr->at;
+        return emit_value(
+            &lowering->emitter, lowering->emitter.top,
+            (PendingInstruction){OP_MEAN_OF_INTS, .k = expr->generator->element->index});
+    }
     if (is_filtered_count(expr))
         return lower_count(lowering, expr);
     Opcode op = direct_opcode(expr);

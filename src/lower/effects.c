@@ -135,6 +135,10 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
         add(s, EFFECT_SEARCH_MACHINE, k);
         break;
     case OP_NEAR: case OP_NEAREST: add_space_search(s, instruction); break;
+    case OP_MEAN_OF_INTS:
+        add(s, EFFECT_READ_FIELD, k);
+        add(s, EFFECT_SEARCH_MACHINE, s->model->schema.fields[k].machine);
+        break;
     case OP_PICK_ENTITY: case OP_SAMPLE_ENTITIES: add(s, EFFECT_PICK_MACHINE, k); break;
     case OP_COUNT_ENTRIES: add(s, EFFECT_COUNT_STATE, state_of_subset(s, instruction)); break;
     case OP_COUNT_SUBSET: case OP_SUBSET_MEMBER: case OP_GROUP_OF:

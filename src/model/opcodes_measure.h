@@ -11,6 +11,7 @@
     X(SUBSET_MEMBER, OP_HAS_RESULT) /* a = its member at the position c, in order of id */ \
     X(COUNT_ENTRIES, OP_HAS_RESULT) /* a = how many have entered it so far */ \
     X(GROUP_OF, OP_HAS_RESULT)      /* a = the group of the entity b, or -1 for none */ \
+    X(MEAN_OF_INTS, OP_HAS_RESULT)  /* a = the mean of the int field k, of a machine never dropped */ \
     X(COUNT_SAMPLES, OP_HAS_RESULT) /* a = the length of the series b */ \
     X(SAMPLE_AT, OP_HAS_RESULT)     /* a = its sample at the position c */ \
     X(RESULT, OP_HAS_RESULT)        /* a = the result b */ \

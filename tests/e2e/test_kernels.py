@@ -133,3 +133,18 @@ def test_a_remembered_result_is_the_result(orrery, backend):
     assert run["r0_few"] == pytest.approx(sum(math.exp(n % 700 / 300) for n in range(2000)))
     for i in range(len(calls)):
         assert run.series(f"r{i}_few") == run.series(f"r{i}_any")
+
+
+def test_the_mean_of_an_int_field_is_that_of_floats_added_in_order(orrery):
+    """The larger fields have totals that a float cannot hold."""
+    sizes = [1, 2 ** 42, 2 ** 44, 2 ** 47, -2 ** 52]
+    run = run_model(orrery, {
+        "turns": 0,
+        "machines": {"M": {"count": 999, "fields": {
+            f"f{i}": f"{size} * (id % 5 - 1) + id % 2" for i, size in enumerate(sizes)}}},
+        "observe": {"results": {f"r{i}": f"mean(m.f{i} for m in M)" for i in range(len(sizes))}}})
+    for i, size in enumerate(sizes):
+        total = 0.0
+        for n in range(999):
+            total += size * (n % 5 - 1) + n % 2
+        assert run[f"r{i}"] == total / 999

@@ -1,10 +1,11 @@
-/* What measures read besides the entities: groups, samples and other results. */
+/* What measures read: groups, whole columns, samples and other results. */
 #ifndef ORRERY_ENGINE_OPS_MEASURE_H
 #define ORRERY_ENGINE_OPS_MEASURE_H
 
 #include "engine/batches.h"
 #include "engine/ops/action.h"
 #include "engine/parallel/phases.h"
+#include "numeric/sum.h"
 
 OPERATION(FORK_PASS)
 {
@@ -36,6 +37,15 @@ OPERATION(GROUP_OF)
     const Census *census = &frame_world(f)->censuses[k];
     return result_int(
         a, b->i < 0 ? -1 : (int64_t)census_group(frame_world(f), census, handle_row(b->i)));
+}
+
+OPERATION(MEAN_OF_INTS)
+{
+    if (!may_take_long(f))
+        return FLOW_FAIL;
+    const World *world = frame_world(f);
+    uint32_t count = world->tables[frame_layout(f)->schema.fields[k].machine].count;
+    return result_float(a, float_sum_of_ints(world->columns[k].values, count) / count);
 }
 
 OPERATION(COUNT_SAMPLES)
