@@ -7,13 +7,34 @@
 
 #define ROUNDING_TOLERANCE 0.02
 
-void durations_note_negative(DurationNotes *notes, uint32_t site)
+static const char *file_of(Position at)
 {
-    for (uint32_t i = 0; i < notes->negative_count; i++)
-        if (notes->negative_sites[i] == site)
+    return at.source ? basename(at.source->path) : "";
+}
+
+static int compare_places(Position a, Position b)
+{
+    int by_file = a.source == b.source ? 0 : strcmp(file_of(a), file_of(b));
+    if (by_file != 0)
+        return by_file;
+    return a.line != b.line ? (int)(a.line - b.line) : (int)(a.column - b.column);
+}
+
+void durations_note_negative(DurationNotes *notes, const Program *program, uint32_t site)
+{
+    uint32_t *sites = notes->negative_sites, at = 0;
+    for (; at < notes->negative_count; at++) {
+        int order = compare_places(program->positions[site], program->positions[sites[at]]);
+        if (order == 0)
             return;
-    if (notes->negative_count < NEGATIVE_DWELLS_SHOWN)
-        notes->negative_sites[notes->negative_count++] = site;
+        if (order < 0)
+            break;
+    }
+    if (at == NEGATIVE_DWELLS_SHOWN)
+        return;
+    notes->negative_count += notes->negative_count < NEGATIVE_DWELLS_SHOWN;
+    memmove(sites + at + 1, sites + at, (notes->negative_count - 1 - at) * sizeof *sites);
+    sites[at] = site;
 }
 
 static bool is_distorted(const RoundingTotals *totals)
@@ -108,7 +129,7 @@ static void restore_note(DurationNotes *notes, const Model *model, SavedNote not
     } else {
         uint32_t site = find_place(program->positions, program->code_length, note.place);
         if (site < program->code_length)
-            durations_note_negative(notes, site);
+            durations_note_negative(notes, program, site);
     }
 }
 

@@ -15,11 +15,12 @@ enum { NEGATIVE_DWELLS_SHOWN = 16 };
 
 typedef struct DurationNotes {
     RoundingTotals *rounding; /* one for each of Model.rounded */
+    /* In the order of the scenario's lines, so it does not matter which lane met one first. */
     uint32_t negative_sites[NEGATIVE_DWELLS_SHOWN];
     uint32_t negative_count;
 } DurationNotes;
 
-COLD void durations_note_negative(DurationNotes *notes, uint32_t site);
+COLD void durations_note_negative(DurationNotes *notes, const Program *program, uint32_t site);
 
 /* How many warnings durations_describe gives. */
 size_t durations_count_warnings(const DurationNotes *notes, const Model *model);

@@ -18,6 +18,7 @@ typedef struct Summarizer {
     uint32_t routine, site;
     ARRAY(Effect) found;
     int64_t least_delay;
+    uint32_t quickest_send;
     bool failed; /* memory ran out */
 } Summarizer;
 
@@ -57,8 +58,11 @@ static void add_stored_value(Summarizer *s, uint32_t field)
 static void add_send(Summarizer *s, uint32_t route, int64_t least_delay)
 {
     add(s, EFFECT_SEND, route);
-    if (least_delay < s->least_delay)
-        s->least_delay = least_delay < 0 ? 0 : least_delay;
+    least_delay = least_delay < 0 ? 0 : least_delay;
+    if (least_delay < s->least_delay) {
+        s->least_delay = least_delay;
+        s->quickest_send = s->site;
+    }
 }
 
 static void add_matching_referrers(Summarizer *s, const Instruction *instruction)
@@ -74,13 +78,32 @@ static void add_link_read(Summarizer *s, uint32_t side)
         add(s, EFFECT_READ_LINKS, side_network(side));
 }
 
+/* The one state whose members are in the instruction's subset, or ANY_STATE for a whole group. */
 static uint32_t state_of_subset(const Summarizer *s, const Instruction *instruction)
 {
     const Schema *schema = &s->model->schema;
     const Machine *machine = &schema->machines[schema->groupings[instruction->k].machine];
     assert(s->program->is_literal[instruction->b]);
-    uint32_t subset = (uint32_t)s->program->registers[instruction->b].i;
-    return machine->first_state + subset % subsets_per_group(machine) - 1;
+    uint32_t place = (uint32_t)s->program->registers[instruction->b].i % subsets_per_group(machine);
+    return place == 0 ? ANY_STATE : machine->first_state + place - 1;
+}
+
+/* Finding an entity's group, or a group's members, reads each key of the grouping. */
+static void add_key_reads(Summarizer *s, const Grouping *grouping)
+{
+    add(s, EFFECT_SEARCH_MACHINE, grouping->machine);
+    for (const GroupKey *key = grouping->keys; key < grouping->keys + grouping->key_count; key++)
+        if (key->field == STATE_KEY)
+            add(s, EFFECT_READ_STATE, grouping->machine);
+        else
+            add(s, EFFECT_READ_FIELD, key->field);
+}
+
+static void add_subset_search(Summarizer *s, const Instruction *instruction)
+{
+    add_key_reads(s, &s->model->schema.groupings[instruction->k]);
+    if (state_of_subset(s, instruction) != ANY_STATE)
+        add(s, EFFECT_SEARCH_STATE, state_of_subset(s, instruction));
 }
 
 static void add_coordinate_reads(Summarizer *s, uint32_t machine)
@@ -141,9 +164,11 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
         break;
     case OP_PICK_ENTITY: case OP_SAMPLE_ENTITIES: add(s, EFFECT_PICK_MACHINE, k); break;
     case OP_COUNT_ENTRIES: add(s, EFFECT_COUNT_STATE, state_of_subset(s, instruction)); break;
-    case OP_COUNT_SUBSET: case OP_SUBSET_MEMBER: case OP_GROUP_OF:
+    case OP_COUNT_SUBSET:
         add(s, EFFECT_SEARCH_MACHINE, s->model->schema.groupings[k].machine);
         break;
+    case OP_SUBSET_MEMBER: add_subset_search(s, instruction); break;
+    case OP_GROUP_OF: add_key_reads(s, &s->model->schema.groupings[k]); break;
     case OP_COUNT_IN_STATE: add(s, EFFECT_COUNT_STATE, k); break;
     case OP_STASH_STATE: add(s, EFFECT_SEARCH_STATE, k); break;
     case OP_PICK_IN_STATE: case OP_STATE_MEMBER_AT: add(s, EFFECT_PICK_STATE, k); break;
@@ -275,8 +300,12 @@ static RoutineEffects summarize_routine(Summarizer *s, uint32_t number, Arena *a
     }
     const Effect *items = arena_copy(arena, s->found.items, s->found.count, sizeof(Effect));
     s->failed |= !items;
-    return (RoutineEffects){items, (uint32_t)s->found.count, s->least_delay, footprint,
-                            builds_indexes};
+    return (RoutineEffects){.items = items,
+                            .count = (uint32_t)s->found.count,
+                            .least_delay = s->least_delay,
+                            .quickest_send = s->quickest_send,
+                            .footprint = footprint,
+                            .builds_indexes = builds_indexes};
 }
 
 static uint32_t count_subjects(const Model *model)

@@ -56,6 +56,16 @@ static bool is_worth_sharing(const Emitter *emitter, size_t first)
     return emitter->code.count - first >= LEAST_SHARED_INSTRUCTIONS;
 }
 
+/* The limit on `iterations` is on all of a routine's `while` loops together, and a lane would count
+ * only one entity's. */
+static bool counts_iterations(const Emitter *emitter, size_t first)
+{
+    for (size_t site = first; site < emitter->code.count; site++)
+        if (emitter->code.items[site].op == OP_COUNT_ITERATION)
+            return true;
+    return false;
+}
+
 Reg lower_forked_aggregate(Lowering *lowering, const Expr *aggregate)
 {
     Emitter *emitter = &lowering->emitter;
@@ -65,7 +75,7 @@ Reg lower_forked_aggregate(Lowering *lowering, const Expr *aggregate)
     lowering->may_fork = false;
     Reg result = lower_aggregate(lowering, aggregate);
     lowering->may_fork = true;
-    if (emitter->failed || !is_worth_sharing(emitter, fork))
+    if (emitter->failed || counts_iterations(emitter, fork) || !is_worth_sharing(emitter, fork))
         return result;
     Label folded = emit_new_label(emitter), done = emit_new_label(emitter);
     Reg number = emit_int(emitter, (int64_t)lowering->passes.count);

@@ -71,6 +71,7 @@ typedef struct RoutineEffects {
     /* No message that it sends takes fewer turns than this, whatever the params and the fields
      * hold. It is TURN_FOREVER if the routine sends nothing. */
     int64_t least_delay;
+    uint32_t quickest_send; /* the first site that may have that delay, if it sends */
     Footprint footprint;
     bool builds_indexes; /* of a space or an inverse, the first time that it reads them */
 } RoutineEffects;

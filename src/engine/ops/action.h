@@ -126,7 +126,7 @@ OPERATION(SET_PAYLOAD)
 ALWAYS_INLINE int64_t after_dwell(const Frame *f, int64_t dwell, uint32_t site)
 {
     if (UNLIKELY(dwell < 0))
-        durations_note_negative(&f->lane->durations, site);
+        durations_note_negative(&f->lane->durations, f->part->program, site);
     return turn_after(frame_world(f)->turn, dwell > 1 ? dwell : 1);
 }
 

@@ -143,7 +143,7 @@ static void fold_notes(View *view, Partition *part)
         }
     DurationNotes *notes = &view->part.lane.durations;
     for (uint32_t i = 0; i < notes->negative_count; i++)
-        durations_note_negative(&part->lane.durations, notes->negative_sites[i]);
+        durations_note_negative(&part->lane.durations, part->program, notes->negative_sites[i]);
     for (uint32_t i = 0; i < part->model->rounded_count; i++) {
         part->lane.durations.rounding[i].wanted += notes->rounding[i].wanted;
         part->lane.durations.rounding[i].given += notes->rounding[i].given;

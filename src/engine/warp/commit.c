@@ -143,7 +143,9 @@ static bool apply_note(Partition *part, const WarpLane *lane, const Note *note, 
     switch (note->kind) {
     case NOTE_JOURNAL: return apply_journal(part, lane, note);
     case NOTE_LINE: line_show(part, lane->lines.bytes + note->a.i); break;
-    case NOTE_NEGATIVE_DWELL: durations_note_negative(&part->lane.durations, note->subject); break;
+    case NOTE_NEGATIVE_DWELL:
+        durations_note_negative(&part->lane.durations, part->program, note->subject);
+        break;
     case NOTE_GUARD: apply_guard(&part->guards[note->subject], (RowKind)note->a.i); break;
     default: *queued += note->a.i;
     }
