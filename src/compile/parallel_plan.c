@@ -72,22 +72,39 @@ static bool is_ours(const Planner *planner, uint32_t machine)
            planner->model->schema.machines[machine].partition == planner->partition;
 }
 
+/* What the routines that run in a frozen world leave for the commit. */
+typedef struct Commit {
+    bool has_writes;
+    Obstacle obstacle;
+} Commit;
+
+static void note_deferred_writes(const Planner *planner, uint32_t routine, Commit *commit)
+{
+    const Routine *code = &planner->program->routines[routine];
+    for (uint32_t site = code->start; site < code->end && !commit->obstacle.kind; site++) {
+        const Instruction *at = &planner->program->code[site];
+        commit->has_writes |= at->op == OP_DEFER || at->op == OP_SPAWN;
+        if (at->op == OP_SPAWN)
+            commit->obstacle = (Obstacle){OBSTACLE_SHARED_COMMIT, site};
+        else if (at->op == OP_DEFER && write_obstacle(&planner->model->schema, at + 1))
+            commit->obstacle = (Obstacle){OBSTACLE_SHARED_COMMIT, site + 1};
+    }
+}
+
+/* `on_create` is frozen only within a spawn, which is an obstacle already. */
 static void add_commit(Planner *planner)
 {
-    const Program *program = planner->program;
-    Obstacle obstacle = {OBSTACLE_NONE, NO_SITE};
-    bool defers = false;
-    for (uint32_t site = 0; site < program->code_length && !obstacle.kind; site++) {
-        const Instruction *at = &program->code[site];
-        if (at->op != OP_DEFER || !is_ours(planner, at->k))
-            continue;
-        defers = true;
-        obstacle = (Obstacle){write_obstacle(&planner->model->schema, at + 1), site + 1};
-    }
-    if (obstacle.kind != OBSTACLE_NONE)
-        obstacle.kind = OBSTACLE_SHARED_COMMIT;
-    if (defers)
-        add_phase(planner, "commit", obstacle);
+    const Schema *schema = &planner->model->schema;
+    bool all_sync = planner->model->regime.update == UPDATE_SYNC;
+    Commit commit = {.obstacle = {OBSTACLE_NONE, NO_SITE}};
+    for (uint32_t i = 0; i < schema->machine_count; i++)
+        if (is_ours(planner, i) && (all_sync || schema->machines[i].is_sync))
+            note_deferred_writes(planner, planner->program->machines[i].step, &commit);
+    for (uint32_t i = 0; all_sync && i < schema->route_count; i++)
+        if (is_ours(planner, schema->routes[i].recipient))
+            note_deferred_writes(planner, planner->program->routes[i].deliver, &commit);
+    if (commit.has_writes)
+        add_phase(planner, "commit", commit.obstacle);
 }
 
 static void add_measures(Planner *planner, const char *name, uint32_t routine)

@@ -73,7 +73,7 @@ static ObstacleKind obstacle_of(const Schema *schema, const Instruction *instruc
     switch (instruction->op) {
     case OP_SPAWN: return OBSTACLE_SPAWN;
     case OP_PRINT: return OBSTACLE_PRINT;
-    case OP_SUBSET_MEMBER: return OBSTACLE_POSITION;
+    case OP_SUBSET_MEMBER: return OBSTACLE_GROUP_MEMBERS;
     RESOURCE_OPERATIONS(AS_CASE) return OBSTACLE_RESOURCE;
     default: return frozen ? OBSTACLE_NONE : write_obstacle(schema, instruction);
     }
@@ -112,10 +112,24 @@ static Obstacle judge_step(Analysis *analysis, uint32_t machine)
     bool frozen = model->regime.update == UPDATE_SYNC || model->schema.machines[machine].is_sync;
     const RoutineEffects *effects = &analysis->program->effects[step];
     if (model->regime.delivery == DELIVERY_STEP && !frozen && effects->least_delay == 0)
-        for (const Effect *at = effects->items; at < effects->items + effects->count; at++)
-            if (at->kind == EFFECT_SEND)
-                return (Obstacle){OBSTACLE_DELIVERY_STEP, at->site};
+        return (Obstacle){OBSTACLE_DELIVERY_STEP, effects->quickest_send};
     return judge_alone(analysis, step, frozen);
+}
+
+/* Turn 0 is never frozen, so `update: sync` is no remedy for what it does. */
+static Obstacle judge_at_start(Analysis *analysis, uint32_t routine)
+{
+    Obstacle obstacle = judge_alone(analysis, routine, false);
+    /* clang-format off */
+    switch (obstacle.kind) {
+    case OBSTACLE_READS_CHANGED_FIELD: case OBSTACLE_READS_CHANGED_STATE:
+    case OBSTACLE_READS_CHANGED_INVERSE:
+        return (Obstacle){OBSTACLE_READS_CHANGED_AT_START, obstacle.site};
+    case OBSTACLE_DROP: case OBSTACLE_LINK: case OBSTACLE_MOVE: case OBSTACLE_GROUP_KEY:
+        return (Obstacle){OBSTACLE_SHARED_WRITE_AT_START, obstacle.site};
+    default: return obstacle;
+    }
+    /* clang-format on */
 }
 
 static Obstacle judge_init(Analysis *analysis, uint32_t machine)
@@ -125,7 +139,7 @@ static Obstacle judge_init(Analysis *analysis, uint32_t machine)
     for (const Effect *at = effects->items; at < effects->items + effects->count; at++)
         if (machine_read_by(&analysis->model->schema, at) == machine)
             return (Obstacle){OBSTACLE_READS_EARLIER_ENTITY, at->site};
-    return judge_alone(analysis, init, false);
+    return judge_at_start(analysis, init);
 }
 
 static void judge_handlers(Analysis *analysis, Obstacle *obstacles)
@@ -159,8 +173,8 @@ orr_status find_phase_obstacles(Model *model, Program *program, MachineProgram *
     for (uint32_t i = 0; i < schema->machine_count; i++) {
         MachineProgram *machine = &machines[i];
         obstacles[machine->init] = judge_init(&analysis, i);
-        obstacles[machine->on_create] = judge_alone(&analysis, machine->on_create, false);
-        obstacles[machine->arm] = judge_alone(&analysis, machine->arm, false);
+        obstacles[machine->on_create] = judge_at_start(&analysis, machine->on_create);
+        obstacles[machine->arm] = judge_at_start(&analysis, machine->arm);
         obstacles[machine->step] = judge_step(&analysis, i);
         machine->steps_in_parallel = machine->step && !obstacles[machine->step].kind;
     }

@@ -98,7 +98,6 @@ static ObstacleKind obstacle_of_instruction(const Schema *schema, const Instruct
     /* clang-format off */
     switch (instruction->op) {
     case OP_SPAWN: case OP_DROP: return OBSTACLE_WARP_POPULATION;
-    case OP_REFERRER_AT: case OP_SUBSET_MEMBER: return OBSTACLE_POSITION;
     RESOURCE_OPERATIONS(AS_CASE) return OBSTACLE_RESOURCE;
     default: break;
     }

@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* A machine's own `update: sync` would lift an obstacle only from its steps. */
+#define USE_SYNC "use `scheduling: {update: sync}`"
+
 /* Each has what the code does, and what would lift the obstacle. */
 /* clang-format off */
 #define OBSTACLES(X) \
@@ -11,26 +14,29 @@
     X(AGENT, "is C code, whose effects are not known", \
       "with `order: keyed` and a type that is safe on threads, Time Warp can run it") \
     X(READS_CHANGED_FIELD, "reads a field of others that is written at the same time", \
-      "use `update: sync`, or send the value in a message") \
+      USE_SYNC ", or send the value in a message") \
     X(READS_CHANGED_STATE, "reads the states of others, which change at the same time", \
-      "use `update: sync`, or tell them by a message") \
-    X(READS_CHANGED_INVERSE, "reads an inverse that changes at the same time", \
-      "use `update: sync`") \
+      USE_SYNC ", or tell them by a message") \
+    X(READS_CHANGED_INVERSE, "reads an inverse that changes at the same time", USE_SYNC) \
     X(READS_EARLIER_ENTITY, "reads the entities of its machine that were made before it", \
       "read them in `on_create`") \
+    X(READS_CHANGED_AT_START, "reads what others change as they are made", \
+      "set that under `fields` or `initial_state`, and not in `on_create`") \
+    X(SHARED_WRITE_AT_START, "drops, links, moves or writes a group's key as it is made", \
+      "set a position or a key under `fields`, and take the first links from a topology or a file") \
     X(SPAWN, "spawns, and ids are given in order", "let a machine of its own do the spawning") \
     X(DROP, "drops an entity, which others can see at once", \
-      "use `update: sync`, or enter a passive state") \
-    X(LINK, "changes a link, which shows at both ends at once", "use `update: sync`") \
-    X(MOVE, "moves in a space, which others can see at once", "use `update: sync`") \
-    X(GROUP_KEY, "writes a field by which measures are grouped", "use `update: sync`") \
+      USE_SYNC ", or enter a passive state") \
+    X(LINK, "changes a link, which shows at both ends at once", USE_SYNC) \
+    X(MOVE, "moves in a space, which others can see at once", USE_SYNC) \
+    X(GROUP_KEY, "writes a field by which measures are grouped", USE_SYNC) \
     X(RESOURCE, "uses a resource, whose queue is shared", "nothing lifts this") \
     X(PRINT, "prints", "take out the `print`") \
-    X(POSITION, "takes a member of an inverse by position, which may build an index", \
-      "loop over the inverse") \
-    X(DELIVERY_STEP, "sends a message that is delivered before the next step", \
-      "use `delivery: turn`, or give the message a delay") \
-    X(SHARED_COMMIT, "lands a drop, a link, a move or a group's key, which others can see", \
+    X(GROUP_MEMBERS, "goes through a group, whose members one lane must sort", \
+      "take the measure without `by`") \
+    X(DELIVERY_STEP, "may send a message that is delivered before the next step", \
+      "use `delivery: turn`, or a delay that is sure to be above 0, such as `max(1, D)`") \
+    X(SHARED_COMMIT, "spawns, drops, links, moves or writes a group's key, which others can see", \
       "nothing lifts this, but a commit is usually short") \
     X(MEASURE_PASS, "goes through a population, and lanes share only a costly sum over a machine", \
       "count a state, which takes no pass, or sample less often with `every`") \

@@ -98,14 +98,19 @@ static void save_trunk(TrunkShare *share, Partition *partition)
     trunk_file_forgo(config->folder, share->task);
 }
 
+/* Whether an execution that has ended shows how every other would end. */
+static bool end_is_final(const Partition *partition)
+{
+    return !partition_was_interrupted(partition) && !partition_ran_out_of_memory(partition) &&
+           !partition_needs_redo(partition, &(Redo){0});
+}
+
 /* A trunk that ends or fails leaves no state, and does the same for each of its branches. */
 static void publish(TrunkShare *share, Partition *partition)
 {
     const Branching *branch = &share->config->experiment->branch;
     bool ended = partition_ended(partition);
-    bool is_over =
-        ended ? !partition_was_interrupted(partition) && !partition_ran_out_of_memory(partition)
-              : partition_turn(partition) == branch->at;
+    bool is_over = ended ? end_is_final(partition) : partition_turn(partition) == branch->at;
     if (!is_over)
         return;
     bool was_quick = thread_cpu_seconds() - share->cpu_at_start < QUICK_TRUNK_SECONDS;

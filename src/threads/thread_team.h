@@ -1,6 +1,6 @@
 /* A Team of threads, for the lanes of one partition. */
-#ifndef ORRERY_RUNNER_THREAD_TEAM_H
-#define ORRERY_RUNNER_THREAD_TEAM_H
+#ifndef ORRERY_THREADS_THREAD_TEAM_H
+#define ORRERY_THREADS_THREAD_TEAM_H
 
 #include <stdatomic.h>
 

@@ -1,7 +1,8 @@
-"""What stays serial and why, and the phases that only some code has: a measure's pass, and a pick
-from a long inverse."""
+"""What stays serial and why, and what only some code has: a measure's pass, a group, a pick from a
+long inverse, and a negative dwell."""
 
 import json
+import re
 
 import pytest
 
@@ -100,7 +101,7 @@ def test_lanes_pick_from_inverses_that_grow_and_shrink(orrery):
 def test_check_names_the_line_that_stays_serial_and_its_remedy_works(orrery):
     said = orrery("check", "--parallel", write(orrery, GOSSIP % "")).stdout
     (line,) = [line for line in said.splitlines() if "steps of Person" in line]
-    assert "serial" in line and "model.yaml:9:" in line and "`update: sync`" in line
+    assert "serial" in line and "model.yaml:9:" in line and "{update: sync}`" in line
     assert "partition 0: one thread" in said
 
     said = orrery("check", "--parallel", write(orrery, GOSSIP % "update: sync")).stdout
@@ -125,3 +126,102 @@ def test_the_manifest_says_how_long_all_lanes_were_at_work(orrery, method):
     run = on_lanes(orrery, write(orrery, TOWNS), method, 2)
     manifest = json.loads((run.folder / "manifest.json").read_text())
     assert (manifest["parallel_seconds"] > 0) == (method == "phases")
+
+
+@pytest.mark.threaded
+def test_lanes_pick_from_a_constant_inverse_under_time_warp(orrery):
+    text = TOWNS.replace('"home = Town[turn // 10 % 3]"', "heard += 1")
+    path = write(orrery, text + "scheduling: {work: event, order: keyed}\n")
+    assert_alike(on_one_thread(orrery, path, "--metrics"),
+                 on_lanes(orrery, path, "warp", 3, "--metrics"))
+
+
+@pytest.mark.threaded
+@pytest.mark.parametrize("over, by", [("Person.Ill", "Person.is_old"), ("Person", "Person.state"),
+                                      ("Person[0].known_to", "Person.state")])
+def test_time_warp_samples_a_group_with_the_states_of_that_turn(orrery, over, by):
+    """The ages are constant, but who is in the group is not."""
+    path = write(orrery, f"""
+        turns: 2000
+        scheduling: {{clock: event, work: event, order: keyed}}
+        machines:
+          Person:
+            count: 50
+            fields: {{age: "uniform(0, 90)", is_old: id < 20}}
+            references: {{idol: {{machine: Person, inverse: known_to}}}}
+            on_create: [idol = first(Person)]
+            states:
+              Well: {{dwell: {{exponential: 50}}, events: [{{to: Ill}}]}}
+              Ill: {{dwell: {{exponential: 30}}, events: [{{to: Well}}]}}
+        observe:
+          every: 10
+          series: {{years: {{value: "sum(p.age for p in {over})", by: {by}}}}}
+        """)
+    assert_alike(on_one_thread(orrery, path, "--metrics"),
+                 on_lanes(orrery, path, "warp", 2, "--metrics"))
+
+
+@pytest.mark.threaded
+def test_a_measures_loops_count_together_towards_the_limit(orrery):
+    path = write(orrery, """
+        turns: 1
+        limits: {iterations: 100}
+        functions:
+          halvings(x): [let n = 0, {while: x > 2.0 ** (n - 9), do: n += 1}, return n]
+        machines: {Grain: {count: 50, fields: {size: random()}}}
+        observe: {series: {total: sum(log(g.size) + halvings(g.size) for g in Grain)}}
+        """)
+    assert_alike(on_one_thread(orrery, path, "--metrics", status=3),
+                 on_lanes(orrery, path, "phases", 2, "--metrics", status=3))
+
+
+@pytest.mark.threaded
+def test_warnings_of_negative_dwells_come_in_the_order_of_their_lines(orrery):
+    """Which lane meets which first is then of no account."""
+    path = write(orrery, """\
+turns: 3
+scheduling: {work: event}
+machines:
+  Walker:
+    count: 90
+    initial_state: C if id < 30 else B if id < 60 else A
+    states:
+      A: {dwell: id - 100, events: [{to: A}]}
+      B: {dwell: id - 100, events: [{to: B}]}
+      C: {dwell: id - 100, events: [{to: C}]}
+""")
+    for run in on_one_thread(orrery, path), on_lanes(orrery, path, "phases", 3):
+        assert re.findall(r"model.yaml:(\d+):", run.stderr) == ["8", "9", "10"]
+
+
+CELLS = """\
+turns: 5
+scheduling: {%s}
+messages: {ping: {}}
+networks: {ties: {of: Cell}}
+machines:
+  Cell:
+    count: 10
+    max_count: 1000
+    fields: {size: 1}
+    on_create: ["link(ties, first(Cell))"]
+    messages_accepted: {ping: [actions: size += 1]}
+    events:
+      - actions:
+          - emit_message: {message: ping, target: self, delay: "max(1, size)"}
+          - %s
+"""
+
+
+@pytest.mark.parametrize("scheduling, action, phase, line", [
+    ("update: sync", "size += 1", "commit", None),
+    ("update: sync", "spawn: {machine: Cell}", "commit", 15),
+    ("update: sync", "drop", "commit", 15),
+    ("delivery: step", "size += 1", "steps of Cell", None),
+    ("delivery: step", "emit_message: {message: ping, target: self}", "steps of Cell", 15)])
+def test_the_plan_blames_the_right_line(orrery, scheduling, action, phase, line):
+    plan = plan_of(orrery, write(orrery, CELLS % (scheduling, action)))
+    (obstacle,) = obstacles(plan, phase)
+    assert (obstacle and int(obstacle["at"].split(":")[-2])) == line
+    (at_start,) = obstacles(plan, "making Cell")
+    assert ":10:" in at_start["at"] and "sync" not in at_start["remedy"]
