@@ -53,7 +53,7 @@ typedef struct Design {
  */
 orr_status design_read(Experiment *experiment, const YamlNode *sweep, Error *error);
 
-/* Warns if an int's [low, high], which has been read already, is written with points. */
+/* Warns if an int's [low, high], which has been read already, seems to be meant for a float. */
 orr_status design_warn_of_whole_range(Experiment *experiment, const Param *param,
                                       const YamlNode *range, Error *error);
 

@@ -1,4 +1,5 @@
 /* A job's `sweep`, as factors in the order in which it lists them. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "input/csv_table.h"
@@ -75,16 +76,36 @@ static bool is_typed_with_point(const YamlNode *bound)
     return strchr(bound->text, '.') && !strpbrk(bound->text, "eE");
 }
 
+/* Whoever wants one of a few whole numbers lists them in a grid, so a narrow range suggests a rate
+ * or a share that was written with no point. A study leans on small steps, and so needs a wider
+ * range. A param that gives a size, or has a formula such as `int(1.0)`, is an int on purpose. */
+static bool seems_too_narrow(const Experiment *experiment, const Param *param, int64_t low,
+                             int64_t high)
+{
+    enum { NARROW_IN_SWEEP = 5, NARROW_IN_STUDY = 10 };
+    double width = (double)high - (double)low;
+    return width <= (experiment->study ? NARROW_IN_STUDY : NARROW_IN_SWEEP) && !param->formula &&
+           (!param->in_setting || param->in_formula);
+}
+
 orr_status design_warn_of_whole_range(Experiment *experiment, const Param *param,
                                       const YamlNode *range, Error *error)
 {
-    if (param->type != TYPE_INT || !(is_typed_with_point(range->entries[0].value) ||
-                                     is_typed_with_point(range->entries[1].value)))
+    if (param->type != TYPE_INT)
         return ORR_OK;
+    const YamlNode *ends[] = {range->entries[0].value, range->entries[1].value};
+    Value low, high;
+    TRY(param_read(param, ends[0], &low, error));
+    TRY(param_read(param, ends[1], &high, error));
+    bool has_point = is_typed_with_point(ends[0]) || is_typed_with_point(ends[1]);
+    if (!has_point && !seems_too_narrow(experiment, param, low.i, high.i))
+        return ORR_OK;
+    Phrase if_meant =
+        phrase_of(", or as `int(%" PRId64 ".0)` if whole numbers are meant", param->value.i);
     return warn_at(experiment, error, range->at,
                    "'%s' is an int, like its value in the scenario, so only whole numbers are "
-                   "sampled; for fractions, %s there",
-                   param->name, param_float_advice(param).text);
+                   "sampled; for fractions, %s there%s",
+                   param->name, param_float_advice(param).text, has_point ? "" : if_meant.text);
 }
 
 static orr_status read_sample(DesignReader *reader, const YamlNode *sample, FactorKind kind)

@@ -392,6 +392,7 @@ def test_where_finds_nothing_near_an_infinity(orrery):
 
 @pytest.mark.parametrize("value, bounds, warns", [
     ("0", "[0.0, 1.0]", True), ("0", "[0, 1.0]", True), ("0", "[1, 1.5e3]", False),
+    ("0", "[0, 1]", True), ("0", "[0, 5]", True), ("int(0.0)", "[0, 1]", False),
     ("0", "[0, 9]", False), ("0.0", "[0.0, 1.0]", False)])
 def test_a_range_of_floats_for_an_int_is_warned_of(orrery, value, bounds, warns):
     orrery.write("jab.yaml", f"params: {{uptake: {value}}}\nturns: 0\nmachines: {{M: {{}}}}")

@@ -177,6 +177,26 @@ def test_a_mistake_in_the_job_is_refused_before_anything_runs(orrery, job, messa
     assert not (orrery.folder / "out").exists()
 
 
+@pytest.mark.parametrize("method, keys", [("sensitivity", SOBOL), ("calibrate", FIT),
+                                          ("optimize", SEARCH)])
+def test_a_narrow_range_for_an_int_is_warned_of(orrery, method, keys):
+    job = write_study(orrery, {"f": "n"}, **{method: {**keys, "ranges": {"n": [0, 3]}}})
+    said = orrery("check", job).stderr
+    assert "warning: 'n' is an int" in said
+    assert "write it as `0.0`" in said and "`int(0.0)`" in said
+
+
+@pytest.mark.parametrize("value, count, bounds, warns", [
+    ("1", 1, "[0, 10]", True), ("1", 1, "{log: [1, 10]}", True), ("1", 1, "[0, 11]", False),
+    ("1.0", 1, "[0, 3]", False), ("int(1.0)", 1, "[0, 3]", False), ("1", "k", "[0, 3]", False)])
+def test_an_int_that_seems_meant_is_not_warned_of(orrery, value, count, bounds, warns):
+    orrery.write("model.yaml", f"params: {{k: {value}}}\nturns: 0\n"
+                               f"machines: {{M: {{count: {count}}}}}\nobserve: {{results: {{f: k}}}}")
+    orrery.write("job.yaml", "scenario: model.yaml\n"
+                             f"optimize: {{minimize: f, evaluations: 20, ranges: {{k: {bounds}}}}}")
+    assert ("'k' is an int" in orrery("check", "job.yaml").stderr) == warns
+
+
 @pytest.mark.parametrize("job, result, message", [
     ({"sensitivity": SOBOL}, "1 // int(x > 0.5)", "32 of the 64 runs in out/round-001 failed"),
     ({"calibrate": FIT}, "1 // int(x > 0.5)", "would bias the study"),
