@@ -182,7 +182,7 @@ orr_status read_cell(Checker *c, CsvTable *table, size_t column, Type type, Valu
                      bool *present)
 {
     if (type.kind == TYPE_ENTITY)
-        return read_entity(c, table, column, type.machine, value, present);
+        return read_entity(c, table, column, CELL_REFERENCE, type.machine, value, present);
     if (type.kind == TYPE_STATE || type.kind == TYPE_ENUM)
         return read_word(c, table, column, type, value, present);
     *present = !csv_is_missing(csv_table_text(table, column));

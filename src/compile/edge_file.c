@@ -59,7 +59,7 @@ static orr_status read_edge(Checker *c, CsvTable *table, EdgeList *list)
     Value ends[2];
     for (size_t end = COLUMN_SOURCE; end <= COLUMN_TARGET; end++) {
         bool present;
-        TRY(read_entity(c, table, end, machine_at(list, end), &ends[end], &present));
+        TRY(read_entity(c, table, end, CELL_EDGE_END, machine_at(list, end), &ends[end], &present));
         if (!present || ends[end].i < 0)
             return refuse_no_end(c, table, end);
     }

@@ -51,7 +51,28 @@ static orr_status refuse_key(Checker *c, const CsvTable *table, size_t column, u
                       : "; if this line is a header, write 'rename: {source: ..., target: ...}'");
 }
 
-static orr_status refuse_id(Checker *c, const CsvTable *table, size_t column, uint32_t machine)
+/* Follows the words "count from 0". */
+static Phrase id_advice(const Checker *c, EntityCell cell, uint32_t machine)
+{
+    const EntityNames *names = &c->entity_names[machine];
+    const Population *population = &c->populations[machine];
+    if (names->from.source)
+        return phrase_of(" to %zu; if this is a key, name its column in %s, as in 'from: {file: "
+                         "..., key: \"%s\"}'",
+                         population->row_count - 1, names->from.source->path,
+                         names->numbering ? names->numbering : "...");
+    if (population->from_file)
+        return phrase_of(" to %zu", population->row_count - 1);
+    if (cell == CELL_EDGE_END)
+        return phrase_of("; for an entity for each node of an edge file, leave 'count' out");
+    return phrase_of(
+        "; if this is a key, give %s a file with a row for each key, as in 'from: {file: "
+        "..., key: ...}'",
+        c->machines[machine].name);
+}
+
+static orr_status refuse_id(Checker *c, const CsvTable *table, size_t column, EntityCell cell,
+                            uint32_t machine)
 {
     const EntityNames *names = &c->entity_names[machine];
     const Population *population = &c->populations[machine];
@@ -59,17 +80,10 @@ static orr_status refuse_id(Checker *c, const CsvTable *table, size_t column, ui
         return refuse(c, csv_table_position(table, column), "'%.80s' is no %s, as %s has no rows",
                       csv_table_text(table, column), c->machines[machine].name,
                       names->from.source->path);
-    Phrase advice = phrase_of("; for an entity for each node of an edge file, leave 'count' out");
-    if (names->from.source)
-        advice = phrase_of(" to %zu; if this is a key, name its column in %s, as in 'from: {file: "
-                           "..., key: \"%s\"}'",
-                           population->row_count - 1, names->from.source->path,
-                           names->numbering ? names->numbering : "...");
-    else if (population->from_file)
-        advice = phrase_of(" to %zu", population->row_count - 1);
     return refuse(c, csv_table_position(table, column),
                   "'%.80s' is no entity's id: those of %s count from 0%s",
-                  csv_table_text(table, column), c->machines[machine].name, advice.text);
+                  csv_table_text(table, column), c->machines[machine].name,
+                  id_advice(c, cell, machine).text);
 }
 
 /* Whether the cell is a whole number. It is read through the table, which weighs its mark. */
@@ -79,21 +93,22 @@ static bool read_whole_number(CsvTable *table, size_t column, Value *number)
     return csv_table_value(table, column, SCALAR_INT, number, &unused) == ORR_OK;
 }
 
-static orr_status read_id(Checker *c, CsvTable *table, size_t column, uint32_t machine, Value *id)
+static orr_status read_id(Checker *c, CsvTable *table, size_t column, EntityCell cell,
+                          uint32_t machine, Value *id)
 {
     EntityNames *names = &c->entity_names[machine];
     const Population *population = &c->populations[machine];
     int64_t most = population->from_file ? (int64_t)population->row_count - 1 : INT32_MAX;
     if (!read_whole_number(table, column, id) || id->i < 0 || id->i > most)
-        return refuse_id(c, table, column, machine);
+        return refuse_id(c, table, column, cell, machine);
     if (names->numbering && !names->first_use.source)
         names->first_use = csv_table_position(table, column);
     names->id_zero_used |= id->i == 0;
     return ORR_OK;
 }
 
-orr_status read_entity(Checker *c, CsvTable *table, size_t column, uint32_t machine, Value *id,
-                       bool *present)
+orr_status read_entity(Checker *c, CsvTable *table, size_t column, EntityCell cell,
+                       uint32_t machine, Value *id, bool *present)
 {
     const KeyIndex *index = &c->entity_names[machine].keys;
     const char *text = csv_table_text(table, column);
@@ -105,7 +120,7 @@ orr_status read_entity(Checker *c, CsvTable *table, size_t column, uint32_t mach
     if (found >= 0 || strcasecmp(text, "none") == 0)
         return ORR_OK;
     if (index->count == 0)
-        return read_id(c, table, column, machine, id);
+        return read_id(c, table, column, cell, machine, id);
     Value number;
     if (!index->is_text && read_whole_number(table, column, &number))
         id->i = key_index_find(index, (Key){number.i});

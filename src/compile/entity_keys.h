@@ -22,9 +22,12 @@ orr_status add_key(Checker *c, KeyIndex *index, Key key);
 /* Gives the model the machine's keys, which must all be in its index, unless they are its ids. */
 orr_status keep_keys(Checker *c, uint32_t machine);
 
+/* What a cell that names an entity is, which decides the advice if it names none. */
+typedef enum EntityCell { CELL_REFERENCE, CELL_EDGE_END } EntityCell;
+
 /* As read_cell. The word `none` gives -1. */
-orr_status read_entity(Checker *c, CsvTable *table, size_t column, uint32_t machine, Value *id,
-                       bool *present);
+orr_status read_entity(Checker *c, CsvTable *table, size_t column, EntityCell cell,
+                       uint32_t machine, Value *id, bool *present);
 
 /* Once a file has been read, warns if it took for ids what seem to be the machine's row labels. */
 orr_status check_ids_used(Checker *c, uint32_t machine);

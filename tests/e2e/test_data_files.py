@@ -248,6 +248,16 @@ def test_a_doubtful_edge_list_is_refused(orrery, text, machine, cause):
     assert cause in said and "raise" not in said
 
 
+@pytest.mark.parametrize("home", [{"count": 2}, {}, {"from": "homes.csv"}],
+                         ids=["a count", "no size", "a file with no keys"])
+def test_a_key_for_a_machine_without_keys_says_how_to_give_it_some(orrery, home):
+    orrery.write("homes.csv", "x-name\nH0\nH1\n")
+    person = {"from": "d.csv", "references": {"home": "Home"}}
+    said = refusal(orrery, "home\nH0\n", {"turns": 0, "machines": {"Home": home, "Person": person}})
+    assert "d.csv:2:1: error: 'H0' is no entity's id" in said
+    assert "from: {file: ..., key: " in said and "edge" not in said
+
+
 @pytest.mark.parametrize("text", [
     "1,2,3\n4,5,6\n7,8,9\n",
     "# by savetxt\n1.0e+00 2.0e+00 3.0e+00\n4 5 6\n7 8 9\n",
