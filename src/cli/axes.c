@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/plural.h"
 #include "cli/units.h"
 #include "job/design.h"
 #include "job/params.h"

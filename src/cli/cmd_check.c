@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "base/plural.h"
 #include "cli/commands.h"
 #include "cli/parallel_report.h"
 #include "cli/report.h"

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/plural.h"
 #include "base/utf8.h"
 #include "cli/commands.h"
 #include "cli/options.h"
@@ -127,15 +128,17 @@ static void print_sizes(const Canonical *canonical)
 {
     uint64_t rows = canonical->log.rows;
     uint64_t size = table_view_size(&canonical->log);
-    Phrase log = phrase_of("%s, %" PRIu64 " rows", JOB_LOG_LEVELS[canonical->log_level], rows);
+    Phrase log = phrase_of("%s, %" PRIu64 " row%s", JOB_LOG_LEVELS[canonical->log_level], rows,
+                           plural(rows));
     if (rows > 0)
         phrase_append(&log, " in %s (%.1f bytes a row)", size_phrase(size).text,
                       (double)size / (double)rows);
     print_item("size", "%s", size_phrase(canonical->file.size).text);
     print_item("log", "%s", log.text);
     for (uint32_t i = 0; i < canonical->observers.series_count; i++)
-        print_item(i == 0 ? "series" : "", "%s (%" PRIu64 " samples)",
-                   canonical->observers.series[i].name, canonical->series[i].rows);
+        print_item(i == 0 ? "series" : "", "%s (%" PRIu64 " sample%s)",
+                   canonical->observers.series[i].name, canonical->series[i].rows,
+                   plural(canonical->series[i].rows));
 }
 
 static Phrase spread_phrase(const char *name, TypeKind type, const ValueStats *spread,

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/plural.h"
 #include "cli/columns.h"
 #include "cli/commands.h"
 #include "cli/entities.h"

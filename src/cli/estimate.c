@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "base/plural.h"
 #include "cli/report.h"
 #include "cli/units.h"
 #include "codegen/native.h"
@@ -154,9 +155,9 @@ static void print_bytes(const char *name, Forecast bytes)
 static void print_sample(const Experiment *experiment, const Estimate *estimate)
 {
     const CostSample *sample = &estimate->sample;
-    printf("sampled     %" PRIu64 " of %s%" PRIu64 " runs, on the %s back end", sample->runs,
+    printf("sampled     %" PRIu64 " of %s%" PRIu64 " run%s, on the %s back end", sample->runs,
            experiment->adaptive ? "at most " : "", experiment->run_count,
-           estimate->native ? "native" : "vm");
+           plural(experiment->run_count), estimate->native ? "native" : "vm");
     if (sample->extrapolated > 0)
         printf("; %" PRIu64 " cut short, and extrapolated to the last turn", sample->extrapolated);
     printf("\n");

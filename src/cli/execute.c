@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/plural.h"
 #include "cli/folder_status.h"
 #include "cli/progress.h"
 #include "cli/ranks.h"

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/plural.h"
 #include "cli/output_format.h"
 #include "cli/report.h"
 #include "cli/units.h"

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/plural.h"
 #include "base/utf8.h"
 #include "cli/units.h"
 #include "input/scalar.h"
@@ -163,10 +164,12 @@ void result_table_print(const Experiment *experiment, const MergeReport *report,
     else
         print_points(experiment, report);
     char time[UNITS_TEXT_SIZE], size[UNITS_TEXT_SIZE];
-    printf("\n%" PRIu64 " run%s in %s: %" PRId64 " steps, %" PRId64 " messages, %" PRIu64
-           " log rows.\n",
-           report->runs, plural(report->runs), units_seconds(seconds, time), report->counters.steps,
-           report->counters.messages_delivered, report->log_rows);
+    uint64_t steps = (uint64_t)report->counters.steps;
+    uint64_t messages = (uint64_t)report->counters.messages_delivered;
+    printf("\n%" PRIu64 " run%s in %s: %" PRIu64 " step%s, %" PRIu64 " message%s, %" PRIu64
+           " log row%s.\n",
+           report->runs, plural(report->runs), units_seconds(seconds, time), steps, plural(steps),
+           messages, plural(messages), report->log_rows, plural(report->log_rows));
     printf("Output is in %s: results.csv, summary.csv%s and %s (%s).\n", folder,
            experiment->compares ? ", " COMPARISON_NAME : "", CANONICAL_NAME,
            units_bytes(report->canonical_bytes, size));

@@ -11,9 +11,4 @@ const char *units_bytes(uint64_t bytes, char text[static UNITS_TEXT_SIZE]);
 /* "0.42 s", "3 min 20 s", "5 h 2 min" */
 const char *units_seconds(double seconds, char text[static UNITS_TEXT_SIZE]);
 
-static inline const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 #endif

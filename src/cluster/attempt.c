@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/plural.h"
 #include "cluster/protocol.h"
 #include "cluster/root.h"
 #include "runner/signals.h"
@@ -20,7 +21,7 @@ static void warn_of_pinning(Root *root, const RankPlacement *placement)
     error_format(&warning,
                  "rank %u is pinned to %u core%s of %u, and all its threads with it; give mpirun "
                  "`--bind-to none`, or srun `--cpus-per-task`",
-                 placement->rank, placement->cores, placement->cores == 1 ? "" : "s",
+                 placement->rank, placement->cores, plural(placement->cores),
                  placement->launcher_cores);
     warn(root, warning.text);
 }

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "base/plural.h"
 #include "compile/measure.h"
 #include "compile/space.h"
 
@@ -88,7 +89,7 @@ orr_status check_arity(Checker *c, const Syntax *call, uint32_t count, const cha
     if (call->child_count == count)
         return ORR_OK;
     return refuse(c, call->at, "%s takes %u argument%s, not %u; write %s(%s)", call->name, count,
-                  count == 1 ? "" : "s", call->child_count, call->name, parameters);
+                  plural(count), call->child_count, call->name, parameters);
 }
 
 /* abs keeps its argument's type, and the four that make an int leave an int alone. */

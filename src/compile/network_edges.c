@@ -1,6 +1,7 @@
 /* A network's edge file, as sorted links with no loops or repeats. */
 #include "compile/network.h"
 
+#include "base/plural.h"
 #include "compile/edge_file.h"
 
 typedef struct NumberedEdge {
@@ -40,12 +41,12 @@ static orr_status warn_of_left_out(Checker *c, const EdgeList *list, size_t loop
     if (loops > 0)
         TRY(checker_warn(c, list->file->at,
                          "the file has %zu link%s from an entity to itself, left out", loops,
-                         loops == 1 ? "" : "s"));
+                         plural(loops)));
     if (repeats == 0)
         return ORR_OK;
     return checker_warn(
         c, list->file->at, "the file has %zu repeated link%s, and the last row of each is kept%s",
-        repeats, repeats == 1 ? "" : "s",
+        repeats, plural(repeats),
         list->directed ? "" : "; if a,b and b,a are two links, write 'directed: true'");
 }
 

@@ -1,4 +1,5 @@
 /* The actions that send: emit_message, and update_reference, which is rewritten to one. */
+#include "base/plural.h"
 #include "compile/check_code.h"
 #include "compile/plugin/plugin.h"
 #include "compile/time.h"
@@ -35,7 +36,7 @@ static orr_status expect_payload(Checker *c, const YamlNode *given, Position at,
                   "the message '%s' is declared on line %u with %u value%s in its payload, but "
                   "this 'payload' has %zu",
                   message->name, message->declared->at.line, message->payload_count,
-                  message->payload_count == 1 ? "" : "s", count);
+                  plural(message->payload_count), count);
 }
 
 static orr_status check_payload(Checker *c, const YamlNode *given, uint32_t number, Action *action)

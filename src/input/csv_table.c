@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/plural.h"
 #include "base/utf8.h"
 #include "input/csv_table_private.h"
 
@@ -223,8 +224,7 @@ static orr_status check_row(const CsvTable *table, Error *error)
         return error_at(
             error, cell_position(table, 0),
             "this row has %zu cell%s, and %s %zu; start any line that is no data with #", count,
-            count == 1 ? "" : "s", csv_table_has_header(table) ? "the header has" : "others have",
-            width);
+            plural(count), csv_table_has_header(table) ? "the header has" : "others have", width);
     for (size_t cell = 0; cell < count; cell++)
         if ((cell >= width || table->must_be_empty[cell]) && *csv_rows_cell(rows, cell))
             return refuse_nameless(table, cell, error);

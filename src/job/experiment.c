@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/plural.h"
 #include "job/branch.h"
 #include "job/compare.h"
 #include "job/design.h"
@@ -114,9 +115,10 @@ static orr_status plan_sweep(Loader *loader)
     if (experiment->replicates > EXPERIMENT_MAX_COUNT / points / partitions) {
         const YamlNode *replicates = node_get(loader->job, "replicates");
         return error_at(loader->error, replicates ? replicates->at : experiment->design->at,
-                        "too many runs: %" PRIu64 " points x %" PRIu64
-                        " replicates x %u partitions is past the limit of 2^53",
-                        points, experiment->replicates, partitions);
+                        "too many runs: %" PRIu64 " point%s x %" PRIu64
+                        " replicate%s x %u partition%s is past the limit of 2^53",
+                        points, plural(points), experiment->replicates,
+                        plural(experiment->replicates), partitions, plural(partitions));
     }
     experiment->point_count = points;
     experiment->run_count = points * experiment->replicates;

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <inttypes.h>
 
+#include "base/plural.h"
 #include "replay/row.h"
 
 orr_status replayer_init(Replayer *replayer, const Canonical *canonical, Error *error)
@@ -91,12 +92,12 @@ static orr_status hash_mismatch(const Rebuild *rebuild, const char *what, uint64
                                 uint64_t expected, Error *error)
 {
     const StoredPartition *stored = rebuild->stored;
-    return file_view_damaged(&rebuild->replayer->reader.canonical->file, error,
-                             "run %" PRIu64 ", partition %u, the %" PRIu64
-                             " rows of /log from row %" PRIu64 " (turn 0 to turn %" PRId64
-                             "): %s is %016" PRIx64 ", but /log_index has %016" PRIx64,
-                             stored->run, stored->partition, stored->end - stored->start,
-                             stored->start, stored->turn, what, found, expected);
+    return file_view_damaged(
+        &rebuild->replayer->reader.canonical->file, error,
+        "run %" PRIu64 ", partition %u, the %" PRIu64 " row%s of /log from row %" PRIu64
+        " (turn 0 to turn %" PRId64 "): %s is %016" PRIx64 ", but /log_index has %016" PRIx64,
+        stored->run, stored->partition, stored->end - stored->start,
+        plural(stored->end - stored->start), stored->start, stored->turn, what, found, expected);
 }
 
 static orr_status check_hashes(const Rebuild *rebuild, Error *error)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/plural.h"
 #include "model/network.h"
 #include "numeric/stream.h"
 #include "replay/rerun.h"
@@ -110,8 +111,9 @@ static orr_status check_experiment(const Canonical *canonical, const Experiment 
     if (!experiment->adaptive && !canonical->partial &&
         experiment->run_count != canonical->runs.rows)
         return file_view_damaged(&canonical->file, error,
-                                 "/runs has %" PRIu64 " runs, but the job in /inputs has %" PRIu64,
-                                 canonical->runs.rows, experiment->run_count);
+                                 "/runs has %" PRIu64 " run%s, but the job in /inputs has %" PRIu64,
+                                 canonical->runs.rows, plural(canonical->runs.rows),
+                                 experiment->run_count);
     return ORR_OK;
 }
 

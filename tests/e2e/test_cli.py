@@ -83,3 +83,20 @@ def test_dump_shows_the_overrides_and_runs_nothing(orrery):
 def test_output_that_cannot_be_written_is_an_error(orrery):
     with open("/dev/full", "w") as full:
         assert "standard output" in orrery("--help", stdout=full, status=1).stderr
+
+
+def test_a_count_of_one_takes_the_singular(orrery):
+    orrery.write("one.yaml", """
+        turns: 1
+        messages: {nod: {}}
+        machines:
+          M:
+            events: [{actions: [emit_message: {message: nod, target: self}]}]
+            messages_accepted: {nod: [{actions: []}]}
+        observe: {every: 5, series: {n: count(M)}, results: {late: "series.n[1]"}}
+    """)
+    done = orrery("run", "one.yaml", "-o", "out", status=3)
+    assert ": 1 step, 1 message, " in done.stdout and "which has 1 sample;" in done.stderr
+    assert "n (1 sample)" in orrery("info", "out").stdout
+    orrery.write("job.yaml", "scenario: one.yaml")
+    assert "1 of 1 run," in orrery("sweep", "job.yaml", "--dry-run", "--estimate").stdout

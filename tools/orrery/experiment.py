@@ -43,8 +43,9 @@ class Experiment:
                                     else self.path)
         self._location = os.path.abspath(self._file.filename)
         if self._copy and self.is_partial:
-            warnings.warn(f"{given} is not finished: these are the {self.run_count:,} runs that "
-                          "are done so far", stacklevel=3)
+            done = "run that is" if self.run_count == 1 else "runs that are"
+            warnings.warn(f"{given} is not finished, and has only the {self.run_count:,} {done} "
+                          "done so far", stacklevel=3)
 
     def close(self) -> None:
         self._file.close()

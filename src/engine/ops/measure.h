@@ -2,6 +2,7 @@
 #ifndef ORRERY_ENGINE_OPS_MEASURE_H
 #define ORRERY_ENGINE_OPS_MEASURE_H
 
+#include "base/plural.h"
 #include "engine/batches.h"
 #include "engine/ops/action.h"
 #include "engine/parallel/phases.h"
@@ -58,9 +59,10 @@ OPERATION(SAMPLE_AT)
     const Samples *samples = &f->part->series[b->i];
     if (UNLIKELY((uint64_t)c->i >= samples->count))
         return FAIL(f,
-                    "the index %" PRId64 " is outside the series '%.100s', which has %zu samples; "
+                    "the index %" PRId64 " is outside the series '%.100s', which has %zu sample%s; "
                     "they count from 0",
-                    c->i, f->part->model->observers.series[b->i].name, samples->count);
+                    c->i, f->part->model->observers.series[b->i].name, samples->count,
+                    plural(samples->count));
     return result_float(a, samples->items[c->i]);
 }
 

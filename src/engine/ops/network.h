@@ -2,6 +2,7 @@
 #ifndef ORRERY_ENGINE_OPS_NETWORK_H
 #define ORRERY_ENGINE_OPS_NETWORK_H
 
+#include "base/plural.h"
 #include "engine/ops/flow.h"
 #include "world/links.h"
 
@@ -36,8 +37,8 @@ ALWAYS_INLINE Flow result_at_position(Frame *f, Value *a, uint32_t side, Handle 
         return fail_none(f);
     LinkSpan span = frame_links(f, side, owner);
     if (UNLIKELY((uint64_t)position >= span.end - span.first))
-        return FAIL(f, "the index %" PRId64 " is outside an entity's %" PRIu32 " links", position,
-                    span.end - span.first);
+        return FAIL(f, "the index %" PRId64 " is outside an entity's %" PRIu32 " link%s", position,
+                    span.end - span.first, plural(span.end - span.first));
     return result_int(a, whole ? frame_link_at(f, side, owner, span.first + position)
                                : frame_linked_at(f, side, owner, span.first + position));
 }

@@ -5,6 +5,7 @@
 #ifndef ORRERY_ENGINE_OPS_TABLE_H
 #define ORRERY_ENGINE_OPS_TABLE_H
 
+#include "base/plural.h"
 #include "engine/ops/frame.h"
 
 ALWAYS_INLINE const DataTable *frame_table(const Frame *f, uint32_t table)
@@ -18,10 +19,11 @@ ALWAYS_INLINE const Value *frame_table_cells(const Frame *f, const DataTable *ta
 }
 
 ALWAYS_INLINE Flow fail_outside_table(Frame *f, const DataTable *table, int64_t index,
-                                      uint32_t count, const char *things)
+                                      uint32_t count, const char *thing)
 {
-    return FAIL(f, "the index %" PRId64 " is outside the table '%.100s', which has %" PRIu32 " %s",
-                index, table->name, count, things);
+    return FAIL(f,
+                "the index %" PRId64 " is outside the table '%.100s', which has %" PRIu32 " %s%s",
+                index, table->name, count, thing, plural(count));
 }
 
 OPERATION(COUNT_ROWS)
@@ -33,7 +35,7 @@ OPERATION(ROW_AT)
 {
     const DataTable *table = frame_table(f, k);
     if (UNLIKELY((uint64_t)c->i >= table->row_count))
-        return fail_outside_table(f, table, c->i, table->row_count, "rows");
+        return fail_outside_table(f, table, c->i, table->row_count, "row");
     if (table->lookup == LOOKUP_LINEAR)
         return result_float(a, table_key_as_float(table, (uint32_t)c->i));
     return result_int(a, c->i);
@@ -81,7 +83,7 @@ OPERATION(TABLE_CELL)
         return FAIL(f, "the table '%.100s' has no such row; test for `!= none` first", table->name);
     if (UNLIKELY((uint64_t)c->i >= table->column_count))
         return fail_outside_table(f, table, c->i, table->column_count,
-                                  table->shape == TABLE_VECTOR ? "values" : "columns");
+                                  table->shape == TABLE_VECTOR ? "value" : "column");
     const Value *cells = frame_table_cells(f, table);
     return result_int(a, cells[b->i * table->column_count + c->i].i);
 }

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <inttypes.h>
 
+#include "base/plural.h"
 #include "store/format_version.h"
 #include "store/merge/manifest.h"
 #include "store/merge/merge_internal.h"
@@ -17,10 +18,11 @@ static orr_status check_runs(const Folder *folder, const Inventory *inventory, R
     if (folder->claim.partial_from || counts.left == 0)
         return ORR_OK;
     return error_set(error, ORR_DAMAGED,
-                     "cannot merge '%s': %s%" PRIu64 " of %" PRIu64 " runs missing: %s. Run the "
+                     "cannot merge '%s': %s%" PRIu64 " of %" PRIu64 " run%s missing: %s. Run the "
                      "sweep again to finish them, or see the others with --partial",
                      inventory->folder.text, inventory->experiment->adaptive ? "up to " : "",
-                     counts.left, counts.left + counts.done, counts.missing);
+                     counts.left, counts.left + counts.done, plural(counts.left + counts.done),
+                     counts.missing);
 }
 
 static orr_status open_outputs(Merge *merge, Error *error)

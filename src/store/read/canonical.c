@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/plural.h"
 #include "job/branch.h"
 #include "job/job_file.h"
 #include "store/file_names.h"
@@ -175,8 +176,9 @@ static orr_status open_tables(Canonical *canonical, Error *error)
     uint32_t partitions = canonical->partition_count;
     if (runs == 0 || entries / partitions != runs || entries % partitions != 0)
         return file_view_damaged(
-            file, error, "/log_index has %" PRIu64 " rows, for %" PRIu64 " runs of %u partitions",
-            entries, runs, partitions);
+            file, error,
+            "/log_index has %" PRIu64 " row%s, for %" PRIu64 " run%s of %u partition%s", entries,
+            plural(entries), runs, plural(runs), partitions, plural(partitions));
     if (canonical->log_level == LOG_NONE && canonical->log.rows > 0)
         return file_view_damaged(file, error, "its log level is none, but /log has rows");
     return ORR_OK;

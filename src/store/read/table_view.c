@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/plural.h"
 #include "store/hdf5/chunk_codec.h"
 
 enum {
@@ -209,8 +210,8 @@ static orr_status plan_contiguous(const FileView *file, ColumnView *column, Erro
     uint64_t rows = column->rows;
     uint64_t size = H5Dget_storage_size(column->dataset);
     if (size != rows * column->width || size > file->size)
-        return file_view_damaged(file, error, "%s does not hold its %" PRIu64 " rows", column->path,
-                                 rows);
+        return file_view_damaged(file, error, "%s does not hold its %" PRIu64 " row%s",
+                                 column->path, rows, plural(rows));
     uint64_t most =
         column->width * CHUNK_ROWS <= WINDOW_BYTES ? CHUNK_ROWS : WINDOW_BYTES / column->width + 1;
     column->window_rows = rows < most ? rows : most;
@@ -263,8 +264,9 @@ orr_status table_view_open(FileView *file, const char *group, const ColumnSpec *
         TRY(open_column(file, group, names[i], &columns[i], error));
         uint64_t rows = columns[i].rows;
         if (i > 0 && rows != table->rows)
-            return file_view_damaged(file, error, "%s has %" PRIu64 " rows, but %s has %" PRIu64,
-                                     columns[i].path, rows, columns[0].path, table->rows);
+            return file_view_damaged(file, error, "%s has %" PRIu64 " row%s, but %s has %" PRIu64,
+                                     columns[i].path, rows, plural(rows), columns[0].path,
+                                     table->rows);
         table->rows = rows;
     }
     return ORR_OK;

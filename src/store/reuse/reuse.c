@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/plural.h"
 #include "store/folder_contents.h"
 #include "store/hdf5/metadata.h"
 #include "store/reuse/run_copier.h"
@@ -196,9 +197,9 @@ static void advise(const Experiment *experiment, const char *folder, Error *refu
                      obstacle.text);
     else
         error_format(refusal,
-                     "%s. `--reuse %s` would keep %" PRIu64 " of this job's %s%" PRIu64 " runs",
+                     "%s. `--reuse %s` would keep %" PRIu64 " of this job's %s%" PRIu64 " run%s",
                      refusal->text, folder, count, experiment->adaptive ? "up to " : "",
-                     experiment->run_count);
+                     experiment->run_count, plural(experiment->run_count));
 }
 
 /* Growing in place drops the old runs that the experiment lacks. That is asked about only once,
