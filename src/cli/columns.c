@@ -1,5 +1,6 @@
 #include "cli/columns.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -154,6 +155,7 @@ static void choose_backend(Tabulation *table, const StoredRun *run, int64_t last
 {
     if (table->tried_native || table->replayer.reader.canonical->log_level != LOG_NONE)
         return;
+    assert(table->experiment);
     table->tried_native = true;
     const Model *model = table->experiment->model;
     double share = (double)(last_turn + 1) / (double)(run->turns + 1);

@@ -54,7 +54,8 @@ class Scale:
 
 
 def sample_values(column: Column) -> Array:
-    distinct = list(changes(column.frames))
+    """The first frame is left out if there are others, since a run often starts unlike the rest."""
+    distinct = list(changes(column.frames[1:] or column.frames))
     sample = np.concatenate([array[is_drawn(np.arange(len(array)), 1 + len(array) // 5000)]
                              for array in [*distinct[::1 + len(distinct) // 20], distinct[-1]]])
     return np.asarray(sample[np.isfinite(sample)], float)

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from ..errors import Error
 from ..experiment import Experiment
-from .colors import Scale, default_columns, panel_scales
+from .colors import OUTLINE, Scale, default_columns, panel_scales
 from .painter import Painter
 from .panels import Panel
 from .recorder import record
@@ -50,6 +50,7 @@ def add_legends(figure: Figure, panel: Panel, machines: list[Machine],
             bar = figure.colorbar(ScalarMappable(cmap=ListedColormap(scale.colors)), ax=pictures,
                                   ticks=[0, 0.5, 1], label=name, shrink=0.8, pad=0.015)
             bar.set_ticklabels(scale.ticks)
+            bar.ax.grid(False)
         handles += [(Line2D([], [], color=color, marker=MARKERS[layer.shape], markersize=6,
                             linestyle=""), name if len(scale.labels) == 1 else f"{name}: {label}")
                     for color, label in zip(scale.colors, scale.labels) if label is not None]
@@ -77,7 +78,9 @@ def four_turns(experiment: Experiment, inches: float) -> tuple[str, Figure] | No
     for frame, moment in enumerate(moments(turns, experiment.time)):
         axes = figure.add_subplot(1, len(turns), frame + 1, title=moment)
         axes.imshow(painter.paint(frame), interpolation="none")
-        axes.set_axis_off()
+        axes.set(xticks=[], yticks=[])
+        for spine in axes.spines.values():  # A painted outline is too fine for so small a picture.
+            spine.set(visible=len(panel.outline) == 4, color=OUTLINE)
     add_legends(figure, panel, machines, coloring)
     caption = f"Run {recording.run}; {panel.caption}. The command orrery view plays any run."
     return " ".join([caption, *recording.notes]), figure
