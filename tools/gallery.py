@@ -54,10 +54,9 @@ def save_small(picture: Image.Image, path: Path) -> None:
 
 def shoot(scenario: Path, scratch: str) -> None:
     shot = SHOTS.get(scenario.stem, Shot())
-    for words in (["run", scenario, "--log=none", "-o", "out", *shot.run.split()],
+    for words in (["run", str(scenario), "--log=none", "-o", "out", *shot.run.split()],
                   ["view", "out", "--frames=11", "--png=frames", *shot.view.split()]):
-        subprocess.run([str(word) for word in (PROGRAM, *words)], cwd=scratch, check=True,
-                       stdout=subprocess.DEVNULL)
+        subprocess.run([PROGRAM, *words], cwd=scratch, check=True, stdout=subprocess.DEVNULL)
     frames = sorted(Path(scratch, "frames").iterdir())
     save_small(Image.open(frames[shot.tenths * (len(frames) - 1) // 10]),
                ROOT / "docs" / "figures" / f"{scenario.stem}.png")

@@ -42,7 +42,7 @@ class Browser:
     def wait(self, condition):
         WebDriverWait(self.driver, PATIENCE, 0.02).until(lambda _: condition())
 
-    def open(self, path, width=1280, height=800):
+    def open(self, path, width=820, height=600):
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
             "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
         self.driver.get(path.as_uri())

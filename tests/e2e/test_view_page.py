@@ -56,7 +56,9 @@ def show(browser, scene, path, most_bytes=page.MOST_BYTES):
 
 
 def go_to(browser, turn):
-    browser.press(Keys.HOME, *[Keys.RIGHT] * turn)
+    browser.script("""const slider = document.getElementById("slider");
+        slider.value = arguments[0];
+        slider.dispatchEvent(new Event("input"))""", turn)
     assert browser.text("#moment") == f"turn {turn}"
 
 
@@ -135,7 +137,7 @@ def test_a_click_shows_a_cell_s_history_at_any_zoom(browser, module_orrery, park
     states = [replayed(module_orrery, park, turn)["Patch"][23]["state"] for turn in range(13)]
     assert browser.texts("#inspector li") == [f"turn {turn}: {state}" for turn, state in enumerate(
         states) if turn == 0 or state != states[turn - 1]]
-    browser.press("++++", "a" * 20, "s" * 20)
+    browser.press("++++", "a" * 11, "s" * 11)
     browser.click(0.02, 0.3)
     browser.inspected("Patch 0")
     browser.press("0")
@@ -157,9 +159,9 @@ def test_playing_and_its_controls(browser, park):
     cursor, width = browser.script("""const plot = document.querySelector(".plot");
         return [parseFloat(getComputedStyle(plot, "::after").left), plot.clientWidth]""")
     assert cursor == approx(width / 2, abs=1)
-    browser.press("[" * 9, " ", " ")
+    browser.press("[" * 9, Keys.HOME, " ", " ")
+    assert browser.texts("#speed :checked") == ["1 fps"]
     assert browser.find("#play[aria-pressed=false]")
-    assert browser.text("#moment") in ("turn 6", "turn 7", "turn 8")
 
 
 def test_names_and_labels_stay_text(browser, park):

@@ -17,7 +17,7 @@ from pathlib import Path
 from browser import Browser
 page = Path(sys.argv[1])
 with Browser(page.with_suffix(".profile")) as browser:
-    browser.open(page)
+    browser.open(page, 1280, 800)
     print(browser.play_rate())
 """
 
