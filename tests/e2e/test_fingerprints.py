@@ -61,14 +61,14 @@ NATIVE = {
 }
 
 
-def run_case(orrery, case, log, backend="vm", env=None):
+def run_case(orrery, case, log, backend="vm", env=None, flags=()):
     path = case.path
     if case.scheduling:
         model = yaml.safe_load(path.read_text())
         model["scheduling"] = {**model.get("scheduling", {}), **case.scheduling}
         path = write_model(orrery, model)
     status = 3 if case.path.stem == "failure" else 0
-    return run_file(orrery, path, "--log", log, backend=backend, env=env, status=status,
+    return run_file(orrery, path, "--log", log, *flags, backend=backend, env=env, status=status,
                     **case.params)
 
 
@@ -113,6 +113,15 @@ def test_fingerprint_is_pinned_with_no_log_with_and_without_fma(orrery, pins, na
     for env in (None, WITHOUT_FMA):
         run = run_case(orrery, CASES[name], "none", backend, env)
         assert run.row["fingerprint"] == pins[name]["fingerprint"]
+
+
+@pytest.mark.threaded
+@pytest.mark.parametrize("name, method", [
+    *((name, "phases") for name in CASES if not name.startswith(("example/", "released/"))),
+    ("keyed", "warp")])
+def test_lanes_change_no_pin(orrery, pins, name, method):
+    run = run_case(orrery, CASES[name], "full", flags=("--parallel", method, "--threads", 3))
+    assert pin_of(run) == pins[name]
 
 
 @pytest.mark.parametrize("scheduling", [{"wake_queue": "heap"}, {"batching": False}], ids=str)

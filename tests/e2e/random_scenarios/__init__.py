@@ -113,6 +113,8 @@ def for_time_warp(seed, turns=2 * TURNS):
     topics = [topic for topic in RESERVED_TOPICS if rng.random() < 0.5]
     model = assemble(rng, seed, regimes[seed % len(regimes)], turns,
                      [Reserved(rng, "a", topics, watches=False)])
+    if "stop_when" in model:
+        model["stop_when"] += " and turn > 5"
     if rng.random() < 0.8:
         observe = model["observe"]
         observe["every"] *= 7
