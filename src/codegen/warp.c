@@ -6,6 +6,8 @@ static bool can_warp(const Model *model, uint32_t machine)
     return model->program->warp_plans[partition].obstacle.kind == OBSTACLE_NONE;
 }
 
+#define AS_INITIALIZER(Type, name) buffer_format(out, "." #name " = %u, ", (unsigned)writes->name);
+
 /* Defines the RoutineWrites `WRITESn`, so that saving an entity's state is straight code. */
 static void write_writes(const Program *program, uint32_t routine, Buffer *out)
 {
@@ -13,11 +15,10 @@ static void write_writes(const Program *program, uint32_t routine, Buffer *out)
     buffer_format(out, "static const uint32_t WRITTEN%u[] = {", routine);
     for (uint32_t i = 0; i < writes->field_count + writes->list_count; i++)
         buffer_format(out, "%u, ", writes->fields[i]);
-    buffer_format(out,
-                  "0};\nstatic const RoutineWrites WRITES%u = {.stream = %d, .state = %d, .wake = "
-                  "%d, .field_count = %u, .list_count = %u, .fields = WRITTEN%u};\n",
-                  routine, writes->stream, writes->state, writes->wake, writes->field_count,
-                  writes->list_count, routine);
+    buffer_format(out, "0};\nstatic const RoutineWrites WRITES%u = {.fields = WRITTEN%u, ", routine,
+                  routine);
+    ROUTINE_WRITES_MEMBERS(AS_INITIALIZER)
+    buffer_format(out, "};\n");
 }
 
 /* A case for a machine's step or a route's handlers. It is an agent's if it has no routine. */
@@ -30,14 +31,14 @@ static void write_case(const Model *model, bool is_step, uint32_t index, Buffer 
         return;
     buffer_format(out, "case %s%u: {\n", is_step ? "TAG_WAKE | " : "", index);
     write_writes(program, routine, out);
-    buffer_format(out, "return %s(lane, view, &SPEC, %u, event, &WRITES%u, routine%u);\n}\n",
+    buffer_format(out, "%s(lane, view, &SPEC, %u, event, &WRITES%u, routine%u);\nreturn;\n}\n",
                   is_step ? "warp_step" : "warp_deliver", index, routine, routine);
 }
 
 void warp_pass_write(const Model *model, bool inlines, Buffer *out)
 {
     bool is_used = false;
-    buffer_format(out, "ALWAYS_INLINE EventStatus speculate(WarpLane *lane, Partition *view, "
+    buffer_format(out, "ALWAYS_INLINE void speculate(WarpLane *lane, Partition *view, "
                        "const Specialization *spec, WarpEvent *event)\n{\n"
                        "switch (entry_tag(event_entry(event)) & (TAG_WAKE | TAG_INDEX)) {\n");
     for (uint32_t i = 0; i < model->schema.machine_count; i++) {
@@ -47,7 +48,7 @@ void warp_pass_write(const Model *model, bool inlines, Buffer *out)
     for (uint32_t i = 0; i < model->schema.route_count; i++)
         write_case(model, false, i, out);
     buffer_format(out,
-                  "}\nASSUME(SPEC.has_agents);\nreturn warp_speculate_agent(lane, event);\n}\n"
+                  "}\nASSUME(SPEC.has_agents);\nwarp_speculate_agent(lane, event);\n}\n"
                   "%sstatic void run_warp_pass(WarpLane *lane, bool is_first)\n{\n%s}\n",
                   inlines ? "__attribute__((flatten)) " : "",
                   is_used ? "warp_pass(lane, &SPEC, is_first);\n" : "");

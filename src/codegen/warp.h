@@ -1,4 +1,4 @@
-/* A model's pass over its events under Time Warp: see engine/warp/execute.h. */
+/* A model's pass over its events under Time Warp: see engine/warp/pass.h. */
 #ifndef ORRERY_CODEGEN_WARP_H
 #define ORRERY_CODEGEN_WARP_H
 

@@ -6,7 +6,7 @@
 
 #include "engine/ops/all.h"
 #include "engine/turn.h"
-#include "engine/warp/execute.h"
+#include "engine/warp/pass.h"
 
 #define AS_LABEL(name, traits) &&at_##name,
 #define AS_CASE(name, traits)                                                                      \
@@ -130,17 +130,19 @@ bool interpreter_step_one(Partition *part, uint32_t machine, Handle who)
            (!part->spec.has_resources || resources_settle(part));
 }
 
-ALWAYS_INLINE EventStatus speculate(WarpLane *lane, Partition *view, const Specialization *spec,
-                                    WarpEvent *event)
+ALWAYS_INLINE void speculate(WarpLane *lane, Partition *view, const Specialization *spec,
+                             WarpEvent *event)
 {
     uint32_t tag = entry_tag(event_entry(event)), index = tag & TAG_INDEX;
+    uint32_t routine = tag & TAG_WAKE ? spec->machines[index].step : spec->routes[index].deliver;
+    const RoutineWrites *writes = &view->program->writes[routine];
+    view->lane.interpreted = routine;
     if (spec->has_agents && spec->machines[tag_machine(spec, tag)].is_agent)
-        return warp_speculate_agent(lane, event);
-    view->lane.interpreted =
-        tag & TAG_WAKE ? spec->machines[index].step : spec->routes[index].deliver;
-    const RoutineWrites *writes = &view->program->writes[view->lane.interpreted];
-    return tag & TAG_WAKE ? warp_step(lane, view, spec, index, event, writes, interpret_chosen)
-                          : warp_deliver(lane, view, spec, index, event, writes, interpret_chosen);
+        warp_speculate_agent(lane, event);
+    else if (tag & TAG_WAKE)
+        warp_step(lane, view, spec, index, event, writes, interpret_chosen);
+    else
+        warp_deliver(lane, view, spec, index, event, writes, interpret_chosen);
 }
 
 static void run_warp_pass(WarpLane *lane, bool is_first)

@@ -47,6 +47,8 @@ static RoutineWrites find_writes(const Changes *changes, uint32_t routine, uint3
          site++) {
         Opcode op = program->code[site].op;
         writes.state |= op == OP_SET_STATE;
+        writes.records |= op == OP_RECORD || op == OP_RECORD_IN_GROUP;
+        writes.moves |= op == OP_SET_STATE || op == OP_SET_REFERENCE;
         writes.wake |= op == OP_ARM || op == OP_REARM || op == OP_DISARM || op == OP_APPLY_WAKE;
     }
     return writes;

@@ -2,14 +2,19 @@
 #ifndef ORRERY_MODEL_WARP_H
 #define ORRERY_MODEL_WARP_H
 
-#include <stdbool.h>
-
 #include "model/obstacle.h"
+#include "model/schema.h"
 
 /* What a routine may change of its own entity, and so what must be saved before it runs. */
+/* clang-format off */
+#define ROUTINE_WRITES_MEMBERS(X) \
+    X(bool, stream) X(bool, state) X(bool, wake) \
+    X(uint32_t, field_count) X(uint32_t, list_count) \
+    X(bool, records) X(bool, moves) /* whether it may also add to a tally, or change an index */
+/* clang-format on */
+
 typedef struct RoutineWrites {
-    bool stream, state, wake;
-    uint32_t field_count, list_count;
+    ROUTINE_WRITES_MEMBERS(AS_MEMBER)
     const uint32_t *fields; /* and after them the lists */
 } RoutineWrites;
 

@@ -55,6 +55,20 @@ ALWAYS_INLINE bool push_all(Wheel *wheel, const Entry *entry, const Entry *end, 
     return true;
 }
 
+/* A copy of a constant width is a few moves, and no loop. */
+static bool push_chunk(Wheel *wheel, const Entry *first, const Entry *end, size_t width)
+{
+    switch (width) {
+    case 2: return push_all(wheel, first, end, 2);
+    case 3: return push_all(wheel, first, end, 3);
+    case 4: return push_all(wheel, first, end, 4);
+    case 5: return push_all(wheel, first, end, 5);
+    case 6: return push_all(wheel, first, end, 6);
+    case 7: return push_all(wheel, first, end, 7);
+    default: return push_all(wheel, first, end, width);
+    }
+}
+
 bool wheel_cascade(Wheel *wheel, size_t width)
 {
     size_t index = wheel_lowest_slot(wheel);
@@ -66,9 +80,7 @@ bool wheel_cascade(Wheel *wheel, size_t width)
         const Entry *first = wheel_chunk_entry(slot->first, 0, width);
         const Entry *end = chunk_end(slot, slot->first, width);
         wheel_prefetch_chunk(slot->first->next, width);
-        bool pushed = width == ENTRY_MIN_WIDTH ? push_all(wheel, first, end, ENTRY_MIN_WIDTH)
-                                               : push_all(wheel, first, end, width);
-        if (!pushed)
+        if (!push_chunk(wheel, first, end, width))
             return false;
     } while (wheel_take(wheel, index, width, &span));
     return true;

@@ -73,6 +73,12 @@ ALWAYS_INLINE int64_t wheel_slot_start(const Wheel *wheel, size_t index)
     return (int64_t)(((uint64_t)wheel->now >> shift >> 8 << 8 | (uint8_t)index) << shift);
 }
 
+/* How many turns a slot holds. */
+ALWAYS_INLINE int64_t wheel_slot_turns(size_t index)
+{
+    return INT64_C(1) << 8 * (index / WHEEL_TIER_SLOTS);
+}
+
 ALWAYS_INLINE int64_t wheel_due_of(const Wheel *wheel, const Entry *entry)
 {
     return (int64_t)((uint64_t)wheel->now >> 32 << 32 | (uint32_t)entry->head);

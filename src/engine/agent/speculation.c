@@ -2,7 +2,8 @@
 #include "engine/agent/table.h"
 #include "engine/parallel/view.h"
 
-const RoutineWrites AGENT_STEP_WRITES = {.stream = true, .state = true, .wake = true};
+const RoutineWrites AGENT_STEP_WRITES = {
+    .stream = true, .state = true, .wake = true, .records = true, .moves = true};
 
 orr_context *agents_copy(const Partition *part)
 {

@@ -68,8 +68,9 @@ static bool run_as_tuned(Partition *part, int64_t until, int64_t effort)
     if (!model_prefers_warp(part->model, part->world.partition) ||
         !tuner_wants_lanes(&parallel->tuner))
         return run_phases(part, until, effort, least_items(&parallel->tuner));
-    parallel->has_used_lanes = true;
-    return warp_run_turns(part, until, effort);
+    bool succeeded = warp_run_turns(part, until, effort);
+    parallel->has_used_lanes = warp_may_not_pay(part); /* If not, the tuner makes no trial. */
+    return succeeded;
 }
 
 /* Turn 0 is unlike the rest, so it is not timed. */

@@ -81,7 +81,9 @@ static void store_totals(WarpLane *lane)
     view->lane.messages_ignored = count[EVENT_IGNORED];
     view->outcome.queue.processed = lane->totals.taken;
     view->queued = lane->totals.queued;
-    view->envelopes = lane->totals.envelopes;
+    view->envelopes = lane->sent_envelopes - lane->cancelled_envelopes;
+    for (size_t status = EVENT_DELIVERED; status < EVENT_STATUS_COUNT; status++)
+        view->envelopes -= count[status];
     view->stale = view->world.live = view->world.elements = view->outcome.queue.overflowed = 0;
     memset(view->lane.durations.rounding, 0, view->model->rounded_count * sizeof(RoundingTotals));
     memset(view->guards, 0, view->model->schema.route_count * sizeof *view->guards);
@@ -106,7 +108,7 @@ void warp_prepare_commit(const Warp *warp, WarpLane *lane, bool sums_turns)
     for (const Note *note = lane->notes.items; note < lane->notes.items + lane->notes.count;
          note++) {
         const WarpEvent *event = warp_event(lane, &lane->part->spec, note->event);
-        if (event->execution == note->execution)
+        if (note - lane->notes.items >= event->notes_from)
             keep_note(lane, note, event);
     }
     if (sums_turns)
@@ -116,8 +118,9 @@ void warp_prepare_commit(const Warp *warp, WarpLane *lane, bool sums_turns)
     else
         warp_break(lane);
     lane->summary = (LaneSummary){.events = (int64_t)lane->events.count,
-                                  .executions = lane->executions,
+                                  .executions = warp_count_executions(lane),
                                   .undone = lane->undone,
+                                  .seconds = lane->seconds,
                                   .lookahead = lane->least_remote,
                                   .next_turn = warp_next_turn(lane)};
 }

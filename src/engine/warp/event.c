@@ -19,3 +19,19 @@ VirtualTime event_time(const Partition *part, const WarpEvent *event)
     time.sequence = entry_sequence(spec, entry)->i;
     return time;
 }
+
+bool event_is_before(const Partition *part, const WarpEvent *a, const WarpEvent *b)
+{
+    if (a->turn != b->turn)
+        return a->turn < b->turn;
+    if (a->phase != b->phase)
+        return a->phase < b->phase;
+    if (!(entry_tag(event_entry(a)) & TAG_WAKE)) {
+        int64_t a_sent = envelope_turn_sent(&part->spec, event_entry(a));
+        int64_t b_sent = envelope_turn_sent(&part->spec, event_entry(b));
+        if (a_sent != b_sent)
+            return a_sent < b_sent;
+    }
+    VirtualTime a_time = event_time(part, a), b_time = event_time(part, b);
+    return time_is_before(&a_time, &b_time);
+}

@@ -33,7 +33,7 @@ typedef enum EventStatus {
     EVENT_STALE, /* the entity was not due after all */
     EVENT_FAILED,
     EVENT_STEPPED,
-    EVENT_DELIVERED,
+    EVENT_DELIVERED, /* This and the rest each use up an envelope. */
     EVENT_DROPPED,
     EVENT_IGNORED, /* dropped, as the model means it to be */
     EVENT_INBOX_FULL,
@@ -47,13 +47,15 @@ typedef struct WarpEvent {
     int64_t turn;
     uint32_t phase;
     uint16_t status;
-    /* The rest describe its execution. */
-    uint16_t taken;               /* 1 if it counted as one of the agenda's entries, or else 0 */
-    uint32_t previous;            /* the event that its entity executed before it in this round */
-    uint32_t execution;           /* a number that its notes bear; 0 once they are void */
+    bool has_rival; /* It is listed, and `previous` is its entity's other event there. */
+    /* The rest describe its latest execution. */
+    bool taken;            /* It counted as one of the agenda's entries. */
+    int64_t previous_turn; /* This and the next are its entity's clock as it was before. */
+    uint32_t previous;
+    uint32_t notes_from;          /* Any note of its own before this place is void. */
     uint32_t undo_from, undo_end; /* its stretch of the lane's undo log */
-    int32_t queued, envelopes;    /* what it added to those counts of the partition */
-    int64_t depths;               /* as in a LoopMark, if its route is watched */
+    int32_t queued;               /* what it added to that count of the partition */
+    uint32_t depths;              /* as in a LoopMark, if its route is watched */
     Value entry[];
 } WarpEvent;
 
@@ -110,6 +112,8 @@ ALWAYS_INLINE uint32_t tag_phase(const Specialization *spec, uint32_t tag)
 }
 
 VirtualTime event_time(const Partition *part, const WarpEvent *event);
+/* The same order, with no hash worked out unless it is needed. */
+bool event_is_before(const Partition *part, const WarpEvent *a, const WarpEvent *b);
 
 static inline bool time_is_before(const VirtualTime *a, const VirtualTime *b)
 {

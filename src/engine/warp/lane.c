@@ -66,13 +66,9 @@ void warp_make_pending(WarpLane *lane, uint32_t event)
     limit_list(lane);
 }
 
-uint32_t warp_take_pending(WarpLane *lane)
+static uint32_t pop_pending(WarpLane *lane)
 {
     PendingEvent *heap = lane->pending.items;
-    if (lane->pending.count > 0)
-        warp_bound_memory(lane, heap[0].time.turn);
-    if (lane->pending.count == 0 || heap[0].time.turn > lane->horizon)
-        return NO_EVENT;
     uint32_t first = heap[0].event;
     size_t count = --lane->pending.count, at = 0;
     PendingEvent sinking = heap[count];
@@ -86,4 +82,23 @@ uint32_t warp_take_pending(WarpLane *lane)
     heap[at] = sinking;
     limit_list(lane);
     return first;
+}
+
+static bool list_goes_on(const WarpLane *lane)
+{
+    return lane->next_listed < lane->listed &&
+           warp_event(lane, &lane->part->spec, lane->next_listed)->turn <= lane->list_limit;
+}
+
+uint32_t warp_take_pending(WarpLane *lane)
+{
+    while (lane->pending.count > 0 && !list_goes_on(lane)) {
+        warp_bound_memory(lane, lane->pending.items[0].time.turn);
+        if (lane->pending.items[0].time.turn > lane->horizon)
+            break;
+        uint32_t first = pop_pending(lane);
+        if (warp_event(lane, &lane->part->spec, first)->status == EVENT_PENDING)
+            return first;
+    }
+    return NO_EVENT;
 }

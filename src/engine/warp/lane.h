@@ -40,7 +40,8 @@ typedef enum SentKind {
     SENT_URGENT     /* a lane, and above that the mail's number */
 } SentKind;
 
-enum { SENT_KIND_BITS = 2, SENT_LANE_BITS = 16 };
+/* Mail has a flag between its kind and its lane. */
+enum { SENT_KIND_MASK = 3, SENT_WAKE = 4, SENT_LANE_SHIFT = 3, SENT_PLACE_SHIFT = 19 };
 
 typedef enum NoteKind {
     /* These are committed in the order of one thread. */
@@ -57,7 +58,7 @@ typedef enum NoteKind {
 
 /* An effect on something that the lanes share. It takes place only if its event is committed. */
 typedef struct Note {
-    uint32_t event, execution;
+    uint32_t event;
     NoteKind kind;
     uint32_t subject;
     Value a, b;
@@ -78,7 +79,7 @@ typedef struct PendingEvent {
 /* The sums over a lane's executed events. A rollback takes its events out again. */
 typedef struct EventTotals {
     int64_t by_status[EVENT_STATUS_COUNT];
-    int64_t taken, queued, envelopes;
+    int64_t taken, queued;
 } EventTotals;
 
 /* What a lane tells the others at the end of a pass. */
@@ -92,13 +93,15 @@ typedef struct PassReport {
 typedef struct LaneSummary {
     int64_t events, executions, undone;
     int64_t lookahead, next_turn;
+    double seconds;
 } LaneSummary;
 
 /* What lane 0 decides for the next round. */
 typedef struct Round {
     int64_t gvt, end;
     uint64_t number;
-    size_t most_events; /* for one lane */
+    size_t most_events;   /* for one lane */
+    int64_t widest_batch; /* in turns: see list.h */
     bool orders_states; /* Measures are taken within the window, so they need each count's history.
                          */
     bool needs_every_turn; /* They are taken even in a turn in which no count changes. */
@@ -111,8 +114,8 @@ typedef struct WarpLane {
     Round round;
     int64_t horizon; /* the last turn to execute: the window's end, unless the round is cut short */
 
-    /* The list is the first `listed` events. They came from the agenda, so they are in order of
-     * turn. Any event that needs a finer order, or comes later, waits in the heap `pending`. */
+    /* The list is the first `listed` events. They came from the agenda, and are roughly in order
+     * of turn: see list.h. Any event that comes later waits in the heap `pending`. */
     struct {
         Value *words;
         size_t count, capacity;
@@ -122,15 +125,15 @@ typedef struct WarpLane {
     uint32_t stamp;     /* the events of all earlier rounds */
     ARRAY(PendingEvent) pending;
 
-    uint32_t executing, executions;
+    uint32_t executing;
     ValueArray undo; /* for each execution: the cells that it may write, then what it sent */
     ARRAY(Note) notes;
     size_t noted[JOURNAL_KINDS]; /* the items of each journal that have their note */
-    size_t journaled;            /* the sum of those for records and moves */
     Buffer lines;
     EventTotals totals;
     int64_t iterations; /* the most that one event's loops may make */
     int64_t queued_rise;
+    int64_t sent_envelopes, cancelled_envelopes;
 
     int64_t sequence;
     int64_t agenda_from; /* So many turns from this one on are in reach of the agenda's wheel. */
@@ -147,6 +150,7 @@ typedef struct WarpLane {
 
     TimedNotes committing, sorting;
     LaneSummary summary;
+    double seconds; /* spent on this round's events */
     int64_t undone; /* executions, in this round */
     TimeWarpMetrics metrics;
     bool is_halted; /* by an interrupt */
@@ -196,7 +200,15 @@ ALWAYS_INLINE void totals_count(EventTotals *totals, const WarpEvent *event, int
     totals->by_status[event->status] += sign;
     totals->taken += sign * event->taken;
     totals->queued += sign * event->queued;
-    totals->envelopes += sign * event->envelopes;
+}
+
+/* All of the round's executions so far, whether they stand or not. */
+static inline int64_t warp_count_executions(const WarpLane *lane)
+{
+    int64_t count = lane->undone;
+    for (size_t status = 0; status < EVENT_STATUS_COUNT; status++)
+        count += lane->totals.by_status[status];
+    return count;
 }
 
 /* Notes that memory has run out, stops the lane, and returns false. */
@@ -219,8 +231,8 @@ void warp_bound_memory(WarpLane *lane, int64_t turn);
 
 /* Puts an event in the heap. */
 void warp_make_pending(WarpLane *lane, uint32_t event);
-/* Takes the heap's first event, which may have been cancelled. NO_EVENT if it has none up to the
- * horizon. */
+/* Takes the heap's first event. NO_EVENT if it has none up to the horizon, or if it had only
+ * cancelled ones before the list's next event. */
 uint32_t warp_take_pending(WarpLane *lane);
 
 #endif

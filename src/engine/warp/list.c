@@ -1,20 +1,48 @@
 #include "engine/warp/list.h"
 
-/* A stamp is never cleared, so it may point at another entity's event. */
+static void swap_events(const Specialization *spec, WarpEvent *first, WarpEvent *second)
+{
+    Value *a = (Value *)first, *b = (Value *)second;
+    for (size_t i = 0; i < event_words(spec); i++) {
+        Value word = a[i];
+        a[i] = b[i];
+        b[i] = word;
+    }
+}
+
+/* Two rivals change places if need be. More than two are left to the heap. A stamp is never
+ * cleared, so it may point at another entity's event. */
 void warp_order_rivals(WarpLane *lane, uint32_t earlier, uint32_t later)
 {
     const Specialization *spec = &lane->part->spec;
-    const WarpEvent *first = warp_event(lane, spec, earlier), *next = warp_event(lane, spec, later);
+    WarpEvent *first = warp_event(lane, spec, earlier), *next = warp_event(lane, spec, later);
     if (warp_clock(lane, spec, event_entry(first)) != warp_clock(lane, spec, event_entry(next)))
         return;
-    if (first->status == EVENT_LISTED && first->phase < next->phase)
+    if (first->status == EVENT_LISTED && !first->has_rival) {
+        bool follows_step = entry_tag(event_entry(first)) & TAG_EVERY_TURN;
+        if (event_is_before(lane->part, next, first))
+            swap_events(spec, first, next);
+        next->has_rival = !follows_step;
+        next->previous = earlier;
         return;
-    if (first->status == EVENT_LISTED)
+    }
+    if (first->status == EVENT_LISTED) {
+        warp_make_pending(lane, first->previous);
         warp_make_pending(lane, earlier);
+    }
     warp_make_pending(lane, later);
 }
 
-void warp_list_overdue(WarpLane *lane, uint32_t turn_start)
+bool warp_refill_wheel(WarpLane *lane, int64_t limit)
+{
+    Agenda *agenda = &lane->part->agenda;
+    if (agenda->heap.count == 0)
+        return false;
+    SeekResult found = agenda_seek_in_heap(agenda, limit, warp_width(&lane->part->spec));
+    return found == SEEK_NO_MEMORY ? warp_break(lane) : found == SEEK_FOUND;
+}
+
+void warp_list_overdue(WarpLane *lane, uint32_t batch)
 {
     const Specialization *spec = &lane->part->spec;
     Heap *overdue = &lane->overdue;
@@ -23,7 +51,7 @@ void warp_list_overdue(WarpLane *lane, uint32_t turn_start)
         const Entry *entry = heap_pop(overdue, warp_width(spec));
         lane->held_less_sequence--;
         if (!(entry_tag(entry) & TAG_CANCELLED))
-            warp_list(lane, spec, entry, turn, turn_start);
+            warp_list(lane, spec, entry, turn, batch);
     }
 }
 
@@ -39,6 +67,7 @@ static void list_steps(WarpLane *lane, uint32_t machine, int64_t turn)
         event->turn = turn;
         event->phase = WARP_PHASE_STEP + machine;
         event->status = EVENT_LISTED;
+        event->has_rival = false;
         *event_entry(event) =
             (Entry){entry_head(TAG_EVERY_TURN | TAG_WAKE | machine, turn), (Handle)row};
     }

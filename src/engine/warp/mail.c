@@ -34,8 +34,8 @@ Entry *warp_post_mail(WarpLane *lane, uint32_t tag, Handle target, int64_t due)
         return NULL;
     *mail = (Mail){due, is_urgent ? phase_of_post(lane, tag, due) : 0};
     lane->undo.items[lane->undo.count++].i =
-        (int64_t)((place << SENT_LANE_BITS | owner) << SENT_KIND_BITS |
-                  (is_urgent ? SENT_URGENT : SENT_LATER));
+        (int64_t)(place << SENT_PLACE_SHIFT | owner << SENT_LANE_SHIFT |
+                  (tag & TAG_WAKE ? SENT_WAKE : 0) | (is_urgent ? SENT_URGENT : SENT_LATER));
     lane->held_less_sequence--;
     int64_t delay = due - lane->part->world.turn;
     if (owner != lane->number && delay < lane->least_remote)
@@ -56,12 +56,15 @@ static void mark_cancelled(Entry *entry)
 /* No lane has yet seen what is due after the window, so that is annihilated where it lies. */
 void warp_cancel_sent(WarpLane *lane, Value sent)
 {
-    SentKind kind = (SentKind)(sent.i & ((1 << SENT_KIND_BITS) - 1));
-    uint32_t owner = (uint16_t)(sent.i >> SENT_KIND_BITS);
-    int64_t place = sent.i >> (SENT_KIND_BITS + SENT_LANE_BITS);
+    SentKind kind = (SentKind)(sent.i & SENT_KIND_MASK);
+    uint32_t owner = (uint16_t)(sent.i >> SENT_LANE_SHIFT);
+    int64_t place = sent.i >> SENT_PLACE_SHIFT;
+    Entry *pushed = (Entry *)sent.i; /* NOLINT(performance-no-int-to-ptr) */
     lane->metrics.anti_messages++;
+    lane->cancelled_envelopes +=
+        !(kind == SENT_TO_AGENDA ? entry_tag(pushed) & TAG_WAKE : sent.i & SENT_WAKE);
     if (kind == SENT_TO_AGENDA) {
-        mark_cancelled((Entry *)sent.i); /* NOLINT(performance-no-int-to-ptr) */
+        mark_cancelled(pushed);
     } else if (kind == SENT_LATER) {
         Mail *mail = (Mail *)(lane->channels[owner].later[lane->round.number & 1].items + place);
         mark_cancelled((Entry *)mail->entry);

@@ -28,7 +28,7 @@ ALWAYS_INLINE Entry *warp_post(Partition *view, const Specialization *spec, uint
 /* Adds a note for the event being executed. */
 ALWAYS_INLINE void warp_note(WarpLane *lane, NoteKind kind, uint32_t subject, Value a, Value b)
 {
-    if (!array_push(&lane->notes, (Note){lane->executing, lane->executions, kind, subject, a, b}))
+    if (!array_push(&lane->notes, (Note){lane->executing, kind, subject, a, b}))
         warp_break(lane);
 }
 

@@ -112,12 +112,10 @@ void warp_collect_mail(WarpLane *lane)
         purge(lane);
 }
 
-/* An agenda that has run empty would go back to its small queue, in which entries move. */
 void warp_open_agenda(WarpLane *lane)
 {
     Agenda *agenda = &lane->part->agenda;
-    assert(agenda->small.count == 0);
-    agenda->mode = AGENDA_WHEEL;
+    assert(agenda->mode == AGENDA_WHEEL); /* In a small queue, a slot is soon used again. */
     int64_t now = agenda_now(agenda), last = wheel_last_turn(now);
     lane->agenda_from = lane->round.end < now ? now : lane->round.end + 1;
     lane->agenda_turns = lane->agenda_from <= last ? (uint64_t)(last - lane->agenda_from) + 1 : 0;

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "engine/agent/agent.h"
 #include "engine/messages.h"
 #include "engine/warp/post.h"
 #include "engine/warp/rollback.h"
@@ -17,15 +16,14 @@ bool warp_is_looping(WarpLane *lane, WarpEvent *event)
 {
     const Specialization *spec = &lane->part->spec;
     uint32_t watched_as = spec->routes[envelope_route(event_entry(event))].watched_as;
-    for (uint32_t number = event->previous; number != NO_EVENT;) {
-        const WarpEvent *earlier = warp_event(lane, spec, number);
-        if (earlier->turn != event->turn || earlier->phase < WARP_PHASE_DELIVERY)
+    for (const WarpEvent *earlier = event; earlier->previous_turn == event->turn;) {
+        earlier = warp_event(lane, spec, earlier->previous);
+        if (earlier->phase < WARP_PHASE_DELIVERY)
             break;
         if (is_watched_alike(spec, earlier, watched_as)) {
             event->depths = earlier->depths + (earlier->phase != event->phase);
             break;
         }
-        number = earlier->previous;
     }
     return event->depths > spec->regime.message_cascade_depth;
 }
@@ -53,43 +51,6 @@ EventStatus warp_explain_undelivered(WarpLane *lane, const WarpEvent *event)
         note_guard(lane, event, ROW_MAILBOX_DROP);
     counted->counters.mailbox_drops = counted->messages_ignored = 0;
     return status;
-}
-
-static bool save_agent(WarpLane *lane, uint32_t machine, Handle who, bool is_step)
-{
-    bool saved = agents_save_one(lane->part, machine, who, is_step, &lane->undo);
-    warp_bound_memory(lane, lane->part->world.turn);
-    return saved || warp_break(lane);
-}
-
-static EventStatus step_agent(WarpLane *lane, WarpEvent *event, uint32_t machine, Handle who)
-{
-    Partition *view = lane->part;
-    if (!agents_is_due(view, machine, who))
-        return EVENT_STALE;
-    event->taken = view->world.tables[machine].wake[who] == event->turn;
-    if (!warp_save(lane, view, &view->spec, machine, &AGENT_STEP_WRITES, who) ||
-        !save_agent(lane, machine, who, true) || !agents_step_woken(view, machine, who))
-        return EVENT_FAILED;
-    if (lane->round.orders_states)
-        warp_note_state(lane, machine, event);
-    return EVENT_STEPPED;
-}
-
-EventStatus warp_speculate_agent(WarpLane *lane, WarpEvent *event)
-{
-    Partition *view = lane->part;
-    const Entry *entry = event_entry(event);
-    uint32_t machine = tag_machine(&view->spec, entry_tag(entry));
-    if (entry_tag(entry) & TAG_WAKE)
-        return step_agent(lane, event, machine, entry->target);
-    int64_t delivered = view->lane.counters.messages_delivered;
-    if ((entry->target != HANDLE_NONE && !save_agent(lane, machine, entry->target, false)) ||
-        !agents_deliver_one(view, entry))
-        return EVENT_FAILED;
-    return view->lane.counters.messages_delivered != delivered
-               ? EVENT_DELIVERED
-               : warp_explain_undelivered(lane, event);
 }
 
 /* A machine whose states have an index has journaled the move by itself. */
@@ -139,7 +100,6 @@ void warp_note_journals(WarpLane *lane)
     note_journal(lane, JOURNAL_RECORDS, journals->records.count);
     note_journal(lane, JOURNAL_MOVES, journals->moves.count);
     note_journal(lane, JOURNAL_ROWS, journals->rows.count);
-    lane->journaled = journals->records.count + journals->moves.count;
     DurationNotes *durations = &view->lane.durations;
     for (uint32_t i = 0; i < durations->negative_count; i++)
         warp_note(lane, NOTE_NEGATIVE_DWELL, durations->negative_sites[i], (Value){0}, (Value){0});

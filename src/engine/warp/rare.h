@@ -1,5 +1,5 @@
-/* The parts of executing an event that are not compiled into a model's own code: the rare cases,
- * and agents. `event` is always the one being executed. */
+/* The parts of executing an event that are not compiled into a model's own code: the rare cases.
+ * `event` is always the one being executed. */
 #ifndef ORRERY_ENGINE_WARP_RARE_H
 #define ORRERY_ENGINE_WARP_RARE_H
 
@@ -8,7 +8,6 @@
 bool warp_is_looping(WarpLane *lane, WarpEvent *event);
 EventStatus warp_skip(WarpLane *lane, const WarpEvent *event, RowKind guard);
 EventStatus warp_explain_undelivered(WarpLane *lane, const WarpEvent *event);
-EventStatus warp_speculate_agent(WarpLane *lane, WarpEvent *event);
 void warp_note_state(WarpLane *lane, uint32_t machine, const WarpEvent *event);
 void warp_note_elements(WarpLane *lane, int64_t before);
 void warp_note_journals(WarpLane *lane);

@@ -87,7 +87,7 @@ static const Value *restore_entity(Partition *view, const Entry *entry, const Va
 
 void warp_undo_effects(WarpLane *lane, WarpEvent *event)
 {
-    event->execution = 0;
+    event->notes_from = UINT32_MAX;
     if (event->undo_from == event->undo_end)
         return;
     const Value *sent =
@@ -109,8 +109,7 @@ static void undo_latest(WarpLane *lane, EntityClock *clock)
     lane->undone++;
     lane->metrics.executed += event->status == EVENT_STEPPED || event->status == EVENT_DELIVERED;
     clock->latest = event->previous;
-    clock->turn = event->previous == NO_EVENT ? lane->round.gvt
-                                              : warp_event(lane, spec, event->previous)->turn;
+    clock->turn = event->previous_turn;
     warp_make_pending(lane, number);
 }
 
@@ -118,11 +117,7 @@ static bool has_passed(const WarpLane *lane, const EntityClock *clock, const War
 {
     if (clock->turn != event->turn)
         return clock->turn > event->turn;
-    const WarpEvent *latest = warp_event(lane, &lane->part->spec, clock->latest);
-    if (latest->phase != event->phase)
-        return latest->phase > event->phase;
-    VirtualTime time = event_time(lane->part, event), reached = event_time(lane->part, latest);
-    return time_is_before(&time, &reached);
+    return event_is_before(lane->part, event, warp_event(lane, &lane->part->spec, clock->latest));
 }
 
 /* Whatever the rollback leads to comes after `event`, so that cannot be cancelled meanwhile. */

@@ -13,6 +13,8 @@
 
 /* The widest window in which measures may have to be taken at every turn. */
 enum { MOST_TICKS = 1 << 16 };
+/* A lane's clock keeps to the order of turns to within this part of the window. */
+enum { LEAST_BATCHES = 8 };
 
 static int64_t least(int64_t a, int64_t b)
 {
@@ -47,9 +49,9 @@ static void open_round(const Warp *warp, WarpLane *lane)
     lane->horizon = lane->list_limit = lane->round.end;
     lane->iterations = warp->iterations;
     lane->totals = (EventTotals){0};
-    lane->executions = 0;
-    lane->journaled = 0;
     lane->undone = lane->queued_rise = 0;
+    lane->cancelled_envelopes = 0;
+    lane->seconds = 0;
     memset(lane->noted, 0, sizeof lane->noted);
     warp_collect_mail(lane);
 }
@@ -59,7 +61,7 @@ static PassReport end_pass(const Warp *warp, WarpLane *lane, bool *horizons_agre
 {
     lane->reports[lane->pass & 1] = (PassReport){
         .horizon = lane->horizon,
-        .executions = lane->executions,
+        .executions = warp_count_executions(lane),
         .queued_rise = lane->queued_rise,
         .has_mail = warp_has_mail_for_others(lane),
         .has_failure = lane->totals.by_status[EVENT_FAILED] > 0 || lane->is_halted,
@@ -81,11 +83,19 @@ static PassReport end_pass(const Warp *warp, WarpLane *lane, bool *horizons_agre
     return all;
 }
 
+static void execute_events(const Warp *warp, WarpLane *lane, bool is_first)
+{
+    const Team *team = warp->part->parallel.team;
+    double started = team->seconds();
+    warp->part->backend->warp_pass(lane, is_first);
+    lane->seconds += team->seconds() - started;
+}
+
 /* Makes passes until every lane has executed the true events up to one horizon, and no others. */
 static PassReport settle(const Warp *warp, WarpLane *lane, bool is_first)
 {
     for (int64_t rolled_back_to = lane->round.end;; is_first = false) {
-        warp->part->backend->warp_pass(lane, is_first);
+        execute_events(warp, lane, is_first);
         if (lane->horizon < rolled_back_to && !lane->is_broken)
             warp_roll_back_to_horizon(lane);
         rolled_back_to = lane->horizon;
@@ -155,7 +165,8 @@ void warp_plan_round(Warp *warp)
         .gvt = gvt,
         .end = end,
         .number = warp->round.number + 1,
-        .most_events = 2 * WINDOW_EVENTS,
+        .most_events = (size_t)2 * WINDOW_EVENTS,
+        .widest_batch = (end - warp->first_turn) / LEAST_BATCHES,
         .orders_states = warp->plan->has_turn_measures || part->next_sample < end,
         .needs_every_turn = warp->plan->turn_measures_read_time || warp->plan->turn_measures_scan,
     };
@@ -173,6 +184,9 @@ static RoundSummary summarize_round(Warp *warp, int64_t horizon)
             lane->events > summary.most_events ? lane->events : summary.most_events;
         summary.committed += lane->executions - lane->undone;
         summary.undone += lane->undone;
+        if (lane->executions > 0)
+            warp->useful_seconds +=
+                lane->seconds * (1 - (double)lane->undone / (double)lane->executions);
         summary.lookahead = least(summary.lookahead, lane->lookahead);
         warp->next_turn = least(warp->next_turn, lane->next_turn);
     }
@@ -210,6 +224,7 @@ static bool run_round(Warp *warp, WarpLane *lane)
 {
     open_round(warp, lane);
     PassReport all = settle(warp, lane, true);
+    lane->sent_envelopes = lane->part->envelopes - warp->part->envelopes;
     bool gives_up = all.has_failure || may_pass_work_limit(warp->part, &all);
     if (all.is_broken || (gives_up && !settle_at(warp, lane, lane->round.gvt)))
         return false;

@@ -27,6 +27,10 @@ typedef struct Warp {
     int64_t until, effort;
     int64_t iterations; /* that one event may spend on loops before it counts as failed */
 
+    /* Of late: the time that has gone by, and that which the lanes spent on events that stood. */
+    double seconds, useful_seconds;
+    double entry_seconds; /* that it took to deal the agenda */
+
     int64_t committed; /* the round's last turn: its horizon, unless the run ended before that */
     bool stops, failed;
     /* After a round that was given up, the serial engine runs until it is past both of these. */

@@ -11,6 +11,10 @@
 /* At first, an event may spend a few milliseconds on its loops. */
 enum { FIRST_ITERATIONS = 1 << 20 };
 
+/* An event seldom takes a lane more than this many times what it takes the serial engine. */
+#define MOST_OVERHEAD 1.5
+#define LEAST_SECONDS_TO_JUDGE 5e-3
+
 static bool add_lane(Warp *warp)
 {
     WarpLane *lane = allocate_apart(1, sizeof *lane);
@@ -134,6 +138,40 @@ static bool enter(Warp *warp, uint32_t lane_count)
            warp_deal_agenda(warp->part, warp->lanes.items);
 }
 
+static bool enter_timed(Warp *warp, const Team *team)
+{
+    double started = team->seconds();
+    bool entered = enter(warp, team->size);
+    warp->entry_seconds = team->seconds() - started;
+    warp->seconds = warp->useful_seconds = 0;
+    return entered;
+}
+
+/* Time enough to judge by. It grows with the agenda, as the cost of a wrong judgement does. */
+static double seconds_to_judge(const Warp *warp)
+{
+    return LEAST_SECONDS_TO_JUDGE + 4 * warp->entry_seconds;
+}
+
+bool warp_may_not_pay(const Partition *part)
+{
+    const Warp *warp = part->parallel.warp;
+    return !warp || warp->lane_count == 0 ||
+           (warp->seconds > seconds_to_judge(warp) &&
+            warp->useful_seconds < MOST_OVERHEAD * warp->seconds);
+}
+
+static void run_rounds_timed(Warp *warp, Team *team)
+{
+    double started = team->seconds();
+    team->run(team, warp_run_rounds, warp);
+    warp->seconds += team->seconds() - started;
+    if (warp->seconds > 16 * seconds_to_judge(warp)) {
+        warp->seconds /= 2;
+        warp->useful_seconds /= 2;
+    }
+}
+
 bool warp_leave(Partition *part)
 {
     Warp *warp = part->parallel.warp;
@@ -181,12 +219,12 @@ static bool run_on_lanes(Warp *warp, int64_t until, int64_t effort)
 {
     Partition *part = warp->part;
     Team *team = part->parallel.team;
-    if (warp->lane_count != team->size && (!warp_leave(part) || !enter(warp, team->size)))
+    if (warp->lane_count != team->size && (!warp_leave(part) || !enter_timed(warp, team)))
         return lane_out_of_memory(&part->lane);
     warp->until = until;
     warp->effort = effort;
     warp_plan_round(warp);
-    team->run(team, warp_run_rounds, warp);
+    run_rounds_timed(warp, team);
     for (uint32_t i = 0; i < warp->lane_count; i++) {
         WarpLane *lane = warp->lanes.items[i];
         if (lane->is_broken || (lane->agents && !agents_fold_copy(lane->agents, part)))

@@ -1,0 +1,49 @@
+/* An agent's events. Each piece of mail is an event that puts it in the inbox, and the first to do
+ * so in a turn sends the agent a wake for that same turn. */
+#include "engine/agent/agent.h"
+#include "engine/warp/execution.h"
+
+static bool save_agent(WarpLane *lane, uint32_t machine, Handle who, bool is_step)
+{
+    bool saved = agents_save_one(lane->part, machine, who, is_step, &lane->undo);
+    warp_bound_memory(lane, lane->part->world.turn);
+    return saved || warp_break(lane);
+}
+
+static EventStatus step_agent(WarpLane *lane, WarpEvent *event, uint32_t machine, Handle who)
+{
+    Partition *view = lane->part;
+    if (!agents_is_due(view, machine, who))
+        return EVENT_STALE;
+    event->taken = view->world.tables[machine].wake[who] == event->turn;
+    if (!warp_save(lane, view, &view->spec, machine, &AGENT_STEP_WRITES, who) ||
+        !save_agent(lane, machine, who, true) || !agents_step_woken(view, machine, who))
+        return EVENT_FAILED;
+    if (lane->round.orders_states)
+        warp_note_state(lane, machine, event);
+    return EVENT_STEPPED;
+}
+
+static EventStatus fill_inbox(WarpLane *lane, const WarpEvent *event, uint32_t machine, Handle who)
+{
+    Partition *view = lane->part;
+    int64_t delivered = view->lane.counters.messages_delivered;
+    if ((who != HANDLE_NONE && !save_agent(lane, machine, who, false)) ||
+        !agents_deliver_one(view, event_entry(event)))
+        return EVENT_FAILED;
+    return view->lane.counters.messages_delivered != delivered
+               ? EVENT_DELIVERED
+               : warp_explain_undelivered(lane, event);
+}
+
+void warp_speculate_agent(WarpLane *lane, WarpEvent *event)
+{
+    Partition *view = lane->part;
+    const Entry *entry = event_entry(event);
+    uint32_t tag = entry_tag(entry), machine = tag_machine(&view->spec, tag);
+    warp_begin_event(lane, view, machine, event);
+    event->taken = !(tag & (TAG_WAKE | TAG_JOINED));
+    EventStatus status = tag & TAG_WAKE ? step_agent(lane, event, machine, entry->target)
+                                        : fill_inbox(lane, event, machine, entry->target);
+    warp_end_event(lane, view, &view->spec, event, &AGENT_STEP_WRITES, status);
+}

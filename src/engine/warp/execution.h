@@ -1,0 +1,52 @@
+/* What comes before and after the code of any event. */
+#ifndef ORRERY_ENGINE_WARP_EXECUTION_H
+#define ORRERY_ENGINE_WARP_EXECUTION_H
+
+#include "engine/warp/mail.h"
+#include "engine/warp/rare.h"
+#include "engine/warp/rollback.h"
+
+/* Rolls the event's entity back if need be, and moves its clock to the event. */
+ALWAYS_INLINE void warp_begin_event(WarpLane *lane, Partition *view, uint32_t machine,
+                                    WarpEvent *event)
+{
+    EntityClock *clock = lane->stretches[machine].clocks + event_entry(event)->target;
+    if (UNLIKELY(clock->turn >= event->turn))
+        warp_make_way(lane, event);
+    event->previous_turn = clock->turn;
+    event->previous = clock->latest;
+    clock->turn = view->world.turn = event->turn;
+    clock->latest = lane->executing;
+    event->notes_from = (uint32_t)lane->notes.count;
+    event->undo_from = (uint32_t)lane->undo.count;
+    view->queued = 0;
+}
+
+ALWAYS_INLINE bool warp_has_journaled(const WarpLane *lane, const Partition *view,
+                                      const Specialization *spec, const RoutineWrites *writes)
+{
+    return spec->layout.log != LOG_NONE ||
+           (writes->wake && view->lane.durations.negative_count > 0) ||
+           (writes->records && view->journals->records.count != lane->noted[JOURNAL_RECORDS]) ||
+           (writes->moves && view->journals->moves.count != lane->noted[JOURNAL_MOVES]);
+}
+
+ALWAYS_INLINE void warp_end_event(WarpLane *lane, Partition *view, const Specialization *spec,
+                                  WarpEvent *event, const RoutineWrites *writes, EventStatus status)
+{
+    event->status = (uint16_t)status;
+    event->undo_end = (uint32_t)lane->undo.count;
+    event->queued = (int32_t)(view->queued - event->taken);
+    lane->queued_rise += event->queued > 0 ? event->queued : 0;
+    totals_count(&lane->totals, event, 1);
+    if (UNLIKELY(warp_has_journaled(lane, view, spec, writes)))
+        warp_note_journals(lane);
+    if (UNLIKELY(status == EVENT_FAILED))
+        warp_contain_failure(lane, event);
+    if (UNLIKELY(lane->own_mail->count > 0))
+        warp_receive_own_mail(lane);
+}
+
+void warp_speculate_agent(WarpLane *lane, WarpEvent *event);
+
+#endif

@@ -1,0 +1,148 @@
+/* A lane's pass over its events, written once for both back ends. As with engine/turn.h, the file
+ * that includes this defines the function declared first. */
+#ifndef ORRERY_ENGINE_WARP_PASS_H
+#define ORRERY_ENGINE_WARP_PASS_H
+
+#include "engine/kernel.h"
+#include "engine/prefetch.h"
+#include "engine/warp/execution.h"
+#include "engine/warp/list.h"
+
+/* Calls warp_step, warp_deliver or warp_speculate_agent, with a constant machine or route if it
+ * can. */
+ALWAYS_INLINE void speculate(WarpLane *lane, Partition *view, const Specialization *spec,
+                             WarpEvent *event);
+
+/* Runs a routine whose entity has been saved. */
+ALWAYS_INLINE bool warp_run(WarpLane *lane, Partition *view, uint32_t machine, WarpEvent *event,
+                            const RoutineWrites *writes, EntityRoutine *routine)
+{
+    int64_t elements = view->world.elements;
+    ASSUME(view->warp_lane == lane && lane && view->journals && view->world.moves);
+    bool succeeded = routine(view, event_entry(event)->target, event_entry(event));
+    if (writes->state && lane->round.orders_states)
+        warp_note_state(lane, machine, event);
+    if (writes->list_count > 0 && view->world.elements != elements)
+        warp_note_elements(lane, elements);
+    return succeeded;
+}
+
+ALWAYS_INLINE EventStatus warp_try_step(WarpLane *lane, Partition *view, const Specialization *spec,
+                                        uint32_t machine, WarpEvent *event,
+                                        const RoutineWrites *writes, EntityRoutine *step)
+{
+    const EntityTable *table = &view->world.tables[machine];
+    Handle who = event_entry(event)->target;
+    bool has_wakes = spec->regime.work != WORK_TURN;
+    event->taken = false;
+    if (has_wakes ? table->wake[who] != event->turn
+                  : spec->layout.schema.states[table->state[who]].passive)
+        return EVENT_STALE;
+    event->taken = has_wakes;
+    return warp_save(lane, view, spec, machine, writes, who) &&
+                   warp_run(lane, view, machine, event, writes, step)
+               ? EVENT_STEPPED
+               : EVENT_FAILED;
+}
+
+/* As turn_deliver. The guard against loops reads the entity's earlier events, in place of a mark
+ * that would have to be saved. */
+ALWAYS_INLINE EventStatus warp_try_delivery(WarpLane *lane, Partition *view,
+                                            const Specialization *spec, uint32_t route,
+                                            WarpEvent *event, const RoutineWrites *writes,
+                                            EntityRoutine *handlers)
+{
+    const Route *about = &spec->layout.schema.routes[route];
+    const Entry *envelope = event_entry(event);
+    event->depths = 1;
+    event->taken = !(entry_tag(envelope) & (TAG_JOINED | TAG_UNDELAYED));
+    if (UNLIKELY(event->phase - WARP_PHASE_DELIVERY > spec->regime.max_cascade_depth))
+        return warp_skip(lane, event, ROW_CASCADE_DEPTH_EXCEEDED);
+    if (UNLIKELY(envelope->target == HANDLE_NONE)) {
+        message_drop(view, spec, envelope);
+        return warp_explain_undelivered(lane, event);
+    }
+    if (about->watched &&
+        UNLIKELY(event->phase > WARP_PHASE_DELIVERY || spec->regime.message_cascade_depth < 1) &&
+        warp_is_looping(lane, event))
+        return warp_skip(lane, event, ROW_CASCADE_LOOP);
+    int64_t delivered = view->lane.counters.messages_delivered;
+    if (!warp_save(lane, view, spec, about->recipient, writes, envelope->target) ||
+        !warp_run(lane, view, about->recipient, event, writes, handlers))
+        return EVENT_FAILED;
+    return LIKELY(view->lane.counters.messages_delivered != delivered)
+               ? EVENT_DELIVERED
+               : warp_explain_undelivered(lane, event);
+}
+
+ALWAYS_INLINE void warp_step(WarpLane *lane, Partition *view, const Specialization *spec,
+                             uint32_t machine, WarpEvent *event, const RoutineWrites *writes,
+                             EntityRoutine *step)
+{
+    warp_begin_event(lane, view, machine, event);
+    EventStatus status = warp_try_step(lane, view, spec, machine, event, writes, step);
+    warp_end_event(lane, view, spec, event, writes, status);
+}
+
+ALWAYS_INLINE void warp_deliver(WarpLane *lane, Partition *view, const Specialization *spec,
+                                uint32_t route, WarpEvent *event, const RoutineWrites *writes,
+                                EntityRoutine *handlers)
+{
+    warp_begin_event(lane, view, spec->layout.schema.routes[route].recipient, event);
+    EventStatus status = warp_try_delivery(lane, view, spec, route, event, writes, handlers);
+    warp_end_event(lane, view, spec, event, writes, status);
+}
+
+ALWAYS_INLINE void warp_prefetch(const WarpLane *lane, const Specialization *spec, size_t number)
+{
+    const Entry *entry = event_entry(warp_event(lane, spec, number));
+    uint32_t machine = tag_machine(spec, entry_tag(entry));
+    __builtin_prefetch(warp_clock(lane, spec, entry), 1);
+    if (entry_tag(entry) & TAG_WAKE)
+        prefetch_entity(lane->part, spec, machine, &spec->machines[machine].footprint,
+                        handle_row(entry->target));
+    else
+        prefetch_recipient(lane->part, spec, entry);
+}
+
+/* The next event to execute, which becomes the lane's `executing`. NULL if there is none up to the
+ * horizon. The list has `fetched` events that are worth prefetching. */
+ALWAYS_INLINE WarpEvent *warp_next_event(WarpLane *lane, const Specialization *spec, size_t fetched)
+{
+    for (;;) {
+        size_t number = lane->next_listed;
+        WarpEvent *event = warp_event(lane, spec, number);
+        if (LIKELY(number < lane->listed && event->turn <= lane->list_limit)) {
+            lane->next_listed = number + 1;
+            lane->executing = (uint32_t)number;
+            if (number + PREFETCH_DISTANCE < fetched)
+                warp_prefetch(lane, spec, number + PREFETCH_DISTANCE);
+            if (LIKELY(event->status == EVENT_LISTED))
+                return event;
+        } else if ((lane->executing = warp_take_pending(lane)) != NO_EVENT) {
+            return warp_event(lane, spec, lane->executing);
+        } else if (number < lane->listed) {
+            /* If this one is beyond the horizon, the next may not be. */
+            lane->next_listed += event->turn > lane->horizon;
+        } else {
+            return NULL;
+        }
+    }
+}
+
+/* Executes the lane's events up to its horizon. A round's first pass lists them too. */
+ALWAYS_INLINE void warp_pass(WarpLane *lane, const Specialization *spec, bool is_first)
+{
+    Partition *view = lane->part;
+    if (is_first)
+        warp_list_window(lane, spec);
+    size_t fetched = view->world.live >= PREFETCH_FROM_LIVE ? lane->listed : 0;
+    for (WarpEvent *event; (event = warp_next_event(lane, spec, fetched));) {
+        if (UNLIKELY(flag_is_set(&view->lane.interrupted)))
+            warp_halt(lane);
+        else
+            speculate(lane, view, spec, event);
+    }
+}
+
+#endif
