@@ -190,8 +190,8 @@ def test_a_narrow_range_for_an_int_is_warned_of(orrery, method, keys):
     ("1", 1, "[0, 10]", True), ("1", 1, "{log: [1, 10]}", True), ("1", 1, "[0, 11]", False),
     ("1.0", 1, "[0, 3]", False), ("int(1.0)", 1, "[0, 3]", False), ("1", "k", "[0, 3]", False)])
 def test_an_int_that_seems_meant_is_not_warned_of(orrery, value, count, bounds, warns):
-    orrery.write("model.yaml", f"params: {{k: {value}}}\nturns: 0\n"
-                               f"machines: {{M: {{count: {count}}}}}\nobserve: {{results: {{f: k}}}}")
+    orrery.write("model.yaml", f"params: {{k: {value}}}\nturns: 0\nobserve: {{results: {{f: k}}}}\n"
+                               f"machines: {{M: {{count: {count}}}}}")
     orrery.write("job.yaml", "scenario: model.yaml\n"
                              f"optimize: {{minimize: f, evaluations: 20, ranges: {{k: {bounds}}}}}")
     assert ("'k' is an int" in orrery("check", "job.yaml").stderr) == warns
