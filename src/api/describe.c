@@ -2,6 +2,7 @@
 #include <jansson.h>
 
 #include "api/objects.h"
+#include "compile/json.h"
 
 static const char *type_name(TypeKind type)
 {
@@ -13,20 +14,11 @@ static const char *type_name(TypeKind type)
     }
 }
 
-/* Takes over both values. Like jansson's own functions, it returns NULL when memory runs out. */
-static json_t *append(json_t *array, json_t *item)
-{
-    if (json_array_append_new(array, item) == 0)
-        return array;
-    json_decref(array);
-    return NULL;
-}
-
 static json_t *strings(const char *const *texts, uint32_t count)
 {
     json_t *array = json_array();
     for (uint32_t i = 0; i < count; i++)
-        array = append(array, json_string(texts[i]));
+        array = json_appended(array, json_string(texts[i]));
     return array;
 }
 
@@ -36,10 +28,10 @@ static json_t *describe_params(const Model *model)
     for (uint32_t i = 0; i < model->param_count; i++) {
         const Param *param = &model->params[i];
         const Enum *labels = param->labels ? param->labels : &(Enum){0};
-        array = append(array, json_pack("{ss ss sb so}", "name", param->name, "type",
-                                        param->files ? "file" : type_name(param->type), "derived",
-                                        param->formula != NULL, "labels",
-                                        strings(labels->labels, labels->label_count)));
+        array = json_appended(array, json_pack("{ss ss sb so}", "name", param->name, "type",
+                                               param->files ? "file" : type_name(param->type),
+                                               "derived", param->formula != NULL, "labels",
+                                               strings(labels->labels, labels->label_count)));
     }
     return array;
 }
@@ -48,8 +40,8 @@ static json_t *describe_results(const Observers *observers)
 {
     json_t *array = json_array();
     for (uint32_t i = 0; i < observers->result_count; i++)
-        array = append(array, json_pack("{ss ss}", "name", observers->results[i].name, "type",
-                                        type_name(observers->results[i].type)));
+        array = json_appended(array, json_pack("{ss ss}", "name", observers->results[i].name,
+                                               "type", type_name(observers->results[i].type)));
     return array;
 }
 
@@ -57,7 +49,7 @@ static json_t *describe_series(const Observers *observers)
 {
     json_t *array = json_array();
     for (uint32_t i = 0; i < observers->series_count; i++)
-        array = append(array, json_pack("{ss}", "name", observers->series[i].name));
+        array = json_appended(array, json_pack("{ss}", "name", observers->series[i].name));
     return array;
 }
 

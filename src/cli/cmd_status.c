@@ -11,6 +11,7 @@
 #include "cli/study_status.h"
 #include "cli/time_left.h"
 #include "cli/units.h"
+#include "compile/json.h"
 #include "store/folder_contents.h"
 
 /* The JSON lists them all. */
@@ -181,10 +182,7 @@ static json_t *under_way_json(const Survey *survey)
             "{sI sI sI sI sf}", "run", (json_int_t)(task->task / survey->partitions), "partition",
             (json_int_t)(task->task % survey->partitions), "turn", (json_int_t)task->turn,
             "last_turn", (json_int_t)task->last_turn, "seconds", task->seconds);
-        if (json_array_append_new(tasks, item) != 0) {
-            json_decref(tasks);
-            tasks = NULL;
-        }
+        tasks = json_appended(tasks, item);
     }
     return tasks;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/report.h"
 #include "cli/request.h"
@@ -75,8 +76,7 @@ static orr_status list_arguments(Submission *submission, Error *error)
 static bool passes_option(const Invocation *call, const char *name, const char *letter)
 {
     for (int i = 0; i < call->passed_count; i++)
-        if (strncmp(call->passed[i], name, strlen(name)) == 0 ||
-            strncmp(call->passed[i], letter, strlen(letter)) == 0)
+        if (starts_with(call->passed[i], name) || starts_with(call->passed[i], letter))
             return true;
     return false;
 }

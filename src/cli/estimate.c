@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 
 #include "base/plural.h"
+#include "base/text.h"
 #include "cli/report.h"
 #include "cli/units.h"
 #include "codegen/native.h"
@@ -209,8 +210,7 @@ static void print_submit_line(const Invocation *call, const Experiment *experime
     printf("submit      orrery submit");
     for (int i = 2; i < call->argc; i++) {
         const char *word = call->argv[i];
-        if (strncmp(word, "--threads", strlen("--threads")) == 0 ||
-            strncmp(word, "--shard", strlen("--shard")) == 0)
+        if (starts_with(word, "--threads") || starts_with(word, "--shard"))
             i += !strchr(word, '=');
         else if (strcmp(word, "--estimate") != 0 && strcmp(word, "--dry-run") != 0)
             print_shell_word(word);

@@ -10,6 +10,7 @@
 
 #include "cli/python.h"
 #include "cli/report.h"
+#include "compile/json.h"
 #include "compile/param_file.h"
 #include "job/job_file.h"
 #include "job/params.h"
@@ -24,23 +25,15 @@ static const char *const METHODS[] = {[STUDY_SOBOL] = "sobol",
                                       [STUDY_MINIMIZE] = "minimize",
                                       [STUDY_MAXIMIZE] = "maximize"};
 
-/* Takes over both. Any failure makes the list NULL, which fails whatever it is packed into. */
-static json_t *append(json_t *list, json_t *item)
-{
-    if (json_array_append_new(list, item) == 0)
-        return list;
-    json_decref(list);
-    return NULL;
-}
-
 static json_t *list_ranges(const Study *study)
 {
     json_t *list = json_array();
     for (const StudyRange *range = study->ranges; range < study->ranges + study->range_count;
          range++)
-        list = append(list, json_pack("{ss sf sf sb sb}", "param", range->param->name, "low",
-                                      range->low, "high", range->high, "is_log", range->is_log,
-                                      "is_int", range->param->type == TYPE_INT));
+        list =
+            json_appended(list, json_pack("{ss sf sf sb sb}", "param", range->param->name, "low",
+                                          range->low, "high", range->high, "is_log", range->is_log,
+                                          "is_int", range->param->type == TYPE_INT));
     return list;
 }
 
@@ -48,7 +41,7 @@ static json_t *list_results(const Study *study)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < study->result_count; i++)
-        list = append(list, json_string(study->results[i]));
+        list = json_appended(list, json_string(study->results[i]));
     return list;
 }
 
@@ -66,9 +59,9 @@ static json_t *list_settings(const Experiment *experiment)
             const Source *source = param_file_at(param, experiment->base[i]).at.source;
             beside = source ? source->path : "";
         }
-        list = append(list, json_pack("{ss ss ss?}", "param", param->name, "value",
-                                      param_format(param, experiment->base[i], number), "beside",
-                                      beside));
+        list = json_appended(list, json_pack("{ss ss ss?}", "param", param->name, "value",
+                                             param_format(param, experiment->base[i], number),
+                                             "beside", beside));
     }
     return list;
 }
@@ -77,7 +70,7 @@ static json_t *list_observations(const Observations *data)
 {
     json_t *list = json_array();
     for (uint32_t i = 0; i < data->count; i++)
-        list = append(list, json_pack("[ff]", data->times[i], data->values[i]));
+        list = json_appended(list, json_pack("[ff]", data->times[i], data->values[i]));
     return list;
 }
 
@@ -87,8 +80,8 @@ static json_t *list_observed(const Observers *observers)
     for (uint32_t i = 0; i < observers->series_count; i++) {
         const Series *series = &observers->series[i];
         if (series->observed.count > 0)
-            list = append(list, json_pack("{ss so}", "series", series->name, "points",
-                                          list_observations(&series->observed)));
+            list = json_appended(list, json_pack("{ss so}", "series", series->name, "points",
+                                                 list_observations(&series->observed)));
     }
     return list;
 }
@@ -111,7 +104,7 @@ static json_t *list_inputs(const Inputs *inputs)
 {
     json_t *list = json_array();
     for (size_t i = 1; i < inputs->files.count; i++) /* No round reads the first, the job. */
-        list = append(list, json_string(inputs->files.items[i]->source.path));
+        list = json_appended(list, json_string(inputs->files.items[i]->source.path));
     return list;
 }
 
@@ -134,7 +127,7 @@ static json_t *list_options(const Invocation *call)
     json_t *list = json_array();
     for (int i = 2; i < call->argc && strcmp(call->argv[i], "--") != 0; i++)
         for (int j = i; j < i + words_to_forward(call->argv[i]) && j < call->argc; j++)
-            list = append(list, json_string(call->argv[j]));
+            list = json_appended(list, json_string(call->argv[j]));
     return list;
 }
 

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 static long number_in(const char *variable)
 {
     const char *text = getenv(variable);
@@ -28,7 +30,7 @@ static bool is_typed_under_srun(void)
 static bool has_pmix_of_srun(void)
 {
     const char *name = getenv("PMIX_NAMESPACE");
-    return name && strncmp(name, "slurm.", strlen("slurm.")) == 0;
+    return name && starts_with(name, "slurm.");
 }
 
 static Launch launched(const char *launcher, long processes, bool offers_mpi)

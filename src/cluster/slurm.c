@@ -13,6 +13,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/sealed.h"
+#include "base/text.h"
 
 #define EMBED(symbol, file)                                                                        \
     extern const char(symbol)[] __attribute__((visibility("hidden")));                             \
@@ -185,7 +186,7 @@ static const char *const OF_SQUEUE[] = {"SQUEUE_", NULL};
 static bool starts_with_any(const char *text, const char *const *prefixes)
 {
     for (; prefixes && *prefixes; prefixes++)
-        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
+        if (starts_with(text, *prefixes))
             return true;
     return false;
 }
@@ -274,7 +275,7 @@ static orr_status save_script(const char *path, const Buffer *script, Error *err
 {
     Buffer old = {0};
     bool foreign = path_read(path, &old, error) == ORR_OK && old.size > 0 &&
-                   strncmp(old.bytes, SCRIPT_START, strlen(SCRIPT_START)) != 0;
+                   !starts_with(old.bytes, SCRIPT_START);
     buffer_free(&old);
     if (foreign)
         return error_set(error, ORR_BAD_INPUT, "Orrery did not write '%s', and will not replace it",

@@ -1,10 +1,10 @@
-/* The dump is built as jansson values. jansson passes a failure up: packing or appending NULL
- * fails too, and frees the rest. So only the top checks. */
+/* The dump is built as jansson values, which pass a failure up. So only the top checks. */
 #include "compile/dump.h"
 
 #include <jansson.h>
 #include <math.h>
 
+#include "compile/json.h"
 #include "compile/keywords.h"
 #include "compile/parallel_plan.h"
 #include "compile/plan.h"
@@ -16,23 +16,6 @@ typedef struct Dump {
     const Model *model;
     const Value *params, *settings;
 } Dump;
-
-/* These two take `value`, and give back the container, or NULL once anything has failed. */
-static json_t *put(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new(object, key, value) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
-static json_t *add(json_t *array, json_t *value)
-{
-    if (json_array_append_new(array, value) == 0)
-        return array;
-    json_decref(array);
-    return NULL;
-}
 
 /* JSON has no infinity and no NaN. */
 static json_t *dump_value(TypeKind type, Value value)
@@ -52,8 +35,8 @@ static json_t *put_setting(const Dump *dump, json_t *object, SettingId id, TypeK
 {
     if (!id)
         return object;
-    return put(object, dump->model->settings[id - 1].name,
-               dump_value(type, dump->settings[id - 1]));
+    return json_with(object, dump->model->settings[id - 1].name,
+                     dump_value(type, dump->settings[id - 1]));
 }
 
 static json_t *dump_params(const Dump *dump)
@@ -62,9 +45,9 @@ static json_t *dump_params(const Dump *dump)
     for (uint32_t i = 0; i < dump->model->param_count; i++) {
         const Param *param = &dump->model->params[i];
         Value value = dump->params[i];
-        params = put(params, param->name,
-                     param->labels ? json_string(param_label(param, value))
-                                   : dump_value(param->type, value));
+        params = json_with(params, param->name,
+                           param->labels ? json_string(param_label(param, value))
+                                         : dump_value(param->type, value));
     }
     return params;
 }
@@ -75,8 +58,8 @@ static json_t *dump_enums(const Schema *schema)
     for (const Enum *each = schema->enums; each < schema->enums + schema->enum_count; each++) {
         json_t *labels = json_array();
         for (uint32_t i = 0; i < each->label_count; i++)
-            labels = add(labels, json_string(each->labels[i]));
-        enums = put(enums, each->name, labels);
+            labels = json_appended(labels, json_string(each->labels[i]));
+        enums = json_with(enums, each->name, labels);
     }
     return enums;
 }
@@ -86,9 +69,9 @@ static json_t *dump_tables(const Model *model)
     json_t *tables = json_object();
     for (uint32_t i = 0; i < model->table_count; i++) {
         const DataTable *table = &model->tables[i];
-        tables = put(tables, table->name,
-                     json_pack("{sI sI}", "rows", (json_int_t)table->row_count, "columns",
-                               (json_int_t)table->column_count));
+        tables = json_with(tables, table->name,
+                           json_pack("{sI sI}", "rows", (json_int_t)table->row_count, "columns",
+                                     (json_int_t)table->column_count));
     }
     return tables;
 }
@@ -110,7 +93,7 @@ static json_t *dump_limits(const Limits *limits)
     json_t *dump = json_pack("{sI sI sI sI}", "entities", (json_int_t)limits->entities, "messages",
                              (json_int_t)limits->messages, "elements", (json_int_t)limits->elements,
                              "iterations", (json_int_t)limits->iterations);
-    return limits->work == INT64_MAX ? dump : put(dump, "work", json_integer(limits->work));
+    return limits->work == INT64_MAX ? dump : json_with(dump, "work", json_integer(limits->work));
 }
 
 static json_t *dump_topology_settings(const Dump *dump, const Topology *topology)
@@ -138,10 +121,12 @@ static json_t *dump_spaces(const Dump *dump)
         const Space *space = &dump->model->spaces[i];
         json_t *sizes = json_array();
         for (uint32_t axis = 0; axis < space->dimensions; axis++)
-            sizes = add(sizes, dump_value(TYPE_FLOAT, dump->settings[space->size[axis] - 1]));
-        json_t *object = put(json_object(), "size", sizes);
-        spaces = put(spaces, space->name,
-                     put(object, "wrap", json_boolean(setting_or(dump, space->wrap, 1))));
+            sizes =
+                json_appended(sizes, dump_value(TYPE_FLOAT, dump->settings[space->size[axis] - 1]));
+        json_t *object = json_with(json_object(), "size", sizes);
+        spaces =
+            json_with(spaces, space->name,
+                      json_with(object, "wrap", json_boolean(setting_or(dump, space->wrap, 1))));
     }
     return spaces;
 }
@@ -155,9 +140,9 @@ static json_t *dump_population(const Dump *dump, uint32_t machine)
     object = put_setting(dump, object, population->max_count, TYPE_INT);
     if (topology->kind == TOPOLOGY_NONE)
         return object;
-    return put(object, "topology",
-               put(json_object(), TOPOLOGY_WORDS[topology->kind - 1],
-                   dump_topology_settings(dump, topology)));
+    return json_with(object, "topology",
+                     json_with(json_object(), TOPOLOGY_WORDS[topology->kind - 1],
+                               dump_topology_settings(dump, topology)));
 }
 
 static const char *type_name(const Schema *schema, Type type)
@@ -175,7 +160,7 @@ static json_t *dump_fields(const Schema *schema, const Machine *machine, bool li
         const Field *field = &schema->fields[machine->first_field + i];
         bool of_entities = field->type.kind == TYPE_ENTITY;
         if ((field->kind == FIELD_LIST) == lists && (lists || of_entities == references))
-            fields = put(fields, field->name, json_string(type_name(schema, field->type)));
+            fields = json_with(fields, field->name, json_string(type_name(schema, field->type)));
     }
     return fields;
 }
@@ -187,9 +172,9 @@ static json_t *dump_states(const Schema *schema, const Machine *machine, uint32_
     for (uint32_t i = machine->first_state; i < machine->first_state + machine->state_count; i++) {
         json_t *events = json_array();
         for (; *event < schema->event_count && schema->events[*event].state == i; ++*event)
-            events = add(events, json_string(schema->events[*event].name));
+            events = json_appended(events, json_string(schema->events[*event].name));
         json_t *state = json_pack("{sb}", "passive", schema->states[i].passive);
-        states = put(states, schema->states[i].name, put(state, "events", events));
+        states = json_with(states, schema->states[i].name, json_with(state, "events", events));
     }
     return states;
 }
@@ -201,17 +186,17 @@ static json_t *dump_machines(const Dump *dump)
     for (uint32_t i = 0, event = 0; i < schema->machine_count; i++) {
         const Machine *machine = &schema->machines[i];
         json_t *object = dump_population(dump, i);
-        object = put(object, "partition", json_integer(machine->partition));
+        object = json_with(object, "partition", json_integer(machine->partition));
         if (machine->space)
-            object =
-                put(object, "space", json_string(dump->model->spaces[machine->space - 1].name));
+            object = json_with(object, "space",
+                               json_string(dump->model->spaces[machine->space - 1].name));
         if (machine->is_sync)
-            object = put(object, "update", json_string(UPDATE_WORDS[UPDATE_SYNC]));
-        object = put(object, "fields", dump_fields(schema, machine, false, false));
-        object = put(object, "references", dump_fields(schema, machine, false, true));
-        object = put(object, "lists", dump_fields(schema, machine, true, false));
-        object = put(object, "states", dump_states(schema, machine, &event));
-        machines = put(machines, machine->name, object);
+            object = json_with(object, "update", json_string(UPDATE_WORDS[UPDATE_SYNC]));
+        object = json_with(object, "fields", dump_fields(schema, machine, false, false));
+        object = json_with(object, "references", dump_fields(schema, machine, false, true));
+        object = json_with(object, "lists", dump_fields(schema, machine, true, false));
+        object = json_with(object, "states", dump_states(schema, machine, &event));
+        machines = json_with(machines, machine->name, object);
     }
     return machines;
 }
@@ -224,15 +209,15 @@ static json_t *dump_network(const Dump *dump, uint32_t index)
     json_t *fields = json_object();
     for (uint32_t i = 0; i < network->field_count; i++) {
         const LinkField *field = &schema->link_fields[network->first_field + i];
-        fields = put(fields, field->name, json_string(type_name(schema, field->type)));
+        fields = json_with(fields, field->name, json_string(type_name(schema, field->type)));
     }
     json_t *object = json_pack("{ss ss sb sb}", "of", schema->machines[network->source].name, "to",
                                schema->machines[network->target].name, "directed",
                                network->directed, "changes", network_changes(schema, index));
     if (generator->kind != TOPOLOGY_NONE)
-        object = put(object, TOPOLOGY_WORDS[generator->kind - 1],
-                     dump_topology_settings(dump, generator));
-    return put(object, "fields", fields);
+        object = json_with(object, TOPOLOGY_WORDS[generator->kind - 1],
+                           dump_topology_settings(dump, generator));
+    return json_with(object, "fields", fields);
 }
 
 static json_t *dump_networks(const Dump *dump)
@@ -240,7 +225,7 @@ static json_t *dump_networks(const Dump *dump)
     const Schema *schema = &dump->model->schema;
     json_t *networks = json_object();
     for (uint32_t i = 0; i < schema->network_count; i++)
-        networks = put(networks, schema->networks[i].name, dump_network(dump, i));
+        networks = json_with(networks, schema->networks[i].name, dump_network(dump, i));
     return networks;
 }
 
@@ -249,10 +234,10 @@ static json_t *dump_routes(const Schema *schema)
     json_t *routes = json_array();
     for (uint32_t i = 0; i < schema->route_count; i++) {
         const Route *route = &schema->routes[i];
-        routes = add(routes,
-                     json_pack("{ss ss ss sb}", "message", route->name, "from",
-                               schema->machines[route->sender].name, "to",
-                               schema->machines[route->recipient].name, "watched", route->watched));
+        routes = json_appended(routes, json_pack("{ss ss ss sb}", "message", route->name, "from",
+                                                 schema->machines[route->sender].name, "to",
+                                                 schema->machines[route->recipient].name, "watched",
+                                                 route->watched));
     }
     return routes;
 }
@@ -260,15 +245,16 @@ static json_t *dump_routes(const Schema *schema)
 static json_t *dump_series(const Series *series)
 {
     json_t *object = json_pack("{si}", "partition", (int)series->partition);
-    return series->is_increase ? put(object, "increase", json_true()) : object;
+    return series->is_increase ? json_with(object, "increase", json_true()) : object;
 }
 
 static json_t *dump_invariants(const Observers *observers)
 {
     json_t *invariants = json_object();
     for (uint32_t i = 0; i < observers->invariant_count; i++)
-        invariants = put(invariants, observers->invariants[i].name,
-                         json_pack("{si}", "partition", (int)observers->invariants[i].partition));
+        invariants =
+            json_with(invariants, observers->invariants[i].name,
+                      json_pack("{si}", "partition", (int)observers->invariants[i].partition));
     return invariants;
 }
 
@@ -277,20 +263,21 @@ static json_t *dump_observers(const Dump *dump)
     const Observers *observers = &dump->model->observers;
     json_t *series = json_object(), *results = json_object();
     for (uint32_t i = 0; i < observers->series_count; i++)
-        series = put(series, observers->series[i].name, dump_series(&observers->series[i]));
+        series = json_with(series, observers->series[i].name, dump_series(&observers->series[i]));
     for (uint32_t i = 0; i < observers->result_count; i++) {
         const Result *result = &observers->results[i];
-        results = put(results, result->name,
-                      json_pack("{ss si}", "type", TYPE_WORDS[result->type], "partition",
-                                (int)result->partition));
+        results = json_with(results, result->name,
+                            json_pack("{ss si}", "type", TYPE_WORDS[result->type], "partition",
+                                      (int)result->partition));
     }
     json_t *object = json_pack("{sI sI}", "every", setting_or(dump, observers->every, 1), "warmup",
                                setting_or(dump, observers->warmup, 0));
     if (observers->batches)
-        object = put(object, "batches", json_integer(setting_or(dump, observers->batches, 0)));
+        object =
+            json_with(object, "batches", json_integer(setting_or(dump, observers->batches, 0)));
     if (observers->invariant_count > 0)
-        object = put(object, "invariants", dump_invariants(observers));
-    return put(put(object, "series", series), "results", results);
+        object = json_with(object, "invariants", dump_invariants(observers));
+    return json_with(json_with(object, "series", series), "results", results);
 }
 
 /* A cycle's nodes are inboxes if `inbox_names` is given, and otherwise machines. */
@@ -301,13 +288,13 @@ static json_t *dump_cycles(const Schema *schema, const Cycles *cycles, const Inb
         json_t *members = json_array();
         for (uint32_t i = 0; i < cycle->node_count; i++) {
             uint32_t node = cycle->nodes[i];
-            members = add(members, inbox_names
-                                       ? json_pack("{ss ss}", "machine",
-                                                   schema->machines[inbox_names[node].machine].name,
-                                                   "message", inbox_names[node].message)
-                                       : json_string(schema->machines[node].name));
+            members = json_appended(
+                members, inbox_names ? json_pack("{ss ss}", "machine",
+                                                 schema->machines[inbox_names[node].machine].name,
+                                                 "message", inbox_names[node].message)
+                                     : json_string(schema->machines[node].name));
         }
-        all = add(all, members);
+        all = json_appended(all, members);
     }
     return all;
 }
@@ -324,9 +311,9 @@ static json_t *dump_partitions(const Model *model)
     for (uint32_t i = 0; i < model->schema.machine_count; i++) {
         const Machine *machine = &model->schema.machines[i];
         if (machine->partition == json_array_size(partitions))
-            partitions =
-                add(partitions, json_pack("{si s[] sb}", "index", (int)machine->partition,
-                                          "machines", "independent", is_independent(model, i)));
+            partitions = json_appended(
+                partitions, json_pack("{si s[] sb}", "index", (int)machine->partition, "machines",
+                                      "independent", is_independent(model, i)));
         json_t *members =
             json_object_get(json_array_get(partitions, machine->partition), "machines");
         if (json_array_append_new(members, json_string(machine->name)) != 0) {
@@ -352,11 +339,11 @@ static json_t *dump_parallel_plan(const Model *model, uint32_t partition, Arena 
         return NULL;
     json_t *phases = json_array();
     for (const PlannedPhase *at = plan.phases; at < plan.phases + plan.phase_count; at++)
-        phases = add(phases, put(json_pack("{ss}", "phase", at->name), "obstacle",
-                                 dump_obstacle(model, at->obstacle, arena)));
+        phases = json_appended(phases, json_with(json_pack("{ss}", "phase", at->name), "obstacle",
+                                                 dump_obstacle(model, at->obstacle, arena)));
     json_t *object = json_pack("{ss}", "method", plan.method);
-    object = put(object, "warp_obstacle", dump_obstacle(model, plan.to_warp, arena));
-    return put(object, "phases", phases);
+    object = json_with(object, "warp_obstacle", dump_obstacle(model, plan.to_warp, arena));
+    return json_with(object, "phases", phases);
 }
 
 static json_t *dump_parallel_plans(const Model *model)
@@ -364,7 +351,7 @@ static json_t *dump_parallel_plans(const Model *model)
     Arena arena = {0};
     json_t *plans = json_array();
     for (uint32_t i = 0; i < model->partition_count; i++)
-        plans = add(plans, dump_parallel_plan(model, i, &arena));
+        plans = json_appended(plans, dump_parallel_plan(model, i, &arena));
     arena_free(&arena);
     return plans;
 }
@@ -376,16 +363,16 @@ static json_t *dump_plan(const Model *model)
     json_t *independent = json_array();
     for (uint32_t i = 0; i < schema->machine_count; i++)
         if (is_independent(model, i))
-            independent = add(independent, json_string(schema->machines[i].name));
+            independent = json_appended(independent, json_string(schema->machines[i].name));
     json_t *object =
         json_pack("{ss}", "executor", model->partition_count > 1 ? "parallel" : "serial");
-    object = put(object, "partitions", dump_partitions(model));
-    object = put(object, "independent", independent);
-    object = put(object, "parallel", dump_parallel_plans(model));
-    object = put(object, "routes", dump_routes(schema));
-    object = put(object, "spawn_cycles", dump_cycles(schema, &plan->spawn_cycles, NULL));
-    return put(object, "message_cycles",
-               dump_cycles(schema, &plan->message_cycles, plan->inbox_names));
+    object = json_with(object, "partitions", dump_partitions(model));
+    object = json_with(object, "independent", independent);
+    object = json_with(object, "parallel", dump_parallel_plans(model));
+    object = json_with(object, "routes", dump_routes(schema));
+    object = json_with(object, "spawn_cycles", dump_cycles(schema, &plan->spawn_cycles, NULL));
+    return json_with(object, "message_cycles",
+                     dump_cycles(schema, &plan->message_cycles, plan->inbox_names));
 }
 
 static int write_bytes(const char *bytes, size_t size, void *json)
@@ -407,8 +394,8 @@ static json_t *dump_resources(const Model *model)
         const Resource *resource = &model->resources.items[i];
         const char *owner =
             resource->owner == NO_OWNER ? NULL : model->schema.machines[resource->owner].name;
-        all = put(all, resource->name,
-                  json_pack("{ss? sb}", "owner", owner, "preempt", resource->preempts));
+        all = json_with(all, resource->name,
+                        json_pack("{ss? sb}", "owner", owner, "preempt", resource->preempts));
     }
     return all;
 }
@@ -421,23 +408,23 @@ orr_status model_dump(const Model *model, uint64_t seed, const Value *params, co
         json_pack("{ss ss sI sI}", "name", model->name, "description", model->description, "seed",
                   (json_int_t)seed, "turns", setting_or(&dump, model->turns, 0));
     if (model->schema.enum_count > 0)
-        root = put(root, "enums", dump_enums(&model->schema));
+        root = json_with(root, "enums", dump_enums(&model->schema));
     if (model->table_count > 0)
-        root = put(root, "tables", dump_tables(model));
+        root = json_with(root, "tables", dump_tables(model));
     if (model->time.unit)
-        root = put(root, "time", dump_time(&model->time, setting_or(&dump, model->turns, 0)));
-    root = put(root, "params", dump_params(&dump));
-    root = put(root, "regime", dump_regime(model));
-    root = put(root, "limits", dump_limits(&model->limits));
+        root = json_with(root, "time", dump_time(&model->time, setting_or(&dump, model->turns, 0)));
+    root = json_with(root, "params", dump_params(&dump));
+    root = json_with(root, "regime", dump_regime(model));
+    root = json_with(root, "limits", dump_limits(&model->limits));
     if (model->space_count > 0)
-        root = put(root, "spaces", dump_spaces(&dump));
-    root = put(root, "machines", dump_machines(&dump));
+        root = json_with(root, "spaces", dump_spaces(&dump));
+    root = json_with(root, "machines", dump_machines(&dump));
     if (model->schema.network_count > 0)
-        root = put(root, "networks", dump_networks(&dump));
+        root = json_with(root, "networks", dump_networks(&dump));
     if (model->resources.count > 0)
-        root = put(root, "resources", dump_resources(model));
-    root = put(root, "observe", dump_observers(&dump));
-    root = put(root, "plan", dump_plan(model));
+        root = json_with(root, "resources", dump_resources(model));
+    root = json_with(root, "observe", dump_observers(&dump));
+    root = json_with(root, "plan", dump_plan(model));
     bool written = root && json_dump_callback(root, write_bytes, json, JSON_INDENT(2)) == 0;
     json_decref(root);
     buffer_put(json, "\n", 1);

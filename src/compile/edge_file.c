@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "compile/edge_doubts.h"
 #include "compile/entity_keys.h"
 
@@ -91,7 +92,7 @@ static orr_status check_direction(Checker *c, const CsvTable *table, bool direct
 static orr_status check_bipartite(Checker *c, const CsvTable *table, const EdgeList *list)
 {
     Position top = {csv_table_position(table, COLUMN_SOURCE).source, 1, 1};
-    bool is_bipartite = strncmp(top.source->text, "% bip ", strlen("% bip ")) == 0 ||
+    bool is_bipartite = starts_with(top.source->text, "% bip ") ||
                         csv_table_declared_nodes(table, 0) != csv_table_declared_nodes(table, 1);
     if (!is_bipartite || list->source != list->target)
         return ORR_OK;

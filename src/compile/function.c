@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "compile/collection.h"
 
 /* Every later pass recurses over the expanded code, so its depth is bounded. */
@@ -194,7 +195,7 @@ static Expansion expansion_of(const Checker *c, const Syntax *call, const Type *
 static bool is_expression(const FunctionDecl *function)
 {
     const YamlNode *body = function->body;
-    return body->kind == YAML_SCALAR && strncmp(body->text, "return ", strlen("return ")) != 0;
+    return body->kind == YAML_SCALAR && !starts_with(body->text, "return ");
 }
 
 orr_status check_return_value(Checker *c, const Syntax *value, Position at, Block *block)

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "input/date.h"
 
 #define DIGITS "0123456789"
@@ -44,7 +45,7 @@ static size_t separator_width(const char *text)
     static const char *const SEPARATORS[] = {",", ".",      "'",      "\u2019",
                                              " ", "\u00A0", "\u2009", "\u202F"};
     for (size_t i = 0; i < LENGTH_OF(SEPARATORS); i++)
-        if (strncmp(text, SEPARATORS[i], strlen(SEPARATORS[i])) == 0)
+        if (starts_with(text, SEPARATORS[i]))
             return strlen(SEPARATORS[i]);
     return 0;
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "base/utf8.h"
 
 enum { STRICT = CSV_STRICT | CSV_STRICT_FINI, PARSER_BLOCK = 4096 };
@@ -122,7 +123,7 @@ static const char *word_end(const char *text)
  * #ff0000 is a value. */
 static bool starts_note(const CsvRows *rows, const char *text)
 {
-    return rows->comment ? strncmp(text, rows->comment, strlen(rows->comment)) == 0
+    return rows->comment ? starts_with(text, rows->comment)
                          : *text == '#' && strchr(" \t\r\n", text[1]);
 }
 

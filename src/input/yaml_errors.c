@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "base/utf8.h"
 #include "input/document.h"
 
@@ -35,9 +36,7 @@ static const char *find_colon_in_action(const char *text, size_t last_line)
     for (size_t line = 0; *text && line <= last_line; line++) {
         const char *end = strchrnul(text, '\n'), *item = text + strspn(text, " -");
         const char *colon = memmem(item, (size_t)(end - item), ": ", 2);
-        if (colon &&
-            (strncmp(item, "print(", strlen("print(")) == 0 ||
-             strncmp(item, "assert(", strlen("assert(")) == 0) &&
+        if (colon && (starts_with(item, "print(") || starts_with(item, "assert(")) &&
             strcspn(item, "\"'") < (size_t)(colon - item))
             return colon;
         text = *end ? end + 1 : end;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "compile/json.h"
 #include "compile/keywords.h"
 #include "compile/param_file.h"
 #include "job/job_file.h"
@@ -32,11 +33,8 @@ static json_t *unswept_params(const Experiment *experiment)
         const Param *param = &experiment->model->params[i];
         char number[SCALAR_TEXT_SIZE];
         const char *text = param_format(param, experiment->base[i], number);
-        if (is_in_recipe(experiment, i) &&
-            json_object_set_new(params, param->name, json_string(text))) {
-            json_decref(params);
-            return NULL;
-        }
+        if (is_in_recipe(experiment, i))
+            params = json_with(params, param->name, json_string(text));
     }
     return params;
 }

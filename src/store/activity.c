@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "store/merge/manifest.h"
 
 #define SPENT_PREFIX "spent-"
@@ -31,11 +32,6 @@ static bool running_path(const char *folder, uint32_t shard, uint32_t rank, Path
     Error ignored;
     return path_format(path, &ignored, "%s/" PRIVATE_NAME "/" RUNNING_PREFIX "%u-%u", folder, shard,
                        rank) == ORR_OK;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 bool is_activity_file(const char *name)

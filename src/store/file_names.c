@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 #define RECEIPT_SUFFIX ".sealed"
 
 enum { STEM_SIZE = 96 };
@@ -42,7 +44,7 @@ static bool parse_with_suffix(const char *text, const char *suffix, PartFileName
     if (*end == '-')
         name->end_task = strtoull(end + 1, NULL, 10) + 1;
     format_stem(*name, stem);
-    return strncmp(text, stem, strlen(stem)) == 0 && strcmp(text + strlen(stem), suffix) == 0;
+    return starts_with(text, stem) && strcmp(text + strlen(stem), suffix) == 0;
 }
 
 bool part_file_name_parse(const char *text, PartFileName *name)

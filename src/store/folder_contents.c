@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "numeric/stream.h"
 #include "store/format_version.h"
 #include "store/parts/part_index.h"
@@ -33,7 +34,7 @@ bool folder_has_file(const char *folder, const char *name)
 
 bool folder_is_marker(const char *name)
 {
-    return strncmp(name, MARKER_PREFIX, strlen(MARKER_PREFIX)) == 0;
+    return starts_with(name, MARKER_PREFIX);
 }
 
 static MarkerName marker_name(const Experiment *experiment, Revision revision)

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "base/utf8.h"
 
 static const char *const SPELLINGS[TOKEN_KIND_COUNT] = {
@@ -48,11 +49,6 @@ static const struct {
 const char *token_spelling(TokenKind kind)
 {
     return SPELLINGS[kind];
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 /* libyaml has seen to it that the text is UTF-8. */

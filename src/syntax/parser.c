@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/text.h"
+
 #define LEAST_INT_DIGITS "9223372036854775808"
 
 /* From the loosest binding to the tightest. */
@@ -267,7 +269,7 @@ static orr_status parse_prefix(Parser *parser, Precedence least, Syntax **result
         return parse_postfix(parser, result);
     TRY(take(parser, SYNTAX_UNARY, result));
     if (op == TOKEN_MINUS && parser->token.length == (int)strlen(LEAST_INT_DIGITS) &&
-        strncmp(parser->token.text, LEAST_INT_DIGITS, strlen(LEAST_INT_DIGITS)) == 0)
+        starts_with(parser->token.text, LEAST_INT_DIGITS))
         return parse_least_int(parser, *result);
     return parse_child(parser, negates ? PRECEDENCE_NOT : PRECEDENCE_UNARY, *result);
 }

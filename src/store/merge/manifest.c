@@ -7,6 +7,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "compile/json.h"
 #include "job/design.h"
 #include "job/job_file.h"
 #include "job/params.h"
@@ -40,14 +41,6 @@ static json_t *optional_json(const char *text)
     return text && *text ? text_json(text) : json_null();
 }
 
-static json_t *appended(json_t *array, json_t *item)
-{
-    if (json_array_append_new(array, item) == 0)
-        return array;
-    json_decref(array);
-    return NULL;
-}
-
 static json_t *time_json(double seconds)
 {
     char text[32];
@@ -60,7 +53,7 @@ static json_t *command_json(const Provenance *provenance)
 {
     json_t *words = json_array();
     for (int i = 0; i < provenance->argument_count; i++)
-        words = appended(words, text_json(provenance->arguments[i]));
+        words = json_appended(words, text_json(provenance->arguments[i]));
     return words;
 }
 
@@ -70,8 +63,8 @@ static json_t *inputs_json(const Inputs *inputs)
     for (size_t i = 0; i < inputs->files.count; i++) {
         const Input *input = inputs->files.items[i];
         json_int_t size = input->source.text ? (json_int_t)input->source.size : -1;
-        files = appended(files, json_pack("{so ss sI}", "name", text_json(input->name), "hash",
-                                          hash_to_hex(input->hash).text, "size", size));
+        files = json_appended(files, json_pack("{so ss sI}", "name", text_json(input->name), "hash",
+                                               hash_to_hex(input->hash).text, "size", size));
     }
     return files;
 }
@@ -84,13 +77,10 @@ static json_t *compare_json(const Design *design)
         const Factor *factor = &design->factors[i];
         const Param *param = factor->axes->param;
         char text[SCALAR_TEXT_SIZE];
-        if (factor->compared &&
-            json_object_set_new(
+        if (factor->compared)
+            baselines = json_with(
                 baselines, param->name,
-                text_json(param_format(param, axis_value(factor->axes, factor->baseline), text)))) {
-            json_decref(baselines);
-            return NULL;
-        }
+                text_json(param_format(param, axis_value(factor->axes, factor->baseline), text)));
     }
     return baselines;
 }
@@ -103,7 +93,7 @@ static json_t *branch_json(const Experiment *experiment)
     json_t *names = json_array();
     for (uint32_t i = 0; i < experiment->model->param_count; i++)
         if (branch->branched[i])
-            names = appended(names, text_json(experiment->model->params[i].name));
+            names = json_appended(names, text_json(experiment->model->params[i].name));
     return json_pack("{sI sI so}", "turn", (json_int_t)branch->at, "futures",
                      (json_int_t)branch->futures, "params", names);
 }
@@ -113,7 +103,7 @@ static json_t *design_json(const Experiment *experiment)
     json_t *swept = json_array();
     for (uint32_t i = 0; i < experiment->model->param_count; i++)
         if (experiment->swept[i])
-            swept = appended(swept, text_json(experiment->model->params[i].name));
+            swept = json_appended(swept, text_json(experiment->model->params[i].name));
     const char *kind = !experiment->job ? "single" : experiment->sampled ? "sampled" : "grid";
     return json_pack("{ss so sI sI sb sI sb so so}", "kind", kind, "swept", swept, "points",
                      (json_int_t)experiment->point_count, "replicates",
@@ -146,7 +136,7 @@ static json_t *hosts_json(WriterLoad *loads, size_t count)
     json_t *hosts = json_array();
     for (size_t i = 0; i < count; i++)
         if (i == 0 || compare_hosts(&loads[i - 1], &loads[i]) != 0)
-            hosts = appended(hosts, text_json(loads[i].origin.host));
+            hosts = json_appended(hosts, text_json(loads[i].origin.host));
     return hosts;
 }
 
@@ -171,7 +161,7 @@ static json_t *load_json(WriterLoad *loads, size_t count)
             if (loads[i].origin.threads > sum.origin.threads)
                 sum.origin.threads = loads[i].origin.threads;
         }
-        writers = appended(writers, writer_json(&sum));
+        writers = json_appended(writers, writer_json(&sum));
     }
     return writers;
 }

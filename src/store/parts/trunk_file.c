@@ -7,13 +7,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "store/parts/checkpoint_file.h"
 
 #define TRUNK_PREFIX "trunk-"
 
 bool is_trunk_file(const char *name)
 {
-    return strncmp(name, TRUNK_PREFIX, strlen(TRUNK_PREFIX)) == 0;
+    return starts_with(name, TRUNK_PREFIX);
 }
 
 static orr_status trunk_path(const char *folder, uint64_t task, Path *path, Error *error)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "store/hdf5/chunk_codec.h"
 #include "store/merge/wheel_stats.h"
 
@@ -64,11 +65,6 @@ static orr_status check_object(FileView *file, const char *path, hid_t object, E
     if (sum != expected)
         return file_view_damaged(file, error, "/%s does not match its checksum", path);
     return ORR_OK;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 static herr_t visit_link(hid_t root, const char *path, const H5L_info_t *link, void *context)
