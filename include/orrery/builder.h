@@ -1,6 +1,6 @@
 /* A simulation of agents, put together in C. It runs on the event clock, and in a turn the agents
- * step by type, in the order added, and then by id or in the keyed order. Types that no `peers` join
- * share nothing, and are advanced one after another. */
+ * step by type, in the order added, and then by id or in the keyed order. Types that no `peers`
+ * join share nothing, and are advanced one after another. */
 #ifndef ORRERY_BUILDER_H
 #define ORRERY_BUILDER_H
 
@@ -33,7 +33,7 @@ orr_status orr_builder_add_agents(orr_builder *builder, const orr_agent_type *ty
 void orr_builder_set_batching(orr_builder *builder, bool batching);
 
 /* Off at first. If on, a type's agents step, and a turn's mail comes, as under a scenario's
- * `order: keyed`. That changes the results, and lets Time Warp run types that are safe on threads. */
+ * `order: keyed`. That changes the results, and lets Time Warp run the types that allow it. */
 void orr_builder_set_keyed_order(orr_builder *builder, bool keyed);
 
 /* Makes a sim and runs its turn 0; `options` may be NULL. The builder may then be changed, built

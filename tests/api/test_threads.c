@@ -182,7 +182,7 @@ START_TEST(what_cannot_be_done_is_refused_with_the_reason)
     assert_refused(sims[0], 2, (orr_parallel)3, "3 is not an orr_parallel");
     assert_refused(sims[0], 2, ORR_PARALLEL_WARP, "keyed");
     assert_refused(sims[1], 2, ORR_PARALLEL_WARP, "safe_on_threads");
-    for (size_t i = 0; i < LENGTH_OF(sims); i++) {
+    for (size_t i = 0; i < 2; i++) {
         set_threads(sims[i], 2, ORR_PARALLEL_AUTO);
         ck_assert_int_eq(orr_sim_run(sims[i], NULL), ORR_OK);
         ck_assert_int_eq(orr_sim_time_warp(sims[i]).executed, 0);

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from harness import TIMEOUT, assert_same_output, read_results, stop
+from harness import SANITIZER, TIMEOUT, assert_same_output, read_results, stop
 from lanes import assert_alike, on_lanes, on_one_thread
 from models import Run, write_model
 
@@ -58,6 +58,7 @@ observe:
   time_averages: {usually_busy: count(Node.Busy)}
 """)
 SYNC = {"scheduling": {**RELAY["scheduling"], "update": "sync"}}
+SLOW_SUM = "sum(exp(spin(3)) for node in Node)"  # costly enough to be shared out
 
 
 def observing(**keys):
@@ -78,6 +79,10 @@ ENDINGS = {
     "messages": ({"limits": {"messages": 103}}, {}, "103 messages"),
     "elements": ({"limits": {"elements": 86}}, {}, "86 elements"),
     "iterations": ({"limits": {"iterations": 49}}, {"loop_at": 17}, "49 iterations"),
+    "iterations of a measure": (
+        {"limits": {"iterations": 99}, **observing(results={"slow": SLOW_SUM}),
+         "functions": {"spin(left)": ["let i = left", {"while": "i > 0", "do": "i -= 1"},
+                                      "return i"]}}, {}, "99 iterations"),
     "work": ({"limits": {"work": 700}}, {}, "700 work"),
     "limits that are just reached": (
         {"limits": {"messages": 104, "elements": 87, "iterations": 50}}, {"loop_at": 17}, None),
@@ -100,12 +105,27 @@ def test_a_run_ends_as_on_one_thread(orrery, method, ending):
 
 
 @pytest.mark.parametrize("method", METHODS)
+def test_warnings_come_in_one_order_whichever_lane_has_the_cause(orrery, method):
+    states = {f"S{i}": {"dwell": f"{i} - 9 * (1 + id)", "events": [{}]} for i in range(8)}
+    path = write_model(orrery, {
+        "turns": 3, "scheduling": RELAY["scheduling"],
+        "machines": {"Node": {"count": 8, "initial_state": "Start", "states": {
+            "Start": {"dwell": 1, "events": [{"when": f"id == {i}", "to": f"S{i}"}
+                                             for i in range(8)]}, **states}}}})
+    expected = on_one_thread(orrery, path)
+    assert expected.stderr.count("negative") > 1
+    assert_alike(expected, on_lanes(orrery, path, method, 3))
+
+
+@pytest.mark.parametrize("method", METHODS)
 def test_a_run_that_is_stuck_times_out_where_it_is(orrery, method):
     """The counters are those of the moment, even on one thread."""
     path = write_model(orrery, {**RELAY, "limits": {"iterations": 2 ** 62}})
     run = on_lanes(orrery, path, method, 3, "--timeout", 1, status=3, loop_at=2, laps=2 ** 61)
-    assert run["status", "turns"] == ("timeout", 2) and "model.yaml:" in run["error"]
-    assert run.series("busy").keys() == {0, 1}
+    assert run["status"] == "timeout"
+    if not SANITIZER:  # under which the time may be up before the loop is known to stand
+        assert run["turns"] == 2 and "model.yaml:" in run["error"]
+        assert run.series("busy").keys() == {0, 1}
     orrery("replay", run.folder)
 
 

@@ -9,12 +9,8 @@ from .space import Space
 
 
 class Barren(Group):
-    """It never spawns, nor takes a member of an inverse by position. Nothing else that it does
-    stops the steps of a frozen world from being shared out."""
-
-    def entity(self, scope, machine):
-        chosen = super().entity(scope, machine)
-        return self.entity(scope, machine) if "(fans_" in chosen else chosen
+    """It never spawns. Nothing else that it does stops the steps of a frozen world from being
+    shared out."""
 
     def spawn(self, scope):
         return self.write(scope)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, namedtuple
 from itertools import groupby
+from operator import attrgetter
 from types import SimpleNamespace
 
 from .clock import Clock
@@ -195,7 +196,7 @@ class World:
         while self.mail:
             envelopes, self.mail = self.mail, []
             self.depth = envelopes[0].depth + 1
-            for envelope in self.in_order(envelopes, "messages", lambda one: (one.sent, one.sender)):
+            for envelope in self.in_order(envelopes, "messages", attrgetter("sent", "sender")):
                 self.deliver(envelope, depths)
         self.depth = 0
 
