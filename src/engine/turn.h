@@ -89,8 +89,9 @@ ALWAYS_INLINE bool turn_step_rows(Partition *part, const Specialization *spec, u
     return true;
 }
 
-/* Stage 4 for one machine. The steps of a sync machine count as one for `delivery: step`.
- * `kernel` may be NULL. */
+/* Stage 4 for one machine. The steps of a sync machine count as one for `delivery: step`. A view
+ * has only a share of the steps, so the order, the freeze and the commit are left to the whole
+ * partition. `kernel` may be NULL. */
 ALWAYS_INLINE bool turn_step_due(Partition *part, const Specialization *spec, uint32_t machine,
                                  EntityRoutine *step, Kernel *kernel)
 {

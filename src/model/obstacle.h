@@ -21,9 +21,9 @@
     X(READS_EARLIER_ENTITY, "reads the entities of its machine that were made before it", \
       "read them in `on_create`") \
     X(READS_CHANGED_AT_START, "reads what others change as they are made", \
-      "set that under `fields` or `initial_state`, and not in `on_create`") \
+      "let each choose without regard to what the others have chosen") \
     X(SHARED_WRITE_AT_START, "drops, links, moves or writes a group's key as it is made", \
-      "set a position or a key under `fields`, and take the first links from a topology or a file") \
+      "set a position or a key under `fields`, and take links from a topology or a file") \
     X(SPAWN, "spawns, and ids are given in order", "let a machine of its own do the spawning") \
     X(DROP, "drops an entity, which others can see at once", \
       USE_SYNC ", or enter a passive state") \

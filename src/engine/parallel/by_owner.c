@@ -10,7 +10,8 @@
 #include "engine/parallel/phase_lanes.h"
 #include "engine/sync.h"
 
-/* An item's needs are a bit for each journal that it can add to, and this one. */
+/* An item's `needs` have a bit for each journal that it can add to, and this bit if it has an
+ * obstacle. A phase's are those of all its items. */
 enum { NEEDS_ONE_LANE = 1 << JOURNAL_KINDS };
 
 /* Lanes own blocks of rows in turn. Long blocks share few cache lines, and short ones spread the
@@ -236,7 +237,7 @@ static void run_lane(void *context, uint32_t lane)
     Team *team = phase->part->parallel.team;
     PhaseLane *own = lane_at(phase, lane);
     if (!sort_chunk(phase, lane))
-        own->needs = NEEDS_ONE_LANE; /* which needs no more memory */
+        own->needs = NEEDS_ONE_LANE; /* Memory ran out, and one lane can do without buckets. */
     team->barrier(team);
     unsigned needs = collect_needs(phase);
     if (lane == 0)

@@ -28,7 +28,7 @@ bool partition_needs_redo(const Partition *part, Redo *redo)
 {
     if (part->lane.failure.kind != FAILURE_OF_LANES)
         return false;
-    /* If this was itself a redo, it has not come as far as the execution before it. */
+    /* A redo that fails does so sooner than the first execution, which has printed more. */
     const Redo *earlier = &part->parallel.redo;
     *redo = (Redo){.is_on = true,
                    .turn = part->world.turn,
@@ -69,7 +69,7 @@ static bool run_as_tuned(Partition *part, int64_t until, int64_t effort)
         !tuner_wants_lanes(&parallel->tuner))
         return run_phases(part, until, effort, least_items(&parallel->tuner));
     bool succeeded = warp_run_turns(part, until, effort);
-    parallel->has_used_lanes = warp_may_not_pay(part); /* If not, the tuner makes no trial. */
+    parallel->may_not_pay = warp_may_not_pay(part);
     return succeeded;
 }
 
@@ -81,12 +81,11 @@ static bool run_timed(Partition *part, int64_t until, int64_t effort)
         return run_phases(part, 0, 1, LEAST_UNTIMED_ITEMS);
     int64_t period = tuner_period(&parallel->tuner), before = counters_work(&part->lane.counters);
     double started = parallel->team->seconds();
-    parallel->has_used_lanes = false;
+    parallel->may_not_pay = false;
     if (!run_as_tuned(part, until, period < effort ? period : effort))
         return false;
     tuner_record(&parallel->tuner, (double)(counters_work(&part->lane.counters) - before),
-                 parallel->team->seconds() - started, parallel->team->size,
-                 parallel->has_used_lanes);
+                 parallel->team->seconds() - started, parallel->team->size, parallel->may_not_pay);
     return true;
 }
 

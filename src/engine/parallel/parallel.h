@@ -9,7 +9,7 @@ typedef struct Parallel {
     Team *team; /* or NULL */
     ParallelMethod method;
     Tuner tuner;
-    bool has_used_lanes; /* in the tuner's present period */
+    bool may_not_pay; /* In the tuner's present period, lanes ran and may have gained nothing. */
     struct PhaseLanes *phases;
     struct Warp *warp;
     Redo redo; /* from the run's options */

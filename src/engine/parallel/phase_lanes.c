@@ -27,7 +27,7 @@ PhaseLanes *phase_begin(Partition *part, size_t chunk_count)
     }
     phases->chunks.count = chunk_count;
     memset(phases->chunks.items, 0, chunk_count * sizeof(Chunk));
-    parallel->has_used_lanes = true;
+    parallel->may_not_pay = true;
     return phases;
 }
 

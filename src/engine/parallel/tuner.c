@@ -46,7 +46,7 @@ static void defer_first_trial(Tuner *tuner, double seconds, uint32_t lanes)
     tuner->has_tried = true;
 }
 
-void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, bool used_lanes)
+void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, bool may_not_pay)
 {
     if (work <= 0 || seconds <= 0)
         return;
@@ -59,7 +59,8 @@ void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, boo
     }
     tuner->rate += (work / seconds - tuner->rate) / (tuner->rate > 0 ? 2 : 1);
     tuner->credit += seconds;
-    if (!(used_lanes || tuner->prefers_one_lane) || ++tuner->periods < LEAST_PERIODS_BETWEEN_TRIALS)
+    if (!(may_not_pay || tuner->prefers_one_lane) ||
+        ++tuner->periods < LEAST_PERIODS_BETWEEN_TRIALS)
         return;
     defer_first_trial(tuner, seconds, lanes);
     if (tuner->credit < 0)
