@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..experiment import Experiment
 from . import style
+from .text import count
 
 MOST_TURNS = 1000
 MOST_SAMPLES = 2_000_000  # read for one line; runs beyond them are left out
@@ -74,7 +75,7 @@ def describe_reading(drawn: list[Curves]) -> str:
     """Sentences for a caption, on whatever was left out or filled in."""
     caption = ""
     if cut := [len(curves.values) for curves in drawn if curves.left_out]:
-        caption += f" A line takes in as few as the first {min(cut):,} runs."
+        caption += f" A line takes in as few as the first {count(min(cut), 'run')}."
     if any(curves.extended for curves in drawn):
         caption += " A run that stopped early " + \
             ("counts as 0 from then on." if drawn[0].is_increase else "keeps its last value.")

@@ -49,7 +49,7 @@ def occupancy(slots: Any, overflowed: int) -> Plot:
     panels[0].set_ylabel("entries")
     return Plot("wheel-occupancy", "The timing wheel's occupancy: entries first placed in each "
                 f"slot, over all runs, with each tier's total. A slot of tier k spans {width}ᵏ "
-                f"turns; {overflowed:,} entries lay beyond the last tier.", figure)
+                f"turns. Entries beyond the last tier: {overflowed:,}.", figure)
 
 
 def cumulative(slots: Any) -> Plot:
