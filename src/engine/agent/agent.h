@@ -38,6 +38,7 @@ struct orr_context *agents_copy(const Partition *part);
 bool agents_fold_copy(struct orr_context *copy, Partition *part);
 void agents_free_copy(struct orr_context *copy, const Partition *part);
 
+void agents_prefetch(const Partition *part, uint32_t machine, Handle who);
 bool agents_deliver_one(Partition *part, const Entry *envelope);
 /* Whether a wake or mail calls for a step in this turn, which agents_step_woken has not yet made.
  */

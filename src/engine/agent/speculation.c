@@ -38,6 +38,19 @@ void agents_free_copy(orr_context *copy, const Partition *part)
     free(copy);
 }
 
+void agents_prefetch(const Partition *part, uint32_t machine, Handle who)
+{
+    const AgentTable *group = &part->agents->groups[machine];
+    if (who == HANDLE_NONE)
+        return;
+    __builtin_prefetch(agent_table_state(group, who), 1);
+    __builtin_prefetch(group->mailboxes + who, 1);
+    __builtin_prefetch(group->rings + (size_t)who * group->type.message_size, 1);
+    __builtin_prefetch(part->runtimes[machine].streams + who, 1);
+    __builtin_prefetch(part->world.tables[machine].state + who);
+    __builtin_prefetch(part->world.tables[machine].wake + who, 1);
+}
+
 bool agents_is_due(const Partition *part, uint32_t machine, Handle who)
 {
     return part->world.tables[machine].wake[who] == part->world.turn ||

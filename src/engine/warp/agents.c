@@ -36,14 +36,38 @@ static EventStatus fill_inbox(WarpLane *lane, const WarpEvent *event, uint32_t m
                : warp_explain_undelivered(lane, event);
 }
 
-void warp_speculate_agent(WarpLane *lane, WarpEvent *event)
+static void speculate_step(WarpLane *lane, uint32_t machine, WarpEvent *event)
 {
     Partition *view = lane->part;
-    const Entry *entry = event_entry(event);
-    uint32_t tag = entry_tag(entry), machine = tag_machine(&view->spec, tag);
     warp_begin_event(lane, view, machine, event);
-    event->taken = !(tag & (TAG_WAKE | TAG_JOINED));
-    EventStatus status = tag & TAG_WAKE ? step_agent(lane, event, machine, entry->target)
-                                        : fill_inbox(lane, event, machine, entry->target);
+    event->taken = false;
+    EventStatus status = step_agent(lane, event, machine, event_entry(event)->target);
     warp_end_event(lane, view, &view->spec, event, &AGENT_STEP_WRITES, status);
+}
+
+/* An agent that has no more mail in sight for this turn steps at once, while it is in the cache. */
+static void speculate_mail(WarpLane *lane, uint32_t machine, WarpEvent *event)
+{
+    Partition *view = lane->part;
+    bool is_last = event->status == EVENT_LISTED && !event->precedes_rival;
+    warp_begin_event(lane, view, machine, event);
+    event->taken = !(entry_tag(event_entry(event)) & TAG_JOINED);
+    EventStatus status = fill_inbox(lane, event, machine, event_entry(event)->target);
+    bool steps = is_last && status == EVENT_DELIVERED && lane->own_mail->count > 0;
+    uint32_t step = steps ? warp_take_own_mail(lane) : NO_EVENT;
+    event = warp_event(lane, &view->spec, lane->executing); /* The events may have moved. */
+    warp_end_event(lane, view, &view->spec, event, &AGENT_STEP_WRITES, status);
+    if (step == NO_EVENT)
+        return;
+    lane->executing = step;
+    speculate_step(lane, machine, warp_event(lane, &view->spec, step));
+}
+
+void warp_speculate_agent(WarpLane *lane, WarpEvent *event)
+{
+    uint32_t tag = entry_tag(event_entry(event)), machine = tag_machine(&lane->part->spec, tag);
+    if (tag & TAG_WAKE)
+        speculate_step(lane, machine, event);
+    else
+        speculate_mail(lane, machine, event);
 }

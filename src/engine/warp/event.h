@@ -46,8 +46,10 @@ typedef enum EventStatus {
 typedef struct WarpEvent {
     int64_t turn;
     uint32_t phase;
-    uint16_t status;
-    bool has_rival; /* It is listed, and `previous` is its entity's other event there. */
+    uint8_t status;
+    /* Whether its entity has another event in its batch of the list. `previous` is an earlier one.
+     */
+    bool follows_rival, precedes_rival;
     /* The rest describe its latest execution. */
     bool taken;            /* It counted as one of the agenda's entries. */
     int64_t previous_turn; /* This and the next are its entity's clock as it was before. */

@@ -34,7 +34,7 @@ ALWAYS_INLINE bool warp_has_journaled(const WarpLane *lane, const Partition *vie
 ALWAYS_INLINE void warp_end_event(WarpLane *lane, Partition *view, const Specialization *spec,
                                   WarpEvent *event, const RoutineWrites *writes, EventStatus status)
 {
-    event->status = (uint16_t)status;
+    event->status = (uint8_t)status;
     event->undo_end = (uint32_t)lane->undo.count;
     event->queued = (int32_t)(view->queued - event->taken);
     lane->queued_rise += event->queued > 0 ? event->queued : 0;

@@ -18,11 +18,12 @@ void warp_order_rivals(WarpLane *lane, uint32_t earlier, uint32_t later)
     WarpEvent *first = warp_event(lane, spec, earlier), *next = warp_event(lane, spec, later);
     if (warp_clock(lane, spec, event_entry(first)) != warp_clock(lane, spec, event_entry(next)))
         return;
-    if (first->status == EVENT_LISTED && !first->has_rival) {
+    if (first->status == EVENT_LISTED && !first->follows_rival) {
         bool follows_step = entry_tag(event_entry(first)) & TAG_EVERY_TURN;
         if (event_is_before(lane->part, next, first))
             swap_events(spec, first, next);
-        next->has_rival = !follows_step;
+        first->precedes_rival = true;
+        next->follows_rival = !follows_step;
         next->previous = earlier;
         return;
     }
@@ -67,7 +68,7 @@ static void list_steps(WarpLane *lane, uint32_t machine, int64_t turn)
         event->turn = turn;
         event->phase = WARP_PHASE_STEP + machine;
         event->status = EVENT_LISTED;
-        event->has_rival = false;
+        event->follows_rival = event->precedes_rival = false;
         *event_entry(event) =
             (Entry){entry_head(TAG_EVERY_TURN | TAG_WAKE | machine, turn), (Handle)row};
     }

@@ -77,20 +77,36 @@ void warp_cancel_sent(WarpLane *lane, Value sent)
     }
 }
 
-/* Whether it is a straggler shows when its time comes to be executed. */
-static void receive_message(WarpLane *lane, uint32_t sender, const Mail *mail)
+/* Gives the event, or NO_EVENT when memory runs out. Whether it is a straggler shows when its time
+ * comes to be executed. */
+static uint32_t make_event(WarpLane *lane, uint32_t sender, const Mail *mail)
 {
     const Specialization *spec = &lane->part->spec;
     uint32_t number = (uint32_t)lane->events.count;
     if (!warp_reserve_events(lane, 1) || !array_push(&lane->received[sender], number)) {
         warp_break(lane);
-        return;
+        return NO_EVENT;
     }
     WarpEvent *event = warp_event(lane, spec, lane->events.count++);
     event->turn = mail->due;
     event->phase = (uint32_t)mail->phase;
+    event->status = EVENT_PENDING;
     entry_copy(event_entry(event), (const Entry *)mail->entry, warp_width(spec));
-    warp_make_pending(lane, number);
+    return number;
+}
+
+static void receive_message(WarpLane *lane, uint32_t sender, const Mail *mail)
+{
+    uint32_t event = make_event(lane, sender, mail);
+    if (event != NO_EVENT)
+        warp_make_pending(lane, event);
+}
+
+uint32_t warp_take_own_mail(WarpLane *lane)
+{
+    assert(lane->own_mail->count == mail_words(&lane->part->spec));
+    lane->own_mail->count = 0;
+    return make_event(lane, lane->number, (const Mail *)lane->own_mail->items);
 }
 
 /* The buffer may grow meanwhile, if it is the lane's own. */

@@ -3,6 +3,7 @@
 #ifndef ORRERY_ENGINE_WARP_PASS_H
 #define ORRERY_ENGINE_WARP_PASS_H
 
+#include "engine/agent/agent.h"
 #include "engine/kernel.h"
 #include "engine/prefetch.h"
 #include "engine/warp/execution.h"
@@ -98,7 +99,9 @@ ALWAYS_INLINE void warp_prefetch(const WarpLane *lane, const Specialization *spe
     const Entry *entry = event_entry(warp_event(lane, spec, number));
     uint32_t machine = tag_machine(spec, entry_tag(entry));
     __builtin_prefetch(warp_clock(lane, spec, entry), 1);
-    if (entry_tag(entry) & TAG_WAKE)
+    if (spec->has_agents && spec->machines[machine].is_agent)
+        agents_prefetch(lane->part, machine, entry->target);
+    else if (entry_tag(entry) & TAG_WAKE)
         prefetch_entity(lane->part, spec, machine, &spec->machines[machine].footprint,
                         handle_row(entry->target));
     else
@@ -136,7 +139,8 @@ ALWAYS_INLINE void warp_pass(WarpLane *lane, const Specialization *spec, bool is
     Partition *view = lane->part;
     if (is_first)
         warp_list_window(lane, spec);
-    size_t fetched = view->world.live >= PREFETCH_FROM_LIVE ? lane->listed : 0;
+    /* A round's events and saved state take up much of the cache, so prefetching pays sooner. */
+    size_t fetched = view->world.live >= PREFETCH_FROM_LIVE / 8 ? lane->listed : 0;
     for (WarpEvent *event; (event = warp_next_event(lane, spec, fetched));) {
         if (UNLIKELY(flag_is_set(&view->lane.interrupted)))
             warp_halt(lane);
