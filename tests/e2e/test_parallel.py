@@ -14,7 +14,7 @@ import yaml
 
 import orrery as package
 import random_scenarios
-from harness import read_table
+from harness import ROOT, read_table
 from lanes import assert_alike, on_lanes, on_one_thread
 from models import write_model
 
@@ -143,3 +143,11 @@ def test_time_warps_metrics_stand_apart(orrery):
     assert 0 < rows[0]["committed"] <= run["steps"] + run["messages_delivered"]
     orrery("diff", serial.folder, run.folder)
     orrery("replay", run.folder)
+
+
+def test_the_package_passes_the_method_on(orrery):
+    path = ROOT / "tests/pins/order/sync.yaml"
+    with package.run(path, threads=2, parallel="phases", backend="vm", progress=False) as forced:
+        assert forced.runs["fingerprint"][0] == on_one_thread(orrery, path).row["fingerprint"]
+    with pytest.raises(package.InputError, match="keyed"):
+        package.run(path, parallel="warp", progress=False)
