@@ -7,6 +7,7 @@ import h5py
 import pytest
 
 from harness import ROOT, assert_same_output, read_results, read_table
+from reports import report
 from sweeps import read_status, tasks_done
 
 
@@ -80,6 +81,13 @@ def test_a_kept_log_gives_back_each_kind_of_state(orrery, kept):
         visits = [one["lists"]["visits"][1] for one in people if one["fields"]["band"] == band]
         assert sum(visits) == int(last[f"visits[{band}]"])
     assert all(0 <= person["fields"]["x"] < 10 for person in people)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("name", ["format-2"])
+def test_a_kept_folder_gets_a_report_though_a_point_has_no_value(kept):
+    report(kept / "finished")
+    assert "visits" in (kept / "finished" / "report.html").read_text()
 
 
 def revision_of(folder):

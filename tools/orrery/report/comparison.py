@@ -25,8 +25,8 @@ def draw_differences(means: pd.DataFrame, halves: pd.DataFrame, result: str) -> 
     places = np.arange(len(means))
     axes.axvline(0, color=style.GREY, linewidth=0.9)
     handles = {
-        text: axes.errorbar(means.iloc[:, column], places + shift, fmt="o", color=color,
-                            xerr=halves.iloc[:, column].fillna(0), capsize=2)
+        text: style.error_bars(axes, means.iloc[:, column], places + shift, fmt="o", color=color,
+                               xerr=halves.iloc[:, column].fillna(0), capsize=2)
         for column, (text, color, shift) in enumerate(zip(
             means, style.ordered_colors(means.shape[1]), style.side_by_side(means.shape[1])))}
     axes.set_yticks(places, [style.label(text) for text in means.index])

@@ -23,9 +23,10 @@ def grouped_result_plot(design: Design, measure: Measure) -> Plot | None:
     places = np.arange(len(measure.groups))
     for axes, (title, lines) in zip(panels, choice.panels.items()):
         for text, point in lines.items():
-            handles[text] = axes.errorbar(
-                places + shifts[text], means.loc[point], halves.loc[point].fillna(0), fmt="o-",
-                color=colors[text], linewidth=0.8, capsize=2 * halves.loc[point].notna().any())
+            handles[text] = style.error_bars(
+                axes, places + shifts[text], means.loc[point], halves.loc[point].fillna(0),
+                fmt="o-", color=colors[text], linewidth=0.8,
+                capsize=2 * halves.loc[point].notna().any())
         ticks.set_label_axis(axes.xaxis, measure.by, list(measure.groups.values()))
         axes.set_title(style.label(title))
     style.label_left(panels, measure.name)

@@ -80,8 +80,8 @@ def draw_line(axes: Axes, points: pd.DataFrame, param: str, result: str, color: 
     x, mean, half = points[param], points[f"{result}_mean"], points[f"{result}_ci95"]
     dense = len(points) > MOST_DOTS
     if len(points) <= MOST_MARKERS or not is_joined:
-        axes.errorbar(x, mean, half.fillna(0), fmt="none", color=color, elinewidth=0.9,
-                      capsize=2 if half.notna().any() else 0, capthick=0.9)
+        style.error_bars(axes, x, mean, half.fillna(0), fmt="none", color=color, elinewidth=0.9,
+                         capsize=2 if half.notna().any() else 0, capthick=0.9)
     else:
         axes.fill_between(x, mean - half, mean + half, color=color, alpha=0.22, linewidth=0,
                           rasterized=dense)
@@ -127,8 +127,8 @@ def draw_cloud(axes: Axes, points: pd.DataFrame, param: str, result: str) -> Non
                     norm=PowerNorm(0.5), linewidths=0.2, rasterized=True)
         return
     if len(points) <= MOST_BARS:
-        axes.errorbar(x, mean, half.fillna(0), fmt="none", color=style.BLUE, alpha=0.35,
-                      elinewidth=0.7)
+        style.error_bars(axes, x, mean, half.fillna(0), fmt="none", color=style.BLUE, alpha=0.35,
+                         elinewidth=0.7)
     axes.scatter(x, mean, dot_area(len(points)), style.BLUE, alpha=0.75, linewidths=0)
 
 

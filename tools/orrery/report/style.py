@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -130,3 +131,10 @@ def add_legend(panels: list[Axes], title: str, handles: dict[str, Any]) -> Legen
     for text, words in zip(legend.get_texts(), handles):
         text.set_text(label(words, 60))
     return legend
+
+
+def error_bars(axes: Axes, *data: Any, **options: Any) -> Any:
+    """As `errorbar`, which would warn of a line that has no value anywhere."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "All-NaN axis")
+        return axes.errorbar(*data, **options)
