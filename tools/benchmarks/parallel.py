@@ -24,12 +24,15 @@ def command(bench: Bench, scenario: Path, threads: int, params: dict[str, int]) 
 
 def speed_up(model: str, params: dict[str, int], bench: Bench, name: str) -> None:
     """The serial share is the time in which some lane had no work, over the time on one thread."""
-    scenario, in_default_order = HERE / f"{model}.yaml", bench.scratch / f"{model}.yaml"
-    in_default_order.write_text(scenario.read_text().replace(", order: keyed", ""))
+    scenario = in_default_order = HERE / f"{model}.yaml"
+    if "order: keyed" in scenario.read_text():
+        in_default_order = bench.scratch / f"{model}.yaml"
+        in_default_order.write_text(json.dumps({"extends": str(scenario),
+                                                "scheduling": {"order": "random"}}))
     commands = {"one": command(bench, in_default_order, 1, params),
                 "all": command(bench, scenario, THREADS, params)}
     for each in commands.values():
-        bench.once([*each, "--turns", 0] if "\nturns:" in scenario.read_text() else each)
+        bench.once([*each, "--turns", 0])  # fills the cache
     rounds, shares = [], []
     for _ in range(bench.rounds):
         rounds += bench.interleave(name, commands, rounds=1)
@@ -47,6 +50,7 @@ MODELS: dict[str, tuple[str, dict[str, int]]] = {
     "heat-2048": ("heat", {"side": 2048}),
     "wealth": ("wealth", {"n": 1_000_000, "horizon": 100}),
     "phold": ("phold", {"n": 1_048_576, "horizon": 1900}),
+    "phold-keyed": ("phold_keyed", {"n": 1_048_576, "horizon": 1900}),
     "epidemic": ("epidemic", {}),
     "torus": ("torus", {}),
     "sparse": ("sparse", {}),

@@ -1,0 +1,2 @@
+extends: phold.yaml
+scheduling: {clock: event, work: event, order: keyed}
