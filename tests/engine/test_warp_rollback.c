@@ -257,6 +257,36 @@ START_TEST(a_round_that_outgrows_its_room_is_cut_short)
 }
 END_TEST
 
+/* In one turn, each of a thousand events would save the whole of a long list. */
+static const char HOARDER[] =
+    "turns: 10\n"
+    "scheduling: {clock: event, work: event, order: keyed}\n"
+    "messages: {gift: {}}\n"
+    "machines:\n"
+    "  Giver:\n"
+    "    count: 1000\n"
+    "    dwell: forever\n"
+    "    on_create: [emit_message: {message: gift, target: 'Hoarder[0]', delay: 5}]\n"
+    "  Hoarder:\n"
+    "    lists: {gifts: int}\n"
+    "    dwell: forever\n"
+    "    on_create: [{for: i in range(30000), do: ['push(gifts, i)']}]\n"
+    "    messages_accepted: {gift: [actions: ['push(gifts, sender.id)']]}\n";
+
+START_TEST(a_turn_that_outgrows_its_room_is_left_to_one_thread)
+{
+    WarpRun run;
+    warp_run_start(&run, compile(HOARDER), 2);
+    warp_run_advance(&run, 9, INT64_MAX);
+    for (uint32_t i = 0; i < 2; i++)
+        ck_assert_uint_lt(run.part->parallel.warp->lanes.items[i]->undo.capacity, 1000 * 30000 / 3);
+    Outcome outcome = warp_run_check(&run);
+    ck_assert_int_eq(outcome.counters.messages_delivered, 1000);
+    ck_assert_int_gt(outcome.time_warp.executed, 0);
+    ck_assert_int_eq(outcome.time_warp.committed, 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_set_timeout(tests, 120);
@@ -271,4 +301,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pauses_checkpoints_and_other_teams_change_nothing);
     tcase_add_test(tests, memory_stays_bounded_over_a_long_run);
     tcase_add_test(tests, a_round_that_outgrows_its_room_is_cut_short);
+    tcase_add_test(tests, a_turn_that_outgrows_its_room_is_left_to_one_thread);
 }

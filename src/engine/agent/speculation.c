@@ -57,12 +57,6 @@ bool agents_is_due(const Partition *part, uint32_t machine, Handle who)
            part->agents->groups[machine].mailboxes[who].woken == part->world.turn;
 }
 
-bool agents_step_woken(Partition *part, uint32_t machine, Handle who)
-{
-    part->agents->groups[machine].mailboxes[who].woken = 0;
-    return agents_step_one(part, machine, who);
-}
-
 static size_t words_for(size_t bytes)
 {
     return (bytes + sizeof(Value) - 1) / sizeof(Value);

@@ -199,6 +199,16 @@ bool agents_step_one(Partition *part, uint32_t machine, Handle who)
     return call_one(part, group, group->type.step, who);
 }
 
+/* A lane's copy of the context is entered only here, so its frame lasts from step to step. */
+bool agents_step_woken(Partition *part, uint32_t machine, Handle who)
+{
+    AgentTable *group = &part->agents->groups[machine];
+    if (UNLIKELY(part->agents->group != group))
+        enter(part, machine);
+    group->mailboxes[who].woken = 0;
+    return call_one(part, group, group->type.step, who);
+}
+
 ALWAYS_INLINE bool step_rows(Partition *part, const Specialization *spec, AgentTable *group,
                              const uint32_t *rows, size_t count)
 {

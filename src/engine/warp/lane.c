@@ -1,9 +1,10 @@
 /* A lane's events and its horizon. */
 #include "engine/warp/lane.h"
 
-/* A round is cut short where it has this many times the events that were meant for it, or this many
- * words in the undo log for each of those. */
-enum { MOST_EVENTS_FACTOR = 4, MOST_UNDO_WORDS = 256 };
+/* For each event that a round was meant to have, there is room for this many events, and this many
+ * words in the undo log. */
+enum { MOST_EVENTS_FACTOR = 4, MOST_UNDO_WORDS = 64 };
+enum { EVENTS_OF_LARGE_TURN = 1 << 16 };
 
 bool warp_break(WarpLane *lane)
 {
@@ -39,14 +40,32 @@ void warp_lower_horizon(WarpLane *lane, int64_t horizon)
     limit_list(lane);
 }
 
-/* The turn after GVT is never given up, so that the run always moves on. */
+void warp_halt(WarpLane *lane)
+{
+    lane->is_halted = true;
+    warp_lower_horizon(lane, lane->round.gvt);
+}
+
+/* Whether a lane holds far more than so many events and those that it listed would need. */
+static bool outgrows(const WarpLane *lane, size_t events)
+{
+    size_t room = lane->listed + events;
+    return lane->events.count > MOST_EVENTS_FACTOR * room ||
+           lane->undo.count > MOST_UNDO_WORDS * room || lane->undo.count > UINT32_MAX / 2;
+}
+
+/* A round cannot end within a turn. So one turn that is too much is left to the serial engine,
+ * which keeps nothing of an event that is over. */
 void warp_bound_memory(WarpLane *lane, int64_t turn)
 {
-    size_t most = lane->round.most_events;
-    if (lane->events.count > MOST_EVENTS_FACTOR * most || lane->undo.count > MOST_UNDO_WORDS * most)
-        warp_lower_horizon(lane, turn - 1 > lane->round.gvt ? turn - 1 : turn);
-    if (lane->undo.count > UINT32_MAX / 2)
-        warp_break(lane);
+    if (LIKELY(!outgrows(lane, lane->round.most_events)))
+        return;
+    if (turn - 1 > lane->round.gvt)
+        warp_lower_horizon(lane, turn - 1);
+    else if (outgrows(lane, EVENTS_OF_LARGE_TURN))
+        warp_halt(lane);
+    else
+        warp_lower_horizon(lane, turn);
 }
 
 void warp_make_pending(WarpLane *lane, uint32_t event)

@@ -153,7 +153,7 @@ typedef struct WarpLane {
     double seconds; /* spent on this round's events */
     int64_t undone; /* executions, in this round */
     TimeWarpMetrics metrics;
-    bool is_halted; /* by an interrupt */
+    bool is_halted; /* in this round, by warp_halt */
     bool is_broken; /* Memory ran out, so the run is lost. */
 
     uint32_t number, lane_count;
@@ -225,6 +225,9 @@ ALWAYS_INLINE bool warp_reserve_events(WarpLane *lane, size_t more)
 
 /* Ends the lane's round at `horizon`, unless it ends sooner already. */
 void warp_lower_horizon(WarpLane *lane, int64_t horizon);
+
+/* Gives up the round, which the serial engine is then to execute. */
+COLD void warp_halt(WarpLane *lane);
 
 /* Cuts the round short if the lane holds too much for it. This is what bounds memory. */
 void warp_bound_memory(WarpLane *lane, int64_t turn);

@@ -106,12 +106,6 @@ void warp_note_journals(WarpLane *lane)
     durations->negative_count = 0;
 }
 
-void warp_halt(WarpLane *lane)
-{
-    lane->is_halted = true;
-    warp_lower_horizon(lane, lane->round.gvt);
-}
-
 /* The failure may be of a state that never comes to be. So the event is left with no effect, and
  * counts as a failure only if it is still there when the round has settled. */
 void warp_contain_failure(WarpLane *lane, WarpEvent *event)

@@ -12,6 +12,5 @@ void warp_note_state(WarpLane *lane, uint32_t machine, const WarpEvent *event);
 void warp_note_elements(WarpLane *lane, int64_t before);
 void warp_note_journals(WarpLane *lane);
 void warp_contain_failure(WarpLane *lane, WarpEvent *event);
-COLD void warp_halt(WarpLane *lane);
 
 #endif

@@ -52,6 +52,7 @@ static void open_round(const Warp *warp, WarpLane *lane)
     lane->undone = lane->queued_rise = 0;
     lane->cancelled_envelopes = 0;
     lane->seconds = 0;
+    lane->is_halted = false;
     memset(lane->noted, 0, sizeof lane->noted);
     warp_collect_mail(lane);
 }
