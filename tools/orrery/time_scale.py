@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 
 import h5py
@@ -10,6 +11,10 @@ import pandas as pd
 
 from .tables import decode
 
+# Pandas counts nanoseconds, so its dates lie within these years, and its durations are shorter.
+PANDAS_YEARS = range(1678, 2262)
+PANDAS_LONGEST = timedelta(days=290 * 365)
+
 
 @dataclass(frozen=True)
 class TimeScale:
@@ -17,13 +22,15 @@ class TimeScale:
 
     unit: str
     resolution: float
-    start: pd.Timestamp | None
+    start: datetime | None
 
     @classmethod
     def of(cls, unit: str, resolution: float, start: str | None) -> "TimeScale":
         """`start` is the date as the scenario wrote it."""
-        date = None if start is None else pd.Timestamp(start.replace(",", "."))
-        return cls(unit, resolution, date)
+        if start is None:
+            return cls(unit, resolution, None)
+        parse = pd.Timestamp if int(start[:4]) in PANDAS_YEARS else datetime.fromisoformat
+        return cls(unit, resolution, parse(start.replace(",", ".").replace("Z", "+00:00")))
 
     @classmethod
     def read(cls, file: h5py.File) -> "TimeScale | None":
@@ -42,6 +49,24 @@ class TimeScale:
         """The turn that is nearest to each time."""
         return np.floor(times * self._turns_per_unit() + 0.5)
 
+    def dates(self, times: "pd.Series[float]") -> "pd.Series[Any]":
+        """Where pandas cannot hold them all they are Python's, with None after the year 9999."""
+        assert self.start is not None
+        unit = timedelta(**{self.unit + "s": 1})
+        start = datetime.combine(self.start.date(), self.start.timetz())
+
+        def date_of(time: float) -> datetime | None:
+            try:
+                return start + time * unit
+            except OverflowError:
+                return None
+
+        last = date_of(float(times.max()) if len(times) else 0)
+        if last and start.year in PANDAS_YEARS and last.year in PANDAS_YEARS and \
+                last - start < PANDAS_LONGEST:
+            return self.start + (times * pd.Timedelta(unit)).dt.round("us")
+        return pd.Series([*map(date_of, times)], times.index, object)
+
     def _turns_per_unit(self) -> float:
         per_unit = 1 / self.resolution
         is_whole = math.isclose(per_unit, round(per_unit), rel_tol=1e-12)
@@ -55,6 +80,5 @@ def with_time(frame: pd.DataFrame, scale: TimeScale | None) -> pd.DataFrame:
     place = list(frame.columns).index("turn") + 1
     frame.insert(place, "time", scale.of_turns(frame["turn"]))
     if scale.start is not None:
-        elapsed = frame["time"] * pd.Timedelta(**{scale.unit + "s": 1})
-        frame.insert(place + 1, "date", scale.start + elapsed.dt.round("us"))
+        frame.insert(place + 1, "date", scale.dates(frame["time"]))
     return frame
