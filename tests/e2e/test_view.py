@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from orrery import InputError, open as open_experiment
 from orrery.view import command, sampling
 from orrery.view.four_turns import four_turns
 from orrery.view.page import build_page
-from orrery.view.pictures import MARGIN, Pictures
+from orrery.view.pictures import MARGIN, Pictures, plot
 from orrery.view.recording import evenly_spaced
 from orrery.view.scene import build_scene
 from viewing import replayed, run_model, run_park, scene_of
@@ -94,6 +95,60 @@ def test_the_corners_of_a_space_are_apart_and_fill_its_panel(orrery, size):
     spanned = min(len(size), 2)
     assert corners.min(axis=1)[:spanned] == pytest.approx([0, 0][:spanned], abs=1e-9)
     assert corners.max(axis=1)[:spanned] == pytest.approx([panel.width, panel.height][:spanned])
+
+
+def test_an_entity_is_drawn_at_the_reference_that_moves(orrery):
+    scene = scene_of(run_model(orrery, """
+        turns: 3
+        machines:
+          Cell: {topology: {grid: {width: 5, height: 1}}}
+          Fox:
+            references: {home: Cell, at: Cell, goal: Cell}
+            on_create: ["home = Cell[4]", "at = Cell[0]"]
+            events: [{actions: ["at = Cell[turn]", "goal = Cell[turn // 2]"]}]"""))
+    assert [places(scene, frame, 0, 1)[0, 0] for frame in range(4)] == [0.5, 1.5, 2.5, 3.5]
+    assert scene.panels[0].caption.endswith("places are from Fox.at")
+
+
+def test_machines_with_their_own_coordinates_share_a_map_that_cuts_no_dot(orrery):
+    scene = scene_of(run_model(orrery, """
+        turns: 1
+        networks: {visits: {of: Home, to: Clinic}}
+        machines:
+          Home: {count: 3, fields: {x: id / 100, y: 51.5 + id / 100}}
+          Clinic: {count: 2, fields: {x: id / 50, y: 51.52 - id / 50}}"""))
+    (panel,) = scene.panels
+    assert panel.networks == [0] and panel.caption.endswith("y from 51.4996 to 51.5204")
+    for at, layer in enumerate(panel.layers):
+        dots = places(scene, 0, 0, at).T
+        assert (dots > layer.radius).all()
+        assert (dots + layer.radius < [panel.width, panel.height]).all()
+
+
+def test_a_thin_space_is_stretched(orrery):
+    scene = scene_of(run_model(orrery, """
+        turns: 1
+        spaces: {river: {size: [3000, 2]}}
+        machines:
+          Eel: {space: river, fields: {x: 750, y: 0.5}}"""))
+    (panel,) = scene.panels
+    assert (panel.width, panel.height) == (3000, 1000) and "not to scale" in panel.caption
+    assert places(scene, 0)[:, 0].tolist() == [750, 750]
+
+
+@pytest.mark.parametrize("start, days, moments", [
+    ("2024-02-28", 2, ["day 0, 2024-02-28", "day 2, 2024-03-01"]),
+    ("1347-10-01T06:00+01:00", 92, ["day 0, 1347-10-01 06:00", "day 92, 1348-01-01 06:00"]),
+    ("2000-01-01", 146097, ["day 0, 2000-01-01", "day 146,097, 2400-01-01"]),  # a whole leap cycle
+    ("1800-01-01", 146097, ["day 0, 1800-01-01", "day 146,097, 2200-01-01"]),
+    ("2000-01-01", 4000000, ["day 0, 2000-01-01", "day 4,000,000"]),
+])
+def test_frames_and_series_have_dates_in_any_century(orrery, start, days, moments):
+    scene = scene_of(run_model(orrery, f"""
+        time: {{unit: day, start: "{start}", until: {days}}}
+        machines: {{Oak: {{count: 1}}}}
+        observe: {{every: {days}, series: {{age: time}}}}"""), 2)
+    assert scene.moments == moments and scene.charts[0].lines[0].readings == ["0", f"{days:,}"]
 
 
 def test_a_grid_with_depth_is_slices_and_a_flat_one_lies_under_its_space(orrery):
@@ -195,6 +250,19 @@ def test_empty_machines_and_extreme_values_are_drawn(orrery):
     assert build_page(scene)[1] == [] and len([*Pictures(scene)]) == 3
 
 
+def test_a_picture_shows_a_lone_sample_and_all_of_a_long_failure(orrery):
+    scene = scene_of(run_model(orrery, """
+        turns: 2
+        machines: {Gauge: {count: 1}}
+        observe: {series: {level: 1.0 if turn == 1 else .nan}}"""))
+    (chart,) = scene.charts
+    colors = {color for _, color in plot(chart).getcolors()}
+    assert ImageColor.getrgb(chart.lines[0].color) in colors
+    first, second = (Pictures(replace(scene, failure="folder/ " * 60 + reason)).picture(0)
+                     for reason in ("overflow", "no such link"))
+    assert first.tobytes() != second.tobytes()
+
+
 def test_a_model_with_agents_in_c_needs_its_library_only_if_it_has_no_log(orrery):
     example = BINARY.parent / "scenarios/native"
     for log in "none", "full":
@@ -221,7 +289,8 @@ def test_frames_are_evenly_spaced_from_the_first_turn_to_the_last():
     ("--color=Goat.soil", "no field 'Goat.soil'"),
     ("--page=park/canonical.h5", "is in the way"),
     ("--gif=park", "is in the way"),
-    ("--png=park.yaml", "--png takes a folder"),
+    ("--png=park.yaml", "park.yaml is in the way: --png needs a folder there"),
+    ("--page=park.yaml/new/page.html", "park.yaml is in the way: -o needs a folder there"),
     ("--page=same --gif=same", "the same file"),
     ("--file=nowhere", "nowhere does not exist"),
 ])

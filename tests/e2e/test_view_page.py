@@ -244,3 +244,24 @@ def test_a_grid_with_too_many_cells_is_sampled(browser, orrery, monkeypatch):
         [legend[str(band)][0] for band in range(5)]
     browser.press(Keys.RIGHT)
     assert browser.text("#moment") == "hour 1.5, 2030-01-01 01:30"
+
+
+def test_a_long_road_wraps_and_the_keyboard_reaches_a_panel_below_it(browser, orrery):
+    folder = run_model(orrery, """
+        turns: 1
+        machines:
+          Road: {topology: {grid: {width: 250, height: 2}}, fields: {part: x // 50}}
+          Crowd: {count: 900, topology: {ring: {degree: 2}}}
+          Warden: {count: 1}""")
+    scene = scene_of(folder)
+    show(browser, scene, folder / "page.html")
+    pixels, legend = browser.pixels(), browser.legend()
+    road = scene.panels[0].layers[0].positions(scene.recording.machines[0], 0)
+    for part in range(5):  # Each stretch has 100 cells and two lanes, and then a gap of one.
+        x, y = part % 2 * 50 + 25.5, part // 2 * 3 + 1.5
+        assert color_at(pixels, x / 100, y / 8) == legend[str(part)][0]
+        assert road[:, 50 * part + 25].tolist() == [x, y]
+    in_sight = "return arguments[0].getBoundingClientRect().bottom <= innerHeight"
+    assert not browser.script(in_sight, browser.find("canvas")[2])
+    browser.press("mmm")
+    assert browser.inspected("Warden 0") and browser.script(in_sight, browser.find("canvas")[2])

@@ -8,7 +8,7 @@ import numpy as np
 from ..experiment import Experiment
 from .colors import DISTINCT
 from .recording import Array
-from .text import number
+from .text import number, ticks
 
 MOST_POINTS = 1000
 MOST_LINES = 12
@@ -57,7 +57,8 @@ def chart(name: str, samples: dict[str, tuple[Array, Array]], turns: list[int]) 
         latest = np.searchsorted(times, turns, "right") - 1
         lines.append(Line(label, color, points,
                           [number(values[row]) if row >= 0 else "–" for row in latest]))
-    return Chart(name, number(low, 3), number(high, 3), lines)
+    bottom, top = ticks(float(low), float(high))
+    return Chart(name, bottom, top, lines)
 
 
 def read_charts(experiment: Experiment, run: int,

@@ -10,7 +10,7 @@ from matplotlib.colors import LinearSegmentedColormap, to_hex
 from .panels import Panel
 from .recording import Array, Column, Machine, changes, varies
 from .sampling import is_drawn
-from .text import number
+from .text import ticks
 
 # Okabe and Ito's colours, with four of Paul Tol's.
 DISTINCT = ["#56b4e9", "#d55e00", "#009e73", "#332288", "#e69f00", "#cc79a7", "#0072b2", "#222222",
@@ -94,10 +94,11 @@ def ramp_scale(column: Column, is_ground: bool) -> Scale:
     if low < 0 < high and 1 / 3 < -low / high < 3 and not is_ground:
         ramp, low, high = DIVERGING, min(low, -high), max(high, -low)
     ends = low, low * (1 - 0.5 ** (1 / power)) + high * 0.5 ** (1 / power), high
-    ticks = [column.labels[round(end)] if column.labels else number(end, 3) for end in ends]
-    ticks[0] = "≤ " * bool(column.bounds[0] < low and column.kind != "entity") + ticks[0]
-    ticks[2] = "≥ " * bool(column.bounds[1] > high) + ticks[2]
-    return Scale(low, high, [*map(to_hex, ramp(np.linspace(0, 1, RAMP_STEPS)))], [], ticks, power,
+    words = [column.labels[round(end)] for end in ends] if column.labels \
+        else ticks(*map(float, ends))
+    words[0] = "≤ " * bool(column.bounds[0] < low and column.kind != "entity") + words[0]
+    words[2] = "≥ " * bool(column.bounds[1] > high) + words[2]
+    return Scale(low, high, [*map(to_hex, ramp(np.linspace(0, 1, RAMP_STEPS)))], [], words, power,
                  column.kind == "entity")
 
 

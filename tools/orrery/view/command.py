@@ -1,6 +1,7 @@
 """`orrery view`, once the program has read its command line."""
 
 import argparse
+import os
 import sys
 import warnings
 from pathlib import Path
@@ -25,14 +26,26 @@ def read_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def check_folder(option: str, folder: Path) -> None:
+    """That it can be written in, or else made."""
+    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is in the way: {option} needs a folder there")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"cannot write in {nearest}: name another place with {option}")
+
+
 def check_outputs(arguments: argparse.Namespace, log: Path) -> None:
+    """Before the run is played, which may take long."""
     for option, path in ("-o", arguments.page), ("--gif", arguments.gif):
+        if path:
+            check_folder(option, path.parent)
         if path and (path.exists() and not path.is_file() or is_same_file(path, log)):
             raise InputError(f"{path} is in the way: {option} takes the name of a file to write")
     if arguments.page and arguments.gif and is_same_file(arguments.page, arguments.gif):
         raise InputError("-o and --gif name the same file")
-    if arguments.png and arguments.png.exists() and not arguments.png.is_dir():
-        raise InputError(f"{arguments.png} is in the way: --png takes a folder")
+    if arguments.png:
+        check_folder("--png", arguments.png)
 
 
 def say(kind: str, message: object) -> None:

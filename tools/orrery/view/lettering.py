@@ -49,6 +49,12 @@ class Pen:
         self.draw.text((self.x, self.y + LINE // 2), text, color, face, "lm")
         self.x += face.getlength(text) + gap
 
+    def paragraph(self, text: str, color: str) -> None:
+        """Unlike a label, it is never cut short."""
+        for word in text.split():
+            self.write(word, color, gap=4)
+        self.new_line()
+
     def swatch(self, shape: str, color: str, label: str) -> None:
         self.make_room(15 + font(13).getlength(label))
         mark = Image.new("RGB", (56, 56), "white")

@@ -24,6 +24,8 @@ START = 'import "orrery/main.js";'
 def describe_frames(scene: Scene, count: int) -> list[str]:
     if count == scene.last_turn + 1:
         return []
+    if count == 1:
+        return ["This page has only the run's last turn."]
     reason = "To keep the page small, it has" if count < len(scene.moments) else "This page has"
     return [f"{reason} {count:,} of the run's {scene.last_turn + 1:,} turns, evenly spaced."]
 

@@ -17,12 +17,13 @@ SCATTER = (0.7548776662466927, 0.5698402909980532)
 
 @dataclass(frozen=True)
 class OnGrid:
-    """An entity lies at a cell's centre. A grid with depth is a row of slices, or several rows."""
+    """An entity lies at a cell's centre. The grid is drawn in pieces, which lie in rows: one for
+    each z, or for each stretch of a grid that is too long to be seen whole."""
 
     width: int
     height: int
-    depth: int
-    across: int  # slices in a row
+    span: int  # the width of a piece
+    across: int  # pieces in a row
     gap: int  # between them
     reference: int | None = None  # the column that names the cell, unless the entity is the cell
 
@@ -35,8 +36,9 @@ class OnGrid:
         cells = source[frame].astype(np.int64)
         rows, x = np.divmod(cells, self.width)
         z, y = np.divmod(rows, self.height)
-        places = np.array([z % self.across * (self.width + self.gap) + x + 0.5,
-                           z // self.across * (self.height + self.gap) + self.height - y - 0.5])
+        down, across = np.divmod(z + x // self.span, self.across)
+        places = np.array([across * (self.span + self.gap) + x % self.span + 0.5,
+                           down * (self.height + self.gap) + self.height - y - 0.5])
         return np.where(cells < 0, np.nan, places)
 
 

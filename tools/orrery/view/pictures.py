@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from .charts import Chart
 from .colors import LINK_COLORS, OUTLINE
 from .lettering import FAILURE_INK, FAINT_INK, INK, LINE, Pen, fitted, font
-from .painter import OVERSAMPLING, Painter
+from .painter import OVERSAMPLING, Painter, draw_shape
 from .panels import Layer, Panel
 from .scene import Scene
 
@@ -66,7 +66,7 @@ class Pictures:
         for order, at in enumerate(panel.networks):
             pen.write(f"— {self.scene.recording.networks[at].name}",
                       LINK_COLORS[order % len(LINK_COLORS)])
-        if panel.kind == "space":
+        if panel.caption:
             pen.write(panel.caption, FAINT_INK)
         pen.new_line()
 
@@ -104,12 +104,11 @@ class Pictures:
         for what, count, most in (("panels", len(scene.panels), MOST_PANELS),
                                   ("series", len(scene.charts), MOST_CHARTS)):
             if count > most:
-                pen.write(f"These are the first {most} of {count} {what}.", FAINT_INK)
+                pen.paragraph(f"These are the first {most} of {count} {what}.", FAINT_INK)
         for note in scene.recording.notes:
-            pen.write(note, FAINT_INK)
+            pen.paragraph(note, FAINT_INK)
         if scene.failure:
-            pen.write(f"This run failed: {scene.failure}", FAILURE_INK)
-        pen.new_line()
+            pen.paragraph(f"This run failed: {scene.failure}", FAILURE_INK)
         return pen.y
 
     def picture(self, frame: int) -> Image.Image:
@@ -136,5 +135,7 @@ def plot(chart: Chart) -> Image.Image:
     for line in chart.lines:
         points = line.points.T * [width - 1, 8 - height] + [0, height - 4]
         for stretch in np.split(points, np.flatnonzero(np.isnan(points[:, 1]))):
-            draw.line(stretch[~np.isnan(stretch[:, 1])].ravel().tolist(), line.color, 3)
+            if len(known := stretch[~np.isnan(stretch[:, 1])]) == 1:
+                draw_shape(draw, "circle", known[0, 0], known[0, 1], 4, line.color)
+            draw.line(known.ravel().tolist(), line.color, 3)
     return image.reduce(OVERSAMPLING)

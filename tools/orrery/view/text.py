@@ -11,7 +11,14 @@ def number(value: float, digits: int = 4) -> str:
     """To so many significant digits, but with all of a whole part."""
     if math.isfinite(value) and 10 ** digits <= abs(value) < 1e15:
         return f"{value:,.0f}"
-    return f"{value:,.{digits}g}"
+    return f"{value + 0.0:,.{digits}g}"  # The sum makes 0 of -0.
+
+
+def ticks(*values: float) -> list[str]:
+    """Rising values, with digits enough to tell them apart, however close they are."""
+    reach, width = max(-values[0], values[-1]), values[-1] - values[0]
+    digits = 3 + max(0, math.floor(math.log10(reach / width))) if 0 < width < math.inf else 3
+    return [number(value, digits) for value in values]
 
 
 def moments(turns: list[int], time: TimeScale | None) -> list[str]:
@@ -26,4 +33,6 @@ def moments(turns: list[int], time: TimeScale | None) -> list[str]:
     words = [f"{time.unit} {value:,.{decimals}f}" for value in frame["time"]]
     if time.start is None:
         return words
-    return [f"{word}, {date:%Y-%m-%d %H:%M}" for word, date in zip(words, frame["date"])]
+    dates = [date for date in frame["date"] if date]  # None comes after the year 9999.
+    form = "%Y-%m-%d %H:%M" if any(date.hour or date.minute for date in dates) else "%Y-%m-%d"
+    return [f"{word}, {date:{form}}" for word, date in zip(words, dates)] + words[len(dates):]

@@ -9,7 +9,8 @@ export class Charts {
     this.readings = [];
     node.append(...charts.map(chart => this.build(chart, page)));
     if (charts.length > 0) {
-      const ends = [page.moments[0], page.moments[page.moments.length - 1]];
+      // A lone frame is the run's last.
+      const ends = [page.moments.length > 1 ? page.moments[0] : "", page.moments[page.moments.length - 1]];
       node.append(element("div", {class: "axis"}, ...ends.map(moment => element("span", {}, moment))));
     }
   }

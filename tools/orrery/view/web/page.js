@@ -83,7 +83,9 @@ export class Page {
   selectNextMachine() {
     const peopled = this.machines.filter(machine => machine.ids[this.frame].length > 0);
     const machine = peopled[(peopled.indexOf(this.wanted && this.wanted.machine) + 1) % peopled.length];
-    if (machine) this.select({machine, id: machine.ids[this.frame][0]});
+    if (!machine) return;
+    this.select({machine, id: machine.ids[this.frame][0]});
+    this.panel.node.scrollIntoView({block: "nearest"});
   }
 
   colorByNext() {

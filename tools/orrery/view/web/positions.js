@@ -3,9 +3,10 @@
 const SCATTER = [0.7548776662466927, 0.5698402909980532];
 
 function cellCentre(grid, cell) {
-  const rows = Math.floor(cell / grid.width), z = Math.floor(rows / grid.height);
-  return [z % grid.across * (grid.width + grid.gap) + cell % grid.width + 0.5,
-          Math.floor(z / grid.across) * (grid.height + grid.gap) + grid.height - rows % grid.height - 0.5];
+  const rows = Math.floor(cell / grid.width), x = cell % grid.width;
+  const piece = Math.floor(rows / grid.height) + Math.floor(x / grid.span);
+  return [piece % grid.across * (grid.span + grid.gap) + x % grid.span + 0.5,
+          Math.floor(piece / grid.across) * (grid.height + grid.gap) + grid.height - rows % grid.height - 0.5];
 }
 
 function placeOnGrid(grid, machine, frame, {x, y}) {
