@@ -6,6 +6,7 @@
 #ifndef ORRERY_ENGINE_WARP_LIST_H
 #define ORRERY_ENGINE_WARP_LIST_H
 
+#include "engine/due.h"
 #include "engine/warp/queue.h"
 
 /* For two events of one batch that may be for one entity. */
@@ -34,6 +35,14 @@ ALWAYS_INLINE void warp_list(WarpLane *lane, const Specialization *spec, const E
         warp_order_rivals(lane, rival, number);
 }
 
+ALWAYS_INLINE void warp_prefetch_clocks(const WarpLane *lane, const Specialization *spec,
+                                        EntrySpan span)
+{
+    for (const Entry *entry = span.first; entry != span.end;
+         entry = entry_after(entry, 1, warp_width(spec)))
+        __builtin_prefetch(warp_clock(lane, spec, entry), 1);
+}
+
 ALWAYS_INLINE void warp_list_slot(WarpLane *lane, const Specialization *spec, Wheel *wheel,
                                   size_t slot, uint32_t batch)
 {
@@ -42,6 +51,8 @@ ALWAYS_INLINE void warp_list_slot(WarpLane *lane, const Specialization *spec, Wh
         EntrySpan span;
         more = wheel_take(wheel, slot, width, &span);
         lane->held_less_sequence -= ((Value *)span.end - (Value *)span.first) / (int64_t)width;
+        if (lane->part->world.live >= PREFETCH_FROM_LIVE)
+            warp_prefetch_clocks(lane, spec, span);
         for (const Entry *entry = span.first; entry != span.end;
              entry = entry_after(entry, 1, width))
             if (LIKELY(!(entry_tag(entry) & TAG_CANCELLED)))

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/pages.h"
 #include "engine/agent/agent.h"
 #include "engine/parallel/phase_lanes.h"
 #include "engine/warp/queue.h"
@@ -99,8 +100,10 @@ static void share_machine(Warp *warp, uint32_t machine, EntityClock *clocks, uin
 static bool share_entities(Warp *warp)
 {
     const Partition *part = warp->part;
-    warp->clocks = calloc((size_t)part->world.live + part->machines.count, sizeof *warp->clocks);
-    EntityClock *clocks = warp->clocks;
+    size_t count = (size_t)part->world.live + part->machines.count;
+    EntityClock *clocks = warp->clocks = calloc(count, sizeof *clocks);
+    if (clocks)
+        pages_prefer_huge(clocks, count * sizeof *clocks);
     uint32_t next_lane = 0;
     for (size_t i = 0; clocks && i < part->machines.count; i++) {
         uint32_t machine = part->machines.items[i];
