@@ -63,6 +63,7 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
 # The program runs without these. A compiler serves the native back end, and Python the report
 # and studies.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "gcc, libc6-dev, python3-h5py, python3-matplotlib, python3-numpy, python3-pandas, python3-scipy")
+    "gcc, libc6-dev, python3-h5py, python3-matplotlib, python3-numpy, python3-pandas, \
+python3-pillow, python3-scipy")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, hdf5-tools, slurm-client")
 include(CPack)

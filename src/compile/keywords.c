@@ -11,7 +11,8 @@ const char *const CLOCK_WORDS[] = {[CLOCK_TICK] = "tick", [CLOCK_EVENT] = "event
 const char *const WORK_WORDS[] = {"turn", "frame", "event", NULL};
 const char *const UPDATE_WORDS[] = {[UPDATE_ASYNC] = "async", [UPDATE_SYNC] = "sync", NULL};
 const char *const DELIVERY_WORDS[] = {[DELIVERY_TURN] = "turn", [DELIVERY_STEP] = "step", NULL};
-const char *const ORDER_WORDS[] = {[ORDER_RANDOM] = "random", [ORDER_FIXED] = "fixed", [ORDER_KEYED] = "keyed", NULL};
+const char *const ORDER_WORDS[] = {
+    [ORDER_RANDOM] = "random", [ORDER_FIXED] = "fixed", [ORDER_KEYED] = "keyed", NULL};
 const char *const WAKE_QUEUE_WORDS[] = {
     [WAKE_QUEUE_WHEEL] = "wheel", [WAKE_QUEUE_HEAP] = "heap", NULL};
 const char *const TOPOLOGY_WORDS[] = {[TOPOLOGY_GRID - 1] = "grid",

@@ -15,6 +15,7 @@ static void plan_next_batch(Partition *part)
     Measures *measures = &part->measures;
     int64_t start = first_averaged_turn(part) - 1, count = batch_count(part);
     __int128 length = (__int128)settings_int(part->settings, part->model->turns, 0) - start;
+    assert(measures->batches_ended >= 0);
     measures->batch_end = measures->batches_ended < count && length > 0
                               ? start + (int64_t)(length * (measures->batches_ended + 1) / count)
                               : TURN_FOREVER;

@@ -1,4 +1,4 @@
-/* `order: keyed`. A shuffle depends on the whole set of those who are due, but a rank depends on one
+/* `order: keyed`. A shuffle depends on all of those who are due, but a rank depends only on one
  * entity and one turn. So any lane can tell by itself which of two events comes first. */
 #ifndef ORRERY_ENGINE_KEYED_H
 #define ORRERY_ENGINE_KEYED_H

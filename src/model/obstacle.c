@@ -1,7 +1,7 @@
 #include "model/obstacle.h"
 
-#define AS_REASON(name, reason, remedy) reason,
-#define AS_REMEDY(name, reason, remedy) remedy,
+#define AS_REASON(name, reason, remedy) (reason),
+#define AS_REMEDY(name, reason, remedy) (remedy),
 
 const char *obstacle_reason(ObstacleKind kind)
 {

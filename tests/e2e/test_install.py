@@ -130,7 +130,8 @@ def test_the_package_depends_on_every_library_that_the_program_loads(made):
 
 def test_the_package_recommends_what_the_native_back_end_and_the_report_need(made):
     recommends = run(["dpkg-deb", "--field", made.deb, "Recommends"]).stdout.strip().split(", ")
-    libraries = re.search("^dependencies = .*", (ROOT / "tools/pyproject.toml").read_text(), re.M)
+    libraries = re.search(r"^dependencies = [^]]*", (ROOT / "tools/pyproject.toml").read_text(),
+                          re.M)
     for_python = [f"python3-{name}" for name in re.findall(r'"(\w+)', libraries[0])]
     assert recommends == ["gcc", "libc6-dev", *for_python]
 

@@ -185,6 +185,7 @@ def test_the_dump_shows_the_resolved_scenario_and_its_plan(orrery):
     assert dump["machines"]["Alone"]["states"] == {"Active": {"passive": False, "events": ["tick"]}}
     assert dump["machines"]["Cell"]["count"] == 20
     assert dump["machines"]["Cell"]["topology"]["grid"]["wrap"] is False
+    assert [plan["method"] for plan in dump["plan"].pop("parallel")] == ["phases", "off"]
     assert dump["plan"] == {
         "executor": "parallel",
         "partitions": [{"index": 0, "machines": ["Alone"], "independent": True},

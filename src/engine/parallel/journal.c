@@ -3,16 +3,17 @@
 #include "engine/partition.h"
 
 #define WORDS_OF(type) (sizeof(type) / sizeof(Value))
-#define PLACE_OF(array)                                                                            \
-    (JournalPlace)                                                                                 \
-    {                                                                                              \
-        (const Value *)(array).items, &(array).count, WORDS_OF(__typeof__(*(array).items))         \
-    }
+#define PLACE_OF(array) place_of((array).items, &(array).count, sizeof(__typeof__(*(array).items)))
 
 _Static_assert((sizeof(DeferredWrite) | sizeof(TallyRecord) | sizeof(IndexMove) | sizeof(LogRow)) %
                        sizeof(Value) ==
                    0,
                "a journal is copied by the word");
+
+static JournalPlace place_of(const void *items, size_t *length, size_t item_size)
+{
+    return (JournalPlace){items, length, item_size / sizeof(Value)};
+}
 
 JournalPlace journal_place(Lane *lane, Journals *journals, JournalKind kind)
 {

@@ -26,7 +26,8 @@ PhaseLanes *phase_begin(Partition *part, size_t chunk_count)
         return NULL;
     }
     phases->chunks.count = chunk_count;
-    memset(phases->chunks.items, 0, chunk_count * sizeof(Chunk));
+    for (size_t i = 0; i < chunk_count; i++)
+        phases->chunks.items[i] = (Chunk){0};
     parallel->may_not_pay = true;
     return phases;
 }

@@ -24,6 +24,7 @@ class Orrery(CMakePackage):
     depends_on("py-h5py ~mpi", type="run", when="+report")
     depends_on("py-matplotlib", type="run", when="+report")
     depends_on("py-pandas", type="run", when="+report")
+    depends_on("py-pillow@9:", type="run", when="+report")
     depends_on("py-scipy@1.9:", type="run", when="+report")
 
     def cmake_args(self) -> list[str]:
