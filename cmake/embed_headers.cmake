@@ -20,7 +20,7 @@ function(append_header name)
 endfunction()
 
 append_header(engine/ops/all.h)
-append_header(engine/turn.h)
+append_header(engine/turn_loop.h)
 append_header(engine/warp/pass.h)
 append_header(numeric/arithmetic_check.h)
 get_property(joined GLOBAL PROPERTY joined)

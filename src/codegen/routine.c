@@ -120,13 +120,12 @@ static void write_body(const Program *program, const Routine *routine, uint32_t 
                   routine->machine);
 }
 
-void routine_write(const Model *model, uint32_t index, Buffer *out)
+void routine_write(const Model *model, uint32_t index, const char *inlining, Buffer *out)
 {
-    buffer_format(
-        out,
-        "#define PARAM(n) &frame.lane->registers[n]\n"
-        "static inline bool routine%u(Partition *part, Handle self, const Entry *envelope)\n{\n",
-        index);
+    buffer_format(out,
+                  "#define PARAM(n) &frame.lane->registers[n]\n"
+                  "%s bool routine%u(Partition *part, Handle self, const Entry *envelope)\n{\n",
+                  inlining, index);
     write_frame(model, index, out);
     write_body(model->program, &model->program->routines[index], 0, out);
     buffer_format(out, "return false;\ndone: return true;\n}\n#undef PARAM\n");

@@ -8,8 +8,8 @@
 /* The macros that the functions use. */
 void routine_write_macros(Buffer *out);
 
-/* Defines the EntityRoutine `routineN`, where N is `index`. */
-void routine_write(const Model *model, uint32_t index, Buffer *out);
+/* Defines the EntityRoutine `routineN`, where N is `index`. `inlining` starts its declaration. */
+void routine_write(const Model *model, uint32_t index, const char *inlining, Buffer *out);
 
 /* Defines the Kernel `kernelN` for the machine N, and returns true, if its step suits one. */
 bool routine_write_kernel(const Model *model, const Specialization *spec, uint32_t machine,

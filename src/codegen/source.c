@@ -16,7 +16,7 @@ extern const char ENGINE_HEADERS[];
 /* With more machines or routes than this, the code for each stays out of the turn's own function,
  * which would take too long to compile. */
 enum { MOST_INLINED = 12 };
-enum { LONGEST_COMPILED_FINALS = 60 };
+enum { LONGEST_COMPILED_FINALS = 60, LONGEST_COPIED_CODE = 400 };
 
 static const char *inlining_for(uint32_t count)
 {
@@ -24,13 +24,20 @@ static const char *inlining_for(uint32_t count)
 }
 
 static void write_routine(const Model *model, const Specialization *spec, uint32_t index,
-                          Buffer *out)
+                          const char *inlining, Buffer *out)
 {
     const Routine *routine = &model->program->routines[index];
     if (routine->end - routine->start > LONGEST_INLINED_ROUTINE)
         long_routine_write(model->program, spec, index, out);
     else
-        routine_write(model, index, out);
+        routine_write(model, index, inlining, out);
+}
+
+/* A short model's steps and handlers are compiled a second time, into the loop of lone turns. */
+static const char *inlining_in_turns(const Model *model, const Specialization *spec)
+{
+    bool copies = spec->has_lone_turns && model->program->code_length <= LONGEST_COPIED_CODE;
+    return copies ? "ALWAYS_INLINE" : "static inline";
 }
 
 static void write_called(const Model *model, const Specialization *spec, uint32_t routine,
@@ -38,7 +45,7 @@ static void write_called(const Model *model, const Specialization *spec, uint32_
 {
     if (routine == 0)
         return;
-    write_routine(model, spec, routine, out);
+    write_routine(model, spec, routine, "static inline", out);
     buffer_format(cases, "case %u: return routine%u(part, self, NULL);\n", routine, routine);
 }
 
@@ -87,11 +94,13 @@ static void write_run(const Model *model, const Specialization *spec, Buffer *ou
     }
     buffer_format(out,
                   "extern const Backend INTERPRETER;\n"
-                  "%s bool run_known(Partition *part, uint32_t routine, Handle "
+                  "%s bool run_case(Partition *part, uint32_t routine, Handle "
                   "self)\n{\nswitch (routine) {\n",
                   inlining_for(model->schema.machine_count));
     append_cases(out, &cases);
     buffer_format(out, "}\nreturn INTERPRETER.run(part, routine, self);\n}\n"
+                       "ALWAYS_INLINE bool run_known(Partition *part, uint32_t routine, Handle "
+                       "self)\n{\nreturn run_case(part, routine, self);\n}\n"
                        "__attribute__((noinline)) static bool run(Partition *part, uint32_t "
                        "routine, Handle self)\n{\nreturn "
                        "run_known(part, routine, self);\n}\n");
@@ -130,7 +139,7 @@ static void write_step(const Model *model, const Specialization *spec, uint32_t 
 {
     uint32_t step = model->program->machines[machine].step;
     if (step)
-        write_routine(model, spec, step, out);
+        write_routine(model, spec, step, inlining_in_turns(model, spec), out);
     bool has_kernel = step && routine_write_kernel(model, spec, machine, out);
     buffer_format(out, "%s bool step%u(Partition *part)\n{\nreturn turn_step_due(part, &SPEC, %u, ",
                   inlining_for(model->schema.machine_count), machine, machine);
@@ -168,7 +177,7 @@ static void write_deliveries(const Model *model, const Specialization *spec, Buf
     uint32_t count = model->schema.route_count;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t deliver = model->program->routes[i].deliver;
-        write_routine(model, spec, deliver, out);
+        write_routine(model, spec, deliver, inlining_in_turns(model, spec), out);
         buffer_format(out,
                       "%s bool deliver%u(Partition *part, const Entry *envelope)\n{\n"
                       "return turn_deliver(part, &SPEC, %u, envelope, routine%u);\n}\n",
@@ -180,6 +189,36 @@ static void write_deliveries(const Model *model, const Specialization *spec, Buf
     for (uint32_t i = 0; i < count; i++)
         buffer_format(out, "case %u: return deliver%u(part, envelope);\n", i, i);
     buffer_format(out, "}\n__builtin_unreachable();\n}\n");
+}
+
+static void write_step_one(const Model *model, Buffer *out)
+{
+    buffer_format(out, "ALWAYS_INLINE bool step_one(Partition *part, const Specialization *spec, "
+                       "uint32_t machine, uint32_t row)\n{\nswitch (machine) {\n");
+    for (uint32_t i = 0; i < model->schema.machine_count; i++)
+        if (model->program->machines[i].step)
+            buffer_format(out,
+                          "case %u: return routine%u(part, "
+                          "world_handle(&part->world, &spec->layout, %u, row), NULL);\n",
+                          i, model->program->machines[i].step, i);
+    buffer_format(out, "}\n__builtin_unreachable();\n}\n");
+}
+
+/* Lone turns get the registers and the instruction cache to themselves. */
+static void write_turn_loop(const Model *model, const Specialization *spec, Buffer *out)
+{
+    const char *apart = spec->has_lone_turns ? "__attribute__((noinline)) " : "";
+    write_step_one(model, out);
+    buffer_format(out,
+                  "__attribute__((noinline)) static bool drain(Partition *part, int64_t depth)\n"
+                  "{\nreturn turn_drain(part, &SPEC, depth);\n}\n"
+                  "%sstatic bool open_turn(Partition *part, int64_t until, bool *opened)\n"
+                  "{\nreturn turn_open(part, &SPEC, until, opened);\n}\n"
+                  "%sstatic bool execute_turn(Partition *part)\n"
+                  "{\nreturn turn_execute(part, &SPEC);\n}\n"
+                  "static bool run_turns(Partition *part, int64_t until, int64_t effort)\n"
+                  "{\nreturn turn_loop(part, &SPEC, until, effort);\n}\n",
+                  apart, apart);
 }
 
 void source_write(const Model *model, LogLevel log, bool metrics, Buffer *source)
@@ -195,12 +234,7 @@ void source_write(const Model *model, LogLevel log, bool metrics, Buffer *source
     write_deliveries(model, &spec, source);
     warp_pass_write(model, model->schema.machine_count + model->schema.route_count <= MOST_INLINED,
                     source);
-    buffer_format(source,
-                  "static bool run_turns(Partition *part, int64_t until, int64_t effort)\n"
-                  "{\nreturn turn_loop(part, &SPEC, until, effort);\n}\n"
-                  "static bool drain(Partition *part)\n{\n"
-                  "bool is_called = SPEC.regime.delivery == DELIVERY_STEP || SPEC.has_resources;\n"
-                  "return !is_called || turn_drain(part, &SPEC);\n}\n"
-                  "const Backend " NATIVE_SYMBOL
-                  " = {run, run_turns, drain, spawn, create, run_warp_pass};\n");
+    write_turn_loop(model, &spec, source);
+    buffer_format(source, "const Backend " NATIVE_SYMBOL
+                          " = {run, run_turns, drain, spawn, create, run_warp_pass};\n");
 }

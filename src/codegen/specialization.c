@@ -26,6 +26,7 @@ MEMBER_WRITER(write_regime, Regime, REGIME_MEMBERS)
 MEMBER_WRITER(write_footprint_numbers, Footprint, FOOTPRINT_MEMBERS)
 MEMBER_WRITER(write_machine_routines, MachineProgram, MACHINE_PROGRAM_MEMBERS)
 MEMBER_WRITER(write_route_routines, RouteProgram, ROUTE_PROGRAM_MEMBERS)
+MEMBER_WRITER(write_partition_program, PartitionProgram, PARTITION_PROGRAM_MEMBERS)
 MEMBER_WRITER(write_specialization_numbers, Specialization, SPECIALIZATION_MEMBERS)
 
 static void write_field(const Field *field, Buffer *out)
@@ -80,9 +81,12 @@ void specialization_write(const Specialization *spec, Buffer *out)
                 write_machine_program);
     WRITE_ARRAY("RouteProgram ROUTE_PROGRAMS", spec->routes, schema->route_count,
                 write_route_program);
+    WRITE_ARRAY("PartitionProgram PARTITION_PROGRAMS", spec->partitions, spec->partition_count,
+                write_partition_program);
     buffer_format(out,
                   "static const Specialization SPEC = {\n"
                   ".machines = MACHINE_PROGRAMS, .routes = ROUTE_PROGRAMS,\n"
+                  ".partitions = PARTITION_PROGRAMS,\n"
                   ".layout = {.log = %u, .schema = {"
                   ".networks = NETWORKS,\n"
                   ".machines = MACHINES, .states = STATES, .fields = FIELDS, .routes = ROUTES,\n",

@@ -8,28 +8,45 @@
  * world that is too large for the nearest caches. */
 enum { PREFETCH_DISTANCE = 8, PREFETCH_FROM_LIVE = 8192 };
 
+/* Only the row and the turn are compared. So an entry left by a dropped entity may wake the row's
+ * next owner, but only in a turn in which that one is due anyway. */
+ALWAYS_INLINE bool due_is_stale(const Partition *part, const Entry *wake, int64_t turn)
+{
+    return part->world.tables[entry_tag(wake) & TAG_INDEX].wake[handle_row(wake->target)] != turn;
+}
+
 ALWAYS_INLINE bool due_take_wake(Partition *part, const Entry *wake, int64_t turn, int64_t *taken)
 {
-    uint32_t machine = entry_tag(wake) & TAG_INDEX, row = handle_row(wake->target);
-    /* Only the row and the turn are compared. So an entry left by a dropped entity may wake the
-     * row's next owner, but only in a turn in which that one is due anyway. */
-    if (UNLIKELY(part->world.tables[machine].wake[row] != turn)) {
+    if (UNLIKELY(due_is_stale(part, wake, turn))) {
         part->stale--;
         return true;
     }
     ++*taken;
-    return array_push(&part->runtimes[machine].due, row);
+    return array_push(&part->runtimes[entry_tag(wake) & TAG_INDEX].due, handle_row(wake->target));
 }
 
 ALWAYS_INLINE bool due_take_envelope(Partition *part, const Specialization *spec,
-                                     const Entry *envelope, int64_t *taken)
+                                     const Entry *envelope)
 {
     Entry *outbox = outbox_append(part, spec);
-    if (UNLIKELY(!outbox))
-        return false;
-    entry_copy(outbox, envelope, spec->width);
-    *taken += !(entry_tag(envelope) & TAG_JOINED);
-    return true;
+    if (LIKELY(outbox))
+        entry_copy(outbox, envelope, spec->width);
+    return outbox != NULL;
+}
+
+ALWAYS_INLINE bool due_take_entry(Partition *part, const Specialization *spec, const Entry *entry,
+                                  int64_t turn, int64_t *taken)
+{
+    if (entry_tag(entry) & TAG_WAKE)
+        return due_take_wake(part, entry, turn, taken);
+    *taken += !(entry_tag(entry) & TAG_JOINED);
+    return due_take_envelope(part, spec, entry);
+}
+
+ALWAYS_INLINE void due_count_taken(Partition *part, int64_t taken)
+{
+    part->queued -= taken;
+    part->outcome.queue.processed += taken;
 }
 
 /* Moves the entries of the turn just found to the lists of due entities and to the outbox. Returns
@@ -42,13 +59,27 @@ ALWAYS_INLINE int64_t due_take_all(Partition *part, const Specialization *spec, 
         more = agenda_take(&part->agenda, spec->width, &span);
         for (const Entry *entry = span.first; entry != span.end;
              entry = entry_after(entry, 1, spec->width))
-            if (!(entry_tag(entry) & TAG_WAKE ? due_take_wake(part, entry, turn, &taken)
-                                              : due_take_envelope(part, spec, entry, &taken)))
+            if (!due_take_entry(part, spec, entry, turn, &taken))
                 return -1;
     }
-    part->queued -= taken;
-    part->outcome.queue.processed += taken;
+    due_count_taken(part, taken);
     return taken;
+}
+
+/* As agenda_take_lone, but it passes over stale wakes. */
+ALWAYS_INLINE SeekResult due_take_lone(Partition *part, const Specialization *spec, int64_t limit,
+                                       const Entry **entry)
+{
+    for (;; part->stale--) {
+        SeekResult found = agenda_take_lone(&part->agenda, limit, spec->width, entry);
+        if (UNLIKELY(found != SEEK_FOUND))
+            return found;
+        if (!(entry_tag(*entry) & TAG_WAKE) ||
+            LIKELY(!due_is_stale(part, *entry, agenda_now(&part->agenda)))) {
+            due_count_taken(part, 1);
+            return SEEK_FOUND;
+        }
+    }
 }
 
 /* Takes the earliest turn that has a valid entry, unless it is after `limit`. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "engine/ops/all.h"
-#include "engine/turn.h"
+#include "engine/turn_loop.h"
 #include "engine/warp/pass.h"
 
 #define AS_LABEL(name, traits) &&at_##name,
@@ -80,30 +80,37 @@ ALWAYS_INLINE bool deliver(Partition *part, const Specialization *spec, const En
     return turn_deliver(part, spec, route, envelope, interpret_chosen);
 }
 
-/* With a step or two in a turn, the turn's own tests are much of the cost. So the usual regime of
- * such models gets a copy of the loop in which the compiler knows their answers. */
-static bool run_turns(Partition *part, int64_t until, int64_t effort)
+ALWAYS_INLINE bool step_one(Partition *part, const Specialization *spec, uint32_t machine,
+                            uint32_t row)
 {
-    const Specialization *spec = &part->spec;
-    if (spec->regime.clock != CLOCK_EVENT || spec->regime.update != UPDATE_ASYNC ||
-        spec->regime.delivery != DELIVERY_TURN || spec->has_agents)
-        return turn_loop(part, spec, until, effort);
-    Specialization known = *spec;
-    known.regime.clock = CLOCK_EVENT;
-    known.regime.work = WORK_EVENT;
-    known.regime.update = UPDATE_ASYNC;
-    known.regime.delivery = DELIVERY_TURN;
-    known.has_agents = false;
-    if (spec->width != ENTRY_MIN_WIDTH)
-        return turn_loop(part, &known, until, effort);
-    known.width = ENTRY_MIN_WIDTH;
-    return turn_loop(part, &known, until, effort);
+    return interpret(part, spec->machines[machine].step,
+                     world_handle(&part->world, &spec->layout, machine, row), NULL);
 }
 
-static bool drain(Partition *part)
+ALWAYS_INLINE bool run_known(Partition *part, uint32_t routine, Handle self)
+{
+    return run(part, routine, self);
+}
+
+static bool open_turn(Partition *part, int64_t until, bool *opened)
+{
+    return turn_open(part, &part->spec, until, opened);
+}
+
+static bool execute_turn(Partition *part)
+{
+    return turn_execute(part, &part->spec);
+}
+
+static bool run_turns(Partition *part, int64_t until, int64_t effort)
+{
+    return turn_loop(part, &part->spec, until, effort);
+}
+
+static bool drain(Partition *part, int64_t depth)
 {
     uint32_t step = part->lane.interpreted;
-    bool drained = turn_drain(part, &part->spec);
+    bool drained = turn_drain(part, &part->spec, depth);
     part->lane.interpreted = step;
     return drained;
 }
@@ -126,7 +133,7 @@ bool interpreter_step_one(Partition *part, uint32_t machine, Handle who)
         wake_cancel(part, *wake);
         *wake = part->world.turn;
     }
-    return run(part, part->spec.machines[machine].step, who) && drain(part) &&
+    return run(part, part->spec.machines[machine].step, who) && drain(part, 0) &&
            (!part->spec.has_resources || resources_settle(part));
 }
 

@@ -21,6 +21,12 @@ static inline bool observe_is_due(const Partition *part, int64_t turn)
  * as it is, and moves its clock to each sample in turn. */
 bool observe_skipped_turns(Partition *part, int64_t turn);
 
+ALWAYS_INLINE const PartitionProgram *observers_of(const Partition *part,
+                                                   const Specialization *spec)
+{
+    return spec->partition_count == 1 ? spec->partitions : part->observers;
+}
+
 ALWAYS_INLINE bool observe_averages(Partition *part)
 {
     return part->backend->run(part, part->observers->averages, HANDLE_NONE);
@@ -33,12 +39,13 @@ bool observe_turn_but_last_sample(Partition *part, bool *stops);
 bool observe_last_sample(Partition *part);
 
 /* The same. Most turns of an event-driven model have only time averages to keep. */
-ALWAYS_INLINE bool observe_turn(Partition *part)
+ALWAYS_INLINE bool observe_turn(Partition *part, const Specialization *spec, RunRoutine *run)
 {
-    const PartitionProgram *observers = part->observers;
-    if (observe_is_due(part, part->world.turn) || observers->invariants || observers->stop_when)
+    const PartitionProgram *observers = observers_of(part, spec);
+    if (UNLIKELY(observe_is_due(part, part->world.turn)) || observers->invariants ||
+        observers->stop_when)
         return observe_turn_in_full(part);
-    return !observers->averages || observe_averages(part);
+    return !observers->averages || run(part, observers->averages, HANDLE_NONE);
 }
 
 /* At the end, fills in this partition's results. */

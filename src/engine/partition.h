@@ -24,9 +24,8 @@ struct WarpLane;
 struct Backend {
     RunRoutine *run;
     bool (*run_turns)(Partition *part, int64_t until, int64_t effort);
-    /* turn_drain, for `delivery: step` and resources. As a call, it is compiled once for all
-     * machines. */
-    bool (*drain)(Partition *part);
+    /* turn_drain. A drain starts at depth 0. */
+    bool (*drain)(Partition *part, int64_t depth);
     /* spawn_entity, which is compiled once for each machine. */
     bool (*spawn)(Partition *part, uint32_t site, uint32_t machine, bool instant, Handle *child);
     /* population_create_range, likewise. */

@@ -11,11 +11,13 @@
 /* clang-format off */
 #define SPECIALIZATION_MEMBERS(X) \
     X(uint32_t, width)      /* of an entry, in words: head, target, payload, turn sent, sender */ \
+    X(uint32_t, partition_count) \
     X(bool, carries_sender) /* if a handler, the log or the order needs the sender */ \
     X(bool, metrics) \
     X(bool, has_agents) \
     X(bool, has_resources) \
     X(bool, has_ignores) \
+    X(bool, has_lone_turns) /* see engine/turn_loop.h */ \
     X(bool, observes_turns) /* it has series, time averages, batches, invariants or `stop_when` */
 /* clang-format on */
 
@@ -24,8 +26,12 @@ typedef struct Specialization {
     Regime regime;
     const MachineProgram *machines;
     const RouteProgram *routes;
+    const PartitionProgram *partitions;
     SPECIALIZATION_MEMBERS(AS_MEMBER)
 } Specialization;
+
+/* The widest entry of a model that has lone turns. */
+enum { LONE_MAX_WIDTH = 16 };
 
 Specialization specialization_for(const Model *model, LogLevel log, bool metrics);
 

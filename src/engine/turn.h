@@ -1,4 +1,4 @@
-/* The turn, written once for both back ends. The file that includes this defines the two functions
+/* The turn, written once for both back ends. The file that includes this defines the functions
  * declared first: the interpreter with calls into its loop, a native model with its own code.
  *
  * A lane does its share of a phase by executing a turn on its view, in which only that share is due
@@ -23,6 +23,10 @@
 /* These call turn_step_due and turn_deliver, with a constant machine or route if they can. */
 ALWAYS_INLINE bool step_machines(Partition *part, const Specialization *spec);
 ALWAYS_INLINE bool deliver(Partition *part, const Specialization *spec, const Entry *envelope);
+/* Backend.drain. It is not inline, so the handlers are compiled once for all its callers. */
+static bool drain(Partition *part, int64_t depth);
+/* Backend.run, with no call if the routine is a constant. */
+ALWAYS_INLINE bool run_known(Partition *part, uint32_t routine, Handle self);
 
 /* How many steps may pass between two checks for an interrupt. A check before each would keep the C
  * compiler from moving loads out of the loop. */
@@ -32,7 +36,7 @@ enum { STEPS_UNCHECKED = 256 };
 ALWAYS_INLINE bool turn_drain_early(Partition *part, const Specialization *spec)
 {
     return spec->regime.delivery != DELIVERY_STEP || part->lane.outbox.count == 0 ||
-           part->is_view || part->backend->drain(part);
+           part->is_view || drain(part, 0);
 }
 
 /* For a failure at the step numbered `at` of `count`, all of which were counted beforehand. */
@@ -158,17 +162,16 @@ ALWAYS_INLINE bool turn_open_depth(Partition *part, const Specialization *spec)
            keyed_order_envelopes(part, &part->delivering);
 }
 
-/* Delivers messages until none is left. Delivering a whole depth at a time gives the same order as
- * one first-in, first-out queue, and no envelope has to carry its depth. A view delivers only what
- * it has been given. */
-ALWAYS_INLINE bool turn_drain(Partition *part, const Specialization *spec)
+/* Delivers messages until none is left, from `depth` on. Delivering a whole depth at a time gives
+ * the same order as one first-in, first-out queue, and no envelope has to carry its depth. A view
+ * delivers only what it has been given. */
+ALWAYS_INLINE bool turn_drain(Partition *part, const Specialization *spec, int64_t depth)
 {
     bool is_whole = LIKELY(!part->is_view);
     if (spec->layout.schema.route_count == 0 || (is_whole && part->lane.outbox.count == 0))
         return true;
-    if (is_whole)
+    if (is_whole && depth == 0)
         part->first_generation = part->generation + 1;
-    int64_t depth = 0;
     do {
         if ((is_whole && !turn_open_depth(part, spec)) ||
             !turn_deliver_depth(part, spec, depth++ > spec->regime.max_cascade_depth))
@@ -182,14 +185,24 @@ ALWAYS_INLINE bool turn_close(Partition *part, const Specialization *spec)
 #ifndef NDEBUG
     partition_check(part);
 #endif
-    if (spec->observes_turns && !observe_turn(part))
+    if (spec->observes_turns && !observe_turn(part, spec, run_known))
         return false;
-    QueueMetrics *metrics = &part->outcome.queue;
-    metrics->peak_queued =
-        part->queued > metrics->peak_queued ? part->queued : metrics->peak_queued;
+    if (UNLIKELY(part->queued > part->outcome.queue.peak_queued))
+        part->outcome.queue.peak_queued = part->queued;
     if (UNLIKELY(part->stale > STALE_WAKES_IGNORED) && !wake_purge_stale(part))
         return false;
     return spec->layout.log == LOG_NONE || part->lane.log.status == ORR_OK;
+}
+
+/* Moves the clock to a turn with work, or else to the last that it skips. */
+ALWAYS_INLINE bool turn_skip_to(Partition *part, const Specialization *spec, int64_t turn,
+                                bool has_work)
+{
+    if (spec->observes_turns && UNLIKELY(observe_is_due(part, turn - has_work)) &&
+        !observe_skipped_turns(part, turn - has_work))
+        return false;
+    part->world.turn = turn;
+    return true;
 }
 
 /* Stages 1 and 2 of a turn, as docs/reference/scheduling.md numbers them. If nothing is due up to
@@ -209,13 +222,8 @@ ALWAYS_INLINE bool turn_open(Partition *part, const Specialization *spec, int64_
     if (UNLIKELY(found == SEEK_NO_MEMORY))
         return lane_out_of_memory(&part->lane);
     *opened = by_one || found == SEEK_FOUND;
-    if (!by_one) {
-        int64_t turn = *opened ? agenda_now(&part->agenda) : until, last_skipped = turn - *opened;
-        if (spec->observes_turns && observe_is_due(part, last_skipped) &&
-            !observe_skipped_turns(part, last_skipped))
-            return false;
-        part->world.turn = turn;
-    }
+    if (!by_one && !turn_skip_to(part, spec, *opened ? agenda_now(&part->agenda) : until, *opened))
+        return false;
     for (size_t i = 0; spec->regime.work == WORK_TURN && i < part->machines.count; i++)
         if (!due_list_active(part, spec, part->machines.items[i]))
             return false;
@@ -250,34 +258,11 @@ ALWAYS_INLINE bool turn_end(Partition *part, const Specialization *spec)
 /* Stages 3 to 8. Turn 0 comes here with nobody due, and is never frozen. */
 ALWAYS_INLINE bool turn_execute(Partition *part, const Specialization *spec)
 {
-    return (UNLIKELY(part->is_view) || turn_begin(part, spec)) && step_machines(part, spec) &&
-           turn_drain(part, spec) && (UNLIKELY(part->is_view) || turn_end(part, spec));
-}
-
-ALWAYS_INLINE int64_t work_done(const Partition *part)
-{
-    return counters_work(&part->lane.counters);
-}
-
-ALWAYS_INLINE bool turn_loop(Partition *part, const Specialization *spec, int64_t until,
-                             int64_t effort)
-{
-    bool opened = part->world.turn < 0 || part->is_view;
-    if (part->world.turn < 0) {
-        part->world.turn = 0;
-        if (!population_create(part))
-            return false;
-    }
-    for (int64_t before = work_done(part);; before--) {
-        if (opened && !turn_execute(part, spec))
-            return false;
-        int64_t end = until < part->last_turn ? until : part->last_turn;
-        if (part->world.turn >= end || (opened && work_done(part) - before >= effort) ||
-            flag_is_set(&part->lane.pause_requested))
-            return true;
-        if (!turn_open(part, spec, end, &opened))
-            return false;
-    }
+    if (!(UNLIKELY(part->is_view) || turn_begin(part, spec)) || !step_machines(part, spec))
+        return false;
+    if (UNLIKELY(part->is_view))
+        return drain(part, 0);
+    return (part->lane.outbox.count == 0 || drain(part, 0)) && turn_end(part, spec);
 }
 
 #endif

@@ -57,9 +57,15 @@ typedef struct RouteProgram {
 
 /* A partition's measures. The routines leave their values in the outputs, at the number of the
  * series or the result, but `averages` updates the time averages itself. */
+/* clang-format off */
+#define PARTITION_PROGRAM_MEMBERS(X) \
+    X(uint32_t, series) X(uint32_t, averages) X(uint32_t, finals) X(uint32_t, invariants) \
+    X(uint32_t, stop_when) \
+    X(bool, series_read_turn) /* if not, they stay as they are over skipped turns */
+/* clang-format on */
+
 typedef struct PartitionProgram {
-    uint32_t series, averages, finals, invariants, stop_when;
-    bool series_read_turn; /* if not, they stay as they are over skipped turns */
+    PARTITION_PROGRAM_MEMBERS(AS_MEMBER)
 } PartitionProgram;
 
 typedef struct Program {

@@ -9,9 +9,15 @@ static Entry *push_among_many(Agenda *agenda, int64_t due, size_t width)
 
 Entry *agenda_push_slowly(Agenda *agenda, int64_t due, size_t width)
 {
+    SmallQueue *small = &agenda->small;
+    if (agenda->mode == AGENDA_SMALL && small_queue_has_room(small, due, width)) {
+        small_queue_add_slot(small);
+        return small_queue_push(small, due, width);
+    }
     if (agenda->mode == AGENDA_SMALL)
         agenda->mode = AGENDA_WHEEL;
-    for (SmallQueue *small = &agenda->small; small->count > 0; small->count--) {
+    small->slots_used = 0; /* so that agenda_push need not ask for the mode */
+    for (; small->count > 0; small->count--) {
         Entry *moved = push_among_many(agenda, small_queue_due_at(small, small->count), width);
         if (!moved)
             return NULL;
@@ -74,8 +80,8 @@ int64_t agenda_lower_bound(const Agenda *agenda, size_t width)
         return agenda->heap.count > 0 ? agenda->heap.nodes[0].due : INT64_MAX;
     size_t index = wheel_lowest_slot(wheel);
     const Entry *first = wheel_chunk_entry(wheel->slots[index].first, 0, width);
-    bool is_alone = entry_after(first, 1, width) == wheel->slots[index].free;
-    return is_alone ? wheel_due_of(wheel, first) : wheel_slot_start(wheel, index);
+    return wheel_has_one_entry(wheel, index, width) ? wheel_due_of(wheel, first)
+                                                    : wheel_slot_start(wheel, index);
 }
 
 void agenda_free(Agenda *agenda)

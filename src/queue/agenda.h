@@ -49,7 +49,7 @@ ALWAYS_INLINE Entry *agenda_push(Agenda *agenda, int64_t due, uint32_t tag, size
 {
     assert(due >= agenda_now(agenda));
     Entry *entry;
-    if (agenda->mode == AGENDA_SMALL && LIKELY(small_queue_has_room(&agenda->small, due, width)))
+    if (small_queue_has_free_slot(&agenda->small, due))
         entry = small_queue_push(&agenda->small, due, width);
     else if (LIKELY(agenda->mode == AGENDA_WHEEL && wheel_reaches(agenda->wheel.now, due)))
         entry = wheel_push(&agenda->wheel, due, width);
@@ -73,10 +73,9 @@ ALWAYS_INLINE SeekResult agenda_seek_in_wheel(Agenda *agenda, int64_t limit, siz
 {
     for (Wheel *wheel = &agenda->wheel;;) {
         size_t index = agenda->found_slot = wheel_lowest_slot(wheel);
-        const WheelSlot *slot = &wheel->slots[index];
-        const Entry *first = wheel_chunk_entry(slot->first, 0, width);
+        const Entry *first = wheel_chunk_entry(wheel->slots[index].first, 0, width);
         /* A lone entry need not come down the tiers, which is most of a sparse model's work. */
-        if (index < WHEEL_TIER_SLOTS || entry_after(first, 1, width) == slot->free)
+        if (index < WHEEL_TIER_SLOTS || wheel_has_one_entry(wheel, index, width))
             return agenda_move_to(agenda, wheel_due_of(wheel, first), limit);
         if (wheel_slot_start(wheel, index) > limit)
             return SEEK_NOTHING;
@@ -110,6 +109,33 @@ ALWAYS_INLINE bool agenda_take(Agenda *agenda, size_t width, EntrySpan *span)
     span->first = heap_pop(&agenda->heap, width);
     span->end = entry_after(span->first, 1, width);
     return agenda->heap.count > 0 && agenda->heap.nodes[0].due == agenda_now(agenda);
+}
+
+/* Seeks and takes the earliest entry, if no other shares its turn. It is good until the next push.
+ * After SEEK_NOTHING, agenda_seek must be asked with the same limit, before any push. */
+ALWAYS_INLINE SeekResult agenda_take_lone(Agenda *agenda, int64_t limit, size_t width,
+                                          const Entry **entry)
+{
+    SmallQueue *small = &agenda->small;
+    if (small->count > 0) {
+        int64_t due = small_queue_due_at(small, small->count);
+        if (UNLIKELY(due > limit || due == small_queue_due_at(small, small->count - 1)))
+            return SEEK_NOTHING;
+        agenda->wheel.now = due;
+        *entry = small_queue_at(small, small->count--, width);
+        return SEEK_FOUND;
+    }
+    if (agenda->wheel.occupied_words == 0)
+        return SEEK_NOTHING;
+    SeekResult found = agenda_seek_in_wheel(agenda, limit, width);
+    if (found != SEEK_FOUND)
+        return found;
+    if (!wheel_has_one_entry(&agenda->wheel, agenda->found_slot, width))
+        return SEEK_NOTHING;
+    EntrySpan span;
+    wheel_take(&agenda->wheel, agenda->found_slot, width, &span);
+    *entry = span.first;
+    return SEEK_FOUND;
 }
 
 #endif

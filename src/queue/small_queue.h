@@ -38,12 +38,23 @@ ALWAYS_INLINE bool small_queue_has_room(const SmallQueue *small, int64_t due, si
            width <= SMALL_QUEUE_MAX_WIDTH;
 }
 
+/* Whether a push can take a slot that has been used before, as nearly all do. */
+ALWAYS_INLINE bool small_queue_has_free_slot(const SmallQueue *small, int64_t due)
+{
+    return small->count < small->slots_used && due < SMALL_QUEUE_END;
+}
+
+/* For a queue that has room, but no free slot. */
+ALWAYS_INLINE void small_queue_add_slot(SmallQueue *small)
+{
+    small->keys[small->slots_used + 1] = small->slots_used;
+    small->slots_used++;
+}
+
 ALWAYS_INLINE Entry *small_queue_push(SmallQueue *small, int64_t due, size_t width)
 {
-    assert(small_queue_has_room(small, due, width));
+    assert(small_queue_has_free_slot(small, due));
     uint64_t *key = &small->keys[++small->count];
-    if (UNLIKELY(small->count > small->slots_used))
-        *key = small->slots_used++;
     uint64_t slot = *key % SMALL_QUEUE_ENTRIES;
     uint64_t least_of_turn = (uint64_t)(SMALL_QUEUE_END - due) * SMALL_QUEUE_ENTRIES;
     for (; key[-1] >= least_of_turn; key--)

@@ -89,6 +89,12 @@ ALWAYS_INLINE Entry *wheel_chunk_entry(WheelChunk *chunk, size_t index, size_t w
     return (Entry *)(chunk->words + index * width);
 }
 
+/* Of a slot that is occupied. */
+ALWAYS_INLINE bool wheel_has_one_entry(const Wheel *wheel, size_t index, size_t width)
+{
+    return wheel_chunk_entry(wheel->slots[index].first, 1, width) == wheel->slots[index].free;
+}
+
 ALWAYS_INLINE bool wheel_extend_slot(Wheel *wheel, size_t index, size_t width)
 {
     if (UNLIKELY(!wheel->pool) && !wheel_fill_pool(wheel, width))

@@ -181,7 +181,7 @@ bool resources_settle(Partition *part)
     int64_t reviewed = 0;
     bool settled = settle_once(part, &reviewed);
     while (settled && part->lane.outbox.count > 0)
-        settled = part->backend->drain(part) && settle_once(part, &reviewed);
+        settled = part->backend->drain(part, 0) && settle_once(part, &reviewed);
     part->resources->is_settling = false;
     return settled;
 }
