@@ -20,6 +20,16 @@ static int compare_places(Position a, Position b)
     return a.line != b.line ? (int)(a.line - b.line) : (int)(a.column - b.column);
 }
 
+/* A negative dwell gives -1 even if it is nearer to 0, for the sake of its warning. With `time`,
+ * one that outlasts any run may be infinite. */
+double durations_round(const Model *model, double wanted, double least)
+{
+    if (wanted > (double)TURN_MAX && model->time.unit)
+        return 1.5 * (double)TURN_MAX;
+    double whole = round(wanted);
+    return wanted < 0 && whole == 0 ? -least : whole;
+}
+
 void durations_note_negative(DurationNotes *notes, const Program *program, uint32_t site)
 {
     uint32_t *sites = notes->negative_sites, at = 0;

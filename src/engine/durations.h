@@ -20,6 +20,9 @@ typedef struct DurationNotes {
     uint32_t negative_count;
 } DurationNotes;
 
+/* The whole turns of a float dwell or delay, the shortest of which is `least`. */
+double durations_round(const Model *model, double wanted, double least);
+
 COLD void durations_note_negative(DurationNotes *notes, const Program *program, uint32_t site);
 
 /* How many warnings durations_describe gives. */

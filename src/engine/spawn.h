@@ -54,7 +54,8 @@ ALWAYS_INLINE bool spawn_create(Partition *part, const Specialization *spec, Run
     runtime->streams[row] = stream_for(runtime->stream_key, (uint64_t)handle_id(who));
     if (spec->regime.work != WORK_TURN)
         runtime->pending[row] = true;
-    if (spec->has_resources && !resources_add_entity(part, machine, who))
+    if (spec->has_resources && part->model->resources.machines[machine].owned_count > 0 &&
+        !resources_add_owner(part, machine, who))
         return false;
     uint32_t init = spec->machines[machine].init;
     bool initialised =

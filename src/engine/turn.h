@@ -14,7 +14,7 @@
 #include "engine/parallel/phases.h"
 #include "engine/population.h"
 #include "engine/prefetch.h"
-#include "engine/resource/resource.h"
+#include "engine/resource/state.h"
 #include "engine/spawn.h"
 #include "engine/sync.h"
 #include "world/links.h"
@@ -252,7 +252,8 @@ ALWAYS_INLINE bool turn_begin(Partition *part, const Specialization *spec)
 ALWAYS_INLINE bool turn_end(Partition *part, const Specialization *spec)
 {
     return (!turn_is_frozen(part, spec) || sync_commit(part)) &&
-           (!spec->has_resources || resources_settle(part)) && turn_close(part, spec);
+           (!spec->has_resources || !resources_need_settling(part) || resources_settle(part)) &&
+           turn_close(part, spec);
 }
 
 /* Stages 3 to 8. Turn 0 comes here with nobody due, and is never frozen. */

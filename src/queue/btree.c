@@ -63,7 +63,7 @@ static void node_free(BTreeMemory *memory, BTreeNode *node)
 }
 
 /* The search starts at the back, where most arrivals belong. */
-static void add_slot(BTreeNode *node, uint32_t least, Slot slot)
+ALWAYS_INLINE void add_slot(BTreeNode *node, uint32_t least, Slot slot)
 {
     assert(node->count < node->capacity);
     uint32_t at = node->count++;
@@ -168,7 +168,10 @@ static uint32_t prefetch_leaf(const BTree *tree, BTreeKey key)
 
 bool btree_make_way(BTree *tree, BTreeMemory *memory, BTreeKey next)
 {
-    if (!insert_newest(tree, memory))
+    BTreeNode *root = tree->root;
+    if (root && tree->height == 0 && root->count < root->capacity) /* as most trees are */
+        add_slot(root, 0, (Slot){tree->newest_key, tree->newest, 1});
+    else if (!insert_newest(tree, memory))
         return false;
     tree->newest_path = tree->height >= PREFETCH_FROM_HEIGHT ? prefetch_leaf(tree, next) : 0;
     return true;
@@ -185,7 +188,8 @@ static void remove_below(BTreeMemory *memory, BTreeNode *node, uint32_t level, B
         remove_below(memory, slot->item, level - 1, key);
     if (--slot->members > 0)
         return;
-    memmove(slot, slot + 1, (size_t)(last - slot) * sizeof(Slot));
+    if (slot < last)
+        memmove(slot, slot + 1, (size_t)(last - slot) * sizeof(Slot));
     if (--node->count == 0)
         node_free(memory, node);
 }
@@ -226,4 +230,12 @@ void *btree_search_at(const BTree *tree, uint32_t position)
     }
     const Slot *before = position > 0 ? slot_at(tree, position - 1) : NULL;
     return before && precedes(tree->newest_key, before->key) ? before->item : tree->newest;
+}
+
+void *btree_search_first(const BTree *tree)
+{
+    const Slot *first = tree->root->slots;
+    for (uint32_t level = tree->height; level > 0; level--)
+        first = ((const BTreeNode *)first->item)->slots;
+    return tree->has_newest && precedes(tree->newest_key, first->key) ? tree->newest : first->item;
 }

@@ -16,6 +16,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "base/compiler.h"
 
 /* No two members of a tree may have the same arrival. */
 typedef struct BTreeKey {
@@ -46,9 +47,10 @@ typedef struct BTreeMemory {
 bool btree_make_way(BTree *tree, BTreeMemory *memory, BTreeKey next);
 void btree_remove_from_nodes(BTree *tree, BTreeMemory *memory, BTreeKey key);
 void *btree_search_at(const BTree *tree, uint32_t position);
+void *btree_search_first(const BTree *tree);
 
 /* False when memory runs out. */
-static inline bool btree_insert(BTree *tree, BTreeMemory *memory, BTreeKey key, void *item)
+ALWAYS_INLINE bool btree_insert(BTree *tree, BTreeMemory *memory, BTreeKey key, void *item)
 {
     if (tree->has_newest && !btree_make_way(tree, memory, key))
         return false;
@@ -60,7 +62,7 @@ static inline bool btree_insert(BTree *tree, BTreeMemory *memory, BTreeKey key, 
 }
 
 /* The tree must have a member with this key. */
-static inline void btree_remove(BTree *tree, BTreeMemory *memory, BTreeKey key)
+ALWAYS_INLINE void btree_remove(BTree *tree, BTreeMemory *memory, BTreeKey key)
 {
     tree->size--;
     if (tree->has_newest && tree->newest_key.arrival == key.arrival)
@@ -70,10 +72,17 @@ static inline void btree_remove(BTree *tree, BTreeMemory *memory, BTreeKey key)
 }
 
 /* `position` counts from 0, and must be below the size. */
-static inline void *btree_at(const BTree *tree, uint32_t position)
+ALWAYS_INLINE void *btree_at(const BTree *tree, uint32_t position)
 {
     assert(position < tree->size);
     return tree->root ? btree_search_at(tree, position) : tree->newest;
+}
+
+/* As btree_at the front, which is where a queue is read. */
+ALWAYS_INLINE void *btree_first(const BTree *tree)
+{
+    assert(tree->size > 0);
+    return tree->root ? btree_search_first(tree) : tree->newest;
 }
 
 #endif

@@ -17,20 +17,24 @@ ALWAYS_INLINE void add_rounding(Frame *f, uint32_t duration, double wanted, doub
 }
 
 /* A duration of 0 asks for the shortest that there is, and a negative one has its own warning or
- * failure, so neither counts. A negative dwell gives -1 even if it is nearer to 0, for that
- * warning. One that outlasts any run does not count either, and with `time` may be infinite. */
+ * failure, so neither counts. Nor does one that outlasts any run. */
 OPERATION(ROUND_DURATION)
 {
-    double wanted = b->f, whole = float_round(wanted), least = (double)c->i;
-    if (UNLIKELY(wanted > (double)TURN_MAX)) {
-        if (f->part->model->time.unit)
-            whole = 1.5 * (double)TURN_MAX;
-    } else if (LIKELY(wanted > 0)) {
-        add_rounding(f, k, wanted, whole > least ? whole : least);
-    } else if (wanted < 0 && whole == 0) {
-        whole = -least;
+    double wanted = b->f, least = (double)c->i, whole;
+    Flow flow;
+    if (LIKELY(wanted >= 0.5 && wanted < 0x1p52)) { /* as float_round, with one conversion */
+        int64_t turns = (int64_t)(wanted + 0.5);
+        whole = (double)turns;
+        flow = result_int(a, turns);
+    } else {
+        whole = durations_round(f->part->model, wanted, least);
+        flow = result_whole(f, a, whole);
+        if (!(wanted > 0 && wanted <= (double)TURN_MAX))
+            return flow;
+        whole = whole > least ? whole : least;
     }
-    return result_whole(f, a, whole);
+    add_rounding(f, k, wanted, whole);
+    return flow;
 }
 
 #endif

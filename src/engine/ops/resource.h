@@ -4,7 +4,7 @@
 #define ORRERY_ENGINE_OPS_RESOURCE_H
 
 #include "engine/ops/flow.h"
-#include "engine/resource/state.h"
+#include "engine/resource/holder.h"
 
 ALWAYS_INLINE Flow count_claims(Frame *f, Value *a, Handle owner, uint32_t resource, ClaimSide side)
 {
@@ -85,7 +85,9 @@ OPERATION(TIME_OUT)
 {
     if (!holder_waits(f->part, f->machine, f->self, next_state(f), 0))
         return FLOW_NEXT;
-    return holder_end_wait(f->part, f->machine, f->self) ? FLOW_END : FLOW_FAIL;
+    EntityRef entity = {f->machine, f->self};
+    return holder_list_for_review(f->part, holder_of(f->part, entity), entity) ? FLOW_END
+                                                                               : FLOW_FAIL;
 }
 
 OPERATION(SET_CAPACITY)

@@ -6,7 +6,7 @@
 #include "engine/resource/state.h"
 
 /* NULL when memory runs out. */
-static inline Claim *claim_new(Partition *part, EntityRef entity, Pool *pool)
+ALWAYS_INLINE Claim *claim_new(Partition *part, EntityRef entity, Pool *pool)
 {
     ResourceState *state = part->resources;
     Claim *claim = state->spare_claims ? state->spare_claims : ARENA_NEW(&state->memory, Claim, 1);
@@ -18,7 +18,7 @@ static inline Claim *claim_new(Partition *part, EntityRef entity, Pool *pool)
     return claim;
 }
 
-static inline bool claim_join_queue(Partition *part, Claim *claim)
+ALWAYS_INLINE bool claim_join_queue(Partition *part, Claim *claim)
 {
     ResourceState *state = part->resources;
     Pool *pool = claim->pool;
@@ -29,7 +29,7 @@ static inline bool claim_join_queue(Partition *part, Claim *claim)
            lane_out_of_memory(&part->lane);
 }
 
-static inline void claim_leave_queue(Partition *part, Claim *claim)
+ALWAYS_INLINE void claim_leave_queue(Partition *part, Claim *claim)
 {
     ResourceState *state = part->resources;
     if (!claim->is_queued)
@@ -39,14 +39,14 @@ static inline void claim_leave_queue(Partition *part, Claim *claim)
     btree_remove(&claim->pool->claims[SIDE_WAITING], &state->trees, claim->key);
 }
 
-static inline void claim_set_held(Partition *part, Claim *claim, int64_t held)
+ALWAYS_INLINE void claim_set_held(Partition *part, Claim *claim, int64_t held)
 {
     claim->pool->in_use += held - claim->held;
     part->resources->runtimes[claim->pool->resource].in_use += (uint64_t)(held - claim->held);
     claim->held = held;
 }
 
-static inline void claim_release(Partition *part, Claim *claim)
+ALWAYS_INLINE void claim_release(Partition *part, Claim *claim)
 {
     if (claim->held == 0)
         return;
@@ -57,7 +57,7 @@ static inline void claim_release(Partition *part, Claim *claim)
 }
 
 /* For a claim that is not queued: has it hold `held` units in all, under `key`. */
-static inline bool claim_hold(Partition *part, Claim *claim, int64_t held, BTreeKey key)
+ALWAYS_INLINE bool claim_hold(Partition *part, Claim *claim, int64_t held, BTreeKey key)
 {
     assert(!claim->is_queued);
     claim_release(part, claim);
@@ -72,7 +72,7 @@ static inline bool claim_hold(Partition *part, Claim *claim, int64_t held, BTree
 }
 
 /* Gives up all that the claim holds, and its place in the queue. */
-static inline void claim_free(Partition *part, Claim *claim)
+ALWAYS_INLINE void claim_free(Partition *part, Claim *claim)
 {
     Pool *pool = claim->pool;
     if (claim->held > 0 || claim->is_queued || pool->is_orphan)
@@ -84,7 +84,7 @@ static inline void claim_free(Partition *part, Claim *claim)
     part->resources->spare_claims = claim;
 }
 
-static inline void claim_log(Partition *part, const Claim *claim, HoldEvent event)
+ALWAYS_INLINE void claim_log(Partition *part, const Claim *claim, HoldEvent event)
 {
     if (UNLIKELY(part->spec.layout.log == LOG_FULL))
         world_log_entity(&part->world, ROW_EVENT, claim->entity.machine, claim->entity.handle,

@@ -1,68 +1,20 @@
 /* An entity's way through a state that holds resources: it makes its claims, queues for each in
- * turn, and then runs its dwell. While it waits, its wake is the end of its patience. */
-#include "engine/resource/claim.h"
-#include "engine/wake.h"
+ * turn, and then runs its dwell. */
+#include "engine/resource/holder.h"
 
 /* An entity that enters states more often than this in one turn is going round a cycle of holds
  * that take no time. */
 enum { MAX_ENTRIES_PER_TURN = 1000 };
-
-static inline bool list_for_review(Partition *part, EntityRef entity)
-{
-    Holder *holder = holder_of(part, entity);
-    if (holder->is_listed)
-        return true;
-    holder->is_listed = true;
-    return array_push(&part->resources->reviews, entity) || lane_out_of_memory(&part->lane);
-}
-
-static const Claim *find_queued(const Holder *holder, bool for_the_first_time)
-{
-    for (const Claim *claim = holder->claims; claim; claim = claim->next)
-        if (claim->is_queued && !(for_the_first_time && claim->was_granted))
-            return claim;
-    return NULL;
-}
-
-/* Joins the queue for the next thing that the entity lacks, unless it is in a queue already. */
-static inline bool queue_for_next(Partition *part, Holder *holder)
-{
-    Claim *claim = holder->claims;
-    while (claim && claim->held == claim->amount)
-        claim = claim->next;
-    if (!claim || find_queued(holder, false))
-        return true;
-    BTreeKey key = {claim->key.priority, part->resources->arrivals++};
-    claim->since = part->world.turn;
-    claim_log(part, claim, HOLD_QUEUED);
-    pool_note_change(part, claim->pool);
-    return claim_hold(part, claim, claim->held, key) && claim_join_queue(part, claim);
-}
-
-bool holder_granted(Partition *part, EntityRef entity)
-{
-    return queue_for_next(part, holder_of(part, entity)) && list_for_review(part, entity);
-}
-
-static int64_t turns_until(const Partition *part, int64_t wake)
-{
-    return wake == TURN_FOREVER ? TURN_FOREVER : wake - part->world.turn;
-}
-
-static int64_t wake_after(const Partition *part, int64_t turns)
-{
-    return turns == TURN_FOREVER ? TURN_FOREVER : turn_after(part->world.turn, turns);
-}
 
 bool holder_preempted(Partition *part, EntityRef entity)
 {
     Holder *holder = holder_of(part, entity);
     if (holder->phase == PHASE_RUNNING) {
         holder->phase = PHASE_PAUSED;
-        holder->dwell_left =
-            turns_until(part, part->world.tables[entity.machine].wake[handle_row(entity.handle)]);
+        holder->dwell_left = turns_until_wake(
+            part, part->world.tables[entity.machine].wake[handle_row(entity.handle)]);
     }
-    return list_for_review(part, entity);
+    return holder_list_for_review(part, holder, entity);
 }
 
 /* Takes the claim on `pool` out of a list, if it has one. */
@@ -117,7 +69,7 @@ static void free_claims(Partition *part, Claim *claims)
 
 /* Gives up the entity's places in queues, and gives the claims that it may keep. Kept or not, their
  * pools are to be served in the order of the old state's `hold`. */
-static Claim *take_keepable_claims(Partition *part, Holder *holder, uint32_t state)
+ALWAYS_INLINE Claim *take_keepable_claims(Partition *part, Holder *holder, uint32_t state)
 {
     Claim *claims = holder->claims;
     holder->claims = NULL;
@@ -133,11 +85,9 @@ static Claim *take_keepable_claims(Partition *part, Holder *holder, uint32_t sta
     return claims;
 }
 
-bool holder_move(Partition *part, EntityRef entity)
+ALWAYS_INLINE bool replace_claims(Partition *part, Holder *holder, EntityRef entity, uint32_t state)
 {
     ResourceState *resources = part->resources;
-    Holder *holder = holder_of(part, entity);
-    uint32_t state = part->world.tables[entity.machine].state[handle_row(entity.handle)];
     bool holds = part->model->resources.states[state].count > 0;
     resources->old_claims = take_keepable_claims(part, holder, state);
     resources->claims_end = &holder->claims;
@@ -148,14 +98,13 @@ bool holder_move(Partition *part, EntityRef entity)
     if (!part->backend->run(part, part->program->resources.claim[state], entity.handle))
         return false;
     free_claims(part, resources->old_claims);
-    return queue_for_next(part, holder) && list_for_review(part, entity);
+    return holder_queue_for_next(part, holder) && holder_list_for_review(part, holder, entity);
 }
 
-/* As anywhere else, set_next_wake does nothing in a passive state. */
-static void save_wake(Partition *part, Holder *holder, uint32_t state, int64_t wake)
+bool holder_move(Partition *part, EntityRef entity)
 {
-    if (wake != 0 && !part->model->schema.states[state].passive)
-        holder->dwell_left = turns_until(part, wake);
+    return replace_claims(part, holder_of(part, entity), entity,
+                          part->world.tables[entity.machine].state[handle_row(entity.handle)]);
 }
 
 /* Entries before the settling are not counted, for any number of messages may cause those. */
@@ -192,7 +141,7 @@ bool holder_enter(Partition *part, uint32_t machine, Handle who, uint32_t state,
     part->runtimes[machine].pending[handle_row(who)] = false;
     if (holder->phase != PHASE_NEW) /* A wake that on_create asked for still stands. */
         holder->dwell_left = 0;
-    save_wake(part, holder, state, wake);
+    holder_save_wake(part, holder, state, wake);
     if (!count_entry(part, holder, state))
         return false;
     /* Under `delivery: step` its step of this turn may be still to come, and is now void. */
@@ -201,70 +150,9 @@ bool holder_enter(Partition *part, uint32_t machine, Handle who, uint32_t state,
         part->world.tables[machine].wake[handle_row(who)] == part->world.turn)
         world_set_wake(&part->world, &part->spec.layout, machine, who, TURN_FOREVER);
     if (!part->frozen)
-        return holder_move(part, entity);
+        return replace_claims(part, holder, entity, state);
     holder->phase = PHASE_MOVED;
     return array_push(&part->resources->moved, entity) || lane_out_of_memory(&part->lane);
-}
-
-bool holder_waits(Partition *part, uint32_t machine, Handle who, uint32_t state, int64_t wake)
-{
-    Holder *holder = holder_of(part, (EntityRef){machine, who});
-    if (holder->phase == PHASE_RUNNING || part->model->resources.states[state].count == 0)
-        return false;
-    save_wake(part, holder, state, wake);
-    return true;
-}
-
-bool holder_end_wait(Partition *part, uint32_t machine, Handle who)
-{
-    return list_for_review(part, (EntityRef){machine, who});
-}
-
-int64_t holder_waited(const Partition *part, uint32_t machine, Handle who)
-{
-    return part->world.turn - holder_of(part, (EntityRef){machine, who})->entered;
-}
-
-int64_t holder_saved_wake(const Partition *part, uint32_t machine, Handle who)
-{
-    int64_t turns = holder_of(part, (EntityRef){machine, who})->dwell_left;
-    return turns == 0 ? 0 : wake_after(part, turns);
-}
-
-static bool arm(Partition *part, EntityRef entity, int64_t wake)
-{
-    return wake_rearm(part, &part->spec, entity.machine, entity.handle, wake);
-}
-
-static bool run_dwell(Partition *part, EntityRef entity)
-{
-    Holder *holder = holder_of(part, entity);
-    bool resumes = holder->phase == PHASE_PAUSED;
-    holder->phase = PHASE_RUNNING;
-    if (resumes)
-        return arm(part, entity, wake_after(part, holder->dwell_left));
-    return part->backend->run(part, part->program->resources.start[holder->state], entity.handle);
-}
-
-static bool keep_waiting(Partition *part, EntityRef entity)
-{
-    const Claim *claim = find_queued(holder_of(part, entity), true);
-    if (!claim || claim->patience == TURN_FOREVER)
-        return arm(part, entity, TURN_FOREVER);
-    int64_t deadline = turn_after(claim->since, claim->patience);
-    if (deadline > part->world.turn)
-        return arm(part, entity, deadline);
-    claim_log(part, claim, HOLD_ABANDONED);
-    return part->backend->run(part, part->program->resources.abandon[claim->hold], entity.handle);
-}
-
-bool holder_review(Partition *part, EntityRef entity)
-{
-    Holder *holder = holder_of(part, entity);
-    holder->is_listed = false;
-    if (holder->phase != PHASE_WAITING && holder->phase != PHASE_PAUSED)
-        return true;
-    return find_queued(holder, false) ? keep_waiting(part, entity) : run_dwell(part, entity);
 }
 
 void holder_drop(Partition *part, EntityRef entity)

@@ -1,4 +1,4 @@
-/* The life of a partition's resources, and their settling in each turn. */
+/* The life of a partition's resources, and of their owners. */
 #include "engine/resource/state.h"
 
 static bool is_ours(const Partition *part, uint32_t machine)
@@ -61,7 +61,7 @@ void resources_free(Partition *part)
     free(part->resources);
 }
 
-bool resources_add_entity(Partition *part, uint32_t machine, Handle who)
+bool resources_add_owner(Partition *part, uint32_t machine, Handle who)
 {
     const MachineResources *uses = &part->model->resources.machines[machine];
     for (uint32_t i = uses->first_owned; i < uses->first_owned + uses->owned_count; i++) {
@@ -133,55 +133,4 @@ bool resources_finish_moves(Partition *part)
     }
     state->moved.count = 0;
     return true;
-}
-
-static inline bool serve_pools(Partition *part)
-{
-    ResourceState *state = part->resources;
-    for (Pool *pool; (pool = state->first_changed) != NULL;) {
-        state->first_changed = pool->next;
-        pool->is_listed = false;
-        if (!pool_serve(part, pool))
-            return false;
-    }
-    return true;
-}
-
-/* A chain of on_holds need take no step, and its turn would then never close. So the reviews of one
- * settling have the limit on work to themselves. */
-static bool may_review(Partition *part, int64_t *reviewed)
-{
-    if (++*reviewed > part->limits.work)
-        return lane_exceed_limit(&part->lane, "work", part->limits.work);
-    return lane_may_continue(&part->lane);
-}
-
-/* Every changed pool is served before the next entity is reviewed. So one whose patience ends in
- * the very turn in which a unit comes free still gets it. */
-static bool settle_once(Partition *part, int64_t *reviewed)
-{
-    ResourceState *state = part->resources;
-    assert(state->moved.count == 0);
-    if (!serve_pools(part))
-        return false;
-    for (size_t i = 0; i < state->reviews.count; i++) {
-        EntityRef entity = state->reviews.items[i];
-        if (is_live(part, entity) &&
-            !(may_review(part, reviewed) && holder_review(part, entity) && serve_pools(part)))
-            return false;
-    }
-    state->reviews.count = 0;
-    return true;
-}
-
-/* Each round drains afresh from depth 0, so a long chain of holders trips no cascade guard. */
-bool resources_settle(Partition *part)
-{
-    part->resources->is_settling = true;
-    int64_t reviewed = 0;
-    bool settled = settle_once(part, &reviewed);
-    while (settled && part->lane.outbox.count > 0)
-        settled = part->backend->drain(part, 0) && settle_once(part, &reviewed);
-    part->resources->is_settling = false;
-    return settled;
 }

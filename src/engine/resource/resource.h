@@ -25,8 +25,9 @@ void resources_free(Partition *part);
 void resources_save(Partition *part, Buffer *buffer);
 bool resources_load(Partition *part, Reader *reader);
 
-/* These two take an entity of any machine: one just created, and one about to be dropped. */
-bool resources_add_entity(Partition *part, uint32_t machine, Handle who);
+/* Makes the pools of an entity just created. */
+bool resources_add_owner(Partition *part, uint32_t machine, Handle who);
+/* For an entity of any machine, which is about to be dropped. */
 void resources_drop_entity(Partition *part, uint32_t machine, Handle who);
 
 /* Makes the claims of those who changed state while the world was frozen, once their writes have
@@ -40,13 +41,9 @@ void resource_refresh_capacity(Partition *part, uint32_t resource);
  * It delivers the messages that `on_hold` sends. The world must not be frozen. */
 bool resources_settle(Partition *part);
 
-/* The rest serve the instructions, which model/opcodes_resource.h describes. */
+/* The rest, with holder.h, serve the instructions, which model/opcodes_resource.h describes. */
 bool holder_enter(Partition *part, uint32_t machine, Handle who, uint32_t state, int64_t wake);
 bool holder_claim(Partition *part, uint32_t machine, Handle who, uint32_t hold, ClaimTerms terms);
-bool holder_waits(Partition *part, uint32_t machine, Handle who, uint32_t state, int64_t wake);
-bool holder_end_wait(Partition *part, uint32_t machine, Handle who);
-int64_t holder_waited(const Partition *part, uint32_t machine, Handle who);
-int64_t holder_saved_wake(const Partition *part, uint32_t machine, Handle who);
 
 void resource_set_capacity(Partition *part, uint32_t resource, Handle owner, int64_t capacity);
 void resources_recheck(Partition *part, uint32_t machine, Handle owner);

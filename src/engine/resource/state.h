@@ -51,8 +51,8 @@ typedef struct Holder {
     int64_t dwell_left; /* what pre-emption left or set_next_wake asked for; else 0 */
     uint16_t state;     /* to which the claims belong */
     uint16_t entries;   /* into states, in the turn `entered` */
-    uint8_t phase;
-    bool is_listed; /* among those to be reviewed */
+    uint16_t phase;     /* not a byte, after a write to which C must read everything again */
+    bool is_listed;     /* among those to be reviewed */
 } Holder;
 
 typedef struct ResourceRuntime {
@@ -82,18 +82,18 @@ typedef struct ResourceState {
     Claim *spare_claims;
 } ResourceState;
 
-static inline Holder *holder_of(const Partition *part, EntityRef entity)
+ALWAYS_INLINE Holder *holder_of(const Partition *part, EntityRef entity)
 {
     return &part->resources->holders[entity.machine][handle_row(entity.handle)];
 }
 
-static inline Pool *pool_of(const Partition *part, uint32_t resource, Handle owner)
+ALWAYS_INLINE Pool *pool_of(const Partition *part, uint32_t resource, Handle owner)
 {
     return part->resources->runtimes[resource].pools[handle_row(owner)];
 }
 
 /* Lists the pool to be served when the turn's resources are settled. */
-static inline void pool_note_change(Partition *part, Pool *pool)
+ALWAYS_INLINE void pool_note_change(Partition *part, Pool *pool)
 {
     ResourceState *state = part->resources;
     if (pool->is_listed)
@@ -104,28 +104,32 @@ static inline void pool_note_change(Partition *part, Pool *pool)
     state->last_changed = pool;
 }
 
-static inline int64_t resource_total(const Partition *part, uint32_t resource, ClaimSide side)
+ALWAYS_INLINE int64_t resource_total(const Partition *part, uint32_t resource, ClaimSide side)
 {
     const ResourceRuntime *runtime = &part->resources->runtimes[resource];
     return side == SIDE_WAITING ? runtime->waiting : (int64_t)runtime->in_use;
 }
 
+ALWAYS_INLINE bool resources_need_settling(const Partition *part)
+{
+    return part->resources->first_changed || part->resources->reviews.count > 0;
+}
+
 /* pool.c */
+
+typedef enum Preemption { PREEMPTION_DONE, PREEMPTION_REFUSED, PREEMPTION_FAILED } Preemption;
 
 /* NULL when memory runs out. */
 Pool *pool_new(Partition *part, uint32_t resource, Handle owner);
-/* Gives units to the head of the queue for as long as that can be done. */
-bool pool_serve(Partition *part, Pool *pool);
+/* Takes from the worst holders the `shortfall` of the claim at the head of the queue. */
+Preemption pool_preempt(Partition *part, Pool *pool, const Claim *head, int64_t shortfall);
 
 /* holder.c */
 
-/* These follow a change to one of the entity's claims. */
-bool holder_granted(Partition *part, EntityRef entity);
+/* Follows the pre-emption of one of the entity's claims. */
 bool holder_preempted(Partition *part, EntityRef entity);
 /* Replaces the claims of an entity that has entered a state. */
 bool holder_move(Partition *part, EntityRef entity);
-/* Starts or resumes an entity's dwell, makes it give up, or has it sleep until one is due. */
-bool holder_review(Partition *part, EntityRef entity);
 void holder_drop(Partition *part, EntityRef entity);
 
 #endif
