@@ -159,11 +159,12 @@ static void choose_backend(Tabulation *table, const StoredRun *run, int64_t last
     table->tried_native = true;
     const Model *model = table->experiment->model;
     double share = (double)(last_turn + 1) / (double)(run->turns + 1);
+    NativeRequest request = {model, LOG_NONE, false, cc_instructions_here()};
     bool is_wanted = native_is_worthwhile(model, share * (double)counters_work(&run->counters)) ||
-                     native_is_cached(model, LOG_NONE, false);
+                     native_is_cached(&request);
     Error ignored;
-    if (is_wanted && native_new(model, LOG_NONE, false, (Patience){never, NULL}, &table->native,
-                                &ignored) == ORR_OK)
+    if (is_wanted &&
+        native_new(&request, (Patience){never, NULL}, &table->native, &ignored) == ORR_OK)
         table->replayer.backend = native_backend(table->native);
 }
 

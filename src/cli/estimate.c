@@ -68,25 +68,22 @@ static bool is_stopped(const void *context)
     return signals_caught();
 }
 
-static orr_status load_native(const Experiment *experiment, Native **native, Error *error)
-{
-    return native_new(experiment->model, experiment->log, experiment->metrics,
-                      (Patience){is_stopped, NULL}, native, error);
-}
-
 /* Gives the native code if the sweep would use it, and otherwise NULL. */
 static orr_status choose_backend(const Experiment *experiment, BackendChoice choice,
                                  Native **native, Error *error)
 {
+    NativeRequest request = {experiment->model, experiment->log, experiment->metrics,
+                             cc_instructions_here()};
+    Patience patience = {is_stopped, NULL};
     if (choice != BACKEND_AUTO)
-        return choice == BACKEND_NATIVE ? load_native(experiment, native, error) : ORR_OK;
-    if (!native_is_cached(experiment->model, experiment->log, experiment->metrics)) {
+        return choice == BACKEND_NATIVE ? native_new(&request, patience, native, error) : ORR_OK;
+    if (!native_is_cached(&request)) {
         CostSample probe;
         TRY(sample_cost(experiment, NULL, PROBE_SECONDS, &probe, error));
         if (!native_is_worthwhile(experiment->model, probe.cpu_seconds.likely / STEP_SECONDS))
             return ORR_OK;
     }
-    if (load_native(experiment, native, error) != ORR_OK)
+    if (native_new(&request, patience, native, error) != ORR_OK)
         report_warning("using the interpreter, which is slower: %s", error->text);
     return ORR_OK;
 }

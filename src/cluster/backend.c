@@ -33,11 +33,13 @@ orr_status backend_prepare(BackendPlan *plan, Root *root, Error *error)
     const Experiment *experiment = root->experiment;
     BackendChoice choice = root->options->backend;
     root->backend = "vm";
-    plan->decided = choice != BACKEND_AUTO ||
-                    native_is_cached(experiment->model, experiment->log, experiment->metrics);
+    plan->request =
+        (NativeRequest){experiment->model, experiment->log, experiment->metrics,
+                        placement_common_instructions(root->placements, comm_size(root->comm))};
+    plan->decided = choice != BACKEND_AUTO || native_is_cached(&plan->request);
     if (!plan->decided || choice == BACKEND_VM)
         return ORR_OK;
-    compile_thread_run_here(&plan->compile, experiment);
+    compile_thread_run_here(&plan->compile, &plan->request);
     return broadcast_library(root, &plan->compile, error);
 }
 
@@ -59,7 +61,7 @@ void backend_review(BackendPlan *plan, Root *root, const Progress *progress)
     if (!plan->decided &&
         native_is_worthwhile(root->experiment->model, effort_remaining(root, progress))) {
         plan->decided = plan->compiling = true;
-        compile_thread_start(&plan->compile, root->experiment);
+        compile_thread_start(&plan->compile, &plan->request);
     }
     if (plan->compiling && plan->compile.done) {
         plan->compiling = false;

@@ -11,6 +11,7 @@
 #include "runner/compile_thread.h"
 
 typedef struct BackendPlan {
+    NativeRequest request;
     CompileThread compile;
     bool compiling, decided;
 } BackendPlan;

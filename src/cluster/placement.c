@@ -15,6 +15,7 @@ RankPlacement placement_detect(uint32_t rank, bool launched, uint64_t identity, 
     placement.rank = rank;
     placement.identity = identity;
     placement.threads = threads;
+    placement.instructions = cc_instructions_here();
     placement.launcher_cores = placement.cores = parallel_cores();
     (void)gethostname(placement.host, sizeof placement.host - 1);
     cpu_set_t cores;
@@ -102,4 +103,12 @@ const RankPlacement *placement_assign_threads(RankPlacement *placements, size_t 
     }
     qsort(placements, count, sizeof *placements, compare_ranks);
     return pinned < count ? &placements[pinned] : NULL;
+}
+
+InstructionSet placement_common_instructions(const RankPlacement *placements, size_t count)
+{
+    InstructionSet common = placements[0].instructions;
+    for (size_t i = 1; i < count; i++)
+        common = placements[i].instructions < common ? placements[i].instructions : common;
+    return common;
 }

@@ -15,14 +15,19 @@
 #include "base/hash.h"
 #include "base/sealed.h"
 
-/* Never -march=native: the library goes to other nodes, whose CPUs may be older. */
 #define FLAGS                                                                                      \
     "-std=gnu11", "-O2", "-ftree-vectorize", "-fno-tree-slp-vectorize", "-fno-fast-math",          \
         "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-DNDEBUG", "-fPIC",         \
         "-fno-plt", "-shared", "-pipe", "-w"
 
+/* Never -march=native: the library goes to other nodes, whose CPUs may be older. Nor -mfma, so that
+ * no compiler can fuse a product with a sum. */
+static const char *const INSTRUCTION_FLAGS[][3] = {
+    [INSTRUCTIONS_AVX2] = {"-mavx2", "-mbmi", "-mbmi2"}};
+
 typedef struct Workplace {
     Path folder, source, library, messages;
+    InstructionSet instructions;
 } Workplace;
 
 /* A shell that waits for the end of a pipe, which comes only if this process dies. It then ends the
@@ -32,7 +37,17 @@ typedef struct Guard {
     int pipe;
 } Guard;
 
-uint64_t cc_key(const Buffer *source)
+InstructionSet cc_instructions_here(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+        __builtin_cpu_supports("bmi2"))
+        return INSTRUCTIONS_AVX2;
+#endif
+    return INSTRUCTIONS_BASIC;
+}
+
+uint64_t cc_key(const Buffer *source, InstructionSet instructions)
 {
     static const char *const ALL[] = {FLAGS};
     struct utsname system = {0};
@@ -40,7 +55,7 @@ uint64_t cc_key(const Buffer *source)
     uint64_t key = hash_text(hash_bytes(0, source->bytes, source->size), system.machine);
     for (size_t i = 0; i < LENGTH_OF(ALL); i++)
         key = hash_text(key, ALL[i]);
-    return key;
+    return hash_u64(key, instructions);
 }
 
 static const char *compiler_name(void)
@@ -142,8 +157,10 @@ static int start_guard(Guard *guard, const Workplace *place)
 
 static int start_compiler(const char *compiler, const Workplace *place, Guard guard, pid_t *child)
 {
-    const char *arguments[] = {compiler,           FLAGS, "-o", place->library.text,
-                               place->source.text, NULL};
+    const char *const *more = INSTRUCTION_FLAGS[place->instructions];
+    const char *arguments[] = {
+        compiler, FLAGS,   "-o", place->library.text, place->source.text, more[0],
+        more[1],  more[2], NULL};
     return spawn_in_group(arguments, guard.process, STDIN_FILENO, place->messages.text, child);
 }
 
@@ -207,9 +224,10 @@ static orr_status compile_guarded(const Workplace *place, const Buffer *source, 
     return status;
 }
 
-orr_status cc_compile(const Buffer *source, Patience patience, Buffer *library, Error *error)
+orr_status cc_compile(const Buffer *source, InstructionSet instructions, Patience patience,
+                      Buffer *library, Error *error)
 {
-    Workplace place = {0};
+    Workplace place = {.instructions = instructions};
     orr_status status = make_workplace(&place, error);
     if (status == ORR_OK)
         status = compile_guarded(&place, source, patience, library, error);

@@ -35,15 +35,15 @@ bool native_is_worthwhile(const Model *model, double effort)
 }
 
 /* The library checks its own arithmetic, since a compiler's wrapper can override our flags. */
-static void write_source(const Model *model, LogLevel log, bool metrics, Buffer *source)
+static void write_source(const NativeRequest *request, Buffer *source)
 {
-    source_write(model, log, metrics, source);
+    source_write(request->model, request->log, request->metrics, source);
     buffer_format(source, "const char *" CHECK_SYMBOL "(void) { return arithmetic_fault(); }\n");
 }
 
-static CacheKey key_of(const Buffer *source)
+static CacheKey key_of(const Buffer *source, InstructionSet instructions)
 {
-    return (CacheKey){.source = cc_key(source), .compiler = cc_identity()};
+    return (CacheKey){.source = cc_key(source, instructions), .compiler = cc_identity()};
 }
 
 static orr_status try_loading(const Buffer *library, Error *error)
@@ -57,39 +57,40 @@ static orr_status try_loading(const Buffer *library, Error *error)
 
 /* The cache keeps only what loads. A library can stop loading, as when it needs the run-time
  * library of a module that is no longer there. */
-static orr_status fetch_or_compile(const Buffer *source, Patience patience, Buffer *library,
-                                   Error *error)
+static orr_status fetch_or_compile(const Buffer *source, InstructionSet instructions,
+                                   Patience patience, Buffer *library, Error *error)
 {
-    CacheKey key = key_of(source);
+    CacheKey key = key_of(source, instructions);
     if (cache_get(&key, library)) {
         if (try_loading(library, error) == ORR_OK)
             return ORR_OK;
         cache_remove(key);
         buffer_free(library);
     }
-    TRY(cc_compile(source, patience, library, error));
+    TRY(cc_compile(source, instructions, patience, library, error));
     TRY(try_loading(library, error));
     cache_put(key, library);
     return ORR_OK;
 }
 
-orr_status native_build(const Model *model, LogLevel log, bool metrics, Patience patience,
-                        Buffer *library, Error *error)
+orr_status native_build(const NativeRequest *request, Patience patience, Buffer *library,
+                        Error *error)
 {
     assert(library->size == 0);
     Buffer source = {0};
-    write_source(model, log, metrics, &source);
-    orr_status status = source.failed ? error_no_memory(error)
-                                      : fetch_or_compile(&source, patience, library, error);
+    write_source(request, &source);
+    orr_status status =
+        source.failed ? error_no_memory(error)
+                      : fetch_or_compile(&source, request->instructions, patience, library, error);
     buffer_free(&source);
     return status;
 }
 
-bool native_is_cached(const Model *model, LogLevel log, bool metrics)
+bool native_is_cached(const NativeRequest *request)
 {
     Buffer source = {0}, library = {0};
-    write_source(model, log, metrics, &source);
-    CacheKey key = key_of(&source);
+    write_source(request, &source);
+    CacheKey key = key_of(&source, request->instructions);
     bool cached = !source.failed && cache_get(&key, &library);
     buffer_free(&source);
     buffer_free(&library);
@@ -144,11 +145,11 @@ orr_status native_load(const Buffer *library, Native **native, Error *error)
     return status;
 }
 
-orr_status native_new(const Model *model, LogLevel log, bool metrics, Patience patience,
-                      Native **native, Error *error)
+orr_status native_new(const NativeRequest *request, Patience patience, Native **native,
+                      Error *error)
 {
     Buffer library = {0};
-    orr_status status = native_build(model, log, metrics, patience, &library, error);
+    orr_status status = native_build(request, patience, &library, error);
     if (status == ORR_OK)
         status = native_load(&library, native, error);
     buffer_free(&library);

@@ -157,10 +157,10 @@ bool routine_write_kernel(const Model *model, const Specialization *spec, uint32
         return false;
     bool independent = steps_are_independent(model, spec, machine);
     buffer_format(out,
-                  "#define PARAM(n) &p##n\n%s static Handle kernel%u"
+                  "#define PARAM(n) &p##n\n__attribute__((noinline)) static Handle kernel%u"
                   "(Partition *part, Handle self, Handle end, int64_t neighbors)\n{\n"
                   "const Entry *envelope = NULL;\nASSUME(self >= 0);\n",
-                  independent ? "FOR_EACH_CPU" : "", machine);
+                  machine);
     write_params(program, &program->routines[step], out);
     /* With its test at the top, gcc would rotate the loop into a form that it cannot vectorise. */
     if (independent)

@@ -13,14 +13,6 @@ typedef bool EntityRoutine(Partition *part, Handle self, const Entry *envelope);
  * `neighbors` on. */
 typedef Handle Kernel(Partition *part, Handle first, Handle end, int64_t neighbors);
 
-/* A library goes to nodes whose CPUs may differ, so the loader picks among copies of a kernel.
- * Wider vectors do the same operations in the same order, and give the same bits. */
-#if defined __x86_64__ && defined __GLIBC__ && __has_attribute(target_clones)
-#define FOR_EACH_CPU __attribute__((target_clones("avx2", "default")))
-#else
-#define FOR_EACH_CPU
-#endif
-
 /* How many rows may step between two checks for an interrupt. */
 enum { MOST_KERNEL_ROWS = 4096 };
 

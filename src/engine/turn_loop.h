@@ -15,6 +15,9 @@ ALWAYS_INLINE bool step_one(Partition *part, const Specialization *spec, uint32_
 static bool open_turn(Partition *part, int64_t until, bool *opened);
 static bool execute_turn(Partition *part);
 
+/* After a turn with so many entries, it is not worth asking whether the next is a lone one. */
+enum { CROWDED_TURN = 4 };
+
 /* Where the loop is to return: at the close of the turn `until`, or of that in which the steps,
  * deliveries and turns since it started reach the effort. */
 typedef struct TurnBudget {
@@ -110,16 +113,20 @@ ALWAYS_INLINE bool turn_loop(Partition *part, const Specialization *spec, int64_
         if (!population_create(part))
             return false;
     }
+    bool may_be_lone = spec->has_lone_turns;
     for (TurnBudget budget = turn_budget(part, until, effort > 0 ? effort : 1);; budget.work--) {
         if (opened && !execute_turn(part))
             return false;
         if (turn_is_last(part, spec, &budget))
             return true;
-        LoneResult lone = spec->has_lone_turns ? lone_turns(part, spec, &budget) : LONE_NO_MORE;
+        LoneResult lone = may_be_lone ? lone_turns(part, spec, &budget) : LONE_NO_MORE;
         if (lone != LONE_NO_MORE)
             return lone == LONE_WAS_LAST;
+        int64_t processed = part->outcome.queue.processed;
         if (!open_turn(part, budget.until, &opened))
             return false;
+        may_be_lone =
+            spec->has_lone_turns && part->outcome.queue.processed - processed < CROWDED_TURN;
     }
 }
 

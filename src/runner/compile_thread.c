@@ -1,6 +1,5 @@
 #include "runner/compile_thread.h"
 
-#include "codegen/native.h"
 #include "runner/signals.h"
 
 static bool is_cancelled(const void *context)
@@ -9,24 +8,23 @@ static bool is_cancelled(const void *context)
     return compile->cancelled || signals_caught();
 }
 
-void compile_thread_run_here(CompileThread *compile, const Experiment *experiment)
+void compile_thread_run_here(CompileThread *compile, const NativeRequest *request)
 {
-    compile->status =
-        native_build(experiment->model, experiment->log, experiment->metrics,
-                     (Patience){is_cancelled, compile}, &compile->library, &compile->error);
+    compile->status = native_build(request, (Patience){is_cancelled, compile}, &compile->library,
+                                   &compile->error);
     compile->done = true;
 }
 
 static void *compile_thread_main(void *argument)
 {
     CompileThread *compile = argument;
-    compile_thread_run_here(compile, compile->experiment);
+    compile_thread_run_here(compile, &compile->request);
     return NULL;
 }
 
-void compile_thread_start(CompileThread *compile, const Experiment *experiment)
+void compile_thread_start(CompileThread *compile, const NativeRequest *request)
 {
-    compile->experiment = experiment;
+    compile->request = *request;
     orr_status status =
         thread_start(&compile->thread, compile_thread_main, compile, &compile->error);
     compile->has_thread = status == ORR_OK;

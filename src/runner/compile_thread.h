@@ -4,12 +4,12 @@
 
 #include <stdatomic.h>
 
-#include "job/experiment.h"
+#include "codegen/native.h"
 #include "threads/monitor.h"
 
 /* A zeroed CompileThread has not started, and may be freed. */
 typedef struct CompileThread {
-    const Experiment *experiment;
+    NativeRequest request;
     pthread_t thread;
     bool has_thread;
     atomic_bool cancelled;
@@ -21,8 +21,8 @@ typedef struct CompileThread {
 
 /* Call one of these, once. The first compiles on the calling thread, and the second in the
  * background. A stop signal makes either fail. */
-void compile_thread_run_here(CompileThread *compile, const Experiment *experiment);
-void compile_thread_start(CompileThread *compile, const Experiment *experiment);
+void compile_thread_run_here(CompileThread *compile, const NativeRequest *request);
+void compile_thread_start(CompileThread *compile, const NativeRequest *request);
 
 /* Cancels a compile that is under way, since that of a large model could outlast a time limit by
  * minutes. */

@@ -22,6 +22,16 @@ START_TEST(ranks_share_out_the_cores_that_they_hold_together)
     }
 }
 
+START_TEST(native_code_suits_the_oldest_cpu)
+{
+    RankPlacement placements[] = {{.instructions = INSTRUCTIONS_AVX2},
+                                  {.instructions = INSTRUCTIONS_AVX2},
+                                  {.instructions = INSTRUCTIONS_BASIC},
+                                  {.instructions = INSTRUCTIONS_AVX2}};
+    ck_assert_int_eq(placement_common_instructions(placements, 2), INSTRUCTIONS_AVX2);
+    ck_assert_int_eq(placement_common_instructions(placements, 4), INSTRUCTIONS_BASIC);
+}
+
 static bool two_bound_ranks_are_pinned(uint32_t host_cores, uint32_t threads)
 {
     RankPlacement placements[2];
@@ -45,5 +55,6 @@ START_TEST(binding_is_reported_only_where_it_costs)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, ranks_share_out_the_cores_that_they_hold_together);
+    tcase_add_test(tests, native_code_suits_the_oldest_cpu);
     tcase_add_test(tests, binding_is_reported_only_where_it_costs);
 }

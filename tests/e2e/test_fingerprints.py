@@ -115,6 +115,16 @@ def test_fingerprint_is_pinned_with_no_log_with_and_without_fma(orrery, pins, na
         assert run.row["fingerprint"] == pins[name]["fingerprint"]
 
 
+def test_native_code_for_the_oldest_cpu_changes_no_pin(orrery, pins):
+    compiler = orrery.folder / "cc"  # It leaves out every -m flag.
+    compiler.write_text('#!/bin/sh\nfor word; do shift; case $word in -m*) ;; '
+                        '*) set -- "$@" "$word" ;; esac; done\nexec cc "$@"\n')
+    compiler.chmod(0o755)
+    run = run_case(orrery, CASES["every-draw"], "none", "native",
+                   {"ORRERY_CC": compiler, "XDG_CACHE_HOME": orrery.folder / "cache"})
+    assert run.row["fingerprint"] == pins["every-draw"]["fingerprint"]
+
+
 @pytest.mark.threaded
 @pytest.mark.parametrize("name, method", [
     *((name, "phases") for name in CASES if not name.startswith(("example/", "released/"))),
