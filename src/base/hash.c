@@ -8,9 +8,13 @@
 #include <xxh_x86dispatch.h>
 #endif
 
+#include "base/cpu.h"
+
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
 {
-    return XXH3_64bits_withSeed(bytes, size, seed);
+    uint64_t hash = XXH3_64bits_withSeed(bytes, size, seed);
+    cpu_clear_wide_vectors();
+    return hash;
 }
 
 uint64_t hash_text(uint64_t seed, const char *text)
@@ -34,6 +38,7 @@ HashStream *hash_stream_new(void)
 void hash_stream_add(HashStream *stream, const void *bytes, size_t size)
 {
     XXH3_64bits_update(stream, bytes, size);
+    cpu_clear_wide_vectors();
 }
 
 uint64_t hash_stream_result(const HashStream *stream)

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/cpu.h"
+
 enum { ADLER_MODULUS = 65521, DEFLATED_PLANE_MAX = CHUNK_ROWS + 1024 };
 
 /* A plane that deflates to more than INCOMPRESSIBLE_BYTES is stored uncompressed in the next
@@ -59,6 +61,7 @@ static void deflate_plane(Deflater *deflater, const uint8_t *plane, Buffer *out)
     stream->next_out = deflater->deflated;
     stream->avail_out = sizeof deflater->deflated;
     out->failed |= isal_deflate_stateless(stream) != COMP_OK;
+    cpu_clear_wide_vectors();
     buffer_put(out, deflater->deflated, stream->total_out);
 }
 
@@ -85,6 +88,7 @@ static void put_varying(Deflater *deflater, const uint8_t *plane, uint8_t *skips
             *skips = INCOMPRESSIBLE_SKIPS;
     }
     deflater->adler = isal_adler32(deflater->adler, plane, CHUNK_ROWS);
+    cpu_clear_wide_vectors();
 }
 
 /* Extends an Adler-32 checksum by a plane that holds one byte throughout, in closed form. */
@@ -215,6 +219,7 @@ static int inflate_exactly(const uint8_t *in, size_t in_size, uint8_t *out, size
     state.next_out = out;
     state.avail_out = (uint32_t)out_size;
     int status = isal_inflate_stateless(&state);
+    cpu_clear_wide_vectors();
     return state.avail_out == 0 ? status : ISAL_INVALID_BLOCK;
 }
 
@@ -247,6 +252,7 @@ static bool inflate_skipping_zero_planes(const uint8_t *chunk, size_t size, uint
         return false;
     memset(planes + filled, 0, zero_planes * CHUNK_ROWS);
     uint32_t adler = isal_adler32(1, planes, filled);
+    cpu_clear_wide_vectors();
     while (zero_planes-- > 0)
         adler = adler_of_constant(adler, 0);
     return adler == __builtin_bswap32(stored);
