@@ -155,6 +155,7 @@ void observe_save(Partition *part, Buffer *buffer)
     for (uint32_t i = 0; i < observers->series_count; i++)
         if (observers->series[i].is_increase)
             buffer_put(buffer, &part->measures.last_levels[i], sizeof(double));
+    censuses_catch_up(&part->world);
     for (uint32_t i = 0; i < part->model->schema.grouping_count; i++) {
         const Census *census = &part->world.censuses[i];
         buffer_put(buffer, census->entries, census->subset_count * sizeof *census->entries);
@@ -178,6 +179,7 @@ bool observe_load(Partition *part, Reader *reader)
     for (uint32_t i = 0; i < observers->series_count; i++)
         if (observers->series[i].is_increase)
             reader_get(reader, &part->measures.last_levels[i], sizeof(double));
+    censuses_catch_up(&part->world);
     for (uint32_t i = 0; i < part->model->schema.grouping_count; i++) {
         Census *census = &part->world.censuses[i];
         for (uint32_t subset = 0; subset < census->subset_count; subset++)

@@ -20,13 +20,6 @@ ALWAYS_INLINE void prefetch_around(const void *cells, uintptr_t size, uint32_t r
     /* NOLINTEND(performance-no-int-to-ptr) */
 }
 
-ALWAYS_INLINE void prefetch_groups(const World *world, uint32_t machine, uint32_t row)
-{
-    for (uint32_t i = 0; i < world->layout.schema.grouping_count; i++)
-        if (world->layout.schema.groupings[i].machine == machine)
-            __builtin_prefetch(world->censuses[i].groups + row);
-}
-
 ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *spec,
                                    uint32_t machine, const Footprint *footprint, uint32_t row)
 {
@@ -34,8 +27,6 @@ ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *
         __builtin_prefetch(part->runtimes[machine].streams + row, 1);
     if (footprint->reads_state)
         __builtin_prefetch(part->world.tables[machine].state + row, 1);
-    if (footprint->reads_state && spec->layout.schema.machines[machine].is_grouped)
-        prefetch_groups(&part->world, machine, row);
     if (footprint->arms)
         __builtin_prefetch(part->world.tables[machine].wake + row, 1);
     if (footprint->reads_network)
@@ -44,6 +35,7 @@ ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *
         __builtin_prefetch(part->world.tables[machine].handles + row);
     /* A cell usually reads the same fields of those around it. */
     uintptr_t line = footprint->reads_grid ? (uintptr_t)part->runtimes[machine].width : 0;
+    ASSUME(!footprint->reads_grid || line != 0);
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < footprint->field_count; i++) {
         const Column *column = &part->world.columns[footprint->fields[i]];

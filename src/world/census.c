@@ -61,7 +61,8 @@ bool censuses_init(World *world)
     if (schema->grouping_count == 0)
         return true;
     world->censuses = calloc(schema->grouping_count, sizeof *world->censuses);
-    bool made = world->censuses != NULL;
+    world->census_backlog = calloc(1, sizeof *world->census_backlog);
+    bool made = world->censuses && world->census_backlog;
     for (uint32_t i = 0; made && i < schema->grouping_count; i++)
         made = census_init(world, &schema->groupings[i], &world->censuses[i]);
     return made;
@@ -77,6 +78,7 @@ void censuses_free(World *world)
         free(census->by_state.ends);
     }
     free(world->censuses);
+    free(world->census_backlog);
 }
 
 /* The machine's next census after `census`, or its first after NULL. NULL if there is no more. */
@@ -136,20 +138,41 @@ void censuses_admit(World *world, uint32_t machine, Handle who)
     }
 }
 
-void censuses_change_state(World *world, uint32_t machine, uint32_t row, uint32_t from, uint32_t to)
+/* IN_FIRST_STATE is read only in the turn of a birth, so changes that are counted in a later turn
+ * need not clear it. */
+static void count_changes(const World *world, Census *census, const CensusBacklog *backlog)
 {
-    uint32_t first_state = world->layout.schema.machines[machine].first_state;
-    for (Census *census = NULL; (census = next_census(world, machine, census));) {
-        uint32_t left = subset_of(census, census->groups[row], from - first_state);
-        uint32_t entered = left + (to - from) * census->state_step;
-        if (census->birth_turn == world->turn)
-            census->groups[row] %= IN_FIRST_STATE;
+    const Machine *machine = &world->layout.schema.machines[census->grouping->machine];
+    bool has_newborns = census->birth_turn == world->turn, has_changed = false;
+    for (size_t i = 0; i < backlog->count; i++)
+        if (backlog->changes[i].from - machine->first_state < machine->state_count)
+            __builtin_prefetch(census->groups + backlog->changes[i].row);
+    for (size_t i = 0; i < backlog->count; i++) {
+        StateChange change = backlog->changes[i];
+        uint32_t from = change.from - machine->first_state;
+        if (from >= machine->state_count)
+            continue;
+        uint32_t left = subset_of(census, census->groups[change.row], from);
+        uint32_t entered = left + (uint32_t)(change.to - change.from) * census->state_step;
+        if (has_newborns)
+            census->groups[change.row] %= IN_FIRST_STATE;
         census->counts[left]--;
         census->counts[entered]++;
         census->entries[entered]++;
-        census->by_state.is_current = false;
-        census->by_group.is_current &= census->state_step == 1;
+        has_changed = true;
     }
+    census->by_state.is_current &= !has_changed;
+    census->by_group.is_current &= !has_changed || census->state_step == 1;
+}
+
+void censuses_catch_up(const World *world)
+{
+    CensusBacklog *backlog = world->census_backlog;
+    if (!backlog || backlog->count == 0 || world->moves)
+        return;
+    for (uint32_t i = 0; i < world->layout.schema.grouping_count; i++)
+        count_changes(world, &world->censuses[i], backlog);
+    backlog->count = 0;
 }
 
 /* A key is often set in on_create, after the entity has entered its first state. So in the turn of
@@ -160,6 +183,7 @@ void censuses_change_key(World *world, uint32_t machine, Handle who)
     for (Census *census = NULL; (census = next_census(world, machine, census));) {
         if (census->groups[row] == 0)
             return;
+        censuses_catch_up(world);
         uint32_t left = subset_at(world, census, row);
         uint16_t flag = census->groups[row] & IN_FIRST_STATE;
         census->groups[row] = find_group(world, census, row) | flag;
@@ -178,6 +202,7 @@ void censuses_change_key(World *world, uint32_t machine, Handle who)
 
 void censuses_drop(World *world, uint32_t machine, uint32_t row)
 {
+    censuses_catch_up(world);
     for (Census *census = NULL; (census = next_census(world, machine, census));) {
         census->counts[subset_at(world, census, row)]--;
         outdate_orders(census);
@@ -194,14 +219,21 @@ static bool is_whole_group(const Census *census, uint32_t subset)
     return subset % census->per_group == 0;
 }
 
-int64_t census_count(const Census *census, uint32_t subset)
+int64_t census_count(const World *world, const Census *census, uint32_t subset)
 {
+    censuses_catch_up(world);
     if (!is_whole_group(census, subset))
         return census->counts[subset];
     int64_t count = 0;
     for (uint32_t i = 1; i < census->per_group; i++)
         count += census->counts[subset + i];
     return count;
+}
+
+int64_t census_entries(const World *world, const Census *census, uint32_t subset)
+{
+    censuses_catch_up(world);
+    return census->entries[subset];
 }
 
 /* A counting sort. The counts are known, so it takes one pass, which serves every group. */
@@ -234,6 +266,7 @@ static uint32_t start_of(const Census *census, const CensusOrder *order, uint32_
 Handle census_member(const World *world, Census *census, uint32_t subset, uint32_t position)
 {
     CensusOrder *order = is_whole_group(census, subset) ? &census->by_group : &census->by_state;
+    censuses_catch_up(world);
     if (!order->is_current)
         sort_rows(world, census, order);
     uint32_t at = start_of(census, order, subset) + position;
@@ -243,6 +276,7 @@ Handle census_member(const World *world, Census *census, uint32_t subset, uint32
 
 void censuses_check(const World *world)
 {
+    censuses_catch_up(world);
     for (uint32_t i = 0; i < world->layout.schema.grouping_count; i++) {
         const Census *census = &world->censuses[i];
         uint32_t machine = census->grouping->machine;

@@ -1,5 +1,5 @@
-/* A census counts a machine's entities by group and by state. It is kept up to date a change at a
- * time, so that reading a count takes no pass over the entities. */
+/* A census counts a machine's entities by group and by state. It hears of every change, so
+ * reading a count takes no pass over the entities. */
 #ifndef ORRERY_WORLD_CENSUS_H
 #define ORRERY_WORLD_CENSUS_H
 
@@ -28,21 +28,39 @@ typedef struct Census {
     CensusOrder by_group, by_state;
 } Census;
 
+/* A change of state needs the entity's group, which in a large world is a cache miss. So changes
+ * wait here until a count is needed or there are many, and their misses then overlap. */
+enum { CENSUS_MOST_WAITING = 256 };
+
+typedef struct StateChange {
+    uint32_t row;
+    uint16_t from, to;
+} StateChange;
+
+typedef struct CensusBacklog {
+    size_t count;
+    StateChange changes[CENSUS_MOST_WAITING];
+} CensusBacklog;
+
 /* Gives the world a census for each grouping. False when memory runs out. */
 bool censuses_init(World *world);
 void censuses_free(World *world);
 
 /* world/mutate.h calls these for a machine that is grouped. */
 void censuses_admit(World *world, uint32_t machine, Handle who);
-void censuses_change_state(World *world, uint32_t machine, uint32_t row, uint32_t from,
-                           uint32_t to);
 void censuses_change_key(World *world, uint32_t machine, Handle who);
 /* This one comes before the row is cleared. */
 void censuses_drop(World *world, uint32_t machine, uint32_t row);
 
+/* Counts the changes of state that are waiting. Whatever needs that calls it, but a lane may not,
+ * so it must also be called before lanes start. */
+void censuses_catch_up(const World *world);
+
 /* It is past the last group for an entity that is in none. */
 uint32_t census_group(const World *world, const Census *census, uint32_t row);
-int64_t census_count(const Census *census, uint32_t subset);
+int64_t census_count(const World *world, const Census *census, uint32_t subset);
+/* How many have entered a subset that is of one state. */
+int64_t census_entries(const World *world, const Census *census, uint32_t subset);
 /* `position` must be below the subset's count. */
 Handle census_member(const World *world, Census *census, uint32_t subset, uint32_t position);
 

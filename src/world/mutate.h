@@ -101,6 +101,14 @@ ALWAYS_INLINE void world_set_bool(World *world, const Layout *layout, uint32_t f
         world_log_value(world, layout, ROW_FIELD, field, who, (Value){value});
 }
 
+ALWAYS_INLINE void world_tell_censuses(World *world, StateChange change)
+{
+    CensusBacklog *backlog = world->census_backlog;
+    backlog->changes[backlog->count++] = change;
+    if (UNLIKELY(backlog->count == CENSUS_MOST_WAITING))
+        censuses_catch_up(world);
+}
+
 /* Brings the members of states, and the censuses, up to a change that is about to be made. */
 ALWAYS_INLINE bool world_index_state(World *world, const Machine *about, uint32_t machine,
                                      uint32_t row, uint32_t state)
@@ -113,7 +121,7 @@ ALWAYS_INLINE bool world_index_state(World *world, const Machine *about, uint32_
         return false;
     }
     if (about->is_grouped)
-        censuses_change_state(world, machine, row, from, state);
+        world_tell_censuses(world, (StateChange){row, (uint16_t)from, (uint16_t)state});
     return true;
 }
 

@@ -109,6 +109,7 @@ struct World {
     struct LinkTable *links;       /* by side of a network: see world/links.h */
     int64_t link_count;            /* in the networks that change */
     Census *censuses;              /* by grouping */
+    CensusBacklog *census_backlog; /* if there is any */
     ARRAY(uint32_t) used_machines; /* those with row arrays: a few, if there are many partitions */
     int64_t live, elements;
     uint32_t partition;
@@ -201,10 +202,10 @@ ALWAYS_INLINE Value world_get(const World *world, const Layout *layout, uint32_t
 
 /* The copy of a field that has a `packed_at`. */
 ALWAYS_INLINE Value *world_packed(const World *world, const Layout *layout, uint32_t field,
-                                  uint32_t row)
+                                  int64_t row)
 {
     const Field *about = &layout->schema.fields[field];
-    size_t width = layout->schema.machines[about->machine].packed_width;
+    int64_t width = layout->schema.machines[about->machine].packed_width;
     return &world->tables[about->machine].packed[row * width + about->packed_at - 1];
 }
 

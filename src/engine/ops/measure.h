@@ -19,7 +19,8 @@ OPERATION(FORK_PASS)
 
 OPERATION(COUNT_SUBSET)
 {
-    return result_int(a, census_count(&frame_world(f)->censuses[k], (uint32_t)b->i));
+    const World *world = frame_world(f);
+    return result_int(a, census_count(world, &world->censuses[k], (uint32_t)b->i));
 }
 
 OPERATION(SUBSET_MEMBER)
@@ -30,7 +31,8 @@ OPERATION(SUBSET_MEMBER)
 
 OPERATION(COUNT_ENTRIES)
 {
-    return result_int(a, frame_world(f)->censuses[k].entries[b->i]);
+    const World *world = frame_world(f);
+    return result_int(a, census_entries(world, &world->censuses[k], (uint32_t)b->i));
 }
 
 OPERATION(GROUP_OF)

@@ -50,7 +50,8 @@ OPERATION(GET_PACKED)
 {
     if (UNLIKELY(b->i < 0))
         return fail_none(f);
-    return result_int(a, world_packed(frame_world(f), frame_layout(f), k, handle_row(b->i))->i);
+    return result_int(a,
+                      world_packed(frame_world(f), frame_layout(f), k, field_row(f, k, b->i))->i);
 }
 
 OPERATION(NEAR)

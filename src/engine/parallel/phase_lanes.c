@@ -25,6 +25,7 @@ PhaseLanes *phase_begin(Partition *part, size_t chunk_count)
         lane_out_of_memory(&part->lane);
         return NULL;
     }
+    censuses_catch_up(&part->world);
     phases->chunks.count = chunk_count;
     for (size_t i = 0; i < chunk_count; i++)
         phases->chunks.items[i] = (Chunk){0};

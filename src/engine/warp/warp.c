@@ -167,6 +167,7 @@ bool warp_may_not_pay(const Partition *part)
 static void run_rounds_timed(Warp *warp, Team *team)
 {
     double started = team->seconds();
+    censuses_catch_up(&warp->part->world);
     team->run(team, warp_run_rounds, warp);
     warp->seconds += team->seconds() - started;
     if (warp->seconds > 16 * seconds_to_judge(warp)) {
