@@ -2,6 +2,7 @@
  * insertion if they are few, and otherwise by radix. */
 #include <string.h>
 
+#include "base/cpu.h"
 #include "world/world.h"
 
 enum { FEW = 32, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
@@ -117,31 +118,31 @@ bool world_sort_rows(const World *world, SortScratch *scratch, uint32_t machine,
     return true;
 }
 
-enum { LANES = 4, MOST_RANKED = 128 };
-typedef int32_t Keys __attribute__((vector_size(LANES * sizeof(int32_t))));
+enum { RANKED_TOGETHER = 16, MOST_RANKED = 128, MOST_RANKED_IF_DENSE = 48 };
 
 /* Each row goes straight to its place, which is the number of keys below its own. That takes
- * count^2 comparisons, but they go four at a time, and none is a branch. */
-static void sort_by_rank(const int32_t *keys, uint32_t *rows, size_t count)
+ * count^2 comparisons, but the C compiler makes vectors of them, and none is a branch. The keys are
+ * padded to a multiple of RANKED_TOGETHER. */
+ALWAYS_INLINE void sort_by_rank(const int32_t *keys, const uint32_t *unsorted, uint32_t *rows,
+                                size_t count)
 {
-    uint32_t unsorted[MOST_RANKED];
-    Keys copies[MOST_RANKED];
-    for (size_t i = 0; i < count; i++) {
-        unsorted[i] = rows[i];
-        copies[i] = (Keys){0} + keys[i];
+    int32_t places[MOST_RANKED];
+    for (size_t first = 0; first < count; first += RANKED_TOGETHER) {
+        int32_t ranks[RANKED_TOGETHER] = {0};
+        for (size_t i = 0; i < count; i++)
+#pragma GCC unroll 1
+            for (size_t lane = 0; lane < RANKED_TOGETHER; lane++)
+                ranks[lane] += keys[i] < keys[first + lane];
+        memcpy(places + first, ranks, sizeof ranks);
     }
-    for (size_t first = 0; first < count; first += 2 * (size_t)LANES) {
-        Keys own[2], ranks[2] = {0};
-        memcpy(own, keys + first, sizeof own);
-        for (size_t i = 0; i < count; i++) {
-            ranks[0] -= copies[i] < own[0]; /* A true comparison of vectors gives -1. */
-            ranks[1] -= copies[i] < own[1];
-        }
-        int32_t places[2 * LANES];
-        memcpy(places, ranks, sizeof places);
-        for (size_t i = 0; i < LENGTH_OF(places) && first + i < count; i++)
-            rows[places[i]] = unsorted[first + i];
-    }
+    for (size_t i = 0; i < count; i++)
+        rows[places[i]] = unsorted[i];
+}
+
+WITH_AVX2 static void sort_by_rank_with_avx2(const int32_t *keys, const uint32_t *unsorted,
+                                             uint32_t *rows, size_t count)
+{
+    sort_by_rank(keys, unsorted, rows, count);
 }
 
 bool world_sort_distinct_rows(const World *world, SortScratch *scratch, uint32_t machine,
@@ -150,13 +151,20 @@ bool world_sort_distinct_rows(const World *world, SortScratch *scratch, uint32_t
     const EntityTable *table = &world->tables[machine];
     size_t count = rows->count;
     bool can_drop = world_can_drop(&world->layout, machine);
-    bool suits_bitmap = !can_drop && count > FEW && table->rows / 64 < count;
+    bool suits_bitmap = !can_drop && count > MOST_RANKED_IF_DENSE && table->rows / 64 < count;
+    if (count < 2)
+        return true;
     if (count > MOST_RANKED || suits_bitmap || table->next_id > INT32_MAX)
         return world_sort_rows(world, scratch, machine, rows->items, &rows->count);
-    int32_t keys[MOST_RANKED + 2 * LANES];
-    for (size_t i = 0; i < count; i++)
-        keys[i] = (int32_t)(can_drop ? handle_id(table->handles[rows->items[i]]) : rows->items[i]);
-    memset(keys + count, 0, 2 * sizeof(Keys));
-    sort_by_rank(keys, rows->items, count);
+    uint32_t unsorted[MOST_RANKED + RANKED_TOGETHER], ids[MOST_RANKED + RANKED_TOGETHER];
+    uint32_t *keys = can_drop ? ids : unsorted;
+    memcpy(unsorted, rows->items, count * sizeof *unsorted);
+    for (size_t i = 0; can_drop && i < count; i++)
+        ids[i] = (uint32_t)handle_id(table->handles[unsorted[i]]);
+    memset(keys + count, 0, RANKED_TOGETHER * sizeof *keys);
+    if (cpu_has_avx2())
+        sort_by_rank_with_avx2((int32_t *)keys, unsorted, rows->items, count);
+    else
+        sort_by_rank((int32_t *)keys, unsorted, rows->items, count);
     return true;
 }

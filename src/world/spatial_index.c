@@ -5,6 +5,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/cpu.h"
 #include "base/pages.h"
 
 /* A grid is made with from half of this to this many points to a cell, on average. */
@@ -64,7 +65,13 @@ static bool reserve_leaves(SpatialIndex *index, size_t count)
     return true;
 }
 
-/* Cells that are close in space get leaves that are close in memory. Leaf 0 is never used. */
+static void empty_leaves(IndexLeaf *leaves, size_t count)
+{
+    _Static_assert(NO_ROW == UINT32_MAX, "a slot is emptied by setting all its bits");
+    memset(leaves, 0xFF, count * sizeof *leaves);
+}
+
+/* Cells that are close in space get leaves that are close in memory. Leaf 0 stays empty. */
 static bool make_grid(SpatialIndex *index, uint32_t grid_depth)
 {
     uint32_t cells = index->first_cell = UINT32_C(1) << grid_depth;
@@ -73,8 +80,7 @@ static bool make_grid(SpatialIndex *index, uint32_t grid_depth)
         return false;
     pages_prefer_huge(index->nodes.items, index->nodes.capacity * sizeof(IndexNode));
     pages_prefer_huge(index->places.items, index->places.capacity * sizeof(IndexPlace));
-    /* A query reads whole groups, unused slots too, so those must hold something. */
-    memset(index->leaves.items, 0, (cells + 1) * sizeof(IndexLeaf));
+    empty_leaves(index->leaves.items, (size_t)cells + 1);
     index->nodes.count = 2 * (size_t)cells;
     index->leaves.count = (size_t)cells + 1;
     for (uint32_t node = 1; node < 2 * cells; node++)
@@ -92,7 +98,7 @@ SpatialIndex *spatial_index_new(const SpaceShape *shape, size_t planned)
     SpatialIndex *index = malloc(sizeof *index);
     if (!index)
         return NULL;
-    *index = (SpatialIndex){shape->dimensions, shape->wraps, .planned = planned};
+    *index = (SpatialIndex){shape->dimensions, shape->wraps, cpu_has_avx2(), .planned = planned};
     /* A space that does not wrap takes half of the range, so that no difference overflows. */
     uint32_t most = shape->wraps ? UINT32_MAX : INT32_MAX;
     for (uint32_t axis = 0; axis < shape->dimensions; axis++) {
@@ -168,12 +174,11 @@ static uint32_t count_above_cell(SpatialIndex *index, const IndexPoint *point, i
 static bool give_leaf(SpatialIndex *index, uint32_t node)
 {
     uint32_t leaf = index->free_leaf;
-    if (leaf) {
+    if (leaf)
         index->free_leaf = index->leaves.items[leaf].next_free;
-    } else if (reserve_leaves(index, index->leaves.count + 1)) {
+    else if (reserve_leaves(index, index->leaves.count + 1))
         leaf = (uint32_t)index->leaves.count++;
-        index->leaves.items[leaf] = (IndexLeaf){0};
-    }
+    empty_leaves(&index->leaves.items[leaf], 1);
     node_at(index, node)->child = leaf;
     return leaf != 0;
 }
@@ -289,8 +294,10 @@ void spatial_index_remove(SpatialIndex *index, uint32_t row)
     if (node_at(index, node)->is_split)
         merge(index, node);
     assert(node == place->node);
-    put_point(index, node, place->slot,
-              index_leaf_point(leaf_of(index, node), --node_at(index, node)->count));
+    IndexLeaf *leaf = leaf_of(index, node);
+    uint32_t last = --node_at(index, node)->count;
+    put_point(index, node, place->slot, index_leaf_point(leaf, last));
+    leaf->groups[last / INDEX_GROUP_POINTS].at[INDEX_ROW_AXIS][last % INDEX_GROUP_POINTS] = NO_ROW;
     index->places.items[row].node = 0;
 }
 

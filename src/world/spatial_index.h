@@ -25,7 +25,8 @@ typedef struct IndexPoint {
     uint32_t at[INDEX_AXES];
 } IndexPoint;
 
-/* A leaf keeps its points in groups of four, by axis, so that they can be measured together. */
+/* A leaf keeps its points in groups of four, by axis, so that they can be measured together.
+ * An unused slot has the row NO_ROW. */
 enum { INDEX_GROUP_POINTS = 4 };
 typedef uint32_t IndexWords __attribute__((vector_size(INDEX_GROUP_POINTS * sizeof(uint32_t))));
 
@@ -33,9 +34,11 @@ typedef struct IndexGroup {
     IndexWords at[INDEX_AXES];
 } IndexGroup;
 
-typedef union IndexLeaf {
+/* Most leaves use only their first few groups. With an odd number of cache lines to a leaf, those
+ * are spread over all the sets of a cache. */
+typedef struct IndexLeaf {
     IndexGroup groups[INDEX_LEAF_POINTS / INDEX_GROUP_POINTS];
-    uint32_t next_free;
+    _Alignas(sizeof(IndexGroup)) uint32_t next_free;
 } IndexLeaf;
 
 /* A pile is a node that is split by row, since the index cannot tell its points apart. What is
@@ -72,7 +75,7 @@ typedef struct IndexPlace {
 
 typedef struct SpatialIndex {
     uint32_t dimensions;
-    bool wraps;
+    bool wraps, uses_avx2;
     IndexAxis axes[SPACE_MAX_DIMENSIONS];
     double error;        /* the most by which a distance in the index differs from the true one */
     size_t planned;      /* the number of points for which the grid was chosen */

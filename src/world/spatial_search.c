@@ -1,6 +1,6 @@
-/* The search of a spatial index for all within a radius. Distances are compared as their squares.
- */
-#include "world/spatial_index.h"
+/* The search of a spatial index for all within a radius. It lists the groups of points that may be,
+ * and spatial_scan.c measures them. Distances are compared as their squares. */
+#include "world/spatial_scan.h"
 
 /* A query that covers more cells than this starts from the root, and so skips empty regions. */
 enum { MOST_CELLS = 64 };
@@ -8,71 +8,47 @@ enum { MOST_CELLS = 64 };
 /* A scan measures in floats, in which the query's radius is 1. This covers their rounding. */
 #define FLOAT_ERROR 1e-6
 
-typedef int32_t Ints __attribute__((vector_size(sizeof(IndexWords))));
-typedef float Floats __attribute__((vector_size(sizeof(IndexWords))));
+/* Scanning so many points takes less time than finding which of their leaves could be skipped. */
+enum { MOST_UNPRUNED = 3 * INDEX_LEAF_POINTS };
 
 typedef struct Search {
     const SpatialIndex *index;
-    IndexPoint centre;  /* Its row is the one to leave out. */
-    double reach;       /* squared */
-    IndexGroup centres; /* four copies of the centre */
-    Floats steps[SPACE_MAX_DIMENSIONS];
-    Floats certain; /* A squared distance up to this is surely within the radius. */
-    Ints doubts;    /* not all 0 once a candidate has been further than that */
+    double reach; /* squared */
     RowList *found;
+    Scan scan;
 } Search;
 
-ALWAYS_INLINE Floats squared_ways(const Search *search, const IndexGroup *group, uint32_t axis)
+/* It writes down all of the leaf's groups and counts only those in use, which takes no branch. */
+ALWAYS_INLINE bool list_leaf(Search *search, const IndexNode *node)
 {
-    Ints units = (Ints)(group->at[axis] - search->centres.at[axis]);
-    Floats ways = __builtin_convertvector(units, Floats) * search->steps[axis];
-    return ways * ways;
+    Scan *scan = &search->scan;
+    const IndexLeaf *leaf = &search->index->leaves.items[node->child];
+    const IndexGroup **listed = scan->groups + scan->group_count;
+    for (size_t i = 0; i < LENGTH_OF(leaf->groups); i++)
+        listed[i] = &leaf->groups[i];
+    scan->group_count += (node->count + INDEX_GROUP_POINTS - 1) / INDEX_GROUP_POINTS;
+    return LIKELY(scan->group_count + LENGTH_OF(leaf->groups) <= SCAN_MOST_GROUPS) ||
+           scan_groups(search->index, scan, search->found);
 }
 
-/* Writes the rows of a leaf's candidates from `end` on, and returns their end. Every row is stored,
- * and the test decides only whether it is kept, since a branch would often be mispredicted. */
-ALWAYS_INLINE uint32_t *scan_leaf(Search *search, const IndexNode *node, uint32_t *end)
+static bool list_whole_tree(Search *search, const IndexNode *node)
 {
-    const IndexGroup *group = search->index->leaves.items[node->child].groups;
-    bool has_z = search->index->dimensions == SPACE_MAX_DIMENSIONS;
-    Ints doubts = search->doubts;
-    for (int32_t left = (int32_t)node->count; left > 0; left -= INDEX_GROUP_POINTS, group++) {
-        Floats squares = squared_ways(search, group, 0) + squared_ways(search, group, 1);
-        if (has_z)
-            squares += squared_ways(search, group, 2);
-        IndexWords rows = group->at[INDEX_ROW_AXIS];
-        Ints kept = (squares <= 1) & ((Ints){0, 1, 2, 3} < left) &
-                    (rows != search->centres.at[INDEX_ROW_AXIS]);
-        doubts |= kept & (squares > search->certain);
-#pragma GCC unroll 4
-        for (uint32_t lane = 0; lane < INDEX_GROUP_POINTS; lane++) {
-            *end = rows[lane];
-            end -= kept[lane]; /* A true comparison of vectors gives -1. */
-        }
-    }
-    search->doubts = doubts;
-    return end;
+    if (!node->is_split)
+        return list_leaf(search, node);
+    const IndexNode *halves = &search->index->nodes.items[node->child];
+    return list_whole_tree(search, halves) && list_whole_tree(search, halves + 1);
 }
 
-ALWAYS_INLINE bool collect_leaf(Search *search, const IndexNode *node)
-{
-    RowList *found = search->found;
-    if (!array_reserve(found, found->count + INDEX_LEAF_POINTS))
-        return false;
-    found->count = (size_t)(scan_leaf(search, node, found->items + found->count) - found->items);
-    return true;
-}
-
-static bool scan_tree(Search *search, const IndexNode *node, IndexPoint corner)
+static bool list_tree(Search *search, const IndexNode *node, IndexPoint corner)
 {
     if (node->count == 0 ||
-        index_squared_gap(search->index, &search->centre, node, &corner) > search->reach)
+        index_squared_gap(search->index, &search->scan.ball.centre, node, &corner) > search->reach)
         return true;
     if (!node->is_split)
-        return collect_leaf(search, node);
+        return list_leaf(search, node);
     const IndexNode *halves = &search->index->nodes.items[node->child];
-    return scan_tree(search, halves, corner) &&
-           scan_tree(search, halves + 1, index_upper_corner(search->index, node, corner));
+    return list_tree(search, halves, corner) &&
+           list_tree(search, halves + 1, index_upper_corner(search->index, node, corner));
 }
 
 /* A stretch of cells along one axis. It may run past the last cell, and go on from the first. */
@@ -140,35 +116,48 @@ static IndexPoint corner_of(const SpatialIndex *index, const IndexNode *cell)
     return corner;
 }
 
-static bool scan_cells(Search *search, const Cells *cells)
+static bool list_split_cell(Search *search, const IndexNode *cell)
 {
-    for (uint32_t i = 0; i < cells->count; i++) {
-        const IndexNode *cell = &search->index->nodes.items[cells->nodes[i]];
-        if (!(LIKELY(!cell->is_split) ? collect_leaf(search, cell)
-                                      : scan_tree(search, cell, corner_of(search->index, cell))))
+    return cell->count <= MOST_UNPRUNED ? list_whole_tree(search, cell)
+                                        : list_tree(search, cell, corner_of(search->index, cell));
+}
+
+static bool list_groups(Search *search, double reach)
+{
+    const IndexNode *nodes = search->index->nodes.items;
+    Cells cells;
+    if (!list_cells(search->index, &search->scan.ball.centre, reach, &cells))
+        return list_tree(search, &nodes[1], (IndexPoint){0});
+    for (uint32_t i = 0; i < cells.count; i++) {
+        const IndexNode *cell = &nodes[cells.nodes[i]];
+        if (!(LIKELY(!cell->is_split) ? list_leaf(search, cell) : list_split_cell(search, cell)))
             return false;
     }
     return true;
 }
 
+static Ball ball_about(const SpatialIndex *index, IndexPoint centre, double reach)
+{
+    double per_reach = 1 / reach, certain = 1 - 2 * (index->error * per_reach + FLOAT_ERROR);
+    Ball ball = {centre, .certain = (float)(certain > 0 ? certain * certain : -1)};
+    for (uint32_t axis = 0; axis < SPACE_MAX_DIMENSIONS; axis++)
+        ball.steps[axis] = (float)(index->axes[axis].step * per_reach);
+    return ball;
+}
+
 bool spatial_index_within(const SpatialIndex *index, const double *position, uint32_t except,
                           double radius, RowList *found, bool *is_exact)
 {
-    double reach = (radius + index->error) * (1 + FLOAT_ERROR), per_reach = 1 / reach;
-    double certain = 1 - 2 * (index->error * per_reach + FLOAT_ERROR);
-    Search search = {index, index_point(index, position, except), reach * reach,
-                     .certain = (Floats){0} + (float)(certain > 0 ? certain * certain : -1),
-                     .found = found};
-    for (uint32_t axis = 0; axis < INDEX_AXES; axis++)
-        search.centres.at[axis] = (IndexWords){0} + search.centre.at[axis];
-    for (uint32_t axis = 0; axis < SPACE_MAX_DIMENSIONS; axis++)
-        search.steps[axis] = (Floats){0} + (float)(index->axes[axis].step * per_reach);
-    Cells cells;
-    found->count = 0;
-    bool had_memory = list_cells(index, &search.centre, reach, &cells)
-                          ? scan_cells(&search, &cells)
-                          : scan_tree(&search, &index->nodes.items[1], (IndexPoint){0});
-    *is_exact = !(search.doubts[0] | search.doubts[1] | search.doubts[2] | search.doubts[3]);
+    double reach = (radius + index->error) * (1 + FLOAT_ERROR);
+    Search search; /* An initializer would clear the whole list of groups. */
+    search.index = index;
+    search.reach = reach * reach;
+    search.found = found;
+    search.scan.ball = ball_about(index, index_point(index, position, except), reach);
+    search.scan.has_doubts = false;
+    search.scan.group_count = found->count = 0;
+    bool had_memory = list_groups(&search, reach) && scan_groups(index, &search.scan, found);
+    *is_exact = !search.scan.has_doubts;
     return had_memory;
 }
 

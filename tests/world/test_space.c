@@ -1,4 +1,5 @@
 /* `near` and `nearest` against brute force, while entities come, go, move and change state. */
+#include "base/cpu.h"
 #include "numeric/stream.h"
 #include "support/suite.h"
 #include "world/lifecycle.h"
@@ -152,13 +153,16 @@ static void start_trial(Trial *trial, int number)
 }
 
 /* The population rises to about 1,500 and falls again, so leaves split and merge, and each index is
- * outgrown in both directions. */
+ * outgrown in both directions. The two forms of the scan take turns. */
 START_TEST(searches_agree_with_brute_force)
 {
     Trial trial;
     start_trial(&trial, _i);
     for (int change = 0; change < 10000; change++) {
         change_something(&trial, change < 5000);
+        SpatialIndex *index = trial.world->tables[0].placement->all;
+        if (index)
+            index->uses_avx2 = cpu_has_avx2() && change % 50 == 0;
         if (change % 25 == 0)
             assert_searches_agree(&trial, change % 75 == 0 ? (uint16_t)(change % 2) : ANY_STATE);
     }
