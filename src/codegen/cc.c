@@ -25,6 +25,10 @@
 static const char *const INSTRUCTION_FLAGS[][3] = {
     [INSTRUCTIONS_AVX2] = {"-mavx2", "-mbmi", "-mbmi2"}};
 
+/* Intel's cores from Skylake to Cascade Lake cannot cache the decoded form of a jump that crosses a
+ * 32-byte boundary. A model's loops are full of checks, and so take a sixth longer without this. */
+#define PADDING_OPTION "-mbranches-within-32B-boundaries"
+
 typedef struct Workplace {
     Path folder, source, library, messages;
     InstructionSet instructions;
@@ -128,7 +132,7 @@ static int spawn_in_group(const char *const *arguments, pid_t group, int input, 
     int failure = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     if (!failure)
         failure = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, output,
-                                                   O_WRONLY | O_CREAT, 0600);
+                                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
     if (!failure)
         failure = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     if (!failure)
@@ -155,12 +159,19 @@ static int start_guard(Guard *guard, const Workplace *place)
     return failure;
 }
 
-static int start_compiler(const char *compiler, const Workplace *place, Guard guard, pid_t *child)
+static int start_compiler(const char *compiler, const Workplace *place, bool pads, Guard guard,
+                          pid_t *child)
 {
     const char *const *more = INSTRUCTION_FLAGS[place->instructions];
-    const char *arguments[] = {
-        compiler, FLAGS,   "-o", place->library.text, place->source.text, more[0],
-        more[1],  more[2], NULL};
+    const char *arguments[32] = {compiler, FLAGS, "-o", place->library.text};
+    size_t count = 0;
+    while (arguments[count])
+        count++;
+    for (size_t i = 0; i < LENGTH_OF(*INSTRUCTION_FLAGS) && more[i]; i++)
+        arguments[count++] = more[i];
+    if (pads)
+        arguments[count++] = "-Wa," PADDING_OPTION;
+    arguments[count] = place->source.text;
     return spawn_in_group(arguments, guard.process, STDIN_FILENO, place->messages.text, child);
 }
 
@@ -194,20 +205,39 @@ static orr_status report_refusal(const char *compiler, const Workplace *place, E
     return ORR_SYSTEM;
 }
 
-static orr_status compile_in(const Workplace *place, Guard guard, const Buffer *source,
-                             Patience patience, Buffer *library, Error *error)
+static bool has_refused_padding(const Workplace *place)
+{
+    Buffer said = {0};
+    Error ignored;
+    bool has_refused = path_read(place->messages.text, &said, &ignored) == ORR_OK &&
+                       said.size > 0 && strstr(said.bytes, PADDING_OPTION);
+    buffer_free(&said);
+    return has_refused;
+}
+
+/* Clang, and binutils before 2.34, refuse the padding. They are then asked again without it. */
+static orr_status run_compiler(const Workplace *place, bool pads, Guard guard, Patience patience,
+                               Error *error)
 {
     const char *compiler = compiler_name();
-    TRY(sealed_save(place->source.text, source->bytes, source->size, error));
     pid_t child = 0;
-    errno = start_compiler(compiler, place, guard, &child);
+    errno = start_compiler(compiler, place, pads, guard, &child);
     if (errno)
         return error_system(error, "cannot run the C compiler `%s`", compiler);
     int status;
     if (!await(child, guard.process, patience, &status))
         return error_system(error, "lost the C compiler `%s`", compiler);
-    if (!WIFEXITED(status) || WEXITSTATUS(status) != 0)
-        return report_refusal(compiler, place, error);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == 0)
+        return ORR_OK;
+    return pads && has_refused_padding(place) ? run_compiler(place, false, guard, patience, error)
+                                              : report_refusal(compiler, place, error);
+}
+
+static orr_status compile_in(const Workplace *place, Guard guard, const Buffer *source,
+                             Patience patience, Buffer *library, Error *error)
+{
+    TRY(sealed_save(place->source.text, source->bytes, source->size, error));
+    TRY(run_compiler(place, place->instructions == INSTRUCTIONS_AVX2, guard, patience, error));
     return path_read(place->library.text, library, error);
 }
 

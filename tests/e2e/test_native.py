@@ -61,6 +61,12 @@ def test_one_compile_serves_every_rank_param_and_later_command(orrery):
     assert_same_output(orrery.folder / "native", orrery.folder / "vm")
 
 
+def test_a_compiler_that_refuses_to_pad_jumps_is_asked_again(orrery):
+    refusal = 'for word; do case $word in -Wa,*) echo "unknown: $word"; exit 1;; esac; done'
+    run_natively(orrery, compiler(orrery, f"{refusal}; {RECORDS}"))
+    assert compiles(orrery) == 1
+
+
 def test_a_damaged_or_shared_cache_is_not_run(orrery):
     env = compiler(orrery, RECORDS)
     right = run_natively(orrery, env)
