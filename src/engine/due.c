@@ -9,15 +9,50 @@ typedef struct ShuffleAhead {
     int64_t turn;
 } ShuffleAhead;
 
-static void shuffle(uint64_t key, int64_t turn, uint32_t *rows, size_t count)
+/* So many rows fit a core's own caches. Beyond them, a batch of places is drawn and fetched before
+ * any is swapped. */
+enum { CACHED_ROWS = 1 << 17, SHUFFLE_BATCH = 64 };
+
+ALWAYS_INLINE void swap_row(uint32_t *rows, uint32_t at, uint32_t *other, bool is_listed)
+{
+    uint32_t row = is_listed ? rows[at] : at;
+    rows[at] = *other;
+    *other = row;
+}
+
+/* A place from 0 to `last`. If gcc saw that `last` counts up, it would keep a second counter of 128
+ * bits for stream_below's product. */
+ALWAYS_INLINE uint64_t draw_place(Stream *stream, uint32_t last)
+{
+    uint64_t count = (uint64_t)last + 1;
+    __asm__("" : "+r"(count));
+    return stream_below(stream, count);
+}
+
+/* Unless `is_listed`, the rows are 0, 1, 2, ... and have not been written down. */
+ALWAYS_INLINE void shuffle(uint64_t key, int64_t turn, uint32_t *rows, uint32_t count,
+                           bool is_listed)
 {
     Stream stream = stream_for(key, (uint64_t)turn);
-    for (size_t i = 1; i < count; i++) {
-        size_t other = stream_below(&stream, i + 1);
-        uint32_t row = rows[i];
-        rows[i] = rows[other];
-        rows[other] = row;
+    uint32_t at = 1;
+    for (uint32_t end = count < CACHED_ROWS ? count : CACHED_ROWS; at < end; at++)
+        swap_row(rows, at, rows + draw_place(&stream, at), is_listed);
+    for (; at < count; at += SHUFFLE_BATCH) {
+        uint32_t *others[SHUFFLE_BATCH];
+        uint32_t batch = count - at < SHUFFLE_BATCH ? count - at : SHUFFLE_BATCH;
+        for (uint32_t i = 0; i < batch; i++) {
+            others[i] = rows + draw_place(&stream, at + i);
+            __builtin_prefetch(others[i], 1);
+        }
+        for (uint32_t i = 0; i < batch; i++)
+            swap_row(rows, at + i, others[i], is_listed);
     }
+}
+
+static void shuffle_everyone(uint64_t key, int64_t turn, uint32_t *rows, size_t count)
+{
+    rows[0] = 0;
+    shuffle(key, turn, rows, (uint32_t)count, false);
 }
 
 /* Takes rows from the order of their ids to that of the regime, which is not `fixed`. */
@@ -25,7 +60,7 @@ static bool rearrange(Partition *part, uint32_t machine, uint32_t *rows, size_t 
 {
     if (part->spec.regime.order == ORDER_KEYED)
         return keyed_order_steps(part, machine, rows, count);
-    shuffle(part->runtimes[machine].shuffle_key, part->world.turn, rows, count);
+    shuffle(part->runtimes[machine].shuffle_key, part->world.turn, rows, (uint32_t)count, true);
     return true;
 }
 
@@ -65,9 +100,7 @@ void due_shuffle_ahead(const Partition *part, uint32_t machine, size_t count)
     ShuffleAhead *ahead = part->runtimes[machine].shuffle_ahead;
     ahead->key = part->runtimes[machine].shuffle_key;
     ahead->turn = part->world.turn + 1;
-    for (uint32_t row = 0; row < count; row++)
-        ahead->rows.items[row] = row;
-    shuffle(ahead->key, ahead->turn, ahead->rows.items, count);
+    shuffle_everyone(ahead->key, ahead->turn, ahead->rows.items, count);
 }
 
 bool due_is_shuffled_ahead(const Partition *part, uint32_t machine)
@@ -97,6 +130,11 @@ bool due_order(Partition *part, uint32_t machine)
     MachineRuntime *runtime = &part->runtimes[machine];
     if (UNLIKELY(due_is_shuffled_ahead(part, machine))) {
         take_shuffle_ahead(runtime);
+        return true;
+    }
+    if (due_is_everyone_shuffled(&part->spec, machine)) {
+        shuffle_everyone(runtime->shuffle_key, part->world.turn, runtime->due.items,
+                         runtime->due.count);
         return true;
     }
     bool woken = part->spec.regime.work != WORK_TURN || part->spec.machines[machine].is_agent;

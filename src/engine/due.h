@@ -111,6 +111,15 @@ ALWAYS_INLINE bool due_is_everyone_in_order(const Specialization *spec, uint32_t
            !spec->machines[machine].has_passive && !world_can_drop(&spec->layout, machine);
 }
 
+/* Whether they are a shuffle of all rows, which due_order makes from nothing if there are two. */
+ALWAYS_INLINE bool due_is_everyone_shuffled(const Specialization *spec, uint32_t machine)
+{
+    const MachineProgram *program = &spec->machines[machine];
+    return spec->regime.work == WORK_TURN && spec->regime.order == ORDER_RANDOM &&
+           !due_skips_shuffle(spec, machine) && !program->is_agent && !program->has_passive &&
+           !world_can_drop(&spec->layout, machine);
+}
+
 /* Whether due_shuffle_ahead has listed those who are due now. */
 bool due_is_shuffled_ahead(const Partition *part, uint32_t machine);
 
@@ -127,11 +136,13 @@ ALWAYS_INLINE bool due_list_active(Partition *part, const Specialization *spec, 
         return true;
     if (!array_reserve(&runtime->due, count))
         return lane_out_of_memory(&part->lane);
+    if (count > 1 && due_is_everyone_shuffled(spec, machine))
+        return true;
     uint32_t *rows = runtime->due.items;
     bool has_passive = spec->machines[machine].has_passive;
     if (!has_passive && !world_can_drop(&spec->layout, machine)) {
-        for (uint32_t row = 0; row < count; row++)
-            rows[row] = row;
+        for (size_t row = 0; row < count; row++)
+            rows[row] = (uint32_t)row;
         return true;
     }
     int64_t at = 0;
