@@ -18,7 +18,7 @@ static bool is_quick(Opcode op)
     case OP_INCREASE_INT: case OP_DECREASE_INT: case OP_INCREASE_FLOAT: case OP_DECREASE_FLOAT:
     case OP_STAGE: case OP_STORE_STAGED: case OP_DEFER: case OP_LOG_EVENT: case OP_BUFFER_AT:
     case OP_SEND_NOW: case OP_SEND_LATER: case OP_SEND_JOINING: case OP_SET_PAYLOAD:
-    case OP_SHORTEST_WAY:
+    case OP_SHORTEST_WAY: case OP_GET_PACKED:
         return true;
     DRAW_OPERATIONS(AS_CASE) return op != OP_SAMPLE_ENTITIES;
     LOOP_OPERATIONS(AS_CASE) return op != OP_STASH_STATE;
@@ -36,7 +36,7 @@ static bool goes_over_stored_members(Opcode op)
 {
     return op == OP_NEXT_ENTITY || op == OP_NEXT_NEIGHBOR || op == OP_NEXT_ELEMENT ||
            op == OP_NEXT_REFERRER || op == OP_NEXT_STASHED || op == OP_NEXT_LINK ||
-           op == OP_NEXT_LINKED;
+           op == OP_NEXT_LINKED || op == OP_NEXT_BUFFERED || op == OP_NEXT_NEARBY;
 }
 
 bool loop_may_run_long(const Program *program, uint32_t site)
@@ -53,7 +53,7 @@ bool opens_long_pass(const Instruction *instruction)
 {
     Opcode op = instruction->op;
     return op == OP_OPEN_ENTITIES || op == OP_OPEN_ELEMENTS || op == OP_OPEN_REFERRERS ||
-           op == OP_OPEN_STASH;
+           op == OP_OPEN_STASH || op == OP_OPEN_BUFFER;
 }
 
 bool updates_float(const Instruction *instruction)
@@ -95,14 +95,21 @@ bool opens_loop_over_stencil(const Program *program, const Routine *routine, uin
            !loop_may_run_long(program, open->target);
 }
 
+/* With rows that are not in order, a kernel gains only by knowing the stencil. */
+static bool order_suits_kernel(const Model *model, const Specialization *spec, uint32_t machine)
+{
+    const MachineProgram *program = &model->program->machines[machine];
+    if (due_is_everyone_in_order(spec, machine))
+        return spec->regime.delivery != DELIVERY_STEP || program->steps_commute;
+    return program->stencil && program->footprint.reads_grid &&
+           spec->regime.delivery != DELIVERY_STEP && !world_can_drop(&spec->layout, machine);
+}
+
 bool step_suits_kernel(const Model *model, const Specialization *spec, uint32_t machine)
 {
     const Program *program = model->program;
     const Routine *step = &program->routines[program->machines[machine].step];
-    bool delivers =
-        spec->regime.delivery == DELIVERY_STEP && !program->machines[machine].steps_commute;
-    if (!due_is_everyone_in_order(spec, machine) || delivers ||
-        step->end - step->start > LONGEST_KERNEL_STEP)
+    if (!order_suits_kernel(model, spec, machine) || step->end - step->start > LONGEST_KERNEL_STEP)
         return false;
     for (uint32_t site = step->start; site < step->end; site++)
         if (!is_quick(program->code[site].op) ||

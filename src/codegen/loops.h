@@ -27,7 +27,7 @@ RegisterSet running_totals(const Program *program, const Routine *routine);
 /* Whether the instruction opens a short loop over the neighbours of `self`. */
 bool opens_loop_over_stencil(const Program *program, const Routine *routine, uint32_t site);
 
-/* Whether a short step is taken by every entity in the order of their rows: see engine/kernel.h. */
+/* Whether the step is short, and is taken in an order that has a kernel: see engine/kernel.h. */
 bool step_suits_kernel(const Model *model, const Specialization *spec, uint32_t machine);
 
 /* Whether no step of the machine writes what another reads or writes. */

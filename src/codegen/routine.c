@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "codegen/loops.h"
+#include "engine/due.h"
 
 /* The body of one function.
  *
@@ -68,8 +69,9 @@ static uint32_t write_unrolled(const Body *body, uint32_t open)
     const Instruction *closing = &body->program->code[next];
     buffer_format(body->out,
                   "at%u:;\n#pragma GCC unroll %u\nfor (int i = 0; i < %u; i++) {\n"
-                  "r%u.i = frame_neighbor(&frame, %u, self, neighbors + i);\n",
-                  open, body->stencil, body->stencil, closing->a, closing->k);
+                  "r%u.i = frame.is_in_interior ? frame_interior_neighbor(&frame, %u, self, i) : "
+                  "frame_neighbor(&frame, %u, self, neighbors + i);\n",
+                  open, body->stencil, body->stencil, closing->a, closing->k, closing->k);
     for (uint32_t site = open + 1; site < next; site++)
         write_instruction(body, site);
     buffer_format(body->out, "at%u:;\n}\n", next);
@@ -148,13 +150,32 @@ static void write_params(const Program *program, const Routine *routine, Buffer 
             buffer_format(out, "Value p%u = part->lane.registers[%u];\n", reg, reg);
 }
 
-bool routine_write_kernel(const Model *model, const Specialization *spec, uint32_t machine,
-                          Buffer *out)
+static void write_listed_kernel(const Model *model, uint32_t machine, Buffer *out)
+{
+    const Program *program = model->program;
+    uint32_t step = program->machines[machine].step;
+    buffer_format(out,
+                  "#define PARAM(n) &p##n\n__attribute__((noinline)) static Handle kernel%u"
+                  "(Partition *part, Handle at, Handle end, int64_t neighbors)\n{\n"
+                  "const Entry *envelope = NULL;\n"
+                  "const uint32_t *rows = part->runtimes[%u].due.items;\n",
+                  machine, machine);
+    write_params(program, &program->routines[step], out);
+    buffer_format(out,
+                  "do {\nprefetch_due(part, &SPEC, %u, rows + at);\nHandle self = rows[at];\n"
+                  "if (!kernel_takes_cell(part, &SPEC, %u, self)) return at;\n",
+                  machine, machine);
+    write_frame(model, step, out);
+    buffer_format(out, "frame.is_in_interior = true;\n");
+    write_body(program, &program->routines[step], program->machines[machine].stencil, out);
+    buffer_format(out, "return at;\ndone:;\n} while (++at < end);\nreturn end;\n}\n#undef PARAM\n");
+}
+
+static void write_ordered_kernel(const Model *model, const Specialization *spec, uint32_t machine,
+                                 Buffer *out)
 {
     const Program *program = model->program;
     uint32_t step = program->machines[machine].step, stencil = program->machines[machine].stencil;
-    if (!step_suits_kernel(model, spec, machine))
-        return false;
     bool independent = steps_are_independent(model, spec, machine);
     buffer_format(out,
                   "#define PARAM(n) &p##n\n__attribute__((noinline)) static Handle kernel%u"
@@ -173,5 +194,16 @@ bool routine_write_kernel(const Model *model, const Specialization *spec, uint32
     write_body(program, &program->routines[step], stencil, out);
     buffer_format(out,
                   "return self;\ndone:;\n} while (++self < end);\nreturn end;\n}\n#undef PARAM\n");
+}
+
+bool routine_write_kernel(const Model *model, const Specialization *spec, uint32_t machine,
+                          Buffer *out)
+{
+    if (!step_suits_kernel(model, spec, machine))
+        return false;
+    if (due_is_everyone_in_order(spec, machine))
+        write_ordered_kernel(model, spec, machine, out);
+    else
+        write_listed_kernel(model, machine, out);
     return true;
 }

@@ -65,6 +65,11 @@ ALWAYS_INLINE bool turn_step_rows(Partition *part, const Specialization *spec, u
         spec->layout.schema.machines[machine].space && part->world.live >= PREFETCH_FROM_LIVE;
     runtime->due.count = 0;
     part->lane.counters.steps += (int64_t)(count - first);
+    if (kernel && !in_order) {
+        uint32_t at =
+            kernel_step_listed(part, spec, machine, (uint32_t)first, (uint32_t)count, step, kernel);
+        return at == count || turn_abandon_steps(part, spec, machine, at, count, rows[at]);
+    }
     if (kernel) {
         uint32_t reached =
             kernel_step_all(part, spec, machine, (uint32_t)first, (uint32_t)count, step, kernel);

@@ -221,12 +221,13 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     case OP_LAYERED_Y: case OP_LAYERED_Z: case OP_SHORTEST_WAY: case OP_INIT_COORDINATE:
     case OP_COUNT_NEIGHBORS: case OP_COUNT_RANGE: case OP_OPEN_RANGE: case OP_OPEN_NEIGHBORS:
     case OP_OPEN_STASH: case OP_STASH_MARK: case OP_STASH: case OP_STASH_RELEASE:
-    case OP_STAGE: case OP_DEFER: case OP_INIT_FIELD: case OP_INIT_STATE:
+    case OP_OPEN_BUFFER: case OP_STAGE: case OP_DEFER: case OP_INIT_FIELD: case OP_INIT_STATE:
     case OP_WAKE_AFTER: case OP_WAKE_AT:
     case OP_APPLY_WAKE: case OP_ARM: case OP_DISARM: case OP_REARM: case OP_ROUND_DURATION:
     /* These only continue what an earlier instruction began, or report on the routine itself. */
     case OP_NEXT_IN_RANGE: case OP_NEXT_ENTITY: case OP_NEXT_NEIGHBOR: case OP_NEXT_ELEMENT:
-    case OP_NEXT_REFERRER: case OP_NEXT_STASHED: case OP_SET_PAYLOAD:
+    case OP_NEXT_REFERRER: case OP_NEXT_STASHED: case OP_NEXT_BUFFERED: case OP_NEXT_NEARBY:
+    case OP_SET_PAYLOAD:
     case OP_SET_LINK_FIELD: case OP_INIT_LINK_FIELD:
     case OP_FORK_PASS: case OP_COUNT_SAMPLES: case OP_SAMPLE_AT: case OP_RESULT:
     case OP_AVERAGE: case OP_CHECK_INVARIANT:

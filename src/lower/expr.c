@@ -205,6 +205,8 @@ static Reg lower_operator(Lowering *lowering, const Expr *expr)
         return emit_int(&lowering->emitter, -first->value.i);
     if (compares_two_machines(expr))
         return lower_both_none(lowering, expr);
+    if (compares_distance(expr))
+        return lower_distance_test(lowering, expr);
     const TypedOpcode *typed = &OPERATORS[expr->kind];
     return lower_operation(lowering, expr, is_float ? typed->for_floats : typed->for_ints, 0);
 }

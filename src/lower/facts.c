@@ -21,14 +21,15 @@ static bool is_loop_next(Opcode op)
 {
     return op == OP_NEXT_IN_RANGE || op == OP_NEXT_ENTITY || op == OP_NEXT_NEIGHBOR ||
            op == OP_NEXT_ELEMENT || op == OP_NEXT_REFERRER || op == OP_NEXT_LINKED ||
-           op == OP_NEXT_LINK || op == OP_NEXT_STASHED;
+           op == OP_NEXT_LINK || op == OP_NEXT_STASHED || op == OP_NEXT_BUFFERED ||
+           op == OP_NEXT_NEARBY;
 }
 
 static bool is_loop_open(Opcode op)
 {
     return op == OP_OPEN_RANGE || op == OP_OPEN_ENTITIES || op == OP_OPEN_NEIGHBORS ||
            op == OP_OPEN_ELEMENTS || op == OP_OPEN_REFERRERS || op == OP_OPEN_LINKS ||
-           op == OP_OPEN_STASH;
+           op == OP_OPEN_STASH || op == OP_OPEN_BUFFER;
 }
 
 /* Lists the registers that an instruction may write, and returns how many they are. */

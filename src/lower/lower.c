@@ -37,7 +37,9 @@ static MachineProgram lower_machine(Lowering *lowering, uint32_t machine)
     lowered.arm = lower_arm(lowering, machine);
     lowered.step = lower_step(lowering, machine);
     lowered.is_spawned = lowering->is_spawned[machine];
-    lowered.stencil = stencil_size(lowering, &lowering->model->populations[machine].topology);
+    const Topology *topology = &lowering->model->populations[machine].topology;
+    lowered.stencil = stencil_size(lowering, topology);
+    lowered.has_depth = topology->has_depth;
     for (uint32_t i = 0; i < declared->state_count; i++)
         lowered.has_passive |= lowering->model->schema.states[declared->first_state + i].passive;
     return lowered;
@@ -233,6 +235,7 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
         arena_copy(&model->arena, lowering->texts.items, lowering->texts.count, sizeof(char *));
     lowering->emitter.failed |= !program->texts;
     model->program = program;
+    mark_loops_over_near(lowering);
     pack_searched_fields(lowering, model);
     TRY(emitter_finish(&lowering->emitter, &model->arena, program, error));
     TRY(summarize_effects(model, program, error));

@@ -176,7 +176,11 @@ void lower_report(Lowering *lowering, const Action *action);
 /* Returns the buffer that it fills. */
 uint32_t lower_near(Lowering *lowering, const Collection *near);
 Reg lower_nearest(Lowering *lowering, const Expr *expr);
-/* Call it once all code is emitted. */
+/* Whether it sets a distance against a limit that is fixed for the run, which needs no root. */
+bool compares_distance(const Expr *expr);
+Reg lower_distance_test(Lowering *lowering, const Expr *test);
+/* Call these once all code is emitted. */
+void mark_loops_over_near(Lowering *lowering);
 void pack_searched_fields(Lowering *lowering, Model *model);
 
 #endif

@@ -38,7 +38,7 @@ static bool is_slow(Opcode op)
     COSTLY_OPERATIONS(AS_CASE)
     case OP_OPEN_RANGE: case OP_OPEN_NEIGHBORS: case OP_OPEN_ELEMENTS: case OP_OPEN_REFERRERS:
     case OP_OPEN_LINKS: case OP_OPEN_STASH: case OP_SUM_NEIGHBOR_BOOLS: case OP_SUM_NEIGHBOR_INTS:
-    case OP_COUNT_REFERRERS_WITH: case OP_NEAR: case OP_NEAREST:
+    case OP_OPEN_BUFFER: case OP_COUNT_REFERRERS_WITH: case OP_NEAR: case OP_NEAREST:
     case OP_MEMOIZED: case OP_MEMOIZED_PRODUCT: case OP_MEMOIZED_RATIO:
         return true;
     default: return false;

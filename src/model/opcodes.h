@@ -51,6 +51,8 @@ enum {
     X(MIN_FLOAT, OP_PURE)              /* a = c if c < b else b */ \
     X(MAX_FLOAT, OP_PURE)              /* a = c if c > b else b */ \
     X(SQRT, OP_PURE)                   /* a = sqrt(b) */ \
+    X(LEAST_SQUARE, OP_PURE)           /* a = the least float whose sqrt is at least b */ \
+    X(GREATEST_SQUARE, OP_PURE)        /* a = the greatest whose sqrt is at most b */ \
     X(EXP, OP_PURE)                    /* a = exp(b) */ \
     X(LOG, OP_PURE)                    /* a = log(b) */ \
     X(SIN, OP_PURE)                    /* a = sin(b) */ \
@@ -181,6 +183,9 @@ enum {
     X(NEXT_REFERRER, OP_JUMPS) \
     X(OPEN_STASH, OP_JUMPS)      /* over what was stashed since the mark c */ \
     X(NEXT_STASHED, OP_JUMPS) \
+    X(OPEN_BUFFER, OP_JUMPS)     /* over the buffer k */ \
+    X(NEXT_BUFFERED, OP_JUMPS) \
+    X(NEXT_NEARBY, OP_JUMPS)     /* the same, for one that NEAR filled, and so holds no none */ \
     X(STASH_MARK, OP_HAS_RESULT) /* a = the stash's height */ \
     X(STASH, 0)                  /* pushes a on the stash */ \
     X(STASH_STATE, 0)            /* pushes the members of the state k, by id */ \

@@ -37,6 +37,7 @@ typedef struct Routine {
     X(bool, steps_commute) /* only a log or a failure can show the order of its steps */ \
     X(bool, steps_in_parallel) /* its step has no obstacle */ \
     X(uint32_t, stencil)   /* the neighbours of a cell inside its grid, or 0 if params decide */ \
+    X(bool, has_depth)     /* its grid has three dimensions */ \
     X(bool, is_agent)      /* its code is C, so it has no routines */
 
 #define ROUTE_PROGRAM_MEMBERS(X) \

@@ -110,3 +110,21 @@ double maths_hypot(double x, double y)
 {
     return Sleef_cinz_hypotd1_u05purec(x, y);
 }
+
+/* The rounded square is within a step or two of the answer. A NaN passes through. */
+double maths_least_square(double root)
+{
+    double square = root <= 0 ? 0 : root * root;
+    while (sqrt(square) < root)
+        square = nextafter(square, INFINITY);
+    while (square > 0 && sqrt(nextafter(square, 0)) >= root)
+        square = nextafter(square, 0);
+    return square;
+}
+
+double maths_greatest_square(double root)
+{
+    if (root == INFINITY)
+        return root;
+    return nextafter(maths_least_square(nextafter(root, INFINITY)), -INFINITY);
+}

@@ -25,6 +25,11 @@ MATHS_PURE double maths_hypot(double x, double y);
 MATHS_PURE double maths_pow(double base, double exponent); /* within 4 ulp above 1.797e308 */
 MATHS_PURE double maths_erfc(double x);                    /* within 2 ulp */
 
+/* Several floats can have one rounded root. For any s that is not negative, sqrt(s) < root just
+ * when s is below the first of these, and sqrt(s) <= root just when s is at most the second. */
+MATHS_PURE double maths_least_square(double root);
+MATHS_PURE double maths_greatest_square(double root);
+
 /* ln 2 in two parts. The first has 32 bits, so its product with an exponent is exact. */
 #define MATHS_LN2_HIGH 0x1.62e42feep-1
 #define MATHS_LN2_LOW 0x1.a39ef35793c76p-33

@@ -13,6 +13,23 @@
 #define TOPOLOGY_MAX_ENTITIES INT64_C(4000000000)
 #define TOPOLOGY_MAX_EDGES INT64_C(4000000000)
 
+/* The cells of a grid that are at least a radius from every edge. A cell is told to be one of them
+ * by its id alone, with no division: the id times 2^64 / n, as that wraps, rises with the id mod n.
+ * The limits here are such products. It is zeroed if there are no such cells. */
+typedef struct GridInterior {
+    uint64_t first, span; /* of the ids, from the first such cell up to the last */
+    uint64_t line_factor, line_limit;
+    uint64_t layer_factor, layer_limit; /* only if the grid has depth */
+    int64_t width, area;
+} GridInterior;
+
+ALWAYS_INLINE bool interior_has(const GridInterior *interior, uint64_t id, bool has_depth)
+{
+    uint64_t after = id - interior->first;
+    return after < interior->span && after * interior->line_factor < interior->line_limit &&
+           (!has_depth || after * interior->layer_factor < interior->layer_limit);
+}
+
 /* Lists of neighbours: list i is ids[starts[i]] up to ids[starts[i + 1]]. An entity never has
  * itself or one neighbour twice. On a grid they come by (dz, dy, dx), and otherwise by id.
  *
@@ -21,7 +38,8 @@
 typedef struct Adjacency {
     uint64_t *starts;
     uint32_t *ids;
-    uint8_t *shared; /* each entity's list; NULL if they have their own */
+    uint8_t *shared;       /* each entity's list; NULL if they have their own */
+    GridInterior interior; /* `ids` starts with a copy of the list that these cells share */
 } Adjacency;
 
 /* An entity's neighbours are origin + ids[first] up to origin + ids[end], each id read as signed.
@@ -36,6 +54,19 @@ ALWAYS_INLINE Neighbors adjacency_of(const Adjacency *adjacency, uint32_t id)
     uint32_t list = adjacency->shared ? adjacency->shared[id] : id;
     return (Neighbors){(int64_t)adjacency->starts[list], (int64_t)adjacency->starts[list + 1],
                        adjacency->shared ? id : 0};
+}
+
+/* From a cell in the interior to the neighbour numbered `at` of its `count`. Where those two are
+ * constants, the three usual neighbourhoods need no look-up. */
+ALWAYS_INLINE int64_t interior_offset(const Adjacency *grid, int64_t count, int64_t at)
+{
+    int64_t width = grid->interior.width, area = grid->interior.area;
+    int64_t side = at < count / 2 ? -1 : 1, rank = side < 0 ? count / 2 - 1 - at : at - count / 2;
+    if (count > 8)
+        return (int32_t)grid->ids[at];
+    if (rank == 0)
+        return side;
+    return side * (count == 8 ? width + rank - 2 : rank == 1 ? width : area);
 }
 
 /* A topology with its settings worked out, defaults included. Each kind reads only its own. */

@@ -157,15 +157,46 @@ static int64_t count_lists(Axes axes)
     return axes.x.kinds * axes.y.kinds * axes.z.kinds;
 }
 
+static bool has_interior(const TopologyParams *shape)
+{
+    int64_t narrowest = least(shape->width, shape->height);
+    if (shape->topology->has_depth)
+        narrowest = least(narrowest, shape->depth);
+    return shape->radius > 0 && shape->radius <= (narrowest - 1) / 2;
+}
+
+/* Writes the interior's list, and returns its end. */
+static uint32_t *mark_interior(const TopologyParams *shape, const Offsets *offsets,
+                               Adjacency *adjacency)
+{
+    int64_t radius = shape->radius, width = shape->width, area = width * shape->height;
+    Offset corner = {radius, radius, shape->topology->has_depth ? radius : 0};
+    int64_t first = corner.dz * area + corner.dy * width + corner.dx;
+    uint64_t line_factor = UINT64_MAX / (uint64_t)width + 1,
+             layer_factor = UINT64_MAX / (uint64_t)area + 1;
+    adjacency->interior =
+        (GridInterior){.first = (uint64_t)first,
+                       .span = (uint64_t)(area * grid_layers(shape) - 2 * first),
+                       .line_factor = line_factor,
+                       .line_limit = line_factor * (uint64_t)(width - 2 * radius),
+                       .layer_factor = layer_factor,
+                       .layer_limit = layer_factor * (uint64_t)(area - 2 * radius * width),
+                       .width = width,
+                       .area = area};
+    return list_neighbors(shape, offsets, corner, true, adjacency->ids);
+}
+
 static bool apply_offsets(const TopologyParams *shape, const Offsets *offsets, Axes axes,
                           Adjacency *adjacency)
 {
     size_t lists = (size_t)count_lists(axes);
     uint64_t *start = adjacency->starts = malloc((lists + 1) * sizeof *start);
-    uint32_t *end = adjacency->ids = malloc((lists * offsets->count + 1) * sizeof *end);
+    uint32_t *end = adjacency->ids = malloc(((lists + 1) * offsets->count + 1) * sizeof *end);
     if (!start || !end)
         return false;
-    *start = 0;
+    if (adjacency->shared && has_interior(shape))
+        end = mark_interior(shape, offsets, adjacency);
+    *start = (uint64_t)(end - adjacency->ids);
     for (int64_t row = 0; row < axes.y.kinds * axes.z.kinds; row++) {
         for (int64_t column = 0; column < axes.x.kinds; column++) {
             Offset place = {place_of(axes.x, column), place_of(axes.y, row % axes.y.kinds),

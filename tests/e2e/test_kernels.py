@@ -48,6 +48,61 @@ def test_a_grids_kernel_gives_what_single_steps_give(orrery, grid):
                              scheduling="{update: sync}", side=side).row == logged.row
 
 
+LATTICE = """
+params: {{side: 9, fault: 0.0}}
+turns: 6
+machines:
+  Site:
+    topology:
+      grid: {{width: side, height: 7, {grid}}}
+    fields: {{spin: "uniform_int(-3, 3)", lit: chance(0.5), trace: 0.0}}
+    events:
+      - when: random() < exp(spin * sum(s.spin for s in neighbors) / -40.0)
+        actions:
+          - spin = -pick(neighbors).spin // (0 if chance(fault) else 1)
+          - lit = count(s for s in neighbors if s.lit) % 3 == 1
+          - for: s in neighbors
+            do: [trace = trace / 2 + s.id]
+observe:
+  series: {{bonds: mean(s.spin * sum(t.spin for t in s.neighbors) for s in Site)}}
+"""
+
+
+@pytest.mark.parametrize("grid", GRIDS)
+def test_a_shuffled_grids_kernel_gives_what_single_steps_give(orrery, grid):
+    """A radius that a param gives hides the stencil, so each neighbour is then looked up."""
+    model = LATTICE.format(grid=grid)
+    radius = 2 if "radius" in grid else 1
+    plain = LATTICE.format(grid=grid.replace("radius: 2, ", "") + f", radius: {radius} + side * 0")
+    for params in ({"side": 40}, {"side": 2}, {"side": 40, "fault": 0.01, "status": 3}):
+        expected = run_model(orrery, plain, backend="vm", **params)
+        for backend in ("vm", "native"):
+            run = run_model(orrery, model, backend=backend, **params)
+            assert (run.row, run.log) == (expected.row, expected.log)
+
+
+def test_a_shuffle_in_batches_keeps_its_order(orrery):
+    """Each step notes its place, and `mixed` is pinned from a shuffle of one row at a time. With a
+    passive state the rows are written down first, and otherwise they are not."""
+    model = """
+        turns: 1
+        machines:
+          M:
+            count: 140000
+            fields: {place: 0}
+            states:
+              Before: {events: [{actions: [place = count(M.After)], to: After}]}
+              After: AFTER
+        observe:
+          results:
+            total: sum(m.place for m in M)
+            mixed: sum(m.place * (m.id % 1009) for m in M)
+        """
+    for after in ("{events: [{to: After}]}", "{passive_on_entry: true}"):
+        run = run_model(orrery, model.replace("AFTER", after), "--log", "none")
+        assert run["total", "mixed"] == (140000 * 139999 // 2, 4929414342969)
+
+
 def test_a_loop_that_is_only_sometimes_over_own_neighbors_follows_its_cell(orrery):
     model = """
         turns: 1

@@ -155,6 +155,43 @@ def test_a_way_is_the_shortest_and_half_way_round_does_not_cross_the_edge(orrery
     assert run_model(orrery, model)["a", "b", "c", "d"] == ways
 
 
+def test_a_distance_is_compared_with_a_fixed_limit_as_with_any_other(orrery):
+    """Many pairs are a rounding away from a limit. `+ a.zero` hides that the limit is fixed."""
+    tests = [f"{left} {sign} {right}" for sign in ("<", "<=", ">", ">=")
+             for left, right in (("distance(a, b)", "{}"), ("{}", "distance(a, b)"))]
+    counts = {f"r{i}_{kind}": f"sum(count(b for b in Duck if {test.format(limit)}) for a in Duck)"
+              for i, test in enumerate(tests)
+              for kind, limit in (("fixed", "limit"), ("any", "limit + a.zero"))}
+    model = {"params": {"limit": 0.5}, "turns": 0, "spaces": {"pond": {"size": [1.2, 1.2]}},
+             "machines": {"Duck": {"count": 100, "space": "pond", "fields": {
+                 "x": "id % 10 * 0.1", "y": "id // 10 * 0.1", "zero": 0.0}}},
+             "observe": {"results": counts}}
+    for limit in (0.5, 0.1, 0.1 + 0.2, 0.05 ** 0.5, 0.0, -0.5):
+        run = run_model(orrery, model, limit=limit)
+        assert all(run[f"r{i}_fixed"] == run[f"r{i}_any"] for i in range(len(tests)))
+        assert limit < 0 or run["r0_fixed"] < run["r2_fixed"]
+
+
+@pytest.mark.parametrize("backend", ["vm", "native"])
+def test_a_local_that_held_what_was_near_can_hold_none(orrery, backend):
+    model = """
+        turns: 1
+        spaces: {pond: {size: [9, 9]}}
+        machines:
+          Duck:
+            count: 2
+            space: pond
+            fields: {x: 1.0, y: 1.0}
+            references: {mate: Duck}
+            events:
+              - actions:
+                  - let others = near(Duck, 1)
+                  - others = [mate]
+                  - x = sum(d.x for d in others)
+        """
+    assert "a read through none" in run_model(orrery, model, backend=backend, status=3).stderr
+
+
 def test_an_argument_that_draws_is_evaluated_once(orrery):
     model = ducks("assert(distance(pick(Duck), pick(Duck)) in [0.0, hypot(3, 2)])",
                   count=50, fields={"x": "id % 2 * 3", "y": "id % 2 * 2"})

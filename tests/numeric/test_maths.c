@@ -100,9 +100,34 @@ START_TEST(exact_cases_are_exact)
     ck_assert(maths_pow(-10, 309) == -INFINITY);
 }
 
+static bool squares_decide_as_roots_do(double root)
+{
+    double least = maths_least_square(root), greatest = maths_greatest_square(root);
+    double square = nextafter(nextafter(nextafter(root * root, 0), 0), 0);
+    bool agrees = true;
+    for (int i = 0; i < 7; i++) {
+        agrees &= (square < least) == (sqrt(square) < root) &&
+                  (square >= least) == (sqrt(square) >= root) &&
+                  (square <= greatest) == (sqrt(square) <= root) &&
+                  (square > greatest) == (sqrt(square) > root);
+        square = isnan(square) ? 1 : nextafter(square, INFINITY);
+    }
+    return agrees;
+}
+
+START_TEST(a_root_can_be_compared_by_its_square)
+{
+    const double special[] = {0, -0.0, -1, 1, 15, 5e-324, 1e300, INFINITY, -INFINITY, NAN};
+    for (size_t i = 0; i < LENGTH_OF(special); i++)
+        ck_assert(squares_decide_as_roots_do(special[i]));
+    for (int i = -5600; i < 5200; i++)
+        ck_assert(squares_decide_as_roots_do(exp2(i / 10.0)));
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, stays_within_its_error, 0, LENGTH_OF(RANGES));
     tcase_add_loop_test(tests, special_values_follow_c99, 0, 6);
     tcase_add_test(tests, exact_cases_are_exact);
+    tcase_add_test(tests, a_root_can_be_compared_by_its_square);
 }

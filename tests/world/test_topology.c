@@ -102,6 +102,46 @@ START_TEST(a_grid_wider_than_its_neighbourhood_is_as_defined)
     }
 }
 
+static bool is_inside(int64_t place, int64_t size, int64_t radius)
+{
+    return place >= radius && place < size - radius;
+}
+
+static bool interior_is_as_defined(const TopologyParams *shape, const Adjacency *grid, int64_t id)
+{
+    int64_t radius = shape->radius, width = shape->width, height = shape->height;
+    bool has_depth = shape->topology->has_depth;
+    bool inside = is_inside(id % width, width, radius) &&
+                  is_inside(id / width % height, height, radius) &&
+                  (!has_depth || is_inside(id / width / height, shape->depth, radius));
+    bool agrees = interior_has(&grid->interior, (uint64_t)id, has_depth) == inside;
+    Neighbors listed = adjacency_of(grid, (uint32_t)id);
+    for (int64_t at = 0, count = listed.end - listed.first; inside && at < count; at++)
+        agrees &= grid->ids[at] == grid->ids[listed.first + at] &&
+                  interior_offset(grid, count, at) == (int32_t)grid->ids[at];
+    return agrees;
+}
+
+START_TEST(a_cell_in_the_interior_has_the_neighbours_that_are_listed)
+{
+    Topology topology = {.kind = TOPOLOGY_GRID, .von_neumann = _i % 2, .has_depth = _i / 4};
+    for (int64_t size = 0; size < 2 * 9 * 7 * 6; size++) {
+        TopologyParams shape = {&topology,
+                                .radius = size % 2 + 1,
+                                .width = size / 2 % 9 + 1,
+                                .height = size / 18 % 7 + 1,
+                                .depth = size / 126 + 1,
+                                .wrap = _i / 2 % 2};
+        Adjacency grid = build(&shape, 0);
+        int64_t cells = shape.width * shape.height * (topology.has_depth ? shape.depth : 1);
+        bool agrees = true;
+        for (int64_t id = 0; id < cells; id++)
+            agrees &= interior_is_as_defined(&shape, &grid, id);
+        ck_assert(agrees);
+        adjacency_free(&grid);
+    }
+}
+
 START_TEST(a_huge_radius_costs_only_its_edges)
 {
     Topology topology = {.kind = TOPOLOGY_GRID, .von_neumann = _i % 2};
@@ -259,6 +299,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_small_grid_is_as_defined, 0, 4);
     tcase_add_loop_test(tests, a_grid_wider_than_its_neighbourhood_is_as_defined, 0, 4);
+    tcase_add_loop_test(tests, a_cell_in_the_interior_has_the_neighbours_that_are_listed, 0, 8);
     tcase_add_loop_test(tests, a_huge_radius_costs_only_its_edges, 0, 4);
     tcase_add_loop_test(tests, a_ring_joins_those_within_half_the_degree, 0, 10);
     tcase_add_loop_test(tests, rewiring_keeps_every_edge_even_when_few_places_are_free, 0, 14);

@@ -7,13 +7,14 @@
 
 /* Adds up the field over `count` neighbours. False on overflow. */
 ALWAYS_INLINE bool add_neighbors(const Frame *f, uint32_t field, bool narrow, Neighbors near,
-                                 int64_t count, int64_t *sum)
+                                 int64_t count, bool in_interior, int64_t *sum)
 {
     const Column *column = &frame_world(f)->columns[field];
     uint32_t machine = frame_layout(f)->schema.fields[field].machine;
 #pragma GCC unroll 8
     for (int64_t i = 0; i < count; i++) {
-        Handle other = frame_neighbor(f, machine, near.origin, near.first + i);
+        Handle other = in_interior ? frame_interior_neighbor(f, machine, near.origin, i)
+                                   : frame_neighbor(f, machine, near.origin, near.first + i);
         if (narrow)
             *sum += column->bools[other];
         else if (__builtin_add_overflow(*sum, column->values[other].i, sum))
@@ -22,17 +23,23 @@ ALWAYS_INLINE bool add_neighbors(const Frame *f, uint32_t field, bool narrow, Ne
     return true;
 }
 
-/* The two usual neighbourhoods of a grid get code with no loop. */
+/* A grid's interior, and the two usual neighbourhoods, get code with no loop. */
 ALWAYS_INLINE Flow sum_neighbors(Frame *f, Value *a, Handle who, uint32_t field, bool narrow)
 {
     if (UNLIKELY(who < 0))
         return fail_none(f);
-    Neighbors near = frame_neighbors(f, frame_layout(f)->schema.fields[field].machine, who);
-    int64_t count = near.end - near.first;
-    int64_t sum = 0;
-    bool fits = count == 8   ? add_neighbors(f, field, narrow, near, 8, &sum)
-                : count == 4 ? add_neighbors(f, field, narrow, near, 4, &sum)
-                             : add_neighbors(f, field, narrow, near, count, &sum);
+    uint32_t machine = frame_layout(f)->schema.fields[field].machine;
+    int64_t stencil = f->spec->machines[machine].stencil, sum = 0;
+    bool fits;
+    if (__builtin_constant_p(stencil) && frame_is_in_interior(f, machine, who)) {
+        fits = add_neighbors(f, field, narrow, (Neighbors){.origin = who}, stencil, true, &sum);
+    } else {
+        Neighbors near = frame_listed_neighbors(f, machine, who);
+        int64_t count = near.end - near.first;
+        fits = count == 8   ? add_neighbors(f, field, narrow, near, 8, false, &sum)
+               : count == 4 ? add_neighbors(f, field, narrow, near, 4, false, &sum)
+                            : add_neighbors(f, field, narrow, near, count, false, &sum);
+    }
     return LIKELY(fits) ? result_int(a, sum) : fail_overflow(f);
 }
 

@@ -61,6 +61,26 @@ OPERATION(BUFFER_AT)
     return result_int(a, buffer->items[c->i].i);
 }
 
+OPERATION(OPEN_BUFFER)
+{
+    return open_loop(a, b, 0, (int64_t)frame_buffer(f, k)->count);
+}
+
+OPERATION(NEXT_BUFFERED)
+{
+    assert((size_t)c->i == frame_buffer(f, k)->count);
+    return b->i < c->i ? next_member(a, frame_buffer(f, k)->items[b->i++].i) : FLOW_NEXT;
+}
+
+/* With no test for none left in the loop, the C compiler can move its other loads out of it. */
+OPERATION(NEXT_NEARBY)
+{
+    if (op_NEXT_BUFFERED(f, a, b, c, d, k, site) == FLOW_NEXT)
+        return FLOW_NEXT;
+    ASSUME(a->i >= 0);
+    return FLOW_JUMP;
+}
+
 OPERATION(SORT_PAIRS)
 {
     if (!may_take_long(f))

@@ -20,6 +20,7 @@ typedef struct Frame {
     Handle self;
     bool frozen;
     const Neighbors *stencil; /* those of `self`, if a kernel has found them already */
+    bool is_in_interior;      /* a kernel has found that `self` is */
     const Entry *envelope;    /* the message being handled */
     Entry *sent;              /* the last one sent, whose payload may not be in yet */
     Handle sent_to;           /* of the last envelope that the next could join */
@@ -137,16 +138,45 @@ ALWAYS_INLINE int64_t field_row(const Frame *f, uint32_t field, Handle who)
     return frame_row(f, frame_layout(f)->schema.fields[field].machine, who);
 }
 
-ALWAYS_INLINE Neighbors frame_neighbors(const Frame *f, uint32_t machine, Handle who)
+ALWAYS_INLINE bool frame_is_in_interior(const Frame *f, uint32_t machine, Handle who)
+{
+    const MachineProgram *grid = &f->spec->machines[machine];
+    const GridInterior *interior = &f->part->runtimes[machine].adjacency.interior;
+    if (f->is_in_interior && machine == f->machine && who == f->self)
+        return true;
+    return grid->stencil && !f->stencil &&
+           LIKELY(interior_has(interior, (uint64_t)who, grid->has_depth));
+}
+
+ALWAYS_INLINE Neighbors frame_listed_neighbors(const Frame *f, uint32_t machine, Handle who)
 {
     if (f->stencil && machine == f->machine && who == f->self)
         return *f->stencil;
     return adjacency_of(&f->part->runtimes[machine].adjacency, (uint32_t)who);
 }
 
+/* The CPU guesses that a cell is in its grid's interior, and so goes on to its neighbours without
+ * waiting for any look-up. */
+ALWAYS_INLINE Neighbors frame_neighbors(const Frame *f, uint32_t machine, Handle who)
+{
+    if (frame_is_in_interior(f, machine, who))
+        return (Neighbors){0, f->spec->machines[machine].stencil, who};
+    return frame_listed_neighbors(f, machine, who);
+}
+
 ALWAYS_INLINE Handle frame_neighbor(const Frame *f, uint32_t machine, Handle origin, int64_t at)
 {
     Handle neighbor = origin + (int32_t)f->part->runtimes[machine].adjacency.ids[at];
+    ASSUME(neighbor >= 0);
+    return neighbor;
+}
+
+/* The neighbour numbered `at` of a cell that is in the interior. */
+ALWAYS_INLINE Handle frame_interior_neighbor(const Frame *f, uint32_t machine, Handle cell,
+                                             int64_t at)
+{
+    Handle neighbor = cell + interior_offset(&f->part->runtimes[machine].adjacency,
+                                             f->spec->machines[machine].stencil, at);
     ASSUME(neighbor >= 0);
     return neighbor;
 }
