@@ -8,6 +8,8 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
+/* Keeps the compiler from knowing where an int variable's value came from. It costs nothing. */
+#define OPAQUE(variable) __asm__("" : "+r"(variable))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 #define LENGTH_OF(array) (sizeof(array) / sizeof *(array))

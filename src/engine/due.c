@@ -25,7 +25,7 @@ ALWAYS_INLINE void swap_row(uint32_t *rows, uint32_t at, uint32_t *other, bool i
 ALWAYS_INLINE uint64_t draw_place(Stream *stream, uint32_t last)
 {
     uint64_t count = (uint64_t)last + 1;
-    __asm__("" : "+r"(count));
+    OPAQUE(count);
     return stream_below(stream, count);
 }
 
@@ -137,8 +137,11 @@ bool due_order(Partition *part, uint32_t machine)
                          runtime->due.count);
         return true;
     }
-    bool woken = part->spec.regime.work != WORK_TURN || part->spec.machines[machine].is_agent;
-    if (woken && !sort_woken(part, machine))
+    bool is_agent = part->spec.machines[machine].is_agent;
+    bool is_woken = part->spec.regime.work != WORK_TURN || is_agent;
+    if (is_woken && runtime->scan_turn != part->world.turn && !sort_woken(part, machine))
+        return false;
+    if (runtime->due.count >= SCAN_LEAST_DUE && is_woken && !is_agent && !scan_plan(part, machine))
         return false;
     return part->spec.regime.order == ORDER_FIXED || due_skips_shuffle(&part->spec, machine) ||
            rearrange(part, machine, runtime->due.items, runtime->due.count);
@@ -173,7 +176,7 @@ void due_fail_in_order(Partition *part, uint32_t machine, size_t count, uint32_t
         return;
     }
     uint32_t *rows = runtime->due.items;
-    for (uint32_t i = 0; !part->spec.machines[machine].has_passive && i < count; i++)
+    for (uint32_t i = 0; due_is_everyone_in_order(&part->spec, machine) && i < count; i++)
         rows[i] = i;
     for (size_t i = 0; i < count; i++)
         part->lane.counters.steps -= rows[i] <= row;

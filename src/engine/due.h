@@ -3,6 +3,7 @@
 #define ORRERY_ENGINE_DUE_H
 
 #include "engine/messages.h"
+#include "engine/scan.h"
 
 /* The engine prefetches this many entities ahead, which hides a cache miss. It does so only in a
  * world that is too large for the nearest caches. */
@@ -62,6 +63,9 @@ ALWAYS_INLINE int64_t due_take_all(Partition *part, const Specialization *spec, 
             if (!due_take_entry(part, spec, entry, turn, &taken))
                 return -1;
     }
+    if (spec->regime.work != WORK_TURN && UNLIKELY(turn == part->scan_turn) &&
+        !scan_list_due(part, &taken))
+        return -1;
     due_count_taken(part, taken);
     return taken;
 }
@@ -96,11 +100,12 @@ ALWAYS_INLINE SeekResult due_find(Partition *part, const Specialization *spec, i
 }
 
 /* Whether the order should be random or keyed, but nothing short of a failure could show that it is
- * not. */
+ * not. After a failure, the wheel's metrics would show which wakes had been armed. */
 ALWAYS_INLINE bool due_skips_shuffle(const Specialization *spec, uint32_t machine)
 {
     return spec->regime.order != ORDER_FIXED && spec->layout.log == LOG_NONE &&
-           spec->machines[machine].steps_commute;
+           spec->machines[machine].steps_commute &&
+           (spec->regime.work == WORK_TURN || !spec->metrics);
 }
 
 /* Whether the rows due are simply 0, 1, 2, ..., in which case they are not written down. */

@@ -6,6 +6,8 @@
 #include "engine/due.h"
 #include "world/space.h"
 
+enum { MOST_PREFETCH_CASES = 12 };
+
 /* Fetches an array's cell and, unless `line` is 0, those that many rows before and after. The sums
  * are of numbers, because the addresses may lie outside the array. */
 ALWAYS_INLINE void prefetch_around(const void *cells, uintptr_t size, uint32_t row, uintptr_t line)
@@ -18,6 +20,14 @@ ALWAYS_INLINE void prefetch_around(const void *cells, uintptr_t size, uint32_t r
         __builtin_prefetch((const void *)(cell + line * size), 1);
     }
     /* NOLINTEND(performance-no-int-to-ptr) */
+}
+
+ALWAYS_INLINE void prefetch_field(const World *world, const Layout *layout, uint32_t field,
+                                  uint32_t row, uintptr_t line)
+{
+    bool is_narrow = layout->schema.fields[field].type.kind == TYPE_BOOL;
+    prefetch_around(world->columns[field].values, is_narrow ? sizeof(bool) : sizeof(Value), row,
+                    line);
 }
 
 ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *spec,
@@ -38,36 +48,44 @@ ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *
     ASSUME(!footprint->reads_grid || line != 0);
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < footprint->field_count; i++) {
-        const Column *column = &part->world.columns[footprint->fields[i]];
-        const Field *field = &spec->layout.schema.fields[footprint->fields[i]];
-        prefetch_around(column->values,
-                        field->type.kind == TYPE_BOOL ? sizeof(bool) : sizeof(Value), row, line);
-        if (field->kind == FIELD_INVERTED) {
-            __builtin_prefetch(column->next + row, 1);
-            __builtin_prefetch(column->previous + row, 1);
-        }
+        uint32_t field = footprint->fields[i];
+        prefetch_field(&part->world, &spec->layout, field, row, line);
+        if (spec->layout.schema.fields[field].kind == FIELD_INVERTED)
+            __builtin_prefetch(part->world.columns[field].links + row, 1);
     }
 }
 
-/* An entity that moves leaves one inverse and joins another, which on a grid is usually close by.
- */
+/* What a step reads of the entity that its reference points at, or on a grid of one close by. An
+ * entity that moves also leaves one inverse and joins another. */
+ALWAYS_INLINE void prefetch_target(const Partition *part, const Specialization *spec,
+                                   const Footprint *footprint, uint32_t reference, uint32_t row)
+{
+    const World *world = &part->world;
+    const Field *fields = spec->layout.schema.fields;
+    uint32_t machine = fields[reference].type.machine;
+    uint32_t target =
+        (uint32_t)world_row(&spec->layout, machine, world->columns[reference].values[row].i);
+    uintptr_t line = footprint->reads_other_grid ? (uintptr_t)part->runtimes[machine].width : 0;
+    if (fields[reference].kind == FIELD_INVERTED)
+        prefetch_around(world->columns[reference].heads, sizeof(uint32_t), target, line);
+    uint32_t inverse = footprint->inverse - 1U, field = footprint->other_field - 1U;
+    if (footprint->inverse && inverse != reference && fields[inverse].type.machine == machine)
+        prefetch_around(world->columns[inverse].heads, sizeof(uint32_t), target, line);
+    if (footprint->other_field && fields[field].machine == machine)
+        prefetch_field(world, &spec->layout, field, target, line);
+    if (footprint->other_state == machine + 1)
+        prefetch_around(world->tables[machine].state, sizeof(uint16_t), target, line);
+    if (world_can_drop(&spec->layout, machine))
+        prefetch_around(world->tables[machine].handles, sizeof(Handle), target, 0);
+}
+
 ALWAYS_INLINE void prefetch_targets(const Partition *part, const Specialization *spec,
                                     const Footprint *footprint, uint32_t row)
 {
 #pragma GCC unroll 4
-    for (uint32_t i = 0; i < footprint->field_count; i++) {
-        const Column *column = &part->world.columns[footprint->fields[i]];
-        const Field *field = &spec->layout.schema.fields[footprint->fields[i]];
-        if (field->type.kind != TYPE_ENTITY || field->kind == FIELD_LIST)
-            continue;
-        const MachineRuntime *target = &part->runtimes[field->type.machine];
-        uint32_t place = handle_row(column->values[row].i);
-        uintptr_t line = spec->machines[field->type.machine].stencil ? (uintptr_t)target->width : 0;
-        if (spec->machines[field->type.machine].stencil)
-            prefetch_around(target->adjacency.shared, 1, place, 0);
-        if (field->kind == FIELD_INVERTED)
-            prefetch_around(column->ends, sizeof *column->ends, place, line);
-    }
+    for (uint32_t i = 0; i < footprint->field_count; i++)
+        if (spec->layout.schema.fields[footprint->fields[i]].type.kind == TYPE_ENTITY)
+            prefetch_target(part, spec, footprint, footprint->fields[i], row);
 }
 
 /* Finding where an entity's neighbours are listed is a cache miss too. So that place is fetched
@@ -96,13 +114,35 @@ ALWAYS_INLINE void prefetch_space(const Partition *part, uint32_t machine, const
                    rows ? rows[later] : (uint32_t)later);
 }
 
+ALWAYS_INLINE void prefetch_delivery(const Partition *part, const Specialization *spec,
+                                     uint32_t route, const Entry *envelope)
+{
+    const Route *about = &spec->layout.schema.routes[route];
+    const Footprint *footprint = &spec->routes[route].footprint;
+    prefetch_entity(part, spec, about->recipient, footprint, handle_row(envelope->target));
+    if (footprint->reads_sender && world_can_drop(&spec->layout, about->sender))
+        __builtin_prefetch(part->world.tables[about->sender].handles +
+                           handle_row(envelope_sender(spec, envelope)));
+}
+
+/* Native code with few routes has a case for each, in which the footprint is a constant. */
 ALWAYS_INLINE void prefetch_recipient(const Partition *part, const Specialization *spec,
                                       const Entry *envelope)
 {
-    uint32_t route = spec->layout.schema.route_count > 1 ? envelope_route(envelope) : 0;
-    if (envelope->target != HANDLE_NONE)
-        prefetch_entity(part, spec, spec->layout.schema.routes[route].recipient,
-                        &spec->routes[route].footprint, handle_row(envelope->target));
+    uint32_t routes = spec->layout.schema.route_count;
+    if (envelope->target == HANDLE_NONE)
+        return;
+    if (!__builtin_constant_p(routes) || routes > MOST_PREFETCH_CASES) {
+        prefetch_delivery(part, spec, envelope_route(envelope), envelope);
+        return;
+    }
+#pragma GCC unroll 12
+    for (uint32_t route = 0; route < routes; route++) {
+        if (route == routes - 1 || route == envelope_route(envelope)) {
+            prefetch_delivery(part, spec, route, envelope);
+            return;
+        }
+    }
 }
 
 #endif

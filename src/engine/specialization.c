@@ -12,6 +12,15 @@ static bool suits_lone_turns(const Model *model)
            !model->agents;
 }
 
+/* A full log has a row for each dropped message. */
+static bool screens_messages(const Model *model, LogLevel log)
+{
+    for (uint32_t i = 0; log != LOG_FULL && i < model->schema.route_count; i++)
+        if (model->program->routes[i].screened_states)
+            return true;
+    return false;
+}
+
 Specialization specialization_for(const Model *model, LogLevel log, bool metrics)
 {
     const Program *program = model->program;
@@ -33,6 +42,7 @@ Specialization specialization_for(const Model *model, LogLevel log, bool metrics
         .has_resources = model->resources.count > 0,
         .has_ignores = model->observers.ignored != NULL,
         .has_lone_turns = suits_lone_turns(model) && width <= LONE_MAX_WIDTH,
+        .screens_messages = screens_messages(model, log),
         .observes_turns = model->observers.series_count > 0 || model->observers.average_count > 0 ||
                           model->observers.batches || model->observers.invariant_count > 0 ||
                           program->partitions[0].stop_when};

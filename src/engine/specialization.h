@@ -18,6 +18,7 @@
     X(bool, has_resources) \
     X(bool, has_ignores) \
     X(bool, has_lone_turns) /* see engine/turn_loop.h */ \
+    X(bool, screens_messages) /* see engine/screen.h */ \
     X(bool, observes_turns) /* it has series, time averages, batches, invariants or `stop_when` */
 /* clang-format on */
 

@@ -15,6 +15,7 @@
 #include "engine/population.h"
 #include "engine/prefetch.h"
 #include "engine/resource/state.h"
+#include "engine/screen.h"
 #include "engine/spawn.h"
 #include "engine/sync.h"
 #include "world/links.h"
@@ -132,23 +133,31 @@ ALWAYS_INLINE bool turn_deliver(Partition *part, const Specialization *spec, uin
 
 ALWAYS_INLINE bool turn_deliver_depth(Partition *part, const Specialization *spec, bool too_deep)
 {
-    const Value *words = part->delivering.items;
     size_t count = part->delivering.count, ahead = PREFETCH_DISTANCE * (size_t)spec->width;
-    size_t fetched = part->world.live >= PREFETCH_FROM_LIVE ? count : 0;
+    if (count == 0) /* as it may be in a view */
+        return true;
+    const Value *words = part->delivering.items, *end = words + count;
+    const Value *fetched =
+        count > ahead && part->world.live >= PREFETCH_FROM_LIVE ? end - ahead : words;
     if (UNLIKELY(count >= part->parallel_from) && !too_deep) {
         PhaseResult result = phases_deliver(part);
         if (result != PHASE_DECLINED)
             return result == PHASE_DONE;
     }
     bool marks = UNLIKELY(part->journals) && part->journals->next_mark;
-    for (size_t at = 0; at < count; at += spec->width) {
-        if (at + ahead < fetched)
-            prefetch_recipient(part, spec, (const Entry *)(words + at + ahead));
+    Screen screen = {.from = marks || too_deep ? end : words};
+    for (const Value *at = words; at != end; at += spec->width) {
+        if (spec->screens_messages && !screen.passed && at >= screen.from)
+            screen_open(part, spec, &screen, at, end);
+        if (spec->screens_messages && screen.passed)
+            at = screen_skip(part, spec, &screen, at);
+        else if (at < fetched)
+            prefetch_recipient(part, spec, (const Entry *)(at + ahead));
         part->envelopes--;
         if (UNLIKELY(too_deep))
-            message_skip(part, (const Entry *)(words + at), ROW_CASCADE_DEPTH_EXCEEDED);
+            message_skip(part, (const Entry *)at, ROW_CASCADE_DEPTH_EXCEEDED);
         else if (UNLIKELY(!lane_may_continue(&part->lane) ||
-                          !deliver(part, spec, (const Entry *)(words + at))))
+                          !deliver(part, spec, (const Entry *)at)))
             return false;
         if (UNLIKELY(marks))
             journals_mark(part->journals);

@@ -86,7 +86,7 @@ typedef enum LoneResult { LONE_FAILED, LONE_WAS_LAST, LONE_NO_MORE } LoneResult;
 /* After LONE_NO_MORE the agenda may be ahead of the clock, so turn_open must come next. */
 ALWAYS_INLINE LoneResult lone_turns(Partition *part, const Specialization *spec, TurnBudget *budget)
 {
-    if (part->branch.opens_turn || part->parallel_from <= 1)
+    if (part->branch.opens_turn || part->parallel_from <= 1 || scan_is_planned(part))
         return LONE_NO_MORE;
     while (LIKELY(part->activations.count == 0)) {
         const Entry *entry;

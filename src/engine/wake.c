@@ -18,6 +18,7 @@ static bool arm_overdue(Partition *part, uint32_t machine, Handle who)
 static bool enqueue_machine(Partition *part, uint32_t machine)
 {
     const World *world = &part->world;
+    part->runtimes[machine].scan_turn = 0;
     bool queued = true;
     int64_t at = 0;
     for (Handle who;
@@ -34,7 +35,7 @@ static bool enqueue_machine(Partition *part, uint32_t machine)
 bool wake_rebuild(Partition *part)
 {
     agenda_filter(&part->agenda, part->spec.width, is_envelope, NULL);
-    part->stale = 0;
+    part->stale = part->scan_turn = 0;
     for (size_t i = 0; i < part->machines.count; i++)
         if (!enqueue_machine(part, part->machines.items[i]))
             return false;

@@ -6,7 +6,8 @@
 
 #include "engine/warp/post.h"
 
-/* Replaces the agenda's wakes with one for each armed entity. The metrics see none of it. */
+/* Replaces the agenda's wakes, and any scans, with an entry for each armed entity. The metrics see
+ * none of it. */
 bool wake_rebuild(Partition *part);
 /* Rebuilds if stale entries outnumber entities and envelopes, so that each costs O(1) on average.
  */
@@ -53,6 +54,10 @@ ALWAYS_INLINE bool wake_enqueue(Partition *part, const Specialization *spec, uin
 {
     if (UNLIKELY(when > TURN_MAX)) /* It can never come, and would only crowd the agenda. */
         return true;
+    if (when == part->runtimes[machine].scan_turn) { /* see engine/scan.h */
+        part->stale--;
+        return true;
+    }
     Entry *entry = schedule(part, spec, when, TAG_WAKE | machine, who);
     if (UNLIKELY(!entry))
         return lane_out_of_memory(&part->lane);

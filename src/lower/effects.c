@@ -237,56 +237,9 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     /* clang-format on */
 }
 
-static void add_own_field(Footprint *footprint, uint16_t field)
-{
-    for (uint32_t i = 0; i < footprint->field_count; i++)
-        if (footprint->fields[i] == field)
-            return;
-    if (footprint->field_count < FOOTPRINT_FIELDS)
-        footprint->fields[footprint->field_count++] = field;
-}
-
-static void add_to_footprint(Footprint *footprint, const Instruction *instruction,
-                             TopologyKind topology)
-{
-    footprint->draws |= (OPCODES[instruction->op].traits & OP_DRAWS) != 0;
-    /* clang-format off */
-    switch (instruction->op) {
-    case OP_IF_STATE_FROM: case OP_SET_STATE: footprint->reads_state = true; break;
-    case OP_ARM: case OP_REARM: case OP_APPLY_WAKE: footprint->arms = true; break;
-    case OP_OPEN_NEIGHBORS: case OP_PICK_NEIGHBOR:
-    case OP_SUM_NEIGHBOR_BOOLS: case OP_SUM_NEIGHBOR_INTS:
-        footprint->reads_network = topology != TOPOLOGY_NONE && topology != TOPOLOGY_GRID;
-        footprint->reads_grid = topology == TOPOLOGY_GRID;
-        break;
-    case OP_GET_OWN: case OP_GET_OWN_BOOL:
-    case OP_SET_INT: case OP_SET_FLOAT: case OP_SET_BOOL: case OP_SET_REFERENCE:
-    case OP_INCREASE_INT: case OP_DECREASE_INT: case OP_INCREASE_FLOAT: case OP_DECREASE_FLOAT:
-        add_own_field(footprint, instruction->k);
-        break;
-    default: break;
-    }
-    /* clang-format on */
-}
-
-static TopologyKind topology_of(const Model *model, uint32_t machine)
-{
-    return machine == NO_MACHINE ? TOPOLOGY_NONE : model->populations[machine].topology.kind;
-}
-
-static void add_links_to_footprint(Footprint *footprint, const Schema *schema,
-                                   const Instruction *instruction, uint32_t machine)
-{
-    bool reads = instruction->op == OP_COUNT_LINKS || instruction->op == OP_OPEN_LINKS;
-    if (reads && !footprint->link_side && side_owner(schema, instruction->k) == machine)
-        footprint->link_side = instruction->k + 1;
-}
-
 static RoutineEffects summarize_routine(Summarizer *s, uint32_t number, Arena *arena)
 {
     const Routine *routine = &s->program->routines[number];
-    TopologyKind topology = topology_of(s->model, routine->machine);
-    Footprint footprint = {0};
     bool builds_indexes = false;
     s->routine = number;
     s->found.count = 0;
@@ -295,8 +248,6 @@ static RoutineEffects summarize_routine(Summarizer *s, uint32_t number, Arena *a
         const Instruction *instruction = &s->program->code[s->site];
         facts_arrive(&s->facts, s->site);
         add_effects_of(s, instruction, routine->machine);
-        add_to_footprint(&footprint, instruction, topology);
-        add_links_to_footprint(&footprint, &s->model->schema, instruction, routine->machine);
         builds_indexes |= instruction->op == OP_NEAR || instruction->op == OP_NEAREST ||
                           instruction->op == OP_REFERRER_AT;
         facts_execute(&s->facts, s->site);
@@ -307,7 +258,6 @@ static RoutineEffects summarize_routine(Summarizer *s, uint32_t number, Arena *a
                             .count = (uint32_t)s->found.count,
                             .least_delay = s->least_delay,
                             .quickest_send = s->quickest_send,
-                            .footprint = footprint,
                             .builds_indexes = builds_indexes};
 }
 

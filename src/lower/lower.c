@@ -3,6 +3,7 @@
 #include "lower/lower.h"
 
 #include "lower/effects.h"
+#include "lower/footprint.h"
 #include "lower/lowering.h"
 #include "lower/network.h"
 #include "lower/order.h"
@@ -45,10 +46,32 @@ static MachineProgram lower_machine(Lowering *lowering, uint32_t machine)
     return lowered;
 }
 
+/* The states in which a message is dropped, and nothing else happens. If any of the route's drops
+ * are ignored, all the screened ones must be, even of an entity that is gone by its turn. */
+static uint64_t screened_states(const Lowering *lowering, uint32_t route)
+{
+    const Model *model = lowering->model;
+    const RouteCode *code = &lowering->tree->routes[route];
+    uint32_t recipient = model->schema.routes[route].recipient;
+    const Machine *machine = &lowering->machines[recipient];
+    const bool *ignored = model->observers.ignored ? model->observers.ignored[route] : NULL;
+    if (code->fallback || machine->state_count >= 64 || model->schema.routes[route].watched ||
+        model->resources.count > 0 || model_is_agent(model, recipient) ||
+        (ignored && machine->droppable && !ignored[machine->state_count]))
+        return 0;
+    uint64_t states = 0;
+    for (uint32_t i = 0; i < machine->state_count; i++)
+        states |= (uint64_t)(!ignored || ignored[i]) << i;
+    for (uint32_t i = 0; i < code->group_count; i++)
+        states &= ~(UINT64_C(1) << (code->groups[i].state - machine->first_state));
+    return states;
+}
+
 static RouteProgram lower_route(Lowering *lowering, Arena *arena, uint32_t route)
 {
     const Route *routes = lowering->model->schema.routes;
     RouteProgram lowered = {.deliver = lower_delivery(lowering, route)};
+    lowered.screened_states = screened_states(lowering, route);
     lowered.watched_as =
         routes[route].watched ? lowering->tree->routes[route].first_with_same_inbox : route;
     lowered.payload = arena_copy(arena, lowering->tree->routes[route].payload,
@@ -188,17 +211,6 @@ static uint32_t lower_settings(Lowering *lowering)
     return end_outputs(&outputs);
 }
 
-/* Native code has the programs of machines and routes as constants, so with the footprints in them
- * the C compiler can fold the prefetching. */
-static void copy_footprints(const Program *program, const Schema *schema, MachineProgram *machines,
-                            RouteProgram *routes)
-{
-    for (uint32_t i = 0; i < schema->machine_count; i++)
-        machines[i].footprint = program->effects[machines[i].step].footprint;
-    for (uint32_t i = 0; i < schema->route_count; i++)
-        routes[i].footprint = program->effects[routes[i].deliver].footprint;
-}
-
 static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
 {
     const Schema *schema = &model->schema;
@@ -239,11 +251,12 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
     pack_searched_fields(lowering, model);
     TRY(emitter_finish(&lowering->emitter, &model->arena, program, error));
     TRY(summarize_effects(model, program, error));
-    copy_footprints(program, schema, machines, routes);
+    TRY(find_footprints(model, machines, routes, error));
+    TRY(plan_time_warp(model, program, error));
+    TRY(find_phase_obstacles(model, program, machines, error));
     for (uint32_t i = 0; i < schema->machine_count; i++)
         machines[i].steps_commute = steps_commute(model, i);
-    TRY(plan_time_warp(model, program, error));
-    return find_phase_obstacles(model, program, machines, error);
+    return ORR_OK;
 }
 
 orr_status lower_program(Model *model, Machine *machines, const Tree *tree, Error *error)

@@ -1,22 +1,46 @@
 #include "lower/order.h"
 
+#include <stdlib.h>
+
+#include "lower/reach.h"
+
 #define AS_CASE(name, traits) case OP_##name:
 
-static bool is_plain_write(Opcode op)
+/* A sum of ints that overflows in a frozen world fails at the commit, and not in its step. */
+static bool is_plain_write(Opcode op, bool frozen)
 {
     return op == OP_SET_INT || op == OP_SET_FLOAT || op == OP_SET_BOOL || op == OP_SET_STATE ||
-           op == OP_INCREASE_FLOAT || op == OP_DECREASE_FLOAT;
+           op == OP_INCREASE_FLOAT || op == OP_DECREASE_FLOAT ||
+           (!frozen && (op == OP_INCREASE_INT || op == OP_DECREASE_INT));
 }
 
-static bool shows_order(Opcode op)
+static bool may_be_negative(const Program *program, uint32_t reg)
+{
+    return !program->is_literal[reg] || program->registers[reg].i < 0;
+}
+
+/* A run that fails still warns of the dwells that it has rounded, or found negative, so far. */
+static bool shows_order(const Program *program, const Instruction *at, bool frozen)
 {
     /* clang-format off */
-    switch (op) {
-    WRITE_OPERATIONS(AS_CASE) return !is_plain_write(op);
-    TEXT_OPERATIONS(AS_CASE) return true;
+    switch (at->op) {
+    WRITE_OPERATIONS(AS_CASE) return !is_plain_write(at->op, frozen);
+    TEXT_OPERATIONS(AS_CASE) case OP_ROUND_DURATION: return true;
+    case OP_ARM: case OP_REARM: return may_be_negative(program, at->a);
+    case OP_WAKE_AFTER: return may_be_negative(program, at->b);
     default: return false;
     }
     /* clang-format on */
+}
+
+static bool code_commutes(const Program *program, const Routine *step, bool frozen)
+{
+    bool *is_reached = find_reached(program, step, REACH_EVER), commutes = is_reached != NULL;
+    for (uint32_t site = step->start; commutes && site < step->end; site++)
+        commutes =
+            !is_reached[site - step->start] || !shows_order(program, &program->code[site], frozen);
+    free(is_reached);
+    return commutes;
 }
 
 static bool effect_commutes(const Machine *machine, EffectKind kind)
@@ -27,19 +51,17 @@ static bool effect_commutes(const Machine *machine, EffectKind kind)
 bool steps_commute(const Model *model, uint32_t machine)
 {
     const Program *program = model->program;
+    const MachineProgram *code = &program->machines[machine];
     const Machine *about = &model->schema.machines[machine];
     const Regime *regime = &model->regime;
-    if ((regime->update != UPDATE_SYNC && !about->is_sync) || regime->work != WORK_TURN ||
-        about->droppable || about->is_grouped || about->space ||
-        program->machines[machine].is_agent ||
-        (regime->delivery == DELIVERY_STEP && program->machines[machine].has_passive))
+    bool frozen = regime->update == UPDATE_SYNC || about->is_sync;
+    bool all_step = regime->work == WORK_TURN;
+    if (about->droppable || about->is_grouped || about->space || code->is_agent ||
+        (!code->steps_in_parallel && !(frozen && all_step)) ||
+        (regime->delivery == DELIVERY_STEP && (code->has_passive || !all_step)))
         return false;
-    uint32_t step = program->machines[machine].step;
-    for (uint32_t i = 0; i < program->effects[step].count; i++)
-        if (!effect_commutes(about, program->effects[step].items[i].kind))
+    for (uint32_t i = 0; i < program->effects[code->step].count; i++)
+        if (!effect_commutes(about, program->effects[code->step].items[i].kind))
             return false;
-    for (uint32_t site = program->routines[step].start; site < program->routines[step].end; site++)
-        if (shows_order(program->code[site].op))
-            return false;
-    return true;
+    return code_commutes(program, &program->routines[code->step], frozen);
 }

@@ -4,8 +4,9 @@
 
 #include "model/program.h"
 
-/* Whether the machine's steps leave the same world in any order. That takes a frozen world, and
- * writes that cannot fail and that no list of members records. The program must be finished. */
+/* Whether the machine's steps leave the same world in any order. None may read what another writes,
+ * and no list of members may record the writes. The program must be finished, and its obstacles
+ * found. If memory runs out the answer is no, which is always safe. */
 bool steps_commute(const Model *model, uint32_t machine);
 
 #endif

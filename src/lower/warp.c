@@ -40,12 +40,13 @@ static uint32_t list_written(const Changes *changes, uint32_t routine, bool list
 static RoutineWrites find_writes(const Changes *changes, uint32_t routine, uint32_t *fields)
 {
     const Program *program = changes->program;
-    RoutineWrites writes = {.stream = program->effects[routine].footprint.draws, .fields = fields};
+    RoutineWrites writes = {.fields = fields};
     writes.field_count = list_written(changes, routine, false, fields);
     writes.list_count = list_written(changes, routine, true, fields + writes.field_count);
     for (uint32_t site = program->routines[routine].start; site < program->routines[routine].end;
          site++) {
         Opcode op = program->code[site].op;
+        writes.stream |= (OPCODES[op].traits & OP_DRAWS) != 0;
         writes.state |= op == OP_SET_STATE;
         writes.records |= op == OP_RECORD || op == OP_RECORD_IN_GROUP;
         writes.moves |= op == OP_SET_STATE || op == OP_SET_REFERENCE;

@@ -1,5 +1,5 @@
-/* A summary of what each routine can do, for code that must know this without running it: the
- * engine as it prefetches, and whatever decides that entities may run side by side.
+/* A summary of what each routine can do, for code that must know this without running it, such as
+ * whatever decides that entities may run side by side.
  *
  * A summary errs on the safe side. It lists what any path through the routine may do, and counts
  * an entity as another unless it is certainly `self`. It covers the routine's own instructions
@@ -49,22 +49,6 @@ typedef struct Effect {
     uint32_t site; /* the first instruction that has it; Program.positions gives the line */
 } Effect;
 
-/* What a routine touches of its own entity, for the engine to prefetch. It is only a hint. */
-enum { FOOTPRINT_FIELDS = 3 };
-
-/* clang-format off */
-#define FOOTPRINT_MEMBERS(X) \
-    X(bool, draws) X(bool, reads_state) X(bool, arms) \
-    X(bool, reads_network) X(bool, reads_grid) /* the neighbours of its topology */ \
-    X(uint16_t, field_count) \
-    X(uint16_t, link_side) /* 1 more than the first side of a network that it reads, or 0 */
-/* clang-format on */
-
-typedef struct Footprint {
-    FOOTPRINT_MEMBERS(AS_MEMBER)
-    uint16_t fields[FOOTPRINT_FIELDS]; /* the first few that the code names */
-} Footprint;
-
 typedef struct RoutineEffects {
     const Effect *items; /* each kind and subject once, in the order of the code */
     uint32_t count;
@@ -72,8 +56,7 @@ typedef struct RoutineEffects {
      * hold. It is TURN_FOREVER if the routine sends nothing. */
     int64_t least_delay;
     uint32_t quickest_send; /* the first site that may have that delay, if it sends */
-    Footprint footprint;
-    bool builds_indexes; /* of a space or an inverse, the first time that it reads them */
+    bool builds_indexes;    /* of a space or an inverse, the first time that it reads them */
 } RoutineEffects;
 
 #endif

@@ -6,6 +6,7 @@
 #define ORRERY_MODEL_PROGRAM_H
 
 #include "model/effects.h"
+#include "model/footprint.h"
 #include "model/model.h"
 #include "model/obstacle.h"
 #include "model/opcodes.h"
@@ -42,7 +43,8 @@ typedef struct Routine {
 
 #define ROUTE_PROGRAM_MEMBERS(X) \
     X(uint32_t, deliver)    /* the routine that picks and runs a handler */ \
-    X(uint32_t, watched_as) /* the first route with this recipient and message, if it is watched */
+    X(uint32_t, watched_as) /* the first route with this recipient and message, if it is watched */ \
+    X(uint64_t, screened_states) /* a bit for each, from the recipient's first: see engine/screen.h */
 /* clang-format on */
 
 typedef struct MachineProgram {

@@ -58,14 +58,16 @@ ALWAYS_INLINE double stream_unit(Stream *stream)
     return stream_fraction(stream_next(stream));
 }
 
-/* Uniform in [0, n), for n > 0, with no bias. Lemire's method divides once in 2^64 / n draws. */
+/* Uniform in [0, n), for n > 0, with no bias. Lemire's method divides once in 2^64 / n draws. The
+ * low half of the product is worked out by itself, because gcc keeps a 128-bit number that crosses
+ * a branch in memory. */
 ALWAYS_INLINE uint64_t stream_below(Stream *stream, uint64_t n)
 {
-    __uint128_t product;
-    do
-        product = (__uint128_t)stream_next(stream) * n;
-    while (UNLIKELY((uint64_t)product < n) && (uint64_t)product < -n % n);
-    return (uint64_t)(product >> 64);
+    uint64_t bits = stream_next(stream);
+    if (UNLIKELY(bits * n < n))
+        while (bits * n < -n % n)
+            bits = stream_next(stream);
+    return (uint64_t)((__uint128_t)bits * n >> 64);
 }
 
 #endif

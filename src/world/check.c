@@ -2,6 +2,7 @@
  * otherwise keeps up to date a change at a time. */
 #include <string.h>
 
+#include "world/inverse.h"
 #include "world/links.h"
 #include "world/mutate.h"
 
@@ -55,13 +56,14 @@ static void check_states(const World *world, uint32_t machine)
 /* Returns how many point at the entity. */
 static uint32_t check_referrers(const Column *column, Handle target)
 {
-    uint32_t owner = handle_row(target), previous = NO_ROW, length = 0;
-    for (uint32_t row = column->ends[owner].first; row != NO_ROW; row = column->next[row]) {
-        assert(column->previous[row] == previous && column->values[row].i == target);
-        previous = row;
-        length++;
+    uint32_t length = inverse_length(column, handle_row(target));
+    uint32_t first = inverse_first(column, handle_row(target));
+    for (uint32_t row = first, left = length; left > 0; left--) {
+        uint32_t next = column->links[row].next;
+        assert(column->values[row].i == target && column->links[next].previous == row);
+        assert((next == first) == (left == 1));
+        row = next;
     }
-    assert(column->ends[owner].last == previous && inverse_length(column, owner) == length);
     return length;
 }
 

@@ -1,7 +1,12 @@
 #include "world/inverse_rank.h"
 
+#include "world/inverse.h"
+
 /* A walk of up to this many links is as quick as the index. */
 enum { SHORT_WALK = 32 };
+
+_Static_assert(SHORT_WALK / 2 > INVERSE_LONG,
+               "an index is given up before its inverse is too short to tell it of changes");
 
 /* A member that leaves keeps its slot, and stops being counted. The counts are a Fenwick tree: slot
  * i, from 1, counts those still present among the lowest_bit(i) slots that end with it. */
@@ -69,8 +74,8 @@ static RankIndex *build_index(World *world, uint32_t field, uint32_t owner)
     RankIndex *index = &ranks->indexes.items[owner];
     index->owner = owner_handle(world, field, owner);
     index->slots.count = 0;
-    for (uint32_t row = column->ends[owner].first; row != NO_ROW; row = column->next[row])
-        if (!append(ranks, index, row))
+    for (InverseWalk walk = inverse_walk(column, owner); inverse_walk_has_next(walk);)
+        if (!append(ranks, index, inverse_walk_next(column, &walk)))
             return NULL;
     return index;
 }
@@ -89,10 +94,10 @@ static uint32_t search(const RankIndex *index, uint32_t position)
     return index->slots.items[passed].row;
 }
 
-static uint32_t walk(const uint32_t *links, uint32_t row, uint32_t steps)
+static uint32_t walk_links(const InverseLinks *links, uint32_t row, uint32_t steps, bool forwards)
 {
     for (; steps > 0; steps--)
-        row = links[row];
+        row = forwards ? links[row].next : links[row].previous;
     return row;
 }
 
@@ -102,9 +107,9 @@ uint32_t world_referrer_at(World *world, uint32_t field, uint32_t owner, uint32_
     assert(position < inverse_length(column, owner));
     uint32_t after = inverse_length(column, owner) - 1 - position;
     if (after <= SHORT_WALK && after < position)
-        return walk(column->previous, column->ends[owner].last, after);
+        return walk_links(column->links, inverse_first(column, owner), after + 1, false);
     if (position <= SHORT_WALK)
-        return walk(column->next, column->ends[owner].first, position);
+        return walk_links(column->links, inverse_first(column, owner), position, true);
     const RankIndex *index = find_index(world, field, owner);
     assert(index || !world->moves);
     if (!index)

@@ -15,8 +15,8 @@ uint32_t world_referrer_at(World *world, uint32_t field, uint32_t owner, uint32_
  * when memory runs out. */
 bool inverse_ranks_complete(World *world, uint32_t field);
 
-/* Call these as `row` joins the end of the owner's inverse or leaves it, if the column has ranks.
- */
+/* Call these as `row` joins the end of the owner's inverse or leaves it, if the column has ranks
+ * and the length is then at least INVERSE_LONG. */
 void inverse_ranks_add(World *world, uint32_t field, uint32_t owner, uint32_t row);
 void inverse_ranks_remove(World *world, uint32_t field, uint32_t owner, uint32_t row);
 

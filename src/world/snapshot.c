@@ -60,9 +60,8 @@ static void save_inverse(const World *world, uint32_t field, Buffer *buffer)
     int64_t at = 0;
     for (Handle to;
          (to = world_next_entity(world, &world->layout, about->type.machine, &at)) != HANDLE_NONE;)
-        for (uint32_t row = column->ends[handle_row(to)].first; row != NO_ROW;
-             row = column->next[row])
-            put_id(world, about->machine, row, buffer);
+        for (InverseWalk walk = inverse_walk(column, handle_row(to)); inverse_walk_has_next(walk);)
+            put_id(world, about->machine, inverse_walk_next(column, &walk), buffer);
 }
 
 /* The orders that follow from history: of each inverse, and of each state's members. */

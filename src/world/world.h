@@ -60,10 +60,9 @@ typedef struct EntityTable {
         side_array_count; /* The first so many of those are world_clear_side_arrays' to clear. */
 } EntityTable;
 
-typedef struct InverseEnds {
-    uint32_t first, last;
-    uint32_t last_position; /* the length less 1, so that an empty inverse is all ones */
-} InverseEnds;
+typedef struct InverseLinks {
+    uint32_t next, previous;
+} InverseLinks;
 
 typedef struct Column {
     union {
@@ -71,16 +70,12 @@ typedef struct Column {
         bool *bools;
         List *lists;
     };
-    /* An inverse is a doubly linked list of the rows that point at one entity. */
-    uint32_t *next, *previous;  /* by the row that points */
-    InverseEnds *ends;          /* by the row pointed at */
+    /* The next four are for a reference that has an inverse: see world/inverse.h. */
+    InverseLinks *links;        /* by the row that points */
+    uint32_t *heads;            /* by the row pointed at */
+    uint32_t *long_lengths;     /* likewise */
     struct InverseRanks *ranks; /* NULL until a long inverse is asked for a position */
 } Column;
-
-ALWAYS_INLINE uint32_t inverse_length(const Column *column, uint32_t owner)
-{
-    return column->ends[owner].last_position + 1;
-}
 
 typedef struct StateMembers {
     uint32_t *items; /* rows, if the machine lists states; in an order that follows from history */

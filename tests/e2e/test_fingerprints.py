@@ -42,6 +42,11 @@ CASES = {
     "delays/fixed": Case(ORDER / "delays.yaml", FIXED),
     "delays/sync": Case(ORDER / "delays.yaml", SYNC),
     "delays/keyed": Case(ORDER / "delays.yaml", KEYED),
+    "crowd": Case(ORDER / "crowd.yaml"),
+    "crowd/event": Case(ORDER / "crowd.yaml", {"clock": "event", "work": "event"}),
+    "crowd/sync": Case(ORDER / "crowd.yaml", SYNC),
+    "crowd/by-step": Case(ORDER / "crowd.yaml", {"delivery": "step"}),
+    "crowd/keyed": Case(ORDER / "crowd.yaml", KEYED),
     "keyed": Case(ORDER / "keyed.yaml"),
     "sync": Case(ORDER / "sync.yaml"),
     "sync/fixed": Case(ORDER / "sync.yaml", FIXED),
@@ -56,7 +61,7 @@ CASES = {
 # ORRERY_TEST_BACKEND=native asks for all. With no log, sync makes its writes in another way.
 NATIVE = {
     "none": {"released/call_centre", "released/ising", "released/wolves_and_sheep", "every-draw",
-             "sync"},
+             "sync", "crowd"},
     "full": {"steps", "steps/fixed", "delays", "sync", "failure/step", "failure/handler"},
 }
 

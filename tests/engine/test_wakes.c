@@ -77,6 +77,35 @@ START_TEST(an_entity_with_several_entries_for_a_turn_steps_once)
 }
 END_TEST
 
+/* All step in each of 10 turns, and then only the first goes on, in every second turn. */
+static const char CROWD[] = "turns: 20\n"
+                            "scheduling: {clock: event, work: event}\n"
+                            "machines:\n"
+                            "  Walker:\n"
+                            "    count: 100\n"
+                            "    dwell: 1 if turn < 10 else 2 if id == 0 else 1000\n"
+                            "    fields: {steps: 0}\n"
+                            "    events: [{actions: [steps += 1]}]\n";
+
+START_TEST(a_busy_machine_has_one_entry_for_all_its_next_steps)
+{
+    start(CROWD);
+    for (int64_t turn = 1; turn < 20; turn++) {
+        advance(turn);
+        int64_t entries = 0;
+        agenda_filter(&part->agenda, part->spec.width, count_entry, &entries);
+        ck_assert_int_eq(part->queued, 100);
+        ck_assert_int_eq(entries, part->queued + part->stale);
+        ck_assert(turn < 2 || turn >= 10 || entries == 1);
+    }
+    advance(INT64_MAX);
+    const Outcome *outcome = partition_outcome(part);
+    ck_assert_int_eq(outcome->counters.steps, 10 * 100 + 5);
+    ck_assert_int_eq(outcome->queue.processed, 10 * 100 + 5);
+    ck_assert_int_eq(part->stale, 0);
+}
+END_TEST
+
 START_TEST(an_unarmed_entity_is_armed_for_the_next_turn_with_a_warning)
 {
     start("turns: 30\n"
@@ -99,5 +128,6 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, NULL, clean_up);
     tcase_add_test(tests, stale_entries_do_not_pile_up);
     tcase_add_test(tests, an_entity_with_several_entries_for_a_turn_steps_once);
+    tcase_add_test(tests, a_busy_machine_has_one_entry_for_all_its_next_steps);
     tcase_add_test(tests, an_unarmed_entity_is_armed_for_the_next_turn_with_a_warning);
 }

@@ -70,11 +70,10 @@ OPERATION(COUNT_REFERRERS_WITH)
     if (UNLIKELY(b->i < 0))
         return fail_none(f);
     const Column *columns = frame_world(f)->columns;
-    InverseEnds ends = columns[k].ends[handle_row(b->i)];
     int64_t count = a->i;
-    for (uint32_t row = ends.first; row != NO_ROW;
-         row = row == ends.last ? NO_ROW : columns[k].next[row])
-        count += columns[d->i].values[row].i == c->i;
+    for (InverseWalk walk = inverse_walk(&columns[k], handle_row(b->i));
+         inverse_walk_has_next(walk);)
+        count += columns[d->i].values[inverse_walk_next(&columns[k], &walk)].i == c->i;
     return result_int(a, count);
 }
 

@@ -37,9 +37,15 @@ OPERATION(RANDOM)
     return result_float(a, stream_unit(own_stream(f)));
 }
 
+/* Floats that are not negative are in the order of their bits, so one test passes all but -0. */
+ALWAYS_INLINE bool is_probability(const Value *number)
+{
+    return LIKELY((uint64_t)number->i <= (uint64_t)(Value){.f = 1}.i) || number->f == 0;
+}
+
 OPERATION(CHANCE)
 {
-    if (UNLIKELY(!is_within(b->f, 0, 1)))
+    if (UNLIKELY(!is_probability(b)))
         return FAIL(f, "chance(%g): a probability must be from 0 to 1; min(p, 1) caps one",
                     shown(b));
     return result_int(a, stream_unit(own_stream(f)) < b->f);

@@ -155,17 +155,16 @@ OPERATION(OPEN_REFERRERS)
 {
     if (UNLIKELY(c->i < 0))
         return fail_none(f);
-    InverseEnds ends = frame_world(f)->columns[k].ends[handle_row(c->i)];
-    return open_loop(a, b, ends.first, ends.last);
+    return open_loop(a, b, (int64_t)inverse_walk(&frame_world(f)->columns[k], handle_row(c->i)), 0);
 }
 
-/* Most inverses are short. Comparing with the last row saves the cache miss of reading its link. */
 OPERATION(NEXT_REFERRER)
 {
-    uint32_t row = (uint32_t)b->i;
-    if (row == NO_ROW)
+    InverseWalk walk = (InverseWalk)b->i;
+    if (!inverse_walk_has_next(walk))
         return FLOW_NEXT;
-    b->i = row == c->i ? NO_ROW : frame_world(f)->columns[k].next[row];
+    uint32_t row = inverse_walk_next(&frame_world(f)->columns[k], &walk);
+    b->i = (int64_t)walk;
     return next_member(a, frame_handle(f, frame_layout(f)->schema.fields[k].machine, row));
 }
 

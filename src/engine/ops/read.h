@@ -4,7 +4,7 @@
 
 #include "engine/messages.h"
 #include "engine/ops/frame.h"
-#include "world/inverse_rank.h"
+#include "world/inverse.h"
 
 #define READ_OPERATION(name, result)                                                               \
     OPERATION(name)                                                                                \
@@ -93,7 +93,8 @@ OPERATION(REFERRER_AT)
     uint32_t owner = handle_row(b->i), length = inverse_length(&frame_world(f)->columns[k], owner);
     if (UNLIKELY((uint64_t)c->i >= length))
         return fail_outside(f, c->i, length);
-    uint32_t row = world_referrer_at(frame_world(f), k, owner, (uint32_t)c->i);
+    uint32_t row = c->i == 0 ? inverse_first(&frame_world(f)->columns[k], owner)
+                             : world_referrer_at(frame_world(f), k, owner, (uint32_t)c->i);
     if (UNLIKELY(row == NO_ROW))
         return unless_out_of_memory(f, false);
     return result_int(a, frame_handle(f, frame_layout(f)->schema.fields[k].machine, row));

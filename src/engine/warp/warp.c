@@ -6,6 +6,8 @@
 #include "base/pages.h"
 #include "engine/agent/agent.h"
 #include "engine/parallel/phase_lanes.h"
+#include "engine/scan.h"
+#include "engine/wake.h"
 #include "engine/warp/queue.h"
 #include "engine/warp/state.h"
 
@@ -127,6 +129,8 @@ static bool prepare_searches(Partition *part)
 
 static bool enter(Warp *warp, uint32_t lane_count)
 {
+    if (scan_is_planned(warp->part) && !wake_rebuild(warp->part))
+        return false;
     while (warp->lanes.count < lane_count)
         if (!add_lane(warp))
             return false;

@@ -1,0 +1,70 @@
+#include "engine/scan.h"
+
+#include "engine/wake.h"
+
+/* A scan looks at up to about this many entities for each step of the turn before. */
+enum { MOST_SCANNED_A_STEP = 4 };
+
+/* A machine whose entities all sleep and wake together is busy too, but not in two turns running.
+ */
+bool scan_plan(Partition *part, uint32_t machine)
+{
+    MachineRuntime *runtime = &part->runtimes[machine];
+    int64_t turn = part->world.turn;
+    if (runtime->due.count * MOST_SCANNED_A_STEP < part->world.tables[machine].count)
+        return true;
+    bool was_busy = runtime->busy_turn == turn - 1;
+    runtime->busy_turn = turn;
+    if (!was_busy || turn >= part->last_turn)
+        return true;
+    Handle any = world_handle(&part->world, &part->spec.layout, machine, runtime->due.items[0]);
+    if (!wake_enqueue(part, &part->spec, machine, any, turn + 1))
+        return false;
+    part->stale++;
+    runtime->scan_turn = part->scan_turn = turn + 1;
+    return true;
+}
+
+/* No CPU could predict who is due, so these two store each row, and then count it or not. */
+static size_t scan_rows(const EntityTable *table, int64_t turn, uint32_t *rows)
+{
+    const int64_t *wake = table->wake;
+    size_t found = 0;
+    for (uint32_t row = 0, end = table->count; row < end; row++) {
+        rows[found] = row;
+        found += wake[row] == turn;
+    }
+    return found;
+}
+
+static size_t scan_ids(const EntityTable *table, int64_t turn, uint32_t *rows)
+{
+    const int64_t *wake = table->wake;
+    const Handle *handles = table->handles, *listed = table->id_index.items;
+    size_t found = 0;
+    for (size_t at = table->id_index.start, end = table->id_index.count; at < end; at++) {
+        uint32_t row = rows[found] = handle_row(listed[at]);
+        found += ((handles[row] ^ listed[at]) | (wake[row] ^ turn)) == 0;
+    }
+    return found;
+}
+
+bool scan_list_due(Partition *part, int64_t *taken)
+{
+    for (size_t i = 0; i < part->machines.count; i++) {
+        uint32_t machine = part->machines.items[i];
+        const EntityTable *table = &part->world.tables[machine];
+        RowList *due = &part->runtimes[machine].due;
+        if (part->runtimes[machine].scan_turn != part->scan_turn)
+            continue;
+        if (!array_reserve(due, (size_t)table->count + 1))
+            return false;
+        size_t found = (world_can_drop(&part->spec.layout, machine) ? scan_ids : scan_rows)(
+            table, part->scan_turn, due->items);
+        int64_t without_entry = (int64_t)found - (int64_t)due->count;
+        due->count = found;
+        part->stale += without_entry;
+        *taken += without_entry;
+    }
+    return true;
+}
