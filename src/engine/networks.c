@@ -1,6 +1,7 @@
 /* The first links of networks. They are made in order of their ends, whether or not a network
  * changes, so that the two kinds give a model the same results. */
 #include "engine/networks.h"
+#include "base/plural.h"
 
 #include <inttypes.h>
 
@@ -41,11 +42,13 @@ static orr_status check_network(const Model *model, const Value *settings, uint3
         return check_end(model, settings, generator, network->target, highest.target, error);
     }
     TRY(topology_check(&shape, error));
-    if (generator->kind == TOPOLOGY_GRID && shape.width * shape.height * shape.depth != shape.count)
+    int64_t cells =
+        generator->kind == TOPOLOGY_GRID ? shape.width * shape.height * shape.depth : shape.count;
+    if (cells != shape.count)
         return error_at(error, generator->at,
-                        "this grid has %" PRId64 " cells, but the count of %s is %" PRId64
+                        "this grid has %" PRId64 " cell%s, but the count of %s is %" PRId64
                         "; make them equal",
-                        shape.width * shape.height * shape.depth,
+                        cells, plural((uint64_t)cells),
                         model->schema.machines[network->source].name, shape.count);
     return ORR_OK;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/plural.h"
 #include "engine/batches.h"
 #include "engine/buffer.h"
 #include "engine/interpreter.h"
@@ -97,8 +98,9 @@ static orr_status check_count(const Model *model, const Value *settings, uint32_
     int64_t count = settings_count(model, settings, machine);
     if (population->from_file && (int64_t)population->row_count != count)
         return error_at(error, population->topology.at,
-                        "the grid has %" PRId64 " cells, but the `from` file has %zu rows", count,
-                        population->row_count);
+                        "the grid has %" PRId64 " cell%s, but the `from` file has %zu row%s", count,
+                        plural((uint64_t)count), population->row_count,
+                        plural(population->row_count));
     if (settings_int(settings, population->count, count) != count)
         return error_at(error, model->settings[population->count - 1].at,
                         "`count` is %" PRId64 ", but the %s gives %" PRId64 "; leave `count` out",
@@ -127,10 +129,11 @@ static orr_status check_given_references(const Model *model, const Value *settin
             if (column->present[row] && column->values[row].i >= count)
                 return error_set(error, ORR_BAD_INPUT,
                                  "in the `from` file of %s, `%s` of entity %zu is %" PRId64
-                                 ", but %s has only %" PRId64 " entities, whose ids count from 0",
+                                 ", but %s has only %" PRId64 " %s, and ids count from 0",
                                  model->schema.machines[machine].name, field->name, row,
                                  column->values[row].i,
-                                 model->schema.machines[field->type.machine].name, count);
+                                 model->schema.machines[field->type.machine].name, count,
+                                 count == 1 ? "entity" : "entities");
     }
     return ORR_OK;
 }

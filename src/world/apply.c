@@ -1,11 +1,7 @@
 /* Log rows as changes to a world. Nothing in a row is trusted. */
-#include "world/lifecycle.h"
-#include "world/links.h"
+#include "world/apply.h"
 
-static orr_status refuse(Error *error, const char *reason)
-{
-    return error_set(error, ORR_DAMAGED, "%s", reason);
-}
+#include "world/lifecycle.h"
 
 static orr_status done(bool had_memory, Error *error)
 {
@@ -16,7 +12,7 @@ static orr_status apply_create(World *world, const LogRow *row, Error *error)
 {
     const EntityTable *table = &world->tables[row->machine];
     if (row->entity != table->next_id || table->live >= MAX_ROWS || table->next_id >= MAX_IDS)
-        return refuse(error, "it creates an entity out of order");
+        return refuse_row(error, "it creates an entity out of order");
     Handle who = world_create(world, &world->layout, row->machine);
     return done(who != HANDLE_NONE && world_admit(world, &world->layout, row->machine, who), error);
 }
@@ -25,7 +21,7 @@ static orr_status apply_list_edit(World *world, const LogRow *row, Handle who, E
 {
     int64_t needed = row->kind == ROW_LIST_REMOVE ? row->value : 0;
     if (needed < 0 || needed >= world_list(world, row->slot, who)->count)
-        return refuse(error, "it takes from a list an element that is not there");
+        return refuse_row(error, "it takes from a list an element that is not there");
     if (row->kind == ROW_LIST_REMOVE)
         world_list_remove(world, row->slot, who, (uint32_t)row->value);
     else if (row->kind == ROW_LIST_CLEAR)
@@ -43,7 +39,7 @@ static orr_status apply_element(World *world, const LogRow *row, Handle who, Val
         row_position(row, world->layout.schema.fields[row->slot].type.kind == TYPE_FLOAT);
     if (!(position >= 0 && position < (double)world_list(world, row->slot, who)->count + inserts) ||
         position != (uint32_t)position)
-        return refuse(error, "its position is outside the list");
+        return refuse_row(error, "its position is outside the list");
     if (inserts)
         return done(world_list_insert(world, row->slot, who, (uint32_t)position, element), error);
     world_list_set(world, &world->layout, row->slot, who, (uint32_t)position, element);
@@ -62,13 +58,13 @@ static orr_status apply_to_field(World *world, const LogRow *row, Handle who, Er
     const Schema *schema = &world->layout.schema;
     if (row->slot >= schema->field_count || schema->fields[row->slot].machine != row->machine ||
         !kind_suits(row->kind, &schema->fields[row->slot]))
-        return refuse(error, "its machine has no such field");
+        return refuse_row(error, "its machine has no such field");
     const Field *field = &schema->fields[row->slot];
     if (field->kind == FIELD_LIST && row->kind != ROW_LIST_PUSH && !row_has_position(row->kind))
         return apply_list_edit(world, row, who, error);
     Value value = field->type.kind == TYPE_FLOAT ? (Value){.f = row->real} : (Value){row->value};
     if (!world_import(world, field->type, &value))
-        return refuse(error, "its value is not one that the field can hold");
+        return refuse_row(error, "its value is not one that the field can hold");
     if (row_has_position(row->kind))
         return apply_element(world, row, who, value, error);
     if (field->kind == FIELD_LIST)
@@ -96,16 +92,16 @@ static orr_status apply_to_entity(World *world, const LogRow *row, CachedEntity 
     const Layout *layout = &world->layout;
     Handle who = find_entity(world, row, last);
     if (who == HANDLE_NONE)
-        return refuse(error, "its entity does not exist");
+        return refuse_row(error, "its entity does not exist");
     switch (row->kind) {
     case ROW_DROP:
         if (!world_can_drop(layout, row->machine))
-            return refuse(error, "its machine is never dropped");
+            return refuse_row(error, "its machine is never dropped");
         return done(world_drop(world, &world->layout, row->machine, who), error);
     case ROW_STATE:
         if (row->slot >= layout->schema.state_count ||
             layout->schema.states[row->slot].machine != row->machine)
-            return refuse(error, "its machine has no such state");
+            return refuse_row(error, "its machine has no such state");
         return done(world_set_state(world, layout, row->machine, who, row->slot), error);
     case ROW_WAKE: world_set_wake(world, layout, row->machine, who, row->value); return ORR_OK;
     case ROW_LINK:
@@ -119,19 +115,19 @@ static orr_status apply_row(World *world, const LogRow *row, CachedEntity *last,
 {
     const Schema *schema = &world->layout.schema;
     if (row->turn < world->turn)
-        return refuse(error, "its turn is before that of the row above");
+        return refuse_row(error, "its turn is before that of the row above");
     world->turn = row->turn;
     if (row->kind >= ROW_KIND_COUNT)
-        return refuse(error, "its kind is unknown");
+        return refuse_row(error, "its kind is unknown");
     if (row->machine >= schema->machine_count ||
         schema->machines[row->machine].partition != world->partition)
-        return refuse(error, "its machine is not in this partition");
+        return refuse_row(error, "its machine is not in this partition");
     if (row->kind == ROW_CREATE)
         return apply_create(world, row, error);
     if (row_changes_entity(row->kind))
         return apply_to_entity(world, row, last, error);
     if (row->slot >= (row->kind == ROW_EVENT ? schema->event_count : schema->route_count))
-        return refuse(error, "its event or message is unknown");
+        return refuse_row(error, "its event or message is unknown");
     return ORR_OK;
 }
 

@@ -54,8 +54,6 @@ void world_export_links(const World *world, void (*put)(void *context, int64_t w
 void world_save_links(const World *world, Buffer *buffer);
 /* False when memory runs out. Anything else that is wrong fails the reader. */
 bool world_load_links(World *world, Reader *reader);
-/* As world_apply, for a row of one of the kinds that change a link of the live entity `source`. */
-orr_status world_apply_to_link(World *world, const LogRow *row, Handle source, Error *error);
 
 /* Keys are in order of id, and hold the row too. */
 ALWAYS_INLINE int64_t link_key(Handle other)

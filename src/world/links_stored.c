@@ -2,6 +2,7 @@
  * is read back is trusted. */
 #include "world/links.h"
 
+#include "world/apply.h"
 #include "world/log_names.h"
 
 static bool is_stored(const World *world, uint32_t network)
@@ -99,24 +100,19 @@ bool world_load_links(World *world, Reader *reader)
     return true;
 }
 
-static orr_status refuse(Error *error, const char *reason)
-{
-    return error_set(error, ORR_DAMAGED, "%s", reason);
-}
-
 orr_status world_apply_to_link(World *world, const LogRow *row, Handle source, Error *error)
 {
     const Schema *schema = &world->layout.schema;
     LinkRow about;
     if (!link_row_read(schema, row, &about) || !network_changes(schema, about.network) ||
         schema->networks[about.network].source != row->machine)
-        return refuse(error, "its machine has no such network");
+        return refuse_row(error, "its machine has no such network");
     Handle target = find_target(world, about.network, source, about.other);
     if (target == HANDLE_NONE)
-        return refuse(error, "the other end of its link does not exist");
+        return refuse_row(error, "the other end of its link does not exist");
     if (has_link(world, about.network, source, target) == (row->kind == ROW_LINK))
-        return refuse(error, row->kind == ROW_LINK ? "its link is there already"
-                                                   : "its link is not there");
+        return refuse_row(error, row->kind == ROW_LINK ? "its link is there already"
+                                                       : "its link is not there");
     if (row->kind == ROW_LINK)
         return world_link(world, about.network, source, target) ? ORR_OK : error_no_memory(error);
     if (row->kind == ROW_UNLINK) {
@@ -124,7 +120,7 @@ orr_status world_apply_to_link(World *world, const LogRow *row, Handle source, E
         return ORR_OK;
     }
     if (!world_import(world, schema->link_fields[row->slot].type, &about.value))
-        return refuse(error, "its value is not one that the field can hold");
+        return refuse_row(error, "its value is not one that the field can hold");
     world_set_link_field(world, row->slot, source, target, about.value);
     return ORR_OK;
 }

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/compare.h"
 #include "world/topology_kinds.h"
 
 static bool list_grid(const TopologyParams *shape, Edges *edges)
@@ -63,18 +64,12 @@ static void place_sources(const LinkLists *lists, const uint32_t *listed, uint32
             lists->others[next[lists->others[lists->starts[id] + i]]++] = id;
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
-
 /* Most lists are so short that qsort would spend its time on calls. */
 static void sort_ids(uint32_t *ids, size_t count)
 {
     enum { FEW = 64 };
     if (count > FEW) {
-        qsort(ids, count, sizeof *ids, compare_ids);
+        qsort(ids, count, sizeof *ids, compare_uint32);
         return;
     }
     for (size_t i = 1; i < count; i++) {

@@ -4,10 +4,9 @@
 #include <string.h>
 
 #include "base/pages.h"
-#include "world/space.h"
-
 #include "world/inverse_rank.h"
 #include "world/links.h"
+#include "world/space.h"
 
 enum { ZEROS = 0, ONES = 0xFF, CACHE_LINE = 64 };
 

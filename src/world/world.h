@@ -56,8 +56,7 @@ typedef struct EntityTable {
     IdIndex id_index;
     ARRAY(uint32_t) free_rows;
     ARRAY(RowArray) row_arrays;
-    uint32_t
-        side_array_count; /* The first so many of those are world_clear_side_arrays' to clear. */
+    uint32_t side_array_count; /* world_clear_side_arrays clears the first so many of those. */
 } EntityTable;
 
 typedef struct InverseLinks {

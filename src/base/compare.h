@@ -1,0 +1,13 @@
+/* Orders for qsort and bsearch. */
+#ifndef ORRERY_BASE_COMPARE_H
+#define ORRERY_BASE_COMPARE_H
+
+#include <stdint.h>
+
+static inline int compare_uint32(const void *a, const void *b)
+{
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    return (first > second) - (first < second);
+}
+
+#endif
