@@ -14,6 +14,8 @@
 /* A temporary name is ".NAME.0123456789abcdef.tmp". */
 enum { UNIQUE_DIGITS = 16, SUFFIX_LENGTH = 1 + UNIQUE_DIGITS + 4 };
 
+enum { WRITE_BEHIND_BYTES = 4 << 20 };
+
 orr_status path_format(Path *path, Error *error, const char *format, ...)
 {
     va_list arguments;
@@ -66,7 +68,8 @@ orr_status path_read(const char *path, Buffer *bytes, Error *error)
 
 orr_status sealed_open(SealedFile *file, const char *path, Error *error)
 {
-    file->open = file->in_place = false;
+    file->open = file->in_place = file->is_uncached = false;
+    file->recent_bytes = 0;
     TRY(path_format(&file->path, error, "%s", path));
     uint64_t unique;
     if (getentropy(&unique, sizeof unique) != 0)
@@ -121,6 +124,24 @@ orr_status sealed_write(SealedFile *file, const void *bytes, size_t size, Error 
         else if (errno != EINTR)
             return cannot_write(file, error);
     }
+    return ORR_OK;
+}
+
+/* The kernel can then fill the same few pages again and again, which takes a third of the time that
+ * fresh ones do. The first call waits for the writes that were begun last time; an error that it
+ * reports, fsync will not. The second drops those pages, and begins to write the newer ones. */
+orr_status sealed_write_behind(SealedFile *file, size_t size, Error *error)
+{
+    assert(file->open && !file->in_place);
+    file->recent_bytes += size;
+    if (file->recent_bytes < WRITE_BEHIND_BYTES)
+        return ORR_OK;
+    file->recent_bytes = 0;
+    file->is_uncached = true;
+    if (sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE) != 0 &&
+        errno != ENOSYS)
+        return cannot_write(file, error);
+    (void)posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_DONTNEED);
     return ORR_OK;
 }
 

@@ -26,7 +26,9 @@ typedef struct SealedFile {
     Path path, temporary;
     int descriptor;
     bool open;
-    bool in_place; /* it has no temporary name */
+    bool in_place;       /* it has no temporary name */
+    size_t recent_bytes; /* that sealed_write_behind has yet to send to the disk */
+    bool is_uncached;    /* it has sent some */
 } SealedFile;
 
 typedef orr_status SealedOpener(SealedFile *file, const char *path, Error *error);
@@ -38,6 +40,9 @@ SealedOpener sealed_open_chosen;
 orr_status sealed_check_chosen(const char *path, Error *error);
 
 orr_status sealed_write(SealedFile *file, const void *bytes, size_t size, Error *error);
+/* For a large file: call it after each write of `size` bytes, through any descriptor. The file then
+ * goes to the disk as it grows, and does not stay in the page cache. */
+orr_status sealed_write_behind(SealedFile *file, size_t size, Error *error);
 /* Syncs the file and gives it its final name, replacing any file of that name. It is closed even on
  * failure. */
 orr_status sealed_commit(SealedFile *file, Error *error);

@@ -103,7 +103,7 @@ static void add_merge(const Experiment *experiment, Estimate *estimate)
         FIXED_SECONDS + estimate->compile_seconds + sample->log_rows * MERGE_SECONDS_A_ROW +
             sample->samples * MERGE_SECONDS_A_SAMPLE + runs * MERGE_SECONDS_A_RUN);
     estimate->disk_bytes =
-        forecast_plus(sample->part_bytes,
+        forecast_plus(sample->merged_bytes,
                       OUTPUT_BYTES + runs * (OUTPUT_BYTES_A_RUN + columns * OUTPUT_BYTES_A_COLUMN));
 }
 

@@ -30,6 +30,7 @@ enum { STRATUM_BITS = 5, MOST_STRATA = 1 << STRATUM_BITS, MOST_RUNS = 1 << 16 };
 typedef enum Quantity {
     CPU_SECONDS,
     PART_BYTES,
+    MERGED_BYTES,
     LOG_ROWS,
     SERIES_SAMPLES,
     QUANTITY_COUNT
@@ -77,7 +78,9 @@ typedef struct Sampler {
 static orr_status count_batch(void *context, WriteBatch *batch, Error *error)
 {
     (void)error;
-    ((Sampler *)context)->so_far.of[PART_BYTES] += (double)write_batch_size(batch);
+    Sampler *sampler = context;
+    sampler->so_far.of[PART_BYTES] += (double)write_batch_size(batch);
+    sampler->so_far.of[MERGED_BYTES] += (double)write_batch_merged_size(batch);
     write_batch_free(batch);
     return ORR_OK;
 }
@@ -409,6 +412,7 @@ orr_status sample_cost(const Experiment *experiment, const Backend *backend, dou
     sample->share_of_runs = likely_share_of_runs(&sampler);
     sample->cpu_seconds = forecast(&sampler, CPU_SECONDS);
     sample->part_bytes = forecast(&sampler, PART_BYTES);
+    sample->merged_bytes = forecast(&sampler, MERGED_BYTES);
     sample->log_rows = forecast(&sampler, LOG_ROWS).likely;
     sample->samples = forecast(&sampler, SERIES_SAMPLES).likely;
     return ORR_OK;

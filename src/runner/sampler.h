@@ -12,7 +12,7 @@ typedef struct Forecast {
 /* What all the runs will take, as judged from the sample. */
 typedef struct CostSample {
     Forecast cpu_seconds;
-    Forecast part_bytes;
+    Forecast part_bytes, merged_bytes;
     double log_rows, samples; /* of series */
     double share_of_runs;     /* that adaptive replicates are likely to need, or else 1 */
     double longest_seconds;   /* of one task */

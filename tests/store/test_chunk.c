@@ -7,7 +7,7 @@
 #include "support/suite.h"
 
 static const size_t WIDTHS[] = {1, 2, 6, 8, 16};
-static const size_t ROWS[] = {1, 2, 1000, CHUNK_ROWS - 1, CHUNK_ROWS};
+static const size_t ROWS[] = {1, 2, 1000, 5000, CHUNK_ROWS - 1, CHUNK_ROWS};
 
 /* Planes of every sort: zero, another constant, noise, runs, and constant but for the last row. */
 static uint8_t *make_items(size_t width, size_t rows, size_t shift)
@@ -87,6 +87,26 @@ START_TEST(both_readers_get_the_items_back)
 }
 END_TEST
 
+START_TEST(a_provisional_chunk_knows_what_it_could_save)
+{
+    static uint8_t items[CHUNK_ROWS];
+    const size_t rows = _i ? CHUNK_ROWS : CHUNK_ROWS / 2;
+    for (size_t row = 0; row < rows; row++)
+        items[row] = hash_u64(0, row) % 4;
+    Deflater *deflater = deflater_new();
+    PlaneHistory history = {.is_provisional = true};
+    Buffer tried = {0}, stored = {0};
+    chunk_encode(deflater, &history, items, 1, rows, &tried);
+    ck_assert_uint_eq(history.surplus, 0);
+    chunk_encode(deflater, &history, items, 1, rows, &stored);
+    ck_assert_uint_gt(stored.size, rows);
+    ck_assert_double_eq_tol((double)(stored.size - history.surplus) / (double)tried.size, 1, 0.05);
+    buffer_free(&tried);
+    buffer_free(&stored);
+    deflater_free(deflater);
+}
+END_TEST
+
 START_TEST(a_wrong_chunk_is_refused)
 {
     const size_t width = 8, size = width * CHUNK_ROWS;
@@ -106,5 +126,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, both_readers_get_the_items_back, 0, LENGTH_OF(WIDTHS));
+    tcase_add_loop_test(tests, a_provisional_chunk_knows_what_it_could_save, 0, 2);
     tcase_add_test(tests, a_wrong_chunk_is_refused);
 }

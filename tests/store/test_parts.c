@@ -24,6 +24,7 @@ typedef struct Bench {
     PartWriter *writer;
     TaskEncoder *encoders[ENCODERS];
     Inventory *inventory;
+    size_t part_bytes;
     Buffer warnings;
     Error error;
 } Bench;
@@ -32,7 +33,9 @@ typedef struct Bench {
 
 static orr_status deliver(void *context, WriteBatch *batch, Error *error)
 {
-    return part_writer_add(((Bench *)context)->writer, batch, error);
+    Bench *bench = context;
+    bench->part_bytes += write_batch_size(batch);
+    return part_writer_add(bench->writer, batch, error);
 }
 
 static void note_warning(void *context, const char *text)
@@ -81,6 +84,12 @@ static int64_t value_at(uint64_t task, uint64_t row, int attempt)
     return (int64_t)(task << 32 | row << 4 | (uint64_t)attempt);
 }
 
+/* Its high bytes are zero in some blocks and not in others. */
+static int64_t entity_at(uint64_t task, uint64_t row)
+{
+    return (int64_t)(hash_u64(task, row) >> 56 << 8 * ((task + row / BLOCK) % 7));
+}
+
 static TaskEncoder *log_rows(Bench *bench, size_t encoder, uint64_t task, uint64_t rows,
                              int attempt)
 {
@@ -88,6 +97,7 @@ static TaskEncoder *log_rows(Bench *bench, size_t encoder, uint64_t task, uint64
     LogBlock *block = sink.block;
     for (uint64_t row = 0; row < rows; row++) {
         block->value[block->count] = value_at(task, row, attempt);
+        block->entity[block->count] = entity_at(task, row);
         block->slot[block->count] = (uint16_t)(task + row);
         if (++block->count == BLOCK) {
             OK(sink.take(sink.context, block, &bench->error));
@@ -175,15 +185,18 @@ static void assert_log(Bench *bench, const uint64_t *lengths, uint64_t task_coun
     for (uint64_t task = 0; task < task_count; task++)
         total += lengths[task];
     int64_t *values = read_column(bench, "log/value", total);
+    int64_t *entities = read_column(bench, "log/entity", total);
     int64_t *slots = read_column(bench, "log/slot", total);
     int64_t *starts = read_column(bench, "log_index/start", task_count);
     for (uint64_t task = 0; task < task_count; task++) {
         ck_assert_uint_eq(starts[task], at);
         for (uint64_t row = 0; row < lengths[task]; row++, at++)
-            if (values[at] != value_at(task, row, 0) || slots[at] != (uint16_t)(task + row))
+            if (values[at] != value_at(task, row, 0) || entities[at] != entity_at(task, row) ||
+                slots[at] != (uint16_t)(task + row))
                 ck_abort_msg("task %lu differs at its row %lu", task, row);
     }
     free(values);
+    free(entities);
     free(slots);
     free(starts);
 }
@@ -218,6 +231,39 @@ START_TEST(logs_of_any_length_join_in_order_whoever_wrote_them)
     assert_log(bench, lengths, LENGTH_OF(lengths));
     ck_assert(access("out/" PARTS_NAME, F_OK) != 0 && access("out/" PRIVATE_NAME, F_OK) != 0);
     bench_close(bench);
+}
+END_TEST
+
+/* Gives the size of canonical.h5, when only `task` has a log. Each row has two random bits. */
+static double merged_size(uint64_t task, double *part_size)
+{
+    Bench *bench = &(Bench){0};
+    bench_open(bench, "1");
+    LogSink sink = task_encoder_begin(bench->encoders[0], task);
+    for (uint64_t row = 0; row < 60 * BLOCK; row++) {
+        sink.block->value[row % BLOCK] = (int64_t)(hash_u64(0, row) % 4);
+        sink.block->count = row % BLOCK + 1;
+        if (sink.block->count == BLOCK)
+            OK(sink.take(sink.context, sink.block, &bench->error));
+    }
+    sink.block->count = 0;
+    finish(bench, bench->encoders[0], 0, NULL);
+    do_tasks(bench, 1 - task, 2 - task, 0);
+    seal(bench);
+    *part_size = (double)bench->part_bytes;
+    merge_all(bench);
+    struct stat facts;
+    ck_assert_int_eq(stat("out/" CANONICAL_NAME, &facts), 0);
+    bench_close(bench);
+    return (double)facts.st_size;
+}
+
+START_TEST(a_later_task_is_compressed_fully_only_by_the_merge)
+{
+    double first_part, later_part;
+    double first = merged_size(0, &first_part), later = merged_size(1, &later_part);
+    ck_assert_double_gt(later_part, 2 * first_part);
+    ck_assert_double_eq_tol(later / first, 1, 0.01);
 }
 END_TEST
 
@@ -405,6 +451,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, logs_of_any_length_join_in_order_whoever_wrote_them, 0, 8);
+    tcase_add_test(tests, a_later_task_is_compressed_fully_only_by_the_merge);
     tcase_add_test(tests, a_killed_attempt_leaves_no_row_behind);
     tcase_add_test(tests, tasks_done_twice_count_once);
     tcase_add_test(tests, a_task_is_lost_with_any_part_of_its_log);

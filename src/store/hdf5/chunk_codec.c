@@ -14,9 +14,10 @@
 
 enum { ADLER_MODULUS = 65521, DEFLATED_PLANE_MAX = CHUNK_ROWS + 1024 };
 
-/* A plane that deflates to more than INCOMPRESSIBLE_BYTES is stored uncompressed in the next
- * INCOMPRESSIBLE_SKIPS chunks, and is then tried again. */
-enum { INCOMPRESSIBLE_BYTES = CHUNK_ROWS * 6 / 10, INCOMPRESSIBLE_SKIPS = 31 };
+/* A plane that deflates to more than this share of its size is stored uncompressed in the next
+ * TRUSTED_CHUNKS, and is then tried again. A plane of few rows is no guide to the next. */
+enum { FINAL_PERCENT = 60, PROVISIONAL_PERCENT = 15 };
+enum { TRUSTED_CHUNKS = 31, FEWEST_TRIAL_ROWS = CHUNK_ROWS / 8 };
 
 static const uint8_t ZLIB_HEADER[] = {0x78, 0x01};
 static const uint8_t LAST_BLOCK[] = {0x01, 0x00, 0x00, 0xff, 0xff}; /* stored, and empty */
@@ -29,7 +30,7 @@ static const uint8_t ZERO_PLANE[] = {0xec, 0xc1, 0x31, 0x01, 0x00, 0x00, 0x00, 0
 struct Deflater {
     struct isal_zstream stream;
     uint8_t workspace[ISAL_DEF_LVL1_DEFAULT];
-    uint8_t plane[CHUNK_ROWS], deflated[DEFLATED_PLANE_MAX];
+    uint8_t planes[2][CHUNK_ROWS], deflated[DEFLATED_PLANE_MAX];
     Buffer constant[UINT8_MAX + 1];
     uint32_t adler; /* of the chunk so far */
 };
@@ -48,7 +49,7 @@ void deflater_free(Deflater *deflater)
 
 /* Appends deflate blocks that refer to nothing before them, end on a byte boundary, and are not
  * marked final. Planes can therefore be joined in any order. */
-static void deflate_plane(Deflater *deflater, const uint8_t *plane, Buffer *out)
+static void deflate_bytes(Deflater *deflater, const uint8_t *bytes, size_t size, Buffer *out)
 {
     struct isal_zstream *stream = &deflater->stream;
     isal_deflate_stateless_init(stream);
@@ -56,8 +57,8 @@ static void deflate_plane(Deflater *deflater, const uint8_t *plane, Buffer *out)
     stream->level_buf = deflater->workspace;
     stream->level_buf_size = sizeof deflater->workspace;
     stream->flush = FULL_FLUSH;
-    stream->next_in = (uint8_t *)plane;
-    stream->avail_in = CHUNK_ROWS;
+    stream->next_in = (uint8_t *)bytes;
+    stream->avail_in = (uint32_t)size;
     stream->next_out = deflater->deflated;
     stream->avail_out = sizeof deflater->deflated;
     out->failed |= isal_deflate_stateless(stream) != COMP_OK;
@@ -67,28 +68,34 @@ static void deflate_plane(Deflater *deflater, const uint8_t *plane, Buffer *out)
 
 /* Appends an uncompressed deflate block, whose header is its type, its length and that length's
  * complement. */
-static void store_plane(const uint8_t *plane, Buffer *out)
+static void store_bytes(const uint8_t *bytes, size_t size, Buffer *out)
 {
     _Static_assert(CHUNK_ROWS <= UINT16_MAX, "a plane fits in one uncompressed deflate block");
-    const uint16_t lengths[] = {CHUNK_ROWS, UINT16_MAX - CHUNK_ROWS};
+    const uint16_t lengths[] = {(uint16_t)size, (uint16_t)~size};
     buffer_put(out, "", 1);
     buffer_put(out, lengths, sizeof lengths);
-    buffer_put(out, plane, CHUNK_ROWS);
+    buffer_put(out, bytes, size);
 }
 
-static void put_varying(Deflater *deflater, const uint8_t *plane, uint8_t *skips, Buffer *chunk)
+/* Deflates the plane, or else stores its rows and deflates only its padding. */
+static void put_by_history(Deflater *deflater, PlaneHistory *history, PlaneTrial *trial,
+                           const uint8_t *plane, size_t rows, Buffer *chunk)
 {
-    size_t start = chunk->size;
-    if (skips && *skips > 0) {
-        store_plane(plane, chunk);
-        --*skips;
-    } else {
-        deflate_plane(deflater, plane, chunk);
-        if (skips && chunk->size - start > INCOMPRESSIBLE_BYTES)
-            *skips = INCOMPRESSIBLE_SKIPS;
+    int most = history->is_provisional ? PROVISIONAL_PERCENT : FINAL_PERCENT;
+    if (trial->trusted_for > 0 && trial->percent > most) {
+        trial->trusted_for--;
+        store_bytes(plane, rows, chunk);
+        if (rows < CHUNK_ROWS)
+            deflate_bytes(deflater, plane + rows, CHUNK_ROWS - rows, chunk);
+        if (trial->percent <= FINAL_PERCENT)
+            history->surplus += rows - rows * trial->percent / 100;
+        return;
     }
-    deflater->adler = isal_adler32(deflater->adler, plane, CHUNK_ROWS);
-    cpu_clear_wide_vectors();
+    size_t start = chunk->size;
+    deflate_bytes(deflater, plane, CHUNK_ROWS, chunk);
+    size_t percent = (chunk->size - start) * 100 / rows;
+    if (rows >= FEWEST_TRIAL_ROWS)
+        *trial = (PlaneTrial){(uint8_t)(percent < 100 ? percent : 100), TRUSTED_CHUNKS};
 }
 
 /* Extends an Adler-32 checksum by a plane that holds one byte throughout, in closed form. */
@@ -107,22 +114,29 @@ static void put_constant(Deflater *deflater, uint8_t byte, Buffer *chunk)
     if (known->size == 0 && byte == 0) {
         buffer_put(known, ZERO_PLANE, sizeof ZERO_PLANE);
     } else if (known->size == 0) {
-        memset(deflater->plane, byte, CHUNK_ROWS);
-        deflate_plane(deflater, deflater->plane, known);
+        uint8_t plane[CHUNK_ROWS];
+        memset(plane, byte, sizeof plane);
+        deflate_bytes(deflater, plane, sizeof plane, known);
     }
     chunk->failed |= known->failed;
     buffer_put(chunk, known->bytes, known->size);
     deflater->adler = adler_of_constant(deflater->adler, byte);
 }
 
+/* Past its `rows`, the plane holds its padding. */
 static void put_plane(Deflater *deflater, PlaneHistory *history, size_t byte, const uint8_t *plane,
-                      Buffer *chunk)
+                      size_t rows, Buffer *chunk)
 {
-    uint8_t *skips = history && byte < sizeof history->skips ? &history->skips[byte] : NULL;
-    if (memcmp(plane, plane + 1, CHUNK_ROWS - 1) == 0)
+    if (memcmp(plane, plane + 1, rows - 1) == 0) {
         put_constant(deflater, plane[0], chunk);
+        return;
+    }
+    if (history && byte < LENGTH_OF(history->trials))
+        put_by_history(deflater, history, &history->trials[byte], plane, rows, chunk);
     else
-        put_varying(deflater, plane, skips, chunk);
+        deflate_bytes(deflater, plane, CHUNK_ROWS, chunk);
+    deflater->adler = isal_adler32(deflater->adler, plane, CHUNK_ROWS);
+    cpu_clear_wide_vectors();
 }
 
 static void begin_stream(Deflater *deflater, Buffer *chunk)
@@ -138,19 +152,22 @@ static void end_stream(const Deflater *deflater, Buffer *chunk)
     buffer_put(chunk, &big_endian, sizeof big_endian);
 }
 
-/* The bits in which any word differs from the first. */
-static uint64_t varying_bits(const uint8_t *words, size_t rows)
+/* Gathers the two planes that start `shift` bits into each word, and returns the bits in which any
+ * word differs from the first. Most words of a log vary only in their low two bytes, and are read
+ * just once. */
+ALWAYS_INLINE uint64_t gather_pair(const uint8_t *restrict words, size_t rows, size_t shift,
+                                   uint8_t *restrict low, uint8_t *restrict high)
 {
-    uint64_t bits = 0, first, word;
-    if (memcmp(words, words + sizeof word, (rows - 1) * sizeof word) == 0) /* with wider vectors */
-        return 0;
+    uint64_t varying = 0, first, word;
     memcpy(&first, words, sizeof first);
-#pragma GCC unroll 8
     for (size_t row = 0; row < rows; row++) {
         memcpy(&word, words + row * sizeof word, sizeof word);
-        bits |= word ^ first;
+        varying |= word ^ first;
+        uint16_t pair = (uint16_t)(word >> shift);
+        low[row] = (uint8_t)pair;
+        high[row] = (uint8_t)(pair >> 8);
     }
-    return bits;
+    return varying;
 }
 
 /* With the width a constant, compilers make vector code of these loops. */
@@ -175,35 +192,56 @@ ALWAYS_INLINE void scatter(size_t width, const uint8_t *restrict planes, size_t 
             items[row * width + byte] = planes[byte * stride + row];
 }
 
+static void put_gathered(Deflater *deflater, PlaneHistory *history, size_t byte, uint8_t *plane,
+                         size_t rows, Buffer *chunk)
+{
+    memset(plane + rows, plane[rows - 1], CHUNK_ROWS - rows);
+    put_plane(deflater, history, byte, plane, rows, chunk);
+}
+
+static void put_words(Deflater *deflater, PlaneHistory *history, const uint8_t *words, size_t rows,
+                      Buffer *chunk)
+{
+    uint8_t *low = deflater->planes[0], *high = deflater->planes[1];
+    uint64_t varying = gather_pair(words, rows, 0, low, high);
+    for (size_t byte = 0; byte < sizeof varying; byte++, varying >>= 8) {
+        if (byte > 0 && byte % 2 == 0 && (uint16_t)varying != 0)
+            gather_pair(words, rows, 8 * byte, low, high);
+        if ((uint8_t)varying == 0)
+            put_constant(deflater, words[byte], chunk);
+        else
+            put_gathered(deflater, history, byte, byte % 2 ? high : low, rows, chunk);
+    }
+}
+
 void chunk_encode(Deflater *deflater, PlaneHistory *history, const void *items, size_t width,
                   size_t rows, Buffer *chunk)
 {
     assert(rows > 0 && rows <= CHUNK_ROWS);
-    if (rows < CHUNK_ROWS) /* Its padding shrinks, however random its items are. */
-        history = NULL;
     const uint8_t *bytes = items;
-    uint8_t *plane = deflater->plane;
-    bool words = width == sizeof(uint64_t);
-    uint64_t varying = words ? varying_bits(items, rows) : 0;
     begin_stream(deflater, chunk);
-    for (size_t byte = 0; byte < width; byte++) {
-        if (words && (varying >> 8 * byte & 0xff) == 0) {
+    if (memcmp(bytes, bytes + width, (rows - 1) * width) == 0) {
+        for (size_t byte = 0; byte < width; byte++)
             put_constant(deflater, bytes[byte], chunk);
-            continue;
+    } else if (width == sizeof(uint64_t)) {
+        put_words(deflater, history, bytes, rows, chunk);
+    } else {
+        for (size_t byte = 0; byte < width; byte++) {
+            FOR_WIDTH(width, gather, bytes + byte, rows, deflater->planes[0]);
+            put_gathered(deflater, history, byte, deflater->planes[0], rows, chunk);
         }
-        FOR_WIDTH(width, gather, bytes + byte, rows, plane);
-        memset(plane + rows, plane[rows - 1], CHUNK_ROWS - rows);
-        put_plane(deflater, history, byte, plane, chunk);
     }
     end_stream(deflater, chunk);
 }
 
-void chunk_deflate(Deflater *deflater, PlaneHistory *history, const uint8_t *planes, size_t width,
-                   Buffer *chunk)
+void chunk_deflate(Deflater *deflater, PlaneHistory *history, const uint8_t *planes, size_t used,
+                   size_t width, Buffer *chunk)
 {
     begin_stream(deflater, chunk);
-    for (size_t byte = 0; byte < width; byte++)
-        put_plane(deflater, history, byte, planes + byte * CHUNK_ROWS, chunk);
+    for (size_t byte = 0; byte < used; byte++)
+        put_plane(deflater, history, byte, planes + byte * CHUNK_ROWS, CHUNK_ROWS, chunk);
+    for (size_t byte = used; byte < width; byte++)
+        put_constant(deflater, 0, chunk);
     end_stream(deflater, chunk);
 }
 
@@ -234,7 +272,7 @@ static bool take_suffix(const uint8_t *bytes, size_t *size, const uint8_t *suffi
  * of zeros that end a log's chunks. In a chunk that Orrery wrote, each is exactly ZERO_PLANE, and
  * need not be inflated. Returns false for any other chunk. */
 static bool inflate_skipping_zero_planes(const uint8_t *chunk, size_t size, uint8_t *planes,
-                                         size_t filled)
+                                         size_t filled, size_t *skipped)
 {
     uint32_t stored;
     if (size < sizeof ZLIB_HEADER + sizeof stored ||
@@ -250,7 +288,7 @@ static bool inflate_skipping_zero_planes(const uint8_t *chunk, size_t size, uint
         zero_planes++;
     if (inflate_exactly(blocks, left, planes, filled, ISAL_DEFLATE) != ISAL_END_INPUT)
         return false;
-    memset(planes + filled, 0, zero_planes * CHUNK_ROWS);
+    *skipped = zero_planes;
     uint32_t adler = isal_adler32(1, planes, filled);
     cpu_clear_wide_vectors();
     while (zero_planes-- > 0)
@@ -258,11 +296,24 @@ static bool inflate_skipping_zero_planes(const uint8_t *chunk, size_t size, uint
     return adler == __builtin_bswap32(stored);
 }
 
+bool chunk_inflate_sparsely(const void *chunk, size_t size, uint8_t *planes, size_t planes_size,
+                            size_t *unwritten)
+{
+    if ((size | planes_size) > UINT32_MAX)
+        return false;
+    if (inflate_skipping_zero_planes(chunk, size, planes, planes_size, unwritten))
+        return true;
+    *unwritten = 0;
+    return inflate_exactly(chunk, size, planes, planes_size, ISAL_ZLIB) == ISAL_DECOMP_OK;
+}
+
 bool chunk_inflate(const void *chunk, size_t size, uint8_t *planes, size_t planes_size)
 {
-    return (size | planes_size) <= UINT32_MAX &&
-           (inflate_skipping_zero_planes(chunk, size, planes, planes_size) ||
-            inflate_exactly(chunk, size, planes, planes_size, ISAL_ZLIB) == ISAL_DECOMP_OK);
+    size_t unwritten;
+    if (!chunk_inflate_sparsely(chunk, size, planes, planes_size, &unwritten))
+        return false;
+    memset(planes + planes_size - unwritten * CHUNK_ROWS, 0, unwritten * CHUNK_ROWS);
+    return true;
 }
 
 void chunk_unshuffle(const uint8_t *planes, size_t stride, size_t width, size_t rows, void *items)

@@ -13,6 +13,7 @@ enum { JOB_CHUNKS = 8, JOB_ROWS = JOB_CHUNKS * CHUNK_ROWS };
 typedef struct RowRange {
     PartFileName part;
     Extent encoded;
+    uint64_t task; /* of the first row */
     uint64_t source_row, rows;
     uint64_t target_row; /* counted from the job's first row */
 } RowRange;

@@ -15,7 +15,10 @@ static bool advance_to_rows(Merge *merge)
         return true;
     if (merge->next_block < merge->blocks.count) {
         const LocatedBlock *block = &merge->blocks.items[merge->next_block++];
-        merge->rest = (RowRange){block->part, block->entry.encoded, 0, LOG_BLOCK_ROWS, 0};
+        merge->rest = (RowRange){.part = block->part,
+                                 .encoded = block->entry.encoded,
+                                 .task = block->entry.end.task,
+                                 .rows = LOG_BLOCK_ROWS};
     } else {
         merge->rest = merge->tail;
         merge->tail.rows = 0;

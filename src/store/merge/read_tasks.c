@@ -7,7 +7,7 @@
 #include "store/merge/merge_internal.h"
 
 /* Makes the log of the task that the inventory has just read the next to be divided into jobs. */
-static orr_status queue_log(Merge *merge, Error *error)
+static orr_status queue_log(Merge *merge, uint64_t task, Error *error)
 {
     const Inventory *inventory = merge->inventory;
     const LocatedSpan *span = inventory->span;
@@ -21,7 +21,11 @@ static orr_status queue_log(Merge *merge, Error *error)
     inventory_trace_log(inventory, span->entry.first, merge->blocks.items);
     merge->blocks.count = span->entry.first.blocks;
     merge->next_block = 0;
-    merge->tail = (RowRange){span->part, span->entry.tails, tail.skip, tail.rows, 0};
+    merge->tail = (RowRange){.part = span->part,
+                             .encoded = span->entry.tails,
+                             .task = task,
+                             .source_row = tail.skip,
+                             .rows = tail.rows};
     return ORR_OK;
 }
 
@@ -69,8 +73,8 @@ orr_status merge_read_task(Merge *merge, Error *error)
     const Model *model = merge->experiment->model;
     const TaskRecord *record = &merge->inventory->record;
     Task task = experiment_task(merge->experiment, merge->task);
-    TRY(inventory_read_record(merge->inventory, merge->task++, error));
-    TRY(queue_log(merge, error));
+    TRY(inventory_read_record(merge->inventory, merge->task, error));
+    TRY(queue_log(merge, merge->task++, error));
     TRY(task_tables_add(&merge->tasks, task, record,
                         merge->blocks.count * LOG_BLOCK_ROWS + merge->tail.rows, error));
     run_totals_add(&merge->totals, &model->observers, task.partition, &record->outcome);

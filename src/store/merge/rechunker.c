@@ -1,6 +1,6 @@
-/* A rechunker turns a merge job into chunks of /log. An encoded block that is already one whole
- * chunk is copied as it is. Any other is inflated once, however many ranges come from it, and its
- * rows are moved while they are still shuffled into planes. */
+/* A rechunker turns a merge job into chunks of /log. A final block that is already one whole chunk
+ * is copied as it is. Any other is inflated once, however many ranges come from it, and its rows
+ * are moved while they are still shuffled into planes. */
 #include <assert.h>
 #include <string.h>
 
@@ -86,8 +86,9 @@ static bool is_whole_chunk(const Rechunker *rechunker, const RowRange *range)
            range->rows == rows_from(rechunker, range->target_row);
 }
 
-static orr_status inflate_source(Rechunker *rechunker, Error *error)
+static orr_status inflate_source(Rechunker *rechunker, Extent extent, Error *error)
 {
+    TRY(part_file_read(&rechunker->part, extent, &rechunker->encoded, error));
     if (!rechunker->scratch)
         rechunker->scratch = malloc(sizeof *rechunker->scratch);
     if (!rechunker->block_encoder.deflater)
@@ -108,46 +109,49 @@ static void move_rows(Rechunker *rechunker, RowRange range)
     while (range.rows > 0) {
         uint64_t chunk = range.target_row / CHUNK_ROWS, row = range.target_row % CHUNK_ROWS;
         uint64_t rows = range.rows < CHUNK_ROWS - row ? range.rows : CHUNK_ROWS - row;
-        for (size_t plane = 0; plane < LOG_PLANE_COUNT; plane++)
-            memcpy(&scratch->chunks[chunk].bytes[plane][row],
-                   &scratch->source.bytes[plane][range.source_row], rows);
+        if (!rechunker->assembled[chunk])
+            planes_clear(&scratch->chunks[chunk]);
         rechunker->assembled[chunk] = true;
+        planes_copy_rows(&scratch->chunks[chunk], row, &scratch->source, range.source_row, rows);
         range.target_row += rows;
         range.source_row += rows;
         range.rows -= rows;
     }
 }
 
+static orr_status copy_chunk(Rechunker *rechunker, const RowRange *range, Buffer *chunks,
+                             Error *error)
+{
+    if (range->target_row == 0)
+        part_file_forget_before(&rechunker->part, range->encoded.offset);
+    buffer_put_u64(chunks, rechunker->first_row + range->target_row);
+    return part_file_append(&rechunker->part, range->encoded, chunks, error);
+}
+
 static orr_status copy_ranges(Rechunker *rechunker, Buffer *chunks, Error *error)
 {
-    bool inflated = false;
+    const RowRange *inflated = NULL;
     for (size_t i = 0; i < rechunker->ranges.count; i++) {
         const RowRange *range = &rechunker->ranges.items[i];
-        if (i == 0 || !ranges_share_block(range - 1, range)) {
+        if (i == 0 || range[-1].part.number != range->part.number)
             TRY(part_file_switch_to(&rechunker->part, rechunker->folder.text, range->part, error));
-            TRY(part_file_read(&rechunker->part, range->encoded, &rechunker->encoded, error));
-            inflated = false;
-        }
-        if (is_whole_chunk(rechunker, range)) {
-            buffer_put_u64(chunks, rechunker->first_row + range->target_row);
-            buffer_put(chunks, rechunker->encoded.bytes, rechunker->encoded.size);
+        if (task_has_final_blocks(range->task) && is_whole_chunk(rechunker, range)) {
+            TRY(copy_chunk(rechunker, range, chunks, error));
             continue;
         }
-        if (!inflated)
-            TRY(inflate_source(rechunker, error));
-        inflated = true;
+        if (!inflated || !ranges_share_block(inflated, range))
+            TRY(inflate_source(rechunker, range->encoded, error));
+        inflated = range;
         move_rows(rechunker, *range);
     }
     return ORR_OK;
 }
 
-/* A short chunk is padded with its last row, which keeps a constant plane constant. */
 static void deflate_chunk(Rechunker *rechunker, size_t chunk, Buffer *chunks)
 {
     Planes *planes = &rechunker->scratch->chunks[chunk];
-    uint64_t at = chunk * CHUNK_ROWS, rows = rows_from(rechunker, at);
-    for (size_t plane = 0; plane < LOG_PLANE_COUNT; plane++)
-        memset(planes->bytes[plane] + rows, planes->bytes[plane][rows - 1], CHUNK_ROWS - rows);
+    uint64_t at = chunk * CHUNK_ROWS;
+    planes_pad(planes, rows_from(rechunker, at));
     buffer_put_u64(chunks, rechunker->first_row + at);
     encoded_block_from_planes(&rechunker->block_encoder, planes, chunks);
 }

@@ -14,5 +14,6 @@ orr_status merge_write_chunks(Merge *merge, const void *chunks, size_t size, Err
             table_put_chunk(merge->log, column, first_row, chunk, chunk_size);
         }
     }
-    return h5_writer_check(&merge->canonical.writer, error);
+    TRY(h5_writer_check(&merge->canonical.writer, error));
+    return sealed_write_behind(&merge->canonical.writer.sealed, size, error);
 }

@@ -46,12 +46,20 @@ void encoded_block_add_chunk(Deflater *deflater, PlaneHistory *history, const vo
     end_chunk(encoded, start);
 }
 
-void encoded_block_from_rows(BlockEncoder *block_encoder, const LogBlock *block, Buffer *encoded)
+size_t encoded_block_from_rows(BlockEncoder *block_encoder, const LogBlock *block, uint64_t task,
+                               Buffer *encoded)
 {
-    for (size_t column = 0; column < LOG_COLUMN_COUNT; column++)
-        encoded_block_add_chunk(block_encoder->deflater, &block_encoder->history[column],
+    size_t surplus = 0;
+    for (size_t column = 0; column < LOG_COLUMN_COUNT; column++) {
+        PlaneHistory *history = &block_encoder->history[column];
+        history->is_provisional = !task_has_final_blocks(task);
+        history->surplus = 0;
+        encoded_block_add_chunk(block_encoder->deflater, history,
                                 (const char *)block + OFFSETS[column], width_of(column),
                                 block->count, encoded);
+        surplus += history->surplus;
+    }
+    return surplus;
 }
 
 void encoded_block_from_planes(BlockEncoder *block_encoder, const Planes *planes, Buffer *encoded)
@@ -59,8 +67,9 @@ void encoded_block_from_planes(BlockEncoder *block_encoder, const Planes *planes
     const uint8_t *plane = (const uint8_t *)planes;
     for (size_t column = 0; column < LOG_COLUMN_COUNT; column++) {
         size_t start = begin_chunk(encoded);
+        assert(!block_encoder->history[column].is_provisional);
         chunk_deflate(block_encoder->deflater, &block_encoder->history[column], plane,
-                      width_of(column), encoded);
+                      planes->used[column], width_of(column), encoded);
         end_chunk(encoded, start);
         plane += width_of(column) * CHUNK_ROWS;
     }
@@ -76,22 +85,52 @@ bool encoded_block_inflate(Reader encoded, Planes *planes)
 {
     uint8_t *plane = (uint8_t *)planes;
     for (size_t column = 0; column < LOG_COLUMN_COUNT; column++) {
-        size_t size;
+        size_t size, unwritten, width = width_of(column);
         const void *chunk = encoded_block_next_chunk(&encoded, &size);
-        if (!chunk || !chunk_inflate(chunk, size, plane, width_of(column) * CHUNK_ROWS))
+        if (!chunk || !chunk_inflate_sparsely(chunk, size, plane, width * CHUNK_ROWS, &unwritten))
             return false;
-        plane += width_of(column) * CHUNK_ROWS;
+        planes->used[column] = width - unwritten;
+        plane += width * CHUNK_ROWS;
     }
     return true;
 }
 
-void log_block_from_planes(LogBlock *block, const Planes *planes)
+void planes_clear(Planes *planes)
 {
-    const uint8_t *plane = (const uint8_t *)planes;
-    for (size_t column = 0; column < LOG_COLUMN_COUNT; column++) {
-        chunk_unshuffle(plane, CHUNK_ROWS, width_of(column), CHUNK_ROWS,
-                        (char *)block + OFFSETS[column]);
-        plane += width_of(column) * CHUNK_ROWS;
+    memset(planes->used, 0, sizeof planes->used);
+}
+
+/* Writes out the zeros of a column, whose planes start at `first`, until `count` are in use. */
+static void use_planes(Planes *planes, size_t column, size_t first, size_t count)
+{
+    for (size_t *used = &planes->used[column]; *used < count; ++*used)
+        memset(planes->bytes[first + *used], 0, CHUNK_ROWS);
+}
+
+void planes_copy_rows(Planes *to, size_t to_row, const Planes *from, size_t from_row, size_t rows)
+{
+    assert(to_row + rows <= CHUNK_ROWS && from_row + rows <= CHUNK_ROWS);
+    for (size_t column = 0, first = 0; column < LOG_COLUMN_COUNT; first += width_of(column++)) {
+        use_planes(to, column, first, from->used[column]);
+        for (size_t plane = first; plane < first + from->used[column]; plane++)
+            memcpy(&to->bytes[plane][to_row], &from->bytes[plane][from_row], rows);
+    }
+}
+
+void planes_pad(Planes *planes, size_t rows)
+{
+    assert(rows > 0 && rows <= CHUNK_ROWS);
+    for (size_t column = 0, first = 0; column < LOG_COLUMN_COUNT; first += width_of(column++))
+        for (size_t plane = first; plane < first + planes->used[column]; plane++)
+            memset(planes->bytes[plane] + rows, planes->bytes[plane][rows - 1], CHUNK_ROWS - rows);
+}
+
+void log_block_from_planes(LogBlock *block, Planes *planes)
+{
+    for (size_t column = 0, first = 0; column < LOG_COLUMN_COUNT; first += width_of(column++)) {
+        use_planes(planes, column, first, width_of(column));
+        chunk_unshuffle((const uint8_t *)planes + first * CHUNK_ROWS, CHUNK_ROWS, width_of(column),
+                        CHUNK_ROWS, (char *)block + OFFSETS[column]);
     }
     block->count = LOG_BLOCK_ROWS;
 }

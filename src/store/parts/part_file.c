@@ -15,6 +15,9 @@
  * format. */
 enum { CHECKSUM_BLOCK_BYTES = 65536 };
 
+/* Other threads may still be reading so far behind. */
+enum { REMEMBERED_BYTES = 4 << 20 };
+
 static const char MAGIC[] = {'o', 'r', 'r', 'e', 'r', 'y', '\r', '\n'};
 
 typedef struct Trailer {
@@ -49,8 +52,15 @@ orr_status part_file_read_at(const PartFile *file, uint64_t offset, void *bytes,
     return ORR_OK;
 }
 
-static orr_status checksum_up_to(const PartFile *file, uint64_t end, uint64_t *checksum,
-                                 Error *error)
+void part_file_forget_before(const PartFile *file, uint64_t offset)
+{
+    if (offset > REMEMBERED_BYTES)
+        (void)posix_fadvise(file->descriptor, 0, (off_t)(offset - REMEMBERED_BYTES),
+                            POSIX_FADV_DONTNEED);
+}
+
+static orr_status checksum_up_to(const PartFile *file, uint64_t end, bool forgets,
+                                 uint64_t *checksum, Error *error)
 {
     char block[CHECKSUM_BLOCK_BYTES];
     *checksum = 0;
@@ -58,6 +68,8 @@ static orr_status checksum_up_to(const PartFile *file, uint64_t end, uint64_t *c
         size_t size = end - offset < sizeof block ? end - offset : sizeof block;
         TRY(part_file_read_at(file, offset, block, size, error));
         *checksum = hash_bytes(*checksum, block, size);
+        if (forgets && offset % REMEMBERED_BYTES == 0)
+            part_file_forget_before(file, offset);
     }
     return ORR_OK;
 }
@@ -115,7 +127,7 @@ orr_status part_file_add_trailer(SealedFile *file, Extent index, uint64_t key, u
         return error_system(error, "cannot write '%s'", file->path.text);
     Trailer trailer = {.index = index, .key = key, .format_version = version};
     PartFile written = {.path = file->path, .descriptor = file->descriptor};
-    TRY(checksum_up_to(&written, (uint64_t)size, &trailer.checksum, error));
+    TRY(checksum_up_to(&written, (uint64_t)size, file->is_uncached, &trailer.checksum, error));
     memcpy(trailer.magic, MAGIC, sizeof MAGIC);
     return sealed_write(file, &trailer, sizeof trailer, error);
 }
@@ -192,20 +204,27 @@ orr_status part_file_read_index(const PartFile *file, uint64_t key, Buffer *inde
     return part_file_read(file, trailer.index, index, error);
 }
 
-orr_status part_file_read(const PartFile *file, Extent extent, Buffer *bytes, Error *error)
+orr_status part_file_append(const PartFile *file, Extent extent, Buffer *bytes, Error *error)
 {
     assert(file->open);
     if (extent.size > file->size || extent.offset > file->size - extent.size)
         return part_file_damaged(file, error);
-    if (extent.size >= bytes->capacity &&
-        !array_grow(&bytes->bytes, &bytes->capacity, extent.size + 1, 1))
+    size_t start = bytes->size;
+    if (start + extent.size >= bytes->capacity &&
+        !array_grow(&bytes->bytes, &bytes->capacity, start + extent.size + 1, 1))
         return error_no_memory(error);
-    bytes->size = extent.size;
+    bytes->size += extent.size;
     bytes->bytes[bytes->size] = '\0';
-    TRY(part_file_read_at(file, extent.offset, bytes->bytes, bytes->size, error));
-    if (extent_from(bytes, 0).checksum != extent.checksum)
+    TRY(part_file_read_at(file, extent.offset, bytes->bytes + start, extent.size, error));
+    if (extent_from(bytes, start).checksum != extent.checksum)
         return part_file_damaged(file, error);
     return ORR_OK;
+}
+
+orr_status part_file_read(const PartFile *file, Extent extent, Buffer *bytes, Error *error)
+{
+    bytes->size = 0;
+    return part_file_append(file, extent, bytes, error);
 }
 
 orr_status part_file_verify(const PartFile *file, Error *error)
@@ -213,6 +232,6 @@ orr_status part_file_verify(const PartFile *file, Error *error)
     Trailer trailer;
     uint64_t checksum;
     TRY(read_trailer(file, &trailer, error));
-    TRY(checksum_up_to(file, file->size - sizeof trailer, &checksum, error));
+    TRY(checksum_up_to(file, file->size - sizeof trailer, false, &checksum, error));
     return checksum == trailer.checksum ? ORR_OK : part_file_damaged(file, error);
 }

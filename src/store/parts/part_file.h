@@ -47,9 +47,14 @@ void part_file_close(PartFile *file);
 
 orr_status part_file_read_index(const PartFile *file, uint64_t key, Buffer *index, Error *error);
 orr_status part_file_read(const PartFile *file, Extent extent, Buffer *bytes, Error *error);
+/* The same, but it keeps what the buffer holds. */
+orr_status part_file_append(const PartFile *file, Extent extent, Buffer *bytes, Error *error);
 /* Reads bytes without checking them. */
 orr_status part_file_read_at(const PartFile *file, uint64_t offset, void *bytes, size_t size,
                              Error *error);
+/* For a reader that goes through the file once, and has come to `offset`. It frees the page cache
+ * of what lies well behind, for the reason that sealed_write_behind has. */
+void part_file_forget_before(const PartFile *file, uint64_t offset);
 /* Checks every byte of the file against the trailer's checksum. */
 orr_status part_file_verify(const PartFile *file, Error *error);
 

@@ -86,7 +86,8 @@ typedef struct WriteBatch {
     PartIndex index;
     ARRAY(uint64_t) obsolete_checkpoints; /* tasks that have since finished */
     struct CheckpointFile *checkpoint;    /* or NULL; it is written, and waits for its name */
-    bool outsized; /* it holds only blocks of an unfinished log that is far longer than most */
+    bool outsized;  /* it holds only blocks of an unfinished log that is far longer than most */
+    size_t surplus; /* about how many of the bytes the merge will save */
 } WriteBatch;
 
 #endif

@@ -207,6 +207,8 @@ static orr_status add_outsized(PartWriter *writer, const WriteBatch *batch, Erro
     if (end.blocks > writer->longest.blocks)
         writer->longest = end;
     orr_status status = append_batch(writer, part, batch, error);
+    if (status == ORR_OK)
+        status = sealed_write_behind(&part->file.sealed, batch->bytes.size, error);
     if (status != ORR_OK)
         return give_up(writer, part, status, error);
     return part->size >= PART_BYTES ? seal_part(writer, part, error) : ORR_OK;

@@ -56,6 +56,11 @@ size_t write_batch_size(const WriteBatch *batch)
     return batch->bytes.size;
 }
 
+size_t write_batch_merged_size(const WriteBatch *batch)
+{
+    return batch->bytes.size - batch->surplus;
+}
+
 orr_status task_encoder_new(const Experiment *experiment, const char *folder,
                             WriteBatchHandler handler, void *context, TaskEncoder **encoder,
                             Error *error)
@@ -89,12 +94,13 @@ void task_encoder_free(TaskEncoder *encoder)
     free(encoder);
 }
 
-static Extent encode_block(TaskEncoder *encoder, const LogBlock *block)
+static Extent encode_block(TaskEncoder *encoder, const LogBlock *block, uint64_t task)
 {
     Buffer *bytes = &encoder->batch.bytes;
     size_t start = bytes->size;
     if (block->count > 0)
-        encoded_block_from_rows(&encoder->block_encoder, block, bytes);
+        encoder->batch.surplus +=
+            encoded_block_from_rows(&encoder->block_encoder, block, task, bytes);
     return extent_from(bytes, start);
 }
 
@@ -102,7 +108,9 @@ static Extent encode_block(TaskEncoder *encoder, const LogBlock *block)
 static void close_spans(TaskEncoder *encoder)
 {
     WriteBatch *batch = &encoder->batch;
-    Extent tails = encode_block(encoder, &encoder->tails);
+    if (batch->index.spans.count == 0)
+        return;
+    Extent tails = encode_block(encoder, &encoder->tails, batch->index.spans.items[0].first.task);
     for (size_t i = 0; i < batch->index.spans.count; i++) {
         SpanEntry *span = &batch->index.spans.items[i];
         assert(span->count > 0 &&
@@ -161,10 +169,14 @@ static orr_status add_block(TaskEncoder *encoder, const LogBlock *block, Error *
     if (outsized != encoder->batch.outsized)
         TRY(flush(encoder, error));
     encoder->batch.outsized = outsized;
+    Buffer *bytes = &encoder->batch.bytes;
+    if (encoder->log.blocks > 0 && bytes->capacity == 0) /* A long log is likely to fill it. */
+        bytes->failed |=
+            !array_grow(&bytes->bytes, &bytes->capacity, BATCH_BYTES + sizeof *block, 1);
     uint64_t hash_before = encoder->log.hash;
     encoder->log.hash = log_hash(hash_before, block);
     encoder->log.blocks++;
-    BlockEntry entry = {encoder->log, hash_before, encode_block(encoder, block)};
+    BlockEntry entry = {encoder->log, hash_before, encode_block(encoder, block, encoder->log.task)};
     if (!array_push(&encoder->batch.index.blocks, entry))
         return error_no_memory(error);
     return flush_if_full(encoder, error);

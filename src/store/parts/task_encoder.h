@@ -19,6 +19,8 @@ typedef orr_status (*WriteBatchHandler)(void *context, WriteBatch *batch, Error 
 void write_batch_free(WriteBatch *batch);
 /* The bytes that a batch will add to a part. */
 size_t write_batch_size(const WriteBatch *batch);
+/* About how many of those the merge will leave. */
+size_t write_batch_merged_size(const WriteBatch *batch);
 
 orr_status task_encoder_new(const Experiment *experiment, const char *folder,
                             WriteBatchHandler handler, void *context, TaskEncoder **encoder,
