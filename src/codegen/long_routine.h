@@ -6,12 +6,13 @@
 
 #include "base/buffer.h"
 #include "engine/specialization.h"
+#include "model/model.h"
 
-/* Up to this many instructions, inlining everything takes a few seconds, and gives faster code. */
-enum { LONGEST_INLINED_ROUTINE = 1000 };
+/* If it is not, inlining everything takes no more than a few seconds, and gives faster code. */
+bool routine_is_long(const Program *program, const Routine *routine);
 
 /* Defines the EntityRoutine `routineN`, where N is `index`. */
-void long_routine_write(const Program *program, const Specialization *spec, uint32_t index,
+void long_routine_write(const Model *model, const Specialization *spec, uint32_t index,
                         Buffer *out);
 
 #endif

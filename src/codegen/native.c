@@ -28,8 +28,9 @@ bool native_is_worthwhile(const Model *model, double effort)
     const double saved_a_step = 25e-9, any_compile = 0.5, each_inlined = 4e-3, each_other = 0.3e-3;
     double seconds = any_compile;
     for (uint32_t i = 0; i < model->program->routine_count; i++) {
-        uint32_t length = model->program->routines[i].end - model->program->routines[i].start;
-        seconds += length * (length > LONGEST_INLINED_ROUTINE ? each_other : each_inlined);
+        const Routine *routine = &model->program->routines[i];
+        seconds += (routine->end - routine->start) *
+                   (routine_is_long(model->program, routine) ? each_other : each_inlined);
     }
     return effort * saved_a_step > seconds;
 }

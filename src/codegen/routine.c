@@ -5,6 +5,10 @@
 #include "codegen/loops.h"
 #include "engine/due.h"
 
+/* Arming a wake is long code, which each state has. Past this many uses they share one copy. */
+enum { MOST_COPIES_OF_ARMING = 2 };
+static const Opcode ARMINGS[] = {OP_ARM, OP_REARM, OP_DISARM};
+
 /* The body of one function.
  *
  * The C compiler keeps a Value in an integer register, and moving a running total from there and
@@ -14,6 +18,7 @@ typedef struct Body {
     Buffer *out;
     RegisterSet totals;
     uint32_t stencil; /* in a kernel */
+    bool is_shared[OPCODE_COUNT];
 } Body;
 
 /* Temporaries become locals and literals are written out. Params stay in the lane's registers, so
@@ -46,11 +51,47 @@ static void write_operation(const Body *body, uint32_t site)
             buffer_format(body->out, "f%u = r%u.f;\n", operands[i], operands[i]);
 }
 
+static void choose_shared(Body *body, const Routine *routine)
+{
+    for (size_t i = 0; i < LENGTH_OF(ARMINGS); i++) {
+        uint32_t uses = 0;
+        for (uint32_t site = routine->start; site < routine->end; site++)
+            uses += body->program->code[site].op == ARMINGS[i];
+        body->is_shared[ARMINGS[i]] = uses > MOST_COPIES_OF_ARMING;
+    }
+}
+
+/* Arming ends the routine, so the shared copy never has to jump back. */
+static void write_jump_to_shared(const Body *body, uint32_t site)
+{
+    const Instruction *at = &body->program->code[site];
+    buffer_format(body->out, "memcpy(&dwell");
+    write_operand(body, at->a);
+    buffer_format(body->out, ", sizeof dwell); site = %u; goto shared_%s;\n", site,
+                  OPCODES[at->op].name);
+}
+
+static void write_shared(const Body *body)
+{
+    for (size_t i = 0; i < LENGTH_OF(ARMINGS); i++) {
+        const char *name = OPCODES[ARMINGS[i]].name;
+        if (body->is_shared[ARMINGS[i]])
+            buffer_format(body->out,
+                          "shared_%s: flow = op_%s(&frame, &dwell, NULL, NULL, NULL, 0, site);\n"
+                          "LEAVE_IF_DONE(site)\n",
+                          name, name);
+    }
+}
+
 static void write_instruction(const Body *body, uint32_t site)
 {
     const Instruction *at = &body->program->code[site];
     Buffer *out = body->out;
     buffer_format(out, "at%u: ", site);
+    if (body->is_shared[at->op]) {
+        write_jump_to_shared(body, site);
+        return;
+    }
     write_operation(body, site);
     if (loop_may_run_long(body->program, site) || opens_long_pass(at))
         buffer_format(
@@ -105,8 +146,9 @@ static void write_frame(const Model *model, uint32_t index, Buffer *out)
 static void write_body(const Program *program, const Routine *routine, uint32_t stencil,
                        Buffer *out)
 {
-    Body body = {program, out, running_totals(program, routine), stencil};
-    buffer_format(out, "Flow flow;\nuint32_t site;\nValue r0 = {0}");
+    Body body = {program, out, running_totals(program, routine), stencil, {false}};
+    choose_shared(&body, routine);
+    buffer_format(out, "Flow flow;\nuint32_t site;\nValue dwell, r0 = {0}");
     for (uint32_t reg = 1; reg < program->temporary_count; reg++)
         buffer_format(out, ", r%u", reg);
     for (uint32_t reg = 0; reg < program->temporary_count; reg++)
@@ -118,6 +160,7 @@ static void write_body(const Program *program, const Routine *routine, uint32_t 
             site = write_unrolled(&body, site);
         else
             write_instruction(&body, site);
+    write_shared(&body);
     buffer_format(out, "failed: partition_locate_failure(part, site, %u, self);\n",
                   routine->machine);
 }

@@ -26,9 +26,8 @@ static const char *inlining_for(uint32_t count)
 static void write_routine(const Model *model, const Specialization *spec, uint32_t index,
                           const char *inlining, Buffer *out)
 {
-    const Routine *routine = &model->program->routines[index];
-    if (routine->end - routine->start > LONGEST_INLINED_ROUTINE)
-        long_routine_write(model->program, spec, index, out);
+    if (routine_is_long(model->program, &model->program->routines[index]))
+        long_routine_write(model, spec, index, out);
     else
         routine_write(model, index, inlining, out);
 }

@@ -1,9 +1,11 @@
 """Native code takes another form for a long routine or many machines, with the same results."""
+import pytest
+
 from models import run_model
 
 
 def agree(orrery, model):
-    interpreted, native = (run_model(orrery, model, "--log", "full", backend=backend, status=None)
+    interpreted, native = (run_model(orrery, model, "--log", "full", "--quiet", backend=backend, status=None)
                            for backend in ("vm", "native"))
     assert (native.row, native.log, native.stderr) == \
         (interpreted.row, interpreted.log, interpreted.stderr)
@@ -25,6 +27,28 @@ def test_a_routine_in_pieces_keeps_its_locals_loops_messages_and_failures(orrery
                 "tell": {"handlers": [{"actions": ["level += payload.what"]}]}}}}})
     assert "turn 6" in run.stderr and "division by zero" in run.stderr
     assert len(run.rows("message_delivered")) == 3 * 3 * 4
+
+
+@pytest.mark.parametrize("count, update", [(150, "sync"), (8, "async")], ids=["in pieces", "whole"])
+def test_each_state_of_many_has_its_own_code_and_dwell(orrery, count, update):
+    """Every state is met. Some are passive, some ignore the message, and the machine is not the
+    first, so its states do not count from 0."""
+    def state(i):
+        nudge = {"handlers": [{"actions": [f"x = x * 3 % 1009 + {i}"] * 3,
+                               "to": f"S{(i + 7) % count}"}]}
+        step = {"actions": [f"x += {i}", {"emit_message": {"message": "nudge", "delay": 1,
+                                                           "target": "pick(Ring)"}}],
+                "to": f"S{(i + 1) % count}"}
+        return {**({"dwell": 1 + i % 3, "events": [step]} if i % 10 else {"passive_on_entry": True}),
+                **({"messages_accepted": {"nudge": nudge}} if i % 7 else {})}
+
+    run = agree(orrery, {
+        "turns": 200, "scheduling": {"work": "frame", "update": update}, "messages": {"nudge": {}},
+        "machines": {"First": {"states": {"A": {}, "B": {}}},
+                     "Ring": {"count": 60, "fields": {"x": 0}, "ignores": ["nudge"],
+                              "initial_state": "S1 if id < 30 else S5",
+                              "states": {f"S{i}": state(i) for i in range(count)}}}})
+    assert len({row.slot for row in run.rows("state")}) == count
 
 
 def test_many_machines_step_and_deliver_in_their_order(orrery):
