@@ -289,6 +289,8 @@ def test_frames_are_evenly_spaced_from_the_first_turn_to_the_last():
     ("--color=Goat.soil", "no field 'Goat.soil'"),
     ("--page=park/canonical.h5", "is in the way"),
     ("--gif=park", "is in the way"),
+    ("--page=park.yaml", "park.yaml is in the way: it is not a page that `orrery view` made"),
+    ("--gif=park/results.csv", "it is not a GIF that `orrery view` made"),
     ("--png=park.yaml", "park.yaml is in the way: --png needs a folder there"),
     ("--page=park.yaml/new/page.html", "park.yaml is in the way: -o needs a folder there"),
     ("--page=same --gif=same", "the same file"),
@@ -299,6 +301,22 @@ def test_mistakes_are_refused(park, monkeypatch, capsys, words, message):
     monkeypatch.setattr("sys.argv", ["view", "--file=park", "--frames=2", *words.split()])
     assert command.main() == 2
     assert message in capsys.readouterr().err
+
+
+def test_only_its_own_output_or_an_empty_file_is_replaced(park, tmp_path, monkeypatch):
+    def view(*words):
+        monkeypatch.setattr("sys.argv", ["view", f"--file={park}", "--frames=2", *words])
+        return command.main()
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "page").touch()
+    assert [view("--page=page", "--gif=film") for _ in range(2)] == [0, 0]
+    (tmp_path / "mine.html").write_text("<!DOCTYPE html><title>Mine</title>")
+    Image.new("P", (1, 1)).save(tmp_path / "mine.gif")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for word in "--page=mine.html", "--gif=mine.gif", "--page=film", "--gif=page":
+        assert view(word) == 2
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 def test_the_program_refuses_too(module_orrery, park):

@@ -3,10 +3,22 @@
 import os
 from pathlib import Path
 
+MARKED_WITHIN = 1 << 16  # bytes
+
 
 def is_same_file(first: Path, second: Path) -> bool:
     both_exist = first.exists() and second.exists()
     return first.samefile(second) if both_exist else first.resolve() == second.resolve()
+
+
+def may_replace(path: Path, mark: str) -> bool:
+    """Whether nothing there would be lost but a command's own output, which has its mark near the
+    start."""
+    if not path.is_file():
+        return not path.exists()
+    with path.open("rb") as file:
+        start = file.read(MARKED_WITHIN)
+    return not start or mark.encode() in start
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ..errors import Error, InputError
 from ..experiment import Experiment
-from ..files import is_same_file, write_whole
+from ..files import is_same_file, may_replace, write_whole
 from ..tables import FormatError
-from .page import build_page
-from .picture_files import save_gif, save_pngs
+from .page import PAGE_MARK, build_page
+from .picture_files import GIF_MARK, save_gif, save_pngs
 from .pictures import Pictures
 from .scene import Scene, build_scene
 
@@ -35,13 +35,19 @@ def check_folder(option: str, folder: Path) -> None:
         raise InputError(f"cannot write in {nearest}: name another place with {option}")
 
 
-def check_outputs(arguments: argparse.Namespace, log: Path) -> None:
+def check_file(option: str, path: Path, mark: str, kind: str) -> None:
+    check_folder(option, path.parent)
+    if not may_replace(path, mark):
+        raise InputError(f"{path} is in the way: it is not a {kind} that `orrery view` made. "
+                         f"Remove it, or name another file with {option}")
+
+
+def check_outputs(arguments: argparse.Namespace) -> None:
     """Before the run is played, which may take long."""
-    for option, path in ("-o", arguments.page), ("--gif", arguments.gif):
-        if path:
-            check_folder(option, path.parent)
-        if path and (path.exists() and not path.is_file() or is_same_file(path, log)):
-            raise InputError(f"{path} is in the way: {option} takes the name of a file to write")
+    if arguments.page:
+        check_file("-o", arguments.page, PAGE_MARK, "page")
+    if arguments.gif:
+        check_file("--gif", arguments.gif, GIF_MARK, "GIF")
     if arguments.page and arguments.gif and is_same_file(arguments.page, arguments.gif):
         raise InputError("-o and --gif name the same file")
     if arguments.png:
@@ -70,7 +76,7 @@ def view(arguments: argparse.Namespace) -> None:
     with Experiment(arguments.file) as experiment:
         if not (arguments.page or arguments.gif or arguments.png):
             arguments.page = experiment.path.with_name("view.html")
-        check_outputs(arguments, experiment.path)
+        check_outputs(arguments)
         try:
             run, _ = experiment.find_run(arguments.run)
         except ValueError as error:

@@ -16,6 +16,7 @@ from .colors import LINK_COLORS, MISSING, OUTLINE
 from .panels import SHAPES
 from .scene import Scene
 
+PAGE_MARK = " · Orrery viewer</title>"  # as in web/page.html
 MOST_BYTES = 29_500_000
 LEAST_BUDGET = 1_000_000  # for the entities, however long the series are
 START = 'import "orrery/main.js";'

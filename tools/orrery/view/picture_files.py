@@ -11,6 +11,7 @@ from ..files import write_whole
 from .pictures import Pictures
 from .recording import evenly_spaced
 
+GIF_MARK = "Made by Orrery's viewer"
 GIF_SECONDS = 12  # for the whole run, as far as the bounds below allow
 SLOWEST_GIF, FASTEST_GIF, GIF_END = 250, 40, 1500  # milliseconds a frame
 
@@ -52,5 +53,5 @@ def save_gif(pictures: Pictures, path: Path) -> None:
     first, *rest = map(palette.apply, pictures)
     content = io.BytesIO()
     first.save(content, "GIF", save_all=True, append_images=rest, loop=0, optimize=False,
-               duration=[*[delay] * len(rest), GIF_END] if rest else GIF_END)
+               comment=GIF_MARK, duration=[*[delay] * len(rest), GIF_END] if rest else GIF_END)
     write_whole(path, content.getvalue())
