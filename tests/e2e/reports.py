@@ -41,7 +41,8 @@ def report(*arguments, status=0):
 
 
 def series_panels(experiment, name):
-    """The axes of a series' figure."""
+    """The traces in each panel of a series' figure."""
     design = Design.of(experiment)
     (measure,) = (each for each in series_measures(experiment) if each.name == name)
-    return SeriesPlotter(experiment, design, choose_points(design)).plot(measure).figure.axes
+    chart, _ = SeriesPlotter(experiment, design, choose_points(design)).chart(measure)
+    return list(chart.panels.values())

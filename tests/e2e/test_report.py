@@ -86,7 +86,7 @@ def test_the_marks_are_the_data(sweep):
     with package.open(out) as experiment:
         design = Design.of(experiment)
         (plot,) = result_plots(design, experiment.runs, "speed")
-        curves = series_panels(experiment, "distance")[0].lines
+        curves = series_panels(experiment, "distance")[0]
         samples = experiment.series("distance", run=range(5, 10))  # a = 1
     (axes,) = plot.figure.axes
     assert np.allclose(axes.lines[-1].get_xydata(), np.c_[[1, 2, 3], mean])
@@ -94,7 +94,7 @@ def test_the_marks_are_the_data(sweep):
                        np.c_[mean - half, mean + half])
     by_turn = samples.pivot(index="turn", columns="run", values="value")
     assert by_turn.isna().any(axis=None), "some runs should stop before others"
-    assert np.allclose(curves[0].get_ydata(), by_turn.ffill().mean(axis=1))
+    assert np.allclose(curves[0].mean, by_turn.ffill().mean(axis=1))
 
 
 @pytest.mark.parametrize("values, headline", [("0, 1, 2", "3 of 9 runs"), ("0", "3 of 3 runs")])
@@ -278,6 +278,7 @@ def test_bad_input_is_refused_and_nothing_is_lost(sweep, tmp_path, capsys):
         ([tmp_path / "foreign.h5"], 1, "not a canonical log"),
         ([log.with_name("results.csv")], 1, "not an HDF5 file: name a canonical.h5"),
         ([log, "-o", log], 2, "in the way"),
+        ([log, "-o", log.with_name("results.csv")], 2, "is not an earlier report"),
         ([log, "--figures", log], 2, "takes a folder"),
     ]:
         report(*arguments, status=status)

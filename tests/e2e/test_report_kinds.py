@@ -1,20 +1,23 @@
 """The report on tallies, labels, derived params, comparisons by group, timeouts and studies."""
 
 import shlex
+from itertools import combinations
+from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
 import pytest
+from matplotlib.text import Text
 
 import orrery as package
 from harness import read_results
 from orrery.report.curves import Runs, read_curves
 from orrery.report.design import Design
-from orrery.report.figure_writer import FigureWriter
 from orrery.report.measures import series_measures
 from orrery.report.point_choice import choose_points
 from orrery.report.result_plots import result_plots
 from orrery.report.series import SeriesPlotter
+from orrery.report.series_figure import SeriesChart, Trace, draw_series
 from orrery.report.style import SETTINGS
 from reports import report
 from studies import write_study
@@ -94,19 +97,35 @@ def test_labels_alone_are_not_joined_by_a_line(orrery):
     assert plot.figure.axes[0].lines[-1].get_linestyle() == "None"
 
 
-def test_a_shared_figure_keeps_nothing_of_the_series_before_and_cuts_no_text(clinic):
+def test_no_text_of_a_series_is_cut_off_or_covers_another(clinic):
     with package.open(clinic) as experiment, matplotlib.rc_context(SETTINGS):
-        design, writer = Design.of(experiment), FigureWriter(None)
-        shared = SeriesPlotter(experiment, design, choose_points(design))
+        design = Design.of(experiment)
+        plotter = SeriesPlotter(experiment, design, choose_points(design))
         for measure in series_measures(experiment):
-            plot = shared.plot(measure)
-            alone = SeriesPlotter(experiment, design, choose_points(design)).plot(measure)
-            assert writer.render(plot) == writer.render(alone)
-            box = plot.figure.get_tightbbox()
-            assert (box.min >= 0).all() and (box.max <= plot.figure.get_size_inches()).all()
-            axis = plot.figure.axes[0].yaxis
-            assert axis.label.get_window_extent().x1 < min(
-                text.get_window_extent().x0 for text in axis.get_ticklabels())
+            figure = plotter.plot(measure).figure.figure()
+            boxes = [text.get_window_extent() for text in figure.artists if isinstance(text, Text)]
+            assert all((box.min >= 0).all() and (box.max <= figure.bbox.max).all() for box in boxes)
+            assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+def test_a_series_is_drawn_where_its_axes_say_and_breaks_at_a_gap():
+    mean = np.array([20, 40, np.nan, 60, np.nan, 80, 100])
+    trace = Trace(np.arange(7), mean, None, {"color": "red"})
+    svg = ElementTree.fromstring(
+        draw_series(SeriesChart("y", {"": [trace]}, "", {"": {}}, 0, "turn", True, None)).svg())
+
+    def points(color):
+        return [np.array([pair.split(",") for pair in line.get("points").split()], float)
+                for line in svg.iterfind(f"{{*}}polyline[@stroke='{color}']")]
+
+    numbers = [int(text.text) for text in svg.iterfind("{*}text") if text.text.isdigit()]
+    assert numbers == [0, 2, 4, 6, 20, 40, 60, 80, 100]
+    grid = {number: line[0] for number, line in zip(numbers, points(SETTINGS["grid.color"]))}
+    assert grid[0][0] < grid[6][0] and grid[20][1] > grid[100][1]
+    first, last = points("#ff0000")
+    assert first[0].tolist() == [grid[0][0], grid[20][1]] and first[1, 1] == grid[40][1]
+    assert last[0, 1] == grid[80][1] and last[1].tolist() == [grid[6][0], grid[100][1]]
+    assert float(svg.find("{*}circle").get("cy")) == grid[60][1]
 
 
 def test_runs_of_several_points_that_stop_between_samples_share_their_turns(orrery):

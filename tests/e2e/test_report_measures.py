@@ -77,7 +77,7 @@ def test_a_result_has_a_column_for_each_key(people):
 
 def test_the_groups_share_one_figure(people):
     first, _ = series_panels(people, "cases")
-    assert [line.get_ydata().tolist() for line in first.lines] == [
+    assert [line.mean.tolist() for line in first] == [
         [0, 2, 0], [0, 0, 0], [0, 1, 1], [0, 0, 1]]
     (axes,) = grouped_result_plot(Design.of(people), result_measures(people)[0]).figure.axes
     assert [label.get_text() for label in axes.get_xticklabels()] == ["young", "old, <b>"]
@@ -89,12 +89,11 @@ def test_the_groups_share_one_figure(people):
 def test_runs_that_stop_between_samples_are_drawn_to_their_end(orrery):
     """Everyone recovers once, so none is ill in the end, and the recoveries add up to 1."""
     with sweep(orrery, RECOVERY, "replicates: 200") as experiment:
-        ill, recoveries = (series_panels(experiment, name)[0].lines[0]
-                           for name in ("ill", "recoveries"))
+        ill, recoveries = (series_panels(experiment, name)[0][0] for name in ("ill", "recoveries"))
         ends = experiment.runs["turns"].to_numpy()
-    turns = ill.get_xdata()
-    assert ill.get_ydata() == pytest.approx(np.mean(ends[:, None] > turns, axis=0))
-    assert ill.get_ydata()[-1] == 0 and recoveries.get_ydata().sum() == pytest.approx(1)
+    turns = ill.times
+    assert ill.mean == pytest.approx(np.mean(ends[:, None] > turns, axis=0))
+    assert ill.mean[-1] == 0 and recoveries.mean.sum() == pytest.approx(1)
 
 
 def test_only_messages_that_the_model_does_not_ignore_are_warned_of(orrery):

@@ -13,11 +13,12 @@ import numpy as np
 
 from .. import __version__
 from ..experiment import Experiment
-from ..files import is_same_file, write_whole
+from ..files import may_replace, write_whole
 from ..program import FAULT, USAGE
 from ..study.folder import PLAN_NAME
 from ..tables import FormatError
 from . import style
+from .document import TITLE_END
 from .figure_writer import FigureWriter
 from .page import build_page
 from .study import build_study_page, is_study
@@ -67,8 +68,9 @@ def main() -> int:
                 experiment = stack.enter_context(Experiment(arguments.file))
                 source, build = experiment.path, partial(build_page, experiment)
             output = arguments.output or source.with_name("report.html")
-            if output.exists() and not output.is_file() or is_same_file(output, source):
-                return fail(USAGE, f"{output} is in the way: -o takes the name of a page to write")
+            if not may_replace(output, f"{TITLE_END}</title>"):
+                return fail(USAGE, f"{output} is in the way: it is not an earlier report. "
+                            "Remove it, or name another file with -o")
             if arguments.figures and arguments.figures.is_file():
                 return fail(USAGE, f"{arguments.figures} is in the way: --figures takes a folder")
             write_report(build, output, arguments.figures)

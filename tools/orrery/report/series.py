@@ -7,7 +7,6 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from ..experiment import Experiment
 from . import style
@@ -18,8 +17,9 @@ from .figure_writer import FigureWriter
 from .markup import Html
 from .measures import Measure, series_measures
 from .point_choice import PointChoice, choose_points
-from .series_figure import SeriesFigure
+from .series_figure import SeriesChart, Trace, draw_series
 from .style import Plot
+from .ticks import time_label
 
 MOST_PANELS = 6  # of a series with groups
 MOST_BANDS = 6  # more would hide each other
@@ -49,53 +49,42 @@ def line_a_group(measure: Measure, choice: PointChoice) -> Lines:
     return Lines(panels, measure.by, dict(zip(measure.groups.values(), style.DISTINCT_LOOKS)))
 
 
-def draw_curves(axes: Axes, curves: Curves, look: dict[str, Any], band_opacity: float) -> None:
-    if len(curves.values) > 1 and band_opacity > 0:
-        axes.fill_between(curves.times, *np.percentile(curves.values, BAND, axis=0),
-                          color=look["color"], alpha=band_opacity, linewidth=0)
-    axes.plot(curves.times, curves.values.mean(axis=0),
-              marker="o" if len(curves.times) == 1 else None, **look)
+def trace_of(curves: Curves, look: dict[str, Any], with_band: bool) -> Trace:
+    has_band = with_band and len(curves.values) > 1
+    return Trace(curves.times, curves.values.mean(axis=0),
+                 np.percentile(curves.values, BAND, axis=0) if has_band else None, look)
 
 
 class SeriesPlotter:
-    """Series with the same legend share a figure, so save each plot before asking for the next."""
-
     def __init__(self, experiment: Experiment, design: Design, choice: PointChoice) -> None:
         self.experiment, self.design, self.choice = experiment, design, choice
         self.runs = cache(partial(Runs.read, experiment))
-        self.figures: dict[tuple[object, ...], SeriesFigure] = {}
 
     def plot(self, measure: Measure) -> Plot:
+        chart, caption = self.chart(measure)
+        return Plot(f"series-{measure.name}", f"{measure.name}: {caption}", draw_series(chart))
+
+    def chart(self, measure: Measure) -> tuple[SeriesChart, str]:
+        """With its caption."""
         lines = (line_a_group if measure.groups else line_a_point)(measure, self.choice)
-        figure = self.empty_figure(lines)
-        opacity = min(0.22, 0.7 / len(lines.looks)) * (len(lines.looks) <= MOST_BANDS)
-        drawn = []
-        for axes, panel in zip(figure.panels, lines.panels.values()):
-            for text, curves in self.read(panel).items():
-                drawn.append(curves)
-                draw_curves(axes, curves, lines.looks[text], opacity)
-            if self.design.branch_time is not None:
-                axes.axvline(self.design.branch_time, **style.MARK)
-        figure.fit(measure.name)
+        has_bands = len(lines.looks) <= MOST_BANDS
+        curves = {title: self.read(panel) for title, panel in lines.panels.items()}
+        panels = {title: [trace_of(line, lines.looks[text], has_bands)
+                          for text, line in panel.items()] for title, panel in curves.items()}
+        time = self.experiment.time
+        chart = SeriesChart(measure.name, panels, lines.legend, lines.looks,
+                            band_opacity=min(0.22, 0.7 / len(lines.looks)),
+                            time_label=time_label(time), in_turns=time is None,
+                            marked_time=self.design.branch_time)
+        drawn = [line for panel in curves.values() for line in panel.values()]
         points = len(lines.panels) if measure.groups else len(drawn)
-        caption = self.describe(drawn, points, opacity > 0) + measure.note + self.choice.note
-        return Plot(f"series-{measure.name}", f"{measure.name}: {caption}", figure.figure)
+        return chart, self.describe(drawn, points, has_bands) + measure.note + self.choice.note
 
     def read(self, panel: dict[str, tuple[str, int]]) -> dict[str, Curves]:
         curves: list[Curves] = []
         for stored, lines in groupby(panel.values(), key=itemgetter(0)):
             curves += read_curves(self.experiment, stored, [self.runs(point) for _, point in lines])
         return dict(zip(panel, curves))
-
-    def empty_figure(self, lines: Lines) -> SeriesFigure:
-        key = (*lines.panels, lines.legend, *lines.looks)
-        if key not in self.figures:
-            has_long_legend = len(lines.looks) > style.MOST_LEGEND_ROWS or \
-                max(map(len, [lines.legend, *lines.looks])) > style.LONGEST_BESIDE
-            self.figures[key] = SeriesFigure(self.experiment.time, list(lines.panels), lines.legend,
-                                             lines.looks, has_long_legend)
-        self.figures[key].clear()
-        return self.figures[key]
 
     def describe(self, drawn: list[Curves], points: int, has_bands: bool) -> str:
         caption = "a line is one run."

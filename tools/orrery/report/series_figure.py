@@ -1,82 +1,206 @@
-"""A figure that one series after another is drawn in.
+"""Lays out the chart of a series as a Drawing, in the look that style.py gives the other figures.
 
-Making a figure's axes and ticks, and having matplotlib lay them out, takes several times as long as
-saving it. Series differ only in their lines and their y axis, so they share the rest, and the
-margins are worked out here.
+Lengths are in points, and y runs down.
 """
 
-from typing import Any
+import math
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, Iterable, Iterator
 
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
+import numpy as np
 
-from ..time_scale import TimeScale
-from . import style, ticks
+from . import style
+from .drawing import POINTS_AN_INCH, Area, Dot, Drawing, Line, Shape, Words, text_width
+from .number_axis import NumberAxis, time_axis, value_axis
+from .style import SETTINGS
+from .ticks import LETTER_INCHES
 
-# Inches, to suit the type in style.SETTINGS.
-EDGE = 0.07
-LINE_OF_TEXT = 0.15
-TICK = 0.1  # with the gap before its label
+LABEL_SIZE, TICK_SIZE = SETTINGS["font.size"], SETTINGS["xtick.labelsize"]
+LEGEND_SIZE = SETTINGS["legend.fontsize"]
+EDGE = 5
+LINE_OF_TEXT = 11
+TICK = 7  # between a panel and its numbers
 BELOW = 2 * LINE_OF_TEXT + TICK + EDGE
-ABOVE = LINE_OF_TEXT + 2 * EDGE  # for a title of one line
-BESIDE = 0.32  # for the last label of the time axis, of which half lies outside
+BESIDE = 23  # for the last number of the time axis, of which half lies outside
+LEGEND_INDENT, LEGEND_KEY, LEGEND_GAP = 8, 12, 6.4
+DOT = 4.5
 
 
-def label_time_axis(axes: Axes, time: TimeScale | None) -> None:
-    label = "turn" if time is None else style.label(f"time ({time.unit})")
-    if time and time.start is not None:
-        label += f" since {time.start:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
-    axes.set_xlabel(label)
-    axes.locator_params(axis="x", nbins=5, integer=time is None)
-    axes.margins(x=0)
+@dataclass(frozen=True)
+class Trace:
+    """One line of a panel. It has a gap wherever a value is not finite."""
+
+    times: Any
+    mean: Any
+    band: Any  # its lower and upper edge, as two rows; or None
+    look: dict[str, Any]  # a `color`, and perhaps a `linestyle`
 
 
-class SeriesFigure:
-    def __init__(self, time: TimeScale | None, titles: list[str], legend: str,
-                 looks: dict[str, dict[str, Any]], is_wide: bool) -> None:
-        """There is a panel for each title. `looks` has the options of each line, by its label."""
-        self.figure, self.panels = style.new_panels(len(titles), sharex=True, sharey=True)
-        self.figure.set_layout_engine(None)
-        if is_wide:
-            self.figure.set_figwidth(style.PAGE_INCHES)
-        for axes, title in zip(self.panels, titles):
-            axes.set_title(style.label(title))
-            # The grid marks the ticks already, and their own marks are slow to draw.
-            axes.tick_params(bottom=False, left=False, labelbottom=True)
-            axes.locator_params(axis="y", nbins=5)
-            label_time_axis(axes, time)
-        self.above = ABOVE + LINE_OF_TEXT * any("\n" in axes.get_title() for axes in self.panels)
-        self.right = BESIDE
-        if legend:
-            handles = {text: Line2D([], [], **look) for text, look in looks.items()}
-            box = style.add_legend(self.panels, legend, handles).get_window_extent()
-            self.right = min(box.width / self.figure.dpi + BESIDE,
-                             self.figure.get_figwidth() / 2)
+@dataclass(frozen=True)
+class SeriesChart:
+    name: str
+    panels: dict[str, list[Trace]]  # by title
+    legend: str  # its title; if that is empty there is none
+    looks: dict[str, dict[str, Any]]  # by label
+    band_opacity: float
+    time_label: str
+    in_turns: bool
+    marked_time: float | None
 
-    def clear(self) -> None:
-        for axes in self.panels:
-            for artist in [*axes.lines, *axes.collections]:
-                artist.remove()
-            axes.relim()
-        # A series with no finite value would otherwise keep the limits of the one before.
-        self.panels[0].set_xlim(0, 1, auto=True)
-        self.panels[0].set_ylim(0, 1, auto=True)
 
-    def fit(self, name: str) -> None:
-        """Labels the y axis, and makes room for that and its ticks. The lines must be drawn."""
-        style.label_left(self.panels, name)
-        axis = self.panels[0].yaxis
-        numbers = axis.get_major_formatter().format_ticks(axis.get_majorticklocs())
-        to_label = TICK + ticks.LETTER_INCHES * max(map(len, numbers)) + EDGE
-        left = to_label + LINE_OF_TEXT * (1 + axis.get_label_text().count("\n")) + EDGE
-        width, height = self.figure.get_size_inches()
-        down, across = self.panels[0].get_gridspec().get_geometry()
-        panel_width = (width - left - self.right - BESIDE * (across - 1)) / across
-        panel_height = height / down - self.above - BELOW
-        self.figure.subplots_adjust(left / width, BELOW / height, 1 - self.right / width,
-                                    1 - self.above / height, BESIDE / panel_width,
-                                    (self.above + BELOW) / panel_height)
-        # Labels that are left to place themselves measure every tick's label again.
-        for axes in self.panels:
-            axes.yaxis.set_label_coords(-to_label / panel_width, 0.5)
-            axes.xaxis.set_label_coords(0.5, -(TICK + LINE_OF_TEXT) / panel_height)
+@dataclass(frozen=True)
+class Panel:
+    left: float
+    top: float
+    right: float
+    bottom: float
+    x_axis: NumberAxis
+    y_axis: NumberAxis
+
+    def x(self, times: Any) -> Any:
+        return self.left + (self.right - self.left) * self.x_axis.share(times)
+
+    def y(self, values: Any) -> Any:
+        return self.bottom - (self.bottom - self.top) * self.y_axis.share(values)
+
+
+def lines_of(name: str, width: int = 36) -> list[str]:
+    return style.label(name, width).splitlines()
+
+
+def widest(lines: Iterable[str], size: float) -> float:
+    return max((text_width(line, size) for line in lines), default=0)
+
+
+def paragraph(lines: list[str], x: float, y: float, size: float, anchor: str) -> list[Words]:
+    """`y` is the first baseline."""
+    return [Words(line, x, y + row * LINE_OF_TEXT, size, anchor) for row, line in enumerate(lines)]
+
+
+def finite_stretches(is_finite: Any) -> list[slice]:
+    edges = np.flatnonzero(np.diff(is_finite, prepend=False, append=False)).tolist()
+    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2])]
+
+
+def band_shapes(panel: Panel, trace: Trace, opacity: float) -> Iterator[Shape]:
+    for rows in finite_stretches(np.isfinite(trace.band).all(axis=0)):
+        x, (lower, upper) = panel.x(trace.times[rows]), panel.y(trace.band[:, rows])
+        outline = np.column_stack([np.append(x, x[::-1]), np.append(lower, upper[::-1])])
+        yield Area(outline, trace.look["color"], opacity)
+
+
+def mean_shapes(panel: Panel, trace: Trace) -> Iterator[Shape]:
+    for rows in finite_stretches(np.isfinite(trace.mean)):
+        points = np.column_stack([panel.x(trace.times[rows]), panel.y(trace.mean[rows])])
+        if len(points) > 1:
+            yield Line(points, linewidth=SETTINGS["lines.linewidth"], **trace.look)
+        else:
+            yield Dot(points[0, 0], points[0, 1], trace.look["color"], DOT)
+
+
+def data_shapes(panel: Panel, traces: list[Trace], chart: SeriesChart) -> Iterator[Shape]:
+    grid = SETTINGS["grid.color"], SETTINGS["grid.linewidth"]
+    for x in panel.x(panel.x_axis.ticks):
+        yield Line(np.array([[x, panel.top], [x, panel.bottom]]), *grid)
+    for y in panel.y(panel.y_axis.ticks):
+        yield Line(np.array([[panel.left, y], [panel.right, y]]), *grid)
+    for trace in traces:
+        if trace.band is not None:
+            yield from band_shapes(panel, trace, chart.band_opacity)
+    for trace in traces:
+        yield from mean_shapes(panel, trace)
+    if chart.marked_time is not None:
+        x = panel.x(chart.marked_time)
+        yield Line(np.array([[x, panel.top], [x, panel.bottom]]), **style.MARK)
+    corners = [[panel.left, panel.top], [panel.left, panel.bottom], [panel.right, panel.bottom]]
+    yield Line(np.array(corners), SETTINGS["axes.edgecolor"], SETTINGS["axes.linewidth"])
+
+
+def words_above_and_below(panel: Panel, title: str, time_label: str) -> Iterator[Shape]:
+    middle, numbers = (panel.left + panel.right) / 2, panel.bottom + TICK + 0.76 * TICK_SIZE
+    for x, text in zip(panel.x(panel.x_axis.ticks), panel.x_axis.labels):
+        yield Words(text, x, numbers, TICK_SIZE, "middle")
+    if panel.x_axis.factor:
+        yield Words(panel.x_axis.factor, panel.right, numbers + LINE_OF_TEXT, TICK_SIZE, "end")
+    yield from paragraph(time_label.splitlines(), middle, numbers + LINE_OF_TEXT + 1, LABEL_SIZE,
+                         "middle")
+    lines = lines_of(title)
+    yield from paragraph(lines, middle, panel.top - 6 - LINE_OF_TEXT * (len(lines) - 1),
+                         SETTINGS["axes.titlesize"], "middle")
+
+
+def words_on_left(panel: Panel, name: list[str]) -> Iterator[Shape]:
+    for y, text in zip(panel.y(panel.y_axis.ticks), panel.y_axis.labels):
+        yield Words(text, panel.left - TICK, y + 0.38 * TICK_SIZE, TICK_SIZE, "end")
+    if panel.y_axis.factor:
+        yield Words(panel.y_axis.factor, panel.left, panel.top - 3, TICK_SIZE, "start")
+    for row, line in enumerate(name):
+        yield Words(line, EDGE + LABEL_SIZE + row * LINE_OF_TEXT, (panel.top + panel.bottom) / 2,
+                    LABEL_SIZE, "middle", angle=90)
+
+
+class Legend:
+    def __init__(self, title: str, looks: dict[str, dict[str, Any]]) -> None:
+        self.title = lines_of(title)
+        entries = [(lines_of(text, 60), look) for text, look in looks.items()] if title else []
+        rows = math.ceil(len(looks) / math.ceil(len(looks) / style.MOST_LEGEND_ROWS))
+        self.columns = [entries[first:first + rows] for first in range(0, len(entries), rows)]
+        self.widths = [LEGEND_INDENT + LEGEND_KEY + LEGEND_GAP
+                       + widest((line for lines, _ in column for line in lines), LEGEND_SIZE)
+                       for column in self.columns]
+        self.width = max(sum(self.widths), widest(self.title, style.LEGEND_TITLE_SIZE))
+
+    def shapes(self, left: float, top: float) -> Iterator[Shape]:
+        yield from paragraph(self.title, left + LEGEND_INDENT, top + LINE_OF_TEXT - 1,
+                             style.LEGEND_TITLE_SIZE, "start")
+        for x, column in zip(accumulate(self.widths, initial=left + LEGEND_INDENT), self.columns):
+            y = top + LINE_OF_TEXT * (len(self.title) + 1)
+            for lines, look in column:
+                key = np.array([[x, y - 3], [x + LEGEND_KEY, y - 3]])
+                yield Line(key, linewidth=SETTINGS["lines.linewidth"], **look)
+                yield from paragraph(lines, x + LEGEND_KEY + LEGEND_GAP, y, LEGEND_SIZE, "start")
+                y += LINE_OF_TEXT * max(len(lines), 1) + 1
+
+
+def shared_axes(chart: SeriesChart) -> tuple[NumberAxis, NumberAxis]:
+    traces = [trace for panel in chart.panels.values() for trace in panel]
+    marked = [] if chart.marked_time is None else [chart.marked_time]
+    bands = [trace.band.ravel() for trace in traces if trace.band is not None]
+    return (time_axis(np.concatenate([marked, *(trace.times for trace in traces)]), chart.in_turns),
+            value_axis(np.concatenate([*bands, *(trace.mean for trace in traces)])))
+
+
+def inches_of(chart: SeriesChart) -> tuple[float, float]:
+    width, height = style.inches_for_panels(len(chart.panels))
+    has_long_legend = len(chart.looks) > style.MOST_LEGEND_ROWS or \
+        max(map(len, [chart.legend, *chart.looks])) > style.LONGEST_BESIDE
+    return style.PAGE_INCHES if has_long_legend else width, height
+
+
+def place_panels(chart: SeriesChart, legend: Legend) -> Iterator[Panel]:
+    x_axis, y_axis = shared_axes(chart)
+    width, height = (length * POINTS_AN_INCH for length in inches_of(chart))
+    across = style.panels_across(len(chart.panels))
+    numbers = LETTER_INCHES * POINTS_AN_INCH * max(map(len, y_axis.labels), default=0)
+    left = 2 * EDGE + LINE_OF_TEXT * len(lines_of(chart.name)) + numbers + TICK
+    right = min(legend.width + BESIDE, width / 2)
+    above = 2 * EDGE + LINE_OF_TEXT * max(1, *(len(lines_of(title)) for title in chart.panels))
+    below = BELOW + LINE_OF_TEXT * chart.time_label.count("\n")
+    pitch = (width - left - right + BESIDE) / across
+    row_height = height / math.ceil(len(chart.panels) / across)
+    for place in range(len(chart.panels)):
+        x, y = left + pitch * (place % across), row_height * (place // across)
+        yield Panel(x, y + above, x + pitch - BESIDE, y + row_height - below, x_axis, y_axis)
+
+
+def draw_series(chart: SeriesChart) -> Drawing:
+    drawing, legend = Drawing(inches_of(chart)), Legend(chart.legend, chart.looks)
+    panels, across = list(place_panels(chart, legend)), style.panels_across(len(chart.panels))
+    for panel, (title, traces) in zip(panels, chart.panels.items()):
+        drawing.shapes += data_shapes(panel, traces, chart)
+        drawing.shapes += words_above_and_below(panel, title, chart.time_label)
+    for panel in panels[::across]:
+        drawing.shapes += words_on_left(panel, lines_of(chart.name))
+    drawing.shapes += legend.shapes(panels[across - 1].right, panels[0].top)
+    return drawing

@@ -13,7 +13,6 @@ from ..study.plan import Plan, Range
 from . import style, ticks
 from .curves import Curves, Runs, describe_reading, read_curves
 from .measures import Measure
-from .series_figure import label_time_axis
 from .style import BLUE, ORANGE, Plot
 from .text import count
 
@@ -124,7 +123,7 @@ def predictive_plot(experiment: Experiment, measure: Measure,
         drawn += read_curves(experiment, stored, [runs])
         handles |= draw_prediction(axes, drawn[-1], observed.get(stored))
         axes.set_title(style.label(title))
-        label_time_axis(axes, experiment.time)
+        ticks.set_time_axis(axes, experiment.time)
     style.label_left(panels, measure.name)
     style.add_legend(panels, "", handles)
     return Plot(f"predictive-{measure.name}",

@@ -10,7 +10,8 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.legend import Legend
+
+from .drawing import Drawing
 
 BLUE = "#1f5fa8"
 ORANGE = "#c8501e"
@@ -24,13 +25,14 @@ DISTINCT_LOOKS = [{"color": color, "linestyle": dashes} for dashes in ("-", "--"
 MARK: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 0.9}  # a line to compare to
 MOST_ACROSS = 4
 MOST_LEGEND_ROWS = 10
+LEGEND_TITLE_SIZE = 8.5
 LONGEST_BESIDE = 16  # letters in the legend of a figure that is one column wide
 COLUMN = (4.5, 3.1)  # inches
 PAGE_INCHES = 9.2
 LARGEST_DRAWN = 1e305  # beyond it, an axis's margins and ticks may overflow
 LARGEST_ON_LOG_AXIS = 1e250
 
-SETTINGS = {
+SETTINGS: dict[str, Any] = {
     "axes.axisbelow": True,
     "axes.edgecolor": "#333333",
     "axes.formatter.limits": (-4, 7),
@@ -63,7 +65,7 @@ SETTINGS = {
 class Plot:
     name: str  # the start of its files' names
     caption: str
-    figure: Figure
+    figure: Figure | Drawing
 
 
 def drawable(values: Any, largest: float = LARGEST_DRAWN) -> Any:
@@ -79,11 +81,16 @@ def new_figure(inches: tuple[float, float]) -> Figure:
     return Figure(inches, layout="constrained")
 
 
-def new_panels(count: int = 1, **options: Any) -> tuple[Figure, list[Axes]]:
+def inches_for_panels(count: int) -> tuple[float, float]:
     """One panel is a column wide, and more fill the page."""
+    down = math.ceil(count / panels_across(count))
+    return COLUMN if count == 1 else (PAGE_INCHES, 0.3 + 2.6 * down)
+
+
+def new_panels(count: int = 1, **options: Any) -> tuple[Figure, list[Axes]]:
     across = panels_across(count)
     down = math.ceil(count / across)
-    figure = new_figure(COLUMN if count == 1 else (PAGE_INCHES, 0.3 + 2.6 * down))
+    figure = new_figure(inches_for_panels(count))
     panels = list(figure.subplots(down, across, squeeze=False, **options).flat)
     for spare in panels[count:]:
         spare.remove()
@@ -121,16 +128,16 @@ def spread(values: Any, most: int) -> Any:
     return values[np.unique(np.linspace(0, len(values) - 1, most).round().astype(int))]
 
 
-def add_legend(panels: list[Axes], title: str, handles: dict[str, Any]) -> Legend:
+def add_legend(panels: list[Axes], title: str, handles: dict[str, Any]) -> None:
     """Beside the first row of panels, where it hides no data."""
     legend = panels[panels_across(len(panels)) - 1].legend(
-        handles.values(), [""] * len(handles), title=label(title), title_fontsize=8.5,
-        loc="upper left", alignment="left", bbox_to_anchor=(1.02, 1), borderaxespad=0,
+        handles.values(), [""] * len(handles), title=label(title),
+        title_fontsize=LEGEND_TITLE_SIZE, loc="upper left", alignment="left",
+        bbox_to_anchor=(1.02, 1), borderaxespad=0,
         ncols=math.ceil(len(handles) / MOST_LEGEND_ROWS), columnspacing=1)
     # They are filled in afterwards, because matplotlib leaves out a label that starts with _.
     for text, words in zip(legend.get_texts(), handles):
         text.set_text(label(words, 60))
-    return legend
 
 
 def error_bars(axes: Axes, *data: Any, **options: Any) -> Any:

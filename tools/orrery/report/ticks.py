@@ -1,4 +1,4 @@
-"""The scale and the ticks of an axis that shows a param."""
+"""The scale and the ticks of an axis that shows a param, or time."""
 
 from typing import Any, Iterable
 
@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, NullLocator
 
+from ..time_scale import TimeScale
 from .style import label, spread
 from .text import setting
 
@@ -27,6 +28,19 @@ def room(axes: Axes, labels: Iterable[str], most: int = MOST_TICKS) -> int:
     inches = 0.7 * axes.figure.get_figwidth() / axes.get_gridspec().ncols
     fitting = inches / (LETTER_INCHES * (max(map(len, labels)) + 1))
     return int(np.clip(fitting, 1, most))
+
+
+def time_label(time: TimeScale | None) -> str:
+    text = "turn" if time is None else label(f"time ({time.unit})")
+    if time and time.start is not None:
+        text += f" since {time.start:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+    return text
+
+
+def set_time_axis(axes: Axes, time: TimeScale | None) -> None:
+    axes.set_xlabel(time_label(time))
+    axes.locator_params(axis="x", nbins=5, integer=time is None)
+    axes.margins(x=0)
 
 
 def set_log_axis(axis: Axis, levels: Any, are_ticks: bool = True) -> None:
