@@ -41,15 +41,31 @@ function(orrery_python_usable result candidate)
 endfunction()
 find_program(ORRERY_PYTHON python3 VALIDATOR orrery_python_usable REQUIRED)
 
-# tests/e2e/test_TOPIC.py is the test e2e_TOPIC.
+# tests/e2e/test_TOPIC.py is the test e2e_TOPIC. But Python takes a second or two to start and to
+# import its libraries, so the files may instead be dealt into a few tests, e2e_groupN.
+set(ORRERY_TEST_GROUPS 0 CACHE STRING "How many processes share the end-to-end files (0: one each)")
+set(longest e2e_install e2e_slurm) # never in a group
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script ${scripts})
   string(REGEX REPLACE ".*/test_(.*)\\.py" "e2e_\\1" test ${script})
-  add_test(NAME ${test} COMMAND ${ORRERY_PYTHON} -B -m pytest -q ${script})
+  if(ORRERY_TEST_GROUPS AND NOT test IN_LIST longest)
+    list(FIND scripts ${script} index)
+    math(EXPR group "${index} % ${ORRERY_TEST_GROUPS}")
+    set(test e2e_group${group})
+  endif()
+  list(APPEND e2e_tests ${test})
+  list(APPEND scripts_of_${test} ${script})
   file(STRINGS ${script} threaded REGEX "mark\\.threaded")
-  list(TRANSFORM threaded REPLACE ".+" threaded)
-  set_tests_properties(${test} PROPERTIES LABELS "e2e;${threaded}" ENVIRONMENT
+  if(threaded)
+    set(label_of_${test} threaded)
+  endif()
+endforeach()
+
+list(REMOVE_DUPLICATES e2e_tests)
+foreach(test ${e2e_tests})
+  add_test(NAME ${test} COMMAND ${ORRERY_PYTHON} -B -m pytest -q ${scripts_of_${test}})
+  set_tests_properties(${test} PROPERTIES LABELS "e2e;${label_of_${test}}" COST 1 ENVIRONMENT
     "ORRERY_BINARY=${PROJECT_BINARY_DIR}/orrery;${ORRERY_TEST_ENVIRONMENT}")
 endforeach()
-# It builds a whole clone, so it must not be the last to start.
-set_tests_properties(e2e_install PROPERTIES COST 100)
+# ctest starts the tests of the highest COST first, so that no long one is left to run alone.
+set_tests_properties(${longest} PROPERTIES COST 100)

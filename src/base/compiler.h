@@ -2,8 +2,14 @@
 #ifndef ORRERY_BASE_COMPILER_H
 #define ORRERY_BASE_COMPILER_H
 
-/* For the engine's hot path, which a native model specialises by constant arguments. */
+/* For the engine's hot path, which a native model specialises by constant arguments. With no
+ * optimiser to simplify the copies, inlining would only slow the compiler and confuse a debugger.
+ */
+#ifdef __OPTIMIZE__
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#else
+#define ALWAYS_INLINE static inline
+#endif
 #define COLD __attribute__((cold))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -80,5 +80,5 @@ START_TEST(every_task_that_counts_is_run_once)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, every_task_that_counts_is_run_once, 0, 10);
+    add_sampled_loop_test(tests, every_task_that_counts_is_run_once, 10);
 }

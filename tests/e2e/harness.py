@@ -15,6 +15,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("ORRERY_BINARY", ROOT / "build" / "orrery")).resolve()
 SANITIZER = os.environ.get("ORRERY_SANITIZER", "")
+SHORT_FORM = os.environ.get("ORRERY_TEST_FORM") == "short"
 TIMEOUT = 300 if SANITIZER else 120  # only a guard against hangs
 
 # Root may launch, and all traffic stays on this machine.

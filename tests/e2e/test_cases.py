@@ -16,7 +16,8 @@ VARIANTS = {
 }
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("variant", [
+    "wheel", "heap", pytest.param("native", marks=pytest.mark.sampled(5))])
 @pytest.mark.parametrize("case", [*CASES, DATA / "enums-keys-and-tables.yaml"],
                          ids=lambda path: path.stem)
 def test_case(orrery, case, variant):

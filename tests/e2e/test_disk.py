@@ -88,6 +88,7 @@ def sweep(orrery, job, clean):
 
 
 @pytest.mark.unsanitized
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("when", [{}, {"FULL_AFTER": "half"}, {"FULL_AT_SYNC": 1}],
                          ids=["at once", "midway", "at the sync"])
 @pytest.mark.parametrize("name, half", [

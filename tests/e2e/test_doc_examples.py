@@ -81,6 +81,7 @@ def test_the_page_does_what_it_shows(orrery, name):
     follow(orrery, PAGES[name])
 
 
+@pytest.mark.long
 @pytest.mark.expensive
 def test_the_calibration_does_what_it_shows(orrery):
     follow(orrery, PAGES[CALIBRATION])

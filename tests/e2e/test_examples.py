@@ -16,6 +16,7 @@ def example(orrery, name, *flags, log="none", **params):
     return run_file(orrery, SCENARIOS / f"{name}.yaml", "--log", log, *flags, **params)
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("scenario", sorted(SCENARIOS.glob("*.yaml")), ids=lambda path: path.stem)
 def test_its_job_runs_without_a_warning(orrery, scenario):
     done = orrery("sweep", ROOT / "jobs" / scenario.name, "-o", "out", "--backend", "vm")

@@ -94,7 +94,8 @@ def pin_of(run):
 
 
 def cases_and_backends(log):
-    return [(name, backend) for name in CASES for backend in ("vm", "native")
+    marks = {"vm": [], "native": [pytest.mark.sampled(2)]}
+    return [pytest.param(name, backend, marks=marks[backend]) for name in CASES for backend in marks
             if backend in ("vm", BACKEND) or name in NATIVE[log]]
 
 

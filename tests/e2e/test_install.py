@@ -50,7 +50,8 @@ def made(tmp_path_factory):
     run(["cmake", "--build", "build", "--parallel", "2"], cwd=source, timeout=900,
         env={"CCACHE_BASEDIR": source})
     one_core = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
-    quickstart = run([*one_core, source / "tools/quickstart"], cwd=home, timeout=600)
+    quickstart = run([*one_core, source / "tools/quickstart"], cwd=home, timeout=600,
+                     env={"ORRERY_PYTHON": ""})  # so that it must find a Python by itself
     shutil.copytree(source / "out/quickstart", home / "quickstart")
     python = run_from_python(source / "tools", source / "scenarios", home)
 
@@ -76,6 +77,7 @@ def test_quickstart_ends_in_a_summary_and_a_report(made):
     assert "attack_rate" in (made.home / "quickstart/report.html").read_text()
 
 
+@pytest.mark.sampled(2)
 def test_an_installed_example_sweeps_natively_and_reports(made, prefix, tmp_path):
     job = prefix / "share/orrery/jobs/sir.yaml"
     run([*mpirun(2), prefix / "bin/orrery", "sweep", job, "-o", "out", "--backend", "native",

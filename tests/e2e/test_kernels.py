@@ -36,6 +36,7 @@ GRIDS = ["wrap: true", "wrap: false, neighborhood: von_neumann", "radius: 2, wra
          "depth: 4, neighborhood: von_neumann"]
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("grid", GRIDS)
 def test_a_grids_kernel_gives_what_single_steps_give(orrery, grid):
     model = REACTION.format(grid=grid)

@@ -8,12 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import BINARY, ROOT, assert_same_output, read_results, run
+from harness import BINARY, ROOT, SHORT_FORM, assert_same_output, read_results, run
 from sweeps import read_status, write_job
 
 pytestmark = pytest.mark.unsanitized
 
 NOTE = "failing an allocation"
+STRIDE = 7 if SHORT_FORM else 1  # from one allocation that is failed to the next
 
 
 def test_a_run_that_exhausts_memory_fails_alone(orrery):
@@ -46,7 +47,8 @@ def failing(tmp_path_factory):
 
 
 def fail_in_turn(orrery, failing, sweep, first=0, begun=None):
-    """Each failure is survived, or is reported once and followed by a resume. Gives their count."""
+    """Each failure is survived, or is reported once and followed by a resume. Gives the number
+    of allocations from the first to the last that failed."""
     def fail_one(number):
         out = orrery.folder / f"out{number}"
         if begun:
@@ -62,9 +64,12 @@ def fail_in_turn(orrery, failing, sweep, first=0, begun=None):
     orrery(*sweep, "-o", "clean")
     end = first
     with ThreadPoolExecutor(2) as pool:
-        while any(list(pool.map(fail_one, range(end, end + 10)))):
-            end += 10
-    return end - first
+        for start in itertools.count(first, 10 * STRIDE):
+            numbers = range(start, start + 10 * STRIDE, STRIDE)
+            failed = list(itertools.compress(numbers, list(pool.map(fail_one, numbers))))
+            if not failed:
+                return end - first
+            end = failed[-1] + 1
 
 
 def test_each_allocation_of_a_sweep_fails_in_turn(orrery, failing):
@@ -89,12 +94,12 @@ def test_each_allocation_of_loading_a_design_fails_in_turn(orrery, failing):
     job = write_job(orrery, sweep={
         "table": "t.csv", "grid": {"length": {"from": 1, "to": 5, "points": 3}},
         "random": {"samples": 2, "ranges": {"doom": [7, 9]}}, "where": "n < length"})
-    for number in itertools.count():
+    for number in itertools.count(0, STRIDE):
         done = orrery("check", job, env=failing(number), status=(0, 1))
         assert "4 points" in done.stdout if done.returncode == 0 else "memory" in done.stderr
         if NOTE not in done.stderr:
             break
-    assert number > 20
+    assert number - STRIDE >= 20
 
 
 @pytest.mark.parametrize("command", [
@@ -103,9 +108,9 @@ def test_each_allocation_of_loading_a_design_fails_in_turn(orrery, failing):
 def test_each_allocation_of_reading_a_log_fails_in_turn(orrery, failing, command):
     orrery("sweep", write_job(orrery, replicates=1, set={"n": 3, "length": 4}), "-o", "out")
     expected = orrery(*command, "out").stdout
-    for number in itertools.count():
+    for number in itertools.count(0, STRIDE):
         done = orrery(*command, "out", env=failing(number), status=(0, 1))
         assert done.stdout == expected if done.returncode == 0 else "memory" in done.stderr
         if NOTE not in done.stderr:
             break
-    assert number > 20
+    assert number - STRIDE >= 20

@@ -218,6 +218,7 @@ def replayed(orrery, run, turn):
             for entity in map(json.loads, lines)}
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("shape, update, salt",
                          itertools.product(SHAPES, ("async", "sync"), (1, 2, 3)))
 def test_links_are_a_set_of_pairs(orrery, shape, update, salt):
@@ -228,6 +229,7 @@ def test_links_are_a_set_of_pairs(orrery, shape, update, salt):
     assert all(run.rows(kind) for kind in ("link", "unlink", "link_field", "drop"))
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("shape, update", [("undirected", "sync"), ("bipartite", "async")])
 def test_native_code_agrees(orrery, shape, update):
     vm, native = (run_model(orrery, scenario(shape, update), "--log", "changes", backend=backend)

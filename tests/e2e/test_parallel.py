@@ -42,6 +42,7 @@ def assert_same_on_lanes(orrery, model, method, seed):
     return runs
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("family, seed", [
     *(("phases", seed) for seed in range(15 * ROUNDS)),
     *(("any", 7 * seed) for seed in range(4 * ROUNDS)),

@@ -91,6 +91,7 @@ ENDINGS = {
 }
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("method, ending", [
     (method, ending) for method in METHODS for ending in ENDINGS
     if (method, ending) != ("warp", "in a commit")])

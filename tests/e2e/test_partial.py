@@ -113,6 +113,7 @@ def test_the_report_of_an_unfinished_folder_says_that_it_is_partial(orrery, fold
     assert "Partial: 8 runs not done yet" in (orrery.folder / "page.html").read_text()
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.expensive
 @pytest.mark.parametrize("sweep", ["{grid: {a: [0, 1.7e308], b: [-1.7e308, 1e-320, 1]}}", "{}"])
 def test_the_report_takes_the_largest_numbers(orrery, sweep):

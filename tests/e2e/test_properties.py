@@ -36,6 +36,7 @@ def assert_same_run(first, second):
     assert_same_results(first, second)
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("seed", SEEDS[::5], ids=label)
 def test_building_on_a_base_and_ignoring_messages_change_no_run(orrery, seed):
     whole = random_scenarios.document(seed)
@@ -50,6 +51,7 @@ def test_building_on_a_base_and_ignoring_messages_change_no_run(orrery, seed):
     assert plain.log == built.log
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("seed", SEEDS, ids=label)
 def test_queue_batching_and_clock_change_nothing(orrery, seed):
     regime = REGIMES[seed % len(REGIMES)]
@@ -63,6 +65,7 @@ def test_queue_batching_and_clock_change_nothing(orrery, seed):
     assert_same_results(plain, run_file(orrery, path, "--log", "none"))
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("seed, regime, log", [
     (28, REGIMES[28], "full"), (30, REGIMES[10], "none"),
     *itertools.product(SEEDS[40::7], [None], ["full", "none"])])
@@ -74,6 +77,7 @@ def test_native_code_does_what_the_interpreter_does(orrery, seed, regime, log):
             run_file(orrery, path, "--log", log, backend="native"))
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("seed", range(6 * ROUNDS))
 def test_an_automaton_with_no_log_gives_the_same_results(orrery, seed):
     """With no log, the engine stages sync writes and skips shuffles that nothing can see."""
@@ -81,6 +85,7 @@ def test_an_automaton_with_no_log_gives_the_same_results(orrery, seed):
     assert_same_results(run_model(orrery, model), run_model(orrery, model, "--log", "none"))
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("seed", [*WITH_KERNELS, *range(12, 6 * ROUNDS, 3)])
 def test_native_code_with_no_log_gives_an_automaton_the_same_results(orrery, seed):
     model = random_scenarios.automaton(seed, "random")

@@ -141,6 +141,7 @@ def assert_agreement(orrery, run, world):
     assert run_model(orrery, world.document, "--log", "none").row == run.row
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_engine_does_what_the_reference_does(orrery, runs, seed):
     assert_agreement(orrery, *runs(seed))

@@ -63,6 +63,7 @@ def test_the_page_stands_alone_and_figures_are_saved(sweep, tmp_path):
         assert fact in page.text
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("design, result_figures, phrase", [
     ("", 1, "in 3 runs"),
     ("sweep: {grid: {a: {from: 0.01, to: 10, points: 30, scale: log}}}", 1, "6 of the 30 points"),
@@ -157,6 +158,7 @@ def test_names_and_descriptions_stay_text(sweep, tmp_path):
     assert len(list(tmp_path.glob("figures/result-*.svg"))) == len(names)
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("design, has_pole", [
     ("replicates: 9", False),
     ("replicates: 2\nsweep: {grid: {a: [0, 1], b: [1, 2]}}", True),
@@ -184,6 +186,7 @@ def test_results_that_are_hard_to_draw(sweep, design, has_pole):
     assert ("a gap wherever" in page.text) == has_pole
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("axis, labels", [
     ("d: [true, false]", ["false", "true"]),
     ("c: [1.000000001, 1.000000002]", ["1.000000001", "1.000000002"]),
@@ -212,6 +215,7 @@ def test_an_axis_is_ticked_to_suit_its_param(sweep, axis, ticks):
     assert texts[:texts.index(axis[0])] == ticks.split()
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("grid", [
     "a: {from: 0.001, to: 1, points: 7, scale: log}, b: [1, 2]",
     "c: {from: 1e5, to: 64e5, points: 7, scale: log}, a: [1e-4, 2e-4], b: [1, 2]",

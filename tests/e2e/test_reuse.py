@@ -406,6 +406,7 @@ def test_every_stop_makes_progress(orrery, old):
     assert_as_fresh(orrery, "old", reused=4)
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("finished", [True, False])
 def test_a_kill_at_each_step_of_growing_in_place_loses_nothing(orrery, finished):

@@ -113,6 +113,7 @@ def test_optimisation_finds_the_minimum_of_a_noisy_function(orrery):
     assert report(orrery).keys() == {"search", "search-params"}
 
 
+@pytest.mark.long
 def test_the_interval_of_the_best_point_is_not_biased_by_the_search(orrery):
     """All points are equally good, so a mean that had any say in the ranking would look too good.
     The sine gives each point noise of its own, even from a seed that they share."""
@@ -197,6 +198,7 @@ def test_an_int_that_seems_meant_is_not_warned_of(orrery, value, count, bounds, 
     assert ("'k' is an int" in orrery("check", "job.yaml").stderr) == warns
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("job, result, message", [
     ({"sensitivity": SOBOL}, "1 // int(x > 0.5)", "32 of the 64 runs in out/round-001 failed"),
     ({"calibrate": FIT}, "1 // int(x > 0.5)", "would bias the study"),
@@ -254,6 +256,7 @@ def test_the_schema_takes_a_log_range_and_refuses_two_goals():
     assert not schema.is_valid(job)
 
 
+@pytest.mark.long
 @pytest.mark.expensive
 def test_the_best_checkpoint_interval_is_dalys(orrery):
     orrery("study", ROOT / "jobs/checkpoint_interval_best.yaml", "-o", "out")

@@ -171,10 +171,10 @@ void add_tests(TCase *tests)
 {
     tcase_set_timeout(tests, 120);
     tcase_add_checked_fixture(tests, NULL, clean_up);
-    tcase_add_loop_test(tests, a_run_ends_as_on_one_thread, 0, LENGTH_OF(ENDINGS));
+    add_sampled_loop_test(tests, a_run_ends_as_on_one_thread, LENGTH_OF(ENDINGS));
     tcase_add_test(tests, a_limit_that_only_a_lane_passes_ends_nothing);
-    tcase_add_loop_test(tests, a_failure_or_an_endless_loop_that_is_rolled_back_never_happened, 0,
-                        LENGTH_OF(MISHAPS));
+    add_sampled_loop_test(tests, a_failure_or_an_endless_loop_that_is_rolled_back_never_happened,
+                          LENGTH_OF(MISHAPS));
     tcase_add_test(tests, an_interrupt_reaches_the_lanes);
     tcase_add_loop_test(tests, only_what_never_changes_may_be_read_of_others, 0,
                         LENGTH_OF(OBSTACLES_MET));

@@ -291,13 +291,13 @@ void add_tests(TCase *tests)
 {
     tcase_set_timeout(tests, 120);
     tcase_add_checked_fixture(tests, NULL, clean_up);
-    tcase_add_loop_test(tests, stragglers_cause_rollbacks_anti_messages_and_cascades, 0,
-                        LENGTH_OF(LANES));
+    add_sampled_loop_test(tests, stragglers_cause_rollbacks_anti_messages_and_cascades,
+                          LENGTH_OF(LANES));
     tcase_add_test(tests, a_slow_lane_changes_nothing);
     tcase_add_test(tests, the_window_narrows_until_little_is_undone);
     tcase_add_test(tests, with_enough_lookahead_nothing_is_undone);
-    tcase_add_loop_test(tests, all_that_an_event_does_is_undone_and_committed_in_order, 0,
-                        LENGTH_OF(BUSY_MODELS));
+    add_sampled_loop_test(tests, all_that_an_event_does_is_undone_and_committed_in_order,
+                          LENGTH_OF(BUSY_MODELS));
     tcase_add_test(tests, pauses_checkpoints_and_other_teams_change_nothing);
     tcase_add_test(tests, memory_stays_bounded_over_a_long_run);
     tcase_add_test(tests, a_round_that_outgrows_its_room_is_cut_short);

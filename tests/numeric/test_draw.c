@@ -194,7 +194,7 @@ START_TEST(an_impossible_geometric_mean_has_no_scale)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, follows_its_law, 0, LENGTH_OF(CASES));
+    add_sampled_loop_test(tests, follows_its_law, LENGTH_OF(CASES));
     tcase_add_test(tests, degenerate_laws_give_their_one_value);
     tcase_add_test(tests, the_widest_ranges_lose_neither_sign_nor_low_bits);
     tcase_add_loop_test(tests, an_impossible_geometric_mean_has_no_scale, 0, 5);

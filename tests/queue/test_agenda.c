@@ -161,6 +161,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_small_queue_makes_way_for_a_turn_that_its_keys_cannot_hold, 0, 4);
-    tcase_add_loop_test(tests, the_wheel_gives_what_the_heap_gives, 0, 4 * LENGTH_OF(WIDTHS));
+    add_sampled_loop_test(tests, the_wheel_gives_what_the_heap_gives, 4 * LENGTH_OF(WIDTHS));
     tcase_add_test(tests, a_slot_is_the_highest_byte_that_differs);
 }

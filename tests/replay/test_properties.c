@@ -328,6 +328,6 @@ void add_tests(TCase *tests)
     const char *ours = ORRERY_SOURCE_DIR "/{scenarios/*,tests/cases/[!r]*,tests/cases/r[!e]*}.yaml";
     glob(pattern ? pattern : ours, GLOB_BRACE, NULL, &scenarios);
     tcase_add_test(tests, there_are_scenarios_to_try);
-    tcase_add_loop_test(tests, replay_to_a_turn_equals_the_live_state, 0, (int)scenarios.gl_pathc);
-    tcase_add_loop_test(tests, a_resumed_run_equals_one_never_stopped, 0, (int)scenarios.gl_pathc);
+    add_sampled_loop_test(tests, replay_to_a_turn_equals_the_live_state, (int)scenarios.gl_pathc);
+    add_sampled_loop_test(tests, a_resumed_run_equals_one_never_stopped, (int)scenarios.gl_pathc);
 }

@@ -188,7 +188,7 @@ START_TEST(a_coordinate_is_wrapped_or_held)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, searches_agree_with_brute_force, 0,
-                        2 * SPACE_MAX_DIMENSIONS * PATTERNS);
+    add_sampled_loop_test(tests, searches_agree_with_brute_force,
+                          2 * SPACE_MAX_DIMENSIONS * PATTERNS);
     tcase_add_test(tests, a_coordinate_is_wrapped_or_held);
 }
