@@ -1,7 +1,6 @@
 #include "cli/parallel_report.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "compile/parallel_plan.h"
 
@@ -28,13 +27,14 @@ static bool print_phase(const Model *model, const char *name, Obstacle obstacle,
 
 static bool print_partition(const Model *model, uint32_t partition, Arena *arena)
 {
+    static const char *const METHODS[] = {[PARALLEL_OFF] = "one thread",
+                                          [PARALLEL_PHASES] = "parallel phases",
+                                          [PARALLEL_WARP] = "Time Warp"};
     ParallelPlan plan;
     if (!parallel_plan(model, partition, arena, &plan))
         return false;
-    bool by_warp = strcmp(plan.method, "warp") == 0;
-    const char *otherwise = strcmp(plan.method, "off") == 0 ? "one thread" : "parallel phases";
-    printf("partition %u: %s\n", partition, by_warp ? "Time Warp" : otherwise);
-    for (size_t i = 0; !by_warp && i < plan.phase_count; i++)
+    printf("partition %u: %s\n", partition, METHODS[plan.method]);
+    for (size_t i = 0; plan.method != PARALLEL_WARP && i < plan.phase_count; i++)
         if (!print_phase(model, plan.phases[i].name, plan.phases[i].obstacle, arena))
             return false;
     if (plan.to_warp.kind == OBSTACLE_NONE)

@@ -334,6 +334,8 @@ static json_t *dump_obstacle(const Model *model, Obstacle obstacle, Arena *arena
 
 static json_t *dump_parallel_plan(const Model *model, uint32_t partition, Arena *arena)
 {
+    static const char *const METHODS[] = {
+        [PARALLEL_OFF] = "off", [PARALLEL_PHASES] = "phases", [PARALLEL_WARP] = "warp"};
     ParallelPlan plan;
     if (!parallel_plan(model, partition, arena, &plan))
         return NULL;
@@ -341,7 +343,7 @@ static json_t *dump_parallel_plan(const Model *model, uint32_t partition, Arena 
     for (const PlannedPhase *at = plan.phases; at < plan.phases + plan.phase_count; at++)
         phases = json_appended(phases, json_with(json_pack("{ss}", "phase", at->name), "obstacle",
                                                  dump_obstacle(model, at->obstacle, arena)));
-    json_t *object = json_pack("{ss}", "method", plan.method);
+    json_t *object = json_pack("{ss}", "method", METHODS[plan.method]);
     object = json_with(object, "warp_obstacle", dump_obstacle(model, plan.to_warp, arena));
     return json_with(object, "phases", phases);
 }

@@ -33,12 +33,11 @@ static Obstacle obstacle_to(const Planner *planner, uint32_t machine, uint32_t r
 static Obstacle obstacle_to_making(const Planner *planner, uint32_t machine)
 {
     const MachineProgram *program = &planner->program->machines[machine];
-    const uint32_t routines[] = {program->init, program->on_create, program->arm};
+    const uint32_t routines[] = {program->on_create, program->arm};
     for (size_t i = 0; i < LENGTH_OF(routines); i++)
         if (obstacle_to(planner, machine, routines[i]).kind != OBSTACLE_NONE)
             return obstacle_to(planner, machine, routines[i]);
-    return (Obstacle){planner->model->resources.count > 0 ? OBSTACLE_RESOURCE : OBSTACLE_NONE,
-                      NO_SITE};
+    return planner->program->init_obstacles[machine];
 }
 
 static void add_machine(Planner *planner, uint32_t machine)
@@ -147,12 +146,13 @@ bool parallel_plan(const Model *model, uint32_t partition, Arena *arena, Paralle
     Planner planner = {
         .model = model, .program = model->program, .partition = partition, .arena = arena};
     list_phases(&planner);
-    const char *by_phases = planner.has_parallel_turns ? "phases" : "off";
-    *plan = (ParallelPlan){.method = model_prefers_warp(model, partition) ? "warp" : by_phases,
-                           .to_warp = model->program->warp_plans[partition].obstacle,
-                           .phases = arena_copy(arena, planner.phases.items, planner.phases.count,
-                                                sizeof(PlannedPhase)),
-                           .phase_count = planner.phases.count};
+    ParallelMethod by_phases = planner.has_parallel_turns ? PARALLEL_PHASES : PARALLEL_OFF;
+    *plan =
+        (ParallelPlan){.method = model_prefers_warp(model, partition) ? PARALLEL_WARP : by_phases,
+                       .to_warp = model->program->warp_plans[partition].obstacle,
+                       .phases = arena_copy(arena, planner.phases.items, planner.phases.count,
+                                            sizeof(PlannedPhase)),
+                       .phase_count = planner.phases.count};
     array_free(&planner.phases);
     return !planner.failed && plan->phases;
 }

@@ -2,6 +2,7 @@
 #ifndef ORRERY_COMPILE_PARALLEL_PLAN_H
 #define ORRERY_COMPILE_PARALLEL_PLAN_H
 
+#include "model/parallel_method.h"
 #include "model/program.h"
 
 typedef struct PlannedPhase {
@@ -10,7 +11,7 @@ typedef struct PlannedPhase {
 } PlannedPhase;
 
 typedef struct ParallelPlan {
-    const char *method; /* that `auto` tries: "warp", "phases" or "off" */
+    ParallelMethod method; /* that `auto` tries */
     Obstacle to_warp;
     const PlannedPhase *phases;
     size_t phase_count;

@@ -10,7 +10,8 @@
 #include "engine/warp/warp.h"
 #include "world/snapshot.h"
 
-enum { CHECKPOINT_VERSION = 1 };
+/* Only a checkpoint that has a print mark is of version 2. */
+enum { CHECKPOINT_VERSION = 1, VERSION_WITH_MARK = 2 };
 
 /* Counts that no run reaches, so that adding to one that was loaded cannot overflow. */
 #define COUNT_MAX (INT64_MAX / 8)
@@ -246,9 +247,28 @@ static bool load_observers(Partition *part, Reader *reader)
     return true;
 }
 
+/* A run that is being executed again may have printed lines of later turns. */
+static void save_version(Partition *part, Buffer *buffer)
+{
+    PrintMark printed = partition_printed(part);
+    bool has_mark = printed.turn > part->world.turn;
+    buffer_put_i64(buffer, has_mark ? VERSION_WITH_MARK : CHECKPOINT_VERSION);
+    if (has_mark)
+        buffer_put(buffer, &printed, sizeof printed);
+}
+
+static bool load_version(Partition *part, Reader *reader)
+{
+    PrintMark printed = {0};
+    if (reader_i64(reader, CHECKPOINT_VERSION, VERSION_WITH_MARK) == VERSION_WITH_MARK)
+        reader_get(reader, &printed, sizeof printed);
+    if (print_mark_is_before(part->parallel.redo.printed, printed))
+        part->parallel.redo.printed = printed;
+    return true;
+}
+
 static void save_world(Partition *part, Buffer *buffer)
 {
-    buffer_put_i64(buffer, CHECKPOINT_VERSION);
     buffer_put_i64(buffer, STREAM_VERSION);
     buffer_put_i64(buffer, part->world.turn);
     world_save(partition_world(part), buffer);
@@ -256,7 +276,6 @@ static void save_world(Partition *part, Buffer *buffer)
 
 static bool load_world(Partition *part, Reader *reader)
 {
-    reader_i64(reader, CHECKPOINT_VERSION, CHECKPOINT_VERSION);
     reader_i64(reader, STREAM_VERSION, STREAM_VERSION);
     part->outcome.turn = part->world.turn = reader_i64(reader, 0, part->last_turn - 1);
     return world_load(&part->world, reader);
@@ -278,15 +297,16 @@ static bool load_durations(Partition *part, Reader *reader)
 static const struct {
     void (*save)(Partition *, Buffer *);
     bool (*load)(Partition *, Reader *);
-} SECTIONS[] = {{save_world, load_world},         {save_streams, load_streams},
-                {save_counters, load_counters},   {save_activations, load_activations},
-                {save_envelopes, load_envelopes}, {save_observers, load_observers},
-                {observe_save, observe_load},     {agents_save, agents_load},
-                {resources_save, resources_load}, {save_durations, load_durations}};
+} SECTIONS[] = {{save_version, load_version},         {save_world, load_world},
+                {save_streams, load_streams},         {save_counters, load_counters},
+                {save_activations, load_activations}, {save_envelopes, load_envelopes},
+                {save_observers, load_observers},     {observe_save, observe_load},
+                {agents_save, agents_load},           {resources_save, resources_load},
+                {save_durations, load_durations}};
 
 orr_status partition_save(Partition *part, Buffer *checkpoint, Error *error)
 {
-    if (!warp_leave(part))
+    if (!warp_leave(part) || !ahead_put_back(part))
         return error_no_memory(error);
     for (size_t i = 0; i < LENGTH_OF(SECTIONS); i++)
         SECTIONS[i].save(part, checkpoint);

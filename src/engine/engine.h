@@ -26,11 +26,16 @@ typedef struct PrintMark {
     int64_t turn, line;
 } PrintMark;
 
+static inline bool print_mark_is_before(PrintMark a, PrintMark b)
+{
+    return a.turn < b.turn || (a.turn == b.turn && a.line < b.line);
+}
+
 /* For a run that is executed again because it failed on several lanes. */
 typedef struct Redo {
     bool is_on;
-    int64_t turn; /* from which it uses one lane */
-    PrintMark printed;
+    int64_t turn;      /* from which it uses one lane */
+    PrintMark printed; /* No line up to this is printed again, even if `is_on` is false. */
 } Redo;
 
 typedef struct RunOptions {
@@ -94,6 +99,8 @@ void partition_set_team(Partition *part, Team *team, ParallelMethod method);
  * from any earlier point, with `redo` among its options. That may ask for a redo in its turn, but
  * only of an earlier turn. */
 bool partition_needs_redo(const Partition *part, Redo *redo);
+/* The last line that this execution of the run, or an earlier one, has printed. */
+PrintMark partition_printed(const Partition *part);
 
 /* The next three functions take a live entity of this partition.
  *

@@ -25,9 +25,17 @@ static bool keep_failure(Partition *part, Buffer *text)
     return part->outcome.failure ? false : lane_out_of_memory(&part->lane);
 }
 
+/* Under Time Warp the serial engine repeats a failed event, and describes the failure. After a
+ * timeout it has no time for that. */
+static bool needs_description(const Partition *part)
+{
+    return !part->outcome.failure &&
+           (!part->warp_lane || part->lane.failure.kind == FAILURE_OF_TIME);
+}
+
 bool partition_date_failure(Partition *part, uint32_t machine, Handle self)
 {
-    if (part->outcome.failure)
+    if (!needs_description(part))
         return false;
     Buffer text = {0};
     partition_describe_moment(part, machine, self, &text);
@@ -37,7 +45,7 @@ bool partition_date_failure(Partition *part, uint32_t machine, Handle self)
 
 bool partition_locate_failure(Partition *part, uint32_t site, uint32_t machine, Handle self)
 {
-    if (part->outcome.failure)
+    if (!needs_description(part))
         return false;
     part->lane.failure.site = site;
     Position at = part->program->positions[site];

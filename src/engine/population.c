@@ -123,10 +123,10 @@ static bool admit(Partition *part, uint32_t machine, Handle id)
     return spawn_admit(part, &part->spec, machine, id);
 }
 
-static bool suits_lanes(const Partition *part, uint32_t machine, uint32_t routine, size_t count)
+static bool suits_lanes(const Partition *part, uint32_t machine, Obstacle obstacle, size_t count)
 {
     return count >= part->parallel_from && !part->spec.machines[machine].is_agent &&
-           part->program->obstacles[routine].kind == OBSTACLE_NONE;
+           obstacle.kind == OBSTACLE_NONE;
 }
 
 static bool create_all(Partition *part, uint32_t machine, size_t count)
@@ -134,7 +134,7 @@ static bool create_all(Partition *part, uint32_t machine, size_t count)
     uint32_t init = part->spec.machines[machine].init;
     if (!world_reserve(&part->world, machine, (uint32_t)count))
         return lane_out_of_memory(&part->lane);
-    if (!suits_lanes(part, machine, init, count) || part->spec.has_resources)
+    if (!suits_lanes(part, machine, part->program->init_obstacles[machine], count))
         return part->backend->create(part, machine, 0, count, true);
     if (!phases_run_range(part, machine, init, count, create_on_lane))
         return false;
@@ -163,7 +163,7 @@ static bool activate_range(Partition *part, uint32_t machine, size_t first, size
 static bool run_range(Partition *part, uint32_t machine, uint32_t routine, size_t count,
                       RangeJob *job)
 {
-    return suits_lanes(part, machine, routine, count)
+    return suits_lanes(part, machine, part->program->obstacles[routine], count)
                ? phases_run_range(part, machine, routine, count, job)
                : job(part, machine, 0, count);
 }

@@ -145,6 +145,8 @@ ALWAYS_INLINE bool turn_deliver_depth(Partition *part, const Specialization *spe
             return result == PHASE_DONE;
     }
     bool marks = UNLIKELY(part->journals) && part->journals->next_mark;
+    for (const Value *at = words; at < words + ahead && at < fetched; at += spec->width)
+        prefetch_recipient(part, spec, (const Entry *)at);
     Screen screen = {.from = marks || too_deep ? end : words};
     for (const Value *at = words; at != end; at += spec->width) {
         if (spec->screens_messages && !screen.passed && at >= screen.from)

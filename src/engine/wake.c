@@ -34,6 +34,8 @@ static bool enqueue_machine(Partition *part, uint32_t machine)
 
 bool wake_rebuild(Partition *part)
 {
+    if (!ahead_put_back(part))
+        return false;
     agenda_filter(&part->agenda, part->spec.width, is_envelope, NULL);
     part->stale = part->scan_turn = 0;
     for (size_t i = 0; i < part->machines.count; i++)

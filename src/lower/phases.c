@@ -132,8 +132,11 @@ static Obstacle judge_at_start(Analysis *analysis, uint32_t routine)
     /* clang-format on */
 }
 
+/* A new entity is also given its place among the resources, which all lanes would share. */
 static Obstacle judge_init(Analysis *analysis, uint32_t machine)
 {
+    if (analysis->model->resources.count > 0)
+        return (Obstacle){OBSTACLE_RESOURCE, NO_SITE};
     uint32_t init = analysis->program->machines[machine].init;
     const RoutineEffects *effects = &analysis->program->effects[init];
     for (const Effect *at = effects->items; at < effects->items + effects->count; at++)
@@ -159,9 +162,10 @@ orr_status find_phase_obstacles(Model *model, Program *program, MachineProgram *
 {
     const Schema *schema = &model->schema;
     Obstacle *obstacles = ARENA_NEW(&model->arena, Obstacle, program->routine_count);
+    Obstacle *init_obstacles = ARENA_NEW(&model->arena, Obstacle, schema->machine_count);
     uint32_t *marks =
         calloc(2 * (size_t)schema->field_count + schema->machine_count + 1, sizeof *marks);
-    if (!obstacles || !marks) {
+    if (!obstacles || !init_obstacles || !marks) {
         free(marks);
         return error_no_memory(error);
     }
@@ -172,7 +176,7 @@ orr_status find_phase_obstacles(Model *model, Program *program, MachineProgram *
                          .state_written_in = marks + 2 * (size_t)schema->field_count};
     for (uint32_t i = 0; i < schema->machine_count; i++) {
         MachineProgram *machine = &machines[i];
-        obstacles[machine->init] = judge_init(&analysis, i);
+        init_obstacles[i] = judge_init(&analysis, i);
         obstacles[machine->on_create] = judge_at_start(&analysis, machine->on_create);
         obstacles[machine->arm] = judge_at_start(&analysis, machine->arm);
         obstacles[machine->step] = judge_step(&analysis, i);
@@ -182,6 +186,7 @@ orr_status find_phase_obstacles(Model *model, Program *program, MachineProgram *
     for (uint32_t i = program->first_pass; i < program->first_pass + program->pass_count; i++)
         obstacles[i] = judge_alone(&analysis, i, true);
     program->obstacles = obstacles;
+    program->init_obstacles = init_obstacles;
     free(marks);
     return ORR_OK;
 }

@@ -122,8 +122,9 @@ ALWAYS_INLINE Entry *wheel_push(Wheel *wheel, int64_t due, size_t width)
         return NULL;
     Entry *entry = slot->free;
     slot->free = entry_after(entry, 1, width);
-    /* Hundreds of slots fill at once, which is more than a CPU's own prefetcher follows. */
-    __builtin_prefetch((const char *)entry + 64, 1);
+    /* Hundreds of slots fill at once, which is more than a CPU's own prefetcher follows. This
+     * reaches at least to the end of the next entry. */
+    __builtin_prefetch((const Value *)entry + (width > 4 ? 2 * width - 1 : 8), 1);
     return entry;
 }
 

@@ -245,6 +245,8 @@ orr_status task_run(Worker *worker, ActiveTask *active)
 {
     orr_status status = task_run_with_redo(worker, active);
     if (ran_out_of_memory(active, status)) {
+        if (active->partition)
+            active->options.redo.printed = partition_printed(active->partition);
         task_free_partition(active);
         if (!work_queue_isolate(worker->queue))
             return ORR_OK;

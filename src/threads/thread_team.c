@@ -16,10 +16,10 @@ static void relax_cpu(void)
 #endif
 }
 
-static bool spin_until_passed(ThreadTeam *threads, unsigned before)
+static bool spin_until(const atomic_size_t *count, size_t least)
 {
     double until = 0;
-    for (unsigned spins = 1; threads->barriers_passed == before; spins++) {
+    for (unsigned spins = 1; *count < least; spins++) {
         relax_cpu();
         if (spins % SPINS_BETWEEN_CLOCKS != 0)
             continue;
@@ -31,39 +31,56 @@ static bool spin_until_passed(ThreadTeam *threads, unsigned before)
     return true;
 }
 
-static void sleep_until_passed(ThreadTeam *threads, unsigned before)
+/* A sleeper is counted before it looks at the count, and `announce` raises the count before it
+ * looks for sleepers. So no sleeper is missed. */
+static void wait_until(ThreadTeam *threads, const atomic_size_t *count, size_t least)
 {
+    if (threads->spins && spin_until(count, least))
+        return;
     monitor_enter(&threads->monitor);
     threads->sleepers++;
-    while (threads->barriers_passed == before)
+    while (*count < least)
         monitor_wait(&threads->monitor, INFINITY);
     threads->sleepers--;
     monitor_leave(&threads->monitor);
 }
 
-/* A sleeper is counted before it looks at the barrier, and the last to arrive opens the barrier
- * before it looks at that count. So no sleeper is missed. */
-static void barrier(Team *team)
+static void announce(Team *team, atomic_size_t *count, size_t value)
 {
     ThreadTeam *threads = (ThreadTeam *)team;
-    unsigned before = threads->barriers_passed;
-    double worked = before > 0 ? clock_seconds() - threads->passed_at : 0;
-    unsigned arrived = ++threads->arrived;
-    if (arrived < threads->parties) {
-        if (arrived == 1)
-            threads->parallel_nanoseconds += (long long)(worked * 1e9);
-        if (!threads->spins || !spin_until_passed(threads, before))
-            sleep_until_passed(threads, before);
-        return;
-    }
-    threads->arrived = 0;
-    threads->passed_at = clock_seconds();
-    threads->barriers_passed = before + 1;
+    *count = value;
     if (threads->sleepers > 0) {
         monitor_enter(&threads->monitor);
         monitor_notify(&threads->monitor);
         monitor_leave(&threads->monitor);
     }
+}
+
+static void await(Team *team, const atomic_size_t *count, size_t least)
+{
+    if (*count >= least)
+        return;
+    ThreadTeam *threads = (ThreadTeam *)team;
+    double started = clock_seconds();
+    wait_until(threads, count, least);
+    threads->parallel_nanoseconds -= (long long)((clock_seconds() - started) * 1e9);
+}
+
+static void barrier(Team *team)
+{
+    ThreadTeam *threads = (ThreadTeam *)team;
+    size_t before = threads->barriers_passed;
+    double worked = before > 0 ? clock_seconds() - threads->passed_at : 0;
+    unsigned arrived = ++threads->arrived;
+    if (arrived < threads->parties) {
+        if (arrived == 1)
+            threads->parallel_nanoseconds += (long long)(worked * 1e9);
+        wait_until(threads, &threads->barriers_passed, before + 1);
+        return;
+    }
+    threads->arrived = 0;
+    threads->passed_at = clock_seconds();
+    announce(team, &threads->barriers_passed, before + 1);
 }
 
 static void run(Team *team, LaneJob *job, void *context)
@@ -89,7 +106,7 @@ static void serve(void *context, uint32_t thread)
 
 static void start(ThreadTeam *threads, uint32_t size)
 {
-    *threads = (ThreadTeam){.team = {1, run, barrier, clock_seconds},
+    *threads = (ThreadTeam){.team = {1, run, barrier, announce, await, clock_seconds},
                             .wanted_size = size,
                             .spins = size <= parallel_cores(),
                             .parties = size};
@@ -123,5 +140,5 @@ void thread_team_resize(ThreadTeam *threads, uint32_t size)
 
 double thread_team_take_parallel_seconds(ThreadTeam *threads)
 {
-    return (double)atomic_exchange(&threads->parallel_nanoseconds, 0) * 1e-9;
+    return fmax((double)atomic_exchange(&threads->parallel_nanoseconds, 0) * 1e-9, 0);
 }

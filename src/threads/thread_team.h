@@ -13,13 +13,13 @@ typedef struct ThreadTeam {
     uint32_t wanted_size;
     bool spins; /* Each lane has a core, so it may wait there for a moment. */
     ThreadPool pool;
-    Monitor monitor; /* for lanes that sleep at the barrier */
+    Monitor monitor; /* for lanes that sleep while they wait */
     LaneJob *job;    /* NULL tells the threads to leave */
     void *context;
     atomic_uint next_lane, parties, arrived, sleepers;
     atomic_llong parallel_nanoseconds;
     char padding[128]; /* Arrivals must not disturb the cache line that waiting lanes watch. */
-    atomic_uint barriers_passed;
+    atomic_size_t barriers_passed;
     double passed_at; /* the last barrier */
 } ThreadTeam;
 

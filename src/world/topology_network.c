@@ -2,7 +2,6 @@
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/pages.h"
@@ -158,30 +157,48 @@ static bool list_barabasi_albert(const TopologyParams *shape, Stream *stream, Ed
     return fits;
 }
 
-/* Lists each edge under both its ends, in no order. `next` is scratch, an entry an entity. */
-static void spread_edges(const Edge *edges, size_t edge_count, size_t count, uint64_t *next,
-                         const Adjacency *rows)
+/* Lists each edge under both its ends, in no order. While a row is filled, the start of the next
+ * serves as its cursor, so `starts` needs one more entry than it ends with. */
+static void spread_edges(const Edge *edges, size_t edge_count, size_t count, const Adjacency *rows)
 {
+    uint64_t *next = rows->starts + 1;
     for (size_t i = 0; i < edge_count; i++) {
-        rows->starts[edges[i].source + 1]++;
-        rows->starts[edges[i].target + 1]++;
+        next[(size_t)edges[i].source + 1]++;
+        next[(size_t)edges[i].target + 1]++;
     }
     for (size_t id = 0; id < count; id++)
-        rows->starts[id + 1] += rows->starts[id];
-    memcpy(next, rows->starts, count * sizeof *next);
+        next[id + 1] += next[id];
     for (size_t i = 0; i < edge_count; i++) {
         rows->ids[next[edges[i].source]++] = edges[i].target;
         rows->ids[next[edges[i].target]++] = edges[i].source;
     }
 }
 
-/* The table is symmetric, so transposing it changes nothing but to sort each row. */
-static void transpose(const Adjacency *rows, size_t count, uint64_t *next, uint32_t *sorted)
+static int compare_ids(const void *first, const void *second)
 {
-    memcpy(next, rows->starts, count * sizeof *next);
-    for (size_t id = 0; id < count; id++)
-        for (uint64_t i = rows->starts[id]; i < rows->starts[id + 1]; i++)
-            sorted[next[rows->ids[i]]++] = (uint32_t)id;
+    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+    return (a > b) - (a < b);
+}
+
+/* A generator leaves a row in order or nearly so, which suits an insertion sort. That gives way to
+ * qsort once it has moved the ids this many times over. */
+enum { MOST_MOVES_AN_ID = 8 };
+
+static void sort_row(uint32_t *ids, size_t count)
+{
+    size_t moves = 0;
+    for (size_t i = 1; i < count; i++) {
+        uint32_t id = ids[i];
+        size_t at = i;
+        for (; at > 0 && ids[at - 1] > id; at--)
+            ids[at] = ids[at - 1];
+        ids[at] = id;
+        moves += i - at;
+        if (moves > MOST_MOVES_AN_ID * count) {
+            qsort(ids, count, sizeof *ids, compare_ids);
+            return;
+        }
+    }
 }
 
 static void remove_loops_and_repeats(const Adjacency *rows, size_t count)
@@ -197,20 +214,15 @@ static void remove_loops_and_repeats(const Adjacency *rows, size_t count)
 
 static bool sort_edges(const Edge *edges, size_t edge_count, size_t count, Adjacency *adjacency)
 {
-    adjacency->starts = allocate(count + 1, sizeof *adjacency->starts);
+    uint64_t *starts = adjacency->starts = allocate(count + 2, sizeof *starts);
     adjacency->ids = allocate(2 * edge_count + 1, sizeof *adjacency->ids);
-    Adjacency unsorted = {.starts = adjacency->starts,
-                          .ids = allocate(2 * edge_count + 1, sizeof *unsorted.ids)};
-    uint64_t *next = allocate(count + 1, sizeof *next);
-    bool fits = adjacency->starts && adjacency->ids && unsorted.ids && next;
-    if (fits) {
-        spread_edges(edges, edge_count, count, next, &unsorted);
-        transpose(&unsorted, count, next, adjacency->ids);
-        remove_loops_and_repeats(adjacency, count);
-    }
-    free(unsorted.ids);
-    free(next);
-    return fits;
+    if (!starts || !adjacency->ids)
+        return false;
+    spread_edges(edges, edge_count, count, adjacency);
+    for (size_t id = 0; id < count; id++)
+        sort_row(adjacency->ids + starts[id], starts[id + 1] - starts[id]);
+    remove_loops_and_repeats(adjacency, count);
+    return true;
 }
 
 bool generate_edges(const TopologyParams *shape, Stream *stream, Edges *edges)

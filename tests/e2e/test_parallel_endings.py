@@ -130,6 +130,28 @@ def test_a_run_that_is_stuck_times_out_where_it_is(orrery, method):
     orrery("replay", run.folder)
 
 
+def test_a_timeout_names_an_event_that_time_warp_has_not_committed(orrery):
+    """Each lap is so slow that the lane cannot reach the count at which it gives up the round."""
+    path = write_model(orrery, """
+        turns: 99
+        scheduling: {clock: event, work: event, order: keyed}
+        limits: {iterations: 4000000000000000000}
+        machines:
+          Node:
+            count: 20000
+            fields: {weight: random(), total: 0.0}
+            dwell: 1 if id == 0 else 1000
+            events:
+              - actions:
+                  - while: turn == 13
+                    do: total = sum(exp(n.weight - total) for n in Node) / 1e9
+    """)
+    run = on_lanes(orrery, path, "warp", 2, "--timeout", 4 if SANITIZER else 0.7, status=3)
+    assert run["status"] == "timeout" and run["turns"] <= 13
+    assert "model.yaml:" in run["error"] and "turn 13, Node 0: timed out" in run["error"]
+    orrery("replay", run.folder)
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_lane_is_not_left_in_a_loop_that_one_thread_would_never_reach(orrery, method):
     """All loop for ever in turn 3, but the first to step fails before it can."""
@@ -153,8 +175,7 @@ def test_a_lane_is_not_left_in_a_loop_that_one_thread_would_never_reach(orrery, 
 
 
 def run_in_attempts(orrery, path, flags_of_attempts, status):
-    """Each attempt stops as soon as it may. Gives the run, with the lines that it printed. A stop
-    can catch a run that is being executed again, and then some lines come twice."""
+    """Each attempt stops as soon as it may. Gives the run, with the lines that it printed."""
     folder, lines = orrery.folder / "attempts", []
     for attempt in range(100):
         flags = flags_of_attempts[attempt % len(flags_of_attempts)]
@@ -163,7 +184,7 @@ def run_in_attempts(orrery, path, flags_of_attempts, status):
         lines += [line for line in done.stderr.splitlines() if line.startswith("turn ")]
         if done.returncode == status:
             assert attempt > len(flags_of_attempts)
-            return Run(folder, list(dict.fromkeys(lines)) if status else lines)
+            return Run(folder, lines)
     raise AssertionError("the attempts make no progress")
 
 

@@ -225,3 +225,22 @@ def test_the_plan_blames_the_right_line(orrery, scheduling, action, phase, line)
     assert (obstacle and int(obstacle["at"].split(":")[-2])) == line
     (at_start,) = obstacles(plan, "making Cell")
     assert ":10:" in at_start["at"] and "sync" not in at_start["remedy"]
+
+
+@pytest.mark.threaded
+def test_resources_keep_the_making_of_every_machine_on_one_lane(orrery):
+    """Even of one that has no field to initialise."""
+    path = write(orrery, """\
+turns: 9
+scheduling: {clock: event, work: event}
+resources: {desk: 2}
+machines:
+  Caller:
+    count: 50
+    states:
+      Asking: {dwell: 1, events: [{to: Served}]}
+      Served: {hold: desk, dwell: 2, events: [{to: Asking}]}
+""")
+    (obstacle,) = obstacles(plan_of(orrery, path), "making Caller")
+    assert "resource" in obstacle["reason"]
+    assert_alike(on_one_thread(orrery, path), on_lanes(orrery, path, "phases", 3))

@@ -121,6 +121,21 @@ START_TEST(a_failure_or_an_endless_loop_that_is_rolled_back_never_happened)
 }
 END_TEST
 
+/* A stop may come before a run that is being executed again has caught up. */
+START_TEST(a_checkpoint_in_a_redo_knows_what_has_been_printed)
+{
+    WarpRun run;
+    warp_run_start(&run, compile_gossip("print(digest)", ""), 0);
+    warp_run_advance(&run, 300, INT64_MAX);
+    warp_run_redo(&run, (Redo){.is_on = true, .turn = 300, .printed = partition_printed(run.part)});
+    warp_run_advance(&run, 100, INT64_MAX);
+    warp_run_resume(&run, 0);
+    warp_run_advance(&run, 200, INT64_MAX);
+    warp_run_resume(&run, 2);
+    warp_run_check(&run);
+}
+END_TEST
+
 static Partition *interrupted;
 static void (*plain_barrier)(Team *team);
 
@@ -175,6 +190,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_limit_that_only_a_lane_passes_ends_nothing);
     add_sampled_loop_test(tests, a_failure_or_an_endless_loop_that_is_rolled_back_never_happened,
                           LENGTH_OF(MISHAPS));
+    tcase_add_test(tests, a_checkpoint_in_a_redo_knows_what_has_been_printed);
     tcase_add_test(tests, an_interrupt_reaches_the_lanes);
     tcase_add_loop_test(tests, only_what_never_changes_may_be_read_of_others, 0,
                         LENGTH_OF(OBSTACLES_MET));

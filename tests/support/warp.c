@@ -25,29 +25,39 @@ static void hash_line(const char *line)
     advancing->print_hash = hash_text(advancing->print_hash, line);
 }
 
-static void make_partition(WarpRun *run, const Model *model)
+static void make_partition(WarpRun *run, const Model *model, Redo redo)
 {
     RunOptions options = {.seed = 1,
                           .log = LOG_FULL,
                           .sink = {run->block, hash_block, run},
                           .metrics = true,
-                          .print = hash_line};
+                          .print = hash_line, .redo = redo};
     assert_ok(partition_new(model, 0, &options, &run->part, &error), &error);
+}
+
+static void start(WarpRun *run, const Model *model, uint32_t lanes, ParallelMethod method)
+{
+    *run = (WarpRun){.method = method, .block = calloc(1, sizeof(LogBlock))};
+    ck_assert_int_eq(model->partition_count, 1);
+    make_partition(run, model, (Redo){0});
+    warp_run_set_lanes(run, lanes);
 }
 
 void warp_run_start(WarpRun *run, const Model *model, uint32_t lanes)
 {
-    *run = (WarpRun){.block = calloc(1, sizeof(LogBlock))};
-    ck_assert_int_eq(model->partition_count, 1);
     ck_assert_int_eq(model->program->warp_plans[0].obstacle.kind, OBSTACLE_NONE);
-    make_partition(run, model);
-    warp_run_set_lanes(run, lanes);
+    start(run, model, lanes, PARALLEL_WARP);
+}
+
+void warp_run_start_phases(WarpRun *run, const Model *model, uint32_t lanes)
+{
+    start(run, model, lanes, PARALLEL_PHASES);
 }
 
 void warp_run_set_lanes(WarpRun *run, uint32_t lanes)
 {
     thread_team_resize(&run->threads, lanes);
-    partition_set_team(run->part, lanes > 0 ? &run->threads.team : NULL, PARALLEL_WARP);
+    partition_set_team(run->part, lanes > 0 ? &run->threads.team : NULL, run->method);
 }
 
 static void note_lane_and_work(void *context, uint32_t lane)
@@ -88,11 +98,19 @@ void warp_run_resume(WarpRun *run, uint32_t lanes)
     Buffer checkpoint = {0};
     assert_ok(partition_save(run->part, &checkpoint, &error), &error);
     partition_free(run->part);
-    make_partition(run, model);
+    make_partition(run, model, (Redo){0});
     Reader reader = {.next = checkpoint.bytes, .left = checkpoint.size};
     assert_ok(partition_load(run->part, &reader, &error), &error);
     buffer_free(&checkpoint);
     warp_run_set_lanes(run, lanes);
+}
+
+void warp_run_redo(WarpRun *run, Redo redo)
+{
+    const Model *model = run->part->model;
+    partition_free(run->part);
+    run->log_hash = run->block->count = 0;
+    make_partition(run, model, redo);
 }
 
 void warp_run_free(WarpRun *run)
@@ -136,7 +154,7 @@ static void assert_same_texts(const Outcome *one, const Outcome *many)
 Outcome warp_run_check(WarpRun *run)
 {
     WarpRun serial;
-    warp_run_start(&serial, run->part->model, 0);
+    start(&serial, run->part->model, 0, PARALLEL_OFF);
     warp_run_advance(&serial, INT64_MAX, INT64_MAX);
     warp_run_advance(run, INT64_MAX, INT64_MAX);
     ck_assert(partition_ended(serial.part) && partition_ended(run->part));

@@ -1,4 +1,4 @@
-/* A scenario run by one thread and by Time Warp on real threads, for tests. */
+/* A scenario run by one thread and on real threads, by Time Warp or by phases, for tests. */
 #ifndef ORRERY_TESTS_WARP_H
 #define ORRERY_TESTS_WARP_H
 
@@ -8,18 +8,22 @@
 /* A partition with a full log and metrics, on `lanes` lanes. With none it runs serially. */
 typedef struct WarpRun {
     ThreadTeam threads;
+    ParallelMethod method;
     Partition *part;
     LogBlock *block;
     uint64_t log_hash, print_hash;
 } WarpRun;
 
 void warp_run_start(WarpRun *run, const Model *model, uint32_t lanes);
+void warp_run_start_phases(WarpRun *run, const Model *model, uint32_t lanes);
 void warp_run_set_lanes(WarpRun *run, uint32_t lanes);
 /* From now on, lane 1 sleeps after each barrier. */
 void warp_run_slow_one_lane(WarpRun *run);
 void warp_run_advance(WarpRun *run, int64_t until, int64_t effort);
 /* Replaces the partition with one loaded from its checkpoint. */
 void warp_run_resume(WarpRun *run, uint32_t lanes);
+/* Replaces the partition with a new one on one thread. What has been printed stands. */
+void warp_run_redo(WarpRun *run, Redo redo);
 void warp_run_free(WarpRun *run);
 
 /* Takes the run to its end, asserts that all it gives is what one thread gives, and frees it. */

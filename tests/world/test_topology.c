@@ -253,6 +253,22 @@ START_TEST(an_edge_list_loses_its_loops_and_repeats)
     adjacency_free(&graph);
 }
 
+START_TEST(a_hub_listed_backwards_has_its_neighbours_in_order)
+{
+    enum { SPOKES = 200 };
+    Edge edges[SPOKES];
+    for (uint32_t i = 0; i < SPOKES; i++)
+        edges[i] = (Edge){0, SPOKES - i};
+    Topology star = FROM_FILE;
+    star.edges = edges;
+    star.edge_count = SPOKES;
+    Adjacency graph = build_network((TopologyParams){&star, .count = SPOKES + 1}, 0);
+    ck_assert_int_eq(degree_of(&graph, 0), SPOKES);
+    for (uint32_t i = 0; i < SPOKES; i++)
+        ck_assert_uint_eq(graph.ids[i], i + 1);
+    adjacency_free(&graph);
+}
+
 /* A change here is a change of STREAM_VERSION. */
 START_TEST(generated_networks_are_pinned)
 {
@@ -307,6 +323,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, each_pair_is_equally_likely_in_a_random_graph, 0, 3);
     tcase_add_test(tests, degrees_follow_poisson_and_the_power_law);
     tcase_add_test(tests, an_edge_list_loses_its_loops_and_repeats);
+    tcase_add_test(tests, a_hub_listed_backwards_has_its_neighbours_in_order);
     tcase_add_test(tests, generated_networks_are_pinned);
     tcase_add_test(tests, impossible_shapes_are_refused_with_the_reason);
 }

@@ -58,7 +58,7 @@ static bool repeats_line(Partition *part)
 {
     PrintMark *mark = &part->printed, shown = part->parallel.redo.printed;
     *mark = (PrintMark){part->world.turn, mark->turn == part->world.turn ? mark->line + 1 : 1};
-    return mark->turn < shown.turn || (mark->turn == shown.turn && mark->line <= shown.line);
+    return !print_mark_is_before(shown, *mark);
 }
 
 void line_show(Partition *part, const char *text)

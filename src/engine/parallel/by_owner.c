@@ -274,13 +274,8 @@ static unsigned needs_of_route(const Partition *part, uint32_t route)
 {
     const Program *program = part->program;
     uint32_t routine = program->routes[route].deliver;
-    unsigned needs = program->obstacles[routine].kind != OBSTACLE_NONE ? NEEDS_ONE_LANE : 0;
-    for (uint32_t site = program->routines[routine].start; site < program->routines[routine].end;
-         site++)
-        needs |= journals_of_operation(program->code[site].op);
-    if (program->effects[routine].least_delay > 0)
-        needs &= ~(1U << JOURNAL_OUTBOX);
-    return needs;
+    return journals_of_routine(program, routine) |
+           (program->obstacles[routine].kind != OBSTACLE_NONE ? NEEDS_ONE_LANE : 0);
 }
 
 static bool prepare_routes(Partition *part, PhaseLanes *phases)
@@ -300,6 +295,17 @@ static bool prepare_routes(Partition *part, PhaseLanes *phases)
     return true;
 }
 
+/* Stage 3 is most of what sharing out by owner costs, and going by range saves it. */
+static bool may_go_by_range(const Partition *part, const PhaseLanes *phases)
+{
+    const Schema *schema = &part->model->schema;
+    unsigned needs = part->spec.layout.log != LOG_NONE ? 1U << JOURNAL_ROWS : 0;
+    for (uint32_t i = 0; i < schema->route_count; i++)
+        if (schema->machines[schema->routes[i].recipient].partition == part->world.partition)
+            needs |= phases->route_needs[i];
+    return needs != 0 && !(needs & NEEDS_ONE_LANE);
+}
+
 PhaseResult phases_deliver(Partition *part)
 {
     const Entry *first = (const Entry *)part->delivering.items;
@@ -316,6 +322,10 @@ PhaseResult phases_deliver(Partition *part)
                         .width = part->spec.width};
     if (!phase.phases || !prepare_routes(part, phase.phases))
         return PHASE_FAILED;
+    PhaseResult by_range =
+        may_go_by_range(part, phase.phases) ? phase_deliver_by_range(part) : PHASE_DECLINED;
+    if (by_range != PHASE_DECLINED)
+        return by_range;
     if (!run_phase(&phase))
         return PHASE_DECLINED;
     return phase_end(part, phase.count) ? PHASE_DONE : PHASE_FAILED;

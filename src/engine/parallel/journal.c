@@ -56,6 +56,15 @@ unsigned journals_of_operation(uint32_t op)
     }
 }
 
+unsigned journals_of_routine(const Program *program, uint32_t routine)
+{
+    unsigned kinds = 0;
+    for (uint32_t site = program->routines[routine].start; site < program->routines[routine].end;
+         site++)
+        kinds |= journals_of_operation(program->code[site].op);
+    return program->effects[routine].least_delay > 0 ? kinds & ~(1U << JOURNAL_OUTBOX) : kinds;
+}
+
 Value *journal_extend(Lane *lane, JournalKind kind, size_t words)
 {
     assert(kind < JOURNAL_AGENDA);
@@ -87,11 +96,15 @@ ALWAYS_INLINE bool push_entries(Agenda *agenda, Span span, size_t width)
     return true;
 }
 
+/* A copy of a constant width is a few moves, and no loop. */
 static bool apply_to_agenda(Partition *part, Span span)
 {
-    size_t width = part->spec.width;
-    return width == ENTRY_MIN_WIDTH ? push_entries(&part->agenda, span, ENTRY_MIN_WIDTH)
-                                    : push_entries(&part->agenda, span, width);
+    switch (part->spec.width) {
+    case 2: return push_entries(&part->agenda, span, 2);
+    case 3: return push_entries(&part->agenda, span, 3);
+    case 4: return push_entries(&part->agenda, span, 4);
+    default: return push_entries(&part->agenda, span, part->spec.width);
+    }
 }
 
 static bool apply_to_tallies(Partition *part, const TallyRecord *records, size_t count)

@@ -6,6 +6,7 @@
 #define ORRERY_ENGINE_PARALLEL_JOURNAL_H
 
 #include "engine/lane.h"
+#include "model/program.h"
 #include "queue/entry.h"
 
 typedef enum JournalKind {
@@ -98,8 +99,9 @@ typedef struct JournalPlace {
 
 JournalPlace journal_place(Lane *lane, Journals *journals, JournalKind kind);
 
-/* The journals that an operation can add to, apart from the log's, as a bit for each kind. */
+/* The journals that code can add to, apart from the log's, as a bit for each kind. */
 unsigned journals_of_operation(uint32_t op);
+unsigned journals_of_routine(const Program *program, uint32_t routine);
 
 struct Partition;
 /* Applies effects to the run's own partition. False if that fails the run. */

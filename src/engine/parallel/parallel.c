@@ -24,21 +24,24 @@ bool parallel_ask_for_redo(Partition *part)
     return false;
 }
 
+PrintMark partition_printed(const Partition *part)
+{
+    PrintMark earlier = part->parallel.redo.printed;
+    return print_mark_is_before(part->printed, earlier) ? earlier : part->printed;
+}
+
 bool partition_needs_redo(const Partition *part, Redo *redo)
 {
     if (part->lane.failure.kind != FAILURE_OF_LANES)
         return false;
-    /* A redo that fails does so sooner than the first execution, which has printed more. */
-    const Redo *earlier = &part->parallel.redo;
-    *redo = (Redo){.is_on = true,
-                   .turn = part->world.turn,
-                   .printed = earlier->is_on ? earlier->printed : part->printed};
+    *redo = (Redo){.is_on = true, .turn = part->world.turn, .printed = partition_printed(part)};
     return true;
 }
 
 void parallel_free(Partition *part)
 {
     phase_lanes_free(part->parallel.phases);
+    array_free(&part->parallel.ahead.envelopes);
     warp_free(part);
     views_free(part);
 }

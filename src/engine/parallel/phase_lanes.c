@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "engine/parallel/pipeline.h"
+
 /* Fewer words than this are copied in less time than it takes to start the lanes. */
 enum { LEAST_SHARED_COPY = 16384 };
 
@@ -183,6 +185,7 @@ void phase_lanes_free(PhaseLanes *phases)
         free_lane(&phases->lanes.items[i]);
     array_free(&phases->lanes);
     array_free(&phases->chunks);
+    pipeline_free(phases->pipeline);
     free(phases->route_needs);
     free(phases);
 }

@@ -39,7 +39,9 @@ typedef struct PhaseLane {
 typedef struct PhaseLanes {
     ARRAY(PhaseLane) lanes; /* as many as the largest team so far */
     ARRAY(Chunk) chunks;
-    unsigned *route_needs; /* for by_owner.c */
+    struct Pipeline *pipeline; /* for by_range.c; NULL until it is needed */
+    uint32_t congested_depths; /* So many more are not to go by range. */
+    unsigned *route_needs;     /* for by_owner.c */
 } PhaseLanes;
 
 /* Makes ready for a phase of so many chunks. NULL if that fails the run. */
@@ -53,6 +55,9 @@ void phase_abort(const Partition *part);
 /* Folds the closed views back, and applies the chunks' effects. `consumed` is the number of
  * envelopes that the phase delivered. */
 bool phase_end(Partition *part, size_t consumed);
+
+/* Delivers the present depth by range, if that suits it. Its handlers must have no obstacle. */
+PhaseResult phase_deliver_by_range(Partition *part);
 
 void phase_lanes_free(PhaseLanes *phases);
 

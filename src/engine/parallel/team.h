@@ -2,14 +2,10 @@
 #ifndef ORRERY_ENGINE_PARALLEL_TEAM_H
 #define ORRERY_ENGINE_PARALLEL_TEAM_H
 
+#include <stddef.h>
 #include <stdint.h>
 
-typedef enum ParallelMethod {
-    PARALLEL_AUTO,
-    PARALLEL_OFF,
-    PARALLEL_PHASES,
-    PARALLEL_WARP
-} ParallelMethod;
+#include "model/parallel_method.h"
 
 typedef void LaneJob(void *context, uint32_t lane);
 
@@ -20,6 +16,9 @@ struct Team {
     void (*run)(Team *team, LaneJob *job, void *context);
     /* Within a job, waits until every lane has called it. */
     void (*barrier)(Team *team);
+    /* Within a job, one lane raises a count, and others wait until it is at least so much. */
+    void (*announce)(Team *team, _Atomic size_t *count, size_t value);
+    void (*await)(Team *team, const _Atomic size_t *count, size_t least);
     /* A clock, by which the engine judges whether the lanes pay. */
     double (*seconds)(void);
 };

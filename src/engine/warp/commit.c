@@ -11,8 +11,10 @@
 /* A stable merge sort. Notes are nearly in order, and then most merges are skipped. */
 static void sort_notes(TimedNote *notes, size_t count, TimedNote *scratch)
 {
-    size_t half = count / 2;
-    if (half == 0)
+    size_t half = count / 2, sorted = 1;
+    while (sorted < count && !time_is_before(&notes[sorted].time, &notes[sorted - 1].time))
+        sorted++;
+    if (sorted >= count)
         return;
     sort_notes(notes, half, scratch);
     sort_notes(notes + half, count - half, scratch);
@@ -204,7 +206,7 @@ static const TimedNote *commit_turn(Warp *warp, const TimedNote *next, uint32_t 
     Partition *part = warp->part;
     part->world.turn = next->time.turn;
     for (; next && next->time.turn == part->world.turn; next = next_note(warp, owner)) {
-        warp->cursors[*owner].next++;
+        journal_prefetch_read(warp->cursors[*owner].next++);
         warp->failed |= !apply_note(part, warp->lanes.items[*owner], &next->note, queued);
     }
     if (!warp->failed)

@@ -153,8 +153,9 @@ typedef struct WarpLane {
     double seconds; /* spent on this round's events */
     int64_t undone; /* executions, in this round */
     TimeWarpMetrics metrics;
-    bool is_halted; /* in this round, by warp_halt */
-    bool is_broken; /* Memory ran out, so the run is lost. */
+    int64_t stuck_turn; /* of the event that a timeout caught, if the view has a failure */
+    bool is_halted;     /* in this round, by warp_halt */
+    bool is_broken;     /* Memory ran out, so the run is lost. */
 
     uint32_t number, lane_count;
     struct WarpLane *const *lanes;

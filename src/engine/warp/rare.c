@@ -115,6 +115,8 @@ void warp_contain_failure(WarpLane *lane, WarpEvent *event)
         warp_break(lane);
         return;
     }
+    if (failed->failure.kind == FAILURE_OF_TIME)
+        lane->stuck_turn = event->turn;
     warp_undo_effects(lane, event);
     failed->failure.kind = FAILURE_NONE;
     failed->stash.count = failed->line.size = 0;

@@ -30,7 +30,6 @@ static bool add_lane(Warp *warp)
     if (!lane->view)
         return false;
     lane->part = &lane->view->part;
-    lane->part->outcome.failure = ""; /* Only the serial engine describes a failure. */
     lane->stretches = allocate_apart(warp->part->model->schema.machine_count, sizeof(Stretch));
     return lane->stretches != NULL;
 }
@@ -142,7 +141,7 @@ static bool enter(Warp *warp, uint32_t lane_count)
         if (!equip_lane(warp, warp->lanes.items[i]))
             return false;
     return warp->cursors && share_entities(warp) && prepare_searches(warp->part) &&
-           warp_deal_agenda(warp->part, warp->lanes.items);
+           ahead_put_back(warp->part) && warp_deal_agenda(warp->part, warp->lanes.items);
 }
 
 static bool enter_timed(Warp *warp, const Team *team)
@@ -223,6 +222,24 @@ static bool run_serially(Warp *warp, int64_t until, int64_t effort)
     return warp_leave(part) && part->backend->run_turns(part, until, effort);
 }
 
+/* A timeout voids the round, so the run ends in the turn after GVT. Its message is that of the
+ * earliest event that the timeout caught, if it caught any. */
+static bool fail_in_time(Warp *warp)
+{
+    Partition *part = warp->part;
+    const WarpLane *earliest = NULL;
+    for (uint32_t i = 0; i < warp->lane_count; i++) {
+        const WarpLane *lane = warp->lanes.items[i];
+        if (lane->part->outcome.failure && (!earliest || lane->stuck_turn < earliest->stuck_turn))
+            earliest = lane;
+    }
+    if (earliest) {
+        part->outcome.failure = earliest->part->outcome.failure;
+        part->world.turn++;
+    }
+    return lane_out_of_time(&part->lane);
+}
+
 static bool run_on_lanes(Warp *warp, int64_t until, int64_t effort)
 {
     Partition *part = warp->part;
@@ -238,8 +255,10 @@ static bool run_on_lanes(Warp *warp, int64_t until, int64_t effort)
         if (lane->is_broken || (lane->agents && !agents_fold_copy(lane->agents, part)))
             return lane_out_of_memory(&part->lane);
     }
-    if (warp->failed || !lane_may_continue(&part->lane))
+    if (warp->failed)
         return false;
+    if (flag_is_set(&part->lane.interrupted))
+        return fail_in_time(warp);
 #ifndef NDEBUG
     partition_check(part);
 #endif
