@@ -18,7 +18,7 @@ static bool is_quick(Opcode op)
     case OP_INCREASE_INT: case OP_DECREASE_INT: case OP_INCREASE_FLOAT: case OP_DECREASE_FLOAT:
     case OP_STAGE: case OP_STORE_STAGED: case OP_DEFER: case OP_LOG_EVENT: case OP_BUFFER_AT:
     case OP_SEND_NOW: case OP_SEND_LATER: case OP_SEND_JOINING: case OP_SET_PAYLOAD:
-    case OP_SHORTEST_WAY: case OP_GET_PACKED:
+    case OP_STAGE_STATE: case OP_STORE_STAGED_STATE: case OP_SHORTEST_WAY: case OP_GET_PACKED:
         return true;
     DRAW_OPERATIONS(AS_CASE) return op != OP_SAMPLE_ENTITIES;
     LOOP_OPERATIONS(AS_CASE) return op != OP_STASH_STATE;
@@ -140,7 +140,7 @@ bool steps_are_independent(const Model *model, const Specialization *spec, uint3
         if (is_memoized(program->code[site].op))
             return false;
     for (const Effect *effect = effects->items; effect < effects->items + effects->count; effect++)
-        if (effect->kind == EFFECT_WRITE_STATE ||
+        if ((effect->kind == EFFECT_WRITE_STATE && !program->machines[machine].stages_state) ||
             (effect->kind == EFFECT_WRITE_FIELD && !is_staged(program, effect->subject)))
             return false;
     return spec->layout.log == LOG_NONE && program->machines[machine].steps_commute;

@@ -105,7 +105,8 @@ struct Partition {
     ARRAY(EntityRef) activations;    /* spawned, to become active at the next turn */
     struct ResourceState *resources; /* if the model has any */
     bool frozen;
-    StagedColumn *staged; /* by field */
+    uint32_t frozen_machine; /* the one whose steps froze it, or NO_MACHINE for a whole turn */
+    StagedColumn *staged;    /* by field */
 
     /* The cascade queue has two halves: this one is read while the lane's outbox fills. */
     ValueArray delivering;

@@ -50,6 +50,7 @@ static void keep_rows(Partition *part, uint32_t field, size_t first)
 void sync_freeze(Partition *part, uint32_t machine)
 {
     part->frozen = true;
+    part->frozen_machine = machine;
     for (uint32_t i = 0; i < staged_count(part); i++) {
         uint32_t field = part->program->staged[i],
                  owner = part->model->schema.fields[field].machine;
@@ -71,6 +72,51 @@ static void commit_staged(Partition *part)
         Value *before = part->world.columns[field].values;
         part->world.columns[field].values = staging->cells;
         staging->cells = before;
+    }
+}
+
+/* Few enough that they stay in the nearest cache, and that vectors can count them in 16 bits. */
+enum { STATES_AT_A_TIME = 4096 };
+
+static size_t count_in_state(const uint16_t *states, size_t count, uint16_t state)
+{
+    uint16_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += states[i] == state;
+    return found;
+}
+
+/* What handlers have changed lands here too. Their writes, which wait in the list, end in the same
+ * states. An entity spawned in this turn is not yet admitted, and is left to the list. */
+static void commit_staged_states(Partition *part, uint32_t machine)
+{
+    const Machine *about = &part->model->schema.machines[machine];
+    EntityTable *table = &part->world.tables[machine];
+    StateMembers *members = part->world.members + about->first_state;
+    members[0].count = table->count;
+    for (uint32_t i = 1; i < about->state_count; i++)
+        members[i].count = 0;
+    for (size_t row = 0; row < table->count; row += STATES_AT_A_TIME) {
+        size_t count =
+            table->count - row < STATES_AT_A_TIME ? table->count - row : STATES_AT_A_TIME;
+        memcpy(table->state + row, part->runtimes[machine].next_state + row,
+               count * sizeof(uint16_t));
+        for (uint32_t i = 1; i < about->state_count; i++) {
+            size_t found =
+                count_in_state(table->state + row, count, (uint16_t)(about->first_state + i));
+            members[i].count += found;
+            members[0].count -= found;
+        }
+    }
+}
+
+static void commit_all_staged_states(Partition *part)
+{
+    for (size_t i = 0; part->spec.layout.log == LOG_NONE && i < part->machines.count; i++) {
+        uint32_t machine = part->machines.items[i];
+        if (part->spec.machines[machine].stages_state &&
+            (part->frozen_machine == NO_MACHINE || part->frozen_machine == machine))
+            commit_staged_states(part, machine);
     }
 }
 
@@ -124,6 +170,7 @@ bool sync_commit(Partition *part)
 {
     part->frozen = false;
     commit_staged(part);
+    commit_all_staged_states(part);
     if (!commit_deferred(part))
         return false;
     part->lane.writes.count = 0;

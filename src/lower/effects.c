@@ -184,7 +184,9 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
         add(s, EFFECT_WRITE_FIELD, k);
         add_stored_value(s, k);
         break;
-    case OP_SET_STATE: case OP_SET_NEXT_STATE: add(s, EFFECT_WRITE_STATE, machine); break;
+    case OP_SET_STATE: case OP_SET_NEXT_STATE: case OP_STORE_STAGED_STATE:
+        add(s, EFFECT_WRITE_STATE, machine);
+        break;
     case OP_SPAWN_ARG: add_stored_value(s, k); break;
     LINK_READ_OPERATIONS(AS_CASE) add_link_read(s, k); break;
     case OP_LINK: case OP_UNLINK: add(s, EFFECT_WRITE_LINKS, k); break;
@@ -221,8 +223,8 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     case OP_LAYERED_Y: case OP_LAYERED_Z: case OP_SHORTEST_WAY: case OP_INIT_COORDINATE:
     case OP_COUNT_NEIGHBORS: case OP_COUNT_RANGE: case OP_OPEN_RANGE: case OP_OPEN_NEIGHBORS:
     case OP_OPEN_STASH: case OP_STASH_MARK: case OP_STASH: case OP_STASH_RELEASE:
-    case OP_OPEN_BUFFER: case OP_STAGE: case OP_DEFER: case OP_INIT_FIELD: case OP_INIT_STATE:
-    case OP_WAKE_AFTER: case OP_WAKE_AT:
+    case OP_OPEN_BUFFER: case OP_STAGE: case OP_STAGE_STATE: case OP_DEFER: case OP_INIT_FIELD:
+    case OP_INIT_STATE: case OP_WAKE_AFTER: case OP_WAKE_AT:
     case OP_APPLY_WAKE: case OP_ARM: case OP_DISARM: case OP_REARM: case OP_ROUND_DURATION:
     /* These only continue what an earlier instruction began, or report on the routine itself. */
     case OP_NEXT_IN_RANGE: case OP_NEXT_ENTITY: case OP_NEXT_NEIGHBOR: case OP_NEXT_ELEMENT:

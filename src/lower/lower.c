@@ -254,8 +254,10 @@ static orr_status lower_all(Lowering *lowering, Model *model, Error *error)
     TRY(find_footprints(model, machines, routes, error));
     TRY(plan_time_warp(model, program, error));
     TRY(find_phase_obstacles(model, program, machines, error));
-    for (uint32_t i = 0; i < schema->machine_count; i++)
+    for (uint32_t i = 0; i < schema->machine_count; i++) {
+        machines[i].stages_state = stages_state(lowering, i);
         machines[i].steps_commute = steps_commute(model, i);
+    }
     return ORR_OK;
 }
 

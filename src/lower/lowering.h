@@ -50,6 +50,7 @@ typedef struct Lowering {
     uint32_t machine;
     bool may_be_frozen; /* while the routine being lowered runs, so that its writes may wait */
     bool is_staging;    /* the routine is a step that may stage its writes */
+    Reg next_state;     /* in such a step, holds the state for the next turn, or is NO_REG */
     BlockContext block;
     bool may_fork; /* the routine is of measures that are taken as the run goes */
     bool has_read_turn, has_sync_machine;
@@ -117,11 +118,16 @@ PendingInstruction memoize(Lowering *lowering, const Expr *call, PendingInstruct
 bool is_costly_of_scaled_int(const Lowering *lowering, const Expr *call, Opcode op);
 Reg lower_costly_of_scaled_int(Lowering *lowering, const Expr *call, Opcode op);
 
-/* staging.c. The first and the last go around a step, and do nothing if it cannot stage. */
+/* staging.c. `start` and `end` go around a step. None does anything if it cannot stage. */
 void lower_staging_start(Lowering *lowering);
 /* If the action is a staged write of `value`, emits the STAGE that jumps to `past`. */
 void lower_stage(Lowering *lowering, const Action *action, Reg value, Label past);
+/* At the start of a state's events, and before a change of state, which is followed by `past`. */
+void lower_stage_present_state(Lowering *lowering, uint32_t state);
+void lower_stage_state(Lowering *lowering, Reg state, Label past);
 void lower_staging_end(Lowering *lowering);
+/* It is known only once all code has been lowered. */
+bool stages_state(const Lowering *lowering, uint32_t machine);
 
 /* analysis.c */
 #define ACTION_BIT(kind) (UINT64_C(1) << (kind))

@@ -154,10 +154,13 @@ static void lower_to(Lowering *lowering, const Expr *to, uint32_t present)
     bool is_known = to->kind == EXPR_LITERAL;
     if (!is_known || to->value.i != present) {
         Reg state = lower_value(lowering, to);
+        Label past = emit_new_label(emitter);
+        lower_stage_state(lowering, state, past);
         if (lowering->may_be_frozen || lowering->machines[lowering->machine].is_sync)
             emit(emitter, (PendingInstruction){.op = OP_SET_NEXT_STATE, .a = state});
         lower_write(lowering, (PendingInstruction){.op = OP_SET_STATE, .a = state},
                     emit_int(emitter, true));
+        emit_label(emitter, past);
     }
     lower_entry(lowering, present, is_known ? (uint32_t)to->value.i : NO_STATE);
     emit_jump(emitter,
@@ -262,6 +265,7 @@ static bool sets_wake(const Selection *selection)
 static void lower_state(Lowering *lowering, Case state)
 {
     emit_label(&lowering->emitter, state.label);
+    lower_stage_present_state(lowering, state.first);
     lower_time_out(lowering, state.first);
     lowering->block.on_return = arm_label(lowering, state.first);
     lower_selection(lowering, &lowering->tree->states[state.first].events, state.first);

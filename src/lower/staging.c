@@ -6,9 +6,15 @@
  * place of the first at the commit. Such a step has no branch for its writes, and no effect on any
  * other, which lets a C compiler vectorise it.
  *
+ * A state is staged likewise, unless something must follow each change: a list of a state's
+ * members, or a census. The commit then counts the states afresh.
+ *
  * The log level is not known here, so each STAGE is followed by the usual write, and jumps over it.
  */
 #include "lower/lowering.h"
+
+/* The commit goes over the column once for each. */
+enum { MOST_STAGED_STATES = 8 };
 
 static bool writes_field(const Action *action)
 {
@@ -43,11 +49,32 @@ static bool is_staged(const Lowering *lowering, uint32_t field)
     return lowering->is_staging && staging->is_written && !staging->must_wait;
 }
 
+static bool may_stage(const Lowering *lowering, const Machine *machine)
+{
+    const Regime *regime = &lowering->model->regime;
+    return (regime->update == UPDATE_SYNC || machine->is_sync) && regime->work == WORK_TURN &&
+           !machine->droppable && !machine->space;
+}
+
+static bool may_stage_state(const Lowering *lowering, const Machine *machine)
+{
+    return may_stage(lowering, machine) && machine->state_count > 1 &&
+           machine->state_count <= MOST_STAGED_STATES;
+}
+
+bool stages_state(const Lowering *lowering, uint32_t machine)
+{
+    const Machine *about = &lowering->machines[machine];
+    return lowering->program->machines[machine].step && may_stage_state(lowering, about) &&
+           !about->lists_states && !about->is_grouped;
+}
+
 void lower_staging_start(Lowering *lowering)
 {
     const Machine *machine = &lowering->machines[lowering->machine];
-    lowering->is_staging = lowering->may_be_frozen && lowering->model->regime.work == WORK_TURN &&
-                           !machine->droppable && !machine->space;
+    lowering->is_staging = may_stage(lowering, machine);
+    lowering->next_state =
+        may_stage_state(lowering, machine) ? emit_temporary(&lowering->emitter) : NO_REG;
     for (uint32_t i = 0; lowering->is_staging && i < machine->state_count; i++) {
         const Selection *events = &lowering->tree->states[machine->first_state + i].events;
         for (uint32_t choice = 0; choice < events->choice_count; choice++)
@@ -76,9 +103,32 @@ void lower_stage(Lowering *lowering, const Action *action, Reg value, Label past
     emit(emitter, (PendingInstruction){OP_STAGE, .a = value, .b = next, .target = past});
 }
 
+static bool is_staging_state(const Lowering *lowering)
+{
+    return lowering->is_staging && lowering->next_state != NO_REG;
+}
+
+void lower_stage_present_state(Lowering *lowering, uint32_t state)
+{
+    Emitter *emitter = &lowering->emitter;
+    if (is_staging_state(lowering))
+        emit(emitter, (PendingInstruction){OP_MOVE, .a = lowering->next_state,
+                                           .b = emit_int(emitter, state)});
+}
+
+void lower_stage_state(Lowering *lowering, Reg state, Label past)
+{
+    if (is_staging_state(lowering))
+        emit(&lowering->emitter, (PendingInstruction){OP_STAGE_STATE, .a = state,
+                                                      .b = lowering->next_state, .target = past});
+}
+
 void lower_staging_end(Lowering *lowering)
 {
     const Machine *machine = &lowering->machines[lowering->machine];
+    if (is_staging_state(lowering))
+        emit(&lowering->emitter,
+             (PendingInstruction){OP_STORE_STAGED_STATE, .a = lowering->next_state});
     for (uint32_t field = machine->first_field;
          lowering->is_staging && field < machine->first_field + machine->field_count; field++)
         if (is_staged(lowering, field))

@@ -228,6 +228,8 @@ enum {
 #define ACTION_OPERATIONS(X) \
     X(STAGE, OP_JUMPS)           /* if writes are being staged, b = a, and jumps */ \
     X(STORE_STAGED, 0)           /* if they are, writes a to the second column of the field k */ \
+    X(STAGE_STATE, OP_JUMPS)     /* as STAGE, if the machine stages its state too */ \
+    X(STORE_STAGED_STATE, 0)     /* if it does, makes a the next state */ \
     X(DEFER, OP_JUMPS)           /* while frozen, jumps over the next write, and keeps its value a \
                                     for the commit if b; k is the entity's machine */ \
     X(SET_NEXT_STATE, 0)         /* notes a as the state after the commit */ \

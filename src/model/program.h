@@ -35,6 +35,7 @@ typedef struct Routine {
     X(uint32_t, step)      /* 0 if every state is passive */ \
     X(bool, has_passive) \
     X(bool, is_spawned)    /* by some action */ \
+    X(bool, stages_state)  /* see lower/staging.c */ \
     X(bool, steps_commute) /* only a log or a failure can show the order of its steps */ \
     X(bool, steps_in_parallel) /* its step has no obstacle */ \
     X(uint32_t, stencil)   /* the neighbours of a cell inside its grid, or 0 if params decide */ \

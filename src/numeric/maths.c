@@ -6,6 +6,15 @@
 #include <math.h>
 #include <sleef.h>
 
+/* Even for one number, SLEEF's code for vectors is up to a third quicker than its plain C. */
+#ifdef __SSE2__
+#define SLEEF_OF(name, x) Sleef_cinz_##name##d2_u10sse2(_mm_set1_pd(x))[0]
+#define SLEEF_POW(x, y) Sleef_cinz_powd2_u10sse2(_mm_set1_pd(x), _mm_set1_pd(y))[0]
+#else
+#define SLEEF_OF(name, x) Sleef_cinz_##name##d1_u10purec(x)
+#define SLEEF_POW Sleef_cinz_powd1_u10purec
+#endif
+
 /* Before SLEEF 3.8, exp and pow overflowed a little too early, at a result of 1.79769e308. From
  * there on they are worked out here, so that the version makes no difference. */
 #define EXP_EARLY_OVERFLOW 0x1.62e42fe102c83p+9
@@ -56,12 +65,12 @@ double maths_log1p(double x)
 
 double maths_sin(double x)
 {
-    return Sleef_cinz_sind1_u10purec(x);
+    return SLEEF_OF(sin, x);
 }
 
 double maths_cos(double x)
 {
-    return Sleef_cinz_cosd1_u10purec(x);
+    return SLEEF_OF(cos, x);
 }
 
 double maths_atan2(double y, double x)
@@ -74,10 +83,10 @@ double maths_pow(double base, double exponent)
     /* Squares are most of what models ask for, and a product rounds once and is far quicker. */
     if (exponent == 2)
         return base * base;
-    double power = Sleef_cinz_powd1_u10purec(base, exponent);
+    double power = SLEEF_POW(base, exponent);
     if (!(fabs(power) >= POW_EARLY_OVERFLOW))
         return power;
-    double root = Sleef_cinz_powd1_u10purec(fabs(base), exponent / 2);
+    double root = SLEEF_POW(fabs(base), exponent / 2);
     return exponent == 1 ? base : copysign(root * root, power);
 }
 
@@ -93,7 +102,7 @@ double maths_tan(double x)
 
 double maths_tanh(double x)
 {
-    return Sleef_cinz_tanhd1_u10purec(x);
+    return SLEEF_OF(tanh, x);
 }
 
 double maths_log10(double x)

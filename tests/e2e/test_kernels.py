@@ -104,6 +104,55 @@ def test_a_shuffle_in_batches_keeps_its_order(orrery):
         assert run["total", "mixed"] == (140000 * 139999 // 2, 4929414342969)
 
 
+# Steps and handlers both change states, some of which are passive, and new entities join in.
+FOREST = """
+turns: 9
+messages: {{spark: {{}}}}
+machines:
+  Storm:
+    events:
+      - actions:
+          - emit_message: {{message: spark, target: pick(Tree)}}
+  Tree:
+    count: 4500
+    update: {update}
+    initial_state: Green if id % 3 else Bare
+    states:
+      Bare:
+        events:
+          - when: chance(0.01)
+            actions:
+              - let seedling = spawn(Tree)
+              - emit_message: {{message: spark, target: seedling}}
+          - to: Green if chance(count(Tree.Green) / 9000) else Bare
+      Green:
+        events:
+          - when: pick(Tree).state == Burning or chance(0.1)
+            to: Burning
+          - actions:
+              - emit_message: {{message: spark, target: pick(Tree)}}
+        messages_accepted: {{spark: {{handlers: [{{when: chance(0.2), to: Burning}}]}}}}
+      Burning:
+        events: [{{to: Rock if chance(0.2) else Bare}}]
+        messages_accepted: {{spark: {{handlers: [{{to: Green}}]}}}}
+      Rock: {{passive_on_entry: true}}
+observe:
+  series: {{green: count(Tree.Green), bare: count(Tree.Bare), rock: count(Tree.Rock)}}
+"""
+
+
+@pytest.mark.parametrize("backend, update, scheduling", [
+    ("native", "async", "{update: sync}"), ("vm", "async", "{update: sync}"), ("vm", "sync", "{}"),
+    ("vm", "sync", "{delivery: step}")])
+def test_staged_states_are_those_that_the_commit_would_write(orrery, backend, update, scheduling):
+    model = FOREST.format(update=update).replace("    update: async\n", "")
+    logged, staged = (run_model(orrery, model, "--log", log, backend=on, scheduling=scheduling)
+                      for log, on in (("full", "vm"), ("none", backend)))
+    assert staged.row == logged.row
+    for name in ("green", "bare", "rock"):
+        assert staged.series(name) == logged.series(name) and logged.series(name)[-1] > 100
+
+
 def test_a_loop_that_is_only_sometimes_over_own_neighbors_follows_its_cell(orrery):
     model = """
         turns: 1

@@ -1,5 +1,6 @@
 /* The portable functions against the C library's, in extended precision. */
 #include <math.h>
+#include <sleef.h>
 #include <stdbool.h>
 
 #include "numeric/maths.h"
@@ -124,10 +125,34 @@ START_TEST(a_root_can_be_compared_by_its_square)
         ck_assert(squares_decide_as_roots_do(exp2(i / 10.0)));
 }
 
+static bool have_same_bits(double one, double other)
+{
+    return isnan(one) ? isnan(other) : one == other && signbit(one) == signbit(other);
+}
+
+/* A CPU with no SSE2 uses the plain functions. The arguments are near 0, and then of every size. */
+START_TEST(vector_code_gives_the_bits_of_plain_code)
+{
+    Stream stream = stream_for(7, 0);
+    int differences = 0;
+    for (int i = 0; i < 100000; i++) {
+        int exponent = i % 2 ? (int)stream_below(&stream, 2100) - 1075 : i % 12;
+        double x = ldexp(stream_unit(&stream) - 0.5, exponent);
+        double y = i % 3 ? 8 * stream_unit(&stream) - 4 : -(double)stream_below(&stream, 9);
+        double power = Sleef_cinz_powd1_u10purec(x, y);
+        differences += !have_same_bits(maths_sin(x), Sleef_cinz_sind1_u10purec(x)) ||
+                       !have_same_bits(maths_cos(x), Sleef_cinz_cosd1_u10purec(x)) ||
+                       !have_same_bits(maths_tanh(x), Sleef_cinz_tanhd1_u10purec(x)) ||
+                       !have_same_bits(maths_pow(x, y), power);
+    }
+    ck_assert_int_eq(differences, 0);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, stays_within_its_error, 0, LENGTH_OF(RANGES));
     tcase_add_loop_test(tests, special_values_follow_c99, 0, 6);
+    tcase_add_test(tests, vector_code_gives_the_bits_of_plain_code);
     tcase_add_test(tests, exact_cases_are_exact);
     tcase_add_test(tests, a_root_can_be_compared_by_its_square);
 }

@@ -45,10 +45,25 @@ OPERATION(STORE_STAGED)
     return FLOW_NEXT;
 }
 
+ALWAYS_INLINE bool is_staging_state(const Frame *f)
+{
+    return f->spec->machines[f->machine].stages_state && is_staging(f);
+}
+
+OPERATION(STAGE_STATE)
+{
+    return is_staging_state(f) ? op_STAGE(f, a, b, c, d, k, site) : FLOW_NEXT;
+}
+
 OPERATION(SET_NEXT_STATE)
 {
     f->part->runtimes[f->machine].next_state[own_row(f)] = (uint16_t)a->i;
     return FLOW_NEXT;
+}
+
+OPERATION(STORE_STAGED_STATE)
+{
+    return is_staging_state(f) ? op_SET_NEXT_STATE(f, a, b, c, d, k, site) : FLOW_NEXT;
 }
 
 OPERATION(INIT_FIELD)
