@@ -17,33 +17,34 @@ static void clean_up(void)
 static const Model *compile_relay(int nodes, const char *order, const char *action)
 {
     char text[2048];
-    (void)snprintf(text, sizeof text,
-                   "turns: 14\n"
-                   "scheduling: {clock: event, work: event, order: %s}\n"
-                   "messages: {ping: {token: int}, note: {}}\n"
-                   "machines:\n"
-                   "  Node:\n"
-                   "    count: %d\n"
-                   "    fields: {digest: id}\n"
-                   "    dwell: forever\n"
-                   "    events: [{actions: [digest += 1]}]\n"
-                   "    on_create:\n"
-                   "      - for: i in range(1500 // count(Node) + (1 if id < 500 else 0))\n"
-                   "        do:\n"
-                   "          - emit_message: {message: ping, target: self, payload: [i], delay: 1}\n"
-                   "    messages_accepted:\n"
-                   "      note: [{actions: [digest = digest * 7 %% 1000003]}]\n"
-                   "      ping:\n"
-                   "        - actions:\n"
-                   "            - digest = (digest * 31 + payload.token) %% 1000003\n"
-                   "            - let next = pick(Node)\n"
-                   "            - let wait = 1 + digest %% 2\n"
-                   "            - emit_message:\n"
-                   "                {message: ping, target: next, payload: [digest], delay: wait}\n"
-                   "            - if: digest %% 5 == 0\n"
-                   "              then: [emit_message: {message: note, target: next, delay: wait}]\n"
-                   "            - %s\n",
-                   order, nodes, action);
+    (void)snprintf(
+        text, sizeof text,
+        "turns: 14\n"
+        "scheduling: {clock: event, work: event, order: %s}\n"
+        "messages: {ping: {token: int}, note: {}}\n"
+        "machines:\n"
+        "  Node:\n"
+        "    count: %d\n"
+        "    fields: {digest: id}\n"
+        "    dwell: forever\n"
+        "    events: [{actions: [digest += 1]}]\n"
+        "    on_create:\n"
+        "      - for: i in range(1500 // count(Node) + (1 if id < 500 else 0))\n"
+        "        do:\n"
+        "          - emit_message: {message: ping, target: self, payload: [i], delay: 1}\n"
+        "    messages_accepted:\n"
+        "      note: [{actions: [digest = digest * 7 %% 1000003]}]\n"
+        "      ping:\n"
+        "        - actions:\n"
+        "            - digest = (digest * 31 + payload.token) %% 1000003\n"
+        "            - let next = pick(Node)\n"
+        "            - let wait = 1 + digest %% 2\n"
+        "            - emit_message:\n"
+        "                {message: ping, target: next, payload: [digest], delay: wait}\n"
+        "            - if: digest %% 5 == 0\n"
+        "              then: [emit_message: {message: note, target: next, delay: wait}]\n"
+        "            - %s\n",
+        order, nodes, action);
     return scenario_compile(&scenario, text, NULL);
 }
 
@@ -52,8 +53,8 @@ static const struct {
     uint32_t lanes;
     const char *action;
 } RELAYS[] = {
-    {5, 2, "record(all, digest)"},     /* Every chunk waits for the one before. */
-    {6000, 3, "record(all, digest)"},  /* A few wait. */
+    {5, 2, "record(all, digest)"},    /* Every chunk waits for the one before. */
+    {6000, 3, "record(all, digest)"}, /* A few wait. */
     {600, 7, "record(all, digest)"},
     {600, 2, "set_next_wake: {at: turn + 50 + digest % 50}"}, /* Stale wakes have to be purged. */
     {600, 2, "{if: digest % 99 == 0, then: [set_next_wake: {at: turn + 1}]}"},

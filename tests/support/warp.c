@@ -31,7 +31,8 @@ static void make_partition(WarpRun *run, const Model *model, Redo redo)
                           .log = LOG_FULL,
                           .sink = {run->block, hash_block, run},
                           .metrics = true,
-                          .print = hash_line, .redo = redo};
+                          .print = hash_line,
+                          .redo = redo};
     assert_ok(partition_new(model, 0, &options, &run->part, &error), &error);
 }
 
