@@ -81,6 +81,7 @@ static orr_status start_partition(orr_sim *sim, uint32_t index, Redo redo, Error
                           .redo = redo};
     Partition *part;
     TRY(partition_new(sim->model, index, &options, &part, error));
+    partition_keep_order(part); /* A sim can be read after it has failed. */
     partition_free(sim->partitions[index]);
     sim->partitions[index] = part;
     sim->rows[index].made = 0;

@@ -103,7 +103,7 @@ ALWAYS_INLINE SeekResult due_find(Partition *part, const Specialization *spec, i
  * not. After a failure, the wheel's metrics would show which wakes had been armed. */
 ALWAYS_INLINE bool due_skips_shuffle(const Specialization *spec, uint32_t machine)
 {
-    return spec->regime.order != ORDER_FIXED && spec->layout.log == LOG_NONE &&
+    return spec->regime.order != ORDER_FIXED && spec->may_reorder &&
            spec->machines[machine].steps_commute &&
            (spec->regime.work == WORK_TURN || !spec->metrics);
 }

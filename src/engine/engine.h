@@ -91,6 +91,11 @@ bool partition_was_interrupted(const Partition *part);
 /* Changes the back end between turns. Both work on the same state. NULL is the interpreter. */
 void partition_set_backend(Partition *part, const Backend *backend);
 
+/* With no log, a turn may take its steps and writes out of order. That changes no outcome, but it
+ * shows in the world that a failure leaves. So whoever may read that world calls this first,
+ * between turns. From then on the back end is the interpreter. */
+void partition_keep_order(Partition *part);
+
 /* Lends the partition a team, or with NULL takes it back, between calls to partition_advance. The
  * team and the method change nothing but the time that the run takes. */
 void partition_set_team(Partition *part, Team *team, ParallelMethod method);

@@ -276,7 +276,15 @@ bool partition_was_interrupted(const Partition *part)
 
 void partition_set_backend(Partition *part, const Backend *backend)
 {
+    assert(!backend || part->spec.may_reorder == (part->spec.layout.log == LOG_NONE));
     part->backend = backend ? backend : &INTERPRETER;
+}
+
+/* Native code has its own copy of the specialization, as a constant. */
+void partition_keep_order(Partition *part)
+{
+    part->spec.may_reorder = false;
+    partition_set_backend(part, NULL);
 }
 
 int64_t partition_next_step(const Partition *part, uint32_t machine, int64_t id)

@@ -38,6 +38,7 @@ Specialization specialization_for(const Model *model, LogLevel log, bool metrics
         .partition_count = model->partition_count,
         .carries_sender = carries_sender,
         .metrics = metrics,
+        .may_reorder = log == LOG_NONE,
         .has_agents = model->agents != NULL,
         .has_resources = model->resources.count > 0,
         .has_ignores = model->observers.ignored != NULL,

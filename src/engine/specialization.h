@@ -14,6 +14,7 @@
     X(uint32_t, partition_count) \
     X(bool, carries_sender) /* if a handler, the log or the order needs the sender */ \
     X(bool, metrics) \
+    X(bool, may_reorder) /* nothing will see the order of steps and writes within a turn */ \
     X(bool, has_agents) \
     X(bool, has_resources) \
     X(bool, has_ignores) \

@@ -12,7 +12,7 @@
 
 static uint32_t staged_count(const Partition *part)
 {
-    return part->spec.layout.log == LOG_NONE ? part->program->staged_count : 0;
+    return part->spec.may_reorder ? part->program->staged_count : 0;
 }
 
 static size_t cell_size(const Field *field)
@@ -112,7 +112,7 @@ static void commit_staged_states(Partition *part, uint32_t machine)
 
 static void commit_all_staged_states(Partition *part)
 {
-    for (size_t i = 0; part->spec.layout.log == LOG_NONE && i < part->machines.count; i++) {
+    for (size_t i = 0; part->spec.may_reorder && i < part->machines.count; i++) {
         uint32_t machine = part->machines.items[i];
         if (part->spec.machines[machine].stages_state &&
             (part->frozen_machine == NO_MACHINE || part->frozen_machine == machine))

@@ -20,6 +20,10 @@ static orr_status execute_until(Playback *playback, int64_t turn, Error *error)
         TRY(experiment_start_partition(playback->experiment, run, playback->stored.partition,
                                        options, &playback->executed, error));
     }
+    if (playback->stored.failed && turn >= playback->stored.turn) {
+        TRY(partition_advance(playback->executed, playback->stored.turn - 1, INT64_MAX, error));
+        partition_keep_order(playback->executed);
+    }
     TRY(partition_advance(playback->executed, turn, INT64_MAX, error));
     return partition_ran_out_of_memory(playback->executed) ? error_no_memory(error) : ORR_OK;
 }

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
 #include "support/sim.h"
 #include "support/suite.h"
 
@@ -285,6 +286,52 @@ START_TEST(settings_hold_for_one_sim_and_values_come_all_at_once)
 }
 END_TEST
 
+/* With `doom` 1 the step of Plot 30 fails in turn 2. With 2, the commit of its write does. */
+static const char *const HARVESTS[] = {"params: {doom: 1}\n",
+                                       "params: {doom: 1}\nscheduling: {work: event}\n",
+                                       "params: {doom: 2}\nscheduling: {update: sync}\n"};
+static const char PLOTS[] = "turns: 3\n"
+                            "machines:\n"
+                            "  Plot:\n"
+                            "    count: 40\n"
+                            "    fields: {crop: 0, age: 0}\n"
+                            "    initial_state: Sown\n"
+                            "    states:\n"
+                            "      Sown: {events: [{actions: [age += 1], to: Ripe}]}\n"
+                            "      Ripe:\n"
+                            "        events:\n"
+                            "          - actions:\n"
+                            "              - crop = 1 // (0 if id == 30 and doom == 1 else 1)\n"
+                            "              - age += 9223372036854775807 if id == 30 else 1\n"
+                            "            to: Sown\n";
+
+START_TEST(a_failure_leaves_the_same_world_with_a_log_and_without)
+{
+    char text[1024];
+    (void)snprintf(text, sizeof text, "%s%s", HARVESTS[_i], PLOTS);
+    orr_scenario *scenario = sim_scenario_of(text);
+    orr_sim *plain = start(scenario), *logged;
+    Buffer log = {0};
+    orr_options options = {.log = sim_log_to_buffer, .log_context = &log};
+    orr_error error;
+    assert_ok(orr_scenario_start(scenario, &options, &logged, &error), &error);
+    ck_assert_int_eq(orr_sim_run(plain, &error), ORR_RUN_FAILED);
+    ck_assert_int_eq(orr_sim_run(logged, &error), ORR_RUN_FAILED);
+    int64_t not_harvested = 0;
+    for (int64_t id = 0; id < 40; id++) {
+        int64_t crop = sim_field(logged, "Plot", id, "crop").integer;
+        ck_assert_int_eq(sim_field(plain, "Plot", id, "crop").integer, crop);
+        ck_assert_str_eq(sim_entity(plain, "Plot", id).state, sim_entity(logged, "Plot", id).state);
+        not_harvested += id < 30 && crop == 0;
+    }
+    ck_assert_int_gt(not_harvested, 0); /* In the order of ids, all of those would have been. */
+    orr_sim_free(plain);
+    orr_sim_free(logged);
+    buffer_free(&log);
+    orr_scenario_free(scenario);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, params_are_set_and_fields_are_read);
@@ -292,6 +339,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, settings_hold_for_one_sim_and_values_come_all_at_once);
     tcase_add_test(tests, mistakes_are_named);
     tcase_add_test(tests, one_partitions_failure_ends_the_sim);
+    tcase_add_loop_test(tests, a_failure_leaves_the_same_world_with_a_log_and_without, 0,
+                        LENGTH_OF(HARVESTS));
     tcase_add_test(tests, where_all_step_every_turn_any_may_step_now);
     tcase_add_loop_test(tests, a_sleeper_defers_its_wake, 0, 2);
     tcase_add_test(tests, an_agent_draws_what_its_twin_in_yaml_does);

@@ -101,6 +101,13 @@ def test_such_steps_blame_the_entity_that_would_have_failed_first(orrery, work):
     assert len(blamed) > 1
 
 
+def test_a_replay_with_no_log_shows_the_world_that_the_failure_left(orrery):
+    runs = with_and_without_log(orrery, GROWING.format(gain=1), status=3, fails=5)
+    quick, logged = ([line for line in orrery("replay", run.folder, "--state").stdout.splitlines()
+                      if '"turn":5' in line] for run in runs)
+    assert quick == logged and len(logged) == 100
+
+
 def test_a_run_resumes_from_a_turn_whose_wakes_have_no_entries(orrery):
     path, folder = write_model(orrery, {**CROWD, "turns": 400}), orrery.folder / "attempts"
     flags, stops = ("--log", "none", "--metrics"), 0

@@ -22,7 +22,7 @@ OPERATION(DEFER)
 /* See lower/staging.c. */
 ALWAYS_INLINE bool is_staging(const Frame *f)
 {
-    return frame_layout(f)->log == LOG_NONE && LIKELY(f->frozen);
+    return f->spec->may_reorder && LIKELY(f->frozen);
 }
 
 OPERATION(STAGE)
