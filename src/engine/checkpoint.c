@@ -248,7 +248,7 @@ static bool load_observers(Partition *part, Reader *reader)
 }
 
 /* A run that is being executed again may have printed lines of later turns. */
-static void save_version(Partition *part, Buffer *buffer)
+static void save_header(Partition *part, Buffer *buffer)
 {
     PrintMark printed = partition_printed(part);
     bool has_mark = printed.turn > part->world.turn;
@@ -257,7 +257,7 @@ static void save_version(Partition *part, Buffer *buffer)
         buffer_put(buffer, &printed, sizeof printed);
 }
 
-static bool load_version(Partition *part, Reader *reader)
+static bool load_header(Partition *part, Reader *reader)
 {
     PrintMark printed = {0};
     if (reader_i64(reader, CHECKPOINT_VERSION, VERSION_WITH_MARK) == VERSION_WITH_MARK)
@@ -297,7 +297,7 @@ static bool load_durations(Partition *part, Reader *reader)
 static const struct {
     void (*save)(Partition *, Buffer *);
     bool (*load)(Partition *, Reader *);
-} SECTIONS[] = {{save_version, load_version},         {save_world, load_world},
+} SECTIONS[] = {{save_header, load_header},           {save_world, load_world},
                 {save_streams, load_streams},         {save_counters, load_counters},
                 {save_activations, load_activations}, {save_envelopes, load_envelopes},
                 {save_observers, load_observers},     {observe_save, observe_load},

@@ -4,10 +4,7 @@
 
 #include "engine/messages.h"
 #include "engine/scan.h"
-
-/* The engine prefetches this many entities ahead, which hides a cache miss. It does so only in a
- * world that is too large for the nearest caches. */
-enum { PREFETCH_DISTANCE = 8, PREFETCH_FROM_LIVE = 8192 };
+#include "engine/shuffle_ahead.h"
 
 /* Only the row and the turn are compared. So an entry left by a dropped entity may wake the row's
  * next owner, but only in a turn in which that one is due anyway. */
@@ -116,7 +113,7 @@ ALWAYS_INLINE bool due_is_everyone_in_order(const Specialization *spec, uint32_t
            !spec->machines[machine].has_passive && !world_can_drop(&spec->layout, machine);
 }
 
-/* Whether they are a shuffle of all rows, which due_order makes from nothing if there are two. */
+/* Whether the rows due are all the rows, shuffled. Then due_order needs no list to start from. */
 ALWAYS_INLINE bool due_is_everyone_shuffled(const Specialization *spec, uint32_t machine)
 {
     const MachineProgram *program = &spec->machines[machine];
@@ -124,9 +121,6 @@ ALWAYS_INLINE bool due_is_everyone_shuffled(const Specialization *spec, uint32_t
            !due_skips_shuffle(spec, machine) && !program->is_agent && !program->has_passive &&
            !world_can_drop(&spec->layout, machine);
 }
-
-/* Whether due_shuffle_ahead has listed those who are due now. */
-bool due_is_shuffled_ahead(const Partition *part, uint32_t machine);
 
 /* Under `work: turn`, every active entity is due. */
 ALWAYS_INLINE bool due_list_active(Partition *part, const Specialization *spec, uint32_t machine)
@@ -137,7 +131,7 @@ ALWAYS_INLINE bool due_list_active(Partition *part, const Specialization *spec, 
         return true;
     size_t count = runtime->due.count = table->count;
     if (due_is_everyone_in_order(spec, machine) ||
-        (UNLIKELY(runtime->shuffle_ahead) && due_is_shuffled_ahead(part, machine)))
+        (UNLIKELY(runtime->shuffle_ahead) && shuffle_ahead_is_ready(part, machine)))
         return true;
     if (!array_reserve(&runtime->due, count))
         return lane_out_of_memory(&part->lane);
@@ -161,20 +155,12 @@ ALWAYS_INLINE bool due_list_active(Partition *part, const Specialization *spec, 
     return true;
 }
 
-/* Puts a machine's due entities, of which there are at least two, in the order in which they step.
- */
+/* Puts a machine's due entities, two or more, in the order in which they step. */
 bool due_order(Partition *part, uint32_t machine);
 
-/* A shuffle is one thread's work. Where everyone steps in every turn, the next turn's is known
- * already, so one lane can make it while the others step. The first function says whether to, and
- * makes room. The second runs on that lane. */
-bool due_plan_shuffle_ahead(Partition *part, uint32_t machine);
-void due_shuffle_ahead(const Partition *part, uint32_t machine, size_t count);
-
-void due_free(MachineRuntime *runtime);
-
 /* After a failure in the step of `row`, in a machine whose shuffle was skipped: takes the steps
- * that the shuffle puts before it, so that the run fails just as it would have in that order. */
+ * that the shuffle puts before it, so that the run has the outcome that it would have had in that
+ * order. Its world may still differ: see partition_keep_order. */
 COLD void due_fail_in_order(Partition *part, uint32_t machine, size_t count, uint32_t row);
 
 /* Under `delivery: step` a handler can drop an entity before its machine steps, and a spawn can

@@ -20,7 +20,7 @@ typedef struct DurationNotes {
     uint32_t negative_count;
 } DurationNotes;
 
-/* The whole turns of a float dwell or delay, the shortest of which is `least`. */
+/* Rounds a float dwell or delay to whole turns. `least` is 1 for a dwell, and 0 for a delay. */
 double durations_round(const Model *model, double wanted, double least);
 
 COLD void durations_note_negative(DurationNotes *notes, const Program *program, uint32_t site);

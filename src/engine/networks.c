@@ -1,10 +1,10 @@
 /* The first links of networks. They are made in order of their ends, whether or not a network
  * changes, so that the two kinds give a model the same results. */
 #include "engine/networks.h"
-#include "base/plural.h"
 
 #include <inttypes.h>
 
+#include "base/plural.h"
 #include "engine/settings.h"
 #include "world/links.h"
 

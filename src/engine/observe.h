@@ -21,6 +21,7 @@ static inline bool observe_is_due(const Partition *part, int64_t turn)
  * as it is, and moves its clock to each sample in turn. */
 bool observe_skipped_turns(Partition *part, int64_t turn);
 
+/* Partition.observers, as a constant where native code can have it so. */
 ALWAYS_INLINE const PartitionProgram *observers_of(const Partition *part,
                                                    const Specialization *spec)
 {
@@ -38,7 +39,7 @@ bool observe_turn_in_full(Partition *part);
 bool observe_turn_but_last_sample(Partition *part, bool *stops);
 bool observe_last_sample(Partition *part);
 
-/* The same. Most turns of an event-driven model have only time averages to keep. */
+/* As observe_turn_in_full. Most turns of an event-driven model have only time averages to keep. */
 ALWAYS_INLINE bool observe_turn(Partition *part, const Specialization *spec, RunRoutine *run)
 {
     const PartitionProgram *observers = observers_of(part, spec);

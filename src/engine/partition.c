@@ -5,14 +5,14 @@
 
 #include "base/pages.h"
 #include "engine/agent/agent.h"
-#include "engine/due.h"
 #include "engine/interpreter.h"
 #include "engine/observe.h"
 #include "engine/parallel/view.h"
 #include "engine/resource/resource.h"
 #include "engine/settings.h"
+#include "engine/shuffle_ahead.h"
 #include "engine/space.h"
-#include "engine/sync.h"
+#include "engine/staging.h"
 #include "engine/warp/warp.h"
 
 _Static_assert((int)WHEEL_TIERS == METRIC_TIERS && (int)WHEEL_TIER_SLOTS == METRIC_SLOTS,
@@ -47,7 +47,7 @@ static bool add_entities(Partition *part, uint32_t index)
     part->runtimes = pages_calloc_sparse(schema->machine_count + 1, sizeof *part->runtimes);
     part->guards = calloc(schema->route_count + 1, sizeof *part->guards);
     bool added = world_init(&part->world, &part->spec.layout, index) && part->runtimes &&
-                 part->guards && sync_init(part);
+                 part->guards && staging_init(part);
     for (uint32_t machine = 0; added && machine < schema->machine_count; machine++)
         if (schema->machines[machine].partition == index)
             added = add_runtime(part, machine);
@@ -139,6 +139,13 @@ orr_status partition_new(const Model *model, uint32_t index, const RunOptions *o
     return ORR_OK;
 }
 
+static void free_runtime(MachineRuntime *runtime)
+{
+    array_free(&runtime->due);
+    shuffle_ahead_free(runtime);
+    adjacency_free(&runtime->adjacency);
+}
+
 static void free_observers(Partition *part)
 {
     const Observers *observers = &part->model->observers;
@@ -161,10 +168,8 @@ void partition_free(Partition *part)
     world_release(&part->world);
     agents_free(part);
     resources_free(part);
-    for (size_t i = 0; i < part->machines.count; i++) {
-        due_free(&part->runtimes[part->machines.items[i]]);
-        adjacency_free(&part->runtimes[part->machines.items[i]].adjacency);
-    }
+    for (size_t i = 0; i < part->machines.count; i++)
+        free_runtime(&part->runtimes[part->machines.items[i]]);
     free_observers(part);
     observe_free(part);
     agenda_free(&part->agenda);

@@ -47,9 +47,10 @@ typedef struct MachineRuntime {
     uint16_t *next_state; /* under sync: the state as it will be after the commit */
     bool *pending;        /* created, but its first wake is not yet armed */
     RowList due;
-    size_t due_from; /* in a view: the place of the first that this lane steps */
-    struct ShuffleAhead *shuffle_ahead;
-    int64_t scan_turn, busy_turn; /* the latest with a scan, and with many due: see engine/scan.h */
+    size_t due_from;                    /* in a view: the place of the first that this lane steps */
+    struct ShuffleAhead *shuffle_ahead; /* or NULL */
+    int64_t scan_turn;    /* the latest turn that has been given a scan: see engine/scan.h */
+    int64_t busy_turn;    /* the latest in which enough were due for a scan to pay */
     int64_t first_new_id; /* under `delivery: step`: the first id given since the turn opened */
     Adjacency adjacency;
     int64_t width, height, depth; /* of a grid */
@@ -114,7 +115,7 @@ struct Partition {
     uint64_t generation, first_generation; /* depths ever drained: now, and when this drain began */
     CascadeGuard *guards;                  /* by route */
     int64_t queued, stale;                 /* the agenda's valid entries, and its outdated wakes */
-    int64_t scan_turn;                     /* the latest of any machine */
+    int64_t scan_turn;                     /* the latest of the machines' own */
     int64_t *slot_counts;
     bool found_unarmed;
     int64_t checked_work; /* the steps and deliveries at partition_check's last full check */

@@ -3,8 +3,12 @@
 #ifndef ORRERY_ENGINE_PREFETCH_H
 #define ORRERY_ENGINE_PREFETCH_H
 
-#include "engine/due.h"
+#include "engine/messages.h"
 #include "world/space.h"
+
+/* The engine prefetches this many entities ahead, which hides a cache miss. It does so only in a
+ * world that is too large for the nearest caches. */
+enum { PREFETCH_DISTANCE = 8, PREFETCH_FROM_LIVE = 8192 };
 
 enum { MOST_PREFETCH_CASES = 12 };
 

@@ -2,16 +2,15 @@
 
 #include "engine/wake.h"
 
-/* A scan looks at up to about this many entities for each step of the turn before. */
-enum { MOST_SCANNED_A_STEP = 4 };
+/* A machine is busy in a turn if at least one of its entities in so many is due. */
+enum { BUSY_ONE_IN = 4 };
 
-/* A machine whose entities all sleep and wake together is busy too, but not in two turns running.
- */
+/* It takes two busy turns running. One would also fit entities that sleep and wake together. */
 bool scan_plan(Partition *part, uint32_t machine)
 {
     MachineRuntime *runtime = &part->runtimes[machine];
     int64_t turn = part->world.turn;
-    if (runtime->due.count * MOST_SCANNED_A_STEP < part->world.tables[machine].count)
+    if (runtime->due.count * BUSY_ONE_IN < part->world.tables[machine].count)
         return true;
     bool was_busy = runtime->busy_turn == turn - 1;
     runtime->busy_turn = turn;
@@ -20,7 +19,7 @@ bool scan_plan(Partition *part, uint32_t machine)
     Handle any = world_handle(&part->world, &part->spec.layout, machine, runtime->due.items[0]);
     if (!wake_enqueue(part, &part->spec, machine, any, turn + 1))
         return false;
-    part->stale++;
+    part->stale++; /* That is the spare entry. */
     runtime->scan_turn = part->scan_turn = turn + 1;
     return true;
 }

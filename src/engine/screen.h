@@ -10,9 +10,10 @@
 #include "engine/prefetch.h"
 
 enum {
-    SCREEN_MOST = 64,
-    SCREEN_LEAST = 16,
-    SCREEN_REST = 1024 /* the envelopes that go unscreened after a screening that did not pay */
+    SCREEN_LONGEST = 64,      /* the envelopes in a stretch, which has a bit for each */
+    SCREEN_LEAST_LEFT = 16,   /* Fewer envelopes are not worth screening. */
+    SCREEN_LEAST_DROPPED = 8, /* A screening that drops fewer has not paid, */
+    SCREEN_PAUSE = 1024       /* and then so many envelopes go unscreened. */
 };
 
 typedef struct Screen {
@@ -20,7 +21,8 @@ typedef struct Screen {
     const Value *from; /* No stretch starts before this. */
 } Screen;
 
-/* The bits of up to `most` envelopes, which end where the route changes or the target is none. */
+/* Gives Screen.passed for a stretch of up to `most` envelopes, or 0 if the route is never screened.
+ * The stretch ends early where the route changes, or with an envelope that is sent to none. */
 ALWAYS_INLINE uint64_t screen_stretch(const Partition *part, const Specialization *spec,
                                       const Entry *first, size_t most)
 {
@@ -41,24 +43,25 @@ ALWAYS_INLINE uint64_t screen_stretch(const Partition *part, const Specializatio
     return (2 * bit - 1) & ~dropped;
 }
 
+/* Screens a stretch from `at` on, prefetches for those that pass, and sets Screen.from. */
 ALWAYS_INLINE void screen_open(const Partition *part, const Specialization *spec, Screen *screen,
                                const Value *at, const Value *end)
 {
     screen->from = end;
-    if ((size_t)(end - at) < (size_t)SCREEN_LEAST * spec->width)
+    if ((size_t)(end - at) < (size_t)SCREEN_LEAST_LEFT * spec->width)
         return;
     size_t left = (size_t)(end - at) / spec->width;
-    uint64_t passed =
-        screen_stretch(part, spec, (const Entry *)at, left < SCREEN_MOST ? left : SCREEN_MOST);
+    uint64_t passed = screen_stretch(part, spec, (const Entry *)at,
+                                     left < SCREEN_LONGEST ? left : SCREEN_LONGEST);
     size_t length = passed ? 64 - (size_t)__builtin_clzll(passed) : 0, passing = 0;
     for (uint64_t rest = passed; rest != 0; rest &= rest - 1, passing++)
         prefetch_recipient(
             part, spec, entry_after((const Entry *)at, (size_t)__builtin_ctzll(rest), spec->width));
     screen->passed = passed;
-    if (length - passing >= SCREEN_LEAST / 2)
+    if (length - passing >= SCREEN_LEAST_DROPPED)
         screen->from = at;
-    else if (left > SCREEN_REST)
-        screen->from = at + (size_t)SCREEN_REST * spec->width;
+    else if (left > SCREEN_PAUSE)
+        screen->from = at + (size_t)SCREEN_PAUSE * spec->width;
 }
 
 /* Drops the envelopes from `at` up to the next that passes, and gives that one. */

@@ -5,9 +5,6 @@
 
 #include "engine/partition.h"
 
-/* Call it before any entity is made. False when memory runs out. */
-bool sync_init(Partition *part);
-
 /* `machine` is the one that is about to step, or NO_MACHINE if all are. */
 void sync_freeze(Partition *part, uint32_t machine);
 

@@ -9,8 +9,7 @@
 /* Replaces the agenda's wakes, and any scans, with an entry for each armed entity. The metrics see
  * none of it. */
 bool wake_rebuild(Partition *part);
-/* Rebuilds if stale entries outnumber entities and envelopes, so that each costs O(1) on average.
- */
+/* Rebuilds if stale entries outnumber entities and envelopes, so each costs O(1) on average. */
 bool wake_purge_stale(Partition *part);
 
 enum { STALE_WAKES_IGNORED = 256 };

@@ -166,7 +166,8 @@ static uint32_t prefetch_leaf(const BTree *tree, BTreeKey key)
     return ~path;
 }
 
-bool btree_make_way(BTree *tree, BTreeMemory *memory, BTreeKey next)
+/* Moves the newest member into the nodes, and fetches the leaf that `next` will join. */
+bool btree_store_newest(BTree *tree, BTreeMemory *memory, BTreeKey next)
 {
     BTreeNode *root = tree->root;
     if (root && tree->height == 0 && root->count < root->capacity) /* as most trees are */

@@ -44,7 +44,7 @@ typedef struct BTreeMemory {
 } BTreeMemory;
 
 /* The parts of the functions below that touch the nodes. */
-bool btree_make_way(BTree *tree, BTreeMemory *memory, BTreeKey next);
+bool btree_store_newest(BTree *tree, BTreeMemory *memory, BTreeKey next);
 void btree_remove_from_nodes(BTree *tree, BTreeMemory *memory, BTreeKey key);
 void *btree_search_at(const BTree *tree, uint32_t position);
 void *btree_search_first(const BTree *tree);
@@ -52,7 +52,7 @@ void *btree_search_first(const BTree *tree);
 /* False when memory runs out. */
 ALWAYS_INLINE bool btree_insert(BTree *tree, BTreeMemory *memory, BTreeKey key, void *item)
 {
-    if (tree->has_newest && !btree_make_way(tree, memory, key))
+    if (tree->has_newest && !btree_store_newest(tree, memory, key))
         return false;
     tree->has_newest = true;
     tree->newest_key = key;

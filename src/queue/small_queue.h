@@ -2,7 +2,8 @@
  * would on a wheel's slots and bitmaps. A zeroed one is empty.
  *
  * An entry stays in its slot, and only a key of one word moves to keep the order. The key has the
- * turns from the entry's to SMALL_QUEUE_END, and then the slot. */
+ * number of turns from the entry's turn to SMALL_QUEUE_END, and in its lowest bits the slot. So an
+ * earlier entry has a greater key. */
 #ifndef ORRERY_QUEUE_SMALL_QUEUE_H
 #define ORRERY_QUEUE_SMALL_QUEUE_H
 
@@ -16,8 +17,7 @@ enum { SMALL_QUEUE_ENTRIES = 64, SMALL_QUEUE_MAX_WIDTH = 8 };
 typedef struct SmallQueue {
     size_t count;
     size_t slots_used; /* The keys after the last entry's, up to this place, name the free slots. */
-    /* From the latest entry at place 1 to the earliest at `count`. The 0 before them ends a search.
-     */
+    /* The latest is at place 1, and the earliest at `count`. The 0 at place 0 ends a search. */
     uint64_t keys[1 + SMALL_QUEUE_ENTRIES];
     Value words[SMALL_QUEUE_ENTRIES * SMALL_QUEUE_MAX_WIDTH];
 } SmallQueue;

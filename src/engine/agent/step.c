@@ -4,6 +4,7 @@
 
 #include "engine/agent/table.h"
 #include "engine/due.h"
+#include "engine/prefetch.h"
 
 static void member_write(char *structure, const orr_field *member, Value value)
 {

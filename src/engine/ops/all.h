@@ -16,6 +16,7 @@
 #include "engine/ops/read.h"
 #include "engine/ops/resource.h"
 #include "engine/ops/space.h"
+#include "engine/ops/sync.h"
 #include "engine/ops/table.h"
 #include "engine/ops/text.h"
 #include "engine/ops/write.h"

@@ -7,9 +7,9 @@
  * an uneven load holds nobody up. Otherwise the chunks go through a pipeline. */
 #include <math.h>
 
-#include "engine/due.h"
 #include "engine/parallel/phase_lanes.h"
 #include "engine/parallel/pipeline.h"
+#include "engine/shuffle_ahead.h"
 
 enum { CHUNKS_A_LANE = 8 };
 
@@ -142,7 +142,7 @@ static void run_lane(void *context, uint32_t lane)
     if (phase->delivers)
         view->part.delivering = phase->part->delivering;
     if (phase->shuffles_ahead && lane == phase->part->parallel.team->size - 1)
-        due_shuffle_ahead(phase->part, phase->machine, phase->count);
+        shuffle_ahead_make(phase->part, phase->machine, phase->count);
     (phase->is_pipelined ? run_pipeline : run_own_chunks_first)(phase, lane);
     view_close(view, phase->part);
 }
@@ -221,7 +221,7 @@ bool phases_step(Partition *part, uint32_t machine)
                         .machine = machine,
                         .count = runtime->due.count,
                         .job = step_range,
-                        .shuffles_ahead = due_plan_shuffle_ahead(part, machine)};
+                        .shuffles_ahead = shuffle_ahead_plan(part, machine)};
     runtime->due.count = 0;
     return run_routine(&phase, part->spec.machines[machine].step);
 }

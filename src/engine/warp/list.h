@@ -7,6 +7,7 @@
 #define ORRERY_ENGINE_WARP_LIST_H
 
 #include "engine/due.h"
+#include "engine/prefetch.h"
 #include "engine/warp/queue.h"
 
 /* For two events of one batch that may be for one entity. */
