@@ -97,15 +97,33 @@ def test_labels_alone_are_not_joined_by_a_line(orrery):
     assert plot.figure.axes[0].lines[-1].get_linestyle() == "None"
 
 
+def assert_legible(drawing):
+    figure = drawing.figure()
+    boxes = [(text.get_text(), text.get_window_extent())
+             for text in figure.artists if isinstance(text, Text)]
+    assert [text for text, box in boxes if min(box.min) < 0 or any(box.max > figure.bbox.max)] == []
+    assert [(one, other) for (one, box), (other, next_box) in combinations(boxes, 2)
+            if box.overlaps(next_box)] == []
+
+
+@pytest.mark.parametrize("panels", [1, 6])
+@pytest.mark.parametrize("lines, label, end", [(2, "a", 5e6), (17, "a ward of words " * 3, 4e9)])
+def test_long_names_and_large_numbers_find_room(panels, lines, label, end):
+    look = {"color": "red"}
+    trace = Trace(np.array([0, end]), np.array([0, 1.5e12]), None, look)
+    traces = {f"doctors = {n}, policy = shortest_first": [trace] for n in range(panels)}
+    with matplotlib.rc_context(SETTINGS):
+        assert_legible(draw_series(SeriesChart(
+            "y", traces, "ward", {f"{n} {label}": look for n in range(lines)}, 0,
+            "time (minute) since 2024-03-31 08:00", False, None)))
+
+
 def test_no_text_of_a_series_is_cut_off_or_covers_another(clinic):
     with package.open(clinic) as experiment, matplotlib.rc_context(SETTINGS):
         design = Design.of(experiment)
         plotter = SeriesPlotter(experiment, design, choose_points(design))
         for measure in series_measures(experiment):
-            figure = plotter.plot(measure).figure.figure()
-            boxes = [text.get_window_extent() for text in figure.artists if isinstance(text, Text)]
-            assert all((box.min >= 0).all() and (box.max <= figure.bbox.max).all() for box in boxes)
-            assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+            assert_legible(plotter.plot(measure).figure)
 
 
 def test_a_series_is_drawn_where_its_axes_say_and_breaks_at_a_gap():

@@ -1,7 +1,7 @@
 """A picture as a list of plain shapes, which becomes SVG without matplotlib.
 
-matplotlib takes about 50 ms to draw a chart, which is too slow for a report of many series. It is
-asked to draw the same shapes only when a PNG is wanted. Lengths are in points, and y runs down.
+matplotlib's axes are too slow to draw for a report of many series. It is asked to draw these same
+shapes only when a PNG is wanted. Lengths are in points, and y runs down.
 """
 
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ from matplotlib.transforms import Affine2D
 from .markup import Html, tag
 
 POINTS_AN_INCH = 72
-DASHES = {"-": (), "--": (3.7, 1.6), ":": (1, 1.65)}  # in widths of the line, as matplotlib has them
+DASHES = {"-": (), "--": (3.7, 1.6), ":": (1, 1.65)}  # in widths of the line, as in matplotlib
 ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
 
 

@@ -5,7 +5,7 @@ Lengths are in points, and y runs down.
 
 import math
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any, Iterable, Iterator
 
 import numpy as np
@@ -14,16 +14,19 @@ from . import style
 from .drawing import POINTS_AN_INCH, Area, Dot, Drawing, Line, Shape, Words, text_width
 from .number_axis import NumberAxis, time_axis, value_axis
 from .style import SETTINGS
-from .ticks import LETTER_INCHES
 
 LABEL_SIZE, TICK_SIZE = SETTINGS["font.size"], SETTINGS["xtick.labelsize"]
-LEGEND_SIZE = SETTINGS["legend.fontsize"]
+TITLE_SIZE, LEGEND_SIZE = SETTINGS["axes.titlesize"], SETTINGS["legend.fontsize"]
+CAPITAL = 0.76  # its height, as a share of the type's size
 EDGE = 5
 LINE_OF_TEXT = 11
 TICK = 7  # between a panel and its numbers
+ABOVE = 6  # between a panel and its title
 BELOW = 2 * LINE_OF_TEXT + TICK + EDGE
 BESIDE = 23  # for the last number of the time axis, of which half lies outside
 LEGEND_INDENT, LEGEND_KEY, LEGEND_GAP = 8, 12, 6.4
+LEGEND_SHARE = 0.6  # of the width, at most
+LONGEST_BESIDE = 16  # letters in the legend of a figure that is one column wide
 DOT = 4.5
 
 
@@ -117,39 +120,57 @@ def data_shapes(panel: Panel, traces: list[Trace], chart: SeriesChart) -> Iterat
     yield Line(np.array(corners), SETTINGS["axes.edgecolor"], SETTINGS["axes.linewidth"])
 
 
-def words_above_and_below(panel: Panel, title: str, time_label: str) -> Iterator[Shape]:
-    middle, numbers = (panel.left + panel.right) / 2, panel.bottom + TICK + 0.76 * TICK_SIZE
-    for x, text in zip(panel.x(panel.x_axis.ticks), panel.x_axis.labels):
-        yield Words(text, x, numbers, TICK_SIZE, "middle")
-    if panel.x_axis.factor:
-        yield Words(panel.x_axis.factor, panel.right, numbers + LINE_OF_TEXT, TICK_SIZE, "end")
-    yield from paragraph(time_label.splitlines(), middle, numbers + LINE_OF_TEXT + 1, LABEL_SIZE,
-                         "middle")
-    lines = lines_of(title)
-    yield from paragraph(lines, middle, panel.top - 6 - LINE_OF_TEXT * (len(lines) - 1),
-                         SETTINGS["axes.titlesize"], "middle")
+def titles(panels: list[Panel], texts: Iterable[str]) -> Iterator[Shape]:
+    """In smaller type if they would otherwise run into each other."""
+    wrapped = [lines_of(text) for text in texts]
+    room = panels[0].right - panels[0].left + 2 * EDGE
+    size = TITLE_SIZE * room / max(room, widest(chain(*wrapped), TITLE_SIZE))
+    for panel, lines in zip(panels, wrapped):
+        yield from paragraph(lines, (panel.left + panel.right) / 2,
+                             panel.top - ABOVE - LINE_OF_TEXT * (len(lines) - 1), size, "middle")
+
+
+def words_below(row: list[Panel], time_label: str) -> Iterator[Shape]:
+    """As many numbers as fit, and one label for the row, since it may be wider than a panel."""
+    axis, numbers = row[0].x_axis, row[0].bottom + TICK + CAPITAL * TICK_SIZE
+    spacing = np.diff(row[0].x(axis.ticks)).min(initial=row[0].right - row[0].left)
+    every = math.ceil((widest(axis.labels, TICK_SIZE) + EDGE) / spacing)
+    for panel in row:
+        for x, text in zip(panel.x(axis.ticks[::every]), axis.labels[::every]):
+            yield Words(text, x, numbers, TICK_SIZE, "middle")
+    label = f"{time_label}, × {axis.factor}" if axis.factor else time_label
+    yield from paragraph(label.splitlines(), (row[0].left + row[-1].right) / 2,
+                         numbers + LINE_OF_TEXT + 1, LABEL_SIZE, "middle")
 
 
 def words_on_left(panel: Panel, name: list[str]) -> Iterator[Shape]:
     for y, text in zip(panel.y(panel.y_axis.ticks), panel.y_axis.labels):
-        yield Words(text, panel.left - TICK, y + 0.38 * TICK_SIZE, TICK_SIZE, "end")
+        yield Words(text, panel.left - TICK, y + CAPITAL * TICK_SIZE / 2, TICK_SIZE, "end")
     if panel.y_axis.factor:
-        yield Words(panel.y_axis.factor, panel.left, panel.top - 3, TICK_SIZE, "start")
+        yield Words(panel.y_axis.factor, panel.left - TICK, panel.top - ABOVE, TICK_SIZE, "end")
     for row, line in enumerate(name):
         yield Words(line, EDGE + LABEL_SIZE + row * LINE_OF_TEXT, (panel.top + panel.bottom) / 2,
                     LABEL_SIZE, "middle", angle=90)
 
 
+def entry_height(lines: list[str]) -> int:
+    return LINE_OF_TEXT * max(len(lines), 1) + 1
+
+
 class Legend:
     def __init__(self, title: str, looks: dict[str, dict[str, Any]]) -> None:
         self.title = lines_of(title)
-        entries = [(lines_of(text, 60), look) for text, look in looks.items()] if title else []
-        rows = math.ceil(len(looks) / math.ceil(len(looks) / style.MOST_LEGEND_ROWS))
+        across = math.ceil(len(looks) / style.MOST_LEGEND_ROWS)
+        rows = math.ceil(len(looks) / across)
+        entries = [(lines_of(text, style.LEGEND_LETTERS // across), look)
+                   for text, look in looks.items() if title]
         self.columns = [entries[first:first + rows] for first in range(0, len(entries), rows)]
         self.widths = [LEGEND_INDENT + LEGEND_KEY + LEGEND_GAP
                        + widest((line for lines, _ in column for line in lines), LEGEND_SIZE)
                        for column in self.columns]
         self.width = max(sum(self.widths), widest(self.title, style.LEGEND_TITLE_SIZE))
+        self.height = LINE_OF_TEXT * len(self.title) + max(
+            (sum(entry_height(lines) for lines, _ in column) for column in self.columns), default=0)
 
     def shapes(self, left: float, top: float) -> Iterator[Shape]:
         yield from paragraph(self.title, left + LEGEND_INDENT, top + LINE_OF_TEXT - 1,
@@ -160,7 +181,7 @@ class Legend:
                 key = np.array([[x, y - 3], [x + LEGEND_KEY, y - 3]])
                 yield Line(key, linewidth=SETTINGS["lines.linewidth"], **look)
                 yield from paragraph(lines, x + LEGEND_KEY + LEGEND_GAP, y, LEGEND_SIZE, "start")
-                y += LINE_OF_TEXT * max(len(lines), 1) + 1
+                y += entry_height(lines)
 
 
 def shared_axes(chart: SeriesChart) -> tuple[NumberAxis, NumberAxis]:
@@ -171,22 +192,25 @@ def shared_axes(chart: SeriesChart) -> tuple[NumberAxis, NumberAxis]:
             value_axis(np.concatenate([*bands, *(trace.mean for trace in traces)])))
 
 
-def inches_of(chart: SeriesChart) -> tuple[float, float]:
+def room_above(chart: SeriesChart) -> float:
+    return 2 * EDGE + LINE_OF_TEXT * max(1, *(len(lines_of(title)) for title in chart.panels))
+
+
+def inches_of(chart: SeriesChart, legend: Legend) -> tuple[float, float]:
     width, height = style.inches_for_panels(len(chart.panels))
-    has_long_legend = len(chart.looks) > style.MOST_LEGEND_ROWS or \
-        max(map(len, [chart.legend, *chart.looks])) > style.LONGEST_BESIDE
-    return style.PAGE_INCHES if has_long_legend else width, height
+    if len(legend.columns) > 1 or max(map(len, [chart.legend, *chart.looks])) > LONGEST_BESIDE:
+        width = style.PAGE_INCHES
+    return width, max(height, (room_above(chart) + legend.height + EDGE) / POINTS_AN_INCH)
 
 
 def place_panels(chart: SeriesChart, legend: Legend) -> Iterator[Panel]:
     x_axis, y_axis = shared_axes(chart)
-    width, height = (length * POINTS_AN_INCH for length in inches_of(chart))
+    width, height = (length * POINTS_AN_INCH for length in inches_of(chart, legend))
     across = style.panels_across(len(chart.panels))
-    numbers = LETTER_INCHES * POINTS_AN_INCH * max(map(len, y_axis.labels), default=0)
+    numbers = widest([*y_axis.labels, y_axis.factor], TICK_SIZE)
     left = 2 * EDGE + LINE_OF_TEXT * len(lines_of(chart.name)) + numbers + TICK
-    right = min(legend.width + BESIDE, width / 2)
-    above = 2 * EDGE + LINE_OF_TEXT * max(1, *(len(lines_of(title)) for title in chart.panels))
-    below = BELOW + LINE_OF_TEXT * chart.time_label.count("\n")
+    right = min(legend.width + BESIDE, LEGEND_SHARE * width)
+    above, below = room_above(chart), BELOW + LINE_OF_TEXT * chart.time_label.count("\n")
     pitch = (width - left - right + BESIDE) / across
     row_height = height / math.ceil(len(chart.panels) / across)
     for place in range(len(chart.panels)):
@@ -195,12 +219,14 @@ def place_panels(chart: SeriesChart, legend: Legend) -> Iterator[Panel]:
 
 
 def draw_series(chart: SeriesChart) -> Drawing:
-    drawing, legend = Drawing(inches_of(chart)), Legend(chart.legend, chart.looks)
+    legend = Legend(chart.legend, chart.looks)
+    drawing = Drawing(inches_of(chart, legend))
     panels, across = list(place_panels(chart, legend)), style.panels_across(len(chart.panels))
-    for panel, (title, traces) in zip(panels, chart.panels.items()):
+    for panel, traces in zip(panels, chart.panels.values()):
         drawing.shapes += data_shapes(panel, traces, chart)
-        drawing.shapes += words_above_and_below(panel, title, chart.time_label)
-    for panel in panels[::across]:
-        drawing.shapes += words_on_left(panel, lines_of(chart.name))
+    drawing.shapes += titles(panels, chart.panels)
+    for first in range(0, len(panels), across):
+        drawing.shapes += words_below(panels[first:first + across], chart.time_label)
+        drawing.shapes += words_on_left(panels[first], lines_of(chart.name))
     drawing.shapes += legend.shapes(panels[across - 1].right, panels[0].top)
     return drawing

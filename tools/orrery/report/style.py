@@ -26,7 +26,7 @@ MARK: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 0.9}  # a
 MOST_ACROSS = 4
 MOST_LEGEND_ROWS = 10
 LEGEND_TITLE_SIZE = 8.5
-LONGEST_BESIDE = 16  # letters in the legend of a figure that is one column wide
+LEGEND_LETTERS = 60  # in a line
 COLUMN = (4.5, 3.1)  # inches
 PAGE_INCHES = 9.2
 LARGEST_DRAWN = 1e305  # beyond it, an axis's margins and ticks may overflow
@@ -137,7 +137,7 @@ def add_legend(panels: list[Axes], title: str, handles: dict[str, Any]) -> None:
         ncols=math.ceil(len(handles) / MOST_LEGEND_ROWS), columnspacing=1)
     # They are filled in afterwards, because matplotlib leaves out a label that starts with _.
     for text, words in zip(legend.get_texts(), handles):
-        text.set_text(label(words, 60))
+        text.set_text(label(words, LEGEND_LETTERS))
 
 
 def error_bars(axes: Axes, *data: Any, **options: Any) -> Any:
