@@ -127,9 +127,10 @@ orr_status sealed_write(SealedFile *file, const void *bytes, size_t size, Error 
     return ORR_OK;
 }
 
-/* The kernel can then fill the same few pages again and again, which takes a third of the time that
- * fresh ones do. The first call waits for the writes that were begun last time; an error that it
- * reports, fsync will not. The second drops those pages, and begins to write the newer ones. */
+/* The kernel can then fill the same few pages again and again, which is faster than getting fresh
+ * ones. sync_file_range waits for the writes that were begun last time. Its error must not be
+ * ignored, because fsync will not report it again. posix_fadvise drops the pages that are now on
+ * the disk, and begins to write the others. */
 orr_status sealed_write_behind(SealedFile *file, size_t size, Error *error)
 {
     assert(file->open && !file->in_place);

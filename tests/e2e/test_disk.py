@@ -106,6 +106,23 @@ def test_a_full_disk(sweep, shim, name, half, when):
 
 
 @pytest.mark.unsanitized
+def test_a_long_log_that_is_lost_on_its_way_to_the_disk(orrery, shim):
+    orrery.write("noise.yaml", """
+        turns: 100
+        machines:
+          Die: {count: 10000, fields: {x: 0.0}, events: [{actions: x = random()}]}
+    """)
+    words = ("run", "noise.yaml", "--backend", "vm", "-o", "out")
+    for name in "part-", "canonical.h5":
+        failed = orrery(*words, status=1,
+                        env={"LD_PRELOAD": shim, "FULL_FOR": f"/.{name}", "FULL_BEHIND": 1})
+        assert name in failed.stderr and "No space left on device" in failed.stderr
+        assert not [*orrery.folder.rglob("*.tmp"), *orrery.folder.rglob("canonical.h5")]
+    orrery(*words)
+    orrery("replay", "out")
+
+
+@pytest.mark.unsanitized
 def test_a_full_disk_in_a_resumed_job_gets_one_line(sweep, shim):
     """The main thread of a resumed job has not used HDF5, whose settings are each thread's own."""
     sweep(*ONE_SLICE, status=75)

@@ -87,6 +87,24 @@ START_TEST(both_readers_get_the_items_back)
 }
 END_TEST
 
+/* ISA-L has a path of its own for input that is all 0x00 or all 0xff, and ends it according to what
+ * is left over from matches of 258 bytes. */
+START_TEST(stored_rows_may_be_followed_by_any_padding)
+{
+    static const uint8_t LAST_ROWS[] = {0x00, 0xff, 0x5a};
+    static uint8_t items[CHUNK_ROWS], read[CHUNK_ROWS];
+    for (size_t row = 0; row < CHUNK_ROWS; row++)
+        items[row] = (uint8_t)hash_u64(0, row);
+    for (size_t rows = CHUNK_ROWS; rows > CHUNK_ROWS - 300; rows--) {
+        items[rows - 1] = LAST_ROWS[_i];
+        Buffer chunk = encode(items, 1, rows, 2);
+        ck_assert(chunk_inflate(chunk.bytes, chunk.size, read, CHUNK_ROWS));
+        ck_assert(memcmp(read, items, CHUNK_ROWS) == 0);
+        buffer_free(&chunk);
+    }
+}
+END_TEST
+
 START_TEST(a_provisional_chunk_knows_what_it_could_save)
 {
     static uint8_t items[CHUNK_ROWS];
@@ -126,6 +144,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, both_readers_get_the_items_back, 0, LENGTH_OF(WIDTHS));
+    tcase_add_loop_test(tests, stored_rows_may_be_followed_by_any_padding, 0, 3);
     tcase_add_loop_test(tests, a_provisional_chunk_knows_what_it_could_save, 0, 2);
     tcase_add_test(tests, a_wrong_chunk_is_refused);
 }

@@ -23,9 +23,8 @@ typedef struct PlaneTrial {
  * uncompressed. Start with a zeroed one. */
 typedef struct PlaneHistory {
     PlaneTrial trials[8];
-    bool
-        is_provisional; /* the chunks will be compressed again, so time counts for more than size */
-    size_t surplus;     /* about how many bytes that has added to them */
+    bool is_provisional; /* they will be compressed again, so time counts for more than size */
+    size_t surplus;      /* about how many bytes larger they are for that */
 } PlaneHistory;
 
 /* Both append one compressed chunk. The first takes from 1 to CHUNK_ROWS items, and pads them with

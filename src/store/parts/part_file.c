@@ -15,7 +15,7 @@
  * format. */
 enum { CHECKSUM_BLOCK_BYTES = 65536 };
 
-/* Other threads may still be reading so far behind. */
+/* How much of a part stays in the page cache behind a reader, since other threads may lag. */
 enum { REMEMBERED_BYTES = 4 << 20 };
 
 static const char MAGIC[] = {'o', 'r', 'r', 'e', 'r', 'y', '\r', '\n'};

@@ -52,8 +52,8 @@ orr_status part_file_append(const PartFile *file, Extent extent, Buffer *bytes, 
 /* Reads bytes without checking them. */
 orr_status part_file_read_at(const PartFile *file, uint64_t offset, void *bytes, size_t size,
                              Error *error);
-/* For a reader that goes through the file once, and has come to `offset`. It frees the page cache
- * of what lies well behind, for the reason that sealed_write_behind has. */
+/* For a reader that goes through the file once, and has come to `offset`. It drops what lies well
+ * behind from the page cache, because the kernel reuses a page faster than it gets a fresh one. */
 void part_file_forget_before(const PartFile *file, uint64_t offset);
 /* Checks every byte of the file against the trailer's checksum. */
 orr_status part_file_verify(const PartFile *file, Error *error);
