@@ -115,14 +115,15 @@ machines:
           - emit_message: {{message: spark, target: pick(Tree)}}
   Tree:
     count: 4500
+    max_count: 9000
     update: {update}
-    initial_state: Green if id % 3 else Bare
+    initial_state: Green if id % 3 > 0 else Bare
     states:
       Bare:
         events:
           - when: chance(0.01)
             actions:
-              - let seedling = spawn(Tree)
+              - spawn: {{machine: Tree, as: seedling}}
               - emit_message: {{message: spark, target: seedling}}
           - to: Green if chance(count(Tree.Green) / 9000) else Bare
       Green:
@@ -150,7 +151,7 @@ def test_staged_states_are_those_that_the_commit_would_write(orrery, backend, up
                       for log, on in (("full", "vm"), ("none", backend)))
     assert staged.row == logged.row
     for name in ("green", "bare", "rock"):
-        assert staged.series(name) == logged.series(name) and logged.series(name)[-1] > 100
+        assert staged.series(name) == logged.series(name) and logged.series(name)[9] > 100
 
 
 def test_a_loop_that_is_only_sometimes_over_own_neighbors_follows_its_cell(orrery):
