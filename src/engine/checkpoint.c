@@ -306,7 +306,7 @@ static const struct {
 
 orr_status partition_save(Partition *part, Buffer *checkpoint, Error *error)
 {
-    if (!warp_leave(part) || !ahead_put_back(part))
+    if (!warp_leave(part) || !next_outbox_put_back(part))
         return error_no_memory(error);
     for (size_t i = 0; i < LENGTH_OF(SECTIONS); i++)
         SECTIONS[i].save(part, checkpoint);

@@ -51,7 +51,8 @@ ALWAYS_INLINE void due_count_taken(Partition *part, int64_t taken)
  * how many were not stale, or -1 when memory runs out. */
 ALWAYS_INLINE int64_t due_take_all(Partition *part, const Specialization *spec, int64_t turn)
 {
-    int64_t taken = UNLIKELY(part->parallel.ahead.envelopes.count > 0) ? ahead_hand_over(part) : 0;
+    int64_t taken =
+        UNLIKELY(part->parallel.next_outbox.envelopes.count > 0) ? next_outbox_hand_over(part) : 0;
     for (bool more = true; more;) {
         EntrySpan span;
         more = agenda_take(&part->agenda, spec->width, &span);

@@ -34,7 +34,7 @@ static bool enqueue_machine(Partition *part, uint32_t machine)
 
 bool wake_rebuild(Partition *part)
 {
-    if (!ahead_put_back(part))
+    if (!next_outbox_put_back(part))
         return false;
     agenda_filter(&part->agenda, part->spec.width, is_envelope, NULL);
     part->stale = part->scan_turn = 0;

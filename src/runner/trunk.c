@@ -105,12 +105,20 @@ static bool end_is_final(const Partition *partition)
            !partition_needs_redo(partition, &(Redo){0});
 }
 
+/* A branch that is being executed again notes in its state how far it has printed, beyond the
+ * trunk. Another branch that loaded that state would leave out lines of its own. */
+static bool is_at_end_of_trunk(const Partition *partition, const Branching *branch)
+{
+    return partition_turn(partition) == branch->at &&
+           partition_printed(partition).turn <= branch->at;
+}
+
 /* A trunk that ends or fails leaves no state, and does the same for each of its branches. */
 static void publish(TrunkShare *share, Partition *partition)
 {
     const Branching *branch = &share->config->experiment->branch;
     bool ended = partition_ended(partition);
-    bool is_over = ended ? end_is_final(partition) : partition_turn(partition) == branch->at;
+    bool is_over = ended ? end_is_final(partition) : is_at_end_of_trunk(partition, branch);
     if (!is_over)
         return;
     bool was_quick = thread_cpu_seconds() - share->cpu_at_start < QUICK_TRUNK_SECONDS;

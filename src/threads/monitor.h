@@ -1,7 +1,7 @@
 /* The primitives that Orrery's threads wait on: a monotonic clock, a monitor (a mutex with its
  * condition variable), and a wakeup for a rank's main thread. */
-#ifndef ORRERY_RUNNER_MONITOR_H
-#define ORRERY_RUNNER_MONITOR_H
+#ifndef ORRERY_THREADS_MONITOR_H
+#define ORRERY_THREADS_MONITOR_H
 
 #include <pthread.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* A parallel loop: independent iterations, spread over a thread pool and the calling thread. */
-#ifndef ORRERY_RUNNER_PARALLEL_H
-#define ORRERY_RUNNER_PARALLEL_H
+#ifndef ORRERY_THREADS_PARALLEL_H
+#define ORRERY_THREADS_PARALLEL_H
 
 #include "base/error.h"
 

@@ -4,8 +4,8 @@
  * otherwise wait, so a small merge pays for one thread, and it then lives as long as the pool. As
  * long as there are no more unfinished jobs than `max_threads`, each has a thread to itself. Such
  * jobs may therefore wait for one another, as they would at a barrier. */
-#ifndef ORRERY_RUNNER_THREAD_POOL_H
-#define ORRERY_RUNNER_THREAD_POOL_H
+#ifndef ORRERY_THREADS_THREAD_POOL_H
+#define ORRERY_THREADS_THREAD_POOL_H
 
 #include "base/array.h"
 #include "threads/monitor.h"

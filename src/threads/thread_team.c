@@ -56,6 +56,7 @@ static void announce(Team *team, atomic_size_t *count, size_t value)
     }
 }
 
+/* Time that a lane spends waiting does not count as parallel. */
 static void await(Team *team, const atomic_size_t *count, size_t least)
 {
     if (*count >= least)

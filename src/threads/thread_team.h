@@ -18,7 +18,7 @@ typedef struct ThreadTeam {
     void *context;
     atomic_uint next_lane, parties, arrived, sleepers;
     atomic_llong parallel_nanoseconds;
-    char padding[128]; /* Arrivals must not disturb the cache line that waiting lanes watch. */
+    char padding[LANES_APART]; /* Arrivals must not disturb what waiting lanes watch. */
     atomic_size_t barriers_passed;
     double passed_at; /* the last barrier */
 } ThreadTeam;

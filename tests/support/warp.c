@@ -9,7 +9,7 @@ static Error error;
 static WarpRun *advancing;
 static _Thread_local uint32_t own_lane;
 
-/* The slowed team passes its jobs and barriers on to these. */
+/* The slowed team passes its jobs and waits on to these. */
 static Team plain_team;
 static LaneJob *plain_job;
 
@@ -28,7 +28,7 @@ static void hash_line(const char *line)
 static void make_partition(WarpRun *run, const Model *model, Redo redo)
 {
     RunOptions options = {.seed = 1,
-                          .log = LOG_FULL,
+                          .log = run->log,
                           .sink = {run->block, hash_block, run},
                           .metrics = true,
                           .print = hash_line,
@@ -36,9 +36,10 @@ static void make_partition(WarpRun *run, const Model *model, Redo redo)
     assert_ok(partition_new(model, 0, &options, &run->part, &error), &error);
 }
 
-static void start(WarpRun *run, const Model *model, uint32_t lanes, ParallelMethod method)
+static void start(WarpRun *run, const Model *model, uint32_t lanes, ParallelMethod method,
+                  LogLevel log)
 {
-    *run = (WarpRun){.method = method, .block = calloc(1, sizeof(LogBlock))};
+    *run = (WarpRun){.method = method, .log = log, .block = calloc(1, sizeof(LogBlock))};
     ck_assert_int_eq(model->partition_count, 1);
     make_partition(run, model, (Redo){0});
     warp_run_set_lanes(run, lanes);
@@ -47,12 +48,12 @@ static void start(WarpRun *run, const Model *model, uint32_t lanes, ParallelMeth
 void warp_run_start(WarpRun *run, const Model *model, uint32_t lanes)
 {
     ck_assert_int_eq(model->program->warp_plans[0].obstacle.kind, OBSTACLE_NONE);
-    start(run, model, lanes, PARALLEL_WARP);
+    start(run, model, lanes, PARALLEL_WARP, LOG_FULL);
 }
 
-void warp_run_start_phases(WarpRun *run, const Model *model, uint32_t lanes)
+void warp_run_start_phases(WarpRun *run, const Model *model, uint32_t lanes, LogLevel log)
 {
-    start(run, model, lanes, PARALLEL_PHASES);
+    start(run, model, lanes, PARALLEL_PHASES, log);
 }
 
 void warp_run_set_lanes(WarpRun *run, uint32_t lanes)
@@ -73,18 +74,30 @@ static void run_noting_lanes(Team *team, LaneJob *job, void *context)
     plain_team.run(team, note_lane_and_work, context);
 }
 
-static void wait_and_sleep(Team *team)
+static void sleep_if_slowed(void)
 {
-    plain_team.barrier(team);
     if (own_lane == 1)
         usleep(50);
+}
+
+static void pass_barrier_and_sleep(Team *team)
+{
+    plain_team.barrier(team);
+    sleep_if_slowed();
+}
+
+static void await_and_sleep(Team *team, const atomic_size_t *count, size_t least)
+{
+    plain_team.await(team, count, least);
+    sleep_if_slowed();
 }
 
 void warp_run_slow_one_lane(WarpRun *run)
 {
     plain_team = run->threads.team;
     run->threads.team.run = run_noting_lanes;
-    run->threads.team.barrier = wait_and_sleep;
+    run->threads.team.barrier = pass_barrier_and_sleep;
+    run->threads.team.await = await_and_sleep;
 }
 
 void warp_run_advance(WarpRun *run, int64_t until, int64_t effort)
@@ -155,7 +168,7 @@ static void assert_same_texts(const Outcome *one, const Outcome *many)
 Outcome warp_run_check(WarpRun *run)
 {
     WarpRun serial;
-    start(&serial, run->part->model, 0, PARALLEL_OFF);
+    start(&serial, run->part->model, 0, PARALLEL_OFF, run->log);
     warp_run_advance(&serial, INT64_MAX, INT64_MAX);
     warp_run_advance(run, INT64_MAX, INT64_MAX);
     ck_assert(partition_ended(serial.part) && partition_ended(run->part));

@@ -5,19 +5,21 @@
 #include "engine/partition.h"
 #include "threads/thread_team.h"
 
-/* A partition with a full log and metrics, on `lanes` lanes. With none it runs serially. */
+/* A partition with metrics, on `lanes` lanes. With none it runs serially. Under Time Warp it has a
+ * full log. */
 typedef struct WarpRun {
     ThreadTeam threads;
     ParallelMethod method;
+    LogLevel log;
     Partition *part;
     LogBlock *block;
     uint64_t log_hash, print_hash;
 } WarpRun;
 
 void warp_run_start(WarpRun *run, const Model *model, uint32_t lanes);
-void warp_run_start_phases(WarpRun *run, const Model *model, uint32_t lanes);
+void warp_run_start_phases(WarpRun *run, const Model *model, uint32_t lanes, LogLevel log);
 void warp_run_set_lanes(WarpRun *run, uint32_t lanes);
-/* From now on, lane 1 sleeps after each barrier. */
+/* From now on, lane 1 sleeps after each barrier, and with each chunk that a pipeline gives it. */
 void warp_run_slow_one_lane(WarpRun *run);
 void warp_run_advance(WarpRun *run, int64_t until, int64_t effort);
 /* Replaces the partition with one loaded from its checkpoint. */

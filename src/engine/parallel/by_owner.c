@@ -1,18 +1,14 @@
-/* Phases in which an entity may come many times: a depth of the drain, and a commit. One lane must
- * then do all of an entity's items, in their order. There are three stages, with barriers between.
+/* The items are a depth's envelopes, or a commit's writes. There are three stages, with barriers
+ * between.
  *
  * 1. Each lane takes one chunk of the items, and sorts it into a bucket for each owner.
  * 2. Each owner executes its bucket of every chunk, and marks where each item's effects end.
  * 3. Each lane goes through its chunk again, and fetches each item's effects from its owner. */
-#include <string.h>
+#include "engine/parallel/by_owner.h"
 
 #include "engine/messages.h"
 #include "engine/parallel/phase_lanes.h"
 #include "engine/sync.h"
-
-/* An item's `needs` have a bit for each journal that it can add to, and this bit if it has an
- * obstacle. A phase's are those of all its items. */
-enum { NEEDS_ONE_LANE = 1 << JOURNAL_KINDS };
 
 /* Lanes own blocks of rows in turn. Long blocks share few cache lines, and short ones spread the
  * load of a small world. */
@@ -22,6 +18,7 @@ typedef struct OwnerPhase {
     Partition *part;
     PhaseLanes *phases;
     bool is_commit;
+    const unsigned *route_needs; /* unless it is a commit */
     const Value *items;
     size_t count, width;
     uint32_t lanes, block_bits;
@@ -45,7 +42,7 @@ static unsigned needs_of_write(const Partition *part, const DeferredWrite *write
 ALWAYS_INLINE bool sort_items(const OwnerPhase *phase, PhaseLane *own, const Value *item,
                               bool is_commit, size_t width)
 {
-    const unsigned *route_needs = phase->phases->route_needs;
+    const unsigned *route_needs = phase->route_needs;
     uint16_t *owners = own->owners.items;
     ValueArray *buckets = own->buckets.items;
     uint32_t block_bits = phase->block_bits;
@@ -76,8 +73,8 @@ _Static_assert(sizeof(DeferredWrite) == ENTRY_MIN_WIDTH * sizeof(Value), "entry_
 static bool sort_chunk(const OwnerPhase *phase, uint32_t lane)
 {
     PhaseLane *own = lane_at(phase, lane);
-    size_t first = phase->count * lane / phase->lanes;
-    size_t count = phase->count * (lane + 1) / phase->lanes - first;
+    size_t first = chunk_first_item(phase->count, phase->lanes, lane);
+    size_t count = chunk_first_item(phase->count, phase->lanes, (size_t)lane + 1) - first;
     while (own->buckets.count < phase->lanes)
         if (!array_push(&own->buckets, (ValueArray){0}))
             return false;
@@ -225,7 +222,7 @@ static bool merge_chunk(const OwnerPhase *phase, uint32_t chunk, unsigned needs)
 
 static unsigned collect_needs(const OwnerPhase *phase)
 {
-    unsigned needs = phase->part->spec.layout.log != LOG_NONE ? 1U << JOURNAL_ROWS : 0;
+    unsigned needs = needs_of_log(phase->part);
     for (uint32_t i = 0; i < phase->lanes; i++)
         needs |= lane_at(phase, i)->needs;
     return needs;
@@ -257,93 +254,41 @@ static void run_lane(void *context, uint32_t lane)
         lane_out_of_memory(&own->view->part.lane);
 }
 
-/* False if the phase turns out to need one lane. */
-static bool run_phase(OwnerPhase *phase)
+/* Whether an item has an obstacle shows only as it is sorted, so the phase may still decline. */
+static PhaseResult run_phase(OwnerPhase *phase)
 {
-    Team *team = phase->part->parallel.team;
+    Partition *part = phase->part;
+    Team *team = part->parallel.team;
     phase->lanes = team->size;
+    phase->phases = phase_begin(part, team->size);
+    if (!phase->phases)
+        return PHASE_FAILED;
     int64_t least_rows = (int64_t)team->size * LEAST_BLOCKS_A_LANE;
     while (phase->block_bits < MOST_BLOCK_BITS &&
-           least_rows << (phase->block_bits + 1) <= phase->part->world.live)
+           least_rows << (phase->block_bits + 1) <= part->world.live)
         phase->block_bits++;
     team->run(team, run_lane, phase);
-    return !(phase->needs & NEEDS_ONE_LANE);
-}
-
-static unsigned needs_of_route(const Partition *part, uint32_t route)
-{
-    const Program *program = part->program;
-    uint32_t routine = program->routes[route].deliver;
-    return journals_of_routine(program, routine) |
-           (program->obstacles[routine].kind != OBSTACLE_NONE ? NEEDS_ONE_LANE : 0);
-}
-
-static bool prepare_routes(Partition *part, PhaseLanes *phases)
-{
-    const Schema *schema = &part->model->schema;
-    if (!phases->route_needs) {
-        phases->route_needs = calloc(schema->route_count, sizeof *phases->route_needs);
-        if (!phases->route_needs)
-            return lane_out_of_memory(&part->lane);
-        for (uint32_t i = 0; i < schema->route_count; i++)
-            phases->route_needs[i] = needs_of_route(part, i);
-    }
-    for (uint32_t i = 0; i < schema->route_count; i++)
-        if (schema->machines[schema->routes[i].recipient].partition == part->world.partition &&
-            !phase_prepare_routine(part, part->spec.routes[i].deliver))
-            return false;
-    return true;
-}
-
-/* Stage 3 is most of what sharing out by owner costs, and going by range saves it. */
-static bool may_go_by_range(const Partition *part, const PhaseLanes *phases)
-{
-    const Schema *schema = &part->model->schema;
-    unsigned needs = part->spec.layout.log != LOG_NONE ? 1U << JOURNAL_ROWS : 0;
-    for (uint32_t i = 0; i < schema->route_count; i++)
-        if (schema->machines[schema->routes[i].recipient].partition == part->world.partition)
-            needs |= phases->route_needs[i];
-    return needs != 0 && !(needs & NEEDS_ONE_LANE);
-}
-
-PhaseResult phases_deliver(Partition *part)
-{
-    const Entry *first = (const Entry *)part->delivering.items;
-    uint32_t handlers = part->spec.routes[envelope_route(first)].deliver;
-    /* Under sync the handlers were judged for a frozen world, which turn 0 is not. */
-    if ((part->spec.regime.update == UPDATE_SYNC && !part->frozen) ||
-        part->delivering.count / part->spec.width < part->parallel_from ||
-        part->program->obstacles[handlers].kind != OBSTACLE_NONE)
+    if (phase->needs & NEEDS_ONE_LANE)
         return PHASE_DECLINED;
-    OwnerPhase phase = {.part = part,
-                        .phases = phase_begin(part, part->parallel.team->size),
-                        .items = part->delivering.items,
-                        .count = part->delivering.count / part->spec.width,
-                        .width = part->spec.width};
-    if (!phase.phases || !prepare_routes(part, phase.phases))
-        return PHASE_FAILED;
-    PhaseResult by_range =
-        may_go_by_range(part, phase.phases) ? phase_deliver_by_range(part) : PHASE_DECLINED;
-    if (by_range != PHASE_DECLINED)
-        return by_range;
-    if (!run_phase(&phase))
-        return PHASE_DECLINED;
-    return phase_end(part, phase.count) ? PHASE_DONE : PHASE_FAILED;
+    return phase_end(part, phase->is_commit ? 0 : phase->count) ? PHASE_DONE : PHASE_FAILED;
+}
+
+PhaseResult by_owner_deliver(Partition *part, const unsigned *route_needs)
+{
+    return run_phase(&(OwnerPhase){.part = part,
+                                   .route_needs = route_needs,
+                                   .items = part->delivering.items,
+                                   .count = part->delivering.count / part->spec.width,
+                                   .width = part->spec.width});
 }
 
 PhaseResult phases_commit(Partition *part)
 {
     if (needs_of_write(part, part->lane.writes.items) & NEEDS_ONE_LANE)
         return PHASE_DECLINED;
-    OwnerPhase phase = {.part = part,
-                        .phases = phase_begin(part, part->parallel.team->size),
-                        .is_commit = true,
-                        .items = (const Value *)part->lane.writes.items,
-                        .count = part->lane.writes.count,
-                        .width = ENTRY_MIN_WIDTH};
-    if (!phase.phases)
-        return PHASE_FAILED;
-    if (!run_phase(&phase))
-        return PHASE_DECLINED;
-    return phase_end(part, 0) ? PHASE_DONE : PHASE_FAILED;
+    return run_phase(&(OwnerPhase){.part = part,
+                                   .is_commit = true,
+                                   .items = (const Value *)part->lane.writes.items,
+                                   .count = part->lane.writes.count,
+                                   .width = ENTRY_MIN_WIDTH});
 }

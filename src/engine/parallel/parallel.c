@@ -41,7 +41,7 @@ bool partition_needs_redo(const Partition *part, Redo *redo)
 void parallel_free(Partition *part)
 {
     phase_lanes_free(part->parallel.phases);
-    array_free(&part->parallel.ahead.envelopes);
+    array_free(&part->parallel.next_outbox.envelopes);
     warp_free(part);
     views_free(part);
 }

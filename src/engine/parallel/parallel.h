@@ -3,7 +3,7 @@
 #define ORRERY_ENGINE_PARALLEL_PARALLEL_H
 
 #include "engine/engine.h"
-#include "engine/parallel/ahead.h"
+#include "engine/parallel/next_outbox.h"
 #include "engine/parallel/tuner.h"
 
 typedef struct Parallel {
@@ -12,7 +12,7 @@ typedef struct Parallel {
     Tuner tuner;
     bool may_not_pay; /* In the tuner's present period, lanes ran and may have gained nothing. */
     struct PhaseLanes *phases;
-    TakenAhead ahead;
+    NextOutbox next_outbox;
     struct Warp *warp;
     Redo redo; /* from the run's options */
 } Parallel;

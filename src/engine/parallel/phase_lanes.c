@@ -17,12 +17,18 @@ static bool add_lanes(Partition *part, PhaseLanes *phases)
     return true;
 }
 
+PhaseLanes *phase_lanes_find(Partition *part)
+{
+    if (!part->parallel.phases)
+        part->parallel.phases = calloc(1, sizeof(PhaseLanes));
+    if (!part->parallel.phases)
+        lane_out_of_memory(&part->lane);
+    return part->parallel.phases;
+}
+
 PhaseLanes *phase_begin(Partition *part, size_t chunk_count)
 {
-    Parallel *parallel = &part->parallel;
-    if (!parallel->phases)
-        parallel->phases = calloc(1, sizeof(PhaseLanes));
-    PhaseLanes *phases = parallel->phases;
+    PhaseLanes *phases = phase_lanes_find(part);
     if (!phases || !add_lanes(part, phases) || !array_reserve(&phases->chunks, chunk_count)) {
         lane_out_of_memory(&part->lane);
         return NULL;
@@ -31,7 +37,7 @@ PhaseLanes *phase_begin(Partition *part, size_t chunk_count)
     phases->chunks.count = chunk_count;
     for (size_t i = 0; i < chunk_count; i++)
         phases->chunks.items[i] = (Chunk){0};
-    parallel->may_not_pay = true;
+    part->parallel.may_not_pay = true;
     return phases;
 }
 
@@ -55,12 +61,22 @@ bool phase_prepare_routine(Partition *part, uint32_t routine)
     return true;
 }
 
+bool phase_prepare_handlers(Partition *part)
+{
+    const Schema *schema = &part->model->schema;
+    for (uint32_t i = 0; i < schema->route_count; i++)
+        if (schema->machines[schema->routes[i].recipient].partition == part->world.partition &&
+            !phase_prepare_routine(part, part->spec.routes[i].deliver))
+            return false;
+    return true;
+}
+
 /* Lists grow and shrink, so their total at the end does not show whether it passed the limit on the
- * way. It cannot have, if no stretch took more than its share of the room. */
-void phase_share_limits(View *view, const Partition *part, size_t stretches)
+ * way. It cannot have, if no run of items took more than its share of the room. */
+void phase_share_limits(View *view, const Partition *part, size_t shares)
 {
     int64_t room = part->limits.elements - part->world.elements;
-    view->part.limits.elements = view->part.world.elements + room / (int64_t)stretches;
+    view->part.limits.elements = view->part.world.elements + room / (int64_t)shares;
 }
 
 void phase_abort(const Partition *part)

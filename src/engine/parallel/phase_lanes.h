@@ -16,6 +16,12 @@ typedef struct Chunk {
     Span effects[JOURNAL_KINDS];
 } Chunk;
 
+/* A phase's chunks are as equal as they can be. */
+static inline size_t chunk_first_item(size_t items, size_t chunks, size_t chunk)
+{
+    return items * chunk / chunks;
+}
+
 /* A place in another lane's journal. */
 typedef struct MarkCursor {
     const size_t *mark;
@@ -33,32 +39,35 @@ typedef struct PhaseLane {
     ARRAY(MarkCursor) cursors; /* by owner */
     ValueArray merged[JOURNAL_KINDS];
     unsigned needs;
-    char padding[128]; /* keeps two lanes off one cache line */
+    char padding[LANES_APART];
 } PhaseLane;
 
 typedef struct PhaseLanes {
     ARRAY(PhaseLane) lanes; /* as many as the largest team so far */
     ARRAY(Chunk) chunks;
     struct Pipeline *pipeline; /* for by_range.c; NULL until it is needed */
+    /* For delivery.c. */
+    unsigned *route_needs; /* see by_owner.h; NULL until the first delivery */
+    bool routes_suit_range;
     uint32_t congested_depths; /* So many more are not to go by range. */
-    unsigned *route_needs;     /* for by_owner.c */
 } PhaseLanes;
+
+/* Makes the partition's, if it has none yet. NULL if that fails the run. */
+PhaseLanes *phase_lanes_find(Partition *part);
+void phase_lanes_free(PhaseLanes *phases);
 
 /* Makes ready for a phase of so many chunks. NULL if that fails the run. */
 PhaseLanes *phase_begin(Partition *part, size_t chunk_count);
 /* Builds what the routine's searches would, since lanes may build nothing that they share. */
 bool phase_prepare_routine(Partition *part, uint32_t routine);
-/* Each lane calls this before a stretch of items, of which the phase has `stretches` at most. */
-void phase_share_limits(View *view, const Partition *part, size_t stretches);
+/* The same, for the handlers of all the partition's routes. */
+bool phase_prepare_handlers(Partition *part);
+/* A lane calls this before each run of items. The whole phase has at most `shares` of those. */
+void phase_share_limits(View *view, const Partition *part, size_t shares);
 /* Stops the other lanes, which may be running code that one thread would never have reached. */
 void phase_abort(const Partition *part);
 /* Folds the closed views back, and applies the chunks' effects. `consumed` is the number of
  * envelopes that the phase delivered. */
 bool phase_end(Partition *part, size_t consumed);
-
-/* Delivers the present depth by range, if that suits it. Its handlers must have no obstacle. */
-PhaseResult phase_deliver_by_range(Partition *part);
-
-void phase_lanes_free(PhaseLanes *phases);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include <stdatomic.h>
 
+#include "engine/parallel/phase_lanes.h"
 #include "engine/parallel/repeats.h"
-#include "engine/parallel/view.h"
 
 struct Pipeline {
     Partition *part;
@@ -14,12 +14,12 @@ struct Pipeline {
     size_t slot_count;
 
     /* Counts of chunks. */
-    _Alignas(128) atomic_size_t planned;
-    _Alignas(128) atomic_size_t taken;
+    _Alignas(LANES_APART) atomic_size_t planned;
+    _Alignas(LANES_APART) atomic_size_t taken;
 
     /* The rest is lane 0's. */
-    _Alignas(128) size_t applied;
-    size_t congested;
+    _Alignas(LANES_APART) size_t applied;
+    size_t congested; /* chunks that need one that is likely to be still running */
     Repeats repeats;
 };
 
@@ -79,7 +79,7 @@ static PipelineSlot *slot_of(const Pipeline *pipeline, size_t chunk)
 
 static size_t first_item(const Pipeline *pipeline, size_t chunk)
 {
-    return pipeline->count * chunk / pipeline->chunks;
+    return chunk_first_item(pipeline->count, pipeline->chunks, chunk);
 }
 
 static bool is_finished(const Pipeline *pipeline, size_t chunk)
@@ -112,8 +112,9 @@ void pipeline_await(Pipeline *pipeline, const PipelineSlot *slot, size_t chunks)
         await_chunk(pipeline, chunk);
 }
 
-/* The wait for the latest chunk is put off as long as it can be, since it is the likeliest to be
- * long. All other waits come at the start. */
+/* A chunk waits at most twice. The wait for the latest chunk that it needs is the likeliest to be
+ * long, so it is put off until the first envelope that needs it. What the envelopes before that one
+ * need is awaited at the start. */
 static void plan_waits(Pipeline *pipeline, PipelineSlot *slot)
 {
     const Partition *part = pipeline->part;
@@ -132,7 +133,8 @@ static void plan_waits(Pipeline *pipeline, PipelineSlot *slot)
         while (repeat.earlier < first_item(pipeline, slot->needed_at_cut - 1))
             slot->needed_at_cut--;
     }
-    pipeline->congested += slot->needed_at_cut + pipeline->team->size > slot->chunk + 1;
+    pipeline->congested +=
+        slot->needed_at_cut > 0 && slot->needed_at_cut + pipeline->team->size > slot->chunk + 1;
 }
 
 static void plan_next(Pipeline *pipeline)
@@ -165,7 +167,7 @@ static PipelineSlot *lead(Pipeline *pipeline)
             plan_next(pipeline);
         else if (is_finished(pipeline, pipeline->applied))
             apply_next(pipeline);
-        else if (ahead_take(pipeline->part))
+        else if (next_outbox_fill(pipeline->part))
             continue;
         else if ((taken = pipeline->taken) >= planned)
             await_chunk(pipeline, pipeline->applied);

@@ -1,10 +1,10 @@
 /* Hands out a phase's chunks in their serial order, so that the work which only one lane can do
  * goes on beside the rest.
  *
- * Lane 0 plans each chunk, puts its entries on the agenda once it is finished, and takes the next
- * turn's envelopes from there. Any lane executes a chunk, lane 0 when it has nothing else to do.
- * Only a few chunks are under way at a time, each in a slot of a ring, so their entries stay in the
- * cache. */
+ * A chunk is *planned* by lane 0, which gives it a slot and finds what it must wait for. It is then
+ * *taken* and *finished* by any lane, and *applied* by lane 0, which puts its entries on the agenda
+ * and so frees the slot. With time to spare lane 0 fills the next turn's outbox, and only then
+ * takes chunks itself. The slots are a short ring, so that the entries stay in the cache. */
 #ifndef ORRERY_ENGINE_PARALLEL_PIPELINE_H
 #define ORRERY_ENGINE_PARALLEL_PIPELINE_H
 
@@ -14,10 +14,11 @@ typedef struct Pipeline Pipeline;
 
 /* A chunk under way. Where two chunks have envelopes for one entity, the later waits. */
 typedef struct PipelineSlot {
-    _Alignas(128) size_t chunk;
+    _Alignas(LANES_APART) size_t chunk;
     size_t first, end; /* its items */
-    /* So many of the phase's chunks must be finished before the item `cut`, and before `first`. */
-    size_t cut, needed_at_cut, needed_at_first;
+    size_t cut;        /* the item at which it waits for the second time, from `first` on */
+    /* How many of the phase's first chunks must be finished before each of those two items. */
+    size_t needed_at_first, needed_at_cut;
     ValueArray agenda;       /* the chunk's own journal of that kind */
     _Atomic size_t finished; /* 1 more than the last chunk that was finished here */
 } PipelineSlot;
@@ -38,7 +39,8 @@ bool pipeline_start(Pipeline *pipeline, Partition *part, size_t count, size_t ch
 PipelineSlot *pipeline_take(Pipeline *pipeline, uint32_t lane);
 void pipeline_finish(Pipeline *pipeline, PipelineSlot *slot);
 
-/* For the lane that has `slot`. Both are about the phase's first `chunks` chunks. */
+/* For the lane that has `slot`: asks whether, or waits until, the phase's first `chunks` chunks are
+ * finished. They must come before its own. */
 bool pipeline_has_finished(const Pipeline *pipeline, const PipelineSlot *slot, size_t chunks);
 void pipeline_await(Pipeline *pipeline, const PipelineSlot *slot, size_t chunks);
 

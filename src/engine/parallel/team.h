@@ -7,6 +7,9 @@
 
 #include "model/parallel_method.h"
 
+/* What two lanes write should lie this many bytes apart, as a CPU fetches cache lines in pairs. */
+enum { LANES_APART = 128 };
+
 typedef void LaneJob(void *context, uint32_t lane);
 
 typedef struct Team Team;

@@ -4,13 +4,10 @@
 
 #include "engine/buffer.h"
 
-/* A CPU fetches cache lines in pairs. */
-enum { APART = 128 };
-
 void *allocate_apart(size_t count, size_t item_size)
 {
-    size_t size = (count * item_size / APART + 1) * APART;
-    void *memory = aligned_alloc(APART, size);
+    size_t size = (count * item_size / LANES_APART + 1) * LANES_APART;
+    void *memory = aligned_alloc(LANES_APART, size);
     return memory ? memset(memory, 0, size) : NULL;
 }
 

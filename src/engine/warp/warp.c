@@ -116,14 +116,10 @@ static bool share_entities(Warp *warp)
 
 static bool prepare_searches(Partition *part)
 {
-    const Schema *schema = &part->model->schema;
     bool prepared = true;
     for (size_t i = 0; prepared && i < part->machines.count; i++)
         prepared = phase_prepare_routine(part, part->spec.machines[part->machines.items[i]].step);
-    for (uint32_t i = 0; prepared && i < schema->route_count; i++)
-        if (schema->machines[schema->routes[i].recipient].partition == part->world.partition)
-            prepared = phase_prepare_routine(part, part->spec.routes[i].deliver);
-    return prepared;
+    return prepared && phase_prepare_handlers(part);
 }
 
 static bool enter(Warp *warp, uint32_t lane_count)
@@ -141,7 +137,7 @@ static bool enter(Warp *warp, uint32_t lane_count)
         if (!equip_lane(warp, warp->lanes.items[i]))
             return false;
     return warp->cursors && share_entities(warp) && prepare_searches(warp->part) &&
-           ahead_put_back(warp->part) && warp_deal_agenda(warp->part, warp->lanes.items);
+           next_outbox_put_back(warp->part) && warp_deal_agenda(warp->part, warp->lanes.items);
 }
 
 static bool enter_timed(Warp *warp, const Team *team)

@@ -1,0 +1,26 @@
+/* Sharing out a phase in chunks of the serial order, of which any lane can take any. A chunk's
+ * effects are then in order as they are. */
+#ifndef ORRERY_ENGINE_PARALLEL_BY_RANGE_H
+#define ORRERY_ENGINE_PARALLEL_BY_RANGE_H
+
+#include "engine/parallel/phases.h"
+
+typedef struct RangePhase {
+    Partition *part;
+    RangeJob *job;
+    uint32_t machine, routine; /* of the items, unless they are envelopes */
+    size_t count, chunks;      /* `chunks` is from by_range_count_chunks */
+    bool is_pipelined;
+    bool delivers;       /* The items are the present depth's envelopes. That needs the pipeline. */
+    bool shuffles_ahead; /* The last lane first calls shuffle_ahead_make. */
+    struct PhaseLanes *phases; /* by_range_run sets this */
+} RangePhase;
+
+/* How many chunks `count` items make, if none may have more than `most`. Outside a pipeline, `most`
+ * must be `count`. */
+size_t by_range_count_chunks(const Partition *part, size_t count, size_t most);
+
+/* False if the phase fails the run. */
+bool by_range_run(RangePhase *phase);
+
+#endif
