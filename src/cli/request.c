@@ -1,6 +1,7 @@
 #include "cli/request.h"
 
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -171,7 +172,8 @@ ExitCode request_load(const Invocation *call, Request *request, ExperimentLoader
         status = study_expect_none(request->experiment, &error);
     if (status == ORR_OK && request->execute.parallel == PARALLEL_WARP)
         status = parallel_report_expect_warp(request->experiment, &error);
-    if (status == ORR_OK && !call->muted)
+    /* A study gives its warnings once, and sets this for the sweeps of its rounds. */
+    if (status == ORR_OK && !call->muted && !getenv("ORRERY_WARNINGS_GIVEN"))
         request_warn(request->experiment);
     return ranks_agree(call, status, &error);
 }

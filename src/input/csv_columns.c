@@ -90,8 +90,10 @@ static orr_status refuse_absent(const Mapping *mapping, const char *heading)
         if (*layout->headings[cell])
             suggestion_offer(&suggestion, layout->headings[cell]);
     const char *listed = suggestion_text(&suggestion);
-    return error_at(mapping->error, at, "the header needs a column '%.80s'%s", heading,
-                    suggestion.nearest ? listed : "; if it has another name here, use 'rename'");
+    return error_at(mapping->error, at,
+                    "the header needs a column '%.80s'%s%s it has another name here, write {file: "
+                    "..., rename: {NAME: HEADING}}",
+                    heading, suggestion.nearest ? listed : "", suggestion.nearest ? " If" : "; if");
 }
 
 /* A heading in another encoding would hide a column whose name is not ASCII. */

@@ -352,6 +352,7 @@ def test_an_empty_float_in_a_table_is_nan(orrery):
     ("k\n65\n", {"columns": {"k": "Band"}}, "d.csv:2:1: error: Band has no label '65'"),
     ("k\n2024-02-28T00:30\n", {"columns": {"k": "int"}}, "whole number of hours"),
     ("k\n1\n", {"columns": {"k": "int", "v": "int"}}, "needs a column 'v'"),
+    ("New cases\n1\n", {"columns": {"new_cases": "int"}}, "rename: {NAME: HEADING}"),
     ("k\n1\n", {"key": "v", "columns": {"k": "int"}}, "not among the 'columns'"),
     ("k\n", {"key": "k", "between": "previous", "columns": {"k": "int"}}, "at least one row")])
 def test_a_doubtful_table_is_refused(orrery, text, table, cause):

@@ -188,6 +188,25 @@ def test_a_study_s_log_axis_has_plain_numbers(orrery):
     assert {"10", "100", "1000"} <= set(texts[:texts.index("x")])
 
 
+def test_a_study_of_data_with_a_gap_warns_once_and_names_its_inputs_plainly(orrery):
+    orrery.write("seen.csv", "day,size\n0,1\n1,\n")
+    orrery.write("model.yaml", """
+        params: {x: 0.0}
+        turns: 0
+        tables: {seen: {from: seen.csv, columns: {size: float}}}
+        machines: {Cell: {count: 1}}
+        observe: {results: {misfit: sum(abs(x - r.size) for r in seen if r.size == r.size)}}
+    """)
+    orrery.write("job.yaml", """
+        scenario: model.yaml
+        calibrate: {distance: misfit, particles: 20, generations: 1, ranges: {x: [0, 2]}}
+    """)
+    said = orrery("study", "job.yaml", "-o", "out", "--backend", "vm").stderr
+    assert said.count("the empty cells of 'size'") == 1
+    text = report(orrery.folder / "out").text
+    assert "seen.csv" in text and "../" not in text
+
+
 def test_the_groups_of_a_prediction_share_one_figure(orrery):
     orrery.write("model.yaml", """
         params: {x: 0.0}

@@ -1,5 +1,6 @@
 """The page of a study: its indices, its posterior or its search."""
 
+import re
 from pathlib import Path
 from typing import Iterator
 
@@ -23,6 +24,7 @@ from .text import count, number, setting
 MOST_FIGURES = 24
 TITLES = {"sobol": "Sobol indices", "morris": "Elementary effects", "calibrate": "Posterior",
           "minimize": "Best points", "maximize": "Best points"}
+WAY_UP = r"^(\.\./)+"  # from a round's folder, with which the names of its inputs start
 
 
 def is_study(path: Path) -> bool:
@@ -86,7 +88,8 @@ def what_was_run(folder: Path, plan: Plan) -> Html:
             "Replicates": f"{plan.replicates:,} a point, from seed {plan.seed}"
             + ", with common random numbers" * plan.common_random_numbers,
             "Rounds": count(len(list(folder.glob("round-*/canonical.h5"))), "sweep"),
-            "Inputs": join(show_input(name, content) for name, content in first.inputs.items()
+            "Inputs": join(show_input(re.sub(WAY_UP, "", name), content)
+                           for name, content in first.inputs.items()
                            if name not in ("job.yaml", "points.csv")),
         }
     return section("What was run", fact_list(facts))

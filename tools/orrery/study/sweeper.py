@@ -59,6 +59,7 @@ class Sweeper:
         words = self.command(job)
         try:
             return subprocess.Popen(words, stdin=subprocess.DEVNULL,
+                                    env=os.environ | {"ORRERY_WARNINGS_GIVEN": "1"},
                                     preexec_fn=lambda: prctl(PR_SET_PDEATHSIG, int(signal.SIGUSR1)))
         except OSError as error:
             raise StudyError(USAGE, f"cannot run '{words[0]}': {error.strerror}") from error
