@@ -1,12 +1,14 @@
 """Native code takes another form for a long routine or many machines, with the same results."""
 import pytest
 
+from harness import read_log
 from models import run_model
 
 
 def agree(orrery, model):
-    interpreted, native = (run_model(orrery, model, "--log", "full", "--quiet", backend=backend, status=None)
-                           for backend in ("vm", "native"))
+    interpreted, native = (
+        run_model(orrery, model, "--log", "full", "--quiet", backend=backend, status=None)
+        for backend in ("vm", "native"))
     assert (native.row, native.log, native.stderr) == \
         (interpreted.row, interpreted.log, interpreted.stderr)
     return native
@@ -39,8 +41,9 @@ def test_each_state_of_many_has_its_own_code_and_dwell(orrery, count, update):
         step = {"actions": [f"x += {i}", {"emit_message": {"message": "nudge", "delay": 1,
                                                            "target": "pick(Ring)"}}],
                 "to": f"S{(i + 1) % count}"}
-        return {**({"dwell": 1 + i % 3, "events": [step]} if i % 10 else {"passive_on_entry": True}),
-                **({"messages_accepted": {"nudge": nudge}} if i % 7 else {})}
+        active = {"dwell": 1 + i % 3, "events": [step]}
+        return {**(active if i % 10 else {"passive_on_entry": True}),
+                **({"messages_accepted": {"nudge": nudge}} if i % 6 != 3 else {})}
 
     run = agree(orrery, {
         "turns": 200, "scheduling": {"work": "frame", "update": update}, "messages": {"nudge": {}},
@@ -48,7 +51,8 @@ def test_each_state_of_many_has_its_own_code_and_dwell(orrery, count, update):
                      "Ring": {"count": 60, "fields": {"x": 0}, "ignores": ["nudge"],
                               "initial_state": "S1 if id < 30 else S5",
                               "states": {f"S{i}": state(i) for i in range(count)}}}})
-    assert len({row.slot for row in run.rows("state")}) == count
+    slots = read_log(run.folder)["slot"].tolist()
+    assert len({slot for slot, row in zip(slots, run.log) if row.kind == "state"}) == count
 
 
 def test_many_machines_step_and_deliver_in_their_order(orrery):
