@@ -168,7 +168,7 @@ static void count_changes(const World *world, Census *census, const CensusBacklo
 void censuses_catch_up(const World *world)
 {
     CensusBacklog *backlog = world->census_backlog;
-    if (!backlog || backlog->count == 0 || world->moves)
+    if (world->moves || !backlog || backlog->count == 0)
         return;
     for (uint32_t i = 0; i < world->layout.schema.grouping_count; i++)
         count_changes(world, &world->censuses[i], backlog);
@@ -280,8 +280,8 @@ void censuses_check(const World *world)
     for (uint32_t i = 0; i < world->layout.schema.grouping_count; i++) {
         const Census *census = &world->censuses[i];
         uint32_t machine = census->grouping->machine;
-        int64_t at = 0,
-                balance = 0; /* of the subsets' numbers, as rows and as counts add them up */
+        int64_t at = 0;
+        int64_t balance = 0; /* of the subsets' numbers, as rows and as counts add them up */
         for (Handle who;
              (who = world_next_entity(world, &world->layout, machine, &at)) != HANDLE_NONE;) {
             assert(census->groups[handle_row(who)] % IN_FIRST_STATE ==

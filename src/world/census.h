@@ -52,8 +52,8 @@ void censuses_change_key(World *world, uint32_t machine, Handle who);
 /* This one comes before the row is cleared. */
 void censuses_drop(World *world, uint32_t machine, uint32_t row);
 
-/* Counts the changes of state that are waiting. Whatever needs that calls it, but a lane may not,
- * so it must also be called before lanes start. */
+/* Counts the changes of state that are waiting. The functions below call it themselves. On a lane
+ * it does nothing, because lanes share the censuses, so call it before they start. */
 void censuses_catch_up(const World *world);
 
 /* It is past the last group for an entity that is in none. */

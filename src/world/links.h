@@ -35,8 +35,7 @@ void world_drop_links(World *world, uint32_t machine, Handle who);
 /* Gives a fixed network its links, with their fields at zero. The edges are ordered as those of
  * InitialLinks are. False when memory runs out. */
 bool world_fix_links(World *world, uint32_t network, const Edge *edges, size_t count);
-/* The same for links that go both ways. The world takes the lists' memory, whether or not it fails.
- */
+/* The same for links that go both ways. The world takes the lists' memory, even if it fails. */
 bool world_fix_link_lists(World *world, uint32_t network, LinkLists lists);
 
 /* These two take live entities of a network that changes. There must be no such link yet, and

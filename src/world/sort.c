@@ -1,5 +1,5 @@
 /* Rows in order of id, in time that follows their number: by a bitmap if they are dense, by
- * insertion if they are few, and otherwise by radix. */
+ * insertion or by rank if they are few, and otherwise by radix. */
 #include <string.h>
 
 #include "base/cpu.h"

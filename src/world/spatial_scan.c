@@ -14,7 +14,7 @@ ALWAYS_INLINE Floats squared_ways(const Ball *ball, const IndexGroup *group, uin
     return ways * ways;
 }
 
-static uint32_t *scan_singly(Scan *scan, bool has_z, uint32_t *end)
+static uint32_t *scan_singly(SpatialScan *scan, bool has_z, uint32_t *end)
 {
     const Ball ball = scan->ball;
     Ints doubts = {0};
@@ -64,7 +64,7 @@ WITH_AVX2 ALWAYS_INLINE __m256 squared_ways_of_pair(const Ball *ball, const Inde
 }
 
 /* Only the top bit of each lane of a mask counts, and NO_ROW is the one row that has it set. */
-WITH_AVX2 static uint32_t *scan_in_pairs(Scan *scan, bool has_z, uint32_t *end)
+WITH_AVX2 static uint32_t *scan_in_pairs(SpatialScan *scan, bool has_z, uint32_t *end)
 {
     const Ball ball = scan->ball;
     __m256i centres = _mm256_set1_epi32((int)ball.centre.at[INDEX_ROW_AXIS]);
@@ -81,7 +81,7 @@ WITH_AVX2 static uint32_t *scan_in_pairs(Scan *scan, bool has_z, uint32_t *end)
         doubts =
             _mm256_or_ps(doubts, _mm256_and_ps(kept, _mm256_cmp_ps(squares, certain, _CMP_GT_OQ)));
         unsigned set = (unsigned)_mm256_movemask_ps(kept);
-        __m256i lanes = _mm256_cvtepu8_epi32(_mm_loadu_si64(&LANES_OF[set]));
+        __m256i lanes = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)LANES_OF[set]));
         _mm256_storeu_si256((__m256i *)end, _mm256_permutevar8x32_epi32(rows, lanes));
         end += __builtin_popcount(set);
     }
@@ -92,7 +92,7 @@ WITH_AVX2 static uint32_t *scan_in_pairs(Scan *scan, bool has_z, uint32_t *end)
 #define scan_in_pairs scan_singly
 #endif
 
-bool scan_groups(const SpatialIndex *index, Scan *scan, RowList *found)
+bool spatial_scan_groups(const SpatialIndex *index, SpatialScan *scan, RowList *found)
 {
     if (!array_reserve(found, found->count + (scan->group_count + 1) * INDEX_GROUP_POINTS))
         return false;

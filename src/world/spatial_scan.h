@@ -4,7 +4,7 @@
 
 #include "world/spatial_index.h"
 
-enum { SCAN_MOST_GROUPS = 256 };
+enum { SPATIAL_SCAN_MOST_GROUPS = 256 };
 
 /* The ball to be searched. It is measured in floats, in which its radius is 1. */
 typedef struct Ball {
@@ -13,15 +13,15 @@ typedef struct Ball {
     float certain;                     /* A squared distance up to this is surely within 1. */
 } Ball;
 
-typedef struct Scan {
+typedef struct SpatialScan {
     Ball ball;
     bool has_doubts; /* It has kept a point that is not surely within the ball. */
     size_t group_count;
-    const IndexGroup *groups[SCAN_MOST_GROUPS + 1];
-} Scan;
+    const IndexGroup *groups[SPATIAL_SCAN_MOST_GROUPS + 1];
+} SpatialScan;
 
 /* Adds the rows that it keeps to `found`, and empties the list of groups. False when memory runs
  * out. */
-bool scan_groups(const SpatialIndex *index, Scan *scan, RowList *found);
+bool spatial_scan_groups(const SpatialIndex *index, SpatialScan *scan, RowList *found);
 
 #endif

@@ -15,20 +15,20 @@ typedef struct Search {
     const SpatialIndex *index;
     double reach; /* squared */
     RowList *found;
-    Scan scan;
+    SpatialScan scan;
 } Search;
 
 /* It writes down all of the leaf's groups and counts only those in use, which takes no branch. */
 ALWAYS_INLINE bool list_leaf(Search *search, const IndexNode *node)
 {
-    Scan *scan = &search->scan;
+    SpatialScan *scan = &search->scan;
     const IndexLeaf *leaf = &search->index->leaves.items[node->child];
     const IndexGroup **listed = scan->groups + scan->group_count;
     for (size_t i = 0; i < LENGTH_OF(leaf->groups); i++)
         listed[i] = &leaf->groups[i];
     scan->group_count += (node->count + INDEX_GROUP_POINTS - 1) / INDEX_GROUP_POINTS;
-    return LIKELY(scan->group_count + LENGTH_OF(leaf->groups) <= SCAN_MOST_GROUPS) ||
-           scan_groups(search->index, scan, search->found);
+    return LIKELY(scan->group_count + LENGTH_OF(leaf->groups) <= SPATIAL_SCAN_MOST_GROUPS) ||
+           spatial_scan_groups(search->index, scan, search->found);
 }
 
 static bool list_whole_tree(Search *search, const IndexNode *node)
@@ -156,7 +156,8 @@ bool spatial_index_within(const SpatialIndex *index, const double *position, uin
     search.scan.ball = ball_about(index, index_point(index, position, except), reach);
     search.scan.has_doubts = false;
     search.scan.group_count = found->count = 0;
-    bool had_memory = list_groups(&search, reach) && scan_groups(index, &search.scan, found);
+    bool had_memory =
+        list_groups(&search, reach) && spatial_scan_groups(index, &search.scan, found);
     *is_exact = !search.scan.has_doubts;
     return had_memory;
 }

@@ -13,9 +13,11 @@
 #define TOPOLOGY_MAX_ENTITIES INT64_C(4000000000)
 #define TOPOLOGY_MAX_EDGES INT64_C(4000000000)
 
-/* The cells of a grid that are at least a radius from every edge. A cell is told to be one of them
- * by its id alone, with no division: the id times 2^64 / n, as that wraps, rises with the id mod n.
- * The limits here are such products. It is zeroed if there are no such cells. */
+/* The cells of a grid that are at least a radius from every edge. It is zeroed if there are none.
+ *
+ * A cell's place in its line is its id mod the width, but a division is slow. The id times a factor
+ * of 2^64 / width, left to overflow, rises with that place, and so is compared in its stead. The
+ * same holds for its place in its layer. */
 typedef struct GridInterior {
     uint64_t first, span; /* of the ids, from the first such cell up to the last */
     uint64_t line_factor, line_limit;
@@ -42,8 +44,7 @@ typedef struct Adjacency {
     GridInterior interior; /* `ids` starts with a copy of the list that these cells share */
 } Adjacency;
 
-/* An entity's neighbours are origin + ids[first] up to origin + ids[end], each id read as signed.
- */
+/* An entity's neighbours are origin + ids[first] up to origin + ids[end], read as signed. */
 typedef struct Neighbors {
     int64_t first, end;
     int64_t origin;

@@ -3,7 +3,6 @@
 #include <assert.h>
 #include <string.h>
 
-#include "base/compare.h"
 #include "world/topology_kinds.h"
 
 static bool list_grid(const TopologyParams *shape, Edges *edges)
@@ -28,8 +27,7 @@ bool topology_list_edges(const TopologyParams *shape, Stream stream, Edges *edge
                                                   : generate_edges(shape, &stream, edges);
 }
 
-/* Sets where each list starts, and counts in `listed` the edges that each entity is the source of.
- */
+/* Sets where each list starts, and counts in `listed` the edges from each entity. */
 static void count_ends(const Edges *edges, const LinkLists *lists, uint32_t *listed)
 {
     for (size_t i = 0; i < edges->count; i++) {
@@ -64,29 +62,12 @@ static void place_sources(const LinkLists *lists, const uint32_t *listed, uint32
             lists->others[next[lists->others[lists->starts[id] + i]]++] = id;
 }
 
-/* Most lists are so short that qsort would spend its time on calls. */
-static void sort_ids(uint32_t *ids, size_t count)
-{
-    enum { FEW = 64 };
-    if (count > FEW) {
-        qsort(ids, count, sizeof *ids, compare_uint32);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        uint32_t id = ids[i];
-        size_t at = i;
-        for (; at > 0 && ids[at - 1] > id; at--)
-            ids[at] = ids[at - 1];
-        ids[at] = id;
-    }
-}
-
 static void sort_and_remove_repeats(const LinkLists *lists)
 {
     uint32_t *ids = lists->others, kept = 0, i = 0;
     for (uint32_t id = 0; id < lists->count; id++) {
         uint32_t end = lists->starts[id + 1];
-        sort_ids(ids + i, end - i);
+        sort_neighbors(ids + i, end - i);
         for (; i < end; i++)
             if (kept == lists->starts[id] || ids[i] != ids[kept - 1])
                 ids[kept++] = ids[i];

@@ -14,11 +14,12 @@ static inline int64_t grid_layers(const TopologyParams *shape)
 int64_t grid_most_neighbors(const TopologyParams *shape);
 bool grid_build(const TopologyParams *shape, Adjacency *adjacency);
 
-/* Every kind but a grid or a file. The edges are in order of source, and a ring may list one twice.
- */
+/* Every kind but a grid or a file. The edges come by source, and a ring may list one twice. */
 bool generate_edges(const TopologyParams *shape, Stream *stream, Edges *edges);
 
 /* Every kind but a grid. */
 bool network_build(const TopologyParams *shape, Stream *stream, Adjacency *adjacency);
+
+void sort_neighbors(uint32_t *ids, size_t count);
 
 #endif

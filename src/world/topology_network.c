@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/compare.h"
 #include "base/pages.h"
 #include "numeric/draw.h"
 #include "world/topology_kinds.h"
@@ -157,11 +158,11 @@ static bool list_barabasi_albert(const TopologyParams *shape, Stream *stream, Ed
     return fits;
 }
 
-/* Lists each edge under both its ends, in no order. While a row is filled, the start of the next
+/* Lists each edge under both its ends, in no order. While a list is filled, the start of the next
  * serves as its cursor, so `starts` needs one more entry than it ends with. */
-static void spread_edges(const Edge *edges, size_t edge_count, size_t count, const Adjacency *rows)
+static void spread_edges(const Edge *edges, size_t edge_count, size_t count, const Adjacency *lists)
 {
-    uint64_t *next = rows->starts + 1;
+    uint64_t *next = lists->starts + 1;
     for (size_t i = 0; i < edge_count; i++) {
         next[(size_t)edges[i].source + 1]++;
         next[(size_t)edges[i].target + 1]++;
@@ -169,23 +170,16 @@ static void spread_edges(const Edge *edges, size_t edge_count, size_t count, con
     for (size_t id = 0; id < count; id++)
         next[id + 1] += next[id];
     for (size_t i = 0; i < edge_count; i++) {
-        rows->ids[next[edges[i].source]++] = edges[i].target;
-        rows->ids[next[edges[i].target]++] = edges[i].source;
+        lists->ids[next[edges[i].source]++] = edges[i].target;
+        lists->ids[next[edges[i].target]++] = edges[i].source;
     }
 }
 
-static int compare_ids(const void *first, const void *second)
+/* An insertion sort suits a list that is short, or nearly in order as a generator leaves it. For a
+ * long one, it gives way to qsort once it has moved the ids so many times over. */
+void sort_neighbors(uint32_t *ids, size_t count)
 {
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    return (a > b) - (a < b);
-}
-
-/* A generator leaves a row in order or nearly so, which suits an insertion sort. That gives way to
- * qsort once it has moved the ids this many times over. */
-enum { MOST_MOVES_AN_ID = 8 };
-
-static void sort_row(uint32_t *ids, size_t count)
-{
+    enum { LONGEST_SHORT_LIST = 64, MOST_MOVES_AN_ID = 8 };
     size_t moves = 0;
     for (size_t i = 1; i < count; i++) {
         uint32_t id = ids[i];
@@ -194,21 +188,21 @@ static void sort_row(uint32_t *ids, size_t count)
             ids[at] = ids[at - 1];
         ids[at] = id;
         moves += i - at;
-        if (moves > MOST_MOVES_AN_ID * count) {
-            qsort(ids, count, sizeof *ids, compare_ids);
+        if (count > LONGEST_SHORT_LIST && moves > MOST_MOVES_AN_ID * count) {
+            qsort(ids, count, sizeof *ids, compare_uint32);
             return;
         }
     }
 }
 
-static void remove_loops_and_repeats(const Adjacency *rows, size_t count)
+static void remove_loops_and_repeats(const Adjacency *lists, size_t count)
 {
     uint64_t kept = 0, i = 0;
     for (size_t id = 0; id < count; id++) {
-        for (uint64_t previous = id; i < rows->starts[id + 1]; previous = rows->ids[i++])
-            if (rows->ids[i] != id && rows->ids[i] != previous)
-                rows->ids[kept++] = rows->ids[i];
-        rows->starts[id + 1] = kept;
+        for (uint64_t previous = id; i < lists->starts[id + 1]; previous = lists->ids[i++])
+            if (lists->ids[i] != id && lists->ids[i] != previous)
+                lists->ids[kept++] = lists->ids[i];
+        lists->starts[id + 1] = kept;
     }
 }
 
@@ -220,7 +214,7 @@ static bool sort_edges(const Edge *edges, size_t edge_count, size_t count, Adjac
         return false;
     spread_edges(edges, edge_count, count, adjacency);
     for (size_t id = 0; id < count; id++)
-        sort_row(adjacency->ids + starts[id], starts[id + 1] - starts[id]);
+        sort_neighbors(adjacency->ids + starts[id], starts[id + 1] - starts[id]);
     remove_loops_and_repeats(adjacency, count);
     return true;
 }

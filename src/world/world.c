@@ -45,10 +45,10 @@ bool world_add_row_array(World *world, uint32_t machine, void *address, size_t c
 
 static bool add_inverse(World *world, const Field *field, Column *column)
 {
-    uint32_t owner = field->machine, target = field->type.machine;
-    return world_add_row_array(world, owner, &column->links, sizeof(InverseLinks), FILL_ANY) &&
-           world_add_row_array(world, target, &column->heads, sizeof(uint32_t), ZEROS) &&
-           world_add_row_array(world, target, &column->long_lengths, sizeof(uint32_t), FILL_ANY);
+    uint32_t referrer = field->machine, owner = field->type.machine;
+    return world_add_row_array(world, referrer, &column->links, sizeof(InverseLinks), FILL_ANY) &&
+           world_add_row_array(world, owner, &column->heads, sizeof(uint32_t), ZEROS) &&
+           world_add_row_array(world, owner, &column->long_lengths, sizeof(uint32_t), FILL_ANY);
 }
 
 static bool add_field(World *world, uint32_t index)
