@@ -5,8 +5,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* What native code may use. A CPU that has one set has those before it, and all give the same bits.
- */
+/* What native code may use. Each set includes those before it, and all give the same bits. */
 typedef enum InstructionSet { INSTRUCTIONS_BASIC, INSTRUCTIONS_AVX2 } InstructionSet;
 
 /* The fullest set that this CPU has. */

@@ -1,6 +1,7 @@
 #include "codegen/long_routine.h"
 
 #include "base/array.h"
+#include "base/compare.h"
 #include "codegen/loops.h"
 #include "codegen/piece_plan.h"
 
@@ -45,12 +46,6 @@ bool routine_is_long(const Program *program, const Routine *routine)
     return routine->end - routine->start > LONGEST_INLINED || bulk > MOST_INLINED_BULK;
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
-
 static void write_callees(const LongRoutine *routine)
 {
     ARRAY(uint32_t) keys = {0};
@@ -60,7 +55,7 @@ static void write_callees(const LongRoutine *routine)
             routine->out->failed |= !array_push(&keys, (uint32_t)at->op << 16 | at->k);
     }
     if (keys.count > 1)
-        qsort(keys.items, keys.count, sizeof *keys.items, compare_keys);
+        qsort(keys.items, keys.count, sizeof *keys.items, compare_uint32);
     for (size_t i = 0; i < keys.count; i++) {
         const char *name = OPCODES[keys.items[i] >> 16].name;
         uint32_t k = keys.items[i] & UINT16_MAX;

@@ -5,23 +5,22 @@
 /* A longer step gains little from a kernel, which compiles it a second time. */
 enum { LONGEST_KERNEL_STEP = 400, LONGEST_UNROLLED_BODY = 24 };
 
-#define AS_CASE(name, traits) case OP_##name:
-
 /* Whether the operation's time has a small bound, or follows an entity's degree. */
 static bool is_quick(Opcode op)
 {
     /* clang-format off */
     switch (op) {
-    NUMBER_OPERATIONS(AS_CASE) FLOW_OPERATIONS(AS_CASE) READ_OPERATIONS(AS_CASE)
-    AGGREGATE_OPERATIONS(AS_CASE) TABLE_OPERATIONS(AS_CASE) LINK_READ_OPERATIONS(AS_CASE)
+    NUMBER_OPERATIONS(AS_CASE_LABEL) FLOW_OPERATIONS(AS_CASE_LABEL) READ_OPERATIONS(AS_CASE_LABEL)
+    AGGREGATE_OPERATIONS(AS_CASE_LABEL) TABLE_OPERATIONS(AS_CASE_LABEL)
+    LINK_READ_OPERATIONS(AS_CASE_LABEL)
     case OP_SET_INT: case OP_SET_FLOAT: case OP_SET_BOOL: case OP_SET_STATE: case OP_SET_NEXT_STATE:
     case OP_INCREASE_INT: case OP_DECREASE_INT: case OP_INCREASE_FLOAT: case OP_DECREASE_FLOAT:
     case OP_STAGE: case OP_STORE_STAGED: case OP_DEFER: case OP_LOG_EVENT: case OP_BUFFER_AT:
     case OP_SEND_NOW: case OP_SEND_LATER: case OP_SEND_JOINING: case OP_SET_PAYLOAD:
     case OP_STAGE_STATE: case OP_STORE_STAGED_STATE: case OP_SHORTEST_WAY: case OP_GET_PACKED:
         return true;
-    DRAW_OPERATIONS(AS_CASE) return op != OP_SAMPLE_ENTITIES;
-    LOOP_OPERATIONS(AS_CASE) return op != OP_STASH_STATE;
+    DRAW_OPERATIONS(AS_CASE_LABEL) return op != OP_SAMPLE_ENTITIES;
+    LOOP_OPERATIONS(AS_CASE_LABEL) return op != OP_STASH_STATE;
     default: return false;
     }
     /* clang-format on */

@@ -129,7 +129,7 @@ static bool is_frozen_step(const Model *model, uint32_t index)
 {
     uint32_t machine = model->program->routines[index].machine;
     return machine != NO_MACHINE && model->program->machines[machine].step == index &&
-           (model->regime.update == UPDATE_SYNC || model->schema.machines[machine].is_sync);
+           model_steps_frozen(model, machine);
 }
 
 /* Opens the frame. It needs `part`, `self` and `envelope`. */
@@ -141,8 +141,7 @@ static void write_frame(const Model *model, uint32_t index, Buffer *out)
         buffer_format(out, "frame.frozen = true;\n");
 }
 
-/* The code leaves by the label `done`, or else runs on into what follows, which is for a failure.
- */
+/* The code leaves by the label `done`. After a failure it runs on into what follows instead. */
 static void write_body(const Program *program, const Routine *routine, uint32_t stencil,
                        Buffer *out)
 {

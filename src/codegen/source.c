@@ -69,7 +69,9 @@ static uint32_t finals_to_compile(const Program *program, uint32_t partition)
     return 0;
 }
 
-/* Any other routine that runs once a run is left to the interpreter, which shortens the compile. */
+/* Defines `run`, and `run_known` for a caller that names its routine by a constant. The switch
+ * that they share is inlined only in a model of few machines. A routine that runs once a run, and
+ * has no case, is left to the interpreter, which shortens the compile. */
 static void write_run(const Model *model, const Specialization *spec, Buffer *out)
 {
     const Program *program = model->program;

@@ -1,17 +1,11 @@
 /* Lowers actions: writes, branches, loops, sends, spawns and wakes. */
 #include "lower/lowering.h"
-#include "lower/network.h"
 #include "model/network.h"
-
-static bool is_sync(const Lowering *lowering)
-{
-    return lowering->may_be_frozen;
-}
 
 void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted)
 {
     Emitter *emitter = &lowering->emitter;
-    if (!is_sync(lowering)) {
+    if (!lowering->may_be_frozen) {
         emit(emitter, write);
         return;
     }
@@ -53,7 +47,7 @@ static Opcode write_opcode(ActionKind kind, const Field *field)
 
 static bool is_sole_write(const Lowering *lowering, const Action *action)
 {
-    return is_sync(lowering) && action->kind == ACTION_SET &&
+    return lowering->may_be_frozen && action->kind == ACTION_SET &&
            lowering->writes_per_turn[action->index] == 1;
 }
 
@@ -121,7 +115,7 @@ static void lower_drop(Lowering *lowering)
     release_loops(lowering, lowering->block.routine_stash_mark);
     Reg always = emit_int(emitter, true);
     Label frozen = emit_new_label(emitter);
-    if (is_sync(lowering))
+    if (lowering->may_be_frozen)
         emit(emitter, (PendingInstruction){.op = OP_DEFER,
                                            .a = always,
                                            .b = always,
@@ -129,7 +123,7 @@ static void lower_drop(Lowering *lowering)
                                            .target = frozen});
     emit(emitter, (PendingInstruction){.op = OP_DROP});
     emit(emitter, (PendingInstruction){.op = OP_END});
-    if (is_sync(lowering)) {
+    if (lowering->may_be_frozen) {
         emit_label(emitter, frozen);
         emit(emitter, (PendingInstruction){.op = OP_DISARM});
     }

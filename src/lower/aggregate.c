@@ -1,9 +1,9 @@
 /* Lowers aggregates, to a single instruction where there is one, and otherwise to a loop. */
+#include <assert.h>
+
 #include "lower/lowering.h"
 
 #define BY_POSITION 0 /* See indexed.c. A collection with no row below answers everything so. */
-
-#include <assert.h>
 
 /* The instructions that answer for a collection with no generator. OP_END means that there is none,
  * and a loop is needed. */
@@ -144,8 +144,7 @@ static bool is_filtered_count(const Expr *expr)
            expr->generator->filter;
 }
 
-/* Whether it is `count(r for r in inverse if r.int_field == E)`, for an E that is the same for all.
- */
+/* Whether it is `count(r for r in inverse if r.int_field == E)`, with one E for all. */
 static bool counts_matching_referrers(const Lowering *lowering, const Generator *generator)
 {
     if (generator->over.kind != COLLECTION_INVERSE || !tests_the_member(lowering, generator))

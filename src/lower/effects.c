@@ -128,8 +128,6 @@ static void add_space_search(Summarizer *s, const Instruction *instruction)
         add_coordinate_reads(s, search.centre_machine);
 }
 
-#define AS_CASE(name, traits) case OP_##name:
-
 /* The switch has no default, so that the compiler asks for the effects of any new opcode. */
 static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32_t machine)
 {
@@ -176,7 +174,7 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
     case OP_SET_INT: case OP_SET_FLOAT: case OP_SET_BOOL: case OP_STORE_STAGED:
     case OP_INCREASE_INT: case OP_DECREASE_INT: case OP_INCREASE_FLOAT: case OP_DECREASE_FLOAT:
     case OP_INCREASE_ELEMENT: case OP_DECREASE_ELEMENT:
-    MOVE_OPERATIONS(AS_CASE)
+    MOVE_OPERATIONS(AS_CASE_LABEL)
     case OP_POP_FIRST: case OP_POP_LAST: case OP_CLEAR:
         add(s, EFFECT_WRITE_FIELD, k);
         break;
@@ -188,12 +186,12 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
         add(s, EFFECT_WRITE_STATE, machine);
         break;
     case OP_SPAWN_ARG: add_stored_value(s, k); break;
-    LINK_READ_OPERATIONS(AS_CASE) add_link_read(s, k); break;
+    LINK_READ_OPERATIONS(AS_CASE_LABEL) add_link_read(s, k); break;
     case OP_LINK: case OP_UNLINK: add(s, EFFECT_WRITE_LINKS, k); break;
     case OP_SPAWN: add(s, EFFECT_SPAWN, k); break;
     case OP_DROP: add(s, EFFECT_DROP, machine); break;
-    RESOURCE_READ_OPERATIONS(AS_CASE) add(s, EFFECT_READ_RESOURCE, k); break;
-    RESOURCE_WRITE_OPERATIONS(AS_CASE)
+    RESOURCE_READ_OPERATIONS(AS_CASE_LABEL) add(s, EFFECT_READ_RESOURCE, k); break;
+    RESOURCE_WRITE_OPERATIONS(AS_CASE_LABEL)
         if (machine != NO_MACHINE)
             add(s, EFFECT_USE_RESOURCES, machine);
         break;
@@ -204,12 +202,12 @@ static void add_effects_of(Summarizer *s, const Instruction *instruction, uint32
         break;
 
     /* These use only registers, the entity's own data, and what never changes, as a topology. */
-    NUMBER_OPERATIONS(AS_CASE)
-    FLOW_OPERATIONS(AS_CASE)
-    RESOURCE_OWN_OPERATIONS(AS_CASE)
-    TABLE_OPERATIONS(AS_CASE)
-    BUFFER_OPERATIONS(AS_CASE)
-    TEXT_OPERATIONS(AS_CASE)
+    NUMBER_OPERATIONS(AS_CASE_LABEL)
+    FLOW_OPERATIONS(AS_CASE_LABEL)
+    RESOURCE_OWN_OPERATIONS(AS_CASE_LABEL)
+    TABLE_OPERATIONS(AS_CASE_LABEL)
+    BUFFER_OPERATIONS(AS_CASE_LABEL)
+    TEXT_OPERATIONS(AS_CASE_LABEL)
     case OP_BETA: case OP_PARETO: case OP_NEGATIVE_BINOMIAL: case OP_NEIGHBOR_AT:
     case OP_SELECT_ELEMENT:
     case OP_RANGE_AT: case OP_PICK_POSITION:

@@ -1,6 +1,5 @@
 /* Lowers expressions, either to a value in a register or, for a condition, to jumps. */
 #include "lower/lowering.h"
-#include "lower/network.h"
 
 typedef struct TypedOpcode {
     Opcode for_ints, for_floats;

@@ -23,6 +23,7 @@ static void add_neighbors(Footprint *footprint, const Model *model, uint32_t mac
     footprint->reads_other_grid |= owner != machine && is_grid;
 }
 
+/* `first` is 1 more than the number that it keeps, or 0 until there is one that counts. */
 static void keep_first(uint16_t *first, uint16_t number, bool counts)
 {
     if (counts && *first == 0)

@@ -56,8 +56,7 @@ typedef struct Lowering {
     bool has_read_turn, has_sync_machine;
 } Lowering;
 
-/* expr.c. A value's register may be a local or a constant; it lasts until `top` is lowered.
- */
+/* expr.c. A value's register may be a local or a constant; it lasts until `top` is lowered. */
 Reg lower_value(Lowering *lowering, const Expr *expr);
 void lower_into(Lowering *lowering, const Expr *expr, Reg to);
 /* Jumps if the condition's value is `when`. */
@@ -111,6 +110,7 @@ Position lower_enter_call(Lowering *lowering, const Call *call);
 void lower_write(Lowering *lowering, PendingInstruction write, Reg wanted);
 
 /* memo.c */
+bool is_costly(Opcode op);
 bool takes_few_values(const Lowering *lowering, const Expr *expr);
 /* Gives the instruction for `call` as it is, or in a form that remembers its results. */
 PendingInstruction memoize(Lowering *lowering, const Expr *call, PendingInstruction instruction);
@@ -148,6 +148,11 @@ uint32_t lower_delivery(Lowering *lowering, uint32_t route);
 uint32_t lower_on_hold(Lowering *lowering, uint32_t state);
 /* A routine that only takes an entity from `state` to the state that `to` gives. */
 uint32_t lower_transition(Lowering *lowering, uint32_t state, const Expr *to);
+/* Emits an event of `state`, or a handler if that is NO_STATE. It ends with a jump. */
+void lower_choice(Lowering *lowering, const Choice *choice, uint32_t state);
+
+/* selection.c. Control falls out of the end if nothing is selected. */
+void lower_selection(Lowering *lowering, const Selection *selection, uint32_t state);
 
 /* resource.c. The first four emit nothing where the machine being lowered has no need of them. A
  * state that is not known is NO_STATE. */
@@ -169,8 +174,7 @@ Reg lower_indexed_aggregate(Lowering *lowering, const Expr *expr);
 
 /* computed.c */
 uint32_t lower_new_buffer(Lowering *lowering);
-/* Puts the collection's present members in a buffer that nothing else uses, and gives its number.
- */
+/* Puts the collection's present members in a new buffer, and gives that buffer's number. */
 uint32_t lower_copy(Lowering *lowering, const Collection *collection);
 bool needs_buffer(Aggregate kind);
 Reg lower_buffered_aggregate(Lowering *lowering, const Expr *expr);
@@ -178,15 +182,31 @@ Reg lower_buffered_aggregate(Lowering *lowering, const Expr *expr);
 /* text.c */
 void lower_report(Lowering *lowering, const Action *action);
 
+/* network.c */
+/* EXPR_FIND_LINK, EXPR_LINK_OTHER or EXPR_LINK_FIELD. */
+Reg lower_link_read(Lowering *lowering, const Expr *expr);
+/* ACTION_LINK or ACTION_UNLINK. */
+void lower_link_edit(Lowering *lowering, const Action *action);
+/* Sets the program's `link_values`. */
+void lower_initial_link_values(Lowering *lowering);
+
 /* space.c */
 /* Returns the buffer that it fills. */
 uint32_t lower_near(Lowering *lowering, const Collection *near);
 Reg lower_nearest(Lowering *lowering, const Expr *expr);
-/* Whether it sets a distance against a limit that is fixed for the run, which needs no root. */
+/* Spares such loops their tests for none. Call it once all code is emitted. */
+void mark_loops_over_near(Lowering *lowering);
+
+/* distance.c. The second is for a test that the first accepts. */
 bool compares_distance(const Expr *expr);
 Reg lower_distance_test(Lowering *lowering, const Expr *test);
-/* Call these once all code is emitted. */
-void mark_loops_over_near(Lowering *lowering);
+
+/* packing.c. Call it once all code is emitted. */
 void pack_searched_fields(Lowering *lowering, Model *model);
+
+/* outputs.c */
+/* Gives the routine's number, or 0 if there are no settings. */
+uint32_t lower_settings(Lowering *lowering);
+void lower_observers(Lowering *lowering, PartitionProgram *partitions);
 
 #endif

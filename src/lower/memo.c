@@ -31,7 +31,7 @@ bool takes_few_values(const Lowering *lowering, const Expr *expr)
 
 #define AS_TEST(name) || op == OP_##name
 
-static bool is_costly(Opcode op)
+bool is_costly(Opcode op)
 {
     return false COSTLY_OPERATIONS(AS_TEST);
 }

@@ -1,6 +1,7 @@
-#include "lower/network.h"
-
+/* Lowers the code that reads and changes networks. */
 #include "model/network.h"
+
+#include "lower/lowering.h"
 
 Reg lower_link_read(Lowering *lowering, const Expr *expr)
 {
@@ -59,10 +60,10 @@ static uint32_t lower_values_of(Lowering *lowering, const Network *network)
     return emit_routine_end(emitter);
 }
 
-void lower_initial_link_values(Lowering *lowering, Arena *arena)
+void lower_initial_link_values(Lowering *lowering)
 {
     const Schema *schema = &lowering->model->schema;
-    uint32_t *routines = ARENA_NEW(arena, uint32_t, schema->network_count);
+    uint32_t *routines = ARENA_NEW(lowering->arena, uint32_t, schema->network_count);
     lowering->program->link_values = routines;
     lowering->emitter.failed |= !routines;
     for (uint32_t i = 0; routines && i < schema->network_count; i++)

@@ -4,8 +4,6 @@
 
 #include "lower/reach.h"
 
-#define AS_CASE(name, traits) case OP_##name:
-
 /* A sum of ints that overflows in a frozen world fails at the commit, and not in its step. */
 static bool is_plain_write(Opcode op, bool frozen)
 {
@@ -24,8 +22,8 @@ static bool shows_order(const Program *program, const Instruction *at, bool froz
 {
     /* clang-format off */
     switch (at->op) {
-    WRITE_OPERATIONS(AS_CASE) return !is_plain_write(at->op, frozen);
-    TEXT_OPERATIONS(AS_CASE) case OP_ROUND_DURATION: return true;
+    WRITE_OPERATIONS(AS_CASE_LABEL) return !is_plain_write(at->op, frozen);
+    TEXT_OPERATIONS(AS_CASE_LABEL) case OP_ROUND_DURATION: return true;
     case OP_ARM: case OP_REARM: return may_be_negative(program, at->a);
     case OP_WAKE_AFTER: return may_be_negative(program, at->b);
     default: return false;
@@ -54,7 +52,7 @@ bool steps_commute(const Model *model, uint32_t machine)
     const MachineProgram *code = &program->machines[machine];
     const Machine *about = &model->schema.machines[machine];
     const Regime *regime = &model->regime;
-    bool frozen = regime->update == UPDATE_SYNC || about->is_sync;
+    bool frozen = model_steps_frozen(model, machine);
     bool all_step = regime->work == WORK_TURN;
     if (about->droppable || about->is_grouped || about->space || code->is_agent ||
         (!code->steps_in_parallel && !(frozen && all_step)) ||

@@ -29,19 +29,16 @@ bool is_forkable(const Lowering *lowering, const Expr *aggregate)
            generator->over.kind == COLLECTION_MACHINE;
 }
 
-#define AS_CASE(name) case OP_##name:
-
 static bool is_slow(Opcode op)
 {
     /* clang-format off */
     switch (op) {
-    COSTLY_OPERATIONS(AS_CASE)
     case OP_OPEN_RANGE: case OP_OPEN_NEIGHBORS: case OP_OPEN_ELEMENTS: case OP_OPEN_REFERRERS:
     case OP_OPEN_LINKS: case OP_OPEN_STASH: case OP_SUM_NEIGHBOR_BOOLS: case OP_SUM_NEIGHBOR_INTS:
     case OP_OPEN_BUFFER: case OP_COUNT_REFERRERS_WITH: case OP_NEAR: case OP_NEAREST:
     case OP_MEMOIZED: case OP_MEMOIZED_PRODUCT: case OP_MEMOIZED_RATIO:
         return true;
-    default: return false;
+    default: return is_costly(op);
     }
     /* clang-format on */
 }

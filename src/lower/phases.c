@@ -64,8 +64,6 @@ static ObstacleKind conflict_of(const Analysis *analysis, const Effect *effect)
     }
 }
 
-#define AS_CASE(name, traits) case OP_##name:
-
 /* In a frozen world every write waits for the commit. */
 static ObstacleKind obstacle_of(const Schema *schema, const Instruction *instruction, bool frozen)
 {
@@ -74,7 +72,7 @@ static ObstacleKind obstacle_of(const Schema *schema, const Instruction *instruc
     case OP_SPAWN: return OBSTACLE_SPAWN;
     case OP_PRINT: return OBSTACLE_PRINT;
     case OP_SUBSET_MEMBER: return OBSTACLE_GROUP_MEMBERS;
-    RESOURCE_OPERATIONS(AS_CASE) return OBSTACLE_RESOURCE;
+    RESOURCE_OPERATIONS(AS_CASE_LABEL) return OBSTACLE_RESOURCE;
     default: return frozen ? OBSTACLE_NONE : write_obstacle(schema, instruction);
     }
     /* clang-format on */
@@ -109,7 +107,7 @@ static Obstacle judge_step(Analysis *analysis, uint32_t machine)
 {
     const Model *model = analysis->model;
     uint32_t step = analysis->program->machines[machine].step;
-    bool frozen = model->regime.update == UPDATE_SYNC || model->schema.machines[machine].is_sync;
+    bool frozen = model_steps_frozen(model, machine);
     const RoutineEffects *effects = &analysis->program->effects[step];
     if (model->regime.delivery == DELIVERY_STEP && !frozen && effects->least_delay == 0)
         return (Obstacle){OBSTACLE_DELIVERY_STEP, effects->quickest_send};

@@ -12,7 +12,8 @@ typedef struct Search {
     size_t waiting_count;
 } Search;
 
-/* For a comparison that follows a load of the turn. */
+/* For a comparison that follows a load of the turn. Late in a run, the turn is above any literal
+ * that it is compared with. */
 static unsigned exits_of_late_test(const Program *program, const Instruction *test)
 {
     uint32_t turn = test[-1].a;

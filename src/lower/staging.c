@@ -9,11 +9,10 @@
  * A state is staged likewise, unless something must follow each change: a list of a state's
  * members, or a census. The commit then counts the states afresh.
  *
- * The log level is not known here, so each STAGE is followed by the usual write, and jumps over it.
- */
+ * The log level is not known here, so each STAGE comes before the usual write, and skips it. */
 #include "lower/lowering.h"
 
-/* The commit goes over the column once for each. */
+/* To count the states, the commit goes over their column once for each. */
 enum { MOST_STAGED_STATES = 8 };
 
 static bool writes_field(const Action *action)
@@ -49,38 +48,38 @@ static bool is_staged(const Lowering *lowering, uint32_t field)
     return lowering->is_staging && staging->is_written && !staging->must_wait;
 }
 
-static bool may_stage(const Lowering *lowering, const Machine *machine)
+static bool may_stage(const Lowering *lowering, uint32_t machine)
 {
-    const Regime *regime = &lowering->model->regime;
-    return (regime->update == UPDATE_SYNC || machine->is_sync) && regime->work == WORK_TURN &&
-           !machine->droppable && !machine->space;
+    const Machine *about = &lowering->machines[machine];
+    return model_steps_frozen(lowering->model, machine) &&
+           lowering->model->regime.work == WORK_TURN && !about->droppable && !about->space;
 }
 
-static bool may_stage_state(const Lowering *lowering, const Machine *machine)
+static bool may_stage_state(const Lowering *lowering, uint32_t machine)
 {
-    return may_stage(lowering, machine) && machine->state_count > 1 &&
-           machine->state_count <= MOST_STAGED_STATES;
+    uint32_t states = lowering->machines[machine].state_count;
+    return may_stage(lowering, machine) && states > 1 && states <= MOST_STAGED_STATES;
 }
 
 bool stages_state(const Lowering *lowering, uint32_t machine)
 {
     const Machine *about = &lowering->machines[machine];
-    return lowering->program->machines[machine].step && may_stage_state(lowering, about) &&
+    return lowering->program->machines[machine].step && may_stage_state(lowering, machine) &&
            !about->lists_states && !about->is_grouped;
 }
 
 void lower_staging_start(Lowering *lowering)
 {
     const Machine *machine = &lowering->machines[lowering->machine];
-    lowering->is_staging = may_stage(lowering, machine);
+    Emitter *emitter = &lowering->emitter;
+    lowering->is_staging = may_stage(lowering, lowering->machine);
     lowering->next_state =
-        may_stage_state(lowering, machine) ? emit_temporary(&lowering->emitter) : NO_REG;
+        may_stage_state(lowering, lowering->machine) ? emit_temporary(emitter) : NO_REG;
     for (uint32_t i = 0; lowering->is_staging && i < machine->state_count; i++) {
         const Selection *events = &lowering->tree->states[machine->first_state + i].events;
         for (uint32_t choice = 0; choice < events->choice_count; choice++)
             classify_writes(lowering, events->choices[choice].actions);
     }
-    Emitter *emitter = &lowering->emitter;
     for (uint32_t field = machine->first_field; field < machine->first_field + machine->field_count;
          field++) {
         if (!is_staged(lowering, field))

@@ -2,8 +2,6 @@
 
 #include "model/agent.h"
 
-#define AS_CASE(name, traits) case OP_##name:
-
 /* Whatever no step and no handler writes is constant after turn 0. */
 typedef struct Changes {
     const Model *model;
@@ -101,7 +99,7 @@ static ObstacleKind obstacle_of_instruction(const Schema *schema, const Instruct
     /* clang-format off */
     switch (instruction->op) {
     case OP_SPAWN: case OP_DROP: return OBSTACLE_WARP_POPULATION;
-    RESOURCE_OPERATIONS(AS_CASE) return OBSTACLE_RESOURCE;
+    RESOURCE_OPERATIONS(AS_CASE_LABEL) return OBSTACLE_RESOURCE;
     default: break;
     }
     /* clang-format on */
@@ -139,10 +137,9 @@ static ObstacleKind judge_agents(const Model *model, uint32_t machine)
 
 static ObstacleKind judge_machine(const Model *model, uint32_t machine)
 {
-    const Machine *about = &model->schema.machines[machine];
     if (model->regime.order != ORDER_KEYED)
         return OBSTACLE_WARP_ORDER;
-    if (model->regime.update == UPDATE_SYNC || about->is_sync)
+    if (model_steps_frozen(model, machine))
         return OBSTACLE_WARP_SYNC;
     if (model->regime.delivery == DELIVERY_STEP)
         return OBSTACLE_WARP_DELIVERY;

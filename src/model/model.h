@@ -211,6 +211,12 @@ typedef struct Model {
     Arena arena; /* holds all of the above; positions point into sources that the caller keeps */
 } Model;
 
+/* Whether the machine steps while the world is frozen, by the regime or by its own `update`. */
+static inline bool model_steps_frozen(const Model *model, uint32_t machine)
+{
+    return model->regime.update == UPDATE_SYNC || model->schema.machines[machine].is_sync;
+}
+
 /* Whether the machine has a topology that is not a grid. */
 static inline bool model_has_network_topology(const Model *model, uint32_t machine)
 {

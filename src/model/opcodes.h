@@ -262,6 +262,9 @@ enum {
     RESOURCE_OPERATIONS(X) SPACE_OPERATIONS(X)
 /* clang-format on */
 
+/* Turns one of the lists above into the labels of a switch. */
+#define AS_CASE_LABEL(name, traits) case OP_##name:
+
 #define AS_OPCODE(name, traits) OP_##name,
 typedef enum Opcode { OPERATIONS(AS_OPCODE) OPCODE_COUNT } Opcode;
 

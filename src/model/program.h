@@ -81,12 +81,11 @@ typedef struct Program {
     bool edits_elements; /* some action sets or inserts a list's element by position */
     uint32_t code_length;
     const Routine *routines;
-    const RoutineEffects *effects; /* by routine */
-    const Obstacle *obstacles;     /* by routine of a machine or a route: see lower/phases.h */
-    const Obstacle
-        *init_obstacles;         /* by machine, since one with no `init` may have an obstacle too */
-    const RoutineWrites *writes; /* by routine that is a step or a route's handlers */
-    const WarpPlan *warp_plans;  /* by partition */
+    const RoutineEffects *effects;  /* by routine */
+    const Obstacle *obstacles;      /* by routine of a machine or a route: see lower/phases.h */
+    const Obstacle *init_obstacles; /* by machine, since one with no `init` may have one too */
+    const RoutineWrites *writes;    /* by routine that is a step or a route's handlers */
+    const WarpPlan *warp_plans;     /* by partition */
     uint32_t routine_count;
     uint32_t prepare, settings;
     const MachineProgram *machines;
