@@ -12,6 +12,12 @@ static bool rearrange(Partition *part, uint32_t machine, uint32_t *rows, size_t 
     return true;
 }
 
+/* Whether the machine's due come from the agenda, and not from a list of all that are active. */
+static bool is_woken(const Specialization *spec, uint32_t machine)
+{
+    return spec->regime.work != WORK_TURN || spec->machines[machine].is_agent;
+}
+
 /* Sorting also removes repeats. An entity that was armed for one turn, then for another, and then
  * for the first again has two entries that look valid. */
 static bool sort_woken(Partition *part, uint32_t machine)
@@ -40,12 +46,11 @@ bool due_order(Partition *part, uint32_t machine)
                          runtime->due.count);
         return true;
     }
-    bool is_agent = part->spec.machines[machine].is_agent;
-    bool is_woken = part->spec.regime.work != WORK_TURN || is_agent;
     bool was_scanned = runtime->scan_turn == part->world.turn;
-    if (is_woken && !was_scanned && !sort_woken(part, machine))
+    if (is_woken(&part->spec, machine) && !was_scanned && !sort_woken(part, machine))
         return false;
-    if (runtime->due.count >= SCAN_LEAST_DUE && is_woken && !is_agent && !scan_plan(part, machine))
+    bool may_scan = part->spec.regime.work != WORK_TURN && !part->spec.machines[machine].is_agent;
+    if (may_scan && runtime->due.count >= SCAN_LEAST_DUE && !scan_plan(part, machine))
         return false;
     return part->spec.regime.order == ORDER_FIXED || due_skips_shuffle(&part->spec, machine) ||
            rearrange(part, machine, runtime->due.items, runtime->due.count);
@@ -96,6 +101,22 @@ bool due_order_all(Partition *part)
         runtime->first_new_id = part->world.tables[machine].next_id;
         if (runtime->due.count > 1 && !part->spec.machines[machine].is_agent &&
             !due_is_everyone_in_order(&part->spec, machine) && !due_order(part, machine))
+            return false;
+    }
+    return true;
+}
+
+/* Under `delivery: step`, due_order_all has sorted all but agents, and some may since have been
+ * dropped. */
+bool due_discount_repeats(Partition *part)
+{
+    const Specialization *spec = &part->spec;
+    for (size_t i = 0; i < part->machines.count; i++) {
+        uint32_t machine = part->machines.items[i];
+        bool is_sorted =
+            spec->regime.delivery == DELIVERY_STEP && !spec->machines[machine].is_agent;
+        if (part->runtimes[machine].due.count > 1 && is_woken(spec, machine) && !is_sorted &&
+            !sort_woken(part, machine))
             return false;
     }
     return true;

@@ -164,6 +164,10 @@ bool due_order(Partition *part, uint32_t machine);
  * order. Its world may still differ: see partition_keep_order. */
 COLD void due_fail_in_order(Partition *part, uint32_t machine, size_t count, uint32_t row);
 
+/* After a failure: takes repeated wakes out of the metrics, for the machines that had yet to step.
+ * How many there are depends on where the run has paused. False when memory runs out. */
+bool due_discount_repeats(Partition *part);
+
 /* Under `delivery: step` a handler can drop an entity before its machine steps, and a spawn can
  * then take its row. So the order of every machine is settled before any message is delivered. */
 bool due_order_all(Partition *part);

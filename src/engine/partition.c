@@ -5,6 +5,7 @@
 
 #include "base/pages.h"
 #include "engine/agent/agent.h"
+#include "engine/due.h"
 #include "engine/interpreter.h"
 #include "engine/observe.h"
 #include "engine/parallel/view.h"
@@ -86,7 +87,7 @@ static void end_failed(Partition *part)
     part->ended = outcome->failed = true;
     outcome->turn = part->world.turn < 0 ? 0 : part->world.turn;
     partition_date_failure(part, NO_MACHINE, HANDLE_NONE);
-    if (!outcome->failure || !partition_collect_warnings(part)) {
+    if (!outcome->failure || !due_discount_repeats(part) || !partition_collect_warnings(part)) {
         lane_out_of_memory(&part->lane);
         outcome->failure = part->lane.failure.cause;
     }

@@ -77,6 +77,30 @@ START_TEST(an_entity_with_several_entries_for_a_turn_steps_once)
 }
 END_TEST
 
+/* The sleeper is armed for turn 10 twice, and the run fails before it steps. */
+START_TEST(a_failed_turn_counts_a_repeated_wake_once)
+{
+    start("turns: 20\n"
+          "scheduling: {work: frame}\n"
+          "messages: {nudge: {}}\n"
+          "machines:\n"
+          "  Nudger:\n"
+          "    fields: {share: 0}\n"
+          "    events:\n"
+          "      - when: turn <= 3\n"
+          "        actions: [emit_message: {message: nudge, target: Sleeper}]\n"
+          "      - actions: [share = 1 // (10 - turn)]\n"
+          "  Sleeper:\n"
+          "    dwell: 15\n"
+          "    messages_accepted:\n"
+          "      nudge: [{actions: [set_next_wake: {at: 11 - turn % 2}]}]\n");
+    advance(INT64_MAX);
+    const Outcome *outcome = partition_outcome(part);
+    ck_assert(outcome->failed && outcome->turn == 10);
+    ck_assert_int_eq(outcome->queue.processed, 10 + 1);
+}
+END_TEST
+
 /* All step in each of 10 turns, and then only the first goes on, in every second turn. */
 static const char CROWD[] = "turns: 20\n"
                             "scheduling: {clock: event, work: event}\n"
@@ -128,6 +152,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, NULL, clean_up);
     tcase_add_test(tests, stale_entries_do_not_pile_up);
     tcase_add_test(tests, an_entity_with_several_entries_for_a_turn_steps_once);
+    tcase_add_test(tests, a_failed_turn_counts_a_repeated_wake_once);
     tcase_add_test(tests, a_busy_machine_has_one_entry_for_all_its_next_steps);
     tcase_add_test(tests, an_unarmed_entity_is_armed_for_the_next_turn_with_a_warning);
 }
