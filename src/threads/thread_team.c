@@ -1,12 +1,16 @@
 #include "threads/thread_team.h"
 
 #include <math.h>
+#include <sched.h>
 
 #include "threads/parallel.h"
 
 /* Waking a thread takes tens of microseconds, which is as long as a short phase. So a lane first
  * spins, for longer than the serial work between two phases usually takes. */
 #define SPIN_SECONDS 5e-4
+/* Other work on the machine can leave two lanes on one core. So after this long a spinning lane
+ * offers its core, in case the lane that it waits for needs it. */
+#define SECONDS_BEFORE_YIELD 5e-6
 enum { SPINS_BETWEEN_CLOCKS = 32 };
 
 static void relax_cpu(void)
@@ -18,15 +22,17 @@ static void relax_cpu(void)
 
 static bool spin_until(const atomic_size_t *count, size_t least)
 {
-    double until = 0;
+    double started = 0;
     for (unsigned spins = 1; *count < least; spins++) {
         relax_cpu();
         if (spins % SPINS_BETWEEN_CLOCKS != 0)
             continue;
         double now = clock_seconds();
-        until = until > 0 ? until : now + SPIN_SECONDS;
-        if (now >= until)
+        started = started > 0 ? started : now;
+        if (now - started >= SPIN_SECONDS)
             return false;
+        if (now - started >= SECONDS_BEFORE_YIELD)
+            sched_yield();
     }
     return true;
 }
