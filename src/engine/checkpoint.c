@@ -83,6 +83,8 @@ static void load_runtime(Partition *part, uint32_t machine, Reader *reader)
         bool can_wake = has_wakes && !part->model->schema.states[table->state[row]].passive;
         reader->failed |=
             (stream->a | stream->b) == 0 || (!can_wake && table->wake[row] != TURN_FOREVER);
+        if (runtime->pending)
+            runtime->pending[row] = false; /* until load_activations says otherwise */
         if (runtime->next_state)
             runtime->next_state[row] = table->state[row];
     }

@@ -2,6 +2,7 @@
 #include "engine/wake.h"
 #include "support/scenario.h"
 #include "support/suite.h"
+#include "support/warp.h"
 
 static Scenario scenario;
 static Partition *part;
@@ -147,6 +148,29 @@ START_TEST(an_unarmed_entity_is_armed_for_the_next_turn_with_a_warning)
 }
 END_TEST
 
+/* At the checkpoint, the children are still to be activated. */
+START_TEST(a_resume_keeps_the_wake_that_a_new_entity_has_set)
+{
+    const Model *model = scenario_compile(
+        &scenario,
+        "turns: 30\n"
+        "scheduling: {clock: event, work: event}\n"
+        "machines:\n"
+        "  Parent: {count: 500, dwell: 20, events: [{actions: [{spawn: {machine: Child}}]}]}\n"
+        "  Child:\n"
+        "    count: 0\n"
+        "    dwell: 50\n"
+        "    on_create: [{set_next_wake: {at: 25}}]\n"
+        "    events: [{actions: [drop]}]\n",
+        NULL);
+    WarpRun run;
+    warp_run_start_phases(&run, model, 0, LOG_FULL);
+    warp_run_advance(&run, 20, INT64_MAX);
+    warp_run_resume(&run, 0);
+    ck_assert_int_eq(warp_run_check(&run).counters.steps, 500 + 500);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, clean_up);
@@ -154,5 +178,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_entity_with_several_entries_for_a_turn_steps_once);
     tcase_add_test(tests, a_failed_turn_counts_a_repeated_wake_once);
     tcase_add_test(tests, a_busy_machine_has_one_entry_for_all_its_next_steps);
+    tcase_add_test(tests, a_resume_keeps_the_wake_that_a_new_entity_has_set);
     tcase_add_test(tests, an_unarmed_entity_is_armed_for_the_next_turn_with_a_warning);
 }

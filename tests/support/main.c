@@ -1,8 +1,11 @@
+#include <malloc.h>
+
 #include "support/suite.h"
 
 int main(int argc, char **argv)
 {
     (void)argc;
+    mallopt(M_PERTURB, 0xfe); /* so that new memory holds ones, and never passes for zeroed */
     TCase *tests = tcase_create("all");
     tcase_set_timeout(tests, 120); /* only a guard against hangs: sanitizers are slow */
     add_tests(tests);
