@@ -161,11 +161,11 @@ static bool activate_range(Partition *part, uint32_t machine, size_t first, size
 }
 
 static bool run_range(Partition *part, uint32_t machine, uint32_t routine, size_t count,
-                      RangeJob *job)
+                      RangeFunction *function)
 {
     return suits_lanes(part, machine, part->program->obstacles[routine], count)
-               ? phases_run_range(part, machine, routine, count, job)
-               : job(part, machine, 0, count);
+               ? phases_run_range(part, machine, routine, count, function)
+               : function(part, machine, 0, count);
 }
 
 static bool run_all_on_create(Partition *part, uint32_t machine, size_t count)

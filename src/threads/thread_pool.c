@@ -3,8 +3,8 @@
 #include <assert.h>
 #include <math.h>
 
-struct PoolJob {
-    PoolJob *next;
+struct PoolCall {
+    PoolCall *next;
     PoolFunction *function;
     void *context;
 };
@@ -22,15 +22,15 @@ void thread_pool_set_max_threads(ThreadPool *pool, uint32_t max_threads)
     pool->max_threads = max_threads;
 }
 
-/* Waits, inside the monitor, for the next job. Returns NULL when the pool closes. */
-static PoolJob *take_job(ThreadPool *pool)
+/* Waits, inside the monitor, for the next call. Returns NULL when the pool closes. */
+static PoolCall *take_call(ThreadPool *pool)
 {
     while (!pool->first_waiting && !pool->closing)
         monitor_wait(&pool->monitor, INFINITY);
-    PoolJob *job = pool->first_waiting;
-    if (job)
-        pool->first_waiting = job->next;
-    return job;
+    PoolCall *call = pool->first_waiting;
+    if (call)
+        pool->first_waiting = call->next;
+    return call;
 }
 
 static void *thread_main(void *argument)
@@ -39,10 +39,10 @@ static void *thread_main(void *argument)
     monitor_enter(&pool->monitor);
     uint32_t number = pool->next_thread_number++;
     assert(number < pool->max_threads);
-    for (PoolJob *job; (job = take_job(pool));) {
+    for (PoolCall *call; (call = take_call(pool));) {
         monitor_leave(&pool->monitor);
-        job->function(job->context, number);
-        free(job);
+        call->function(call->context, number);
+        free(call);
         monitor_enter(&pool->monitor);
         assert(pool->unfinished > 0);
         if (--pool->unfinished == 0)
@@ -64,30 +64,30 @@ static orr_status start_thread_if_all_are_busy(ThreadPool *pool, Error *error)
     return ORR_OK;
 }
 
-static void append_job(ThreadPool *pool, PoolJob *job)
+static void append_call(ThreadPool *pool, PoolCall *call)
 {
     if (pool->first_waiting)
-        pool->last_waiting->next = job;
+        pool->last_waiting->next = call;
     else
-        pool->first_waiting = job;
-    pool->last_waiting = job;
+        pool->first_waiting = call;
+    pool->last_waiting = call;
     pool->unfinished++;
     monitor_notify(&pool->monitor);
 }
 
 orr_status thread_pool_submit(ThreadPool *pool, PoolFunction *function, void *context, Error *error)
 {
-    PoolJob *job = malloc(sizeof *job);
-    if (!job)
+    PoolCall *call = malloc(sizeof *call);
+    if (!call)
         return error_no_memory(error);
-    *job = (PoolJob){.function = function, .context = context};
+    *call = (PoolCall){.function = function, .context = context};
     monitor_enter(&pool->monitor);
     assert(!pool->closing);
     orr_status status = start_thread_if_all_are_busy(pool, error);
     if (status == ORR_OK)
-        append_job(pool, job);
+        append_call(pool, call);
     else
-        free(job);
+        free(call);
     monitor_leave(&pool->monitor);
     return status;
 }

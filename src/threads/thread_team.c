@@ -90,13 +90,13 @@ static void barrier(Team *team)
     announce(team, &threads->barriers_passed, before + 1);
 }
 
-static void run(Team *team, LaneJob *job, void *context)
+static void run(Team *team, LaneFunction *function, void *context)
 {
     ThreadTeam *threads = (ThreadTeam *)team;
-    threads->job = job;
+    threads->function = function;
     threads->context = context;
     barrier(team);
-    job(context, 0);
+    function(context, 0);
     barrier(team);
 }
 
@@ -105,8 +105,8 @@ static void serve(void *context, uint32_t thread)
     (void)thread;
     ThreadTeam *threads = context;
     uint32_t lane = ++threads->next_lane;
-    for (barrier(&threads->team); threads->job; barrier(&threads->team)) {
-        threads->job(threads->context, lane);
+    for (barrier(&threads->team); threads->function; barrier(&threads->team)) {
+        threads->function(threads->context, lane);
         barrier(&threads->team);
     }
 }
@@ -128,7 +128,7 @@ static void start(ThreadTeam *threads, uint32_t size)
 
 static void stop(ThreadTeam *threads)
 {
-    threads->job = NULL;
+    threads->function = NULL;
     barrier(&threads->team);
     thread_pool_free(&threads->pool);
     monitor_free(&threads->monitor);

@@ -13,8 +13,8 @@ typedef struct ThreadTeam {
     uint32_t wanted_size;
     bool spins; /* Each lane has a core, so it may wait there for a moment. */
     ThreadPool pool;
-    Monitor monitor; /* for lanes that sleep while they wait */
-    LaneJob *job;    /* NULL tells the threads to leave */
+    Monitor monitor;        /* for lanes that sleep while they wait */
+    LaneFunction *function; /* NULL tells the threads to leave */
     void *context;
     atomic_uint next_lane, parties, arrived, sleepers;
     atomic_llong parallel_nanoseconds;

@@ -9,9 +9,9 @@ static Error error;
 static WarpRun *advancing;
 static _Thread_local uint32_t own_lane;
 
-/* The slowed team passes its jobs and waits on to these. */
+/* The slowed team passes its functions and waits on to these. */
 static Team plain_team;
-static LaneJob *plain_job;
+static LaneFunction *plain_function;
 
 static orr_status hash_block(void *run, const LogBlock *block, Error *unused)
 {
@@ -65,12 +65,12 @@ void warp_run_set_lanes(WarpRun *run, uint32_t lanes)
 static void note_lane_and_work(void *context, uint32_t lane)
 {
     own_lane = lane;
-    plain_job(context, lane);
+    plain_function(context, lane);
 }
 
-static void run_noting_lanes(Team *team, LaneJob *job, void *context)
+static void run_noting_lanes(Team *team, LaneFunction *function, void *context)
 {
-    plain_job = job;
+    plain_function = function;
     plain_team.run(team, note_lane_and_work, context);
 }
 

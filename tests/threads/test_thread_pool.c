@@ -1,7 +1,7 @@
 #include "support/suite.h"
 #include "threads/thread_pool.h"
 
-enum { THREADS = 4, JOBS = 200, ROUNDS = 20 };
+enum { THREADS = 4, CALLS = 200, ROUNDS = 20 };
 
 static void submit(ThreadPool *pool, PoolFunction *function, void *context)
 {
@@ -15,19 +15,19 @@ static void count_call(void *context, uint32_t thread)
     calls_by_thread[thread]++;
 }
 
-START_TEST(every_job_runs_before_the_pool_is_freed)
+START_TEST(every_call_runs_before_the_pool_is_freed)
 {
     int calls[THREADS] = {0};
     ThreadPool pool;
     thread_pool_init(&pool, THREADS);
-    for (int i = 0; i < JOBS; i++)
+    for (int i = 0; i < CALLS; i++)
         submit(&pool, count_call, calls);
     ck_assert_uint_le(pool.threads.count, THREADS);
     thread_pool_free(&pool);
     int total = 0;
     for (int thread = 0; thread < THREADS; thread++)
         total += calls[thread];
-    ck_assert_int_eq(total, JOBS);
+    ck_assert_int_eq(total, CALLS);
 }
 
 START_TEST(an_idle_thread_is_used_before_another_is_started)
@@ -55,18 +55,18 @@ static void draw_ticket(void *context, uint32_t thread)
     ticket->drawn = (*ticket->next)++;
 }
 
-START_TEST(jobs_start_in_the_order_submitted)
+START_TEST(calls_start_in_the_order_submitted)
 {
     int next = 0;
-    Ticket tickets[JOBS];
+    Ticket tickets[CALLS];
     ThreadPool pool;
     thread_pool_init(&pool, 1);
-    for (int i = 0; i < JOBS; i++) {
+    for (int i = 0; i < CALLS; i++) {
         tickets[i] = (Ticket){&next, -1};
         submit(&pool, draw_ticket, &tickets[i]);
     }
     thread_pool_free(&pool);
-    for (int i = 0; i < JOBS; i++)
+    for (int i = 0; i < CALLS; i++)
         ck_assert_int_eq(tickets[i].drawn, i);
 }
 
@@ -82,8 +82,8 @@ static void meet(void *context, uint32_t thread)
     meeting->calls[thread]++;
 }
 
-/* If two of the jobs had to share a thread, the barrier would never open. */
-START_TEST(as_many_jobs_as_threads_run_at_once_under_distinct_numbers)
+/* If two of the calls had to share a thread, the barrier would never open. */
+START_TEST(as_many_calls_as_threads_run_at_once_under_distinct_numbers)
 {
     Meeting meeting = {0};
     pthread_barrier_init(&meeting.barrier, NULL, THREADS);
@@ -102,8 +102,8 @@ START_TEST(as_many_jobs_as_threads_run_at_once_under_distinct_numbers)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, every_job_runs_before_the_pool_is_freed);
+    tcase_add_test(tests, every_call_runs_before_the_pool_is_freed);
     tcase_add_test(tests, an_idle_thread_is_used_before_another_is_started);
-    tcase_add_test(tests, jobs_start_in_the_order_submitted);
-    tcase_add_test(tests, as_many_jobs_as_threads_run_at_once_under_distinct_numbers);
+    tcase_add_test(tests, calls_start_in_the_order_submitted);
+    tcase_add_test(tests, as_many_calls_as_threads_run_at_once_under_distinct_numbers);
 }

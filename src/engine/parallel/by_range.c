@@ -33,7 +33,7 @@ static View *open_chunk(const RangePhase *phase, uint32_t lane, Chunk *chunk)
 
 static bool run_items(const RangePhase *phase, View *view, size_t first, size_t end)
 {
-    return first == end || phase->job(&view->part, phase->machine, first, end);
+    return first == end || phase->function(&view->part, phase->machine, first, end);
 }
 
 static void close_chunk(View *view, Chunk *chunk)

@@ -7,7 +7,7 @@
 
 typedef struct RangePhase {
     Partition *part;
-    RangeJob *job;
+    RangeFunction *function;
     uint32_t machine, routine; /* of the items, unless they are envelopes */
     size_t count, chunks;      /* `chunks` is from by_range_count_chunks */
     bool is_pipelined;

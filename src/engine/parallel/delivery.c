@@ -85,7 +85,7 @@ static PhaseResult deliver_by_range(Partition *part, PhaseLanes *phases, size_t 
                                     size_t chunks)
 {
     if (!by_range_run(&(RangePhase){.part = part,
-                                    .job = deliver_range,
+                                    .function = deliver_range,
                                     .count = count,
                                     .chunks = chunks,
                                     .is_pipelined = true,

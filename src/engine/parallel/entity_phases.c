@@ -19,10 +19,11 @@ static bool run_routine(RangePhase *phase, uint32_t routine)
 }
 
 bool phases_run_range(Partition *part, uint32_t machine, uint32_t routine, size_t count,
-                      RangeJob *job)
+                      RangeFunction *function)
 {
-    return run_routine(&(RangePhase){.part = part, .machine = machine, .count = count, .job = job},
-                       routine);
+    return run_routine(
+        &(RangePhase){.part = part, .machine = machine, .count = count, .function = function},
+        routine);
 }
 
 static bool step_range(Partition *view, uint32_t machine, size_t first, size_t end)
@@ -38,7 +39,7 @@ bool phases_step(Partition *part, uint32_t machine)
     RangePhase phase = {.part = part,
                         .machine = machine,
                         .count = runtime->due.count,
-                        .job = step_range,
+                        .function = step_range,
                         .shuffles_ahead = shuffle_ahead_plan(part, machine)};
     runtime->due.count = 0;
     return run_routine(&phase, part->spec.machines[machine].step);

@@ -121,12 +121,12 @@ typedef struct Concatenation {
 
 static void copy_chunks(void *context, uint32_t lane)
 {
-    const Concatenation *job = context;
-    Value *target = job->target;
-    for (size_t i = 0; i < job->phases->chunks.count; i++) {
-        const Chunk *chunk = &job->phases->chunks.items[i];
-        Span span = chunk->effects[job->kind];
-        if (span.count > 0 && chunk->lane % job->lanes == lane)
+    const Concatenation *concatenation = context;
+    Value *target = concatenation->target;
+    for (size_t i = 0; i < concatenation->phases->chunks.count; i++) {
+        const Chunk *chunk = &concatenation->phases->chunks.items[i];
+        Span span = chunk->effects[concatenation->kind];
+        if (span.count > 0 && chunk->lane % concatenation->lanes == lane)
             memcpy(target, span.words, span.count * sizeof(Value));
         target += span.count;
     }
@@ -135,20 +135,20 @@ static void copy_chunks(void *context, uint32_t lane)
 static bool concatenate(Partition *part, JournalKind kind)
 {
     Team *team = part->parallel.team;
-    Concatenation job = {.phases = part->parallel.phases, .kind = kind, .lanes = 1};
+    Concatenation concatenation = {.phases = part->parallel.phases, .kind = kind, .lanes = 1};
     size_t words = 0;
-    for (size_t i = 0; i < job.phases->chunks.count; i++)
-        words += job.phases->chunks.items[i].effects[kind].count;
+    for (size_t i = 0; i < concatenation.phases->chunks.count; i++)
+        words += concatenation.phases->chunks.items[i].effects[kind].count;
     if (words == 0)
         return true;
-    job.target = journal_extend(&part->lane, kind, words);
-    if (!job.target)
+    concatenation.target = journal_extend(&part->lane, kind, words);
+    if (!concatenation.target)
         return lane_out_of_memory(&part->lane);
     if (words < LEAST_SHARED_COPY) {
-        copy_chunks(&job, 0);
+        copy_chunks(&concatenation, 0);
     } else {
-        job.lanes = team->size;
-        team->run(team, copy_chunks, &job);
+        concatenation.lanes = team->size;
+        team->run(team, copy_chunks, &concatenation);
     }
     return true;
 }

@@ -14,11 +14,11 @@ typedef enum PhaseResult {
 } PhaseResult;
 
 /* Does a machine's items from `first` up to `end`, on a partition or on a lane's view of it. */
-typedef bool RangeJob(Partition *part, uint32_t machine, size_t first, size_t end);
+typedef bool RangeFunction(Partition *part, uint32_t machine, size_t first, size_t end);
 
 /* Shares out `count` items, no two of one entity, each of which runs `routine`. */
 bool phases_run_range(Partition *part, uint32_t machine, uint32_t routine, size_t count,
-                      RangeJob *job);
+                      RangeFunction *function);
 /* Steps a machine's due entities, which are in their order. */
 bool phases_step(Partition *part, uint32_t machine);
 /* Runs a measure's pass for each entity of a machine, and leaves its terms on the stash. */

@@ -10,16 +10,18 @@
 /* What two lanes write should lie this many bytes apart, as a CPU fetches cache lines in pairs. */
 enum { LANES_APART = 128 };
 
-typedef void LaneJob(void *context, uint32_t lane);
+typedef void LaneFunction(void *context, uint32_t lane);
 
 typedef struct Team Team;
 struct Team {
     uint32_t size;
-    /* Runs the job on every lane at once, with the caller as lane 0, and waits for them all. */
-    void (*run)(Team *team, LaneJob *job, void *context);
-    /* Within a job, waits until every lane has called it. */
+    /* Runs the function on every lane at once, with the caller as lane 0, and waits for them all.
+     */
+    void (*run)(Team *team, LaneFunction *function, void *context);
+    /* Within such a function, waits until every lane has called it. */
     void (*barrier)(Team *team);
-    /* Within a job, one lane raises a count, and others wait until it is at least so much. */
+    /* Within such a function, one lane raises a count, and others wait until it is at least so
+     * much. */
     void (*announce)(Team *team, _Atomic size_t *count, size_t value);
     void (*await)(Team *team, const _Atomic size_t *count, size_t least);
     /* A clock, by which the engine judges whether the lanes pay. */

@@ -37,7 +37,7 @@ typedef struct Warp {
     int64_t serial_turn, serial_work;
 } Warp;
 
-/* A team's job: runs rounds until `until` or `effort` is reached, or the serial engine is needed.
+/* A LaneFunction: runs rounds until `until` or `effort` is reached, or the serial engine is needed.
  * Warp.round must be the first. */
 void warp_run_rounds(void *warp, uint32_t lane);
 /* Plans the round that follows the partition's present turn. */
