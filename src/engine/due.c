@@ -34,6 +34,43 @@ static bool sort_woken(Partition *part, uint32_t machine)
     return true;
 }
 
+/* Who is dropped or passive follows no pattern, so this and the next do not branch on it. */
+static size_t write_live(const EntityTable *table, uint32_t *rows)
+{
+    size_t count = 0;
+    for (size_t at = table->id_index.start; at < table->id_index.count; at++) {
+        Handle who = table->id_index.items[at];
+        rows[count] = handle_row(who);
+        count += table->handles[handle_row(who)] == who;
+    }
+    return count;
+}
+
+static size_t remove_passive(const World *world, uint32_t machine, uint32_t *rows, size_t count)
+{
+    const uint16_t *states = world->tables[machine].state;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t row = rows[kept] = rows[i];
+        kept += !world->layout.schema.states[states[row]].passive;
+    }
+    return kept;
+}
+
+size_t due_write_active(const Partition *part, uint32_t machine, uint32_t *rows)
+{
+    const EntityTable *table = &part->world.tables[machine];
+    uint32_t count = table->count;
+    if (world_can_drop(&part->spec.layout, machine))
+        count = (uint32_t)write_live(table, rows);
+    else
+        for (uint32_t row = 0; row < count; row++)
+            rows[row] = row;
+    return part->spec.machines[machine].has_passive
+               ? remove_passive(&part->world, machine, rows, count)
+               : count;
+}
+
 bool due_order(Partition *part, uint32_t machine)
 {
     MachineRuntime *runtime = &part->runtimes[machine];

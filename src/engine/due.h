@@ -123,6 +123,10 @@ ALWAYS_INLINE bool due_is_everyone_shuffled(const Specialization *spec, uint32_t
            !world_can_drop(&spec->layout, machine);
 }
 
+/* Writes the rows of a machine's active entities in the order of their ids, and counts them. There
+ * must be room for one more than the machine has. */
+size_t due_write_active(const Partition *part, uint32_t machine, uint32_t *rows);
+
 /* Under `work: turn`, every active entity is due. */
 ALWAYS_INLINE bool due_list_active(Partition *part, const Specialization *spec, uint32_t machine)
 {
@@ -134,25 +138,11 @@ ALWAYS_INLINE bool due_list_active(Partition *part, const Specialization *spec, 
     if (due_is_everyone_in_order(spec, machine) ||
         (UNLIKELY(runtime->shuffle_ahead) && shuffle_ahead_is_ready(part, machine)))
         return true;
-    if (!array_reserve(&runtime->due, count))
+    if (!array_reserve(&runtime->due, count + 1))
         return lane_out_of_memory(&part->lane);
     if (count > 1 && due_is_everyone_shuffled(spec, machine))
         return true;
-    uint32_t *rows = runtime->due.items;
-    bool has_passive = spec->machines[machine].has_passive;
-    if (!has_passive && !world_can_drop(&spec->layout, machine)) {
-        for (size_t row = 0; row < count; row++)
-            rows[row] = (uint32_t)row;
-        return true;
-    }
-    int64_t at = 0;
-    count = 0;
-    for (Handle who;
-         (who = world_next_entity(&part->world, &spec->layout, machine, &at)) != HANDLE_NONE;) {
-        rows[count] = handle_row(who);
-        count += !has_passive || !spec->layout.schema.states[table->state[handle_row(who)]].passive;
-    }
-    runtime->due.count = count;
+    runtime->due.count = due_write_active(part, machine, runtime->due.items);
     return true;
 }
 

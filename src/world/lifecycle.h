@@ -25,11 +25,14 @@ ALWAYS_INLINE bool join_state(World *world, const Layout *layout, uint32_t machi
 ALWAYS_INLINE void leave_state(World *world, const Layout *layout, uint32_t machine, uint32_t row)
 {
     EntityTable *table = &world->tables[machine];
-    StateMembers *members = &world->members[table->state[row]];
+    const Machine *about = &layout->schema.machines[machine];
+    /* Nothing else reads the column of a machine with one state, so it would miss the cache. */
+    uint32_t state = about->state_count == 1 ? about->first_state : table->state[row];
+    StateMembers *members = &world->members[state];
     members->count--;
-    if (layout->schema.machines[machine].lists_states) {
+    if (about->lists_states) {
         if (table->placement)
-            space_note_exit(world, machine, table->state[row], row);
+            space_note_exit(world, machine, state, row);
         uint32_t last = members->items[members->count];
         members->items[table->member_at[row]] = last;
         table->member_at[last] = table->member_at[row];

@@ -183,7 +183,8 @@ OPERATION(DROP)
 {
     if (f->spec->has_resources)
         resources_drop_entity(f->part, f->machine, f->self);
-    wake_cancel(f->part, frame_world(f)->tables[f->machine].wake[own_row(f)]);
+    if (f->spec->regime.work != WORK_TURN)
+        wake_cancel(f->part, frame_world(f)->tables[f->machine].wake[own_row(f)]);
     return unless_out_of_memory(f,
                                 world_drop(frame_world(f), frame_layout(f), f->machine, f->self));
 }
