@@ -140,13 +140,12 @@ ALWAYS_INLINE void prefetch_recipient(const Partition *part, const Specializatio
         prefetch_delivery(part, spec, envelope_route(envelope), envelope);
         return;
     }
+    /* If the loop ended at its match, gcc would move the call out of it, and have no constant. */
+    uint32_t wanted = routes == 1 ? 0 : envelope_route(envelope);
 #pragma GCC unroll 12
-    for (uint32_t route = 0; route < routes; route++) {
-        if (route == routes - 1 || route == envelope_route(envelope)) {
+    for (uint32_t route = 0; route < routes; route++)
+        if (route == wanted)
             prefetch_delivery(part, spec, route, envelope);
-            return;
-        }
-    }
 }
 
 #endif
