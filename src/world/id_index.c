@@ -19,6 +19,16 @@ static bool is_listed_live(const EntityTable *table, size_t at)
     return table->handles[handle_row(who)] == who;
 }
 
+uint32_t id_index_find_live(const EntityTable *table, size_t first)
+{
+    first += table->id_index.start;
+    size_t left = table->id_index.count - first;
+    uint32_t live = 0;
+    for (size_t i = left < ID_INDEX_GROUP ? left : ID_INDEX_GROUP; i-- > 0;)
+        live = 2 * live + is_listed_live(table, first + i);
+    return live;
+}
+
 /* `pick` draws places in the index, tombstones included. So results depend on exactly when the
  * index is compacted, and this rule must not change. */
 void id_index_compact(EntityTable *table)

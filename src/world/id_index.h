@@ -15,6 +15,11 @@ ALWAYS_INLINE bool id_index_append(IdIndex *id_index, Handle who)
     return true;
 }
 
+enum { ID_INDEX_GROUP = 32 };
+
+/* A bit for each of a group of places that has a live entity. `first` counts from the start. */
+uint32_t id_index_find_live(const EntityTable *table, size_t first);
+
 /* Call it after each drop. */
 void id_index_compact(EntityTable *table);
 

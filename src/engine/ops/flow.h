@@ -4,6 +4,7 @@
 
 #include "engine/ops/frame.h"
 #include "engine/warp/lane.h"
+#include "world/id_index.h"
 
 /* No loop over a longer range would end in reasonable time, unless `iterations` allows it. */
 enum { LONGEST_RANGE = 1000000000 };
@@ -114,12 +115,29 @@ OPERATION(OPEN_ENTITIES)
     return open_loop(a, b, 0, frame_world(f)->tables[k].count);
 }
 
+/* Tombstones lie at random, so a test of each place would often be mispredicted. The cursor has the
+ * end of a group of places in its high half, and in its low half a bit for each live one left.
+ * Those bits cannot go stale, since a loop that spawns goes over a copy. */
+ALWAYS_INLINE Flow next_live(const EntityTable *table, Value *member, Value *cursor)
+{
+    size_t end = (size_t)(cursor->i >> 32);
+    uint32_t live = (uint32_t)cursor->i;
+    for (; UNLIKELY(live == 0); end += ID_INDEX_GROUP) {
+        if (table->id_index.start + end >= table->id_index.count)
+            return FLOW_NEXT;
+        live = id_index_find_live(table, end);
+    }
+    cursor->i = (int64_t)(end << 32 | (live & (live - 1)));
+    size_t place = end - ID_INDEX_GROUP + (size_t)__builtin_ctz(live);
+    return next_member(member, table->id_index.items[table->id_index.start + place]);
+}
+
 OPERATION(NEXT_ENTITY)
 {
-    int64_t at = b->i;
-    Handle who = world_next_entity(frame_world(f), frame_layout(f), k, &at);
-    b->i = at;
-    return who != HANDLE_NONE ? next_member(a, who) : FLOW_NEXT;
+    const EntityTable *table = &frame_world(f)->tables[k];
+    if (world_can_drop(frame_layout(f), k))
+        return next_live(table, a, b);
+    return b->i < table->count ? next_member(a, b->i++) : FLOW_NEXT;
 }
 
 OPERATION(OPEN_NEIGHBORS)
