@@ -88,13 +88,12 @@ def sweep(orrery, job, clean):
 
 
 @pytest.mark.unsanitized
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize("when", [{}, {"FULL_AFTER": "half"}, {"FULL_AT_SYNC": 1}],
                          ids=["at once", "midway", "at the sync"])
 @pytest.mark.parametrize("name, half", [
     ("inputs-", 2000), ("part-", 100_000), ("checkpoint-", 20_000), ("canonical.h5", 200_000),
-    ("results.csv", 100), ("summary.csv", 100), ("manifest.json", 100), ("metrics.json", 100),
-    ("metrics.csv", 100)])
+    *(pytest.param(name, 100, marks=pytest.mark.sampled(5)) for name in
+      ("results.csv", "summary.csv", "manifest.json", "metrics.json", "metrics.csv"))])
 def test_a_full_disk(sweep, shim, name, half, when):
     env = {"LD_PRELOAD": shim, "FULL_FOR": f"/.{name}",
            **{key: half if value == "half" else value for key, value in when.items()}}

@@ -126,8 +126,8 @@ def test_a_stop_does_not_wait_for_a_slice_that_was_sized_on_cheap_turns(orrery):
     assert read_status(orrery, "out")["checkpointed"] == "1"
 
 
-@pytest.mark.sampled(2)
-@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("backend", [
+    "vm", pytest.param("native", marks=[pytest.mark.expensive, pytest.mark.sampled(2)])])
 @pytest.mark.parametrize("place", STUCK)
 def test_a_timeout_reaches_any_loop(orrery, place, backend):
     scenario = orrery.write("stuck.yaml", "        turns: 2" + STUCK[place])
