@@ -34,7 +34,8 @@ static bool sort_woken(Partition *part, uint32_t machine)
     return true;
 }
 
-/* Who is dropped or passive follows no pattern, so this and the next do not branch on it. */
+/* Who is dropped or passive follows no pattern, so neither this nor remove_passive branches on it.
+ * Each writes every row, and counts only those that it keeps. */
 static size_t write_live(const EntityTable *table, uint32_t *rows)
 {
     size_t count = 0;

@@ -140,7 +140,8 @@ ALWAYS_INLINE void prefetch_recipient(const Partition *part, const Specializatio
         prefetch_delivery(part, spec, envelope_route(envelope), envelope);
         return;
     }
-    /* If the loop ended at its match, gcc would move the call out of it, and have no constant. */
+    /* The loop goes on past its match. If it ended there, gcc would merge the unrolled calls into
+     * one, whose route is no longer a constant. */
     uint32_t wanted = routes == 1 ? 0 : envelope_route(envelope);
 #pragma GCC unroll 12
     for (uint32_t route = 0; route < routes; route++)

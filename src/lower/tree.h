@@ -42,7 +42,7 @@ typedef enum ExprKind {
 
     EXPR_RESULT,  /* the result whose number is args[0] */
     EXPR_GROUP,   /* of the entity args[0], in the grouping `index` */
-    EXPR_ENTRIES, /* into the subset args[0] of the grouping `index` */
+    EXPR_ENTRIES, /* how often the subset args[0] of the grouping `index` has been entered */
 
     EXPR_SHORTEST_WAY, /* for the difference args[0] between two values of the coordinate `index` */
     EXPR_NEAREST,      /* the member of `generator->over` that is closest to the entity args[0] */
@@ -84,7 +84,7 @@ typedef enum ExprKind {
     EXPR_AGGREGATE /* the Aggregate `index`, over `generator` */
 } ExprKind;
 
-/* Arguments are floats, but as noted. */
+/* Arguments are floats, except where noted. */
 typedef enum Function {
     FUNCTION_ABS, /* an int or a float */
     FUNCTION_MIN, /* two ints or two floats; more are nested, leftmost innermost */
@@ -100,7 +100,7 @@ typedef enum Function {
     FUNCTION_LOG10,
     FUNCTION_LGAMMA,
     FUNCTION_HYPOT,
-    FUNCTION_FLOOR, /* of an int, these four are left out of the tree */
+    FUNCTION_FLOOR, /* The checker leaves these four out where the argument is an int. */
     FUNCTION_CEIL,
     FUNCTION_ROUND,
     FUNCTION_INT,
@@ -192,7 +192,7 @@ typedef struct Collection {
     const Call *call; /* or NULL */
 } Collection;
 
-/* `element for LOCAL in over if filter`. A bare collection has neither, and uses no local. */
+/* `element for LOCAL in over if filter`. A bare collection has no element, filter or local. */
 typedef struct Generator {
     Collection over;
     uint32_t local;
@@ -256,8 +256,7 @@ typedef enum ActionKind {
     ACTION_SUBTRACT_FROM_ELEMENT,
     ACTION_LINK, /* to `value` in the network `index`, with `arguments` and `named_count` */
     ACTION_UNLINK,
-    ACTION_RECORD, /* the float `value`, in the tally `index`, and in that of a group: `arguments`
-                    */
+    ACTION_RECORD, /* the float `value`, in the tally `index`; `arguments` may give a group */
     ACTION_RETURN,
     ACTION_DROP,
     ACTION_IF,    /* `value`, `body`, `otherwise` */
@@ -314,6 +313,7 @@ typedef struct Choice {
 
 typedef enum Decision { DECISION_FIRST, DECISION_WEIGHTED, DECISION_PROBABILITY } Decision;
 
+/* A state's events, or the handlers of one message, and the rule that chooses among them. */
 typedef struct Selection {
     Position at;
     Decision decision;
@@ -328,6 +328,7 @@ typedef struct StateCode {
     const Action *on_hold;
 } StateCode;
 
+/* One item of a state's `hold`. */
 typedef struct HoldCode {
     Position at;
     const Expr *owner;     /* an entity, or the int 0 for a resource with no owner */
@@ -344,6 +345,7 @@ typedef struct MachineCode {
     const Action *on_create;
 } MachineCode;
 
+/* The handlers that one state has for a route's message. */
 typedef struct StateGroup {
     uint32_t state;
     Selection handlers;

@@ -37,7 +37,7 @@ void thread_pool_set_max_threads(ThreadPool *pool, uint32_t max_threads);
 orr_status thread_pool_submit(ThreadPool *pool, PoolFunction *function, void *context,
                               Error *error);
 
-/* Returns once every call has finished. A thread of the pool must not wait so. */
+/* Returns once every call has finished. It must not be called from the pool's own threads. */
 void thread_pool_wait(ThreadPool *pool);
 
 /* Lets every call finish, and then ends the threads. */

@@ -17,7 +17,8 @@ ALWAYS_INLINE bool id_index_append(IdIndex *id_index, Handle who)
 
 enum { ID_INDEX_GROUP = 32 };
 
-/* A bit for each of a group of places that has a live entity. `first` counts from the start. */
+/* For a group of places from `first`, which counts from the index's `start`: bit i is set if the
+ * place first + i has a live entity. */
 uint32_t id_index_find_live(const EntityTable *table, size_t first);
 
 /* Call it after each drop. */

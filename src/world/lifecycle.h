@@ -26,7 +26,8 @@ ALWAYS_INLINE void leave_state(World *world, const Layout *layout, uint32_t mach
 {
     EntityTable *table = &world->tables[machine];
     const Machine *about = &layout->schema.machines[machine];
-    /* Nothing else reads the column of a machine with one state, so it would miss the cache. */
+    /* Nothing else reads the state column of a machine with one state, so a read here would miss
+     * the cache. */
     uint32_t state = about->state_count == 1 ? about->first_state : table->state[row];
     StateMembers *members = &world->members[state];
     members->count--;

@@ -9,7 +9,8 @@
 typedef enum LogLevel { LOG_NONE, LOG_CHANGES, LOG_FULL } LogLevel;
 
 /* These numbers are stored in files. An entity is given by its id, and none by -1. What a kind
- * does not use is 0. A float goes in `real`, and any other value in `value`. */
+ * does not use is 0. A float goes in `real`, and any other value in `value`. A kind that needs a
+ * second number puts it in the spare column, which is the other of those two. */
 typedef enum RowKind {
     ROW_CREATE = 0, /* in the state `slot`, its machine's first: all zero, none and unarmed */
     ROW_DROP = 1,
@@ -23,18 +24,17 @@ typedef enum RowKind {
     ROW_LIST_CLEAR = 9,
     ROW_WAKE = 10,              /* value: the turn, or TURN_FOREVER */
     ROW_EVENT = 11,             /* slot: the event */
-    ROW_MESSAGE_DELIVERED = 12, /* from here on, entity: recipient; slot: route; value: sender */
+    ROW_MESSAGE_DELIVERED = 12, /* these five: entity: recipient; slot: route; value: sender */
     ROW_MESSAGE_DROPPED = 13,
     ROW_MAILBOX_DROP = 14,
     ROW_CASCADE_LOOP = 15, /* the guards' rows have no sender, and a value of 0 */
     ROW_CASCADE_DEPTH_EXCEEDED = 16,
     /* Format 2 adds the rest. */
-    ROW_LIST_SET = 17, /* slot: the field; the element; its position in the column left over */
+    ROW_LIST_SET = 17, /* slot: the field; the element; its position in the spare column */
     ROW_LIST_INSERT = 18,
     ROW_LINK = 19, /* slot: the network; value: the other end. Its fields are all zero. */
     ROW_UNLINK = 20,
-    ROW_LINK_FIELD =
-        21, /* slot: the link field; its value; the other end in the column left over */
+    ROW_LINK_FIELD = 21, /* slot: the link field; its value; the other end in the spare column */
     ROW_KIND_COUNT
 } RowKind;
 

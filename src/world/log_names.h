@@ -24,10 +24,10 @@ const char *label_of(const Schema *schema, Type type, Value value);
 typedef struct NamedRow {
     LogRow raw;
     const char *kind, *machine;
-    const char *slot; /* the state, field, event or message; NULL for a drop or a wake */
+    const char *slot; /* a state, field, event, message or network; NULL for a drop or a wake */
     ShowAs show_as;
     Value value;
-    const char *label;         /* of a value that is one, else NULL */
+    const char *label;         /* of an enum's value, else NULL */
     const char *value_machine; /* of a value that is an entity, else NULL */
     double position;           /* in a list, if row_has_position */
     const char *network;       /* of a row that changes a link, else NULL */

@@ -12,7 +12,7 @@ void world_save(const World *world, Buffer *buffer);
  * reader; false means that memory ran out. */
 bool world_load(World *world, Reader *reader);
 
-/* Reads an id, and gives a handle to it even if it was dropped: one that is never live. */
+/* Reads an id, and gives its handle. A dropped entity gets a handle that is never live. */
 Handle world_load_handle(const World *world, uint32_t machine, Reader *reader);
 
 #endif

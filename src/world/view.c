@@ -1,4 +1,4 @@
-/* Entities by id. */
+/* Finding and reading entities by id, where the engine uses handles. */
 #include "world/links.h"
 #include "world/mutate.h"
 

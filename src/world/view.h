@@ -9,12 +9,12 @@
 typedef struct World World;
 
 /* An empty world for one partition; NULL when memory runs out. The schema must outlive it and be
- * consistent. A replay needs `droppable` to be true to the model, but no inverses or state lists.
- */
+ * consistent. For a replay it must say which machines are `droppable`, but it may leave out the
+ * inverses and the lists of each state's members. */
 World *world_new(const Schema *schema, uint32_t partition);
 void world_free(World *world);
 
-/* Applies rows [first, end) through the functions that a live run uses. Any row may be hostile:
+/* Applies rows [first, end) through the functions that a live run uses. Any row may be damaged:
  * one that cannot follow from those before it gives ORR_DAMAGED, with its index in `failed_at`. */
 orr_status world_apply(World *world, const LogBlock *block, uint32_t first, uint32_t end,
                        uint32_t *failed_at, Error *error);

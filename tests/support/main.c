@@ -5,7 +5,7 @@
 int main(int argc, char **argv)
 {
     (void)argc;
-    mallopt(M_PERTURB, 0xfe); /* so that new memory holds ones, and never passes for zeroed */
+    mallopt(M_PERTURB, 0xfe); /* Fills malloc's new bytes with 1, so none pass for zeroed. */
     TCase *tests = tcase_create("all");
     tcase_set_timeout(tests, 120); /* only a guard against hangs: sanitizers are slow */
     add_tests(tests);

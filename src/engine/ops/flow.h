@@ -117,7 +117,7 @@ OPERATION(OPEN_ENTITIES)
 
 /* Tombstones lie at random, so a test of each place would often be mispredicted. The cursor has the
  * end of a group of places in its high half, and in its low half a bit for each live one left.
- * Those bits cannot go stale, since a loop that spawns goes over a copy. */
+ * Those bits cannot go stale: a loop that spawns goes over a copy, and a drop ends the routine. */
 ALWAYS_INLINE Flow next_live(const EntityTable *table, Value *member, Value *cursor)
 {
     size_t end = (size_t)(cursor->i >> 32);

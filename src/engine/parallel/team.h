@@ -15,8 +15,7 @@ typedef void LaneFunction(void *context, uint32_t lane);
 typedef struct Team Team;
 struct Team {
     uint32_t size;
-    /* Runs the function on every lane at once, with the caller as lane 0, and waits for them all.
-     */
+    /* Runs `function` on every lane at once, with the caller as lane 0, and waits for all. */
     void (*run)(Team *team, LaneFunction *function, void *context);
     /* Within such a function, waits until every lane has called it. */
     void (*barrier)(Team *team);

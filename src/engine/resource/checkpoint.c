@@ -8,7 +8,7 @@
 /* A count that no run reaches, so that adding to one that was loaded cannot overflow. */
 #define ARRIVALS_MAX (INT64_MAX / 8)
 
-/* Those of the claims that hold or queue. */
+/* The arrival numbers of the claims that hold or queue. */
 typedef ARRAY(int64_t) Arrivals;
 
 static bool next_entity(const Partition *part, EntityRef *entity, int64_t *at)
@@ -86,8 +86,7 @@ static bool load_capacities(Partition *part, uint32_t machine, Reader *reader)
     return true;
 }
 
-/* Nothing is given out of a dropped owner's pool, so each claim on one may have a pool to itself.
- */
+/* A dropped owner's pool gives nothing out, so each claim on one may have a pool to itself. */
 static Pool *load_pool(Partition *part, uint32_t resource, Reader *reader)
 {
     uint32_t machine = part->model->resources.items[resource].owner;

@@ -67,7 +67,7 @@ static void free_claims(Partition *part, Claim *claims)
     }
 }
 
-/* Gives up the entity's places in queues, and gives the claims that it may keep. Kept or not, their
+/* Takes the entity out of its queues, and returns the claims that it may keep. Kept or not, their
  * pools are to be served in the order of the old state's `hold`. */
 ALWAYS_INLINE Claim *take_keepable_claims(Partition *part, Holder *holder, uint32_t state)
 {

@@ -14,6 +14,8 @@ ALWAYS_INLINE bool holder_list_for_review(Partition *part, Holder *holder, Entit
     return array_push(&part->resources->reviews, entity) || lane_out_of_memory(&part->lane);
 }
 
+/* The entity's first claim that is in a queue, or NULL. `for_the_first_time` passes over those that
+ * queue again after pre-emption. */
 ALWAYS_INLINE const Claim *holder_find_queued(const Holder *holder, bool for_the_first_time)
 {
     for (const Claim *claim = holder->claims; claim; claim = claim->next)
@@ -54,6 +56,7 @@ ALWAYS_INLINE void holder_save_wake(Partition *part, Holder *holder, uint32_t st
         holder->dwell_left = turns_until_wake(part, wake);
 }
 
+/* Whether the entity still lacks what its state holds. If so, `wake` is saved until it has it. */
 ALWAYS_INLINE bool holder_waits(Partition *part, uint32_t machine, Handle who, uint32_t state,
                                 int64_t wake)
 {

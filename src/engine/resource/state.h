@@ -1,5 +1,4 @@
-/* The state of a partition's resources, which the files of this folder and the instructions share.
- */
+/* The state of a partition's resources, shared by this folder and by ops/resource.h. */
 #ifndef ORRERY_ENGINE_RESOURCE_STATE_H
 #define ORRERY_ENGINE_RESOURCE_STATE_H
 
@@ -24,13 +23,13 @@ typedef struct Pool {
 /* What one entity asks of one pool. It is on both sides at once if it has kept some units from its
  * last state, and queues for more. */
 typedef struct Claim {
-    BTreeKey key; /* It changes only while the claim is on neither side. */
+    BTreeKey key; /* Priority, then arrival. It changes only while on neither side. */
     Pool *pool;
     EntityRef entity;
     int64_t amount, held;
     int64_t patience; /* in turns; TURN_FOREVER if there is none */
     int64_t since;    /* the turn at which it first queued */
-    uint32_t hold;
+    uint32_t hold;    /* the item of a `hold` that asked, in Resources.holds */
     bool is_queued;
     bool was_granted;   /* so its wait and its patience are over, even if it is pre-empted */
     struct Claim *next; /* of the entity's, in the order of the `hold`; or among the spare ones */
@@ -51,7 +50,7 @@ typedef struct Holder {
     int64_t dwell_left; /* what pre-emption left or set_next_wake asked for; else 0 */
     uint16_t state;     /* to which the claims belong */
     uint16_t entries;   /* into states, in the turn `entered` */
-    uint16_t phase;     /* not a byte, after a write to which C must read everything again */
+    uint16_t phase;     /* a HolderPhase; not a byte, as a store to one may alias anything */
     bool is_listed;     /* among those to be reviewed */
 } Holder;
 
@@ -66,14 +65,15 @@ typedef struct ResourceRuntime {
 typedef struct ResourceState {
     ResourceRuntime *runtimes; /* by resource */
     Holder **holders;          /* by machine, then by row */
-    int64_t arrivals;
+    int64_t arrivals;          /* at any queue so far; it orders claims of one priority */
 
     /* The work that waits for a commit, or for the settling. There is none between turns. */
     ARRAY(EntityRef) moved, reviews;
     Pool *first_changed, *last_changed;
     bool is_settling;
 
-    Claim *old_claims; /* of the entity that is making new ones */
+    /* Of the entity that is making new claims: those that it may keep, and where the next goes. */
+    Claim *old_claims;
     Claim **claims_end;
 
     Arena memory;

@@ -52,7 +52,7 @@ static void keep_note(WarpLane *lane, const Note *note, const WarpEvent *event)
     }
 }
 
-/* Gives each turn that had an event a note, or several, which come after all its others. */
+/* Adds a NOTE_TURN, or several, for each turn that had an event. They sort last in their turn. */
 static void sum_turns(WarpLane *lane)
 {
     TimedNotes *notes = &lane->committing;

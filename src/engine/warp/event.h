@@ -47,8 +47,8 @@ typedef struct WarpEvent {
     int64_t turn;
     uint32_t phase;
     uint8_t status;
-    /* Whether its entity has another event in its batch of the list. `previous` is an earlier one.
-     */
+    /* A rival is another event of its entity in its batch of the list: see list.h. Until an event
+     * that follows one is executed, `previous` is that rival. */
     bool follows_rival, precedes_rival;
     /* The rest describe its latest execution. */
     bool taken;            /* It counted as one of the agenda's entries. */
@@ -56,7 +56,7 @@ typedef struct WarpEvent {
     uint32_t previous;
     uint32_t notes_from;          /* Any note of its own before this place is void. */
     uint32_t undo_from, undo_end; /* its stretch of the lane's undo log */
-    int32_t queued;               /* what it added to that count of the partition */
+    int32_t queued;               /* what it added to Partition.queued */
     uint32_t depths;              /* as in a LoopMark, if its route is watched */
     Value entry[];
 } WarpEvent;

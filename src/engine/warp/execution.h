@@ -47,6 +47,7 @@ ALWAYS_INLINE void warp_end_event(WarpLane *lane, Partition *view, const Special
         warp_receive_own_mail(lane);
 }
 
+/* Executes an agent's step, or puts one message in its inbox. */
 void warp_speculate_agent(WarpLane *lane, WarpEvent *event);
 
 #endif

@@ -46,7 +46,7 @@ void warp_halt(WarpLane *lane)
     warp_lower_horizon(lane, lane->round.gvt);
 }
 
-/* Whether a lane holds far more than so many events and those that it listed would need. */
+/* Whether a lane has outgrown the room for its listed events and for `events` more. */
 static bool outgrows(const WarpLane *lane, size_t events)
 {
     size_t room = lane->listed + events;

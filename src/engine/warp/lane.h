@@ -100,10 +100,9 @@ typedef struct LaneSummary {
 typedef struct Round {
     int64_t gvt, end;
     uint64_t number;
-    size_t most_events;   /* for one lane */
-    int64_t widest_batch; /* in turns: see list.h */
-    bool orders_states; /* Measures are taken within the window, so they need each count's history.
-                         */
+    size_t most_events;    /* for one lane */
+    int64_t widest_batch;  /* in turns: see list.h */
+    bool orders_states;    /* Measures fall within the window, and need each count's history. */
     bool needs_every_turn; /* They are taken even in a turn in which no count changes. */
     bool is_void;          /* There is no next round. */
 } Round;
@@ -121,12 +120,12 @@ typedef struct WarpLane {
         size_t count, capacity;
     } events;
     size_t listed, next_listed;
-    int64_t list_limit; /* the last turn that the list may reach before the heap has its turn */
-    uint32_t stamp;     /* the events of all earlier rounds */
+    int64_t list_limit; /* the last turn that the list may reach before the heap goes first */
+    uint32_t stamp;     /* counts the events of all earlier rounds */
     ARRAY(PendingEvent) pending;
 
-    uint32_t executing;
-    ValueArray undo; /* for each execution: the cells that it may write, then what it sent */
+    uint32_t executing; /* the event's number in `events` */
+    ValueArray undo;    /* for each execution: the cells that it may write, then what it sent */
     ARRAY(Note) notes;
     size_t noted[JOURNAL_KINDS]; /* the items of each journal that have their note */
     Buffer lines;
@@ -135,11 +134,11 @@ typedef struct WarpLane {
     int64_t queued_rise;
     int64_t sent_envelopes, cancelled_envelopes;
 
-    int64_t sequence;
+    int64_t sequence;    /* for the next entry that it posts */
     int64_t agenda_from; /* So many turns from this one on are in reach of the agenda's wheel. */
     uint64_t agenda_turns;
     Heap overdue; /* what a round that was cut short left before the agenda's clock */
-    int64_t held_less_sequence, purge_from; /* see queue.c */
+    int64_t held_less_sequence, purge_from; /* see count_held and purge in queue.c */
 
     Channel *channels;    /* by recipient */
     ValueArray *own_mail; /* the urgent buffer that it is filling for itself */
@@ -164,8 +163,8 @@ typedef struct WarpLane {
     _Alignas(128) PassReport reports[2];
 } WarpLane;
 
-/* Whether `part` is a view whose lane runs ahead. In native code it is a constant under any other
- * order. */
+/* Whether `part` is a view whose lane runs ahead. Unless the order is keyed, native code knows it
+ * to be false. */
 ALWAYS_INLINE bool partition_speculates(const Partition *part, const Specialization *spec)
 {
     return spec->regime.order == ORDER_KEYED && part->warp_lane;

@@ -16,6 +16,7 @@ void warp_order_rivals(WarpLane *lane, uint32_t earlier, uint32_t later);
 void warp_list_overdue(WarpLane *lane, uint32_t batch);
 /* For an empty wheel. Says whether its overflow has given it entries, the first up to `limit`. */
 bool warp_refill_wheel(WarpLane *lane, int64_t limit);
+/* Under `work: turn`: lists a step in `turn` for each of the lane's entities. */
 void warp_list_every_step(WarpLane *lane, int64_t turn);
 
 /* Adds an event to the list, in which `batch` is the first of its batch. There must be room. */

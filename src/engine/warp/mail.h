@@ -16,7 +16,7 @@ void warp_cancel_sent(WarpLane *lane, Value sent);
 
 /* Receives what the lane has sent to itself, and what that leads it to send. */
 void warp_receive_own_mail(WarpLane *lane);
-/* For a lane that has sent itself one thing, and will execute it next. It passes by the heap.
+/* For a lane that has sent itself one thing, and will execute it next. It bypasses the heap.
  * NO_EVENT when memory runs out. */
 uint32_t warp_take_own_mail(WarpLane *lane);
 /* After a pass's barrier: receives what the others sent in that pass, and starts the next. */

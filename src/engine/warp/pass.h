@@ -109,7 +109,7 @@ ALWAYS_INLINE void warp_prefetch(const WarpLane *lane, const Specialization *spe
 }
 
 /* The next event to execute, which becomes the lane's `executing`. NULL if there is none up to the
- * horizon. The list has `fetched` events that are worth prefetching. */
+ * horizon. Only the list's first `fetched` events are prefetched. */
 ALWAYS_INLINE WarpEvent *warp_next_event(WarpLane *lane, const Specialization *spec, size_t fetched)
 {
     for (;;) {

@@ -5,12 +5,20 @@
 
 #include "engine/warp/lane.h"
 
+/* Whether the guard against loops of messages stops it. Sets its `depths`. */
 bool warp_is_looping(WarpLane *lane, WarpEvent *event);
+/* For a message that one of the cascade's guards has stopped. */
 EventStatus warp_skip(WarpLane *lane, const WarpEvent *event, RowKind guard);
+/* The status of a message that no handler took. */
 EventStatus warp_explain_undelivered(WarpLane *lane, const WarpEvent *event);
+
+/* These note for the commit a change of state, a change in the elements of all lists, and what the
+ * event has added to the journals. */
 void warp_note_state(WarpLane *lane, uint32_t machine, const WarpEvent *event);
 void warp_note_elements(WarpLane *lane, int64_t before);
 void warp_note_journals(WarpLane *lane);
+
+/* Undoes an event that has failed, and clears the failure. */
 void warp_contain_failure(WarpLane *lane, WarpEvent *event);
 
 #endif

@@ -19,7 +19,7 @@ bool warp_save_lists(WarpLane *lane, const RoutineWrites *writes, Handle who)
     return true;
 }
 
-/* A list never shrinks, so it has room for what it held. */
+/* A list's capacity never shrinks, so it has room for what it held. */
 static const Value *restore_list(List *list, const Value *saved)
 {
     list->count = (uint32_t)(saved++)->i;
@@ -40,7 +40,7 @@ static void restore_state(World *world, uint32_t machine, Handle who, uint16_t s
     *cell = state;
 }
 
-/* An inverse has not yet heard of the change, so a reference is restored as any number is. */
+/* Inverses change only at the commit, so a reference is restored as any number is. */
 static void restore_field(World *world, uint32_t field, Handle who, Value value)
 {
     const Layout unlogged = {world->layout.schema, LOG_NONE};

@@ -40,6 +40,7 @@ void warp_annihilate(WarpLane *lane, uint32_t event);
 /* Restores what an execution changed, and cancels what it sent. */
 void warp_undo_effects(WarpLane *lane, WarpEvent *event);
 
+/* Undoes every event that the lane has executed beyond its horizon. */
 void warp_roll_back_to_horizon(WarpLane *lane);
 
 #endif

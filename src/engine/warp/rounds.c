@@ -13,7 +13,7 @@
 
 /* The widest window in which measures may have to be taken at every turn. */
 enum { MOST_TICKS = 1 << 16 };
-/* A lane's clock keeps to the order of turns to within this part of the window. */
+/* A batch of a lane's list spans at most one in so many of the window's turns. */
 enum { LEAST_BATCHES = 8 };
 
 static int64_t least(int64_t a, int64_t b)

@@ -1,6 +1,5 @@
 /* What the lanes of a partition share under Time Warp. Only lane 0 writes it, while the others
- * wait.
- */
+ * wait at a barrier. */
 #ifndef ORRERY_ENGINE_WARP_STATE_H
 #define ORRERY_ENGINE_WARP_STATE_H
 
@@ -38,7 +37,7 @@ typedef struct Warp {
 } Warp;
 
 /* A LaneFunction: runs rounds until `until` or `effort` is reached, or the serial engine is needed.
- * Warp.round must be the first. */
+ * The first round must have been planned. */
 void warp_run_rounds(void *warp, uint32_t lane);
 /* Plans the round that follows the partition's present turn. */
 void warp_plan_round(Warp *warp);
