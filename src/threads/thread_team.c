@@ -63,30 +63,36 @@ static void announce(Team *team, atomic_size_t *count, size_t value)
 }
 
 /* Time that a lane spends waiting does not count as parallel. */
+/* The first lane to wait ends a period in which all were at work. */
+static void start_waiting(ThreadTeam *threads)
+{
+    if (threads->waiting++ == 0 && threads->barriers_passed > 0 && threads->parties > 1)
+        threads->parallel_nanoseconds +=
+            (long long)(fmax(clock_seconds() - threads->woken_at, 0) * 1e9);
+}
+
 static void await(Team *team, const atomic_size_t *count, size_t least)
 {
     if (*count >= least)
         return;
     ThreadTeam *threads = (ThreadTeam *)team;
-    double started = clock_seconds();
+    start_waiting(threads);
     wait_until(threads, count, least);
-    threads->parallel_nanoseconds -= (long long)((clock_seconds() - started) * 1e9);
+    threads->woken_at = clock_seconds();
+    threads->waiting--;
 }
 
 static void barrier(Team *team)
 {
     ThreadTeam *threads = (ThreadTeam *)team;
     size_t before = threads->barriers_passed;
-    double worked = before > 0 ? clock_seconds() - threads->passed_at : 0;
-    unsigned arrived = ++threads->arrived;
-    if (arrived < threads->parties) {
-        if (arrived == 1)
-            threads->parallel_nanoseconds += (long long)(worked * 1e9);
+    start_waiting(threads);
+    if (++threads->arrived < threads->parties) {
         wait_until(threads, &threads->barriers_passed, before + 1);
         return;
     }
-    threads->arrived = 0;
-    threads->passed_at = clock_seconds();
+    threads->arrived = threads->waiting = 0;
+    threads->woken_at = clock_seconds();
     announce(team, &threads->barriers_passed, before + 1);
 }
 
@@ -147,5 +153,5 @@ void thread_team_resize(ThreadTeam *threads, uint32_t size)
 
 double thread_team_take_parallel_seconds(ThreadTeam *threads)
 {
-    return fmax((double)atomic_exchange(&threads->parallel_nanoseconds, 0) * 1e-9, 0);
+    return (double)atomic_exchange(&threads->parallel_nanoseconds, 0) * 1e-9;
 }

@@ -17,10 +17,11 @@ typedef struct ThreadTeam {
     LaneFunction *function; /* NULL tells the threads to leave */
     void *context;
     atomic_uint next_lane, parties, arrived, sleepers;
+    atomic_uint waiting;     /* at the barrier, or for a count */
+    _Atomic double woken_at; /* when a wait last ended */
     atomic_llong parallel_nanoseconds;
     char padding[LANES_APART]; /* Arrivals must not disturb what waiting lanes watch. */
     atomic_size_t barriers_passed;
-    double passed_at; /* the last barrier */
 } ThreadTeam;
 
 /* The caller counts as one. If threads cannot be started, the team is smaller. A size of 0 frees
