@@ -40,9 +40,13 @@ def report(*arguments, status=0):
     return None if status else Page(arguments[0] / "report.html")
 
 
-def series_panels(experiment, name):
-    """The traces in each panel of a series' figure."""
+def series_chart(experiment, name):
     design = Design.of(experiment)
     (measure,) = (each for each in series_measures(experiment) if each.name == name)
     chart, _ = SeriesPlotter(experiment, design, choose_points(design)).chart(measure)
-    return list(chart.panels.values())
+    return chart
+
+
+def series_panels(experiment, name):
+    """The traces in each panel of a series' figure."""
+    return list(series_chart(experiment, name).panels.values())

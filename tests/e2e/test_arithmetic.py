@@ -44,7 +44,11 @@ def preload(orrery, source, *flags):
 
 
 def test_a_wrong_maths_library_is_refused(orrery):
-    env = preload(orrery, "double Sleef_cinz_sind1_u10purec(double x) { return -0.506365641; }")
+    env = preload(orrery, """
+        typedef double Pair __attribute__((vector_size(16)));
+        double Sleef_cinz_sind1_u10purec(double x) { return -0.506365641; }
+        Pair Sleef_cinz_sind2_u10sse2(Pair x) { return (Pair){-0.506365641, -0.506365641}; }
+        """)
     assert "SLEEF" in orrery("run", orrery.write("tiny.yaml", TINY), env=env, status=1).stderr
 
 

@@ -12,7 +12,7 @@ from scipy import stats
 
 import orrery as package
 from harness import ROOT, assert_same_output, read_table
-from reports import report, series_panels
+from reports import report, series_chart
 from sweeps import TOWN, kill, read_manifest, wait_for
 
 # Each turn adds a normal step about `drift`. `ballast` makes the trunk slow enough to be saved.
@@ -153,8 +153,8 @@ def test_new_measures_and_the_report_follow_the_branches(orrery):
     assert "3 futures of each replicate for each drift, from turn 5 on" in text
     assert "end: the mean of 6 futures" in text
     with package.open(orrery.folder / "out") as experiment:
-        (axes,) = series_panels(experiment, experiment.series_names[0])
-    assert list(axes.lines[-1].get_xdata()) == [5, 5]
+        chart = series_chart(experiment, experiment.series_names[0])
+    assert (len(chart.panels), chart.marked_time) == (1, 5)
 
 
 EXAMPLES = [("sir", 10, {"n": 3000}, {"beta": [0.05, 0.1]}),

@@ -9,7 +9,8 @@ from pytest import approx
 import orrery as package
 from harness import assert_same_output
 from models import run_model, write_model
-from reports import series_panels
+from orrery.report.series_figure import shared_axes
+from reports import series_chart
 from sweeps import BRISK
 
 CLOCK = """
@@ -116,11 +117,13 @@ def test_those_options_need_a_time(orrery):
 def test_python_and_the_report_use_the_unit(orrery):
     with package.open(run_model(orrery, CLOCK).folder) as experiment:
         series, log = experiment.series("strikes"), experiment.log(kind="event", machine="Alarm")
-        (axes,) = series_panels(experiment, "strikes")
+        chart = series_chart(experiment, "strikes")
     assert list(series["time"]) == [0, 12, 24, 36, 48]
     assert series["date"].iloc[-1] == pd.Timestamp("2024-03-01 12:00")  # It was a leap year.
     assert (list(log["time"]), list(log["date"])) == ([7.25], [pd.Timestamp("2024-02-28 19:15")])
-    assert (axes.get_xlabel(), axes.get_xlim()) == ("time (hour) since 2024-02-28 12:00", (0, 48))
+    assert (len(chart.panels), chart.time_label) == (1, "time (hour) since 2024-02-28 12:00")
+    time_axis, _ = shared_axes(chart)
+    assert (time_axis.low, time_axis.high) == (0, 48)
 
 
 @pytest.mark.parametrize("top, words", [
