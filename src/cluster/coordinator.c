@@ -114,7 +114,7 @@ static void handle_report(Coordinator *coordinator, uint32_t rank, const RankRep
 
 static void handle_message(Coordinator *coordinator, RankMessage *message)
 {
-    assert(message->tag == TAG_TO_ROOT_REPORT || message->tag == TAG_TO_ROOT_ERROR);
+    assert(message->tag == TAG_TO_ROOT_REPORT_AND_REQUEST || message->tag == TAG_TO_ROOT_ERROR);
     RankReport report = {0};
     if (message->tag == TAG_TO_ROOT_ERROR)
         protocol_keep_first_error(message, &coordinator->first_error);

@@ -24,7 +24,7 @@ typedef enum MessageTag {
     TAG_TO_ROOT_PLACEMENT,
     /* An encoded RankReport: progress, and perhaps a request for tasks. Received in
      * coordinator.c. */
-    TAG_TO_ROOT_REPORT,
+    TAG_TO_ROOT_REPORT_AND_REQUEST,
     /* A RankError: why the sender's tasks, or one of its merge jobs, failed. protocol_agree uses it
      * too, and there the status may be ORR_OK. */
     TAG_TO_ROOT_ERROR,
@@ -59,7 +59,7 @@ static inline bool tag_is_to_root(MessageTag tag)
 {
     switch (tag) {
     case TAG_TO_ROOT_PLACEMENT:
-    case TAG_TO_ROOT_REPORT:
+    case TAG_TO_ROOT_REPORT_AND_REQUEST:
     case TAG_TO_ROOT_ERROR:
     case TAG_TO_ROOT_MERGED_CHUNKS:
     case TAG_TO_ROOT_MERGE_DECLINED: return true;

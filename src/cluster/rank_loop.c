@@ -31,7 +31,7 @@ static void send_report(RankLoop *loop, RankReport *report)
     Buffer message = {0};
     rank_report_encode(report, &message);
     rank_report_free(report);
-    comm_send(loop->comm, ROOT, TAG_TO_ROOT_REPORT, &message);
+    comm_send(loop->comm, ROOT, TAG_TO_ROOT_REPORT_AND_REQUEST, &message);
 }
 
 static void stop_tasks(RankLoop *loop, StopMode stop)

@@ -54,7 +54,7 @@ static void mark_cancelled(Entry *entry)
 }
 
 /* No lane has yet seen what is due after the window, so that is annihilated where it lies. */
-void warp_cancel_sent(WarpLane *lane, Value sent)
+void warp_send_anti_message(WarpLane *lane, Value sent)
 {
     SentKind kind = (SentKind)(sent.i & SENT_KIND_MASK);
     uint32_t owner = (uint16_t)(sent.i >> SENT_LANE_SHIFT);

@@ -12,7 +12,7 @@ ALWAYS_INLINE ValueArray *warp_urgent_mail(const WarpLane *lane, uint32_t recipi
 }
 
 /* Sends the anti-message for a word of the undo log. */
-void warp_cancel_sent(WarpLane *lane, Value sent);
+void warp_send_anti_message(WarpLane *lane, Value sent);
 
 /* Receives what the lane has sent to itself, and what that leads it to send. */
 void warp_receive_own_mail(WarpLane *lane);

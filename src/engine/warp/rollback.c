@@ -93,7 +93,7 @@ void warp_undo_effects(WarpLane *lane, WarpEvent *event)
     const Value *sent =
         restore_entity(lane->part, event_entry(event), lane->undo.items + event->undo_from);
     for (; sent < lane->undo.items + event->undo_end; sent++)
-        warp_cancel_sent(lane, *sent);
+        warp_send_anti_message(lane, *sent);
     event->undo_end = event->undo_from;
 }
 
