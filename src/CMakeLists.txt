@@ -36,10 +36,11 @@ add_custom_command(OUTPUT engine_headers.c
   DEPENDS ${inline_headers} ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake)
 target_sources(orrery_codegen PRIVATE engine_headers.c)
 
-# Left to itself gcc merges the interpreter's jumps into one, which no CPU predicts well; and
-# a vector load of words just stored one by one stalls.
+# Left to itself gcc merges the interpreter's jumps into one, which no CPU predicts well, and keeps
+# its place in the code in memory. A vector load of words just stored one by one stalls.
 set_source_files_properties(engine/interpreter.c PROPERTIES
-  COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-crossjumping>;-fno-tree-vectorize;-fno-tree-slp-vectorize")
+  COMPILE_OPTIONS
+  "$<$<C_COMPILER_ID:GNU>:-fno-crossjumping;-fno-gcse>;-fno-tree-vectorize;-fno-tree-slp-vectorize")
 # With libFuzzer's instrumentation, clang takes many times longer to optimise the interpreter than
 # the fuzzers take to run.
 if(ORRERY_FUZZ)

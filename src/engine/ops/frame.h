@@ -41,13 +41,22 @@ typedef struct Frame {
 ALWAYS_INLINE Frame frame_open(Partition *part, const Specialization *spec, uint32_t machine,
                                Handle self, const Entry *envelope)
 {
-    return (Frame){.part = part,
-                   .lane = &part->lane,
-                   .spec = spec,
-                   .machine = machine,
-                   .self = self,
-                   .frozen = part->frozen,
-                   .envelope = envelope};
+    /* From an initialiser, gcc would clear a copy in memory too, at every call of the interpreter.
+     */
+    Frame frame;
+    frame.part = part;
+    frame.lane = &part->lane;
+    frame.spec = spec;
+    frame.machine = machine;
+    frame.self = self;
+    frame.frozen = part->frozen;
+    frame.stencil = NULL;
+    frame.is_in_interior = false;
+    frame.envelope = envelope;
+    frame.sent = NULL;
+    frame.sent_to = frame.sent_for = frame.iterations = 0;
+    frame.ranged = 0;
+    return frame;
 }
 
 ALWAYS_INLINE Flow result_int(Value *a, int64_t number)
