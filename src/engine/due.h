@@ -61,9 +61,12 @@ ALWAYS_INLINE int64_t due_take_all(Partition *part, const Specialization *spec, 
             if (!due_take_entry(part, spec, entry, turn, &taken))
                 return -1;
     }
-    if (spec->regime.work != WORK_TURN && UNLIKELY(turn == part->scan_turn) &&
-        !scan_list_due(part, &taken))
-        return -1;
+    if (spec->regime.work != WORK_TURN && UNLIKELY(turn == part->scan_turn)) {
+        int64_t found = 0; /* If the call had its address, `taken` would be kept in memory. */
+        if (!scan_list_due(part, &found))
+            return -1;
+        taken += found;
+    }
     due_count_taken(part, taken);
     return taken;
 }
