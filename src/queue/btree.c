@@ -151,15 +151,27 @@ static bool insert_newest(BTree *tree, BTreeMemory *memory)
     return true;
 }
 
+/* As child_for_arrival, if no priorities tie. An arrival that is not for the back is often for a
+ * place at random, so this counts the slots before it, where a search would be mispredicted. */
+static uint32_t guess_child(const BTreeNode *branch, double priority)
+{
+    uint32_t last = branch->count - 1, place = 0;
+    if (branch->slots[last].key.priority <= priority)
+        return last;
+    for (uint32_t i = 1; i < last; i++)
+        place += branch->slots[i].key.priority <= priority;
+    return place;
+}
+
 /* Gives the way to the leaf, as BTree.newest_path has it. */
 static uint32_t prefetch_leaf(const BTree *tree, BTreeKey key)
 {
     BTreeNode *node = tree->root;
     uint32_t path = 0;
     for (uint32_t level = tree->height, unit = 1; level > 0; level--, unit *= FULL_NODE) {
-        Slot *slot = child_for_arrival(node, key, FULL_NODE);
-        path += unit * (uint32_t)(slot - node->slots);
-        node = slot->item;
+        uint32_t place = guess_child(node, key.priority);
+        path += unit * place;
+        node = node->slots[place].item;
         if (level <= 2)
             prefetch_node(node);
     }
