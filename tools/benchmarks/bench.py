@@ -175,10 +175,11 @@ def merge(bench: Bench, name: str) -> None:
 
 
 def cold_compile(bench: Bench, name: str) -> None:
+    """Each example's first run, less its second. Some need all their turns for their results."""
     seconds = []
     for scenario in sorted((ROOT / "scenarios").glob("*.yaml")):
         shutil.rmtree(bench.scratch / "cache", ignore_errors=True)
-        command = bench.orrery("run", scenario, "--backend", "native", "--turns", 0)
+        command = bench.orrery("run", scenario, "--backend", "native")
         seconds.append(bench.once(command).wall - bench.once(command).wall)
     bench.report(name, median_s=statistics.median(seconds), slowest_s=max(seconds))
 
