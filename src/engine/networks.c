@@ -86,10 +86,11 @@ static bool fill_fields(Partition *part, uint32_t network, Edge edge, size_t ind
     if (!run_initial_values(part, network, edge.source, stream))
         return false;
     Value *values = part->lane.outputs;
-    for (const EdgeColumn *column = initial->columns;
-         column < initial->columns + initial->column_count; column++)
+    for (size_t i = 0; i < initial->column_count; i++) {
+        const EdgeColumn *column = &initial->columns[i];
         if (column->present[initial->rows[index]])
             values[column->field - about->first_field] = column->values[initial->rows[index]];
+    }
     for (uint32_t i = 0; i < about->field_count; i++)
         world_set_link_field(&part->world, about->first_field + i, edge.source, edge.target,
                              values[i]);

@@ -107,10 +107,10 @@ void warp_prepare_commit(const Warp *warp, WarpLane *lane, bool sums_turns)
     store_totals(lane);
     store_state_counts(lane, warp->part);
     lane->committing.count = 0;
-    for (const Note *note = lane->notes.items; note < lane->notes.items + lane->notes.count;
-         note++) {
+    for (size_t i = 0; i < lane->notes.count; i++) {
+        const Note *note = &lane->notes.items[i];
         const WarpEvent *event = warp_event(lane, &lane->part->spec, note->event);
-        if (note - lane->notes.items >= event->notes_from)
+        if (i >= event->notes_from)
             keep_note(lane, note, event);
     }
     if (sums_turns)

@@ -114,8 +114,9 @@ ALWAYS_INLINE WarpEvent *warp_next_event(WarpLane *lane, const Specialization *s
 {
     for (;;) {
         size_t number = lane->next_listed;
-        WarpEvent *event = warp_event(lane, spec, number);
-        if (LIKELY(number < lane->listed && event->turn <= lane->list_limit)) {
+        bool is_listed = number < lane->listed;
+        WarpEvent *event = is_listed ? warp_event(lane, spec, number) : NULL;
+        if (LIKELY(is_listed && event->turn <= lane->list_limit)) {
             lane->next_listed = number + 1;
             lane->executing = (uint32_t)number;
             if (number + PREFETCH_DISTANCE < fetched)
@@ -124,7 +125,7 @@ ALWAYS_INLINE WarpEvent *warp_next_event(WarpLane *lane, const Specialization *s
                 return event;
         } else if ((lane->executing = warp_take_pending(lane)) != NO_EVENT) {
             return warp_event(lane, spec, lane->executing);
-        } else if (number < lane->listed) {
+        } else if (is_listed) {
             /* If this one is beyond the horizon, the next may not be. */
             lane->next_listed += event->turn > lane->horizon;
         } else {
