@@ -62,7 +62,6 @@ static void announce(Team *team, atomic_size_t *count, size_t value)
     }
 }
 
-/* Time that a lane spends waiting does not count as parallel. */
 /* The first lane to wait ends a period in which all were at work. */
 static void start_waiting(ThreadTeam *threads)
 {
