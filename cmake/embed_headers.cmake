@@ -21,7 +21,7 @@ endfunction()
 
 append_header(engine/ops/all.h)
 append_header(engine/turn_loop.h)
-append_header(engine/warp/pass.h)
+append_header(engine/warp/conservative_pass.h)
 append_header(numeric/arithmetic_check.h)
 get_property(joined GLOBAL PROPERTY joined)
 string(HEX "${joined}" bytes)

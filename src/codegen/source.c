@@ -237,5 +237,6 @@ void source_write(const Model *model, LogLevel log, bool metrics, Buffer *source
                     source);
     write_turn_loop(model, &spec, source);
     buffer_format(source, "const Backend " NATIVE_SYMBOL
-                          " = {run, run_turns, drain, spawn, create, run_warp_pass};\n");
+                          " = {run, run_turns, drain, spawn, create, run_warp_pass, "
+                          "run_conservative_pass};\n");
 }

@@ -6,7 +6,7 @@
 
 #include "engine/ops/all.h"
 #include "engine/turn_loop.h"
-#include "engine/warp/pass.h"
+#include "engine/warp/conservative_pass.h"
 
 #define AS_LABEL(name, traits) &&at_##name,
 #define AS_CASE(name, traits)                                                                      \
@@ -138,18 +138,18 @@ bool interpreter_step_one(Partition *part, uint32_t machine, Handle who)
 }
 
 ALWAYS_INLINE void speculate(WarpLane *lane, Partition *view, const Specialization *spec,
-                             WarpEvent *event)
+                             Entry *entry, bool is_solo)
 {
-    uint32_t tag = entry_tag(event_entry(event)), index = tag & TAG_INDEX;
+    uint32_t tag = entry_tag(entry), index = tag & TAG_INDEX;
     uint32_t routine = tag & TAG_WAKE ? spec->machines[index].step : spec->routes[index].deliver;
     const RoutineWrites *writes = &view->program->writes[routine];
     view->lane.interpreted = routine;
-    if (spec->has_agents && spec->machines[tag_machine(spec, tag)].is_agent)
-        warp_speculate_agent(lane, event);
+    if (!is_solo && spec->has_agents && spec->machines[tag_machine(spec, tag)].is_agent)
+        warp_speculate_agent(lane, event_of_entry(entry));
     else if (tag & TAG_WAKE)
-        warp_step(lane, view, spec, index, event, writes, interpret_chosen);
+        warp_step(lane, view, spec, index, entry, is_solo, writes, interpret_chosen);
     else
-        warp_deliver(lane, view, spec, index, event, writes, interpret_chosen);
+        warp_deliver(lane, view, spec, index, entry, is_solo, writes, interpret_chosen);
 }
 
 static void run_warp_pass(WarpLane *lane, bool is_first)
@@ -157,4 +157,10 @@ static void run_warp_pass(WarpLane *lane, bool is_first)
     warp_pass(lane, &lane->part->spec, is_first);
 }
 
-const Backend INTERPRETER = {run, run_turns, drain, spawn, create, run_warp_pass};
+static void run_conservative_pass(WarpLane *lane)
+{
+    conservative_pass(lane, &lane->part->spec);
+}
+
+const Backend INTERPRETER = {
+    run, run_turns, drain, spawn, create, run_warp_pass, run_conservative_pass};

@@ -30,8 +30,9 @@ struct Backend {
     bool (*spawn)(Partition *part, uint32_t site, uint32_t machine, bool instant, Handle *child);
     /* population_create_range, likewise. */
     bool (*create)(Partition *part, uint32_t machine, size_t first, size_t end, bool admits);
-    /* warp_pass, for a partition that Time Warp can run. */
+    /* The functions of these names, for a partition that Time Warp can run. */
     void (*warp_pass)(struct WarpLane *lane, bool is_first);
+    void (*conservative_pass)(struct WarpLane *lane);
 };
 
 /* An entry's tag is a route, or for a wake a machine, with these flags. */

@@ -142,8 +142,8 @@ ALWAYS_INLINE void wheel_prefetch_chunk(const WheelChunk *chunk, size_t width)
         __builtin_prefetch(chunk->words + word);
 }
 
-/* Takes a slot's first chunk, which is good until the next push, and says if there are more. */
-ALWAYS_INLINE bool wheel_take(Wheel *wheel, size_t index, size_t width, EntrySpan *span)
+/* Takes a slot's first chunk, which is good until it is given back, and says if there are more. */
+ALWAYS_INLINE bool wheel_borrow(Wheel *wheel, size_t index, size_t width, EntrySpan *span)
 {
     WheelSlot *slot = &wheel->slots[index];
     WheelChunk *chunk = slot->first, *next = chunk->next;
@@ -155,9 +155,22 @@ ALWAYS_INLINE bool wheel_take(Wheel *wheel, size_t index, size_t width, EntrySpa
     } else {
         wheel_vacate(wheel, index);
     }
+    return next != NULL;
+}
+
+ALWAYS_INLINE void wheel_give_back(Wheel *wheel, EntrySpan span)
+{
+    WheelChunk *chunk = (WheelChunk *)((char *)span.first - offsetof(WheelChunk, words));
     chunk->next = wheel->pool;
     wheel->pool = chunk;
-    return next != NULL;
+}
+
+/* As wheel_borrow, but the chunk is good only until the next push. */
+ALWAYS_INLINE bool wheel_take(Wheel *wheel, size_t index, size_t width, EntrySpan *span)
+{
+    bool has_more = wheel_borrow(wheel, index, width, span);
+    wheel_give_back(wheel, *span);
+    return has_more;
 }
 
 #endif

@@ -15,12 +15,11 @@ static EventStatus step_agent(WarpLane *lane, WarpEvent *event, uint32_t machine
     Partition *view = lane->part;
     if (!agents_is_due(view, machine, who))
         return EVENT_STALE;
-    event->taken = view->world.tables[machine].wake[who] == event->turn;
     if (!warp_save(lane, view, &view->spec, machine, &AGENT_STEP_WRITES, who) ||
         !save_agent(lane, machine, who, true) || !agents_step_woken(view, machine, who))
         return EVENT_FAILED;
     if (lane->round.orders_states)
-        warp_note_state(lane, machine, event);
+        warp_note_state(lane, machine, who, lane->undo.items[event->undo_from].i);
     return EVENT_STEPPED;
 }
 
@@ -33,16 +32,18 @@ static EventStatus fill_inbox(WarpLane *lane, const WarpEvent *event, uint32_t m
         return EVENT_FAILED;
     return view->lane.counters.messages_delivered != delivered
                ? EVENT_DELIVERED
-               : warp_explain_undelivered(lane, event);
+               : warp_explain_undelivered(lane, event_entry(event));
 }
 
 static void speculate_step(WarpLane *lane, uint32_t machine, WarpEvent *event)
 {
     Partition *view = lane->part;
     warp_begin_event(lane, view, machine, event);
-    event->taken = false;
-    EventStatus status = step_agent(lane, event, machine, event_entry(event)->target);
-    warp_end_event(lane, view, &view->spec, event, &AGENT_STEP_WRITES, status);
+    Handle who = event_entry(event)->target;
+    bool is_armed = view->world.tables[machine].wake[who] == event->turn;
+    EventStatus status = step_agent(lane, event, machine, who);
+    warp_end_event(lane, view, &view->spec, event, &AGENT_STEP_WRITES, status,
+                   is_armed && status != EVENT_STALE);
 }
 
 /* An agent that has no more mail in sight for this turn steps at once, while it is in the cache. */
@@ -51,12 +52,12 @@ static void speculate_mail(WarpLane *lane, uint32_t machine, WarpEvent *event)
     Partition *view = lane->part;
     bool is_last = event->status == EVENT_LISTED && !event->precedes_rival;
     warp_begin_event(lane, view, machine, event);
-    event->taken = !(entry_tag(event_entry(event)) & TAG_JOINED);
+    bool taken = !(entry_tag(event_entry(event)) & TAG_JOINED);
     EventStatus status = fill_inbox(lane, event, machine, event_entry(event)->target);
     bool steps = is_last && status == EVENT_DELIVERED && lane->own_mail->count > 0;
     uint32_t step = steps ? warp_take_own_mail(lane) : NO_EVENT;
     event = warp_event(lane, &view->spec, lane->executing); /* The events may have moved. */
-    warp_end_event(lane, view, &view->spec, event, &AGENT_STEP_WRITES, status);
+    warp_end_event(lane, view, &view->spec, event, &AGENT_STEP_WRITES, status, taken);
     if (step == NO_EVENT)
         return;
     lane->executing = step;

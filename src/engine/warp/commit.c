@@ -52,20 +52,41 @@ static void keep_note(WarpLane *lane, const Note *note, const WarpEvent *event)
     }
 }
 
-/* Adds a NOTE_TURN, or several, for each turn that had an event. They sort last in their turn. */
-static void sum_turns(WarpLane *lane)
+/* Adds to a turn's NOTE_TURN, of which it may have several. They sort last in their turn. */
+static void add_to_turn(WarpLane *lane, int64_t turn, int64_t queued)
 {
+    if (queued == 0 && !lane->round.needs_every_turn)
+        return;
     TimedNotes *notes = &lane->committing;
-    size_t first = notes->count;
-    for (size_t i = 0; i < lane->events.count && !lane->is_broken; i++) {
+    TimedNote *last = notes->count > 0 ? &notes->items[notes->count - 1] : NULL;
+    if (last && last->note.kind == NOTE_TURN && last->time.turn == turn)
+        last->note.a.i += queued;
+    else
+        keep_timed(lane, (VirtualTime){.turn = turn, .phase = INT64_MAX},
+                   (Note){.kind = NOTE_TURN, .a.i = queued});
+}
+
+static void sum_events(WarpLane *lane)
+{
+    for (size_t i = 0; i < lane->events.count; i++) {
         const WarpEvent *event = warp_event(lane, &lane->part->spec, i);
-        if (event->status <= EVENT_STALE || (event->queued == 0 && !lane->round.needs_every_turn))
-            continue;
-        if (notes->count > first && notes->items[notes->count - 1].time.turn == event->turn)
-            notes->items[notes->count - 1].note.a.i += event->queued;
-        else
-            keep_timed(lane, (VirtualTime){.turn = event->turn, .phase = INT64_MAX},
-                       (Note){.kind = NOTE_TURN, .a.i = event->queued});
+        if (event->status > EVENT_STALE)
+            add_to_turn(lane, event->turn, event->queued);
+    }
+}
+
+static int64_t count_unless_stale(const EventTotals *totals)
+{
+    return totals_sum(totals) - totals->by_status[EVENT_STALE];
+}
+
+static void sum_marks(WarpLane *lane)
+{
+    for (size_t i = 1; i < lane->marks.count; i++) {
+        const EventTotals *before = &lane->marks.items[i - 1].totals;
+        const TurnMark *mark = &lane->marks.items[i];
+        if (count_unless_stale(&mark->totals) > count_unless_stale(before))
+            add_to_turn(lane, mark->turn, mark->totals.queued - before->queued);
     }
 }
 
@@ -114,12 +135,12 @@ void warp_prepare_commit(const Warp *warp, WarpLane *lane, bool sums_turns)
             keep_note(lane, note, event);
     }
     if (sums_turns)
-        sum_turns(lane);
+        (round_is_conservative(&lane->round) ? sum_marks : sum_events)(lane);
     if (array_reserve(&lane->sorting, lane->committing.count))
         sort_notes(lane->committing.items, lane->committing.count, lane->sorting.items);
     else
         warp_break(lane);
-    lane->summary = (LaneSummary){.events = (int64_t)lane->events.count,
+    lane->summary = (LaneSummary){.events = (int64_t)(lane->events.count + lane->chunk_entries),
                                   .executions = warp_count_executions(lane),
                                   .undone = lane->undone,
                                   .seconds = lane->seconds,

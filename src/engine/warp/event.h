@@ -14,9 +14,10 @@ enum {
 
 /* More flags for an entry's tag. */
 enum {
-    TAG_CANCELLED = TAG_JOINED << 1, /* an anti-message has met it in a queue */
-    TAG_UNDELAYED = TAG_JOINED << 2, /* a message that one thread would not put on the agenda */
-    TAG_EVERY_TURN = TAG_JOINED << 3 /* a step under `work: turn`, which no wake asked for */
+    TAG_CANCELLED = TAG_JOINED << 1,  /* an anti-message has met it in a queue */
+    TAG_UNDELAYED = TAG_JOINED << 2,  /* a message that one thread would not put on the agenda */
+    TAG_EVERY_TURN = TAG_JOINED << 3, /* a step under `work: turn`, which no wake asked for */
+    TAG_RECORDED = TAG_JOINED << 4    /* in a conservative round: it is not a solo after all */
 };
 
 /* An event's place in the order of one thread. The members are compared from first to last. */
@@ -29,6 +30,7 @@ typedef enum EventStatus {
     EVENT_LISTED,  /* it waits in its lane's list */
     EVENT_PENDING, /* it waits in its lane's heap */
     EVENT_CANCELLED,
+    EVENT_SOLO, /* The record only gives the time of a solo's notes: see conservative.h. */
     /* An event with any of the rest has been executed. */
     EVENT_STALE, /* the entity was not due after all */
     EVENT_FAILED,
@@ -80,6 +82,11 @@ ALWAYS_INLINE Value *entry_sequence(const Specialization *spec, const Entry *ent
     return (Value *)entry + spec->width;
 }
 
+ALWAYS_INLINE void entry_add_flag(Entry *entry, uint32_t flag)
+{
+    entry->head |= entry_head(flag, 0);
+}
+
 ALWAYS_INLINE size_t event_words(const Specialization *spec)
 {
     return sizeof(WarpEvent) / sizeof(Value) + warp_width(spec);
@@ -90,9 +97,14 @@ ALWAYS_INLINE Entry *event_entry(const WarpEvent *event)
     return (Entry *)event->entry;
 }
 
+ALWAYS_INLINE WarpEvent *event_of_entry(Entry *entry)
+{
+    return (WarpEvent *)((char *)entry - offsetof(WarpEvent, entry));
+}
+
 ALWAYS_INLINE bool event_is_executed(const WarpEvent *event)
 {
-    return event->status > EVENT_CANCELLED;
+    return event->status >= EVENT_STALE;
 }
 
 /* The machine of the entity that an entry is for. */

@@ -2,6 +2,7 @@
 #ifndef ORRERY_ENGINE_WARP_EXECUTION_H
 #define ORRERY_ENGINE_WARP_EXECUTION_H
 
+#include "engine/warp/conservative.h"
 #include "engine/warp/mail.h"
 #include "engine/warp/rare.h"
 #include "engine/warp/rollback.h"
@@ -17,6 +18,7 @@ ALWAYS_INLINE void warp_begin_event(WarpLane *lane, Partition *view, uint32_t ma
     event->previous = clock->latest;
     clock->turn = view->world.turn = event->turn;
     clock->latest = lane->executing;
+    lane->phase = event->phase;
     event->notes_from = (uint32_t)lane->notes.count;
     event->undo_from = (uint32_t)lane->undo.count;
     view->queued = 0;
@@ -32,9 +34,11 @@ ALWAYS_INLINE bool warp_has_journaled(const WarpLane *lane, const Partition *vie
 }
 
 ALWAYS_INLINE void warp_end_event(WarpLane *lane, Partition *view, const Specialization *spec,
-                                  WarpEvent *event, const RoutineWrites *writes, EventStatus status)
+                                  WarpEvent *event, const RoutineWrites *writes, EventStatus status,
+                                  bool taken)
 {
     event->status = (uint8_t)status;
+    event->taken = taken;
     event->undo_end = (uint32_t)lane->undo.count;
     event->queued = (int32_t)(view->queued - event->taken);
     lane->queued_rise += event->queued > 0 ? event->queued : 0;
@@ -43,6 +47,25 @@ ALWAYS_INLINE void warp_end_event(WarpLane *lane, Partition *view, const Special
         warp_note_journals(lane);
     if (UNLIKELY(status == EVENT_FAILED))
         warp_contain_failure(lane, event);
+    if (UNLIKELY(lane->own_mail->count > 0))
+        warp_receive_own_mail(lane);
+}
+
+/* A solo has no record, unless it has left something that needs one. */
+ALWAYS_INLINE void warp_end_solo(WarpLane *lane, Partition *view, const Specialization *spec,
+                                 Entry *entry, const RoutineWrites *writes, EventStatus status,
+                                 bool taken)
+{
+    lane->totals.by_status[status]++;
+    lane->totals.taken += taken;
+    if (status == EVENT_STALE) { /* It has saved nothing, so a rollback must pass it by. */
+        entry_add_flag(entry, TAG_CANCELLED);
+        return;
+    }
+    if (UNLIKELY(warp_has_journaled(lane, view, spec, writes)))
+        warp_note_journals(lane);
+    if (UNLIKELY(lane->notes.count != lane->dated_notes || status == EVENT_FAILED))
+        conservative_record_solo(lane, entry, status);
     if (UNLIKELY(lane->own_mail->count > 0))
         warp_receive_own_mail(lane);
 }

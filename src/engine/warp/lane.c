@@ -49,7 +49,7 @@ void warp_halt(WarpLane *lane)
 /* Whether a lane has outgrown the room for its listed events and for `events` more. */
 static bool outgrows(const WarpLane *lane, size_t events)
 {
-    size_t room = lane->listed + events;
+    size_t room = lane->listed + lane->chunk_entries + events;
     return lane->events.count > MOST_EVENTS_FACTOR * room ||
            lane->undo.count > MOST_UNDO_WORDS * room || lane->undo.count > UINT32_MAX / 2;
 }

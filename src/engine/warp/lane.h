@@ -29,7 +29,7 @@ enum { ANTI_MESSAGE = -1 };
  * one while the recipient reads the other. */
 typedef struct Channel {
     ValueArray urgent[2];  /* due within the window; it is read in the next pass */
-    ValueArray later[2];   /* due after the window; it is read in the next round */
+    ValueArray later[2];   /* due after the pass's end; it goes to the recipient's queue */
     uint32_t urgent_count; /* in this round, apart from anti-messages */
 } Channel;
 
@@ -82,9 +82,19 @@ typedef struct EventTotals {
     int64_t taken, queued;
 } EventTotals;
 
+/* How far a lane had come at the close of a turn of a conservative round. */
+typedef struct TurnMark {
+    int64_t turn;
+    size_t chunks, events, notes, undo;
+    size_t undo_of_solos; /* The turn's solos come first in the undo log, and end here. */
+    int64_t envelopes;
+    EventTotals totals;
+} TurnMark;
+
 /* What a lane tells the others at the end of a pass. */
 typedef struct PassReport {
     int64_t horizon;
+    int64_t next_turn, lookahead;    /* as in a LaneSummary */
     int64_t executions, queued_rise; /* bounds on the round's work, and on the rise of `queued` */
     bool has_mail, has_failure, is_broken;
 } PassReport;
@@ -99,7 +109,7 @@ typedef struct LaneSummary {
 /* What lane 0 decides for the next round. */
 typedef struct Round {
     int64_t gvt, end;
-    uint64_t number;
+    int64_t lookahead;     /* of a conservative round; 0 in an optimistic one */
     size_t most_events;    /* for one lane */
     int64_t widest_batch;  /* in turns: see list.h */
     bool orders_states;    /* Measures fall within the window, and need each count's history. */
@@ -112,6 +122,7 @@ typedef struct WarpLane {
     Stretch *stretches;
     Round round;
     int64_t horizon; /* the last turn to execute: the window's end, unless the round is cut short */
+    int64_t pass_end; /* the window's end, or in a conservative round that of the present pass */
 
     /* The list is the first `listed` events. They came from the agenda, and are roughly in order
      * of turn: see list.h. Any event that comes later waits in the heap `pending`. */
@@ -124,7 +135,14 @@ typedef struct WarpLane {
     uint32_t stamp;     /* counts the events of all earlier rounds */
     ARRAY(PendingEvent) pending;
 
+    /* A conservative round has no list, but keeps the chunks that it has taken from the wheel. */
+    ARRAY(EntrySpan) chunks;
+    size_t chunk_entries;
+    size_t dated_notes;    /* the notes whose events have a record */
+    ARRAY(TurnMark) marks; /* the first is for the round's opening */
+
     uint32_t executing; /* the event's number in `events` */
+    uint32_t phase;     /* and its phase */
     ValueArray undo;    /* for each execution: the cells that it may write, then what it sent */
     ARRAY(Note) notes;
     size_t noted[JOURNAL_KINDS]; /* the items of each journal that have their note */
@@ -140,12 +158,12 @@ typedef struct WarpLane {
     Heap overdue; /* what a round that was cut short left before the agenda's clock */
     int64_t held_less_sequence, purge_from; /* see count_held and purge in queue.c */
 
-    Channel *channels;    /* by recipient */
-    ValueArray *own_mail; /* the urgent buffer that it is filling for itself */
-    RowList *received;    /* by sender: the event that each urgent mail became */
-    int64_t least_later;  /* the earliest turn in this round's `later` */
-    int64_t least_remote; /* the shortest delay of any message so far to another lane */
-    uint64_t pass;
+    Channel *channels;         /* by recipient */
+    ValueArray *own_mail;      /* the urgent buffer that it is filling for itself */
+    RowList *received;         /* by sender: the event that each urgent mail became */
+    int64_t least_later;       /* the earliest turn in the `later` that it is filling */
+    int64_t least_remote;      /* the shortest delay of any message so far to another lane */
+    uint64_t pass, collection; /* These count, and so choose the twins of `urgent` and `later`. */
 
     TimedNotes committing, sorting;
     LaneSummary summary;
@@ -168,6 +186,11 @@ typedef struct WarpLane {
 ALWAYS_INLINE bool partition_speculates(const Partition *part, const Specialization *spec)
 {
     return spec->regime.order == ORDER_KEYED && part->warp_lane;
+}
+
+ALWAYS_INLINE bool round_is_conservative(const Round *round)
+{
+    return round->lookahead > 0;
 }
 
 ALWAYS_INLINE WarpEvent *warp_event(const WarpLane *lane, const Specialization *spec, size_t number)
@@ -202,13 +225,18 @@ ALWAYS_INLINE void totals_count(EventTotals *totals, const WarpEvent *event, int
     totals->queued += sign * event->queued;
 }
 
+static inline int64_t totals_sum(const EventTotals *totals)
+{
+    int64_t sum = 0;
+    for (size_t status = 0; status < EVENT_STATUS_COUNT; status++)
+        sum += totals->by_status[status];
+    return sum;
+}
+
 /* All of the round's executions so far, whether they stand or not. */
 static inline int64_t warp_count_executions(const WarpLane *lane)
 {
-    int64_t count = lane->undone;
-    for (size_t status = 0; status < EVENT_STATUS_COUNT; status++)
-        count += lane->totals.by_status[status];
-    return count;
+    return lane->undone + totals_sum(&lane->totals);
 }
 
 /* Notes that memory has run out, stops the lane, and returns false. */

@@ -15,42 +15,42 @@ static Mail *append_mail(const WarpLane *lane, ValueArray *buffer)
 /* A message with no delay is one depth beyond its cause. */
 static uint32_t phase_of_post(const WarpLane *lane, uint32_t tag, int64_t due)
 {
-    const Specialization *spec = &lane->part->spec;
-    const WarpEvent *cause = warp_event(lane, spec, lane->executing);
-    bool is_deeper = due == cause->turn && cause->phase >= WARP_PHASE_DELIVERY;
-    return is_deeper ? cause->phase + 1 : tag_phase(spec, tag);
+    bool is_deeper = due == lane->part->world.turn && lane->phase >= WARP_PHASE_DELIVERY;
+    return is_deeper ? lane->phase + 1 : tag_phase(&lane->part->spec, tag);
+}
+
+/* A conservative round cannot take a straggler, so it ends before what might be one. */
+static void learn_lookahead(WarpLane *lane, int64_t due)
+{
+    int64_t delay = due - lane->part->world.turn;
+    if (delay < lane->least_remote)
+        lane->least_remote = delay;
+    if (due <= lane->pass_end && round_is_conservative(&lane->round))
+        warp_lower_horizon(lane, due - 1);
 }
 
 Entry *warp_post_mail(WarpLane *lane, uint32_t tag, Handle target, int64_t due)
 {
     uint32_t owner = warp_owner(lane, tag_machine(&lane->part->spec, tag), target);
-    Channel *channel = &lane->channels[owner];
-    bool is_urgent = due <= lane->round.end;
-    ValueArray *buffer =
-        is_urgent ? warp_urgent_mail(lane, owner) : &channel->later[lane->round.number & 1];
-    size_t place = is_urgent ? channel->urgent_count++ : buffer->count;
+    bool is_own = owner == lane->number;
+    if (!is_own)
+        learn_lookahead(lane, due);
+    bool is_urgent = due <= lane->pass_end && (is_own || !round_is_conservative(&lane->round));
+    ValueArray *buffer = is_urgent ? warp_urgent_mail(lane, owner) : warp_later_mail(lane, owner);
+    size_t place = is_urgent ? lane->channels[owner].urgent_count++ : buffer->count;
+    size_t sent = place << SENT_PLACE_SHIFT | owner << SENT_LANE_SHIFT |
+                  (tag & TAG_WAKE ? SENT_WAKE : 0) | (is_urgent ? SENT_URGENT : SENT_LATER);
     Mail *mail = append_mail(lane, buffer);
-    if (!mail || !array_reserve(&lane->undo, lane->undo.count + 1))
+    if (!mail || !warp_remember_sent(lane, (int64_t)sent))
         return NULL;
     *mail = (Mail){due, is_urgent ? phase_of_post(lane, tag, due) : 0};
-    lane->undo.items[lane->undo.count++].i =
-        (int64_t)(place << SENT_PLACE_SHIFT | owner << SENT_LANE_SHIFT |
-                  (tag & TAG_WAKE ? SENT_WAKE : 0) | (is_urgent ? SENT_URGENT : SENT_LATER));
     lane->held_less_sequence--;
-    int64_t delay = due - lane->part->world.turn;
-    if (owner != lane->number && delay < lane->least_remote)
-        lane->least_remote = delay;
     if (!is_urgent && due < lane->least_later)
         lane->least_later = due;
     Entry *entry = (Entry *)mail->entry;
     entry->head = entry_head(tag, due);
     entry_sequence(&lane->part->spec, entry)->i = lane->sequence++;
     return entry;
-}
-
-static void mark_cancelled(Entry *entry)
-{
-    entry->head |= entry_head(TAG_CANCELLED, 0);
 }
 
 /* No lane has yet seen what is due after the window, so that is annihilated where it lies. */
@@ -64,10 +64,10 @@ void warp_send_anti_message(WarpLane *lane, Value sent)
     lane->cancelled_envelopes +=
         !(kind == SENT_TO_AGENDA ? entry_tag(pushed) & TAG_WAKE : sent.i & SENT_WAKE);
     if (kind == SENT_TO_AGENDA) {
-        mark_cancelled(pushed);
+        entry_add_flag(pushed, TAG_CANCELLED);
     } else if (kind == SENT_LATER) {
-        Mail *mail = (Mail *)(lane->channels[owner].later[lane->round.number & 1].items + place);
-        mark_cancelled((Entry *)mail->entry);
+        Mail *mail = (Mail *)(warp_later_mail(lane, owner)->items + place);
+        entry_add_flag((Entry *)mail->entry, TAG_CANCELLED);
     } else {
         Mail *anti_message = append_mail(lane, warp_urgent_mail(lane, owner));
         if (anti_message)

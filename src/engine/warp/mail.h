@@ -5,7 +5,12 @@
 
 #include "engine/warp/lane.h"
 
-/* The buffer that a lane is filling for `recipient`. */
+/* The buffers that a lane is filling for `recipient`. */
+ALWAYS_INLINE ValueArray *warp_later_mail(const WarpLane *lane, uint32_t recipient)
+{
+    return &lane->channels[recipient].later[lane->collection & 1];
+}
+
 ALWAYS_INLINE ValueArray *warp_urgent_mail(const WarpLane *lane, uint32_t recipient)
 {
     return &lane->channels[recipient].urgent[recipient == lane->number ? 0 : lane->pass & 1];

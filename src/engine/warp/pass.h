@@ -10,40 +10,54 @@
 #include "engine/warp/list.h"
 
 /* Calls warp_step, warp_deliver or warp_speculate_agent, with a constant machine or route if it
- * can. */
+ * can. Unless it is a solo, the entry is that of a WarpEvent. */
 ALWAYS_INLINE void speculate(WarpLane *lane, Partition *view, const Specialization *spec,
-                             WarpEvent *event);
+                             Entry *entry, bool is_solo);
 
-/* Runs a routine whose entity has been saved. */
-ALWAYS_INLINE bool warp_run(WarpLane *lane, Partition *view, uint32_t machine, WarpEvent *event,
-                            const RoutineWrites *writes, EntityRoutine *routine)
+/* Saves the entity, and runs a routine for it. */
+ALWAYS_INLINE bool warp_run(WarpLane *lane, Partition *view, const Specialization *spec,
+                            uint32_t machine, const Entry *entry, const RoutineWrites *writes,
+                            EntityRoutine *routine)
 {
+    Handle who = entry->target;
+    if (!warp_save(lane, view, spec, machine, writes, who))
+        return false;
     int64_t elements = view->world.elements;
+    int64_t state = writes->state ? view->world.tables[machine].state[who] : 0;
     ASSUME(view->warp_lane == lane && lane && view->journals && view->world.moves);
-    bool succeeded = routine(view, event_entry(event)->target, event_entry(event));
+    bool succeeded = routine(view, who, entry);
     if (writes->state && lane->round.orders_states)
-        warp_note_state(lane, machine, event);
+        warp_note_state(lane, machine, who, state);
     if (writes->list_count > 0 && view->world.elements != elements)
         warp_note_elements(lane, elements);
     return succeeded;
 }
 
 ALWAYS_INLINE EventStatus warp_try_step(WarpLane *lane, Partition *view, const Specialization *spec,
-                                        uint32_t machine, WarpEvent *event,
+                                        uint32_t machine, const Entry *wake,
                                         const RoutineWrites *writes, EntityRoutine *step)
 {
     const EntityTable *table = &view->world.tables[machine];
-    Handle who = event_entry(event)->target;
-    bool has_wakes = spec->regime.work != WORK_TURN;
-    event->taken = false;
-    if (has_wakes ? table->wake[who] != event->turn
-                  : spec->layout.schema.states[table->state[who]].passive)
+    if (spec->regime.work != WORK_TURN
+            ? table->wake[wake->target] != view->world.turn
+            : spec->layout.schema.states[table->state[wake->target]].passive)
         return EVENT_STALE;
-    event->taken = has_wakes;
-    return warp_save(lane, view, spec, machine, writes, who) &&
-                   warp_run(lane, view, machine, event, writes, step)
-               ? EVENT_STEPPED
-               : EVENT_FAILED;
+    return warp_run(lane, view, spec, machine, wake, writes, step) ? EVENT_STEPPED : EVENT_FAILED;
+}
+
+/* For a message that no guard stops, to a recipient that is not none. */
+ALWAYS_INLINE EventStatus warp_try_handlers(WarpLane *lane, Partition *view,
+                                            const Specialization *spec, uint32_t route,
+                                            const Entry *envelope, const RoutineWrites *writes,
+                                            EntityRoutine *handlers)
+{
+    int64_t delivered = view->lane.counters.messages_delivered;
+    if (!warp_run(lane, view, spec, spec->layout.schema.routes[route].recipient, envelope, writes,
+                  handlers))
+        return EVENT_FAILED;
+    return LIKELY(view->lane.counters.messages_delivered != delivered)
+               ? EVENT_DELIVERED
+               : warp_explain_undelivered(lane, envelope);
 }
 
 /* As turn_deliver. The guard against loops reads the entity's earlier events, in place of a mark
@@ -53,52 +67,58 @@ ALWAYS_INLINE EventStatus warp_try_delivery(WarpLane *lane, Partition *view,
                                             WarpEvent *event, const RoutineWrites *writes,
                                             EntityRoutine *handlers)
 {
-    const Route *about = &spec->layout.schema.routes[route];
     const Entry *envelope = event_entry(event);
     event->depths = 1;
-    event->taken = !(entry_tag(envelope) & (TAG_JOINED | TAG_UNDELAYED));
     if (UNLIKELY(event->phase - WARP_PHASE_DELIVERY > spec->regime.max_cascade_depth))
         return warp_skip(lane, event, ROW_CASCADE_DEPTH_EXCEEDED);
     if (UNLIKELY(envelope->target == HANDLE_NONE)) {
         message_drop(view, spec, envelope);
-        return warp_explain_undelivered(lane, event);
+        return warp_explain_undelivered(lane, envelope);
     }
-    if (about->watched &&
+    if (spec->layout.schema.routes[route].watched &&
         UNLIKELY(event->phase > WARP_PHASE_DELIVERY || spec->regime.message_cascade_depth < 1) &&
         warp_is_looping(lane, event))
         return warp_skip(lane, event, ROW_CASCADE_LOOP);
-    int64_t delivered = view->lane.counters.messages_delivered;
-    if (!warp_save(lane, view, spec, about->recipient, writes, envelope->target) ||
-        !warp_run(lane, view, about->recipient, event, writes, handlers))
-        return EVENT_FAILED;
-    return LIKELY(view->lane.counters.messages_delivered != delivered)
-               ? EVENT_DELIVERED
-               : warp_explain_undelivered(lane, event);
+    return warp_try_handlers(lane, view, spec, route, envelope, writes, handlers);
 }
 
 ALWAYS_INLINE void warp_step(WarpLane *lane, Partition *view, const Specialization *spec,
-                             uint32_t machine, WarpEvent *event, const RoutineWrites *writes,
-                             EntityRoutine *step)
+                             uint32_t machine, Entry *wake, bool is_solo,
+                             const RoutineWrites *writes, EntityRoutine *step)
 {
-    warp_begin_event(lane, view, machine, event);
-    EventStatus status = warp_try_step(lane, view, spec, machine, event, writes, step);
-    warp_end_event(lane, view, spec, event, writes, status);
+    if (is_solo)
+        lane->phase = WARP_PHASE_STEP + machine;
+    else
+        warp_begin_event(lane, view, machine, event_of_entry(wake));
+    EventStatus status = warp_try_step(lane, view, spec, machine, wake, writes, step);
+    bool taken = spec->regime.work != WORK_TURN && status != EVENT_STALE;
+    if (is_solo)
+        warp_end_solo(lane, view, spec, wake, writes, status, taken);
+    else
+        warp_end_event(lane, view, spec, event_of_entry(wake), writes, status, taken);
 }
 
 ALWAYS_INLINE void warp_deliver(WarpLane *lane, Partition *view, const Specialization *spec,
-                                uint32_t route, WarpEvent *event, const RoutineWrites *writes,
-                                EntityRoutine *handlers)
+                                uint32_t route, Entry *envelope, bool is_solo,
+                                const RoutineWrites *writes, EntityRoutine *handlers)
 {
+    bool taken = !(entry_tag(envelope) & (TAG_JOINED | TAG_UNDELAYED));
+    if (is_solo) {
+        lane->phase = WARP_PHASE_DELIVERY;
+        EventStatus status = warp_try_handlers(lane, view, spec, route, envelope, writes, handlers);
+        warp_end_solo(lane, view, spec, envelope, writes, status, taken);
+        return;
+    }
+    WarpEvent *event = event_of_entry(envelope);
     warp_begin_event(lane, view, spec->layout.schema.routes[route].recipient, event);
     EventStatus status = warp_try_delivery(lane, view, spec, route, event, writes, handlers);
-    warp_end_event(lane, view, spec, event, writes, status);
+    warp_end_event(lane, view, spec, event, writes, status, taken);
 }
 
-ALWAYS_INLINE void warp_prefetch(const WarpLane *lane, const Specialization *spec, size_t number)
+ALWAYS_INLINE void warp_prefetch_entity(const WarpLane *lane, const Specialization *spec,
+                                        const Entry *entry)
 {
-    const Entry *entry = event_entry(warp_event(lane, spec, number));
     uint32_t machine = tag_machine(spec, entry_tag(entry));
-    __builtin_prefetch(warp_clock(lane, spec, entry), 1);
     if (spec->has_agents && spec->machines[machine].is_agent)
         agents_prefetch(lane->part, machine, entry->target);
     else if (entry_tag(entry) & TAG_WAKE)
@@ -106,6 +126,13 @@ ALWAYS_INLINE void warp_prefetch(const WarpLane *lane, const Specialization *spe
                         handle_row(entry->target));
     else
         prefetch_recipient(lane->part, spec, entry);
+}
+
+ALWAYS_INLINE void warp_prefetch(const WarpLane *lane, const Specialization *spec, size_t number)
+{
+    const Entry *entry = event_entry(warp_event(lane, spec, number));
+    __builtin_prefetch(warp_clock(lane, spec, entry), 1);
+    warp_prefetch_entity(lane, spec, entry);
 }
 
 /* The next event to execute, which becomes the lane's `executing`. NULL if there is none up to the
@@ -146,7 +173,7 @@ ALWAYS_INLINE void warp_pass(WarpLane *lane, const Specialization *spec, bool is
         if (UNLIKELY(flag_is_set(&view->lane.interrupted)))
             warp_halt(lane);
         else
-            speculate(lane, view, spec, event);
+            speculate(lane, view, spec, event_entry(event), false);
     }
 }
 

@@ -8,6 +8,12 @@
  * present turn. */
 Entry *warp_post_mail(WarpLane *lane, uint32_t tag, Handle target, int64_t due);
 
+/* Adds a word to the undo log: see SentKind. A conservative round sends no anti-messages. */
+ALWAYS_INLINE bool warp_remember_sent(WarpLane *lane, int64_t sent)
+{
+    return round_is_conservative(&lane->round) || array_push(&lane->undo, (Value){sent});
+}
+
 /* As agenda_push, for the entity `target`. */
 ALWAYS_INLINE Entry *warp_post(Partition *view, const Specialization *spec, uint32_t tag,
                                Handle target, int64_t due)
@@ -18,7 +24,7 @@ ALWAYS_INLINE Entry *warp_post(Partition *view, const Specialization *spec, uint
                  (uint64_t)(due - lane->agenda_from) >= lane->agenda_turns))
         return warp_post_mail(lane, tag, target, due);
     Entry *entry = wheel_push(&view->agenda.wheel, due, warp_width(spec));
-    if (UNLIKELY(!entry || !array_push(&lane->undo, (Value){(intptr_t)entry})))
+    if (UNLIKELY(!entry || !warp_remember_sent(lane, (intptr_t)entry)))
         return NULL;
     entry->head = entry_head(tag, due);
     entry_sequence(spec, entry)->i = lane->sequence++;

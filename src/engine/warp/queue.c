@@ -1,6 +1,7 @@
 #include "engine/warp/queue.h"
 
 #include "engine/messages.h"
+#include "engine/warp/mail.h"
 
 /* Gives an entry of warp_width, with its head set, or NULL when memory runs out. */
 static Entry *enqueue(WarpLane *lane, int64_t due, uint32_t tag)
@@ -17,7 +18,7 @@ static Entry *enqueue(WarpLane *lane, int64_t due, uint32_t tag)
     return entry;
 }
 
-static void enqueue_copy(WarpLane *lane, int64_t due, const Entry *entry)
+void warp_enqueue_copy(WarpLane *lane, int64_t due, const Entry *entry)
 {
     Entry *copy = enqueue(lane, due, entry_tag(entry));
     if (copy)
@@ -43,11 +44,18 @@ static int64_t count_held(const WarpLane *lane)
     return lane->sequence + lane->held_less_sequence;
 }
 
+static bool is_sent_beyond_horizon(const WarpLane *lane, const Entry *envelope)
+{
+    return envelope_turn_sent(&lane->part->spec, envelope) > lane->horizon;
+}
+
 static bool keep_live_envelope(void *context, int64_t due, const Entry *entry)
 {
     (void)due;
-    ((WarpLane *)context)->held_less_sequence -= !is_live_envelope(entry);
-    return is_live_envelope(entry);
+    WarpLane *lane = context;
+    bool is_kept = is_live_envelope(entry) && !is_sent_beyond_horizon(lane, entry);
+    lane->held_less_sequence -= !is_kept;
+    return is_kept;
 }
 
 static void enqueue_wakes(WarpLane *lane, uint32_t machine)
@@ -75,37 +83,50 @@ static void purge(WarpLane *lane)
     lane->purge_from = 2 * count_held(lane) + rows + STALE_WAKES_IGNORED;
 }
 
+static void cancel_later_mail(WarpLane *lane, const ValueArray *buffer)
+{
+    for (size_t at = 0; at < buffer->count; at += mail_words(&lane->part->spec)) {
+        Entry *entry = (Entry *)((Mail *)(buffer->items + at))->entry;
+        if (!is_live_envelope(entry) || is_sent_beyond_horizon(lane, entry))
+            entry_add_flag(entry, TAG_CANCELLED);
+    }
+}
+
+void warp_cancel_beyond_horizon(WarpLane *lane)
+{
+    for (uint32_t other = 0; other < lane->lane_count; other++)
+        cancel_later_mail(lane, warp_later_mail(lane, other));
+    purge(lane);
+}
+
 void warp_collect_fossils(WarpLane *lane)
 {
     for (size_t i = 0; lane->horizon < lane->round.end && i < lane->events.count; i++) {
         const WarpEvent *event = warp_event(lane, &lane->part->spec, i);
         if (event->status < EVENT_CANCELLED && !(entry_tag(event_entry(event)) & TAG_EVERY_TURN))
-            enqueue_copy(lane, event->turn, event_entry(event));
+            warp_enqueue_copy(lane, event->turn, event_entry(event));
     }
-    lane->stamp += (uint32_t)lane->events.count;
+    lane->stamp += (uint32_t)(lane->events.count + lane->chunks.count * WHEEL_CHUNK_ENTRIES);
+    while (lane->chunks.count > 0)
+        wheel_give_back(&lane->part->agenda.wheel, lane->chunks.items[--lane->chunks.count]);
+    lane->chunk_entries = lane->marks.count = 0;
     lane->events.count = lane->listed = lane->next_listed = lane->pending.count = 0;
     lane->undo.count = lane->notes.count = lane->lines.size = 0;
     for (uint32_t other = 0; other < lane->lane_count; other++)
         lane->received[other].count = lane->channels[other].urgent_count = 0;
 }
 
-/* What `sender` sent to `recipient` in the round before `round`. */
-static const ValueArray *later_mail(const WarpLane *sender, uint32_t recipient, uint64_t round)
-{
-    return &sender->channels[recipient].later[(round - 1) & 1];
-}
-
 void warp_collect_mail(WarpLane *lane)
 {
-    size_t words = mail_words(&lane->part->spec);
+    size_t words = mail_words(&lane->part->spec), filled = lane->collection++ & 1;
     for (uint32_t other = 0; other < lane->lane_count; other++) {
-        ValueArray buffer = *later_mail(lane->lanes[other], lane->number, lane->round.number);
+        ValueArray buffer = lane->lanes[other]->channels[lane->number].later[filled];
         for (size_t at = 0; at < buffer.count; at += words) {
             const Mail *mail = (const Mail *)(buffer.items + at);
             __builtin_prefetch(buffer.items + at + 8 * words);
-            enqueue_copy(lane, mail->due, (const Entry *)mail->entry);
+            warp_enqueue_copy(lane, mail->due, (const Entry *)mail->entry);
         }
-        lane->channels[other].later[lane->round.number & 1].count = 0;
+        warp_later_mail(lane, other)->count = 0;
     }
     lane->least_later = TURN_FOREVER;
     if (count_held(lane) >= lane->purge_from)
@@ -117,7 +138,8 @@ void warp_open_agenda(WarpLane *lane)
     Agenda *agenda = &lane->part->agenda;
     assert(agenda->mode == AGENDA_WHEEL); /* In a small queue, a slot is soon used again. */
     int64_t now = agenda_now(agenda), last = wheel_last_turn(now);
-    lane->agenda_from = lane->round.end < now ? now : lane->round.end + 1;
+    bool is_listed = !round_is_conservative(&lane->round) && now <= lane->round.end;
+    lane->agenda_from = is_listed ? lane->round.end + 1 : now;
     lane->agenda_turns = lane->agenda_from <= last ? (uint64_t)(last - lane->agenda_from) + 1 : 0;
 }
 
@@ -205,7 +227,7 @@ static void gather_lane(Gatherer *gatherer, WarpLane *lane)
 {
     filter_queue(lane, gather_entry, gatherer);
     for (uint32_t other = 0; other < lane->lane_count; other++) {
-        const ValueArray *buffer = later_mail(lane, other, lane->round.number + 1);
+        const ValueArray *buffer = warp_later_mail(lane, other);
         for (size_t at = 0; at < buffer->count; at += mail_words(gatherer->spec)) {
             const Mail *mail = (const Mail *)(buffer->items + at);
             gather_entry(gatherer, mail->due, (const Entry *)mail->entry);

@@ -9,9 +9,14 @@ bool warp_deal_agenda(Partition *part, WarpLane *const *lanes);
 /* The reverse, between rounds. It empties the lanes' queues. */
 bool warp_gather_agenda(Partition *part, WarpLane *const *lanes);
 
+void warp_enqueue_copy(WarpLane *lane, int64_t due, const Entry *entry);
+/* For a lane whose entities are back at its horizon: cancels all that was sent after that turn, in
+ * its queue and its `later` mail. It takes time in proportion to the queue's length. */
+void warp_cancel_beyond_horizon(WarpLane *lane);
+
 /* Ends a round: queues the events that lay beyond its horizon, and forgets all the others. */
 void warp_collect_fossils(WarpLane *lane);
-/* Starts the next: queues what the lanes sent for after the last window. */
+/* Queues what the lanes have sent it for later. All must be past a barrier since they did. */
 void warp_collect_mail(WarpLane *lane);
 
 /* Once the round's events have been taken, sets the turns that warp_post may push on the wheel. */

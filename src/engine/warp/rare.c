@@ -3,16 +3,17 @@
 #include <string.h>
 
 #include "engine/messages.h"
+#include "engine/warp/conservative.h"
 #include "engine/warp/post.h"
 #include "engine/warp/rollback.h"
 
-static bool is_watched_alike(const Specialization *spec, const WarpEvent *event, uint32_t as)
+static bool is_watched_alike(const Specialization *spec, const Entry *envelope, uint32_t as)
 {
-    uint32_t route = envelope_route(event_entry(event));
+    uint32_t route = envelope_route(envelope);
     return spec->layout.schema.routes[route].watched && spec->routes[route].watched_as == as;
 }
 
-bool warp_is_looping(WarpLane *lane, WarpEvent *event)
+static uint32_t count_depths(const WarpLane *lane, const WarpEvent *event)
 {
     const Specialization *spec = &lane->part->spec;
     uint32_t watched_as = spec->routes[envelope_route(event_entry(event))].watched_as;
@@ -20,46 +21,53 @@ bool warp_is_looping(WarpLane *lane, WarpEvent *event)
         earlier = warp_event(lane, spec, earlier->previous);
         if (earlier->phase < WARP_PHASE_DELIVERY)
             break;
-        if (is_watched_alike(spec, earlier, watched_as)) {
-            event->depths = earlier->depths + (earlier->phase != event->phase);
-            break;
-        }
+        if (is_watched_alike(spec, event_entry(earlier), watched_as))
+            return earlier->depths + (earlier->phase != event->phase);
     }
-    return event->depths > spec->regime.message_cascade_depth;
+    const Entry *solo = conservative_find_solo(lane, event_entry(event));
+    bool follows_solo = solo && !(entry_tag(solo) & TAG_WAKE) &&
+                        is_watched_alike(spec, solo, watched_as) &&
+                        event->phase > WARP_PHASE_DELIVERY;
+    return 1 + follows_solo;
 }
 
-static void note_guard(WarpLane *lane, const WarpEvent *event, RowKind kind)
+bool warp_is_looping(WarpLane *lane, WarpEvent *event)
 {
-    warp_note(lane, NOTE_GUARD, envelope_route(event_entry(event)), (Value){kind}, (Value){0});
+    event->depths = count_depths(lane, event);
+    return event->depths > lane->part->spec.regime.message_cascade_depth;
+}
+
+static void note_guard(WarpLane *lane, const Entry *envelope, RowKind kind)
+{
+    warp_note(lane, NOTE_GUARD, envelope_route(envelope), (Value){kind}, (Value){0});
 }
 
 EventStatus warp_skip(WarpLane *lane, const WarpEvent *event, RowKind guard)
 {
     message_skip(lane->part, event_entry(event), guard);
-    note_guard(lane, event, guard);
+    note_guard(lane, event_entry(event), guard);
     return EVENT_SKIPPED;
 }
 
 /* The view's counters say what became of the message. */
-EventStatus warp_explain_undelivered(WarpLane *lane, const WarpEvent *event)
+EventStatus warp_explain_undelivered(WarpLane *lane, const Entry *envelope)
 {
     Lane *counted = &lane->part->lane;
     EventStatus status = counted->counters.mailbox_drops > 0 ? EVENT_INBOX_FULL
                          : counted->messages_ignored > 0     ? EVENT_IGNORED
                                                              : EVENT_DROPPED;
     if (status == EVENT_INBOX_FULL)
-        note_guard(lane, event, ROW_MAILBOX_DROP);
+        note_guard(lane, envelope, ROW_MAILBOX_DROP);
     counted->counters.mailbox_drops = counted->messages_ignored = 0;
     return status;
 }
 
 /* A machine whose states have an index has journaled the move by itself. */
-void warp_note_state(WarpLane *lane, uint32_t machine, const WarpEvent *event)
+void warp_note_state(WarpLane *lane, uint32_t machine, Handle who, int64_t from)
 {
     World *world = &lane->part->world;
     const Machine *about = &world->layout.schema.machines[machine];
-    Handle who = event_entry(event)->target;
-    int64_t from = lane->undo.items[event->undo_from].i, to = world->tables[machine].state[who];
+    int64_t to = world->tables[machine].state[who];
     if (from != to && !about->lists_states && !about->is_grouped)
         world_note_move(world, (IndexMove){machine, true, who, from, to});
 }

@@ -10,11 +10,11 @@ bool warp_is_looping(WarpLane *lane, WarpEvent *event);
 /* For a message that one of the cascade's guards has stopped. */
 EventStatus warp_skip(WarpLane *lane, const WarpEvent *event, RowKind guard);
 /* The status of a message that no handler took. */
-EventStatus warp_explain_undelivered(WarpLane *lane, const WarpEvent *event);
+EventStatus warp_explain_undelivered(WarpLane *lane, const Entry *envelope);
 
 /* These note for the commit a change of state, a change in the elements of all lists, and what the
  * event has added to the journals. */
-void warp_note_state(WarpLane *lane, uint32_t machine, const WarpEvent *event);
+void warp_note_state(WarpLane *lane, uint32_t machine, Handle who, int64_t from);
 void warp_note_elements(WarpLane *lane, int64_t before);
 void warp_note_journals(WarpLane *lane);
 

@@ -71,7 +71,7 @@ static const Value *restore(Partition *view, uint32_t machine, const RoutineWrit
     return saved;
 }
 
-static const Value *restore_entity(Partition *view, const Entry *entry, const Value *saved)
+const Value *warp_restore(Partition *view, const Entry *entry, const Value *saved)
 {
     const Specialization *spec = &view->spec;
     uint32_t tag = entry_tag(entry), machine = tag_machine(spec, tag);
@@ -91,7 +91,7 @@ void warp_undo_effects(WarpLane *lane, WarpEvent *event)
     if (event->undo_from == event->undo_end)
         return;
     const Value *sent =
-        restore_entity(lane->part, event_entry(event), lane->undo.items + event->undo_from);
+        warp_restore(lane->part, event_entry(event), lane->undo.items + event->undo_from);
     for (; sent < lane->undo.items + event->undo_end; sent++)
         warp_send_anti_message(lane, *sent);
     event->undo_end = event->undo_from;
@@ -151,9 +151,9 @@ void warp_annihilate(WarpLane *lane, uint32_t event)
     met->status = EVENT_CANCELLED;
 }
 
-void warp_roll_back_to_horizon(WarpLane *lane)
+void warp_roll_back_to_horizon(WarpLane *lane, size_t first_event)
 {
-    for (size_t i = 0; i < lane->events.count; i++) {
+    for (size_t i = first_event; i < lane->events.count; i++) {
         const WarpEvent *event = warp_event(lane, &lane->part->spec, i);
         if (event->turn > lane->horizon && event_is_executed(event))
             roll_back_through(lane, event);

@@ -30,6 +30,9 @@ ALWAYS_INLINE bool warp_save(WarpLane *lane, Partition *view, const Specializati
     return writes->list_count == 0 || warp_save_lists(lane, writes, who);
 }
 
+/* The reverse, for the execution of `entry`. Gives the first word after those that it read. */
+const Value *warp_restore(Partition *view, const Entry *entry, const Value *saved);
+
 /* For an event about to be executed, whose entity has reached its turn already. If it is a
  * straggler, this rolls the entity back to just before it. */
 void warp_make_way(WarpLane *lane, const WarpEvent *event);
@@ -40,7 +43,8 @@ void warp_annihilate(WarpLane *lane, uint32_t event);
 /* Restores what an execution changed, and cancels what it sent. */
 void warp_undo_effects(WarpLane *lane, WarpEvent *event);
 
-/* Undoes every event that the lane has executed beyond its horizon. */
-void warp_roll_back_to_horizon(WarpLane *lane);
+/* Undoes every event, from the one numbered `first_event` on, that the lane has executed beyond its
+ * horizon. */
+void warp_roll_back_to_horizon(WarpLane *lane, size_t first_event);
 
 #endif

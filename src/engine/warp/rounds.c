@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "engine/parallel/view.h"
+#include "engine/wake.h"
+#include "engine/warp/conservative.h"
 #include "engine/warp/mail.h"
 #include "engine/warp/queue.h"
 #include "engine/warp/rollback.h"
@@ -46,7 +48,7 @@ static void open_round(const Warp *warp, WarpLane *lane)
     lane->part->agents = lane->agents;
     share_limits(warp, lane->part);
     lane->round = warp->round;
-    lane->horizon = lane->list_limit = lane->round.end;
+    lane->horizon = lane->pass_end = lane->list_limit = lane->round.end;
     lane->iterations = warp->iterations;
     lane->totals = (EventTotals){0};
     lane->undone = lane->queued_rise = 0;
@@ -62,6 +64,8 @@ static PassReport end_pass(const Warp *warp, WarpLane *lane, bool *horizons_agre
 {
     lane->reports[lane->pass & 1] = (PassReport){
         .horizon = lane->horizon,
+        .next_turn = warp_next_turn(lane),
+        .lookahead = lane->least_remote,
         .executions = warp_count_executions(lane),
         .queued_rise = lane->queued_rise,
         .has_mail = warp_has_mail_for_others(lane),
@@ -69,12 +73,15 @@ static PassReport end_pass(const Warp *warp, WarpLane *lane, bool *horizons_agre
         .is_broken = lane->is_broken,
     };
     wait_for_all(warp);
-    PassReport all = {.horizon = lane->horizon};
+    PassReport all = {
+        .horizon = lane->horizon, .next_turn = TURN_FOREVER, .lookahead = TURN_FOREVER};
     *horizons_agree = true;
     for (uint32_t i = 0; i < lane->lane_count; i++) {
         const PassReport *report = &lane->lanes[i]->reports[lane->pass & 1];
         *horizons_agree &= report->horizon == lane->horizon;
         all.horizon = least(all.horizon, report->horizon);
+        all.next_turn = least(all.next_turn, report->next_turn);
+        all.lookahead = least(all.lookahead, report->lookahead);
         all.executions += report->executions;
         all.queued_rise += report->queued_rise;
         all.has_mail |= report->has_mail;
@@ -88,7 +95,10 @@ static void execute_events(const Warp *warp, WarpLane *lane, bool is_first)
 {
     const Team *team = warp->part->parallel.team;
     double started = team->seconds();
-    warp->part->backend->warp_pass(lane, is_first);
+    if (round_is_conservative(&lane->round))
+        warp->part->backend->conservative_pass(lane);
+    else
+        warp->part->backend->warp_pass(lane, is_first);
     lane->seconds += team->seconds() - started;
 }
 
@@ -98,7 +108,7 @@ static PassReport settle(const Warp *warp, WarpLane *lane, bool is_first)
     for (int64_t rolled_back_to = lane->round.end;; is_first = false) {
         execute_events(warp, lane, is_first);
         if (lane->horizon < rolled_back_to && !lane->is_broken)
-            warp_roll_back_to_horizon(lane);
+            warp_roll_back_to_horizon(lane, 0);
         rolled_back_to = lane->horizon;
         bool horizons_agree;
         PassReport all = end_pass(warp, lane, &horizons_agree);
@@ -111,10 +121,48 @@ static PassReport settle(const Warp *warp, WarpLane *lane, bool is_first)
     }
 }
 
+/* The most that the lane has added to `queued` by the close of any turn. */
+static int64_t find_queued_rise(const WarpLane *lane)
+{
+    int64_t rise = 0;
+    for (size_t i = 0; i < lane->marks.count; i++)
+        rise =
+            lane->marks.items[i].totals.queued > rise ? lane->marks.items[i].totals.queued : rise;
+    return rise;
+}
+
+/* The same for a conservative round. No pass is longer than the lookahead, so all that one lane
+ * sends another should be due after it. */
+static PassReport settle_conservatively(const Warp *warp, WarpLane *lane)
+{
+    PassReport all = {.next_turn = warp->first_turn, .lookahead = lane->round.lookahead};
+    conservative_mark(lane, lane->round.gvt, 0);
+    warp_open_agenda(lane);
+    for (;;) {
+        lane->pass_end = least(lane->round.end, turn_after(all.next_turn - 1, all.lookahead));
+        execute_events(warp, lane, false);
+        lane->queued_rise = find_queued_rise(lane);
+        bool horizons_agree;
+        all = end_pass(warp, lane, &horizons_agree);
+        lane->pass++;
+        if (all.is_broken || all.has_failure)
+            return all;
+        if (all.horizon < lane->round.end || all.next_turn > lane->round.end)
+            break;
+        warp_collect_mail(lane);
+    }
+    warp_lower_horizon(lane, all.horizon);
+    conservative_roll_back(lane);
+    return all;
+}
+
 static bool settle_at(const Warp *warp, WarpLane *lane, int64_t horizon)
 {
     warp_lower_horizon(lane, horizon);
-    return !settle(warp, lane, false).is_broken;
+    if (!round_is_conservative(&lane->round))
+        return !settle(warp, lane, false).is_broken;
+    conservative_roll_back(lane);
+    return true;
 }
 
 static bool may_pass_work_limit(const Partition *part, const PassReport *all)
@@ -155,18 +203,30 @@ static int64_t end_for_measures(const Warp *warp, int64_t end)
     return end;
 }
 
+/* A conservative round takes all its entries from the wheel, so it must lie within its reach. */
+static bool may_be_conservative(const Warp *warp, int64_t last)
+{
+    const Partition *part = warp->part;
+    int64_t end = least(warp->first_turn + window_turns(&warp->window, true) - 1, last);
+    return spec_has_solos(&part->spec) && window_suits_lookahead(&warp->window) &&
+           wheel_reaches(warp->first_turn, end) && part->world.turn >= warp->optimistic_turn &&
+           counters_work(&part->lane.counters) >= warp->optimistic_work;
+}
+
 void warp_plan_round(Warp *warp)
 {
     const Partition *part = warp->part;
     int64_t gvt = part->world.turn, last = least(warp->until, part->last_turn);
     bool skips = part->spec.regime.clock == CLOCK_EVENT && warp->next_turn > gvt;
     warp->first_turn = skips ? least(warp->next_turn, last) : gvt + 1;
-    int64_t end = end_for_measures(warp, least(warp->first_turn + warp->window.turns - 1, last));
+    bool is_conservative = may_be_conservative(warp, last);
+    int64_t end = end_for_measures(
+        warp, least(warp->first_turn + window_turns(&warp->window, is_conservative) - 1, last));
     warp->round = (Round){
         .gvt = gvt,
         .end = end,
-        .number = warp->round.number + 1,
-        .most_events = (size_t)2 * WINDOW_EVENTS,
+        .lookahead = is_conservative ? warp->window.lookahead : 0,
+        .most_events = 2 * (size_t)window_events(is_conservative),
         .widest_batch = (end - warp->first_turn) / LEAST_BATCHES,
         .orders_states = warp->plan->has_turn_measures || part->next_sample < end,
         .needs_every_turn = warp->plan->turn_measures_read_time || warp->plan->turn_measures_scan,
@@ -177,6 +237,7 @@ static RoundSummary summarize_round(Warp *warp, int64_t horizon)
 {
     RoundSummary summary = {.turns = horizon - warp->first_turn + 1,
                             .was_cut = horizon < warp->round.end,
+                            .is_conservative = round_is_conservative(&warp->round),
                             .lookahead = TURN_FOREVER};
     warp->next_turn = TURN_FOREVER;
     for (uint32_t i = 0; i < warp->lane_count; i++) {
@@ -194,13 +255,25 @@ static RoundSummary summarize_round(Warp *warp, int64_t horizon)
     return summary;
 }
 
+/* After a rollback to the horizon, the wheels may be ahead of GVT. And that of a conservative round
+ * has gone through all the queues, so the next waits for long enough to pay for another. */
+static void stay_optimistic(Warp *warp, int64_t pass_end)
+{
+    const Partition *part = warp->part;
+    warp->optimistic_turn = pass_end > warp->optimistic_turn ? pass_end : warp->optimistic_turn;
+    if (round_is_conservative(&warp->round))
+        warp->optimistic_work =
+            counters_work(&part->lane.counters) + part->queued + part->world.live;
+}
+
 /* Lane 0's work between two rounds. */
 static void go_on(Warp *warp, int64_t horizon)
 {
     Partition *part = warp->part;
     RoundSummary summary = summarize_round(warp, horizon);
-    if (summary.turns > 0)
-        window_adapt(&warp->window, &summary);
+    window_adapt(&warp->window, &summary);
+    if (horizon < warp->lanes.items[0]->pass_end)
+        stay_optimistic(warp, warp->lanes.items[0]->pass_end);
     warp->effort -= summary.committed + 1;
     if (warp->failed || warp->effort <= 0 || warp->serial_turn > horizon ||
         horizon >= least(warp->until, part->last_turn) || flag_is_set(&part->lane.pause_requested))
@@ -224,7 +297,8 @@ static void cut_round(Warp *warp, WarpLane *lane)
 static bool run_round(Warp *warp, WarpLane *lane)
 {
     open_round(warp, lane);
-    PassReport all = settle(warp, lane, true);
+    PassReport all = round_is_conservative(&lane->round) ? settle_conservatively(warp, lane)
+                                                         : settle(warp, lane, true);
     lane->sent_envelopes = lane->part->envelopes - warp->part->envelopes;
     bool gives_up = all.has_failure || may_pass_work_limit(warp->part, &all);
     if (all.is_broken || (gives_up && !settle_at(warp, lane, lane->round.gvt)))

@@ -34,6 +34,8 @@ typedef struct Warp {
     bool stops, failed;
     /* After a round that was given up, the serial engine runs until it is past both of these. */
     int64_t serial_turn, serial_work;
+    /* After one that was rolled back to its horizon, rounds are optimistic until past these. */
+    int64_t optimistic_turn, optimistic_work;
 } Warp;
 
 /* A LaneFunction: runs rounds until `until` or `effort` is reached, or the serial engine is needed.

@@ -72,7 +72,7 @@ static bool equip_lane(Warp *warp, WarpLane *lane)
     lane->lanes = warp->lanes.items;
     lane->lane_count = warp->lane_count;
     lane->least_remote = TURN_FOREVER;
-    lane->pass = 0;
+    lane->pass = lane->collection = 0;
     lane->round = (Round){.gvt = part->world.turn};
     lane->channels = allocate_apart(lane->lane_count, sizeof *lane->channels);
     lane->received = allocate_apart(lane->lane_count, sizeof *lane->received);
@@ -130,7 +130,6 @@ static bool enter(Warp *warp, uint32_t lane_count)
         if (!add_lane(warp))
             return false;
     warp->lane_count = lane_count;
-    warp->round.number = 0;
     warp->next_turn = 0;
     warp->cursors = calloc(lane_count, sizeof *warp->cursors);
     for (uint32_t i = 0; i < lane_count; i++)
@@ -277,6 +276,8 @@ static void free_lane(WarpLane *lane)
     free(lane->stretches);
     free(lane->events.words);
     array_free(&lane->pending);
+    array_free(&lane->chunks);
+    array_free(&lane->marks);
     array_free(&lane->undo);
     array_free(&lane->notes);
     array_free(&lane->committing);

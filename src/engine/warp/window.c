@@ -5,16 +5,22 @@
 /* A barrier costs as much as a few events, so a small round may undo that many more. */
 enum { UNDONE_FOR_FREE = 4 };
 /* With this many events for a lane, a round is long enough to be worth its barriers. */
-enum { ENOUGH_EVENTS = 512 };
+enum { ENOUGH_EVENTS = 512, ENOUGH_FOR_PASS = 128 };
 
 #define WIDEST 0x1p60
 #define UNDONE_TO_SHRINK 0.125
 #define UNDONE_TO_GROW 0.03
 
+int64_t window_events(bool is_conservative)
+{
+    return is_conservative ? 4 * WINDOW_EVENTS : WINDOW_EVENTS;
+}
+
 static double next_turns(const Window *window, const RoundSummary *round)
 {
     double turns = (double)round->turns, undone = (double)(round->undone - UNDONE_FOR_FREE);
-    double fitting = turns * WINDOW_EVENTS / fmax((double)round->most_events, 1);
+    double fitting =
+        turns * (double)window_events(round->is_conservative) / fmax((double)round->most_events, 1);
     if (round->was_cut)
         return turns / 2;
     if (undone > UNDONE_TO_SHRINK * (double)round->committed)
@@ -24,12 +30,31 @@ static double next_turns(const Window *window, const RoundSummary *round)
     return fmin(fmax(wanted, (double)window->turns), fitting);
 }
 
-/* No message can be a straggler in a window that is no wider than the lookahead. That is the
- * conservative case. The lookahead is only learnt, but saved state makes a wrong guess safe. */
 void window_adapt(Window *window, const RoundSummary *round)
 {
-    double turns = next_turns(window, round), lookahead = (double)round->lookahead;
-    if (lookahead * (double)round->most_events >= ENOUGH_EVENTS * (double)round->turns)
-        turns = fmin(turns, lookahead);
-    window->turns = (int64_t)fmin(fmax(turns, 1), WIDEST);
+    window->lookahead = round->lookahead;
+    if (round->turns <= 0)
+        return;
+    window->turns = (int64_t)fmin(fmax(next_turns(window, round), 1), WIDEST);
+    window->events = (double)round->most_events / (double)round->turns;
+}
+
+static double events_in_lookahead(const Window *window)
+{
+    return (double)window->lookahead * window->events;
+}
+
+bool window_suits_lookahead(const Window *window)
+{
+    return window->turns <= window->lookahead || events_in_lookahead(window) >= ENOUGH_FOR_PASS;
+}
+
+int64_t window_turns(const Window *window, bool is_conservative)
+{
+    int64_t turns = window->turns, lookahead = window->lookahead;
+    if (turns <= lookahead || lookahead == 0)
+        return turns;
+    if (is_conservative)
+        return turns - turns % lookahead;
+    return events_in_lookahead(window) >= ENOUGH_EVENTS ? lookahead : turns;
 }

@@ -10,17 +10,23 @@
 enum { WINDOW_EVENTS = 2048 };
 
 typedef struct Window {
-    int64_t turns; /* at least 1 */
+    int64_t turns;     /* at least 1 */
+    int64_t lookahead; /* as of the last round; 0 before the first */
+    double events;     /* that the busiest lane has in a turn */
 } Window;
 
 typedef struct RoundSummary {
-    int64_t turns;       /* from the window's start to the horizon */
-    bool was_cut;        /* for want of room */
+    int64_t turns; /* from the window's start to the horizon */
+    bool was_cut;  /* for want of room */
+    bool is_conservative;
     int64_t most_events; /* of any one lane */
     int64_t committed, undone;
     int64_t lookahead; /* the shortest delay so far between two lanes */
 } RoundSummary;
 
+int64_t window_events(bool is_conservative);
+int64_t window_turns(const Window *window, bool is_conservative);
+bool window_suits_lookahead(const Window *window);
 void window_adapt(Window *window, const RoundSummary *round);
 
 #endif

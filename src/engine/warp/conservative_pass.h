@@ -1,0 +1,123 @@
+/* A lane's pass in a conservative round, written once for both back ends: see conservative.h. */
+#ifndef ORRERY_ENGINE_WARP_CONSERVATIVE_PASS_H
+#define ORRERY_ENGINE_WARP_CONSERVATIVE_PASS_H
+
+#include "engine/warp/pass.h"
+
+/* Takes the lane's next turn from its wheel, if that is due within the pass. */
+ALWAYS_INLINE bool conservative_take_turn(WarpLane *lane, const Specialization *spec)
+{
+    Agenda *agenda = &lane->part->agenda;
+    if (UNLIKELY(agenda->wheel.occupied_words == 0) && agenda->heap.count == 0)
+        return false;
+    int64_t limit = lane->pass_end < lane->horizon ? lane->pass_end : lane->horizon;
+    SeekResult found = agenda_seek(agenda, limit, warp_width(spec));
+    if (found != SEEK_FOUND)
+        return found == SEEK_NO_MEMORY && warp_break(lane);
+    lane->part->world.turn = agenda_now(agenda);
+    for (bool has_more = true; has_more;) {
+        if (!array_reserve(&lane->chunks, lane->chunks.count + 1))
+            return warp_break(lane);
+        EntrySpan *chunk = &lane->chunks.items[lane->chunks.count++];
+        has_more = wheel_borrow(&agenda->wheel, agenda->found_slot, warp_width(spec), chunk);
+        size_t entries = (size_t)((Value *)chunk->end - (Value *)chunk->first) / warp_width(spec);
+        lane->held_less_sequence -= (int64_t)entries;
+        lane->chunk_entries += entries;
+    }
+    return true;
+}
+
+/* Whether a guard or the want of a recipient may keep an entry from its routine. */
+ALWAYS_INLINE bool conservative_may_skip(const Specialization *spec, const Entry *entry)
+{
+    return entry->target == HANDLE_NONE || spec->regime.message_cascade_depth < 1;
+}
+
+/* Makes pending events of all the turn's entries but its solos. Stamps find the rivals, as in
+ * list.h. */
+ALWAYS_INLINE void conservative_find_rivals(WarpLane *lane, const Specialization *spec,
+                                            size_t first_chunk)
+{
+    uint32_t first = (uint32_t)first_chunk * WHEEL_CHUNK_ENTRIES, number = first;
+    uint32_t stamp = lane->stamp;
+    for (size_t i = first_chunk; i < lane->chunks.count; i++) {
+        EntrySpan chunk = lane->chunks.items[i];
+        for (Entry *entry = chunk.first; entry != chunk.end;
+             entry = entry_after(entry, 1, warp_width(spec)), number++) {
+            if (UNLIKELY(entry_tag(entry) & TAG_CANCELLED))
+                continue;
+            EntityClock *clock = warp_clock(lane, spec, entry);
+            uint32_t rival = clock->listed - stamp;
+            clock->listed = stamp + number;
+            if (UNLIKELY(conservative_may_skip(spec, entry)))
+                conservative_make_pending(lane, entry);
+            else if (UNLIKELY(rival - first < number - first))
+                conservative_order_rivals(lane, conservative_entry(lane, spec, rival), entry);
+        }
+    }
+}
+
+/* A failure ends the pass, since the entity is left as the routine had it. */
+ALWAYS_INLINE bool conservative_must_stop(const WarpLane *lane)
+{
+    return UNLIKELY(lane->totals.by_status[EVENT_FAILED] > 0 || lane->is_halted);
+}
+
+ALWAYS_INLINE void conservative_execute_chunk(WarpLane *lane, Partition *view,
+                                              const Specialization *spec, size_t chunk,
+                                              size_t fetched)
+{
+    EntrySpan span = lane->chunks.items[chunk];
+    size_t ahead = chunk * WHEEL_CHUNK_ENTRIES + PREFETCH_DISTANCE;
+    for (Entry *entry = span.first; entry != span.end;
+         entry = entry_after(entry, 1, warp_width(spec)), ahead++) {
+        if (ahead < fetched)
+            warp_prefetch_entity(lane, spec, conservative_entry(lane, spec, ahead));
+        if (UNLIKELY(flag_is_set(&view->lane.interrupted))) {
+            warp_halt(lane);
+            return;
+        }
+        lane->executing = (uint32_t)lane->events.count;
+        if (LIKELY(entry_is_solo(entry)))
+            speculate(lane, view, spec, entry, true);
+    }
+}
+
+ALWAYS_INLINE void conservative_execute_solos(WarpLane *lane, const Specialization *spec,
+                                              size_t first_chunk, size_t entries)
+{
+    Partition *view = lane->part;
+    size_t fetched =
+        view->world.live >= PREFETCH_FROM_LIVE ? first_chunk * WHEEL_CHUNK_ENTRIES + entries : 0;
+    int64_t taken = lane->totals.taken;
+    view->queued = 0;
+    lane->dated_notes = lane->notes.count;
+    for (size_t chunk = first_chunk; chunk < lane->chunks.count && !lane->is_halted; chunk++)
+        conservative_execute_chunk(lane, view, spec, chunk, fetched);
+    lane->totals.queued += view->queued - (lane->totals.taken - taken);
+}
+
+/* Executes the lane's events up to the pass's end. */
+ALWAYS_INLINE void conservative_pass(WarpLane *lane, const Specialization *spec)
+{
+    for (;;) {
+        size_t first_chunk = lane->chunks.count, first_entry = lane->chunk_entries;
+        if (!conservative_take_turn(lane, spec))
+            return;
+        int64_t turn = lane->part->world.turn;
+        if (UNLIKELY((uint64_t)(turn - lane->agenda_from) >= lane->agenda_turns))
+            warp_open_agenda(lane);
+        conservative_find_rivals(lane, spec, first_chunk);
+        conservative_execute_solos(lane, spec, first_chunk, lane->chunk_entries - first_entry);
+        size_t undo_of_solos = lane->undo.count;
+        if (lane->pending.count > 0 && !conservative_must_stop(lane))
+            lane->part->backend->warp_pass(lane, false);
+        conservative_mark(lane, turn, undo_of_solos);
+        if (conservative_must_stop(lane))
+            return;
+        if (UNLIKELY(lane->chunk_entries >= 2 * lane->round.most_events))
+            warp_lower_horizon(lane, turn);
+    }
+}
+
+#endif
