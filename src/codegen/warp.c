@@ -31,16 +31,16 @@ static void write_case(const Model *model, bool is_step, uint32_t index, Buffer 
         return;
     buffer_format(out, "case %s%u: {\n", is_step ? "TAG_WAKE | " : "", index);
     write_writes(program, routine, out);
-    buffer_format(out,
-                  "%s(lane, view, &SPEC, %u, entry, is_solo, &WRITES%u, routine%u);\nreturn;\n}\n",
-                  is_step ? "warp_step" : "warp_deliver", index, routine, routine);
+    buffer_format(
+        out, "%s(lane, view, &SPEC, %u, entry, is_direct, &WRITES%u, routine%u);\nreturn;\n}\n",
+        is_step ? "warp_step" : "warp_deliver", index, routine, routine);
 }
 
 void warp_pass_write(const Model *model, bool inlines, Buffer *out)
 {
     bool is_used = false;
     buffer_format(out, "ALWAYS_INLINE void speculate(WarpLane *lane, Partition *view, "
-                       "const Specialization *spec, Entry *entry, bool is_solo)\n{\n"
+                       "const Specialization *spec, Entry *entry, bool is_direct)\n{\n"
                        "switch (entry_tag(entry) & (TAG_WAKE | TAG_INDEX)) {\n");
     for (uint32_t i = 0; i < model->schema.machine_count; i++) {
         write_case(model, true, i, out);
@@ -53,6 +53,7 @@ void warp_pass_write(const Model *model, bool inlines, Buffer *out)
     const char *attribute = inlines ? "__attribute__((flatten)) " : "";
     buffer_format(out, "%sstatic void run_warp_pass(WarpLane *lane, bool is_first)\n{\n%s}\n",
                   attribute, is_used ? "warp_pass(lane, &SPEC, is_first);\n" : "");
-    buffer_format(out, "%sstatic void run_conservative_pass(WarpLane *lane)\n{\n%s}\n", attribute,
-                  is_used ? "if (spec_has_solos(&SPEC))\nconservative_pass(lane, &SPEC);\n" : "");
+    buffer_format(
+        out, "%sstatic void run_conservative_pass(WarpLane *lane)\n{\n%s}\n", attribute,
+        is_used ? "if (spec_can_be_conservative(&SPEC))\nconservative_pass(lane, &SPEC);\n" : "");
 }

@@ -138,18 +138,18 @@ bool interpreter_step_one(Partition *part, uint32_t machine, Handle who)
 }
 
 ALWAYS_INLINE void speculate(WarpLane *lane, Partition *view, const Specialization *spec,
-                             Entry *entry, bool is_solo)
+                             Entry *entry, bool is_direct)
 {
     uint32_t tag = entry_tag(entry), index = tag & TAG_INDEX;
     uint32_t routine = tag & TAG_WAKE ? spec->machines[index].step : spec->routes[index].deliver;
     const RoutineWrites *writes = &view->program->writes[routine];
     view->lane.interpreted = routine;
-    if (!is_solo && spec->has_agents && spec->machines[tag_machine(spec, tag)].is_agent)
+    if (!is_direct && spec->has_agents && spec->machines[tag_machine(spec, tag)].is_agent)
         warp_speculate_agent(lane, event_of_entry(entry));
     else if (tag & TAG_WAKE)
-        warp_step(lane, view, spec, index, entry, is_solo, writes, interpret_chosen);
+        warp_step(lane, view, spec, index, entry, is_direct, writes, interpret_chosen);
     else
-        warp_deliver(lane, view, spec, index, entry, is_solo, writes, interpret_chosen);
+        warp_deliver(lane, view, spec, index, entry, is_direct, writes, interpret_chosen);
 }
 
 static void run_warp_pass(WarpLane *lane, bool is_first)

@@ -151,9 +151,10 @@ void warp_prepare_commit(const Warp *warp, WarpLane *lane, bool sums_turns)
 static bool apply_journal(Partition *part, const WarpLane *lane, const Note *note)
 {
     JournalPlace place = journal_place(&lane->part->lane, lane->part->journals, note->subject);
-    return journal_apply(part, note->subject,
-                         (Span){place.words + (size_t)note->a.i * place.item_words,
-                                (size_t)(note->b.i - note->a.i) * place.item_words});
+    Span span = {place.words + (size_t)note->a.i * place.item_words,
+                 (size_t)(note->b.i - note->a.i) * place.item_words};
+    journal_prefetch_read(span.words);
+    return journal_apply(part, note->subject, span);
 }
 
 static void apply_guard(CascadeGuard *guard, RowKind kind)

@@ -13,79 +13,89 @@ static WarpEvent *add_record(WarpLane *lane, const Entry *entry)
     WarpEvent *event = warp_event(lane, spec, lane->events.count++);
     *event = (WarpEvent){.turn = lane->part->world.turn,
                          .phase = tag_phase(spec, entry_tag(entry)),
-                         .status = EVENT_SOLO};
+                         .status = EVENT_DIRECT};
     entry_copy(event_entry(event), entry, warp_width(spec));
     return event;
 }
 
 void conservative_make_pending(WarpLane *lane, Entry *entry)
 {
-    if (entry_is_solo(entry) && add_record(lane, entry))
+    if (add_record(lane, entry))
         warp_make_pending(lane, (uint32_t)lane->events.count - 1);
     entry_add_flag(entry, TAG_RECORDED);
 }
 
-static bool have_one_entity(const WarpLane *lane, const Entry *a, const Entry *b)
+static bool is_direct_for(const WarpLane *lane, const Entry *entry, const uint32_t *stamp)
 {
-    return warp_clock(lane, &lane->part->spec, a) == warp_clock(lane, &lane->part->spec, b);
+    return entry_is_direct(entry) && conservative_stamp(lane, &lane->part->spec, entry) == stamp;
 }
 
-/* A stamp is never cleared, so it may point at another entity's entry. */
-void conservative_order_rivals(WarpLane *lane, Entry *earlier, Entry *later)
+static bool goes_first(const Partition *view, const Entry *a, const Entry *b)
 {
-    if (!have_one_entity(lane, earlier, later))
+    if ((entry_tag(a) ^ entry_tag(b)) & TAG_WAKE)
+        return entry_tag(a) & TAG_WAKE;
+    return entry_is_before(view, a, b, view->world.turn);
+}
+
+void conservative_order_rivals(WarpLane *lane, uint32_t rival, Entry *entry)
+{
+    const Specialization *spec = &lane->part->spec;
+    uint32_t *stamp = conservative_stamp(lane, spec, entry);
+    Entry *direct = conservative_entry(lane, spec, rival);
+    if (!is_direct_for(lane, direct, stamp))
         return;
-    conservative_make_pending(lane, earlier);
-    conservative_make_pending(lane, later);
+    bool is_first = goes_first(lane->part, entry, direct);
+    *stamp = is_first ? *stamp : lane->stamp + rival;
+    conservative_make_pending(lane, is_first ? direct : entry);
 }
 
-void conservative_record_solo(WarpLane *lane, const Entry *solo, EventStatus status)
+void conservative_record_direct(WarpLane *lane, const Entry *direct, EventStatus status)
 {
     assert(lane->executing == lane->events.count || lane->is_broken);
-    WarpEvent *event = add_record(lane, solo);
+    WarpEvent *event = add_record(lane, direct);
     lane->dated_notes = lane->notes.count;
     if (event && status == EVENT_FAILED)
         warp_contain_failure(lane, event);
 }
 
-const Entry *conservative_find_solo(const WarpLane *lane, const Entry *entry)
+const Entry *conservative_find_direct(const WarpLane *lane, const Entry *entry)
 {
     if (!round_is_conservative(&lane->round))
         return NULL;
     const Specialization *spec = &lane->part->spec;
-    uint32_t number = warp_clock(lane, spec, entry)->listed - lane->stamp;
+    const uint32_t *stamp = conservative_stamp(lane, spec, entry);
+    uint32_t number = *stamp - lane->stamp;
     size_t chunk = number / WHEEL_CHUNK_ENTRIES;
     if (chunk < lane->marks.items[lane->marks.count - 1].chunks || chunk >= lane->chunks.count)
         return NULL;
     const Entry *found = conservative_entry(lane, spec, number);
-    return found < lane->chunks.items[chunk].end && entry_is_solo(found) &&
-                   have_one_entity(lane, found, entry)
-               ? found
-               : NULL;
+    return found < lane->chunks.items[chunk].end && is_direct_for(lane, found, stamp) ? found
+                                                                                      : NULL;
 }
 
-void conservative_mark(WarpLane *lane, int64_t turn, size_t undo_of_solos)
+void conservative_mark(WarpLane *lane, int64_t turn, size_t undo_of_direct)
 {
     TurnMark mark = {.turn = turn,
                      .chunks = lane->chunks.count,
                      .events = lane->events.count,
                      .notes = lane->notes.count,
                      .undo = lane->undo.count,
-                     .undo_of_solos = undo_of_solos,
+                     .undo_of_direct = undo_of_direct,
                      .envelopes = lane->part->envelopes,
                      .totals = lane->totals};
     if (!array_push(&lane->marks, mark))
         warp_break(lane);
 }
 
-/* Restores the entities of a chunk's solos, and gives the words that are left. No two of a turn's
- * solos share an entity, so their order does not matter. A failure leaves the rest unexecuted. */
-static const Value *restore_solos(Partition *view, EntrySpan chunk, const Value *saved,
-                                  const Value *end)
+/* Restores the entities of a chunk's direct events, and gives the words that are left. No two of a
+ * turn's direct events share an entity, so their order does not matter. A failure leaves the rest
+ * unexecuted. */
+static const Value *restore_direct(Partition *view, EntrySpan chunk, const Value *saved,
+                                   const Value *end)
 {
     for (const Entry *entry = chunk.first; entry != chunk.end && saved != end;
          entry = entry_after(entry, 1, warp_width(&view->spec)))
-        if (entry_is_solo(entry))
+        if (entry_is_direct(entry))
             saved = warp_restore(view, entry, saved);
     return saved;
 }
@@ -99,7 +109,7 @@ static void queue_again(WarpLane *lane, EntrySpan chunk, int64_t turn)
     }
 }
 
-static void count_undone_solos(WarpLane *lane, const EventTotals *before)
+static void count_undone_direct(WarpLane *lane, const EventTotals *before)
 {
     for (size_t status = 0; status < EVENT_STATUS_COUNT; status++) {
         int64_t undone = lane->totals.by_status[status] - before->by_status[status];
@@ -115,14 +125,14 @@ static void count_undone_solos(WarpLane *lane, const EventTotals *before)
 static void undo_turn(WarpLane *lane, const TurnMark *before, const TurnMark *after)
 {
     warp_roll_back_to_horizon(lane, before->events);
-    size_t words = after->undo_of_solos - before->undo;
+    size_t words = after->undo_of_direct - before->undo;
     const Value *saved = words > 0 ? lane->undo.items + before->undo : NULL;
     const Value *end = words > 0 ? saved + words : NULL;
     for (size_t i = before->chunks; i < after->chunks; i++) {
-        saved = restore_solos(lane->part, lane->chunks.items[i], saved, end);
+        saved = restore_direct(lane->part, lane->chunks.items[i], saved, end);
         queue_again(lane, lane->chunks.items[i], after->turn);
     }
-    count_undone_solos(lane, &before->totals);
+    count_undone_direct(lane, &before->totals);
     lane->cancelled_envelopes += after->envelopes - before->envelopes;
     lane->events.count = before->events;
     lane->notes.count = before->notes;

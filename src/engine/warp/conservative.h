@@ -1,19 +1,19 @@
 /* A conservative round, in which the lanes expect no straggler: see rounds.c.
  *
- * Each lane goes turn by turn, as one thread does. An entry that is the only one for its entity in
- * its turn is a *solo*. Nothing can have to come before it, so it is executed where it lies in the
- * wheel's chunk, with no WarpEvent. The turn's other events follow, as in an optimistic round.
+ * Each lane goes turn by turn, as one thread does. Of the entries that its wheel has for the turn,
+ * each entity's first is a *direct* event: it is executed where it lies, with no WarpEvent. The
+ * turn's other events follow, with their records, as in an optimistic round.
  *
- * The lookahead is only a guess, and the run may end within the round. So a solo still saves its
- * entity, and the lane keeps the chunks. That is enough to roll a whole lane back to the close of
- * any turn, but slowly. */
+ * The lookahead is only a guess, and the run may end within the round. So a direct event still
+ * saves its entity, and the lane keeps the chunks. That is enough to roll a whole lane back to the
+ * close of any turn, but slowly. */
 #ifndef ORRERY_ENGINE_WARP_CONSERVATIVE_H
 #define ORRERY_ENGINE_WARP_CONSERVATIVE_H
 
 #include "engine/warp/lane.h"
 
 /* An agent's mail and step are several events, and under `work: turn` a step has no entry. */
-ALWAYS_INLINE bool spec_has_solos(const Specialization *spec)
+ALWAYS_INLINE bool spec_can_be_conservative(const Specialization *spec)
 {
     return !spec->has_agents && spec->regime.work != WORK_TURN;
 }
@@ -26,22 +26,30 @@ ALWAYS_INLINE Entry *conservative_entry(const WarpLane *lane, const Specializati
                        number % WHEEL_CHUNK_ENTRIES, warp_width(spec));
 }
 
-ALWAYS_INLINE bool entry_is_solo(const Entry *entry)
+/* An entity's stamp is the number of its latest direct event, plus the lane's own `stamp`. It is
+ * never cleared, so it may point at another entity's entry. */
+ALWAYS_INLINE uint32_t *conservative_stamp(const WarpLane *lane, const Specialization *spec,
+                                           const Entry *entry)
+{
+    return lane->stretches[tag_machine(spec, entry_tag(entry))].stamps + entry->target;
+}
+
+ALWAYS_INLINE bool entry_is_direct(const Entry *entry)
 {
     return !(entry_tag(entry) & (TAG_CANCELLED | TAG_RECORDED));
 }
 
-/* Makes a pending event of an entry that cannot be a solo. */
+/* Makes a pending event of an entry that cannot be direct. */
 void conservative_make_pending(WarpLane *lane, Entry *entry);
-/* For two entries of the present turn that may be for one entity. */
-void conservative_order_rivals(WarpLane *lane, Entry *earlier, Entry *later);
-/* Gives the solo just executed a record, for its notes or its failure. */
-void conservative_record_solo(WarpLane *lane, const Entry *solo, EventStatus status);
-/* The solo that the entity of `entry` has had in the present turn, or NULL. */
-const Entry *conservative_find_solo(const WarpLane *lane, const Entry *entry);
+/* For an entry whose entity's stamp pointed at `rival`, an earlier number of the same turn. */
+void conservative_order_rivals(WarpLane *lane, uint32_t rival, Entry *entry);
+/* Gives the direct event just executed a record, for its notes or its failure. */
+void conservative_record_direct(WarpLane *lane, const Entry *direct, EventStatus status);
+/* The direct event that the entity of `entry` has had in the present turn, or NULL. */
+const Entry *conservative_find_direct(const WarpLane *lane, const Entry *entry);
 
 /* Marks the close of `turn`. */
-void conservative_mark(WarpLane *lane, int64_t turn, size_t undo_of_solos);
+void conservative_mark(WarpLane *lane, int64_t turn, size_t undo_of_direct);
 /* Undoes all that lies beyond the horizon, which must be the same in every lane. */
 void conservative_roll_back(WarpLane *lane);
 

@@ -33,26 +33,25 @@ ALWAYS_INLINE bool conservative_may_skip(const Specialization *spec, const Entry
     return entry->target == HANDLE_NONE || spec->regime.message_cascade_depth < 1;
 }
 
-/* Makes pending events of all the turn's entries but its solos. Stamps find the rivals, as in
- * list.h. */
+/* Makes pending events of all the turn's entries that cannot be direct. */
 ALWAYS_INLINE void conservative_find_rivals(WarpLane *lane, const Specialization *spec,
                                             size_t first_chunk)
 {
     uint32_t first = (uint32_t)first_chunk * WHEEL_CHUNK_ENTRIES, number = first;
-    uint32_t stamp = lane->stamp;
+    uint32_t base = lane->stamp;
     for (size_t i = first_chunk; i < lane->chunks.count; i++) {
         EntrySpan chunk = lane->chunks.items[i];
         for (Entry *entry = chunk.first; entry != chunk.end;
              entry = entry_after(entry, 1, warp_width(spec)), number++) {
             if (UNLIKELY(entry_tag(entry) & TAG_CANCELLED))
                 continue;
-            EntityClock *clock = warp_clock(lane, spec, entry);
-            uint32_t rival = clock->listed - stamp;
-            clock->listed = stamp + number;
+            uint32_t *stamp = conservative_stamp(lane, spec, entry);
+            uint32_t rival = *stamp - base;
+            *stamp = base + number;
             if (UNLIKELY(conservative_may_skip(spec, entry)))
                 conservative_make_pending(lane, entry);
             else if (UNLIKELY(rival - first < number - first))
-                conservative_order_rivals(lane, conservative_entry(lane, spec, rival), entry);
+                conservative_order_rivals(lane, rival, entry);
         }
     }
 }
@@ -78,13 +77,13 @@ ALWAYS_INLINE void conservative_execute_chunk(WarpLane *lane, Partition *view,
             return;
         }
         lane->executing = (uint32_t)lane->events.count;
-        if (LIKELY(entry_is_solo(entry)))
+        if (LIKELY(entry_is_direct(entry)))
             speculate(lane, view, spec, entry, true);
     }
 }
 
-ALWAYS_INLINE void conservative_execute_solos(WarpLane *lane, const Specialization *spec,
-                                              size_t first_chunk, size_t entries)
+ALWAYS_INLINE void conservative_execute_direct(WarpLane *lane, const Specialization *spec,
+                                               size_t first_chunk, size_t entries)
 {
     Partition *view = lane->part;
     size_t fetched =
@@ -108,11 +107,11 @@ ALWAYS_INLINE void conservative_pass(WarpLane *lane, const Specialization *spec)
         if (UNLIKELY((uint64_t)(turn - lane->agenda_from) >= lane->agenda_turns))
             warp_open_agenda(lane);
         conservative_find_rivals(lane, spec, first_chunk);
-        conservative_execute_solos(lane, spec, first_chunk, lane->chunk_entries - first_entry);
-        size_t undo_of_solos = lane->undo.count;
+        conservative_execute_direct(lane, spec, first_chunk, lane->chunk_entries - first_entry);
+        size_t undo_of_direct = lane->undo.count;
         if (lane->pending.count > 0 && !conservative_must_stop(lane))
             lane->part->backend->warp_pass(lane, false);
-        conservative_mark(lane, turn, undo_of_solos);
+        conservative_mark(lane, turn, undo_of_direct);
         if (conservative_must_stop(lane))
             return;
         if (UNLIKELY(lane->chunk_entries >= 2 * lane->round.most_events))

@@ -17,7 +17,7 @@ enum {
     TAG_CANCELLED = TAG_JOINED << 1,  /* an anti-message has met it in a queue */
     TAG_UNDELAYED = TAG_JOINED << 2,  /* a message that one thread would not put on the agenda */
     TAG_EVERY_TURN = TAG_JOINED << 3, /* a step under `work: turn`, which no wake asked for */
-    TAG_RECORDED = TAG_JOINED << 4    /* in a conservative round: it is not a solo after all */
+    TAG_RECORDED = TAG_JOINED << 4    /* in a conservative round: a WarpEvent has taken its place */
 };
 
 /* An event's place in the order of one thread. The members are compared from first to last. */
@@ -30,7 +30,8 @@ typedef enum EventStatus {
     EVENT_LISTED,  /* it waits in its lane's list */
     EVENT_PENDING, /* it waits in its lane's heap */
     EVENT_CANCELLED,
-    EVENT_SOLO, /* The record only gives the time of a solo's notes: see conservative.h. */
+    EVENT_DIRECT, /* The record only gives the time of a direct event's notes: see conservative.h.
+                   */
     /* An event with any of the rest has been executed. */
     EVENT_STALE, /* the entity was not due after all */
     EVENT_FAILED,
@@ -128,6 +129,8 @@ ALWAYS_INLINE uint32_t tag_phase(const Specialization *spec, uint32_t tag)
 VirtualTime event_time(const Partition *part, const WarpEvent *event);
 /* The same order, with no hash worked out unless it is needed. */
 bool event_is_before(const Partition *part, const WarpEvent *a, const WarpEvent *b);
+/* The same, for two entries of one phase of `turn`. */
+bool entry_is_before(const Partition *part, const Entry *a, const Entry *b, int64_t turn);
 
 static inline bool time_is_before(const VirtualTime *a, const VirtualTime *b)
 {

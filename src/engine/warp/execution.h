@@ -51,10 +51,10 @@ ALWAYS_INLINE void warp_end_event(WarpLane *lane, Partition *view, const Special
         warp_receive_own_mail(lane);
 }
 
-/* A solo has no record, unless it has left something that needs one. */
-ALWAYS_INLINE void warp_end_solo(WarpLane *lane, Partition *view, const Specialization *spec,
-                                 Entry *entry, const RoutineWrites *writes, EventStatus status,
-                                 bool taken)
+/* A direct event has no record, unless it has left something that needs one. */
+ALWAYS_INLINE void warp_end_direct(WarpLane *lane, Partition *view, const Specialization *spec,
+                                   Entry *entry, const RoutineWrites *writes, EventStatus status,
+                                   bool taken)
 {
     lane->totals.by_status[status]++;
     lane->totals.taken += taken;
@@ -65,7 +65,7 @@ ALWAYS_INLINE void warp_end_solo(WarpLane *lane, Partition *view, const Speciali
     if (UNLIKELY(warp_has_journaled(lane, view, spec, writes)))
         warp_note_journals(lane);
     if (UNLIKELY(lane->notes.count != lane->dated_notes || status == EVENT_FAILED))
-        conservative_record_solo(lane, entry, status);
+        conservative_record_direct(lane, entry, status);
     if (UNLIKELY(lane->own_mail->count > 0))
         warp_receive_own_mail(lane);
 }

@@ -11,6 +11,7 @@
 /* How a machine's entities are shared out, as one lane sees it. */
 typedef struct Stretch {
     EntityClock *clocks;   /* by row, from HANDLE_NONE; all lanes share the array */
+    uint32_t *stamps;      /* likewise: see conservative_stamp */
     uint64_t first, count; /* this lane's rows */
     uint32_t length;       /* of every lane's stretch but the last */
     uint32_t first_lane;   /* the owner of row 0 */
@@ -86,7 +87,7 @@ typedef struct EventTotals {
 typedef struct TurnMark {
     int64_t turn;
     size_t chunks, events, notes, undo;
-    size_t undo_of_solos; /* The turn's solos come first in the undo log, and end here. */
+    size_t undo_of_direct; /* The turn's direct events come first in the undo log, and end here. */
     int64_t envelopes;
     EventTotals totals;
 } TurnMark;

@@ -10,9 +10,9 @@
 #include "engine/warp/list.h"
 
 /* Calls warp_step, warp_deliver or warp_speculate_agent, with a constant machine or route if it
- * can. Unless it is a solo, the entry is that of a WarpEvent. */
+ * can. Unless it is direct, the entry is that of a WarpEvent. */
 ALWAYS_INLINE void speculate(WarpLane *lane, Partition *view, const Specialization *spec,
-                             Entry *entry, bool is_solo);
+                             Entry *entry, bool is_direct);
 
 /* Saves the entity, and runs a routine for it. */
 ALWAYS_INLINE bool warp_run(WarpLane *lane, Partition *view, const Specialization *spec,
@@ -83,30 +83,30 @@ ALWAYS_INLINE EventStatus warp_try_delivery(WarpLane *lane, Partition *view,
 }
 
 ALWAYS_INLINE void warp_step(WarpLane *lane, Partition *view, const Specialization *spec,
-                             uint32_t machine, Entry *wake, bool is_solo,
+                             uint32_t machine, Entry *wake, bool is_direct,
                              const RoutineWrites *writes, EntityRoutine *step)
 {
-    if (is_solo)
+    if (is_direct)
         lane->phase = WARP_PHASE_STEP + machine;
     else
         warp_begin_event(lane, view, machine, event_of_entry(wake));
     EventStatus status = warp_try_step(lane, view, spec, machine, wake, writes, step);
     bool taken = spec->regime.work != WORK_TURN && status != EVENT_STALE;
-    if (is_solo)
-        warp_end_solo(lane, view, spec, wake, writes, status, taken);
+    if (is_direct)
+        warp_end_direct(lane, view, spec, wake, writes, status, taken);
     else
         warp_end_event(lane, view, spec, event_of_entry(wake), writes, status, taken);
 }
 
 ALWAYS_INLINE void warp_deliver(WarpLane *lane, Partition *view, const Specialization *spec,
-                                uint32_t route, Entry *envelope, bool is_solo,
+                                uint32_t route, Entry *envelope, bool is_direct,
                                 const RoutineWrites *writes, EntityRoutine *handlers)
 {
     bool taken = !(entry_tag(envelope) & (TAG_JOINED | TAG_UNDELAYED));
-    if (is_solo) {
+    if (is_direct) {
         lane->phase = WARP_PHASE_DELIVERY;
         EventStatus status = warp_try_handlers(lane, view, spec, route, envelope, writes, handlers);
-        warp_end_solo(lane, view, spec, envelope, writes, status, taken);
+        warp_end_direct(lane, view, spec, envelope, writes, status, taken);
         return;
     }
     WarpEvent *event = event_of_entry(envelope);

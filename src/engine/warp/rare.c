@@ -24,11 +24,11 @@ static uint32_t count_depths(const WarpLane *lane, const WarpEvent *event)
         if (is_watched_alike(spec, event_entry(earlier), watched_as))
             return earlier->depths + (earlier->phase != event->phase);
     }
-    const Entry *solo = conservative_find_solo(lane, event_entry(event));
-    bool follows_solo = solo && !(entry_tag(solo) & TAG_WAKE) &&
-                        is_watched_alike(spec, solo, watched_as) &&
-                        event->phase > WARP_PHASE_DELIVERY;
-    return 1 + follows_solo;
+    const Entry *direct = conservative_find_direct(lane, event_entry(event));
+    bool follows_direct = direct && !(entry_tag(direct) & TAG_WAKE) &&
+                          is_watched_alike(spec, direct, watched_as) &&
+                          event->phase > WARP_PHASE_DELIVERY;
+    return 1 + follows_direct;
 }
 
 bool warp_is_looping(WarpLane *lane, WarpEvent *event)

@@ -208,7 +208,7 @@ static bool may_be_conservative(const Warp *warp, int64_t last)
 {
     const Partition *part = warp->part;
     int64_t end = least(warp->first_turn + window_turns(&warp->window, true) - 1, last);
-    return spec_has_solos(&part->spec) && window_suits_lookahead(&warp->window) &&
+    return spec_can_be_conservative(&part->spec) && window_suits_lookahead(&warp->window) &&
            wheel_reaches(warp->first_turn, end) && part->world.turn >= warp->optimistic_turn &&
            counters_work(&part->lane.counters) >= warp->optimistic_work;
 }

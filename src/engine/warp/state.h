@@ -17,6 +17,7 @@ typedef struct Warp {
     ARRAY(WarpLane *) lanes; /* as many as the largest team so far */
     uint32_t lane_count;     /* of those that hold the agenda; 0 if the partition has it */
     EntityClock *clocks;
+    uint32_t *stamps;
     NoteCursor *cursors; /* by lane */
 
     Round round;

@@ -59,8 +59,10 @@ static void release_lanes(Warp *warp)
     for (size_t i = 0; i < warp->lanes.count; i++)
         release_lane(warp->lanes.items[i]);
     free(warp->clocks);
+    free(warp->stamps);
     free(warp->cursors);
     warp->clocks = NULL;
+    warp->stamps = NULL;
     warp->cursors = NULL;
     warp->lane_count = 0;
 }
@@ -85,7 +87,7 @@ static bool equip_lane(Warp *warp, WarpLane *lane)
 
 /* Lanes own equal stretches of a machine's rows. Machines with fewer entities than there are lanes
  * take turns, so that they do not all fall to lane 0. */
-static void share_machine(Warp *warp, uint32_t machine, EntityClock *clocks, uint32_t *next_lane)
+static void share_machine(Warp *warp, uint32_t machine, size_t row_0, uint32_t *next_lane)
 {
     uint32_t rows = warp->part->world.tables[machine].count, lanes = warp->lane_count;
     uint32_t length = rows > 0 ? (rows - 1) / lanes + 1 : 1;
@@ -94,7 +96,12 @@ static void share_machine(Warp *warp, uint32_t machine, EntityClock *clocks, uin
     for (uint32_t i = 0; i < lanes; i++) {
         uint64_t first = (uint64_t)i * length, left = first < rows ? rows - first : 0;
         warp->lanes.items[(first_lane + i) % lanes]->stretches[machine] =
-            (Stretch){clocks, first, left < length ? left : length, length, first_lane};
+            (Stretch){warp->clocks + row_0,
+                      warp->stamps + row_0,
+                      first,
+                      left < length ? left : length,
+                      length,
+                      first_lane};
     }
 }
 
@@ -102,16 +109,19 @@ static bool share_entities(Warp *warp)
 {
     const Partition *part = warp->part;
     size_t count = (size_t)part->world.live + part->machines.count;
-    EntityClock *clocks = warp->clocks = calloc(count, sizeof *clocks);
-    if (clocks)
-        pages_prefer_huge(clocks, count * sizeof *clocks);
+    warp->clocks = calloc(count, sizeof *warp->clocks);
+    warp->stamps = calloc(count, sizeof *warp->stamps);
+    if (!warp->clocks || !warp->stamps)
+        return false;
+    pages_prefer_huge(warp->clocks, count * sizeof *warp->clocks);
+    pages_prefer_huge(warp->stamps, count * sizeof *warp->stamps);
     uint32_t next_lane = 0;
-    for (size_t i = 0; clocks && i < part->machines.count; i++) {
+    for (size_t i = 0, row_0 = 1; i < part->machines.count; i++) {
         uint32_t machine = part->machines.items[i];
-        share_machine(warp, machine, clocks + 1, &next_lane);
-        clocks += 1 + part->world.tables[machine].count;
+        share_machine(warp, machine, row_0, &next_lane);
+        row_0 += 1 + part->world.tables[machine].count;
     }
-    return clocks != NULL;
+    return true;
 }
 
 static bool prepare_searches(Partition *part)
