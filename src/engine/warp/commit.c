@@ -33,6 +33,8 @@ static void keep_timed(WarpLane *lane, VirtualTime time, Note note)
 {
     if (!array_push(&lane->committing, (TimedNote){time, note}))
         warp_break(lane);
+    else
+        journal_prefetch_write(lane->committing.items + lane->committing.count);
 }
 
 static void keep_note(WarpLane *lane, const Note *note, const WarpEvent *event)
@@ -75,17 +77,12 @@ static void sum_events(WarpLane *lane)
     }
 }
 
-static int64_t count_unless_stale(const EventTotals *totals)
-{
-    return totals_sum(totals) - totals->by_status[EVENT_STALE];
-}
-
 static void sum_marks(WarpLane *lane)
 {
     for (size_t i = 1; i < lane->marks.count; i++) {
         const EventTotals *before = &lane->marks.items[i - 1].totals;
         const TurnMark *mark = &lane->marks.items[i];
-        if (count_unless_stale(&mark->totals) > count_unless_stale(before))
+        if (totals_sum_unless_stale(&mark->totals) > totals_sum_unless_stale(before))
             add_to_turn(lane, mark->turn, mark->totals.queued - before->queued);
     }
 }

@@ -1,27 +1,20 @@
 #include "engine/warp/conservative.h"
 
-#include "engine/warp/queue.h"
-#include "engine/warp/rare.h"
+#include "engine/warp/list.h"
+#include "engine/warp/mail.h"
 #include "engine/warp/rollback.h"
 
-/* For an entry of the present turn. NULL when memory runs out. */
-static WarpEvent *add_record(WarpLane *lane, const Entry *entry)
+/* Gives the next number to an entry of the present turn, which is a batch: see list.h. */
+static void list_entry(WarpLane *lane, const Entry *entry)
 {
-    const Specialization *spec = &lane->part->spec;
-    if (!warp_reserve_events(lane, 1))
-        return NULL;
-    WarpEvent *event = warp_event(lane, spec, lane->events.count++);
-    *event = (WarpEvent){.turn = lane->part->world.turn,
-                         .phase = tag_phase(spec, entry_tag(entry)),
-                         .status = EVENT_DIRECT};
-    entry_copy(event_entry(event), entry, warp_width(spec));
-    return event;
+    if (warp_reserve_events(lane, 1))
+        warp_list(lane, &lane->part->spec, entry, lane->part->world.turn,
+                  (uint32_t)conservative_last_mark(lane)->events);
 }
 
-void conservative_make_pending(WarpLane *lane, Entry *entry)
+void conservative_defer(WarpLane *lane, Entry *entry)
 {
-    if (add_record(lane, entry))
-        warp_make_pending(lane, (uint32_t)lane->events.count - 1);
+    list_entry(lane, entry);
     entry_add_flag(entry, TAG_RECORDED);
 }
 
@@ -46,16 +39,34 @@ void conservative_order_rivals(WarpLane *lane, uint32_t rival, Entry *entry)
         return;
     bool is_first = goes_first(lane->part, entry, direct);
     *stamp = is_first ? *stamp : lane->stamp + rival;
-    conservative_make_pending(lane, is_first ? direct : entry);
+    conservative_defer(lane, is_first ? direct : entry);
 }
 
-void conservative_record_direct(WarpLane *lane, const Entry *direct, EventStatus status)
+void conservative_record_direct(WarpLane *lane, const Entry *direct)
 {
-    assert(lane->executing == lane->events.count || lane->is_broken);
-    WarpEvent *event = add_record(lane, direct);
+    const Specialization *spec = &lane->part->spec;
+    if (!warp_reserve_events(lane, 1))
+        return;
+    assert(lane->executing == lane->events.count);
+    WarpEvent *event = warp_event(lane, spec, lane->events.count++);
+    *event = (WarpEvent){lane->part->world.turn, lane->phase, .status = EVENT_DIRECT};
+    entry_copy(event_entry(event), direct, warp_width(spec));
+    lane->executing++;
     lane->dated_notes = lane->notes.count;
-    if (event && status == EVENT_FAILED)
-        warp_contain_failure(lane, event);
+}
+
+/* What a step sends with no delay is of the same depth as the wheel's messages. */
+void conservative_list_own_mail(WarpLane *lane)
+{
+    size_t words = mail_words(&lane->part->spec);
+    for (size_t at = 0; at < lane->own_mail->count; at += words) {
+        const Mail *mail = (const Mail *)(lane->own_mail->items + at);
+        if (mail->phase == WARP_PHASE_DELIVERY)
+            list_entry(lane, (const Entry *)mail->entry);
+        else
+            warp_receive_message(lane, lane->number, mail);
+    }
+    lane->own_mail->count = 0;
 }
 
 const Entry *conservative_find_direct(const WarpLane *lane, const Entry *entry)
@@ -66,7 +77,7 @@ const Entry *conservative_find_direct(const WarpLane *lane, const Entry *entry)
     const uint32_t *stamp = conservative_stamp(lane, spec, entry);
     uint32_t number = *stamp - lane->stamp;
     size_t chunk = number / WHEEL_CHUNK_ENTRIES;
-    if (chunk < lane->marks.items[lane->marks.count - 1].chunks || chunk >= lane->chunks.count)
+    if (chunk < conservative_last_mark(lane)->chunks || chunk >= lane->chunks.count)
         return NULL;
     const Entry *found = conservative_entry(lane, spec, number);
     return found < lane->chunks.items[chunk].end && is_direct_for(lane, found, stamp) ? found
@@ -136,13 +147,13 @@ static void undo_turn(WarpLane *lane, const TurnMark *before, const TurnMark *af
     lane->cancelled_envelopes += after->envelopes - before->envelopes;
     lane->events.count = before->events;
     lane->notes.count = before->notes;
-    lane->pending.count = 0;
 }
 
 void conservative_roll_back(WarpLane *lane)
 {
     if (lane->horizon >= lane->pass_end || lane->is_broken)
         return;
+    lane->own_mail->count = 0;
     const TurnMark *marks = lane->marks.items;
     for (size_t last; marks[last = lane->marks.count - 1].turn > lane->horizon; lane->marks.count--)
         undo_turn(lane, &marks[last - 1], &marks[last]);

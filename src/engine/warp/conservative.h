@@ -34,17 +34,24 @@ ALWAYS_INLINE uint32_t *conservative_stamp(const WarpLane *lane, const Specializ
     return lane->stretches[tag_machine(spec, entry_tag(entry))].stamps + entry->target;
 }
 
+ALWAYS_INLINE const TurnMark *conservative_last_mark(const WarpLane *lane)
+{
+    return &lane->marks.items[lane->marks.count - 1];
+}
+
 ALWAYS_INLINE bool entry_is_direct(const Entry *entry)
 {
     return !(entry_tag(entry) & (TAG_CANCELLED | TAG_RECORDED));
 }
 
-/* Makes a pending event of an entry that cannot be direct. */
-void conservative_make_pending(WarpLane *lane, Entry *entry);
+/* Lists an entry that cannot be direct. */
+void conservative_defer(WarpLane *lane, Entry *entry);
 /* For an entry whose entity's stamp pointed at `rival`, an earlier number of the same turn. */
 void conservative_order_rivals(WarpLane *lane, uint32_t rival, Entry *entry);
-/* Gives the direct event just executed a record, for its notes or its failure. */
-void conservative_record_direct(WarpLane *lane, const Entry *direct, EventStatus status);
+/* Gives the direct event just executed a record, for the time of its notes. */
+void conservative_record_direct(WarpLane *lane, const Entry *direct);
+/* Receives what the turn's direct events have sent with no delay. */
+void conservative_list_own_mail(WarpLane *lane);
 /* The direct event that the entity of `entry` has had in the present turn, or NULL. */
 const Entry *conservative_find_direct(const WarpLane *lane, const Entry *entry);
 

@@ -30,10 +30,11 @@ ALWAYS_INLINE bool conservative_take_turn(WarpLane *lane, const Specialization *
 /* Whether a guard or the want of a recipient may keep an entry from its routine. */
 ALWAYS_INLINE bool conservative_may_skip(const Specialization *spec, const Entry *entry)
 {
-    return entry->target == HANDLE_NONE || spec->regime.message_cascade_depth < 1;
+    return entry->target == HANDLE_NONE ||
+           (spec->regime.message_cascade_depth < 1 && !(entry_tag(entry) & TAG_WAKE));
 }
 
-/* Makes pending events of all the turn's entries that cannot be direct. */
+/* Lists all of the turn's entries that cannot be direct. */
 ALWAYS_INLINE void conservative_find_rivals(WarpLane *lane, const Specialization *spec,
                                             size_t first_chunk)
 {
@@ -45,21 +46,24 @@ ALWAYS_INLINE void conservative_find_rivals(WarpLane *lane, const Specialization
              entry = entry_after(entry, 1, warp_width(spec)), number++) {
             if (UNLIKELY(entry_tag(entry) & TAG_CANCELLED))
                 continue;
-            uint32_t *stamp = conservative_stamp(lane, spec, entry);
-            uint32_t rival = *stamp - base;
+            if (UNLIKELY(conservative_may_skip(spec, entry))) {
+                conservative_defer(lane, entry);
+                continue;
+            }
+            uint32_t *stamp = conservative_stamp(lane, spec, entry), rival = *stamp - base;
             *stamp = base + number;
-            if (UNLIKELY(conservative_may_skip(spec, entry)))
-                conservative_make_pending(lane, entry);
-            else if (UNLIKELY(rival - first < number - first))
+            if (UNLIKELY(rival - first < number - first))
                 conservative_order_rivals(lane, rival, entry);
         }
     }
 }
 
 /* A failure ends the pass, since the entity is left as the routine had it. */
-ALWAYS_INLINE bool conservative_must_stop(const WarpLane *lane)
+ALWAYS_INLINE bool conservative_must_stop(WarpLane *lane)
 {
-    return UNLIKELY(lane->totals.by_status[EVENT_FAILED] > 0 || lane->is_halted);
+    if (UNLIKELY(flag_is_set(&lane->part->lane.interrupted)))
+        warp_halt(lane);
+    return UNLIKELY(lane->totals.by_status[EVENT_FAILED] > 0 || lane->is_halted || lane->is_broken);
 }
 
 ALWAYS_INLINE void conservative_execute_chunk(WarpLane *lane, Partition *view,
@@ -72,50 +76,60 @@ ALWAYS_INLINE void conservative_execute_chunk(WarpLane *lane, Partition *view,
          entry = entry_after(entry, 1, warp_width(spec)), ahead++) {
         if (ahead < fetched)
             warp_prefetch_entity(lane, spec, conservative_entry(lane, spec, ahead));
-        if (UNLIKELY(flag_is_set(&view->lane.interrupted))) {
-            warp_halt(lane);
-            return;
-        }
-        lane->executing = (uint32_t)lane->events.count;
         if (LIKELY(entry_is_direct(entry)))
             speculate(lane, view, spec, entry, true);
     }
 }
 
+/* A joined envelope follows another for its entity, so each direct event is one of the agenda's
+ * entries. */
 ALWAYS_INLINE void conservative_execute_direct(WarpLane *lane, const Specialization *spec,
                                                size_t first_chunk, size_t entries)
 {
     Partition *view = lane->part;
     size_t fetched =
         view->world.live >= PREFETCH_FROM_LIVE ? first_chunk * WHEEL_CHUNK_ENTRIES + entries : 0;
-    int64_t taken = lane->totals.taken;
+    int64_t before = totals_sum_unless_stale(&lane->totals);
     view->queued = 0;
+    lane->executing = (uint32_t)lane->events.count;
     lane->dated_notes = lane->notes.count;
-    for (size_t chunk = first_chunk; chunk < lane->chunks.count && !lane->is_halted; chunk++)
-        conservative_execute_chunk(lane, view, spec, chunk, fetched);
-    lane->totals.queued += view->queued - (lane->totals.taken - taken);
+    for (size_t i = first_chunk; i < lane->chunks.count && !conservative_must_stop(lane); i++)
+        conservative_execute_chunk(lane, view, spec, i, fetched);
+    int64_t taken = totals_sum_unless_stale(&lane->totals) - before;
+    lane->totals.taken += taken;
+    lane->totals.queued += view->queued - taken;
+}
+
+ALWAYS_INLINE void conservative_execute_turn(WarpLane *lane, const Specialization *spec,
+                                             size_t entries)
+{
+    size_t first_chunk = conservative_last_mark(lane)->chunks;
+    int64_t turn = lane->part->world.turn;
+    if (UNLIKELY((uint64_t)(turn - lane->agenda_from) >= lane->agenda_turns))
+        warp_open_agenda(lane);
+    conservative_find_rivals(lane, spec, first_chunk);
+    bool has_listed = lane->events.count > conservative_last_mark(lane)->events;
+    conservative_execute_direct(lane, spec, first_chunk, entries);
+    size_t undo_of_direct = lane->undo.count;
+    if ((has_listed || lane->own_mail->count > 0) && !conservative_must_stop(lane)) {
+        conservative_list_own_mail(lane);
+        lane->next_listed = conservative_last_mark(lane)->events;
+        lane->listed = lane->events.count;
+        lane->part->backend->warp_pass(lane, false);
+    }
+    conservative_mark(lane, turn, undo_of_direct);
+    if (UNLIKELY(lane->chunk_entries + lane->events.count >= 2 * lane->round.most_events))
+        warp_lower_horizon(lane, turn);
 }
 
 /* Executes the lane's events up to the pass's end. */
 ALWAYS_INLINE void conservative_pass(WarpLane *lane, const Specialization *spec)
 {
-    for (;;) {
-        size_t first_chunk = lane->chunks.count, first_entry = lane->chunk_entries;
+    while (!conservative_must_stop(lane)) {
+        size_t before = lane->chunk_entries;
         if (!conservative_take_turn(lane, spec))
             return;
-        int64_t turn = lane->part->world.turn;
-        if (UNLIKELY((uint64_t)(turn - lane->agenda_from) >= lane->agenda_turns))
-            warp_open_agenda(lane);
-        conservative_find_rivals(lane, spec, first_chunk);
-        conservative_execute_direct(lane, spec, first_chunk, lane->chunk_entries - first_entry);
-        size_t undo_of_direct = lane->undo.count;
-        if (lane->pending.count > 0 && !conservative_must_stop(lane))
-            lane->part->backend->warp_pass(lane, false);
-        conservative_mark(lane, turn, undo_of_direct);
-        if (conservative_must_stop(lane))
-            return;
-        if (UNLIKELY(lane->chunk_entries >= 2 * lane->round.most_events))
-            warp_lower_horizon(lane, turn);
+        conservative_execute_turn(lane, spec, lane->chunk_entries - before);
     }
 }
 

@@ -53,21 +53,19 @@ ALWAYS_INLINE void warp_end_event(WarpLane *lane, Partition *view, const Special
 
 /* A direct event has no record, unless it has left something that needs one. */
 ALWAYS_INLINE void warp_end_direct(WarpLane *lane, Partition *view, const Specialization *spec,
-                                   Entry *entry, const RoutineWrites *writes, EventStatus status,
-                                   bool taken)
+                                   Entry *entry, const RoutineWrites *writes, EventStatus status)
 {
     lane->totals.by_status[status]++;
-    lane->totals.taken += taken;
     if (status == EVENT_STALE) { /* It has saved nothing, so a rollback must pass it by. */
         entry_add_flag(entry, TAG_CANCELLED);
         return;
     }
     if (UNLIKELY(warp_has_journaled(lane, view, spec, writes)))
         warp_note_journals(lane);
-    if (UNLIKELY(lane->notes.count != lane->dated_notes || status == EVENT_FAILED))
-        conservative_record_direct(lane, entry, status);
-    if (UNLIKELY(lane->own_mail->count > 0))
-        warp_receive_own_mail(lane);
+    if (UNLIKELY(lane->notes.count != lane->dated_notes))
+        conservative_record_direct(lane, entry);
+    if (UNLIKELY(status == EVENT_FAILED))
+        warp_clear_failure(lane);
 }
 
 /* Executes an agent's step, or puts one message in its inbox. */

@@ -226,10 +226,10 @@ ALWAYS_INLINE void totals_count(EventTotals *totals, const WarpEvent *event, int
     totals->queued += sign * event->queued;
 }
 
-static inline int64_t totals_sum(const EventTotals *totals)
+ALWAYS_INLINE int64_t totals_sum_unless_stale(const EventTotals *totals)
 {
     int64_t sum = 0;
-    for (size_t status = 0; status < EVENT_STATUS_COUNT; status++)
+    for (size_t status = EVENT_STALE + 1; status < EVENT_STATUS_COUNT; status++)
         sum += totals->by_status[status];
     return sum;
 }
@@ -237,7 +237,8 @@ static inline int64_t totals_sum(const EventTotals *totals)
 /* All of the round's executions so far, whether they stand or not. */
 static inline int64_t warp_count_executions(const WarpLane *lane)
 {
-    return lane->undone + totals_sum(&lane->totals);
+    return lane->undone + lane->totals.by_status[EVENT_STALE] +
+           totals_sum_unless_stale(&lane->totals);
 }
 
 /* Notes that memory has run out, stops the lane, and returns false. */

@@ -95,7 +95,7 @@ static uint32_t make_event(WarpLane *lane, uint32_t sender, const Mail *mail)
     return number;
 }
 
-static void receive_message(WarpLane *lane, uint32_t sender, const Mail *mail)
+void warp_receive_message(WarpLane *lane, uint32_t sender, const Mail *mail)
 {
     uint32_t event = make_event(lane, sender, mail);
     if (event != NO_EVENT)
@@ -118,7 +118,7 @@ static void receive(WarpLane *lane, uint32_t sender, const ValueArray *buffer)
         if (mail->due == ANTI_MESSAGE)
             warp_annihilate(lane, lane->received[sender].items[mail->phase]);
         else
-            receive_message(lane, sender, mail);
+            warp_receive_message(lane, sender, mail);
     }
 }
 

@@ -19,6 +19,8 @@ ALWAYS_INLINE ValueArray *warp_urgent_mail(const WarpLane *lane, uint32_t recipi
 /* Sends the anti-message for a word of the undo log. */
 void warp_send_anti_message(WarpLane *lane, Value sent);
 
+/* Makes a pending event of one piece of urgent mail. */
+void warp_receive_message(WarpLane *lane, uint32_t sender, const Mail *mail);
 /* Receives what the lane has sent to itself, and what that leads it to send. */
 void warp_receive_own_mail(WarpLane *lane);
 /* For a lane that has sent itself one thing, and will execute it next. It bypasses the heap.

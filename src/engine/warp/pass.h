@@ -93,7 +93,7 @@ ALWAYS_INLINE void warp_step(WarpLane *lane, Partition *view, const Specializati
     EventStatus status = warp_try_step(lane, view, spec, machine, wake, writes, step);
     bool taken = spec->regime.work != WORK_TURN && status != EVENT_STALE;
     if (is_direct)
-        warp_end_direct(lane, view, spec, wake, writes, status, taken);
+        warp_end_direct(lane, view, spec, wake, writes, status);
     else
         warp_end_event(lane, view, spec, event_of_entry(wake), writes, status, taken);
 }
@@ -106,7 +106,7 @@ ALWAYS_INLINE void warp_deliver(WarpLane *lane, Partition *view, const Specializ
     if (is_direct) {
         lane->phase = WARP_PHASE_DELIVERY;
         EventStatus status = warp_try_handlers(lane, view, spec, route, envelope, writes, handlers);
-        warp_end_direct(lane, view, spec, envelope, writes, status, taken);
+        warp_end_direct(lane, view, spec, envelope, writes, status);
         return;
     }
     WarpEvent *event = event_of_entry(envelope);

@@ -116,6 +116,14 @@ void warp_collect_fossils(WarpLane *lane)
         lane->received[other].count = lane->channels[other].urgent_count = 0;
 }
 
+/* Empties a buffer that another core has read, and asks for its cache lines back. */
+static void reclaim(ValueArray *buffer)
+{
+    for (size_t at = 0; at < buffer->count; at += 8)
+        journal_prefetch_write((char *)(buffer->items + at) - JOURNAL_LOOKAHEAD);
+    buffer->count = 0;
+}
+
 void warp_collect_mail(WarpLane *lane)
 {
     size_t words = mail_words(&lane->part->spec), filled = lane->collection++ & 1;
@@ -126,7 +134,7 @@ void warp_collect_mail(WarpLane *lane)
             __builtin_prefetch(buffer.items + at + 8 * words);
             warp_enqueue_copy(lane, mail->due, (const Entry *)mail->entry);
         }
-        warp_later_mail(lane, other)->count = 0;
+        reclaim(warp_later_mail(lane, other));
     }
     lane->least_later = TURN_FOREVER;
     if (count_held(lane) >= lane->purge_from)

@@ -105,6 +105,7 @@ void warp_note_journals(WarpLane *lane)
         world_flush_log(&view->world);
     if (view->lane.log.status != ORR_OK || journals->moves.failed)
         warp_break(lane);
+    journal_prefetch_write(journals->records.items + journals->records.count);
     note_journal(lane, JOURNAL_RECORDS, journals->records.count);
     note_journal(lane, JOURNAL_MOVES, journals->moves.count);
     note_journal(lane, JOURNAL_ROWS, journals->rows.count);
@@ -114,9 +115,7 @@ void warp_note_journals(WarpLane *lane)
     durations->negative_count = 0;
 }
 
-/* The failure may be of a state that never comes to be. So the event is left with no effect, and
- * counts as a failure only if it is still there when the round has settled. */
-void warp_contain_failure(WarpLane *lane, WarpEvent *event)
+void warp_clear_failure(WarpLane *lane)
 {
     Lane *failed = &lane->part->lane;
     if (failed->failure.kind == FAILURE_OF_MEMORY || lane->is_broken) {
@@ -124,9 +123,17 @@ void warp_contain_failure(WarpLane *lane, WarpEvent *event)
         return;
     }
     if (failed->failure.kind == FAILURE_OF_TIME)
-        lane->stuck_turn = event->turn;
-    warp_undo_effects(lane, event);
+        lane->stuck_turn = lane->part->world.turn;
     failed->failure.kind = FAILURE_NONE;
     failed->stash.count = failed->line.size = 0;
     failed->counters.mailbox_drops = failed->messages_ignored = 0;
+}
+
+/* The failure may be of a state that never comes to be. So the event is left with no effect, and
+ * counts as a failure only if it is still there when the round has settled. */
+void warp_contain_failure(WarpLane *lane, WarpEvent *event)
+{
+    warp_clear_failure(lane);
+    if (!lane->is_broken)
+        warp_undo_effects(lane, event);
 }

@@ -18,7 +18,9 @@ void warp_note_state(WarpLane *lane, uint32_t machine, Handle who, int64_t from)
 void warp_note_elements(WarpLane *lane, int64_t before);
 void warp_note_journals(WarpLane *lane);
 
-/* Undoes an event that has failed, and clears the failure. */
+/* Leaves the view fit to go on, unless it has run out of memory. */
+void warp_clear_failure(WarpLane *lane);
+/* That, and undoes the event. */
 void warp_contain_failure(WarpLane *lane, WarpEvent *event);
 
 #endif

@@ -14,6 +14,9 @@
 /* At first, an event may spend a few milliseconds on its loops. */
 enum { FIRST_ITERATIONS = 1 << 20 };
 
+/* Each stretch's stamps are moved along by so many, so that two lanes never share a cache line. */
+enum { STAMPS_APART = LANES_APART / sizeof(uint32_t) };
+
 /* An event seldom takes a lane more than this many times what it takes the serial engine. */
 #define MOST_OVERHEAD 1.5
 #define LEAST_SECONDS_TO_JUDGE 5e-3
@@ -97,7 +100,7 @@ static void share_machine(Warp *warp, uint32_t machine, size_t row_0, uint32_t *
         uint64_t first = (uint64_t)i * length, left = first < rows ? rows - first : 0;
         warp->lanes.items[(first_lane + i) % lanes]->stretches[machine] =
             (Stretch){warp->clocks + row_0,
-                      warp->stamps + row_0,
+                      warp->stamps + row_0 + i * STAMPS_APART,
                       first,
                       left < length ? left : length,
                       length,
@@ -108,7 +111,8 @@ static void share_machine(Warp *warp, uint32_t machine, size_t row_0, uint32_t *
 static bool share_entities(Warp *warp)
 {
     const Partition *part = warp->part;
-    size_t count = (size_t)part->world.live + part->machines.count;
+    size_t spare = 1 + (size_t)warp->lane_count * STAMPS_APART;
+    size_t count = (size_t)part->world.live + part->machines.count * spare;
     warp->clocks = calloc(count, sizeof *warp->clocks);
     warp->stamps = calloc(count, sizeof *warp->stamps);
     if (!warp->clocks || !warp->stamps)
@@ -119,7 +123,7 @@ static bool share_entities(Warp *warp)
     for (size_t i = 0, row_0 = 1; i < part->machines.count; i++) {
         uint32_t machine = part->machines.items[i];
         share_machine(warp, machine, row_0, &next_lane);
-        row_0 += 1 + part->world.tables[machine].count;
+        row_0 += spare + part->world.tables[machine].count;
     }
     return true;
 }
