@@ -82,7 +82,8 @@ static bool run_timed(Partition *part, int64_t until, int64_t effort)
     Parallel *parallel = &part->parallel;
     if (part->world.turn < 0)
         return run_phases(part, 0, 1, LEAST_UNTIMED_ITEMS);
-    int64_t period = tuner_period(&parallel->tuner), before = counters_work(&part->lane.counters);
+    int64_t period = tuner_period(&parallel->tuner, parallel->team->size);
+    int64_t before = counters_work(&part->lane.counters);
     double started = parallel->team->seconds();
     parallel->may_not_pay = false;
     if (!run_as_tuned(part, until, period < effort ? period : effort))

@@ -17,9 +17,12 @@ bool tuner_wants_lanes(const Tuner *tuner)
     return tuner->prefers_one_lane == (tuner->trial_periods > 0);
 }
 
-int64_t tuner_period(const Tuner *tuner)
+/* The rate is that of the preferred way, and a trial of one lane may have only its share of it. */
+int64_t tuner_period(const Tuner *tuner, uint32_t lanes)
 {
-    return tuner->rate > 0 ? (int64_t)fmax(tuner->rate * PERIOD_SECONDS, 1) : FIRST_PERIOD_WORK;
+    bool tries_one_lane = tuner->trial_periods > 0 && !tuner->prefers_one_lane;
+    double rate = tries_one_lane ? tuner->rate / lanes : tuner->rate;
+    return rate > 0 ? (int64_t)fmax(rate * PERIOD_SECONDS, 1) : FIRST_PERIOD_WORK;
 }
 
 static void conclude_trial(Tuner *tuner, double rate)

@@ -22,7 +22,7 @@ typedef struct Tuner {
 
 bool tuner_wants_lanes(const Tuner *tuner);
 /* How much work to do before the next call to tuner_record. */
-int64_t tuner_period(const Tuner *tuner);
+int64_t tuner_period(const Tuner *tuner, uint32_t lanes);
 /* `may_not_pay` is false if every phase was too small for lanes, or if Time Warp can tell that it
  * gains. Then no trial is needed. */
 void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, bool may_not_pay);
