@@ -20,4 +20,6 @@
 
 #define LENGTH_OF(array) (sizeof(array) / sizeof *(array))
 
+enum { CACHE_LINE = 64 };
+
 #endif

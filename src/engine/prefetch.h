@@ -10,6 +10,9 @@
  * world that is too large for the nearest caches. */
 enum { PREFETCH_DISTANCE = 8, PREFETCH_FROM_LIVE = 8192 };
 
+/* A delivery is often shorter than a step, so more of them go by in one miss. */
+enum { PREFETCH_DELIVERY_DISTANCE = 16 };
+
 enum { MOST_PREFETCH_CASES = 12 };
 
 /* Fetches an array's cell and, unless `line` is 0, those that many rows before and after. The sums

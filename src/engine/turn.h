@@ -133,7 +133,8 @@ ALWAYS_INLINE bool turn_deliver(Partition *part, const Specialization *spec, uin
 
 ALWAYS_INLINE bool turn_deliver_depth(Partition *part, const Specialization *spec, bool too_deep)
 {
-    size_t count = part->delivering.count, ahead = PREFETCH_DISTANCE * (size_t)spec->width;
+    size_t count = part->delivering.count;
+    size_t ahead = PREFETCH_DELIVERY_DISTANCE * (size_t)spec->width;
     if (count == 0) /* as it may be in a view */
         return true;
     const Value *words = part->delivering.items, *end = words + count;

@@ -6,7 +6,7 @@
 #include "base/compiler.h"
 
 /* Most trees hold only a member or two, so each starts with a small leaf. */
-enum { SMALL_NODE = 2, FULL_NODE = 16, CACHE_LINE = 64 };
+enum { SMALL_NODE = 2, FULL_NODE = 16 };
 
 /* A lower tree stays in the nearest caches. */
 enum { PREFETCH_FROM_HEIGHT = 3 };

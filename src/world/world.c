@@ -8,7 +8,7 @@
 #include "world/links.h"
 #include "world/space.h"
 
-enum { ZEROS = 0, ONES = 0xFF, CACHE_LINE = 64 };
+enum { ZEROS = 0, ONES = 0xFF };
 
 static char *row_array_cells(const RowArray *array)
 {

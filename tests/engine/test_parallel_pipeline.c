@@ -263,7 +263,7 @@ START_TEST(every_repeat_within_reach_is_found)
     size_t found = 0;
     for (size_t first = 0; first < COUNT; first += CHUNK) {
         size_t end = first + CHUNK, oldest = end > REPEATS_REACH ? end - REPEATS_REACH : 0;
-        RepeatSearch search = {envelopes, ENTRY_MIN_WIDTH, oldest, first, end};
+        RepeatSearch search = {envelopes, ENTRY_MIN_WIDTH, oldest, first, end, 0};
         Repeat repeat;
         for (size_t i = first; i < end; i++) {
             size_t *seen = &seen_before[envelopes[i].target];

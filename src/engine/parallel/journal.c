@@ -83,12 +83,16 @@ Value *journal_extend(Lane *lane, JournalKind kind, size_t words)
     return (Value *)(lane->writes.items + at);
 }
 
+/* A push changes neither the agenda's clock, nor its mode once that is the wheel. */
 ALWAYS_INLINE bool push_entries(Agenda *agenda, Span span, size_t width)
 {
+    int64_t last = agenda->mode == AGENDA_WHEEL ? wheel_last_turn(agenda_now(agenda)) : -1;
     for (const Value *due = span.words; due < span.words + span.count; due += 1 + width) {
         const Entry *entry = (const Entry *)(due + 1);
         journal_prefetch_read(due);
-        Entry *pushed = agenda_push(agenda, due->i, entry_tag(entry), width);
+        Entry *pushed = LIKELY(due->i <= last)
+                            ? wheel_push(&agenda->wheel, due->i, width)
+                            : agenda_push(agenda, due->i, entry_tag(entry), width);
         if (UNLIKELY(!pushed))
             return false;
         entry_copy(pushed, entry, width);

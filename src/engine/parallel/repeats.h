@@ -9,11 +9,12 @@
 enum { REPEATS_REACH = 4096, REPEATS_HASH_BITS = 15 };
 
 /* A hash table of the latest envelopes, by recipient. It knows each by the low bits of a running
- * count, and is never cleared: whatever it proposes is checked against the envelope. */
+ * count, and is never cleared: whatever it proposes is checked against the row. */
 typedef struct Repeats {
     uint16_t count;
     uint16_t latest[1 << REPEATS_HASH_BITS];
     uint16_t previous[REPEATS_REACH]; /* of the same hash */
+    uint32_t rows[REPEATS_REACH];     /* The envelopes themselves may be in another core's cache. */
 } Repeats;
 
 typedef struct Repeat {
@@ -23,8 +24,9 @@ typedef struct Repeat {
 typedef struct RepeatSearch {
     const Entry *envelopes;
     size_t width;
-    size_t oldest;    /* Envelopes before this place do not matter. */
-    size_t next, end; /* the places still to be searched */
+    size_t oldest;     /* Envelopes before this place do not matter. */
+    size_t next, end;  /* the places still to be searched */
+    uint64_t suspects; /* Bit i is set if the envelope i + 1 before `next` is yet to be checked. */
 } RepeatSearch;
 
 /* Goes on to the next repeat. False if there is none before the end. All the envelopes from

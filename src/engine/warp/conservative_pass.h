@@ -71,7 +71,7 @@ ALWAYS_INLINE void conservative_execute_chunk(WarpLane *lane, Partition *view,
                                               size_t fetched)
 {
     EntrySpan span = lane->chunks.items[chunk];
-    size_t ahead = chunk * WHEEL_CHUNK_ENTRIES + PREFETCH_DISTANCE;
+    size_t ahead = chunk * WHEEL_CHUNK_ENTRIES + PREFETCH_DELIVERY_DISTANCE;
     for (Entry *entry = span.first; entry != span.end;
          entry = entry_after(entry, 1, warp_width(spec)), ahead++) {
         if (ahead < fetched)
