@@ -48,13 +48,18 @@ ALWAYS_INLINE void journal_prefetch_read(const void *place)
 }
 
 /* Unless it is told the CPU, gcc fetches for reading, which leaves the other core its copy. */
-ALWAYS_INLINE void journal_prefetch_write(const void *place)
+ALWAYS_INLINE void prefetch_to_own(const void *place)
 {
 #ifdef __x86_64__
-    __asm__("prefetchw %c1(%0)" : : "r"(place), "i"(JOURNAL_LOOKAHEAD));
+    __asm__("prefetchw %a0" : : "p"(place));
 #else
-    __builtin_prefetch((const char *)place + JOURNAL_LOOKAHEAD, 1);
+    __builtin_prefetch(place, 1);
 #endif
+}
+
+ALWAYS_INLINE void journal_prefetch_write(const void *place)
+{
+    prefetch_to_own((const char *)place + JOURNAL_LOOKAHEAD);
 }
 
 /* As agenda_push. */

@@ -1,12 +1,11 @@
-/* A conservative round, in which the lanes expect no straggler: see rounds.c.
+/* A conservative round, in which the lanes expect no straggler.
  *
  * Each lane goes turn by turn, as one thread does. Of the entries that its wheel has for the turn,
  * each entity's first is a *direct* event: it is executed where it lies, with no WarpEvent. The
  * turn's other events follow, with their records, as in an optimistic round.
  *
  * The lookahead is only a guess, and the run may end within the round. So a direct event still
- * saves its entity, and the lane keeps the chunks. That is enough to roll a whole lane back to the
- * close of any turn, but slowly. */
+ * saves its entity, and the lane keeps the wheel's chunks until the round is over: see marks.h. */
 #ifndef ORRERY_ENGINE_WARP_CONSERVATIVE_H
 #define ORRERY_ENGINE_WARP_CONSERVATIVE_H
 
@@ -34,11 +33,6 @@ ALWAYS_INLINE uint32_t *conservative_stamp(const WarpLane *lane, const Specializ
     return lane->stretches[tag_machine(spec, entry_tag(entry))].stamps + entry->target;
 }
 
-ALWAYS_INLINE const TurnMark *conservative_last_mark(const WarpLane *lane)
-{
-    return &lane->marks.items[lane->marks.count - 1];
-}
-
 ALWAYS_INLINE bool entry_is_direct(const Entry *entry)
 {
     return !(entry_tag(entry) & (TAG_CANCELLED | TAG_RECORDED));
@@ -54,10 +48,5 @@ void conservative_record_direct(WarpLane *lane, const Entry *direct);
 void conservative_list_own_mail(WarpLane *lane);
 /* The direct event that the entity of `entry` has had in the present turn, or NULL. */
 const Entry *conservative_find_direct(const WarpLane *lane, const Entry *entry);
-
-/* Marks the close of `turn`. */
-void conservative_mark(WarpLane *lane, int64_t turn, size_t undo_of_direct);
-/* Undoes all that lies beyond the horizon, which must be the same in every lane. */
-void conservative_roll_back(WarpLane *lane);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef ORRERY_ENGINE_WARP_CONSERVATIVE_PASS_H
 #define ORRERY_ENGINE_WARP_CONSERVATIVE_PASS_H
 
+#include "engine/warp/marks.h"
 #include "engine/warp/pass.h"
 
 /* Takes the lane's next turn from its wheel, if that is due within the pass. */
@@ -27,13 +28,6 @@ ALWAYS_INLINE bool conservative_take_turn(WarpLane *lane, const Specialization *
     return true;
 }
 
-/* Whether a guard or the want of a recipient may keep an entry from its routine. */
-ALWAYS_INLINE bool conservative_may_skip(const Specialization *spec, const Entry *entry)
-{
-    return entry->target == HANDLE_NONE ||
-           (spec->regime.message_cascade_depth < 1 && !(entry_tag(entry) & TAG_WAKE));
-}
-
 /* Lists all of the turn's entries that cannot be direct. */
 ALWAYS_INLINE void conservative_find_rivals(WarpLane *lane, const Specialization *spec,
                                             size_t first_chunk)
@@ -46,7 +40,7 @@ ALWAYS_INLINE void conservative_find_rivals(WarpLane *lane, const Specialization
              entry = entry_after(entry, 1, warp_width(spec)), number++) {
             if (UNLIKELY(entry_tag(entry) & TAG_CANCELLED))
                 continue;
-            if (UNLIKELY(conservative_may_skip(spec, entry))) {
+            if (UNLIKELY(entry->target == HANDLE_NONE)) {
                 conservative_defer(lane, entry);
                 continue;
             }
@@ -87,8 +81,10 @@ ALWAYS_INLINE void conservative_execute_direct(WarpLane *lane, const Specializat
                                                size_t first_chunk, size_t entries)
 {
     Partition *view = lane->part;
-    size_t fetched =
-        view->world.live >= PREFETCH_FROM_LIVE ? first_chunk * WHEEL_CHUNK_ENTRIES + entries : 0;
+    size_t first = first_chunk * WHEEL_CHUNK_ENTRIES;
+    size_t fetched = view->world.live >= PREFETCH_FROM_LIVE ? first + entries : 0;
+    for (size_t i = 0; fetched > 0 && i < entries && i < PREFETCH_DELIVERY_DISTANCE; i++)
+        warp_prefetch_entity(lane, spec, conservative_entry(lane, spec, first + i));
     int64_t before = totals_sum_unless_stale(&lane->totals);
     view->queued = 0;
     lane->executing = (uint32_t)lane->events.count;
@@ -103,21 +99,23 @@ ALWAYS_INLINE void conservative_execute_direct(WarpLane *lane, const Specializat
 ALWAYS_INLINE void conservative_execute_turn(WarpLane *lane, const Specialization *spec,
                                              size_t entries)
 {
-    size_t first_chunk = conservative_last_mark(lane)->chunks;
+    size_t first_chunk = warp_last_mark(lane)->chunks;
     int64_t turn = lane->part->world.turn;
     if (UNLIKELY((uint64_t)(turn - lane->agenda_from) >= lane->agenda_turns))
         warp_open_agenda(lane);
     conservative_find_rivals(lane, spec, first_chunk);
-    bool has_listed = lane->events.count > conservative_last_mark(lane)->events;
+    bool has_listed = lane->events.count > warp_last_mark(lane)->events;
     conservative_execute_direct(lane, spec, first_chunk, entries);
     size_t undo_of_direct = lane->undo.count;
     if ((has_listed || lane->own_mail->count > 0) && !conservative_must_stop(lane)) {
         conservative_list_own_mail(lane);
-        lane->next_listed = conservative_last_mark(lane)->events;
+        lane->next_listed = warp_last_mark(lane)->events;
         lane->listed = lane->events.count;
         lane->part->backend->warp_pass(lane, false);
     }
-    conservative_mark(lane, turn, undo_of_direct);
+    warp_mark_turn(lane, turn, undo_of_direct);
+    if (UNLIKELY(lane->totals.by_status[EVENT_FAILED] > 0))
+        warp_lower_horizon(lane, turn - 1);
     if (UNLIKELY(lane->chunk_entries + lane->events.count >= 2 * lane->round.most_events))
         warp_lower_horizon(lane, turn);
 }

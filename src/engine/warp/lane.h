@@ -1,8 +1,9 @@
 /* What one lane holds under Time Warp.
  *
  * The run goes in rounds. In each, a lane executes its entities' events from GVT to the end of the
- * window, and keeps all that it needs to undo them. Its agenda holds only what is due after the
- * window. Everything else here lasts for one round. */
+ * window, and keeps all that it needs to undo them. In an optimistic round its agenda holds only
+ * what is due after the window; conservative.h has the other kind. Apart from the agenda, what is
+ * here lasts for one round. */
 #ifndef ORRERY_ENGINE_WARP_LANE_H
 #define ORRERY_ENGINE_WARP_LANE_H
 
@@ -88,15 +89,15 @@ typedef struct TurnMark {
     int64_t turn;
     size_t chunks, events, notes, undo;
     size_t undo_of_direct; /* The turn's direct events come first in the undo log, and end here. */
-    int64_t envelopes;
+    int64_t envelopes, queued_rise;
     EventTotals totals;
 } TurnMark;
 
 /* What a lane tells the others at the end of a pass. */
 typedef struct PassReport {
-    int64_t horizon;
-    int64_t next_turn, lookahead;    /* as in a LaneSummary */
-    int64_t executions, queued_rise; /* bounds on the round's work, and on the rise of `queued` */
+    int64_t horizon, highest_horizon; /* They differ only in a sum of reports. */
+    int64_t next_turn, lookahead;     /* as in a LaneSummary */
+    int64_t executions, queued_rise;  /* bounds on the round's work, and on the rise of `queued` */
     bool has_mail, has_failure, is_broken;
 } PassReport;
 

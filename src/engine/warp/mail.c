@@ -1,6 +1,7 @@
 #include "engine/warp/mail.h"
 
 #include "engine/warp/post.h"
+#include "engine/warp/queue.h"
 #include "engine/warp/rollback.h"
 
 static Mail *append_mail(const WarpLane *lane, ValueArray *buffer)
@@ -29,13 +30,9 @@ static void learn_lookahead(WarpLane *lane, int64_t due)
         warp_lower_horizon(lane, due - 1);
 }
 
-Entry *warp_post_mail(WarpLane *lane, uint32_t tag, Handle target, int64_t due)
+static Entry *post_to_channel(WarpLane *lane, uint32_t owner, uint32_t tag, int64_t due,
+                              bool is_urgent)
 {
-    uint32_t owner = warp_owner(lane, tag_machine(&lane->part->spec, tag), target);
-    bool is_own = owner == lane->number;
-    if (!is_own)
-        learn_lookahead(lane, due);
-    bool is_urgent = due <= lane->pass_end && (is_own || !round_is_conservative(&lane->round));
     ValueArray *buffer = is_urgent ? warp_urgent_mail(lane, owner) : warp_later_mail(lane, owner);
     size_t place = is_urgent ? lane->channels[owner].urgent_count++ : buffer->count;
     size_t sent = place << SENT_PLACE_SHIFT | owner << SENT_LANE_SHIFT |
@@ -44,12 +41,33 @@ Entry *warp_post_mail(WarpLane *lane, uint32_t tag, Handle target, int64_t due)
     if (!mail || !warp_remember_sent(lane, (int64_t)sent))
         return NULL;
     *mail = (Mail){due, is_urgent ? phase_of_post(lane, tag, due) : 0};
-    lane->held_less_sequence--;
     if (!is_urgent && due < lane->least_later)
         lane->least_later = due;
     Entry *entry = (Entry *)mail->entry;
     entry->head = entry_head(tag, due);
+    return entry;
+}
+
+/* In a conservative round, only what a lane sends itself with no delay is urgent. */
+static Entry *post_to_owner(WarpLane *lane, uint32_t owner, uint32_t tag, int64_t due)
+{
+    if (!round_is_conservative(&lane->round))
+        return post_to_channel(lane, owner, tag, due, due <= lane->pass_end);
+    if (owner == lane->number && due > lane->part->world.turn)
+        return warp_enqueue(lane, due, tag);
+    return post_to_channel(lane, owner, tag, due, owner == lane->number);
+}
+
+Entry *warp_post_mail(WarpLane *lane, uint32_t tag, Handle target, int64_t due)
+{
+    uint32_t owner = warp_owner(lane, tag_machine(&lane->part->spec, tag), target);
+    if (owner != lane->number)
+        learn_lookahead(lane, due);
+    Entry *entry = post_to_owner(lane, owner, tag, due);
+    if (!entry)
+        return NULL;
     entry_sequence(&lane->part->spec, entry)->i = lane->sequence++;
+    lane->held_less_sequence--;
     return entry;
 }
 

@@ -75,8 +75,7 @@ ALWAYS_INLINE EventStatus warp_try_delivery(WarpLane *lane, Partition *view,
         message_drop(view, spec, envelope);
         return warp_explain_undelivered(lane, envelope);
     }
-    if (spec->layout.schema.routes[route].watched &&
-        UNLIKELY(event->phase > WARP_PHASE_DELIVERY || spec->regime.message_cascade_depth < 1) &&
+    if (spec->layout.schema.routes[route].watched && UNLIKELY(event->phase > WARP_PHASE_DELIVERY) &&
         warp_is_looping(lane, event))
         return warp_skip(lane, event, ROW_CASCADE_LOOP);
     return warp_try_handlers(lane, view, spec, route, envelope, writes, handlers);

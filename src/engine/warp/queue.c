@@ -3,8 +3,7 @@
 #include "engine/messages.h"
 #include "engine/warp/mail.h"
 
-/* Gives an entry of warp_width, with its head set, or NULL when memory runs out. */
-static Entry *enqueue(WarpLane *lane, int64_t due, uint32_t tag)
+Entry *warp_enqueue(WarpLane *lane, int64_t due, uint32_t tag)
 {
     Agenda *agenda = &lane->part->agenda;
     size_t width = warp_width(&lane->part->spec);
@@ -20,7 +19,7 @@ static Entry *enqueue(WarpLane *lane, int64_t due, uint32_t tag)
 
 void warp_enqueue_copy(WarpLane *lane, int64_t due, const Entry *entry)
 {
-    Entry *copy = enqueue(lane, due, entry_tag(entry));
+    Entry *copy = warp_enqueue(lane, due, entry_tag(entry));
     if (copy)
         entry_copy(copy, entry, warp_width(&lane->part->spec));
 }
@@ -64,7 +63,8 @@ static void enqueue_wakes(WarpLane *lane, uint32_t machine)
     const Stretch *own = &lane->stretches[machine];
     for (uint64_t row = own->first; row < own->first + own->count; row++) {
         assert(wakes[row] > lane->round.gvt);
-        Entry *wake = wakes[row] > TURN_MAX ? NULL : enqueue(lane, wakes[row], TAG_WAKE | machine);
+        Entry *wake =
+            wakes[row] > TURN_MAX ? NULL : warp_enqueue(lane, wakes[row], TAG_WAKE | machine);
         if (wake)
             wake->target = (Handle)row;
     }
@@ -87,7 +87,7 @@ static void cancel_later_mail(WarpLane *lane, const ValueArray *buffer)
 {
     for (size_t at = 0; at < buffer->count; at += mail_words(&lane->part->spec)) {
         Entry *entry = (Entry *)((Mail *)(buffer->items + at))->entry;
-        if (!is_live_envelope(entry) || is_sent_beyond_horizon(lane, entry))
+        if (is_sent_beyond_horizon(lane, entry))
             entry_add_flag(entry, TAG_CANCELLED);
     }
 }
@@ -119,8 +119,8 @@ void warp_collect_fossils(WarpLane *lane)
 /* Empties a buffer that another core has read, and asks for its cache lines back. */
 static void reclaim(ValueArray *buffer)
 {
-    for (size_t at = 0; at < buffer->count; at += 8)
-        journal_prefetch_write((char *)(buffer->items + at) - JOURNAL_LOOKAHEAD);
+    for (size_t at = 0; at < buffer->count; at += CACHE_LINE / sizeof(Value))
+        prefetch_to_own(buffer->items + at);
     buffer->count = 0;
 }
 
@@ -174,7 +174,7 @@ static bool deal_entry(void *context, int64_t due, const Entry *entry)
         return false;
     uint32_t tag = entry_tag(entry);
     uint32_t owner = warp_owner(dealer->lanes[0], tag_machine(spec, tag), entry->target);
-    Entry *copy = enqueue(dealer->lanes[owner], due, tag);
+    Entry *copy = warp_enqueue(dealer->lanes[owner], due, tag);
     if (copy) {
         entry_copy(copy, entry, spec->width);
         entry_sequence(spec, copy)->i = dealer->sequence++;

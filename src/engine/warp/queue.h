@@ -9,6 +9,8 @@ bool warp_deal_agenda(Partition *part, WarpLane *const *lanes);
 /* The reverse, between rounds. It empties the lanes' queues. */
 bool warp_gather_agenda(Partition *part, WarpLane *const *lanes);
 
+/* Gives an entry of warp_width, with its head set, or NULL when memory runs out. */
+Entry *warp_enqueue(WarpLane *lane, int64_t due, uint32_t tag);
 void warp_enqueue_copy(WarpLane *lane, int64_t due, const Entry *entry);
 /* For a lane whose entities are back at its horizon: cancels all that was sent after that turn, in
  * its queue and its `later` mail. It takes time in proportion to the queue's length. */

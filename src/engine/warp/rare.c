@@ -13,6 +13,7 @@ static bool is_watched_alike(const Specialization *spec, const Entry *envelope, 
     return spec->layout.schema.routes[route].watched && spec->routes[route].watched_as == as;
 }
 
+/* For a message beyond the first depth, at which a direct event would have been. */
 static uint32_t count_depths(const WarpLane *lane, const WarpEvent *event)
 {
     const Specialization *spec = &lane->part->spec;
@@ -25,9 +26,8 @@ static uint32_t count_depths(const WarpLane *lane, const WarpEvent *event)
             return earlier->depths + (earlier->phase != event->phase);
     }
     const Entry *direct = conservative_find_direct(lane, event_entry(event));
-    bool follows_direct = direct && !(entry_tag(direct) & TAG_WAKE) &&
-                          is_watched_alike(spec, direct, watched_as) &&
-                          event->phase > WARP_PHASE_DELIVERY;
+    bool follows_direct =
+        direct && !(entry_tag(direct) & TAG_WAKE) && is_watched_alike(spec, direct, watched_as);
     return 1 + follows_direct;
 }
 
@@ -105,7 +105,8 @@ void warp_note_journals(WarpLane *lane)
         world_flush_log(&view->world);
     if (view->lane.log.status != ORR_OK || journals->moves.failed)
         warp_break(lane);
-    journal_prefetch_write(journals->records.items + journals->records.count);
+    if (journals->records.count > 0)
+        journal_prefetch_write(journals->records.items + journals->records.count);
     note_journal(lane, JOURNAL_RECORDS, journals->records.count);
     note_journal(lane, JOURNAL_MOVES, journals->moves.count);
     note_journal(lane, JOURNAL_ROWS, journals->rows.count);

@@ -37,13 +37,38 @@ typedef struct Warp {
     int64_t serial_turn, serial_work;
     /* After one that was rolled back to its horizon, rounds are optimistic until past these. */
     int64_t optimistic_turn, optimistic_work;
+    int64_t conservative_rounds; /* so far, for tests */
 } Warp;
+
+static inline int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t greatest(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline void warp_wait_for_all(const Warp *warp)
+{
+    Team *team = warp->part->parallel.team;
+    team->barrier(team);
+}
 
 /* A LaneFunction: runs rounds until `until` or `effort` is reached, or the serial engine is needed.
  * The first round must have been planned. */
 void warp_run_rounds(void *warp, uint32_t lane);
 /* Plans the round that follows the partition's present turn. */
 void warp_plan_round(Warp *warp);
+/* After a round that was committed up to `horizon`: plans the next, or makes it void. */
+void warp_go_on(Warp *warp, int64_t horizon);
+
+/* All lanes call these together. The first executes a round that has been opened, and gives the sum
+ * of the last pass's reports. The second then undoes all beyond `horizon`, and is false if a lane
+ * is known to be broken. */
+PassReport warp_settle(const Warp *warp, WarpLane *lane);
+bool warp_settle_at(const Warp *warp, WarpLane *lane, int64_t horizon);
 
 /* Puts the notes of a lane's settled events in order, and leaves its sums in its view. */
 void warp_prepare_commit(const Warp *warp, WarpLane *lane, bool sums_turns);

@@ -4,23 +4,22 @@
 
 /* A barrier costs as much as a few events, so a small round may undo that many more. */
 enum { UNDONE_FOR_FREE = 4 };
-/* With this many events for a lane, a round is long enough to be worth its barriers. */
-enum { ENOUGH_EVENTS = 512, ENOUGH_FOR_PASS = 128 };
+/* With so many events for a lane, a round is worth its three barriers, and a pass its one. */
+enum { EVENTS_WORTH_A_ROUND = 512, EVENTS_WORTH_A_PASS = 128 };
+/* In a conservative round, each turn costs a lane as much as a few events, and keeps a whole chunk
+ * of the wheel. */
+enum { EVENTS_WORTH_A_TURN = 4, MOST_CONSERVATIVE_TURNS = 2048 };
 
 #define WIDEST 0x1p60
 #define UNDONE_TO_SHRINK 0.125
 #define UNDONE_TO_GROW 0.03
 
-int64_t window_events(bool is_conservative)
-{
-    return is_conservative ? 4 * WINDOW_EVENTS : WINDOW_EVENTS;
-}
-
 static double next_turns(const Window *window, const RoundSummary *round)
 {
-    double turns = (double)round->turns, undone = (double)(round->undone - UNDONE_FOR_FREE);
-    double fitting =
-        turns * (double)window_events(round->is_conservative) / fmax((double)round->most_events, 1);
+    /* A conservative round may have been wider than the window. */
+    double turns = fmin((double)round->turns, (double)window->turns);
+    double undone = (double)(round->undone - UNDONE_FOR_FREE);
+    double fitting = WINDOW_EVENTS / window->density;
     if (round->was_cut)
         return turns / 2;
     if (undone > UNDONE_TO_SHRINK * (double)round->committed)
@@ -35,26 +34,37 @@ void window_adapt(Window *window, const RoundSummary *round)
     window->lookahead = round->lookahead;
     if (round->turns <= 0)
         return;
+    window->density = fmax((double)round->most_events, 1) / (double)round->turns;
     window->turns = (int64_t)fmin(fmax(next_turns(window, round), 1), WIDEST);
-    window->events = (double)round->most_events / (double)round->turns;
 }
 
 static double events_in_lookahead(const Window *window)
 {
-    return (double)window->lookahead * window->events;
+    return (double)window->lookahead * window->density;
 }
 
 bool window_suits_lookahead(const Window *window)
 {
-    return window->turns <= window->lookahead || events_in_lookahead(window) >= ENOUGH_FOR_PASS;
+    return window->turns <= window->lookahead || events_in_lookahead(window) >= EVENTS_WORTH_A_PASS;
 }
 
-int64_t window_turns(const Window *window, bool is_conservative)
+bool window_is_dense(const Window *window)
 {
-    int64_t turns = window->turns, lookahead = window->lookahead;
-    if (turns <= lookahead || lookahead == 0)
-        return turns;
-    if (is_conservative)
-        return turns - turns % lookahead;
-    return events_in_lookahead(window) >= ENOUGH_EVENTS ? lookahead : turns;
+    return window->density >= EVENTS_WORTH_A_TURN;
+}
+
+/* No message can be a straggler in a window that is no wider than the lookahead. */
+int64_t window_optimistic_turns(const Window *window)
+{
+    bool is_enough = events_in_lookahead(window) >= EVENTS_WORTH_A_ROUND;
+    return is_enough && window->lookahead < window->turns ? window->lookahead : window->turns;
+}
+
+/* It is a whole number of passes, since a short one costs as much as the rest. */
+int64_t window_conservative_turns(const Window *window)
+{
+    double widened = (double)window->turns * CONSERVATIVE_EVENTS / WINDOW_EVENTS;
+    double fitting = fmin(CONSERVATIVE_EVENTS / window->density, MOST_CONSERVATIVE_TURNS);
+    int64_t turns = (int64_t)fmax(fmin(widened, fitting), 1);
+    return turns > window->lookahead ? turns - turns % window->lookahead : turns;
 }
