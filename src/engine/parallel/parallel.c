@@ -72,7 +72,7 @@ static bool run_as_tuned(Partition *part, int64_t until, int64_t effort)
         !tuner_wants_lanes(&parallel->tuner))
         return run_phases(part, until, effort, least_items(&parallel->tuner));
     bool succeeded = warp_run_turns(part, until, effort);
-    parallel->may_not_pay = warp_may_not_pay(part);
+    parallel->doubt = warp_may_not_pay(part) ? DOUBT_STRONG : DOUBT_NONE;
     return succeeded;
 }
 
@@ -85,11 +85,11 @@ static bool run_timed(Partition *part, int64_t until, int64_t effort)
     int64_t period = tuner_period(&parallel->tuner, parallel->team->size);
     int64_t before = counters_work(&part->lane.counters);
     double started = parallel->team->seconds();
-    parallel->may_not_pay = false;
+    parallel->doubt = DOUBT_NONE;
     if (!run_as_tuned(part, until, period < effort ? period : effort))
         return false;
     tuner_record(&parallel->tuner, (double)(counters_work(&part->lane.counters) - before),
-                 parallel->team->seconds() - started, parallel->team->size, parallel->may_not_pay);
+                 parallel->team->seconds() - started, parallel->team->size, parallel->doubt);
     return true;
 }
 

@@ -10,7 +10,7 @@ typedef struct Parallel {
     Team *team; /* or NULL */
     ParallelMethod method;
     Tuner tuner;
-    bool may_not_pay; /* In the tuner's present period, lanes ran and may have gained nothing. */
+    Doubt doubt; /* of the tuner's present period */
     struct PhaseLanes *phases;
     NextOutbox next_outbox;
     struct Warp *warp;

@@ -37,7 +37,7 @@ PhaseLanes *phase_begin(Partition *part, size_t chunk_count)
     phases->chunks.count = chunk_count;
     for (size_t i = 0; i < chunk_count; i++)
         phases->chunks.items[i] = (Chunk){0};
-    part->parallel.may_not_pay = true;
+    part->parallel.doubt = DOUBT_SLIGHT;
     return phases;
 }
 

@@ -38,18 +38,19 @@ static void conclude_trial(Tuner *tuner, double rate)
         tuner->credit = -PATIENCE * fmax(lost, tuner->trial_seconds / 10);
     }
     tuner->periods = 0;
+    tuner->has_made_trial = true;
 }
 
 /* A turn that outlasts many periods has phases so long that lanes seldom lose. Trying it on one
  * lane would cost much, so that waits as if it had been tried. */
 static void defer_first_trial(Tuner *tuner, double seconds, uint32_t lanes)
 {
-    if (!tuner->has_tried && seconds > 4 * PERIOD_SECONDS)
+    if (!tuner->has_wanted_trial && seconds > 4 * PERIOD_SECONDS)
         tuner->credit -= PATIENCE * seconds * (lanes - 1);
-    tuner->has_tried = true;
+    tuner->has_wanted_trial = true;
 }
 
-void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, bool may_not_pay)
+void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, Doubt doubt)
 {
     if (work <= 0 || seconds <= 0)
         return;
@@ -62,10 +63,11 @@ void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, boo
     }
     tuner->rate += (work / seconds - tuner->rate) / (tuner->rate > 0 ? 2 : 1);
     tuner->credit += seconds;
-    if (!(may_not_pay || tuner->prefers_one_lane) ||
+    if ((doubt == DOUBT_NONE && !tuner->prefers_one_lane) ||
         ++tuner->periods < LEAST_PERIODS_BETWEEN_TRIALS)
         return;
-    defer_first_trial(tuner, seconds, lanes);
+    if (doubt == DOUBT_SLIGHT)
+        defer_first_trial(tuner, seconds, lanes);
     if (tuner->credit < 0)
         return;
     /* The first period of a trial only wakes the threads, and moves the data between caches. */

@@ -15,16 +15,21 @@ typedef struct Tuner {
     double rate;      /* of the preferred way, in work a second; 0 until it is known */
     double credit;    /* the seconds since the last trial, less those that it called for */
     uint32_t periods; /* since the last trial */
-    bool has_tried;
+    bool has_wanted_trial, has_made_trial;
     uint32_t trial_periods; /* left; 0 outside a trial */
     double trial_seconds, trial_work;
 } Tuner;
 
+/* Whether the lanes may have gained nothing in a period. */
+typedef enum Doubt {
+    DOUBT_NONE,   /* Every phase was too small for lanes, or Time Warp can tell that it gains. */
+    DOUBT_SLIGHT, /* Phases ran, and they seldom lose much. */
+    DOUBT_STRONG
+} Doubt;
+
 bool tuner_wants_lanes(const Tuner *tuner);
 /* How much work to do before the next call to tuner_record. */
 int64_t tuner_period(const Tuner *tuner, uint32_t lanes);
-/* `may_not_pay` is false if every phase was too small for lanes, or if Time Warp can tell that it
- * gains. Then no trial is needed. */
-void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, bool may_not_pay);
+void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, Doubt doubt);
 
 #endif

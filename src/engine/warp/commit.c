@@ -8,6 +8,10 @@
 #include "engine/warp/queue.h"
 #include "engine/warp/state.h"
 
+/* A way through a lane's heap may take as long as so many plain events, and saving so many words as
+ * one. */
+enum { EVENTS_A_PENDING = 2, SAVED_WORDS_AN_EVENT = 64 };
+
 /* A stable merge sort. Notes are nearly in order, and then most merges are skipped. */
 static void sort_notes(TimedNote *notes, size_t count, TimedNote *scratch)
 {
@@ -120,6 +124,15 @@ static void store_state_counts(WarpLane *lane, const Partition *part)
             lane->round.orders_states ? 0 : members[i].count - part->world.members[i].count;
 }
 
+/* The lane's time, less the shares of what was undone, of the heap and of long lists. */
+static double estimate_useful_seconds(const WarpLane *lane)
+{
+    int64_t executions = warp_count_executions(lane);
+    int64_t cost = executions + EVENTS_A_PENDING * lane->made_pending +
+                   (int64_t)lane->undo.count / SAVED_WORDS_AN_EVENT;
+    return cost > 0 ? lane->seconds * (double)(executions - lane->undone) / (double)cost : 0;
+}
+
 void warp_prepare_commit(const Warp *warp, WarpLane *lane, bool sums_turns)
 {
     store_totals(lane);
@@ -140,7 +153,7 @@ void warp_prepare_commit(const Warp *warp, WarpLane *lane, bool sums_turns)
     lane->summary = (LaneSummary){.events = (int64_t)(lane->events.count + lane->chunk_entries),
                                   .executions = warp_count_executions(lane),
                                   .undone = lane->undone,
-                                  .seconds = lane->seconds,
+                                  .useful_seconds = estimate_useful_seconds(lane),
                                   .lookahead = lane->least_remote,
                                   .next_turn = warp_next_turn(lane)};
 }

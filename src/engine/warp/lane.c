@@ -73,6 +73,7 @@ void warp_make_pending(WarpLane *lane, uint32_t event)
     WarpEvent *waiting = warp_event(lane, &lane->part->spec, event);
     PendingEvent rising = {event_time(lane->part, waiting), event};
     waiting->status = EVENT_PENDING;
+    lane->made_pending++;
     if (!array_reserve(&lane->pending, lane->pending.count + 1)) {
         warp_break(lane);
         return;

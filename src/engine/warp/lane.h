@@ -105,7 +105,7 @@ typedef struct PassReport {
 typedef struct LaneSummary {
     int64_t events, executions, undone;
     int64_t lookahead, next_turn;
-    double seconds;
+    double useful_seconds;
 } LaneSummary;
 
 /* What lane 0 decides for the next round. */
@@ -169,8 +169,9 @@ typedef struct WarpLane {
 
     TimedNotes committing, sorting;
     LaneSummary summary;
-    double seconds; /* spent on this round's events */
-    int64_t undone; /* executions, in this round */
+    double seconds;       /* spent on this round's events */
+    int64_t undone;       /* executions, in this round */
+    int64_t made_pending; /* events, likewise */
     TimeWarpMetrics metrics;
     int64_t stuck_turn; /* of the event that a timeout caught, if the view has a failure */
     bool is_halted;     /* in this round, by warp_halt */

@@ -84,9 +84,7 @@ static RoundSummary summarize_round(Warp *warp, int64_t horizon)
         summary.most_events = greatest(summary.most_events, lane->events);
         summary.committed += lane->executions - lane->undone;
         summary.undone += lane->undone;
-        if (lane->executions > 0)
-            warp->useful_seconds +=
-                lane->seconds * (1 - (double)lane->undone / (double)lane->executions);
+        warp->useful_seconds += lane->useful_seconds;
         summary.lookahead = least(summary.lookahead, lane->lookahead);
         warp->next_turn = least(warp->next_turn, lane->next_turn);
     }

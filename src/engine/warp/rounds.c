@@ -28,7 +28,7 @@ static void open_round(const Warp *warp, WarpLane *lane)
     lane->horizon = lane->pass_end = lane->list_limit = lane->round.end;
     lane->iterations = warp->iterations;
     lane->totals = (EventTotals){0};
-    lane->undone = lane->queued_rise = 0;
+    lane->undone = lane->made_pending = lane->queued_rise = 0;
     lane->cancelled_envelopes = 0;
     lane->seconds = 0;
     lane->is_halted = false;

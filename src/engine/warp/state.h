@@ -30,6 +30,7 @@ typedef struct Warp {
     /* Of late: the time that has gone by, and that which the lanes spent on events that stood. */
     double seconds, useful_seconds;
     double entry_seconds; /* that it took to deal the agenda */
+    double seconds_since_entry;
 
     int64_t committed; /* the round's last turn: its horizon, unless the run ended before that */
     bool stops, failed;

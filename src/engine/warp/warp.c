@@ -19,6 +19,8 @@ enum { STAMPS_APART = LANES_APART / sizeof(uint32_t) };
 
 /* An event seldom takes a lane more than this many times what it takes the serial engine. */
 #define MOST_OVERHEAD 1.5
+/* Yet it can, so any run is timed on one lane once it has lasted this many times its entry. */
+#define ENTRIES_BEFORE_TRIAL 200
 #define LEAST_SECONDS_TO_JUDGE 5e-3
 
 static bool add_lane(Warp *warp)
@@ -158,7 +160,7 @@ static bool enter_timed(Warp *warp, const Team *team)
     double started = team->seconds();
     bool entered = enter(warp, team->size);
     warp->entry_seconds = team->seconds() - started;
-    warp->seconds = warp->useful_seconds = 0;
+    warp->seconds_since_entry = warp->seconds = warp->useful_seconds = 0;
     return entered;
 }
 
@@ -171,9 +173,14 @@ static double seconds_to_judge(const Warp *warp)
 bool warp_may_not_pay(const Partition *part)
 {
     const Warp *warp = part->parallel.warp;
-    return !warp || warp->lane_count == 0 ||
-           (warp->seconds > seconds_to_judge(warp) &&
-            warp->useful_seconds < MOST_OVERHEAD * warp->seconds);
+    if (!warp || warp->lane_count == 0)
+        return true;
+    if (!part->parallel.tuner.has_made_trial &&
+        warp->seconds_since_entry >
+            LEAST_SECONDS_TO_JUDGE + ENTRIES_BEFORE_TRIAL * warp->entry_seconds)
+        return true;
+    return warp->seconds > seconds_to_judge(warp) &&
+           warp->useful_seconds < MOST_OVERHEAD * warp->seconds;
 }
 
 static void run_rounds_timed(Warp *warp, Team *team)
@@ -181,7 +188,9 @@ static void run_rounds_timed(Warp *warp, Team *team)
     double started = team->seconds();
     censuses_catch_up(&warp->part->world);
     team->run(team, warp_run_rounds, warp);
-    warp->seconds += team->seconds() - started;
+    double seconds = team->seconds() - started;
+    warp->seconds_since_entry += seconds;
+    warp->seconds += seconds;
     if (warp->seconds > 16 * seconds_to_judge(warp)) {
         warp->seconds /= 2;
         warp->useful_seconds /= 2;

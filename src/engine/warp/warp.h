@@ -17,8 +17,8 @@ static inline Obstacle warp_obstacle(const Partition *part)
  * that needs the serial engine, such as turn 0 or one that fails, gets it. */
 bool warp_run_turns(Partition *part, int64_t until, int64_t effort);
 
-/* Timing the serial engine means moving the agenda twice. It is not worth that unless the lanes
- * have spent much of their time waiting, or on events that were undone. */
+/* Timing the serial engine means moving the agenda twice. Unless the lanes have spent much of
+ * their time waiting, undoing or keeping records, it is worth that only once, and in a long run. */
 bool warp_may_not_pay(const Partition *part);
 
 /* Gives the agenda back to the partition, if the lanes have it. That takes time in proportion to

@@ -1,0 +1,93 @@
+/* The choice between lanes and one thread. The times are made up, so nothing here is timed. */
+#include <math.h>
+#include <stdio.h>
+
+#include "engine/parallel/tuner.h"
+#include "engine/warp/state.h"
+#include "support/scenario.h"
+#include "support/suite.h"
+#include "support/warp.h"
+
+enum { LANES = 16 };
+
+typedef struct Pretence {
+    double rate_on_lanes; /* in work a second; on one lane it is a million */
+    double least_period;  /* the work of a turn */
+    Doubt doubt;
+} Pretence;
+
+/* How many times longer than the better way the tuner takes over `work`. */
+static double slowdown(Pretence run, double work)
+{
+    Tuner tuner = {0};
+    double seconds = 0, done = 0;
+    while (done < work) {
+        bool on_lanes = tuner_wants_lanes(&tuner);
+        double period = fmax((double)tuner_period(&tuner, LANES), run.least_period);
+        double taken = period / (on_lanes ? run.rate_on_lanes : 1e6);
+        tuner_record(&tuner, period, taken, LANES, on_lanes ? run.doubt : DOUBT_NONE);
+        seconds += taken;
+        done += period;
+    }
+    return seconds / (done / fmax(run.rate_on_lanes, 1e6));
+}
+
+START_TEST(a_long_run_loses_little_to_trials)
+{
+    static const double RATES[] = {0.2e6, 0.9e6, 1.5e6, 14e6};
+    ck_assert_double_lt(slowdown((Pretence){RATES[_i], 1, DOUBT_SLIGHT}, 1e8), 1.02);
+}
+END_TEST
+
+START_TEST(a_trial_of_one_lane_is_short_however_many_there_are)
+{
+    ck_assert_double_lt(slowdown((Pretence){14e6, 1, DOUBT_SLIGHT}, 14e6 / 20), 1.1);
+}
+END_TEST
+
+START_TEST(long_turns_put_off_no_trial_where_the_doubt_is_strong)
+{
+    ck_assert_double_lt(slowdown((Pretence){0.2e6, 1e5, DOUBT_STRONG}, 1e8), 1.05);
+    ck_assert_double_eq_tol(slowdown((Pretence){14e6, 1e6, DOUBT_SLIGHT}, 1e8), 1, 1e-9);
+}
+END_TEST
+
+/* In each turn, a cell gets one message or eight. */
+START_TEST(time_warp_doubts_itself_where_an_entity_has_many_events_in_a_turn)
+{
+    char text[1024];
+    (void)snprintf(text, sizeof text,
+                   "turns: 30\n"
+                   "scheduling: {clock: event, work: event, order: keyed}\n"
+                   "messages: {news: {}}\n"
+                   "machines:\n"
+                   "  Cell:\n"
+                   "    count: 256\n"
+                   "    fields: {heard: 0}\n"
+                   "    dwell: 1\n"
+                   "    events:\n"
+                   "      - actions:\n"
+                   "          - for: i in range(%d)\n"
+                   "            do: [emit_message: {message: news, target: 'Cell[(id + i) %% "
+                   "256]', delay: 3}]\n"
+                   "    messages_accepted: {news: [actions: [heard += 1]]}\n",
+                   _i == 0 ? 1 : 8);
+    Scenario scenario = {0};
+    WarpRun run;
+    warp_run_start(&run, scenario_compile(&scenario, text, NULL), 2);
+    warp_run_advance(&run, 29, INT64_MAX);
+    const WarpLane *lane = run.part->parallel.warp->lanes.items[0];
+    ck_assert_int_eq(lane->summary.useful_seconds < lane->seconds / 2, _i == 1);
+    warp_run_check(&run);
+    scenario_free(&scenario);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_long_run_loses_little_to_trials, 0, 4);
+    tcase_add_test(tests, a_trial_of_one_lane_is_short_however_many_there_are);
+    tcase_add_test(tests, long_turns_put_off_no_trial_where_the_doubt_is_strong);
+    tcase_add_loop_test(tests, time_warp_doubts_itself_where_an_entity_has_many_events_in_a_turn, 0,
+                        2);
+}
