@@ -19,18 +19,24 @@ void pages_prefer_huge(void *array, size_t size)
     madvise((char *)array - before, before + size, MADV_HUGEPAGE);
 }
 
+void pages_clear_sparse(void *array, size_t size)
+{
+    size_t page = (size_t)getpagesize(), before = -(uintptr_t)array % page;
+    char *first = array;
+    size_t whole = size < LEAST_SPARSE_BYTES || size < page ? 0 : (size - before) / page * page;
+    /* The advice is refused for locked memory. */
+    if (whole == 0 || madvise(first + before, whole, MADV_DONTNEED) != 0) {
+        memset(array, 0, size);
+        return;
+    }
+    memset(first, 0, before);
+    memset(first + before + whole, 0, size - before - whole);
+}
+
 void *pages_calloc_sparse(size_t count, size_t size)
 {
-    size_t bytes = count * size, page = (size_t)getpagesize();
-    if (bytes < LEAST_SPARSE_BYTES || bytes < page)
-        return calloc(count, size);
-    char *array = reallocarray(NULL, count, size);
-    if (!array)
-        return NULL;
-    size_t before = -(uintptr_t)array % page, whole = (bytes - before) / page * page;
-    if (madvise(array + before, whole, MADV_DONTNEED) != 0) /* as it is for locked memory */
-        whole = 0;
-    memset(array, 0, before);
-    memset(array + before + whole, 0, bytes - before - whole);
+    void *array = reallocarray(NULL, count, size);
+    if (array)
+        pages_clear_sparse(array, count * size);
     return array;
 }

@@ -10,8 +10,10 @@ enum { HUGE_PAGE_BYTES = 2 << 20 };
  * no longer misses the TLB as well as the cache. The kernel is free to ignore this. */
 void pages_prefer_huge(void *array, size_t size);
 
-/* As calloc, for an array of which only a little may ever be used. A large one is cleared by the
- * kernel, a page at a time as it is touched, even if its memory has been used before. */
+/* Fills with zeros an array from malloc, of which only a little may ever be used. A large one is
+ * cleared by the kernel, a page at a time as it is touched, even if it has been used before. */
+void pages_clear_sparse(void *array, size_t size);
+/* As calloc, by that means. */
 void *pages_calloc_sparse(size_t count, size_t size);
 
 #endif

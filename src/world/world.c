@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/pages.h"
+#include "base/staggered.h"
 #include "world/inverse_rank.h"
 #include "world/links.h"
 #include "world/space.h"
@@ -101,31 +102,28 @@ bool world_init(World *world, const Layout *layout, uint32_t partition)
     return censuses_init(world) && world_init_links(world);
 }
 
-static bool grow_aligned(const RowArray *array, size_t from, size_t to)
+/* Gives the cells, or NULL when memory runs out. Those from `from` on are yet to be filled. */
+static char *grow_cells(const RowArray *array, size_t number, size_t from, size_t to)
 {
-    void *cells, *old = row_array_cells(array);
-    if (posix_memalign(&cells, CACHE_LINE, to * array->cell_size) != 0)
-        return false;
-    pages_prefer_huge(cells, to * array->cell_size);
-    if (old)
+    char *old = row_array_cells(array);
+    if (old && !array->is_aligned)
+        return staggered_resize(old, to * array->cell_size);
+    size_t alignment = array->is_aligned ? CACHE_LINE : _Alignof(max_align_t);
+    char *cells =
+        staggered_new(to * array->cell_size, alignment, number, !old && array->fill == ZEROS);
+    if (cells && old) {
         memcpy(cells, old, from * array->cell_size);
-    memset((char *)cells + from * array->cell_size, array->fill, (to - from) * array->cell_size);
-    free(old);
-    memcpy(array->address, &cells, sizeof cells);
-    return true;
+        staggered_free(old);
+    }
+    return cells;
 }
 
-/* A first array of zeros comes from calloc, so that pages never written take no memory. */
-static bool grow_row_array(const RowArray *array, size_t from, size_t to)
+static bool grow_row_array(const RowArray *array, size_t number, size_t from, size_t to)
 {
-    if (array->is_aligned)
-        return grow_aligned(array, from, to);
-    char *old = row_array_cells(array);
-    char *cells = old ? reallocarray(old, to, array->cell_size) : calloc(to, array->cell_size);
+    char *cells = grow_cells(array, number, from, to);
     if (!cells)
         return false;
-    pages_prefer_huge(cells, to * array->cell_size);
-    if (array->fill != FILL_ANY && (old || array->fill != ZEROS))
+    if (array->fill != FILL_ANY && (row_array_cells(array) || array->fill != ZEROS))
         memset(cells + from * array->cell_size, array->fill, (to - from) * array->cell_size);
     memcpy(array->address, &cells, sizeof cells);
     return true;
@@ -137,7 +135,7 @@ bool world_reserve(World *world, uint32_t machine, uint32_t rows)
     if (rows <= table->capacity)
         return true;
     for (size_t i = 0; i < table->row_arrays.count; i++)
-        if (!grow_row_array(&table->row_arrays.items[i], table->capacity, rows))
+        if (!grow_row_array(&table->row_arrays.items[i], i, table->capacity, rows))
             return false;
     table->capacity = rows;
     return true;
@@ -170,7 +168,7 @@ static void release_machine(World *world, uint32_t machine)
     for (uint32_t i = 0; i < about->state_count; i++)
         free(world->members[about->first_state + i].items);
     for (size_t i = 0; i < table->row_arrays.count; i++)
-        free(row_array_cells(&table->row_arrays.items[i]));
+        staggered_free(row_array_cells(&table->row_arrays.items[i]));
     free(table->row_arrays.items);
     free(table->id_index.items);
     free(table->free_rows.items);
