@@ -222,18 +222,24 @@ def test_stops_and_kills_lose_nothing(orrery):
     write(orrery, TOWN, set={"n": 30, "length": 300}, log="changes",
           branch={"at": 150, "replicates": 2, "grid": {"drift": [0.5, 2]}})
     sweep(orrery, folder="whole")
-    command = ["sweep", "job.yaml", "-o", "out", "--backend", "vm", "--threads", 3]
-    process = orrery.start(*command, "--checkpoint-every", "0.001")
-    wait_for(process, orrery.folder / "out", "parts/checkpoint-*")
+    command = ["sweep", "job.yaml", "--backend", "vm", "--threads", 3, "-o"]
+
+    def finish_by_stops(folder):
+        """Each attempt does a little, so checkpoints fall before, at and after the branch."""
+        attempts = 1
+        while orrery(*command, folder, "--time-limit", "0.001", status=(0, 75)).returncode:
+            attempts += 1
+            assert attempts < 60
+        assert_same_output(orrery.folder / "whole", orrery.folder / folder)
+        return attempts
+
+    assert finish_by_stops("stopped") > 1
+    # On a busy machine the kill may come so late that one attempt is enough.
+    process = orrery.start(*command, "killed", "--checkpoint-every", "0.001")
+    wait_for(process, orrery.folder / "killed", "parts/checkpoint-*")
     kill([process.pid])
     process.wait()
-    # Each attempt does a little and stops, so checkpoints fall before, at and after the branch.
-    attempts = 1
-    while orrery(*command, "--time-limit", "0.001", status=(0, 75)).returncode:
-        attempts += 1
-        assert attempts < 60
-    assert attempts > 1
-    assert_same_output(orrery.folder / "whole", orrery.folder / "out")
+    finish_by_stops("killed")
 
 
 @pytest.mark.parametrize("log", ["none", "full"])
