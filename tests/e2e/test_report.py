@@ -268,6 +268,13 @@ def test_a_link_is_written_through(sweep, tmp_path):
     assert link.is_symlink() and "</html>" in (tmp_path / "page.html").read_text()
 
 
+def test_any_other_file_is_replaced(sweep, tmp_path):
+    page = tmp_path / "index.html"
+    page.write_text("coming soon")
+    report(sweep(""), "-o", page)
+    assert "</html>" in page.read_text()
+
+
 def test_bad_input_is_refused_and_nothing_is_lost(sweep, tmp_path, capsys):
     log = sweep("") / "canonical.h5"
     content = log.read_bytes()
@@ -282,7 +289,7 @@ def test_bad_input_is_refused_and_nothing_is_lost(sweep, tmp_path, capsys):
         ([tmp_path / "foreign.h5"], 1, "not a canonical log"),
         ([log.with_name("results.csv")], 1, "not an HDF5 file: name a canonical.h5"),
         ([log, "-o", log], 2, "in the way"),
-        ([log, "-o", log.with_name("results.csv")], 2, "is not an earlier report"),
+        ([log, "-o", log.with_name("results.csv")], 2, "in the way"),
         ([log, "--figures", log], 2, "takes a folder"),
     ]:
         report(*arguments, status=status)

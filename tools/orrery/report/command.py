@@ -13,12 +13,11 @@ import numpy as np
 
 from .. import __version__
 from ..experiment import Experiment
-from ..files import may_replace, write_whole
+from ..files import is_same_file, write_whole
 from ..program import FAULT, USAGE
 from ..study.folder import PLAN_NAME
 from ..tables import FormatError
 from . import style
-from .document import TITLE_END
 from .figure_writer import FigureWriter
 from .page import build_page
 from .study import build_study_page, is_study
@@ -57,6 +56,14 @@ def fail(status: int, problem: object) -> int:
     return status
 
 
+def is_in_the_way(output: Path, source: Path) -> bool:
+    """Whether it is anything but a file, or is among the data that the page is made from."""
+    if not output.is_file():
+        return output.exists()
+    is_beside = is_same_file(output.parent, source.parent)
+    return is_same_file(output, source) or is_beside and output.suffix in (".csv", ".h5", ".json")
+
+
 def main() -> int:
     arguments = argument_parser().parse_args()
     warnings.filterwarnings("ignore", ".* is not finished")  # The page says so itself.
@@ -68,9 +75,8 @@ def main() -> int:
                 experiment = stack.enter_context(Experiment(arguments.file))
                 source, build = experiment.path, partial(build_page, experiment)
             output = arguments.output or source.with_name("report.html")
-            if not may_replace(output, f"{TITLE_END}</title>"):
-                return fail(USAGE, f"{output} is in the way: it is not an earlier report. "
-                            "Remove it, or name another file with -o")
+            if is_in_the_way(output, source):
+                return fail(USAGE, f"{output} is in the way: -o takes the name of a page to write")
             if arguments.figures and arguments.figures.is_file():
                 return fail(USAGE, f"{arguments.figures} is in the way: --figures takes a folder")
             write_report(build, output, arguments.figures)

@@ -11,7 +11,6 @@ from .text import estimate, number, setting
 MOST_ROWS = 200
 OPEN_ROWS = 12  # a longer table starts folded
 MOST_INPUT_BYTES = 20_000
-TITLE_END = " · Orrery report"
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
@@ -20,7 +19,7 @@ def document(name: str, *sections: Html) -> str:
     head = tag("head", void("meta", charset="utf-8"),
                void("meta", name="viewport", content="width=device-width, initial-scale=1"),
                void("meta", http_equiv="Content-Security-Policy", content=POLICY),
-               tag("title", name + TITLE_END),
+               tag("title", f"{name} · Orrery report"),
                tag("style", Html(sheet)))
     body = tag("body", *sections)
     return f"<!DOCTYPE html>\n{tag('html', head, body, lang='en')}\n"
