@@ -268,10 +268,11 @@ def test_a_link_is_written_through(sweep, tmp_path):
     assert link.is_symlink() and "</html>" in (tmp_path / "page.html").read_text()
 
 
-def test_any_other_file_is_replaced(sweep, tmp_path):
-    page = tmp_path / "index.html"
+def test_a_file_that_is_not_a_report_is_replaced(sweep):
+    out = sweep("")
+    page = out / "report.html"
     page.write_text("coming soon")
-    report(sweep(""), "-o", page)
+    report(out, "-o", page)
     assert "</html>" in page.read_text()
 
 

@@ -64,9 +64,10 @@ static void add_to_turn(WarpLane *lane, int64_t turn, int64_t queued)
     if (queued == 0 && !lane->round.needs_every_turn)
         return;
     TimedNotes *notes = &lane->committing;
-    TimedNote *last = notes->count > 0 ? &notes->items[notes->count - 1] : NULL;
-    if (last && last->note.kind == NOTE_TURN && last->time.turn == turn)
-        last->note.a.i += queued;
+    size_t last = notes->count - 1;
+    if (notes->count > 0 && notes->items[last].note.kind == NOTE_TURN &&
+        notes->items[last].time.turn == turn)
+        notes->items[last].note.a.i += queued;
     else
         keep_timed(lane, (VirtualTime){.turn = turn, .phase = INT64_MAX},
                    (Note){.kind = NOTE_TURN, .a.i = queued});
