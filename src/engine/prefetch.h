@@ -32,9 +32,8 @@ ALWAYS_INLINE void prefetch_around(const void *cells, uintptr_t size, uint32_t r
 ALWAYS_INLINE void prefetch_field(const World *world, const Layout *layout, uint32_t field,
                                   uint32_t row, uintptr_t line)
 {
-    bool is_narrow = layout->schema.fields[field].type.kind == TYPE_BOOL;
-    prefetch_around(world->columns[field].values, is_narrow ? sizeof(bool) : sizeof(Value), row,
-                    line);
+    prefetch_around(world->columns[field].values, field_cell_size(&layout->schema.fields[field]),
+                    row, line);
 }
 
 ALWAYS_INLINE void prefetch_entity(const Partition *part, const Specialization *spec,

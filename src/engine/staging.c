@@ -7,11 +7,6 @@ static uint32_t staged_count(const Partition *part)
     return part->spec.may_reorder ? part->program->staged_count : 0;
 }
 
-static size_t cell_size(const Field *field)
-{
-    return field->type.kind == TYPE_BOOL ? sizeof(bool) : sizeof(Value);
-}
-
 bool staging_init(Partition *part)
 {
     const Schema *schema = &part->model->schema;
@@ -20,9 +15,9 @@ bool staging_init(Partition *part)
     bool added = (part->staged = calloc(schema->field_count, sizeof(StagedColumn))) != NULL;
     for (uint32_t i = 0; added && i < staged_count(part); i++) {
         uint32_t field = part->program->staged[i];
-        added =
-            world_add_row_array(&part->world, schema->fields[field].machine,
-                                &part->staged[field].cells, cell_size(&schema->fields[field]), 0);
+        added = world_add_row_array(&part->world, schema->fields[field].machine,
+                                    &part->staged[field].cells,
+                                    field_cell_size(&schema->fields[field]), 0);
     }
     return added;
 }
@@ -31,7 +26,7 @@ bool staging_init(Partition *part)
 static void keep_rows(Partition *part, uint32_t field, size_t first)
 {
     const Field *about = &part->model->schema.fields[field];
-    size_t size = cell_size(about), rows = part->world.tables[about->machine].rows;
+    size_t size = field_cell_size(about), rows = part->world.tables[about->machine].rows;
     StagedColumn *staging = &part->staged[field];
     if (first < rows)
         memcpy((char *)staging->cells + first * size,

@@ -59,12 +59,9 @@ static bool add_field(World *world, uint32_t index)
     if (field->kind == FIELD_LIST)
         return add_array(world, field->machine,
                          (RowArray){&column->lists, sizeof(List), ZEROS, false});
-    if (field->type.kind == TYPE_BOOL)
-        return add_array(world, field->machine,
-                         (RowArray){&column->bools, sizeof(bool), ZEROS, false});
     int fill = field->type.kind == TYPE_ENTITY ? ONES : ZEROS;
     return add_array(world, field->machine,
-                     (RowArray){&column->values, sizeof(Value), fill, false}) &&
+                     (RowArray){&column->values, field_cell_size(field), fill, false}) &&
            (field->kind != FIELD_INVERTED || add_inverse(world, field, column));
 }
 

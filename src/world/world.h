@@ -24,6 +24,12 @@ typedef struct Layout {
 /* For an array whose cell is always written before it is read, so that a drop need not clear it. */
 enum { FILL_ANY = -1 };
 
+/* Of the column of a field that is not a list. */
+ALWAYS_INLINE size_t field_cell_size(const Field *field)
+{
+    return field->type.kind == TYPE_BOOL ? sizeof(bool) : sizeof(Value);
+}
+
 /* An array with a cell for each row of a machine. The world grows, clears and frees all of them. */
 typedef struct RowArray {
     void *address; /* of the pointer to the array */
