@@ -177,6 +177,41 @@ START_TEST(a_slow_lane_changes_nothing)
 }
 END_TEST
 
+static struct {
+    Warp *warp;
+    void (*barrier)(Team *team);
+} starved;
+static _Thread_local int barriers_left; /* 0 in any lane but the test's own thread */
+
+static void run_out_of_memory_at_barrier(Team *team)
+{
+    if (barriers_left > 0 && --barriers_left == 0)
+        warp_break(starved.warp->lanes.items[0]);
+    starved.barrier(team);
+}
+
+/* The lane has made its report by then, so the others may learn of it only at the commit. */
+START_TEST(a_lane_that_runs_out_of_memory_ends_the_run_for_all)
+{
+    const Model *model = compile((Variant){0});
+    bool is_conservative = _i;
+    for (int barriers = 1; barriers <= 6; barriers++) {
+        WarpRun run;
+        warp_run_start(&run, model, 2);
+        warp_run_advance(&run, 2, INT64_MAX);
+        starved.warp = run.part->parallel.warp;
+        starved.warp->optimistic_turn = is_conservative ? 0 : TURN_MAX;
+        starved.barrier = run.threads.team.barrier;
+        run.threads.team.barrier = run_out_of_memory_at_barrier;
+        barriers_left = barriers;
+        warp_run_advance(&run, INT64_MAX, INT64_MAX);
+        ck_assert(partition_ran_out_of_memory(run.part));
+        ck_assert_int_eq(round_is_conservative(&starved.warp->round), is_conservative);
+        warp_run_free(&run);
+    }
+}
+END_TEST
+
 /* The sleepers never write to each other, so nothing but room ends a pass. Near the end, a
  * turn has 100 times the events. The clock passes 2^32, where a wheel starts afresh. */
 static const char CROWDING[] =
@@ -212,5 +247,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_run_ends_within_a_round_as_on_one_thread, 0, LENGTH_OF(ENDINGS));
     tcase_add_test(tests, pauses_checkpoints_and_other_teams_change_nothing);
     tcase_add_test(tests, a_slow_lane_changes_nothing);
+    tcase_add_loop_test(tests, a_lane_that_runs_out_of_memory_ends_the_run_for_all, 0, 2);
     tcase_add_test(tests, a_round_that_outgrows_its_room_is_cut_short);
 }

@@ -78,19 +78,22 @@ static bool run_round(Warp *warp, WarpLane *lane)
     bool gives_up = all.has_failure || may_pass_work_limit(warp->part, &all);
     if (all.is_broken || (gives_up && !warp_settle_at(warp, lane, lane->round.gvt)))
         return false;
+    /* A lane that runs out of memory from here on lowers its own horizon, but all must go on to the
+     * same barriers. */
+    int64_t horizon = gives_up ? lane->round.gvt : all.horizon;
     warp_prepare_commit(warp, lane, needs_turn_sums(warp, &all));
     warp_wait_for_all(warp);
     if (lane->number == 0) {
         if (gives_up)
             give_up_round(warp, all.horizon > lane->round.gvt ? all.horizon : lane->round.gvt + 1);
-        warp_commit_turns(warp, lane->horizon);
-        if (warp->committed == lane->horizon) {
+        warp_commit_turns(warp, horizon);
+        if (warp->committed == horizon) {
             warp_close_round(warp);
-            warp_go_on(warp, lane->horizon);
+            warp_go_on(warp, horizon);
         }
     }
     warp_wait_for_all(warp);
-    bool is_cut = warp->committed < lane->horizon;
+    bool is_cut = warp->committed < horizon;
     if (is_cut)
         cut_round(warp, lane);
     warp_collect_fossils(lane);
