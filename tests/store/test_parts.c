@@ -448,6 +448,37 @@ START_TEST(a_checkpoints_block_must_have_room_for_a_row)
 }
 END_TEST
 
+static int growths_to_failure;
+
+/* Stands in for the C library's, by which all arrays grow. */
+void *reallocarray(void *ptr, size_t nmemb, size_t size)
+{
+    bool fails = growths_to_failure > 0 && --growths_to_failure == 0;
+    return fails || (size > 0 && nmemb > SIZE_MAX / size) ? NULL : realloc(ptr, nmemb * size);
+}
+
+/* The second block of the first log starts an outsized batch. Each array that it grows fails in
+ * turn, and the flush that follows must not give the writer a block that has no entry. */
+START_TEST(a_block_that_finds_no_memory_leaves_its_batch_whole)
+{
+    int failures = 0;
+    for (orr_status status = ORR_NO_MEMORY; status != ORR_OK; failures += status != ORR_OK) {
+        Bench storage, *bench = &storage;
+        bench_open(bench, "1");
+        LogSink sink = task_encoder_begin(bench->encoders[0], 0);
+        sink.block->count = BLOCK;
+        OK(sink.take(sink.context, sink.block, &bench->error));
+        OK(task_encoder_flush(bench->encoders[0], &bench->error));
+        growths_to_failure = failures + 1;
+        status = sink.take(sink.context, sink.block, &bench->error);
+        growths_to_failure = 0;
+        OK(task_encoder_flush(bench->encoders[0], &bench->error));
+        bench_close(bench);
+    }
+    ck_assert_int_ge(failures, 2);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, logs_of_any_length_join_in_order_whoever_wrote_them, 0, 8);
@@ -461,4 +492,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, surplus_replicates_are_left_out);
     tcase_add_test(tests, only_different_shards_of_one_count_write_together);
     tcase_add_test(tests, a_checkpoints_block_must_have_room_for_a_row);
+    tcase_add_test(tests, a_block_that_finds_no_memory_leaves_its_batch_whole);
 }

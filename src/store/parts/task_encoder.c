@@ -168,6 +168,9 @@ static orr_status add_block(TaskEncoder *encoder, const LogBlock *block, Error *
     bool outsized = encoder->log.blocks > 2 * encoder->longest_log;
     if (outsized != encoder->batch.outsized)
         TRY(flush(encoder, error));
+    PartIndex *index = &encoder->batch.index;
+    if (!array_reserve(&index->blocks, index->blocks.count + 1)) /* before the block has bytes */
+        return error_no_memory(error);
     encoder->batch.outsized = outsized;
     Buffer *bytes = &encoder->batch.bytes;
     if (encoder->log.blocks > 0 && bytes->capacity == 0) /* A long log is likely to fill it. */
@@ -177,8 +180,7 @@ static orr_status add_block(TaskEncoder *encoder, const LogBlock *block, Error *
     encoder->log.hash = log_hash(hash_before, block);
     encoder->log.blocks++;
     BlockEntry entry = {encoder->log, hash_before, encode_block(encoder, block, encoder->log.task)};
-    if (!array_push(&encoder->batch.index.blocks, entry))
-        return error_no_memory(error);
+    index->blocks.items[index->blocks.count++] = entry;
     return flush_if_full(encoder, error);
 }
 
