@@ -83,3 +83,9 @@ void *aligned_alloc(size_t alignment, size_t size)
 {
     return fails(__builtin_return_address(0)) ? NULL : __libc_memalign(alignment, size);
 }
+
+int posix_memalign(void **memptr, size_t alignment, size_t size)
+{
+    *memptr = fails(__builtin_return_address(0)) ? NULL : __libc_memalign(alignment, size);
+    return *memptr ? 0 : ENOMEM;
+}
