@@ -42,6 +42,18 @@ void conservative_order_rivals(WarpLane *lane, uint32_t rival, Entry *entry)
     conservative_defer(lane, is_first ? direct : entry);
 }
 
+/* The turn is to be undone, so its later entries need not be executed. A rollback passes them by,
+ * as it does those that have a record, and queues them again. */
+static void skip_rest_of_turn(WarpLane *lane, const Entry *direct)
+{
+    const Specialization *spec = &lane->part->spec;
+    uint32_t number = *conservative_stamp(lane, spec, direct) - lane->stamp;
+    assert(conservative_entry(lane, spec, number) == direct);
+    const Entry *last = lane->chunks.items[lane->chunks.count - 1].end;
+    while (entry_after(conservative_entry(lane, spec, number), 1, warp_width(spec)) != last)
+        entry_add_flag(conservative_entry(lane, spec, ++number), TAG_RECORDED);
+}
+
 void conservative_record_direct(WarpLane *lane, const Entry *direct)
 {
     const Specialization *spec = &lane->part->spec;
@@ -53,6 +65,8 @@ void conservative_record_direct(WarpLane *lane, const Entry *direct)
     entry_copy(event_entry(event), direct, warp_width(spec));
     lane->executing++;
     lane->dated_notes = lane->notes.count;
+    if (lane->horizon < event->turn)
+        skip_rest_of_turn(lane, direct);
 }
 
 /* What a step sends with no delay is of the same depth as the wheel's messages. */

@@ -42,7 +42,8 @@ ALWAYS_INLINE bool entry_is_direct(const Entry *entry)
 void conservative_defer(WarpLane *lane, Entry *entry);
 /* For an entry whose entity's stamp pointed at `rival`, an earlier number of the same turn. */
 void conservative_order_rivals(WarpLane *lane, uint32_t rival, Entry *entry);
-/* Gives the direct event just executed a record, for the time of its notes. */
+/* Gives the direct event just executed a record, for the time of its notes. If they have left no
+ * room for the turn, it is the turn's last. */
 void conservative_record_direct(WarpLane *lane, const Entry *direct);
 /* Receives what the turn's direct events have sent with no delay. */
 void conservative_list_own_mail(WarpLane *lane);

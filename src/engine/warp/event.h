@@ -30,8 +30,7 @@ typedef enum EventStatus {
     EVENT_LISTED,  /* it waits in its lane's list */
     EVENT_PENDING, /* it waits in its lane's heap */
     EVENT_CANCELLED,
-    EVENT_DIRECT, /* The record only gives the time of a direct event's notes: see conservative.h.
-                   */
+    EVENT_DIRECT, /* it only dates a direct event's notes: see conservative.h */
     /* An event with any of the rest has been executed. */
     EVENT_STALE, /* the entity was not due after all */
     EVENT_FAILED,

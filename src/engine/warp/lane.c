@@ -1,9 +1,9 @@
 /* A lane's events and its horizon. */
 #include "engine/warp/lane.h"
 
-/* For each event that a round was meant to have, there is room for this many events, and this many
- * words in the undo log. */
-enum { MOST_EVENTS_FACTOR = 4, MOST_UNDO_WORDS = 64 };
+/* For each event that a round was meant to have, there is room for this many events, this many
+ * words in the undo log, and this many log rows and other effects that wait for the commit. */
+enum { MOST_EVENTS_FACTOR = 4, MOST_UNDO_WORDS = 64, MOST_EFFECTS = 32 };
 enum { EVENTS_OF_LARGE_TURN = 1 << 16 };
 
 bool warp_break(WarpLane *lane)
@@ -50,7 +50,9 @@ void warp_halt(WarpLane *lane)
 static bool outgrows(const WarpLane *lane, size_t events)
 {
     size_t room = lane->listed + lane->chunk_entries + events;
-    return lane->events.count > MOST_EVENTS_FACTOR * room ||
+    const Journals *journals = lane->part->journals;
+    size_t effects = journals->rows.count + journals->records.count + lane->notes.count;
+    return lane->events.count > MOST_EVENTS_FACTOR * room || effects > MOST_EFFECTS * room ||
            lane->undo.count > MOST_UNDO_WORDS * room || lane->undo.count > UINT32_MAX / 2;
 }
 

@@ -31,7 +31,8 @@ static int64_t end_after(const Warp *warp, int64_t turns)
     return end_for_measures(warp, least(warp->first_turn + turns - 1, last));
 }
 
-/* The lanes must be able to take all of such a round's entries from their wheels. */
+/* The lanes must be able to take all of such a round's entries from their wheels. Until
+ * `optimistic_turn`, a rollback may have left some in `overdue`. */
 static bool can_be_conservative(const Warp *warp)
 {
     const Partition *part = warp->part;
@@ -92,8 +93,7 @@ static RoundSummary summarize_round(Warp *warp, int64_t horizon)
 }
 
 /* After a rollback to the horizon, the wheels' clocks may be ahead of GVT. Rolling a conservative
- * round back also goes through all the queues, so the next waits for enough work to pay for that.
- */
+ * round back also goes through all the queues, so the next waits for work enough to repay that. */
 static void stay_optimistic(Warp *warp, int64_t pass_end)
 {
     const Partition *part = warp->part;

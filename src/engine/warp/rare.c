@@ -86,6 +86,7 @@ void warp_note_line(WarpLane *lane, const char *text)
     buffer_put(&lane->lines, text, strlen(text) + 1);
     if (lane->lines.failed)
         warp_break(lane);
+    warp_bound_memory(lane, lane->part->world.turn);
 }
 
 static void note_journal(WarpLane *lane, JournalKind kind, size_t length)
@@ -114,6 +115,7 @@ void warp_note_journals(WarpLane *lane)
     for (uint32_t i = 0; i < durations->negative_count; i++)
         warp_note(lane, NOTE_NEGATIVE_DWELL, durations->negative_sites[i], (Value){0}, (Value){0});
     durations->negative_count = 0;
+    warp_bound_memory(lane, view->world.turn);
 }
 
 void warp_clear_failure(WarpLane *lane)

@@ -88,6 +88,7 @@ static PassReport settle_conservatively(const Warp *warp, WarpLane *lane)
     warp_open_agenda(lane);
     int64_t lookahead = lane->round.lookahead;
     for (int64_t first_turn = warp->first_turn;;) {
+        assert(lookahead > 0); /* A message with no delay would have ended the round. */
         lane->pass_end = least(lane->round.end, turn_after(first_turn - 1, lookahead));
         execute_events(warp, lane, false);
         PassReport all = end_pass(warp, lane);
