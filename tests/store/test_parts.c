@@ -454,7 +454,8 @@ static int growths_to_failure;
 void *reallocarray(void *ptr, size_t nmemb, size_t size)
 {
     bool fails = growths_to_failure > 0 && --growths_to_failure == 0;
-    return fails || (size > 0 && nmemb > SIZE_MAX / size) ? NULL : realloc(ptr, nmemb * size);
+    size_t bytes;
+    return fails || __builtin_mul_overflow(nmemb, size, &bytes) ? NULL : realloc(ptr, bytes);
 }
 
 /* The second block of the first log starts an outsized batch. Each array that it grows fails in
