@@ -51,7 +51,7 @@ ALWAYS_INLINE void journal_prefetch_read(const void *place)
 ALWAYS_INLINE void prefetch_to_own(const void *place)
 {
 #ifdef __x86_64__
-    __asm__("prefetchw %a0" : : "p"(place));
+    __asm__("prefetchw (%0)" : : "r"(place));
 #else
     __builtin_prefetch(place, 1);
 #endif
