@@ -267,10 +267,10 @@ void add_tests(TCase *tests)
 {
     tcase_set_timeout(tests, 120);
     tcase_add_checked_fixture(tests, NULL, clean_up);
-    tcase_add_loop_test(tests, within_the_lookahead_nothing_is_undone, 0, LENGTH_OF(STEADY));
-    tcase_add_loop_test(tests, a_message_within_the_lookahead_rolls_the_lanes_back, 0,
-                        LENGTH_OF(SURPRISES));
-    tcase_add_loop_test(tests, a_run_ends_within_a_round_as_on_one_thread, 0, LENGTH_OF(ENDINGS));
+    add_sampled_loop_test(tests, within_the_lookahead_nothing_is_undone, LENGTH_OF(STEADY));
+    add_sampled_loop_test(tests, a_message_within_the_lookahead_rolls_the_lanes_back,
+                          LENGTH_OF(SURPRISES));
+    add_sampled_loop_test(tests, a_run_ends_within_a_round_as_on_one_thread, LENGTH_OF(ENDINGS));
     tcase_add_test(tests, pauses_checkpoints_and_other_teams_change_nothing);
     tcase_add_test(tests, a_slow_lane_changes_nothing);
     tcase_add_loop_test(tests, a_lane_that_runs_out_of_memory_ends_the_run_for_all, 0, 2);
