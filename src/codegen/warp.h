@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "model/program.h"
 
-/* Defines `speculate`, and `run_warp_pass` for the Backend. The routines must have been written.
+/* Defines `speculate`, and the two passes for the Backend. The routines must have been written.
  * With `inlines`, each is compiled a second time, into the loop. */
 void warp_pass_write(const Model *model, bool inlines, Buffer *out);
 

@@ -134,10 +134,10 @@ typedef struct WarpLane {
     } events;
     size_t listed, next_listed;
     int64_t list_limit; /* the last turn that the list may reach before the heap goes first */
-    uint32_t stamp;     /* counts the events of all earlier rounds */
+    uint32_t stamp;     /* counts the events and entries of all earlier rounds */
     ARRAY(PendingEvent) pending;
 
-    /* A conservative round has no list, but keeps the chunks that it has taken from the wheel. */
+    /* A conservative round lists few events, but keeps the chunks that it takes from the wheel. */
     ARRAY(EntrySpan) chunks;
     size_t chunk_entries;
     size_t dated_notes;    /* the notes whose events have a record */

@@ -21,7 +21,8 @@ void warp_collect_fossils(WarpLane *lane);
 /* Queues what the lanes have sent it for later. All must be past a barrier since they did. */
 void warp_collect_mail(WarpLane *lane);
 
-/* Once the round's events have been taken, sets the turns that warp_post may push on the wheel. */
+/* Sets the turns that warp_post may push on the wheel. An optimistic round lists its events first.
+ */
 void warp_open_agenda(WarpLane *lane);
 /* Nothing in the lane's queue or its `later` mail, and none of its events, is due before this turn
  * and after the horizon. */
