@@ -215,7 +215,7 @@ static Warp *find_warp(Partition *part)
     if (warp)
         *warp = (Warp){.part = part,
                        .plan = &part->program->warp_plans[part->world.partition],
-                       .window = {1},
+                       .window = {.turns = 1},
                        .iterations = FIRST_ITERATIONS};
     return warp;
 }
