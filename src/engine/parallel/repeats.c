@@ -4,6 +4,11 @@
 
 enum { BLOCK_ENVELOPES = 64 }; /* one for each bit of RepeatSearch.suspects */
 
+static uint32_t row_at(const RepeatSearch *search, size_t place)
+{
+    return handle_row(entry_after(search->envelopes, place, search->width)->target);
+}
+
 /* Follows the chain of the envelope at `place`, whose count is `own`. A link that leads no further
  * back is left from an earlier lap of the count. */
 static bool find_earlier(const Repeats *repeats, const RepeatSearch *search, size_t place,
@@ -16,7 +21,7 @@ static bool find_earlier(const Repeats *repeats, const RepeatSearch *search, siz
         if (distance <= passed || distance > place - search->oldest)
             return false;
         *found = (Repeat){place, place - distance};
-        if (repeats->rows[other % REPEATS_REACH] == repeats->rows[own % REPEATS_REACH])
+        if (row_at(search, found->earlier) == row_at(search, place))
             return true;
         passed = distance;
     }
@@ -33,9 +38,8 @@ static void enter_block(Repeats *repeats, RepeatSearch *search)
     uint64_t suspects = 0;
     for (const Entry *end = entry_after(envelope, length, width); envelope != end;
          envelope = entry_after(envelope, 1, width)) {
-        uint32_t row = repeats->rows[++count % REPEATS_REACH] = handle_row(envelope->target);
-        uint32_t hash = row * 0x9e3779b9U >> (32 - REPEATS_HASH_BITS);
-        uint16_t other = repeats->previous[count % REPEATS_REACH] = repeats->latest[hash];
+        uint32_t hash = handle_row(envelope->target) * 0x9e3779b9U >> (32 - REPEATS_HASH_BITS);
+        uint16_t other = repeats->previous[++count % REPEATS_REACH] = repeats->latest[hash];
         repeats->latest[hash] = count;
         suspects = 2 * suspects + ((uint16_t)(count - other) < reach);
     }

@@ -9,12 +9,11 @@
 enum { REPEATS_REACH = 4096, REPEATS_HASH_BITS = 15 };
 
 /* A hash table of the latest envelopes, by recipient. It knows each by the low bits of a running
- * count, and is never cleared: whatever it proposes is checked against the row. */
+ * count, and is never cleared: whatever it proposes is checked against the envelope. */
 typedef struct Repeats {
     uint16_t count;
     uint16_t latest[1 << REPEATS_HASH_BITS];
     uint16_t previous[REPEATS_REACH]; /* of the same hash */
-    uint32_t rows[REPEATS_REACH];     /* The envelopes themselves may be in another core's cache. */
 } Repeats;
 
 typedef struct Repeat {
