@@ -28,7 +28,7 @@ ALWAYS_INLINE void warp_list(WarpLane *lane, const Specialization *spec, const E
     event->turn = turn;
     event->phase = tag_phase(spec, entry_tag(entry));
     event->status = EVENT_LISTED;
-    event->follows_rival = event->precedes_rival = event->taken = false;
+    event->follows_rival = event->precedes_rival = false;
     __builtin_memcpy(event->entry, entry, warp_width(spec) * sizeof(Value));
     EntityClock *clock = warp_clock(lane, spec, entry);
     uint32_t rival = clock->listed - lane->stamp;
