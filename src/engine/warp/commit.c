@@ -154,6 +154,8 @@ void warp_prepare_commit(const Warp *warp, WarpLane *lane, bool sums_turns)
     lane->summary = (LaneSummary){.events = (int64_t)(lane->events.count + lane->chunk_entries),
                                   .executions = warp_count_executions(lane),
                                   .undone = lane->undone,
+                                  .passes = lane->passes,
+                                  .seconds = lane->seconds,
                                   .useful_seconds = estimate_useful_seconds(lane),
                                   .lookahead = lane->least_remote,
                                   .next_turn = warp_next_turn(lane)};

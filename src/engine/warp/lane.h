@@ -7,15 +7,16 @@
 #ifndef ORRERY_ENGINE_WARP_LANE_H
 #define ORRERY_ENGINE_WARP_LANE_H
 
+#include "engine/warp/balance.h"
 #include "engine/warp/event.h"
 
 /* How a machine's entities are shared out, as one lane sees it. */
 typedef struct Stretch {
-    EntityClock *clocks;   /* by row, from HANDLE_NONE; all lanes share the array */
-    uint32_t *stamps;      /* likewise: see conservative_stamp */
-    uint64_t first, count; /* this lane's rows */
-    uint32_t length;       /* of every lane's stretch but the last */
-    uint32_t first_lane;   /* the owner of row 0 */
+    EntityClock *clocks;     /* by row, from HANDLE_NONE; all lanes share the array */
+    uint32_t *stamps;        /* likewise: see conservative_stamp */
+    uint64_t first, count;   /* this lane's rows */
+    const uint32_t *borders; /* the first row of each stretch, and then the number of rows */
+    uint32_t first_lane;     /* the owner of the first stretch */
 } Stretch;
 
 /* A message or a wake on its way to the lane that owns its entity. */
@@ -103,9 +104,9 @@ typedef struct PassReport {
 
 /* What a lane tells lane 0 of a settled round, for the plan of the next. */
 typedef struct LaneSummary {
-    int64_t events, executions, undone;
+    int64_t events, executions, undone, passes;
     int64_t lookahead, next_turn;
-    double useful_seconds;
+    double seconds, useful_seconds;
 } LaneSummary;
 
 /* What lane 0 decides for the next round. */
@@ -114,6 +115,7 @@ typedef struct Round {
     int64_t lookahead;     /* of a conservative round; 0 in an optimistic one */
     size_t most_events;    /* for one lane */
     int64_t widest_batch;  /* in turns: see list.h */
+    BorderMove borders;    /* what they have done since the last round */
     bool orders_states;    /* Measures fall within the window, and need each count's history. */
     bool needs_every_turn; /* They are taken even in a turn in which no count changes. */
     bool is_void;          /* There is no next round. */
@@ -172,6 +174,7 @@ typedef struct WarpLane {
     double seconds;       /* spent on this round's events */
     int64_t undone;       /* executions, in this round */
     int64_t made_pending; /* events, likewise */
+    int64_t passes;       /* likewise */
     TimeWarpMetrics metrics;
     int64_t stuck_turn; /* of the event that a timeout caught, if the view has a failure */
     bool is_halted;     /* in this round, by warp_halt */
@@ -216,7 +219,10 @@ ALWAYS_INLINE size_t mail_words(const Specialization *spec)
 static inline uint32_t warp_owner(const WarpLane *lane, uint32_t machine, Handle who)
 {
     const Stretch *stretch = &lane->stretches[machine];
-    uint32_t owner = stretch->first_lane + (uint32_t)who / stretch->length;
+    uint32_t at = 0;
+    for (uint32_t left = lane->lane_count; left > 1; left -= left / 2)
+        at += stretch->borders[at + left / 2] <= who ? left / 2 : 0;
+    uint32_t owner = stretch->first_lane + at;
     return who == HANDLE_NONE ? 0 : owner < lane->lane_count ? owner : owner - lane->lane_count;
 }
 

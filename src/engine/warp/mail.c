@@ -71,6 +71,17 @@ Entry *warp_post_mail(WarpLane *lane, uint32_t tag, Handle target, int64_t due)
     return entry;
 }
 
+void warp_forward(WarpLane *lane, uint32_t owner, int64_t due, const Entry *entry)
+{
+    Mail *mail = append_mail(lane, warp_later_mail(lane, owner));
+    if (!mail) {
+        warp_break(lane);
+        return;
+    }
+    *mail = (Mail){due, 0};
+    entry_copy((Entry *)mail->entry, entry, warp_width(&lane->part->spec));
+}
+
 /* No lane has yet seen what is due after the window, so that is annihilated where it lies. */
 void warp_send_anti_message(WarpLane *lane, Value sent)
 {

@@ -1,5 +1,5 @@
-/* Lane 0's work between two rounds: it learns from the last, and decides the next one's kind and
- * window. */
+/* Lane 0's work between two rounds: it learns from the last, and decides the next one's kind,
+ * window and borders. */
 #include "engine/warp/conservative.h"
 #include "engine/warp/state.h"
 
@@ -7,6 +7,10 @@
 enum { MOST_TICKS = 1 << 16 };
 /* A batch of a lane's list spans at most one in so many of the window's turns. */
 enum { LEAST_BATCHES = 8 };
+/* The borders stay until the window has found its width. */
+enum { ROUNDS_BEFORE_MOVE = 16 };
+/* A move waits for so many lost events more, which repay its barrier and the cache's misses. */
+enum { EVENTS_WORTH_A_MOVE = 1024 };
 
 /* A sample that scans needs every entity at its turn. Any other is taken from the history of the
  * counts, but keeping that costs more than ending a window that is half done. */
@@ -42,15 +46,34 @@ static bool can_be_conservative(const Warp *warp)
                          warp->first_turn + window_conservative_turns(&warp->window) - 1);
 }
 
+static bool is_forced(const Warp *warp)
+{
+    return warp->part->parallel.method == PARALLEL_WARP;
+}
+
 /* Under `--parallel warp` every third round is conservative however sparse the turns are, so that
  * tests reach both kinds. */
 static bool may_pay_to_be_conservative(const Warp *warp)
 {
     const Partition *part = warp->part;
-    bool is_forced =
-        part->parallel.method == PARALLEL_WARP && part->outcome.time_warp.gvt_rounds % 3 == 1;
-    return (is_forced || window_is_dense(&warp->window)) &&
+    bool is_its_turn = is_forced(warp) && part->outcome.time_warp.gvt_rounds % 3 == 1;
+    return (is_its_turn || window_is_dense(&warp->window)) &&
            counters_work(&part->lane.counters) >= warp->optimistic_work;
+}
+
+/* A move goes through each lane's queue, at a fraction of an event's cost for each entry. */
+static BorderMove move_borders(Warp *warp)
+{
+    if (!is_forced(warp) && warp->rounds_since_entry < ROUNDS_BEFORE_MOVE)
+        return BORDERS_STAY;
+    double entries = (double)warp->part->queued / warp->lane_count;
+    BorderMove move = balance_revise(&warp->balance,
+                                     is_forced(warp) ? entries / 4 : entries + EVENTS_WORTH_A_MOVE);
+    if (move != BORDERS_STAY) {
+        warp_place_borders(warp);
+        warp->border_moves++;
+    }
+    return move;
 }
 
 void warp_plan_round(Warp *warp)
@@ -69,6 +92,7 @@ void warp_plan_round(Warp *warp)
         .lookahead = is_conservative ? warp->window.lookahead : 0,
         .most_events = (size_t)2 * (is_conservative ? CONSERVATIVE_EVENTS : WINDOW_EVENTS),
         .widest_batch = (end - warp->first_turn) / LEAST_BATCHES,
+        .borders = move_borders(warp),
         .orders_states = warp->plan->has_turn_measures || part->next_sample < end,
         .needs_every_turn = warp->plan->turn_measures_read_time || warp->plan->turn_measures_scan,
     };
@@ -92,6 +116,17 @@ static RoundSummary summarize_round(Warp *warp, int64_t horizon)
     return summary;
 }
 
+/* Under `--parallel warp` a load is a count, so that a test takes the same course every time. */
+static void weigh_lanes(Warp *warp, const RoundSummary *round)
+{
+    for (uint32_t i = 0; i < warp->lane_count; i++) {
+        const LaneSummary *lane = &warp->lanes.items[i]->summary;
+        warp->balance.loads[i] += is_forced(warp) ? (double)lane->executions : lane->seconds;
+    }
+    balance_count_round(&warp->balance, round->committed, warp->lanes.items[0]->summary.passes);
+    warp->rounds_since_entry++;
+}
+
 /* After a rollback to the horizon, the wheels' clocks may be ahead of GVT. Rolling a conservative
  * round back also goes through all the queues, so the next waits for work enough to repay that. */
 static void stay_optimistic(Warp *warp, int64_t pass_end)
@@ -108,6 +143,7 @@ void warp_go_on(Warp *warp, int64_t horizon)
     Partition *part = warp->part;
     RoundSummary summary = summarize_round(warp, horizon);
     window_adapt(&warp->window, &summary);
+    weigh_lanes(warp, &summary);
     if (horizon < warp->lanes.items[0]->pass_end)
         stay_optimistic(warp, warp->lanes.items[0]->pass_end);
     warp->effort -= summary.committed + 1;

@@ -141,6 +141,23 @@ void warp_collect_mail(WarpLane *lane)
         purge(lane);
 }
 
+static bool keep_or_forward(void *context, int64_t due, const Entry *entry)
+{
+    WarpLane *lane = context;
+    uint32_t machine = tag_machine(&lane->part->spec, entry_tag(entry));
+    uint32_t owner = warp_owner(lane, machine, entry->target);
+    if (owner == lane->number)
+        return true;
+    warp_forward(lane, owner, due, entry);
+    lane->held_less_sequence--;
+    return false;
+}
+
+void warp_hand_over(WarpLane *lane)
+{
+    filter_queue(lane, keep_or_forward, lane);
+}
+
 void warp_open_agenda(WarpLane *lane)
 {
     Agenda *agenda = &lane->part->agenda;

@@ -20,6 +20,8 @@ void warp_cancel_beyond_horizon(WarpLane *lane);
 void warp_collect_fossils(WarpLane *lane);
 /* Queues what the lanes have sent it for later. All must be past a barrier since they did. */
 void warp_collect_mail(WarpLane *lane);
+/* After the borders have moved: sends each entry that is no longer the lane's own to its owner. */
+void warp_hand_over(WarpLane *lane);
 
 /* Sets the turns that warp_post may push on the wheel. An optimistic round lists its events first.
  */

@@ -28,12 +28,14 @@ static void open_round(const Warp *warp, WarpLane *lane)
     lane->horizon = lane->pass_end = lane->list_limit = lane->round.end;
     lane->iterations = warp->iterations;
     lane->totals = (EventTotals){0};
-    lane->undone = lane->made_pending = lane->queued_rise = 0;
+    lane->undone = lane->made_pending = lane->passes = lane->queued_rise = 0;
     lane->cancelled_envelopes = 0;
     lane->seconds = 0;
     lane->is_halted = false;
     memset(lane->noted, 0, sizeof lane->noted);
     warp_collect_mail(lane);
+    if (lane->round.borders != BORDERS_STAY)
+        warp_follow_borders(warp, lane);
 }
 
 static bool may_pass_work_limit(const Partition *part, const PassReport *all)

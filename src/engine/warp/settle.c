@@ -16,6 +16,7 @@ static void execute_events(const Warp *warp, WarpLane *lane, bool is_first)
     else
         warp->part->backend->warp_pass(lane, is_first);
     lane->seconds += team->seconds() - started;
+    lane->passes++;
 }
 
 /* A conservative round ends before a failure, and leaves it for an optimistic one to judge. */

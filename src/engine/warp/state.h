@@ -18,10 +18,12 @@ typedef struct Warp {
     uint32_t lane_count;     /* of those that hold the agenda; 0 if the partition has it */
     EntityClock *clocks;
     uint32_t *stamps;
+    uint32_t *borders;   /* by machine: see Stretch */
     NoteCursor *cursors; /* by lane */
 
     Round round;
     Window window;
+    Balance balance;
     int64_t first_turn; /* of the window: the first in which something may be due */
     int64_t next_turn;  /* the same, for the next window */
     int64_t until, effort;
@@ -31,6 +33,7 @@ typedef struct Warp {
     double seconds, useful_seconds;
     double entry_seconds; /* that it took to deal the agenda */
     double seconds_since_entry;
+    int64_t rounds_since_entry;
 
     int64_t committed; /* the round's last turn: its horizon, unless the run ended before that */
     bool stops, failed;
@@ -38,7 +41,7 @@ typedef struct Warp {
     int64_t serial_turn, serial_work;
     /* After one that was rolled back to its horizon, rounds are optimistic until past these. */
     int64_t optimistic_turn, optimistic_work;
-    int64_t conservative_rounds; /* so far, for tests */
+    int64_t conservative_rounds, border_moves; /* so far, for tests */
 } Warp;
 
 static inline int64_t least(int64_t a, int64_t b)
@@ -56,6 +59,14 @@ static inline void warp_wait_for_all(const Warp *warp)
     Team *team = warp->part->parallel.team;
     team->barrier(team);
 }
+
+/* Gives the lanes equal stretches. False when memory runs out. */
+bool warp_share_entities(Warp *warp);
+void warp_free_stretches(Warp *warp);
+/* Turns the balance's borders into rows. All lanes then follow them together, once they have
+ * collected their mail for the next round. */
+void warp_place_borders(Warp *warp);
+void warp_follow_borders(const Warp *warp, WarpLane *lane);
 
 /* A LaneFunction: runs rounds until `until` or `effort` is reached, or the serial engine is needed.
  * The first round must have been planned. */

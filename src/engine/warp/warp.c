@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "base/pages.h"
 #include "engine/agent/agent.h"
 #include "engine/parallel/phase_lanes.h"
 #include "engine/scan.h"
@@ -13,9 +12,6 @@
 
 /* At first, an event may spend a few milliseconds on its loops. */
 enum { FIRST_ITERATIONS = 1 << 20 };
-
-/* Each stretch's stamps are moved along by so many, so that two lanes never share a cache line. */
-enum { STAMPS_APART = LANES_APART / sizeof(uint32_t) };
 
 /* An event seldom takes a lane more than this many times what it takes the serial engine. */
 #define MOST_OVERHEAD 1.5
@@ -63,11 +59,8 @@ static void release_lanes(Warp *warp)
 {
     for (size_t i = 0; i < warp->lanes.count; i++)
         release_lane(warp->lanes.items[i]);
-    free(warp->clocks);
-    free(warp->stamps);
+    warp_free_stretches(warp);
     free(warp->cursors);
-    warp->clocks = NULL;
-    warp->stamps = NULL;
     warp->cursors = NULL;
     warp->lane_count = 0;
 }
@@ -90,46 +83,6 @@ static bool equip_lane(Warp *warp, WarpLane *lane)
     return true;
 }
 
-/* Lanes own equal stretches of a machine's rows. Machines with fewer entities than there are lanes
- * take turns, so that they do not all fall to lane 0. */
-static void share_machine(Warp *warp, uint32_t machine, size_t row_0, uint32_t *next_lane)
-{
-    uint32_t rows = warp->part->world.tables[machine].count, lanes = warp->lane_count;
-    uint32_t length = rows > 0 ? (rows - 1) / lanes + 1 : 1;
-    uint32_t first_lane = rows < lanes ? *next_lane : 0;
-    *next_lane = rows < lanes ? (*next_lane + rows) % lanes : *next_lane;
-    for (uint32_t i = 0; i < lanes; i++) {
-        uint64_t first = (uint64_t)i * length, left = first < rows ? rows - first : 0;
-        warp->lanes.items[(first_lane + i) % lanes]->stretches[machine] =
-            (Stretch){warp->clocks + row_0,
-                      warp->stamps + row_0 + i * STAMPS_APART,
-                      first,
-                      left < length ? left : length,
-                      length,
-                      first_lane};
-    }
-}
-
-static bool share_entities(Warp *warp)
-{
-    const Partition *part = warp->part;
-    size_t spare = 1 + (size_t)warp->lane_count * STAMPS_APART;
-    size_t count = (size_t)part->world.live + part->machines.count * spare;
-    warp->clocks = calloc(count, sizeof *warp->clocks);
-    warp->stamps = calloc(count, sizeof *warp->stamps);
-    if (!warp->clocks || !warp->stamps)
-        return false;
-    pages_prefer_huge(warp->clocks, count * sizeof *warp->clocks);
-    pages_prefer_huge(warp->stamps, count * sizeof *warp->stamps);
-    uint32_t next_lane = 0;
-    for (size_t i = 0, row_0 = 1; i < part->machines.count; i++) {
-        uint32_t machine = part->machines.items[i];
-        share_machine(warp, machine, row_0, &next_lane);
-        row_0 += spare + part->world.tables[machine].count;
-    }
-    return true;
-}
-
 static bool prepare_searches(Partition *part)
 {
     bool prepared = true;
@@ -146,12 +99,12 @@ static bool enter(Warp *warp, uint32_t lane_count)
         if (!add_lane(warp))
             return false;
     warp->lane_count = lane_count;
-    warp->next_turn = 0;
+    warp->next_turn = warp->rounds_since_entry = 0;
     warp->cursors = calloc(lane_count, sizeof *warp->cursors);
     for (uint32_t i = 0; i < lane_count; i++)
         if (!equip_lane(warp, warp->lanes.items[i]))
             return false;
-    return warp->cursors && share_entities(warp) && prepare_searches(warp->part) &&
+    return warp->cursors && warp_share_entities(warp) && prepare_searches(warp->part) &&
            next_outbox_put_back(warp->part) && warp_deal_agenda(warp->part, warp->lanes.items);
 }
 

@@ -1,0 +1,110 @@
+#include "engine/warp/balance.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What is left of a recent count after one more round. */
+#define DECAY 0.875
+/* The borders go back if a pass has less than this share of the events that it had before. */
+#define LEAST_EVENTS_A_PASS 0.5
+#define PATIENCE_FACTOR 4
+
+static void forget_loads(Balance *balance)
+{
+    memset(balance->loads, 0, balance->lanes * sizeof *balance->loads);
+    balance->events = 0;
+}
+
+static void make_even(Balance *balance)
+{
+    for (uint32_t i = 0; i <= balance->lanes; i++)
+        balance->borders[i] = (double)i / balance->lanes;
+    balance->is_even = true;
+}
+
+bool balance_init(Balance *balance, uint32_t lanes)
+{
+    *balance = (Balance){.lanes = lanes,
+                         .borders = calloc(lanes + 1, sizeof(double)),
+                         .next_borders = calloc(lanes + 1, sizeof(double)),
+                         .loads = calloc(lanes, sizeof(double)),
+                         .patience = 1};
+    if (!balance->borders || !balance->next_borders || !balance->loads)
+        return false;
+    make_even(balance);
+    return true;
+}
+
+void balance_free(Balance *balance)
+{
+    free(balance->borders);
+    free(balance->next_borders);
+    free(balance->loads);
+    *balance = (Balance){0};
+}
+
+void balance_count_round(Balance *balance, int64_t events, int64_t passes)
+{
+    assert(passes > 0);
+    balance->events += events;
+    balance->recent_events = DECAY * balance->recent_events + (double)events;
+    balance->recent_passes = DECAY * balance->recent_passes + (double)passes;
+}
+
+static double events_a_pass(const Balance *balance)
+{
+    return balance->recent_events / balance->recent_passes;
+}
+
+static double mean_load(const Balance *balance)
+{
+    double total = 0;
+    for (uint32_t i = 0; i < balance->lanes; i++)
+        total += balance->loads[i];
+    return total / balance->lanes;
+}
+
+/* How much longer the slowest lane has taken than the mean, in events. */
+static double events_lost(const Balance *balance)
+{
+    double mean = mean_load(balance), most = 0;
+    for (uint32_t i = 0; i < balance->lanes; i++)
+        most = fmax(most, balance->loads[i]);
+    return mean > 0 ? (most / mean - 1) * (double)balance->events / balance->lanes : 0;
+}
+
+/* Gives each lane the mean load, supposing that a load is spread evenly over its stretch. Where it
+ * is not, the next move comes closer. */
+static void equalise_loads(Balance *balance)
+{
+    const double *borders = balance->borders, *loads = balance->loads;
+    double mean = mean_load(balance), before = 0;
+    for (uint32_t i = 1, from = 0; i < balance->lanes; i++) {
+        while (before + loads[from] < i * mean)
+            before += loads[from++];
+        double share = fmin((i * mean - before) / loads[from], 1);
+        balance->next_borders[i] = borders[from] + share * (borders[from + 1] - borders[from]);
+    }
+    memcpy(balance->borders + 1, balance->next_borders + 1, (balance->lanes - 1) * sizeof(double));
+    balance->is_even = false;
+}
+
+BorderMove balance_revise(Balance *balance, double worth_a_move)
+{
+    if (!balance->is_even &&
+        events_a_pass(balance) < LEAST_EVENTS_A_PASS * balance->even_events_a_pass) {
+        balance->patience *= PATIENCE_FACTOR;
+        make_even(balance);
+        forget_loads(balance);
+        return BORDERS_GO_BACK;
+    }
+    if (events_lost(balance) <= balance->patience * worth_a_move)
+        return BORDERS_STAY;
+    if (balance->is_even)
+        balance->even_events_a_pass = events_a_pass(balance);
+    equalise_loads(balance);
+    forget_loads(balance);
+    return BORDERS_MOVE;
+}
