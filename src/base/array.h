@@ -27,6 +27,13 @@
 #define array_free(array)                                                                          \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
+#define array_swap(first, second)                                                                  \
+    do {                                                                                           \
+        __typeof__(*(first)) swapped = *(first);                                                   \
+        *(first) = *(second);                                                                      \
+        *(second) = swapped;                                                                       \
+    } while (0)
+
 bool array_grow(void *items_address, size_t *capacity, size_t total, size_t item_size);
 
 #endif

@@ -95,6 +95,12 @@ static void barrier(Team *team)
     announce(team, &threads->barriers_passed, before + 1);
 }
 
+static bool others_wait(const Team *team)
+{
+    const ThreadTeam *threads = (const ThreadTeam *)team;
+    return threads->arrived + 1 == threads->parties;
+}
+
 static void run(Team *team, LaneFunction *function, void *context)
 {
     ThreadTeam *threads = (ThreadTeam *)team;
@@ -118,7 +124,7 @@ static void serve(void *context, uint32_t thread)
 
 static void start(ThreadTeam *threads, uint32_t size)
 {
-    *threads = (ThreadTeam){.team = {1, run, barrier, announce, await, clock_seconds},
+    *threads = (ThreadTeam){.team = {1, run, barrier, others_wait, announce, await, clock_seconds},
                             .wanted_size = size,
                             .spins = size <= parallel_cores(),
                             .parties = size};

@@ -28,12 +28,13 @@ ALWAYS_INLINE bool world_logs(const Layout *layout)
     return UNLIKELY(layout->log != LOG_NONE);
 }
 
-ALWAYS_INLINE void world_log(World *world, LogRow row)
+/* For a row that has its turn already. */
+ALWAYS_INLINE void world_log_dated(World *world, LogRow row)
 {
     LogBlock *block = world->log->sink.block;
     uint32_t at = block->count;
     assert(at < LOG_BLOCK_ROWS);
-    block->turn[at] = world->turn;
+    block->turn[at] = row.turn;
     block->entity[at] = row.entity;
     block->value[at] = row.value;
     block->real[at] = row.real;
@@ -43,6 +44,12 @@ ALWAYS_INLINE void world_log(World *world, LogRow row)
     block->count = at + 1;
     if (UNLIKELY(at + 1 == LOG_BLOCK_ROWS))
         world_flush_log(world);
+}
+
+ALWAYS_INLINE void world_log(World *world, LogRow row)
+{
+    row.turn = world->turn;
+    world_log_dated(world, row);
 }
 
 ALWAYS_INLINE void world_log_entity(World *world, RowKind kind, uint32_t machine, Handle who,

@@ -2,6 +2,7 @@
 #ifndef ORRERY_ENGINE_PARALLEL_TEAM_H
 #define ORRERY_ENGINE_PARALLEL_TEAM_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,6 +20,8 @@ struct Team {
     void (*run)(Team *team, LaneFunction *function, void *context);
     /* Within such a function, waits until every lane has called it. */
     void (*barrier)(Team *team);
+    /* Whether all other lanes have called it, so that the caller would not have to wait. */
+    bool (*others_wait)(const Team *team);
     /* Within such a function, one lane raises a count, and others wait until it is at least so
      * much. */
     void (*announce)(Team *team, _Atomic size_t *count, size_t value);

@@ -11,6 +11,9 @@
 #define PATIENCE_AFTER_CHANGE 10.0
 
 enum { FIRST_PERIOD_WORK = 4096, LEAST_PERIODS_BETWEEN_TRIALS = 3 };
+/* The lanes must stop at the end of a period. So after each so many with no doubt, a period is
+ * longer by PERIOD_SECONDS, up to the longest. */
+enum { SURE_PERIODS_A_STEP = 4, MOST_STEPS = 7 };
 
 bool tuner_wants_lanes(const Tuner *tuner)
 {
@@ -22,7 +25,8 @@ int64_t tuner_period(const Tuner *tuner, uint32_t lanes)
 {
     bool tries_one_lane = tuner->trial_periods > 0 && !tuner->prefers_one_lane;
     double rate = tries_one_lane ? tuner->rate / lanes : tuner->rate;
-    return rate > 0 ? (int64_t)fmax(rate * PERIOD_SECONDS, 1) : FIRST_PERIOD_WORK;
+    uint32_t steps = tuner->sure_periods / SURE_PERIODS_A_STEP;
+    return rate > 0 ? (int64_t)fmax(rate * PERIOD_SECONDS * (1 + steps), 1) : FIRST_PERIOD_WORK;
 }
 
 static void conclude_trial(Tuner *tuner, double rate)
@@ -63,8 +67,12 @@ void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, Dou
     }
     tuner->rate += (work / seconds - tuner->rate) / (tuner->rate > 0 ? 2 : 1);
     tuner->credit += seconds;
-    if ((doubt == DOUBT_NONE && !tuner->prefers_one_lane) ||
-        ++tuner->periods < LEAST_PERIODS_BETWEEN_TRIALS)
+    if (doubt == DOUBT_NONE && !tuner->prefers_one_lane) {
+        tuner->sure_periods += tuner->sure_periods < SURE_PERIODS_A_STEP * MOST_STEPS;
+        return;
+    }
+    tuner->sure_periods = 0;
+    if (++tuner->periods < LEAST_PERIODS_BETWEEN_TRIALS)
         return;
     if (doubt == DOUBT_SLIGHT)
         defer_first_trial(tuner, seconds, lanes);

@@ -12,9 +12,10 @@
 /* A zeroed one starts on lanes. */
 typedef struct Tuner {
     bool prefers_one_lane;
-    double rate;      /* of the preferred way, in work a second; 0 until it is known */
-    double credit;    /* the seconds since the last trial, less those that it called for */
-    uint32_t periods; /* since the last trial */
+    double rate;           /* of the preferred way, in work a second; 0 until it is known */
+    double credit;         /* the seconds since the last trial, less those that it called for */
+    uint32_t periods;      /* since the last trial */
+    uint32_t sure_periods; /* in a row, in which there was no doubt */
     bool has_wanted_trial, has_made_trial;
     uint32_t trial_periods; /* left; 0 outside a trial */
     double trial_seconds, trial_work;

@@ -10,6 +10,10 @@
 /* The borders go back if a pass has less than this share of the events that it had before. */
 #define LEAST_EVENTS_A_PASS 0.5
 #define PATIENCE_FACTOR 4
+/* No border helps a lane whose load is one entity's. So beyond a few moves in a row, each must be
+ * made up for by this many times its worth in events. */
+#define EVENTS_A_SPENT_EVENT 32
+#define MOVES_IN_A_ROW 4
 
 static void forget_loads(Balance *balance)
 {
@@ -49,6 +53,8 @@ void balance_count_round(Balance *balance, int64_t events, int64_t passes)
 {
     assert(passes > 0);
     balance->events += events;
+    balance->spent =
+        fmax(balance->spent - (double)events / balance->lanes / EVENTS_A_SPENT_EVENT, 0);
     balance->recent_events = DECAY * balance->recent_events + (double)events;
     balance->recent_passes = DECAY * balance->recent_passes + (double)passes;
 }
@@ -100,8 +106,10 @@ BorderMove balance_revise(Balance *balance, double worth_a_move)
         forget_loads(balance);
         return BORDERS_GO_BACK;
     }
-    if (events_lost(balance) <= balance->patience * worth_a_move)
+    if (events_lost(balance) <= balance->patience * worth_a_move ||
+        balance->spent > (MOVES_IN_A_ROW - 1) * worth_a_move)
         return BORDERS_STAY;
+    balance->spent += worth_a_move;
     if (balance->is_even)
         balance->even_events_a_pass = events_a_pass(balance);
     equalise_loads(balance);

@@ -19,6 +19,7 @@ typedef struct Balance {
     /* Of late. The more events a pass has, the less the lanes get in each other's way. */
     double recent_events, recent_passes;
     double even_events_a_pass; /* when the stretches were last equal */
+    double spent;              /* on moves, in events, and not yet made up for */
     double patience;           /* It grows with each move that had to be taken back. */
 } Balance;
 

@@ -7,7 +7,6 @@
 #ifndef ORRERY_ENGINE_WARP_LANE_H
 #define ORRERY_ENGINE_WARP_LANE_H
 
-#include "engine/warp/balance.h"
 #include "engine/warp/event.h"
 
 /* How a machine's entities are shared out, as one lane sees it. */
@@ -102,8 +101,17 @@ typedef struct PassReport {
     bool has_mail, has_failure, is_broken;
 } PassReport;
 
-/* What a lane tells lane 0 of a settled round, for the plan of the next. */
+/* The notes that a lane has left to commit, and what they refer to. */
+typedef struct NoteCursor {
+    const TimedNote *next, *end;
+    const char *lines;
+    JournalPlace journals[JOURNAL_KINDS];
+} NoteCursor;
+
+/* What a lane tells lane 0 of a settled round, for its commit and the plan of the next. */
 typedef struct LaneSummary {
+    NoteCursor notes;
+    bool notes_can_wait; /* They may be left as a backlog: see commit.c. */
     int64_t events, executions, undone, passes;
     int64_t lookahead, next_turn;
     double seconds, useful_seconds;
@@ -115,7 +123,6 @@ typedef struct Round {
     int64_t lookahead;     /* of a conservative round; 0 in an optimistic one */
     size_t most_events;    /* for one lane */
     int64_t widest_batch;  /* in turns: see list.h */
-    BorderMove borders;    /* what they have done since the last round */
     bool orders_states;    /* Measures fall within the window, and need each count's history. */
     bool needs_every_turn; /* They are taken even in a turn in which no count changes. */
     bool is_void;          /* There is no next round. */
@@ -170,6 +177,10 @@ typedef struct WarpLane {
     uint64_t pass, collection; /* These count, and so choose the twins of `urgent` and `later`. */
 
     TimedNotes committing, sorting;
+    struct {
+        TimedNotes notes;
+        Journals journals;
+    } backlog; /* the last round's, which lane 0 may still be reading */
     LaneSummary summary;
     double seconds;       /* spent on this round's events */
     int64_t undone;       /* executions, in this round */

@@ -86,13 +86,13 @@ void warp_plan_round(Warp *warp)
     int64_t end = end_after(warp, is_conservative ? window_conservative_turns(&warp->window)
                                                   : window_optimistic_turns(&warp->window));
     warp->conservative_rounds += is_conservative;
+    warp->border_move = move_borders(warp);
     warp->round = (Round){
         .gvt = gvt,
         .end = end,
         .lookahead = is_conservative ? warp->window.lookahead : 0,
         .most_events = (size_t)2 * (is_conservative ? CONSERVATIVE_EVENTS : WINDOW_EVENTS),
         .widest_batch = (end - warp->first_turn) / LEAST_BATCHES,
-        .borders = move_borders(warp),
         .orders_states = warp->plan->has_turn_measures || part->next_sample < end,
         .needs_every_turn = warp->plan->turn_measures_read_time || warp->plan->turn_measures_scan,
     };
@@ -123,6 +123,8 @@ static void weigh_lanes(Warp *warp, const RoundSummary *round)
         const LaneSummary *lane = &warp->lanes.items[i]->summary;
         warp->balance.loads[i] += is_forced(warp) ? (double)lane->executions : lane->seconds;
     }
+    warp->balance.loads[0] += is_forced(warp) ? 0 : warp->cursors->seconds;
+    warp->cursors->seconds = 0;
     balance_count_round(&warp->balance, round->committed, warp->lanes.items[0]->summary.passes);
     warp->rounds_since_entry++;
 }

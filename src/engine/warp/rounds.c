@@ -18,8 +18,18 @@ static void share_limits(const Warp *warp, Partition *view)
     limits->iterations = least(limits->iterations, warp->iterations);
 }
 
+/* Lane 0 has done with the backlog of the round before the last, so its memory is used again. */
+static void set_backlog_aside(WarpLane *lane)
+{
+    Journals *journals = &lane->view->journals;
+    array_swap(&lane->committing, &lane->backlog.notes);
+    array_swap(&journals->records, &lane->backlog.journals.records);
+    array_swap(&journals->rows, &lane->backlog.journals.rows);
+}
+
 static void open_round(const Warp *warp, WarpLane *lane)
 {
+    set_backlog_aside(lane);
     view_open(lane->view, warp->part);
     lane->part->warp_lane = lane;
     lane->part->agents = lane->agents;
@@ -34,7 +44,7 @@ static void open_round(const Warp *warp, WarpLane *lane)
     lane->is_halted = false;
     memset(lane->noted, 0, sizeof lane->noted);
     warp_collect_mail(lane);
-    if (lane->round.borders != BORDERS_STAY)
+    if (warp->border_move != BORDERS_STAY)
         warp_follow_borders(warp, lane);
 }
 

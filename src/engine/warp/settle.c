@@ -51,10 +51,12 @@ static void add_report(PassReport *all, const PassReport *report)
 }
 
 /* Reports, waits, and sums up all the lanes' reports. */
-static PassReport end_pass(const Warp *warp, WarpLane *lane)
+static PassReport end_pass(Warp *warp, WarpLane *lane)
 {
     size_t twin = lane->pass & 1;
     lane->reports[twin] = report_pass(lane);
+    if (lane->number == 0)
+        warp_commit_while_early(warp);
     warp_wait_for_all(warp);
     PassReport all = lane->lanes[0]->reports[twin];
     for (uint32_t i = 1; i < lane->lane_count; i++)
@@ -64,7 +66,7 @@ static PassReport end_pass(const Warp *warp, WarpLane *lane)
 
 /* Each pass goes to the window's end, and the lanes then exchange the messages and anti-messages
  * that are due within it. After a pass with no such mail, nothing can be rolled back any more. */
-static PassReport settle_optimistically(const Warp *warp, WarpLane *lane, bool is_first)
+static PassReport settle_optimistically(Warp *warp, WarpLane *lane, bool is_first)
 {
     for (int64_t rolled_back_to = lane->round.end;; is_first = false) {
         execute_events(warp, lane, is_first);
@@ -83,7 +85,7 @@ static PassReport settle_optimistically(const Warp *warp, WarpLane *lane, bool i
 
 /* Each pass goes only as far as the lookahead, so what one lane sends another should be due after
  * it. A lane that sends anything sooner lowers its horizon, and so ends the round. */
-static PassReport settle_conservatively(const Warp *warp, WarpLane *lane)
+static PassReport settle_conservatively(Warp *warp, WarpLane *lane)
 {
     warp_mark_turn(lane, lane->round.gvt, 0);
     warp_open_agenda(lane);
@@ -107,13 +109,13 @@ static PassReport settle_conservatively(const Warp *warp, WarpLane *lane)
     }
 }
 
-PassReport warp_settle(const Warp *warp, WarpLane *lane)
+PassReport warp_settle(Warp *warp, WarpLane *lane)
 {
     return round_is_conservative(&lane->round) ? settle_conservatively(warp, lane)
                                                : settle_optimistically(warp, lane, true);
 }
 
-bool warp_settle_at(const Warp *warp, WarpLane *lane, int64_t horizon)
+bool warp_settle_at(Warp *warp, WarpLane *lane, int64_t horizon)
 {
     warp_lower_horizon(lane, horizon);
     if (!round_is_conservative(&lane->round))

@@ -3,13 +3,16 @@
 #ifndef ORRERY_ENGINE_WARP_STATE_H
 #define ORRERY_ENGINE_WARP_STATE_H
 
+#include "engine/warp/balance.h"
 #include "engine/warp/lane.h"
 #include "engine/warp/window.h"
 
-/* The notes that a lane has left to commit. */
-typedef struct NoteCursor {
-    const TimedNote *next, *end;
-} NoteCursor;
+/* How far lane 0 has come with a round's notes. It writes this while the others are at work. */
+typedef struct Cursors {
+    int64_t queued; /* follows the partition's count, which changes only when a round closes */
+    double seconds; /* spent on the backlog, since the lanes were last weighed */
+    NoteCursor lanes[];
+} Cursors;
 
 typedef struct Warp {
     Partition *part;
@@ -18,14 +21,15 @@ typedef struct Warp {
     uint32_t lane_count;     /* of those that hold the agenda; 0 if the partition has it */
     EntityClock *clocks;
     uint32_t *stamps;
-    uint32_t *borders;   /* by machine: see Stretch */
-    NoteCursor *cursors; /* by lane */
+    uint32_t *borders; /* by machine: see Stretch */
+    Cursors *cursors;
 
     Round round;
     Window window;
     Balance balance;
-    int64_t first_turn; /* of the window: the first in which something may be due */
-    int64_t next_turn;  /* the same, for the next window */
+    BorderMove border_move; /* between the last round and this one */
+    int64_t first_turn;     /* of the window: the first in which something may be due */
+    int64_t next_turn;      /* the same, for the next window */
     int64_t until, effort;
     int64_t iterations; /* that one event may spend on loops before it counts as failed */
 
@@ -79,13 +83,17 @@ void warp_go_on(Warp *warp, int64_t horizon);
 /* All lanes call these together. The first executes a round that has been opened, and gives the sum
  * of the last pass's reports. The second then undoes all beyond `horizon`, and is false if a lane
  * is known to be broken. */
-PassReport warp_settle(const Warp *warp, WarpLane *lane);
-bool warp_settle_at(const Warp *warp, WarpLane *lane, int64_t horizon);
+PassReport warp_settle(Warp *warp, WarpLane *lane);
+bool warp_settle_at(Warp *warp, WarpLane *lane, int64_t horizon);
 
 /* Puts the notes of a lane's settled events in order, and leaves its sums in its view. */
 void warp_prepare_commit(const Warp *warp, WarpLane *lane, bool sums_turns);
 /* Commits the lanes' notes in order and takes the measures, up to the horizon or the run's end. */
 void warp_commit_turns(Warp *warp, int64_t horizon);
+/* It may leave a backlog instead. These commit that: until all other lanes wait at the barrier, or
+ * to its end. */
+void warp_commit_while_early(Warp *warp);
+void warp_commit_backlog(Warp *warp);
 /* Once the lanes have nothing beyond Warp.committed: adds their sums to the partition's. */
 void warp_close_round(Warp *warp);
 

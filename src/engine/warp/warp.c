@@ -15,8 +15,10 @@ enum { FIRST_ITERATIONS = 1 << 20 };
 
 /* An event seldom takes a lane more than this many times what it takes the serial engine. */
 #define MOST_OVERHEAD 1.5
-/* Yet it can, so any run is timed on one lane once it has lasted this many times its entry. */
-#define ENTRIES_BEFORE_TRIAL 200
+/* Yet it can, so any run is timed on one lane once it has lasted this many times what that would
+ * lose, which is about a millisecond and another entry. */
+#define LOSSES_BEFORE_TRIAL 200
+#define SECONDS_LOST_IN_TRIAL 1e-3
 #define LEAST_SECONDS_TO_JUDGE 5e-3
 
 static bool add_lane(Warp *warp)
@@ -100,7 +102,7 @@ static bool enter(Warp *warp, uint32_t lane_count)
             return false;
     warp->lane_count = lane_count;
     warp->next_turn = warp->rounds_since_entry = 0;
-    warp->cursors = calloc(lane_count, sizeof *warp->cursors);
+    warp->cursors = allocate_apart(1, sizeof(Cursors) + lane_count * sizeof(NoteCursor));
     for (uint32_t i = 0; i < lane_count; i++)
         if (!equip_lane(warp, warp->lanes.items[i]))
             return false;
@@ -130,7 +132,7 @@ bool warp_may_not_pay(const Partition *part)
         return true;
     if (!part->parallel.tuner.has_made_trial &&
         warp->seconds_since_entry >
-            LEAST_SECONDS_TO_JUDGE + ENTRIES_BEFORE_TRIAL * warp->entry_seconds)
+            LOSSES_BEFORE_TRIAL * (SECONDS_LOST_IN_TRIAL + warp->entry_seconds))
         return true;
     return warp->seconds > seconds_to_judge(warp) &&
            warp->useful_seconds < MOST_OVERHEAD * warp->seconds;
@@ -141,6 +143,7 @@ static void run_rounds_timed(Warp *warp, Team *team)
     double started = team->seconds();
     censuses_catch_up(&warp->part->world);
     team->run(team, warp_run_rounds, warp);
+    warp_commit_backlog(warp);
     double seconds = team->seconds() - started;
     warp->seconds_since_entry += seconds;
     warp->seconds += seconds;
@@ -258,6 +261,8 @@ static void free_lane(WarpLane *lane)
     array_free(&lane->notes);
     array_free(&lane->committing);
     array_free(&lane->sorting);
+    array_free(&lane->backlog.notes);
+    journals_free(&lane->backlog.journals);
     buffer_free(&lane->lines);
     free(lane);
 }
