@@ -3,6 +3,7 @@
 #include "engine/warp/list.h"
 #include "engine/warp/mail.h"
 #include "engine/warp/marks.h"
+#include "engine/warp/rare.h"
 
 /* Gives the next number to an entry of the present turn, which is a batch: see list.h. */
 static void list_entry(WarpLane *lane, const Entry *entry)
@@ -12,7 +13,8 @@ static void list_entry(WarpLane *lane, const Entry *entry)
                   (uint32_t)warp_last_mark(lane)->events);
 }
 
-void conservative_defer(WarpLane *lane, Entry *entry)
+/* Lists an entry that cannot be direct. */
+static void defer(WarpLane *lane, Entry *entry)
 {
     list_entry(lane, entry);
     entry_add_flag(entry, TAG_RECORDED);
@@ -30,16 +32,33 @@ static bool goes_first(const Partition *view, const Entry *a, const Entry *b)
     return entry_is_before(view, a, b, view->world.turn);
 }
 
-void conservative_order_rivals(WarpLane *lane, uint32_t rival, Entry *entry)
+/* The entry of the present turn that a stamp points at, if it is direct and of that entity. */
+static Entry *find_stamped(const WarpLane *lane, const uint32_t *stamp, size_t numbers)
 {
-    const Specialization *spec = &lane->part->spec;
-    uint32_t *stamp = conservative_stamp(lane, spec, entry);
-    Entry *direct = conservative_entry(lane, spec, rival);
-    if (!is_direct_for(lane, direct, stamp))
+    uint32_t number = *stamp - lane->stamp;
+    size_t chunk = number / WHEEL_CHUNK_ENTRIES;
+    if (chunk < warp_last_mark(lane)->chunks || number >= numbers)
+        return NULL;
+    Entry *found = conservative_entry(lane, &lane->part->spec, number);
+    return found < lane->chunks.items[chunk].end && is_direct_for(lane, found, stamp) ? found
+                                                                                      : NULL;
+}
+
+void conservative_order_rivals(WarpLane *lane, Entry *entry, uint32_t number)
+{
+    if (entry_tag(entry) & TAG_CANCELLED)
         return;
-    bool is_first = goes_first(lane->part, entry, direct);
-    *stamp = is_first ? *stamp : lane->stamp + rival;
-    conservative_defer(lane, is_first ? direct : entry);
+    if (entry->target == HANDLE_NONE) {
+        defer(lane, entry);
+        return;
+    }
+    uint32_t *stamp = conservative_stamp(lane, &lane->part->spec, entry);
+    Entry *rival = find_stamped(lane, stamp, number);
+    bool is_first = !rival || goes_first(lane->part, entry, rival);
+    if (is_first)
+        *stamp = lane->stamp + number;
+    if (rival)
+        defer(lane, is_first ? rival : entry);
 }
 
 /* The turn is to be undone, so its later entries need not be executed. A rollback passes them by,
@@ -54,7 +73,9 @@ static void skip_rest_of_turn(WarpLane *lane, const Entry *direct)
         entry_add_flag(conservative_entry(lane, spec, ++number), TAG_RECORDED);
 }
 
-void conservative_record_direct(WarpLane *lane, const Entry *direct)
+/* Gives the event a record, for the time of its notes. If they have left no room for the turn, it
+ * is the turn's last. */
+static void record_direct(WarpLane *lane, const Entry *direct)
 {
     const Specialization *spec = &lane->part->spec;
     if (!warp_reserve_events(lane, 1))
@@ -67,6 +88,15 @@ void conservative_record_direct(WarpLane *lane, const Entry *direct)
     lane->dated_notes = lane->notes.count;
     if (lane->horizon < event->turn)
         skip_rest_of_turn(lane, direct);
+}
+
+void conservative_end_unusual(WarpLane *lane, const Entry *direct, EventStatus status)
+{
+    warp_note_journals(lane);
+    if (lane->notes.count != lane->dated_notes)
+        record_direct(lane, direct);
+    if (status == EVENT_FAILED)
+        warp_clear_failure(lane);
 }
 
 /* What a step sends with no delay is of the same depth as the wheel's messages. */
@@ -88,13 +118,6 @@ const Entry *conservative_find_direct(const WarpLane *lane, const Entry *entry)
 {
     if (!round_is_conservative(&lane->round))
         return NULL;
-    const Specialization *spec = &lane->part->spec;
-    const uint32_t *stamp = conservative_stamp(lane, spec, entry);
-    uint32_t number = *stamp - lane->stamp;
-    size_t chunk = number / WHEEL_CHUNK_ENTRIES;
-    if (chunk < warp_last_mark(lane)->chunks || chunk >= lane->chunks.count)
-        return NULL;
-    const Entry *found = conservative_entry(lane, spec, number);
-    return found < lane->chunks.items[chunk].end && is_direct_for(lane, found, stamp) ? found
-                                                                                      : NULL;
+    return find_stamped(lane, conservative_stamp(lane, &lane->part->spec, entry),
+                        lane->chunks.count * WHEEL_CHUNK_ENTRIES);
 }

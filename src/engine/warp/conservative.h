@@ -38,13 +38,11 @@ ALWAYS_INLINE bool entry_is_direct(const Entry *entry)
     return !(entry_tag(entry) & (TAG_CANCELLED | TAG_RECORDED));
 }
 
-/* Lists an entry that cannot be direct. */
-void conservative_defer(WarpLane *lane, Entry *entry);
-/* For an entry whose entity's stamp pointed at `rival`, an earlier number of the same turn. */
-void conservative_order_rivals(WarpLane *lane, uint32_t rival, Entry *entry);
-/* Gives the direct event just executed a record, for the time of its notes. If they have left no
- * room for the turn, it is the turn's last. */
-void conservative_record_direct(WarpLane *lane, const Entry *direct);
+/* For the entry of that number, if it is sent to none or its entity may have an earlier one in the
+ * turn. Of two such rivals, the first is direct and the other is listed. */
+void conservative_order_rivals(WarpLane *lane, Entry *entry, uint32_t number);
+/* For a direct event that has just failed, or left something to commit. */
+void conservative_end_unusual(WarpLane *lane, const Entry *direct, EventStatus status);
 /* Receives what the turn's direct events have sent with no delay. */
 void conservative_list_own_mail(WarpLane *lane);
 /* The direct event that the entity of `entry` has had in the present turn, or NULL. */

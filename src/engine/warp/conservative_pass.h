@@ -28,26 +28,33 @@ ALWAYS_INLINE bool conservative_take_turn(WarpLane *lane, const Specialization *
     return true;
 }
 
+/* Stamps the entities from `entry` on, and stops at one that is none, or whose stamp is among the
+ * turn's `entries` from `first` on. The loop makes no call, so its values stay in registers. */
+ALWAYS_INLINE Entry *conservative_stamp_until_rival(WarpLane *lane, const Specialization *spec,
+                                                    Entry *entry, const Entry *end, uint32_t *next,
+                                                    uint32_t first, uint32_t entries)
+{
+    for (; entry != end; entry = entry_after(entry, 1, warp_width(spec))) {
+        uint32_t *stamp = conservative_stamp(lane, spec, entry);
+        if (UNLIKELY(entry->target == HANDLE_NONE || *stamp - first < entries))
+            break;
+        *stamp = (*next)++;
+    }
+    return entry;
+}
+
 /* Lists all of the turn's entries that cannot be direct. */
 ALWAYS_INLINE void conservative_find_rivals(WarpLane *lane, const Specialization *spec,
-                                            size_t first_chunk)
+                                            size_t first_chunk, size_t entries)
 {
-    uint32_t first = (uint32_t)first_chunk * WHEEL_CHUNK_ENTRIES, number = first;
-    uint32_t base = lane->stamp;
+    uint32_t first = lane->stamp + (uint32_t)first_chunk * WHEEL_CHUNK_ENTRIES, next = first;
     for (size_t i = first_chunk; i < lane->chunks.count; i++) {
-        EntrySpan chunk = lane->chunks.items[i];
-        for (Entry *entry = chunk.first; entry != chunk.end;
-             entry = entry_after(entry, 1, warp_width(spec)), number++) {
-            if (UNLIKELY(entry_tag(entry) & TAG_CANCELLED))
-                continue;
-            if (UNLIKELY(entry->target == HANDLE_NONE)) {
-                conservative_defer(lane, entry);
-                continue;
-            }
-            uint32_t *stamp = conservative_stamp(lane, spec, entry), rival = *stamp - base;
-            *stamp = base + number;
-            if (UNLIKELY(rival - first < number - first))
-                conservative_order_rivals(lane, rival, entry);
+        EntrySpan left = lane->chunks.items[i];
+        while ((left.first = conservative_stamp_until_rival(lane, spec, left.first, left.end, &next,
+                                                            first, (uint32_t)entries)) !=
+               left.end) {
+            conservative_order_rivals(lane, left.first, next++ - lane->stamp);
+            left.first = entry_after(left.first, 1, warp_width(spec));
         }
     }
 }
@@ -67,9 +74,9 @@ ALWAYS_INLINE void conservative_execute_chunk(WarpLane *lane, Partition *view,
     EntrySpan span = lane->chunks.items[chunk];
     size_t ahead = chunk * WHEEL_CHUNK_ENTRIES + PREFETCH_DELIVERY_DISTANCE;
     for (Entry *entry = span.first; entry != span.end;
-         entry = entry_after(entry, 1, warp_width(spec)), ahead++) {
+         entry = entry_after(entry, 1, warp_width(spec))) {
         if (ahead < fetched)
-            warp_prefetch_entity(lane, spec, conservative_entry(lane, spec, ahead));
+            warp_prefetch_entity(lane, spec, conservative_entry(lane, spec, ahead++));
         if (LIKELY(entry_is_direct(entry)))
             speculate(lane, view, spec, entry, true);
     }
@@ -103,7 +110,7 @@ ALWAYS_INLINE void conservative_execute_turn(WarpLane *lane, const Specializatio
     int64_t turn = lane->part->world.turn;
     if (UNLIKELY((uint64_t)(turn - lane->agenda_from) >= lane->agenda_turns))
         warp_open_agenda(lane);
-    conservative_find_rivals(lane, spec, first_chunk);
+    conservative_find_rivals(lane, spec, first_chunk, entries);
     bool has_listed = lane->events.count > warp_last_mark(lane)->events;
     conservative_execute_direct(lane, spec, first_chunk, entries);
     size_t undo_of_direct = lane->undo.count;

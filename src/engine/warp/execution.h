@@ -60,12 +60,10 @@ ALWAYS_INLINE void warp_end_direct(WarpLane *lane, Partition *view, const Specia
         entry_add_flag(entry, TAG_CANCELLED);
         return;
     }
-    if (UNLIKELY(warp_has_journaled(lane, view, spec, writes)))
-        warp_note_journals(lane);
-    if (UNLIKELY(lane->notes.count != lane->dated_notes))
-        conservative_record_direct(lane, entry);
-    if (UNLIKELY(status == EVENT_FAILED))
-        warp_clear_failure(lane);
+    if (UNLIKELY(status == EVENT_FAILED) ||
+        UNLIKELY(warp_has_journaled(lane, view, spec, writes)) ||
+        UNLIKELY(lane->notes.count != lane->dated_notes))
+        conservative_end_unusual(lane, entry, status);
 }
 
 /* Executes an agent's step, or puts one message in its inbox. */

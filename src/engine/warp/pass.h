@@ -51,11 +51,10 @@ ALWAYS_INLINE EventStatus warp_try_handlers(WarpLane *lane, Partition *view,
                                             const Entry *envelope, const RoutineWrites *writes,
                                             EntityRoutine *handlers)
 {
-    int64_t delivered = view->lane.counters.messages_delivered;
     if (!warp_run(lane, view, spec, spec->layout.schema.routes[route].recipient, envelope, writes,
                   handlers))
         return EVENT_FAILED;
-    return LIKELY(view->lane.counters.messages_delivered != delivered)
+    return LIKELY(view->lane.counters.messages_dropped == 0)
                ? EVENT_DELIVERED
                : warp_explain_undelivered(lane, envelope);
 }

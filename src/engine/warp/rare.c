@@ -49,7 +49,12 @@ EventStatus warp_skip(WarpLane *lane, const WarpEvent *event, RowKind guard)
     return EVENT_SKIPPED;
 }
 
-/* The view's counters say what became of the message. */
+static void forget_undelivered(Lane *lane)
+{
+    lane->counters.messages_dropped = lane->counters.mailbox_drops = lane->messages_ignored = 0;
+}
+
+/* The view's counters say what became of the message. They are 0 between events. */
 EventStatus warp_explain_undelivered(WarpLane *lane, const Entry *envelope)
 {
     Lane *counted = &lane->part->lane;
@@ -58,7 +63,7 @@ EventStatus warp_explain_undelivered(WarpLane *lane, const Entry *envelope)
                                                              : EVENT_DROPPED;
     if (status == EVENT_INBOX_FULL)
         note_guard(lane, envelope, ROW_MAILBOX_DROP);
-    counted->counters.mailbox_drops = counted->messages_ignored = 0;
+    forget_undelivered(counted);
     return status;
 }
 
@@ -129,7 +134,7 @@ void warp_clear_failure(WarpLane *lane)
         lane->stuck_turn = lane->part->world.turn;
     failed->failure.kind = FAILURE_NONE;
     failed->stash.count = failed->line.size = 0;
-    failed->counters.mailbox_drops = failed->messages_ignored = 0;
+    forget_undelivered(failed);
 }
 
 /* The failure may be of a state that never comes to be. So the event is left with no effect, and

@@ -147,6 +147,8 @@ static void run_rounds_timed(Warp *warp, Team *team)
     double seconds = team->seconds() - started;
     warp->seconds_since_entry += seconds;
     warp->seconds += seconds;
+    if (warp->seconds_since_entry < LEAST_SECONDS_TO_JUDGE)
+        warp->seconds = warp->useful_seconds = 0; /* New memory and a narrow window are slow. */
     if (warp->seconds > 16 * seconds_to_judge(warp)) {
         warp->seconds /= 2;
         warp->useful_seconds /= 2;
