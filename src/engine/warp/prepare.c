@@ -8,14 +8,31 @@
  * one. */
 enum { EVENTS_A_PENDING = 2, SAVED_WORDS_AN_EVENT = 64 };
 
-/* A stable merge sort. Notes are nearly in order, and then most merges are skipped. */
+enum { MOST_INSERTED = 32 };
+
+static void insert_notes(TimedNote *notes, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        if (!time_is_before(&notes[i].time, &notes[i - 1].time))
+            continue;
+        TimedNote note = notes[i];
+        size_t to = i;
+        do
+            notes[to] = notes[to - 1];
+        while (--to > 0 && time_is_before(&note.time, &notes[to - 1].time));
+        notes[to] = note;
+    }
+}
+
+/* A stable merge sort. Notes are nearly in order, so a merge moves only those where the halves
+ * overlap. */
 static void sort_notes(TimedNote *notes, size_t count, TimedNote *scratch)
 {
-    size_t half = count / 2, sorted = 1;
-    while (sorted < count && !time_is_before(&notes[sorted].time, &notes[sorted - 1].time))
-        sorted++;
-    if (sorted >= count)
+    if (count <= MOST_INSERTED) {
+        insert_notes(notes, count);
         return;
+    }
+    size_t half = count / 2;
     sort_notes(notes, half, scratch);
     sort_notes(notes + half, count - half, scratch);
     size_t to = half;

@@ -16,9 +16,9 @@ enum { FIRST_ITERATIONS = 1 << 20 };
 /* An event seldom takes a lane more than this many times what it takes the serial engine. */
 #define MOST_OVERHEAD 1.5
 /* Yet it can, so any run is timed on one lane once it has lasted this many times what that would
- * lose, which is about a millisecond and another entry. */
+ * lose, which is a few milliseconds and another entry. */
 #define LOSSES_BEFORE_TRIAL 200
-#define SECONDS_LOST_IN_TRIAL 1e-3
+#define SECONDS_LOST_IN_TRIAL 2e-3
 #define LEAST_SECONDS_TO_JUDGE 5e-3
 
 static bool add_lane(Warp *warp)

@@ -8,7 +8,7 @@ enum { UNDONE_FOR_FREE = 4 };
 enum { EVENTS_WORTH_A_ROUND = 512, EVENTS_WORTH_A_PASS = 128 };
 /* In a conservative round, each turn costs a lane as much as a few events, and keeps a whole chunk
  * of the wheel. */
-enum { EVENTS_WORTH_A_TURN = 4, MOST_CONSERVATIVE_TURNS = 2048 };
+enum { EVENTS_WORTH_A_TURN = 4, MOST_CONSERVATIVE_TURNS = 512 };
 
 #define WIDEST 0x1p60
 #define UNDONE_TO_SHRINK 0.125
