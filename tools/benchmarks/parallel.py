@@ -32,7 +32,7 @@ def speed_up(model: str, params: dict[str, int], bench: Bench, name: str) -> Non
     commands = {"one": command(bench, in_default_order, 1, params),
                 "all": command(bench, scenario, THREADS, params)}
     for each in commands.values():
-        bench.once([*each, "--turns", 0])  # fills the cache
+        bench.once(each)  # fills the cache
     rounds, shares = [], []
     for _ in range(bench.rounds):
         rounds += bench.interleave(name, commands, rounds=1)
