@@ -10,17 +10,20 @@ void warp_mark_turn(WarpLane *lane, int64_t turn, size_t undo_of_direct)
 {
     int64_t rise = lane->marks.count > 0 ? warp_last_mark(lane)->queued_rise : 0;
     lane->queued_rise = lane->totals.queued > rise ? lane->totals.queued : rise;
-    TurnMark mark = {.turn = turn,
-                     .chunks = lane->chunks.count,
-                     .events = lane->events.count,
-                     .notes = lane->notes.count,
-                     .undo = lane->undo.count,
-                     .undo_of_direct = undo_of_direct,
-                     .envelopes = lane->part->envelopes,
-                     .queued_rise = lane->queued_rise,
-                     .totals = lane->totals};
-    if (!array_push(&lane->marks, mark))
+    if (!array_reserve(&lane->marks, lane->marks.count + 1)) {
         warp_break(lane);
+        return;
+    }
+    TurnMark *mark = &lane->marks.items[lane->marks.count++];
+    mark->turn = turn;
+    mark->chunks = lane->chunks.count;
+    mark->events = lane->events.count;
+    mark->notes = lane->notes.count;
+    mark->undo = lane->undo.count;
+    mark->undo_of_direct = undo_of_direct;
+    mark->envelopes = lane->part->envelopes;
+    mark->queued_rise = lane->queued_rise;
+    mark->totals = lane->totals;
 }
 
 /* Restores the entities of a chunk's direct events from the undo log at `from`, and gives the place
