@@ -115,8 +115,10 @@ static void filter_slot(Wheel *wheel, size_t index, size_t width, EntryFilter *k
     WheelChunk *filling = slot->first;
     size_t used = 0;
     for (WheelChunk *chunk = slot->first; chunk; chunk = chunk->next) {
-        const Entry *entry = wheel_chunk_entry(chunk, 0, width);
-        for (; entry != chunk_end(slot, chunk, width); entry = entry_after(entry, 1, width)) {
+        const Entry *entry = wheel_chunk_entry(chunk, 0, width),
+                    *end = chunk_end(slot, chunk, width);
+        wheel_prefetch_chunk(chunk->next, width);
+        for (; entry != end; entry = entry_after(entry, 1, width)) {
             if (!keep(context, wheel_due_of(wheel, entry), entry))
                 continue;
             if (used == WHEEL_CHUNK_ENTRIES) {

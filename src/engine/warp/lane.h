@@ -226,6 +226,11 @@ ALWAYS_INLINE size_t mail_words(const Specialization *spec)
     return sizeof(Mail) / sizeof(Value) + warp_width(spec);
 }
 
+ALWAYS_INLINE bool stretch_has(const Stretch *stretch, Handle who)
+{
+    return (uint64_t)who - stretch->first < stretch->count;
+}
+
 /* A message to none is an event of lane 0. */
 static inline uint32_t warp_owner(const WarpLane *lane, uint32_t machine, Handle who)
 {

@@ -19,8 +19,7 @@ ALWAYS_INLINE Entry *warp_post(Partition *view, const Specialization *spec, uint
                                Handle target, int64_t due)
 {
     WarpLane *lane = view->warp_lane;
-    const Stretch *own = &lane->stretches[tag_machine(spec, tag)];
-    if (UNLIKELY((uint64_t)target - own->first >= own->count ||
+    if (UNLIKELY(!stretch_has(&lane->stretches[tag_machine(spec, tag)], target) ||
                  (uint64_t)(due - lane->agenda_from) >= lane->agenda_turns))
         return warp_post_mail(lane, tag, target, due);
     Entry *entry = wheel_push(&view->agenda.wheel, due, warp_width(spec));

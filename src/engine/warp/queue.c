@@ -145,10 +145,9 @@ static bool keep_or_forward(void *context, int64_t due, const Entry *entry)
 {
     WarpLane *lane = context;
     uint32_t machine = tag_machine(&lane->part->spec, entry_tag(entry));
-    uint32_t owner = warp_owner(lane, machine, entry->target);
-    if (owner == lane->number)
+    if (stretch_has(&lane->stretches[machine], entry->target) || entry->target == HANDLE_NONE)
         return true;
-    warp_forward(lane, owner, due, entry);
+    warp_forward(lane, warp_owner(lane, machine, entry->target), due, entry);
     lane->held_less_sequence--;
     return false;
 }

@@ -33,9 +33,9 @@ typedef struct Warp {
     int64_t until, effort;
     int64_t iterations; /* that one event may spend on loops before it counts as failed */
 
-    /* Of late: the time that has gone by, and that which the lanes spent on events that stood. */
-    double seconds, useful_seconds;
-    double entry_seconds; /* that it took to deal the agenda */
+    double useful_seconds;     /* that the lanes have spent on events that stood, in this call */
+    double seconds_maybe_lost; /* of late, against the best that one thread might do */
+    double entry_seconds;      /* that it took to deal the agenda */
     double seconds_since_entry;
     int64_t rounds_since_entry;
 

@@ -1,6 +1,7 @@
 /* Moving a partition to the lanes and back. */
 #include "engine/warp/warp.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "engine/agent/agent.h"
@@ -15,11 +16,13 @@ enum { FIRST_ITERATIONS = 1 << 20 };
 
 /* An event seldom takes a lane more than this many times what it takes the serial engine. */
 #define MOST_OVERHEAD 1.5
-/* Yet it can, so any run is timed on one lane once it has lasted this many times what that would
- * lose, which is a few milliseconds and another entry. */
-#define LOSSES_BEFORE_TRIAL 200
-#define SECONDS_LOST_IN_TRIAL 2e-3
-#define LEAST_SECONDS_TO_JUDGE 5e-3
+/* Yet it can, so any run is timed on one lane once it has lasted this many times what that costs.
+ */
+#define TRIALS_BEFORE_FIRST 100
+/* A trial of one lane costs about so long, and so many entries, since leaving must sort the agenda.
+ */
+#define SECONDS_A_TRIAL 4e-3
+#define ENTRIES_A_TRIAL 8
 
 static bool add_lane(Warp *warp)
 {
@@ -115,44 +118,38 @@ static bool enter_timed(Warp *warp, const Team *team)
     double started = team->seconds();
     bool entered = enter(warp, team->size);
     warp->entry_seconds = team->seconds() - started;
-    warp->seconds_since_entry = warp->seconds = warp->useful_seconds = 0;
+    warp->seconds_since_entry = warp->seconds_maybe_lost = 0;
     return entered;
 }
 
-/* Time enough to judge by. It grows with the agenda, as the cost of a wrong judgement does. */
-static double seconds_to_judge(const Warp *warp)
+static double seconds_of_trial(const Warp *warp)
 {
-    return LEAST_SECONDS_TO_JUDGE + 4 * warp->entry_seconds;
+    return SECONDS_A_TRIAL + ENTRIES_A_TRIAL * warp->entry_seconds;
 }
 
+/* A trial waits until the lanes may have lost as much as it costs. */
 bool warp_may_not_pay(const Partition *part)
 {
     const Warp *warp = part->parallel.warp;
     if (!warp || warp->lane_count == 0)
         return true;
-    if (!part->parallel.tuner.has_made_trial &&
-        warp->seconds_since_entry >
-            LOSSES_BEFORE_TRIAL * (SECONDS_LOST_IN_TRIAL + warp->entry_seconds))
-        return true;
-    return warp->seconds > seconds_to_judge(warp) &&
-           warp->useful_seconds < MOST_OVERHEAD * warp->seconds;
+    return warp->seconds_maybe_lost > seconds_of_trial(warp) ||
+           (!part->parallel.tuner.has_made_trial &&
+            warp->seconds_since_entry > TRIALS_BEFORE_FIRST * seconds_of_trial(warp));
 }
 
+/* Gains and losses count only up to a bound, so that a run that changes is soon judged afresh. */
 static void run_rounds_timed(Warp *warp, Team *team)
 {
     double started = team->seconds();
+    warp->useful_seconds = 0;
     censuses_catch_up(&warp->part->world);
     team->run(team, warp_run_rounds, warp);
     warp_commit_backlog(warp);
-    double seconds = team->seconds() - started;
+    double seconds = team->seconds() - started, bound = 2 * seconds_of_trial(warp);
+    double lost = warp->seconds_maybe_lost + seconds - warp->useful_seconds / MOST_OVERHEAD;
+    warp->seconds_maybe_lost = fmax(fmin(lost, bound), -bound);
     warp->seconds_since_entry += seconds;
-    warp->seconds += seconds;
-    if (warp->seconds_since_entry < LEAST_SECONDS_TO_JUDGE)
-        warp->seconds = warp->useful_seconds = 0; /* New memory and a narrow window are slow. */
-    if (warp->seconds > 16 * seconds_to_judge(warp)) {
-        warp->seconds /= 2;
-        warp->useful_seconds /= 2;
-    }
 }
 
 bool warp_leave(Partition *part)
