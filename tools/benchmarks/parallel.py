@@ -1,12 +1,14 @@
 """One run on several threads, against one thread under the default order."""
 import json
 import os
+import shutil
 import statistics
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Callable
 
-from measure import Bench, Command, median
+from measure import Bench, Command, measure, median
 
 HERE = Path(__file__).resolve().parent
 THREADS = len(os.sched_getaffinity(0))
@@ -22,6 +24,17 @@ def command(bench: Bench, scenario: Path, threads: int, params: dict[str, int]) 
                         "none", *sets)
 
 
+def copies_gain(bench: Bench, one: Command, alone: float) -> float:
+    """How much faster than one run the machine does a copy of it on every core. Cores that share a
+    cache, memory or a host gain less than their number, even with nothing to wait for."""
+    folders = [bench.scratch / f"copy-{number}" for number in range(THREADS)]
+    with ThreadPoolExecutor(THREADS) as pool:
+        copies = list(pool.map(measure, ([*one[:-1], folder] for folder in folders)))
+    for folder in folders:
+        shutil.rmtree(folder)
+    return sum(alone / copy.wall for copy in copies)
+
+
 def speed_up(model: str, params: dict[str, int], bench: Bench, name: str) -> None:
     """The serial share is the time in which some lane had no work, over the time on one thread."""
     scenario = in_default_order = HERE / f"{model}.yaml"
@@ -33,15 +46,17 @@ def speed_up(model: str, params: dict[str, int], bench: Bench, name: str) -> Non
                 "all": command(bench, scenario, THREADS, params)}
     for each in commands.values():
         bench.once(each)  # fills the cache
-    rounds, shares = [], []
+    rounds, shares, gains = [], [], []
     for _ in range(bench.rounds):
         rounds += bench.interleave(name, commands, rounds=1)
         together = json.loads((bench.out / "manifest.json").read_text())["parallel_seconds"]
         shares.append(min((rounds[-1]["all"].wall - together) / rounds[-1]["one"].wall, 1))
+        gains.append(copies_gain(bench, commands["one"], rounds[-1]["one"].wall))
     share = statistics.median(shares)
     bench.report(name, threads=THREADS, one_thread_s=median(rounds, lambda t: t["one"].wall),
                  speed_up=median(rounds, lambda t: t["one"].wall / t["all"].wall),
-                 serial_share=share, allows_on_16=amdahl(share, 16), allows_on_64=amdahl(share, 64))
+                 copies_gain=statistics.median(gains), serial_share=share,
+                 allows_on_16=amdahl(share, 16), allows_on_64=amdahl(share, 64))
 
 
 MODELS: dict[str, tuple[str, dict[str, int]]] = {
