@@ -4,6 +4,7 @@
 
 #include "engine/parallel/tuner.h"
 #include "engine/warp/state.h"
+#include "engine/warp/warp.h"
 #include "support/scenario.h"
 #include "support/suite.h"
 #include "support/warp.h"
@@ -52,12 +53,25 @@ START_TEST(long_turns_put_off_no_trial_where_the_doubt_is_strong)
 }
 END_TEST
 
-/* In each turn, a cell gets one message or eight. */
-START_TEST(time_warp_doubts_itself_where_an_entity_has_many_events_in_a_turn)
+START_TEST(periods_grow_only_while_there_is_no_doubt)
+{
+    Tuner tuner = {0};
+    tuner_record(&tuner, 1000, 1e-3, LANES, DOUBT_NONE);
+    int64_t first = tuner_period(&tuner, LANES);
+    for (int i = 0; i < 1000; i++)
+        tuner_record(&tuner, 1000, 1e-3, LANES, DOUBT_NONE);
+    ck_assert_int_eq(tuner_period(&tuner, LANES), 8 * first);
+    tuner_record(&tuner, 1000, 1e-3, LANES, DOUBT_STRONG);
+    ck_assert_int_eq(tuner_period(&tuner, LANES), first);
+}
+END_TEST
+
+/* In each turn, a cell gets so many messages. */
+static const Model *compile_gossip(Scenario *scenario, int messages, int turns)
 {
     char text[1024];
     (void)snprintf(text, sizeof text,
-                   "turns: 30\n"
+                   "turns: %d\n"
                    "scheduling: {clock: event, work: event, order: keyed}\n"
                    "messages: {news: {}}\n"
                    "machines:\n"
@@ -71,14 +85,50 @@ START_TEST(time_warp_doubts_itself_where_an_entity_has_many_events_in_a_turn)
                    "            do: [emit_message: {message: news, target: 'Cell[(id + i) %% "
                    "256]', delay: 3}]\n"
                    "    messages_accepted: {news: [actions: [heard += 1]]}\n",
-                   _i == 0 ? 1 : 8);
+                   turns, messages);
+    return scenario_compile(scenario, text, NULL);
+}
+
+START_TEST(time_warp_doubts_itself_where_an_entity_has_many_events_in_a_turn)
+{
     Scenario scenario = {0};
     WarpRun run;
-    warp_run_start(&run, scenario_compile(&scenario, text, NULL), 2);
+    warp_run_start(&run, compile_gossip(&scenario, _i == 0 ? 1 : 8, 30), 2);
     warp_run_advance(&run, 29, INT64_MAX);
     const WarpLane *lane = run.part->parallel.warp->lanes.items[0];
     ck_assert_int_eq(lane->summary.useful_seconds < lane->seconds / 2, _i == 1);
     warp_run_check(&run);
+    scenario_free(&scenario);
+}
+END_TEST
+
+static const Warp *timed;
+
+/* Time goes by only as the caller's lane sends, so nothing is lost to waiting. */
+static double seconds_of_sending(void)
+{
+    return 1e-5 * (double)timed->lanes.items[warp_own_lane()]->sequence;
+}
+
+START_TEST(time_warp_asks_for_a_trial_if_it_may_be_losing_and_once_in_a_long_run)
+{
+    bool is_losing = _i;
+    Scenario scenario = {0};
+    WarpRun run;
+    warp_run_start(&run, compile_gossip(&scenario, is_losing ? 8 : 1, 400), 2);
+    warp_run_advance(&run, 5, INT64_MAX);
+    Warp *warp = run.part->parallel.warp;
+    timed = warp;
+    warp->entry_seconds = warp->seconds_since_entry = warp->seconds_maybe_lost = 0;
+    warp_run_note_lanes(&run);
+    run.threads.team.seconds = seconds_of_sending;
+    warp_run_advance(&run, 20, INT64_MAX);
+    ck_assert_int_eq(warp_may_not_pay(run.part), is_losing);
+    warp_run_advance(&run, is_losing ? 30 : 399, INT64_MAX);
+    ck_assert(warp_may_not_pay(run.part));
+    run.part->parallel.tuner.has_made_trial = true;
+    ck_assert_int_eq(warp_may_not_pay(run.part), is_losing);
+    warp_run_free(&run);
     scenario_free(&scenario);
 }
 END_TEST
@@ -88,6 +138,9 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_long_run_loses_little_to_trials, 0, 4);
     tcase_add_test(tests, a_trial_of_one_lane_is_short_however_many_there_are);
     tcase_add_test(tests, long_turns_put_off_no_trial_where_the_doubt_is_strong);
+    tcase_add_test(tests, periods_grow_only_while_there_is_no_doubt);
+    tcase_add_loop_test(
+        tests, time_warp_asks_for_a_trial_if_it_may_be_losing_and_once_in_a_long_run, 0, 2);
     tcase_add_loop_test(tests, time_warp_doubts_itself_where_an_entity_has_many_events_in_a_turn, 0,
                         2);
 }

@@ -215,7 +215,7 @@ END_TEST
 /* The sleepers never write to each other, so nothing but room ends a pass. Near the end, a
  * turn has 100 times the events. The clock passes 2^32, where a wheel starts afresh. */
 static const char CROWDING[] =
-    "turns: 4294966000 + 3100\n"
+    "turns: 4294966000 + 3200\n"
     "scheduling: {clock: event, work: event, order: keyed}\n"
     "machines:\n"
     "  Sleeper:\n"
@@ -228,7 +228,7 @@ START_TEST(a_round_that_outgrows_its_room_is_cut_short)
 {
     WarpRun run;
     warp_run_start(&run, scenario_compile(&scenario, CROWDING, NULL), 2);
-    warp_run_advance(&run, 4294966000 + 3099, INT64_MAX);
+    warp_run_advance(&run, 4294966000 + 3199, INT64_MAX);
     const Warp *warp = run.part->parallel.warp;
     for (uint32_t i = 0; i < 2; i++)
         ck_assert_uint_le(warp->lanes.items[i]->undo.capacity, 2 * 8 * CONSERVATIVE_EVENTS);

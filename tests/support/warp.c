@@ -74,6 +74,17 @@ static void run_noting_lanes(Team *team, LaneFunction *function, void *context)
     plain_team.run(team, note_lane_and_work, context);
 }
 
+void warp_run_note_lanes(WarpRun *run)
+{
+    plain_team = run->threads.team;
+    run->threads.team.run = run_noting_lanes;
+}
+
+uint32_t warp_own_lane(void)
+{
+    return own_lane;
+}
+
 static void sleep_if_slowed(void)
 {
     if (own_lane == 1)
@@ -94,8 +105,7 @@ static void await_and_sleep(Team *team, const atomic_size_t *count, size_t least
 
 void warp_run_slow_one_lane(WarpRun *run)
 {
-    plain_team = run->threads.team;
-    run->threads.team.run = run_noting_lanes;
+    warp_run_note_lanes(run);
     run->threads.team.barrier = pass_barrier_and_sleep;
     run->threads.team.await = await_and_sleep;
 }

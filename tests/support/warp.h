@@ -19,6 +19,9 @@ typedef struct WarpRun {
 void warp_run_start(WarpRun *run, const Model *model, uint32_t lanes);
 void warp_run_start_phases(WarpRun *run, const Model *model, uint32_t lanes, LogLevel log);
 void warp_run_set_lanes(WarpRun *run, uint32_t lanes);
+/* From now on, warp_own_lane tells each thread of the team which lane it is. */
+void warp_run_note_lanes(WarpRun *run);
+uint32_t warp_own_lane(void);
 /* From now on, lane 1 sleeps after each barrier, and with each chunk that a pipeline gives it. */
 void warp_run_slow_one_lane(WarpRun *run);
 void warp_run_advance(WarpRun *run, int64_t until, int64_t effort);

@@ -1,14 +1,11 @@
 #include "engine/warp/balance.h"
 
-#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* What is left of a recent count after one more round. */
-#define DECAY 0.875
-/* The borders go back if a pass has less than this share of the events that it had before. */
-#define LEAST_EVENTS_A_PASS 0.5
+/* The borders go back if an event costs this many times what it did. Less may be chance. */
+#define MOST_COST_FACTOR 1.25
 #define PATIENCE_FACTOR 4
 /* No border helps a lane whose load is one entity's. So beyond a few moves in a row, each must be
  * made up for by this many times its worth in events. */
@@ -18,7 +15,7 @@
 static void forget_loads(Balance *balance)
 {
     memset(balance->loads, 0, balance->lanes * sizeof *balance->loads);
-    balance->events = 0;
+    balance->events = balance->overhead = 0;
 }
 
 static void make_even(Balance *balance)
@@ -49,19 +46,18 @@ void balance_free(Balance *balance)
     *balance = (Balance){0};
 }
 
-void balance_count_round(Balance *balance, int64_t events, int64_t passes)
+void balance_count_round(Balance *balance, int64_t events, int64_t overhead)
 {
-    assert(passes > 0);
     balance->events += events;
+    balance->overhead += overhead;
     balance->spent =
         fmax(balance->spent - (double)events / balance->lanes / EVENTS_A_SPENT_EVENT, 0);
-    balance->recent_events = DECAY * balance->recent_events + (double)events;
-    balance->recent_passes = DECAY * balance->recent_passes + (double)passes;
 }
 
-static double events_a_pass(const Balance *balance)
+/* With its share of the overhead, but with no waiting. */
+static double cost_of_event(const Balance *balance)
 {
-    return balance->recent_events / balance->recent_passes;
+    return 1 + (double)balance->overhead / (double)balance->events;
 }
 
 static double mean_load(const Balance *balance)
@@ -72,13 +68,13 @@ static double mean_load(const Balance *balance)
     return total / balance->lanes;
 }
 
-/* How much longer the slowest lane has taken than the mean, in events. */
-static double events_lost(const Balance *balance)
+/* The greatest load over the mean. */
+static double imbalance(const Balance *balance)
 {
     double mean = mean_load(balance), most = 0;
     for (uint32_t i = 0; i < balance->lanes; i++)
         most = fmax(most, balance->loads[i]);
-    return mean > 0 ? (most / mean - 1) * (double)balance->events / balance->lanes : 0;
+    return mean > 0 ? most / mean : 1;
 }
 
 /* Gives each lane the mean load, supposing that a load is spread evenly over its stretch. Where it
@@ -99,19 +95,21 @@ static void equalise_loads(Balance *balance)
 
 BorderMove balance_revise(Balance *balance, double worth_a_move)
 {
-    if (!balance->is_even &&
-        events_a_pass(balance) < LEAST_EVENTS_A_PASS * balance->even_events_a_pass) {
+    double events_a_lane = (double)balance->events / balance->lanes;
+    if (events_a_lane <= worth_a_move)
+        return BORDERS_STAY;
+    if (!balance->is_even && cost_of_event(balance) > MOST_COST_FACTOR * balance->even_cost) {
         balance->patience *= PATIENCE_FACTOR;
         make_even(balance);
         forget_loads(balance);
         return BORDERS_GO_BACK;
     }
-    if (events_lost(balance) <= balance->patience * worth_a_move ||
+    if ((imbalance(balance) - 1) * events_a_lane <= balance->patience * worth_a_move ||
         balance->spent > (MOVES_IN_A_ROW - 1) * worth_a_move)
         return BORDERS_STAY;
     balance->spent += worth_a_move;
     if (balance->is_even)
-        balance->even_events_a_pass = events_a_pass(balance);
+        balance->even_cost = imbalance(balance) * cost_of_event(balance);
     equalise_loads(balance);
     forget_loads(balance);
     return BORDERS_MOVE;

@@ -13,14 +13,12 @@ typedef struct Balance {
     bool is_even;
 
     /* Since the borders last moved. */
-    double *loads;  /* by lane, in any one unit; the caller adds to them */
-    int64_t events; /* that all lanes have committed */
+    double *loads;            /* by lane, in any one unit; the caller adds to them */
+    int64_t events, overhead; /* as in balance_count_round */
 
-    /* Of late. The more events a pass has, the less the lanes get in each other's way. */
-    double recent_events, recent_passes;
-    double even_events_a_pass; /* when the stretches were last equal */
-    double spent;              /* on moves, in events, and not yet made up for */
-    double patience;           /* It grows with each move that had to be taken back. */
+    double even_cost; /* of an event, with the waiting, when the stretches were last equal */
+    double spent;     /* on moves, in events, and not yet made up for */
+    double patience;  /* It grows with each move that had to be taken back. */
 } Balance;
 
 typedef enum BorderMove { BORDERS_STAY, BORDERS_MOVE, BORDERS_GO_BACK } BorderMove;
@@ -29,9 +27,10 @@ typedef enum BorderMove { BORDERS_STAY, BORDERS_MOVE, BORDERS_GO_BACK } BorderMo
 bool balance_init(Balance *balance, uint32_t lanes);
 void balance_free(Balance *balance);
 
-void balance_count_round(Balance *balance, int64_t events, int64_t passes);
-/* Moves the borders once waiting has cost a lane as much as so many events. They go back to equal
- * stretches if they have parted entities that work closely together. */
+/* `overhead` is what the lanes have spent on meeting and undoing, in events. */
+void balance_count_round(Balance *balance, int64_t events, int64_t overhead);
+/* Moves the borders once waiting has cost a lane as much as so many events. A move may part
+ * entities that work closely together. If that costs more than the waiting did, they go back. */
 BorderMove balance_revise(Balance *balance, double worth_a_move);
 
 #endif

@@ -7,10 +7,10 @@
 enum { MOST_TICKS = 1 << 16 };
 /* A batch of a lane's list spans at most one in so many of the window's turns. */
 enum { LEAST_BATCHES = 8 };
-/* The borders stay until the window has found its width. */
-enum { ROUNDS_BEFORE_MOVE = 16 };
 /* A move waits for so many lost events more, which repay its barrier and the cache's misses. */
 enum { EVENTS_WORTH_A_MOVE = 1024 };
+/* Meeting the others after a pass costs a lane about as much as so many events. */
+enum { EVENTS_A_MEETING = 64 };
 
 /* A sample that scans needs every entity at its turn. Any other is taken from the history of the
  * counts, but keeping that costs more than ending a window that is half done. */
@@ -61,10 +61,11 @@ static bool may_pay_to_be_conservative(const Warp *warp)
            counters_work(&part->lane.counters) >= warp->optimistic_work;
 }
 
-/* A move goes through each lane's queue, at a fraction of an event's cost for each entry. */
+/* A move goes through each lane's queue, at up to an event's cost for each entry. Under
+ * `--parallel warp` it comes sooner, so that small tests have some. */
 static BorderMove move_borders(Warp *warp)
 {
-    if (!is_forced(warp) && warp->rounds_since_entry < ROUNDS_BEFORE_MOVE)
+    if (warp->window.is_growing) /* The lanes' costs would be no guide to what comes. */
         return BORDERS_STAY;
     double entries = (double)warp->part->queued / warp->lane_count;
     BorderMove move = balance_revise(&warp->balance,
@@ -125,8 +126,9 @@ static void weigh_lanes(Warp *warp, const RoundSummary *round)
     }
     warp->balance.loads[0] += is_forced(warp) ? 0 : warp->cursors->seconds;
     warp->cursors->seconds = 0;
-    balance_count_round(&warp->balance, round->committed, warp->lanes.items[0]->summary.passes);
-    warp->rounds_since_entry++;
+    int64_t meetings = warp->lanes.items[0]->summary.passes * warp->lane_count;
+    balance_count_round(&warp->balance, round->committed,
+                        round->undone + EVENTS_A_MEETING * meetings);
 }
 
 /* After a rollback to the horizon, the wheels' clocks may be ahead of GVT. Rolling a conservative

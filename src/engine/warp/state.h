@@ -37,7 +37,6 @@ typedef struct Warp {
     double seconds_maybe_lost; /* of late, against the best that one thread might do */
     double entry_seconds;      /* that it took to deal the agenda */
     double seconds_since_entry;
-    int64_t rounds_since_entry;
 
     int64_t committed; /* the round's last turn: its horizon, unless the run ended before that */
     bool stops, failed;

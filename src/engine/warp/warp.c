@@ -104,7 +104,7 @@ static bool enter(Warp *warp, uint32_t lane_count)
         if (!add_lane(warp))
             return false;
     warp->lane_count = lane_count;
-    warp->next_turn = warp->rounds_since_entry = 0;
+    warp->next_turn = 0;
     warp->cursors = allocate_apart(1, sizeof(Cursors) + lane_count * sizeof(NoteCursor));
     for (uint32_t i = 0; i < lane_count; i++)
         if (!equip_lane(warp, warp->lanes.items[i]))

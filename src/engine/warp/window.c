@@ -35,7 +35,9 @@ void window_adapt(Window *window, const RoundSummary *round)
     if (round->turns <= 0)
         return;
     window->density = fmax((double)round->most_events, 1) / (double)round->turns;
-    window->turns = (int64_t)fmin(fmax(next_turns(window, round), 1), WIDEST);
+    int64_t turns = (int64_t)fmin(fmax(next_turns(window, round), 1), WIDEST);
+    window->is_growing = turns >= 2 * window->turns;
+    window->turns = turns;
 }
 
 static double events_in_lookahead(const Window *window)

@@ -14,6 +14,7 @@ typedef struct Window {
     int64_t turns;     /* at least 1: what an optimistic round can bear */
     int64_t lookahead; /* as of the last round; 0 before the first */
     double density;    /* the events that the busiest lane had in a turn of that round */
+    bool is_growing;   /* That round doubled it. */
 } Window;
 
 typedef struct RoundSummary {
