@@ -46,10 +46,20 @@ static void merge_sort(Pair *pairs, size_t count, Pair *spare)
     size_t half = count / 2;
     merge_sort(pairs, half, spare);
     merge_sort(pairs + half, count - half, spare);
-    memcpy(spare, pairs, half * sizeof *pairs);
-    for (size_t left = 0, right = half, to = 0; left < half; to++)
-        pairs[to] = right < count && pairs[right].key.i < spare[left].key.i ? pairs[right++]
-                                                                            : spare[left++];
+    size_t to = half; /* Those before this are in their places, which may be nearly all. */
+    while (to > 0 && pairs[half].key.i < pairs[to - 1].key.i)
+        to--;
+    const Pair *left = memcpy(spare, pairs + to, (half - to) * sizeof *pairs),
+               *end = left + (half - to);
+    for (size_t right = half; left < end; to++)
+        pairs[to] = right < count && pairs[right].key.i < left->key.i ? pairs[right++] : *left++;
+}
+
+static void keep_values(ValueArray *buffer, const Pair *pairs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        buffer->items[i] = pairs[i].value;
+    buffer->count = count;
 }
 
 bool buffer_sort_pairs(ValueArray *buffer, bool float_keys)
@@ -63,9 +73,35 @@ bool buffer_sort_pairs(ValueArray *buffer, bool float_keys)
     for (size_t i = 0; float_keys && i < count; i++)
         pairs[i].key.i = ordered_bits(pairs[i].key.f);
     merge_sort(pairs, count, pairs + count);
+    keep_values(buffer, pairs, count);
+    return true;
+}
+
+/* About where a hash belongs among so many. */
+static size_t likely_place(Value hash, size_t count)
+{
+    return (size_t)((__uint128_t)((uint64_t)hash.i ^ (uint64_t)INT64_MIN) * count >> 64);
+}
+
+/* A counting sort by likely place leaves the merge sort little to do. */
+bool buffer_sort_hashed_pairs(ValueArray *buffer)
+{
+    enum { LEAST_TO_COUNT = 8 };
+    size_t count = buffer->count / 2;
+    if (count < LEAST_TO_COUNT)
+        return buffer_sort_pairs(buffer, false);
+    if (!array_reserve(buffer, 5 * count + 1))
+        return false;
+    Pair *pairs = (Pair *)buffer->items, *placed = pairs + count;
+    Value *starts = memset(placed + count, 0, (count + 1) * sizeof(Value));
     for (size_t i = 0; i < count; i++)
-        buffer->items[i] = buffer->items[2 * i + 1];
-    buffer->count = count;
+        starts[likely_place(pairs[i].key, count) + 1].i++;
+    for (size_t i = 1; i < count; i++)
+        starts[i].i += starts[i - 1].i;
+    for (size_t i = 0; i < count; i++)
+        placed[starts[likely_place(pairs[i].key, count)].i++] = pairs[i];
+    merge_sort(placed, count, pairs);
+    keep_values(buffer, placed, count);
     return true;
 }
 

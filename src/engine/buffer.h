@@ -12,6 +12,8 @@ bool lane_select_buffers(Lane *lane, uint32_t count);
 /* Turns pairs into their values, by rising key. Equal keys keep their order, and NaNs come last.
  * False when memory runs out. */
 bool buffer_sort_pairs(ValueArray *buffer, bool float_keys);
+/* The same, in linear time, for keys that are spread evenly over the ints. */
+bool buffer_sort_hashed_pairs(ValueArray *buffer);
 void buffer_shuffle(ValueArray *buffer, Stream *stream);
 
 /* What a sample is drawn from: the ints below `size`, or else the live entities of a machine that

@@ -17,7 +17,7 @@ bool keyed_order_steps(Partition *part, uint32_t machine, uint32_t *rows, size_t
         pairs->items[2 * i + 1].i = rows[i];
     }
     pairs->count = 2 * count;
-    if (!buffer_sort_pairs(pairs, false))
+    if (!buffer_sort_hashed_pairs(pairs))
         return lane_out_of_memory(&part->lane);
     for (size_t i = 0; i < count; i++)
         rows[i] = (uint32_t)pairs->items[i].i;
@@ -48,7 +48,7 @@ static bool order_by_sender(Partition *part, Entry *first, size_t count)
     pairs->count = 2 * count;
     if (is_sorted)
         return true;
-    if (!buffer_sort_pairs(pairs, false))
+    if (!buffer_sort_hashed_pairs(pairs))
         return false;
     const Entry *unsorted = memcpy(pairs->items + count, first, count * width * sizeof(Value));
     for (size_t i = 0; i < count; i++)
