@@ -39,13 +39,18 @@ static bool list_ring(uint64_t count, uint64_t degree, Edges *edges)
     return true;
 }
 
+/* A new target costs one cache miss, since both of these lie together. */
+typedef struct RingEntity {
+    uint32_t mark;         /* id + 1 of the entity in hand, on itself and its neighbours */
+    uint32_t last_arrival; /* 1 + the last edge moved to it, or 0 */
+} RingEntity;
+
 /* Finds each entity's present neighbours in O(degree) while a ring is rewired. An edge's position
  * gives its source, so meanwhile the `source` of a moved edge holds the arrival before it. */
 typedef struct Rewiring {
     Edge *edges;
     uint64_t count, side;
-    uint32_t *marks;        /* id + 1 of the entity in hand, on itself and its neighbours */
-    uint32_t *last_arrival; /* by entity: 1 + the last edge moved to it, or 0 */
+    RingEntity *entities;
 } Rewiring;
 
 /* Returns the entity's degree. */
@@ -53,19 +58,20 @@ static uint64_t mark_neighbors(const Rewiring *ring, uint32_t id)
 {
     assert(ring->side > 0);
     uint64_t degree = ring->side;
-    ring->marks[id] = id + 1;
+    ring->entities[id].mark = id + 1;
     for (uint64_t k = 0; k < ring->side; k++) {
-        ring->marks[ring->edges[id * ring->side + k].target] = id + 1;
+        ring->entities[ring->edges[id * ring->side + k].target].mark = id + 1;
         uint64_t behind = id > k ? id - k - 1 : id + ring->count - k - 1;
         if (ring->edges[behind * ring->side + k].target == id) {
-            ring->marks[behind] = id + 1;
+            ring->entities[behind].mark = id + 1;
             degree++;
         }
     }
-    for (uint32_t link = ring->last_arrival[id]; link != 0; link = ring->edges[link - 1].source) {
+    for (uint32_t link = ring->entities[id].last_arrival; link != 0;
+         link = ring->edges[link - 1].source) {
         uint32_t source = (uint32_t)((link - 1) / ring->side);
-        degree += ring->marks[source] != id + 1;
-        ring->marks[source] = id + 1;
+        degree += ring->entities[source].mark != id + 1;
+        ring->entities[source].mark = id + 1;
     }
     return degree;
 }
@@ -80,12 +86,12 @@ static void rewire_entity(const Rewiring *ring, uint32_t id, double chance, Stre
         uint32_t target;
         do
             target = (uint32_t)stream_below(stream, ring->count);
-        while (ring->marks[target] == id + 1);
-        ring->marks[ring->edges[edge].target] = 0;
-        ring->marks[target] = id + 1;
+        while (ring->entities[target].mark == id + 1);
+        ring->entities[ring->edges[edge].target].mark = 0;
+        ring->entities[target].mark = id + 1;
         ring->edges[edge].target = target;
-        ring->edges[edge].source = ring->last_arrival[target];
-        ring->last_arrival[target] = (uint32_t)edge + 1;
+        ring->edges[edge].source = ring->entities[target].last_arrival;
+        ring->entities[target].last_arrival = (uint32_t)edge + 1;
     }
 }
 
@@ -97,16 +103,16 @@ static bool list_watts_strogatz(const TopologyParams *shape, Stream *stream, Edg
         return false;
     if (degree == 0 || degree + 1 >= count)
         return true;
-    uint32_t *words = allocate(2 * count, sizeof *words);
-    if (!words)
+    RingEntity *entities = allocate(count, sizeof *entities);
+    if (!entities)
         return false;
-    Rewiring ring = {edges->items, count, degree / 2, words, words + count};
+    Rewiring ring = {edges->items, count, degree / 2, entities};
     for (uint32_t id = 0; id < count; id++)
         rewire_entity(&ring, id, shape->rewire, stream);
     for (uint32_t id = 0; id < count; id++)
         for (uint64_t k = 0; k < ring.side; k++)
             edges->items[id * ring.side + k].source = id;
-    free(words);
+    free(entities);
     return true;
 }
 
@@ -162,14 +168,22 @@ static bool list_barabasi_albert(const TopologyParams *shape, Stream *stream, Ed
  * serves as its cursor, so `starts` needs one more entry than it ends with. */
 static void spread_edges(const Edge *edges, size_t edge_count, size_t count, const Adjacency *lists)
 {
+    /* Targets lie at random, so they are fetched this many edges early. */
+    enum { AHEAD = 64, TWICE_AHEAD = 2 * AHEAD };
     uint64_t *next = lists->starts + 1;
     for (size_t i = 0; i < edge_count; i++) {
+        if (i + AHEAD < edge_count)
+            __builtin_prefetch(next + edges[i + AHEAD].target + 1, 1);
         next[(size_t)edges[i].source + 1]++;
         next[(size_t)edges[i].target + 1]++;
     }
     for (size_t id = 0; id < count; id++)
         next[id + 1] += next[id];
     for (size_t i = 0; i < edge_count; i++) {
+        if (i + TWICE_AHEAD < edge_count) {
+            __builtin_prefetch(next + edges[i + TWICE_AHEAD].target, 1);
+            __builtin_prefetch(lists->ids + next[edges[i + AHEAD].target], 1);
+        }
         lists->ids[next[edges[i].source]++] = edges[i].target;
         lists->ids[next[edges[i].target]++] = edges[i].source;
     }
