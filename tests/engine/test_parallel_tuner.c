@@ -66,6 +66,18 @@ START_TEST(periods_grow_only_while_there_is_no_doubt)
 }
 END_TEST
 
+START_TEST(a_lengthened_period_is_not_taken_for_a_long_turn)
+{
+    Tuner tuner = {0};
+    for (int i = 0; i < 34; i++) {
+        double work = (double)tuner_period(&tuner, LANES);
+        ck_assert(tuner_wants_lanes(&tuner));
+        tuner_record(&tuner, work, work / 4e6, LANES, i < 2 || i >= 32 ? DOUBT_SLIGHT : DOUBT_NONE);
+    }
+    ck_assert(!tuner_wants_lanes(&tuner));
+}
+END_TEST
+
 /* In each turn, a cell gets so many messages. */
 static const Model *compile_gossip(Scenario *scenario, int messages, int turns)
 {
@@ -138,6 +150,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_long_run_loses_little_to_trials, 0, 4);
     tcase_add_test(tests, a_trial_of_one_lane_is_short_however_many_there_are);
     tcase_add_test(tests, long_turns_put_off_no_trial_where_the_doubt_is_strong);
+    tcase_add_test(tests, a_lengthened_period_is_not_taken_for_a_long_turn);
     tcase_add_test(tests, periods_grow_only_while_there_is_no_doubt);
     tcase_add_loop_test(
         tests, time_warp_asks_for_a_trial_if_it_may_be_losing_and_once_in_a_long_run, 0, 2);

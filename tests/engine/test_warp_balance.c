@@ -220,6 +220,51 @@ START_TEST(a_border_between_two_towns_is_put_back)
 }
 END_TEST
 
+/* Each node has a wake far off. Those of a busy spot, which jumps about, also pass messages on. */
+static const char WANDERING[] =
+    "turns: 2400\n"
+    "scheduling: {clock: event, work: event, order: keyed}\n"
+    "messages: {ping: {}}\n"
+    "machines:\n"
+    "  Node:\n"
+    "    count: 8000\n"
+    "    dwell: 1000000\n"
+    "    events: [{}]\n"
+    "    on_create:\n"
+    "      - if: id < 1000\n"
+    "        then:\n"
+    "          - &send\n"
+    "            emit_message:\n"
+    "              {message: ping, delay: 5,\n"
+    "               target: 'Node[turn // 200 * 7 % 20 * 400 + uniform_int(0, 399)]'}\n"
+    "    messages_accepted: {ping: [actions: [*send]]}\n";
+
+/* The entries for which a lane has memory to spare, in its wheel and its mail. */
+static size_t count_spare_entries(const WarpLane *lane)
+{
+    size_t entries = 0;
+    for (const WheelChunk *chunk = lane->part->agenda.wheel.pool; chunk; chunk = chunk->next)
+        entries += WHEEL_CHUNK_ENTRIES;
+    for (const Channel *to = lane->channels; to < lane->channels + lane->lane_count; to++)
+        entries += (to->later[0].capacity + to->later[1].capacity) / mail_words(&lane->part->spec);
+    return entries;
+}
+
+START_TEST(a_lane_keeps_no_memory_for_entries_that_it_has_given_away)
+{
+    WarpRun run;
+    warp_run_start(&run, scenario_compile(&scenario, WANDERING, NULL), 7);
+    warp_run_advance(&run, 2399, INT64_MAX);
+    const Warp *warp = run.part->parallel.warp;
+    size_t spare = 0;
+    for (uint32_t i = 0; i < warp->lane_count; i++)
+        spare += count_spare_entries(warp->lanes.items[i]);
+    ck_assert_int_ge(warp->border_moves, 10);
+    ck_assert_uint_lt(spare, 3 * 9000);
+    warp_run_check(&run);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_set_timeout(tests, 120);
@@ -234,4 +279,5 @@ void add_tests(TCase *tests)
     add_sampled_loop_test(tests, many_lanes_and_checkpoints_change_nothing,
                           LENGTH_OF(LOPSIDED_KINDS));
     tcase_add_test(tests, a_border_between_two_towns_is_put_back);
+    tcase_add_test(tests, a_lane_keeps_no_memory_for_entries_that_it_has_given_away);
 }

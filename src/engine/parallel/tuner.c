@@ -20,13 +20,18 @@ bool tuner_wants_lanes(const Tuner *tuner)
     return tuner->prefers_one_lane == (tuner->trial_periods > 0);
 }
 
+static double period_seconds(const Tuner *tuner)
+{
+    uint32_t steps = tuner->sure_periods / SURE_PERIODS_A_STEP;
+    return PERIOD_SECONDS * (1 + steps);
+}
+
 /* The rate is that of the preferred way, and a trial of one lane may have only its share of it. */
 int64_t tuner_period(const Tuner *tuner, uint32_t lanes)
 {
     bool tries_one_lane = tuner->trial_periods > 0 && !tuner->prefers_one_lane;
     double rate = tries_one_lane ? tuner->rate / lanes : tuner->rate;
-    uint32_t steps = tuner->sure_periods / SURE_PERIODS_A_STEP;
-    return rate > 0 ? (int64_t)fmax(rate * PERIOD_SECONDS * (1 + steps), 1) : FIRST_PERIOD_WORK;
+    return rate > 0 ? (int64_t)fmax(rate * period_seconds(tuner), 1) : FIRST_PERIOD_WORK;
 }
 
 static void conclude_trial(Tuner *tuner, double rate)
@@ -71,8 +76,10 @@ void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, Dou
         tuner->sure_periods += tuner->sure_periods < SURE_PERIODS_A_STEP * MOST_STEPS;
         return;
     }
+    bool was_lengthened =
+        period_seconds(tuner) > PERIOD_SECONDS; /* and so is no guide to a trial */
     tuner->sure_periods = 0;
-    if (++tuner->periods < LEAST_PERIODS_BETWEEN_TRIALS)
+    if (was_lengthened || ++tuner->periods < LEAST_PERIODS_BETWEEN_TRIALS)
         return;
     if (doubt == DOUBT_SLIGHT)
         defer_first_trial(tuner, seconds, lanes);

@@ -23,6 +23,7 @@ static EventStatus step_agent(WarpLane *lane, WarpEvent *event, uint32_t machine
     return EVENT_STEPPED;
 }
 
+/* A full inbox is not counted as a drop, so this looks for the delivery instead. */
 static EventStatus fill_inbox(WarpLane *lane, const WarpEvent *event, uint32_t machine, Handle who)
 {
     Partition *view = lane->part;

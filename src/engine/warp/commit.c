@@ -3,7 +3,8 @@
  *
  * Nothing that the lanes do depends on tallies or the log. So if a round has only those to commit,
  * the next round starts at once. The notes are then a *backlog*, which lane 0 works through
- * whenever it would otherwise wait for the others. */
+ * whenever it would otherwise wait for the others. They may be opening their views meanwhile, so a
+ * backlog must change nothing that a view copies, such as the partition's turn. */
 #include "engine/observe.h"
 #include "engine/ops/text.h"
 #include "engine/parallel/view.h"

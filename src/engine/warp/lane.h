@@ -168,12 +168,13 @@ typedef struct WarpLane {
     uint64_t agenda_turns;
     Heap overdue; /* what a round that was cut short left before the agenda's clock */
     int64_t held_less_sequence, purge_from; /* see count_held and purge in queue.c */
+    int64_t most_held;                      /* by its present wheel, at any move of the borders */
 
     Channel *channels;         /* by recipient */
     ValueArray *own_mail;      /* the urgent buffer that it is filling for itself */
     RowList *received;         /* by sender: the event that each urgent mail became */
     int64_t least_later;       /* the earliest turn in the `later` that it is filling */
-    int64_t least_remote;      /* the shortest delay of any message so far to another lane */
+    int64_t least_remote;      /* the shortest delay of a message to another lane: the lookahead */
     uint64_t pass, collection; /* These count, and so choose the twins of `urgent` and `later`. */
 
     TimedNotes committing, sorting;

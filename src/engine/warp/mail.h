@@ -16,7 +16,7 @@ ALWAYS_INLINE ValueArray *warp_urgent_mail(const WarpLane *lane, uint32_t recipi
     return &lane->channels[recipient].urgent[recipient == lane->number ? 0 : lane->pass & 1];
 }
 
-/* Passes on an entry of the lane's queue, whose entity now has another owner. */
+/* Sends an entry of the lane's queue to the queue of `owner`. */
 void warp_forward(WarpLane *lane, uint32_t owner, int64_t due, const Entry *entry);
 
 /* Sends the anti-message for a word of the undo log. */

@@ -51,6 +51,7 @@ ALWAYS_INLINE EventStatus warp_try_handlers(WarpLane *lane, Partition *view,
                                             const Entry *envelope, const RoutineWrites *writes,
                                             EntityRoutine *handlers)
 {
+    assert(view->lane.counters.messages_dropped == 0);
     if (!warp_run(lane, view, spec, spec->layout.schema.routes[route].recipient, envelope, writes,
                   handlers))
         return EVENT_FAILED;

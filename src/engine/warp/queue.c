@@ -116,9 +116,13 @@ void warp_collect_fossils(WarpLane *lane)
         lane->received[other].count = lane->channels[other].urgent_count = 0;
 }
 
-/* Empties a buffer that another core has read, and asks for its cache lines back. */
+/* Empties a buffer that another core has read, and asks for its cache lines back. One that a burst
+ * has left far too large is freed, since the lanes have so many between them. */
 static void reclaim(ValueArray *buffer)
 {
+    enum { WORDS_ALWAYS_KEPT = 4096 };
+    if (buffer->capacity > 8 * buffer->count + WORDS_ALWAYS_KEPT)
+        array_free(buffer);
     for (size_t at = 0; at < buffer->count; at += CACHE_LINE / sizeof(Value))
         prefetch_to_own(buffer->items + at);
     buffer->count = 0;
@@ -141,20 +145,42 @@ void warp_collect_mail(WarpLane *lane)
         purge(lane);
 }
 
-static bool keep_or_forward(void *context, int64_t due, const Entry *entry)
+static void empty_agenda(Agenda *agenda, AgendaMode mode, int64_t now)
+{
+    agenda_free(agenda);
+    agenda->mode = mode;
+    agenda->small.count = 0;
+    agenda->wheel.now = now;
+}
+
+static bool forward_entry(void *context, int64_t due, const Entry *entry)
 {
     WarpLane *lane = context;
     uint32_t machine = tag_machine(&lane->part->spec, entry_tag(entry));
-    if (stretch_has(&lane->stretches[machine], entry->target) || entry->target == HANDLE_NONE)
-        return true;
     warp_forward(lane, warp_owner(lane, machine, entry->target), due, entry);
     lane->held_less_sequence--;
     return false;
 }
 
+static bool keep_or_forward(void *context, int64_t due, const Entry *entry)
+{
+    WarpLane *lane = context;
+    const Stretch *own = &lane->stretches[tag_machine(&lane->part->spec, entry_tag(entry))];
+    return stretch_has(own, entry->target) || forward_entry(lane, due, entry);
+}
+
+/* A wheel keeps its memory, and any lane may have most of the entries at some time. So a lane that
+ * has given most of its own away sends itself the rest, and starts a new wheel. */
 void warp_hand_over(WarpLane *lane)
 {
+    if (count_held(lane) > lane->most_held)
+        lane->most_held = count_held(lane);
     filter_queue(lane, keep_or_forward, lane);
+    if (2 * count_held(lane) >= lane->most_held)
+        return;
+    filter_queue(lane, forward_entry, lane);
+    empty_agenda(&lane->part->agenda, AGENDA_WHEEL, lane->round.gvt);
+    lane->most_held = 0;
 }
 
 void warp_open_agenda(WarpLane *lane)
@@ -198,20 +224,12 @@ static bool deal_entry(void *context, int64_t due, const Entry *entry)
     return false;
 }
 
-static void empty_agenda(Agenda *agenda, AgendaMode mode, int64_t now)
-{
-    agenda_free(agenda);
-    agenda->mode = mode;
-    agenda->small.count = 0;
-    agenda->wheel.now = now;
-}
-
 bool warp_deal_agenda(Partition *part, WarpLane *const *lanes)
 {
     uint32_t count = lanes[0]->lane_count;
     for (uint32_t i = 0; i < count; i++) {
         empty_agenda(&lanes[i]->part->agenda, AGENDA_WHEEL, part->world.turn);
-        lanes[i]->held_less_sequence = lanes[i]->purge_from = 0;
+        lanes[i]->held_less_sequence = lanes[i]->purge_from = lanes[i]->most_held = 0;
     }
     Dealer dealer = {lanes, 0};
     agenda_filter(&part->agenda, part->spec.width, deal_entry, &dealer);

@@ -54,7 +54,7 @@ static void forget_undelivered(Lane *lane)
     lane->counters.messages_dropped = lane->counters.mailbox_drops = lane->messages_ignored = 0;
 }
 
-/* The view's counters say what became of the message. They are 0 between events. */
+/* The view's counters say what became of the message. They are 0 at the start of an event. */
 EventStatus warp_explain_undelivered(WarpLane *lane, const Entry *envelope)
 {
     Lane *counted = &lane->part->lane;

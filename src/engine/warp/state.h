@@ -1,5 +1,5 @@
-/* What the lanes of a partition share under Time Warp. Only lane 0 writes it, while the others
- * wait at a barrier. */
+/* What the lanes of a partition share under Time Warp. Only lane 0 writes it, and it writes
+ * what the others read only while they wait at a barrier. */
 #ifndef ORRERY_ENGINE_WARP_STATE_H
 #define ORRERY_ENGINE_WARP_STATE_H
 

@@ -96,7 +96,7 @@ void warp_free_stretches(Warp *warp)
 /* An entity's state lies where every lane can reach it, so only its entries must change hands. */
 void warp_follow_borders(const Warp *warp, WarpLane *lane)
 {
-    if (warp->border_move == BORDERS_GO_BACK)
+    if (warp->border_move == BORDERS_GO_BACK) /* The other borders may have spoilt the lookahead. */
         lane->least_remote = TURN_FOREVER;
     take_rows(lane);
     warp_hand_over(lane);
