@@ -46,7 +46,6 @@ static RoutineWrites find_writes(const Changes *changes, uint32_t routine, uint3
         Opcode op = program->code[site].op;
         writes.stream |= (OPCODES[op].traits & OP_DRAWS) != 0;
         writes.state |= op == OP_SET_STATE;
-        writes.records |= op == OP_RECORD || op == OP_RECORD_IN_GROUP;
         writes.moves |= op == OP_SET_STATE || op == OP_SET_REFERENCE;
         writes.wake |= op == OP_ARM || op == OP_REARM || op == OP_DISARM || op == OP_APPLY_WAKE;
     }

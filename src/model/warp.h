@@ -10,7 +10,7 @@
 #define ROUTINE_WRITES_MEMBERS(X) \
     X(bool, stream) X(bool, state) X(bool, wake) \
     X(uint32_t, field_count) X(uint32_t, list_count) \
-    X(bool, records) X(bool, moves) /* whether it may also add to a tally, or change an index */
+    X(bool, moves) /* whether it may also change an index */
 /* clang-format on */
 
 typedef struct RoutineWrites {

@@ -3,7 +3,7 @@
 #include "engine/parallel/view.h"
 
 const RoutineWrites AGENT_STEP_WRITES = {
-    .stream = true, .state = true, .wake = true, .records = true, .moves = true};
+    .stream = true, .state = true, .wake = true, .moves = true};
 
 orr_context *agents_copy(const Partition *part)
 {

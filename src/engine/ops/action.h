@@ -147,6 +147,10 @@ OPERATION(RECORD)
 {
     if (frame_world(f)->turn < f->part->first_recorded)
         return FLOW_NEXT;
+    if (partition_speculates(f->part, f->spec)) {
+        warp_note(f->part->warp_lane, NOTE_RECORD, k, *a, (Value){0});
+        return FLOW_NEXT;
+    }
     if (UNLIKELY(f->part->journals))
         return unless_out_of_memory(
             f, array_push(&f->part->journals->records, (TallyRecord){k, a->f}));

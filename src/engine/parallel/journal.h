@@ -25,11 +25,13 @@ typedef struct TallyRecord {
     double value;
 } TallyRecord;
 
+typedef ARRAY(LogRow) LogRows;
+
 typedef struct Journals {
     ValueArray agenda; /* for each entry, the turn that it is due and then the entry */
     ARRAY(TallyRecord) records;
     IndexMoves moves;
-    ARRAY(LogRow) rows; /* those that have left the lane's block */
+    LogRows rows; /* those that have left the lane's block */
 
     /* If causes are being told apart: after each, the length of each journal that it can use. */
     const size_t *marked_lengths[JOURNAL_KINDS];

@@ -33,6 +33,9 @@ static bool apply_next_note(Warp *warp, NoteCursor *cursor)
     const Note *note = &cursor->next++->note;
     switch (note->kind) {
     case NOTE_JOURNAL: return apply_journal(part, cursor, note);
+    case NOTE_RECORD:
+        return tally_add(&part->tallies[note->subject], note->a.f) ||
+               lane_out_of_memory(&part->lane);
     case NOTE_LINE: line_show(part, cursor->lines + note->a.i); break;
     case NOTE_NEGATIVE_DWELL:
         durations_note_negative(&part->lane.durations, part->program, note->subject);

@@ -3,7 +3,6 @@
 #include "engine/warp/list.h"
 #include "engine/warp/mail.h"
 #include "engine/warp/marks.h"
-#include "engine/warp/rare.h"
 
 /* Gives the next number to an entry of the present turn, which is a batch: see list.h. */
 static void list_entry(WarpLane *lane, const Entry *entry)
@@ -73,9 +72,7 @@ static void skip_rest_of_turn(WarpLane *lane, const Entry *direct)
         entry_add_flag(conservative_entry(lane, spec, ++number), TAG_RECORDED);
 }
 
-/* Gives the event a record, for the time of its notes. If they have left no room for the turn, it
- * is the turn's last. */
-static void record_direct(WarpLane *lane, const Entry *direct)
+void conservative_record_direct(WarpLane *lane, const Entry *direct)
 {
     const Specialization *spec = &lane->part->spec;
     if (!warp_reserve_events(lane, 1))
@@ -88,15 +85,6 @@ static void record_direct(WarpLane *lane, const Entry *direct)
     lane->dated_notes = lane->notes.count;
     if (lane->horizon < event->turn)
         skip_rest_of_turn(lane, direct);
-}
-
-void conservative_end_unusual(WarpLane *lane, const Entry *direct, EventStatus status)
-{
-    warp_note_journals(lane);
-    if (lane->notes.count != lane->dated_notes)
-        record_direct(lane, direct);
-    if (status == EVENT_FAILED)
-        warp_clear_failure(lane);
 }
 
 /* What a step sends with no delay is of the same depth as the wheel's messages. */

@@ -41,8 +41,9 @@ ALWAYS_INLINE bool entry_is_direct(const Entry *entry)
 /* For the entry of that number, if it is sent to none or its entity may have an earlier one in the
  * turn. Of two such rivals, the first is direct and the other is listed. */
 void conservative_order_rivals(WarpLane *lane, Entry *entry, uint32_t number);
-/* For a direct event that has just failed, or left something to commit. */
-void conservative_end_unusual(WarpLane *lane, const Entry *direct, EventStatus status);
+/* Gives the direct event just executed a record, for the time of its notes. If they have left no
+ * room for the turn, it is the turn's last. */
+void conservative_record_direct(WarpLane *lane, const Entry *direct);
 /* Receives what the turn's direct events have sent with no delay. */
 void conservative_list_own_mail(WarpLane *lane);
 /* The direct event that the entity of `entry` has had in the present turn, or NULL. */

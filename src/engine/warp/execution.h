@@ -29,7 +29,6 @@ ALWAYS_INLINE bool warp_has_journaled(const WarpLane *lane, const Partition *vie
 {
     return spec->layout.log != LOG_NONE ||
            (writes->wake && view->lane.durations.negative_count > 0) ||
-           (writes->records && view->journals->records.count != lane->noted[JOURNAL_RECORDS]) ||
            (writes->moves && view->journals->moves.count != lane->noted[JOURNAL_MOVES]);
 }
 
@@ -60,10 +59,12 @@ ALWAYS_INLINE void warp_end_direct(WarpLane *lane, Partition *view, const Specia
         entry_add_flag(entry, TAG_CANCELLED);
         return;
     }
-    if (UNLIKELY(status == EVENT_FAILED) ||
-        UNLIKELY(warp_has_journaled(lane, view, spec, writes)) ||
-        UNLIKELY(lane->notes.count != lane->dated_notes))
-        conservative_end_unusual(lane, entry, status);
+    if (UNLIKELY(warp_has_journaled(lane, view, spec, writes)))
+        warp_note_journals(lane);
+    if (UNLIKELY(lane->notes.count != lane->dated_notes))
+        conservative_record_direct(lane, entry);
+    if (UNLIKELY(status == EVENT_FAILED))
+        warp_clear_failure(lane);
 }
 
 /* Executes an agent's step, or puts one message in its inbox. */

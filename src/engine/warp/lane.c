@@ -51,7 +51,7 @@ static bool outgrows(const WarpLane *lane, size_t events)
 {
     size_t room = lane->listed + lane->chunk_entries + events;
     const Journals *journals = lane->part->journals;
-    size_t effects = journals->rows.count + journals->records.count + lane->notes.count;
+    size_t effects = journals->rows.count + lane->notes.count;
     return lane->events.count > MOST_EVENTS_FACTOR * room || effects > MOST_EFFECTS * room ||
            lane->undo.count > MOST_UNDO_WORDS * room || lane->undo.count > UINT32_MAX / 2;
 }

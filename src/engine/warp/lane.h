@@ -48,6 +48,7 @@ enum { SENT_KIND_MASK = 3, SENT_WAKE = 4, SENT_LANE_SHIFT = 3, SENT_PLACE_SHIFT 
 typedef enum NoteKind {
     /* These are committed in the order of one thread. */
     NOTE_JOURNAL,        /* subject: a JournalKind; a and b: a stretch of that journal's items */
+    NOTE_RECORD,         /* subject: a tally; a: the value */
     NOTE_LINE,           /* a: the place of a printed text in the lane's `lines` */
     NOTE_NEGATIVE_DWELL, /* subject: the site */
     NOTE_GUARD,          /* subject: a route; a: the RowKind that says what befell its message */
@@ -180,7 +181,7 @@ typedef struct WarpLane {
     TimedNotes committing, sorting;
     struct {
         TimedNotes notes;
-        Journals journals;
+        LogRows rows;
     } backlog; /* the last round's, which lane 0 may still be reading */
     LaneSummary summary;
     double seconds;       /* spent on this round's events */

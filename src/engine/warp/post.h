@@ -30,11 +30,15 @@ ALWAYS_INLINE Entry *warp_post(Partition *view, const Specialization *spec, uint
     return entry;
 }
 
+enum { NOTES_BETWEEN_BOUNDS = 1024 };
+
 /* Adds a note for the event being executed. */
 ALWAYS_INLINE void warp_note(WarpLane *lane, NoteKind kind, uint32_t subject, Value a, Value b)
 {
     if (!array_push(&lane->notes, (Note){lane->executing, kind, subject, a, b}))
         warp_break(lane);
+    else if (UNLIKELY(lane->notes.count % NOTES_BETWEEN_BOUNDS == 0))
+        warp_bound_memory(lane, lane->part->world.turn);
 }
 
 /* For a line that the event prints. */

@@ -69,7 +69,8 @@ static void keep_note(WarpLane *lane, const Note *note, const WarpEvent *event)
     case NOTE_ELEMENTS: view->world.elements += note->a.i; break;
     default:
         lane->summary.notes_can_wait &=
-            note->kind == NOTE_JOURNAL && note->subject != JOURNAL_MOVES;
+            note->kind == NOTE_RECORD ||
+            (note->kind == NOTE_JOURNAL && note->subject == JOURNAL_ROWS);
         keep_timed(lane, event_time(view, event), *note);
     }
 }
@@ -156,7 +157,7 @@ static NoteCursor first_note(WarpLane *lane)
     NoteCursor cursor = {.next = notes,
                          .end = notes ? notes + lane->committing.count : NULL,
                          .lines = lane->lines.bytes};
-    for (JournalKind kind = JOURNAL_RECORDS; kind < JOURNAL_KINDS; kind++)
+    for (JournalKind kind = JOURNAL_MOVES; kind < JOURNAL_KINDS; kind++)
         cursor.journals[kind] = journal_place(&lane->part->lane, lane->part->journals, kind);
     return cursor;
 }

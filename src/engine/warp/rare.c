@@ -111,9 +111,6 @@ void warp_note_journals(WarpLane *lane)
         world_flush_log(&view->world);
     if (view->lane.log.status != ORR_OK || journals->moves.failed)
         warp_break(lane);
-    if (journals->records.count > 0)
-        journal_prefetch_write(journals->records.items + journals->records.count);
-    note_journal(lane, JOURNAL_RECORDS, journals->records.count);
     note_journal(lane, JOURNAL_MOVES, journals->moves.count);
     note_journal(lane, JOURNAL_ROWS, journals->rows.count);
     DurationNotes *durations = &view->lane.durations;

@@ -21,10 +21,8 @@ static void share_limits(const Warp *warp, Partition *view)
 /* Lane 0 has done with the backlog of the round before the last, so its memory is used again. */
 static void set_backlog_aside(WarpLane *lane)
 {
-    Journals *journals = &lane->view->journals;
     array_swap(&lane->committing, &lane->backlog.notes);
-    array_swap(&journals->records, &lane->backlog.journals.records);
-    array_swap(&journals->rows, &lane->backlog.journals.rows);
+    array_swap(&lane->view->journals.rows, &lane->backlog.rows);
 }
 
 static void open_round(const Warp *warp, WarpLane *lane)

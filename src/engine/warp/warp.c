@@ -261,7 +261,7 @@ static void free_lane(WarpLane *lane)
     array_free(&lane->committing);
     array_free(&lane->sorting);
     array_free(&lane->backlog.notes);
-    journals_free(&lane->backlog.journals);
+    array_free(&lane->backlog.rows);
     buffer_free(&lane->lines);
     free(lane);
 }
