@@ -16,5 +16,8 @@ orr_status parallel_for(uint32_t threads, uint64_t count, ParallelBody *body, vo
 
 /* Returns how many cores this process may run on, which is at least 1. */
 uint32_t parallel_cores(void);
+/* If the calling thread is on this core, moves it to another that it may run on. It is not bound
+ * there. */
+void parallel_leave_core(int core);
 
 #endif

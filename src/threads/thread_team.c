@@ -37,6 +37,14 @@ static bool spin_until(const atomic_size_t *count, size_t least)
     return true;
 }
 
+/* Linux may put a thread on the core of the one that wakes it, although another is idle, and leave
+ * the two there for tens of milliseconds. It does so often in a virtual machine. */
+static void leave_wakers_core(const ThreadTeam *threads)
+{
+    if (threads->spins)
+        parallel_leave_core(threads->wakers_core);
+}
+
 /* A sleeper is counted before it looks at the count, and `announce` raises the count before it
  * looks for sleepers. So no sleeper is missed. */
 static void wait_until(ThreadTeam *threads, const atomic_size_t *count, size_t least)
@@ -49,6 +57,7 @@ static void wait_until(ThreadTeam *threads, const atomic_size_t *count, size_t l
         monitor_wait(&threads->monitor, INFINITY);
     threads->sleepers--;
     monitor_leave(&threads->monitor);
+    leave_wakers_core(threads);
 }
 
 static void announce(Team *team, atomic_size_t *count, size_t value)
@@ -57,6 +66,7 @@ static void announce(Team *team, atomic_size_t *count, size_t value)
     *count = value;
     if (threads->sleepers > 0) {
         monitor_enter(&threads->monitor);
+        threads->wakers_core = sched_getcpu();
         monitor_notify(&threads->monitor);
         monitor_leave(&threads->monitor);
     }
@@ -116,6 +126,7 @@ static void serve(void *context, uint32_t thread)
     (void)thread;
     ThreadTeam *threads = context;
     uint32_t lane = ++threads->next_lane;
+    leave_wakers_core(threads);
     for (barrier(&threads->team); threads->function; barrier(&threads->team)) {
         threads->function(threads->context, lane);
         barrier(&threads->team);
@@ -127,7 +138,8 @@ static void start(ThreadTeam *threads, uint32_t size)
     *threads = (ThreadTeam){.team = {1, run, barrier, others_wait, announce, await, clock_seconds},
                             .wanted_size = size,
                             .spins = size <= parallel_cores(),
-                            .parties = size};
+                            .parties = size,
+                            .wakers_core = sched_getcpu()};
     thread_pool_init(&threads->pool, size);
     monitor_init(&threads->monitor);
     Error ignored;

@@ -17,6 +17,7 @@ typedef struct ThreadTeam {
     LaneFunction *function; /* NULL tells the threads to leave */
     void *context;
     atomic_uint next_lane, parties, arrived, sleepers;
+    atomic_int wakers_core;  /* of the lane that last started or woke others */
     atomic_uint waiting;     /* at the barrier, or for a count */
     _Atomic double woken_at; /* when a wait last ended */
     atomic_llong parallel_nanoseconds;
