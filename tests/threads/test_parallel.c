@@ -1,3 +1,5 @@
+#include <sched.h>
+
 #include "support/suite.h"
 #include "threads/parallel.h"
 
@@ -38,8 +40,24 @@ START_TEST(the_lowest_failure_is_reported_and_ends_the_loop)
     ck_assert_int_eq(visits.by_index[3000 + THREADS], 0);
 }
 
+/* The scheduler is free to move the thread too, so a few tries may go either way. */
+START_TEST(a_thread_leaves_a_core_if_it_can_and_stays_free_to_return)
+{
+    enum { TRIES = 40 };
+    uint32_t cores = parallel_cores();
+    int moves = 0;
+    for (int i = 0; i < TRIES; i++) {
+        int core = sched_getcpu();
+        parallel_leave_core(core);
+        moves += sched_getcpu() != core;
+    }
+    ck_assert_int_eq(moves > TRIES / 2, cores > 1);
+    ck_assert_uint_eq(parallel_cores(), cores);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, each_index_is_visited_once);
     tcase_add_test(tests, the_lowest_failure_is_reported_and_ends_the_loop);
+    tcase_add_test(tests, a_thread_leaves_a_core_if_it_can_and_stays_free_to_return);
 }
