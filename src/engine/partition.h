@@ -50,9 +50,10 @@ typedef struct MachineRuntime {
     RowList due;
     size_t due_from;                    /* in a view: the place of the first that this lane steps */
     struct ShuffleAhead *shuffle_ahead; /* or NULL */
-    int64_t scan_turn;    /* the latest turn that has been given a scan: see engine/scan.h */
-    int64_t busy_turn;    /* the latest in which enough were due for a scan to pay */
-    int64_t first_new_id; /* under `delivery: step`: the first id given since the turn opened */
+    int64_t scan_turn;       /* the latest turn that has been given a scan: see engine/scan.h */
+    int64_t busy_turn;       /* the latest in which enough were due for a scan to pay */
+    int64_t poor_scan_until; /* before this turn, a scan needs more to be due: see scan.c */
+    int64_t first_new_id;    /* under `delivery: step`: the first id given since the turn opened */
     Adjacency adjacency;
     int64_t width, height, depth; /* of a grid */
     bool wraps;

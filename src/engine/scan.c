@@ -2,15 +2,17 @@
 
 #include "engine/wake.h"
 
-/* A machine is busy in a turn if at least one of its entities in so many is due. */
-enum { BUSY_ONE_IN = 4 };
+/* A machine is busy in a turn if at least one of its entities in so many is due. A scan pays with
+ * fewer, so long as they then need no entries; if they did, that is not tried for some turns. */
+enum { BUSY_ONE_IN = 4, FAIRLY_BUSY_ONE_IN = 16, TURNS_AFTER_POOR_SCAN = 32 };
 
 /* It takes two busy turns running. One would also fit entities that sleep and wake together. */
 bool scan_plan(Partition *part, uint32_t machine)
 {
     MachineRuntime *runtime = &part->runtimes[machine];
     int64_t turn = part->world.turn;
-    if (runtime->due.count * BUSY_ONE_IN < part->world.tables[machine].count)
+    size_t one_in = turn < runtime->poor_scan_until ? BUSY_ONE_IN : FAIRLY_BUSY_ONE_IN;
+    if (runtime->due.count * one_in < part->world.tables[machine].count)
         return true;
     bool was_busy = runtime->busy_turn == turn - 1;
     runtime->busy_turn = turn;
@@ -61,6 +63,8 @@ bool scan_list_due(Partition *part, int64_t *taken)
         size_t found = (world_can_drop(&part->spec.layout, machine) ? scan_ids : scan_rows)(
             table, part->scan_turn, due->items);
         int64_t without_entry = (int64_t)found - (int64_t)due->count;
+        if (without_entry * FAIRLY_BUSY_ONE_IN < table->count)
+            part->runtimes[machine].poor_scan_until = part->scan_turn + TURNS_AFTER_POOR_SCAN;
         due->count = found;
         part->stale += without_entry;
         *taken += without_entry;

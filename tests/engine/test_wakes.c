@@ -1,4 +1,5 @@
 /* What cannot be seen from a run's output: the agenda's stale entries, and the backstop. */
+#include "engine/scan.h"
 #include "engine/wake.h"
 #include "support/scenario.h"
 #include "support/suite.h"
@@ -171,6 +172,30 @@ START_TEST(a_resume_keeps_the_wake_that_a_new_entity_has_set)
 }
 END_TEST
 
+/* A tenth are due in each turn: always the same, or each in every tenth turn. */
+static const char *const TENTHS[] = {
+    "turns: 201\nscheduling: {work: event}\n"
+    "machines: {Cell: {count: 1000, dwell: 1 if id % 10 == 0 else 1000, events: [{}]}}\n",
+    "turns: 201\nscheduling: {work: event}\n"
+    "machines: {Cell: {count: 1000, dwell: 1 + id % 10 if turn == 0 else 10, events: [{}]}}\n",
+};
+
+START_TEST(a_tenth_are_found_by_a_scan_only_if_that_saves_their_entries)
+{
+    start(TENTHS[_i]);
+    int scans = 0;
+    for (int64_t turn = 1; turn < 200; turn++) {
+        advance(turn);
+        scans += scan_is_planned(part);
+        ck_assert_int_eq(part->lane.counters.steps, 100 * turn);
+    }
+    if (_i == 0)
+        ck_assert_int_gt(scans, 190);
+    else
+        ck_assert_int_lt(scans, 10);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, clean_up);
@@ -180,4 +205,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_busy_machine_has_one_entry_for_all_its_next_steps);
     tcase_add_test(tests, a_resume_keeps_the_wake_that_a_new_entity_has_set);
     tcase_add_test(tests, an_unarmed_entity_is_armed_for_the_next_turn_with_a_warning);
+    tcase_add_loop_test(tests, a_tenth_are_found_by_a_scan_only_if_that_saves_their_entries, 0,
+                        LENGTH_OF(TENTHS));
 }
