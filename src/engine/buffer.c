@@ -49,8 +49,8 @@ static void merge_sort(Pair *pairs, size_t count, Pair *spare)
     size_t to = half; /* Those before this are in their places, which may be nearly all. */
     while (to > 0 && pairs[half].key.i < pairs[to - 1].key.i)
         to--;
-    const Pair *left = memcpy(spare, pairs + to, (half - to) * sizeof *pairs),
-               *end = left + (half - to);
+    memcpy(spare, pairs + to, (half - to) * sizeof *pairs);
+    const Pair *left = spare, *end = spare + (half - to);
     for (size_t right = half; left < end; to++)
         pairs[to] = right < count && pairs[right].key.i < left->key.i ? pairs[right++] : *left++;
 }

@@ -263,6 +263,34 @@ START_TEST(a_round_that_logs_too_much_is_cut_short)
 }
 END_TEST
 
+static const char COUNTING[] =
+    "turns: 128\n"
+    "scheduling: {work: event, order: keyed}\n"
+    "machines:\n"
+    "  Counter:\n"
+    "    count: 32\n"
+    "    dwell: 1\n"
+    "    events: [actions: [{for: i in range(500), do: ['record(values, i / (id + 1))']}]]\n";
+
+/* With no log, nothing but the tally's notes fills the round. */
+START_TEST(a_round_that_records_too_much_is_cut_short)
+{
+    bool is_conservative = _i;
+    WarpRun run;
+    warp_run_start_phases(&run, scenario_compile(&scenario, COUNTING, NULL), 1, LOG_NONE);
+    run.method = PARALLEL_WARP;
+    warp_run_set_lanes(&run, 1);
+    warp_run_advance(&run, 1, INT64_MAX);
+    Warp *warp = run.part->parallel.warp;
+    warp->window.turns = 128;
+    warp->optimistic_turn = is_conservative ? 0 : TURN_MAX;
+    warp_run_advance(&run, 127, INT64_MAX);
+    ck_assert_int_eq(warp->conservative_rounds > 0, is_conservative);
+    ck_assert_uint_le(warp->lanes.items[0]->notes.capacity, 127 * 32 * 500 * 2 / 3);
+    ck_assert_int_gt(warp_run_check(&run).time_warp.rollbacks, 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_set_timeout(tests, 120);
@@ -276,4 +304,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_lane_that_runs_out_of_memory_ends_the_run_for_all, 0, 2);
     tcase_add_test(tests, a_round_that_outgrows_its_room_is_cut_short);
     tcase_add_loop_test(tests, a_round_that_logs_too_much_is_cut_short, 0, 2);
+    tcase_add_loop_test(tests, a_round_that_records_too_much_is_cut_short, 0, 2);
 }

@@ -76,8 +76,8 @@ void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, Dou
         tuner->sure_periods += tuner->sure_periods < SURE_PERIODS_A_STEP * MOST_STEPS;
         return;
     }
-    bool was_lengthened =
-        period_seconds(tuner) > PERIOD_SECONDS; /* and so is no guide to a trial */
+    /* defer_first_trial would take a lengthened period for a long turn. */
+    bool was_lengthened = period_seconds(tuner) > PERIOD_SECONDS;
     tuner->sure_periods = 0;
     if (was_lengthened || ++tuner->periods < LEAST_PERIODS_BETWEEN_TRIALS)
         return;

@@ -30,8 +30,7 @@ void balance_free(Balance *balance);
 /* `overhead` is what the lanes have spent on meeting and undoing, in events. */
 void balance_count_round(Balance *balance, int64_t events, int64_t overhead);
 /* Moves the borders once waiting has cost a lane as much as so many events. A move may part
- * entities that work closely together. If events then cost clearly more than before, they go back.
- */
+ * entities that work closely together, so they go back if events then cost clearly more. */
 BorderMove balance_revise(Balance *balance, double worth_a_move);
 
 #endif

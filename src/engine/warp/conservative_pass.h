@@ -49,12 +49,13 @@ ALWAYS_INLINE void conservative_find_rivals(WarpLane *lane, const Specialization
 {
     uint32_t first = lane->stamp + (uint32_t)first_chunk * WHEEL_CHUNK_ENTRIES, next = first;
     for (size_t i = first_chunk; i < lane->chunks.count; i++) {
-        EntrySpan left = lane->chunks.items[i];
-        while ((left.first = conservative_stamp_until_rival(lane, spec, left.first, left.end, &next,
-                                                            first, (uint32_t)entries)) !=
-               left.end) {
-            conservative_order_rivals(lane, left.first, next++ - lane->stamp);
-            left.first = entry_after(left.first, 1, warp_width(spec));
+        EntrySpan chunk = lane->chunks.items[i];
+        for (Entry *entry = chunk.first;; entry = entry_after(entry, 1, warp_width(spec))) {
+            entry = conservative_stamp_until_rival(lane, spec, entry, chunk.end, &next, first,
+                                                   (uint32_t)entries);
+            if (entry == chunk.end)
+                break;
+            conservative_order_rivals(lane, entry, next++ - lane->stamp);
         }
     }
 }

@@ -63,7 +63,7 @@ Entry *warp_post_mail(WarpLane *lane, uint32_t tag, Handle target, int64_t due)
     uint32_t owner = warp_owner(lane, tag_machine(&lane->part->spec, tag), target);
     if (owner != lane->number)
         learn_lookahead(lane, due);
-    else
+    else /* It will probably get a record, which needs its entity's clock. */
         __builtin_prefetch(lane->stretches[tag_machine(&lane->part->spec, tag)].clocks + target, 1);
     Entry *entry = post_to_owner(lane, owner, tag, due);
     if (!entry)

@@ -30,6 +30,7 @@ ALWAYS_INLINE Entry *warp_post(Partition *view, const Specialization *spec, uint
     return entry;
 }
 
+/* A lane checks its room after each so many notes. */
 enum { NOTES_BETWEEN_BOUNDS = 1024 };
 
 /* Adds a note for the event being executed. */

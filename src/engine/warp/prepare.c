@@ -8,6 +8,7 @@
  * one. */
 enum { EVENTS_A_PENDING = 2, SAVED_WORDS_AN_EVENT = 64 };
 
+/* So few notes are sorted by insertion. */
 enum { MOST_INSERTED = 32 };
 
 static void insert_notes(TimedNote *notes, size_t count)

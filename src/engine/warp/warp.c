@@ -16,11 +16,9 @@ enum { FIRST_ITERATIONS = 1 << 20 };
 
 /* An event seldom takes a lane more than this many times what it takes the serial engine. */
 #define MOST_OVERHEAD 1.5
-/* Yet it can, so any run is timed on one lane once it has lasted this many times what that costs.
- */
+/* Yet it can, so a run that has lasted as long as so many trials of one lane is given one. */
 #define TRIALS_BEFORE_FIRST 100
-/* A trial of one lane costs about so long, and so many entries, since leaving must sort the agenda.
- */
+/* A trial costs about so long, and so many entries too, since leaving must sort the agenda. */
 #define SECONDS_A_TRIAL 4e-3
 #define ENTRIES_A_TRIAL 8
 
