@@ -19,6 +19,14 @@ void pages_prefer_huge(void *array, size_t size)
     madvise((char *)array - before, before + size, MADV_HUGEPAGE);
 }
 
+void *pages_calloc_huge(size_t count, size_t size)
+{
+    void *array = calloc(count, size);
+    if (array)
+        pages_prefer_huge(array, count * size);
+    return array;
+}
+
 void pages_clear_sparse(void *array, size_t size)
 {
     size_t page = (size_t)getpagesize(), before = -(uintptr_t)array % page;

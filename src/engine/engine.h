@@ -4,8 +4,9 @@
 #define ORRERY_ENGINE_ENGINE_H
 
 #include "base/buffer.h"
+#include "base/team.h"
 #include "engine/outcome.h"
-#include "engine/parallel/team.h"
+#include "model/parallel_method.h"
 #include "world/view.h"
 
 typedef struct Partition Partition;

@@ -146,6 +146,12 @@ struct Partition {
     Agenda agenda;
 };
 
+/* The team, if a phase of so many items is to go to the lanes, or else NULL. */
+static inline Team *partition_team_for(const Partition *part, size_t items)
+{
+    return items >= part->parallel_from ? part->parallel.team : NULL;
+}
+
 /* Names the families of streams that the machine's entities, and its order of stepping, draw on. */
 void partition_key_streams(Partition *part, uint32_t machine, uint64_t seed);
 

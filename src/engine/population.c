@@ -19,7 +19,8 @@ bool partition_build_topologies(Partition *part)
         runtime->wraps = shape.wrap;
         uint64_t key =
             stream_key(part->seed, "topology", part->model->schema.machines[machine].name);
-        if (!topology_build(&shape, stream_for(key, 0), &runtime->adjacency))
+        Team *team = partition_team_for(part, (size_t)shape.count);
+        if (!topology_build(&shape, stream_for(key, 0), team, &runtime->adjacency))
             return lane_out_of_memory(&part->lane);
     }
     return true;

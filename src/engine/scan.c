@@ -1,5 +1,7 @@
 #include "engine/scan.h"
 
+#include <string.h>
+
 #include "engine/wake.h"
 
 /* A machine is busy in a turn if at least one of its entities in so many is due. A scan pays with
@@ -27,27 +29,83 @@ bool scan_plan(Partition *part, uint32_t machine)
 }
 
 /* No CPU could predict who is due, so these two store each row, and then count it or not. */
-static size_t scan_rows(const EntityTable *table, int64_t turn, uint32_t *rows)
+static size_t scan_rows(const EntityTable *table, int64_t turn, size_t first, size_t end,
+                        uint32_t *rows)
 {
     const int64_t *wake = table->wake;
     size_t found = 0;
-    for (uint32_t row = 0, end = table->count; row < end; row++) {
-        rows[found] = row;
+    for (size_t row = first; row < end; row++) {
+        rows[found] = (uint32_t)row;
         found += wake[row] == turn;
     }
     return found;
 }
 
-static size_t scan_ids(const EntityTable *table, int64_t turn, uint32_t *rows)
+static size_t scan_ids(const EntityTable *table, int64_t turn, size_t first, size_t end,
+                       uint32_t *rows)
 {
     const int64_t *wake = table->wake;
-    const Handle *handles = table->handles, *listed = table->id_index.items;
+    const Handle *handles = table->handles, *listed = table->id_index.items + table->id_index.start;
     size_t found = 0;
-    for (size_t at = table->id_index.start, end = table->id_index.count; at < end; at++) {
+    for (size_t at = first; at < end; at++) {
         uint32_t row = rows[found] = handle_row(listed[at]);
         found += ((handles[row] ^ listed[at]) | (wake[row] ^ turn)) == 0;
     }
     return found;
+}
+
+/* So many places take about as long to scan as an entity takes to wake and step. */
+enum { PLACES_A_STEP = 32 };
+/* More would be held up by memory, and not by the cores. */
+enum { MOST_SCANNING_LANES = 16 };
+
+/* Each lane has a stretch of the places in the order of ids, and lists what it finds from the same
+ * place of `rows` on. */
+typedef struct Scan {
+    const EntityTable *table;
+    bool can_drop;
+    int64_t turn;
+    size_t places, lanes;
+    uint32_t *rows;
+    size_t found[MOST_SCANNING_LANES];
+} Scan;
+
+static void scan_stretch(void *context, uint32_t lane)
+{
+    Scan *scan = context;
+    if (lane >= scan->lanes)
+        return;
+    size_t first = chunk_first_item(scan->places, scan->lanes, lane);
+    size_t end = chunk_first_item(scan->places, scan->lanes, lane + 1);
+    scan->found[lane] = (scan->can_drop ? scan_ids : scan_rows)(scan->table, scan->turn, first, end,
+                                                                scan->rows + first);
+}
+
+static size_t join_stretches(const Scan *scan)
+{
+    size_t found = scan->found[0];
+    for (size_t lane = 1; lane < scan->lanes; found += scan->found[lane++])
+        memmove(scan->rows + found, scan->rows + chunk_first_item(scan->places, scan->lanes, lane),
+                scan->found[lane] * sizeof *scan->rows);
+    return found;
+}
+
+static bool scan_machine(const Partition *part, uint32_t machine, RowList *due)
+{
+    size_t places = world_id_places(&part->world, &part->spec.layout, machine);
+    if (!array_reserve(due, places))
+        return false;
+    Team *team = partition_team_for(part, places / PLACES_A_STEP);
+    uint32_t lanes = team_size(team);
+    Scan scan = {.table = &part->world.tables[machine],
+                 .can_drop = world_can_drop(&part->spec.layout, machine),
+                 .turn = part->scan_turn,
+                 .places = places,
+                 .lanes = lanes < MOST_SCANNING_LANES ? lanes : MOST_SCANNING_LANES,
+                 .rows = due->items};
+    team_run(team, scan_stretch, &scan);
+    due->count = join_stretches(&scan);
+    return true;
 }
 
 bool scan_list_due(Partition *part, int64_t *taken)
@@ -58,14 +116,12 @@ bool scan_list_due(Partition *part, int64_t *taken)
         RowList *due = &part->runtimes[machine].due;
         if (part->runtimes[machine].scan_turn != part->scan_turn)
             continue;
-        if (!array_reserve(due, (size_t)table->count + 1))
+        size_t with_entry = due->count;
+        if (!scan_machine(part, machine, due))
             return false;
-        size_t found = (world_can_drop(&part->spec.layout, machine) ? scan_ids : scan_rows)(
-            table, part->scan_turn, due->items);
-        int64_t without_entry = (int64_t)found - (int64_t)due->count;
+        int64_t without_entry = (int64_t)due->count - (int64_t)with_entry;
         if (without_entry * FAIRLY_BUSY_ONE_IN < table->count)
             part->runtimes[machine].poor_scan_until = part->scan_turn + TURNS_AFTER_POOR_SCAN;
-        due->count = found;
         part->stale += without_entry;
         *taken += without_entry;
     }

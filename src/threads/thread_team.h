@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "engine/parallel/team.h"
+#include "base/team.h"
 #include "threads/thread_pool.h"
 
 /* A zeroed one has no threads, and a size of 0. */

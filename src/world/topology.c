@@ -112,11 +112,12 @@ orr_status topology_check(const TopologyParams *shape, Error *error)
     return check_entity_count(shape, (double)shape->count, error);
 }
 
-bool topology_build(const TopologyParams *shape, Stream stream, Adjacency *adjacency)
+bool topology_build(const TopologyParams *shape, Stream stream, Team *team, Adjacency *adjacency)
 {
     *adjacency = (Adjacency){0};
-    bool built = shape->topology->kind == TOPOLOGY_GRID ? grid_build(shape, adjacency)
-                                                        : network_build(shape, &stream, adjacency);
+    bool built = shape->topology->kind == TOPOLOGY_GRID
+                     ? grid_build(shape, adjacency)
+                     : network_build(shape, stream, team, adjacency);
     if (!built)
         adjacency_free(adjacency);
     return built;

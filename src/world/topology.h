@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/team.h"
 #include "model/model.h"
 #include "numeric/stream.h"
 
@@ -86,8 +87,8 @@ typedef struct TopologyParams {
 orr_status topology_check(const TopologyParams *shape, Error *error);
 
 /* For a shape that passed the check, in O(entities + edges). False when memory runs out, and the
- * adjacency is then empty. */
-bool topology_build(const TopologyParams *shape, Stream stream, Adjacency *adjacency);
+ * adjacency is then empty. The team may be NULL. */
+bool topology_build(const TopologyParams *shape, Stream stream, Team *team, Adjacency *adjacency);
 
 typedef ARRAY(Edge) Edges;
 

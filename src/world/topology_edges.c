@@ -24,7 +24,7 @@ bool topology_list_edges(const TopologyParams *shape, Stream stream, Edges *edge
 {
     *edges = (Edges){0};
     return shape->topology->kind == TOPOLOGY_GRID ? list_grid(shape, edges)
-                                                  : generate_edges(shape, &stream, edges);
+                                                  : generate_edges(shape, stream, edges);
 }
 
 /* Sets where each list starts, and counts in `listed` the edges from each entity. */

@@ -1,27 +1,20 @@
-/* Networks. Each generator lists its edges, and one function sorts them into an adjacency. */
+/* The generators of networks. Each lists its edges, which topology_lists.c then sorts. */
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/compare.h"
 #include "base/pages.h"
 #include "numeric/draw.h"
 #include "world/topology_kinds.h"
 
-/* As calloc. A network's arrays are written and read at random. */
-static void *allocate(size_t count, size_t size)
-{
-    void *array = calloc(count, size);
-    if (array)
-        pages_prefer_huge(array, count * size);
-    return array;
-}
+/* How early a generator fetches what it will read at random. */
+enum { DRAWS_AHEAD = 128, ENTITIES_AHEAD = 16 };
 
 /* With room for `total` edges. */
 static bool edges_make(Edges *edges, size_t total)
 {
-    *edges = (Edges){.items = allocate(total + 1, sizeof(Edge)), .capacity = total + 1};
+    *edges = (Edges){.items = pages_calloc_huge(total + 1, sizeof(Edge)), .capacity = total + 1};
     return edges->items != NULL;
 }
 
@@ -39,10 +32,11 @@ static bool list_ring(uint64_t count, uint64_t degree, Edges *edges)
     return true;
 }
 
-/* A new target costs one cache miss, since both of these lie together. */
+/* A new target costs one cache miss, since all of these lie together. */
 typedef struct RingEntity {
     uint32_t mark;         /* id + 1 of the entity in hand, on itself and its neighbours */
     uint32_t last_arrival; /* 1 + the last edge moved to it, or 0 */
+    uint32_t arrivals;
 } RingEntity;
 
 /* Finds each entity's present neighbours in O(degree) while a ring is rewired. An edge's position
@@ -51,6 +45,10 @@ typedef struct Rewiring {
     Edge *edges;
     uint64_t count, side;
     RingEntity *entities;
+    double chance;
+    Stream stream;
+    Stream lookahead;    /* the same stream, some draws further on */
+    bool target_is_next; /* there, as the last draw was below the chance */
 } Rewiring;
 
 /* Returns the entity's degree. */
@@ -76,55 +74,86 @@ static uint64_t mark_neighbors(const Rewiring *ring, uint32_t id)
     return degree;
 }
 
-static void rewire_entity(const Rewiring *ring, uint32_t id, double chance, Stream *stream)
+/* Makes one draw ahead, and if that is likely to pick a target, fetches it. */
+ALWAYS_INLINE void look_ahead(Rewiring *ring)
 {
-    if (mark_neighbors(ring, id) == ring->count - 1)
+    uint64_t bits = stream_next(&ring->lookahead);
+    __builtin_prefetch(ring->entities + ((bits >> 32) * ring->count >> 32) * ring->target_is_next,
+                       1);
+    ring->target_is_next = stream_fraction(bits) < ring->chance;
+}
+
+static void move_edge(Rewiring *ring, uint32_t id, uint64_t edge)
+{
+    RingEntity *entities = ring->entities;
+    uint32_t target;
+    do {
+        look_ahead(ring);
+        target = (uint32_t)stream_below(&ring->stream, ring->count);
+    } while (entities[target].mark == id + 1);
+    entities[ring->edges[edge].target].mark = 0;
+    ring->edges[edge] = (Edge){.source = entities[target].last_arrival, .target = target};
+    entities[target] = (RingEntity){id + 1, (uint32_t)edge + 1, entities[target].arrivals + 1};
+}
+
+/* An entity that neighbours all others makes no draws. Unless it may be such a one, its neighbours
+ * are marked only once an edge is to move. */
+static void rewire_entity(Rewiring *ring, uint32_t id)
+{
+    bool is_marked = 2 * ring->side + ring->entities[id].arrivals >= ring->count - 1;
+    if (is_marked && mark_neighbors(ring, id) == ring->count - 1)
         return;
     for (uint64_t edge = id * ring->side; edge < (id + 1) * ring->side; edge++) {
-        if (stream_unit(stream) >= chance)
+        look_ahead(ring);
+        if (stream_unit(&ring->stream) >= ring->chance)
             continue;
-        uint32_t target;
-        do
-            target = (uint32_t)stream_below(stream, ring->count);
-        while (ring->entities[target].mark == id + 1);
-        ring->entities[ring->edges[edge].target].mark = 0;
-        ring->entities[target].mark = id + 1;
-        ring->edges[edge].target = target;
-        ring->edges[edge].source = ring->entities[target].last_arrival;
-        ring->entities[target].last_arrival = (uint32_t)edge + 1;
+        if (!is_marked)
+            mark_neighbors(ring, id);
+        is_marked = true;
+        move_edge(ring, id, edge);
     }
 }
 
+static void rewire(Rewiring ring)
+{
+    for (int i = 0; i < DRAWS_AHEAD; i++)
+        look_ahead(&ring);
+    for (uint32_t id = 0; id < ring.count; id++) {
+        if (id + ENTITIES_AHEAD < ring.count)
+            __builtin_prefetch(ring.edges + ring.entities[id + ENTITIES_AHEAD].last_arrival);
+        rewire_entity(&ring, id);
+    }
+    for (uint32_t id = 0; id < ring.count; id++)
+        for (uint64_t k = 0; k < ring.side; k++)
+            ring.edges[id * ring.side + k].source = id;
+}
+
 /* Watts and Strogatz: each edge of a ring may move its far end to a stranger, picked uniformly. */
-static bool list_watts_strogatz(const TopologyParams *shape, Stream *stream, Edges *edges)
+static bool list_watts_strogatz(const TopologyParams *shape, Stream stream, Edges *edges)
 {
     uint64_t count = (uint64_t)shape->count, degree = (uint64_t)shape->degree;
     if (!list_ring(count, degree, edges))
         return false;
     if (degree == 0 || degree + 1 >= count)
         return true;
-    RingEntity *entities = allocate(count, sizeof *entities);
+    RingEntity *entities = pages_calloc_huge(count, sizeof *entities);
     if (!entities)
         return false;
-    Rewiring ring = {edges->items, count, degree / 2, entities};
-    for (uint32_t id = 0; id < count; id++)
-        rewire_entity(&ring, id, shape->rewire, stream);
-    for (uint32_t id = 0; id < count; id++)
-        for (uint64_t k = 0; k < ring.side; k++)
-            edges->items[id * ring.side + k].source = id;
+    rewire((Rewiring){edges->items, count, degree / 2, entities, shape->rewire, .stream = stream,
+                      .lookahead = stream});
     free(entities);
     return true;
 }
 
 /* Each pair is an edge with one probability, so the gaps between edges, in the list of all pairs,
  * are geometric (Batagelj and Brandes). */
-static bool list_erdos_renyi(const TopologyParams *shape, Stream *stream, Edges *edges)
+static bool list_erdos_renyi(const TopologyParams *shape, Stream stream, Edges *edges)
 {
     double scale = geometric_scale((double)(shape->count - 1) / shape->mean_degree);
     if (isnan(scale)) /* the probability is 0 */
         return true;
     for (int64_t source = 1, target = -1;;) {
-        target += draw_geometric(stream, scale);
+        target += draw_geometric(&stream, scale);
         while (target >= source && source < shape->count)
             target -= source++;
         if (source == shape->count)
@@ -134,27 +163,46 @@ static bool list_erdos_renyi(const TopologyParams *shape, Stream *stream, Edges 
     }
 }
 
-/* A random end of a random edge is an entity picked in proportion to its degree. */
-static uint32_t pick_by_degree(const Edge *edges, uint64_t edge_count, Stream *stream)
+/* A stream that also makes each draw early, so that the edge which it picks can be fetched. */
+typedef struct EdgePicker {
+    Stream stream, lookahead;
+    uint64_t ahead; /* So many draws, and as many edges, lie between the two. */
+} EdgePicker;
+
+/* The lookahead is by whole entities, since an entity picks among the edges of those before it. */
+static EdgePicker edge_picker(Stream stream, uint64_t links)
 {
-    uint64_t end = stream_below(stream, 2 * edge_count);
-    return end % 2 ? edges[end / 2].target : edges[end / 2].source;
+    EdgePicker picker = {stream, stream, (DRAWS_AHEAD / links + 1) * links};
+    for (uint64_t i = 0; i < picker.ahead; i++)
+        stream_next(&picker.lookahead);
+    return picker;
+}
+
+/* A random end of a random edge is an entity picked in proportion to its degree. */
+static uint32_t pick_by_degree(EdgePicker *picker, const Edges *edges, uint64_t among)
+{
+    uint64_t soon = stream_below(&picker->lookahead, among + picker->ahead);
+    if (soon < among)
+        __builtin_prefetch(edges->items + soon);
+    uint64_t end = stream_below(&picker->stream, 2 * among);
+    return end % 2 ? edges->items[end / 2].target : edges->items[end / 2].source;
 }
 
 /* Barabási and Albert: the first links + 1 entities all neighbour each other, and each later one
  * joins `links` earlier ones. */
-static bool list_barabasi_albert(const TopologyParams *shape, Stream *stream, Edges *edges)
+static bool list_barabasi_albert(const TopologyParams *shape, Stream stream, Edges *edges)
 {
     uint64_t count = (uint64_t)shape->count, links = (uint64_t)shape->degree;
-    uint32_t *joined_by = allocate(count, sizeof *joined_by);
+    uint32_t *joined_by = pages_calloc_huge(count, sizeof *joined_by);
     bool fits = joined_by && edges_make(edges, count * links);
+    EdgePicker picker = edge_picker(stream, links);
     for (uint32_t source = 1; fits && source < count; source++) {
         uint64_t earlier = edges->count;
         for (uint32_t k = 0; k < links && k < source; k++) {
             uint32_t target = k;
             if (source > links)
                 do
-                    target = pick_by_degree(edges->items, earlier, stream);
+                    target = pick_by_degree(&picker, edges, earlier);
                 while (joined_by[target] == source);
             joined_by[target] = source;
             edges->items[edges->count++] = (Edge){source, target};
@@ -164,76 +212,7 @@ static bool list_barabasi_albert(const TopologyParams *shape, Stream *stream, Ed
     return fits;
 }
 
-/* Lists each edge under both its ends, in no order. While a list is filled, the start of the next
- * serves as its cursor, so `starts` needs one more entry than it ends with. */
-static void spread_edges(const Edge *edges, size_t edge_count, size_t count, const Adjacency *lists)
-{
-    /* Targets lie at random, so they are fetched this many edges early. */
-    enum { AHEAD = 64, TWICE_AHEAD = 2 * AHEAD };
-    uint64_t *next = lists->starts + 1;
-    for (size_t i = 0; i < edge_count; i++) {
-        if (i + AHEAD < edge_count)
-            __builtin_prefetch(next + edges[i + AHEAD].target + 1, 1);
-        next[(size_t)edges[i].source + 1]++;
-        next[(size_t)edges[i].target + 1]++;
-    }
-    for (size_t id = 0; id < count; id++)
-        next[id + 1] += next[id];
-    for (size_t i = 0; i < edge_count; i++) {
-        if (i + TWICE_AHEAD < edge_count) {
-            __builtin_prefetch(next + edges[i + TWICE_AHEAD].target, 1);
-            __builtin_prefetch(lists->ids + next[edges[i + AHEAD].target], 1);
-        }
-        lists->ids[next[edges[i].source]++] = edges[i].target;
-        lists->ids[next[edges[i].target]++] = edges[i].source;
-    }
-}
-
-/* An insertion sort suits a list that is short, or nearly in order as a generator leaves it. For a
- * long one, it gives way to qsort once it has moved the ids so many times over. */
-void sort_neighbors(uint32_t *ids, size_t count)
-{
-    enum { LONGEST_SHORT_LIST = 64, MOST_MOVES_AN_ID = 8 };
-    size_t moves = 0;
-    for (size_t i = 1; i < count; i++) {
-        uint32_t id = ids[i];
-        size_t at = i;
-        for (; at > 0 && ids[at - 1] > id; at--)
-            ids[at] = ids[at - 1];
-        ids[at] = id;
-        moves += i - at;
-        if (count > LONGEST_SHORT_LIST && moves > MOST_MOVES_AN_ID * count) {
-            qsort(ids, count, sizeof *ids, compare_uint32);
-            return;
-        }
-    }
-}
-
-static void remove_loops_and_repeats(const Adjacency *lists, size_t count)
-{
-    uint64_t kept = 0, i = 0;
-    for (size_t id = 0; id < count; id++) {
-        for (uint64_t previous = id; i < lists->starts[id + 1]; previous = lists->ids[i++])
-            if (lists->ids[i] != id && lists->ids[i] != previous)
-                lists->ids[kept++] = lists->ids[i];
-        lists->starts[id + 1] = kept;
-    }
-}
-
-static bool sort_edges(const Edge *edges, size_t edge_count, size_t count, Adjacency *adjacency)
-{
-    uint64_t *starts = adjacency->starts = allocate(count + 2, sizeof *starts);
-    adjacency->ids = allocate(2 * edge_count + 1, sizeof *adjacency->ids);
-    if (!starts || !adjacency->ids)
-        return false;
-    spread_edges(edges, edge_count, count, adjacency);
-    for (size_t id = 0; id < count; id++)
-        sort_neighbors(adjacency->ids + starts[id], starts[id + 1] - starts[id]);
-    remove_loops_and_repeats(adjacency, count);
-    return true;
-}
-
-bool generate_edges(const TopologyParams *shape, Stream *stream, Edges *edges)
+bool generate_edges(const TopologyParams *shape, Stream stream, Edges *edges)
 {
     switch (shape->topology->kind) {
     case TOPOLOGY_WATTS_STROGATZ: return list_watts_strogatz(shape, stream, edges);
@@ -243,15 +222,15 @@ bool generate_edges(const TopologyParams *shape, Stream *stream, Edges *edges)
     }
 }
 
-bool network_build(const TopologyParams *shape, Stream *stream, Adjacency *adjacency)
+bool network_build(const TopologyParams *shape, Stream stream, Team *team, Adjacency *adjacency)
 {
     const Topology *topology = shape->topology;
     size_t count = (size_t)shape->count;
     if (topology->kind == TOPOLOGY_EDGES)
-        return sort_edges(topology->edges, topology->edge_count, count, adjacency);
+        return adjacency_from_edges(topology->edges, topology->edge_count, count, team, adjacency);
     Edges edges = {0};
     bool built = generate_edges(shape, stream, &edges) &&
-                 sort_edges(edges.items, edges.count, count, adjacency);
+                 adjacency_from_edges(edges.items, edges.count, count, team, adjacency);
     array_free(&edges);
     return built;
 }

@@ -152,6 +152,14 @@ ALWAYS_INLINE bool world_can_drop(const Layout *layout, uint32_t machine)
     return layout->schema.machines[machine].droppable;
 }
 
+/* How many places the order of a machine's ids has. A dropped entity may have left a tombstone. */
+ALWAYS_INLINE size_t world_id_places(const World *world, const Layout *layout, uint32_t machine)
+{
+    const EntityTable *table = &world->tables[machine];
+    return world_can_drop(layout, machine) ? table->id_index.count - table->id_index.start
+                                           : table->count;
+}
+
 ALWAYS_INLINE Handle world_handle(const World *world, const Layout *layout, uint32_t machine,
                                   uint32_t row)
 {

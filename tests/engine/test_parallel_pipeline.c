@@ -134,6 +134,33 @@ START_TEST(scans_screens_and_censuses_work_on_a_team_whose_size_changes)
 }
 END_TEST
 
+/* Births take the rows of the dead, so the order of ids is not that of rows. */
+static const char TURNOVER[] =
+    "turns: 30\n"
+    "scheduling: {clock: event, work: event}\n"
+    "machines:\n"
+    "  Cell:\n"
+    "    count: 300\n"
+    "    dwell: uniform_int(1, 2)\n"
+    "    events: [{when: chance(0.1), actions: [drop]}, {actions: ['record(seen, id)']}]\n"
+    "  Nest:\n"
+    "    count: 20\n"
+    "    dwell: 1\n"
+    "    events: [{actions: [spawn: {machine: Cell}]}]\n";
+
+START_TEST(lanes_scan_a_machine_that_has_tombstones)
+{
+    static const uint32_t SIZES[] = {2, 7, 19};
+    WarpRun run;
+    warp_run_start_phases(&run, scenario_compile(&scenario, TURNOVER, NULL), SIZES[_i], LOG_FULL);
+    warp_run_advance(&run, 20, INT64_MAX);
+    const World *world = &run.part->world;
+    ck_assert(scan_is_planned(run.part));
+    ck_assert_uint_gt(world_id_places(world, &world->layout, 0), world->tables[0].count);
+    ck_assert(!warp_run_check(&run).failed);
+}
+END_TEST
+
 /* A lane that fails must still finish its chunks, or those that wait for them would hang. */
 START_TEST(a_failure_in_a_pipeline_asks_for_a_redo)
 {
@@ -286,6 +313,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, NULL, clean_up);
     tcase_add_loop_test(tests, a_relay_gives_what_one_thread_gives, 0, LENGTH_OF(RELAYS));
     tcase_add_test(tests, scans_screens_and_censuses_work_on_a_team_whose_size_changes);
+    tcase_add_loop_test(tests, lanes_scan_a_machine_that_has_tombstones, 0, 3);
     /* Under a forced method, one of any three depths goes through the pipeline. */
     tcase_add_loop_test(tests, a_failure_in_a_pipeline_asks_for_a_redo, 0, 3);
     tcase_add_test(tests, a_checkpoint_has_the_next_outbox);

@@ -29,7 +29,7 @@ static Adjacency build(const TopologyParams *shape, uint64_t seed)
     Error error;
     Adjacency graph;
     assert_ok(topology_check(shape, &error), &error);
-    ck_assert(topology_build(shape, stream_for(seed, 0), &graph));
+    ck_assert(topology_build(shape, stream_for(seed, 0), NULL, &graph));
     return graph;
 }
 
@@ -269,18 +269,35 @@ START_TEST(a_hub_listed_backwards_has_its_neighbours_in_order)
     adjacency_free(&graph);
 }
 
-/* A change here is a change of STREAM_VERSION. */
+static uint64_t hash_network(uint64_t hash, TopologyParams shape)
+{
+    Adjacency graph = build_network(shape, 1);
+    hash = hash_bytes(hash, graph.ids, graph.starts[shape.count] * sizeof *graph.ids);
+    adjacency_free(&graph);
+    return hash;
+}
+
+/* A change in these two is a change of STREAM_VERSION. */
 START_TEST(generated_networks_are_pinned)
 {
     const Topology kinds[] = {*KIND(ERDOS_RENYI), *KIND(WATTS_STROGATZ), *KIND(BARABASI_ALBERT)};
     uint64_t hash = STREAM_VERSION;
-    for (size_t i = 0; i < LENGTH_OF(kinds); i++) {
-        TopologyParams shape = {&kinds[i], 500, .degree = 4, .mean_degree = 4, .rewire = 0.3};
-        Adjacency graph = build_network(shape, 1);
-        hash = hash_bytes(hash, graph.ids, graph.starts[shape.count] * sizeof *graph.ids);
-        adjacency_free(&graph);
-    }
+    for (size_t i = 0; i < LENGTH_OF(kinds); i++)
+        hash = hash_network(
+            hash, (TopologyParams){&kinds[i], 500, .degree = 4, .mean_degree = 4, .rewire = 0.3});
     ck_assert_uint_eq(hash, 5367785813107130892U);
+}
+
+/* Here many targets must be drawn again, and some entities neighbour all others. */
+START_TEST(dense_networks_are_pinned)
+{
+    const Topology kinds[] = {*KIND(WATTS_STROGATZ), *KIND(BARABASI_ALBERT)};
+    uint64_t hash = STREAM_VERSION;
+    for (int64_t count = 3; count < 24; count++)
+        for (int64_t degree = 2; degree < count; degree++)
+            hash = hash_network(
+                hash, (TopologyParams){&kinds[degree % 2], count, .degree = degree, .rewire = 0.5});
+    ck_assert_uint_eq(hash, 907187518175429660U);
 }
 
 START_TEST(impossible_shapes_are_refused_with_the_reason)
@@ -325,5 +342,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_edge_list_loses_its_loops_and_repeats);
     tcase_add_test(tests, a_hub_listed_backwards_has_its_neighbours_in_order);
     tcase_add_test(tests, generated_networks_are_pinned);
+    tcase_add_test(tests, dense_networks_are_pinned);
     tcase_add_test(tests, impossible_shapes_are_refused_with_the_reason);
 }

@@ -1,18 +1,28 @@
 /* In a pipeline, the lanes take the chunks in their order. Otherwise a lane starts with chunks of
  * its own, which it is likely to have in its cache from the last turn. It then helps the others
- * with theirs, so a slow lane or an uneven load holds nobody up. */
+ * with theirs, so a slow lane or an uneven load holds nobody up. It takes those from the end, so
+ * that it is likely to get the same ones in each turn. */
 #include "engine/parallel/by_range.h"
 
 #include "engine/parallel/phase_lanes.h"
 #include "engine/parallel/pipeline.h"
 #include "engine/shuffle_ahead.h"
 
-enum { CHUNKS_A_LANE = 8 };
+enum { LEAST_CHUNKS_A_LANE = 8, MOST_CHUNKS_A_LANE = 64 };
 
-size_t by_range_count_chunks(const Partition *part, size_t count, size_t most)
+size_t by_range_count_pipelined_chunks(const Partition *part, size_t count, size_t most)
 {
-    size_t least = (size_t)part->parallel.team->size * CHUNKS_A_LANE;
+    size_t least = (size_t)part->parallel.team->size * LEAST_CHUNKS_A_LANE;
     return count > least * most ? (count - 1) / most + 1 : least;
+}
+
+/* At the end of a phase, the lanes wait for the last chunk. So chunks are short, though no shorter
+ * than a phase that is worth sharing out. */
+size_t by_range_count_chunks(const Partition *part, size_t count)
+{
+    size_t lanes = part->parallel.team->size, each = count / lanes / part->parallel_from;
+    each = each > LEAST_CHUNKS_A_LANE ? each : LEAST_CHUNKS_A_LANE;
+    return lanes * (each < MOST_CHUNKS_A_LANE ? each : MOST_CHUNKS_A_LANE);
 }
 
 static size_t journal_length(View *view, JournalKind kind)
@@ -57,10 +67,10 @@ static bool run_chunk(const RangePhase *phase, uint32_t lane, size_t index)
 
 static bool run_chunks_of(const RangePhase *phase, uint32_t lane, uint32_t owner)
 {
-    atomic_size_t *next = &phase->phases->lanes.items[owner].next_chunk;
-    size_t end = ((size_t)owner + 1) * CHUNKS_A_LANE;
-    for (size_t index; *next < end && (index = (*next)++) < end;)
-        if (!run_chunk(phase, lane, index))
+    PhaseLane *owned = &phase->phases->lanes.items[owner];
+    size_t each = phase->chunks / phase->part->parallel.team->size, first = owner * each;
+    for (size_t next = first; owned->chunks_taken < each && owned->chunks_taken++ < each;)
+        if (!run_chunk(phase, lane, lane == owner ? next++ : first + each - ++owned->chunks_given))
             return false;
     return true;
 }
@@ -68,7 +78,7 @@ static bool run_chunks_of(const RangePhase *phase, uint32_t lane, uint32_t owner
 static void run_own_chunks_first(const RangePhase *phase, uint32_t lane)
 {
     uint32_t lanes = phase->part->parallel.team->size;
-    assert(phase->chunks == (size_t)lanes * CHUNKS_A_LANE);
+    assert(phase->chunks % lanes == 0);
     bool succeeded = true;
     for (uint32_t i = 0; succeeded && i < lanes; i++)
         succeeded = run_chunks_of(phase, lane, (lane + i) % lanes);
@@ -158,7 +168,7 @@ bool by_range_run(RangePhase *phase)
     if (!phases || (phase->is_pipelined && !start_pipeline(phase)))
         return false;
     for (size_t lane = 0; lane < team->size; lane++)
-        phases->lanes.items[lane].next_chunk = lane * CHUNKS_A_LANE;
+        phases->lanes.items[lane].chunks_taken = phases->lanes.items[lane].chunks_given = 0;
     team->run(team, run_lane, phase);
     for (size_t i = 0; i < phase->chunks; i++)
         locate_effects(phases, &phases->chunks.items[i]);

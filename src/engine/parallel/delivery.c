@@ -57,7 +57,7 @@ static size_t plan_chunks(const Partition *part, PhaseLanes *phases, size_t coun
     uint32_t lanes = part->parallel.team->size;
     size_t most = pipeline_most_envelopes(lanes);
     if (part->parallel.method == PARALLEL_PHASES && part->generation % 3 == 0 && most > 0)
-        return by_range_count_chunks(part, count, most);
+        return by_range_count_pipelined_chunks(part, count, most);
     if (phases->congested_depths > 0) {
         phases->congested_depths--;
         return 0;
@@ -65,7 +65,7 @@ static size_t plan_chunks(const Partition *part, PhaseLanes *phases, size_t coun
     if (lanes == 1 || lanes > MOST_PIPELINED_LANES)
         return 0;
     size_t best = most_envelopes_for_few_overlaps(part);
-    size_t chunks = by_range_count_chunks(part, count, best < most ? best : most);
+    size_t chunks = by_range_count_pipelined_chunks(part, count, best < most ? best : most);
     return count >= chunks * LEAST_CHUNK_ENVELOPES ? chunks : 0;
 }
 

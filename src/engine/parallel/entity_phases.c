@@ -13,8 +13,9 @@ static bool run_routine(RangePhase *phase, uint32_t routine)
     assert(part->program->obstacles[routine].kind == OBSTACLE_NONE);
     phase->routine = routine;
     phase->is_pipelined = journals_of_routine(part->program, routine) >> JOURNAL_AGENDA & 1;
-    phase->chunks = by_range_count_chunks(
-        part, phase->count, phase->is_pipelined ? MOST_PIPELINED_ITEMS : phase->count);
+    phase->chunks = phase->is_pipelined
+                        ? by_range_count_pipelined_chunks(part, phase->count, MOST_PIPELINED_ITEMS)
+                        : by_range_count_chunks(part, phase->count);
     return phase_prepare_routine(part, routine) && by_range_run(phase);
 }
 
@@ -45,7 +46,7 @@ bool phases_step(Partition *part, uint32_t machine)
     return run_routine(&phase, part->spec.machines[machine].step);
 }
 
-/* The items are places in the order of ids, where a dropped entity may have left a tombstone. */
+/* The items are places in the order of ids. */
 static bool stash_terms(Partition *view, uint32_t machine, size_t first, size_t end)
 {
     const World *world = &view->world;
@@ -66,9 +67,6 @@ PhaseResult phases_stash_terms(Partition *part, uint32_t machine, uint32_t pass)
     assert(part->lane.stash.count == 0);
     if (part->program->obstacles[pass].kind != OBSTACLE_NONE)
         return PHASE_DECLINED;
-    const EntityTable *table = &part->world.tables[machine];
-    size_t places = world_can_drop(&part->spec.layout, machine)
-                        ? table->id_index.count - table->id_index.start
-                        : table->count;
+    size_t places = world_id_places(&part->world, &part->spec.layout, machine);
     return phases_run_range(part, machine, pass, places, stash_terms) ? PHASE_DONE : PHASE_FAILED;
 }

@@ -16,12 +16,6 @@ typedef struct Chunk {
     Span effects[JOURNAL_KINDS];
 } Chunk;
 
-/* A phase's chunks are as equal as they can be. */
-static inline size_t chunk_first_item(size_t items, size_t chunks, size_t chunk)
-{
-    return items * chunk / chunks;
-}
-
 /* A place in another lane's journal. */
 typedef struct MarkCursor {
     const size_t *mark;
@@ -30,8 +24,8 @@ typedef struct MarkCursor {
 
 typedef struct PhaseLane {
     View *view;
-    /* For by_range.c: the next of this lane's chunks that no lane has taken. */
-    atomic_size_t next_chunk;
+    /* For by_range.c: how many of this lane's chunks any lane has taken, and others have. */
+    atomic_size_t chunks_taken, chunks_given;
     /* For by_owner.c. */
     ARRAY(ValueArray) buckets; /* by owner: the items of this lane's chunk */
     ARRAY(uint16_t) owners;    /* of each of those items */

@@ -1,12 +1,10 @@
 /* The threads that one partition may use. The engine starts none of its own. */
-#ifndef ORRERY_ENGINE_PARALLEL_TEAM_H
-#define ORRERY_ENGINE_PARALLEL_TEAM_H
+#ifndef ORRERY_BASE_TEAM_H
+#define ORRERY_BASE_TEAM_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#include "model/parallel_method.h"
 
 /* What two lanes write should lie this many bytes apart, as a CPU fetches cache lines in pairs. */
 enum { LANES_APART = 128 };
@@ -29,5 +27,25 @@ struct Team {
     /* A clock, by which the engine judges whether the lanes pay. */
     double (*seconds)(void);
 };
+
+/* As team->run. With no team, the caller is the only lane. */
+static inline void team_run(Team *team, LaneFunction *function, void *context)
+{
+    if (team)
+        team->run(team, function, context);
+    else
+        function(context, 0);
+}
+
+static inline uint32_t team_size(const Team *team)
+{
+    return team ? team->size : 1;
+}
+
+/* Cuts items into chunks that are as equal as they can be. */
+static inline size_t chunk_first_item(size_t items, size_t chunks, size_t chunk)
+{
+    return items * chunk / chunks;
+}
 
 #endif
