@@ -53,6 +53,33 @@ START_TEST(long_turns_put_off_no_trial_where_the_doubt_is_strong)
 }
 END_TEST
 
+/* As in an epidemic, whose first turns are short. */
+START_TEST(a_cheap_trial_does_not_pay_for_a_dear_one)
+{
+    Tuner tuner = {0};
+    while (!tuner.has_made_trial)
+        tuner_record(&tuner, tuner_wants_lanes(&tuner) ? 2000 : 1000, 1e-3, 2, DOUBT_SLIGHT);
+    int turns = 0;
+    for (; tuner_wants_lanes(&tuner); turns++)
+        tuner_record(&tuner, 20000, 1e-2, 2, DOUBT_SLIGHT);
+    ck_assert_double_eq_tol(2.0 / turns, 0.01, 0.001); /* A trial loses two turns' time. */
+}
+END_TEST
+
+START_TEST(phases_are_in_strong_doubt_only_with_a_log)
+{
+    Scenario scenario = {0};
+    WarpRun run;
+    const char *text = "turns: 3\n"
+                       "machines: {Cell: {count: 9, fields: {n: 0}, events: [actions: [n += 1]]}}";
+    warp_run_start_phases(&run, scenario_compile(&scenario, text, NULL), 2, (LogLevel)_i);
+    warp_run_advance(&run, 2, INT64_MAX);
+    ck_assert_int_eq(run.part->parallel.doubt, _i == LOG_NONE ? DOUBT_SLIGHT : DOUBT_STRONG);
+    warp_run_free(&run);
+    scenario_free(&scenario);
+}
+END_TEST
+
 START_TEST(periods_grow_only_while_there_is_no_doubt)
 {
     Tuner tuner = {0};
@@ -151,6 +178,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_trial_of_one_lane_is_short_however_many_there_are);
     tcase_add_test(tests, long_turns_put_off_no_trial_where_the_doubt_is_strong);
     tcase_add_test(tests, a_lengthened_period_is_not_taken_for_a_long_turn);
+    tcase_add_test(tests, a_cheap_trial_does_not_pay_for_a_dear_one);
+    tcase_add_loop_test(tests, phases_are_in_strong_doubt_only_with_a_log, LOG_NONE, LOG_FULL + 1);
     tcase_add_test(tests, periods_grow_only_while_there_is_no_doubt);
     tcase_add_loop_test(
         tests, time_warp_asks_for_a_trial_if_it_may_be_losing_and_once_in_a_long_run, 0, 2);

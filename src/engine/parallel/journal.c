@@ -121,8 +121,10 @@ static bool apply_to_tallies(Partition *part, const TallyRecord *records, size_t
 
 static bool apply_to_log(Partition *part, const LogRow *rows, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        journal_prefetch_read(rows + i);
         world_log_dated(&part->world, rows[i]);
+    }
     return true;
 }
 

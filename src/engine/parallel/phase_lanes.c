@@ -37,7 +37,8 @@ PhaseLanes *phase_begin(Partition *part, size_t chunk_count)
     phases->chunks.count = chunk_count;
     for (size_t i = 0; i < chunk_count; i++)
         phases->chunks.items[i] = (Chunk){0};
-    part->parallel.doubt = DOUBT_SLIGHT;
+    /* Putting the log's rows in order can cost more than the lanes gain. */
+    part->parallel.doubt = part->spec.layout.log == LOG_NONE ? DOUBT_SLIGHT : DOUBT_STRONG;
     return phases;
 }
 

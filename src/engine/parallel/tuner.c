@@ -11,6 +11,8 @@
 #define PATIENCE_AFTER_CHANGE 10.0
 
 enum { FIRST_PERIOD_WORK = 4096, LEAST_PERIODS_BETWEEN_TRIALS = 3 };
+/* The first period of a trial only wakes the threads, and moves the data between caches. */
+enum { TRIAL_PERIODS = 2 };
 /* The lanes must stop at the end of a period. So after each so many with no doubt, a period is
  * longer by PERIOD_SECONDS, up to the longest. */
 enum { SURE_PERIODS_A_STEP = 4, MOST_STEPS = 7 };
@@ -50,13 +52,12 @@ static void conclude_trial(Tuner *tuner, double rate)
     tuner->has_made_trial = true;
 }
 
-/* A turn that outlasts many periods has phases so long that lanes seldom lose. Trying it on one
- * lane would cost much, so that waits as if it had been tried. */
-static void defer_first_trial(Tuner *tuner, double seconds, uint32_t lanes)
+/* A turn that outlasts a period has phases so long that lanes seldom lose. Trying it on one lane
+ * would cost much, whatever the last trial did, so the run must first have lasted long enough. */
+static double credit_for_trial(double seconds, uint32_t lanes, Doubt doubt)
 {
-    if (!tuner->has_wanted_trial && seconds > 4 * PERIOD_SECONDS)
-        tuner->credit -= PATIENCE * seconds * (lanes - 1);
-    tuner->has_wanted_trial = true;
+    bool is_long_turn = doubt == DOUBT_SLIGHT && seconds > 2 * PERIOD_SECONDS;
+    return is_long_turn ? PATIENCE * TRIAL_PERIODS * seconds * (lanes - 1) : 0;
 }
 
 void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, Doubt doubt)
@@ -76,16 +77,10 @@ void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, Dou
         tuner->sure_periods += tuner->sure_periods < SURE_PERIODS_A_STEP * MOST_STEPS;
         return;
     }
-    /* defer_first_trial would take a lengthened period for a long turn. */
-    bool was_lengthened = period_seconds(tuner) > PERIOD_SECONDS;
     tuner->sure_periods = 0;
-    if (was_lengthened || ++tuner->periods < LEAST_PERIODS_BETWEEN_TRIALS)
+    if (++tuner->periods < LEAST_PERIODS_BETWEEN_TRIALS ||
+        tuner->credit < credit_for_trial(seconds, lanes, doubt))
         return;
-    if (doubt == DOUBT_SLIGHT)
-        defer_first_trial(tuner, seconds, lanes);
-    if (tuner->credit < 0)
-        return;
-    /* The first period of a trial only wakes the threads, and moves the data between caches. */
-    tuner->trial_periods = 2;
+    tuner->trial_periods = TRIAL_PERIODS;
     tuner->trial_seconds = tuner->trial_work = 0;
 }

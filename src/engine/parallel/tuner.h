@@ -16,7 +16,7 @@ typedef struct Tuner {
     double credit;         /* the seconds since the last trial, less those that it called for */
     uint32_t periods;      /* since the last trial */
     uint32_t sure_periods; /* in a row, in which there was no doubt */
-    bool has_wanted_trial, has_made_trial;
+    bool has_made_trial;
     uint32_t trial_periods; /* left; 0 outside a trial */
     double trial_seconds, trial_work;
 } Tuner;
@@ -24,7 +24,7 @@ typedef struct Tuner {
 /* Whether the lanes may have gained nothing in a period. */
 typedef enum Doubt {
     DOUBT_NONE,   /* Every phase was too small for lanes, or Time Warp can tell that it gains. */
-    DOUBT_SLIGHT, /* Phases ran, and they seldom lose much. */
+    DOUBT_SLIGHT, /* Phases ran with no log, and those seldom lose much. */
     DOUBT_STRONG
 } Doubt;
 

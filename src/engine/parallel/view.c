@@ -16,8 +16,12 @@ static orr_status keep_rows(void *context, const LogBlock *block, Error *error)
     Journals *journals = context;
     if (!array_reserve(&journals->rows, journals->rows.count + block->count))
         return error_no_memory(error);
-    for (uint32_t i = 0; i < block->count; i++)
-        journals->rows.items[journals->rows.count++] = log_block_row(block, i);
+    LogRow *rows = journals->rows.items + journals->rows.count;
+    for (uint32_t i = 0, count = block->count; i < count; i++) {
+        journal_prefetch_write(rows + i);
+        rows[i] = log_block_row(block, i);
+    }
+    journals->rows.count += block->count;
     return ORR_OK;
 }
 
