@@ -3,6 +3,7 @@
 #ifndef ORRERY_RUNNER_ACTIVE_TASK_H
 #define ORRERY_RUNNER_ACTIVE_TASK_H
 
+#include "runner/log_relay.h"
 #include "runner/signals.h"
 #include "runner/trunk.h"
 #include "runner/worker.h"
@@ -18,6 +19,7 @@ typedef struct Worker {
     WorkerSlot *slot;
     uint32_t number;
     TaskEncoder *encoder;
+    LogRelay relay; /* to the encoder */
     Value *params;
     TrunkShare trunk;
     ThreadTeam lanes;

@@ -130,6 +130,20 @@ static void task_take_idle_threads(Worker *worker, ActiveTask *active)
     partition_set_team(active->partition, size > 0 ? &worker->lanes.team : NULL, config->parallel);
 }
 
+/* Between slices the encoder has the whole log, as a checkpoint or the task's end needs. */
+static orr_status task_run_slice(Worker *worker, ActiveTask *active, int64_t until, int64_t effort)
+{
+    task_take_idle_threads(worker, active);
+    bool has_lanes = worker->lanes.team.size > 1;
+    if (has_lanes)
+        log_relay_open(&worker->relay);
+    orr_status status = partition_advance(active->partition, until, effort, worker->error);
+    orr_status relayed = log_relay_close(&worker->relay, worker->error);
+    if (has_lanes)
+        active->counts.parallel_seconds += thread_team_take_parallel_seconds(&worker->lanes);
+    return relayed == ORR_OK ? status : relayed;
+}
+
 /* Runs the task until its partition ends or the worker must stop. */
 static orr_status task_run_slices(Worker *worker, ActiveTask *active)
 {
@@ -137,10 +151,7 @@ static orr_status task_run_slices(Worker *worker, ActiveTask *active)
         double before = worker->now;
         int64_t until =
             worker->trunk.is_executing ? worker->config->experiment->branch.at : INT64_MAX;
-        task_take_idle_threads(worker, active);
-        TRY(partition_advance(active->partition, until, effort, worker->error));
-        if (worker->lanes.team.size > 1)
-            active->counts.parallel_seconds += thread_team_take_parallel_seconds(&worker->lanes);
+        TRY(task_run_slice(worker, active, until, effort));
         if (partition_turn(active->partition) == until)
             trunk_leave(&worker->trunk, active->partition);
         worker->now = clock_seconds();

@@ -7,7 +7,8 @@
 static orr_status task_begin(Worker *worker, ActiveTask *active)
 {
     task_free_partition(active);
-    active->options.sink = task_encoder_begin(worker->encoder, active->range.first);
+    active->options.sink =
+        log_relay_sink(&worker->relay, task_encoder_begin(worker->encoder, active->range.first));
     active->options.backend = task_backend(worker, active);
     active->options.print = worker->config->print;
     active->checkpointed_at = worker->now;

@@ -81,6 +81,7 @@ orr_status worker_run(const WorkerConfig *config, WorkQueue *queue, Writer *writ
         status = run_and_flush(&worker);
         task_encoder_free(worker.encoder);
     }
+    log_relay_free(&worker.relay);
     free(worker.params);
     return status;
 }

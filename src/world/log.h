@@ -63,7 +63,7 @@ enum { LOG_BLOCK_ROWS = 16384 };
 enum { LOG_COLUMN_ROOM = LOG_BLOCK_ROWS + 72 };
 
 typedef struct LogBlock {
-    int64_t turn[LOG_COLUMN_ROOM];
+    _Alignas(16) int64_t turn[LOG_COLUMN_ROOM]; /* so that a block is copied in whole vectors */
     int64_t entity[LOG_COLUMN_ROOM];
     int64_t value[LOG_COLUMN_ROOM];
     double real[LOG_COLUMN_ROOM];
