@@ -64,11 +64,16 @@ static void filter_small(SmallQueue *small, size_t width, EntryFilter *keep, voi
     }
 }
 
-void agenda_filter(Agenda *agenda, size_t width, EntryFilter *keep, void *context)
+void agenda_filter_beside_wheel(Agenda *agenda, size_t width, EntryFilter *keep, void *context)
 {
     filter_small(&agenda->small, width, keep, context);
-    wheel_filter(&agenda->wheel, width, keep, context);
     heap_filter(&agenda->heap, width, keep, context);
+}
+
+void agenda_filter(Agenda *agenda, size_t width, EntryFilter *keep, void *context)
+{
+    wheel_filter(&agenda->wheel, width, keep, context);
+    agenda_filter_beside_wheel(agenda, width, keep, context);
 }
 
 int64_t agenda_lower_bound(const Agenda *agenda, size_t width)

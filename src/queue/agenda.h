@@ -30,6 +30,8 @@ SeekResult agenda_seek_in_heap(Agenda *agenda, int64_t limit, size_t width);
 
 /* Shows each turn's entries to `keep` in the order in which they would be taken. */
 void agenda_filter(Agenda *agenda, size_t width, EntryFilter *keep, void *context);
+/* The same, for the turns that are not in the wheel. */
+void agenda_filter_beside_wheel(Agenda *agenda, size_t width, EntryFilter *keep, void *context);
 /* No entry is due before this turn. It is INT64_MAX for an empty agenda. Where it is too early, a
  * seek up to it makes it later. */
 int64_t agenda_lower_bound(const Agenda *agenda, size_t width);

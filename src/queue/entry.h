@@ -47,5 +47,6 @@ ALWAYS_INLINE void entry_copy(Entry *to, const Entry *from, size_t width)
 
 /* Says whether an entry stays in its queue. */
 typedef bool EntryFilter(void *context, int64_t due, const Entry *entry);
+typedef void EntryVisitor(void *context, int64_t due, const Entry *entry);
 
 #endif

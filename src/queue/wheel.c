@@ -138,6 +138,18 @@ void wheel_filter(Wheel *wheel, size_t width, EntryFilter *keep, void *context)
             filter_slot(wheel, index, width, keep, context);
 }
 
+void wheel_visit(const Wheel *wheel, size_t width, EntryVisitor *visit, void *context)
+{
+    for (const WheelSlot *slot = wheel->slots; slot < wheel->slots + WHEEL_SLOTS; slot++)
+        for (WheelChunk *chunk = slot->first; chunk; chunk = chunk->next) {
+            const Entry *entry = wheel_chunk_entry(chunk, 0, width),
+                        *end = chunk_end(slot, chunk, width);
+            wheel_prefetch_chunk(chunk->next, width);
+            for (; entry != end; entry = entry_after(entry, 1, width))
+                visit(context, wheel_due_of(wheel, entry), entry);
+        }
+}
+
 void wheel_free(Wheel *wheel)
 {
     while (wheel->occupied_words)

@@ -41,6 +41,8 @@ bool wheel_fill_pool(Wheel *wheel, size_t width);
 bool wheel_cascade(Wheel *wheel, size_t width);
 /* Shows each turn's entries to `keep` in the order in which they would be taken. */
 void wheel_filter(Wheel *wheel, size_t width, EntryFilter *keep, void *context);
+/* The same, but it changes nothing, so several threads may do it at once. */
+void wheel_visit(const Wheel *wheel, size_t width, EntryVisitor *visit, void *context);
 void wheel_free(Wheel *wheel);
 
 ALWAYS_INLINE bool wheel_reaches(int64_t now, int64_t due)

@@ -70,17 +70,23 @@ static void enqueue_wakes(WarpLane *lane, uint32_t machine)
     }
 }
 
-/* Throws away stale wakes and cancelled entries. It is done whenever the queue has doubled, so that
- * each costs O(1) on average. */
-static void purge(WarpLane *lane)
+/* For a queue that has only live envelopes. */
+static void renew_wakes(WarpLane *lane)
 {
-    filter_queue(lane, keep_live_envelope, lane);
     int64_t rows = 0;
     for (size_t i = 0; i < lane->part->machines.count; i++) {
         enqueue_wakes(lane, lane->part->machines.items[i]);
         rows += (int64_t)lane->stretches[lane->part->machines.items[i]].count;
     }
     lane->purge_from = 2 * count_held(lane) + rows + STALE_WAKES_IGNORED;
+}
+
+/* Throws away stale wakes and cancelled entries. It is done whenever the queue has doubled, so that
+ * each costs O(1) on average. */
+static void purge(WarpLane *lane)
+{
+    filter_queue(lane, keep_live_envelope, lane);
+    renew_wakes(lane);
 }
 
 static void cancel_later_mail(WarpLane *lane, const ValueArray *buffer)
@@ -204,42 +210,72 @@ int64_t warp_next_turn(const WarpLane *lane)
 }
 
 typedef struct Dealer {
+    const Agenda *agenda;
     WarpLane *const *lanes;
     int64_t sequence;
 } Dealer;
 
+static WarpLane *owner_of_envelope(const Dealer *dealer, const Entry *envelope)
+{
+    const WarpLane *any = dealer->lanes[0];
+    uint32_t machine = tag_machine(&any->part->spec, entry_tag(envelope));
+    return dealer->lanes[warp_owner(any, machine, envelope->target)];
+}
+
+static void give_envelope(WarpLane *lane, int64_t due, const Entry *envelope, int64_t sequence)
+{
+    const Specialization *spec = &lane->part->spec;
+    Entry *copy = warp_enqueue(lane, due, entry_tag(envelope));
+    if (copy) {
+        entry_copy(copy, envelope, spec->width);
+        entry_sequence(spec, copy)->i = sequence;
+    }
+}
+
 static bool deal_entry(void *context, int64_t due, const Entry *entry)
 {
     Dealer *dealer = context;
-    const Specialization *spec = &dealer->lanes[0]->part->spec;
-    if (!is_live_envelope(entry))
-        return false;
-    uint32_t tag = entry_tag(entry);
-    uint32_t owner = warp_owner(dealer->lanes[0], tag_machine(spec, tag), entry->target);
-    Entry *copy = warp_enqueue(dealer->lanes[owner], due, tag);
-    if (copy) {
-        entry_copy(copy, entry, spec->width);
-        entry_sequence(spec, copy)->i = dealer->sequence++;
-    }
+    if (is_live_envelope(entry))
+        give_envelope(owner_of_envelope(dealer, entry), due, entry, dealer->sequence++);
     return false;
 }
 
+/* Every lane numbers every entry, so that all agree on their order. */
+static void take_if_own(void *context, int64_t due, const Entry *entry)
+{
+    WarpLane *lane = context;
+    int64_t sequence = lane->sequence++;
+    const Stretch *own = &lane->stretches[tag_machine(&lane->part->spec, entry_tag(entry))];
+    if (is_live_envelope(entry) &&
+        (entry->target == HANDLE_NONE ? lane->number == 0 : stretch_has(own, entry->target)))
+        give_envelope(lane, due, entry, sequence);
+}
+
+static void take_own_entries(void *context, uint32_t number)
+{
+    const Dealer *dealer = context;
+    WarpLane *lane = dealer->lanes[number];
+    lane->sequence = dealer->sequence;
+    wheel_visit(&dealer->agenda->wheel, lane->part->spec.width, take_if_own, lane);
+    lane->held_less_sequence -= lane->sequence;
+    renew_wakes(lane);
+}
+
+/* The wheel holds nearly all of a large agenda, so the lanes go through that side by side. */
 bool warp_deal_agenda(Partition *part, WarpLane *const *lanes)
 {
     uint32_t count = lanes[0]->lane_count;
     for (uint32_t i = 0; i < count; i++) {
         empty_agenda(&lanes[i]->part->agenda, AGENDA_WHEEL, part->world.turn);
-        lanes[i]->held_less_sequence = lanes[i]->purge_from = lanes[i]->most_held = 0;
+        lanes[i]->held_less_sequence = lanes[i]->most_held = 0;
     }
-    Dealer dealer = {lanes, 0};
-    agenda_filter(&part->agenda, part->spec.width, deal_entry, &dealer);
+    Dealer dealer = {&part->agenda, lanes, 0};
+    agenda_filter_beside_wheel(&part->agenda, part->spec.width, deal_entry, &dealer);
+    team_run(part->parallel.team, take_own_entries, &dealer);
     agenda_free(&part->agenda);
     bool dealt = true;
-    for (uint32_t i = 0; i < count; i++) {
-        lanes[i]->sequence = dealer.sequence;
-        lanes[i]->held_less_sequence -= dealer.sequence;
+    for (uint32_t i = 0; i < count; i++)
         dealt &= !lanes[i]->is_broken;
-    }
     return dealt;
 }
 

@@ -4,7 +4,7 @@
 
 #include "engine/warp/lane.h"
 
-/* Gives the lanes the partition's envelopes. Each lane finds its wakes in its first round. */
+/* Gives the lanes the partition's envelopes, and has each find its own wakes. */
 bool warp_deal_agenda(Partition *part, WarpLane *const *lanes);
 /* The reverse, between rounds. It empties the lanes' queues. */
 bool warp_gather_agenda(Partition *part, WarpLane *const *lanes);
