@@ -11,14 +11,3 @@ void message_skip(Partition *part, const Entry *envelope, RowKind guard)
         world_log_entity(&part->world, guard, part->model->schema.routes[route].recipient,
                          envelope->target, route, 0);
 }
-
-bool message_is_looping(Partition *part, const Entry *envelope)
-{
-    uint32_t watched_as = part->spec.routes[envelope_route(envelope)].watched_as;
-    LoopMark *mark = &part->guards[watched_as].marks[handle_row(envelope->target)];
-    if (mark->generation < part->first_generation)
-        mark->depths = 0;
-    mark->depths += mark->generation != part->generation;
-    mark->generation = part->generation;
-    return mark->depths > part->spec.regime.message_cascade_depth;
-}

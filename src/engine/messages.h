@@ -7,8 +7,6 @@
 
 /* Logs an envelope that a guard skips; `guard` is the row's kind. */
 COLD void message_skip(Partition *part, const Entry *envelope, RowKind guard);
-/* Whether a watched envelope reaches its live recipient at one depth too many. */
-bool message_is_looping(Partition *part, const Entry *envelope);
 
 ALWAYS_INLINE uint32_t envelope_route(const Entry *envelope)
 {
@@ -94,6 +92,17 @@ ALWAYS_INLINE void message_drop(Partition *part, const Specialization *spec, con
     message_log(part, spec, envelope, ROW_MESSAGE_DROPPED);
 }
 
+/* Whether a watched envelope reaches its live recipient at one depth too many. */
+ALWAYS_INLINE bool message_is_looping(Partition *part, const Specialization *spec, uint32_t route,
+                                      const Entry *envelope)
+{
+    LoopMark *mark =
+        &part->guards[spec->routes[route].watched_as].marks[handle_row(envelope->target)];
+    int64_t earlier = mark->generation < part->first_generation ? 0 : mark->depths;
+    *mark = (LoopMark){part->generation, earlier + (mark->generation != part->generation)};
+    return mark->depths > spec->regime.message_cascade_depth;
+}
+
 /* Whether an envelope goes on to its recipient's handlers. */
 ALWAYS_INLINE bool message_is_deliverable(Partition *part, const Specialization *spec,
                                           uint32_t route, const Entry *envelope)
@@ -103,7 +112,7 @@ ALWAYS_INLINE bool message_is_deliverable(Partition *part, const Specialization 
         message_drop(part, spec, envelope);
         return false;
     }
-    if (about->watched && message_is_looping(part, envelope)) {
+    if (about->watched && message_is_looping(part, spec, route, envelope)) {
         message_skip(part, envelope, ROW_CASCADE_LOOP);
         return false;
     }
