@@ -10,7 +10,7 @@ _Static_assert((sizeof(DeferredWrite) | sizeof(TallyRecord) | sizeof(IndexMove) 
                    0,
                "a journal is copied by the word");
 
-static JournalPlace place_of(const void *items, size_t *length, size_t item_size)
+static JournalPlace place_of(void *items, size_t *length, size_t item_size)
 {
     return (JournalPlace){items, length, item_size / sizeof(Value)};
 }
@@ -87,15 +87,15 @@ Value *journal_extend(Lane *lane, JournalKind kind, size_t words)
 ALWAYS_INLINE bool push_entries(Agenda *agenda, Span span, size_t width)
 {
     int64_t last = agenda->mode == AGENDA_WHEEL ? wheel_last_turn(agenda_now(agenda)) : -1;
-    for (const Value *due = span.words; due < span.words + span.count; due += 1 + width) {
+    for (Value *due = span.words; due < span.words + span.count; due += 1 + width) {
         const Entry *entry = (const Entry *)(due + 1);
-        journal_prefetch_read(due);
         Entry *pushed = LIKELY(due->i <= last)
                             ? wheel_push(&agenda->wheel, due->i, width)
                             : agenda_push(agenda, due->i, entry_tag(entry), width);
         if (UNLIKELY(!pushed))
             return false;
         entry_copy(pushed, entry, width);
+        journal_discard(due);
     }
     return true;
 }
@@ -119,18 +119,18 @@ static bool apply_to_tallies(Partition *part, const TallyRecord *records, size_t
     return true;
 }
 
-static bool apply_to_log(Partition *part, const LogRow *rows, size_t count)
+static bool apply_to_log(Partition *part, LogRow *rows, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        journal_prefetch_read(rows + i);
         world_log_dated(&part->world, rows[i]);
+        journal_discard(rows + i);
     }
     return true;
 }
 
 static bool apply(Partition *part, JournalKind kind, Span span)
 {
-    const void *items = span.words;
+    void *items = span.words;
     switch (kind) {
     case JOURNAL_AGENDA: return apply_to_agenda(part, span);
     case JOURNAL_RECORDS: return apply_to_tallies(part, items, span.count / WORDS_OF(TallyRecord));

@@ -64,6 +64,15 @@ ALWAYS_INLINE void journal_prefetch_write(const void *place)
     prefetch_to_own((const char *)place + JOURNAL_LOOKAHEAD);
 }
 
+/* Spoils an item that has been read for the last time, and fetches those to come. Between cores
+ * that share no cache, a line that the reader has changed goes back to the writer up to four times
+ * as fast as one of which the reader keeps a copy. */
+ALWAYS_INLINE void journal_discard(void *item)
+{
+    journal_prefetch_write(item);
+    *(char *)item = 0;
+}
+
 /* As agenda_push. */
 ALWAYS_INLINE Entry *journal_entry(Journals *journals, int64_t due, uint32_t tag, size_t width)
 {
@@ -93,13 +102,13 @@ ALWAYS_INLINE void journals_mark(Journals *journals)
 
 /* A stretch of a journal. Every item is a whole number of words. */
 typedef struct Span {
-    const Value *words;
+    Value *words;
     size_t count;
 } Span;
 
 /* Where a lane keeps one of its journals. */
 typedef struct JournalPlace {
-    const Value *words;
+    Value *words;
     size_t *length; /* in items */
     size_t item_words;
 } JournalPlace;
@@ -111,7 +120,7 @@ unsigned journals_of_operation(uint32_t op);
 unsigned journals_of_routine(const Program *program, uint32_t routine);
 
 struct Partition;
-/* Applies effects to the run's own partition. False if that fails the run. */
+/* Applies effects to the run's own partition, and discards them. False if that fails the run. */
 bool journal_apply(struct Partition *part, JournalKind kind, Span span);
 
 /* For the kinds before JOURNAL_AGENDA, whose effects are only appended: makes room for so many

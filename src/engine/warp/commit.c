@@ -26,11 +26,9 @@ static void apply_guard(CascadeGuard *guard, RowKind kind)
     guard->overflowed |= kind == ROW_MAILBOX_DROP;
 }
 
-static bool apply_next_note(Warp *warp, NoteCursor *cursor)
+static bool apply_note(Warp *warp, const NoteCursor *cursor, const Note *note)
 {
     Partition *part = warp->part;
-    journal_prefetch_read(cursor->next);
-    const Note *note = &cursor->next++->note;
     switch (note->kind) {
     case NOTE_JOURNAL: return apply_journal(part, cursor, note);
     case NOTE_RECORD:
@@ -63,9 +61,11 @@ static NoteCursor *earliest_cursor(const Warp *warp)
 static NoteCursor *apply_turn(Warp *warp, NoteCursor *earliest)
 {
     int64_t turn = earliest->next->time.turn;
-    for (; earliest && earliest->next->time.turn == turn; earliest = earliest_cursor(warp))
-        if (!apply_next_note(warp, earliest))
+    for (; earliest && earliest->next->time.turn == turn; earliest = earliest_cursor(warp)) {
+        if (!apply_note(warp, earliest, &earliest->next->note))
             warp->failed = true;
+        journal_discard(earliest->next++);
+    }
     return earliest;
 }
 

@@ -104,7 +104,7 @@ typedef struct PassReport {
 
 /* The notes that a lane has left to commit, and what they refer to. */
 typedef struct NoteCursor {
-    const TimedNote *next, *end;
+    TimedNote *next, *end;
     const char *lines;
     JournalPlace journals[JOURNAL_KINDS];
 } NoteCursor;

@@ -60,11 +60,12 @@ static Entry *post_to_owner(WarpLane *lane, uint32_t owner, uint32_t tag, int64_
 
 Entry *warp_post_mail(WarpLane *lane, uint32_t tag, Handle target, int64_t due)
 {
-    uint32_t owner = warp_owner(lane, tag_machine(&lane->part->spec, tag), target);
+    uint32_t machine = tag_machine(&lane->part->spec, tag);
+    uint32_t owner = warp_owner(lane, machine, target);
     if (owner != lane->number)
         learn_lookahead(lane, due);
     else /* It will probably get a record, which needs its entity's clock. */
-        __builtin_prefetch(lane->stretches[tag_machine(&lane->part->spec, tag)].clocks + target, 1);
+        __builtin_prefetch(lane->stretches[machine].clocks + target, 1);
     Entry *entry = post_to_owner(lane, owner, tag, due);
     if (!entry)
         return NULL;

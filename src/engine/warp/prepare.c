@@ -154,7 +154,7 @@ static double estimate_useful_seconds(const WarpLane *lane)
 
 static NoteCursor first_note(WarpLane *lane)
 {
-    const TimedNote *notes = lane->committing.items;
+    TimedNote *notes = lane->committing.items;
     NoteCursor cursor = {.next = notes,
                          .end = notes ? notes + lane->committing.count : NULL,
                          .lines = lane->lines.bytes};

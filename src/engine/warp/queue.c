@@ -140,9 +140,9 @@ void warp_collect_mail(WarpLane *lane)
     for (uint32_t other = 0; other < lane->lane_count; other++) {
         ValueArray buffer = lane->lanes[other]->channels[lane->number].later[filled];
         for (size_t at = 0; at < buffer.count; at += words) {
-            const Mail *mail = (const Mail *)(buffer.items + at);
-            __builtin_prefetch(buffer.items + at + 8 * words);
+            Mail *mail = (Mail *)(buffer.items + at);
             warp_enqueue_copy(lane, mail->due, (const Entry *)mail->entry);
+            journal_discard(mail);
         }
         reclaim(warp_later_mail(lane, other));
     }
