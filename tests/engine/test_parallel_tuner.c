@@ -66,6 +66,19 @@ START_TEST(a_cheap_trial_does_not_pay_for_a_dear_one)
 }
 END_TEST
 
+/* Leaving Time Warp may take up a whole period, and one lane is then slow for a while. */
+START_TEST(a_trial_outlasts_the_cold_that_a_slow_change_leaves)
+{
+    Tuner tuner = {0};
+    while (tuner_wants_lanes(&tuner))
+        tuner_record(&tuner, 1000, 1e-3, 2, DOUBT_STRONG);
+    tuner_record(&tuner, 0, 16e-3, 2, DOUBT_NONE);
+    for (int period = 0; !tuner.has_made_trial; period++)
+        tuner_record(&tuner, period < 14 ? 500 : 1600, 1e-3, 2, DOUBT_NONE);
+    ck_assert(!tuner_wants_lanes(&tuner));
+}
+END_TEST
+
 START_TEST(phases_are_in_strong_doubt_only_with_a_log)
 {
     Scenario scenario = {0};
@@ -180,6 +193,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_lengthened_period_is_not_taken_for_a_long_turn);
     tcase_add_test(tests, a_cheap_trial_does_not_pay_for_a_dear_one);
     tcase_add_loop_test(tests, phases_are_in_strong_doubt_only_with_a_log, LOG_NONE, LOG_FULL + 1);
+    tcase_add_test(tests, a_trial_outlasts_the_cold_that_a_slow_change_leaves);
     tcase_add_test(tests, periods_grow_only_while_there_is_no_doubt);
     tcase_add_loop_test(
         tests, time_warp_asks_for_a_trial_if_it_may_be_losing_and_once_in_a_long_run, 0, 2);

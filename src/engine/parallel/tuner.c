@@ -10,16 +10,14 @@
 /* A change of mind may be chance, so it is checked sooner. */
 #define PATIENCE_AFTER_CHANGE 10.0
 
-enum { FIRST_PERIOD_WORK = 4096, LEAST_PERIODS_BETWEEN_TRIALS = 3 };
-/* The first period of a trial only wakes the threads, and moves the data between caches. */
-enum { TRIAL_PERIODS = 2 };
+enum { FIRST_PERIOD_WORK = 4096, LEAST_PERIODS_BETWEEN_TRIALS = 3, LEAST_TRIAL_PERIODS = 2 };
 /* The lanes must stop at the end of a period. So after each so many with no doubt, a period is
  * longer by PERIOD_SECONDS, up to the longest. */
 enum { SURE_PERIODS_A_STEP = 4, MOST_STEPS = 7 };
 
 bool tuner_wants_lanes(const Tuner *tuner)
 {
-    return tuner->prefers_one_lane == (tuner->trial_periods > 0);
+    return tuner->prefers_one_lane == tuner->is_in_trial;
 }
 
 static double period_seconds(const Tuner *tuner)
@@ -29,27 +27,48 @@ static double period_seconds(const Tuner *tuner)
 }
 
 /* The rate is that of the preferred way, and a trial of one lane may have only its share of it. */
+static double expected_rate(const Tuner *tuner, uint32_t lanes)
+{
+    return tuner->is_in_trial && !tuner->prefers_one_lane ? tuner->rate / lanes : tuner->rate;
+}
+
 int64_t tuner_period(const Tuner *tuner, uint32_t lanes)
 {
-    bool tries_one_lane = tuner->trial_periods > 0 && !tuner->prefers_one_lane;
-    double rate = tries_one_lane ? tuner->rate / lanes : tuner->rate;
+    double rate = expected_rate(tuner, lanes);
     return rate > 0 ? (int64_t)fmax(rate * period_seconds(tuner), 1) : FIRST_PERIOD_WORK;
 }
 
-static void conclude_trial(Tuner *tuner, double rate)
+static void conclude_trial(Tuner *tuner)
 {
+    double rate = tuner->sample.work / tuner->sample.seconds;
+    double seconds = tuner->warm_up.seconds + tuner->sample.seconds;
     bool is_better = tuner->prefers_one_lane ? rate > tuner->rate * LEAST_GAIN
                                              : rate * LEAST_GAIN >= tuner->rate;
-    double lost = tuner->trial_seconds - tuner->trial_work / tuner->rate;
+    double lost = seconds - (tuner->warm_up.work + tuner->sample.work) / tuner->rate;
     if (is_better) {
         tuner->prefers_one_lane = !tuner->prefers_one_lane;
         tuner->rate = rate;
-        tuner->credit = -PATIENCE_AFTER_CHANGE * tuner->trial_seconds;
+        tuner->credit = -PATIENCE_AFTER_CHANGE * seconds;
     } else {
-        tuner->credit = -PATIENCE * fmax(lost, tuner->trial_seconds / 10);
+        tuner->credit = -PATIENCE * fmax(lost, seconds / 10);
     }
     tuner->periods = 0;
+    tuner->is_in_trial = false;
     tuner->has_made_trial = true;
+}
+
+/* Most trials are one period of warm-up and one of sample. But moving a large agenda to or from
+ * Time Warp leaves the caches cold for about as long again, so then both last longer. */
+static void record_trial(Tuner *tuner, double work, double seconds, uint32_t lanes)
+{
+    if (tuner->warm_up.seconds == 0)
+        tuner->moving_seconds = seconds - work / expected_rate(tuner, lanes);
+    bool is_warm = tuner->warm_up.seconds > fmax(2 * tuner->moving_seconds, 0);
+    Stint *stint = is_warm ? &tuner->sample : &tuner->warm_up;
+    stint->work += work;
+    stint->seconds += seconds;
+    if (tuner->sample.work > 0 && tuner->sample.seconds >= tuner->moving_seconds / 2)
+        conclude_trial(tuner);
 }
 
 /* A turn that outlasts a period has phases so long that lanes seldom lose. Trying it on one lane
@@ -57,20 +76,17 @@ static void conclude_trial(Tuner *tuner, double rate)
 static double credit_for_trial(double seconds, uint32_t lanes, Doubt doubt)
 {
     bool is_long_turn = doubt == DOUBT_SLIGHT && seconds > 2 * PERIOD_SECONDS;
-    return is_long_turn ? PATIENCE * TRIAL_PERIODS * seconds * (lanes - 1) : 0;
+    return is_long_turn ? PATIENCE * LEAST_TRIAL_PERIODS * seconds * (lanes - 1) : 0;
 }
 
 void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, Doubt doubt)
 {
-    if (work <= 0 || seconds <= 0)
-        return;
-    if (tuner->trial_periods > 0) {
-        tuner->trial_seconds += seconds;
-        tuner->trial_work += work;
-        if (--tuner->trial_periods == 0)
-            conclude_trial(tuner, work / seconds);
+    if (tuner->is_in_trial && seconds > 0) {
+        record_trial(tuner, work, seconds, lanes);
         return;
     }
+    if (work <= 0 || seconds <= 0)
+        return;
     tuner->rate += (work / seconds - tuner->rate) / (tuner->rate > 0 ? 2 : 1);
     tuner->credit += seconds;
     if (doubt == DOUBT_NONE && !tuner->prefers_one_lane) {
@@ -81,6 +97,6 @@ void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, Dou
     if (++tuner->periods < LEAST_PERIODS_BETWEEN_TRIALS ||
         tuner->credit < credit_for_trial(seconds, lanes, doubt))
         return;
-    tuner->trial_periods = TRIAL_PERIODS;
-    tuner->trial_seconds = tuner->trial_work = 0;
+    tuner->is_in_trial = true;
+    tuner->warm_up = tuner->sample = (Stint){0};
 }

@@ -9,6 +9,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+typedef struct Stint {
+    double work, seconds;
+} Stint;
+
 /* A zeroed one starts on lanes. */
 typedef struct Tuner {
     bool prefers_one_lane;
@@ -17,8 +21,10 @@ typedef struct Tuner {
     uint32_t periods;      /* since the last trial */
     uint32_t sure_periods; /* in a row, in which there was no doubt */
     bool has_made_trial;
-    uint32_t trial_periods; /* left; 0 outside a trial */
-    double trial_seconds, trial_work;
+    bool is_in_trial;
+    /* A trial first warms up: it wakes threads, and moves data between caches or queues. */
+    Stint warm_up, sample;
+    double moving_seconds; /* of its first period, beyond what the work explains */
 } Tuner;
 
 /* Whether the lanes may have gained nothing in a period. */
