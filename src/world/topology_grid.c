@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/compare.h"
 #include "world/topology_kinds.h"
 
 typedef struct Offset {
@@ -10,11 +11,6 @@ typedef struct Offset {
 } Offset;
 
 typedef ARRAY(Offset) Offsets;
-
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
 
 /* How many of `size` places lie within `radius` of one of them, at most. */
 static int64_t span(int64_t radius, int64_t size)

@@ -247,22 +247,6 @@ static const char WORDY[] = "turns: 128\n"
                             "    dwell: 1\n"
                             "    events: [actions: [{for: i in range(500), do: [n += 1]}]]\n";
 
-START_TEST(a_round_that_logs_too_much_is_cut_short)
-{
-    bool is_conservative = _i;
-    WarpRun run;
-    warp_run_start(&run, scenario_compile(&scenario, WORDY, NULL), 1);
-    warp_run_advance(&run, 1, INT64_MAX);
-    Warp *warp = run.part->parallel.warp;
-    warp->window.turns = 128;
-    warp->optimistic_turn = is_conservative ? 0 : TURN_MAX;
-    warp_run_advance(&run, 127, INT64_MAX);
-    ck_assert_int_eq(warp->conservative_rounds > 0, is_conservative);
-    ck_assert_uint_le(warp->lanes.items[0]->part->journals->rows.capacity, 127 * 32 * 500 * 2 / 3);
-    ck_assert_int_gt(warp_run_check(&run).time_warp.rollbacks, 0);
-}
-END_TEST
-
 static const char COUNTING[] =
     "turns: 128\n"
     "scheduling: {work: event, order: keyed}\n"
@@ -273,11 +257,12 @@ static const char COUNTING[] =
     "    events: [actions: [{for: i in range(500), do: ['record(values, i / (id + 1))']}]]\n";
 
 /* With no log, nothing but the tally's notes fills the round. */
-START_TEST(a_round_that_records_too_much_is_cut_short)
+START_TEST(a_round_that_logs_or_records_too_much_is_cut_short)
 {
-    bool is_conservative = _i;
+    bool is_conservative = _i % 2, logs = _i / 2;
     WarpRun run;
-    warp_run_start_phases(&run, scenario_compile(&scenario, COUNTING, NULL), 1, LOG_NONE);
+    warp_run_start_phases(&run, scenario_compile(&scenario, logs ? WORDY : COUNTING, NULL), 1,
+                          logs ? LOG_FULL : LOG_NONE);
     run.method = PARALLEL_WARP;
     warp_run_set_lanes(&run, 1);
     warp_run_advance(&run, 1, INT64_MAX);
@@ -286,7 +271,9 @@ START_TEST(a_round_that_records_too_much_is_cut_short)
     warp->optimistic_turn = is_conservative ? 0 : TURN_MAX;
     warp_run_advance(&run, 127, INT64_MAX);
     ck_assert_int_eq(warp->conservative_rounds > 0, is_conservative);
-    ck_assert_uint_le(warp->lanes.items[0]->notes.capacity, 127 * 32 * 500 * 2 / 3);
+    const WarpLane *lane = warp->lanes.items[0];
+    ck_assert_uint_le(logs ? lane->part->journals->rows.capacity : lane->notes.capacity,
+                      127 * 32 * 500 * 2 / 3);
     ck_assert_int_gt(warp_run_check(&run).time_warp.rollbacks, 0);
 }
 END_TEST
@@ -303,6 +290,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_slow_lane_changes_nothing);
     tcase_add_loop_test(tests, a_lane_that_runs_out_of_memory_ends_the_run_for_all, 0, 2);
     tcase_add_test(tests, a_round_that_outgrows_its_room_is_cut_short);
-    tcase_add_loop_test(tests, a_round_that_logs_too_much_is_cut_short, 0, 2);
-    tcase_add_loop_test(tests, a_round_that_records_too_much_is_cut_short, 0, 2);
+    tcase_add_loop_test(tests, a_round_that_logs_or_records_too_much_is_cut_short, 0, 4);
 }

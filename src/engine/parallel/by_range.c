@@ -4,6 +4,7 @@
  * that it is likely to get the same ones in each turn. */
 #include "engine/parallel/by_range.h"
 
+#include "base/compare.h"
 #include "engine/parallel/phase_lanes.h"
 #include "engine/parallel/pipeline.h"
 #include "engine/shuffle_ahead.h"
@@ -12,17 +13,17 @@ enum { LEAST_CHUNKS_A_LANE = 8, MOST_CHUNKS_A_LANE = 64 };
 
 size_t by_range_count_pipelined_chunks(const Partition *part, size_t count, size_t most)
 {
-    size_t least = (size_t)part->parallel.team->size * LEAST_CHUNKS_A_LANE;
-    return count > least * most ? (count - 1) / most + 1 : least;
+    size_t fewest = (size_t)part->parallel.team->size * LEAST_CHUNKS_A_LANE;
+    return count > fewest * most ? (count - 1) / most + 1 : fewest;
 }
 
 /* At the end of a phase, the lanes wait for the last chunk. So chunks are short, though no shorter
  * than a phase that is worth sharing out. */
 size_t by_range_count_chunks(const Partition *part, size_t count)
 {
-    size_t lanes = part->parallel.team->size, each = count / lanes / part->parallel_from;
-    each = each > LEAST_CHUNKS_A_LANE ? each : LEAST_CHUNKS_A_LANE;
-    return lanes * (each < MOST_CHUNKS_A_LANE ? each : MOST_CHUNKS_A_LANE);
+    size_t lanes = part->parallel.team->size;
+    int64_t each = (int64_t)(count / lanes / part->parallel_from);
+    return lanes * (size_t)least(greatest(each, LEAST_CHUNKS_A_LANE), MOST_CHUNKS_A_LANE);
 }
 
 static size_t journal_length(View *view, JournalKind kind)

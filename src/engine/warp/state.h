@@ -3,6 +3,7 @@
 #ifndef ORRERY_ENGINE_WARP_STATE_H
 #define ORRERY_ENGINE_WARP_STATE_H
 
+#include "base/compare.h"
 #include "engine/warp/balance.h"
 #include "engine/warp/lane.h"
 #include "engine/warp/window.h"
@@ -46,16 +47,6 @@ typedef struct Warp {
     int64_t optimistic_turn, optimistic_work;
     int64_t conservative_rounds, border_moves; /* so far, for tests */
 } Warp;
-
-static inline int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline int64_t greatest(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
 
 static inline void warp_wait_for_all(const Warp *warp)
 {
