@@ -108,6 +108,7 @@ LOGGED = ("life", "wealth", "schelling", "wolves", "epidemic", "torus", "sparse"
 
 PARALLEL: dict[str, Callable[[Bench, str], None]] = {
     **{f"threads-{name}": partial(scaling, *model) for name, model in LARGE.items()},
-    **{f"threads-auto-{name}": partial(under_auto, *model, "none") for name, model in SMALL.items()},
+    **{f"threads-auto-{name}": partial(under_auto, *model, "none")
+       for name, model in SMALL.items()},
     **{f"threads-log-{model}": partial(under_auto, model, {}, "full") for model in LOGGED},
 }
