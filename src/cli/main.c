@@ -1,11 +1,14 @@
 /* The program: finds the command and hands it the command line. */
 #include <fcntl.h>
 #include <fenv.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/compare.h"
 #include "base/nearest.h"
 #include "cli/commands.h"
 #include "cli/help.h"
@@ -105,6 +108,18 @@ static void occupy_closed_streams(void)
             (void)open("/dev/null", O_RDONLY);
 }
 
+/* glibc reserves 64 MB of addresses for each thread's arena, and twice that while it makes one.
+ * Under `ulimit -v`, as some schedulers set it, a few threads could so leave nothing for the run.
+ */
+static void bound_malloc_arenas(void)
+{
+#ifdef M_ARENA_MAX
+    struct rlimit addresses;
+    if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, (int)least(1 + (int64_t)(addresses.rlim_cur >> 30), 1024));
+#endif
+}
+
 static orr_status check_arithmetic(Error *error)
 {
     /* Start-up code that comes with fast maths, in any library, rounds tiny numbers to zero. */
@@ -126,6 +141,7 @@ static orr_status check_arithmetic(Error *error)
 int main(int argc, char **argv)
 {
     occupy_closed_streams();
+    bound_malloc_arenas();
     /* A file size limit then fails the write, which is reported like a full disk. */
     (void)signal(SIGXFSZ, SIG_IGN);
     Error error;

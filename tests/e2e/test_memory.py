@@ -27,6 +27,19 @@ def test_a_run_that_exhausts_memory_fails_alone(orrery):
     assert "memory" in rows[2]["error"] and "memory" in done.stderr
 
 
+def test_threads_reserve_few_addresses_under_a_limit_on_them(orrery):
+    """With an arena of malloc's for each thread, some of these limits would leave too little."""
+    orrery.write("model.yaml", """
+        turns: 8
+        machines:
+          Cell: {count: 100000, fields: {x: 0.0}, events: [{actions: [x = random()]}]}
+        """)
+    for megabytes in range(148, 220, 8):
+        orrery("run", "model.yaml", "-o", f"out{megabytes}", "--threads", 2, "--backend", "vm",
+               limits={resource.RLIMIT_AS: megabytes << 20})
+        assert read_results(orrery.folder / f"out{megabytes}")[0]["status"] == "ok"
+
+
 def hdf5_code():
     """Where HDF5 lies in the program, if it is linked in: its allocations are not ours to test.
     The linker puts all functions' cold parts before everything else, so they do not count."""
