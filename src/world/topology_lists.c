@@ -33,8 +33,7 @@ static bool has(ListStretch stretch, uint32_t id)
     return id - stretch.first < stretch.end - stretch.first;
 }
 
-/* The cursor to fetch for an edge's target. Fetching another lane's would take it from that lane.
- */
+/* The cursor to fetch for an edge's target. It is never another lane's, which is in use. */
 static const uint64_t *cursor_ahead(const EdgeSort *sort, ListStretch stretch, size_t edge)
 {
     uint32_t target = sort->edges[edge].target;

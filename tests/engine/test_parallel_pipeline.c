@@ -135,18 +135,18 @@ START_TEST(scans_screens_and_censuses_work_on_a_team_whose_size_changes)
 END_TEST
 
 /* Births take the rows of the dead, so the order of ids is not that of rows. */
-static const char TURNOVER[] =
-    "turns: 30\n"
-    "scheduling: {clock: event, work: event}\n"
-    "machines:\n"
-    "  Cell:\n"
-    "    count: 300\n"
-    "    dwell: uniform_int(1, 2)\n"
-    "    events: [{when: chance(0.1), actions: [drop]}, {actions: ['record(seen, id)']}]\n"
-    "  Nest:\n"
-    "    count: 20\n"
-    "    dwell: 1\n"
-    "    events: [{actions: [spawn: {machine: Cell}]}]\n";
+static const char TURNOVER[] = "turns: 30\n"
+                               "scheduling: {clock: event, work: event}\n"
+                               "machines:\n"
+                               "  Cell:\n"
+                               "    count: 300\n"
+                               "    dwell: uniform_int(1, 2)\n"
+                               "    events: [{when: chance(0.08) or id < turn, actions: [drop]}, "
+                               "{actions: ['record(seen, id)']}]\n"
+                               "  Nest:\n"
+                               "    count: 20\n"
+                               "    dwell: 1\n"
+                               "    events: [{actions: [spawn: {machine: Cell}]}]\n";
 
 START_TEST(lanes_scan_a_machine_that_has_tombstones)
 {
@@ -155,8 +155,11 @@ START_TEST(lanes_scan_a_machine_that_has_tombstones)
     warp_run_start_phases(&run, scenario_compile(&scenario, TURNOVER, NULL), SIZES[_i], LOG_FULL);
     warp_run_advance(&run, 20, INT64_MAX);
     const World *world = &run.part->world;
-    ck_assert(scan_is_planned(run.part));
+    ck_assert(scan_is_planned(run.part) && world->tables[0].id_index.start > 0);
     ck_assert_uint_gt(world_id_places(world, &world->layout, 0), world->tables[0].count);
+    for (int64_t at = 0, who;
+         (who = world_next_entity(world, &world->layout, 0, &at)) != HANDLE_NONE;)
+        ck_assert_int_gt(world->tables[0].wake[handle_row(who)], 20); /* None was passed over. */
     ck_assert(!warp_run_check(&run).failed);
 }
 END_TEST

@@ -66,28 +66,66 @@ START_TEST(a_cheap_trial_does_not_pay_for_a_dear_one)
 }
 END_TEST
 
+/* Gives a tuner whose trial of one lane has begun with a period of so long, and no work. */
+static Tuner begin_slow_trial(double seconds, double most_moving_seconds)
+{
+    Tuner tuner = {.most_moving_seconds = most_moving_seconds};
+    while (tuner_wants_lanes(&tuner))
+        tuner_record(&tuner, 1000, 1e-3, 2, DOUBT_STRONG);
+    tuner_record(&tuner, 0, seconds, 2, DOUBT_NONE);
+    return tuner;
+}
+
 /* Leaving Time Warp may take up a whole period, and one lane is then slow for a while. */
 START_TEST(a_trial_outlasts_the_cold_that_a_slow_change_leaves)
 {
-    Tuner tuner = {0};
-    while (tuner_wants_lanes(&tuner))
-        tuner_record(&tuner, 1000, 1e-3, 2, DOUBT_STRONG);
-    tuner_record(&tuner, 0, 16e-3, 2, DOUBT_NONE);
+    Tuner tuner = begin_slow_trial(16e-3, 20e-3);
     for (int period = 0; !tuner.has_made_trial; period++)
-        tuner_record(&tuner, period < 14 ? 500 : 1600, 1e-3, 2, DOUBT_NONE);
+        tuner_record(&tuner, period < 19 ? 500 : 1600, 1e-3, 2, DOUBT_NONE);
     ck_assert(!tuner_wants_lanes(&tuner));
 }
 END_TEST
 
-START_TEST(phases_are_in_strong_doubt_only_with_a_log)
+START_TEST(a_stall_does_not_lengthen_a_trial)
+{
+    Tuner tuner = begin_slow_trial(5, 0);
+    tuner_record(&tuner, 500, 1e-3, 2, DOUBT_NONE);
+    ck_assert(tuner.has_made_trial && tuner_wants_lanes(&tuner));
+}
+END_TEST
+
+/* Otherwise a trial of a long turn could cost as much as the rest of the run. */
+START_TEST(a_log_raises_doubt_only_where_a_trial_would_cost_little)
+{
+    for (uint32_t lanes = 2; lanes <= 64; lanes *= 2) {
+        ck_assert(!tuner_doubts_log(1, 0.1, lanes));
+        ck_assert(tuner_doubts_log(1, 0.99, lanes));
+        ck_assert_int_eq(tuner_doubts_log(1, 0.3, lanes), lanes == 2);
+    }
+}
+END_TEST
+
+static const Partition *logging;
+
+static double seconds_of_logging(void)
+{
+    return 1e-6 * logging->lane.log.sink.block->count;
+}
+
+START_TEST(phases_whose_time_goes_on_the_log_are_in_strong_doubt)
 {
     Scenario scenario = {0};
     WarpRun run;
-    const char *text = "turns: 3\n"
-                       "machines: {Cell: {count: 9, fields: {n: 0}, events: [actions: [n += 1]]}}";
-    warp_run_start_phases(&run, scenario_compile(&scenario, text, NULL), 2, (LogLevel)_i);
-    warp_run_advance(&run, 2, INT64_MAX);
-    ck_assert_int_eq(run.part->parallel.doubt, _i == LOG_NONE ? DOUBT_SLIGHT : DOUBT_STRONG);
+    const char *text =
+        "turns: 3\n"
+        "machines: {Cell: {count: 4096, fields: {n: 0}, events: [actions: [n += 1]]}}";
+    warp_run_start_phases(&run, scenario_compile(&scenario, text, NULL), 2, LOG_CHANGES);
+    run.method = PARALLEL_AUTO;
+    warp_run_set_lanes(&run, 2);
+    logging = run.part;
+    run.threads.team.seconds = seconds_of_logging;
+    warp_run_advance(&run, 1, INT64_MAX);
+    ck_assert_int_eq(run.part->parallel.doubt, DOUBT_STRONG);
     warp_run_free(&run);
     scenario_free(&scenario);
 }
@@ -192,7 +230,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, long_turns_put_off_no_trial_where_the_doubt_is_strong);
     tcase_add_test(tests, a_lengthened_period_is_not_taken_for_a_long_turn);
     tcase_add_test(tests, a_cheap_trial_does_not_pay_for_a_dear_one);
-    tcase_add_loop_test(tests, phases_are_in_strong_doubt_only_with_a_log, LOG_NONE, LOG_FULL + 1);
+    tcase_add_test(tests, a_stall_does_not_lengthen_a_trial);
+    tcase_add_test(tests, a_log_raises_doubt_only_where_a_trial_would_cost_little);
+    tcase_add_test(tests, phases_whose_time_goes_on_the_log_are_in_strong_doubt);
     tcase_add_test(tests, a_trial_outlasts_the_cold_that_a_slow_change_leaves);
     tcase_add_test(tests, periods_grow_only_while_there_is_no_doubt);
     tcase_add_loop_test(

@@ -71,7 +71,7 @@ static bool run_chunks_of(const RangePhase *phase, uint32_t lane, uint32_t owner
     PhaseLane *owned = &phase->phases->lanes.items[owner];
     size_t each = phase->chunks / phase->part->parallel.team->size, first = owner * each;
     for (size_t next = first; owned->chunks_taken < each && owned->chunks_taken++ < each;)
-        if (!run_chunk(phase, lane, lane == owner ? next++ : first + each - ++owned->chunks_given))
+        if (!run_chunk(phase, lane, lane == owner ? next++ : first + each - ++owned->chunks_stolen))
             return false;
     return true;
 }
@@ -169,7 +169,7 @@ bool by_range_run(RangePhase *phase)
     if (!phases || (phase->is_pipelined && !start_pipeline(phase)))
         return false;
     for (size_t lane = 0; lane < team->size; lane++)
-        phases->lanes.items[lane].chunks_taken = phases->lanes.items[lane].chunks_given = 0;
+        phases->lanes.items[lane].chunks_taken = phases->lanes.items[lane].chunks_stolen = 0;
     team->run(team, run_lane, phase);
     for (size_t i = 0; i < phase->chunks; i++)
         locate_effects(phases, &phases->chunks.items[i]);

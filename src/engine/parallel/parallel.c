@@ -86,10 +86,15 @@ static bool run_timed(Partition *part, int64_t until, int64_t effort)
     int64_t before = counters_work(&part->lane.counters);
     double started = parallel->team->seconds();
     parallel->doubt = DOUBT_NONE;
+    parallel->row_seconds = 0;
     if (!run_as_tuned(part, until, period < effort ? period : effort))
         return false;
-    tuner_record(&parallel->tuner, (double)(counters_work(&part->lane.counters) - before),
-                 parallel->team->seconds() - started, parallel->team->size, parallel->doubt);
+    double seconds = parallel->team->seconds() - started;
+    if (tuner_doubts_log(seconds, parallel->row_seconds, parallel->team->size))
+        parallel->doubt = DOUBT_STRONG;
+    parallel->tuner.most_moving_seconds = warp_seconds_of_trial(part);
+    tuner_record(&parallel->tuner, (double)(counters_work(&part->lane.counters) - before), seconds,
+                 parallel->team->size, parallel->doubt);
     return true;
 }
 

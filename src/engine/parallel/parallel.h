@@ -10,7 +10,8 @@ typedef struct Parallel {
     Team *team; /* or NULL */
     ParallelMethod method;
     Tuner tuner;
-    Doubt doubt; /* of the tuner's present period */
+    Doubt doubt;        /* of the tuner's present period */
+    double row_seconds; /* in which lane 0 has put phases' rows in the log, in that period */
     struct PhaseLanes *phases;
     NextOutbox next_outbox;
     struct Warp *warp;

@@ -37,8 +37,7 @@ PhaseLanes *phase_begin(Partition *part, size_t chunk_count)
     phases->chunks.count = chunk_count;
     for (size_t i = 0; i < chunk_count; i++)
         phases->chunks.items[i] = (Chunk){0};
-    /* Putting the log's rows in order can cost more than the lanes gain. */
-    part->parallel.doubt = part->spec.layout.log == LOG_NONE ? DOUBT_SLIGHT : DOUBT_STRONG;
+    part->parallel.doubt = DOUBT_SLIGHT;
     return phases;
 }
 
@@ -154,17 +153,31 @@ static bool concatenate(Partition *part, JournalKind kind)
     return true;
 }
 
-static bool apply_effects(Partition *part)
+static bool apply_journal(Partition *part, JournalKind kind)
 {
     const PhaseLanes *phases = part->parallel.phases;
-    for (JournalKind kind = 0; kind < JOURNAL_AGENDA; kind++)
-        if (!concatenate(part, kind))
+    for (size_t i = 0; i < phases->chunks.count; i++)
+        if (!journal_apply(part, kind, phases->chunks.items[i].effects[kind]))
             return false;
-    for (JournalKind kind = JOURNAL_AGENDA; kind < JOURNAL_KINDS; kind++)
-        for (size_t i = 0; i < phases->chunks.count; i++)
-            if (!journal_apply(part, kind, phases->chunks.items[i].effects[kind]))
-                return false;
     return true;
+}
+
+static bool apply_rows_timed(Partition *part)
+{
+    const Team *team = part->parallel.team;
+    double started = team->seconds();
+    bool applied = apply_journal(part, JOURNAL_ROWS);
+    part->parallel.row_seconds += team->seconds() - started;
+    return applied;
+}
+
+static bool apply_effects(Partition *part)
+{
+    _Static_assert(JOURNAL_ROWS + 1 == JOURNAL_KINDS, "the log's journal is the last");
+    for (JournalKind kind = 0; kind < JOURNAL_ROWS; kind++)
+        if (!(kind < JOURNAL_AGENDA ? concatenate : apply_journal)(part, kind))
+            return false;
+    return part->spec.layout.log == LOG_NONE || apply_rows_timed(part);
 }
 
 bool phase_end(Partition *part, size_t consumed)

@@ -24,8 +24,9 @@ typedef struct MarkCursor {
 
 typedef struct PhaseLane {
     View *view;
-    /* For by_range.c: how many of this lane's chunks any lane has taken, and others have. */
-    atomic_size_t chunks_taken, chunks_given;
+    /* For by_range.c. */
+    atomic_size_t chunks_taken;  /* of this lane's, by any lane */
+    atomic_size_t chunks_stolen; /* by other lanes */
     /* For by_owner.c. */
     ARRAY(ValueArray) buckets; /* by owner: the items of this lane's chunk */
     ARRAY(uint16_t) owners;    /* of each of those items */

@@ -5,6 +5,8 @@
 #define PERIOD_SECONDS 1e-3
 /* Lanes must gain this much, since they keep other work from their cores. */
 #define LEAST_GAIN 1.03
+/* A gain that is only estimated must be this large to be trusted. */
+#define SURE_GAIN 1.5
 /* The run goes on for this many times what a trial has lost, before the next. */
 #define PATIENCE 100.0
 /* A change of mind may be chance, so it is checked sooner. */
@@ -14,6 +16,13 @@ enum { FIRST_PERIOD_WORK = 4096, LEAST_PERIODS_BETWEEN_TRIALS = 3, LEAST_TRIAL_P
 /* The lanes must stop at the end of a period. So after each so many with no doubt, a period is
  * longer by PERIOD_SECONDS, up to the longest. */
 enum { SURE_PERIODS_A_STEP = 4, MOST_STEPS = 7 };
+
+/* The lanes take about twice as long to keep and merge the rows as lane 0 takes to apply them. */
+bool tuner_doubts_log(double seconds, double row_seconds, uint32_t lanes)
+{
+    double on_one_lane = (seconds - row_seconds) * lanes - 2 * row_seconds;
+    return row_seconds > 0 && on_one_lane < SURE_GAIN * seconds;
+}
 
 bool tuner_wants_lanes(const Tuner *tuner)
 {
@@ -62,7 +71,8 @@ static void conclude_trial(Tuner *tuner)
 static void record_trial(Tuner *tuner, double work, double seconds, uint32_t lanes)
 {
     if (tuner->warm_up.seconds == 0)
-        tuner->moving_seconds = seconds - work / expected_rate(tuner, lanes);
+        tuner->moving_seconds =
+            fmin(seconds - work / expected_rate(tuner, lanes), tuner->most_moving_seconds);
     bool is_warm = tuner->warm_up.seconds > fmax(2 * tuner->moving_seconds, 0);
     Stint *stint = is_warm ? &tuner->sample : &tuner->warm_up;
     stint->work += work;

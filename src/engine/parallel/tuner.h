@@ -24,15 +24,20 @@ typedef struct Tuner {
     bool is_in_trial;
     /* A trial first warms up: it wakes threads, and moves data between caches or queues. */
     Stint warm_up, sample;
-    double moving_seconds; /* of its first period, beyond what the work explains */
+    double moving_seconds;      /* of its first period, beyond what the work explains */
+    double most_moving_seconds; /* The owner sets this. More is a stall, as of a suspended job. */
 } Tuner;
 
 /* Whether the lanes may have gained nothing in a period. */
 typedef enum Doubt {
     DOUBT_NONE,   /* Every phase was too small for lanes, or Time Warp can tell that it gains. */
-    DOUBT_SLIGHT, /* Phases ran with no log, and those seldom lose much. */
-    DOUBT_STRONG
+    DOUBT_SLIGHT, /* Phases ran, and they seldom lose much. */
+    DOUBT_STRONG  /* The time went on what one lane need not do, such as waiting or merging. */
 } Doubt;
+
+/* Whether phases that took `seconds`, of which lane 0 spent `row_seconds` on the log's rows, may
+ * have been no quicker than one lane. */
+bool tuner_doubts_log(double seconds, double row_seconds, uint32_t lanes);
 
 bool tuner_wants_lanes(const Tuner *tuner);
 /* How much work to do before the next call to tuner_record. */

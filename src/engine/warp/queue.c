@@ -255,13 +255,14 @@ static void take_own_entries(void *context, uint32_t number)
 {
     const Dealer *dealer = context;
     WarpLane *lane = dealer->lanes[number];
-    lane->sequence = dealer->sequence;
+    lane->sequence = 0;
     wheel_visit(&dealer->agenda->wheel, lane->part->spec.width, take_if_own, lane);
     lane->held_less_sequence -= lane->sequence;
     renew_wakes(lane);
 }
 
-/* The wheel holds nearly all of a large agenda, so the lanes go through that side by side. */
+/* The wheel holds nearly all of a large agenda, so the lanes go through that side by side. It
+ * shares no turn with the rest, so the two can be numbered apart. */
 bool warp_deal_agenda(Partition *part, WarpLane *const *lanes)
 {
     uint32_t count = lanes[0]->lane_count;

@@ -125,6 +125,11 @@ static double seconds_of_trial(const Warp *warp)
     return SECONDS_A_TRIAL + ENTRIES_A_TRIAL * warp->entry_seconds;
 }
 
+double warp_seconds_of_trial(const Partition *part)
+{
+    return part->parallel.warp ? seconds_of_trial(part->parallel.warp) : 0;
+}
+
 /* A trial waits until the lanes may have lost as much as it costs. */
 bool warp_may_not_pay(const Partition *part)
 {

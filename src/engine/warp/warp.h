@@ -21,6 +21,9 @@ bool warp_run_turns(Partition *part, int64_t until, int64_t effort);
  * their time waiting, undoing or keeping records, it is worth that only once, and in a long run. */
 bool warp_may_not_pay(const Partition *part);
 
+/* About how long those two moves take. It is 0 if Time Warp has never run the partition. */
+double warp_seconds_of_trial(const Partition *part);
+
 /* Gives the agenda back to the partition, if the lanes have it. That takes time in proportion to
  * its length. False if it fails the run, for want of memory. */
 bool warp_leave(Partition *part);
