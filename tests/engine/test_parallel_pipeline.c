@@ -135,18 +135,19 @@ START_TEST(scans_screens_and_censuses_work_on_a_team_whose_size_changes)
 END_TEST
 
 /* Births take the rows of the dead, so the order of ids is not that of rows. */
-static const char TURNOVER[] = "turns: 30\n"
-                               "scheduling: {clock: event, work: event}\n"
-                               "machines:\n"
-                               "  Cell:\n"
-                               "    count: 300\n"
-                               "    dwell: uniform_int(1, 2)\n"
-                               "    events: [{when: chance(0.08) or id < turn, actions: [drop]}, "
-                               "{actions: ['record(seen, id)']}]\n"
-                               "  Nest:\n"
-                               "    count: 20\n"
-                               "    dwell: 1\n"
-                               "    events: [{actions: [spawn: {machine: Cell}]}]\n";
+static const char TURNOVER[] =
+    "turns: 30\n"
+    "scheduling: {clock: event, work: event}\n"
+    "machines:\n"
+    "  Cell:\n"
+    "    count: 300\n"
+    "    dwell: uniform_int(1, 2)\n"
+    "    events: [{when: chance(0.03) or id < 15 * turn, actions: [drop]}, "
+    "{actions: ['record(seen, id)']}]\n"
+    "  Nest:\n"
+    "    count: 20\n"
+    "    dwell: 1\n"
+    "    events: [{actions: [spawn: {machine: Cell}]}]\n";
 
 START_TEST(lanes_scan_a_machine_that_has_tombstones)
 {
