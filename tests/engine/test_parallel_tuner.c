@@ -66,6 +66,17 @@ START_TEST(a_cheap_trial_does_not_pay_for_a_dear_one)
 }
 END_TEST
 
+START_TEST(long_turns_are_soon_tried_on_one_lane_only_if_their_items_are_light)
+{
+    bool is_light = _i;
+    Tuner tuner = {0};
+    int turns = 0;
+    for (; tuner_wants_lanes(&tuner); turns++)
+        tuner_record(&tuner, is_light ? 1e8 : 1e6, 1, 2, DOUBT_SLIGHT);
+    ck_assert_int_eq(turns, is_light ? 20 : 200);
+}
+END_TEST
+
 /* Gives a tuner whose trial of one lane has begun with a period of so long, and no work. */
 static Tuner begin_slow_trial(double seconds, double most_moving_seconds)
 {
@@ -230,6 +241,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, long_turns_put_off_no_trial_where_the_doubt_is_strong);
     tcase_add_test(tests, a_lengthened_period_is_not_taken_for_a_long_turn);
     tcase_add_test(tests, a_cheap_trial_does_not_pay_for_a_dear_one);
+    tcase_add_loop_test(tests, long_turns_are_soon_tried_on_one_lane_only_if_their_items_are_light,
+                        0, 2);
     tcase_add_test(tests, a_stall_does_not_lengthen_a_trial);
     tcase_add_test(tests, a_log_raises_doubt_only_where_a_trial_would_cost_little);
     tcase_add_test(tests, phases_whose_time_goes_on_the_log_are_in_strong_doubt);

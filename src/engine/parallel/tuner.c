@@ -9,10 +9,13 @@
 #define SURE_GAIN 1.5
 /* The run goes on for this many times what a trial has lost, before the next. */
 #define PATIENCE 100.0
-/* A change of mind may be chance, so it is checked sooner. */
-#define PATIENCE_AFTER_CHANGE 10.0
+/* The same, for a choice that may well be wrong, such as a change of mind that may be chance. */
+#define SHORT_PATIENCE 10.0
+/* A step or a delivery is light if it takes a lane less than this. */
+#define LIGHT_ITEM_SECONDS 2e-7
 
 enum { FIRST_PERIOD_WORK = 4096, LEAST_PERIODS_BETWEEN_TRIALS = 3, LEAST_TRIAL_PERIODS = 2 };
+enum { MOST_LANES_THAT_LOSE = 4 };
 /* The lanes must stop at the end of a period. So after each so many with no doubt, a period is
  * longer by PERIOD_SECONDS, up to the longest. */
 enum { SURE_PERIODS_A_STEP = 4, MOST_STEPS = 7 };
@@ -57,7 +60,7 @@ static void conclude_trial(Tuner *tuner)
     if (is_better) {
         tuner->prefers_one_lane = !tuner->prefers_one_lane;
         tuner->rate = rate;
-        tuner->credit = -PATIENCE_AFTER_CHANGE * seconds;
+        tuner->credit = -SHORT_PATIENCE * seconds;
     } else {
         tuner->credit = -PATIENCE * fmax(lost, seconds / 10);
     }
@@ -81,12 +84,21 @@ static void record_trial(Tuner *tuner, double work, double seconds, uint32_t lan
         conclude_trial(tuner);
 }
 
-/* A turn that outlasts a period has phases so long that lanes seldom lose. Trying it on one lane
- * would cost much, whatever the last trial did, so the run must first have lasted long enough. */
-static double credit_for_trial(double seconds, uint32_t lanes, Doubt doubt)
+/* Where the cores share no cache, a light item can take a lane several times what it takes one
+ * thread. A few lanes then lose, however long their phases are. */
+static bool may_lose_to_sharing(const Tuner *tuner, uint32_t lanes)
 {
-    bool is_long_turn = doubt == DOUBT_SLIGHT && seconds > 2 * PERIOD_SECONDS;
-    return is_long_turn ? PATIENCE * LEAST_TRIAL_PERIODS * seconds * (lanes - 1) : 0;
+    return lanes <= MOST_LANES_THAT_LOSE && lanes / tuner->rate < LIGHT_ITEM_SECONDS;
+}
+
+/* Trying a turn that outlasts many periods on one lane would cost much, whatever the last trial
+ * did. So the run must first have lasted many times as long. */
+static double credit_for_trial(const Tuner *tuner, double seconds, uint32_t lanes, Doubt doubt)
+{
+    if (doubt != DOUBT_SLIGHT || seconds <= 4 * PERIOD_SECONDS)
+        return 0;
+    bool is_urgent = !tuner->has_made_trial && may_lose_to_sharing(tuner, lanes);
+    return (is_urgent ? SHORT_PATIENCE : PATIENCE) * LEAST_TRIAL_PERIODS * seconds * (lanes - 1);
 }
 
 void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, Doubt doubt)
@@ -105,7 +117,7 @@ void tuner_record(Tuner *tuner, double work, double seconds, uint32_t lanes, Dou
     }
     tuner->sure_periods = 0;
     if (++tuner->periods < LEAST_PERIODS_BETWEEN_TRIALS ||
-        tuner->credit < credit_for_trial(seconds, lanes, doubt))
+        tuner->credit < credit_for_trial(tuner, seconds, lanes, doubt))
         return;
     tuner->is_in_trial = true;
     tuner->warm_up = tuner->sample = (Stint){0};
