@@ -14,6 +14,8 @@ void *allocate_apart(size_t count, size_t item_size)
 static orr_status keep_rows(void *context, const LogBlock *block, Error *error)
 {
     Journals *journals = context;
+    if (block->count == 0)
+        return ORR_OK;
     if (!array_reserve(&journals->rows, journals->rows.count + block->count))
         return error_no_memory(error);
     LogRow *rows = journals->rows.items + journals->rows.count;
