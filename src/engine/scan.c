@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/compare.h"
 #include "engine/wake.h"
 
 /* A machine is busy in a turn if at least one of its entities in so many is due. A scan pays with
@@ -96,12 +97,11 @@ static bool scan_machine(const Partition *part, uint32_t machine, RowList *due)
     if (!array_reserve(due, places))
         return false;
     Team *team = partition_team_for(part, places / PLACES_A_STEP);
-    uint32_t lanes = team_size(team);
     Scan scan = {.table = &part->world.tables[machine],
                  .can_drop = world_can_drop(&part->spec.layout, machine),
                  .turn = part->scan_turn,
                  .places = places,
-                 .lanes = lanes < MOST_SCANNING_LANES ? lanes : MOST_SCANNING_LANES,
+                 .lanes = (size_t)least(team_size(team), MOST_SCANNING_LANES),
                  .rows = due->items};
     team_run(team, scan_stretch, &scan);
     due->count = join_stretches(&scan);

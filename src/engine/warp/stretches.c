@@ -55,14 +55,11 @@ static void share_machine(Warp *warp, uint32_t machine, size_t row_0, uint32_t *
 static bool allocate_shared(Warp *warp, size_t rows)
 {
     size_t machines = warp->part->model->schema.machine_count;
-    warp->clocks = calloc(rows, sizeof *warp->clocks);
-    warp->stamps = calloc(rows, sizeof *warp->stamps);
+    warp->clocks = pages_calloc_huge(rows, sizeof *warp->clocks);
+    warp->stamps = pages_calloc_huge(rows, sizeof *warp->stamps);
     warp->borders = allocate_apart(machines * (warp->lane_count + 1), sizeof *warp->borders);
-    if (!warp->clocks || !warp->stamps || !warp->borders)
-        return false;
-    pages_prefer_huge(warp->clocks, rows * sizeof *warp->clocks);
-    pages_prefer_huge(warp->stamps, rows * sizeof *warp->stamps);
-    return balance_init(&warp->balance, warp->lane_count);
+    return warp->clocks && warp->stamps && warp->borders &&
+           balance_init(&warp->balance, warp->lane_count);
 }
 
 bool warp_share_entities(Warp *warp)
